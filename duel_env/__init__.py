@@ -1,0 +1,82 @@
+"""The games: heroes, chains and environments. Importing this registers the Gymnasium ids.
+
+The names in `__all__` are the public interface. Modules below this one are not.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+
+from duel_env.catalogue import roster, scenarios
+from duel_env.chain import Chain
+from duel_env.errors import InputError, InputWarning
+from duel_env.hero import Hero
+from duel_env.lazy import lazy_names
+from duel_env.matchup import Matchup
+from duel_env.moves import Move
+from duel_env.policy import Policy
+from duel_env.powers import Power
+
+if TYPE_CHECKING:
+    from duel_env.files.chains import load_chains
+    from duel_env.files.heroes import load_heroes
+    from duel_env.files.template import write_template
+    from duel_env.multi_agent import DuelAECEnv, DuelParallelEnv
+else:
+    __getattr__ = lazy_names(
+        __name__,
+        {
+            "files.chains": ("load_chains",),
+            "files.heroes": ("load_heroes",),
+            "files.template": ("write_template",),
+            "skirmish": (),
+        },
+    )
+
+__version__ = "0.1.0"
+__all__ = [
+    "Chain",
+    "Hero",
+    "InputError",
+    "InputWarning",
+    "Matchup",
+    "Move",
+    "Policy",
+    "Power",
+    "env",
+    "load_chains",
+    "load_heroes",
+    "parallel_env",
+    "roster",
+    "scenarios",
+    "write_template",
+]
+
+
+def parallel_env(**arguments: Any) -> "DuelParallelEnv":
+    """The duel as a PettingZoo Parallel env. Takes `Duel-v0`'s arguments but `opponent_policy`."""
+    from duel_env.multi_agent import DuelParallelEnv
+
+    return DuelParallelEnv(**arguments)
+
+
+def env(**arguments: Any) -> "DuelAECEnv":
+    """The duel as a PettingZoo AEC env, with the arguments of `parallel_env`."""
+    from duel_env.multi_agent import DuelAECEnv
+
+    return DuelAECEnv(parallel_env(**arguments))
+
+
+def _register(name: str, single: str, vector: str) -> None:
+    # The environments check their own calls, so Gymnasium's wrappers would only slow them.
+    gymnasium.register(
+        name, single, vector_entry_point=vector, order_enforce=False, disable_env_checker=True
+    )
+
+
+_register("Duel-v0", "duel_env.single:DuelEnv", "duel_env.vector:DuelVectorEnv")
+_register(
+    "Skirmish-v0",
+    "duel_env.skirmish.single:SkirmishEnv",
+    "duel_env.skirmish.vector:SkirmishVectorEnv",
+)

@@ -1,0 +1,1 @@
+"""The rules of the duel, compiled. Nothing here checks its arguments: callers validate."""

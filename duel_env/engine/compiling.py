@@ -1,0 +1,112 @@
+"""The two decorators that compile code, and a disk cache that can be trusted."""
+
+import hashlib
+import inspect
+import logging
+import pickle
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import config, serialize
+from numba.core.caching import FunctionCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_ENGINE = Path(__file__).parent
+_DIGEST_SIZE = hashlib.sha256().digest_size
+# Compiled code cannot allocate: it writes into its arguments. In return `_nrt=False` spares it
+# the reference counting of every array that it touches.
+_COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+HELPER_OPTIONS = _COMMON | {"no_cpython_wrapper": True}
+
+
+def inlined(function: F) -> F:
+    """Compile a helper into the kernels that call it. Python cannot call it."""
+    return cast(F, _helper(function, forceinline=True))
+
+
+def helper(function: F) -> F:
+    """Like `inlined`, for a helper that is too large to copy into each of its callers."""
+    return cast(F, _helper(function))
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    dispatcher: Any = numba.njit(nogil=True, **_COMMON)(function)
+    try:
+        dispatcher._cache = _EngineCache(function)
+    except (RuntimeError, OSError):  # No folder is writable: compile in every process.
+        dispatcher._cache.load_overload = lambda *_: _announce_compiling()
+    return cast(F, dispatcher)
+
+
+def _helper(function: Callable[..., Any], **options: bool) -> object:
+    dispatcher: Any = numba.njit(**HELPER_OPTIONS, **options)(function)
+    return dispatcher
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("duel_env").warning("Compiling the engine; later runs reuse the result.")
+
+
+@cache
+def _stamp(folder: Path) -> bytes:
+    """A hash of all that a kernel in `folder` may have compiled in.
+
+    Numba watches only the kernel's own file, and would miss a change to a callee or a constant.
+    """
+    digest = hashlib.sha256(f"{numba.__version__} {getattr(config, 'BOUNDSCHECK', 0)}".encode())
+    constants = [_ENGINE.parent / "moves.py", _ENGINE.parent / "powers.py"]
+    for source in sorted({*constants, *_ENGINE.glob("*.py"), *folder.glob("*.py")}):
+        digest.update(source.read_bytes())
+    return digest.digest()
+
+
+class _CheckedFiles:
+    """Stores each compiled signature under a checksum: damaged machine code would crash."""
+
+    def __init__(self, prefix: Path, source_folder: Path) -> None:
+        self._prefix = prefix
+        self._source_folder = source_folder
+
+    def load(self, key: object) -> object:
+        with suppress(OSError):
+            content = self._path(key).read_bytes()
+            if content[:_DIGEST_SIZE] == self._checksum(content[_DIGEST_SIZE:]):
+                return pickle.loads(content[_DIGEST_SIZE:])
+        _announce_compiling()
+        return None
+
+    def save(self, key: object, compiled: object) -> None:
+        payload = serialize.dumps(compiled)
+        draft = self._path(key).with_suffix(f".{uuid.uuid4().hex}")
+        try:
+            draft.write_bytes(self._checksum(payload) + payload)
+            draft.replace(self._path(key))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _checksum(self, payload: bytes) -> bytes:
+        return hashlib.sha256(_stamp(self._source_folder) + payload).digest()
+
+    def _path(self, key: object) -> Path:
+        variant = f"{key} {getattr(config, 'BOUNDSCHECK', 0)}"
+        return Path(f"{self._prefix}.{hashlib.sha256(variant.encode()).hexdigest()[:16]}.nbc")
+
+
+class _EngineCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        prefix = Path(self.cache_path) / self._impl.filename_base
+        source_folder = Path(inspect.getfile(function)).parent
+        self._cache_file = cast(Any, _CheckedFiles(prefix, source_folder))
+
+    def save_overload(self, sig: object, data: object) -> None:
+        with suppress(OSError):  # A full disk costs the next run some time, nothing more.
+            super().save_overload(sig, data)

@@ -1,0 +1,17 @@
+"""NumPy records declared as classes, so that mypy checks the fields that the rules use."""
+
+from typing import Annotated, Any, TypeAlias, get_type_hints
+
+import numpy as np
+
+Flag: TypeAlias = Annotated[bool, np.bool_]
+Int8: TypeAlias = Annotated[int, np.int8]
+Int32: TypeAlias = Annotated[int, np.int32]
+Int64: TypeAlias = Annotated[int, np.int64]
+Float64: TypeAlias = Annotated[float, np.float64]
+
+
+def record_dtype(record: type) -> np.dtype[Any]:
+    """The dtype with the fields of `record`, each annotated with its NumPy type."""
+    hints = get_type_hints(record, include_extras=True)
+    return np.dtype([(name, hint.__metadata__[0]) for name, hint in hints.items()], align=True)

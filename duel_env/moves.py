@@ -1,0 +1,33 @@
+"""The four moves of the duel."""
+
+from enum import IntEnum
+
+
+class Move(IntEnum):
+    """A move, numbered as the environments number their actions."""
+
+    ATTACK = 0
+    DEFEND = 1
+    CHARGE = 2
+    FIREBALL = 3
+
+    @property
+    def token(self) -> str:
+        """The move as the game's chains spell it."""
+        return ("att", "def", "charge", "boule")[self]
+
+
+# What a stunned hero plays. No one can choose it, so it is not a Move.
+IDLE = 4
+MOVE_NAMES = (*(move.name.lower() for move in Move), "idle")
+
+MOVE_SPELLINGS = {
+    spelling: move
+    for move, spellings in {
+        Move.ATTACK: ("att", "attack", "attaque", "attaquer", "atk"),
+        Move.DEFEND: ("def", "defend", "defence", "defense", "défendre"),
+        Move.CHARGE: ("charge", "charger", "recharge"),
+        Move.FIREBALL: ("boule", "fireball", "boule de feu"),
+    }.items()
+    for spelling in spellings
+}

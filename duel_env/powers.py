@@ -1,0 +1,57 @@
+"""The special powers. What they do is in the engine, and in docs/rules.md."""
+
+from enum import StrEnum
+
+
+class Power(StrEnum):
+    """A special power. The order is that of the `full` observation: only ever append."""
+
+    BERSERK = "berserk"
+    EQUILIBRIUM = "equilibrium"
+    HEALING = "healing"
+    JUJITSU = "jujitsu"
+    WING_TSUN = "wing_tsun"
+    PESTILENCE = "pestilence"
+    LAW_OF_THE_WEAKEST = "law_of_the_weakest"
+    BORN_MAGE = "born_mage"
+    FATALITY = "fatality"
+    PISTOL = "pistol"
+    CRITICAL_HITS = "critical_hits"
+    STRATEGIST = "strategist"
+    TAUNT = "taunt"
+    JUSTICE = "justice"
+    DIE_HARD = "die_hard"
+    ALWAYS_READY = "always_ready"
+    HYPNOTIST = "hypnotist"
+    STUNNER = "stunner"
+    PADAWAN = "padawan"
+
+    @property
+    def bit(self) -> int:
+        """The power's place in the engine's sets of powers."""
+        return _BITS[self]
+
+
+_BITS = {power: 1 << index for index, power in enumerate(Power)}
+
+POWER_SPELLINGS = {power.value: power for power in Power} | {
+    "Soins": Power.HEALING,
+    "Soin": Power.HEALING,
+    "Loi du plus faible": Power.LAW_OF_THE_WEAKEST,
+    "Magicien né": Power.BORN_MAGE,
+    "Fatalité": Power.FATALITY,
+    "Pistolet": Power.PISTOL,
+    "Dégâts critiques": Power.CRITICAL_HITS,
+    "Stratège": Power.STRATEGIST,
+    "Provocation": Power.TAUNT,
+    "Dur à cuire": Power.DIE_HARD,
+    "Toujours prêt": Power.ALWAYS_READY,
+    "Hypnotiseur": Power.HYPNOTIST,
+    "Assommeur": Power.STUNNER,
+    "Jeune padawan": Power.PADAWAN,
+}
+
+
+def powers_in(bits: int) -> list[Power]:
+    """The powers in one of the engine's sets."""
+    return [power for power in Power if bits & power.bit]

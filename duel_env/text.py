@@ -1,0 +1,54 @@
+"""Users' text: matching it loosely, and showing it without letting it act."""
+
+import difflib
+import unicodedata
+from collections.abc import Iterable
+
+_LONGEST_QUOTE = 60
+_INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+_JOINERS = "\u200c\u200d"  # Needed by emoji and by several scripts, and harmless.
+
+
+def fold(text: str) -> str:
+    """Reduce a keyword to its letters and digits, without case or accents."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if c.isalnum())
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, which a terminal or a font would obey."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(c)[1:-1] if unicodedata.category(c) in _INVISIBLE and c not in _JOINERS else c
+        for c in text
+    )
+
+
+def shorten(text: str, width: int) -> str:
+    """Printable text of at most `width` characters."""
+    text = printable(text[: width + 1])
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def quote(value: object) -> str:
+    """A value as an error message shows it."""
+    if isinstance(value, str):
+        return f"'{shorten(value, _LONGEST_QUOTE)}'"
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "a mapping"
+    if isinstance(value, int) and value.bit_length() > 200:
+        return "a huge number"
+    return shorten(repr(value), _LONGEST_QUOTE)
+
+
+def spreadsheet_text(text: str) -> str:
+    """Text for a CSV cell, which a spreadsheet must not run as a formula."""
+    text = printable(text)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """The choice that `word` is probably a misspelling of."""
+    folded = {fold(choice[:100]): choice for choice in choices}
+    matches = difflib.get_close_matches(fold(word[:100]), folded, n=1, cutoff=0.6)
+    return folded[matches[0]] if matches else None
