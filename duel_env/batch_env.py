@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from duel_env.arrays import Bools, Floats, Observations
-from duel_env.batches import FIGHT_OVER, Batch
+from duel_env.batches import FIGHT_OVER, Batch, Step
 from duel_env.errors import InputError, require_whole
 from duel_env.fields import Vocabulary
 
@@ -42,6 +42,7 @@ class BatchEnv(VectorEnv[Observations, Any, Any]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._same_step = mode is AutoresetMode.SAME_STEP
         self._started = False
+        arena.seed_all(secrets.randbits(64))
 
     def reset(
         self,
@@ -53,10 +54,8 @@ class BatchEnv(VectorEnv[Observations, Any, Any]):
         chosen = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
         if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
             raise InputError(f"reset_mask must be {self.num_envs} booleans")
-        if not self._started:
-            if not chosen.all():
-                raise ResetNeeded("the first reset() must reset every fight")
-            self.arena.seed_all(secrets.randbits(64))
+        if not self._started and not chosen.all():
+            raise ResetNeeded("the first reset() must reset every fight")
         super().reset(seed=seeds[0])
         for index, own_seed in enumerate(seeds):
             if own_seed is not None and chosen[index]:
@@ -67,8 +66,7 @@ class BatchEnv(VectorEnv[Observations, Any, Any]):
         return self.arena.observe(), _masked(self.arena.context(), chosen)
 
     def step(self, actions: Any) -> tuple[Observations, Floats, Bools, Bools, dict[str, Any]]:
-        self._require_start()
-        step = self.arena.step(self.arena.check_actions(actions), self._same_step)
+        step = self.play(actions)
         ended = step.terminated | step.truncated
         if self._same_step and ended.any():
             info = _masked(step.report, ~ended)
@@ -77,8 +75,14 @@ class BatchEnv(VectorEnv[Observations, Any, Any]):
         else:
             info = _masked(step.report, step.played)
         info |= _masked(self.arena.context(), np.ones(self.num_envs, np.bool_))
-        self._show()
         return step.observations, step.rewards, step.terminated, step.truncated, info
+
+    def play(self, actions: Any) -> Step:
+        """`step` without the making of `info`, for adapters to other APIs."""
+        self._require_start()
+        step = self.arena.step(self.arena.check_actions(actions), self._same_step)
+        self._show()
+        return step
 
     def action_masks(self) -> Bools:
         """`[num_envs, actions]`, as the single environment's."""

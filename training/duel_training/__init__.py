@@ -1,0 +1,57 @@
+"""How agents learn: the SB3 adapter, training runs, export, reports and the benchmark suite.
+
+The names in `__all__` are the public interface. Modules below this one are not, but for
+`duel_training.skirmish`.
+"""
+
+from typing import TYPE_CHECKING
+
+from duel_env.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from duel_training.concluding import export_run
+    from duel_training.duel_runs import train
+    from duel_training.exporting import Export, export_chain
+    from duel_training.loading import TrainedAgent, load_agent
+    from duel_training.networks import ChainPolicy
+    from duel_training.reports.run_report import load_results, report
+    from duel_training.results import DuelResults
+    from duel_training.suite.summary import Benchmark
+    from duel_training.suite.sweep import benchmark
+    from duel_training.suite.tasks import Task
+    from duel_training.vec_env import make_sb3_env
+else:
+    __getattr__ = lazy_names(
+        __name__,
+        {
+            "concluding": ("export_run",),
+            "duel_runs": ("train",),
+            "exporting": ("Export", "export_chain"),
+            "loading": ("TrainedAgent", "load_agent"),
+            "networks": ("ChainPolicy",),
+            "reports.run_report": ("load_results", "report"),
+            "results": ("DuelResults",),
+            "skirmish": (),
+            "suite.summary": ("Benchmark",),
+            "suite.sweep": ("benchmark",),
+            "suite.tasks": ("Task",),
+            "vec_env": ("make_sb3_env",),
+        },
+    )
+
+__all__ = [
+    "Benchmark",
+    "ChainPolicy",
+    "DuelResults",
+    "Export",
+    "Task",
+    "TrainedAgent",
+    "benchmark",
+    "export_chain",
+    "export_run",
+    "load_agent",
+    "load_results",
+    "make_sb3_env",
+    "report",
+    "train",
+]

@@ -1,0 +1,146 @@
+"""The equilibrium when both sides see the state, and how far an agent is from it."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Unpack
+
+import numpy as np
+
+from duel_agents.players import AgentLike, as_player
+from duel_agents.responses import best_response
+from duel_agents.solver.shapley import discounted_strategies
+from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
+from duel_agents.solver.slabs import NET
+from duel_agents.solver.space import state_space
+from duel_agents.tables import Table, TableAgent
+from duel_env.arrays import Bools, Floats
+from duel_env.errors import InputError
+from duel_env.matchup import Matchup, MatchupArguments, Pairing
+from duel_env.progress import progress
+from duel_env.setups import Setups
+
+DEFAULT_TOLERANCE = 1e-3
+DEFAULT_TIME_LIMIT = 120.0
+
+_DISCOUNTS = tuple(1 - 10.0**-power for power in (3, 4, 5, 6, 7))
+_STRATEGY_BYTES = 128  # Both seats' chances, of this round and of the best one.
+
+
+@dataclass(frozen=True)
+class Nash:
+    """Two agents, and the proof of how good they are.
+
+    `hero` scores at least `lower` against anything, and `opponent` holds anything to `upper`.
+    The game's value lies between; `score` is our estimate of it. `converged` says whether the
+    bounds came within the tolerance.
+    """
+
+    score: float
+    lower: float
+    upper: float
+    converged: bool
+    hero: TableAgent
+    opponent: TableAgent
+
+
+def nash(
+    *,
+    tolerance: float = DEFAULT_TOLERANCE,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    memory_mb: float = DEFAULT_MEMORY_MB,
+    workers: int | None = None,
+    **where: Unpack[MatchupArguments],
+) -> Nash:
+    """Solve the duel of two heroes. Their chains play no part.
+
+    A game with stalling may have only approximate equilibria. So the strategies come from games
+    discounted less and less, and are certified undiscounted, until the bounds are `tolerance`
+    apart. After `time_limit` seconds the round under way is hurried and certified.
+    """
+    if not (tolerance >= 0 and time_limit >= 0):
+        raise InputError("the tolerance and the time limit must be 0 or more")
+    pairing = _only_pairing(Matchup.of(**where))
+    require_room(Matchup((pairing,)), memory_mb, _STRATEGY_BYTES)
+    deadline = time.monotonic() + time_limit
+    space = state_space(pairing, memory_mb)
+    values = np.zeros((space.slots, 1))
+    floors, agents = [-1.0, -1.0], {}
+    with progress("Closing the bounds", len(_DISCOUNTS)) as advance:
+        for discount in _DISCOUNTS:
+            strategies = discounted_strategies(space, pairing, discount, values, deadline, workers)
+            for seat, seated in enumerate((pairing, pairing.swapped())):
+                behind = values[:, NET] * (-1) ** seat <= 0
+                for play in _candidates(strategies[seat], behind, discount):
+                    agent = TableAgent([Table(pairing, seat, space.index, play)])
+                    floor = worst_case(seated.played_by(agent), memory_mb, workers)
+                    if floor > floors[seat]:
+                        floors[seat], agents[seat] = floor, agent
+                    if 2 * floor - 1 >= (-1) ** seat * values[space.start_slot, NET] - tolerance / 2:
+                        break
+            lower, upper = floors[0], max(floors[0], 1 - floors[1])
+            advance(1)
+            if upper - lower <= tolerance or time.monotonic() > deadline:
+                break
+    guess = 0.5 if _is_mirror(pairing) else (1 + float(values[space.start_slot, NET])) / 2
+    score = min(upper, max(lower, guess))
+    return Nash(score, lower, upper, upper - lower <= tolerance, agents[0], agents[1])
+
+
+def exploitability(
+    agent: AgentLike = None,
+    *,
+    greedy: bool = True,
+    observation: str = "basic",
+    equilibrium: Nash | None = None,
+    memory_mb: float = DEFAULT_MEMORY_MB,
+    workers: int | None = None,
+    **where: Unpack[MatchupArguments],
+) -> float:
+    """The Nash score minus the agent's exact score against the best response to it.
+
+    It is as precise as the Nash bounds are close, and exact in a mirror match. Pass the
+    matchup's `equilibrium` to save solving it again. `agent` is as for `evaluate`.
+    """
+    pairing = _only_pairing(Matchup.of(**where))
+    if equilibrium is not None:
+        value = equilibrium.score
+    else:
+        value = nash_score(pairing, memory_mb, workers)
+    played = pairing.played_by(as_player(agent, greedy, observation))
+    return max(0.0, value - worst_case(played, memory_mb, workers))
+
+
+def nash_score(pairing: Pairing, memory_mb: float, workers: int | None = None) -> float:
+    if _is_mirror(pairing):
+        return 0.5  # By symmetry.
+    return nash(memory_mb=memory_mb, workers=workers, scenario=Matchup((pairing,))).score
+
+
+def worst_case(pairing: Pairing, memory_mb: float, workers: int | None = None) -> float:
+    """The first seat's exact score against the best response to it."""
+    matchup = Matchup((pairing.swapped(),))
+    return 1 - best_response(memory_mb=memory_mb, workers=workers, scenario=matchup).score
+
+
+def _candidates(strategy: Floats, behind: Bools, discount: float) -> Iterator[Floats]:
+    """The strategy without its long shots where it is behind, then as it came.
+
+    Discounting lets the side that is behind take a tiny risk every turn. Undiscounted, a patient
+    opponent just waits for it.
+    """
+    long_shots = behind[:, None] & (strategy < 0.3 * (1 - discount) ** 0.5)
+    safer = np.where(long_shots, 0, strategy)
+    yield safer / np.maximum(safer.sum(axis=1, keepdims=True), 1e-9)
+    yield strategy.copy()
+
+
+def _only_pairing(matchup: Matchup) -> Pairing:
+    if len(matchup.opponents) > 1:
+        raise InputError(f"an equilibrium is for one opponent at a time, and this is {matchup}")
+    return replace(matchup.pairings[0], opponent_policy=None, weight=1.0)
+
+
+def _is_mirror(pairing: Pairing) -> bool:
+    a, b = Setups([pairing]).starts[0]
+    return bool(a == b)

@@ -1,0 +1,114 @@
+"""Functions and Stable-Baselines3 models as policies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from duel_env.arrays import Bools, Floats, Observations
+from duel_env.chain import Chain, as_chain
+from duel_env.engine.observations import OBSERVATION_NAMES
+from duel_env.errors import InputError
+from duel_env.matchup import Player
+from duel_env.moves import Move
+from duel_env.policy import Policy
+from duel_env.text import quote
+
+# A chain, a Policy, an SB3 model, or a function of one observation. None is the sheet's chain.
+AgentLike: TypeAlias = Any
+
+CERTAIN = np.eye(len(Move))  # Row m: the probabilities of always playing move m.
+
+
+@dataclass(frozen=True, eq=False)
+class FunctionAgent:
+    """A function from one observation to a move, or to four probabilities.
+
+    It must depend on the observation alone: to play at random, return probabilities.
+    """
+
+    function: Callable[[Observations], Any]
+    observation: str = "basic"
+
+    def probabilities(self, observations: Observations) -> Floats:
+        rows = np.ascontiguousarray(observations)
+        keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+        _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
+        answers = [self._answer(row) for row in rows[first]]
+        return np.array(answers, dtype=np.float64).reshape(-1, len(Move))[inverse]
+
+    def _answer(self, observation: Observations) -> Any:
+        given = self.function(observation)
+        answer = np.asarray(given)
+        if answer.shape == (len(Move),):
+            return answer
+        if answer.size == 1 and answer.dtype.kind in "iu" and 0 <= answer.item() < len(Move):
+            return CERTAIN[answer.item()]
+        raise InputError(
+            f"an agent function returns a move from 0 to 3 or four probabilities, not {quote(given)}"
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class ModelAgent:
+    """An SB3 model trained on `Duel-v0`. It plays its best move if `greedy`, else it samples.
+
+    DQN has no distribution to sample from, so it always plays its best move.
+    """
+
+    model: Any
+    greedy: bool = True
+
+    @property
+    def observation(self) -> str:
+        shape = self.model.observation_space.shape
+        for kind, names in OBSERVATION_NAMES.items():
+            if shape == (len(names),) and getattr(self.model.action_space, "n", 0) == len(Move):
+                return kind
+        raise InputError(f"the model was not made for the duel: it observes a shape of {shape}")
+
+    def probabilities(self, observations: Observations) -> Floats:
+        import torch
+
+        network = self.model.policy
+        if (normaliser := getattr(self.model, "_vec_normalize_env", None)) is not None:
+            inputs = normaliser.normalize_obs(observations)
+        else:
+            inputs = observations
+        with torch.no_grad():
+            tensor = torch.as_tensor(inputs, dtype=torch.float32, device=network.device)
+            if hasattr(network, "q_net"):
+                return CERTAIN[network.q_net(tensor).cpu().numpy().argmax(axis=1)]
+            if hasattr(network, "move_logits"):  # Our own policies skip building a distribution.
+                logits = network.move_logits(tensor)
+            elif type(network).__module__.startswith("sb3_contrib.common.maskable"):
+                logits = network.get_distribution(tensor, _masks(observations)).distribution.logits
+            else:
+                logits = network.get_distribution(tensor).distribution.logits
+            if self.greedy:
+                return CERTAIN[logits.cpu().numpy().argmax(axis=1)]
+            return np.asarray(logits.double().softmax(dim=1).cpu().numpy())
+
+
+def _masks(observations: Observations) -> Bools:
+    """The masks that a maskable model was trained with. When a move is forced they don't matter."""
+    mana = observations[:, OBSERVATION_NAMES["basic"].index("mana")]
+    masks = np.ones((len(observations), len(Move)), np.bool_)
+    masks[:, Move.CHARGE], masks[:, Move.FIREBALL] = mana < 1, mana > 0
+    return masks
+
+
+def as_player(agent: AgentLike, greedy: bool = True, observation: str = "basic") -> Player:
+    """`agent` as a chain or a Policy. `greedy` is for a model, `observation` for a function."""
+    if isinstance(agent, Chain | str):
+        return as_chain(agent)
+    if isinstance(agent, ModelAgent) and not greedy:
+        return replace(agent, greedy=False)
+    if agent is None or isinstance(agent, Policy):
+        return agent
+    if hasattr(agent, "policy") and hasattr(agent, "observation_space"):
+        return ModelAgent(agent, greedy)
+    if callable(agent):
+        return FunctionAgent(agent, observation)
+    raise InputError(f"{quote(agent)} is not a chain, a Policy, an SB3 model or a function")

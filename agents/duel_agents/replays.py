@@ -1,0 +1,63 @@
+"""One seeded fight, kept turn by turn."""
+
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from duel_agents.players import AgentLike, as_player
+from duel_env.arena import Arena
+from duel_env.errors import require_whole
+from duel_env.files.writing import PathLike, write_file
+from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
+from duel_env.narration import Scene
+
+MOST_TURNS_KEPT = 100_000
+
+
+@dataclass(frozen=True)
+class Replay:
+    """A fight from its start to its end. `str` narrates it."""
+
+    scenes: tuple[Scene, ...]
+
+    @property
+    def outcome(self) -> str:
+        """For the hero: "win", "draw", "loss" or "cut off"."""
+        return self.scenes[-1].outcome
+
+    @property
+    def turns(self) -> int:
+        return self.scenes[-1].turn
+
+    def save_gif(self, path: PathLike) -> None:
+        from duel_env.drawing import animate
+
+        write_file(path, animate(self.scenes))
+
+    def to_json(self) -> dict[str, Any]:
+        hero, opponent = (side.hero.name for side in self.scenes[0].sides)
+        about = {"hero": hero, "opponent": opponent, "outcome": self.outcome, "turns": self.turns}
+        return about | {"log": [scene.to_json() for scene in self.scenes]}
+
+    def __str__(self) -> str:
+        return "\n\n".join(map(str, self.scenes))
+
+
+def fight(
+    agent: AgentLike = None,
+    *,
+    seed: int = 0,
+    max_turns: int = DEFAULT_MAX_TURNS,
+    greedy: bool = True,
+    observation: str = "basic",
+    **where: Unpack[MatchupArguments],
+) -> Replay:
+    """Play one fight. `agent` plays the hero, as for `evaluate`."""
+    matchup = Matchup.of(**where).played_by(as_player(agent, greedy, observation))
+    arena = Arena(matchup, max_turns=require_whole("max_turns", max_turns, 1, MOST_TURNS_KEPT))
+    arena.seed(0, seed)
+    arena.restart(arena.everyone)
+    scenes = [arena.scene()]
+    while arena.ongoing()[0]:
+        arena.play(arena.choices())
+        scenes.append(arena.scene())
+    return Replay(tuple(scenes))

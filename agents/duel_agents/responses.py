@@ -1,0 +1,82 @@
+"""The best state-aware play against known opponents."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+import numpy as np
+
+from duel_agents.evaluation import evaluate
+from duel_agents.players import AgentLike
+from duel_agents.solver.deciding import best_moves
+from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
+from duel_agents.solver.slabs import NET, Expander, row_of_each_move
+from duel_agents.solver.space import StateSpace, state_space
+from duel_agents.tables import Table, TableAgent
+from duel_env.arrays import Floats, Observations
+from duel_env.errors import InputError
+from duel_env.matchup import Matchup, MatchupArguments, Pairing
+from duel_env.setups import Setups
+
+
+class BestResponse(TableAgent):
+    """An agent with the highest `score` that any play can reach, and the `states` it covers."""
+
+    def __init__(self, matchup: Matchup, memory_mb: float, workers: int | None) -> None:
+        self._against, self._memory_mb = matchup, memory_mb
+        self._solved: list[tuple[StateSpace, Floats]] = []
+        tables, net = [], 0.0
+        for pairing in matchup.pairings:
+            space = state_space(pairing, memory_mb)
+            moves, values = best_moves(space, pairing, workers)
+            tables.append(Table(pairing, 0, space.index, moves))
+            self._solved.append((space, values))
+            net += pairing.weight * float(values[space.start_slot, NET])
+        super().__init__(tables)
+        self.score = min(1.0, max(0.0, (1 + net) / 2))
+        self.states = sum(space.states for space, _ in self._solved)
+
+    def regret(self, agent: AgentLike, *, greedy: bool = True, observation: str = "basic") -> float:
+        """This score minus the exact score of `agent`, which `evaluate` must accept."""
+        theirs = evaluate(
+            agent,
+            method="exact",
+            greedy=greedy,
+            observation=observation,
+            memory_mb=self._memory_mb,
+            scenario=self._against,
+        )
+        return self.score - theirs.score
+
+    def move_scores(self, observation: Observations) -> Floats:
+        """The exact score of each move in one full observation, with best play after it."""
+        [(number, _, [slot])] = self._look_up(np.asarray(observation)[None])
+        space, values = self._solved[number]
+        rows = Expander(space, self._tables[number].pairing, 1, values).look_ahead(int(slot))
+        net = rows.exit_value[:, NET] + rows.stay * values[slot, NET]
+        return np.asarray((1 + net[row_of_each_move(rows)[0]]) / 2)
+
+
+def best_response(
+    *,
+    memory_mb: float = DEFAULT_MEMORY_MB,
+    workers: int | None = None,
+    **where: Unpack[MatchupArguments],
+) -> BestResponse:
+    """Solve for the hero's best play, in the endless game, with its sheet as it is written.
+
+    With several opponents it knows which one it faces. Raises TooLargeError past `memory_mb`.
+    """
+    matchup = Matchup.of(**where)
+    require_room(matchup, memory_mb)
+    _require_distinct(matchup.pairings)
+    return BestResponse(matchup, memory_mb, workers)
+
+
+def _require_distinct(pairings: Sequence[Pairing]) -> None:
+    players: dict[bytes, object] = {}
+    for sheets, pairing in zip(Setups(pairings).sheets, pairings, strict=True):
+        if players.setdefault(sheets.tobytes(), pairing.opponent_policy) is not pairing.opponent_policy:
+            raise InputError(
+                "two players in the pool have the same sheet, so no agent could tell which it"
+                " faces: solve against one at a time"
+            )

@@ -1,0 +1,157 @@
+"""Tournaments: every hero against every other, or one hero's players against a field."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from duel_agents.players import AgentLike, as_player
+from duel_agents.scores import Score, tally_scores
+from duel_agents.simulation import MOST_FIGHTS, play_out
+from duel_env.arrays import Floats, Ints
+from duel_env.catalogue import HeroLike, find_hero, roster
+from duel_env.engine.fighter import LOSS, WIN
+from duel_env.engine.simulator import TALLY_SIZE
+from duel_env.errors import InputError, require_whole
+from duel_env.files.writing import FORMAT, PathLike, write_csv, write_file
+from duel_env.hero import Hero
+from duel_env.matchup import DEFAULT_MAX_TURNS, Pairing
+from duel_env.seeds import derive_seed
+from duel_env.text import quote
+
+MOST_PAIRS = 500_000
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An entrant's mean result over its opponents, and its worst and best matchups.
+
+    `countered_by` is the opponent that it does worst against, and `counters` the one that it does
+    best against. Each is None unless that matchup's interval is clear of an even score.
+    """
+
+    rank: int
+    name: str
+    result: Score
+    countered_by: str | None
+    counters: str | None
+
+
+@dataclass(frozen=True)
+class Tournament:
+    """`matrix[i, j]` is the score of `entrants[i]` against `opponents[j]`, best entrant first.
+
+    A hero does not fight itself: those cells are NaN.
+    """
+
+    entrants: tuple[str, ...]
+    opponents: tuple[str, ...]
+    matrix: Floats
+    ranking: tuple[Standing, ...]
+    fights: int
+
+    def to_json(self) -> dict[str, Any]:
+        ranking = [vars(standing) | standing.result.to_json() for standing in self.ranking]
+        return {
+            "format": FORMAT,
+            "fights": self.fights,
+            "entrants": self.entrants,
+            "opponents": self.opponents,
+            "matrix": self._cells(),
+            "ranking": [{k: v for k, v in row.items() if k != "result"} for row in ranking],
+        }
+
+    def save_csv(self, path: PathLike) -> None:
+        """The ranking, each entrant followed by its row of the matrix."""
+        header = ["rank", "name", "score", "low", "high", "countered by", "counters"]
+        rows = (
+            [s.rank, s.name, s.result.score, *(s.result.ci95 or ()), s.countered_by, s.counters, *row]
+            for s, row in zip(self.ranking, self._cells(), strict=True)
+        )
+        write_csv(path, [*header, *(f"against {name}" for name in self.opponents)], rows)
+
+    def save_heat_map(self, path: PathLike) -> None:
+        """A PNG, SVG or PDF picture, by the path's ending."""
+        from duel_agents.charts import heat_map, picture_bytes, picture_format
+
+        kind = picture_format(path)
+        write_file(path, picture_bytes(heat_map(self), kind))
+
+    def _cells(self) -> list[list[float | None]]:
+        return [[None if np.isnan(cell) else cell for cell in row] for row in self.matrix.tolist()]
+
+
+def tournament(
+    heroes: Iterable[HeroLike] | Mapping[str, Hero] | None = None,
+    *,
+    hero: HeroLike | None = None,
+    players: Mapping[str, AgentLike] | None = None,
+    fights: int = 1_000,
+    seed: int = 0,
+    max_turns: int = DEFAULT_MAX_TURNS,
+    workers: int | None = None,
+) -> Tournament:
+    """A round robin of `heroes` (default: the roster), at `fights` fights a pair.
+
+    With `hero`, the entrants are instead its `players`, chains or agents by label (default: its
+    sheet), and each fights all of `heroes`. The result does not depend on `workers`.
+    """
+    given = roster() if heroes is None else heroes
+    field = [find_hero(each) for each in (given.values() if isinstance(given, Mapping) else given)]
+    names = [each.name for each in field]
+    fights = require_whole("fights", fights, 1, MOST_FIGHTS)
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(*(f"the hero {quote(name)} is entered twice" for name in twice))
+    if hero is None and players:
+        raise InputError("chains and agents need a hero to play: name one")
+    if len(field) < (2 if hero is None else 1):
+        raise InputError("a tournament needs at least two heroes")
+    entrants = names if hero is None else list(players or ["sheet"])
+    pairs = len(entrants) * len(field) if hero else len(field) * (len(field) - 1) // 2
+    if pairs > MOST_PAIRS:
+        raise InputError(f"{pairs:,} pairs is more than the limit of {MOST_PAIRS:,}")
+
+    tallies = np.zeros((len(entrants), len(field), TALLY_SIZE), np.int64)
+    if hero is None:
+        pairings = [Pairing(a, b) for a, b in combinations(field, 2)]
+        seeds = np.random.default_rng(derive_seed(seed)).integers(2**63, size=pairs).tolist()
+        rows, columns = np.triu_indices(len(field), 1)
+        tallies[rows, columns] = played = play_out(pairings, fights, seeds, max_turns, workers)
+        played[:, [WIN, LOSS]] = played[:, [LOSS, WIN]]
+        tallies[columns, rows] = played
+    else:
+        own, agents = find_hero(hero), [as_player((players or {}).get(e)) for e in entrants]
+        pairings = [Pairing(own, foe).played_by(agent) for agent in agents for foe in field]
+        # Every player gets the same dice against an opponent, which sharpens their comparison.
+        seeds = [derive_seed(seed, column) for column in range(len(field))] * len(agents)
+        tallies.flat = play_out(pairings, fights, seeds, max_turns, workers)
+    return _rank(entrants, names, tallies, fights, round_robin=hero is None)
+
+
+def _rank(
+    entrants: Sequence[str], opponents: Sequence[str], tallies: Ints, fights: int, round_robin: bool
+) -> Tournament:
+    with np.errstate(invalid="ignore"):
+        matrix = tally_scores(tallies)
+    order = np.argsort(-np.nanmean(matrix, axis=1), kind="stable")
+
+    def if_clear(row: int, column: int, winning: bool) -> str | None:
+        low, high = Score.from_tallies(tallies[row, column][None]).ci95 or (0, 1)
+        return opponents[column] if (low > 0.5 if winning else high < 0.5) else None
+
+    ranking = tuple(
+        Standing(
+            rank,
+            entrants[row],
+            Score.from_tallies(tallies[row, ~np.isnan(matrix[row])]),
+            if_clear(row, int(np.nanargmin(matrix[row])), winning=False),
+            if_clear(row, int(np.nanargmax(matrix[row])), winning=True),
+        )
+        for rank, row in enumerate(order, 1)
+    )
+    columns = order if round_robin else np.arange(len(opponents))
+    labels = tuple(entrants[i] for i in order), tuple(opponents[j] for j in columns)
+    return Tournament(*labels, matrix[np.ix_(order, columns)], ranking, fights)

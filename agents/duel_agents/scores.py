@@ -1,0 +1,80 @@
+"""How a matchup went, and how sure that is."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from duel_env.arrays import Floats, Ints
+from duel_env.engine.fighter import CUT_OFF, DRAW, LOSS, WIN
+from duel_env.engine.simulator import TURNS
+
+_Z95 = 1.959964
+_STALLING = 0.02  # The share of fights cut off from which it is worth a warning.
+
+
+@dataclass(frozen=True)
+class Score:
+    """Chances of each result, and `score = win + draw / 2`.
+
+    A simulated score has its 95% interval, its number of fights, their mean length, and the
+    share of them that were cut off and counted as draws.
+    """
+
+    win: float
+    draw: float
+    loss: float
+    score: float
+    method: Literal["exact", "simulate"]
+    ci95: tuple[float, float] | None = None
+    fights: int | None = None
+    cut_off: float | None = None
+    mean_turns: float | None = None
+
+    @classmethod
+    def exact(cls, win: float, loss: float) -> "Score":
+        win, loss = (min(1.0, max(0.0, float(chance))) for chance in (win, loss))
+        return cls(win, max(0.0, 1 - win - loss), loss, (1 + win - loss) / 2, "exact")
+
+    @classmethod
+    def from_tallies(cls, tallies: Ints, weights: Floats | None = None) -> "Score":
+        """From `[pairing, TALLY_SIZE]` counts, each pairing weighing as `weights` say."""
+        fights = tallies[:, WIN:].sum(axis=1)
+        weights = fights / fights.sum() if weights is None else weights
+        mean = (weights @ (tallies / fights[:, None])).tolist()
+        draw = mean[DRAW] + mean[CUT_OFF]
+        score = mean[WIN] + draw / 2
+        interval = _interval(score, mean[WIN] + draw / 4, 1 / float((weights**2 / fights).sum()))
+        details = int(fights.sum()), mean[CUT_OFF], mean[TURNS]
+        return cls(mean[WIN], draw, mean[LOSS], score, "simulate", interval, *details)
+
+    @property
+    def stalls(self) -> bool:
+        return (self.cut_off or 0) >= _STALLING
+
+    @property
+    def interval(self) -> str:
+        return "exact" if self.ci95 is None else f"{self.ci95[0]:.3f} to {self.ci95[1]:.3f}"
+
+    def to_json(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+    def __str__(self) -> str:
+        if self.ci95 is None:
+            return f"{self.score:.4f} (exact)"
+        return f"{self.score:.3f} (95% interval {self.interval}, {self.fights:,} fights)"
+
+
+def tally_scores(tallies: Ints) -> Floats:
+    """The score of each tally."""
+    fights = tallies[..., WIN:].sum(axis=-1)
+    return np.asarray((1 + (tallies[..., WIN] - tallies[..., LOSS]) / fights) / 2)
+
+
+def _interval(mean: float, mean_square: float, fights: float) -> tuple[float, float]:
+    """Agresti and Coull's: about two wins and two losses more keep it honest near 0 and 1."""
+    total = fights + _Z95**2
+    centre, square = ((moment * fights + _Z95**2 / 2) / total for moment in (mean, mean_square))
+    margin = _Z95 * math.sqrt(max(square - centre**2, 0) / total)
+    return max(0.0, min(centre - margin, mean)), min(1.0, max(centre + margin, mean))

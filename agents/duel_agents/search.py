@@ -1,0 +1,142 @@
+"""A global search over whole-percentage chains, on the simulator.
+
+A grid finds the hills. Each is then climbed by fitting a quadratic to a cloud of nearby chains,
+which pools all their fights instead of trusting the luckiest. Budgets count turns, so the search
+takes about as long for heroes of any size, and repeats exactly for a seed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations_with_replacement, product
+
+import numpy as np
+
+from duel_agents.scores import tally_scores
+from duel_agents.simulation import play_out
+from duel_env.arrays import Floats
+from duel_env.chain import Chain
+from duel_env.engine.simulator import TURNS
+from duel_env.matchup import Matchup, Pairing
+from duel_env.progress import progress
+from duel_env.seeds import derive_seed
+
+_GRID_STEPS = 6
+_PILOT_FIGHTS = 8
+_HILLS = 3
+_HILL_DISTANCE = 0.45  # Summed over the four moves.
+_CLOUD = 24
+_POLICY_SLOWDOWN = 20  # A turn against a policy costs about this many against a chain.
+
+# Shares of the budget, and the radii of the climbs.
+_GRID_SHARE, _RACE_SHARE = 0.16, 0.06
+_SCOUTING_RADII, _SCOUTING_SHARE = (0.25, 0.15, 0.1), 0.035
+_FINAL_RADII, _FINAL_SHARE = (0.12, 0.09, 0.06, 0.04, 0.03), 0.08
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A chain's score: the weighted mean, over groups, of its worst score in each group."""
+
+    groups: Sequence[Sequence[Pairing]]
+    weights: Sequence[float]
+
+    @classmethod
+    def of(cls, matchup: Matchup) -> "Objective":
+        return cls([[p] for p in matchup.pairings], [p.weight for p in matchup.pairings])
+
+    @property
+    def pairings(self) -> list[Pairing]:
+        return [pairing for group in self.groups for pairing in group]
+
+    def combine(self, scores: Floats) -> Floats:
+        """From `[chain, pairing]` scores to `[chain]`."""
+        firsts = np.cumsum([0, *map(len, self.groups)])[:-1]
+        return np.asarray(np.minimum.reduceat(scores, firsts, axis=1) @ np.array(self.weights))
+
+
+class ChainSearch:
+    def __init__(
+        self, objective: Objective, turns: float, seed: int, max_turns: int, workers: int | None
+    ) -> None:
+        scripted = all(pairing.opponent_policy is None for pairing in objective.pairings)
+        self._objective = objective
+        self._turns = turns if scripted else turns / _POLICY_SLOWDOWN
+        self._max_turns, self._workers = max_turns, workers
+        self._generator = np.random.default_rng(derive_seed(seed, "search"))
+
+    def run(self, starts: Sequence[Chain] = ()) -> list[tuple[Chain, float]]:
+        """The finalists, best first. Their scores chose them, so they are biased upwards."""
+        with progress("Searching chains", 1.0) as self._advance:
+            known = [Chain.from_distribution(chain.distribution) for chain in starts]
+            hills = _far_apart([chain for chain, _ in self._race(known + _grid(), _GRID_SHARE)])
+            for radius in _SCOUTING_RADII:
+                hills = [self._climb(chain, radius, _SCOUTING_SHARE) for chain in hills]
+            path = [self._race(hills + known, _RACE_SHARE)[0][0]]
+            for radius in _FINAL_RADII:
+                path.append(self._climb(path[-1], radius, _FINAL_SHARE))
+            return self._race([*path[::-1][:3], path[0], *hills], _RACE_SHARE)
+
+    def _race(self, chains: list[Chain], share: float) -> list[tuple[Chain, float]]:
+        chains = list(dict.fromkeys(chains))
+        scores = self._objective.combine(self._play(chains, share)[0])
+        return [(chains[i], float(scores[i])) for i in np.argsort(-scores, kind="stable")]
+
+    def _climb(self, chain: Chain, radius: float, share: float) -> Chain:
+        centre = np.array(chain.distribution)
+        cloud = [chain, *map(Chain.from_distribution, self._around(centre, radius, _CLOUD))]
+        scores, fights = self._play(cloud, share)
+        terms = _quadratic_terms((np.array([c.distribution for c in cloud]) - centre) / radius)
+        model = np.linalg.lstsq(terms, scores, rcond=1e-6)[0]
+        trials = self._around(centre, radius, 2_000)
+        promised = self._objective.combine(_quadratic_terms((trials - centre) / radius) @ model)
+        seen = self._objective.combine(scores)
+        # On a cliff no quadratic fits, and the best chain really played is the safer step.
+        if np.abs(self._objective.combine(terms @ model) - seen).max() > 0.01 + 2 / fights**0.5:
+            return cloud[seen.argmax()]
+        return Chain.from_distribution(trials[promised.argmax()])
+
+    def _around(self, centre: Floats, radius: float, count: int) -> Floats:
+        """Distributions near `centre`. Many have moves at exactly 0, as the best often do."""
+        steps = self._generator.normal(size=(count, 4))
+        steps -= steps.mean(axis=1, keepdims=True)
+        lengths = radius * np.sqrt(self._generator.random((count, 1)))
+        points = np.maximum(centre + steps * lengths / np.linalg.norm(steps, axis=1)[:, None], 0)
+        return np.asarray(points / points.sum(axis=1, keepdims=True))
+
+    def _play(self, chains: Sequence[Chain], share: float) -> tuple[Floats, int]:
+        """`[chain, pairing]` scores on common dice, and the fights behind each."""
+        columns = self._objective.pairings
+        pairings = [pairing.played_by(chain) for chain in chains for pairing in columns]
+
+        def play(fights: int) -> np.typing.NDArray[np.integer]:
+            seeds = self._generator.integers(2**63, size=len(columns)).tolist() * len(chains)
+            return play_out(pairings, fights, seeds, self._max_turns, self._workers)
+
+        pilot = play(_PILOT_FIGHTS)
+        fights = max(1, int(share * self._turns * _PILOT_FIGHTS / pilot[:, TURNS].sum()))
+        scores = tally_scores(pilot + play(fights)).reshape(len(chains), len(columns))
+        self._advance(share)
+        return scores, fights + _PILOT_FIGHTS
+
+
+def _grid() -> list[Chain]:
+    counts = product(range(_GRID_STEPS + 1), repeat=4)
+    return [Chain.from_distribution(point) for point in counts if sum(point) == _GRID_STEPS]
+
+
+def distance(one: Chain, other: Chain) -> float:
+    return float(np.abs(np.subtract(one.distribution, other.distribution)).sum())
+
+
+def _far_apart(ranked: list[Chain]) -> list[Chain]:
+    hills: list[Chain] = []
+    for chain in ranked:
+        if len(hills) < _HILLS and all(distance(chain, hill) > _HILL_DISTANCE for hill in hills):
+            hills.append(chain)
+    return hills
+
+
+def _quadratic_terms(offsets: Floats) -> Floats:
+    """Three of the four shares fix the last."""
+    basis = np.column_stack([np.ones(len(offsets)), offsets[:, :3]]).T
+    return np.column_stack([a * b for a, b in combinations_with_replacement(basis, 2)])

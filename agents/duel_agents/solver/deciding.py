@@ -1,0 +1,95 @@
+"""The best move in every state against a known opponent, by policy iteration.
+
+Every value is that of the moves kept, which therefore reach it. Where the hero can stall for ever
+it starts by doing so, at a value of 0, and a move changes only for a strictly better one. So a
+draw is never missed, and no cycle of equally valued moves is ever closed.
+"""
+
+import numpy as np
+
+from duel_agents.solver.settling import TOLERANCE, settle
+from duel_agents.solver.slabs import NET, Expander, Rows, Slab, is_played, value_ahead
+from duel_agents.solver.space import StateSpace
+from duel_env.arrays import Floats, Ints
+from duel_env.engine.compiling import inlined, kernel
+from duel_env.matchup import Pairing
+
+_MARGIN = 10 * TOLERANCE  # A gain that rounding cannot explain.
+_SWEEPS_BETWEEN_SETTLINGS = 6
+
+
+def best_moves(
+    space: StateSpace, pairing: Pairing, workers: int | None = None
+) -> tuple[Ints, Floats]:
+    """For each slot, the first seat's best move and its net value, `[slot, NET]`."""
+    moves, values = np.zeros(space.slots, np.uint8), np.zeros((space.slots, 1))
+
+    def decide(slab: Slab) -> None:
+        picks = moves[slab.slots.start : slab.slots.stop]
+        _start_from_floor(slab.rows, picks, slab.values)
+        _improve(slab.rows, picks, slab.values)
+        while True:
+            for _ in range(_SWEEPS_BETWEEN_SETTLINGS):
+                slab.check_stop()
+                if not _improve(slab.rows, picks, slab.values):
+                    break
+            settle(slab, picks)
+            if not _improve(slab.rows, picks, slab.values):
+                return
+
+    Expander(space, pairing, 1, values).solve_backwards("Finding the best moves", decide, workers)
+    return moves, values
+
+
+@kernel
+def _start_from_floor(rows: Rows, picks: Ints, values: Floats) -> None:
+    """0 and a stalling move wherever the hero can stay in the slab for ever, else -1."""
+    for state in range(len(picks)):
+        values[state, NET] = 0
+    shrinking = True
+    while shrinking:
+        shrinking = False
+        for state in range(len(picks)):
+            if values[state, NET] < 0:
+                continue
+            move = 0
+            while move < 4 and not _stalls(rows, 4 * state + move, values):
+                move += 1
+            picks[state] = move % 4
+            if move == 4:
+                values[state, NET] = -1
+                shrinking = True
+
+
+@inlined
+def _stalls(rows: Rows, row: int, values: Floats) -> bool:
+    if rows.exit_chance[row] > 0 or not is_played(rows, row):
+        return False
+    edge = rows.first_edge[row]
+    while edge < rows.first_edge[row + 1] and values[rows.targets[edge], NET] == 0:
+        edge += 1
+    return bool(edge == rows.first_edge[row + 1])
+
+
+@kernel
+def _improve(rows: Rows, picks: Ints, values: Floats) -> int:
+    """One Gauss-Seidel sweep of better moves. Returns how many changed."""
+    changed = 0
+    for state in range(len(picks)):
+        kept = picks[state]
+        best = _if_repeated(rows, 4 * state + kept, values)
+        for move in range(4):
+            if move != kept and is_played(rows, 4 * state + move):
+                value = _if_repeated(rows, 4 * state + move, values)
+                if value > best + _MARGIN:
+                    best, picks[state] = value, move
+        values[state, NET] = best
+        changed += picks[state] != kept
+    return changed
+
+
+@inlined
+def _if_repeated(rows: Rows, row: int, values: Floats) -> float:
+    """The value of playing a row until the state changes, which may be never."""
+    outflow: float = rows.outflow[row]
+    return value_ahead(rows, row, values) / outflow if outflow > 0 else 0.0

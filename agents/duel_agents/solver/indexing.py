@@ -1,0 +1,138 @@
+"""Numbering states.
+
+A block is every pair of manas at one pair of lives and one status, which packs all the rest of
+the state. A state's slot is its block's number times the grid of manas, plus its cell. Cells run
+from full mana down, the order in which values settle fastest.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from duel_env.arrays import Floats, Ints, Observations, Records
+from duel_env.engine.compiling import inlined, kernel
+from duel_env.engine.fighter import HYPNOTIST, PADAWAN, STRATEGIST, Fighter
+from duel_env.engine.observations import observe, recall
+
+ABSENT = -1
+LIFE_BITS = 20
+STATUS_BITS = 31
+SPENT_SHIFT, POWERS_SHIFT = 8, 11  # In one seat's status: three spent flags, then the powers.
+
+
+class Index(NamedTuple):
+    keys: Ints  # [block]: the status and the lives.
+    table: Ints  # Open addressing from key to block. Its size is a power of two.
+
+
+def build_index(keys: Ints, blocks: int) -> Index:
+    """An index of the first `blocks` keys, with room for the rest."""
+    index = Index(keys, np.full(4 << len(keys).bit_length(), ABSENT, np.int32))
+    _enter_blocks(index, blocks)
+    return index
+
+
+@inlined
+def _pack_status(me: Fighter) -> int:
+    spent = int(me.spent & STRATEGIST != 0) | int(me.spent & HYPNOTIST != 0) << 1
+    spent |= int(me.spent & PADAWAN != 0) << 2
+    stun = me.stun_points | int(me.stunned) << 2
+    return stun | me.taunt_role << 3 | me.rises << 5 | spent << SPENT_SHIFT | me.powers << POWERS_SHIFT
+
+
+@inlined
+def _unpack_status(me: Fighter, status: int) -> None:
+    me.stun_points, me.stunned = status & 3, status >> 2 & 1 == 1
+    me.taunt_role, me.rises = status >> 3 & 3, status >> 5 & 7
+    spent = status >> SPENT_SHIFT
+    me.spent = (spent & 1) * STRATEGIST | (spent >> 1 & 1) * HYPNOTIST | (spent >> 2 & 1) * PADAWAN
+    me.powers = (status & (1 << STATUS_BITS) - 1) >> POWERS_SHIFT
+
+
+@inlined
+def key_of(a: Fighter, b: Fighter) -> tuple[int, int]:
+    return _pack_status(a) << STATUS_BITS | _pack_status(b), a.life << LIFE_BITS | b.life
+
+
+@inlined
+def grid_of(a: Fighter, b: Fighter) -> int:
+    return (a.max_mana + 1) * (b.max_mana + 1)
+
+
+@inlined
+def cell_of(a: Fighter, b: Fighter) -> int:
+    return (a.max_mana - a.mana) * (b.max_mana + 1) + b.max_mana - b.mana
+
+
+@inlined
+def place_of(index: Index, status: int, lives: int) -> int:
+    """Where in the table a key is, or would go."""
+    mixed = np.uint64(status * 1_000_003 + lives) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
+    last = len(index.table) - 1
+    place = int(np.int64(mixed >> np.uint64(32))) & last
+    while index.table[place] != ABSENT:
+        key = index.keys[index.table[place]]
+        if key[0] == status and key[1] == lives:
+            break
+        place = (place + 1) & last
+    return place
+
+
+@inlined
+def slot_of(index: Index, a: Fighter, b: Fighter) -> int:
+    status, lives = key_of(a, b)
+    block = int(index.table[place_of(index, status, lives)])
+    return ABSENT if block == ABSENT else block * grid_of(a, b) + cell_of(a, b)
+
+
+@inlined
+def load_slot(index: Index, slot: int, a: Fighter, b: Fighter) -> None:
+    """Put two fighters, whose stats are set, in the state of `slot`."""
+    block, cell = slot // grid_of(a, b), slot % grid_of(a, b)
+    status, lives = index.keys[block, 0], index.keys[block, 1]
+    _unpack_status(a, status >> STATUS_BITS)
+    _unpack_status(b, status)
+    a.life, b.life = lives >> LIFE_BITS, lives & (1 << LIFE_BITS) - 1
+    a.mana = a.max_mana - cell // (b.max_mana + 1)
+    b.mana = b.max_mana - cell % (b.max_mana + 1)
+
+
+@kernel
+def _enter_blocks(index: Index, blocks: int) -> None:
+    for block in range(blocks):
+        index.table[place_of(index, index.keys[block, 0], index.keys[block, 1])] = block
+
+
+@kernel
+def describe_start(pair: Records) -> tuple[int, int, int]:
+    """The status, the lives and the cell of a pair of fighters."""
+    status, lives = key_of(pair[0], pair[1])
+    return status, lives, cell_of(pair[0], pair[1])
+
+
+@kernel
+def observe_slots(
+    index: Index, pair: Records, slots: Ints, seat: int, sheets: Observations, out: Observations
+) -> None:
+    for row, slot in enumerate(slots):
+        load_slot(index, slot, pair[0], pair[1])
+        observe(pair[seat], pair[1 - seat], sheets, out[row])
+
+
+@kernel
+def find_slots(index: Index, pair: Records, seen: Floats, seat: int, slots: Ints) -> None:
+    """The slots of full observations made from `seat`, or ABSENT."""
+    a, b = pair[0], pair[1]
+    for row in range(len(seen)):
+        recall(a, seat, seen[row])
+        recall(b, 1 - seat, seen[row])
+        in_grid = 0 <= a.mana <= a.max_mana and 0 <= b.mana <= b.max_mana
+        slots[row] = slot_of(index, a, b) if in_grid else ABSENT
+
+
+@kernel
+def read_states(index: Index, start: Records, slots: Ints, out: Records) -> None:
+    for row, slot in enumerate(slots):
+        out[row, 0], out[row, 1] = start[0], start[1]
+        load_slot(index, slot, out[row, 0], out[row, 1])

@@ -1,0 +1,70 @@
+"""Every way that one state can go on. The only place where the solver plays a turn."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from duel_agents.solver.indexing import cell_of, key_of, load_slot, Index
+from duel_env.arrays import Floats, Records
+from duel_env.engine.compiling import helper, inlined
+from duel_env.engine.dice import ENUMERATING_DICE, first_outcome, next_outcome
+from duel_env.engine.fighter import Fighter
+from duel_env.engine.records import Float64, Int32, Int64, record_dtype
+from duel_env.engine.turn import is_forced, play_turn, real_move
+
+
+class Outcome:
+    probability: Float64
+    status: Int64
+    lives: Int64
+    cell: Int32
+    result: Int32
+
+
+class Bench(NamedTuple):
+    """One thread's room to work in."""
+
+    before: Records
+    after: Records
+    dice: Records
+    outcomes: Records
+    weights: Floats  # [seat, choice]
+
+
+def new_bench(start: Records) -> Bench:
+    # Two charges of up to three times the speed, and whatever the powers add to each pair of rolls.
+    rolls = np.minimum(3 * start["mana_speed"].astype(np.int64), start["max_mana"])
+    room = int(np.prod(rolls)) * 64 + 2**16
+    outcomes = np.empty(room, record_dtype(Outcome))
+    dice = np.zeros(1, ENUMERATING_DICE)
+    return Bench(start.copy(), start.copy(), dice, outcomes, np.zeros((2, 4)))
+
+
+@inlined
+def enter_state(bench: Bench, index: Index, slot: int) -> None:
+    load_slot(index, slot, bench.before[0], bench.before[1])
+
+
+@inlined
+def plain_choice(me: Fighter, choice: int) -> int:
+    """The one choice that stands for all those with the same effect."""
+    return 0 if is_forced(me) else real_move(me, choice)
+
+
+@helper
+def list_outcomes(bench: Bench, choice_a: int, choice_b: int) -> int:
+    """Fill `bench.outcomes` for one pair of choices in the state entered, and count them."""
+    a, b, dice = bench.after[0], bench.after[1], bench.dice[0]
+    count = 0
+    first_outcome(dice)
+    while count < len(bench.outcomes):
+        bench.after[0], bench.after[1] = bench.before[0], bench.before[1]
+        outcome = bench.outcomes[count]
+        outcome.result = play_turn(a, b, choice_a, choice_b, dice)
+        outcome.probability = dice.probability
+        outcome.status, outcome.lives = key_of(a, b)
+        outcome.cell = cell_of(a, b)
+        count += dice.probability > 0
+        if not next_outcome(dice):
+            return count
+    raise MemoryError("a turn has more outcomes than the solver has room for")

@@ -1,0 +1,79 @@
+"""Finding the states that some pair of players can reach."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from duel_agents.solver.indexing import (
+    ABSENT,
+    Index,
+    build_index,
+    describe_start,
+    grid_of,
+    place_of,
+)
+from duel_agents.solver.outcomes import Bench, enter_state, list_outcomes, new_bench, plain_choice
+from duel_env.arrays import Bools, Ints, Records
+from duel_env.engine.compiling import kernel
+from duel_env.engine.fighter import ONGOING
+
+_OUTCOMES_A_CALL = 4_000_000
+_BLOCKS, _HEAD, _TAIL = range(3)
+
+
+def reachable_states(
+    start: Records, grid: int, on_progress: Callable[[int, int], None]
+) -> tuple[Ints, Bools]:
+    """The keys of the blocks reached, and `[block, cell]` flags for their states.
+
+    `on_progress` gets the states just expanded and the slots now held. It may raise to stop.
+    """
+    status, lives, cell = describe_start(start)
+    keys, live, queue = np.array([[status, lives]]), np.zeros(grid, np.bool_), np.zeros(grid, "u4")
+    live[cell], queue[0] = True, cell
+    index, counts, bench = build_index(keys, 1), np.array([1, 0, 1]), new_bench(start)
+    while counts[_HEAD] < counts[_TAIL]:
+        if counts[_BLOCKS] == len(keys):
+            keys, live, queue = (_doubled(array) for array in (keys, live, queue))
+            index = build_index(keys, counts[_BLOCKS])
+        head = counts[_HEAD]
+        _search(bench, index, live, queue, counts)
+        on_progress(counts[_HEAD] - head, counts[_BLOCKS] * grid)
+    return keys[: counts[_BLOCKS]], live.reshape(-1, grid)[: counts[_BLOCKS]]
+
+
+def _doubled(array: Records) -> Records:
+    larger = np.zeros((2 * len(array), *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+@kernel
+def _search(bench: Bench, index: Index, live: Bools, queue: Ints, counts: Ints) -> None:
+    """Breadth first. Returns, to be called again, when a block has no room or time is up."""
+    a, b = bench.before[0], bench.before[1]
+    grid, work = grid_of(a, b), 0
+    while counts[_HEAD] < counts[_TAIL] and work < _OUTCOMES_A_CALL:
+        enter_state(bench, index, np.int64(queue[counts[_HEAD]]))
+        for pair in range(16):
+            choice_a, choice_b = pair >> 2, pair & 3
+            if plain_choice(a, choice_a) != choice_a or plain_choice(b, choice_b) != choice_b:
+                continue
+            for outcome in bench.outcomes[: list_outcomes(bench, choice_a, choice_b)]:
+                work += 1
+                if outcome.result != ONGOING:
+                    continue
+                place = place_of(index, outcome.status, outcome.lives)
+                if index.table[place] == ABSENT:
+                    block = counts[_BLOCKS]
+                    if block == len(index.keys):
+                        return
+                    index.keys[block, 0], index.keys[block, 1] = outcome.status, outcome.lives
+                    index.table[place] = block
+                    counts[_BLOCKS] += 1
+                slot = index.table[place] * grid + outcome.cell
+                if not live[slot]:
+                    live[slot] = True
+                    queue[counts[_TAIL]] = slot
+                    counts[_TAIL] += 1
+        counts[_HEAD] += 1

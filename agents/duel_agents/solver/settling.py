@@ -1,0 +1,92 @@
+"""The values of a slab when every choice is fixed.
+
+Sweeps carry, beside each value, the chance that it accounts for. What is missing from 1 bounds the
+error, so the sweeps stop on a proof, not because they changed little.
+"""
+
+import itertools
+
+import numpy as np
+
+from duel_agents.solver.slabs import NET, Rows, Slab
+from duel_env.arrays import Floats, Ints
+from duel_env.engine.compiling import kernel
+
+TOLERANCE = 1e-11
+
+_EDGES_A_CALL = 20_000_000
+_PATIENCE = 100  # Sweeps.
+_LEAK = 1e-14  # Keeps the direct solve regular when a cycle is all but closed.
+
+
+def settle(slab: Slab, picks: Ints) -> None:
+    """Fill in the slab's values when each state plays its row number `picks[state]`."""
+    rows, size = slab.rows, len(slab.slots)
+    chosen = np.arange(size) * rows.width + picks
+    settled = (rows.outflow[chosen] == 0).astype(np.float64)
+    slab.values[:] = 0
+    sweeps = min(_PATIENCE, 1 + _EDGES_A_CALL // (int(rows.first_edge[-1]) + size))
+    for swept in itertools.count(sweeps, sweeps):
+        slab.check_stop()
+        missing, traps_known = _sweep(rows, chosen, slab.values, settled, sweeps)
+        if missing <= TOLERANCE:
+            return
+        # A direct solve fills in badly on many states, so they get longer to settle by sweeps.
+        if traps_known and swept >= _PATIENCE + np.count_nonzero(1 - settled > TOLERANCE) // 20:
+            _solve_directly(rows, chosen, slab.values, settled)
+            return
+
+
+@kernel
+def _sweep(
+    rows: Rows, chosen: Ints, values: Floats, settled: Floats, sweeps: int
+) -> tuple[float, bool]:
+    """Gauss-Seidel. Returns the most chance unaccounted for, and if all traps are found."""
+    last = values.shape[1] - 1  # WINS, or NET again where wins are not kept.
+    missing, woken = 1.0, 1
+    for _ in range(sweeps):
+        missing, woken, asleep = 0.0, 0, 0
+        for state in range(len(chosen)):
+            if 1 - settled[state] <= TOLERANCE:
+                continue
+            row = chosen[state]
+            chance = rows.exit_chance[row]
+            net, other = rows.exit_value[row, NET], rows.exit_value[row, last]
+            for edge in range(rows.first_edge[row], rows.first_edge[row + 1]):
+                target, weight = rows.targets[edge], rows.weights[edge]
+                chance += weight * settled[target]
+                net += weight * values[target, NET]
+                other += weight * values[target, last]
+            woken += settled[state] == 0 and chance > 0
+            asleep += chance == 0
+            outflow = rows.outflow[row]  # Dividing by it solves the self-loop.
+            settled[state] = chance / outflow
+            values[state, NET], values[state, last] = net / outflow, other / outflow
+            missing = max(missing, 1 - settled[state])
+        if missing <= TOLERANCE:
+            break
+        if asleep and not woken:  # No way out leads from those left: their fights are endless.
+            for state in range(len(chosen)):
+                if settled[state] == 0:
+                    settled[state] = 1
+    return missing, woken == 0
+
+
+def _solve_directly(rows: Rows, chosen: Ints, values: Floats, settled: Floats) -> None:
+    """Sparse LU for the states that sweeps leave, in cycles that are slow to break."""
+    from scipy import sparse
+    from scipy.sparse.linalg import splu
+
+    used = slice(rows.first_edge[-1])
+    shape = len(rows.outflow), len(chosen)
+    edges = sparse.csr_array((rows.weights[used], rows.targets[used], rows.first_edge), shape)
+    slow = 1 - settled > TOLERANCE
+    picked = chosen[slow]
+    scale = sparse.diags_array(1 / rows.outflow[picked])
+    steps = sparse.csr_array(scale @ edges[picked])
+    exits = scale @ np.column_stack([rows.exit_value[picked], rows.exit_chance[picked]])
+    known = steps[:, ~slow] @ np.column_stack([values, settled])[~slow]
+    system = sparse.eye_array(len(picked)) * (1 + _LEAK) - steps[:, slow]
+    solution = splu(sparse.csc_array(system)).solve(exits + known)
+    # Rounding and the leak scale a value and its chance alike, so their ratio is still right.
+    values[slow] = solution[:, :-1] / solution[:, -1:]

@@ -1,0 +1,112 @@
+"""Equilibrium strategies of a slightly discounted duel, by Shapley's iteration.
+
+Nothing here is proved: the caller certifies the strategies with exact best responses.
+"""
+
+import time
+
+import numpy as np
+
+from duel_agents.solver.matrix_games import Game, new_game, solve_game
+from duel_agents.solver.slabs import NET, Expander, Rows, Slab, is_played, value_ahead
+from duel_agents.solver.space import StateSpace
+from duel_env.arrays import Floats, Ints
+from duel_env.engine.compiling import inlined, kernel
+from duel_env.matchup import Pairing
+
+_MOST_SWEEPS = 400
+_NEWTON_STEPS = 40
+
+
+def discounted_strategies(
+    space: StateSpace,
+    pairing: Pairing,
+    discount: float,
+    values: Floats,
+    deadline: float,
+    workers: int | None = None,
+) -> Floats:
+    """`[seat, slot, move]` chances. `values` holds a first guess, and gets the game's values.
+
+    Past `deadline`, a `time.monotonic()`, each slab that is left gets only two sweeps.
+    """
+    strategies = np.zeros((2, space.slots, 4), np.float32)
+    precision = (1 - discount) * 1e-3
+
+    def iterate(slab: Slab) -> None:
+        room = new_game(), np.zeros((2, 4), np.int64), np.zeros((2, 4, 4))
+        mine = [seat[slab.slots.start : slab.slots.stop] for seat in strategies]
+        for sweep in range(_MOST_SWEEPS):
+            slab.check_stop()
+            change = _sweep(slab.rows, discount, precision, slab.values, *mine, *room)
+            if change < precision or (sweep and time.monotonic() > deadline):
+                return
+
+    Expander(space, pairing, 2, values).solve_backwards("Finding the equilibrium", iterate, workers)
+    return strategies
+
+
+@kernel
+def _sweep(
+    rows: Rows,
+    discount: float,
+    precision: float,
+    values: Floats,
+    strategy_a: Floats,
+    strategy_b: Floats,
+    game: Game,
+    choices: Ints,
+    parts: Floats,
+) -> float:
+    """Solve each state's game once. Returns the largest change of a value."""
+    change = 0.0
+    ahead, stay = parts[0], parts[1]
+    for state in range(len(values)):
+        height = width = 0
+        for choice in range(4):  # Attack is always open, so it pairs with every open choice.
+            if is_played(rows, 16 * state + 4 * choice):
+                choices[0, height] = choice
+                height += 1
+            if is_played(rows, 16 * state + choice):
+                choices[1, width] = choice
+                width += 1
+        if height == 0:
+            continue
+        for i in range(height):
+            for j in range(width):
+                row = 16 * state + 4 * choices[0, i] + choices[1, j]
+                ahead[i, j] = discount * value_ahead(rows, row, values)
+                stay[i, j] = discount * rows.stay[row]
+        value = _solve_state(game, height, width, ahead, stay, values[state, NET], precision)
+        change = max(change, abs(value - values[state, NET]))
+        values[state, NET] = value
+        for i in range(height):
+            strategy_a[state, choices[0, i]] = game.mixes[0, i]
+        for j in range(width):
+            strategy_b[state, choices[1, j]] = game.mixes[1, j]
+    return change
+
+
+@inlined
+def _solve_state(
+    game: Game, height: int, width: int, ahead: Floats, stay: Floats, value: float, precision: float
+) -> float:
+    """The v for which the game `ahead + stay * v` is worth v: Newton steps within a bracket."""
+    low, high = -1.0, 1.0
+    for _ in range(_NEWTON_STEPS):
+        for i in range(height):
+            for j in range(width):
+                game.payoff[i, j] = ahead[i, j] + stay[i, j] * value
+        solve_game(game, height, width)
+        gained = staying = 0.0
+        for i in range(height):
+            for j in range(width):
+                chance = game.mixes[0, i] * game.mixes[1, j]
+                gained += chance * ahead[i, j]
+                staying += chance * stay[i, j]
+        better = gained / (1 - staying)
+        if abs(better - value) < precision / 10:
+            return better
+        low, high = (value, high) if better > value else (low, value)
+        value = better if low < better < high else (low + high) / 2
+    return value

@@ -1,0 +1,123 @@
+"""What a solve would take, estimated from the sheets before any work is done."""
+
+from dataclasses import dataclass
+
+from duel_env.errors import InputError
+from duel_env.hero import Hero
+from duel_env.matchup import Matchup, Pairing
+from duel_env.powers import Power
+from duel_env.text import quote
+
+DEFAULT_MEMORY_MB = 2_000.0
+SLAB_SLOTS = 4_096
+
+# The powers that make a state more than life and mana.
+STATUS_POWERS = frozenset(
+    {Power.STUNNER, Power.TAUNT, Power.DIE_HARD, Power.HYPNOTIST, Power.STRATEGIST, Power.PADAWAN}
+)
+
+_QUICK_TRANSITIONS = 300e6  # A few seconds.
+_QUICK_JOB_TRANSITIONS = 2_500e6  # For a job of many solves.
+_BYTES_A_SLOT = 24  # Two values, a flag, a move and the search's queue.
+_BYTES_A_BLOCK = 80
+_BYTES_AN_EDGE = 18  # A target and a weight, and room to grow.
+_BYTES_A_SLAB_SLOT = 800  # Its rows, and a policy's observation.
+_SLABS_AT_ONCE = 2
+_HEALER_SLOWDOWN = 10  # Two healers make one large layer, which takes many sweeps.
+
+
+class TooLargeError(InputError):
+    """A matchup that the solver cannot hold within its memory limit."""
+
+
+@dataclass(frozen=True)
+class Size:
+    """Estimates, on the high side."""
+
+    states: float
+    transitions: float
+    megabytes: float
+
+
+def may_hold(hero: Hero, foe: Hero, power: Power) -> bool:
+    return power in hero.powers or (Power.PADAWAN in hero.powers and power in foe.powers)
+
+
+def healers(pairing: Pairing) -> list[bool]:
+    """For each seat, whether its life can rise again and again."""
+    seats = (pairing.hero, pairing.opponent), (pairing.opponent, pairing.hero)
+    return [may_hold(me, foe, Power.HEALING) and me.max_mana >= 10 for me, foe in seats]
+
+
+def inner_edges(pairing: Pairing) -> float:
+    """Edges from one state that may stay within its layer."""
+    a, b = _charge_rolls(pairing.hero, pairing.opponent), _charge_rolls(pairing.opponent, pairing.hero)
+    return a * b + (a + b) * (1 + 2 * any(healers(pairing))) + 8
+
+
+def estimate_size(pairing: Pairing, extra_bytes_a_state: int = 0) -> Size:
+    hero, foe = pairing.hero, pairing.opponent
+    grid = (hero.max_mana + 1) * (foe.max_mana + 1)
+    statuses = _statuses(hero, foe) * _statuses(foe, hero)
+    blocks = hero.hp * foe.hp * statuses
+    heals = healers(pairing)
+    layer = grid * statuses * (hero.hp if heals[0] else 1) * (foe.hp if heals[1] else 1)
+    slab = min(blocks * grid, max(layer, SLAB_SLOTS) * (1 if any(heals) else _SLABS_AT_ONCE))
+    memory = blocks * (grid * (_BYTES_A_SLOT + extra_bytes_a_state) + _BYTES_A_BLOCK)
+    memory += slab * (inner_edges(pairing) * _BYTES_AN_EDGE + _BYTES_A_SLAB_SLOT)
+    a, b = _charge_rolls(hero, foe), _charge_rolls(foe, hero)
+    return Size(blocks * grid, blocks * grid * (a * b + 3 * (a + b) + 11), memory / 1e6)
+
+
+def require_room(matchup: Matchup, memory_mb: float, extra_bytes_a_state: int = 0) -> None:
+    if not memory_mb > 0:
+        raise InputError(f"the memory limit must be above 0, not {quote(memory_mb)}")
+    for pairing in matchup.pairings:
+        size = estimate_size(pairing, extra_bytes_a_state)
+        if size.megabytes > memory_mb:
+            need = f"about {size.states:.2g} states and {size.megabytes:,.0f} MB"
+            raise too_large(pairing, need, memory_mb)
+
+
+def too_large(pairing: Pairing, need: str, memory_mb: float) -> TooLargeError:
+    return TooLargeError(
+        f"{quote(pairing.hero.name)} against {quote(pairing.opponent.name)} needs {need} to solve"
+        f" exactly, and the limit is {memory_mb:,g} MB. Raise it with --memory-mb (memory_mb=), or"
+        " simulate: `duel evaluate --method simulate`, `duel solve best-chain` and `duel train`"
+        " take heroes of any size."
+    )
+
+
+def is_quick(matchup: Matchup, memory_mb: float = DEFAULT_MEMORY_MB, solves: int = 1) -> bool:
+    """Whether the matchup fits, and `solves` passes over it take seconds rather than minutes."""
+    sizes = [estimate_size(pairing) for pairing in matchup.pairings]
+    work = sum(
+        size.transitions * (_HEALER_SLOWDOWN if all(healers(pairing)) else 1)
+        for size, pairing in zip(sizes, matchup.pairings, strict=True)
+    )
+    fits = all(size.megabytes <= memory_mb for size in sizes)
+    return fits and work <= _QUICK_TRANSITIONS and work * solves <= _QUICK_JOB_TRANSITIONS
+
+
+def _charge_rolls(me: Hero, foe: Hero) -> float:
+    """The outcomes of a charge, on average over the mana that it starts from."""
+    sides = me.mana_speed * (1.6 if may_hold(me, foe, Power.BERSERK) else 1)
+    sides = min(sides, me.max_mana)
+    return sides - sides * (sides - 1) / (2 * me.max_mana)
+
+
+def _statuses(me: Hero, foe: Hero) -> float:
+    """How many ways `me` can be, at one life and mana."""
+    count = 4.0 if may_hold(foe, me, Power.STUNNER) else 1.0
+    if may_hold(me, foe, Power.TAUNT):
+        count *= 2
+    if may_hold(me, foe, Power.STRATEGIST):
+        count *= 1.8
+    if may_hold(me, foe, Power.DIE_HARD):
+        recovers = may_hold(me, foe, Power.HEALING) or may_hold(me, foe, Power.STRATEGIST)
+        count *= 5 if recovers else 1 + 4 / me.hp
+    if may_hold(foe, me, Power.HYPNOTIST):
+        count *= 1 + len(me.powers) / 2
+    if Power.PADAWAN in me.powers:
+        count *= 1 + len(foe.powers - me.powers)
+    return count

@@ -1,0 +1,262 @@
+"""One slab of states as rows of transitions, and the backward pass over all the slabs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event, Lock, local
+from typing import NamedTuple
+
+import numpy as np
+
+from duel_agents.solver.indexing import Index, grid_of, place_of
+from duel_agents.solver.outcomes import Bench, enter_state, list_outcomes, new_bench, plain_choice
+from duel_agents.solver.space import StateSpace
+from duel_env.arrays import Bools, Floats, Ints
+from duel_env.engine.choices import chain_in_force
+from duel_env.engine.compiling import inlined, kernel
+from duel_env.engine.fighter import ATTACK, CHARGE, DEFEND, FIREBALL, LOSS, ONGOING, WIN
+from duel_env.matchup import Pairing
+from duel_env.policy import ask
+from duel_env.progress import progress
+from duel_env.setups import Setups
+from duel_env.threads import thread_pool
+
+# The columns of a table of values. A fight that never ends is worth 0 in both.
+NET, WINS = range(2)  # P(win) - P(loss), and P(win).
+
+_OUTCOMES_A_CALL = 4_000_000
+
+
+class Rows(NamedTuple):
+    """A row for each state of a slab and each open choice, or pair of open choices, in it.
+
+    A row that would repeat another, or whose state cannot be reached, is empty.
+    """
+
+    width: int  # Rows a state: 1, 4 or 16.
+    stay: Floats  # The chance of coming straight back to the same state.
+    outflow: Floats  # All the other chances, summed: 1 - stay would lose the small ones.
+    exit_chance: Floats  # Of ending the fight or leaving the slab.
+    exit_value: Floats  # [row, column]: what those exits are worth, times their chances.
+    first_edge: Ints  # The edges within the slab, in compressed sparse rows.
+    targets: Ints
+    weights: Floats
+
+
+@dataclass(frozen=True)
+class Slab:
+    slots: range
+    rows: Rows
+    values: Floats  # The slab's part of the table, to be filled in.
+    check_stop: Callable[[], None]  # To call between kernels: it raises after Ctrl-C.
+
+
+class _StoppedError(Exception):
+    pass
+
+
+class Expander:
+    """Builds slabs. The first `open_seats` seats get rows; the others play as `pairing` says."""
+
+    def __init__(self, space: StateSpace, pairing: Pairing, open_seats: int, values: Floats):
+        self.space = space
+        self.values = values
+        self._pairing = pairing
+        self._open_seats = open_seats
+        self._setups = Setups([pairing])
+        self._stopped = Event()
+        self._policy_lock = Lock()  # A user's policy need not be thread-safe.
+        self._thread = local()
+
+    def solve_backwards(
+        self, label: str, solve: Callable[[Slab], None], workers: int | None = None
+    ) -> None:
+        """Have `solve` fill in the values of every slab, the last turns of a fight first."""
+        with progress(label, self.space.slots) as advance, thread_pool(workers) as pool:
+            try:
+                for level in self.space.levels:
+                    solved = pool.map(lambda slots: solve(self.expand(slots)), level)
+                    for slots, _ in zip(level, solved, strict=True):
+                        advance(len(slots))
+            finally:
+                self._stopped.set()
+
+    def look_ahead(self, slot: int) -> Rows:
+        """The rows of one state of a solved table, in which every other state is an exit."""
+        return self.expand(range(slot, slot + 1), solved=self.space.slots).rows
+
+    def expand(self, slots: range, solved: int | None = None) -> Slab:
+        """`solved` is the number of slots with known values: by default, those before the slab."""
+        if not hasattr(self._thread, "bench"):
+            self._thread.bench = new_bench(self.space.start)
+        live, width = self.space.live[slots.start : slots.stop], 4**self._open_seats
+        count, room = len(slots) * width, int(np.count_nonzero(live) * self.space.edges_a_state)
+        stay, outflow, exit_chance = np.zeros((3, count))
+        exit_value, first_edge = np.zeros((count, self.values.shape[1])), np.zeros(count + 1, "i8")
+        edges = np.empty(room, np.int32), np.empty(room)
+        rows = Rows(width, stay, outflow, exit_chance, exit_value, first_edge, *edges)
+        where = self._thread.bench, self.space.index, slots.start, live
+        who = self._setups.chains[0], *(self._chances(slots, seat) for seat in range(2))
+        known = self.values[: slots.start if solved is None else solved]
+        state = 0
+        while state < len(slots):
+            self._check_stop()
+            state, full = _expand(*where, *who, known, rows, state)
+            if full:
+                room += room // 2 + 1024
+                larger = np.resize(rows.targets, room), np.resize(rows.weights, room)
+                rows = rows._replace(targets=larger[0], weights=larger[1])
+        return Slab(slots, rows, self.values[slots.start : slots.stop], self._check_stop)
+
+    def _chances(self, slots: range, seat: int) -> Floats:
+        """A policy's chances in each slot. Empty for a chain, or a seat whose choice is open."""
+        policy = self._pairing.policies[seat]
+        if policy is None or seat < self._open_seats:
+            return np.empty((0, 4))
+        states = np.flatnonzero(self.space.live[slots.start : slots.stop])
+        chances = np.zeros((len(slots), 4))
+        with self._policy_lock:
+            sheets = self._setups.sheets[0]
+            seen = self.space.observe(states + slots.start, seat, policy.observation, sheets)
+            chances[states] = ask(policy, seen)
+        return chances
+
+    def _check_stop(self) -> None:
+        if self._stopped.is_set():
+            raise _StoppedError
+
+
+@kernel
+def _expand(
+    bench: Bench,
+    index: Index,
+    first_slot: int,
+    live: Bools,
+    chains: Floats,
+    chances_a: Floats,
+    chances_b: Floats,
+    values: Floats,
+    rows: Rows,
+    first_state: int,
+) -> tuple[int, bool]:
+    """Fill in rows from `first_state` on. Returns where to go on, and if the edges are full."""
+    work = 0
+    for state in range(first_state, len(live)):
+        if work > _OUTCOMES_A_CALL:
+            return state, False
+        first_row = state * rows.width
+        for row in range(first_row, first_row + rows.width):
+            _clear_row(rows, row, rows.first_edge[first_row])
+        if not live[state]:
+            continue
+        enter_state(bench, index, first_slot + state)
+        _weigh_choices(bench, 0, rows.width >= 4, chains, chances_a, state)
+        _weigh_choices(bench, 1, rows.width == 16, chains, chances_b, state)
+        edge = rows.first_edge[first_row]
+        for pair in range(16):
+            row = first_row + (pair * rows.width >> 4)
+            weight = bench.weights[0, pair >> 2] * bench.weights[1, pair & 3]
+            if weight > 0:
+                count = list_outcomes(bench, pair >> 2, pair & 3)
+                if edge + count > len(rows.targets):
+                    return state, True
+                work += count
+                slab = first_slot, len(live), state
+                edge = _add_outcomes(bench, count, weight, index, slab, values, rows, row, edge)
+            rows.first_edge[row + 1] = edge
+    return len(live), False
+
+
+@inlined
+def _clear_row(rows: Rows, row: int, edge: int) -> None:
+    rows.stay[row] = rows.outflow[row] = rows.exit_chance[row] = 0
+    rows.first_edge[row + 1] = edge
+    for column in range(rows.exit_value.shape[1]):
+        rows.exit_value[row, column] = 0
+
+
+@inlined
+def _weigh_choices(
+    bench: Bench, seat: int, is_open: bool, chains: Floats, chances: Floats, state: int
+) -> None:
+    """Weigh a seat's choices, merging those that become the same move."""
+    me, weights = bench.before[seat], bench.weights[seat]
+    weights[0] = weights[1] = weights[2] = weights[3] = 0
+    for choice in range(4):
+        if is_open:
+            weights[plain_choice(me, choice)] = 1
+        elif len(chances):
+            weights[plain_choice(me, choice)] += chances[state, choice]
+        else:
+            weights[plain_choice(me, choice)] += chains[seat, chain_in_force(me), choice]
+
+
+@inlined
+def _add_outcomes(
+    bench: Bench,
+    count: int,
+    weight: float,
+    index: Index,
+    slab: tuple[int, int, int],
+    values: Floats,
+    rows: Rows,
+    row: int,
+    edge: int,
+) -> int:
+    """Sort outcomes into staying, edges and exits. Returns the next free edge."""
+    first_slot, size, state = slab
+    grid, with_wins = grid_of(bench.before[0], bench.before[1]), values.shape[1] > WINS
+    status = lives = block = -1
+    inner = leaving = net = wins = 0.0
+    for outcome in bench.outcomes[:count]:
+        chance = weight * outcome.probability
+        if outcome.result != ONGOING:
+            leaving += chance
+            net += chance * (int(outcome.result == WIN) - int(outcome.result == LOSS))
+            wins += chance * (outcome.result == WIN)
+            continue
+        if outcome.status != status or outcome.lives != lives:
+            status, lives = outcome.status, outcome.lives
+            block = index.table[place_of(index, status, lives)]
+        slot = block * grid + outcome.cell
+        if slot == first_slot + state:
+            rows.stay[row] += chance
+        elif first_slot <= slot < first_slot + size:
+            rows.targets[edge], rows.weights[edge] = slot - first_slot, chance
+            inner += chance
+            edge += 1
+        elif 0 <= slot < len(values):
+            leaving += chance
+            net += chance * values[slot, NET]
+            wins += chance * values[slot, WINS] if with_wins else 0.0
+        else:
+            raise RuntimeError("a fight went back to a layer that it had left")
+    rows.outflow[row] += inner + leaving
+    rows.exit_chance[row] += leaving
+    rows.exit_value[row, NET] += net
+    if with_wins:
+        rows.exit_value[row, WINS] += wins
+    return edge
+
+
+def row_of_each_move(rows: Rows) -> Ints:
+    """For rows of width 4, `[state, move]`: the row that a move plays, its own being empty or not.
+
+    A forced hero has only its first row. Any other lacks at most charge or fireball.
+    """
+    played = (rows.outflow + rows.stay > 0).reshape(-1, 4)
+    stand_in = np.where(played[:, [DEFEND]], [ATTACK, ATTACK, FIREBALL, CHARGE], ATTACK)
+    return np.where(played, np.arange(4), stand_in) + 4 * np.arange(len(played))[:, None]
+
+
+@inlined
+def is_played(rows: Rows, row: int) -> bool:
+    return bool(rows.outflow[row] > 0 or rows.stay[row] > 0)
+
+
+@inlined
+def value_ahead(rows: Rows, row: int, values: Floats) -> float:
+    """The net value of all that a row leads to, but for its own state."""
+    total: float = rows.exit_value[row, NET]
+    for edge in range(rows.first_edge[row], rows.first_edge[row + 1]):
+        total += rows.weights[edge] * values[rows.targets[edge], NET]
+    return total

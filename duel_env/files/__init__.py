@@ -1,0 +1,1 @@
+"""Reading what users save, and writing what they keep."""

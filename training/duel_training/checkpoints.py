@@ -1,0 +1,76 @@
+"""Saving a model's state as tensors and plain values, which load without running any code."""
+
+import io
+import pickle
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from duel_env.errors import InputError, located
+from duel_env.files.writing import FORMAT, check_format, write_file
+from duel_env.text import printable
+
+_COUNTERS = (
+    *("num_timesteps", "_n_updates", "_episode_num", "_current_progress_remaining"),
+    *("_n_calls", "exploration_rate"),  # DQN's.
+)
+_BUFFER_ARRAYS = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
+_BUFFERS_KEPT = 2
+_DAMAGE = (zipfile.BadZipFile, pickle.UnpicklingError, EOFError, OSError, RuntimeError)
+_DAMAGE_IN_CONTENT = (AttributeError, LookupError, TypeError, ValueError)
+
+
+def save_tensors(path: Path, content: dict[str, Any]) -> None:
+    data = io.BytesIO()
+    torch.save({"format": FORMAT} | content, data)
+    path.parent.mkdir(exist_ok=True)
+    write_file(path, data.getvalue())
+
+
+@contextmanager
+def saved_tensors(path: Path) -> Iterator[dict[str, Any]]:
+    """A file's content. Content that does not fit its use in the block is reported as damage."""
+    with located(printable(str(path))):
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if archive.testzip() is not None:  # torch does not check these sums itself.
+                    raise zipfile.BadZipFile
+            content = torch.load(path, map_location="cpu", weights_only=True)
+            check_format(content["format"])
+            yield content
+        except InputError:
+            raise
+        except _DAMAGE + _DAMAGE_IN_CONTENT:
+            advice = "move it away to fall back on the checkpoint before it"
+            raise InputError(f"the file is missing, damaged or not this run's: {advice}") from None
+
+
+def save_checkpoint(path: Path, model: Any, extras: dict[str, Any]) -> None:
+    """A replay buffer is large, so it goes in a file beside, and only the last few are kept."""
+    if (buffer := getattr(model, "replay_buffer", None)) is not None:
+        arrays = {name: torch.from_numpy(getattr(buffer, name)) for name in _BUFFER_ARRAYS}
+        save_tensors(_buffer_of(path), arrays | {"pos": buffer.pos, "full": buffer.full})
+    counters = {name: getattr(model, name) for name in _COUNTERS if hasattr(model, name)}
+    save_tensors(path, model.get_parameters() | {"counters": counters} | extras)
+    for old in sorted(path.parent.glob("buffer-*.pt"))[:-_BUFFERS_KEPT]:
+        old.unlink()
+
+
+def restore_model(path: Path, content: dict[str, Any], model: Any) -> None:
+    model.set_parameters({name: content[name] for name in model.get_parameters()})
+    for name in _COUNTERS:
+        if hasattr(model, name):
+            setattr(model, name, content["counters"][name])
+    if (buffer := getattr(model, "replay_buffer", None)) is not None:
+        with saved_tensors(_buffer_of(path)) as saved:
+            for name in _BUFFER_ARRAYS:
+                getattr(buffer, name)[:] = saved[name].numpy()
+            buffer.pos, buffer.full = saved["pos"], saved["full"]
+
+
+def _buffer_of(checkpoint: Path) -> Path:
+    return checkpoint.with_name(checkpoint.name.replace("step", "buffer"))

@@ -1,0 +1,126 @@
+"""From an agent to a chain that keeps as much of its strength as a chain can."""
+
+import os
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+
+from duel_agents.best_chains import SEARCH_TURNS, Judge
+from duel_agents.players import AgentLike, as_player
+from duel_agents.refinement import EVALUATIONS
+from duel_agents.scores import Score
+from duel_agents.search import Objective
+from duel_env.arena import Arena
+from duel_env.arrays import Floats
+from duel_env.chain import Chain
+from duel_env.errors import InputError
+from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
+from duel_env.moves import IDLE
+from duel_env.policy import Policy
+from duel_env.progress import progress
+from duel_env.seeds import derive_seed
+from duel_training.courses import DuelCourse
+from duel_training.descriptions import DuelPlan, describe_opponents
+from duel_training.isolation import isolated
+from duel_training.learning import Learner, describe_run
+from duel_training.loading import TrainedAgent, load_agent
+from duel_training.results import Stage
+
+CHAIN_POLICY_STEPS = 600_000
+
+_WATCHED_FIGHTS, _WATCHED_TURNS = 1_024, 200
+_SMOOTHING = 0.12  # Gradients cannot revive a move that starts at 0.
+_NEGLIGIBLE = 0.01
+
+
+@dataclass(frozen=True)
+class Export:
+    """The chain, its score on fights that did not choose it, and what each stage reached."""
+
+    chain: Chain
+    result: Score
+    stages: tuple[Stage, ...]
+
+    @property
+    def chain_score(self) -> float:
+        return self.result.score
+
+
+def export_chain(
+    agent: AgentLike,
+    *,
+    refine: bool = False,
+    steps: int = CHAIN_POLICY_STEPS,
+    seed: int = 0,
+    max_turns: int = DEFAULT_MAX_TURNS,
+    workers: int | None = None,
+    **where: Unpack[MatchupArguments],
+) -> Export:
+    """Find a chain for a run's folder, an SB3 model or any other agent. Nothing is written.
+
+    A chain policy trains for `steps` from the agent's move frequencies and from other starts.
+    A search over whole-percentage chains, as written on the sheet, then finishes the job.
+    `refine` adds the solver's search. A run brings its own matchup.
+    """
+    if isinstance(agent, str | os.PathLike):
+        agent = load_agent(agent)
+    if not isinstance(policy := as_player(agent), Policy):
+        raise InputError("export_chain takes a run's folder, an SB3 model, a Policy or a function")
+    matchup = agent.matchup if isinstance(agent, TrainedAgent) and not where else Matchup.of(**where)
+    judge = Judge(False, derive_seed(seed, "export"), max_turns, workers=workers)
+
+    def stage(label: str, chain: Chain) -> Stage:
+        return Stage(label=label, chain=chain, result=judge.score(matchup.played_by(chain)))
+
+    with isolated():
+        frequencies = move_frequencies(matchup.played_by(policy), seed, max_turns)
+    stages = [stage("move frequencies", Chain.from_distribution(frequencies))]
+    starts = {
+        "the frequencies": frequencies,
+        "the sheet": np.array(matchup.hero.behaviour.distribution),
+        "even odds": np.full(4, 0.25),
+    }
+    with progress("Exporting", len(starts) + 1) as advance:
+        for name, start in starts.items():
+            chain = _train_chain_policy(matchup, start, steps, derive_seed(seed, name), max_turns)
+            stages.append(stage(f"chain policy from {name}", chain))
+            advance(1)
+        known = [matchup.hero.behaviour, *(each.chain for each in stages)]
+        chain = judge.search(Objective.of(matchup), SEARCH_TURNS, known)[0][0]
+    stages.append(stage("search on the simulator", chain))
+    if refine:
+        stages.append(stage("refined by the solver", solve_chain(matchup, chain, seed, max_turns)[0]))
+    return Export(stages[-1].chain, stages[-1].result, tuple(stages))
+
+
+def solve_chain(matchup: Matchup, start: Chain, seed: int, max_turns: int) -> tuple[Chain, Score]:
+    """What `best_chain` finds when it is also told of `start`."""
+    judge = Judge.for_job(matchup, "auto", EVALUATIONS, derive_seed(seed, "solve"), max_turns)
+    return judge.best(matchup, starts=[start])
+
+
+def move_frequencies(matchup: Matchup, seed: int, max_turns: int) -> Floats:
+    """How often the hero really plays each move, on the turns when it has a choice."""
+    arena = Arena(matchup, _WATCHED_FIGHTS, max_turns=max_turns)
+    arena.seed_all(derive_seed(seed, "frequencies"))
+    arena.restart(arena.everyone)
+    counts = np.zeros(IDLE)
+    for _ in range(_WATCHED_TURNS):
+        free = ~(arena.fighters["stunned"][:, 0] | (arena.fighters["taunt_role"][:, 0] != 0))
+        moves = arena.play(arena.choices(), restart_at_once=True).report["move"]
+        counts += np.bincount(moves[free], minlength=IDLE)
+    return np.asarray(counts / counts.sum())
+
+
+def _train_chain_policy(
+    matchup: Matchup, start: Floats, steps: int, seed: int, max_turns: int
+) -> Chain:
+    course = DuelCourse(matchup, "basic", max_turns)
+    opponents = describe_opponents(matchup)
+    plan = DuelPlan(hero=matchup.hero, opponents=opponents, observation="basic", max_turns=max_turns)
+    learner = Learner(describe_run(course, "chain-ppo", steps, seed, None, duel=plan), course)
+    learner.agent.policy.start_from((1 - _SMOOTHING) * start + _SMOOTHING / len(start))
+    learner.learn()
+    learned = np.array(learner.agent.policy.distribution)
+    return Chain.from_distribution(np.where(learned < _NEGLIGIBLE, 0, learned))

@@ -1,0 +1,70 @@
+"""From an observation to what a network is fed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from torch import nn
+
+from duel_env.batches import Batch
+from duel_training.descriptions import Input
+
+_SURVEY_STEPS = 150
+_GAUGES = ("life", "mana", "opponent_life", "opponent_mana")
+
+
+def survey_inputs(arena: Batch) -> list[Input]:
+    """The indices that vary under random play. The rest would only slow the network down."""
+    generator = np.random.default_rng(0)
+    arena.seed_all(0)
+    arena.restart(arena.everyone)
+    seen = arena.observe()
+    low, high = seen.min(axis=0), seen.max(axis=0)
+    for _ in range(_SURVEY_STEPS):
+        masks = arena.masks()
+        seen = arena.step((generator.random(masks.shape) * masks).argmax(axis=1)).observations
+        low, high = np.minimum(low, seen.min(axis=0)), np.maximum(high, seen.max(axis=0))
+    return [
+        Input(index=index, low=0, high=1, gauge=True)
+        if name in _GAUGES
+        else Input(index=index, low=float(low[index]), high=float(high[index]))
+        for index, name in enumerate(arena.observation_names)
+        if name in _GAUGES or high[index] > low[index]
+    ]
+
+
+class Trunk(BaseFeaturesExtractor):
+    """Scaled inputs, then the layers that the actor and the critic share.
+
+    Each gauge of life or mana is also cut into `ramps` pieces, because the best move often turns
+    on a single point of it, which a small network is slow to see in one number.
+    """
+
+    columns: torch.Tensor
+    scale: torch.Tensor
+    offset: torch.Tensor
+
+    def __init__(
+        self, space: spaces.Box, inputs: Sequence[Input], ramps: int, layers: Sequence[int]
+    ) -> None:
+        spans = [(each.index, each.low, each.high) for each in inputs]
+        for each in inputs:
+            spans += [(each.index, k / ramps, (k + 1) / ramps) for k in range(ramps * each.gauge)]
+        if any(index >= space.shape[0] or low >= high for index, low, high in spans):
+            raise ValueError("the network's inputs do not fit the observation")
+        widths = [len(spans), *layers]
+        super().__init__(space, widths[-1])
+        columns, low, high = (torch.tensor(part) for part in zip(*spans, strict=True))
+        self.register_buffer("columns", columns, persistent=False)
+        self.register_buffer("scale", 2 / (high - low), persistent=False)
+        self.register_buffer("offset", -(high + low) / (high - low), persistent=False)
+        self.layers = nn.Sequential()
+        for before, after in zip(widths, layers, strict=False):
+            self.layers.extend([nn.Linear(before, after), nn.ReLU(inplace=True)])
+
+    def forward(self, observations: torch.Tensor) -> torch.Tensor:
+        picked = observations.gather(1, self.columns.expand(len(observations), -1))
+        features: torch.Tensor = self.layers(picked.mul_(self.scale).add_(self.offset).clamp_(-1, 1))
+        return features

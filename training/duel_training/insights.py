@@ -1,0 +1,69 @@
+"""The data behind a report's pictures."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from duel_agents.scores import tally_scores
+from duel_agents.simulation import play_out
+from duel_env.arena import Arena
+from duel_env.arrays import Ints
+from duel_env.chain import Chain
+from duel_env.matchup import Matchup
+from duel_env.policy import Policy, ask
+from duel_env.seeds import derive_seed
+from duel_training.results import Landscape, MoveMap
+
+_MOST_MANAS = 21
+_LOW_LIFE = 0.3
+_LANDSCAPE_STEPS = 15
+_LANDSCAPE_FIGHTS = 3_000
+
+
+def move_maps(matchup: Matchup, agent: Policy) -> list[MoveMap]:
+    """Against the first opponent: at the start, with the hero low, and with the opponent low."""
+    pairing = replace(matchup.pairings[0], weight=1.0)
+    own, theirs = (_manas(hero.max_mana) for hero in (pairing.hero, pairing.opponent))
+    arena = Arena(Matchup((pairing,)), len(own) * len(theirs))
+    maps = []
+    for low_seat in (None, 0, 1):
+        arena.restart(arena.everyone)
+        fighters = arena.fighters
+        fighters["mana"] = np.stack(np.meshgrid(own, theirs), axis=-1).reshape(-1, 2)
+        if low_seat is not None:
+            fighters["life"][:, low_seat] = np.ceil(_LOW_LIFE * fighters["hp"][:, low_seat])
+        title = "life {} against {}".format(*fighters["life"][0])
+        choices = arena.choices(ask(agent, arena.observe(0, agent.observation)).argmax(axis=1))
+        moves = arena.play(choices).report["move"].reshape(len(theirs), len(own))
+        manas = {"manas": own.tolist(), "opponent_manas": theirs.tolist()}
+        maps.append(MoveMap(title=title, moves=moves.tolist(), **manas))
+    return maps
+
+
+def landscape(matchup: Matchup, chain: Chain, seed: int, max_turns: int) -> Landscape:
+    """The second and third likeliest moves vary, the likeliest makes up, the last one stays."""
+    centre = np.array(chain.distribution)
+    rest, x, y, kept = np.argsort(-centre, kind="stable").tolist()
+    shares = np.linspace(0, 1 - centre[kept], _LANDSCAPE_STEPS + 1)
+    cells = [(j, i) for j in range(len(shares)) for i in range(len(shares) - j)]
+    points = np.tile(centre, (len(cells), 1))
+    points[:, [y, x]] = shares[cells]
+    points[:, rest] = np.maximum(shares[-1] - points[:, x] - points[:, y], 0)
+    chains = map(Chain.from_distribution, points)
+    pairings = [pairing.played_by(each) for each in chains for pairing in matchup.pairings]
+    each_pairing = max(1, _LANDSCAPE_FIGHTS // len(matchup.pairings) // (1 if matchup.scripted else 10))
+    seeds = [derive_seed(seed, "landscape")] * len(pairings)
+    tallies = play_out(pairings, each_pairing, seeds, max_turns)
+    means = tally_scores(tallies).reshape(len(cells), -1) @ [p.weight for p in matchup.pairings]
+    by_cell = dict(zip(cells, means.round(4).tolist(), strict=True))
+    return Landscape(
+        moves=(x, y),
+        rest=rest,
+        shares=shares.tolist(),
+        scores=[[by_cell.get((j, i)) for i in range(len(shares))] for j in range(len(shares))],
+        fights=each_pairing * len(matchup.pairings),
+    )
+
+
+def _manas(most: int) -> Ints:
+    return np.unique(np.linspace(0, most, _MOST_MANAS).round().astype(np.int64))

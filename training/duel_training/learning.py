@@ -1,0 +1,169 @@
+"""The training loop of both games: schedules, logs, checkpoints and resuming.
+
+At each checkpoint the fights restart and every generator is seeded from the run's seed and the
+step. So a resumed run goes on exactly as it would have, and no generator's state is stored.
+"""
+
+import json
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.logger import Logger
+
+from duel_env.batch_env import BatchEnv
+from duel_env.errors import require_whole
+from duel_env.progress import progress
+from duel_env.seeds import derive_seed
+from duel_training.checkpoints import restore_model, save_checkpoint, save_tensors, saved_tensors
+from duel_training.descriptions import RunDescription, package_versions
+from duel_training.inputs import survey_inputs
+from duel_training.isolation import isolated, seed_globals
+from duel_training.logs import CLOCK, STEPS, LogRow, Logs
+from duel_training.recipes import build_model, choose_settings
+from duel_training.run_folder import RunFolder
+from duel_training.vec_env import LeanVecEnv
+
+CHECKPOINTS = 20
+MOST_STEPS = 10**11
+
+_LOG_ROWS = 100
+_SURVEY_FIGHTS = 512
+
+
+class Course(ABC):
+    """What a model trains on, and how it is measured at each checkpoint."""
+
+    @abstractmethod
+    def make_env(self, n_envs: int) -> BatchEnv: ...
+
+    @abstractmethod
+    def measure(self, model: Any, seed: int) -> LogRow: ...
+
+    def enrol(self, model: Any) -> None:  # noqa: B027
+        """Called once with the new model."""
+
+    def reach_checkpoint(self, model: Any) -> dict[str, Any]:
+        """Whatever else a checkpoint must hold, as tensors and plain values."""
+        return {}
+
+    def restore(self, saved: dict[str, Any]) -> None:  # noqa: B027
+        """Take back what `reach_checkpoint` gave."""
+
+
+def describe_run(
+    course: Course, algo: str, steps: int, seed: int, overrides: Mapping[str, Any] | None, **game: Any
+) -> RunDescription:
+    steps = require_whole("steps", steps, 1, MOST_STEPS)
+    return RunDescription(
+        algo=algo,
+        steps=steps,
+        seed=require_whole("seed", seed, 0),
+        settings=json.loads(json.dumps(choose_settings(algo, steps, overrides))),
+        inputs=survey_inputs(course.make_env(_SURVEY_FIGHTS).arena),
+        versions=package_versions(),
+        **game,
+    )
+
+
+class Learner(BaseCallback):
+    """A model in training. Making one, or restoring it, writes nothing."""
+
+    def __init__(self, description: RunDescription, course: Course) -> None:
+        super().__init__()
+        self._run, self._course = description, course
+        self._env = LeanVecEnv(course.make_env(description.settings["n_envs"]))
+        with isolated():
+            seed_globals(derive_seed(description.seed, "weights"))
+            self.agent = build_model(
+                description.algo, description.settings, description.inputs, self._env
+            )
+            course.enrol(self.agent)
+        self.agent.set_logger(Logger(None, []))
+        self.rows: list[LogRow] = []
+
+    def restore(self, folder: RunFolder) -> None:
+        if (path := folder.last_checkpoint) is not None:
+            with saved_tensors(path) as saved:
+                restore_model(path, saved, self.agent)
+                self._course.restore(saved["course"])
+                self.rows = json.loads(saved["log"])
+
+    def learn(
+        self, folder: RunFolder | None = None, watch: Callable[[Any], None] | None = None
+    ) -> None:
+        """Train up to the target. `watch` gets the model after every update."""
+        self._folder, self._watch = folder, watch
+        self._logs = None if folder is None else Logs(folder.path, self.rows)
+        self._seen = self.agent.num_timesteps
+        self._started = time.monotonic() - (self.rows[-1]["time/elapsed"] if self.rows else 0)
+        with isolated(), progress(f"Training {self._run.algo}", self._run.steps) as self._advance:
+            self._advance(self._seen)
+            if (left := self._run.steps - self._seen) > 0:
+                self._start_afresh()
+                self.agent.learn(left, self, log_interval=None, reset_num_timesteps=False)
+        if folder is not None:
+            weights = {"policy": self.agent.policy.state_dict(), "steps": self.agent.num_timesteps}
+            save_tensors(folder.weights, weights)
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _on_rollout_start(self) -> None:
+        self._after_update()
+        settings = self._run.settings
+        if (final := settings.get("final_ent_coef")) is not None:
+            left = 1 - self.agent.num_timesteps / self._run.steps
+            self.agent.ent_coef = final + (settings["ent_coef"] - final) * left
+
+    def _on_training_end(self) -> None:
+        self._after_update()
+
+    def _after_update(self) -> None:
+        before, steps = self._seen, self.agent.num_timesteps
+        if steps == before:
+            return
+        self._seen = steps
+        self._advance(steps - before)
+        if self._watch is not None:
+            self._watch(self.agent)
+        at_log, at_checkpoint = (
+            steps * marks // self._run.steps > before * marks // self._run.steps
+            for marks in (_LOG_ROWS, CHECKPOINTS)
+        )
+        if at_log and self._folder is not None:
+            self._log(with_scores=at_checkpoint)
+        if at_checkpoint:
+            extras = {"course": self._course.reach_checkpoint(self.agent)}
+            if self._folder is not None and self._logs is not None:
+                path = self._folder.checkpoint(steps)
+                save_checkpoint(path, self.agent, extras | {"log": json.dumps(self.rows)})
+                self._logs.write(self.rows)
+            self._start_afresh()
+
+    def _log(self, with_scores: bool) -> None:
+        row: LogRow = {STEPS: self.agent.num_timesteps, CLOCK: time.time()}
+        row["time/elapsed"] = time.monotonic() - self._started
+        row |= self._env.take_episode_means()
+        row |= {name: float(value) for name, value in self.agent.logger.name_to_value.items()}
+        if with_scores:
+            row |= self._course.measure(self.agent, derive_seed(self._run.seed, "learning curve"))
+        self.rows.append(row)
+
+    def _start_afresh(self) -> None:
+        seed = derive_seed(self._run.seed, "segment", self.agent.num_timesteps)
+        seed_globals(seed)
+        self.agent.action_space.seed(seed)
+        self.agent._last_obs = self._env.restart(seed)
+        self.agent._last_episode_starts = np.ones(self._env.num_envs, np.bool_)
+
+
+def logged_rows(folder: RunFolder) -> list[LogRow]:
+    """The log, as of the last checkpoint."""
+    if folder.last_checkpoint is None:
+        return []
+    with saved_tensors(folder.last_checkpoint) as saved:
+        return list(json.loads(saved["log"]))

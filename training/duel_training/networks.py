@@ -1,0 +1,91 @@
+"""SB3 policies that compute their categorical distribution directly.
+
+With networks this small, building a `torch.distributions` object costs as much as the layers.
+"""
+
+from typing import Any
+
+import torch
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.type_aliases import Schedule
+from torch import Tensor, nn
+
+_MASKED = -1e8
+
+
+class _Direct:
+    features_extractor: Any
+    mlp_extractor: Any
+    action_net: Any
+    value_net: Any
+
+    def move_logits(self, observations: Tensor) -> Tensor:
+        latent = self.mlp_extractor.forward_actor(self.features_extractor(observations))
+        logits: Tensor = self.action_net(latent)
+        return logits
+
+    def forward(
+        self, obs: Any, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        log_chances, values = self._heads(obs, action_masks)
+        if deterministic:
+            actions = log_chances.argmax(dim=0)
+        else:
+            totals = log_chances.exp().cumsum(dim=0)
+            actions = (totals[:-1] <= torch.rand(len(obs)) * totals[-1]).sum(dim=0)
+        return actions, values, log_chances.gather(0, actions[None])[0]
+
+    def evaluate_actions(
+        self, obs: Any, actions: Tensor, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        log_chances, values = self._heads(obs, action_masks)
+        entropy = -(log_chances.exp() * log_chances).sum(dim=0)
+        return values, log_chances.gather(0, actions.long().view(1, -1))[0], entropy
+
+    def _heads(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+        """Log chances as `[action, sample]`, the layout in which torch vectorises a softmax."""
+        actor, critic = self.mlp_extractor(self.features_extractor(observations.float()))
+        logits = self.action_net(actor)
+        if masks is not None:
+            logits = logits.masked_fill(torch.as_tensor(masks).view(logits.shape) == 0, _MASKED)
+        return logits.T.contiguous().log_softmax(dim=0), self.value_net(critic)
+
+
+class DirectPolicy(_Direct, ActorCriticPolicy):
+    pass
+
+
+class MaskedPolicy(_Direct, MaskableActorCriticPolicy):
+    pass
+
+
+class _FixedLogits(nn.Module):
+    def __init__(self, count: int) -> None:
+        super().__init__()
+        self.logits = nn.Parameter(torch.zeros(count))
+
+    def forward(self, latent: Tensor) -> Tensor:
+        return self.logits.expand(len(latent), -1)
+
+
+class ChainPolicy(DirectPolicy):
+    """An SB3 policy whose actor ignores the state, and so is a chain. The critic still sees it.
+
+    Use it as in `PPO(ChainPolicy, env)`, and read the result in `distribution`.
+    """
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        super()._build(lr_schedule)
+        self.action_net = _FixedLogits(self.action_net.out_features)
+        settings = self.optimizer_kwargs | {"lr": lr_schedule(1)}
+        self.optimizer = self.optimizer_class(self.parameters(), **settings)
+
+    @property
+    def distribution(self) -> list[float]:
+        """The chance of each move."""
+        return list(self.action_net.logits.detach().double().softmax(dim=0).tolist())
+
+    def start_from(self, distribution: Any) -> None:
+        with torch.no_grad():
+            self.action_net.logits.copy_(torch.as_tensor(distribution).log())

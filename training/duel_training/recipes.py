@@ -1,0 +1,216 @@
+"""Each algorithm's settings, and building an SB3 model from them.
+
+Settings are plain JSON, so that a run can be rebuilt without unpickling anything.
+"""
+
+import inspect
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import A2C, DQN, PPO
+from stable_baselines3.common.base_class import BaseAlgorithm
+from stable_baselines3.common.utils import LinearSchedule
+from stable_baselines3.common.vec_env import VecEnv
+from torch import nn
+
+from duel_env.errors import Faults, InputError, require_choice, require_whole
+from duel_env.text import quote
+from duel_training.descriptions import Input
+from duel_training.inputs import Trunk
+from duel_training.networks import ChainPolicy, DirectPolicy, MaskedPolicy
+
+Settings = dict[str, Any]
+
+LEAST_ROLLOUTS = 20  # A short run gets fewer environments, so that it still has updates to make.
+
+_ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh}
+# Ours, beside the algorithm's own arguments.
+_OWN = {
+    "n_envs": 1024,
+    "ramps": 0,
+    "trunk": [],
+    "net_arch": [],
+    "activation": "relu",
+    "final_learning_rate": 0.0,
+}
+_RESERVED = {
+    *("self", "policy", "env", "seed", "device", "verbose", "tensorboard_log", "policy_kwargs"),
+    *("rollout_buffer_class", "rollout_buffer_kwargs", "replay_buffer_class"),
+    *("replay_buffer_kwargs", "optimize_memory_usage", "_init_setup_model"),
+    *("use_sde", "sde_sample_freq"),
+}
+_COUNTS = {"n_envs", "n_steps", "batch_size", "n_epochs", "buffer_size", "train_freq"}
+_COUNTS |= {"gradient_steps", "target_update_interval", "stats_window_size"}
+_SHARES = {"gamma", "gae_lambda", "tau", "exploration_fraction"}
+_SHARES |= {"exploration_initial_eps", "exploration_final_eps"}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    algorithm: type[BaseAlgorithm]
+    policy: Any
+    steps: int
+    settings: Settings
+
+
+_PPO = {
+    "n_steps": 16,
+    "batch_size": 2048,
+    "n_epochs": 1,
+    "gamma": 0.995,
+    "gae_lambda": 0.8,
+    "ent_coef": 0.03,
+    "final_ent_coef": 0.0,
+    "learning_rate": 5e-3,
+    "ramps": 8,
+    "trunk": [64, 64],
+}
+
+RECIPES = {
+    "ppo": Recipe(PPO, DirectPolicy, 5_000_000, _PPO),
+    "a2c": Recipe(
+        A2C,
+        DirectPolicy,
+        5_000_000,
+        {
+            "n_envs": 512,
+            "n_steps": 8,
+            "gamma": 0.995,
+            "gae_lambda": 0.8,
+            "ent_coef": 0.03,
+            "final_ent_coef": 0.0,
+            "learning_rate": 5e-3,
+            "normalize_advantage": True,
+            "use_rms_prop": False,
+            "ramps": 8,
+            "trunk": [64, 64],
+        },
+    ),
+    "dqn": Recipe(
+        DQN,
+        "MlpPolicy",
+        2_000_000,
+        {
+            "n_envs": 256,
+            "train_freq": 2,
+            "gradient_steps": 1,
+            "batch_size": 512,
+            "buffer_size": 50_000,
+            "learning_starts": 5_000,
+            "target_update_interval": 10_000,
+            "exploration_fraction": 0.3,
+            "exploration_final_eps": 0.05,
+            "gamma": 0.99,
+            "learning_rate": 3e-3,
+            "ramps": 8,
+            "trunk": [64, 64],
+        },
+    ),
+    "chain-ppo": Recipe(
+        PPO,
+        ChainPolicy,
+        2_000_000,
+        {
+            "n_steps": 16,
+            "batch_size": 2048,
+            "n_epochs": 1,
+            "gamma": 1.0,
+            "gae_lambda": 0.9,
+            "ent_coef": 0.0,
+            "learning_rate": 0.04,
+            "net_arch": {"pi": [], "vf": [32, 32]},
+        },
+    ),
+    "maskable-ppo": Recipe(
+        MaskablePPO,
+        MaskedPolicy,
+        8_000_000,
+        _PPO
+        | {"n_envs": 512, "n_steps": 32, "gamma": 1.0, "gae_lambda": 0.9, "ent_coef": 0.01}
+        | {"learning_rate": 2e-3, "ramps": 0, "trunk": [128, 128]},
+    ),
+}
+DUEL_ALGORITHMS = ("ppo", "dqn", "a2c", "chain-ppo")
+
+# An equilibrium mixes its moves, so some entropy stays to the end.
+SELF_PLAY = {"ent_coef": 0.08, "final_ent_coef": 0.02, "learning_rate": 3e-3}
+
+
+def default_steps(algo: str, observation: str = "basic") -> int:
+    """Seeing more, PPO has more to learn, and gets longer."""
+    return 14_000_000 if (algo, observation) == ("ppo", "full") else RECIPES[algo].steps
+
+
+def choose_settings(algo: str, steps: int, overrides: Mapping[str, Any] | None = None) -> Settings:
+    """The recipe's settings with the user's `overrides`, checked."""
+    recipe, overrides = RECIPES[algo], dict(overrides or {})
+    arguments = inspect.signature(recipe.algorithm.__init__).parameters
+    known = {name: each.default for name, each in arguments.items() if name not in _RESERVED}
+    known |= _OWN | recipe.settings
+    faults = Faults()
+    for name, value in overrides.items():
+        with faults.at():
+            require_choice(f"{algo} setting", name, known)
+            _check_setting(name, value, known[name])
+    faults.raise_any()
+
+    settings = _OWN | recipe.settings | overrides
+    if "ent_coef" in overrides and "final_ent_coef" not in overrides:
+        settings.pop("final_ent_coef", None)  # Whoever sets only this expects it to stay.
+    length = settings.get("train_freq") or settings["n_steps"]
+    if "n_envs" not in overrides:
+        room = max(1, steps // (LEAST_ROLLOUTS * length))
+        settings["n_envs"] = min(settings["n_envs"], 2 ** int(math.log2(room)))
+    if "n_epochs" in settings and "batch_size" not in overrides:
+        rollout = settings["n_envs"] * length
+        settings["batch_size"] = min(settings["batch_size"], max(rollout // 8, min(rollout, 16)))
+    return settings
+
+
+def build_model(algo: str, settings: Settings, inputs: Sequence[Input], env: VecEnv) -> Any:
+    """A fresh model. Its weights come from torch's global generator, which it does not seed."""
+    recipe = RECIPES[algo]
+    arguments = {k: v for k, v in settings.items() if k not in _OWN and k != "final_ent_coef"}
+    rates = arguments.pop("learning_rate"), settings["final_learning_rate"]
+    network = {
+        "features_extractor_class": Trunk,
+        "features_extractor_kwargs": {
+            "inputs": inputs,
+            "ramps": settings["ramps"],
+            "layers": settings["trunk"],
+        },
+        "net_arch": settings["net_arch"],
+        "activation_fn": _ACTIVATIONS[settings["activation"]],
+    }
+    if not settings.get("use_rms_prop"):
+        network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
+    try:
+        return recipe.algorithm(
+            recipe.policy, env, LinearSchedule(*rates, 1), policy_kwargs=network, device="cpu", **arguments
+        )
+    except (AssertionError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{algo} refuses these settings: {error}") from None
+
+
+def _check_setting(name: str, value: Any, default: Any) -> None:
+    if name == "activation":
+        require_choice(name, value, _ACTIVATIONS)
+    elif name in ("trunk", "net_arch"):
+        heads = name == "net_arch" and isinstance(value, dict) and set(value) == {"pi", "vf"}
+        for layers in value.values() if heads else [value]:
+            if not isinstance(layers, list | tuple):
+                raise InputError(f"{name} is a list of layer widths, not {quote(value)}")
+            for width in layers:
+                require_whole(f"a width in {name}", width, 1, 8192)
+    elif isinstance(default, bool):
+        if not isinstance(value, bool):
+            raise InputError(f"{name} is true or false, not {quote(value)}")
+    elif name in _COUNTS or name in ("ramps", "learning_starts"):
+        require_whole(name, value, int(name in _COUNTS), 1024 if name == "ramps" else 10**8)
+    elif value is not None or default is not None:
+        top = 1 if name in _SHARES else 1e9
+        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= top:
+            raise InputError(f"{name} is a number from 0 to {top:g}, not {quote(value)}")

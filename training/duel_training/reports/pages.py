@@ -1,0 +1,34 @@
+"""Filling the HTML templates."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from matplotlib.figure import Figure
+
+from duel_agents.charts import picture_bytes
+from duel_env.files.writing import FORMAT
+from duel_env.text import printable
+
+
+def render(template: str, **content: Any) -> str:
+    """Every value is escaped, and its control characters are spelled out."""
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_plain,
+    )
+    environment.filters["picture"] = _data_url
+    return environment.get_template(template).render(format=FORMAT, **content)
+
+
+def _plain(value: object) -> object:
+    return "\n".join(map(printable, value.split("\n"))) if type(value) is str else value
+
+
+def _data_url(figure: Figure) -> str:
+    return f"data:image/png;base64,{base64.b64encode(picture_bytes(figure)).decode()}"

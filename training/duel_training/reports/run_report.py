@@ -1,0 +1,48 @@
+"""A run's report."""
+
+from pathlib import Path
+from typing import Any
+
+from duel_env.errors import InputError
+from duel_env.files.writing import PathLike, write_file
+from duel_env.text import printable
+from duel_training.reports.pages import render
+from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart
+from duel_training.results import DuelResults, Results, SkirmishResults
+from duel_training.run_folder import RunFolder
+from duel_training.storage import read_model, write_model
+
+
+def load_results(run: PathLike) -> DuelResults | SkirmishResults:
+    """What a finished run found."""
+    folder = RunFolder.open(run)
+    if not folder.results.exists():
+        raise InputError(f"{printable(str(run))} has no results yet: finish it with --resume")
+    results: DuelResults | SkirmishResults
+    if folder.description.duel is None:
+        results = read_model(folder.results, SkirmishResults)
+    else:
+        results = read_model(folder.results, DuelResults)
+    return results.model_copy(update={"run": str(run)})
+
+
+def report(run: PathLike, out: PathLike | None = None) -> Path:
+    """Write a finished run's report, by default in its folder, and return its path."""
+    path = RunFolder.open(run).report if out is None else Path(out)
+    write_file(path, _page(load_results(run)))
+    return path
+
+
+def publish(folder: RunFolder, results: Results) -> None:
+    """The results go last: they mark the run as finished."""
+    write_file(folder.report, _page(results))
+    write_model(folder.results, results)
+
+
+def _page(results: Results) -> str:
+    pictures: dict[str, Any] = {"curve": curve_chart(results) if results.curve else None}
+    if isinstance(results, DuelResults):
+        pictures["move_maps"] = [move_chart(moves) for moves in results.move_maps]
+        pictures["landscape"] = landscape_chart(results.landscape, results.chain)
+    is_duel = isinstance(results, DuelResults)
+    return render("run.html", title=results.title, results=results, is_duel=is_duel, **pictures)

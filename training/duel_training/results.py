@@ -1,0 +1,140 @@
+"""`results.json`: what a run found. Reports and tables are drawn from this alone."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from duel_agents.best_chains import Counter
+from duel_agents.scores import Score
+from duel_training.descriptions import StoredChain
+
+
+class Row(BaseModel, frozen=True):
+    """A line of the comparison. `result` is simulated; `exact` and `regret` are solved."""
+
+    label: str
+    kind: Literal["baseline", "learned", "solved"]
+    result: Score
+    chain: str | None = None
+    exact: float | None = None
+    regret: float | None = None
+
+
+class Stage(BaseModel, frozen=True):
+    """What one stage of an export reached, as written on the sheet."""
+
+    label: str
+    chain: StoredChain
+    result: Score
+
+
+class CurvePoint(BaseModel, frozen=True):
+    steps: int
+    score: float
+    low: float
+    high: float
+    exploitability: float | None = None
+
+
+class StoredCounter(BaseModel, frozen=True):
+    opponent: str
+    chain: StoredChain
+    result: Score
+
+    @classmethod
+    def of(cls, counter: Counter) -> "StoredCounter":
+        return cls(**vars(counter))
+
+
+class HeldOut(BaseModel, frozen=True):
+    opponent: str
+    agent: Score
+    chain: Score
+
+
+class MoveMap(BaseModel, frozen=True):
+    """`moves[opponent's mana][mana]`: the agent's likeliest move at given lives."""
+
+    title: str
+    manas: list[int]
+    opponent_manas: list[int]
+    moves: list[list[int]]
+
+
+class Landscape(BaseModel, frozen=True):
+    """`scores[y][x]` of the chains around one: two moves' shares vary, and `rest` makes up."""
+
+    moves: tuple[int, int]
+    rest: int
+    shares: list[float]
+    scores: list[list[float | None]]
+    fights: int
+
+
+class Results(BaseModel, frozen=True):
+    """What the runs of both games end with. `run` is the folder, wherever it is now."""
+
+    run: str = Field("", exclude=True)
+    title: str
+    algo: str
+    steps: int
+    agent_score: float
+    sampled_score: float
+    chain_score: float
+    rows: list[Row]
+    notes: list[str]
+    warnings: list[str]
+    curve: list[CurvePoint]
+    sample_fight: list[str]
+
+    def to_json(self) -> dict[str, Any]:
+        for_pictures = {"sample_fight", "move_maps", "landscape"}
+        return {"run": self.run} | self.model_dump(mode="json", exclude=for_pictures)
+
+
+class DuelResults(Results, frozen=True):
+    """A duel run: the `chain` to paste, its `counters`, and the comparison in `rows`."""
+
+    chain: StoredChain
+    stages: list[Stage]
+    counters: list[StoredCounter]
+    held_out: list[HeldOut]
+    exploitability: float | None
+    move_maps: list[MoveMap]
+    landscape: Landscape
+
+
+class SkirmishResults(Results, frozen=True):
+    """A skirmish run: `chains` has, for each ally, its class and the chains to put on its sheet."""
+
+    chains: list[dict[str, str]]
+    literal_chains: list[dict[str, str]]
+
+
+def curve_row(score: Score) -> dict[str, float]:
+    low, high = score.ci95 or (score.score, score.score)
+    return {"eval/score": score.score, "eval/score_low": low, "eval/score_high": high}
+
+
+def learning_curve(rows: Sequence[dict[str, float]]) -> list[CurvePoint]:
+    return [
+        CurvePoint(
+            steps=int(row["time/total_timesteps"]),
+            score=row["eval/score"],
+            low=row["eval/score_low"],
+            high=row["eval/score_high"],
+            exploitability=row.get("eval/exploitability"),
+        )
+        for row in rows
+        if "eval/score" in row
+    ]
+
+
+def stall_warnings(rows: Sequence[Row]) -> list[str]:
+    return [
+        f"The {row.label} stalls: {row.result.cut_off:.0%} of its fights were cut off, and count"
+        " as draws."
+        for row in rows
+        if row.kind == "learned" and row.result.stalls
+    ]

@@ -1,0 +1,105 @@
+"""A run's folder. docs/training.md lists its files."""
+
+import itertools
+import re
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from duel_env.errors import Faults, InputError
+from duel_env.files.writing import PathLike
+from duel_env.text import printable
+from duel_training.descriptions import RunDescription
+from duel_training.storage import is_vacant, only_writer, read_model, remove_drafts, write_model
+
+_DESCRIPTION = "run.json"
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+    description: RunDescription
+
+    @classmethod
+    def open(cls, path: PathLike | None) -> "RunFolder":
+        if path is None:
+            raise InputError("name the run to resume, with --out (out=)")
+        if not (Path(path) / _DESCRIPTION).exists():
+            raise InputError(f"{printable(str(path))} is not a run: it has no {_DESCRIPTION}")
+        return cls(Path(path), read_model(Path(path) / _DESCRIPTION, RunDescription))
+
+    @classmethod
+    def create(cls, path: PathLike | None, description: RunDescription) -> "RunFolder":
+        """Claim an empty or new folder: by default a fresh one under `runs/`."""
+        folder = _fresh_folder(description.algo) if path is None else Path(path)
+        taken = InputError(
+            f"{printable(str(folder))} already exists, and a run never overwrites anything:"
+            " choose another folder, or add --resume to go on with the run in it"
+        )
+        if folder.exists() and not (folder.is_dir() and is_vacant(folder)):
+            raise taken
+        folder.mkdir(parents=True, exist_ok=True)
+        with only_writer(folder):
+            if not is_vacant(folder):
+                raise taken
+            write_model(folder / _DESCRIPTION, description)
+        return cls(folder, description)
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Be the run's only writer. Whatever interrupts the block says how to go on."""
+        with only_writer(self.path):
+            remove_drafts(self.path)
+            try:
+                yield
+            except (KeyboardInterrupt, OSError) as error:
+                if not self.results.exists():
+                    command = "duel train" if self.description.duel else "duel skirmish train"
+                    error.add_note(f"To go on: {command} --resume --out {printable(str(self.path))}")
+                raise
+
+    def require_unchanged(self, **arguments: tuple[Any, Any]) -> None:
+        """Refuse to resume with `(given, stored)` arguments that differ. None was not given."""
+        faults = Faults()
+        for name, (given, stored) in arguments.items():
+            if given is not None and given != stored:
+                faults.add(f"a resumed run keeps its {name}: leave that out, or start a new run")
+        faults.raise_any()
+
+    def checkpoint(self, steps: int) -> Path:
+        return self.path / "checkpoints" / f"step-{steps:012d}.pt"
+
+    @property
+    def last_checkpoint(self) -> Path | None:
+        found = self.path.glob("checkpoints/step-*.pt")
+        return max((p for p in found if re.fullmatch(r"step-\d{12}", p.stem)), default=None)
+
+    @property
+    def weights(self) -> Path:
+        return self.path / "weights.pt"
+
+    @property
+    def results(self) -> Path:
+        return self.path / "results.json"
+
+    @property
+    def chain(self) -> Path:
+        return self.path / "chain.txt"
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report.html"
+
+
+def _fresh_folder(algo: str) -> Path:
+    stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{algo}"
+    Path("runs").mkdir(exist_ok=True)
+    for number in itertools.count(1):
+        folder = Path("runs", stem if number == 1 else f"{stem}-{number}")
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+    return folder

@@ -1,0 +1,64 @@
+"""Reading our own JSON files back, and keeping a folder to one writer."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from duel_env.errors import InputError, located
+from duel_env.files.writing import DRAFT_SUFFIX, check_format, write_json
+from duel_env.text import printable
+
+M = TypeVar("M", bound=BaseModel)
+
+LOCK = ".lock"
+
+
+def read_model(path: Path, model: type[M]) -> M:
+    with located(printable(str(path))):
+        try:
+            content = json.loads(path.read_bytes())
+        except OSError as error:
+            raise InputError(f"cannot read it: {error.strerror}") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"the file is damaged: {error}") from None
+        if not isinstance(content, dict) or "format" not in content:
+            raise InputError("the file is damaged: it has no format version")
+        check_format(content["format"])
+        try:
+            return model.model_validate(content)
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+            raise InputError(f"the file is damaged: {printable('; '.join(faults))}") from None
+
+
+def write_model(path: Path, model: BaseModel) -> None:
+    write_json(path, model.model_dump(mode="json"))
+
+
+@contextmanager
+def only_writer(folder: Path) -> Iterator[None]:
+    """Hold the folder's lock, which the system frees however the process ends."""
+    lock = FileLock(folder / LOCK, blocking=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise InputError(f"another process is writing to {printable(str(folder))}") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def remove_drafts(folder: Path) -> None:
+    """Clear what a killed writer left half written. Only the lock's holder may."""
+    for draft in folder.rglob(f".*{DRAFT_SUFFIX}"):
+        draft.unlink()
+
+
+def is_vacant(folder: Path) -> bool:
+    return all(path.name == LOCK or path.suffix == DRAFT_SUFFIX for path in folder.iterdir())

@@ -1,0 +1,127 @@
+"""Our native vector environments behind Stable-Baselines3's VecEnv interface."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from stable_baselines3.common.vec_env import VecEnv, VecMonitor
+from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
+
+from duel_env.arrays import Observations
+from duel_env.batch_env import BatchEnv
+from duel_env.batches import Step
+from duel_env.errors import InputError
+
+
+class BatchVecEnv(VecEnv):
+    """All the fights step in one kernel call, and restart in the step that ends them."""
+
+    def __init__(self, env: BatchEnv) -> None:
+        self.env = env
+        super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
+        self.metadata = env.metadata
+
+    def reset(self) -> Observations:
+        observations, _ = self.env.reset(seed=self._seeds)
+        self._reset_seeds()
+        self._reset_options()
+        return observations
+
+    def step_async(self, actions: Any) -> None:
+        self._actions = actions
+
+    def step_wait(self) -> VecEnvStepReturn:
+        step = self.env.play(self._actions)
+        dones = step.terminated | step.truncated
+        return step.observations, step.rewards.astype(np.float32), dones, self._infos(step)
+
+    def _infos(self, step: Step) -> list[dict[str, Any]]:
+        names = [*step.report, "TimeLimit.truncated"]
+        columns = [column.tolist() for column in (*step.report.values(), step.truncated)]
+        infos = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+        for index in np.flatnonzero(step.terminated | step.truncated):
+            infos[index]["terminal_observation"] = step.final_observations[index]
+        return infos
+
+    def close(self) -> None:
+        self.env.close()
+
+    def get_images(self) -> Sequence[Any]:
+        return self.env.render() or [None] * self.num_envs
+
+    def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
+        """The fights share one environment, and so its attributes."""
+        own = attr_name in ("observation_space", "action_space")
+        return [getattr(self if own else self.env, attr_name) for _ in self._get_indices(indices)]
+
+    def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
+        if len(set(self._get_indices(indices))) != self.num_envs:
+            raise InputError("the fights share one environment: set an attribute for all of them")
+        setattr(self.env, attr_name, value)
+
+    def env_method(
+        self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
+    ) -> list[Any]:
+        if method_name not in ("action_masks", "render"):
+            raise InputError(f"{method_name} cannot be called on one fight of a batch")
+        results = getattr(self.env, method_name)(*args, **kwargs)
+        return [None if results is None else results[i] for i in self._get_indices(indices)]
+
+    def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
+        return [False for _ in self._get_indices(indices)]
+
+
+class LeanVecEnv(BatchVecEnv):
+    """For our own training, where a dict for every fight and step would cost more than the game.
+
+    Only a truncated fight gets an info of its own, which is all that the algorithms read.
+    """
+
+    def __init__(self, env: BatchEnv) -> None:
+        super().__init__(env)
+        self._steps = self._episodes = 0
+        self._reward = 0.0
+
+    def restart(self, seed: int) -> Observations:
+        """Start every fight afresh, from one seed."""
+        self.env.arena.seed_all(seed)
+        return self.env.reset()[0]
+
+    def take_episode_means(self) -> dict[str, float]:
+        """SB3's episode statistics, over the steps since the last call."""
+        totals = {"rollout/ep_rew_mean": self._reward, "rollout/ep_len_mean": self._steps}
+        means = {name: total / self._episodes for name, total in totals.items() if self._episodes}
+        self._steps, self._episodes, self._reward = 0, 0, 0.0
+        return means
+
+    def _infos(self, step: Step) -> list[dict[str, Any]]:
+        self._steps += self.num_envs
+        self._episodes += int(np.count_nonzero(step.terminated | step.truncated))
+        self._reward += float(step.rewards.sum())
+        infos: list[dict[str, Any]] = [{}] * self.num_envs
+        for index in np.flatnonzero(step.truncated):
+            final = step.final_observations[index]
+            infos[index] = {"TimeLimit.truncated": True, "terminal_observation": final}
+        return infos
+
+
+def native_env(env_id: str, n_envs: int, **arguments: Any) -> BatchEnv:
+    env = gymnasium.make_vec(env_id, n_envs, autoreset_mode=AutoresetMode.SAME_STEP, **arguments)
+    if not isinstance(env, BatchEnv):
+        raise InputError(f"{env_id} is not one of duel-env's environments")
+    return env
+
+
+def make_sb3_env(
+    n_envs: int = 64, *, seed: int | None = None, env_id: str = "duel_env:Duel-v0", **arguments: Any
+) -> VecEnv:
+    """`n_envs` fights for any SB3 algorithm, with episode statistics and action masks.
+
+    `arguments` are the environment's own, such as `hero`, `opponent` or `scenario`.
+    """
+    env = BatchVecEnv(native_env(env_id, n_envs, **arguments))
+    if seed is not None:
+        env.seed(seed)
+    return VecMonitor(env)
