@@ -6,7 +6,7 @@ from numbers import Integral
 
 from duel_env.text import nearest, quote, shorten
 
-_MOST_FAULTS_SHOWN = 100
+MOST_FAULTS = 200  # Shown at once. A reader may stop looking past this.
 _MOST_CHOICES_SHOWN = 20
 
 
@@ -18,9 +18,8 @@ class InputError(ValueError):
         self.faults = faults
 
     def __str__(self) -> str:
-        hidden = len(self.faults) - _MOST_FAULTS_SHOWN
-        rest = [f"and {hidden} more faults"] if hidden > 0 else []
-        return "\n".join([*self.faults[:_MOST_FAULTS_SHOWN], *rest])
+        rest = ["and more: mend these first"] if len(self.faults) > MOST_FAULTS else []
+        return "\n".join([*self.faults[:MOST_FAULTS], *rest])
 
 
 class InputWarning(UserWarning):

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Generic, TypeVar
@@ -70,26 +70,42 @@ class Form:
         """
         faults = Faults()
         values: dict[str, Any] = {}
-        written: dict[str, str] = {}
-        strangers = [str(key) for key in sheet if self.names.get(key) is None]
-        for key, value in sheet.items():
-            name = self.names.get(key)
-            if name is None or (is_blank(value) and not (name == "name" and value)):
-                continue
-            if name in written:
-                faults.add(f"{quote(written[name])} and {quote(key)} are the same field")
-            written[name] = key
-            with faults.at(f"field {quote(key)}"):
-                values[name] = self.fields[name].read(value)
+        # YAML's `null` is an empty field anywhere but in a name.
+        filled = {
+            key: value
+            for key, value in sheet.items()
+            if not is_blank(
+                str(value) if isinstance(value, Blank) and self.names.get(key) == "name" else value
+            )
+        }
+        with faults.at():
+            self.check_names(list(filled))
+        for key, value in filled.items():
+            if (name := self.names.get(key)) is not None:
+                with faults.at(f"field {quote(key)}"):
+                    values[name] = self.fields[name].read(value)
+        strangers = [str(key) for key in filled if self.names.get(key) is None]
+        if ignored is not None:
+            ignored.update(strangers)
+        faults.raise_any()
+        if ignored is None:
+            self.warn_ignored(strangers)
+        return values
+
+    def check_names(self, keys: Sequence[Any]) -> None:
+        """Refuse a field that is given twice, and a required one that is not given."""
+        faults = Faults()
+        written: dict[str, object] = {}
+        for key in keys:
+            if (name := self.names.get(key)) is not None:
+                if name in written:
+                    faults.add(f"{quote(written[name])} and {quote(key)} are the same field")
+                written[name] = key
+        strangers = [str(key) for key in keys if self.names.get(key) is None]
         for name, field in self.fields.items():
             if field.required and name not in written:
                 faults.add(self._missing(name, strangers))
         faults.raise_any()
-        if ignored is None:
-            self.warn_ignored(strangers)
-        else:
-            ignored.update(strangers)
-        return values
 
     def warn_ignored(self, strangers: Iterable[str], place: str = "") -> None:
         for key in sorted(strangers)[:20]:

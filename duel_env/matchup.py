@@ -134,6 +134,10 @@ class MatchupArguments(TypedDict, total=False):
     heroes: Mapping[str, Hero] | None
 
 
+def names_matchup(where: MatchupArguments) -> bool:
+    return any(value is not None for name, value in where.items() if name != "heroes")
+
+
 def _weighted(pool: Any) -> list[tuple[Player, float]]:
     if isinstance(pool, str) or not isinstance(pool, Sequence) or _has_weight(pool):
         pool = [pool]

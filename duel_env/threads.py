@@ -5,21 +5,22 @@ forked after it had run.
 """
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import TypeVar
+from contextvars import ContextVar
 
 from duel_env.errors import InputError, require_whole
 
-T = TypeVar("T")
-R = TypeVar("R")
+_limit: ContextVar[int | None] = ContextVar("limit", default=None)
 
 
 def thread_count(workers: int | None = None) -> int:
     """`workers` if given, else DUEL_THREADS, else the cores that this process may use."""
     if workers is not None:
         return require_whole("workers", workers, 1, 4096)
+    if limit := _limit.get():
+        return limit
     if setting := os.environ.get("DUEL_THREADS"):
         if not setting.isdecimal() or int(setting) < 1:
             raise InputError(f"DUEL_THREADS must be a whole number above 0, not {setting!r}")
@@ -37,6 +38,11 @@ def thread_pool(workers: int | None = None) -> Iterator[ThreadPoolExecutor]:
         pool.shutdown(cancel_futures=True)
 
 
-def on_threads(work: Callable[[T], R], jobs: Iterable[T], workers: int | None = None) -> list[R]:
-    with thread_pool(workers) as pool:
-        return list(pool.map(work, jobs))
+@contextmanager
+def limited_threads(count: int) -> Iterator[None]:
+    """Set the default for the block."""
+    token = _limit.set(count)
+    try:
+        yield
+    finally:
+        _limit.reset(token)

@@ -2,14 +2,11 @@
 
 import io
 import warnings
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from duel_env.errors import require_choice
-from duel_env.files.writing import PathLike
 from duel_env.text import shorten
 
 if TYPE_CHECKING:
@@ -26,12 +23,6 @@ def label(text: str, width: int = 28) -> str:
 
 def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
-
-
-def picture_format(path: PathLike) -> str:
-    kind = Path(path).suffix.lower().removeprefix(".")
-    require_choice("picture format", kind, ("png", "svg", "pdf"))
-    return kind
 
 
 def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
@@ -56,7 +47,9 @@ def heat_map(result: "Tournament") -> Figure:
         size = 9 if largest <= _MOST_ANNOTATED else 7
         axes.set_yticks(range(rows), list(map(label, result.entrants)), size=size)
         names = list(map(label, result.opponents))
-        axes.set_xticks(range(columns), names, size=size, rotation=50, ha="right", rotation_mode="anchor")
+        axes.set_xticks(
+            range(columns), names, size=size, rotation=50, ha="right", rotation_mode="anchor"
+        )
     if largest <= _MOST_ANNOTATED:
         for (row, column), score in np.ndenumerate(result.matrix):
             if not np.isnan(score):

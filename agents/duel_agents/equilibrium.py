@@ -76,7 +76,10 @@ def nash(
                     floor = worst_case(seated.played_by(agent), memory_mb, workers)
                     if floor > floors[seat]:
                         floors[seat], agents[seat] = floor, agent
-                    if 2 * floor - 1 >= (-1) ** seat * values[space.start_slot, NET] - tolerance / 2:
+                    if (
+                        2 * floor - 1
+                        >= (-1) ** seat * values[space.start_slot, NET] - tolerance / 2
+                    ):
                         break
             lower, upper = floors[0], max(floors[0], 1 - floors[1])
             advance(1)

@@ -75,7 +75,10 @@ def best_response(
 def _require_distinct(pairings: Sequence[Pairing]) -> None:
     players: dict[bytes, object] = {}
     for sheets, pairing in zip(Setups(pairings).sheets, pairings, strict=True):
-        if players.setdefault(sheets.tobytes(), pairing.opponent_policy) is not pairing.opponent_policy:
+        if (
+            players.setdefault(sheets.tobytes(), pairing.opponent_policy)
+            is not pairing.opponent_policy
+        ):
             raise InputError(
                 "two players in the pool have the same sheet, so no agent could tell which it"
                 " faces: solve against one at a time"

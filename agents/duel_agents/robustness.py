@@ -81,7 +81,9 @@ def _worst_case(
 
 def _worst_counter(judge: Judge, duel: Pairing, known: list[Chain]) -> Counter:
     """A robust chain has several counters of about equal strength, so all are tried."""
-    ranked = [(reply, 1 - _rough_score(judge, duel.against(reply))) for reply in dict.fromkeys(known)]
+    ranked = [
+        (reply, 1 - _rough_score(judge, duel.against(reply))) for reply in dict.fromkeys(known)
+    ]
     ranked.sort(key=lambda entry: -entry[1])
     reply = ranked[0][0]
     if judge.exact:

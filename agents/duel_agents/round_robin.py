@@ -16,7 +16,7 @@ from duel_env.catalogue import HeroLike, find_hero, roster
 from duel_env.engine.fighter import LOSS, WIN
 from duel_env.engine.simulator import TALLY_SIZE
 from duel_env.errors import InputError, require_whole
-from duel_env.files.writing import FORMAT, PathLike, write_csv, write_file
+from duel_env.files.writing import FORMAT, PathLike, picture_format, write_csv, write_file
 from duel_env.hero import Hero
 from duel_env.matchup import DEFAULT_MAX_TURNS, Pairing
 from duel_env.seeds import derive_seed
@@ -60,7 +60,7 @@ class Tournament:
             "fights": self.fights,
             "entrants": self.entrants,
             "opponents": self.opponents,
-            "matrix": self._cells(),
+            "matrix": self.cells,
             "ranking": [{k: v for k, v in row.items() if k != "result"} for row in ranking],
         }
 
@@ -68,19 +68,29 @@ class Tournament:
         """The ranking, each entrant followed by its row of the matrix."""
         header = ["rank", "name", "score", "low", "high", "countered by", "counters"]
         rows = (
-            [s.rank, s.name, s.result.score, *(s.result.ci95 or ()), s.countered_by, s.counters, *row]
-            for s, row in zip(self.ranking, self._cells(), strict=True)
+            [
+                s.rank,
+                s.name,
+                s.result.score,
+                *(s.result.ci95 or ()),
+                s.countered_by,
+                s.counters,
+                *row,
+            ]
+            for s, row in zip(self.ranking, self.cells, strict=True)
         )
         write_csv(path, [*header, *(f"against {name}" for name in self.opponents)], rows)
 
     def save_heat_map(self, path: PathLike) -> None:
         """A PNG, SVG or PDF picture, by the path's ending."""
-        from duel_agents.charts import heat_map, picture_bytes, picture_format
+        from duel_agents.charts import heat_map, picture_bytes
 
         kind = picture_format(path)
         write_file(path, picture_bytes(heat_map(self), kind))
 
-    def _cells(self) -> list[list[float | None]]:
+    @property
+    def cells(self) -> list[list[float | None]]:
+        """The matrix as lists, with None for NaN."""
         return [[None if np.isnan(cell) else cell for cell in row] for row in self.matrix.tolist()]
 
 

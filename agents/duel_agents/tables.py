@@ -81,7 +81,9 @@ class TableAgent:
             described.append({"heroes": [hero.to_mapping() for hero in heroes], "seat": table.seat})
             arrays |= {f"keys{number}": table.index.keys, f"play{number}": table.play}
         content = io.BytesIO()
-        np.savez_compressed(content, about=json.dumps({"format": FORMAT, "tables": described}), **arrays)
+        np.savez_compressed(
+            content, about=json.dumps({"format": FORMAT, "tables": described}), **arrays
+        )
         write_file(path, content.getvalue())
 
     @staticmethod

@@ -11,7 +11,9 @@ def draw_move(chances: Floats, dice: RandomDice) -> int:
     attack, defend, charge, fireball = chances[0], chances[1], chances[2], chances[3]
     # Scaled by the very sum it is compared with, so that rounding never picks a 0% move.
     draw = uniform(dice) * (attack + defend + charge + fireball)
-    return int(draw >= attack) + int(draw >= attack + defend) + int(draw >= attack + defend + charge)
+    return (
+        int(draw >= attack) + int(draw >= attack + defend) + int(draw >= attack + defend + charge)
+    )
 
 
 @inlined

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from duel_env.errors import InputError
+from duel_env.errors import InputError, require_choice
 from duel_env.text import printable, quote, spreadsheet_text
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -40,6 +40,12 @@ def check_writable(path: PathLike | None) -> None:
         raise InputError(f"cannot write {printable(str(path))}: no such writable folder")
 
 
+def picture_format(path: PathLike) -> str:
+    kind = Path(path).suffix.lower().removeprefix(".")
+    require_choice("picture format", kind, ("png", "svg", "pdf"))
+    return kind
+
+
 def write_file(path: PathLike, content: bytes | str) -> None:
     draft = Path(path).with_name(f".{uuid.uuid4().hex}{DRAFT_SUFFIX}")
     try:
@@ -58,9 +64,13 @@ def write_json(path: PathLike, content: dict[str, Any]) -> None:
     write_file(path, json.dumps({"format": FORMAT} | content, indent=1) + "\n")
 
 
-def write_csv(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+def write_csv(
+    path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str = ","
+) -> None:
     """A table that Excel opens as UTF-8, with the format version as its last column."""
     text = io.StringIO()
+    # Text is always quoted, so that a spreadsheet that splits on semicolons leaves it whole.
+    writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
     for row in ([*header, "format"], *([*row, FORMAT] for row in rows)):
-        csv.writer(text).writerow(spreadsheet_text(c) if isinstance(c, str) else c for c in row)
+        writer.writerow(spreadsheet_text(c) if isinstance(c, str) else c for c in row)
     write_file(path, text.getvalue().encode("utf-8-sig"))

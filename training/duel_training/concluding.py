@@ -9,24 +9,28 @@ from duel_agents.replays import MOST_TURNS_KEPT, fight
 from duel_env.chain import Chain, as_chain
 from duel_env.errors import Faults
 from duel_env.files.writing import PathLike, write_file
-from duel_env.matchup import Matchup, MatchupArguments, Pairing, Player
+from duel_env.matchup import Matchup, MatchupArguments, Pairing, Player, names_matchup
 from duel_env.seeds import derive_seed
 from duel_env.text import quote
 from duel_training import comparison
 from duel_training.comparison import AGENT, BEST_CHAIN, EXPORTED, SAMPLED_AGENT, find_row
 from duel_training.courses import is_chain_policy
-from duel_training.exporting import CHAIN_POLICY_STEPS, export_chain
+from duel_training.exporting import chain_policy_steps, export_chain
 from duel_training.insights import landscape, move_maps
 from duel_training.isolation import isolated
 from duel_training.learning import logged_rows
 from duel_training.loading import load_agent
 from duel_training.reports.run_report import publish
-from duel_training.results import DuelResults, HeldOut, StoredCounter, learning_curve, stall_warnings
+from duel_training.results import (
+    DuelResults,
+    HeldOut,
+    StoredCounter,
+    learning_curve,
+    stall_warnings,
+)
 from duel_training.run_folder import RunFolder
 
 Chains: TypeAlias = Iterable[Chain | str] | Mapping[str, Chain | str]
-
-_LEAST_CHAIN_POLICY_STEPS = 20_000
 
 
 def export_run(
@@ -43,7 +47,8 @@ def export_run(
     learned one. The matchup need only be given if a Policy played the run's opponent.
     """
     folder, agent, extra = RunFolder.open(run), load_agent(run), label_chains(compare)
-    matchup = Matchup.of(**where) if where else agent.matchup
+    matchup = Matchup.of(**where) if names_matchup(where) else agent.matchup
+    folder.require_matchup(matchup)
     with folder.writing():
         return conclude(folder, agent.model, matchup, refine, extra, seed)
 
@@ -78,12 +83,14 @@ def conclude(
     judge = Judge(False, derive_seed(seed, "held out"), max_turns)
 
     with isolated():
-        steps = min(CHAIN_POLICY_STEPS, max(run.steps, _LEAST_CHAIN_POLICY_STEPS))
+        steps = chain_policy_steps(run.steps)
         export = export_chain(agent, steps=steps, seed=seed, max_turns=max_turns, scenario=matchup)
         rows = comparison.compare(matchup, model, export, given, seed, max_turns, refine)
         chosen = find_row(rows, BEST_CHAIN if refine else EXPORTED)
         chain = as_chain(chosen.chain or export.chain)
-        counters = Judge.for_job(matchup, "auto", 1, seed, max_turns).counters(matchup.played_by(chain))
+        counters = Judge.for_job(matchup, "auto", 1, seed, max_turns).counters(
+            matchup.played_by(chain)
+        )
 
         def held_out(name: str) -> HeldOut:
             unseen = Matchup((Pairing(matchup.hero, plan.held_out[name]),))
@@ -91,7 +98,9 @@ def conclude(
             scores = [judge.score(unseen.played_by(player)) for player in players]
             return HeldOut(opponent=name, agent=scores[0], chain=scores[1])
 
-        replay = fight(agent, seed=seed, max_turns=min(max_turns, MOST_TURNS_KEPT), scenario=matchup)
+        replay = fight(
+            agent, seed=seed, max_turns=min(max_turns, MOST_TURNS_KEPT), scenario=matchup
+        )
         results = DuelResults(
             run=str(folder.path),
             title=str(matchup),

@@ -97,7 +97,9 @@ def describe_opponents(matchup: Matchup) -> list[Opponent]:
         Opponent(
             hero=pairing.opponent,
             weight=pairing.weight,
-            played_by=None if (player := pairing.opponent_policy) is None else type(player).__name__,
+            played_by=None
+            if (player := pairing.opponent_policy) is None
+            else type(player).__name__,
         )
         for pairing in matchup.pairings
     ]

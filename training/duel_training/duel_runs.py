@@ -7,7 +7,7 @@ from duel_env.catalogue import HeroLike, find_hero, roster
 from duel_env.errors import InputError, require_choice, require_whole
 from duel_env.files.writing import PathLike
 from duel_env.hero import Hero
-from duel_env.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup, MatchupArguments
+from duel_env.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup, MatchupArguments, names_matchup
 from duel_env.policy import OBSERVATION_KINDS
 from duel_env.text import quote
 from duel_training.concluding import Chains, conclude, label_chains
@@ -43,9 +43,8 @@ def train(
     table. With `resume`, the run in `out` goes on to its target, and needs no other argument.
     """
     chains, unseen = label_chains(compare), [held_out] if isinstance(held_out, str) else held_out
-    given = any(value is not None for name, value in where.items() if name != "heroes")
     folder = RunFolder.open(out) if resume else None
-    if folder is not None and not given:
+    if folder is not None and not names_matchup(where):
         matchup = folder.description.plan.matchup
     else:
         matchup = Matchup.of(**where)
@@ -77,8 +76,8 @@ def train(
             self_play=(self_play or None, plan.self_play),
             held_out=(others or None, plan.held_out),
             max_turns=(max_turns, plan.max_turns),
-            heroes=((matchup.hero, describe_opponents(matchup)), (plan.hero, plan.opponents)),
         )
+        folder.require_matchup(matchup)
     learner = Learner(run, course_of(plan, matchup))
     return carry_out(
         learner,

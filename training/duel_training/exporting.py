@@ -15,7 +15,7 @@ from duel_env.arena import Arena
 from duel_env.arrays import Floats
 from duel_env.chain import Chain
 from duel_env.errors import InputError
-from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
+from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments, names_matchup
 from duel_env.moves import IDLE
 from duel_env.policy import Policy
 from duel_env.progress import progress
@@ -67,7 +67,11 @@ def export_chain(
         agent = load_agent(agent)
     if not isinstance(policy := as_player(agent), Policy):
         raise InputError("export_chain takes a run's folder, an SB3 model, a Policy or a function")
-    matchup = agent.matchup if isinstance(agent, TrainedAgent) and not where else Matchup.of(**where)
+    matchup = (
+        agent.matchup
+        if isinstance(agent, TrainedAgent) and not names_matchup(where)
+        else Matchup.of(**where)
+    )
     judge = Judge(False, derive_seed(seed, "export"), max_turns, workers=workers)
 
     def stage(label: str, chain: Chain) -> Stage:
@@ -90,8 +94,15 @@ def export_chain(
         chain = judge.search(Objective.of(matchup), SEARCH_TURNS, known)[0][0]
     stages.append(stage("search on the simulator", chain))
     if refine:
-        stages.append(stage("refined by the solver", solve_chain(matchup, chain, seed, max_turns)[0]))
+        stages.append(
+            stage("refined by the solver", solve_chain(matchup, chain, seed, max_turns)[0])
+        )
     return Export(stages[-1].chain, stages[-1].result, tuple(stages))
+
+
+def chain_policy_steps(training_steps: int) -> int:
+    """A short run gets a short export."""
+    return min(CHAIN_POLICY_STEPS, max(training_steps // 4, 4_000))
 
 
 def solve_chain(matchup: Matchup, start: Chain, seed: int, max_turns: int) -> tuple[Chain, Score]:
@@ -118,7 +129,9 @@ def _train_chain_policy(
 ) -> Chain:
     course = DuelCourse(matchup, "basic", max_turns)
     opponents = describe_opponents(matchup)
-    plan = DuelPlan(hero=matchup.hero, opponents=opponents, observation="basic", max_turns=max_turns)
+    plan = DuelPlan(
+        hero=matchup.hero, opponents=opponents, observation="basic", max_turns=max_turns
+    )
     learner = Learner(describe_run(course, "chain-ppo", steps, seed, None, duel=plan), course)
     learner.agent.policy.start_from((1 - _SMOOTHING) * start + _SMOOTHING / len(start))
     learner.learn()

@@ -66,5 +66,7 @@ class Trunk(BaseFeaturesExtractor):
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
         picked = observations.gather(1, self.columns.expand(len(observations), -1))
-        features: torch.Tensor = self.layers(picked.mul_(self.scale).add_(self.offset).clamp_(-1, 1))
+        features: torch.Tensor = self.layers(
+            picked.mul_(self.scale).add_(self.offset).clamp_(-1, 1)
+        )
         return features

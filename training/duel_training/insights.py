@@ -51,7 +51,9 @@ def landscape(matchup: Matchup, chain: Chain, seed: int, max_turns: int) -> Land
     points[:, rest] = np.maximum(shares[-1] - points[:, x] - points[:, y], 0)
     chains = map(Chain.from_distribution, points)
     pairings = [pairing.played_by(each) for each in chains for pairing in matchup.pairings]
-    each_pairing = max(1, _LANDSCAPE_FIGHTS // len(matchup.pairings) // (1 if matchup.scripted else 10))
+    each_pairing = max(
+        1, _LANDSCAPE_FIGHTS // len(matchup.pairings) // (1 if matchup.scripted else 10)
+    )
     seeds = [derive_seed(seed, "landscape")] * len(pairings)
     tallies = play_out(pairings, each_pairing, seeds, max_turns)
     means = tally_scores(tallies).reshape(len(cells), -1) @ [p.weight for p in matchup.pairings]

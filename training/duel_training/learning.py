@@ -55,7 +55,12 @@ class Course(ABC):
 
 
 def describe_run(
-    course: Course, algo: str, steps: int, seed: int, overrides: Mapping[str, Any] | None, **game: Any
+    course: Course,
+    algo: str,
+    steps: int,
+    seed: int,
+    overrides: Mapping[str, Any] | None,
+    **game: Any,
 ) -> RunDescription:
     steps = require_whole("steps", steps, 1, MOST_STEPS)
     return RunDescription(

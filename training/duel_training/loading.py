@@ -39,7 +39,9 @@ def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedAgent:
     """
     folder = RunFolder.open(run)
     plan = folder.description.plan
-    model = load_model(folder, DuelCourse(plan.sheets, plan.observation, plan.max_turns).make_env(1))
+    model = load_model(
+        folder, DuelCourse(plan.sheets, plan.observation, plan.max_turns).make_env(1)
+    )
     if greedy is None:
         greedy = not (plan.self_play or folder.description.algo == "chain-ppo")
     return TrainedAgent(model, greedy, plan=plan)
@@ -59,6 +61,8 @@ def load_model(folder: RunFolder, env: BatchEnv) -> Any:
         model = build_model(run.algo, run.settings | small, run.inputs, LeanVecEnv(env))
     with saved_tensors(path) as saved:
         model.policy.load_state_dict(saved["policy"])
-        model.num_timesteps = saved["steps"] if "steps" in saved else saved["counters"]["num_timesteps"]
+        model.num_timesteps = (
+            saved["steps"] if "steps" in saved else saved["counters"]["num_timesteps"]
+        )
     model.env = None
     return model

@@ -189,7 +189,12 @@ def build_model(algo: str, settings: Settings, inputs: Sequence[Input], env: Vec
         network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
     try:
         return recipe.algorithm(
-            recipe.policy, env, LinearSchedule(*rates, 1), policy_kwargs=network, device="cpu", **arguments
+            recipe.policy,
+            env,
+            LinearSchedule(*rates, 1),
+            policy_kwargs=network,
+            device="cpu",
+            **arguments,
         )
     except (AssertionError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{algo} refuses these settings: {error}") from None

@@ -11,8 +11,9 @@ from typing import Any
 
 from duel_env.errors import Faults, InputError
 from duel_env.files.writing import PathLike
+from duel_env.matchup import Matchup
 from duel_env.text import printable
-from duel_training.descriptions import RunDescription
+from duel_training.descriptions import RunDescription, describe_opponents
 from duel_training.storage import is_vacant, only_writer, read_model, remove_drafts, write_model
 
 _DESCRIPTION = "run.json"
@@ -58,16 +59,23 @@ class RunFolder:
             except (KeyboardInterrupt, OSError) as error:
                 if not self.results.exists():
                     command = "duel train" if self.description.duel else "duel skirmish train"
-                    error.add_note(f"To go on: {command} --resume --out {printable(str(self.path))}")
+                    error.add_note(
+                        f"To go on: {command} --resume --out {printable(str(self.path))}"
+                    )
                 raise
 
     def require_unchanged(self, **arguments: tuple[Any, Any]) -> None:
-        """Refuse to resume with `(given, stored)` arguments that differ. None was not given."""
+        """Refuse to go on with `(given, stored)` arguments that differ. None was not given."""
         faults = Faults()
         for name, (given, stored) in arguments.items():
             if given is not None and given != stored:
-                faults.add(f"a resumed run keeps its {name}: leave that out, or start a new run")
+                faults.add(f"a run keeps its {name}: leave that out, or start a new run")
         faults.raise_any()
+
+    def require_matchup(self, matchup: Matchup) -> None:
+        plan = self.description.plan
+        given = matchup.hero, describe_opponents(matchup)
+        self.require_unchanged(heroes=(given, (plan.hero, plan.opponents)))
 
     def checkpoint(self, steps: int) -> Path:
         return self.path / "checkpoints" / f"step-{steps:012d}.pt"

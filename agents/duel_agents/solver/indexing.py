@@ -37,7 +37,9 @@ def _pack_status(me: Fighter) -> int:
     spent = int(me.spent & STRATEGIST != 0) | int(me.spent & HYPNOTIST != 0) << 1
     spent |= int(me.spent & PADAWAN != 0) << 2
     stun = me.stun_points | int(me.stunned) << 2
-    return stun | me.taunt_role << 3 | me.rises << 5 | spent << SPENT_SHIFT | me.powers << POWERS_SHIFT
+    return (
+        stun | me.taunt_role << 3 | me.rises << 5 | spent << SPENT_SHIFT | me.powers << POWERS_SHIFT
+    )
 
 
 @inlined

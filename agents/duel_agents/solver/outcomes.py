@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duel_agents.solver.indexing import cell_of, key_of, load_slot, Index
+from duel_agents.solver.indexing import Index, cell_of, key_of, load_slot
 from duel_env.arrays import Floats, Records
 from duel_env.engine.compiling import helper, inlined
 from duel_env.engine.dice import ENUMERATING_DICE, first_outcome, next_outcome

@@ -51,7 +51,10 @@ def healers(pairing: Pairing) -> list[bool]:
 
 def inner_edges(pairing: Pairing) -> float:
     """Edges from one state that may stay within its layer."""
-    a, b = _charge_rolls(pairing.hero, pairing.opponent), _charge_rolls(pairing.opponent, pairing.hero)
+    a, b = (
+        _charge_rolls(pairing.hero, pairing.opponent),
+        _charge_rolls(pairing.opponent, pairing.hero),
+    )
     return a * b + (a + b) * (1 + 2 * any(healers(pairing))) + 8
 
 

@@ -112,13 +112,17 @@ def _levels_and_layers(keys: Ints, heals: list[bool]) -> tuple[Ints, Ints]:
     unspent = sum(np.bitwise_count(~status >> SPENT_SHIFT & 0b111) for status in statuses)
     lasting = (statuses[0] >> SPENT_SHIFT) << STATUS_BITS | statuses[1] >> SPENT_SHIFT
     group = np.unique(lasting, return_inverse=True)[1]
-    return np.asarray(unspent, np.int64) * (4 << LIFE_BITS) + life_a + life_b, group << LIFE_BITS | life_a
+    return np.asarray(unspent, np.int64) * (
+        4 << LIFE_BITS
+    ) + life_a + life_b, group << LIFE_BITS | life_a
 
 
 def _cut_in_slabs(level: Ints, layer: Ints, grid: int) -> list[list[range]]:
     """Cut each level between layers, the same way on every machine so that results repeat."""
     new_level = np.diff(level, prepend=-1) != 0
-    layer_starts = np.append(np.flatnonzero(new_level | (np.diff(layer, prepend=-1) != 0)), len(level))
+    layer_starts = np.append(
+        np.flatnonzero(new_level | (np.diff(layer, prepend=-1) != 0)), len(level)
+    )
     levels = []
     for first, last in pairwise([*np.flatnonzero(new_level), len(level)]):
         pieces = 2 * -(-(last - first) * grid // (2 * SLAB_SLOTS))

@@ -44,7 +44,14 @@ def move_chart(moves: MoveMap) -> Figure:
     axes = figure.subplots()
     colours = ListedColormap(MOVE_COLOURS[: len(Move)])
     axes.pcolormesh(
-        moves.manas, moves.opponent_manas, moves.moves, cmap=colours, vmin=-0.5, vmax=3.5, ec="w", lw=0.3
+        moves.manas,
+        moves.opponent_manas,
+        moves.moves,
+        cmap=colours,
+        vmin=-0.5,
+        vmax=3.5,
+        ec="w",
+        lw=0.3,
     )
     axes.set(title=moves.title, xlabel="own mana", ylabel="opponent's mana")
     for axis in (axes.xaxis, axes.yaxis):

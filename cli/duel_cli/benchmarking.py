@@ -1,0 +1,74 @@
+"""`duel benchmark`."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from duel_cli import options
+from duel_cli.commands import warn
+from duel_cli.output import print_json, print_table, say
+from duel_cli.where import Where
+
+
+def benchmark(
+    scenario: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Repeatable. Default: all 8.")
+    ] = None,
+    hero: Annotated[str | None, Option(metavar="NAME", help="A matchup of your own.")] = None,
+    opponent: Annotated[list[str] | None, Option(metavar="NAME", help="Repeatable.")] = None,
+    heroes: options.HeroesFile = None,
+    algo: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="ppo, chain-ppo, dqn, a2c or module:function. Repeatable."),
+    ] = None,
+    seeds: Annotated[int, Option(metavar="N", help="How many seeds.")] = 3,
+    seed: Annotated[int, Option(metavar="N", help="The first seed.")] = 0,
+    observation: Annotated[str, Option(metavar="basic|full")] = "full",
+    steps: options.Steps = None,
+    settings: options.Settings = None,
+    out: Annotated[Path, Option(metavar="FOLDER", help="Finished cells are kept here.")] = Path(
+        "runs/benchmark"
+    ),
+    workers: options.Workers = None,
+    cluster: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Sweep scenarios, algorithms and seeds, and score each exactly.
+
+    Without --scenario and --algo this is the standard suite. Run it again to resume it.
+    """
+    import duel_training
+    from duel_env.errors import require_whole
+
+    sys.path.append(str(Path.cwd()))  # For plug-ins. Last, so that it hides no installed module.
+    matchups = {name: Where(name, heroes=heroes).matchup() for name in scenario or ()}
+    if hero or opponent:
+        own = Where(None, hero, opponent, heroes=heroes).matchup()
+        matchups[str(own)] = own
+    result = duel_training.benchmark(
+        matchups or None,
+        algo or None,
+        range(seed, seed + require_whole("--seeds", seeds, 1, 10_000)),
+        observation=observation,
+        steps=steps,
+        settings=options.read_settings(settings),
+        out=out,
+        workers=workers,
+        cluster=cluster,
+    )
+    if as_json:
+        print_json(result.to_json())
+    else:
+        for title, (header, *rows) in result.tables().items():
+            say(title, "")
+            print_table(header, rows)
+            say("")
+        say(f"results.csv, results.json and report.html are in {result.folder}")
+    for cell in result.failures:
+        warn(f"{cell.algo} failed on {cell.scenario} with seed {cell.seed}: {cell.error}")
+    if result.failures:
+        raise Exit(1)

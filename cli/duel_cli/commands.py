@@ -1,0 +1,67 @@
+"""What every command shares: the matchup's options, progress, warnings and exit codes."""
+
+import functools
+import inspect
+import io
+import sys
+import warnings
+from collections.abc import Callable
+from typing import Any, NoReturn
+
+import typer
+
+from duel_cli.where import Where
+
+_BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
+
+
+def as_command(function: Callable[..., None]) -> Callable[..., None]:
+    """A parameter named `where` becomes the options that `Where` declares."""
+    own = dict(inspect.signature(function).parameters)
+    shared = dict(inspect.signature(Where).parameters) if own.pop("where", None) else {}
+
+    @functools.wraps(function)
+    def command(**arguments: Any) -> None:
+        if shared:
+            arguments["where"] = Where(**{name: arguments.pop(name) for name in shared})
+        _run_guarded(functools.partial(function, **arguments))
+
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (shared | own).values()]
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return command
+
+
+def _run_guarded(run: Callable[[], None]) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
+    from duel_env.errors import InputError
+    from duel_env.progress import show_progress
+    from duel_env.text import printable
+
+    try:
+        with warnings.catch_warnings(), show_progress():
+            warnings.showwarning = lambda message, *_, **__: warn(str(message))
+            run()
+    except InputError as error:
+        _stop(_BAD_INPUT, *(f"error: {printable(line)}" for line in str(error).split("\n")))
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        place = f"{printable(str(error.filename))}: " if error.filename else ""
+        _stop(_FAILED, f"error: {place}{error.strerror or error}", *getattr(error, "__notes__", ()))
+    except KeyboardInterrupt as error:
+        _stop(_INTERRUPTED, "Stopped.", *getattr(error, "__notes__", ()))
+    except MemoryError:
+        _stop(_FAILED, "error: out of memory")
+
+
+def warn(message: str) -> None:
+    from duel_env.text import printable
+
+    print(f"warning: {printable(message)}", file=sys.stderr)
+
+
+def _stop(code: int, *lines: str) -> NoReturn:
+    print(*lines, sep="\n", file=sys.stderr)
+    raise typer.Exit(code)

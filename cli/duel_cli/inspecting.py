@@ -1,0 +1,74 @@
+"""`duel chain` and `duel heroes`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from duel_cli import options
+from duel_cli.output import print_json, print_table, say
+
+
+def chain(
+    text: Annotated[list[str], Argument(metavar="TEXT", help="The chain, in quotes.")],
+    as_json: options.Json = False,
+) -> None:
+    """Check a chain, and show how often it plays each move."""
+    from duel_env import Chain
+
+    parsed = Chain.parse(" ".join(text))
+    shares = parsed.distribution._asdict()
+    if as_json:
+        print_json({"chain": str(parsed), "distribution": shares})
+        return
+    bars = (
+        f"{move:<9}{share:>7.1%}  {'#' * round(40 * share)}".rstrip()
+        for move, share in shares.items()
+    )
+    say(
+        parsed,
+        "",
+        *bars,
+        "",
+        "Fireball with no mana becomes charge; charge with full mana, fireball.",
+    )
+
+
+def heroes(
+    file: Annotated[
+        Path | None, Argument(metavar="[FILE]", help="A hero file. Default: the roster.")
+    ] = None,
+    also_file: options.HeroesFile = None,
+    template: Annotated[
+        bool, Option("--template", help="Write a starter FILE (default heroes.yaml) instead.")
+    ] = False,
+    as_json: options.Json = False,
+) -> None:
+    """Check and list heroes, or write a starter file."""
+    import duel_env
+    from duel_env.files.writing import check_writable
+    from duel_env.hero import STATS
+
+    file = file or also_file
+    if template:
+        file = file or Path("heroes.yaml")
+        check_writable(file)
+        duel_env.write_template(file)
+    found = duel_env.roster() if file is None else duel_env.load_heroes(file)
+    sheets = [hero.to_mapping() for hero in found.values()]
+    if as_json:
+        print_json(sheets)
+    elif template:
+        say(f"Wrote {file}. Edit it, then check it with: duel heroes {file}")
+    else:
+        rows = (
+            [
+                sheet["name"],
+                *(sheet[stat] for stat in STATS),
+                ", ".join(sheet["powers"]),
+                sheet["behaviour"],
+            ]
+            for sheet in sheets
+        )
+        header = ["name", "hp", "att", "dmg", "arm", "mana", "speed", "powers", "chain"]
+        print_table(header, rows, words=(0, 7, 8))

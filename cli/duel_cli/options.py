@@ -1,0 +1,96 @@
+"""Options that several commands take."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from duel_env import Chain
+
+# The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
+FIGHTS, MAX_TURNS, MEMORY_MB = 200_000, 500, 2_000.0
+
+Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
+RunSeed = Annotated[int | None, Option(metavar="N", help="Default: 0, or the run's own.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else, on stdout.")]
+Fights = Annotated[int, Option(metavar="N", help="Fights to simulate.")]
+MaxTurns = Annotated[int, Option(metavar="N", help="A simulated fight is a draw after this many.")]
+Method = Annotated[
+    str, Option(metavar="auto|exact|simulate", help="auto is exact where that is quick.")
+]
+MemoryMb = Annotated[float, Option(metavar="MB", help="The exact solver's memory limit.")]
+Workers = Annotated[int | None, Option(metavar="N", help="Default: one for each core.")]
+HeroesFile = Annotated[
+    Path | None,
+    Option("--heroes", metavar="FILE", help="Your own heroes: YAML, JSON, CSV or TSV."),
+]
+ChainText = Annotated[
+    str | None, Option("--chain", metavar="TEXT", help="A chain to write on the hero's sheet.")
+]
+ChainsFile = Annotated[
+    Path | None,
+    Option("--chains", metavar="FILE", help="Chains to compare: one a line, `label:` optional."),
+]
+Compare = Annotated[
+    list[str] | None, Option(metavar="TEXT", help="A chain to add to the table. Repeatable.")
+]
+Agent = Annotated[
+    str | None,
+    Option(
+        metavar="RUN",
+        help="Who plays the hero: a run, a saved solver agent, best-response or nash.",
+    ),
+]
+Greedy = Annotated[
+    bool | None,
+    Option(
+        "--greedy/--sampled",
+        show_default=False,
+        help="How a trained agent plays. Default: greedy, unless it learned to mix its moves.",
+    ),
+]
+Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.", show_default=False)]
+Steps = Annotated[int | None, Option(metavar="N", help="Environment steps. Default: the recipe's.")]
+Out = Annotated[Path | None, Option(metavar="RUN", help="Default: a fresh folder under runs/.")]
+Resume = Annotated[bool, Option("--resume", help="Go on with the stopped run in --out.")]
+Settings = Annotated[
+    list[str] | None,
+    Option("--set", metavar="NAME=VALUE", help="A hyperparameter, as in gamma=0.99. Repeatable."),
+]
+
+
+def read_settings(pairs: list[str] | None) -> dict[str, Any]:
+    from duel_env.errors import InputError
+    from duel_env.text import quote
+
+    settings = {}
+    for pair in pairs or ():
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise InputError(f"--set takes NAME=VALUE, not {quote(pair)}")
+        python_words = {"True": "true", "False": "false", "None": "null"}
+        try:
+            value = json.loads(python_words.get(text, text))
+        except (ValueError, RecursionError):
+            value = text
+        settings[name.replace("-", "_")] = value
+    return settings
+
+
+def read_chains(texts: list[str] | None, file: Path | None) -> "dict[str, Chain]":
+    """By label. A chain from the command line goes by its own text."""
+    from duel_env import Chain, load_chains
+    from duel_env.errors import Faults
+    from duel_env.text import quote
+
+    chains, faults = {}, Faults()
+    for text in texts or ():
+        with faults.at(f"chain {quote(text)}"):
+            chain = Chain.parse(text)
+            chains[str(chain)] = chain
+    with faults.at():
+        chains |= load_chains(file) if file else {}
+    faults.raise_any()
+    return chains

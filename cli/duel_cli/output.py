@@ -1,0 +1,76 @@
+"""Printing. Whatever a user wrote is printed as plain text."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from duel_agents import Score
+
+_WIDE = 400  # A file or a pipe has no edge to wrap at.
+
+
+def print_json(value: Any) -> None:
+    from duel_env.files.writing import FORMAT
+
+    print(json.dumps({"format": FORMAT} | value if isinstance(value, dict) else value, indent=1))
+
+
+def say(*lines: object) -> None:
+    from duel_env.text import printable
+
+    print(*(printable(str(line)) for line in lines), sep="\n")
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[object] | None], words: Sequence[int] = (0,)
+) -> None:
+    """Columns in `words` are left-aligned and may wrap. A row of None draws a gap."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    from duel_env.text import printable
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for index, name in enumerate(header):
+        if index in words:
+            table.add_column(Text(printable(name)), overflow="fold")
+        else:
+            table.add_column(Text(printable(name)), justify="right", no_wrap=True)
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row or ()))
+    console = Console(width=None if sys.stdout.isatty() else _WIDE, highlight=False)
+    with console.capture() as capture:
+        console.print(table)
+    print(*(line.rstrip() for line in capture.get().splitlines()), sep="\n")
+
+
+SCORE_HEADER = ("win", "draw", "loss", "score", "95% interval")
+
+
+def score_cells(score: "Score") -> list[str]:
+    return [*(f"{x:.3f}" for x in (score.win, score.draw, score.loss, score.score)), score.interval]
+
+
+def print_score(title: object, score: "Score", as_json: bool) -> None:
+    warn_if_stalled(score)
+    if as_json:
+        print_json(score.to_json())
+        return
+    chances = f"win {score.win:.4f}  draw {score.draw:.4f}  loss {score.loss:.4f}"
+    say(title, chances, f"{'score' if score.ci95 is None else 'simulated score'} {score}")
+
+
+def warn_if_stalled(score: "Score") -> None:
+    from duel_cli.commands import warn
+
+    if score.stalls:
+        warn(f"{score.cut_off:.0%} of the fights stalled or ran long, and were cut off as draws")
+
+
+def print_counters(counters: Iterable[Any]) -> None:
+    for counter in counters:
+        say(f"If {counter.opponent} answers with {counter.chain}, it scores {counter.result}.")

@@ -1,0 +1,78 @@
+"""The end of a run, in the terminal."""
+
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from duel_cli.commands import warn
+from duel_cli.output import SCORE_HEADER, print_counters, print_json, print_table, say, score_cells
+
+if TYPE_CHECKING:
+    from duel_training.results import DuelResults, Results, SkirmishResults
+
+
+def print_duel_run(results: "DuelResults", as_json: bool) -> None:
+    if not _open(results, as_json):
+        return
+    stages = (
+        [s.label, s.chain, f"{s.result.score:.3f}", s.result.interval] for s in results.stages
+    )
+    print_table(["export stage", "chain", *SCORE_HEADER[-2:]], stages, words=(0, 1))
+    say("")
+    _print_comparison(results)
+    for row in results.rows:
+        if row.kind == "solved" and row.chain:
+            say(f"The solver's best chain found is {row.chain}.")
+    if results.exploitability is not None:
+        say(f"The sampled agent's exploitability is {results.exploitability:.3f}.")
+    for unseen in results.held_out:
+        say(
+            "",
+            f"Never trained on: {unseen.opponent}",
+            f"  agent {unseen.agent}",
+            f"  chain {unseen.chain}",
+        )
+    say("", "Chain to paste:", "", f"    {results.chain}", "")
+    print_counters(results.counters)
+    _close(results)
+
+
+def print_skirmish_run(results: "SkirmishResults", as_json: bool) -> None:
+    if not _open(results, as_json):
+        return
+    _print_comparison(results)
+    say("", "Chains to paste:", "")
+    for ally in results.chains:
+        say(f"    {ally['name']}: {ally['behaviour']}")
+        if "pet_behaviour" in ally:
+            say(f"    {ally['name']}'s pets: {ally['pet_behaviour']}")
+    say("")
+    _close(results)
+
+
+def _open(results: "Results", as_json: bool) -> bool:
+    """Whether the text goes on."""
+    for warning in results.warnings:
+        warn(warning)
+    if as_json:
+        print_json(results.to_json())
+    else:
+        say(f"{results.title}: {results.algo}, {results.steps:,} steps", "")
+    return not as_json
+
+
+def _print_comparison(results: "Results") -> None:
+    with_regret = results.rows[0].regret is not None
+    lines: list[list[str] | None] = []
+    for kind, rows in groupby(results.rows, lambda row: row.kind):
+        lines.append([f"{kind}:"])
+        for row in rows:
+            regret = [f"{row.regret:z.3f}"] if with_regret else []
+            lines.append([f"  {row.label}", *score_cells(row.result), *regret])
+    print_table(["player", *SCORE_HEADER, *["regret"] * with_regret], lines)
+    exact = " Regret, against the best response, is exact." * with_regret
+    say("", f"Each row is {results.rows[0].result.fights:,} fresh fights.{exact}", *results.notes)
+
+
+def _close(results: "Results") -> None:
+    say(f"Run: {results.run}", f"Report: {Path(results.run) / 'report.html'}")

@@ -1,0 +1,143 @@
+"""`duel evaluate` and `duel tournament`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from duel_cli import options
+from duel_cli.output import SCORE_HEADER, print_json, print_score, print_table, say, score_cells
+from duel_cli.where import Where, load_player
+
+if TYPE_CHECKING:
+    from duel_agents import Tournament
+
+_WIDEST_MATRIX = 12
+
+
+def evaluate(
+    where: Where,
+    chain: options.ChainText = None,
+    chains: options.ChainsFile = None,
+    agent: options.Agent = None,
+    greedy: options.Greedy = None,
+    method: options.Method = "auto",
+    fights: options.Fights = options.FIGHTS,
+    max_turns: options.MaxTurns = options.MAX_TURNS,
+    memory_mb: options.MemoryMb = options.MEMORY_MB,
+    workers: options.Workers = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Score the hero's sheet, a chain or an agent."""
+    import duel_agents
+
+    matchup, player = where.with_player(chain, agent, greedy)
+    how: dict[str, Any] = {"method": method, "fights": fights, "max_turns": max_turns, "seed": seed}
+    how |= {"memory_mb": memory_mb, "workers": workers, "scenario": matchup}
+    label = agent or str(player or matchup.hero.behaviour)
+    if chains is None:
+        print_score(f"{matchup}, playing {label}", duel_agents.evaluate(player, **how), as_json)
+        return
+    players = {label if player else "sheet": player} | options.read_chains(None, chains)
+    scores = [(name, duel_agents.evaluate(each, **how)) for name, each in players.items()]
+    scores.sort(key=lambda entry: -entry[1].score)
+    if as_json:
+        print_json([{"label": name, **score.to_json()} for name, score in scores])
+    else:
+        say(matchup, "")
+        print_table(["player", *SCORE_HEADER], ([name, *score_cells(s)] for name, s in scores))
+
+
+def tournament(
+    where: Where,
+    file: Annotated[Path | None, Argument(metavar="[FILE]", help="The same as --heroes.")] = None,
+    with_roster: Annotated[bool, Option("--roster", help="Add the roster to your heroes.")] = False,
+    chain: Annotated[
+        list[str] | None, Option(metavar="TEXT", help="A chain to enter for the hero. Repeatable.")
+    ] = None,
+    chains: options.ChainsFile = None,
+    agent: Annotated[
+        list[str] | None, Option(metavar="RUN", help="An agent to enter for the hero. Repeatable.")
+    ] = None,
+    fights: Annotated[int, Option(metavar="N", help="Fights a pair.")] = 1_000,
+    max_turns: options.MaxTurns = options.MAX_TURNS,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Save the ranking and matrix.")] = None,
+    heatmap: Annotated[
+        Path | None, Option("--heatmap", "--plot", metavar="FILE", help="Save a PNG, SVG or PDF.")
+    ] = None,
+    workers: options.Workers = None,
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """Rank heroes, or one hero's chains and agents against a field.
+
+    The field is your file, or else the roster; --opponent picks from them. With --hero or
+    --scenario, the hero's sheet and each --chain and --agent are the entrants.
+    """
+    import duel_agents
+    from duel_env import InputError, roster
+    from duel_env.catalogue import find_hero
+    from duel_env.files.writing import check_writable, picture_format
+
+    if where.opponent_chain or where.opponent_agent:
+        raise InputError("in a tournament every opponent plays its own sheet")
+    check_writable(csv)
+    check_writable(heatmap)
+    if heatmap is not None:
+        picture_format(heatmap)
+    where.heroes = file or where.heroes
+    own = where.own_heroes()
+    players: dict[str, Any] = options.read_chains(chain, chains)
+    players |= {path: load_player(path) for path in agent or ()}
+    field = list((roster() | own if with_roster or len(own) < 2 else own).values())
+    if where.opponent:
+        field = [find_hero(name, own) for name in where.opponent]
+    hero = None if where.hero is None else find_hero(where.hero, own)
+    if where.scenario:
+        matchup = where.matchup()
+        hero, field = matchup.hero, list(matchup.opponents)
+    elif hero is not None and not where.opponent:
+        field = [each for each in field if each.name != hero.name]
+    if players and hero is None:
+        raise InputError("chains and agents need a hero to play: add --hero NAME")
+    result = duel_agents.tournament(
+        field,
+        hero=hero,
+        players=None if hero is None else {"sheet": None} | players,
+        fights=fights,
+        seed=seed,
+        max_turns=max_turns,
+        workers=workers,
+    )
+    if csv is not None:
+        result.save_csv(csv)
+    if heatmap is not None:
+        result.save_heat_map(heatmap)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        _print_tournament(result)
+
+
+def _print_tournament(result: "Tournament") -> None:
+    from duel_env.text import shorten
+
+    ranking = (
+        [s.rank, s.name, *score_cells(s.result)[-2:], s.countered_by or "-", s.counters or "-"]
+        for s in result.ranking
+    )
+    print_table(["#", "name", *SCORE_HEADER[-2:], "countered by", "counters"], ranking, (1, 4, 5))
+    say("")
+    if len(result.opponents) > _WIDEST_MATRIX:
+        say(f"{result.fights:,} fights a pair. For the matrix, use --csv, --heatmap or --json.")
+        return
+    numbered = result.opponents == result.entrants
+    columns = [str(n) if numbered else shorten(o, 8) for n, o in enumerate(result.opponents, 1)]
+    rows = (
+        [f"{rank} {name}", *("-" if cell is None else f"{100 * cell:.0f}" for cell in cells)]
+        for rank, (name, cells) in enumerate(zip(result.entrants, result.cells, strict=True), 1)
+    )
+    print_table(["score in %, against", *columns], rows)
+    margin = 98 / result.fights**0.5
+    say("", f"{result.fights:,} fights a pair: each cell's 95% interval is within ±{margin:.1f}.")

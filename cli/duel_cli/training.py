@@ -1,0 +1,104 @@
+"""`duel train`, `duel export` and `duel report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from duel_cli import options
+from duel_cli.output import print_json, say
+from duel_cli.run_output import print_duel_run
+from duel_cli.where import Where
+
+
+def train(
+    where: Where,
+    algo: Annotated[
+        str | None, Option(metavar="ppo|dqn|a2c|chain-ppo", help="Default: ppo.")
+    ] = None,
+    observation: Annotated[
+        str | None, Option(metavar="basic|full", help="Default: basic, or full in self-play.")
+    ] = None,
+    steps: options.Steps = None,
+    settings: options.Settings = None,
+    self_play: Annotated[
+        bool, Option("--self-play", help="Train both seats against past selves and chains.")
+    ] = False,
+    held_out: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME",
+            help="An opponent or chain to score against but never train on. Repeatable.",
+        ),
+    ] = None,
+    compare: options.Compare = None,
+    chains: options.ChainsFile = None,
+    max_turns: Annotated[int | None, Option(metavar="N", help="Default: 500.")] = None,
+    out: options.Out = None,
+    resume: options.Resume = False,
+    seed: options.RunSeed = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train an agent, export its chain, and compare them with scripted chains."""
+    import duel_training
+
+    compared, overrides = options.read_chains(compare, chains), options.read_settings(settings)
+    matchup = where.matchup() if where.is_given or not resume else None
+    heroes = where.own_heroes() if held_out else None
+    results = duel_training.train(
+        scenario=matchup,
+        heroes=heroes,
+        algo=algo,
+        observation=observation,
+        steps=steps,
+        seed=seed,
+        settings=overrides,
+        self_play=self_play,
+        held_out=held_out or (),
+        compare=compared,
+        max_turns=max_turns,
+        out=out,
+        resume=resume,
+    )
+    print_duel_run(results, as_json)
+
+
+def export(
+    where: Where,
+    run: options.Run,
+    refine: Annotated[bool, Option("--refine", help="Polish the chain with the solver.")] = False,
+    compare: options.Compare = None,
+    chains: options.ChainsFile = None,
+    seed: options.RunSeed = None,
+    as_json: options.Json = False,
+) -> None:
+    """Turn a trained agent into a chain, and update its run's results."""
+    import duel_training
+    from duel_training.run_folder import RunFolder
+
+    compared, sheets = (
+        options.read_chains(compare, chains),
+        RunFolder.open(run).description.plan.sheets,
+    )
+    matchup = where.matchup(sheets) if where.is_given else None
+    results = duel_training.export_run(
+        run, refine=refine, compare=compared, seed=seed, scenario=matchup
+    )
+    print_duel_run(results, as_json)
+
+
+def report(
+    run: options.Run,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Default: RUN/report.html.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write a run's report: one HTML file that works offline."""
+    import duel_training
+    from duel_env.files.writing import check_writable
+
+    check_writable(out)
+    path = duel_training.report(run, out)
+    if as_json:
+        print_json({"report": str(path)})
+    else:
+        say(path)

@@ -1,0 +1,35 @@
+"""A sweep's report."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from duel_agents.charts import label, new_figure
+from duel_training.reports.pages import render
+from duel_training.suite.summary import Benchmark
+from duel_training.suite.tasks import TARGET_REGRET
+
+_SMALLEST_REGRET = 1e-4  # The left edge of a logarithmic axis.
+
+
+def benchmark_page(result: Benchmark) -> str:
+    chart = _regret_chart(result) if result.cells else None
+    return render("benchmark.html", title="Duel benchmark", result=result, chart=chart)
+
+
+def _regret_chart(result: Benchmark) -> Figure:
+    names = [reference.scenario for reference in result.references]
+    figure = new_figure(6.4, 1.8 + 0.5 * len(names))
+    axes = figure.subplots()
+    offsets = np.linspace(-0.4, 0.4, len(result.aggregates) + 2)[1:-1]
+    for offset, aggregate in zip(offsets, result.aggregates, strict=True):
+        cells = [cell for cell in result.cells if cell.algo == aggregate.algo]
+        regrets = [max(cell.regret, _SMALLEST_REGRET) for cell in cells]
+        heights = [names.index(cell.scenario) + offset for cell in cells]
+        axes.scatter(regrets, heights, s=22, alpha=0.7, label=label(aggregate.algo))
+    axes.axvline(TARGET_REGRET, color="0.4", ls=":")
+    axes.set(xscale="log", xlim=(0.7 * _SMALLEST_REGRET, 1.2), ylim=(len(names) - 0.5, -0.5))
+    axes.set_xlabel(f"regret of each seed (less than {_SMALLEST_REGRET:g} is drawn there)")
+    axes.set_yticks(range(len(names)), list(map(label, names)))
+    axes.grid(axis="x", alpha=0.25)
+    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    return figure

@@ -1,0 +1,1 @@
+"""The benchmark suite: scenarios × algorithms × seeds, on one machine or many."""

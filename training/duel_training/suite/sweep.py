@@ -1,0 +1,192 @@
+"""Planning a sweep, running what is left of it, and writing its results."""
+
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Executor, as_completed
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+from typing import Any
+
+import duel_env
+from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
+from duel_env.errors import InputError, require_choice, require_whole
+from duel_env.files.writing import PathLike, write_csv, write_file
+from duel_env.matchup import Matchup
+from duel_env.policy import OBSERVATION_KINDS
+from duel_env.progress import progress
+from duel_env.text import printable, quote
+from duel_env.threads import thread_count
+from duel_training.descriptions import package_versions
+from duel_training.learning import MOST_STEPS
+from duel_training.recipes import DUEL_ALGORITHMS, choose_settings, default_steps
+from duel_training.reports.benchmark_report import benchmark_page
+from duel_training.storage import is_vacant, only_writer, read_model, remove_drafts, write_model
+from duel_training.suite.cells import Cell, Failure, Job, Outcome, Reference, run_job
+from duel_training.suite.executors import LocalProcesses, dask_executor
+from duel_training.suite.summary import Benchmark, CellResult, FailedCell, aggregate
+from duel_training.suite.tasks import plug_in_digest, plug_in_file
+
+DEFAULT_FOLDER = "runs/benchmark"
+
+_PLUG_IN_STEPS = 1_000_000
+# The standard suite: each algorithm, and how many of the scenarios it runs on.
+_SUITE = {"ppo": 8, "chain-ppo": 8, "dqn": 3, "a2c": 3}
+
+_Answer = Reference | Outcome | Failure
+
+
+def benchmark(
+    scenarios: Sequence[str] | Mapping[str, Matchup] | None = None,
+    algorithms: Sequence[str] | None = None,
+    seeds: int | Sequence[int] = 3,
+    *,
+    observation: str = "full",
+    steps: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    out: PathLike = DEFAULT_FOLDER,
+    workers: int | None = None,
+    cluster: str | None = None,
+    executor: Executor | None = None,
+) -> Benchmark:
+    """Train every algorithm on every scenario with every seed, and score each exactly.
+
+    With neither scenarios nor algorithms this is the standard suite. An algorithm is a built-in
+    name or "module:function" (see `Task`). Finished cells are kept in `out` and never run twice,
+    and a failed one is listed in `failures`. Cells run on `workers` spawned processes, so a
+    script needs its `if __name__ == "__main__"`, or on the Dask `cluster`, or on `executor`.
+    """
+    require_choice("observation", observation, OBSERVATION_KINDS)
+    references = _plan_references(scenarios)
+    algos = [algorithms] if isinstance(algorithms, str) else list(algorithms or _SUITE)
+    reach = _SUITE if scenarios is None and algorithms is None else {}
+    plans = {algo: _plan_algorithm(algo, observation, steps, settings) for algo in algos}
+    cells = [
+        Cell(**dict(job) | plan, algo=algo, seed=seed, observation=observation)
+        for number, job in enumerate(references)
+        for algo, plan in plans.items()
+        if number < reach.get(algo, len(references))
+        for seed in _list_seeds(seeds)
+    ]
+    folder = _claim(Path(out))
+    with only_writer(folder):
+        remove_drafts(folder)
+        answers = _kept_answers(folder / "cells", [*references, *cells])
+        if left := [job for job in (*references, *cells) if job.file_name not in answers]:
+            chosen = nullcontext(executor) if executor else _executor(workers, cluster, algos)
+            with chosen as running:
+                answers |= _run(left, running, folder / "cells")
+        result = _gather(references, cells, answers, folder)
+        write_model(folder / "results.json", result)
+        columns = ["scenario", "algo", "seed", "regret", "chain_gap", *Outcome.model_fields]
+        rows = ([getattr(cell, name) for name in columns] for cell in result.cells)
+        write_csv(folder / "results.csv", columns, rows)
+        write_file(folder / "report.html", benchmark_page(result))
+    return result
+
+
+def _plan_references(scenarios: Sequence[str] | Mapping[str, Matchup] | None) -> list[Job]:
+    if not isinstance(scenarios, Mapping):
+        names = [scenarios] if isinstance(scenarios, str) else scenarios or duel_env.scenarios()
+        scenarios = {name: Matchup.of(scenario=name) for name in names}
+    jobs = []
+    for name, matchup in scenarios.items():
+        require_room(matchup, DEFAULT_MEMORY_MB)
+        weights = {round(pairing.weight, 12) for pairing in matchup.pairings}
+        if not matchup.scripted or len(weights) > 1:
+            raise InputError(f"{quote(name)}: a scenario's opponents are chains, equally likely")
+        heroes = {"hero": matchup.hero, "opponents": [p.opponent for p in matchup.pairings]}
+        jobs.append(Job(scenario=name, release=duel_env.__version__, **heroes))
+    return jobs
+
+
+def _plan_algorithm(
+    algo: str, observation: str, steps: int | None, settings: Mapping[str, Any] | None
+) -> dict[str, Any]:
+    if steps is not None:
+        require_whole("steps", steps, 1, MOST_STEPS)
+    if ":" in algo:
+        release = f"{duel_env.__version__} {plug_in_digest(algo)}"
+        return {"steps": steps or _PLUG_IN_STEPS, "settings": settings or {}, "release": release}
+    require_choice("algorithm", algo, [*DUEL_ALGORITHMS, "module:function"])
+    steps = steps or default_steps(algo, observation)
+    choose_settings(algo, steps, settings)  # To refuse bad ones now.
+    return {"steps": steps, "settings": settings or {}}
+
+
+def _list_seeds(seeds: int | Sequence[int]) -> list[int]:
+    if not isinstance(seeds, Sequence):
+        return list(range(require_whole("seeds", seeds, 1, 10_000)))
+    if not seeds:
+        raise InputError("a sweep needs at least one seed")
+    return [require_whole("a seed", seed, 0) for seed in dict.fromkeys(seeds)]
+
+
+def _claim(folder: Path) -> Path:
+    ours = (folder / "cells").is_dir() or (folder.is_dir() and is_vacant(folder))
+    if folder.exists() and not ours:
+        raise InputError(f"{printable(str(folder))} exists and is not a sweep: choose another")
+    (folder / "cells").mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def _kept_answers(folder: Path, jobs: Sequence[Job]) -> dict[str, _Answer]:
+    answers: dict[str, _Answer] = {}
+    for job in jobs:
+        if (path := folder / job.file_name).exists():
+            is_cell = isinstance(job, Cell)
+            answers[path.name] = (
+                read_model(path, Outcome) if is_cell else read_model(path, Reference)
+            )
+    return answers
+
+
+def _executor(
+    workers: int | None, cluster: str | None, algos: Sequence[str]
+) -> AbstractContextManager[Executor]:
+    if cluster is None:
+        return LocalProcesses(thread_count(workers))
+    # A plug-in that is one file travels with the sweep. One in a package must be installed.
+    files = {plug_in_file(algo) for algo in algos if ":" in algo and "." not in algo}
+    return dask_executor(cluster, [f for f in files if f is not None and f.stem != "__init__"])
+
+
+def _run(jobs: Sequence[Job], executor: Executor, folder: Path) -> dict[str, _Answer]:
+    """Only this process writes, so the workers need no shared disk."""
+    names = {executor.submit(run_job, job): job.file_name for job in jobs}
+    answers: dict[str, _Answer] = {}
+    with progress("Benchmark", len(jobs)) as advance:
+        for future in as_completed(names):
+            try:
+                answer = future.result()
+            except Exception as error:  # The worker itself died.
+                answer = Failure(error=f"{type(error).__name__}: {error}")
+            if not isinstance(answer, Failure):
+                write_model(folder / names[future], answer)
+            answers[names[future]] = answer
+            advance(1)
+    return answers
+
+
+def _gather(
+    jobs: Sequence[Job], cells: Sequence[Cell], answers: Mapping[str, _Answer], folder: Path
+) -> Benchmark:
+    solved = {job.scenario: answers[job.file_name] for job in jobs}
+    done, failed = [], []
+    for cell in cells:
+        outcome, reference = answers[cell.file_name], solved[cell.scenario]
+        named: dict[str, Any] = {"scenario": cell.scenario, "algo": cell.algo, "seed": cell.seed}
+        if isinstance(outcome, Outcome) and isinstance(reference, Reference):
+            regret = reference.best_response - outcome.agent_score
+            gap = reference.best_chain - outcome.chain_score
+            done.append(CellResult(**named, **dict(outcome), regret=regret, chain_gap=gap))
+        else:
+            failure = outcome if isinstance(outcome, Failure) else reference
+            failed.append(FailedCell(**named, **dict(failure)))
+    return Benchmark(
+        folder=str(folder),
+        observation=cells[0].observation,
+        versions=package_versions(),
+        references=[each for each in solved.values() if isinstance(each, Reference)],
+        cells=done,
+        failures=failed,
+        aggregates=aggregate(done),
+    )

@@ -1,0 +1,126 @@
+"""What an algorithm is given in a cell of the benchmark, and how one is plugged in."""
+
+import hashlib
+import importlib
+import inspect
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+from stable_baselines3.common.vec_env import VecEnv
+
+from duel_agents.evaluation import evaluate
+from duel_agents.players import AgentLike, ModelAgent
+from duel_env.errors import InputError
+from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup
+from duel_env.text import printable, quote
+from duel_training.courses import course_of, is_chain_policy
+from duel_training.descriptions import DuelPlan, describe_opponents
+from duel_training.duel_runs import describe_duel
+from duel_training.learning import Learner
+from duel_training.vec_env import make_sb3_env
+
+TARGET_REGRET = 0.05
+
+_GLANCE_FIGHTS = 1_000
+_REPORT_GROWTH = 1.2  # Built-in algorithms report each time their steps have grown by this.
+
+
+class Stopwatch:
+    """Notes when an algorithm first reaches the target. Its own checks are off the clock."""
+
+    def __init__(self, matchup: Matchup, observation: str, best_score: float) -> None:
+        self.reached: tuple[int, float] | None = None
+        self._where: dict[str, Any] = {"scenario": matchup, "observation": observation}
+        self._needed = best_score - TARGET_REGRET
+        self._started = time.process_time()
+
+    @property
+    def seconds(self) -> float:
+        return time.process_time() - self._started
+
+    def check(self, steps: int, agent: AgentLike) -> None:
+        if self.reached is not None:
+            return
+        seconds = self.seconds
+        # A quick simulation rules out most agents; only an exact score rules one in.
+        glance = evaluate(agent, method="simulate", fights=_GLANCE_FIGHTS, **self._where)
+        hopeful = glance.stalls or (glance.ci95 or (0, 1))[1] + 0.01 >= self._needed
+        if hopeful and evaluate(agent, method="exact", **self._where).score >= self._needed:
+            self.reached = steps, seconds
+        self._started = time.process_time() - seconds
+
+
+@dataclass(frozen=True)
+class Task:
+    """One cell, as an algorithm `function(task) -> agent` sees it.
+
+    The agent is anything that `evaluate` takes. Train for about `steps` environment steps, seed
+    from `seed`, and call `report(steps_so_far, agent)` now and then to be timed to the target.
+    """
+
+    scenario: str
+    matchup: Matchup
+    observation: str
+    steps: int
+    seed: int
+    settings: Mapping[str, Any]
+    report: Callable[[int, AgentLike], None]
+
+    def make_env(self) -> gymnasium.Env[Any, Any]:
+        """A Gymnasium environment. Seed it in its first `reset`."""
+        return gymnasium.make(
+            "duel_env:Duel-v0", scenario=self.matchup, observation=self.observation
+        )
+
+    def make_sb3_env(self, n_envs: int = 64) -> VecEnv:
+        return make_sb3_env(
+            n_envs, seed=self.seed, scenario=self.matchup, observation=self.observation
+        )
+
+
+def run_built_in(algo: str, task: Task) -> ModelAgent:
+    plan = DuelPlan(
+        hero=task.matchup.hero,
+        opponents=describe_opponents(task.matchup),
+        observation=task.observation,
+        max_turns=DEFAULT_MAX_TURNS,
+    )
+    run = describe_duel(plan, task.matchup, algo, task.steps, task.seed, task.settings)
+    learner = Learner(run, course_of(plan, task.matchup))
+    agent, due = ModelAgent(learner.agent, greedy=not is_chain_policy(learner.agent)), 0.0
+
+    def watch(model: Any) -> None:
+        nonlocal due
+        if model.num_timesteps >= due:
+            task.report(model.num_timesteps, agent)
+            due = model.num_timesteps * _REPORT_GROWTH
+
+    learner.learn(watch=watch)
+    return agent
+
+
+def find_plug_in(name: str) -> Callable[[Task], AgentLike]:
+    module, _, attribute = name.partition(":")
+    try:
+        function = getattr(importlib.import_module(module), attribute)
+    except Exception as error:  # Importing runs the researcher's code, which may raise anything.
+        raise InputError(f"cannot load {quote(name)}: {printable(repr(error))}") from error
+    if not callable(function):
+        raise InputError(f"{quote(name)} is not a function")
+    return function  # type: ignore[no-any-return]
+
+
+def plug_in_file(name: str) -> Path | None:
+    source = inspect.getsourcefile(importlib.import_module(name.partition(":")[0]))
+    return None if source is None else Path(source)
+
+
+def plug_in_digest(name: str) -> str:
+    """Changes with the plug-in's file, so that an edited algorithm is run again."""
+    find_plug_in(name)
+    path = plug_in_file(name)
+    return "" if path is None else hashlib.sha256(path.read_bytes()).hexdigest()
