@@ -1,6 +1,7 @@
 """The games: heroes, chains and environments. Importing this registers the Gymnasium ids.
 
-The names in `__all__` are the public interface. Modules below this one are not.
+The names in `__all__` are the public interface. Modules below this one are not, but for
+`duel_env.skirmish`.
 """
 
 from typing import TYPE_CHECKING, Any

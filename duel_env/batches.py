@@ -47,10 +47,10 @@ class Batch(ABC):
         generator = np.random.default_rng(seed)
         self.dice["state"] = generator.integers(2**64, size=self.size, dtype=np.uint64)
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0.0, 1.0, (len(self.observation_names),), np.float32)
 
-    def action_space(self) -> spaces.Discrete[np.int64]:
+    def action_space(self) -> spaces.Space[Any]:
         return spaces.Discrete(self.action_count)
 
     def check_render_mode(self, render_mode: str | None) -> str | None:

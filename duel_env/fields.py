@@ -44,6 +44,13 @@ class Vocabulary(Generic[T]):
         return meaning
 
 
+_FLAGS = Vocabulary(
+    "yes or no",
+    dict.fromkeys(("true", "yes", "oui", "vrai", "1"), True)
+    | dict.fromkeys(("false", "no", "non", "faux", "0"), False),
+)
+
+
 @dataclass(frozen=True)
 class Field:
     """One field of a sheet: how to read it, and what else it may be called."""
@@ -118,7 +125,7 @@ class Form:
             match = nearest(key, self.names.spellings)
             if match and self.names.get(match) == name:
                 return f"unknown field {quote(key)}; did you mean {quote(match)}?"
-        return f"field {quote(name)} is missing or empty"
+        return f"field {quote(name.removesuffix('_name'))} is missing or empty"
 
 
 def is_blank(value: object) -> bool:
@@ -140,6 +147,10 @@ def read_text(value: object) -> str:
     if any(unicodedata.category(c) == "Cs" for c in value):
         raise InputError(f"{quote(value)} is not valid Unicode")
     return str(value)
+
+
+def read_flag(value: object) -> bool:
+    return value if isinstance(value, bool) else _FLAGS.read(str(value))
 
 
 def whole_number(low: int, high: int) -> Callable[[object], int]:

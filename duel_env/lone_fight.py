@@ -4,6 +4,7 @@ import secrets
 from typing import Any, Generic, TypeVar
 
 import gymnasium
+from gymnasium.spaces import Space
 from gymnasium.error import ResetNeeded
 
 from duel_env.batches import FIGHT_OVER, Batch
@@ -49,3 +50,19 @@ class LoneFight(Generic[B]):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+class SpacesByAgent:
+    """PettingZoo wants each agent to have spaces of its own, and to get the same ones each time."""
+
+    def _seat_agents(self, agents: list[str], arena: Batch) -> None:
+        self.possible_agents = agents
+        self.agents: list[str] = []
+        self.observation_spaces = {agent: arena.observation_space() for agent in agents}
+        self.action_spaces = {agent: arena.action_space() for agent in agents}
+
+    def observation_space(self, agent: str) -> Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> Space[Any]:
+        return self.action_spaces[agent]

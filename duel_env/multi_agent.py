@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from gymnasium import spaces
 from gymnasium.error import ResetNeeded
 from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
@@ -14,14 +13,14 @@ from duel_env.arrays import Observations
 from duel_env.batches import FIGHT_OVER
 from duel_env.catalogue import HeroLike
 from duel_env.errors import InputError, require_whole
-from duel_env.lone_fight import LoneFight
+from duel_env.lone_fight import LoneFight, SpacesByAgent
 from duel_env.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup
 
 _AGENTS = ("player_0", "player_1")
 _Infos = dict[str, dict[str, Any]]
 
 
-class DuelParallelEnv(LoneFight[Arena], ParallelEnv[str, Observations, int]):
+class DuelParallelEnv(LoneFight[Arena], SpacesByAgent, ParallelEnv[str, Observations, Any]):
     """The duel with an agent in each seat: `player_0` is `hero`, and `player_1` is `opponent`.
 
     Actions, observations and rewards are those of `Duel-v0`, and each seat sees itself first.
@@ -48,10 +47,7 @@ class DuelParallelEnv(LoneFight[Arena], ParallelEnv[str, Observations, int]):
         self.matchup = Matchup.of(hero, opponent, scenario=scenario)
         max_turns = max_turns if max_cycles is None else max_cycles
         self._hold(Arena(self.matchup, 1, observation, max_turns), render_mode)
-        self.possible_agents = list(_AGENTS)
-        self.agents = []
-        self.observation_spaces = {agent: self._arena.observation_space() for agent in _AGENTS}
-        self.action_spaces = {agent: self._arena.action_space() for agent in _AGENTS}
+        self._seat_agents(list(_AGENTS), self._arena)
         self.state_space = self._arena.observation_space()
 
     @property
@@ -62,12 +58,6 @@ class DuelParallelEnv(LoneFight[Arena], ParallelEnv[str, Observations, int]):
     @max_cycles.setter
     def max_cycles(self, turns: int) -> None:
         self._arena.max_turns = require_whole("max_cycles", turns, 1, MOST_TURNS)
-
-    def observation_space(self, agent: str) -> spaces.Space[Any]:
-        return self.observation_spaces[agent]
-
-    def action_space(self, agent: str) -> spaces.Space[Any]:
-        return self.action_spaces[agent]
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -114,7 +104,7 @@ class DuelParallelEnv(LoneFight[Arena], ParallelEnv[str, Observations, int]):
         return {agent: {"action_mask": mask} for agent, mask in zip(_AGENTS, masks, strict=True)}
 
 
-class DuelAECEnv(parallel_to_aec_wrapper[str, Observations, int]):
+class DuelAECEnv(parallel_to_aec_wrapper[str, Observations, Any]):
     """The same duel, one seat after the other. The second does not see the first's move."""
 
     def step(self, action: int | None) -> None:

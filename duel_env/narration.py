@@ -27,7 +27,7 @@ from duel_env.text import printable, shorten
 
 _Snapshot = namedtuple("_Snapshot", FIGHTER.names or ())  # type: ignore[misc]
 _BAR_WIDTH = 14
-_RESULT_NAMES = {ONGOING: "ongoing", WIN: "win", DRAW: "draw", LOSS: "loss", CUT_OFF: "cut off"}
+RESULT_NAMES = {ONGOING: "ongoing", WIN: "win", DRAW: "draw", LOSS: "loss", CUT_OFF: "cut off"}
 
 _POWER_LINES = {
     Power.TAUNT: "{me} holds the blow and taunts {foe}, who must attack next turn",
@@ -89,7 +89,7 @@ class Scene:
     @property
     def outcome(self) -> str:
         """For the first hero: ongoing, win, draw, loss or cut off."""
-        return _RESULT_NAMES[self.result]
+        return RESULT_NAMES[self.result]
 
     @property
     def title(self) -> str:

@@ -65,7 +65,7 @@ class DuelEnv(LoneFight[Arena], gymnasium.Env[Observations, np.int64 | int]):
         self.matchup = Matchup.of(hero, opponent, opponent_policy, scenario)
         self._hold(Arena(self.matchup, 1, observation, max_turns), render_mode)
         self.observation_space = self._arena.observation_space()
-        self.action_space = self._arena.action_space()  # type: ignore[assignment]
+        self.action_space = self._arena.action_space()
         self._observation = np.empty(len(self.observation_names), np.float32)
         self._result = DRAW  # Over, until the first reset.
         self._pairing = 0

@@ -1,6 +1,7 @@
 """Who plays, and how well: evaluation, chain search, tournaments and the exact solver.
 
-The names in `__all__` are the public interface. Modules below this one are not.
+The names in `__all__` are the public interface. Modules below this one are not, but for
+`duel_agents.skirmish`.
 """
 
 from typing import TYPE_CHECKING
@@ -33,6 +34,7 @@ else:
             "robustness": ("robust_chain",),
             "round_robin": ("Tournament", "tournament"),
             "scores": ("Score",),
+            "skirmish": (),
             "solver.size": ("TooLargeError",),
             "tables": ("TableAgent",),
             "tabulation": ("Tabulation", "tabulate"),

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from threading import Event
 
 import numpy as np
 
+from duel_agents.jobs import Simulator, run_simulators
 from duel_agents.scores import Score
 from duel_env.arena import Arena
 from duel_env.arrays import Ints
@@ -17,13 +17,10 @@ from duel_env.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup, Pairing
 from duel_env.progress import progress
 from duel_env.seeds import derive_seed
 from duel_env.setups import Setups
-from duel_env.threads import thread_pool
 
 DEFAULT_FIGHTS = 200_000
 MOST_FIGHTS = 10**12
 
-_FIGHTS_A_JOB = 4_000
-_MOST_JOBS = 4_096
 _TURNS_A_CALL = 2_000_000
 _FIGHTS_A_BATCH = 8_192  # With a policy: large enough for inference, small enough for the cache.
 
@@ -54,52 +51,26 @@ def play_out(
     """A tally for each pairing. Pairings with the same seed get the same dice."""
     max_turns = require_whole("max_turns", max_turns, 1, MOST_TURNS)
     counts = np.broadcast_to(fights, len(pairings)).tolist()
-    tallies = np.zeros((len(pairings), TALLY_SIZE), np.int64)
-    setups, stopped = Setups(pairings), Event()
-    scripted = [i for i, pairing in enumerate(pairings) if pairing.policies == (None, None)]
+    setups = Setups(pairings)
 
-    def play(job: list[tuple[int, int, int]]) -> Ints:
+    def simulator(i: int) -> Simulator:
+        setup = setups.starts[i], setups.chains[i], seeds[i]
         room = np.empty(2, FIGHTER), np.empty(1, RANDOM_DICE)
-        counted = np.zeros((len(job), TALLY_SIZE), np.int64)
-        for tally, (i, first, last) in zip(counted, job, strict=True):
-            setup = setups.starts[i], setups.chains[i], seeds[i]
-            while first < last and not stopped.is_set():
-                first = simulate_fights(*setup, first, last, max_turns, _TURNS_A_CALL, *room, tally)
-        return counted
+        return lambda first, last, tally: simulate_fights(
+            *setup, first, last, max_turns, _TURNS_A_CALL, *room, tally
+        )
 
-    jobs = _share_out({i: counts[i] for i in scripted})
-    with progress("Simulating", sum(counts)) as advance, thread_pool(workers) as pool:
-        try:
-            for job, counted in zip(jobs, pool.map(play, jobs), strict=True):
-                np.add.at(tallies, [i for i, _, _ in job], counted)
-                advance(sum(last - first for _, first, last in job))
-        finally:
-            stopped.set()
-        for i in sorted(set(range(len(pairings))) - set(scripted)):
+    with_policy = [i for i, pairing in enumerate(pairings) if pairing.policies != (None, None)]
+    scripted = np.array(counts)
+    scripted[with_policy] = 0
+    tallies = run_simulators(simulator, scripted.tolist(), workers)
+    with progress("Simulating", sum(counts[i] for i in with_policy)) as advance:
+        for i in with_policy:
             for first in range(0, counts[i], _FIGHTS_A_BATCH):
                 size = min(_FIGHTS_A_BATCH, counts[i] - first)
-                tallies[i] += _play_batch(
-                    pairings[i], size, derive_seed(seeds[i], first), max_turns
-                )
+                tallies[i] += _play_batch(pairings[i], size, derive_seed(seeds[i], first), max_turns)
                 advance(size)
     return tallies
-
-
-def _share_out(counts: dict[int, int]) -> list[list[tuple[int, int, int]]]:
-    """Jobs of about equal size, each a list of (pairing, first fight, last fight)."""
-    total = sum(counts.values())
-    size = max(min(_FIGHTS_A_JOB, total // 16 + 1), total // _MOST_JOBS)
-    jobs: list[list[tuple[int, int, int]]] = []
-    filled = size
-    for pairing, count in counts.items():
-        for first in range(0, count, size):
-            if filled >= size:
-                jobs.append([])
-                filled = 0
-            last = min(count, first + size)
-            jobs[-1].append((pairing, first, last))
-            filled += last - first
-    return jobs
 
 
 def _play_batch(pairing: Pairing, size: int, seed: int, max_turns: int) -> Ints:

@@ -71,7 +71,7 @@ def _print_comparison(results: "Results") -> None:
             lines.append([f"  {row.label}", *score_cells(row.result), *regret])
     print_table(["player", *SCORE_HEADER, *["regret"] * with_regret], lines)
     exact = " Regret, against the best response, is exact." * with_regret
-    say("", f"Each row is {results.rows[0].result.fights:,} fresh fights.{exact}", *results.notes)
+    say("", f"Each row is {results.fights} fresh fights.{exact}", *results.notes)
 
 
 def _close(results: "Results") -> None:

@@ -24,6 +24,14 @@ def train(
     self_play: Annotated[
         bool, Option("--self-play", help="Train both seats against past selves and chains.")
     ] = False,
+    exploiters: Annotated[
+        bool | None,
+        Option(
+            "--exploiters/--no-exploiters",
+            show_default=False,
+            help="In self-play, add exact best responses to the pool. Default: where that is quick.",
+        ),
+    ] = None,
     held_out: Annotated[
         list[str] | None,
         Option(
@@ -54,6 +62,7 @@ def train(
         seed=seed,
         settings=overrides,
         self_play=self_play,
+        exploiters=exploiters,
         held_out=held_out or (),
         compare=compared,
         max_turns=max_turns,

@@ -14,15 +14,19 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import config, serialize
 from numba.core.caching import FunctionCache
+from numba.core.types import unliteral
+
+from duel_env.engine.linking import LinkOnlyCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+_njit: Any = numba.njit  # Its stubs lack the options below.
 _ENGINE = Path(__file__).parent
 _DIGEST_SIZE = hashlib.sha256().digest_size
 # Compiled code cannot allocate: it writes into its arguments. In return `_nrt=False` spares it
 # the reference counting of every array that it touches.
 _COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-HELPER_OPTIONS = _COMMON | {"no_cpython_wrapper": True}
+HELPER_OPTIONS: Any = _COMMON | {"no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
 
 
 def inlined(function: F) -> F:
@@ -37,7 +41,7 @@ def helper(function: F) -> F:
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
-    dispatcher: Any = numba.njit(nogil=True, **_COMMON)(function)
+    dispatcher: Any = _njit(nogil=True, **_COMMON)(function)
     try:
         dispatcher._cache = _EngineCache(function)
     except (RuntimeError, OSError):  # No folder is writable: compile in every process.
@@ -46,7 +50,10 @@ def kernel(function: F) -> F:
 
 
 def _helper(function: Callable[..., Any], **options: bool) -> object:
-    dispatcher: Any = numba.njit(**HELPER_OPTIONS, **options)(function)
+    dispatcher: Any = _njit(**HELPER_OPTIONS, **options)(function)
+    template = dispatcher.get_call_template
+    # Numba would compile the helper again for each constant that it is called with.
+    dispatcher.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
     return dispatcher
 
 

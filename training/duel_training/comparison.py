@@ -16,9 +16,8 @@ from duel_env.progress import progress
 from duel_env.seeds import derive_seed
 from duel_training.courses import is_chain_policy
 from duel_training.exporting import Export, solve_chain
-from duel_training.results import Row
+from duel_training.results import AGENT, SAMPLED_AGENT, Row, RowKind, outclasses_chains
 
-AGENT, SAMPLED_AGENT = "agent (greedy)", "agent (sampled)"
 EXPORTED, BEST_CHAIN, BEST_RESPONSE = "exported chain", "best chain found", "best response"
 
 _RANDOM = Chain(tuple(Link(move, 100 / (len(Move) - move)) for move in Move))
@@ -34,7 +33,7 @@ def compare(
     refine: bool,
 ) -> list[Row]:
     """Every row is simulated on fresh fights, and solved too where the matchup fits."""
-    entries: list[tuple[str, str, Player]] = [
+    entries: list[tuple[str, RowKind, Player]] = [
         ("random play", "baseline", _RANDOM),
         ("sheet's chain", "baseline", matchup.hero.behaviour),
         *((f"always {m.name.lower()}", "baseline", Chain((Link(m, 100),))) for m in Move),
@@ -88,9 +87,7 @@ def find_row(rows: list[Row], *labels: str) -> Row:
 
 def explain(rows: list[Row], matchup: Matchup) -> list[str]:
     notes = []
-    agent = find_row(rows, AGENT, SAMPLED_AGENT).result
-    best_chain = max(row.result.ci95[1] for row in rows if row.chain and row.result.ci95)
-    if agent.ci95 and agent.ci95[0] > best_chain:
+    if outclasses_chains(find_row(rows, AGENT, SAMPLED_AGENT), [r for r in rows if r.chain]):
         notes.append(
             "The agent beats every chain because it sees life and mana and picks its moment,"
             " while a chain plays the same odds every turn."

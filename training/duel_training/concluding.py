@@ -13,7 +13,7 @@ from duel_env.matchup import Matchup, MatchupArguments, Pairing, Player, names_m
 from duel_env.seeds import derive_seed
 from duel_env.text import quote
 from duel_training import comparison
-from duel_training.comparison import AGENT, BEST_CHAIN, EXPORTED, SAMPLED_AGENT, find_row
+from duel_training.comparison import BEST_CHAIN, EXPORTED, find_row
 from duel_training.courses import is_chain_policy
 from duel_training.exporting import chain_policy_steps, export_chain
 from duel_training.insights import landscape, move_maps
@@ -28,6 +28,7 @@ from duel_training.results import (
     learning_curve,
     stall_warnings,
 )
+from duel_training.results import AGENT, SAMPLED_AGENT
 from duel_training.run_folder import RunFolder
 
 Chains: TypeAlias = Iterable[Chain | str] | Mapping[str, Chain | str]

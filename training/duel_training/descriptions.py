@@ -3,7 +3,7 @@
 import warnings
 from importlib.metadata import version
 from platform import python_version
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, PlainSerializer, PlainValidator, model_validator
 
@@ -48,9 +48,10 @@ class Opponent(BaseModel, frozen=True):
 class DuelPlan(BaseModel, frozen=True):
     hero: StoredHero
     opponents: list[Opponent] = Field(min_length=1)
-    observation: Literal["basic", "full"]
+    observation: str = Field(pattern="^(basic|full)$")
     max_turns: int = Field(ge=1)
     self_play: bool = False
+    exploiters: bool = True
     held_out: dict[str, StoredHero] = {}
     compare: dict[str, StoredChain] = {}
 
@@ -70,7 +71,7 @@ class DuelPlan(BaseModel, frozen=True):
 
 
 class RunDescription(BaseModel, frozen=True):
-    algo: Literal["ppo", "dqn", "a2c", "chain-ppo", "maskable-ppo"]
+    algo: str = Field(pattern="^(ppo|dqn|a2c|chain-ppo|maskable-ppo)$")
     steps: int = Field(ge=1)
     seed: int = Field(ge=0)
     settings: dict[str, Any]

@@ -11,9 +11,10 @@ from duel_env.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup, MatchupArgu
 from duel_env.policy import OBSERVATION_KINDS
 from duel_env.text import quote
 from duel_training.concluding import Chains, conclude, label_chains
-from duel_training.courses import course_of
+from duel_training.courses import DuelCourse
+from duel_training.self_play import SelfPlayCourse
 from duel_training.descriptions import DuelPlan, RunDescription, describe_opponents
-from duel_training.learning import Learner, describe_run
+from duel_training.learning import Course, Learner, describe_run
 from duel_training.recipes import DUEL_ALGORITHMS, SELF_PLAY, default_steps
 from duel_training.results import DuelResults
 from duel_training.run_folder import RunFolder
@@ -28,6 +29,7 @@ def train(
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
     self_play: bool = False,
+    exploiters: bool | None = None,
     held_out: Sequence[HeroLike] = (),
     compare: Chains = (),
     max_turns: int | None = None,
@@ -38,7 +40,8 @@ def train(
     """Train an agent, export its chain, compare both with scripted chains, and save the run.
 
     `algo` is "ppo" (the default), "dqn", "a2c" or "chain-ppo", and `settings` override its
-    recipe. `observation` is "basic", or "full" in self-play. `held_out` heroes, or chains for the
+    recipe. `observation` is "basic", or "full" in self-play, whose pool also gets exact best
+    responses unless `exploiters` is False. `held_out` heroes, or chains for the
     first opponent, are kept out of training and scored at the end. `compare` adds chains to the
     table. With `resume`, the run in `out` goes on to its target, and needs no other argument.
     """
@@ -61,6 +64,7 @@ def train(
             observation=observation,
             max_turns=require_whole("max_turns", turns, 1, MOST_TURNS),
             self_play=self_play,
+            exploiters=exploiters is not False,
             held_out=others,
             compare=chains,
         )
@@ -70,13 +74,12 @@ def train(
         folder.require_unchanged(
             algo=(algo, run.algo),
             observation=(observation, plan.observation),
-            steps=(steps, run.steps),
-            seed=(seed, run.seed),
-            settings=(run.settings | dict(settings or {}), run.settings),
             self_play=(self_play or None, plan.self_play),
+            exploiters=(exploiters, plan.exploiters),
             held_out=(others or None, plan.held_out),
             max_turns=(max_turns, plan.max_turns),
         )
+        folder.require_training(steps, seed, settings)
         folder.require_matchup(matchup)
     learner = Learner(run, course_of(plan, matchup))
     return carry_out(
@@ -85,6 +88,12 @@ def train(
         DuelResults,
         lambda folder: conclude(folder, learner.agent, matchup, extra=chains),
     )
+
+
+def course_of(plan: DuelPlan, matchup: Matchup) -> Course:
+    if plan.self_play:
+        return SelfPlayCourse(matchup, plan.observation, plan.max_turns, plan.exploiters)
+    return DuelCourse(matchup, plan.observation, plan.max_turns)
 
 
 def describe_duel(
@@ -100,7 +109,7 @@ def describe_duel(
         if algo not in ("ppo", "a2c"):
             raise InputError("self-play needs an agent that can mix its moves by state: ppo or a2c")
         settings = SELF_PLAY | dict(settings or {})
-    steps = default_steps(algo, plan.observation) if steps is None else steps
+    steps = default_steps(algo, plan.observation, plan.self_play) if steps is None else steps
     return describe_run(course_of(plan, matchup), algo, steps, seed, settings, duel=plan)
 
 

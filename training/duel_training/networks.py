@@ -20,9 +20,16 @@ class _Direct:
     action_net: Any
     value_net: Any
 
+    least_chance = 0.0
+
     def move_logits(self, observations: Tensor) -> Tensor:
+        """For play, not for learning: moves less likely than `least_chance` are dropped."""
         latent = self.mlp_extractor.forward_actor(self.features_extractor(observations))
         logits: Tensor = self.action_net(latent)
+        if self.least_chance:
+            chances = logits.softmax(dim=1)
+            floor = chances.amax(dim=1, keepdim=True).clamp(max=self.least_chance)
+            return logits.masked_fill(chances < floor, -torch.inf)
         return logits
 
     def forward(
@@ -78,7 +85,7 @@ class ChainPolicy(DirectPolicy):
     def _build(self, lr_schedule: Schedule) -> None:
         super()._build(lr_schedule)
         self.action_net = _FixedLogits(self.action_net.out_features)
-        settings = self.optimizer_kwargs | {"lr": lr_schedule(1)}
+        settings: dict[str, Any] = self.optimizer_kwargs | {"lr": lr_schedule(1)}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
     @property

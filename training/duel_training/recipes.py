@@ -28,7 +28,8 @@ LEAST_ROLLOUTS = 20  # A short run gets fewer environments, so that it still has
 
 _ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh}
 # Ours, beside the algorithm's own arguments.
-_OWN = {
+_OWN: Settings = {
+    "least_chance": 0.0,
     "n_envs": 1024,
     "ramps": 0,
     "trunk": [],
@@ -44,7 +45,7 @@ _RESERVED = {
 }
 _COUNTS = {"n_envs", "n_steps", "batch_size", "n_epochs", "buffer_size", "train_freq"}
 _COUNTS |= {"gradient_steps", "target_update_interval", "stats_window_size"}
-_SHARES = {"gamma", "gae_lambda", "tau", "exploration_fraction"}
+_SHARES = {"gamma", "gae_lambda", "tau", "exploration_fraction", "least_chance"}
 _SHARES |= {"exploration_initial_eps", "exploration_final_eps"}
 
 
@@ -56,7 +57,7 @@ class Recipe:
     settings: Settings
 
 
-_PPO = {
+_PPO: Settings = {
     "n_steps": 16,
     "batch_size": 2048,
     "n_epochs": 1,
@@ -135,12 +136,15 @@ RECIPES = {
 }
 DUEL_ALGORITHMS = ("ppo", "dqn", "a2c", "chain-ppo")
 
-# An equilibrium mixes its moves, so some entropy stays to the end.
-SELF_PLAY = {"ent_coef": 0.08, "final_ent_coef": 0.02, "learning_rate": 3e-3}
+# A patient opponent waits for any long shot that a softmax leaves in, so the agent drops them.
+SELF_PLAY = {"least_chance": 0.05, "ent_coef": 0.02, "final_ent_coef": 0.002}
+SELF_PLAY |= {"gamma": 0.999, "gae_lambda": 0.5, "learning_rate": 3e-3}
 
 
-def default_steps(algo: str, observation: str = "basic") -> int:
+def default_steps(algo: str, observation: str = "basic", self_play: bool = False) -> int:
     """Seeing more, PPO has more to learn, and gets longer."""
+    if self_play:
+        return 8_000_000
     return 14_000_000 if (algo, observation) == ("ppo", "full") else RECIPES[algo].steps
 
 
@@ -188,7 +192,7 @@ def build_model(algo: str, settings: Settings, inputs: Sequence[Input], env: Vec
     if not settings.get("use_rms_prop"):
         network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
     try:
-        return recipe.algorithm(
+        model: Any = recipe.algorithm(
             recipe.policy,
             env,
             LinearSchedule(*rates, 1),
@@ -198,6 +202,8 @@ def build_model(algo: str, settings: Settings, inputs: Sequence[Input], env: Vec
         )
     except (AssertionError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{algo} refuses these settings: {error}") from None
+    model.policy.least_chance = settings["least_chance"]
+    return model
 
 
 def _check_setting(name: str, value: Any, default: Any) -> None:

@@ -1,7 +1,7 @@
 """`results.json`: what a run found. Reports and tables are drawn from this alone."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
@@ -9,12 +9,16 @@ from duel_agents.best_chains import Counter
 from duel_agents.scores import Score
 from duel_training.descriptions import StoredChain
 
+RowKind: TypeAlias = Literal["baseline", "learned", "solved"]
+
+AGENT, SAMPLED_AGENT = "agent (greedy)", "agent (sampled)"
+
 
 class Row(BaseModel, frozen=True):
     """A line of the comparison. `result` is simulated; `exact` and `regret` are solved."""
 
     label: str
-    kind: Literal["baseline", "learned", "solved"]
+    kind: RowKind
     result: Score
     chain: str | None = None
     exact: float | None = None
@@ -88,6 +92,12 @@ class Results(BaseModel, frozen=True):
     curve: list[CurvePoint]
     sample_fight: list[str]
 
+    @property
+    def fights(self) -> str:
+        """How many fights are behind each row."""
+        counts = sorted({row.result.fights or 0 for row in self.rows})
+        return f"{counts[0]:,}" + " or more" * (len(counts) > 1)
+
     def to_json(self) -> dict[str, Any]:
         for_pictures = {"sample_fight", "move_maps", "landscape"}
         return {"run": self.run} | self.model_dump(mode="json", exclude=for_pictures)
@@ -110,6 +120,7 @@ class SkirmishResults(Results, frozen=True):
 
     chains: list[dict[str, str]]
     literal_chains: list[dict[str, str]]
+    literal_score: float
 
 
 def curve_row(score: Score) -> dict[str, float]:
@@ -131,10 +142,14 @@ def learning_curve(rows: Sequence[dict[str, float]]) -> list[CurvePoint]:
     ]
 
 
+def outclasses_chains(agent: Row, chains: Sequence[Row]) -> bool:
+    """Whether the agent's interval is above those of all the chains."""
+    return all(min(agent.result.ci95 or ()) > max(row.result.ci95 or ()) for row in chains)
+
+
 def stall_warnings(rows: Sequence[Row]) -> list[str]:
     return [
-        f"The {row.label} stalls: {row.result.cut_off:.0%} of its fights were cut off, and count"
-        " as draws."
+        f"{row.label}: {row.result.cut_off:.0%} of the fights stalled, and were cut off as draws"
         for row in rows
         if row.kind == "learned" and row.result.stalls
     ]

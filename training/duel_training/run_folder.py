@@ -1,9 +1,10 @@
 """A run's folder. docs/training.md lists its files."""
 
 import itertools
+import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -71,6 +72,15 @@ class RunFolder:
             if given is not None and given != stored:
                 faults.add(f"a run keeps its {name}: leave that out, or start a new run")
         faults.raise_any()
+
+    def require_training(
+        self, steps: int | None, seed: int | None, settings: Mapping[str, Any] | None
+    ) -> None:
+        run = self.description
+        changed = run.settings | json.loads(json.dumps(dict(settings or {})))
+        self.require_unchanged(
+            steps=(steps, run.steps), seed=(seed, run.seed), settings=(changed, run.settings)
+        )
 
     def require_matchup(self, matchup: Matchup) -> None:
         plan = self.description.plan

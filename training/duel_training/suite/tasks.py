@@ -17,9 +17,9 @@ from duel_agents.players import AgentLike, ModelAgent
 from duel_env.errors import InputError
 from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup
 from duel_env.text import printable, quote
-from duel_training.courses import course_of, is_chain_policy
+from duel_training.courses import is_chain_policy
 from duel_training.descriptions import DuelPlan, describe_opponents
-from duel_training.duel_runs import describe_duel
+from duel_training.duel_runs import course_of, describe_duel
 from duel_training.learning import Learner
 from duel_training.vec_env import make_sb3_env
 

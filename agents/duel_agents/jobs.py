@@ -1,0 +1,60 @@
+"""Sharing the fights of either game's compiled simulator among threads."""
+
+from collections.abc import Callable, Sequence
+from threading import Event
+from typing import TypeAlias
+
+import numpy as np
+
+from duel_env.arrays import Ints
+from duel_env.engine.simulator import TALLY_SIZE
+from duel_env.progress import progress
+from duel_env.threads import thread_pool
+
+# Adds fights from a first up to a last to a tally, and returns how far it got.
+Simulator: TypeAlias = Callable[[int, int, Ints], int]
+
+_LEAST_JOBS, _MOST_JOBS = 16, 4_096
+_FIGHTS_A_JOB = 8_000
+
+
+def run_simulators(
+    make_simulator: Callable[[int], Simulator], counts: Sequence[int], workers: int | None
+) -> Ints:
+    """A tally of `counts[i]` fights for each i. Each job makes simulators of its own."""
+    tallies, stopped = np.zeros((len(counts), TALLY_SIZE), np.int64), Event()
+
+    def play(job: list[tuple[int, int, int]]) -> Ints:
+        counted = np.zeros((len(job), TALLY_SIZE), np.int64)
+        for tally, (i, first, last) in zip(counted, job, strict=True):
+            simulator = make_simulator(i)
+            while first < last and not stopped.is_set():
+                first = simulator(first, last, tally)
+        return counted
+
+    jobs = _share_out(counts)
+    with progress("Simulating", sum(counts)) as advance, thread_pool(workers) as pool:
+        try:
+            for job, counted in zip(jobs, pool.map(play, jobs), strict=True):
+                np.add.at(tallies, [i for i, _, _ in job], counted)
+                advance(sum(last - first for _, first, last in job))
+        finally:
+            stopped.set()
+    return tallies
+
+
+def _share_out(counts: Sequence[int]) -> list[list[tuple[int, int, int]]]:
+    """Jobs of about equal size, each a list of (pairing, first fight, last fight)."""
+    total = sum(counts)
+    size = max(min(_FIGHTS_A_JOB, total // _LEAST_JOBS + 1), total // _MOST_JOBS)
+    jobs: list[list[tuple[int, int, int]]] = []
+    filled = size
+    for pairing, count in enumerate(counts):
+        for first in range(0, count, size):
+            if filled >= size:
+                jobs.append([])
+                filled = 0
+            last = min(count, first + size)
+            jobs[-1].append((pairing, first, last))
+            filled += last - first
+    return jobs

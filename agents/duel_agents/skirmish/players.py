@@ -1,0 +1,58 @@
+"""Who plays the allies, when their chains do not."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from duel_env.arrays import Bools, Floats, Ints, Observations
+from duel_env.errors import InputError
+from duel_env.text import quote
+
+
+@runtime_checkable
+class SkirmishPolicy(Protocol):
+    def probabilities(self, observations: Observations, masks: Bools) -> Floats:
+        """From `[n, d]` observations and `[n, 76]` masks to `[n, 76]` chances."""
+
+
+@dataclass(frozen=True, eq=False)
+class MaskableAgent:
+    """A MaskablePPO model. It plays its best legal action if `greedy`, else it samples."""
+
+    model: Any
+    greedy: bool = True
+
+    def probabilities(self, observations: Observations, masks: Bools) -> Floats:
+        import torch
+
+        network = self.model.policy
+        with torch.no_grad():
+            tensor = torch.as_tensor(observations, device=network.device)
+            if hasattr(network, "move_logits"):
+                logits = network.move_logits(tensor)
+            else:
+                logits = network.get_distribution(tensor).distribution.logits
+            logits = logits.cpu().masked_fill(torch.as_tensor(~masks), -torch.inf)
+        if self.greedy:
+            return np.asarray(np.eye(masks.shape[1], dtype=np.float32)[logits.numpy().argmax(axis=1)])
+        return np.asarray(logits.softmax(dim=1).numpy())
+
+
+def as_policy(agent: Any) -> SkirmishPolicy:
+    if isinstance(agent, SkirmishPolicy):
+        return agent
+    if hasattr(getattr(agent, "policy", None), "get_distribution"):
+        return MaskableAgent(agent)
+    raise InputError(f"{quote(agent)} is neither a SkirmishPolicy nor a MaskablePPO model")
+
+
+def choose_actions(
+    policy: SkirmishPolicy, observations: Observations, masks: Bools, generator: np.random.Generator
+) -> Ints:
+    chances = np.asarray(policy.probabilities(observations, masks))
+    if chances.shape != masks.shape or not chances.min() >= 0:
+        raise InputError(f"a policy must give probabilities of shape {masks.shape}")
+    totals = chances.cumsum(axis=1)
+    draws = (1 - generator.random((len(totals), 1))) * totals[:, -1:]
+    return np.asarray((totals >= draws).argmax(axis=1))

@@ -1,0 +1,47 @@
+"""One seeded skirmish, in words."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from duel_agents.skirmish.players import as_policy, choose_actions
+from duel_env.narration import RESULT_NAMES
+from duel_env.seeds import derive_seed
+from duel_env.skirmish.arena import SkirmishArena
+from duel_env.skirmish.engine.scripts import BOTH_SIDES, SECOND_SIDE
+from duel_env.skirmish.teams import TeamsLike, find_teams
+
+_EVENTS_A_ROUND = 400  # More than 16 units can cause.
+_MOST_EVENTS = 1_000_000
+
+
+@dataclass(frozen=True)
+class SkirmishReplay:
+    """`outcome` is the allies': "win", "loss" or "cut off". `str` narrates the fight."""
+
+    outcome: str
+    rounds: int
+    lines: tuple[str, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"outcome": self.outcome, "rounds": self.rounds, "log": self.lines}
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
+
+
+def fight(teams: TeamsLike = None, agent: Any = None, *, seed: int = 0) -> SkirmishReplay:
+    """Play one fight. `teams` and `agent` are as for `evaluate`."""
+    chosen = find_teams(teams)
+    events = min(_MOST_EVENTS, _EVENTS_A_ROUND * chosen.max_rounds)
+    arena = SkirmishArena(chosen, 1, BOTH_SIDES if agent is None else SECOND_SIDE, events)
+    generator = np.random.default_rng(derive_seed(seed, "agent"))
+    arena.seed(0, seed)
+    arena.restart(arena.everyone)
+    lines = [str(chosen), "", *arena.events()]
+    while not arena.battles["result"].item():
+        arena.step(choose_actions(as_policy(agent), arena.observe(), arena.masks(), generator))
+        lines += arena.events()
+    outcome, rounds = RESULT_NAMES[arena.battles["result"].item()], arena.battles["round"].item()
+    return SkirmishReplay(outcome, rounds, (*lines, "", *arena.standing()))

@@ -1,0 +1,115 @@
+"""Better chains for the allies, by local search on the simulator."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from duel_agents.scores import tally_scores
+from duel_agents.skirmish.evaluation import play_out
+from duel_env.engine.simulator import TURNS
+from duel_env.progress import progress
+from duel_env.seeds import derive_seed
+from duel_env.skirmish.arena import SkirmishArena
+from duel_env.skirmish.chain import ALL_OUT, SkirmishChain
+from duel_env.skirmish.engine.actions import ACTIONS, CHARACTERS, TOKENS
+from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
+
+SEARCH_ACTIONS = 250e6
+
+# Successive halving: the fights for each candidate, and how many go on to the next heat.
+_HEATS = ((400, 16), (1_600, 6), (6_400, 2), (30_000, 1))
+_LEAST_GAIN = 0.002  # Below this a change is likely noise, and would only clutter the chain.
+_IDLE_PASSES = 2
+_MOST_LINKS = 6
+_PERCENTS = (25, 50, 75, 100)
+_FIELDS = ("behaviour", "pet_behaviour")
+
+_Links = tuple[tuple[str, float], ...]
+
+
+def improve_chains(
+    teams: TeamsLike = None,
+    *,
+    starts: Sequence[Teams] = (),
+    actions: float = SEARCH_ACTIONS,
+    seed: int = 0,
+    workers: int | None = None,
+) -> Teams:
+    """The same fight with the best chains found for the allies, within a budget of `actions`.
+
+    The search sets out from the best of the sheets, all-out attack and `starts`, and changes one
+    link of one chain at a time.
+    """
+    sheets = find_teams(teams)
+    known = [sheets, sheets.with_chains([ALL_OUT]), *starts]
+    generator, tokens = np.random.default_rng(derive_seed(seed, "chains")), _usable_tokens(sheets)
+    spent = idle = 0
+
+    def race(holder: Teams, rivals: list[Teams]) -> Teams:
+        nonlocal spent
+        for fights, places in _HEATS:
+            if len(rivals) > places or places == 1:
+                scaled = max(1, int(fights * min(1.0, actions / SEARCH_ACTIONS)))
+                tallies = play_out([holder, *rivals], scaled, int(generator.integers(2**63)), workers)
+                spent += (played := int(tallies[:, TURNS].sum()))
+                advance(played)
+                gains = tally_scores(tallies[1:]) - tally_scores(tallies[0])
+                rivals = [rivals[i] for i in np.argsort(-gains, kind="stable")[:places]]
+        shorter = _length(rivals[0]) < _length(holder)
+        return rivals[0] if gains.max() > (0 if shorter else _LEAST_GAIN) else holder
+
+    with progress("Improving the chains", actions) as advance:
+        best = race(known[0], known[1:])
+        while idle < _IDLE_PASSES and spent < actions:
+            before = best
+            for (slot, field), usable in tokens.items():
+                if spent < actions:
+                    own = getattr(best.allies[slot], field)
+                    borrowed = [getattr(each.allies[slot], field) for each in known]
+                    chains = dict.fromkeys([*borrowed, *_neighbours(own.links, usable)])
+                    best = race(best, [_with(best, slot, field, c) for c in chains if c != own])
+            idle = idle + 1 if best == before else 0
+    return best
+
+
+def _length(teams: Teams) -> int:
+    return sum(len(getattr(ally, field).links) for ally in teams.allies for field in _FIELDS)
+
+
+def _with(teams: Teams, slot: int, field: str, chain: SkirmishChain) -> Teams:
+    allies = list(teams.allies)
+    allies[slot] = replace(allies[slot], **{field: chain})  # type: ignore[arg-type]
+    return replace(teams, allies=tuple(allies))
+
+
+def _neighbours(links: _Links, tokens: Sequence[str]) -> Iterator[SkirmishChain]:
+    edits: list[_Links] = []
+    for i, (token, _) in enumerate(links):
+        rest = links[:i] + links[i + 1 :]
+        edits += [rest, (links[i], *rest)]
+        edits += [(*rest[:i], (token, percent), *rest[i:]) for percent in _PERCENTS]
+    if len(links) < _MOST_LINKS:
+        for token in tokens:
+            rest = tuple(link for link in links if link[0] != token)
+            edits += [((token, 100), *rest), ((token, 30), *rest)]
+            edits += [(*rest[:i], (token, 100), *rest[i:]) for i in (1, len(rest) - 1) if i > 0]
+    return (SkirmishChain(edit) for edit in edits if any(percent for _, percent in edit))
+
+
+def _usable_tokens(teams: Teams) -> dict[tuple[int, str], list[str]]:
+    """For each chain of the allies, the tokens that random play finds legal at some point."""
+    arena, generator = SkirmishArena(teams, 256), np.random.default_rng(0)
+    arena.seed_all(0)
+    arena.restart(arena.everyone)
+    seen = np.zeros((2 * CHARACTERS, len(ACTIONS)), np.bool_)
+    for _ in range(60):
+        masks = arena.masks()
+        np.logical_or.at(seen, arena.context()["actor"], masks)
+        arena.step((generator.random(masks.shape) * masks).argmax(axis=1))
+    legal = [{ACTIONS[action].token for action in np.flatnonzero(row)} for row in seen]
+    return {
+        (slot, field): [token for token in TOKENS if token in legal[slot + CHARACTERS * is_pet]]
+        for slot, ally in enumerate(teams.allies)
+        for is_pet, field in enumerate(_FIELDS[: 1 + ally.summons])
+    }

@@ -1,0 +1,74 @@
+"""A batch of skirmishes: the core of the single, vector and multi-agent environments."""
+
+import numpy as np
+
+from duel_env.arrays import Bools, Ints, Observations
+from duel_env.batches import Batch, Step
+from duel_env.skirmish.engine import batch
+from duel_env.skirmish.engine.actions import ACTION_COUNT, SLOTS
+from duel_env.skirmish.engine.observations import OBSERVATION_NAMES
+from duel_env.skirmish.engine.scripts import SECOND_SIDE
+from duel_env.skirmish.engine.state import EVENT, UNIT
+from duel_env.skirmish.narration import describe, describe_units
+from duel_env.skirmish.setups import Setup
+from duel_env.skirmish.teams import Teams
+
+
+def events_to_keep(render_mode: str | None) -> int:
+    return 0 if render_mode is None else 1_024
+
+
+class SkirmishArena(Batch):
+    """Chains play `scripted_sides`. Each step keeps up to `events` events for narration."""
+
+    action_count = ACTION_COUNT
+    render_modes = ("ansi", "human")
+
+    def __init__(
+        self, teams: Teams, size: int = 1, scripted_sides: int = SECOND_SIDE, events: int = 0
+    ) -> None:
+        super().__init__(size, OBSERVATION_NAMES)
+        self.teams = teams
+        setup = Setup(teams)
+        self.units = np.zeros((self.size, 2 * SLOTS), UNIT)
+        self.battles = np.repeat(setup.battle, self.size)
+        self.logs = np.zeros((self.size, events), EVENT)
+        self._fights = self.units, self.battles, setup.spirits, self.dice, self.logs
+        self._script = setup.sheets, setup.chains, scripted_sides
+
+    def restart(self, chosen: Ints) -> None:
+        batch.restart_fights(self._fights, self._script, chosen)
+
+    def observe(self, side: int = 0) -> Observations:
+        out = np.empty((self.size, len(OBSERVATION_NAMES)), np.float32)
+        batch.observe_fights(self._fights, side, out)
+        return out
+
+    def masks(self) -> Bools:
+        masks = np.empty((self.size, ACTION_COUNT), np.bool_)
+        batch.write_masks(self._fights, masks)
+        return masks
+
+    def context(self) -> dict[str, Ints]:
+        return {"actor": self.battles["actor"].astype(np.int64) % SLOTS}
+
+    def step(self, actions: Ints, restart_at_once: bool = False) -> Step:
+        observations = np.empty((self.size, len(OBSERVATION_NAMES)), np.float32)
+        final = np.zeros(observations.shape, np.float32) if restart_at_once else observations
+        rewards, flags = np.zeros(self.size), np.zeros((4, self.size), np.bool_)
+        chosen = np.ascontiguousarray(actions, np.int64)
+        batch.step_fights(
+            self._fights, self._script, chosen, restart_at_once, observations, final, rewards, flags
+        )
+        return Step(observations, rewards, flags[0], flags[1], final, flags[2], {"illegal": flags[3]})
+
+    def events(self, index: int = 0) -> list[str]:
+        """What happened in the last step."""
+        battle = self.battles[index]
+        return describe(self.teams, self.logs[index, : battle["events"]], int(battle["result"]))
+
+    def standing(self, index: int = 0) -> list[str]:
+        return describe_units(self.teams, self.units[index], self.battles[index])
+
+    def render(self, index: int, mode: str) -> str:
+        return "\n".join([*self.events(index), "", *self.standing(index)])

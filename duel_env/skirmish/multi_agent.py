@@ -1,0 +1,86 @@
+"""The PettingZoo environment of the skirmish."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from pettingzoo import AECEnv
+
+from duel_env.arrays import Observations
+from duel_env.batches import FIGHT_OVER
+from duel_env.lone_fight import LoneFight, SpacesByAgent
+from duel_env.skirmish.arena import SkirmishArena, events_to_keep
+from duel_env.skirmish.engine.actions import ACTION_COUNT, ACTION_NAMES, CHARACTERS, SLOTS
+from duel_env.skirmish.engine.scripts import NO_SIDE
+from duel_env.skirmish.setups import characters_by_index
+from duel_env.skirmish.teams import TeamsLike, choose_teams
+
+
+class SkirmishAECEnv(LoneFight[SkirmishArena], SpacesByAgent, AECEnv[str, Observations, int | None]):
+    """Each character, `ally_0` to `enemy_3`, is an agent that also plays its pet.
+
+    Actions, observations and arguments are those of `Skirmish-v0`, and each agent sees its own
+    side first. Each info has an int8 `action_mask`; out of turn it allows only waiting. A fallen
+    character stays an agent to the end, when it gets its side's reward.
+    """
+
+    metadata = {  # noqa: RUF012
+        "name": "skirmish_v0",
+        "render_modes": list(SkirmishArena.render_modes),
+        "render_fps": 2,
+        "is_parallelizable": False,
+    }
+    action_names = ACTION_NAMES
+
+    def __init__(
+        self,
+        scenario: TeamsLike = None,
+        teams: TeamsLike = None,
+        render_mode: str | None = None,
+        **rules: Any,
+    ) -> None:
+        self.teams = choose_teams(scenario, teams, **rules)
+        self._hold(SkirmishArena(self.teams, 1, NO_SIDE, events_to_keep(render_mode)), render_mode)
+        self._names = {
+            index: f"{'enemy' if index >= SLOTS else 'ally'}_{index % SLOTS}"
+            for index, _ in characters_by_index(self.teams)
+        }
+        self._seat_agents(list(self._names.values()), self._arena)
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._restart(seed)
+        self.agents = list(self.possible_agents)
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._skip_agent_selection = None
+        self._select_actor()
+
+    def observe(self, agent: str) -> Observations:
+        self._require_start()
+        return np.asarray(self._arena.observe(int(agent.startswith("enemy")))[0])
+
+    def step(self, action: int | None) -> None:
+        if not self.agents:
+            raise ResetNeeded(FIGHT_OVER)
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
+            self._was_dead_step(action)
+            return
+        step = self._arena.step(np.array([self._arena.check_action(action)]))
+        reward = step.rewards.item()
+        self.rewards = {a: 0.0 - reward if a.startswith("enemy") else reward for a in self.agents}
+        self.terminations = dict.fromkeys(self.agents, step.terminated.item())
+        self.truncations = dict.fromkeys(self.agents, step.truncated.item())
+        self._accumulate_rewards()
+        self._select_actor()
+        self.infos[agent]["illegal"] = step.report["illegal"].item()
+
+    def _select_actor(self) -> None:
+        side, slot = divmod(self._arena.battles["actor"].item(), SLOTS)
+        self.agent_selection = self._names[side * SLOTS + slot % CHARACTERS]
+        self.infos = {a: {"action_mask": np.eye(1, ACTION_COUNT, dtype=np.int8)[0]} for a in self.agents}
+        mask = self._arena.masks()[0].astype(np.int8)
+        self.infos[self.agent_selection] = {"action_mask": mask, "actor": slot}
+        self._show()

@@ -1,0 +1,89 @@
+"""The Gymnasium environment of the skirmish."""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from duel_env.arrays import Bools, Observations
+from duel_env.batches import FIGHT_OVER
+from duel_env.lone_fight import LoneFight
+from duel_env.skirmish.arena import SkirmishArena, events_to_keep
+from duel_env.skirmish.engine.actions import ACTION_NAMES, SLOTS
+from duel_env.skirmish.teams import SIDES, Teams, TeamsLike, choose_teams
+
+
+class SkirmishEnv(LoneFight[SkirmishArena], gymnasium.Env[Observations, np.int64 | int]):
+    """`Skirmish-v0`: the agent plays a whole side of a team fight, against chains.
+
+    ## Actions
+    `Discrete(76)`, named by `action_names`, for the unit whose choice it is: `info["actor"]` is
+    its slot. `action_masks()` gives the legal ones. An illegal action makes the unit wait, and
+    sets `info["illegal"]`.
+
+    ## Observations
+    float32 in 0..1, named by `observation_names`: the agent's 8 slots, then the enemy's.
+
+    ## Rewards and end
+    +1 for a win and -1 for a loss, scaled down by `escape_value` for those who fled. A side with
+    no character left terminates; `max_rounds` truncates.
+
+    ## Arguments
+    - `scenario`: "patrol" (the default), "battle", "boss" or "ambush"; or else `teams`: a `Teams`
+      or a mapping as in a team file.
+    - `side`: the one that the agent plays, "allies" or "enemies".
+    - `max_rounds`, `no_escape`, `escape_value`: in place of the teams' own.
+    """
+
+    metadata = {"render_modes": list(SkirmishArena.render_modes), "render_fps": 2}  # noqa: RUF012
+    action_names = ACTION_NAMES
+
+    def __init__(
+        self,
+        scenario: TeamsLike = None,
+        teams: TeamsLike = None,
+        side: str = "allies",
+        max_rounds: int | None = None,
+        no_escape: bool | None = None,
+        escape_value: float | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        rules = {"max_rounds": max_rounds, "no_escape": no_escape, "escape_value": escape_value}
+        self.teams = seen_from(side, choose_teams(scenario, teams, **rules))
+        self._hold(SkirmishArena(self.teams, events=events_to_keep(render_mode)), render_mode)
+        self.observation_space = self._arena.observation_space()
+        self.action_space = self._arena.action_space()
+        self._over = True
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._restart(seed)
+        self._over = False
+        self._show()
+        return self._arena.observe()[0], {"actor": self._actor()}
+
+    def step(self, action: np.int64 | int) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        if self._over:
+            raise ResetNeeded(FIGHT_OVER)
+        step = self._arena.step(np.array([self._arena.check_action(action)]))
+        terminated, truncated = step.terminated.item(), step.truncated.item()
+        self._over = terminated or truncated
+        self._show()
+        info = {"actor": self._actor(), "illegal": step.report["illegal"].item()}
+        return step.observations[0], step.rewards.item(), terminated, truncated, info
+
+    def action_masks(self) -> Bools:
+        """True for each legal action. Waiting always is."""
+        self._require_start()
+        return np.asarray(self._arena.masks()[0])
+
+    def _actor(self) -> int:
+        return int(self._arena.battles["actor"].item() % SLOTS)
+
+
+def seen_from(side: str, teams: Teams) -> Teams:
+    """The agent's side is always the first."""
+    return teams if SIDES.read(side) == "allies" else teams.swapped()

@@ -1,0 +1,155 @@
+"""The two sides of a skirmish, from a scenario, a mapping or a file."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+from duel_env.catalogue import package_data
+from duel_env.errors import Faults, InputError, require_choice
+from duel_env.fields import Field, Form, Vocabulary, read_flag, read_text, whole_number
+from duel_env.files.sheets import Table, load_document, place_of, read_sheets, reading, without_format
+from duel_env.files.writing import PathLike
+from duel_env.skirmish.chain import SkirmishChain
+from duel_env.skirmish.character import CHARACTER_FORM, Character
+from duel_env.skirmish.engine.actions import CHARACTERS
+from duel_env.text import printable, quote
+
+DEFAULT_SCENARIO = "patrol"
+MOST_ROUNDS = 100_000
+
+SIDES = Vocabulary(
+    "side",
+    dict.fromkeys(("allies", "ally", "allié"), "allies")
+    | dict.fromkeys(("enemies", "enemy", "ennemis", "ennemi"), "enemies"),
+)
+
+
+def _read_side(value: object) -> tuple[Character, ...]:
+    if not isinstance(value, list | tuple):
+        raise InputError(f"expected a list of characters, not {quote(value)}")
+    if not 1 <= len(value) <= CHARACTERS:
+        raise InputError(f"a side has 1 to {CHARACTERS} characters, not {len(value):,}")
+    if all(isinstance(each, Character) for each in value):
+        return tuple(value)
+    sheets = [each.to_mapping() if isinstance(each, Character) else each for each in value]
+    placed = [(place_of(sheet, f"character {n}"), sheet) for n, sheet in enumerate(sheets, 1)]
+    faults = Faults()
+    characters = read_sheets(placed, CHARACTER_FORM, Character, faults)
+    faults.raise_any()
+    return tuple(character for _, character in characters)
+
+
+def _read_share(value: object) -> float:
+    try:
+        share = float(str(value).replace(",", "."))
+    except ValueError:
+        share = -1
+    if not 0 <= share <= 1:
+        raise InputError(f"{quote(value)} is not a number from 0 to 1")
+    return share
+
+
+_TEAMS_FORM = Form(
+    name=Field(read_text, ("nom",)),
+    allies=Field(_read_side, required=True),
+    enemies=Field(_read_side, ("ennemis",), required=True),
+    ambush=Field(SIDES.read, ("embuscade",)),
+    max_rounds=Field(whole_number(1, MOST_ROUNDS)),
+    no_escape=Field(read_flag),
+    escape_value=Field(_read_share),
+)
+_ROW_FORM = Form(side=Field(SIDES.read, ("camp", "team", "équipe"), required=True), **CHARACTER_FORM.fields)
+
+
+@dataclass(frozen=True)
+class Teams:
+    """One fight: 1 to 4 characters a side. `ambush` names the side that all comes first."""
+
+    allies: tuple[Character, ...]
+    enemies: tuple[Character, ...]
+    name: str = "skirmish"
+    ambush: str | None = None
+    max_rounds: int = 100
+    no_escape: bool = False
+    escape_value: float = 0.0
+
+    def __post_init__(self) -> None:
+        vars(self).update(_TEAMS_FORM.read(vars(self)))
+
+    @classmethod
+    def from_mapping(cls, content: Mapping[str, Any]) -> "Teams":
+        return cls(**_TEAMS_FORM.read(without_format(content)))
+
+    def to_mapping(self) -> dict[str, Any]:
+        """What a team file holds."""
+        sides = {side: [c.to_mapping() for c in getattr(self, side)] for side in ("allies", "enemies")}
+        return {name: value for name, value in (vars(self) | sides).items() if value is not None}
+
+    def with_chains(self, chains: Sequence[SkirmishChain | str]) -> "Teams":
+        """The allies with one chain each, or all with the same one."""
+        if len(chains) not in (1, len(self.allies)):
+            raise InputError(f"give one chain, or one for each of the {len(self.allies)} allies")
+        parsed = [SkirmishChain.parse(chain) for chain in chains] * len(self.allies)
+        allies = (replace(a, behaviour=chain) for a, chain in zip(self.allies, parsed, strict=False))
+        return replace(self, allies=tuple(allies))
+
+    def swapped(self) -> "Teams":
+        ambush = {"allies": "enemies", "enemies": "allies"}.get(self.ambush or "")
+        return replace(self, allies=self.enemies, enemies=self.allies, ambush=ambush)
+
+    @property
+    def labels(self) -> tuple[list[str], list[str]]:
+        """A printable name for each character of each side, no two alike."""
+        names = [printable(c.name or c.class_name.capitalize()) for c in self.allies + self.enemies]
+        counts = Counter(names)
+        labels = [f"{name} {n}" if counts[name] > 1 else name for n, name in enumerate(names, 1)]
+        return labels[: len(self.allies)], labels[len(self.allies) :]
+
+    def __str__(self) -> str:
+        allies, enemies = map(", ".join, self.labels)
+        return f"{printable(self.name)} ({allies} against {enemies})"
+
+
+TeamsLike: TypeAlias = Teams | str | Mapping[str, Any] | None
+
+
+def scenarios() -> dict[str, Teams]:
+    """The four built-in fights, by name. Between them they use every class."""
+    return {row["name"]: Teams.from_mapping(row) for row in package_data("skirmishes.json")}
+
+
+def find_teams(teams: TeamsLike) -> Teams:
+    if isinstance(teams, Teams):
+        return teams
+    if isinstance(teams, Mapping):
+        return Teams.from_mapping(teams)
+    name = DEFAULT_SCENARIO if teams is None else teams
+    require_choice("skirmish scenario", name, known := scenarios())
+    return known[name]
+
+
+def choose_teams(scenario: TeamsLike, teams: TeamsLike | PathLike, **rules: Any) -> Teams:
+    """From an environment's or a command's arguments. Rules that are None stay as they are."""
+    if scenario is not None and teams is not None:
+        raise InputError("give either a scenario or teams")
+    chosen = scenario if teams is None else teams
+    found = load_teams(chosen) if isinstance(chosen, os.PathLike) else find_teams(chosen)
+    return replace(found, **{name: value for name, value in rules.items() if value is not None})
+
+
+def load_teams(path: PathLike) -> Teams:
+    """The one fight of a YAML or JSON file, or of a table with a `side` column."""
+    with reading(path) as faults:
+        document = load_document(path, _ROW_FORM, faults)
+        if isinstance(document, Table):
+            rows = read_sheets(document, _ROW_FORM, lambda side, **f: (side, Character(**f)), faults)
+            document = {s: [c for _, (side, c) in rows if side == s] for s in ("allies", "enemies")}
+        elif isinstance(document, list) and len(document) == 1:
+            [document] = document
+        if not isinstance(document, Mapping):
+            raise InputError("a team file holds one fight, with its `allies` and its `enemies`")
+        if not faults.messages:
+            teams = Teams.from_mapping(document)
+    return teams

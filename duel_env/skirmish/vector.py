@@ -1,0 +1,36 @@
+"""The native vector environment of the skirmish."""
+
+from gymnasium.vector import AutoresetMode
+
+from duel_env.batch_env import BatchEnv
+from duel_env.errors import InputError
+from duel_env.skirmish.arena import SkirmishArena, events_to_keep
+from duel_env.skirmish.engine.actions import ACTION_NAMES
+from duel_env.skirmish.single import seen_from
+from duel_env.skirmish.teams import TeamsLike, choose_teams
+
+
+class SkirmishVectorEnv(BatchEnv):
+    """`num_envs` copies of `Skirmish-v0`, with its arguments. `gym.make_vec` builds this."""
+
+    action_names = ACTION_NAMES
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        scenario: TeamsLike = None,
+        teams: TeamsLike = None,
+        side: str = "allies",
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        max_rounds: int | None = None,
+        no_escape: bool | None = None,
+        escape_value: float | None = None,
+    ) -> None:
+        if max_episode_steps is not None:
+            raise InputError("a skirmish is limited in rounds, not steps: use max_rounds")
+        rules = {"max_rounds": max_rounds, "no_escape": no_escape, "escape_value": escape_value}
+        self.teams = seen_from(side, choose_teams(scenario, teams, **rules))
+        arena = SkirmishArena(self.teams, num_envs, events=events_to_keep(render_mode))
+        super().__init__(arena, autoreset_mode, render_mode)
