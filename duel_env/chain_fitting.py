@@ -22,7 +22,7 @@ def fit_links(distribution: tuple[float, ...]) -> tuple[tuple[int, int], ...]:
 
     percents, weights, reached = [first], [first / 100], 1 - first / 100
     for share, round_up in zip(shares[1:], roundings, strict=True):
-        ideal = first * share / shares[0] / np.maximum(reached, 1e-300)
+        ideal = first * share / shares[0] / np.maximum(reached, 1e-12)
         percent = np.where(reached > 0, np.minimum(np.floor(ideal) + round_up, 100), 0)
         percents.append(percent)
         weights.append(reached * percent / 100)

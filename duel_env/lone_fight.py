@@ -4,8 +4,8 @@ import secrets
 from typing import Any, Generic, TypeVar
 
 import gymnasium
-from gymnasium.spaces import Space
 from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Space
 
 from duel_env.batches import FIGHT_OVER, Batch
 

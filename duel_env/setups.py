@@ -27,10 +27,10 @@ class Setups:
         heroes = [hero for pairing in pairings for hero in (pairing.hero, pairing.opponent)]
         self.starts = np.zeros((len(pairings), 2), FIGHTER)
         for stat in STATS:
-            self.starts[stat].flat = [getattr(hero, stat) for hero in heroes]
-        self.starts["powers"].flat = [sum(power.bit for power in hero.powers) for hero in heroes]
+            self.starts[stat].flat[:] = [getattr(hero, stat) for hero in heroes]
+        self.starts["powers"].flat[:] = [sum(power.bit for power in hero.powers) for hero in heroes]
         self.chains = np.zeros((len(pairings), 2, 2, len(Move)))
-        self.chains[:, :, 0].flat = [hero.behaviour.distribution for hero in heroes]
+        self.chains[:, :, 0].flat[:] = [hero.behaviour.distribution for hero in heroes]
         start_fights(self.starts, self.chains)
 
     @cached_property

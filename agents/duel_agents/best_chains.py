@@ -87,10 +87,10 @@ class Judge:
     ) -> list[tuple[Chain, float]]:
         return ChainSearch(objective, turns, self.seed, self.max_turns, self.workers).run(starts)
 
-    def best(
-        self, matchup: Matchup, turns: float = SEARCH_TURNS, starts: Sequence[Chain] = ()
-    ) -> tuple[Chain, Score]:
-        finalists = self.search(Objective.of(matchup), turns, [matchup.hero.behaviour, *starts])
+    def best(self, matchup: Matchup, starts: Sequence[Chain] = ()) -> tuple[Chain, Score]:
+        finalists = self.search(
+            Objective.of(matchup), SEARCH_TURNS, [matchup.hero.behaviour, *starts]
+        )
         if self.exact:
             return refine(finalists, lambda chain: self.score(matchup.played_by(chain)))
         return finalists[0][0], self.score(matchup.played_by(finalists[0][0]))

@@ -46,7 +46,7 @@ class FunctionAgent:
         if answer.size == 1 and answer.dtype.kind in "iu" and 0 <= answer.item() < len(Move):
             return CERTAIN[answer.item()]
         raise InputError(
-            f"an agent function returns a move from 0 to 3 or four probabilities, not {quote(given)}"
+            f"an agent function returns a move (0 to 3) or four probabilities, not {quote(given)}"
         )
 
 
@@ -79,7 +79,7 @@ class ModelAgent:
         with torch.no_grad():
             tensor = torch.as_tensor(inputs, dtype=torch.float32, device=network.device)
             if hasattr(network, "q_net"):
-                return CERTAIN[network.q_net(tensor).cpu().numpy().argmax(axis=1)]
+                return _best_moves(network.q_net(tensor))
             if hasattr(network, "move_logits"):  # Our own policies skip building a distribution.
                 logits = network.move_logits(tensor)
             elif type(network).__module__.startswith("sb3_contrib.common.maskable"):
@@ -87,8 +87,12 @@ class ModelAgent:
             else:
                 logits = network.get_distribution(tensor).distribution.logits
             if self.greedy:
-                return CERTAIN[logits.cpu().numpy().argmax(axis=1)]
+                return _best_moves(logits)
             return np.asarray(logits.double().softmax(dim=1).cpu().numpy())
+
+
+def _best_moves(preferences: Any) -> Floats:
+    return np.asarray(CERTAIN[preferences.cpu().numpy().argmax(axis=1)])
 
 
 def _masks(observations: Observations) -> Bools:

@@ -137,7 +137,7 @@ def tournament(
         pairings = [Pairing(own, foe).played_by(agent) for agent in agents for foe in field]
         # Every player gets the same dice against an opponent, which sharpens their comparison.
         seeds = [derive_seed(seed, column) for column in range(len(field))] * len(agents)
-        tallies.flat = play_out(pairings, fights, seeds, max_turns, workers)
+        tallies.flat[:] = play_out(pairings, fights, seeds, max_turns, workers)
     return _rank(entrants, names, tallies, fights, round_robin=hero is None)
 
 

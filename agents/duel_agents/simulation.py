@@ -68,7 +68,9 @@ def play_out(
         for i in with_policy:
             for first in range(0, counts[i], _FIGHTS_A_BATCH):
                 size = min(_FIGHTS_A_BATCH, counts[i] - first)
-                tallies[i] += _play_batch(pairings[i], size, derive_seed(seeds[i], first), max_turns)
+                tallies[i] += _play_batch(
+                    pairings[i], size, derive_seed(seeds[i], first), max_turns
+                )
                 advance(size)
     return tallies
 

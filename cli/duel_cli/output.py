@@ -73,4 +73,6 @@ def warn_if_stalled(score: "Score") -> None:
 
 def print_counters(counters: Iterable[Any]) -> None:
     for counter in counters:
-        say(f"If {counter.opponent} answers with {counter.chain}, it scores {counter.result}.")
+        say(
+            f"If {counter.opponent} answers with {counter.chain}, this chain scores {counter.result}."
+        )

@@ -101,9 +101,8 @@ def _with_player(
     run: Path | None,
     greedy: bool | None,
 ) -> "tuple[Teams, Any]":
-    from duel_env.skirmish.teams import find_teams
-
     from duel_env import InputError
+    from duel_env.skirmish.teams import find_teams
 
     teams = _find_teams(scenario, file)
     if run is None:

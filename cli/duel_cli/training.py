@@ -29,7 +29,7 @@ def train(
         Option(
             "--exploiters/--no-exploiters",
             show_default=False,
-            help="In self-play, add exact best responses to the pool. Default: where that is quick.",
+            help="In self-play, add exact best responses to the pool. Default: where quick.",
         ),
     ] = None,
     held_out: Annotated[

@@ -129,7 +129,7 @@ class _Builder:
         self._values += new_values
         if self._values > MOST_VALUES:
             raise InputError(
-                f"with its aliases expanded, the file has more than the limit of {MOST_VALUES:,} values"
+                f"the file has more than the limit of {MOST_VALUES:,} values, aliases expanded"
             )
         if anchor is not None:
             self._anchors[anchor] = value, size

@@ -1,4 +1,4 @@
-"""What hero files and team files share: telling the format, and reading sheets with their faults."""
+"""What hero files and team files share: telling the format, and reading sheets."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -25,7 +25,7 @@ _HELP = f"""\
 
 
 def write_template(path: PathLike) -> None:
-    """Write two example heroes as YAML, JSON, CSV or TSV, by the path's ending. Never overwrites."""
+    """Write two example heroes in a new YAML, JSON, CSV or TSV file, by the path's ending."""
     kind = Path(path).suffix.lower()
     require_choice("file ending", kind, (".yaml", ".yml", ".json", ".csv", ".tsv"))
     if Path(path).exists():

@@ -71,6 +71,7 @@ def write_csv(
     text = io.StringIO()
     # Text is always quoted, so that a spreadsheet that splits on semicolons leaves it whole.
     writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
-    for row in ([*header, "format"], *([*row, FORMAT] for row in rows)):
+    lines: list[list[object]] = [[*header, "format"], *([*row, FORMAT] for row in rows)]
+    for row in lines:
         writer.writerow(spreadsheet_text(c) if isinstance(c, str) else c for c in row)
     write_file(path, text.getvalue().encode("utf-8-sig"))

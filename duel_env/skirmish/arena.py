@@ -56,11 +56,12 @@ class SkirmishArena(Batch):
         observations = np.empty((self.size, len(OBSERVATION_NAMES)), np.float32)
         final = np.zeros(observations.shape, np.float32) if restart_at_once else observations
         rewards, flags = np.zeros(self.size), np.zeros((4, self.size), np.bool_)
+        actors = np.empty(self.size, np.int64)
         chosen = np.ascontiguousarray(actions, np.int64)
-        batch.step_fights(
-            self._fights, self._script, chosen, restart_at_once, observations, final, rewards, flags
-        )
-        return Step(observations, rewards, flags[0], flags[1], final, flags[2], {"illegal": flags[3]})
+        outputs = observations, final, rewards, flags, actors
+        batch.step_fights(self._fights, self._script, chosen, restart_at_once, *outputs)
+        report: dict[str, Ints | Bools] = {"actor": actors, "illegal": flags[3]}
+        return Step(observations, rewards, flags[0], flags[1], final, flags[2], report)
 
     def events(self, index: int = 0) -> list[str]:
         """What happened in the last step."""

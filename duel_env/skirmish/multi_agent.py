@@ -16,7 +16,9 @@ from duel_env.skirmish.setups import characters_by_index
 from duel_env.skirmish.teams import TeamsLike, choose_teams
 
 
-class SkirmishAECEnv(LoneFight[SkirmishArena], SpacesByAgent, AECEnv[str, Observations, int | None]):
+class SkirmishAECEnv(
+    LoneFight[SkirmishArena], SpacesByAgent, AECEnv[str, Observations, int | None]
+):
     """Each character, `ally_0` to `enemy_3`, is an agent that also plays its pet.
 
     Actions, observations and arguments are those of `Skirmish-v0`, and each agent sees its own
@@ -54,7 +56,7 @@ class SkirmishAECEnv(LoneFight[SkirmishArena], SpacesByAgent, AECEnv[str, Observ
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict.fromkeys(self.agents, False)
-        self._skip_agent_selection = None
+        self._skip_agent_selection: Any = None
         self._select_actor()
 
     def observe(self, agent: str) -> Observations:
@@ -80,7 +82,9 @@ class SkirmishAECEnv(LoneFight[SkirmishArena], SpacesByAgent, AECEnv[str, Observ
     def _select_actor(self) -> None:
         side, slot = divmod(self._arena.battles["actor"].item(), SLOTS)
         self.agent_selection = self._names[side * SLOTS + slot % CHARACTERS]
-        self.infos = {a: {"action_mask": np.eye(1, ACTION_COUNT, dtype=np.int8)[0]} for a in self.agents}
+        self.infos = {
+            a: {"action_mask": np.eye(1, ACTION_COUNT, dtype=np.int8)[0]} for a in self.agents
+        }
         mask = self._arena.masks()[0].astype(np.int8)
         self.infos[self.agent_selection] = {"action_mask": mask, "actor": slot}
         self._show()

@@ -52,7 +52,9 @@ def describe(teams: Teams, events: Records, result: int) -> list[str]:
             deed = _ACTION_LINES[action.verb].format(last_word=action.alias.split("_")[-1], **words)
             lines.append(f"  {names[unit]} {deed}.")
         else:
-            lines.append(_EVENT_LINES[what].format(tie=", rolled again" * (first == second), **words))
+            lines.append(
+                _EVENT_LINES[what].format(tie=", rolled again" * (first == second), **words)
+            )
     return lines + ([] if result == ONGOING else [_VERDICTS[result]])
 
 
@@ -64,12 +66,14 @@ def describe_units(teams: Teams, units: Records, battle: Any) -> list[str]:
     for index in shown:
         mark = ">" if battle["actor"] == index and battle["result"] == ONGOING else " "
         side = "enemy" if index >= SLOTS else "ally "
-        lines.append(f"{mark} {side} {index % SLOTS}  {names[index]:<{width}}  {_status(units[index])}")
+        lines.append(
+            f"{mark} {side} {index % SLOTS}  {names[index]:<{width}}  {_status(units[index])}"
+        )
     return lines
 
 
 def _names(teams: Teams) -> dict[int, str]:
-    names = {}
+    names: dict[int, str] = {}
     for side, labels in enumerate(teams.labels):
         for index, label in enumerate(labels, side * SLOTS):
             names |= {index: label, index + CHARACTERS: f"{label}'s pet"}

@@ -62,7 +62,14 @@ def _character_fields(character: Character) -> dict[str, Any]:
     in_mech = traits.mech and character.mech is not False
     life = character.life or (MECH_LIFE if in_mech else LIFE)
     spirits = SPIRITS if character.spirits is None else dict(character.spirits)
-    overridden = ("damage", "attack_die", "defence_die", "control_cooldown", "heal_cooldown", "bonus")
+    overridden = (
+        "damage",
+        "attack_die",
+        "defence_die",
+        "control_cooldown",
+        "heal_cooldown",
+        "bonus",
+    )
     return {
         **_class_fields(traits),
         **{"present": True, "in_mech": in_mech, "life": life, "max_life": life},

@@ -10,7 +10,7 @@ from duel_env.arrays import Bools, Observations
 from duel_env.batches import FIGHT_OVER
 from duel_env.lone_fight import LoneFight
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
-from duel_env.skirmish.engine.actions import ACTION_NAMES, SLOTS
+from duel_env.skirmish.engine.actions import ACTION_NAMES
 from duel_env.skirmish.teams import SIDES, Teams, TeamsLike, choose_teams
 
 
@@ -63,25 +63,24 @@ class SkirmishEnv(LoneFight[SkirmishArena], gymnasium.Env[Observations, np.int64
         self._restart(seed)
         self._over = False
         self._show()
-        return self._arena.observe()[0], {"actor": self._actor()}
+        return self._arena.observe()[0], {"actor": self._arena.context()["actor"].item()}
 
-    def step(self, action: np.int64 | int) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+    def step(
+        self, action: np.int64 | int
+    ) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         if self._over:
             raise ResetNeeded(FIGHT_OVER)
         step = self._arena.step(np.array([self._arena.check_action(action)]))
         terminated, truncated = step.terminated.item(), step.truncated.item()
         self._over = terminated or truncated
         self._show()
-        info = {"actor": self._actor(), "illegal": step.report["illegal"].item()}
+        info = {name: values.item() for name, values in step.report.items()}
         return step.observations[0], step.rewards.item(), terminated, truncated, info
 
     def action_masks(self) -> Bools:
         """True for each legal action. Waiting always is."""
         self._require_start()
         return np.asarray(self._arena.masks()[0])
-
-    def _actor(self) -> int:
-        return int(self._arena.battles["actor"].item() % SLOTS)
 
 
 def seen_from(side: str, teams: Teams) -> Teams:

@@ -9,7 +9,14 @@ from typing import Any, TypeAlias
 from duel_env.catalogue import package_data
 from duel_env.errors import Faults, InputError, require_choice
 from duel_env.fields import Field, Form, Vocabulary, read_flag, read_text, whole_number
-from duel_env.files.sheets import Table, load_document, place_of, read_sheets, reading, without_format
+from duel_env.files.sheets import (
+    Table,
+    load_document,
+    place_of,
+    read_sheets,
+    reading,
+    without_format,
+)
 from duel_env.files.writing import PathLike
 from duel_env.skirmish.chain import SkirmishChain
 from duel_env.skirmish.character import CHARACTER_FORM, Character
@@ -60,7 +67,9 @@ _TEAMS_FORM = Form(
     no_escape=Field(read_flag),
     escape_value=Field(_read_share),
 )
-_ROW_FORM = Form(side=Field(SIDES.read, ("camp", "team", "équipe"), required=True), **CHARACTER_FORM.fields)
+_ROW_FORM = Form(
+    side=Field(SIDES.read, ("camp", "team", "équipe"), required=True), **CHARACTER_FORM.fields
+)
 
 
 @dataclass(frozen=True)
@@ -84,7 +93,9 @@ class Teams:
 
     def to_mapping(self) -> dict[str, Any]:
         """What a team file holds."""
-        sides = {side: [c.to_mapping() for c in getattr(self, side)] for side in ("allies", "enemies")}
+        sides = {
+            side: [c.to_mapping() for c in getattr(self, side)] for side in ("allies", "enemies")
+        }
         return {name: value for name, value in (vars(self) | sides).items() if value is not None}
 
     def with_chains(self, chains: Sequence[SkirmishChain | str]) -> "Teams":
@@ -92,7 +103,9 @@ class Teams:
         if len(chains) not in (1, len(self.allies)):
             raise InputError(f"give one chain, or one for each of the {len(self.allies)} allies")
         parsed = [SkirmishChain.parse(chain) for chain in chains] * len(self.allies)
-        allies = (replace(a, behaviour=chain) for a, chain in zip(self.allies, parsed, strict=False))
+        allies = (
+            replace(a, behaviour=chain) for a, chain in zip(self.allies, parsed, strict=False)
+        )
         return replace(self, allies=tuple(allies))
 
     def swapped(self) -> "Teams":
@@ -144,7 +157,9 @@ def load_teams(path: PathLike) -> Teams:
     with reading(path) as faults:
         document = load_document(path, _ROW_FORM, faults)
         if isinstance(document, Table):
-            rows = read_sheets(document, _ROW_FORM, lambda side, **f: (side, Character(**f)), faults)
+            rows = read_sheets(
+                document, _ROW_FORM, lambda side, **f: (side, Character(**f)), faults
+            )
             document = {s: [c for _, (side, c) in rows if side == s] for s in ("allies", "enemies")}
         elif isinstance(document, list) and len(document) == 1:
             [document] = document

@@ -22,13 +22,14 @@ from duel_training.learning import logged_rows
 from duel_training.loading import load_agent
 from duel_training.reports.run_report import publish
 from duel_training.results import (
+    AGENT,
+    SAMPLED_AGENT,
     DuelResults,
     HeldOut,
     StoredCounter,
     learning_curve,
     stall_warnings,
 )
-from duel_training.results import AGENT, SAMPLED_AGENT
 from duel_training.run_folder import RunFolder
 
 Chains: TypeAlias = Iterable[Chain | str] | Mapping[str, Chain | str]

@@ -12,13 +12,13 @@ from duel_env.policy import OBSERVATION_KINDS
 from duel_env.text import quote
 from duel_training.concluding import Chains, conclude, label_chains
 from duel_training.courses import DuelCourse
-from duel_training.self_play import SelfPlayCourse
 from duel_training.descriptions import DuelPlan, RunDescription, describe_opponents
 from duel_training.learning import Course, Learner, describe_run
 from duel_training.recipes import DUEL_ALGORITHMS, SELF_PLAY, default_steps
 from duel_training.results import DuelResults
 from duel_training.run_folder import RunFolder
 from duel_training.running import carry_out
+from duel_training.self_play import SelfPlayCourse
 
 
 def train(

@@ -34,7 +34,7 @@ def move_maps(matchup: Matchup, agent: Policy) -> list[MoveMap]:
             fighters["life"][:, low_seat] = np.ceil(_LOW_LIFE * fighters["hp"][:, low_seat])
         title = "life {} against {}".format(*fighters["life"][0])
         choices = arena.choices(ask(agent, arena.observe(0, agent.observation)).argmax(axis=1))
-        moves = arena.play(choices).report["move"].reshape(len(theirs), len(own))
+        moves = arena.play(choices).report["move"].astype(int).reshape(len(theirs), len(own))
         manas = {"manas": own.tolist(), "opponent_manas": theirs.tolist()}
         maps.append(MoveMap(title=title, moves=moves.tolist(), **manas))
     return maps

@@ -140,7 +140,8 @@ class Learner(BaseCallback):
             for marks in (_LOG_ROWS, CHECKPOINTS)
         )
         if at_log and self._folder is not None:
-            self._log(with_scores=at_checkpoint)
+            # Most of the learning comes early, so the curve is finer before the first checkpoint.
+            self._log(with_scores=at_checkpoint or steps * CHECKPOINTS < self._run.steps)
         if at_checkpoint:
             extras = {"course": self._course.reach_checkpoint(self.agent)}
             if self._folder is not None and self._logs is not None:

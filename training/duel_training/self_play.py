@@ -61,7 +61,9 @@ class SelfPlayCourse(Course):
         chains = [None, *(_Understudy("basic", chances) for chances in _ONE_MOVE_CHAINS)]
         self._present = _Understudy(observation)
         self._past = [_Understudy(observation) for _ in range(_PAST_SELVES)]
-        self._exploiters = [_Understudy("full") for _ in self._past if exploiters and self._solvable]
+        self._exploiters = [
+            _Understudy("full") for _ in self._past if exploiters and self._solvable
+        ]
         self._networks: list[Any] = []
         self._saved = 0
         groups: list[tuple[Sequence[Policy | None], float]] = [

@@ -5,4 +5,11 @@ from duel_agents.skirmish.players import MaskableAgent, SkirmishPolicy
 from duel_agents.skirmish.replays import SkirmishReplay, fight
 from duel_agents.skirmish.search import improve_chains
 
-__all__ = ["MaskableAgent", "SkirmishPolicy", "SkirmishReplay", "evaluate", "fight", "improve_chains"]
+__all__ = [
+    "MaskableAgent",
+    "SkirmishPolicy",
+    "SkirmishReplay",
+    "evaluate",
+    "fight",
+    "improve_chains",
+]

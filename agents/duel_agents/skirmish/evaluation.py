@@ -41,7 +41,9 @@ def evaluate(
     chosen, fights = find_teams(teams), require_whole("fights", fights, 1, MOST_FIGHTS)
     if agent is None:
         return Score.from_tallies(play_out([chosen], fights, derive_seed(seed), workers))
-    return Score.from_tallies(_play_policy(chosen, as_policy(agent), fights, derive_seed(seed))[None])
+    return Score.from_tallies(
+        _play_policy(chosen, as_policy(agent), fights, derive_seed(seed))[None]
+    )
 
 
 def play_out(lineups: Sequence[Teams], fights: int, seed: int, workers: int | None = None) -> Ints:
@@ -50,9 +52,22 @@ def play_out(lineups: Sequence[Teams], fights: int, seed: int, workers: int | No
 
     def simulator(i: int) -> Simulator:
         setup = setups[i]
-        room = setup.sheets.copy(), setup.battle.copy(), np.empty(1, RANDOM_DICE), np.empty(0, EVENT)
+        room = (
+            setup.sheets.copy(),
+            setup.battle.copy(),
+            np.empty(1, RANDOM_DICE),
+            np.empty(0, EVENT),
+        )
         return lambda first, last, tally: simulate_fights(
-            setup.sheets, setup.spirits, setup.chains, seed, first, last, _ACTIONS_A_CALL, *room, tally
+            setup.sheets,
+            setup.spirits,
+            setup.chains,
+            seed,
+            first,
+            last,
+            _ACTIONS_A_CALL,
+            *room,
+            tally,
         )
 
     return run_simulators(simulator, [fights] * len(lineups), workers)

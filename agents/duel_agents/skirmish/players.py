@@ -35,7 +35,9 @@ class MaskableAgent:
                 logits = network.get_distribution(tensor).distribution.logits
             logits = logits.cpu().masked_fill(torch.as_tensor(~masks), -torch.inf)
         if self.greedy:
-            return np.asarray(np.eye(masks.shape[1], dtype=np.float32)[logits.numpy().argmax(axis=1)])
+            return np.asarray(
+                np.eye(masks.shape[1], dtype=np.float32)[logits.numpy().argmax(axis=1)]
+            )
         return np.asarray(logits.softmax(dim=1).numpy())
 
 

@@ -51,7 +51,9 @@ def improve_chains(
         for fights, places in _HEATS:
             if len(rivals) > places or places == 1:
                 scaled = max(1, int(fights * min(1.0, actions / SEARCH_ACTIONS)))
-                tallies = play_out([holder, *rivals], scaled, int(generator.integers(2**63)), workers)
+                tallies = play_out(
+                    [holder, *rivals], scaled, int(generator.integers(2**63)), workers
+                )
                 spent += (played := int(tallies[:, TURNS].sum()))
                 advance(played)
                 gains = tally_scores(tallies[1:]) - tally_scores(tallies[0])

@@ -64,7 +64,7 @@ def list_outcomes(bench: Bench, choice_a: int, choice_b: int) -> int:
         outcome.probability = dice.probability
         outcome.status, outcome.lives = key_of(a, b)
         outcome.cell = cell_of(a, b)
-        count += dice.probability > 0
+        count += int(dice.probability > 0)
         if not next_outcome(dice):
             return count
     raise MemoryError("a turn has more outcomes than the solver has room for")

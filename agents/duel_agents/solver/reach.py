@@ -29,7 +29,7 @@ def reachable_states(
     `on_progress` gets the states just expanded and the slots now held. It may raise to stop.
     """
     status, lives, cell = describe_start(start)
-    keys, live, queue = np.array([[status, lives]]), np.zeros(grid, np.bool_), np.zeros(grid, "u4")
+    keys, live, queue = np.array([[status, lives]]), np.zeros(grid, np.bool_), np.zeros(grid, "i4")
     live[cell], queue[0] = True, cell
     index, counts, bench = build_index(keys, 1), np.array([1, 0, 1]), new_bench(start)
     while counts[_HEAD] < counts[_TAIL]:
@@ -54,7 +54,7 @@ def _search(bench: Bench, index: Index, live: Bools, queue: Ints, counts: Ints) 
     a, b = bench.before[0], bench.before[1]
     grid, work = grid_of(a, b), 0
     while counts[_HEAD] < counts[_TAIL] and work < _OUTCOMES_A_CALL:
-        enter_state(bench, index, np.int64(queue[counts[_HEAD]]))
+        enter_state(bench, index, int(queue[counts[_HEAD]]))
         for pair in range(16):
             choice_a, choice_b = pair >> 2, pair & 3
             if plain_choice(a, choice_a) != choice_a or plain_choice(b, choice_b) != choice_b:

@@ -35,10 +35,10 @@ def discounted_strategies(
 
     def iterate(slab: Slab) -> None:
         room = new_game(), np.zeros((2, 4), np.int64), np.zeros((2, 4, 4))
-        mine = [seat[slab.slots.start : slab.slots.stop] for seat in strategies]
+        first, second = strategies[:, slab.slots.start : slab.slots.stop]
         for sweep in range(_MOST_SWEEPS):
             slab.check_stop()
-            change = _sweep(slab.rows, discount, precision, slab.values, *mine, *room)
+            change = _sweep(slab.rows, discount, precision, slab.values, first, second, *room)
             if change < precision or (sweep and time.monotonic() > deadline):
                 return
 

@@ -1,5 +1,6 @@
 """What a solve would take, estimated from the sheets before any work is done."""
 
+import math
 from dataclasses import dataclass
 
 from duel_env.errors import InputError
@@ -110,17 +111,15 @@ def _charge_rolls(me: Hero, foe: Hero) -> float:
 
 
 def _statuses(me: Hero, foe: Hero) -> float:
-    """How many ways `me` can be, at one life and mana."""
-    count = 4.0 if may_hold(foe, me, Power.STUNNER) else 1.0
-    if may_hold(me, foe, Power.TAUNT):
-        count *= 2
-    if may_hold(me, foe, Power.STRATEGIST):
-        count *= 1.8
-    if may_hold(me, foe, Power.DIE_HARD):
-        recovers = may_hold(me, foe, Power.HEALING) or may_hold(me, foe, Power.STRATEGIST)
-        count *= 5 if recovers else 1 + 4 / me.hp
-    if may_hold(foe, me, Power.HYPNOTIST):
-        count *= 1 + len(me.powers) / 2
-    if Power.PADAWAN in me.powers:
-        count *= 1 + len(foe.powers - me.powers)
-    return count
+    """By how much the powers of `me` multiply the states."""
+    recovers = may_hold(me, foe, Power.HEALING) or may_hold(me, foe, Power.STRATEGIST)
+    factors = {
+        Power.STUNNER: 4,
+        Power.TAUNT: 2,
+        Power.STRATEGIST: 1.8,
+        Power.DIE_HARD: 5 if recovers else 1 + 4 / me.hp,
+        Power.HYPNOTIST: 1 + len(foe.powers) / 2,
+        Power.PADAWAN: 1.0,
+    }
+    factors[Power.PADAWAN] += sum(factors.get(power, 1) for power in foe.powers - me.powers)
+    return math.prod(factor for power, factor in factors.items() if power in me.powers)

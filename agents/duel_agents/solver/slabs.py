@@ -95,7 +95,7 @@ class Expander:
         edges = np.empty(room, np.int32), np.empty(room)
         rows = Rows(width, stay, outflow, exit_chance, exit_value, first_edge, *edges)
         where = self._thread.bench, self.space.index, slots.start, live
-        who = self._setups.chains[0], *(self._chances(slots, seat) for seat in range(2))
+        who = self._setups.chains[0], self._chances(slots, 0), self._chances(slots, 1)
         known = self.values[: slots.start if solved is None else solved]
         state = 0
         while state < len(slots):

@@ -5,6 +5,7 @@ from typing import TypeAlias
 from duel_env.arrays import Bools, Floats, Ints, Observations, Records
 from duel_env.engine.compiling import inlined, kernel
 from duel_env.engine.fighter import CUT_OFF, ONGOING
+from duel_env.skirmish.engine.actions import SLOTS
 from duel_env.skirmish.engine.legality import is_legal, targets_for, write_mask
 from duel_env.skirmish.engine.observations import observe
 from duel_env.skirmish.engine.rounds import reward_of, start_fight, take_action
@@ -56,6 +57,7 @@ def step_fights(
     final_observations: Observations,
     rewards: Floats,
     flags: Bools,
+    actors: Ints,
 ) -> None:
     """As the duel's. `flags` gets terminated, truncated, played and illegal."""
     units, battles, spirits, dice, logs = fights
@@ -67,6 +69,7 @@ def step_fights(
             _restart(fight, script)
         else:
             flags[3, i] = _advance(fight, script, actions[i])
+        actors[i] = battle.actor % SLOTS
         if battle.closed:
             rewards[i] = reward_of(fight)
             flags[0, i], flags[1, i] = battle.result != CUT_OFF, battle.result == CUT_OFF

@@ -49,7 +49,9 @@ def observe(fight: Fight, side: int, out: Observations) -> None:
     for unit in fight.units:
         if unit.present:
             _write_unit(fight, unit, out[_offset(unit.side != side, unit.slot) :])
-            guarded = unit.guarding != NOBODY and fight.units[unit.side * SLOTS + unit.guarding].present
+            guarded = (
+                unit.guarding != NOBODY and fight.units[unit.side * SLOTS + unit.guarding].present
+            )
             if guarded and not unit.stunned and unit.stealth == 0:
                 out[_offset(unit.side != side, unit.guarding) + _GUARDED] = 1
     for place in range(battle.order_size):

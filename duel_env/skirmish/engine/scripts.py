@@ -37,7 +37,7 @@ def chain_action(fight: Fight, links: Records) -> int:
             if VERB_OF[link.action] == AIM and targets:
                 aimed += first_target(fight, me, int(KIND_OF[link.action]), targets)
             if is_legal(fight, me, aimed, targets):
-                action = aimed
+                action = int(aimed)
                 fired += (1 - fired) * link.chance
                 if draw < fired:
                     return action

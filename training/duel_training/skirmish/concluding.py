@@ -46,7 +46,9 @@ def conclude(folder: RunFolder, model: Any, teams: Teams, seed: int) -> Skirmish
         with progress("Comparing", len(entries)) as advance:
             for label, kind, lineup, player in entries:
                 fights = DEFAULT_FIGHTS if player is None else AGENT_FIGHTS
-                score = evaluate(lineup, player, fights=fights, seed=derive_seed(seed, "comparison"))
+                score = evaluate(
+                    lineup, player, fights=fights, seed=derive_seed(seed, "comparison")
+                )
                 rows.append(Row(label=label, kind=kind, result=score))
                 advance(1)
         replay = fight(teams, agent, seed=seed)

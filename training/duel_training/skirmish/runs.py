@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import torch
 from gymnasium.vector import AutoresetMode
 
 from duel_agents.skirmish import MaskableAgent, evaluate
 from duel_env.batch_env import BatchEnv
 from duel_env.errors import InputError, located
 from duel_env.files.writing import PathLike
+from duel_env.skirmish.engine.actions import ACTIONS, AIM, AREA, ATTACK
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 from duel_env.skirmish.vector import SkirmishVectorEnv
 from duel_env.text import printable
@@ -24,6 +26,7 @@ from duel_training.skirmish.concluding import conclude
 
 _ALGO = "maskable-ppo"
 _CURVE_FIGHTS = 2_000
+_ATTACK_HEAD_START = 3.5  # In logits.
 
 
 class SkirmishCourse(Course):
@@ -32,6 +35,12 @@ class SkirmishCourse(Course):
 
     def make_env(self, n_envs: int) -> BatchEnv:
         return SkirmishVectorEnv(n_envs, self._teams, autoreset_mode=AutoresetMode.SAME_STEP)
+
+    def enrol(self, model: Any) -> None:
+        """Start out mostly attacking: against a boss, uniform play never sees a win to learn from."""
+        attacks = [action.verb in (AIM, AREA) and action.kind == ATTACK for action in ACTIONS]
+        with torch.no_grad():
+            model.policy.action_net.bias += _ATTACK_HEAD_START * torch.tensor(attacks)
 
     def measure(self, model: Any, seed: int) -> LogRow:
         return curve_row(evaluate(self._teams, model, fights=_CURVE_FIGHTS, seed=seed))

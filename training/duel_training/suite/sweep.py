@@ -93,7 +93,10 @@ def _plan_references(scenarios: Sequence[str] | Mapping[str, Matchup] | None) ->
         weights = {round(pairing.weight, 12) for pairing in matchup.pairings}
         if not matchup.scripted or len(weights) > 1:
             raise InputError(f"{quote(name)}: a scenario's opponents are chains, equally likely")
-        heroes = {"hero": matchup.hero, "opponents": [p.opponent for p in matchup.pairings]}
+        heroes: dict[str, Any] = {
+            "hero": matchup.hero,
+            "opponents": [p.opponent for p in matchup.pairings],
+        }
         jobs.append(Job(scenario=name, release=duel_env.__version__, **heroes))
     return jobs
 

@@ -1,0 +1,36 @@
+"""What ten times the work costs. `solving.py` does the same for states."""
+
+from dataclasses import replace
+from itertools import cycle
+
+import duel_agents
+from duel_env import roster
+from measuring import Work, hardware, race, show
+from stepping import DUEL, chains, vector
+
+
+def tournament(count: int) -> Work:
+    sheets = zip(range(count), cycle(roster().values()), strict=False)
+    heroes = [replace(hero, name=str(number), hp=20 + number % 17) for number, hero in sheets]
+    return lambda: (1, duel_agents.tournament(heroes).ranking[0].result.score)
+
+
+def once(work: Work) -> Work:
+    return lambda: (1, work()[1])
+
+
+def main() -> None:
+    for what, small, large in (
+        ("200,000 to 2,000,000 fights", chains(2, 200_000), chains(2, 2_000_000)),
+        ("4,096 to 40,960 environments", vector(DUEL, 4_096, 200), vector(DUEL, 40_960, 200)),
+        ("10 to 100 heroes (110 times the pairs)", tournament(10), tournament(100)),
+    ):
+        before, after = race({"small": once(small), "large": once(large)}).values()
+        seconds = f"{1 / before.per_second:.3f} s to {1 / after.per_second:.2f} s"
+        ratio = before.per_second / after.per_second
+        show(what, f"{seconds}, {ratio:.1f}x, checksum {after.checksum:.7g}")
+
+
+if __name__ == "__main__":
+    print(hardware())
+    main()

@@ -1,0 +1,76 @@
+"""What the benchmarks share: timing side by side, and printing ratios."""
+
+import json
+import os
+import platform
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from typing import Any, NamedTuple
+
+ROUNDS = 7
+
+# Does some work, and returns how many units of it and a checksum of what it computed.
+Work = Callable[[], tuple[float, float]]
+
+
+class Rate(NamedTuple):
+    per_second: float
+    checksum: float
+
+    def __str__(self) -> str:
+        return f"{self.per_second / 1e6:.3g}M/s, checksum {self.checksum:.10g}"
+
+
+def hardware() -> str:
+    cpu_info = Path("/proc/cpuinfo")
+    lines = cpu_info.read_text().splitlines() if cpu_info.exists() else []
+    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
+    cpu = names[0] if names else platform.processor()
+    return f"{cpu}, {os.cpu_count()} cores, {platform.system()}, Python {platform.python_version()}"
+
+
+@contextmanager
+def one_core() -> Iterator[None]:
+    """Holds for the threads and processes started in the block too, where the system allows."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def race(works: dict[str, Work]) -> dict[str, Rate]:
+    """Median rates after a warm-up. The works take turns, so that they meet the same noise."""
+    checksums = {name: work()[1] for name, work in works.items()}
+    rates: dict[str, list[float]] = {name: [] for name in works}
+    for _ in range(ROUNDS):
+        for name, work in works.items():
+            started = time.perf_counter()
+            units, _ = work()
+            rates[name].append(units / (time.perf_counter() - started))
+    return {name: Rate(median(rates[name]), checksums[name]) for name in works}
+
+
+def in_new_process(script: str, *arguments: object, python: str = sys.executable) -> Any:
+    """The JSON on the last line that a script of this folder prints."""
+    command = [python, str(Path(__file__).with_name(script)), *map(str, arguments)]
+    return json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
+
+
+def show_ratio(what: str, ratio: float, target: float, at_most: bool = False) -> None:
+    met = ratio <= target if at_most else ratio >= target
+    goal = f"{'at most' if at_most else 'at least'} {target:g}"
+    print(f"{what:<62}{ratio:7.2f}x  ({goal}: {'met' if met else 'MISSED'})", flush=True)
+
+
+def show(what: str, value: object) -> None:
+    print(f"  {what}: {value}", flush=True)

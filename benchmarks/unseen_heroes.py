@@ -1,0 +1,26 @@
+"""The default recipe and export on random heroes, to show that neither is fitted to the roster."""
+
+import numpy as np
+
+from duel_env import Chain, Hero, Matchup, Power
+from duel_training import benchmark
+
+MATCHUPS = 6
+
+
+def random_hero(name: str, generator: np.random.Generator) -> Hero:
+    stats = generator.integers((18, 4, 2, 2, 6, 3), (36, 11, 6, 5, 15, 9)).tolist()
+    chain = Chain.from_distribution(generator.dirichlet([3] * 4))
+    powers = generator.choice(list(Power), generator.integers(3), replace=False).tolist()
+    return Hero(name, *stats, chain, powers)
+
+
+if __name__ == "__main__":
+    generator = np.random.default_rng(2026)
+    matchups = {
+        f"random-{number}": Matchup.of(random_hero("A", generator), random_hero("B", generator))
+        for number in range(MATCHUPS)
+    }
+    result = benchmark(matchups, ["ppo"], 1, observation="basic", out="runs/unseen-heroes")
+    for cell in result.cells:
+        print(f"{cell.scenario}: regret {cell.regret:.4f}, chain gap {cell.chain_gap:z.4f}")

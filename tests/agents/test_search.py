@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from duel_agents import Score, best_chain, counter_chains, evaluate, robust_chain
+from support import SMALL, hero, reference
+
+
+@pytest.mark.parametrize("name", ["berserkers", "quick-draw", "counters"])
+def test_the_best_chain_reaches_the_reference(name):
+    [row] = [row for row in reference("scenarios") if row["name"] == name]
+    found = best_chain(scenario=name)
+    assert found.result.method == "exact" and found.score > row["best_chain"] - 0.001
+    assert all(percent.is_integer() for _, percent in found.chain.links)
+    assert evaluate(str(found.chain), scenario=name).score == found.score
+
+
+@pytest.mark.usefixtures("short_searches")
+class TestWithShortSearches:
+    def test_large_heroes_get_an_interval(self):
+        giant = hero(hp=1_000, max_mana=300, mana_speed=100, damage=40)
+        found = best_chain(hero=giant, opponent=giant)
+        assert found.result.method == "simulate" and found.result.ci95[0] > 0.55
+        assert found.counters[0].result.ci95[1] < found.score
+
+    def test_the_counter_of_the_first_duels_best_chain(self):
+        [counter] = counter_chains("charge(63%) boule(56%)")
+        assert counter.chain.distribution.attack > 0.9
+        assert counter.result.score == pytest.approx(0.05, abs=0.01)
+
+    def test_a_robust_chain_holds_where_the_best_one_falls(self):
+        robust, best = robust_chain(**SMALL), best_chain(**SMALL)
+        assert robust.score == robust.counters[0].result.score > best.counters[0].result.score
+        for reply in ("att(100%)", "def(50%) att(100%)", "charge(100%)", "att(50%) boule(100%)"):
+            assert (
+                evaluate(robust.chain, opponent_policy=reply, **SMALL).score > robust.score - 0.01
+            )
+
+
+def test_intervals_cover_the_true_score_95_times_in_100():
+    generator = np.random.default_rng(0)
+    for chances, truth in (((0.3, 0.2, 0.5), 0.4), ((0.98, 0, 0.02), 0.98)):
+        tallies = [
+            np.array([[0, *counts, 0]]) for counts in generator.multinomial(400, chances, 2_000)
+        ]
+        intervals = [Score.from_tallies(tally).ci95 for tally in tallies]
+        assert 0.93 < np.mean([low <= truth <= high for low, high in intervals]) < 0.98
+    low, high = Score.from_tallies(np.array([[0, 10, 0, 0, 0]])).ci95
+    assert low < 0.8 and high == 1

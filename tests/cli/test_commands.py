@@ -1,0 +1,169 @@
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from duel_agents.simulation import DEFAULT_FIGHTS
+from duel_agents.solver.size import DEFAULT_MEMORY_MB
+from duel_cli import options
+from duel_env.matchup import DEFAULT_MAX_TURNS
+from support import NASTY_NAMES, run_duel, small
+
+pytestmark = pytest.mark.usefixtures("short_searches")
+
+
+def test_train_then_everything_that_takes_a_run(duel, small_duel, tmp_path):
+    (tmp_path / "chains.txt").write_text("forum: att(20%) charge(50%)\n")
+    compared = "--compare", "att(9%) def(9%)", "--chains", "chains.txt"
+    trained = duel(
+        "train", *small_duel, "--steps", 5_000, "--set", "gamma=0.9", *compared, "--json"
+    )
+    run = trained["run"]
+    assert run.startswith("runs/") and trained["steps"] >= 5_000
+    assert {"forum", "att(9%) def(9%)"} < {row["label"] for row in trained["rows"]}
+    text = duel("train", "--resume", "--out", run).stdout
+    assert trained["chain"] in text and "regret" in text and "(lossy)" in text
+    exported = duel("export", run, "--json")
+    assert (exported["chain"], exported["chain_score"]) == (
+        trained["chain"],
+        trained["chain_score"],
+    )
+    assert duel("evaluate", "--agent", run, "--json")["score"] == pytest.approx(
+        trained["agent_score"], abs=0.02
+    )
+    assert duel("evaluate", "--agent", run, "--opponent-chain", "def(9%)", "--json")["loss"] == 0
+    assert duel("fight", "--opponent-agent", run, "--json")["hero"] == "Elf"
+    assert "You play Elf" in duel("play", "--against", run, typed="q\n").stdout
+    ranked = duel("tournament", *small_duel, "--agent", run, "--chains", "chains.txt", "--json")
+    assert set(ranked["entrants"]) == {"sheet", "forum", run}
+    assert duel("report", run, "--out", "copy.html").stdout == "copy.html\n"
+
+
+def test_evaluate_says_its_method(duel, small_duel):
+    exact = duel("evaluate", *small_duel, "--json")
+    simulated = duel("evaluate", *small_duel, "--method", "simulate", "--json")
+    assert (exact["method"], simulated["method"], "ci95" in exact) == ("exact", "simulate", False)
+    assert simulated["ci95"][0] - 0.002 < exact["score"] < simulated["ci95"][1] + 0.002
+
+
+def test_solve(duel, small_duel):
+    best = duel(
+        "solve", "best-response", *small_duel, "--save", "best.npz", "--chain", "def(9%)", "--json"
+    )
+    assert best["regret"] == pytest.approx(best["score"])
+    assert duel("evaluate", "--agent", "best.npz", "--json")["score"] == pytest.approx(
+        best["score"]
+    )
+    chain, robust, nash = (
+        duel("solve", name, *small_duel, "--json")
+        for name in ("best-chain", "robust-chain", "nash")
+    )
+    assert robust["score"] <= chain["score"] <= best["score"] and chain["counters"][0]["chain"]
+    assert nash["lower"] <= nash["score"] <= nash["upper"] <= best["score"]
+    assert "best chain found" in duel("solve", "best-chain", *small_duel).stdout
+
+
+def test_chain_and_heroes(duel):
+    shares = {"attack": 0.5, "defend": 0, "charge": 0, "fireball": 0.5}
+    assert duel("chain", "Boule (50 %), att(100)", "--json")["distribution"] == shares
+    assert "never fire" in duel("chain", "att(100%) def(5%)").stderr
+    assert len(duel("heroes", "--json")) == 12
+    duel("heroes", "--template")
+    assert [hero["name"] for hero in duel("heroes", "heroes.yaml", "--json")] == ["Ranger", "Witch"]
+
+
+def test_own_heroes_win_over_the_roster(duel, tmp_path):
+    (tmp_path / "own.json").write_text(json.dumps([small(name="Squire", hp=1).to_mapping()]))
+    assert duel("evaluate", "--heroes", "own.json", "--json")["score"] < 0.01
+
+
+def test_a_fight_is_seeded_and_can_be_saved(duel, tmp_path):
+    fought = duel("fight", "--seed", 4, "--gif", "fight.gif", "--json")
+    assert fought == duel("fight", "--seed", 4, "--json") != duel("fight", "--json")
+    with Image.open(tmp_path / "fight.gif") as gif:
+        assert gif.n_frames == fought["turns"] + 1
+
+
+def test_play(duel, small_duel):
+    shown = duel(
+        "play", *small_duel, "--opponent-chain", "def(1%)", "--hints", typed="x\n" + "Attaque\n" * 7
+    )
+    assert "That is not a move" in shown.stdout and "attack 1.000" in shown.stdout
+    assert "Imp wins." in shown.stdout
+    assert (
+        "Elf wins."
+        in duel(
+            "play", *small_duel, "--against", "best-response", "--seed", 0, typed="d\n" * 99
+        ).stdout
+    )
+    assert "You leave" in duel("play", typed="").stdout
+
+
+def test_the_skirmish(duel):
+    trained = duel("skirmish", "train", "--steps", 1_000, "--out", "run", "--json")
+    assert [ally["class"] for ally in trained["chains"]] == ["templar", "cleric"]
+    assert trained["chains"][1]["behaviour"] in duel("skirmish", "export", "run").stdout
+    exported = duel(
+        "skirmish", "evaluate", "--teams", "run/teams.json", "--fights", 20_000, "--json"
+    )
+    assert exported["score"] == pytest.approx(trained["chain_score"], abs=0.03)
+    assert (
+        duel("skirmish", "evaluate", "--chain", "fuite(100%)", "--fights", 99, "--json")["loss"]
+        == 1
+    )
+    assert duel("skirmish", "evaluate", "--agent", "run", "--fights", 9, "--json")["fights"] == 9
+    assert "Round 2" in duel("skirmish", "fight", "--scenario", "battle").stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        (["evaluate", "--hero", "Sqire"], "did you mean 'Squire'"),
+        (["evaluate", "--scenario", "gauntlet", "--hero", "Monk"], "either --scenario"),
+        (["evaluate", "--method", "exakt"], "did you mean 'exact'"),
+        (["evaluate", "--method", "simulate", "--seed", "-1"], "seed must be"),
+        (["evaluate", "--agent", "nowhere"], "not a run"),
+        (["evaluate", "--heroes", "none.csv"], "none.csv: cannot read"),
+        (["chain", "att(150%)"], "from 0 to 100"),
+        (["train", "--algo", "sac"], "unknown algorithm"),
+        (["train", "--steps", "0"], "steps must be"),
+        (["train", "--set", "gamma"], "NAME=VALUE"),
+        (["train", "--compare", "atk(5%) x"], "cannot read"),
+        (["train", "--resume"], "--out"),
+        (["solve", "nash", "--memory-mb", "1"], "--method simulate"),
+        (["tournament", "--heatmap", "map.bmp"], "picture format"),
+        (["fight", "--gif", "no/such.gif"], "cannot write"),
+        (["skirmish", "fight", "--scenario", "bos"], "did you mean 'boss'"),
+    ],
+)
+def test_bad_input_exits_2_and_writes_nothing(duel, tmp_path, arguments, told):
+    result = duel(*arguments, "--json", code=2)
+    assert told in result.stderr and not result.stdout and not list(tmp_path.iterdir())
+
+
+def test_names_stay_plain_text_in_the_terminal(duel, tmp_path):
+    sheets = [small(name=name, weapon=name).to_mapping() for name in NASTY_NAMES]
+    (tmp_path / "own.json").write_text(json.dumps(sheets))
+    pair = "--heroes", "own.json", "--hero", NASTY_NAMES[1], "--opponent", NASTY_NAMES[-1]
+    for command in (
+        ["heroes", "own.json"],
+        ["tournament", "own.json"],
+        ["fight", *pair],
+        ["evaluate", *pair],
+    ):
+        text = duel(*command).stdout
+        assert "[bold]x" in text and r"a\x1b[2J\x07\rb" in text
+        assert text.replace("\n", "").isprintable()
+
+
+def test_help_loads_no_library_and_shows_the_librarys_defaults():
+    code = "import sys, duel_cli.app; print({'numpy', 'duel_env'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+    assert "tournament" in run_duel("--help").stdout
+    assert (options.FIGHTS, options.MAX_TURNS, options.MEMORY_MB) == (
+        DEFAULT_FIGHTS,
+        DEFAULT_MAX_TURNS,
+        DEFAULT_MEMORY_MB,
+    )

@@ -1,0 +1,58 @@
+import json
+
+import pytest
+from hypothesis import HealthCheck, settings
+from typer.testing import CliRunner
+
+from support import SMALL
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def short_searches():
+    """Smaller budgets, for the tests that are about something other than a search's quality."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("duel_agents.best_chains.SEARCH_TURNS", 3e6)
+        patch.setattr("duel_agents.best_chains.COUNTER_TURNS", 2e6)
+        patch.setattr("duel_agents.best_chains.DEFAULT_FIGHTS", 10_000)
+        patch.setattr("duel_agents.robustness._ROUND_TURNS", 5e6)
+        patch.setattr("duel_agents.robustness.COUNTER_TURNS", 3e6)
+        patch.setattr("duel_training.exporting.SEARCH_TURNS", 3e6)
+        patch.setattr("duel_training.insights._LANDSCAPE_FIGHTS", 100)
+        patch.setattr("duel_training.courses._CURVE_FIGHTS", 50)
+        patch.setattr("duel_training.skirmish.runs._CURVE_FIGHTS", 16)
+        patch.setattr("duel_training.skirmish.concluding.SEARCH_ACTIONS", 3e6)
+        patch.setattr("duel_training.skirmish.concluding.DEFAULT_FIGHTS", 5_000)
+        patch.setattr("duel_training.skirmish.concluding.AGENT_FIGHTS", 200)
+        yield
+
+
+@pytest.fixture
+def duel(tmp_path, monkeypatch):
+    """Run the command in an empty folder. With --json, return what it printed, parsed."""
+    from duel_cli.app import app
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, code=0, typed=None):
+        result = CliRunner().invoke(app, list(map(str, arguments)), typed, catch_exceptions=False)
+        assert result.exit_code == code, result.output
+        return json.loads(result.stdout) if "--json" in arguments and code == 0 else result
+
+    return run
+
+
+@pytest.fixture
+def small_duel(tmp_path):
+    """The options for a matchup that solves in an instant."""
+    path = tmp_path / "small.json"
+    path.write_text(json.dumps([hero.to_mapping() for hero in SMALL.values()]))
+    return "--heroes", path, "--hero", "Imp", "--opponent", "Elf"

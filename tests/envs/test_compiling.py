@@ -1,0 +1,61 @@
+"""The compile cache, and workers in other processes."""
+
+import os
+import subprocess
+import sys
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+from duel_agents import evaluate
+
+CALLEE = "from duel_env.engine.compiling import inlined\n@inlined\ndef answer():\n    return {}\n"
+CALLER = """
+from callee import answer
+from duel_env.engine.compiling import kernel
+@kernel
+def ask():
+    return answer()
+print(ask())
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Run a kernel whose helper is in another file: its answer, and whether it compiled."""
+    (tmp_path / "caller.py").write_text(CALLER)
+
+    def run(answer, **variables):
+        (tmp_path / "callee.py").write_text(CALLEE.format(answer))
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")} | variables
+        command = [sys.executable, "-B", tmp_path / "caller.py"]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+        return int(done.stdout), "Compiling" in done.stderr
+
+    return run
+
+
+def test_the_cache_follows_a_callee_and_survives_damage(run, tmp_path):
+    assert [run(1), run(1), run(2)] == [(1, True), (1, False), (2, True)]
+    [cached] = (tmp_path / "cache").rglob("*.nbc")
+    cached.write_bytes(cached.read_bytes()[:-200] + bytes(200))
+    assert [run(2), run(2)] == [(2, True), (2, False)]
+
+
+def test_no_writable_cache(run, tmp_path):
+    (tmp_path / "__pycache__").write_text("a file, where the folder would go")
+    nowhere = str(tmp_path / "__pycache__" / "below")
+    assert run(3, NUMBA_CACHE_DIR=nowhere, XDG_CACHE_HOME=nowhere, HOME=nowhere) == (3, True)
+
+
+@pytest.mark.parametrize("context", ["fork", "spawn"])
+def test_workers_in_other_processes(context):
+    evaluate(method="simulate", fights=1_000)  # The parent has used its threads.
+    workers = gym.make_vec("duel_env:Duel-v0", 2, "async", vector_kwargs={"context": context})
+    native = gym.make_vec("duel_env:Duel-v0", 2)
+    for env in (workers, native):
+        env.reset(seed=0)
+    for _ in range(30):
+        assert np.array_equal(workers.step([2, 0])[0], native.step([2, 0])[0])
+    workers.close()

@@ -1,0 +1,90 @@
+"""Heroes and helpers that the tests share."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from hypothesis import strategies as st
+
+from duel_env import Chain, Hero, Power
+
+ROOT = Path(__file__).parent.parent
+FIXTURES = ROOT / "tests" / "fixtures"
+DUEL = [sys.executable, "-m", "duel_cli"]
+NASTY_NAMES = ["<script>alert(1)</script>", "[bold]x", "=1+1", "$x^$", "../x", "a\x1b[2J\x07\rb"]
+
+
+def reference(name):
+    """Values from a separate implementation of the rules."""
+    return json.loads((ROOT / "tests" / "reference" / f"{name}.json").read_text())
+
+
+def hero(*powers, **changes):
+    sheet = {"name": "A", "hp": 30, "attack": 6, "damage": 4, "armour": 2, "max_mana": 20}
+    sheet |= {"mana_speed": 5, "behaviour": "att(25%) def(33%) charge(50%) boule(100%)"}
+    return Hero(**sheet | changes, powers=powers)
+
+
+def small(*powers, **changes):
+    sheet = {"hp": 7, "attack": 3, "damage": 2, "max_mana": 3, "mana_speed": 2}
+    return hero(*powers, **sheet | changes)
+
+
+SMALL = {
+    "hero": small(name="Imp", behaviour="def(40%) att(30%) charge(50%)"),
+    "opponent": small("stunner", name="Elf", behaviour="boule(40%) charge(60%) att(20%)"),
+}
+
+
+def sampling_error(chance, fights):
+    """Four and a half standard errors, and a little for chances near 0."""
+    return 4.5 * (chance * (1 - chance) / fights) ** 0.5 + 3 / fights
+
+
+def run_duel(*arguments, **options):
+    command = [*DUEL, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+
+
+class Fixed:
+    """A Policy with the same chances in every state, which notes the size of each batch."""
+
+    observation = "basic"
+
+    def __init__(self, *chances):
+        self.chances = chances
+        self.batches = []
+
+    def probabilities(self, observations):
+        self.batches.append(len(observations))
+        return np.tile(self.chances, (len(observations), 1))
+
+
+whole_chains = st.builds(
+    lambda moves, percents: Chain(tuple(zip(moves, percents, strict=False))),
+    st.permutations(range(4)),
+    st.lists(st.integers(0, 100), min_size=1, max_size=4).filter(any),
+)
+
+
+def any_hero(most):
+    stat = st.integers(1, most)
+    powers = st.frozensets(st.sampled_from(Power), max_size=5)
+    return st.builds(
+        Hero,
+        st.just("H"),
+        stat,
+        stat,
+        st.integers(0, most),
+        st.integers(1, 3),
+        stat,
+        stat,
+        whole_chains,
+        powers,
+    )

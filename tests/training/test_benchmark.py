@@ -1,0 +1,178 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from duel_agents import best_response, evaluate
+from duel_env import InputError, Matchup
+from duel_training import benchmark
+from duel_training.suite.summary import interquartile_mean
+from support import SMALL
+
+SCENARIOS = {"=small": Matchup.of(**SMALL)}
+
+# Importing this in a worker also shortens its searches, as the `short_searches` fixture does.
+PLUG_INS = """
+import os, pathlib, time
+import duel_agents, duel_agents.best_chains, duel_training.exporting
+
+def shorten():
+    duel_agents.best_chains.SEARCH_TURNS = duel_training.exporting.SEARCH_TURNS = 3e6
+    duel_agents.best_chains.DEFAULT_FIGHTS = 10_000
+
+def perfect(task):
+    shorten()
+    task.report(10, "def(100%)")
+    task.report(20, agent := duel_agents.best_response(scenario=task.matchup))
+    return agent
+
+def learner(task):
+    shorten()
+    from duel_training.suite.tasks import run_built_in
+    return run_built_in("ppo", task)
+
+def raises(task):
+    raise RuntimeError("no luck")
+
+def dies(task):
+    os._exit(1)
+
+def waits_to_be_killed(task):
+    note = pathlib.Path(os.environ["VICTIM_NOTE"])
+    if not note.exists():
+        note.write_text(f"{os.getpid()}\\n")
+        time.sleep(120)
+    return learner(task)
+"""
+
+
+@pytest.fixture(scope="module")
+def plug_ins(tmp_path_factory, short_searches):
+    folder = tmp_path_factory.mktemp("plug-ins")
+    (folder / "my_algorithms.py").write_text(PLUG_INS)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(folder)
+        yield
+
+
+def sweep(out, *names, **how):
+    algorithms = [f"my_algorithms:{name}" for name in names]
+    return benchmark(SCENARIOS, algorithms, 2, steps=4_000, out=out, **how)
+
+
+def scores(result):
+    return [
+        (cell.seed, cell.agent_score, cell.chain, cell.steps_to_target) for cell in result.cells
+    ]
+
+
+@pytest.fixture(scope="module")
+def on_one_process(tmp_path_factory, plug_ins):
+    return sweep(tmp_path_factory.mktemp("one"), "learner", workers=1)
+
+
+def test_failures_lose_nothing_and_two_processes_agree_with_one(tmp_path, on_one_process):
+    result = sweep(tmp_path, "learner", "raises", "dies", workers=2)
+    assert scores(result) == scores(on_one_process) and len(result.cells) == 2
+    errors = [failure.error.split(":")[0] for failure in result.failures]
+    assert errors == ["RuntimeError"] * 2 + ["BrokenProcessPool"] * 2
+    assert "no luck" in (tmp_path / "report.html").read_text()
+    rows = list(csv.DictReader((tmp_path / "results.csv").read_text("utf-8-sig").splitlines()))
+    stored = json.loads((tmp_path / "results.json").read_text())
+    assert [float(row["regret"]) for row in rows] == [cell["regret"] for cell in stored["cells"]]
+    assert rows[0]["scenario"] == "'=small"
+
+
+def test_scores_costs_and_resuming(tmp_path, plug_ins):
+    class Counting(ThreadPoolExecutor):
+        jobs = 0
+
+        def submit(self, *arguments):
+            self.jobs += 1
+            return super().submit(*arguments)
+
+    with Counting(1) as executor:
+        first = sweep(tmp_path, "perfect", executor=executor)
+        assert (sweep(tmp_path, "perfect", executor=executor), executor.jobs) == (first, 3)
+        built_in = benchmark(SCENARIOS, ["ppo"], 1, steps=60_000, out=tmp_path, executor=executor)
+        assert executor.jobs == 4
+    [reference], cell = first.references, first.cells[0]
+    assert (reference.sheet, reference.best_response) == (
+        evaluate(**SMALL).score,
+        best_response(**SMALL).score,
+    )
+    assert cell.regret == pytest.approx(0, abs=1e-8) and cell.steps_to_target == 20
+    assert 0 < built_in.cells[0].cpu_seconds_to_target < built_in.cells[0].cpu_seconds
+
+
+def test_dask_gives_the_same_scores_when_a_worker_is_killed(tmp_path, on_one_process):
+    def start(*arguments):
+        command = [
+            sys.executable,
+            "-m",
+            "dask",
+            *arguments,
+            "--host",
+            "127.0.0.1",
+            "--no-dashboard",
+        ]
+        command += ["--dashboard-address", "127.0.0.1:0"]
+        environment = os.environ | {"VICTIM_NOTE": str(note)}
+        folder = tmp_path / f"machine-{len(processes)}"  # Each has a disk of its own.
+        folder.mkdir()
+        processes.append(
+            subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.DEVNULL)
+        )
+
+    def wait_for(path, ending):
+        deadline = time.monotonic() + 120
+        while not (path.exists() and path.read_text().rstrip(" ").endswith(ending)):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        return path.read_text()
+
+    note, about, processes = tmp_path / "victim", tmp_path / "scheduler.json", []
+    try:
+        start("scheduler", "--port", "0", "--scheduler-file", str(about))
+        address = json.loads(wait_for(about, "}"))["address"]
+        for _ in range(2):
+            start("worker", address, "--nthreads", "1", "--no-nanny")
+        with ThreadPoolExecutor(1) as background:
+            running = background.submit(
+                sweep, tmp_path / "out", "waits_to_be_killed", cluster=address
+            )
+            victim = int(wait_for(note, "\n"))
+            [worker] = [process for process in processes if process.pid == victim]
+            worker.send_signal(signal.SIGKILL)
+            result = running.result(timeout=200)
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+    assert scores(result) == scores(on_one_process) and not result.failures
+
+
+def test_bad_sweeps_are_refused_before_any_work(tmp_path):
+    for arguments, told in (
+        ({"algorithms": ["pop"]}, "did you mean 'ppo'"),
+        ({"algorithms": ["no_such_module:f"]}, "cannot load"),
+        ({"scenarios": ["first duel"]}, "did you mean 'first-duel'"),
+        ({"seeds": 0}, "seeds"),
+    ):
+        with pytest.raises(InputError, match=told):
+            benchmark(out=tmp_path / "out", **arguments)
+    assert not (tmp_path / "out").exists()
+
+
+def test_the_interquartile_mean_resamples_within_scenarios():
+    estimate = interquartile_mean([[0, 0, 0, 0], [1, 1, 1, 1]])
+    assert (estimate.iqm, estimate.ci95) == (0.5, (0.5, 0.5))
+    spread = interquartile_mean([[1, 2, 3, 100]])
+    assert spread.iqm == 2.5 and spread.ci95[0] < 2.5 < spread.ci95[1]
+    assert interquartile_mean([[1], [2]]).ci95 is None

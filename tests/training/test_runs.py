@@ -1,0 +1,207 @@
+import csv
+import json
+import random
+import re
+import shutil
+
+import gymnasium as gym
+import numpy as np
+import pytest
+import torch
+from stable_baselines3 import PPO
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from duel_agents import best_chain, best_response, evaluate, exploitability
+from duel_env import InputError
+from duel_training import (
+    export_chain,
+    export_run,
+    load_agent,
+    load_results,
+    make_sb3_env,
+    report,
+    train,
+)
+from support import FIXTURES, NASTY_NAMES, SMALL, Fixed, small, snapshot
+
+pytestmark = pytest.mark.usefixtures("short_searches")
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory, short_searches):
+    out = tmp_path_factory.mktemp("runs") / "ppo"
+    return out, train(steps=150_000, out=out, compare={"mine": "att(50%) def(50%)"}, **SMALL)
+
+
+def test_a_run_learns_and_ends_with_the_comparison(run):
+    _, results = run
+    rows = {row.label: row for row in results.rows}
+    assert list(rows) == [
+        *("random play", "sheet's chain", "always attack", "always defend", "always charge"),
+        *("always fireball", "mine", "frequency chain (lossy)", "exported chain"),
+        *("agent (sampled)", "agent (greedy)", "best chain found", "best response"),
+    ]
+    assert rows["agent (greedy)"].regret < 0.03 and rows["best response"].regret == 0
+    assert rows["exported chain"].exact > rows["best chain found"].exact - 0.01
+    assert results.chain_score == rows["exported chain"].result.score
+    assert "beats every chain" in results.notes[0] and not results.warnings
+
+
+def test_the_run_folder(run):
+    out, results = run
+    description = json.loads((out / "run.json").read_text())
+    assert (description["format"], description["seed"]) == (1, 0)
+    assert (
+        description["duel"]["hero"] == SMALL["hero"].to_mapping()
+        and description["versions"]["torch"]
+    )
+    assert (out / "chain.txt").read_text() == f"{results.chain}\n"
+    assert load_results(out) == results
+    assert len(list(out.glob("checkpoints/step-*.pt"))) >= 10
+    rows = list(csv.DictReader((out / "progress.csv").read_text("utf-8-sig").splitlines()))
+    scalars = EventAccumulator(str(out / "tensorboard")).Reload().Scalars("train/loss")
+    assert [event.step for event in scalars] == [int(row["time/total_timesteps"]) for row in rows]
+
+
+def test_a_run_never_overwrites(run, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    for folder in (run[0], tmp_path, tmp_path / "notes.txt"):
+        before = snapshot(folder)
+        with pytest.raises(InputError, match="never overwrites"):
+            train(steps=100, out=folder, **SMALL)
+        assert snapshot(folder) == before
+
+
+def test_a_loaded_run_is_a_policy_and_leaves_the_seeds_alone(run):
+    out, results = run
+    before = random.getstate(), np.random.get_state()[1].tolist(), torch.get_rng_state().tolist()
+    agent = load_agent(out)
+    env = gym.make(
+        "duel_env:Duel-v0", hero=SMALL["opponent"], opponent=SMALL["hero"], opponent_policy=agent
+    )
+    env.reset(seed=0)
+    env.step(0)
+    assert before == (
+        random.getstate(),
+        np.random.get_state()[1].tolist(),
+        torch.get_rng_state().tolist(),
+    )
+    [row] = [row for row in results.rows if row.label == "agent (greedy)"]
+    assert evaluate(agent, scenario=agent.matchup).score == pytest.approx(row.exact)
+
+
+def test_loading_runs_no_pickled_code(run, tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "sprung").write_text, ("x",)
+
+    copy = shutil.copytree(run[0], tmp_path / "copy")
+    torch.save({"format": 1, "policy": Trap()}, copy / "weights.pt")
+    with pytest.raises(InputError, match="damaged"):
+        load_agent(copy)
+    assert not (tmp_path / "sprung").exists()
+
+
+def test_refining_keeps_the_learned_chain_apart(run, tmp_path):
+    refined = export_run(shutil.copytree(run[0], tmp_path / "copy"), refine=True)
+    chains = {row.label: row.chain for row in refined.rows}
+    assert (chains["exported chain"], chains["best chain found"]) == (
+        str(run[1].chain),
+        str(refined.chain),
+    )
+
+
+@pytest.mark.parametrize(
+    ("algo", "steps"), [("dqn", 100_000), ("a2c", 200_000), ("chain-ppo", 150_000)]
+)
+def test_each_recipe_learns(tmp_path, algo, steps):
+    results = train(algo=algo, steps=steps, out=tmp_path / "run", **SMALL)
+    goal = best_chain(**SMALL) if algo == "chain-ppo" else best_response(**SMALL)
+    assert results.agent_score > goal.score - 0.06 > evaluate(**SMALL).score
+
+
+def test_settings_can_be_overridden_and_are_checked(tmp_path):
+    settings = {"gamma": 0.5, "net_arch": [7], "n_envs": 3, "activation": "tanh", "batch_size": 48}
+    train(steps=500, settings=settings, out=tmp_path / "run", **SMALL)
+    model = load_agent(tmp_path / "run").model
+    assert (model.gamma, model.policy.action_net.in_features) == (0.5, 7)
+    for bad, told in (
+        ({"gama": 1}, "did you mean 'gamma'"),
+        ({"gamma": 2}, "0 to 1"),
+        ({"batch_size": 1}, "refuses"),
+    ):
+        with pytest.raises(InputError, match=told):
+            train(steps=500, settings=bad, out=tmp_path / "bad", **SMALL)
+    assert not (tmp_path / "bad").exists()
+
+
+def test_a_stalling_agent_is_warned_about(tmp_path):
+    wall = small(damage=0, armour=100, behaviour="def(100%)")
+    results = train(hero=wall, opponent=wall, steps=500, max_turns=20, out=tmp_path / "run")
+    assert any("agent (greedy): 100% of the fights stalled" in text for text in results.warnings)
+
+
+def test_a_users_own_model_is_exported_as_written_on_the_sheet():
+    """Against a Strategist, defending is strong for an agent and fatal as a written chain."""
+    assert evaluate(lambda seen: 1, scenario="counters").score > 0.9
+    assert evaluate("def(100%)", scenario="counters").score < 0.05
+    model = PPO("MlpPolicy", make_sb3_env(8, scenario="counters"), n_steps=16, seed=0).learn(128)
+    export = export_chain(model, scenario="counters", steps=10_000)
+    assert evaluate(export.chain, scenario="counters").score > 0.91
+    assert [stage.label for stage in export.stages][::4] == [
+        "move frequencies",
+        "search on the simulator",
+    ]
+
+
+def test_held_out_opponents_leave_the_pool_and_are_scored(tmp_path):
+    heroes = {name: small(name=name, hp=hp) for name, hp in (("seen", 6), ("unseen", 20))}
+    where = {"hero": SMALL["hero"], "opponent": list(heroes), "heroes": heroes}
+    results = train(steps=2_000, held_out=["unseen", "att(100%)"], out=tmp_path / "run", **where)
+    assert [each.name for each in load_agent(tmp_path / "run").matchup.opponents] == ["seen"]
+    assert [row.opponent for row in results.held_out] == ["unseen", "seen playing att(100%)"]
+    assert results.held_out[0].chain.score < results.chain_score
+    with pytest.raises(InputError, match="leaves no opponent"):
+        train(held_out=list(heroes), out=tmp_path / "other", **where)
+
+
+def test_training_against_a_policy(tmp_path):
+    where = SMALL | {"opponent_policy": Fixed(0, 0, 1, 0)}
+    results = train(steps=2_000, out=tmp_path / "run", **where)
+    assert results.chain_score > 0.8
+    with pytest.raises(InputError, match="opponent was a Fixed"):
+        export_run(tmp_path / "run")
+
+
+def test_self_play_is_less_exploitable(run, tmp_path):
+    results = train(self_play=True, steps=300_000, out=tmp_path / "run", **SMALL)
+    assert results.exploitability == pytest.approx(
+        exploitability(load_agent(tmp_path / "run"), **SMALL)
+    )
+    assert results.exploitability < exploitability(load_agent(run[0]), **SMALL) / 2
+    assert len([point for point in results.curve if point.exploitability is not None]) >= 10
+
+
+def test_the_report_is_offline_and_keeps_names_as_text(tmp_path):
+    where = {"hero": small(name=NASTY_NAMES[0], weapon=NASTY_NAMES[0])}
+    where["opponent"] = [small(name=name, hp=4) for name in NASTY_NAMES[1:]]
+    results = train(steps=500, out=tmp_path / "run", compare={NASTY_NAMES[0]: "att(5%)"}, **where)
+    page = report(tmp_path / "run", tmp_path / "page.html").read_text()
+    assert page == (tmp_path / "run" / "report.html").read_text()
+    assert str(results.chain) in page and "&lt;script&gt;alert(1)" in page
+    assert "<script" not in page and "\x1b" not in page
+    assert [source[:11] for source in re.findall(r'(?:src|href)="([^"]*)', page)] == [
+        "data:image/"
+    ] * 5
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["page.html", "run"]
+
+
+def test_a_format_1_run_still_opens(tmp_path):
+    copy = shutil.copytree(FIXTURES / "run-format-1", tmp_path / "run")
+    stored, agent = load_results(copy), load_agent(copy)
+    [row] = [row for row in stored.rows if row.label == "agent (greedy)"]
+    assert evaluate(agent, scenario=agent.matchup).score == pytest.approx(row.exact, abs=1e-6)
+    assert str(stored.chain) in report(copy).read_text()
+    (copy / "weights.pt").unlink()
+    (copy / "results.json").unlink()
+    assert train(out=copy, resume=True).steps == stored.steps
