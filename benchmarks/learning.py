@@ -3,6 +3,7 @@
 Both run on one thread. Scores are exact, and checking them is off the clock.
 """
 
+from contextlib import suppress
 from statistics import median
 
 import gymnasium as gym
@@ -34,10 +35,8 @@ def our_recipe(seed: int) -> tuple[int, float]:
         if watch.reached:
             raise _Reached
 
-    try:
+    with suppress(_Reached):
         run_built_in("ppo", Task("", Matchup.of(), "basic", default_steps("ppo"), seed, {}, report))
-    except _Reached:
-        pass
     return watch.reached or (0, float("inf"))
 
 

@@ -17,6 +17,7 @@ from duel_env.matchup import Matchup
 from duel_env.moves import Move
 from duel_env.policy import Policy
 from duel_env.powers import Power
+from duel_env.progress import show_progress
 
 if TYPE_CHECKING:
     from duel_env.files.chains import load_chains
@@ -50,6 +51,7 @@ __all__ = [
     "parallel_env",
     "roster",
     "scenarios",
+    "show_progress",
     "write_template",
 ]
 

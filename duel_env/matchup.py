@@ -93,7 +93,7 @@ class Matchup:
             tuple(
                 Pairing(own, find_hero(each, heroes), weight=weight).against(player)
                 for each in opponents
-                for player, weight in _weighted(opponent_policy)
+                for player, weight in weighted_pool(opponent_policy)
             )
         )
 
@@ -138,7 +138,7 @@ def names_matchup(where: MatchupArguments) -> bool:
     return any(value is not None for name, value in where.items() if name != "heroes")
 
 
-def _weighted(pool: Any) -> list[tuple[Player, float]]:
+def weighted_pool(pool: Any) -> list[tuple[Player, float]]:
     if isinstance(pool, str) or not isinstance(pool, Sequence) or _has_weight(pool):
         pool = [pool]
     members = [tuple(member) if _has_weight(member) else (member, 1.0) for member in pool]

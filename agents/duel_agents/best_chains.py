@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from duel_agents.evaluation import goes_exact
+from duel_agents.players import find_matchup
 from duel_agents.refinement import EVALUATIONS, refine
 from duel_agents.scores import Score
 from duel_agents.search import ChainSearch, Objective
@@ -124,7 +125,7 @@ def best_chain(
     The search runs on the simulator. Where that is quick, or `method` is "exact", the result is
     then refined and scored exactly; otherwise its score has an interval.
     """
-    matchup = Matchup.of(**where)
+    matchup = find_matchup(where)
     judge = Judge.for_job(matchup, method, EVALUATIONS, seed, max_turns, memory_mb, workers)
     chain, result = judge.best(matchup, starts=[as_chain(start) for start in starts])
     return FoundChain(chain, result, judge.counters(matchup.played_by(chain)))
@@ -141,7 +142,7 @@ def counter_chains(
     **where: Unpack[MatchupArguments],
 ) -> tuple[Counter, ...]:
     """For each opponent, the best chain found against `chain`, by default the hero's own."""
-    matchup = Matchup.of(**where).played_by(None if chain is None else as_chain(chain))
+    matchup = find_matchup(where).played_by(None if chain is None else as_chain(chain))
     judge = Judge.for_job(matchup, method, 1, seed, max_turns, memory_mb, workers)
     return judge.counters(matchup)
 

@@ -7,7 +7,7 @@ from typing import Unpack
 
 import numpy as np
 
-from duel_agents.players import AgentLike, as_player
+from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.responses import best_response
 from duel_agents.solver.shapley import discounted_strategies
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
@@ -60,7 +60,7 @@ def nash(
     """
     if not (tolerance >= 0 and time_limit >= 0):
         raise InputError("the tolerance and the time limit must be 0 or more")
-    pairing = _only_pairing(Matchup.of(**where))
+    pairing = _only_pairing(find_matchup(where))
     require_room(Matchup((pairing,)), memory_mb, _STRATEGY_BYTES)
     deadline = time.monotonic() + time_limit
     space = state_space(pairing, memory_mb)
@@ -85,7 +85,7 @@ def nash(
             advance(1)
             if upper - lower <= tolerance or time.monotonic() > deadline:
                 break
-    guess = 0.5 if _is_mirror(pairing) else (1 + float(values[space.start_slot, NET])) / 2
+    guess = (1 + float(values[space.start_slot, NET])) / 2
     score = min(upper, max(lower, guess))
     return Nash(score, lower, upper, upper - lower <= tolerance, agents[0], agents[1])
 
@@ -105,7 +105,7 @@ def exploitability(
     It is as precise as the Nash bounds are close, and exact in a mirror match. Pass the
     matchup's `equilibrium` to save solving it again. `agent` is as for `evaluate`.
     """
-    pairing = _only_pairing(Matchup.of(**where))
+    pairing = _only_pairing(find_matchup(where, agent))
     if equilibrium is not None:
         value = equilibrium.score
     else:

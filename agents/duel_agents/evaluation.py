@@ -2,7 +2,7 @@
 
 from typing import Unpack
 
-from duel_agents.players import AgentLike, as_player
+from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.scores import Score
 from duel_agents.simulation import DEFAULT_FIGHTS, simulate
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, is_quick
@@ -29,9 +29,10 @@ def evaluate(
 
     `method` "auto" is exact where that is quick, and simulates otherwise. Exact scores are
     those of the endless game: `fights`, `seed` and `max_turns` are the simulator's alone.
-    `greedy` says how a model plays, and `observation` what a function is given.
+    `greedy` says how a model plays, and `observation` what a function is given. A loaded or
+    solved agent brings its own matchup, unless another is named.
     """
-    matchup = Matchup.of(**where).played_by(as_player(agent, greedy, observation))
+    matchup = find_matchup(where, agent).played_by(as_player(agent, greedy, observation))
     if not goes_exact(method, matchup, memory_mb):
         return simulate(matchup, fights, seed, max_turns, workers)
     from duel_agents.solver.exact import exact_score

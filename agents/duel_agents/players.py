@@ -10,7 +10,7 @@ from duel_env.arrays import Bools, Floats, Observations
 from duel_env.chain import Chain, as_chain
 from duel_env.engine.observations import OBSERVATION_NAMES
 from duel_env.errors import InputError
-from duel_env.matchup import Player
+from duel_env.matchup import Matchup, MatchupArguments, Player, names_matchup, weighted_pool
 from duel_env.moves import Move
 from duel_env.policy import Policy
 from duel_env.text import quote
@@ -116,3 +116,16 @@ def as_player(agent: AgentLike, greedy: bool = True, observation: str = "basic")
     if callable(agent):
         return FunctionAgent(agent, observation)
     raise InputError(f"{quote(agent)} is not a chain, a Policy, an SB3 model or a function")
+
+
+def find_matchup(where: MatchupArguments, agent: AgentLike = None) -> Matchup:
+    """The matchup that `where` names, or else the one that a loaded or solved agent was made for.
+
+    Here, unlike in an environment, a model or a function may play the opponent.
+    """
+    if not names_matchup(where) and isinstance(own := getattr(agent, "matchup", None), Matchup):
+        return own
+    if (given := where.get("opponent_policy")) is not None:
+        pool = [(as_player(player), weight) for player, weight in weighted_pool(given)]
+        where = {**where, "opponent_policy": pool}
+    return Matchup.of(**where)

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, Unpack
 
-from duel_agents.players import AgentLike, as_player
+from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_env.arena import Arena
 from duel_env.errors import require_whole
 from duel_env.files.writing import PathLike, write_file
-from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
+from duel_env.matchup import DEFAULT_MAX_TURNS, MatchupArguments
 from duel_env.narration import Scene
 
 MOST_TURNS_KEPT = 100_000
@@ -52,7 +52,7 @@ def fight(
     **where: Unpack[MatchupArguments],
 ) -> Replay:
     """Play one fight. `agent` plays the hero, as for `evaluate`."""
-    matchup = Matchup.of(**where).played_by(as_player(agent, greedy, observation))
+    matchup = find_matchup(where, agent).played_by(as_player(agent, greedy, observation))
     arena = Arena(matchup, max_turns=require_whole("max_turns", max_turns, 1, MOST_TURNS_KEPT))
     arena.seed(0, seed)
     arena.restart(arena.everyone)

@@ -6,7 +6,7 @@ from typing import Unpack
 import numpy as np
 
 from duel_agents.evaluation import evaluate
-from duel_agents.players import AgentLike
+from duel_agents.players import AgentLike, find_matchup
 from duel_agents.solver.deciding import best_moves
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
 from duel_agents.solver.slabs import NET, Expander, row_of_each_move
@@ -34,6 +34,11 @@ class BestResponse(TableAgent):
         super().__init__(tables)
         self.score = min(1.0, max(0.0, (1 + net) / 2))
         self.states = sum(space.states for space, _ in self._solved)
+
+    @property
+    def matchup(self) -> Matchup:
+        """What it was solved for."""
+        return self._against
 
     def regret(self, agent: AgentLike, *, greedy: bool = True, observation: str = "basic") -> float:
         """This score minus the exact score of `agent`, which `evaluate` must accept."""
@@ -66,7 +71,7 @@ def best_response(
 
     With several opponents it knows which one it faces. Raises TooLargeError past `memory_mb`.
     """
-    matchup = Matchup.of(**where)
+    matchup = find_matchup(where)
     require_room(matchup, memory_mb)
     _require_distinct(matchup.pairings)
     return BestResponse(matchup, memory_mb, workers)

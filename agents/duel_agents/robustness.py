@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from duel_agents.best_chains import COUNTER_TURNS, Counter, FoundChain, Judge, one_on_one
+from duel_agents.players import find_matchup
 from duel_agents.refinement import EVALUATIONS, refine
 from duel_agents.search import Objective
 from duel_agents.simulation import simulate
@@ -34,7 +35,7 @@ def robust_chain(
     Each round finds the best chain against all the counters so far, then its counters. With
     several opponents, each rewrites its own chain. `method` is as for `best_chain`.
     """
-    matchup = Matchup.of(**where)
+    matchup = find_matchup(where)
     judge = Judge.for_job(matchup, method, EVALUATIONS, seed, max_turns, memory_mb, workers)
     duels = one_on_one(matchup)
     replies = [[duel.opponent.behaviour, *map(Chain.parse, _FIRST_REPLIES)] for duel in duels]

@@ -62,8 +62,8 @@ class TableAgent:
     @property
     def matchup(self) -> Matchup:
         """The sheets that it was solved for, its own hero first."""
-        sheets = [(t.seat, Pairing(t.pairing.hero, t.pairing.opponent)) for t in self._tables]
-        return Matchup(tuple(pairing.swapped() if seat else pairing for seat, pairing in sheets))
+        seated = (t.pairing.swapped() if t.seat else t.pairing for t in self._tables)
+        return Matchup(tuple(Pairing(p.hero, p.opponent, weight=p.weight) for p in seated))
 
     def probabilities(self, observations: Observations) -> Floats:
         chances = np.empty((len(observations), 4))
@@ -78,7 +78,8 @@ class TableAgent:
         described = []
         for number, table in enumerate(self._tables):
             heroes = table.pairing.hero, table.pairing.opponent
-            described.append({"heroes": [hero.to_mapping() for hero in heroes], "seat": table.seat})
+            sheets = [hero.to_mapping() for hero in heroes]
+            described.append({"heroes": sheets, "seat": table.seat, "weight": table.pairing.weight})
             arrays |= {f"keys{number}": table.index.keys, f"play{number}": table.play}
         content = io.BytesIO()
         np.savez_compressed(
@@ -141,4 +142,9 @@ def _read_table(described: dict[str, Any], keys: Records, play: Records) -> Tabl
     if not (keyed and (moves or chances) and described["seat"] in (0, 1)):
         raise ValueError("the arrays do not fit the heroes")
     index = build_index(np.ascontiguousarray(keys), len(keys))
-    return Table(Pairing(hero, opponent), int(described["seat"]), index, play)
+    return Table(
+        Pairing(hero, opponent, weight=float(described["weight"])),
+        int(described["seat"]),
+        index,
+        play,
+    )

@@ -6,6 +6,7 @@ from typing import Unpack
 import numpy as np
 from scipy import sparse
 
+from duel_agents.players import find_matchup
 from duel_agents.solver.deciding import best_moves
 from duel_agents.solver.indexing import read_states
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, estimate_size, require_room
@@ -14,7 +15,7 @@ from duel_agents.solver.space import StateSpace
 from duel_env.arrays import Floats, Ints, Observations, Records
 from duel_env.engine.fighter import FIGHTER
 from duel_env.errors import InputError, require_choice
-from duel_env.matchup import Matchup, MatchupArguments, Pairing
+from duel_env.matchup import MatchupArguments, Pairing
 from duel_env.policy import OBSERVATION_KINDS
 from duel_env.setups import Setups
 
@@ -52,7 +53,7 @@ def tabulate(
 ) -> Tabulation:
     """Store a matchup's whole graph. It takes about 3 kB a state, so keep the heroes small."""
     require_choice("observation", observation, OBSERVATION_KINDS)
-    matchup = Matchup.of(**where)
+    matchup = find_matchup(where)
     if len(matchup.pairings) > 1:
         raise InputError("tabulate takes one opponent, played one way")
     [pairing] = matchup.pairings

@@ -73,6 +73,5 @@ def warn_if_stalled(score: "Score") -> None:
 
 def print_counters(counters: Iterable[Any]) -> None:
     for counter in counters:
-        say(
-            f"If {counter.opponent} answers with {counter.chain}, this chain scores {counter.result}."
-        )
+        answer = f"If {counter.opponent} answers with {counter.chain}"
+        say(f"{answer}, this chain scores {counter.result}.")

@@ -14,6 +14,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import config, serialize
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.core.types import unliteral
 
 from duel_env.engine.linking import LinkOnlyCompiler
@@ -113,6 +114,11 @@ class _EngineCache(FunctionCache):
         prefix = Path(self.cache_path) / self._impl.filename_base
         source_folder = Path(inspect.getfile(function)).parent
         self._cache_file = cast(Any, _CheckedFiles(prefix, source_folder))
+
+    def load_overload(self, sig: object, target_context: Any) -> object:
+        # Numba would first import its whole compiler, which doubles a short command's time.
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
 
     def save_overload(self, sig: object, data: object) -> None:
         with suppress(OSError):  # A full disk costs the next run some time, nothing more.

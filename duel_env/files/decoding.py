@@ -17,6 +17,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # Around text that was copied from a forum.
 _LINE_END = re.compile(r"\r{1,2}\n|\r")
 
 
@@ -32,7 +33,7 @@ def read_text_file(path: PathLike) -> str:
         raise InputError("this is a workbook or an archive: save the sheet as CSV")
     # Composed, because macOS may save é as two characters, and names are compared exactly.
     text = unicodedata.normalize("NFC", _decode(content))
-    return _LINE_END.sub("\n", text).lstrip("\ufeff").rstrip("\x1a\x00")
+    return _FENCE.sub("", _LINE_END.sub("\n", text).lstrip("\ufeff").rstrip("\x1a\x00"))
 
 
 def _decode(content: bytes) -> str:

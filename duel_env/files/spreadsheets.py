@@ -2,16 +2,20 @@
 
 import csv
 import io
+import re
+import warnings
 from collections.abc import Iterator
 from itertools import islice
 
-from duel_env.errors import Faults, InputError, located
+from duel_env.errors import Faults, InputError, InputWarning, located
 from duel_env.fields import Form
-from duel_env.text import quote
+from duel_env.text import fold, quote
 
 MOST_COLUMNS = 1_000
 
 _DELIMITERS = ",;\t|"
+_SUMMARIES = {"total", "totaux", "sum", "somme", "average", "mean", "moyenne"}
+_FIGURE = re.compile(r"[\d\s.,]+")
 _ROWS_ABOVE_HEADER = 100
 _LEAST_KNOWN_COLUMNS = 2
 
@@ -41,6 +45,9 @@ def read_table(text: str, form: Form, faults: Faults) -> Iterator[tuple[int, dic
     for number, cells in rows:
         filled = [cell for cell in cells if cell]
         if cells == header or (len(filled) == 1 and filled[0].startswith("#")):
+            continue
+        if fold(filled[0]) in _SUMMARIES and all(map(_FIGURE.fullmatch, filled[1:])):
+            warnings.warn(f"row {number}: skipped the {quote(filled[0])} row", InputWarning, 2)
             continue
         if extra := [cell for cell in cells[len(header) :] if cell]:
             faults.add(

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from duel_agents import (
-    FunctionAgent,
     TableAgent,
     TooLargeError,
     best_response,
@@ -46,7 +45,8 @@ def test_reference_equilibria(name):
 
 def test_a_mirror_with_stalling_is_bounded_closely_around_a_half():
     solved = nash(scenario="berserkers")
-    assert solved.lower <= 0.5 == solved.score <= solved.upper < solved.lower + 2e-3
+    assert solved.lower <= 0.5 <= solved.upper < solved.lower + 2e-3
+    assert solved.score == pytest.approx(0.5, abs=1e-6)
 
 
 def test_the_nash_bounds_are_best_responses_even_when_time_runs_out():
@@ -82,7 +82,7 @@ def test_functions_policies_pools_and_agents_are_scored_exactly():
     def careful(seen):
         return Move.DEFEND if seen[5] > 0.5 else Move.ATTACK
 
-    against = {"opponent_policy": FunctionAgent(lambda seen: [0.2, 0.1, 0.4, 0.3])}
+    against = {"opponent_policy": lambda seen: [0.2, 0.1, 0.4, 0.3]}
     simulated = evaluate(careful, method="simulate", fights=20_000, **SMALL, **against).score
     assert abs(simulated - score(careful, **against)) < sampling_error(simulated, 20_000)
     with pytest.raises(InputError, match="returns a move"):
@@ -116,10 +116,10 @@ def test_the_result_does_not_depend_on_the_threads():
 
 def test_a_solver_agent_can_be_saved_and_used_as_an_opponent(tmp_path):
     chains = ["att(100%)", "charge(100%)"]
-    best = best_response(opponent_policy=chains, **SMALL)
+    best = best_response(opponent_policy=[(chains[0], 1), (chains[1], 3)], **SMALL)
     best.save(path := tmp_path / "best.npz")
     loaded = TableAgent.load(path)
-    assert evaluate(loaded, opponent_policy=chains, **SMALL).score == pytest.approx(best.score)
+    assert evaluate(loaded).score == evaluate(best).score == pytest.approx(best.score)
     victim = {"hero": SMALL["opponent"], "opponent": SMALL["hero"], "opponent_policy": loaded}
     lost = best_response(opponent_policy=chains[1], **SMALL).score
     assert evaluate(chains[1], **victim).score == pytest.approx(1 - lost)

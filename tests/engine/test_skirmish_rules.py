@@ -12,9 +12,9 @@ from duel_env.skirmish import Teams
 from duel_env.skirmish.engine import state
 from duel_env.skirmish.engine.actions import ACTION_NAMES, ATTACK
 from duel_env.skirmish.engine.attacks import strike
-from duel_env.skirmish.engine.rolls import roll_total
 from duel_env.skirmish.engine.batch import write_masks
 from duel_env.skirmish.engine.effects import perform
+from duel_env.skirmish.engine.rolls import roll_total
 from duel_env.skirmish.engine.rounds import reward_of, start_fight, take_action
 from duel_env.skirmish.engine.state import EVENT, Fight
 from duel_env.skirmish.setups import Setup

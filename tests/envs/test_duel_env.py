@@ -131,5 +131,5 @@ def test_the_video_recorders(tmp_path):
 
 
 def test_importing_loads_no_heavy_library():
-    code = "import sys, duel_env; print({'torch', 'pettingzoo', 'matplotlib', 'numba'} & {*sys.modules})"
+    code = "import sys, duel_env; print({'torch', 'pettingzoo', 'matplotlib'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -63,6 +63,7 @@ SAVED = {
     "tabs.yml": YAML.replace("\n  ", "\n\t"),
     "utf16.yaml": YAML.replace("\n", "\r\n").encode("utf-16"),
     "no-ending": YAML,
+    "fenced.yaml": f"```yaml\n{YAML}```\n",
     "documents.yaml": "\n---\n".join(map(json.dumps, SHEETS)),
     "list.json": json.dumps(SHEETS),
     "wrapped.json": json.dumps({"format": 1, "Héros": SHEETS}).encode("utf-8-sig"),
@@ -93,6 +94,12 @@ def test_extra_columns_get_one_warning(load):
         load("x.csv", CSV.replace("powers", "powrs"))
 
 
+def test_a_row_of_totals_is_skipped(load):
+    with pytest.warns(InputWarning, match="row 4: skipped the 'Total' row"):
+        assert load("x.csv", FRENCH + "Total;1 020;12") == CLEAN
+    assert "Total" in load("x.csv", FRENCH.replace("007", "Total"))
+
+
 def test_names_are_kept_exactly(load):
     names = ["bioman", "Bioman", "Bio Man", "No", "007", "null", "1e3", "2024-01-01", "1_000"]
     first = f"- &base {json.dumps(SHEETS[0])}\n"
@@ -114,7 +121,7 @@ def test_all_faults_come_at_once_with_their_places(load):
         load("x.csv", broken)
     expected = [
         "x.csv: row 2 ('Zoé'): field 'Vie': '1,000' is ambiguous",
-        "row 2 ('Zoé'): field 'Pouvoirs spéciaux': unknown power 'wing-sun'; did you mean 'wing_tsun'?",
+        "field 'Pouvoirs spéciaux': unknown power 'wing-sun'; did you mean 'wing_tsun'?",
         "row 3 ('007'): field 'attack' is missing",
         "row 3 ('007'): field 'Vie': '0' is not a whole number from 1 to 1,000,000",
         "row 3 ('007'): field 'Comportement': link 1, 'boule(150%)'",

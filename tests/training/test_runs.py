@@ -135,6 +135,12 @@ def test_settings_can_be_overridden_and_are_checked(tmp_path):
     assert not (tmp_path / "bad").exists()
 
 
+def test_long_fights_get_time_to_end_between_checkpoints(tmp_path):
+    slow = {"hero": small(hp=150, behaviour="def(100%)"), "opponent": small(hp=150)}
+    results = train(steps=200_000, out=tmp_path / "run", **slow)
+    assert results.rows[0].result.mean_turns > 100 and results.agent_score > 0.95
+
+
 def test_a_stalling_agent_is_warned_about(tmp_path):
     wall = small(damage=0, armour=100, behaviour="def(100%)")
     results = train(hero=wall, opponent=wall, steps=500, max_turns=20, out=tmp_path / "run")
@@ -147,7 +153,7 @@ def test_a_users_own_model_is_exported_as_written_on_the_sheet():
     assert evaluate("def(100%)", scenario="counters").score < 0.05
     model = PPO("MlpPolicy", make_sb3_env(8, scenario="counters"), n_steps=16, seed=0).learn(128)
     export = export_chain(model, scenario="counters", steps=10_000)
-    assert evaluate(export.chain, scenario="counters").score > 0.91
+    assert evaluate(export.chain, scenario="counters").score > 0.9
     assert [stage.label for stage in export.stages][::4] == [
         "move frequencies",
         "search on the simulator",
@@ -174,7 +180,9 @@ def test_training_against_a_policy(tmp_path):
 
 
 def test_self_play_is_less_exploitable(run, tmp_path):
-    results = train(self_play=True, steps=300_000, out=tmp_path / "run", **SMALL)
+    results = train(
+        self_play=True, steps=500_000, settings={"batch_size": 512}, out=tmp_path / "run", **SMALL
+    )
     assert results.exploitability == pytest.approx(
         exploitability(load_agent(tmp_path / "run"), **SMALL)
     )

@@ -14,13 +14,11 @@ from duel_env.moves import Move
 from duel_env.powers import Power
 from duel_env.progress import progress
 from duel_env.seeds import derive_seed
-from duel_training.courses import is_chain_policy
+from duel_training.courses import RANDOM_PLAY, is_chain_policy
 from duel_training.exporting import Export, solve_chain
 from duel_training.results import AGENT, SAMPLED_AGENT, Row, RowKind, outclasses_chains
 
 EXPORTED, BEST_CHAIN, BEST_RESPONSE = "exported chain", "best chain found", "best response"
-
-_RANDOM = Chain(tuple(Link(move, 100 / (len(Move) - move)) for move in Move))
 
 
 def compare(
@@ -34,7 +32,7 @@ def compare(
 ) -> list[Row]:
     """Every row is simulated on fresh fights, and solved too where the matchup fits."""
     entries: list[tuple[str, RowKind, Player]] = [
-        ("random play", "baseline", _RANDOM),
+        ("random play", "baseline", RANDOM_PLAY),
         ("sheet's chain", "baseline", matchup.hero.behaviour),
         *((f"always {m.name.lower()}", "baseline", Chain((Link(m, 100),))) for m in Move),
         *((label, "baseline", chain) for label, chain in given.items()),
@@ -71,7 +69,9 @@ def compare(
                 label=label,
                 kind=kind,
                 result=simulator.score(played),
-                chain=str(player) if isinstance(player, Chain) and player is not _RANDOM else None,
+                chain=str(player)
+                if isinstance(player, Chain) and player is not RANDOM_PLAY
+                else None,
                 exact=known.get(player),
                 regret=None if best is None else best.score - known[player],
             )

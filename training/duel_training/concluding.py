@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias, Unpack
 
 from duel_agents.best_chains import Judge
-from duel_agents.players import ModelAgent
+from duel_agents.players import ModelAgent, find_matchup
 from duel_agents.replays import MOST_TURNS_KEPT, fight
 from duel_env.chain import Chain, as_chain
 from duel_env.errors import Faults
 from duel_env.files.writing import PathLike, write_file
-from duel_env.matchup import Matchup, MatchupArguments, Pairing, Player, names_matchup
+from duel_env.matchup import Matchup, MatchupArguments, Pairing, Player
 from duel_env.seeds import derive_seed
 from duel_env.text import quote
 from duel_training import comparison
@@ -49,7 +49,7 @@ def export_run(
     learned one. The matchup need only be given if a Policy played the run's opponent.
     """
     folder, agent, extra = RunFolder.open(run), load_agent(run), label_chains(compare)
-    matchup = Matchup.of(**where) if names_matchup(where) else agent.matchup
+    matchup = find_matchup(where, agent)
     folder.require_matchup(matchup)
     with folder.writing():
         return conclude(folder, agent.model, matchup, refine, extra, seed)

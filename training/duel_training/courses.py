@@ -7,14 +7,18 @@ from gymnasium.vector import AutoresetMode
 from duel_agents.players import ModelAgent
 from duel_agents.simulation import simulate
 from duel_env.batch_env import BatchEnv
+from duel_env.chain import Chain, Link
 from duel_env.matchup import Matchup
+from duel_env.moves import Move
 from duel_env.vector import DuelVectorEnv
 from duel_training.learning import Course
 from duel_training.logs import LogRow
 from duel_training.networks import ChainPolicy
 from duel_training.results import curve_row
 
-_CURVE_FIGHTS = 2_000
+RANDOM_PLAY = Chain(tuple(Link(move, 100 / (len(Move) - move)) for move in Move))
+
+_CURVE_FIGHTS, _SURVEY_FIGHTS = 2_000, 300
 
 
 def is_chain_policy(model: Any) -> bool:
@@ -37,3 +41,7 @@ class DuelCourse(Course):
     def measure(self, model: Any, seed: int) -> LogRow:
         played = self._matchup.played_by(ModelAgent(model, greedy=not is_chain_policy(model)))
         return curve_row(simulate(played, _CURVE_FIGHTS, seed, self._max_turns))
+
+    def fight_length(self) -> float:
+        played = self._matchup.played_by(RANDOM_PLAY)
+        return simulate(played, _SURVEY_FIGHTS, 0, self._max_turns).mean_turns or 0

@@ -14,6 +14,8 @@ from duel_env.hero import Hero
 from duel_env.matchup import Matchup, Pairing
 
 _PACKAGES = ("duel-env", "gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
+_NEEDED_SETTINGS = {"n_envs", "ramps", "trunk", "net_arch", "activation", "least_chance"}
+_NEEDED_SETTINGS |= {"learning_rate", "final_learning_rate"}
 
 
 def _quietly(read: Any) -> PlainValidator:
@@ -81,9 +83,11 @@ class RunDescription(BaseModel, frozen=True):
     versions: dict[str, str]
 
     @model_validator(mode="after")
-    def _has_one_game(self) -> "RunDescription":
+    def _is_whole(self) -> "RunDescription":
         if (self.duel is None) == (self.skirmish is None):
             raise ValueError("a run is of either the duel or the skirmish")
+        if missing := _NEEDED_SETTINGS - set(self.settings):
+            raise ValueError(f"the settings lack {', '.join(sorted(missing))}")
         return self
 
     @property

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
+from duel_agents.players import find_matchup
 from duel_env.catalogue import HeroLike, find_hero, roster
 from duel_env.errors import InputError, require_choice, require_whole
 from duel_env.files.writing import PathLike
@@ -50,7 +51,7 @@ def train(
     if folder is not None and not names_matchup(where):
         matchup = folder.description.plan.matchup
     else:
-        matchup = Matchup.of(**where)
+        matchup = find_matchup(where)
     others = _find_held_out(unseen, matchup, where.get("heroes"))
     matchup = _without(matchup, others or (folder.description.plan.held_out if folder else {}))
 

@@ -7,7 +7,7 @@ from typing import Unpack
 import numpy as np
 
 from duel_agents.best_chains import SEARCH_TURNS, Judge
-from duel_agents.players import AgentLike, as_player
+from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.refinement import EVALUATIONS
 from duel_agents.scores import Score
 from duel_agents.search import Objective
@@ -15,7 +15,7 @@ from duel_env.arena import Arena
 from duel_env.arrays import Floats
 from duel_env.chain import Chain
 from duel_env.errors import InputError
-from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments, names_matchup
+from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
 from duel_env.moves import IDLE
 from duel_env.policy import Policy
 from duel_env.progress import progress
@@ -24,7 +24,7 @@ from duel_training.courses import DuelCourse
 from duel_training.descriptions import DuelPlan, describe_opponents
 from duel_training.isolation import isolated
 from duel_training.learning import Learner, describe_run
-from duel_training.loading import TrainedAgent, load_agent
+from duel_training.loading import load_agent
 from duel_training.results import Stage
 
 CHAIN_POLICY_STEPS = 600_000
@@ -67,11 +67,7 @@ def export_chain(
         agent = load_agent(agent)
     if not isinstance(policy := as_player(agent), Policy):
         raise InputError("export_chain takes a run's folder, an SB3 model, a Policy or a function")
-    matchup = (
-        agent.matchup
-        if isinstance(agent, TrainedAgent) and not names_matchup(where)
-        else Matchup.of(**where)
-    )
+    matchup = find_matchup(where, agent)
     judge = Judge(False, derive_seed(seed, "export"), max_turns, workers=workers)
 
     def stage(label: str, chain: Chain) -> Stage:

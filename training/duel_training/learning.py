@@ -23,11 +23,10 @@ from duel_training.descriptions import RunDescription, package_versions
 from duel_training.inputs import survey_inputs
 from duel_training.isolation import isolated, seed_globals
 from duel_training.logs import CLOCK, STEPS, LogRow, Logs
-from duel_training.recipes import build_model, choose_settings
+from duel_training.recipes import CHECKPOINTS, build_model, choose_settings
 from duel_training.run_folder import RunFolder
 from duel_training.vec_env import LeanVecEnv
 
-CHECKPOINTS = 20
 MOST_STEPS = 10**11
 
 _LOG_ROWS = 100
@@ -42,6 +41,10 @@ class Course(ABC):
 
     @abstractmethod
     def measure(self, model: Any, seed: int) -> LogRow: ...
+
+    @abstractmethod
+    def fight_length(self) -> float:
+        """About how many steps a fight takes."""
 
     def enrol(self, model: Any) -> None:  # noqa: B027
         """Called once with the new model."""
@@ -67,7 +70,9 @@ def describe_run(
         algo=algo,
         steps=steps,
         seed=require_whole("seed", seed, 0),
-        settings=json.loads(json.dumps(choose_settings(algo, steps, overrides))),
+        settings=json.loads(
+            json.dumps(choose_settings(algo, steps, overrides, course.fight_length()))
+        ),
         inputs=survey_inputs(course.make_env(_SURVEY_FIGHTS).arena),
         versions=package_versions(),
         **game,

@@ -24,8 +24,9 @@ from duel_training.networks import ChainPolicy, DirectPolicy, MaskedPolicy
 
 Settings = dict[str, Any]
 
-LEAST_ROLLOUTS = 20  # A short run gets fewer environments, so that it still has updates to make.
+CHECKPOINTS = 20
 
+_LONG_FIGHT, _FIGHTS_A_CHECKPOINT = 40, 4
 _ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh}
 # Ours, beside the algorithm's own arguments.
 _OWN: Settings = {
@@ -128,7 +129,7 @@ RECIPES = {
     "maskable-ppo": Recipe(
         MaskablePPO,
         MaskedPolicy,
-        8_000_000,
+        6_000_000,
         _PPO
         | {"n_envs": 512, "n_steps": 32, "gamma": 1.0, "gae_lambda": 0.9, "ent_coef": 0.01}
         | {"learning_rate": 2e-3, "ramps": 0, "trunk": [128, 128]},
@@ -148,8 +149,10 @@ def default_steps(algo: str, observation: str = "basic", self_play: bool = False
     return 14_000_000 if (algo, observation) == ("ppo", "full") else RECIPES[algo].steps
 
 
-def choose_settings(algo: str, steps: int, overrides: Mapping[str, Any] | None = None) -> Settings:
-    """The recipe's settings with the user's `overrides`, checked."""
+def choose_settings(
+    algo: str, steps: int, overrides: Mapping[str, Any] | None = None, fight_length: float = 0
+) -> Settings:
+    """The recipe's settings with the user's `overrides`, checked, and fitted to the run."""
     recipe, overrides = RECIPES[algo], dict(overrides or {})
     arguments = inspect.signature(recipe.algorithm.__init__).parameters
     known = {name: each.default for name, each in arguments.items() if name not in _RESERVED}
@@ -164,12 +167,17 @@ def choose_settings(algo: str, steps: int, overrides: Mapping[str, Any] | None =
     settings = _OWN | recipe.settings | overrides
     if "ent_coef" in overrides and "final_ent_coef" not in overrides:
         settings.pop("final_ent_coef", None)  # Whoever sets only this expects it to stay.
-    length = settings.get("train_freq") or settings["n_steps"]
+    length_name = "train_freq" if "train_freq" in settings else "n_steps"
     if "n_envs" not in overrides:
-        room = max(1, steps // (LEAST_ROLLOUTS * length))
-        settings["n_envs"] = min(settings["n_envs"], 2 ** int(math.log2(room)))
+        # A short run gets fewer environments, so that it still has an update for each checkpoint.
+        settings["n_envs"] = _envs_within(settings["n_envs"], steps, settings[length_name])
+        if fight_length > _LONG_FIGHT:  # Fights restart at checkpoints: they must end in between.
+            fewer = _envs_within(settings["n_envs"], steps, _FIGHTS_A_CHECKPOINT * fight_length)
+            if length_name not in overrides:
+                settings[length_name] *= settings["n_envs"] // fewer
+            settings["n_envs"] = fewer
     if "n_epochs" in settings and "batch_size" not in overrides:
-        rollout = settings["n_envs"] * length
+        rollout = settings["n_envs"] * settings["n_steps"]
         settings["batch_size"] = min(settings["batch_size"], max(rollout // 8, min(rollout, 16)))
     return settings
 
@@ -204,6 +212,12 @@ def build_model(algo: str, settings: Settings, inputs: Sequence[Input], env: Vec
         raise InputError(f"{algo} refuses these settings: {error}") from None
     model.policy.least_chance = settings["least_chance"]
     return model
+
+
+def _envs_within(most: int, steps: int, steps_each: float) -> int:
+    """Up to `most` environments, of which each takes `steps_each` between two checkpoints."""
+    room = max(1, steps / (CHECKPOINTS * steps_each))
+    return min(most, 1 << int(math.log2(room)))
 
 
 def _check_setting(name: str, value: Any, default: Any) -> None:

@@ -13,21 +13,21 @@ from duel_agents.best_chains import one_on_one
 from duel_agents.equilibrium import nash_score, worst_case
 from duel_agents.players import ModelAgent
 from duel_agents.responses import best_response
-from duel_agents.simulation import simulate
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, is_quick
 from duel_env.arrays import Floats, Observations
 from duel_env.batch_env import BatchEnv
 from duel_env.matchup import Matchup, Pairing
 from duel_env.policy import Policy
 from duel_training.courses import DuelCourse
-from duel_training.learning import CHECKPOINTS, Course
+from duel_training.learning import Course
 from duel_training.logs import LogRow
+from duel_training.recipes import CHECKPOINTS
 
 # Shares of the fights, before they are scaled to sum to 1.
 _PRESENT_SHARE, _PAST_SHARE, _CHAIN_SHARE, _EXPLOITER_SHARE = 0.3, 0.5, 0.2, 1.0
 _PAST_SELVES = 4
 _ONE_MOVE_CHAINS = ((1, 0, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))
-_PATIENCE = 4  # Training cuts a fight at this many times the sheets' mean length.
+_PATIENCE = 4  # Training cuts a fight at this many times its usual length.
 
 
 class _Understudy:
@@ -86,12 +86,14 @@ class SelfPlayCourse(Course):
         ]
         given = (replace(p, weight=p.weight * _CHAIN_SHARE) for p in matchup.pairings)
         # Two good players can wait for each other for ever, which teaches nothing.
-        length = simulate(Matchup(tuple(self._duels)), 1_000, 0, max_turns).mean_turns or 1
-        cut = min(max_turns, int(_PATIENCE * length) + 1)
+        cut = min(max_turns, int(_PATIENCE * self.fight_length()) + 1)
         self._pool = DuelCourse(Matchup((*pool, *given)), observation, cut)
 
     def make_env(self, n_envs: int) -> BatchEnv:
         return self._pool.make_env(n_envs)
+
+    def fight_length(self) -> float:
+        return self._scripted.fight_length()
 
     def enrol(self, model: Any) -> None:
         self._present.agent = ModelAgent(model, greedy=False)

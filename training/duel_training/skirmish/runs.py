@@ -11,6 +11,7 @@ from duel_agents.skirmish import MaskableAgent, evaluate
 from duel_env.batch_env import BatchEnv
 from duel_env.errors import InputError, located
 from duel_env.files.writing import PathLike
+from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.engine.actions import ACTIONS, AIM, AREA, ATTACK
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 from duel_env.skirmish.vector import SkirmishVectorEnv
@@ -25,7 +26,7 @@ from duel_training.running import carry_out
 from duel_training.skirmish.concluding import conclude
 
 _ALGO = "maskable-ppo"
-_CURVE_FIGHTS = 2_000
+_CURVE_FIGHTS, _SURVEY_FIGHTS = 2_000, 300
 _ATTACK_HEAD_START = 3.5  # In logits.
 
 
@@ -37,10 +38,14 @@ class SkirmishCourse(Course):
         return SkirmishVectorEnv(n_envs, self._teams, autoreset_mode=AutoresetMode.SAME_STEP)
 
     def enrol(self, model: Any) -> None:
-        """Start out mostly attacking: against a boss, uniform play never sees a win to learn from."""
+        """Start out mostly attacking: against a boss, uniform play never sees a win."""
         attacks = [action.verb in (AIM, AREA) and action.kind == ATTACK for action in ACTIONS]
         with torch.no_grad():
             model.policy.action_net.bias += _ATTACK_HEAD_START * torch.tensor(attacks)
+
+    def fight_length(self) -> float:
+        actions = evaluate(self._teams.with_chains([ALL_OUT]), fights=_SURVEY_FIGHTS).mean_turns
+        return (actions or 0) / 2  # The other half are the enemies'.
 
     def measure(self, model: Any, seed: int) -> LogRow:
         return curve_row(evaluate(self._teams, model, fights=_CURVE_FIGHTS, seed=seed))
