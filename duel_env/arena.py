@@ -1,7 +1,7 @@
 """A batch of duels: the core of the single, vector and multi-agent environments."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,10 +18,12 @@ from duel_env.narration import Scene
 from duel_env.policy import OBSERVATION_KINDS, Policy, ask
 from duel_env.setups import Setups
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 
 class Arena(Batch):
     action_count = len(Move)
-    render_modes = ("ansi", "human", "rgb_array")
 
     def __init__(
         self,
@@ -127,12 +129,13 @@ class Arena(Batch):
         pairing = self.matchup.pairings[fight["pairing"]]
         return Scene.of(pairing, self.fighters[index], int(fight["turns"]), int(fight["result"]))
 
-    def render(self, index: int, mode: str) -> Any:
-        if mode == "rgb_array":
-            from duel_env.drawing import draw_scene
-
-            return np.array(draw_scene(self.scene(index)))
+    def narrate(self, index: int) -> str:
         return str(self.scene(index))
+
+    def draw(self, index: int) -> "Image":
+        from duel_env.drawing import draw_scene
+
+        return draw_scene(self.scene(index))
 
 
 def _policies_of_seat(matchup: Matchup, seat: int) -> list[tuple[Policy, Bools]]:

@@ -2,7 +2,7 @@
 
 import operator
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 from gymnasium import spaces
@@ -12,6 +12,9 @@ from duel_env.engine.dice import RANDOM_DICE
 from duel_env.errors import InputError, require_choice, require_whole
 from duel_env.seeds import derive_seed
 from duel_env.text import quote
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MOST_FIGHTS_AT_ONCE = 2**24
 FIGHT_OVER = "no fight is going on: call reset() first"
@@ -31,7 +34,7 @@ class Batch(ABC):
     """Fights that advance together, each on dice of its own."""
 
     action_count: ClassVar[int]
-    render_modes: ClassVar[tuple[str, ...]]
+    render_modes = ("ansi", "human", "rgb_array")
 
     def __init__(self, size: int, observation_names: tuple[str, ...]) -> None:
         self.size = require_whole("num_envs", size, 1, MOST_FIGHTS_AT_ONCE)
@@ -96,7 +99,15 @@ class Batch(ABC):
         """Play checked actions. A fight that was over restarts instead."""
 
     @abstractmethod
-    def render(self, index: int, mode: str) -> Any: ...
+    def narrate(self, index: int) -> str: ...
+
+    def draw(self, index: int) -> "Image":
+        from duel_env.drawing import draw_text
+
+        return draw_text(self.narrate(index))
+
+    def render(self, index: int, mode: str) -> Any:
+        return np.array(self.draw(index)) if mode == "rgb_array" else self.narrate(index)
 
     def context(self) -> dict[str, Ints]:
         """What `info` says of each fight from its start."""

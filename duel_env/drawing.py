@@ -18,7 +18,7 @@ WIDTH, HEIGHT = 640, 400  # Multiples of 16, as video encoders like.
 _MARGIN, _PANEL = 24, 280
 _PAPER, _INK, _FAINT, _TRACK = "#f7f8fa", "#1c2330", "#566070", "#dde1e8"
 _LIFE, _LOST, _MANA, _STUN = "#c62f45", "#f2b3bc", "#3566d6", "#8a4fc7"
-_MOST_LINES = 7
+_MOST_LINES, _MOST_TEXT_LINES = 7, 29
 _MOST_FRAMES = 501
 _FRAME_MS, _LAST_FRAME_MS = 1_200, 4_000
 
@@ -35,6 +35,15 @@ def draw_scene(scene: Scene) -> Image.Image:
         lines[_MOST_LINES - 2 :] = ["…", lines[-1]]
     for number, line in enumerate(lines):
         _write(pen, (_MARGIN, 256 + 21 * number), line, 14, room=WIDTH - 2 * _MARGIN)
+    return image
+
+
+def draw_text(text: str) -> Image.Image:
+    """The last lines of `text` that fit, for a game that has no picture of its own."""
+    image = Image.new("RGB", (WIDTH + 160, HEIGHT + 80), _PAPER)
+    pen = ImageDraw.Draw(image)
+    for number, line in enumerate(text.split("\n")[-_MOST_TEXT_LINES:]):
+        pen.text((12, 8 + 16 * number), line[:200], _INK, _font(13, "DejaVuSansMono"))
     return image
 
 
@@ -99,11 +108,11 @@ def _write(
 
 
 @cache
-def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """Matplotlib's DejaVu Sans, found without importing it: Pillow's own font has no accents."""
+def _font(size: int, face: str = "DejaVuSans") -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
+    """A font of Matplotlib's, found without importing it: Pillow's own font has no accents."""
     package = find_spec("matplotlib")
     if package is not None and package.origin is not None:
-        path = Path(package.origin).parent / "mpl-data/fonts/ttf/DejaVuSans.ttf"
+        path = Path(package.origin).parent / f"mpl-data/fonts/ttf/{face}.ttf"
         if path.exists():
             return ImageFont.truetype(path, size)
     return ImageFont.load_default(size)

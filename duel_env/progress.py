@@ -5,40 +5,46 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
+from typing import Any, NamedTuple
 
 _QUIET_SECONDS = 0.3  # A job quicker than this shows nothing, and never loads Rich.
 _LOG_SECONDS = 5.0  # Between lines, when stderr is a file.
 
 
+class _Job(NamedTuple):
+    label: str
+    started: float
+
+
 class _Display:
+    """Bars on a terminal; otherwise a line now and then."""
+
     def __init__(self) -> None:
-        self._jobs: dict[object, tuple[str, float]] = {}
+        self._shares: dict[_Job, float] = {}
         self._bars: Any = None
-        self._shown: dict[object, Any] = {}
+        self._shown: dict[_Job, Any] = {}
         self._terminal = sys.stderr.isatty()
-        self._due = time.monotonic() + (_QUIET_SECONDS if self._terminal else _LOG_SECONDS)
+        self._last_line = time.perf_counter()
 
-    def update(self, job: object, label: str, share: float) -> None:
-        self._jobs[job] = label, min(share, 1.0)
-        if time.monotonic() < self._due:
-            return
-        if self._terminal:
-            self._draw()
-        else:
-            line = " > ".join(f"{name} {done:.0%}" for name, done in self._jobs.values())
+    def update(self, job: _Job, share: float) -> None:
+        self._shares[job], now = min(share, 1.0), time.perf_counter()
+        lasting = {j: done for j, done in self._shares.items() if now - j.started > _QUIET_SECONDS}
+        if lasting and self._terminal:
+            self._draw(lasting)
+        elif lasting and now - self._last_line > _LOG_SECONDS:
+            line = " > ".join(f"{each.label} {done:.0%}" for each, done in lasting.items())
             print(line, file=sys.stderr, flush=True)
-            self._due = time.monotonic() + _LOG_SECONDS
+            self._last_line = now
 
-    def finish(self, job: object) -> None:
-        del self._jobs[job]
+    def finish(self, job: _Job) -> None:
+        del self._shares[job]
         if job in self._shown:
             self._bars.remove_task(self._shown.pop(job))
-        if self._bars is not None and not self._jobs:
+        if self._bars is not None and not self._shown:
             self._bars.stop()
             self._bars = None
 
-    def _draw(self) -> None:
+    def _draw(self, shares: dict[_Job, float]) -> None:
         if self._bars is None:
             from rich import progress
             from rich.console import Console
@@ -54,9 +60,9 @@ class _Display:
                 refresh_per_second=4,
             )
             self._bars.start()
-        for job, (label, share) in self._jobs.items():
+        for job, share in shares.items():
             if job not in self._shown:
-                self._shown[job] = self._bars.add_task(label, total=1.0)
+                self._shown[job] = self._bars.add_task(job.label, total=1.0)
             self._bars.update(self._shown[job], completed=share)
 
 
@@ -76,13 +82,13 @@ def show_progress(enabled: bool = True) -> Iterator[None]:
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     """A job of `total` units. Call what this gives with the units done since the last call."""
-    display, job, done = _display.get(), object(), 0.0
+    display, job, done = _display.get(), _Job(label, time.perf_counter()), 0.0
 
     def advance(units: float) -> None:
         nonlocal done
         done += units
         if display is not None:
-            display.update(job, label, done / max(total, 1e-9))
+            display.update(job, done / max(total, 1e-9))
 
     advance(0)
     try:

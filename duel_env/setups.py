@@ -23,7 +23,7 @@ class Setups:
     """
 
     def __init__(self, pairings: Sequence[Pairing]) -> None:
-        self.pairings = pairings
+        self._pairings = pairings
         heroes = [hero for pairing in pairings for hero in (pairing.hero, pairing.opponent)]
         self.starts = np.zeros((len(pairings), 2), FIGHTER)
         for stat in STATS:
@@ -36,7 +36,7 @@ class Setups:
     @cached_property
     def sheets(self) -> Observations:
         """`[pairing, seat]`: the part of the `full` observation that never changes."""
-        sheets = [(_sheet(pairing.hero), _sheet(pairing.opponent)) for pairing in self.pairings]
+        sheets = [(_sheet(pairing.hero), _sheet(pairing.opponent)) for pairing in self._pairings]
         return np.array([(a + b, b + a) for a, b in sheets], dtype=np.float32)
 
 

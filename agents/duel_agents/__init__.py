@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from duel_env.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from duel_agents.best_chains import Counter, FoundChain, best_chain, counter_chains
+    from duel_agents.best_chains import CounterChain, FoundChain, best_chain, counter_chains
     from duel_agents.equilibrium import Nash, exploitability, nash
     from duel_agents.evaluation import evaluate
     from duel_agents.players import FunctionAgent, ModelAgent
@@ -25,7 +25,7 @@ else:
     __getattr__ = lazy_names(
         __name__,
         {
-            "best_chains": ("Counter", "FoundChain", "best_chain", "counter_chains"),
+            "best_chains": ("CounterChain", "FoundChain", "best_chain", "counter_chains"),
             "equilibrium": ("Nash", "exploitability", "nash"),
             "evaluation": ("evaluate",),
             "players": ("FunctionAgent", "ModelAgent"),
@@ -43,7 +43,7 @@ else:
 
 __all__ = [
     "BestResponse",
-    "Counter",
+    "CounterChain",
     "FoundChain",
     "FunctionAgent",
     "ModelAgent",

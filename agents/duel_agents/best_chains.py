@@ -20,7 +20,7 @@ COUNTER_TURNS = 40e6
 
 
 @dataclass(frozen=True)
-class Counter:
+class CounterChain:
     """The best chain found for an opponent who knows ours, and our score against it."""
 
     opponent: str
@@ -37,7 +37,7 @@ class FoundChain:
 
     chain: Chain
     result: Score
-    counters: tuple[Counter, ...]
+    counters: tuple[CounterChain, ...]
 
     @property
     def score(self) -> float:
@@ -100,12 +100,12 @@ class Judge:
         reverse = Objective.of(Matchup((pairing.swapped(),)))
         return self.search(reverse, turns, [pairing.opponent.behaviour])[0][0]
 
-    def counters(self, matchup: Matchup) -> tuple[Counter, ...]:
+    def counters(self, matchup: Matchup) -> tuple[CounterChain, ...]:
         """For the chain on the hero's sheet."""
         duels = one_on_one(matchup)
         chains = [self.counter_chain(duel, COUNTER_TURNS / len(duels) ** 0.5) for duel in duels]
         return tuple(
-            Counter(duel.opponent.name, chain, self.score(Matchup((duel.against(chain),))))
+            CounterChain(duel.opponent.name, chain, self.score(Matchup((duel.against(chain),))))
             for duel, chain in zip(duels, chains, strict=True)
         )
 
@@ -140,7 +140,7 @@ def counter_chains(
     memory_mb: float = DEFAULT_MEMORY_MB,
     workers: int | None = None,
     **where: Unpack[MatchupArguments],
-) -> tuple[Counter, ...]:
+) -> tuple[CounterChain, ...]:
     """For each opponent, the best chain found against `chain`, by default the hero's own."""
     matchup = find_matchup(where).played_by(None if chain is None else as_chain(chain))
     judge = Judge.for_job(matchup, method, 1, seed, max_turns, memory_mb, workers)

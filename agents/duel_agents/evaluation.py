@@ -6,7 +6,7 @@ from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.scores import Score
 from duel_agents.simulation import DEFAULT_FIGHTS, simulate
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, is_quick
-from duel_env.errors import require_choice
+from duel_env.errors import require_choice, require_whole
 from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
 
 METHODS = ("auto", "exact", "simulate")
@@ -33,6 +33,13 @@ def evaluate(
     solved agent brings its own matchup, unless another is named.
     """
     matchup = find_matchup(where, agent).played_by(as_player(agent, greedy, observation))
+    # Checked whichever method is chosen, so that a mistake does not wait for a larger matchup.
+    for name, value, least in (
+        ("fights", fights, 1),
+        ("seed", seed, 0),
+        ("max_turns", max_turns, 1),
+    ):
+        require_whole(name, value, least)
     if not goes_exact(method, matchup, memory_mb):
         return simulate(matchup, fights, seed, max_turns, workers)
     from duel_agents.solver.exact import exact_score

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Unpack
 
-from duel_agents.best_chains import COUNTER_TURNS, Counter, FoundChain, Judge, one_on_one
+from duel_agents.best_chains import COUNTER_TURNS, CounterChain, FoundChain, Judge, one_on_one
 from duel_agents.players import find_matchup
 from duel_agents.refinement import EVALUATIONS, refine
 from duel_agents.search import Objective
@@ -80,7 +80,7 @@ def _worst_case(
     )
 
 
-def _worst_counter(judge: Judge, duel: Pairing, known: list[Chain]) -> Counter:
+def _worst_counter(judge: Judge, duel: Pairing, known: list[Chain]) -> CounterChain:
     """A robust chain has several counters of about equal strength, so all are tried."""
     ranked = [
         (reply, 1 - _rough_score(judge, duel.against(reply))) for reply in dict.fromkeys(known)
@@ -90,4 +90,4 @@ def _worst_counter(judge: Judge, duel: Pairing, known: list[Chain]) -> Counter:
     if judge.exact:
         reverse = Matchup((duel.swapped(),))
         reply, _ = refine(ranked, lambda chain: judge.score(reverse.played_by(chain)))
-    return Counter(duel.opponent.name, reply, judge.score(Matchup((duel.against(reply),))))
+    return CounterChain(duel.opponent.name, reply, judge.score(Matchup((duel.against(reply),))))

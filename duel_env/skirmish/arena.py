@@ -22,7 +22,6 @@ class SkirmishArena(Batch):
     """Chains play `scripted_sides`. Each step keeps up to `events` events for narration."""
 
     action_count = ACTION_COUNT
-    render_modes = ("ansi", "human")
 
     def __init__(
         self, teams: Teams, size: int = 1, scripted_sides: int = SECOND_SIDE, events: int = 0
@@ -71,5 +70,5 @@ class SkirmishArena(Batch):
     def standing(self, index: int = 0) -> list[str]:
         return describe_units(self.teams, self.units[index], self.battles[index])
 
-    def render(self, index: int, mode: str) -> str:
+    def narrate(self, index: int) -> str:
         return "\n".join([*self.events(index), "", *self.standing(index)])

@@ -13,6 +13,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.env_checker import check_env as check_for_sb3
+from stable_baselines3.common.env_util import make_vec_env
 
 from duel_env import InputError, scenarios, skirmish
 from duel_training import make_sb3_env
@@ -165,6 +166,13 @@ def test_the_sb3_adapter_follows_the_vector_env(name, arguments):
             episodes += 1
         previous = seen
     assert episodes
+
+
+@pytest.mark.parametrize("name", [DUEL, SKIRMISH])
+def test_sb3s_own_make_vec_env_works(name):
+    env = make_vec_env(name, 2, seed=0)
+    env.reset()
+    assert len(env.step(np.zeros(2, int))[0]) == 2 and env.render().ndim == 3
 
 
 def playthrough(name, scenario):

@@ -5,7 +5,7 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
-from duel_agents.best_chains import Counter
+from duel_agents.best_chains import CounterChain
 from duel_agents.scores import Score
 from duel_training.descriptions import StoredChain
 
@@ -47,7 +47,7 @@ class StoredCounter(BaseModel, frozen=True):
     result: Score
 
     @classmethod
-    def of(cls, counter: Counter) -> "StoredCounter":
+    def of(cls, counter: CounterChain) -> "StoredCounter":
         return cls(**vars(counter))
 
 
