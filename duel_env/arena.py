@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 class Arena(Batch):
     action_count = len(Move)
+    context_name = "opponent"
 
     def __init__(
         self,
@@ -72,8 +73,8 @@ class Arena(Batch):
         batch.write_masks(self.fighters, seat, masks)
         return masks
 
-    def context(self) -> dict[str, Ints]:
-        return {"opponent": self.fights["pairing"].astype(np.int64)}
+    def context(self) -> Ints:
+        return self.fights["pairing"].astype(np.int64)
 
     def choices(self, actions: Ints | None = None) -> Ints:
         """`[seat, fight]`: `actions` for the first seat if given, else what its player picks."""

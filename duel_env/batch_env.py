@@ -63,18 +63,23 @@ class BatchEnv(VectorEnv[Observations, Any, Any]):
         self.arena.restart(np.flatnonzero(chosen))
         self._started = True
         self._show()
-        return self.arena.observe(), _masked(self.arena.context(), chosen)
+        return self.arena.observe(), _masked(
+            {self.arena.context_name: self.arena.context()}, chosen
+        )
 
     def step(self, actions: Any) -> tuple[Observations, Floats, Bools, Bools, dict[str, Any]]:
         step = self.play(actions)
-        ended = step.terminated | step.truncated
-        if self._same_step and ended.any():
-            info = _masked(step.report, ~ended)
-            final = {"final_obs": step.final_observations}
-            info |= _masked(final | {"final_info": _masked(step.report, ended)}, ended)
+        name = self.arena.context_name
+        if self._same_step and (ended := step.terminated | step.truncated).any():
+            final = {
+                "final_obs": step.final_observations,
+                "final_info": _masked(step.report, ended),
+            }
+            info = _masked(step.report, ~ended) | _masked(final, ended)
+            info[name] = self.arena.context()
         else:
             info = _masked(step.report, step.played)
-        info |= _masked(self.arena.context(), np.ones(self.num_envs, np.bool_))
+        info[f"_{name}"].fill(True)  # A fight that has only just started has it too.
         return step.observations, step.rewards, step.terminated, step.truncated, info
 
     def play(self, actions: Any) -> Step:

@@ -34,6 +34,7 @@ class Batch(ABC):
     """Fights that advance together, each on dice of its own."""
 
     action_count: ClassVar[int]
+    context_name: ClassVar[str]
     render_modes = ("ansi", "human", "rgb_array")
 
     def __init__(self, size: int, observation_names: tuple[str, ...]) -> None:
@@ -109,6 +110,6 @@ class Batch(ABC):
     def render(self, index: int, mode: str) -> Any:
         return np.array(self.draw(index)) if mode == "rgb_array" else self.narrate(index)
 
-    def context(self) -> dict[str, Ints]:
-        """What `info` says of each fight from its start."""
-        return {}
+    @abstractmethod
+    def context(self) -> Ints:
+        """What `info` says of each fight from its start, under `context_name`."""

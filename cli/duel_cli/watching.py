@@ -41,7 +41,9 @@ def fight(
 def play(
     where: Where,
     agent: Annotated[str | None, Option(metavar="RUN", help="The same as --against.")] = None,
-    hints: Annotated[bool, Option("--hints", help="Show each move's exact score.")] = False,
+    hints: Annotated[
+        bool, Option("--hints", help="Show each move's exact score, with best play after it.")
+    ] = False,
     max_turns: options.MaxTurns = options.MAX_TURNS,
     memory_mb: options.MemoryMb = options.MEMORY_MB,
     seed: Annotated[int | None, Option(metavar="N", help="Default: new dice each time.")] = None,
@@ -77,7 +79,7 @@ def play(
         if coach is not None:
             scores = coach.move_scores(arena.observe()[0])
             shown = (f"{name} {score:.3f}" for name, score in zip(MOVE_NAMES, scores, strict=False))
-            say(f"Exact scores, with best play after: {', '.join(shown)}")
+            say(f"Exact scores: {', '.join(shown)}")
         if (move := _ask_move()) is None:
             say("You leave the fight.")
             return

@@ -22,6 +22,7 @@ class SkirmishArena(Batch):
     """Chains play `scripted_sides`. Each step keeps up to `events` events for narration."""
 
     action_count = ACTION_COUNT
+    context_name = "actor"
 
     def __init__(
         self, teams: Teams, size: int = 1, scripted_sides: int = SECOND_SIDE, events: int = 0
@@ -48,8 +49,8 @@ class SkirmishArena(Batch):
         batch.write_masks(self._fights, masks)
         return masks
 
-    def context(self) -> dict[str, Ints]:
-        return {"actor": self.battles["actor"].astype(np.int64) % SLOTS}
+    def context(self) -> Ints:
+        return self.battles["actor"].astype(np.int64) % SLOTS
 
     def step(self, actions: Ints, restart_at_once: bool = False) -> Step:
         observations = np.empty((self.size, len(OBSERVATION_NAMES)), np.float32)

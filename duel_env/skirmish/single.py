@@ -63,7 +63,7 @@ class SkirmishEnv(LoneFight[SkirmishArena], gymnasium.Env[Observations, np.int64
         self._restart(seed)
         self._over = False
         self._show()
-        return self._arena.observe()[0], {"actor": self._arena.context()["actor"].item()}
+        return self._arena.observe()[0], {"actor": self._arena.context().item()}
 
     def step(
         self, action: np.int64 | int

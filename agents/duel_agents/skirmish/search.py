@@ -107,7 +107,7 @@ def _usable_tokens(teams: Teams) -> dict[tuple[int, str], list[str]]:
     seen = np.zeros((2 * CHARACTERS, len(ACTIONS)), np.bool_)
     for _ in range(60):
         masks = arena.masks()
-        np.logical_or.at(seen, arena.context()["actor"], masks)
+        np.logical_or.at(seen, arena.context(), masks)
         arena.step((generator.random(masks.shape) * masks).argmax(axis=1))
     legal = [{ACTIONS[action].token for action in np.flatnonzero(row)} for row in seen]
     return {

@@ -29,7 +29,7 @@ def literal_chains(teams: TeamsLike, agent: Any, *, seed: int = 0) -> Teams:
         masks, real = arena.masks(), arena.battles["result"] == 0
         actions = choose_actions(policy, arena.observe(), masks, generator)
         actions *= masks[arena.everyone, actions]  # An illegal action is a wait.
-        records.append((arena.context()["actor"][real], masks[real], actions[real]))
+        records.append((arena.context()[real], masks[real], actions[real]))
         arena.step(actions)
     slots, masks, actions = map(np.concatenate, zip(*records, strict=True))
     legal = np.logical_or.reduceat(masks, _FIRST_ACTIONS, axis=1)
