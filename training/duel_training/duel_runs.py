@@ -110,7 +110,8 @@ def describe_duel(
         if algo not in ("ppo", "a2c"):
             raise InputError("self-play needs an agent that can mix its moves by state: ppo or a2c")
         settings = SELF_PLAY | dict(settings or {})
-    steps = default_steps(algo, plan.observation, plan.self_play) if steps is None else steps
+    if steps is None:
+        steps = default_steps(algo, plan.observation, len(plan.opponents), plan.self_play)
     return describe_run(course_of(plan, matchup), algo, steps, seed, settings, duel=plan)
 
 

@@ -142,11 +142,15 @@ SELF_PLAY = {"least_chance": 0.05, "ent_coef": 0.02, "final_ent_coef": 0.002}
 SELF_PLAY |= {"gamma": 0.999, "gae_lambda": 0.5, "learning_rate": 3e-3}
 
 
-def default_steps(algo: str, observation: str = "basic", self_play: bool = False) -> int:
-    """Seeing more, PPO has more to learn, and gets longer."""
+def default_steps(
+    algo: str, observation: str = "basic", opponents: int = 1, self_play: bool = False
+) -> int:
+    """Seeing more, PPO has more to learn, most of all with a pool to tell apart."""
     if self_play:
         return 8_000_000
-    return 14_000_000 if (algo, observation) == ("ppo", "full") else RECIPES[algo].steps
+    if (algo, observation) == ("ppo", "full"):
+        return 14_000_000 if opponents == 1 else 26_000_000
+    return RECIPES[algo].steps
 
 
 def choose_settings(

@@ -56,15 +56,16 @@ def benchmark(
     """
     require_choice("observation", observation, OBSERVATION_KINDS)
     references = _plan_references(scenarios)
-    algos = [algorithms] if isinstance(algorithms, str) else list(algorithms or _SUITE)
+    algos = (
+        [algorithms] if isinstance(algorithms, str) else list(dict.fromkeys(algorithms or _SUITE))
+    )
     reach = _SUITE if scenarios is None and algorithms is None else {}
-    plans = {algo: _plan_algorithm(algo, observation, steps, settings) for algo in algos}
     cells = [
-        Cell(**dict(job) | plan, algo=algo, seed=seed, observation=observation)
+        cell
         for number, job in enumerate(references)
-        for algo, plan in plans.items()
+        for algo in algos
         if number < reach.get(algo, len(references))
-        for seed in _list_seeds(seeds)
+        for cell in _plan_cells(job, algo, _list_seeds(seeds), observation, steps, settings or {})
     ]
     folder = _claim(Path(out))
     with only_writer(folder):
@@ -101,18 +102,25 @@ def _plan_references(scenarios: Sequence[str] | Mapping[str, Matchup] | None) ->
     return jobs
 
 
-def _plan_algorithm(
-    algo: str, observation: str, steps: int | None, settings: Mapping[str, Any] | None
-) -> dict[str, Any]:
+def _plan_cells(
+    job: Job,
+    algo: str,
+    seeds: Sequence[int],
+    observation: str,
+    steps: int | None,
+    settings: Mapping[str, Any],
+) -> list[Cell]:
     if steps is not None:
         require_whole("steps", steps, 1, MOST_STEPS)
+    shared = dict(job) | {"algo": algo, "observation": observation, "settings": settings}
     if ":" in algo:
-        release = f"{duel_env.__version__} {plug_in_digest(algo)}"
-        return {"steps": steps or _PLUG_IN_STEPS, "settings": settings or {}, "release": release}
-    require_choice("algorithm", algo, [*DUEL_ALGORITHMS, "module:function"])
-    steps = steps or default_steps(algo, observation)
-    choose_settings(algo, steps, settings)  # To refuse bad ones now.
-    return {"steps": steps, "settings": settings or {}}
+        shared["release"] += f" {plug_in_digest(algo)}"
+        steps = steps or _PLUG_IN_STEPS
+    else:
+        require_choice("algorithm", algo, [*DUEL_ALGORITHMS, "module:function"])
+        steps = steps or default_steps(algo, observation, len(job.opponents))
+        choose_settings(algo, steps, settings)  # To refuse bad ones now.
+    return [Cell(**shared, steps=steps, seed=seed) for seed in seeds]
 
 
 def _list_seeds(seeds: int | Sequence[int]) -> list[int]:
