@@ -25,6 +25,7 @@ _PILOT_FIGHTS = 8
 _HILLS = 3
 _HILL_DISTANCE = 0.45  # Summed over the four moves.
 _CLOUD = 24
+_UPSET = 0.003  # More than the noise of a race.
 _POLICY_SLOWDOWN = 20  # A turn against a policy costs about this many against a chain.
 
 # Shares of the budget, and the radii of the climbs.
@@ -68,13 +69,18 @@ class ChainSearch:
         """The finalists, best first. Their scores chose them, so they are biased upwards."""
         with progress("Searching chains", 1.0) as self._advance:
             known = [Chain.from_distribution(chain.distribution) for chain in starts]
-            hills = _far_apart([chain for chain, _ in self._race(known + _grid(), _GRID_SHARE)])
+            peaks = _far_apart([chain for chain, _ in self._race(known + _grid(), _GRID_SHARE)])
+            hills = peaks
             for radius in _SCOUTING_RADII:
                 hills = [self._climb(chain, radius, _SCOUTING_SHARE) for chain in hills]
             path = [self._race(hills + known, _RACE_SHARE)[0][0]]
             for radius in _FINAL_RADII:
                 path.append(self._climb(path[-1], radius, _FINAL_SHARE))
-            return self._race([*path[::-1][:3], path[0], *hills], _RACE_SHARE)
+            finalists = self._race([*path[::-1][:3], path[0], *hills], _RACE_SHARE)
+            # A wide climb can step off a sharp peak, such as a one-move chain, for a broad hill.
+            rematch = self._race([finalists[0][0], *peaks], _RACE_SHARE)
+            upset = rematch[0][1] > dict(rematch)[finalists[0][0]] + _UPSET
+            return rematch if upset else finalists
 
     def _race(self, chains: list[Chain], share: float) -> list[tuple[Chain, float]]:
         chains = list(dict.fromkeys(chains))

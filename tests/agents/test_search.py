@@ -22,6 +22,15 @@ class TestWithShortSearches:
         assert found.result.method == "simulate" and found.result.ci95[0] > 0.55
         assert found.counters[0].result.ci95[1] < found.score
 
+    def test_a_sharp_peak_is_kept_beside_a_broad_hill(self):
+        stats = {"hp": 35, "damage": 2, "max_mana": 10, "mana_speed": 6}
+        own = hero("critical_hits", "strategist", **stats)
+        stats |= {"hp": 25, "attack": 10, "max_mana": 9, "mana_speed": 7}
+        foe = hero("pistol", **stats, behaviour="att(20%) boule(23%) charge(43%) def(23%)")
+        for seed in range(3):
+            found = best_chain(hero=own, opponent=foe, method="simulate", seed=seed)
+            assert found.chain.distribution.attack > 0.97
+
     def test_the_counter_of_the_first_duels_best_chain(self):
         [counter] = counter_chains("charge(63%) boule(56%)")
         assert counter.chain.distribution.attack > 0.9
