@@ -55,7 +55,8 @@ def play_out(
 
     def simulator(i: int) -> Simulator:
         setup = setups.starts[i], setups.chains[i], seeds[i]
-        room = np.empty(2, FIGHTER), np.empty(1, RANDOM_DICE)
+        # Padded, or two threads could write to one cache line on every turn.
+        room = np.empty(6, FIGHTER)[2:4], np.empty(33, RANDOM_DICE)[16:17]
         return lambda first, last, tally: simulate_fights(
             *setup, first, last, max_turns, _TURNS_A_CALL, *room, tally
         )

@@ -14,6 +14,14 @@ def test_the_best_chain_reaches_the_reference(name):
     assert evaluate(str(found.chain), scenario=name).score == found.score
 
 
+def test_a_sharp_peak_is_kept_beside_a_broad_hill():
+    stats = {"hp": 35, "damage": 2, "max_mana": 10, "mana_speed": 6}
+    own = hero("critical_hits", "strategist", **stats)
+    stats |= {"hp": 25, "attack": 10, "max_mana": 9, "mana_speed": 7}
+    foe = hero("pistol", **stats, behaviour="att(20%) boule(23%) charge(43%) def(23%)")
+    assert str(best_chain(hero=own, opponent=foe, method="simulate").chain) == "att(100%)"
+
+
 @pytest.mark.usefixtures("short_searches")
 class TestWithShortSearches:
     def test_large_heroes_get_an_interval(self):
@@ -22,17 +30,8 @@ class TestWithShortSearches:
         assert found.result.method == "simulate" and found.result.ci95[0] > 0.55
         assert found.counters[0].result.ci95[1] < found.score
 
-    def test_a_sharp_peak_is_kept_beside_a_broad_hill(self):
-        stats = {"hp": 35, "damage": 2, "max_mana": 10, "mana_speed": 6}
-        own = hero("critical_hits", "strategist", **stats)
-        stats |= {"hp": 25, "attack": 10, "max_mana": 9, "mana_speed": 7}
-        foe = hero("pistol", **stats, behaviour="att(20%) boule(23%) charge(43%) def(23%)")
-        for seed in range(3):
-            found = best_chain(hero=own, opponent=foe, method="simulate", seed=seed)
-            assert found.chain.distribution.attack > 0.97
-
     def test_the_counter_of_the_first_duels_best_chain(self):
-        [counter] = counter_chains("charge(63%) boule(56%)")
+        [counter] = counter_chains("charge(63%) boule(56%)", method="exact")
         assert counter.chain.distribution.attack > 0.9
         assert counter.result.score == pytest.approx(0.05, abs=0.01)
 

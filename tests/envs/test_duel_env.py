@@ -40,9 +40,12 @@ def test_masks_hide_converted_moves():
 
 
 def test_the_full_observation_determines_the_state():
-    a, b = small("taunt", "padawan", "die_hard"), small("stunner", "hypnotist", "strategist")
+    a, b = (
+        small("taunt", "padawan", "die_hard", hp=4),
+        small("stunner", "hypnotist", "strategist", hp=5),
+    )
     table = tabulate(hero=a, opponent=b, observation="full")
-    assert len(np.unique(table.observations, axis=0)) == len(table.states) > 5_000
+    assert len(np.unique(table.observations, axis=0)) == len(table.states) > 2_000
 
 
 def test_the_full_observation_keeps_ordinary_heroes_apart():

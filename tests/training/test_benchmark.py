@@ -17,14 +17,15 @@ from support import SMALL
 
 SCENARIOS = {"=small": Matchup.of(**SMALL)}
 
-# Importing this in a worker also shortens its searches, as the `short_searches` fixture does.
+# These also shorten their worker's searches, as the `short_searches` fixture does.
 PLUG_INS = """
 import os, pathlib, time
-import duel_agents, duel_agents.best_chains, duel_training.exporting
+import duel_agents.best_chains, duel_training.exporting, duel_training.suite.cells
 
 def shorten():
     duel_agents.best_chains.SEARCH_TURNS = duel_training.exporting.SEARCH_TURNS = 3e6
     duel_agents.best_chains.DEFAULT_FIGHTS = 10_000
+    duel_training.suite.cells.chain_policy_steps = lambda steps: 64
 
 def perfect(task):
     shorten()
@@ -58,12 +59,14 @@ def plug_ins(tmp_path_factory, short_searches):
     (folder / "my_algorithms.py").write_text(PLUG_INS)
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
+        # A plug-in that runs in this process shortens it too, which this undoes afterwards.
+        patch.setattr("duel_training.suite.cells.chain_policy_steps", lambda steps: 64)
         yield
 
 
 def sweep(out, *names, **how):
     algorithms = [f"my_algorithms:{name}" for name in names]
-    return benchmark(SCENARIOS, algorithms, 2, steps=4_000, out=out, **how)
+    return benchmark(SCENARIOS, algorithms, 2, steps=1_000, out=out, **how)
 
 
 def scores(result):

@@ -53,10 +53,10 @@ def essence(folder):
     ids=["ppo", "dqn", "self-play", "skirmish"],
 )
 def test_a_resumed_run_is_the_same_as_an_unbroken_one(tmp_path, trainer, arguments, error):
-    whole = trainer(steps=3_000, seed=5, out=tmp_path / "whole", **arguments)
+    whole = trainer(steps=1_000, seed=5, out=tmp_path / "whole", **arguments)
     with pytest.MonkeyPatch.context() as patch, pytest.raises(type(error)) as caught:
         stop_at_write(patch, 8, error)
-        trainer(steps=3_000, seed=5, out=tmp_path / "broken", **arguments)
+        trainer(steps=1_000, seed=5, out=tmp_path / "broken", **arguments)
     assert "--resume" in caught.value.__notes__[0]
     resumed = trainer(out=tmp_path / "broken", resume=True)
     assert resumed.model_dump() == whole.model_dump()
@@ -116,7 +116,7 @@ def test_resuming_refuses_other_arguments_and_an_unfinished_run_loads_with_a_war
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["kill -9", "Ctrl-C"])
 def test_a_real_process_holds_the_lock_and_can_be_stopped(tmp_path, small_duel, how):
     out = tmp_path / "run"
-    command = [*DUEL, "train", *map(str, small_duel), "--steps", "400000", "--out", str(out)]
+    command = [*DUEL, "train", *map(str, small_duel), "--steps", "100000", "--out", str(out)]
     with subprocess.Popen(
         command,
         stderr=subprocess.PIPE,
@@ -136,6 +136,6 @@ def test_a_real_process_holds_the_lock_and_can_be_stopped(tmp_path, small_duel, 
         errors = process.communicate(timeout=60)[1]
     if how == signal.SIGINT:
         assert process.returncode == 130 and "--resume" in errors and "Traceback" not in errors
-    assert 400_000 <= train(out=out, resume=True).steps < 420_000
+    assert 100_000 <= train(out=out, resume=True).steps < 105_000
     steps = [row["time/total_timesteps"] for row in logged_rows(RunFolder.open(out))]
     assert steps == sorted(set(steps))

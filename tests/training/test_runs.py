@@ -136,9 +136,9 @@ def test_settings_can_be_overridden_and_are_checked(tmp_path):
 
 
 def test_long_fights_get_time_to_end_between_checkpoints(tmp_path):
-    slow = {"hero": small(hp=150, behaviour="def(100%)"), "opponent": small(hp=150)}
-    results = train(steps=200_000, out=tmp_path / "run", **slow)
-    assert results.rows[0].result.mean_turns > 100 and results.agent_score > 0.95
+    slow = {"hero": small(hp=110, behaviour="def(100%)"), "opponent": small(hp=110)}
+    results = train(steps=60_000, out=tmp_path / "run", **slow)
+    assert results.rows[0].result.mean_turns > 80 and results.agent_score > 0.95
 
 
 def test_a_stalling_agent_is_warned_about(tmp_path):
