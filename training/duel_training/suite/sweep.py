@@ -112,7 +112,7 @@ def _plan_cells(
 ) -> list[Cell]:
     if steps is not None:
         require_whole("steps", steps, 1, MOST_STEPS)
-    shared = dict(job) | {"algo": algo, "observation": observation, "settings": settings}
+    shared: dict[str, Any] = dict(job, algo=algo, observation=observation, settings=settings)
     if ":" in algo:
         shared["release"] += f" {plug_in_digest(algo)}"
         steps = steps or _PLUG_IN_STEPS
