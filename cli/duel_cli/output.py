@@ -24,9 +24,9 @@ def say(*lines: object) -> None:
 
 
 def print_table(
-    header: Sequence[str], rows: Iterable[Sequence[object] | None], words: Sequence[int] = (0,)
+    header: Sequence[str], rows: Iterable[Sequence[object]], words: Sequence[int] = (0,)
 ) -> None:
-    """Columns in `words` are left-aligned and may wrap. A row of None draws a gap."""
+    """Columns in `words` are left-aligned and may wrap."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -41,7 +41,7 @@ def print_table(
         else:
             table.add_column(Text(printable(name)), justify="right", no_wrap=True)
     for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row or ()))
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
     console = Console(width=None if sys.stdout.isatty() else _WIDE, highlight=False)
     with console.capture() as capture:
         console.print(table)

@@ -42,10 +42,7 @@ def print_skirmish_run(results: "SkirmishResults", as_json: bool) -> None:
         return
     _print_comparison(results)
     say("", "Chains to paste:", "")
-    for ally in results.chains:
-        say(f"    {ally['name']}: {ally['behaviour']}")
-        if "pet_behaviour" in ally:
-            say(f"    {ally['name']}'s pets: {ally['pet_behaviour']}")
+    say(*(f"    {unit}: {chain}" for unit, chain in results.chains_by_unit))
     say("")
     _close(results)
 
@@ -63,7 +60,7 @@ def _open(results: "Results", as_json: bool) -> bool:
 
 def _print_comparison(results: "Results") -> None:
     with_regret = results.rows[0].regret is not None
-    lines: list[list[str] | None] = []
+    lines: list[list[str]] = []
     for kind, rows in groupby(results.rows, lambda row: row.kind):
         lines.append([f"{kind}:"])
         for row in rows:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias, Unpack
 
 from duel_agents.best_chains import Judge
-from duel_agents.players import ModelAgent, find_matchup
+from duel_agents.players import find_matchup
 from duel_agents.replays import MOST_TURNS_KEPT, fight
 from duel_env.chain import Chain, as_chain
 from duel_env.errors import Faults
@@ -14,7 +14,7 @@ from duel_env.seeds import derive_seed
 from duel_env.text import quote
 from duel_training import comparison
 from duel_training.comparison import BEST_CHAIN, EXPORTED, find_row
-from duel_training.courses import is_chain_policy
+from duel_training.courses import scored_agent
 from duel_training.exporting import chain_policy_steps, export_chain
 from duel_training.insights import landscape, move_maps
 from duel_training.isolation import isolated
@@ -77,7 +77,7 @@ def conclude(
 ) -> DuelResults:
     run, plan = folder.description, folder.description.plan
     seed, max_turns = run.seed if seed is None else seed, plan.max_turns
-    agent = ModelAgent(model, greedy=not is_chain_policy(model))
+    agent = scored_agent(model)
     given = dict(plan.compare)
     for label, chain in (extra or {}).items():
         given[label if given.get(label, chain) == chain else f"{label} (new)"] = chain

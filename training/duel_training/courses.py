@@ -25,6 +25,11 @@ def is_chain_policy(model: Any) -> bool:
     return isinstance(model.policy, ChainPolicy)
 
 
+def scored_agent(model: Any) -> ModelAgent:
+    """Greedy, but for a chain policy, whose greedy play would be a single move."""
+    return ModelAgent(model, greedy=not is_chain_policy(model))
+
+
 class DuelCourse(Course):
     def __init__(self, matchup: Matchup, observation: str, max_turns: int) -> None:
         self._matchup, self._observation, self._max_turns = matchup, observation, max_turns
@@ -39,7 +44,7 @@ class DuelCourse(Course):
         )
 
     def measure(self, model: Any, seed: int) -> LogRow:
-        played = self._matchup.played_by(ModelAgent(model, greedy=not is_chain_policy(model)))
+        played = self._matchup.played_by(scored_agent(model))
         return curve_row(simulate(played, _CURVE_FIGHTS, seed, self._max_turns))
 
     def fight_length(self) -> float:

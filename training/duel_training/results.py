@@ -122,6 +122,16 @@ class SkirmishResults(Results, frozen=True):
     literal_chains: list[dict[str, str]]
     literal_score: float
 
+    @property
+    def chains_by_unit(self) -> list[tuple[str, str]]:
+        """Who plays each chain to paste, and the chain."""
+        return [
+            (f"{ally['name']}{suffix}", ally[field])
+            for ally in self.chains
+            for field, suffix in (("behaviour", ""), ("pet_behaviour", "'s pets"))
+            if field in ally
+        ]
+
 
 def curve_row(score: Score) -> dict[str, float]:
     low, high = score.ci95 or (score.score, score.score)

@@ -71,12 +71,7 @@ def conclude(folder: RunFolder, model: Any, teams: Teams, seed: int) -> Skirmish
         curve=curve,
         sample_fight=[str(replay)],
     )
-    lines = (
-        f"{ally['name']}{suffix}: {ally[field]}\n"
-        for ally in results.chains
-        for field, suffix in (("behaviour", ""), ("pet_behaviour", "'s pets"))
-        if field in ally
-    )
+    lines = (f"{unit}: {chain}\n" for unit, chain in results.chains_by_unit)
     write_file(folder.chain, "".join(lines))
     write_json(folder.path / "teams.json", improved.to_mapping())
     publish(folder, results)

@@ -17,7 +17,7 @@ from duel_agents.players import AgentLike, ModelAgent
 from duel_env.errors import InputError
 from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup
 from duel_env.text import printable, quote
-from duel_training.courses import is_chain_policy
+from duel_training.courses import scored_agent
 from duel_training.descriptions import DuelPlan, describe_opponents
 from duel_training.duel_runs import course_of, describe_duel
 from duel_training.learning import Learner
@@ -91,7 +91,7 @@ def run_built_in(algo: str, task: Task) -> ModelAgent:
     )
     run = describe_duel(plan, task.matchup, algo, task.steps, task.seed, task.settings)
     learner = Learner(run, course_of(plan, task.matchup))
-    agent, due = ModelAgent(learner.agent, greedy=not is_chain_policy(learner.agent)), 0.0
+    agent, due = scored_agent(learner.agent), 0.0
 
     def watch(model: Any) -> None:
         nonlocal due
