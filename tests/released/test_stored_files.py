@@ -1,0 +1,68 @@
+"""What users stored with format 1 opens, whole. The release made these files and figures."""
+
+import json
+import shutil
+from concurrent.futures import Executor
+
+import gymnasium as gym
+import pytest
+from gymnasium.envs.registration import EnvSpec
+from sb3_contrib import MaskablePPO
+from stable_baselines3 import PPO
+
+from duel_agents import TableAgent, evaluate, skirmish
+from duel_env import Matchup
+from duel_training import benchmark
+from support import FIXTURES, SMALL
+
+MODELS = FIXTURES / "models-format-1"
+
+
+@pytest.mark.parametrize(
+    ("name", "checksum"),
+    [
+        ("duel", 11.993898),
+        ("duel-vector", 5.995888),
+        ("skirmish", 28.777779),
+        ("skirmish-vector", 44.654999),
+    ],
+)
+def test_an_environments_spec(name, checksum):
+    spec = EnvSpec.from_json((FIXTURES / "specs-format-1" / f"{name}.json").read_text())
+    env = gym.make_vec(spec) if "vector" in name else gym.make(spec)
+    env.reset(seed=3)
+    for action in (2, 0, 1):
+        seen = env.step([action] * 3 if "vector" in name else action)[0]
+    assert seen.sum() == pytest.approx(checksum, abs=1e-4)
+
+
+def test_an_sb3_zip_of_a_chain_policy():
+    model = PPO.load(MODELS / "chain-policy.zip", device="cpu")
+    assert model.policy.distribution == pytest.approx([0.3388, 0.084476, 0.251358, 0.325366], 1e-5)
+    assert evaluate(model, greedy=False, **SMALL).score == pytest.approx(0.527035, abs=1e-6)
+
+
+def test_sb3_zips_of_the_models_of_runs():
+    model = PPO.load(MODELS / "duel-run.zip", device="cpu")
+    assert evaluate(model, **SMALL).score == pytest.approx(0.903464, abs=1e-6)
+    teams = json.loads((FIXTURES / "skirmish-run-format-1" / "run.json").read_text())["skirmish"]
+    model = MaskablePPO.load(MODELS / "skirmish-run.zip", device="cpu")
+    assert skirmish.evaluate(teams, model, fights=500).score == pytest.approx(0.926)
+
+
+@pytest.mark.parametrize(
+    ("name", "score"), [("best-response", 0.989918595), ("nash-opponent", 0.985606804)]
+)
+def test_a_saved_solver_agent(name, score):
+    """The best response's heroes have every power that adds to a state's stored key."""
+    agent = TableAgent.load(FIXTURES / "solver-agents-format-1" / f"{name}.npz")
+    assert evaluate(agent).score == pytest.approx(score, abs=1e-8)
+
+
+def test_a_sweep_resumes_without_running_a_cell(tmp_path):
+    copy = shutil.copytree(FIXTURES / "sweep-format-1", tmp_path / "sweep")
+    stored = json.loads((copy / "results.json").read_text())
+    how = {"steps": 2_000, "settings": {"gamma": 0.9}, "executor": Executor()}  # It runs nothing.
+    result = benchmark({"small": Matchup.of(**SMALL)}, ["ppo", "chain-ppo"], 2, out=copy, **how)
+    for part in ("references", "cells", "aggregates"):
+        assert result.to_json()[part] == stored[part]
