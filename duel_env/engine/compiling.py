@@ -22,7 +22,9 @@ from duel_env.engine.linking import LinkOnlyCompiler
 F = TypeVar("F", bound=Callable[..., Any])
 
 _njit: Any = numba.njit  # Its stubs lack the options below.
-_ENGINE = Path(__file__).parent
+_PACKAGE = Path(__file__).parents[1]
+# All that a kernel may compile in from outside its own folder.
+_SHARED_SOURCES = ("jit/*.py", "**/engine/*.py", "**/moves.py", "**/powers.py")
 _DIGEST_SIZE = hashlib.sha256().digest_size
 # Compiled code cannot allocate: it writes into its arguments. In return `_nrt=False` spares it
 # the reference counting of every array that it touches.
@@ -63,15 +65,19 @@ def _announce_compiling() -> None:
     logging.getLogger("duel_env").warning("Compiling the engine; later runs reuse the result.")
 
 
-@cache
-def _stamp(folder: Path) -> bytes:
-    """A hash of all that a kernel in `folder` may have compiled in.
+def watched_sources(folder: Path) -> list[Path]:
+    """The files that a kernel in `folder` is compiled again for.
 
     Numba watches only the kernel's own file, and would miss a change to a callee or a constant.
     """
+    shared = (source for pattern in _SHARED_SOURCES for source in _PACKAGE.glob(pattern))
+    return sorted({*shared, *folder.glob("*.py")})
+
+
+@cache
+def _stamp(folder: Path) -> bytes:
     digest = hashlib.sha256(f"{numba.__version__} {getattr(config, 'BOUNDSCHECK', 0)}".encode())
-    constants = [_ENGINE.parent / "moves.py", _ENGINE.parent / "powers.py"]
-    for source in sorted({*constants, *_ENGINE.glob("*.py"), *folder.glob("*.py")}):
+    for source in watched_sources(folder):
         digest.update(source.read_bytes())
     return digest.digest()
 
