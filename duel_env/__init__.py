@@ -8,29 +8,29 @@ from typing import TYPE_CHECKING, Any
 
 import gymnasium
 
-from duel_env.catalogue import roster, scenarios
-from duel_env.chain import Chain
-from duel_env.errors import InputError, InputWarning
-from duel_env.hero import Hero
+from duel_env.common.errors import InputError, InputWarning
+from duel_env.common.progress import show_progress
+from duel_env.duel.catalogue import roster, scenarios
+from duel_env.duel.chain import Chain
+from duel_env.duel.hero import Hero
+from duel_env.duel.matchup import Matchup
+from duel_env.duel.moves import Move
+from duel_env.duel.policy import Policy
+from duel_env.duel.powers import Power
 from duel_env.lazy import lazy_names
-from duel_env.matchup import Matchup
-from duel_env.moves import Move
-from duel_env.policy import Policy
-from duel_env.powers import Power
-from duel_env.progress import show_progress
 
 if TYPE_CHECKING:
-    from duel_env.files.chains import load_chains
-    from duel_env.files.heroes import load_heroes
-    from duel_env.files.template import write_template
-    from duel_env.multi_agent import DuelAECEnv, DuelParallelEnv
+    from duel_env.duel.chain_files import load_chains
+    from duel_env.duel.hero_files import load_heroes
+    from duel_env.duel.multi_agent import DuelAECEnv, DuelParallelEnv
+    from duel_env.duel.template import write_template
 else:
     __getattr__ = lazy_names(
         __name__,
         {
-            "files.chains": ("load_chains",),
-            "files.heroes": ("load_heroes",),
-            "files.template": ("write_template",),
+            "duel.chain_files": ("load_chains",),
+            "duel.hero_files": ("load_heroes",),
+            "duel.template": ("write_template",),
             "skirmish": (),
         },
     )
@@ -58,14 +58,14 @@ __all__ = [
 
 def parallel_env(**arguments: Any) -> "DuelParallelEnv":
     """The duel as a PettingZoo Parallel env. Takes `Duel-v0`'s arguments but `opponent_policy`."""
-    from duel_env.multi_agent import DuelParallelEnv
+    from duel_env.duel.multi_agent import DuelParallelEnv
 
     return DuelParallelEnv(**arguments)
 
 
 def env(**arguments: Any) -> "DuelAECEnv":
     """The duel as a PettingZoo AEC env, with the arguments of `parallel_env`."""
-    from duel_env.multi_agent import DuelAECEnv
+    from duel_env.duel.multi_agent import DuelAECEnv
 
     return DuelAECEnv(parallel_env(**arguments))
 

@@ -11,9 +11,9 @@ from duel_agents.scores import Score
 from duel_agents.search import ChainSearch, Objective
 from duel_agents.simulation import DEFAULT_FIGHTS, simulate
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
-from duel_env.chain import Chain, as_chain
-from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments, Pairing
-from duel_env.seeds import derive_seed
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.chain import Chain, as_chain
+from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments, Pairing
 
 SEARCH_TURNS = 100e6
 COUNTER_TURNS = 40e6

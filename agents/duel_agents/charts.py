@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.figure import Figure
 
-from duel_env.text import shorten
+from duel_env.common.text import shorten
 
 if TYPE_CHECKING:
     from duel_agents.round_robin import Tournament

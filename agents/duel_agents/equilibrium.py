@@ -14,11 +14,11 @@ from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
 from duel_agents.solver.slabs import NET
 from duel_agents.solver.space import state_space
 from duel_agents.tables import Table, TableAgent
-from duel_env.arrays import Bools, Floats
-from duel_env.errors import InputError
-from duel_env.matchup import Matchup, MatchupArguments, Pairing
-from duel_env.progress import progress
-from duel_env.setups import Setups
+from duel_env.common.arrays import Bools, Floats
+from duel_env.common.errors import InputError
+from duel_env.common.progress import progress
+from duel_env.duel.initial_state import Setups
+from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing
 
 DEFAULT_TOLERANCE = 1e-3
 DEFAULT_TIME_LIMIT = 120.0

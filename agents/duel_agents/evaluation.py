@@ -6,8 +6,8 @@ from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.scores import Score
 from duel_agents.simulation import DEFAULT_FIGHTS, simulate
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, is_quick
-from duel_env.errors import require_choice, require_whole
-from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
+from duel_env.common.errors import require_choice, require_whole
+from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
 
 METHODS = ("auto", "exact", "simulate")
 

@@ -6,14 +6,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from duel_env.arrays import Bools, Floats, Observations
-from duel_env.chain import Chain, as_chain
-from duel_env.engine.observations import OBSERVATION_NAMES
-from duel_env.errors import InputError
-from duel_env.matchup import Matchup, MatchupArguments, Player, names_matchup, weighted_pool
-from duel_env.moves import Move
-from duel_env.policy import Policy
-from duel_env.text import quote
+from duel_env.common.arrays import Bools, Floats, Observations
+from duel_env.common.errors import InputError
+from duel_env.common.text import quote
+from duel_env.duel.chain import Chain, as_chain
+from duel_env.duel.engine.observations import OBSERVATION_NAMES
+from duel_env.duel.matchup import Matchup, MatchupArguments, Player, names_matchup, weighted_pool
+from duel_env.duel.moves import Move
+from duel_env.duel.policy import Policy
 
 # A chain, a Policy, an SB3 model, or a function of one observation. None is the sheet's chain.
 AgentLike: TypeAlias = Any

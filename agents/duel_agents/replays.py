@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from duel_agents.players import AgentLike, as_player, find_matchup
-from duel_env.arena import Arena
-from duel_env.errors import require_whole
-from duel_env.files.writing import PathLike, write_file
-from duel_env.matchup import DEFAULT_MAX_TURNS, MatchupArguments
-from duel_env.narration import Scene
+from duel_env.common.errors import require_whole
+from duel_env.common.writing import PathLike, write_file
+from duel_env.duel.arena import Arena
+from duel_env.duel.matchup import DEFAULT_MAX_TURNS, MatchupArguments
+from duel_env.duel.narration import Scene
 
 MOST_TURNS_KEPT = 100_000
 
@@ -29,7 +29,7 @@ class Replay:
         return self.scenes[-1].turn
 
     def save_gif(self, path: PathLike) -> None:
-        from duel_env.drawing import animate
+        from duel_env.duel.drawing import animate
 
         write_file(path, animate(self.scenes))
 

@@ -12,10 +12,10 @@ from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
 from duel_agents.solver.slabs import NET, Expander, row_of_each_move
 from duel_agents.solver.space import StateSpace, state_space
 from duel_agents.tables import Table, TableAgent
-from duel_env.arrays import Floats, Observations
-from duel_env.errors import InputError
-from duel_env.matchup import Matchup, MatchupArguments, Pairing
-from duel_env.setups import Setups
+from duel_env.common.arrays import Floats, Observations
+from duel_env.common.errors import InputError
+from duel_env.duel.initial_state import Setups
+from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing
 
 
 class BestResponse(TableAgent):

@@ -9,10 +9,10 @@ from duel_agents.refinement import EVALUATIONS, refine
 from duel_agents.search import Objective
 from duel_agents.simulation import simulate
 from duel_agents.solver.size import DEFAULT_MEMORY_MB
-from duel_env.chain import Chain
-from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments, Pairing
-from duel_env.progress import progress
-from duel_env.seeds import derive_seed
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.chain import Chain
+from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments, Pairing
 
 _MOST_ROUNDS = 8
 _ROUND_TURNS = 90e6

@@ -11,16 +11,16 @@ import numpy as np
 from duel_agents.players import AgentLike, as_player
 from duel_agents.scores import Score, tally_scores
 from duel_agents.simulation import MOST_FIGHTS, play_out
-from duel_env.arrays import Floats, Ints
-from duel_env.catalogue import HeroLike, find_hero, roster
-from duel_env.engine.fighter import LOSS, WIN
-from duel_env.engine.simulator import TALLY_SIZE
-from duel_env.errors import InputError, require_whole
-from duel_env.files.writing import FORMAT, PathLike, picture_format, write_csv, write_file
-from duel_env.hero import Hero
-from duel_env.matchup import DEFAULT_MAX_TURNS, Pairing
-from duel_env.seeds import derive_seed
-from duel_env.text import quote
+from duel_env.common.arrays import Floats, Ints
+from duel_env.common.errors import InputError, require_whole
+from duel_env.common.seeds import derive_seed
+from duel_env.common.text import quote
+from duel_env.common.writing import FORMAT, PathLike, picture_format, write_csv, write_file
+from duel_env.duel.catalogue import HeroLike, find_hero, roster
+from duel_env.duel.engine.fighter import LOSS, WIN
+from duel_env.duel.engine.simulator import TALLY_SIZE
+from duel_env.duel.hero import Hero
+from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Pairing
 
 MOST_PAIRS = 500_000
 

@@ -13,12 +13,12 @@ import numpy as np
 
 from duel_agents.scores import tally_scores
 from duel_agents.simulation import play_out
-from duel_env.arrays import Floats
-from duel_env.chain import Chain
-from duel_env.engine.simulator import TURNS
-from duel_env.matchup import Matchup, Pairing
-from duel_env.progress import progress
-from duel_env.seeds import derive_seed
+from duel_env.common.arrays import Floats
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.chain import Chain
+from duel_env.duel.engine.simulator import TURNS
+from duel_env.duel.matchup import Matchup, Pairing
 
 _GRID_STEPS = 6
 _PILOT_FIGHTS = 8

@@ -7,16 +7,16 @@ import numpy as np
 
 from duel_agents.jobs import Simulator, run_simulators
 from duel_agents.scores import Score
-from duel_env.arena import Arena
-from duel_env.arrays import Ints
-from duel_env.engine.dice import RANDOM_DICE
-from duel_env.engine.fighter import FIGHTER, ONGOING
-from duel_env.engine.simulator import TALLY_SIZE, TURNS, simulate_fights
-from duel_env.errors import require_whole
-from duel_env.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup, Pairing
-from duel_env.progress import progress
-from duel_env.seeds import derive_seed
-from duel_env.setups import Setups
+from duel_env.common.arrays import Ints
+from duel_env.common.errors import require_whole
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.arena import Arena
+from duel_env.duel.engine.fighter import FIGHTER, ONGOING
+from duel_env.duel.engine.simulator import TALLY_SIZE, TURNS, simulate_fights
+from duel_env.duel.initial_state import Setups
+from duel_env.duel.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup, Pairing
+from duel_env.jit.dice import RANDOM_DICE
 
 DEFAULT_FIGHTS = 200_000
 MOST_FIGHTS = 10**12

@@ -13,14 +13,14 @@ import numpy as np
 
 from duel_agents.players import CERTAIN
 from duel_agents.solver.indexing import ABSENT, Index, build_index, find_slots
-from duel_env.arrays import Floats, Ints, Observations, Records
-from duel_env.engine.observations import FULL_SIZE, OBSERVATION_NAMES, SHEETS_START
-from duel_env.errors import InputError, located
-from duel_env.files.writing import FORMAT, PathLike, check_format, write_file
-from duel_env.hero import Hero
-from duel_env.matchup import Matchup, Pairing
-from duel_env.setups import Setups
-from duel_env.text import printable
+from duel_env.common.arrays import Floats, Ints, Observations, Records
+from duel_env.common.errors import InputError, located
+from duel_env.common.text import printable
+from duel_env.common.writing import FORMAT, PathLike, check_format, write_file
+from duel_env.duel.engine.observations import FULL_SIZE, OBSERVATION_NAMES, SHEETS_START
+from duel_env.duel.hero import Hero
+from duel_env.duel.initial_state import Setups
+from duel_env.duel.matchup import Matchup, Pairing
 
 _IS_CHAIN = np.array(["chain_" in name for name in OBSERVATION_NAMES["full"][SHEETS_START:]])
 

@@ -12,12 +12,12 @@ from duel_agents.solver.indexing import read_states
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, estimate_size, require_room
 from duel_agents.solver.slabs import NET, WINS, Expander, row_of_each_move
 from duel_agents.solver.space import StateSpace
-from duel_env.arrays import Floats, Ints, Observations, Records
-from duel_env.engine.fighter import FIGHTER
-from duel_env.errors import InputError, require_choice
-from duel_env.matchup import MatchupArguments, Pairing
-from duel_env.policy import OBSERVATION_KINDS
-from duel_env.setups import Setups
+from duel_env.common.arrays import Floats, Ints, Observations, Records
+from duel_env.common.errors import InputError, require_choice
+from duel_env.duel.engine.fighter import FIGHTER
+from duel_env.duel.initial_state import Setups
+from duel_env.duel.matchup import MatchupArguments, Pairing
+from duel_env.duel.policy import OBSERVATION_KINDS
 
 _STATE_FIELDS = ("life", "mana", "stun_points", "stunned", "taunt_role", "rises", "powers", "spent")
 _BYTES_A_TRANSITION = 40

@@ -42,7 +42,7 @@ def benchmark(
     Without --scenario and --algo this is the standard suite. Run it again to resume it.
     """
     import duel_training
-    from duel_env.errors import require_whole
+    from duel_env.common.errors import require_whole
 
     sys.path.append(str(Path.cwd()))  # For plug-ins. Last, so that it hides no installed module.
     matchups = {name: Where(name, heroes=heroes).matchup() for name in scenario or ()}

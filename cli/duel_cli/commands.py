@@ -35,9 +35,9 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
 def _run_guarded(run: Callable[[], None]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
         sys.stdout.reconfigure(errors="backslashreplace")
-    from duel_env.errors import InputError
-    from duel_env.progress import show_progress
-    from duel_env.text import printable
+    from duel_env.common.errors import InputError
+    from duel_env.common.progress import show_progress
+    from duel_env.common.text import printable
 
     try:
         with warnings.catch_warnings(), show_progress():
@@ -57,7 +57,7 @@ def _run_guarded(run: Callable[[], None]) -> None:
 
 
 def warn(message: str) -> None:
-    from duel_env.text import printable
+    from duel_env.common.text import printable
 
     print(f"warning: {printable(message)}", file=sys.stderr)
 

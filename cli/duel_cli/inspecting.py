@@ -46,8 +46,8 @@ def heroes(
 ) -> None:
     """Check and list heroes, or write a starter file."""
     import duel_env
-    from duel_env.files.writing import check_writable
-    from duel_env.hero import STATS
+    from duel_env.common.writing import check_writable
+    from duel_env.duel.hero import STATS
 
     file = file or also_file
     if template:

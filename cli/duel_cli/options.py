@@ -62,8 +62,8 @@ Settings = Annotated[
 
 
 def read_settings(pairs: list[str] | None) -> dict[str, Any]:
-    from duel_env.errors import InputError
-    from duel_env.text import quote
+    from duel_env.common.errors import InputError
+    from duel_env.common.text import quote
 
     settings = {}
     for pair in pairs or ():
@@ -82,8 +82,8 @@ def read_settings(pairs: list[str] | None) -> dict[str, Any]:
 def read_chains(texts: list[str] | None, file: Path | None) -> "dict[str, Chain]":
     """By label. A chain from the command line goes by its own text."""
     from duel_env import Chain, load_chains
-    from duel_env.errors import Faults
-    from duel_env.text import quote
+    from duel_env.common.errors import Faults
+    from duel_env.common.text import quote
 
     chains, faults = {}, Faults()
     for text in texts or ():

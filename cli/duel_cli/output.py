@@ -12,13 +12,13 @@ _WIDE = 400  # A file or a pipe has no edge to wrap at.
 
 
 def print_json(value: Any) -> None:
-    from duel_env.files.writing import FORMAT
+    from duel_env.common.writing import FORMAT
 
     print(json.dumps({"format": FORMAT} | value if isinstance(value, dict) else value, indent=1))
 
 
 def say(*lines: object) -> None:
-    from duel_env.text import printable
+    from duel_env.common.text import printable
 
     print(*(printable(str(line)) for line in lines), sep="\n")
 
@@ -32,7 +32,7 @@ def print_table(
     from rich.table import Table
     from rich.text import Text
 
-    from duel_env.text import printable
+    from duel_env.common.text import printable
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for index, name in enumerate(header):

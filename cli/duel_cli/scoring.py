@@ -77,8 +77,8 @@ def tournament(
     """
     import duel_agents
     from duel_env import InputError, roster
-    from duel_env.catalogue import find_hero
-    from duel_env.files.writing import check_writable, picture_format
+    from duel_env.common.writing import check_writable, picture_format
+    from duel_env.duel.catalogue import find_hero
 
     if where.opponent_chain or where.opponent_agent:
         raise InputError("in a tournament every opponent plays its own sheet")
@@ -121,7 +121,7 @@ def tournament(
 
 
 def _print_tournament(result: "Tournament") -> None:
-    from duel_env.text import shorten
+    from duel_env.common.text import shorten
 
     ranking = (
         [s.rank, s.name, *score_cells(s.result)[-2:], s.countered_by or "-", s.counters or "-"]

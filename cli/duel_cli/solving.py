@@ -32,7 +32,7 @@ def best_response(
 ) -> None:
     """The best play that sees the state. With --chain or --agent, its regret too."""
     import duel_agents
-    from duel_env.files.writing import check_writable
+    from duel_env.common.writing import check_writable
 
     check_writable(save)
     matchup, player = where.with_player(chain, agent, greedy)
@@ -118,7 +118,7 @@ def nash(
 ) -> None:
     """The equilibrium, with bounds. With --chain or --agent, its exploitability too."""
     import duel_agents
-    from duel_env.files.writing import check_writable
+    from duel_env.common.writing import check_writable
 
     check_writable(save)
     check_writable(save_opponent)

@@ -103,7 +103,7 @@ def report(
 ) -> None:
     """Write a run's report: one HTML file that works offline."""
     import duel_training
-    from duel_env.files.writing import check_writable
+    from duel_env.common.writing import check_writable
 
     check_writable(out)
     path = duel_training.report(run, out)

@@ -25,7 +25,7 @@ def fight(
 ) -> None:
     """Watch one fight, turn by turn."""
     import duel_agents
-    from duel_env.files.writing import check_writable
+    from duel_env.common.writing import check_writable
 
     check_writable(gif)
     matchup, player = where.with_player(chain, agent, greedy)
@@ -55,9 +55,9 @@ def play(
     import numpy as np
 
     import duel_agents
-    from duel_env.arena import Arena
-    from duel_env.engine.fighter import NO_TAUNT
-    from duel_env.moves import MOVE_NAMES
+    from duel_env.duel.arena import Arena
+    from duel_env.duel.engine.fighter import NO_TAUNT
+    from duel_env.duel.moves import MOVE_NAMES
 
     where.opponent_agent = agent or where.opponent_agent
     matchup = where.matchup()
@@ -87,8 +87,8 @@ def play(
 
 
 def _ask_move() -> int | None:
-    from duel_env.fields import Vocabulary
-    from duel_env.moves import MOVE_SPELLINGS, Move
+    from duel_env.duel.moves import MOVE_SPELLINGS, Move
+    from duel_env.parsing.fields import Vocabulary
 
     short = {key: move for move in Move for key in (move.name[0], move.token[0], str(move.value))}
     moves = Vocabulary("move", MOVE_SPELLINGS | short)

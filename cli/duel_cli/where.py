@@ -10,7 +10,7 @@ from duel_cli.options import HeroesFile
 
 if TYPE_CHECKING:
     from duel_env import Hero, Matchup, Policy
-    from duel_env.matchup import Player
+    from duel_env.duel.matchup import Player
 
 _SOLVED = ("best-response", "nash")
 

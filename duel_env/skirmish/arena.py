@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from duel_env.arrays import Bools, Ints, Observations
-from duel_env.batches import Batch, Step
-from duel_env.skirmish.engine import batch
+from duel_env.base.arena import Batch, Step
+from duel_env.common.arrays import Bools, Ints, Observations
+from duel_env.skirmish.engine import step as kernels
 from duel_env.skirmish.engine.actions import ACTION_COUNT, SLOTS
 from duel_env.skirmish.engine.observations import OBSERVATION_NAMES
-from duel_env.skirmish.engine.scripts import SECOND_SIDE
+from duel_env.skirmish.engine.simulator import SECOND_SIDE
 from duel_env.skirmish.engine.state import EVENT, UNIT
+from duel_env.skirmish.initial_state import Setup
 from duel_env.skirmish.narration import describe, describe_units
-from duel_env.skirmish.setups import Setup
 from duel_env.skirmish.teams import Teams
 
 
@@ -37,16 +37,16 @@ class SkirmishArena(Batch):
         self._script = setup.sheets, setup.chains, scripted_sides
 
     def restart(self, chosen: Ints) -> None:
-        batch.restart_fights(self._fights, self._script, chosen)
+        kernels.restart_fights(self._fights, self._script, chosen)
 
     def observe(self, side: int = 0) -> Observations:
         out = np.empty((self.size, len(OBSERVATION_NAMES)), np.float32)
-        batch.observe_fights(self._fights, side, out)
+        kernels.observe_fights(self._fights, side, out)
         return out
 
     def masks(self) -> Bools:
         masks = np.empty((self.size, ACTION_COUNT), np.bool_)
-        batch.write_masks(self._fights, masks)
+        kernels.write_masks(self._fights, masks)
         return masks
 
     def context(self) -> Ints:
@@ -59,7 +59,7 @@ class SkirmishArena(Batch):
         actors = np.empty(self.size, np.int64)
         chosen = np.ascontiguousarray(actions, np.int64)
         outputs = observations, final, rewards, flags, actors
-        batch.step_fights(self._fights, self._script, chosen, restart_at_once, *outputs)
+        kernels.step_fights(self._fights, self._script, chosen, restart_at_once, *outputs)
         report: dict[str, Ints | Bools] = {"actor": actors, "illegal": flags[3]}
         return Step(observations, rewards, flags[0], flags[1], final, flags[2], report)
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from duel_env.fields import Vocabulary
-from duel_env.links import check_percents, format_links, parse_links
+from duel_env.parsing.chain_syntax import check_percents, format_links, parse_links
+from duel_env.parsing.fields import Vocabulary
 from duel_env.skirmish.engine.actions import ACTIONS
 
 _TOKENS = Vocabulary(

@@ -5,13 +5,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from duel_env.errors import Faults, InputError
-from duel_env.fields import Field, Form, Vocabulary, is_blank, read_flag, read_text, whole_number
-from duel_env.hero import LARGEST_STAT
+from duel_env.common.errors import Faults, InputError
+from duel_env.common.text import quote
+from duel_env.duel.hero import LARGEST_STAT
+from duel_env.parsing.fields import (
+    Field,
+    Form,
+    Vocabulary,
+    is_blank,
+    read_flag,
+    read_text,
+    whole_number,
+)
 from duel_env.skirmish.chain import PLAIN_ATTACK, SkirmishChain
 from duel_env.skirmish.classes import CLASSES, SPIRITS, Spirit
 from duel_env.skirmish.engine.actions import ACTIONS, SUMMON
-from duel_env.text import quote
 
 _CLASSES = Vocabulary(
     "class",

@@ -6,13 +6,13 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
-from duel_env.arrays import Observations
-from duel_env.batches import FIGHT_OVER
-from duel_env.lone_fight import LoneFight, SpacesByAgent
+from duel_env.base.arena import FIGHT_OVER
+from duel_env.base.single import LoneFight, SpacesByAgent
+from duel_env.common.arrays import Observations
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
 from duel_env.skirmish.engine.actions import ACTION_COUNT, ACTION_NAMES, CHARACTERS, SLOTS
-from duel_env.skirmish.engine.scripts import NO_SIDE
-from duel_env.skirmish.setups import characters_by_index
+from duel_env.skirmish.engine.simulator import NO_SIDE
+from duel_env.skirmish.initial_state import characters_by_index
 from duel_env.skirmish.teams import TeamsLike, choose_teams
 
 

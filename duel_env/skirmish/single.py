@@ -6,9 +6,9 @@ import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from duel_env.arrays import Bools, Observations
-from duel_env.batches import FIGHT_OVER
-from duel_env.lone_fight import LoneFight
+from duel_env.base.arena import FIGHT_OVER
+from duel_env.base.single import LoneFight
+from duel_env.common.arrays import Bools, Observations
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
 from duel_env.skirmish.engine.actions import ACTION_NAMES
 from duel_env.skirmish.teams import SIDES, Teams, TeamsLike, choose_teams

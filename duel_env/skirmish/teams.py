@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
-from duel_env.catalogue import package_data
-from duel_env.errors import Faults, InputError, require_choice
-from duel_env.fields import Field, Form, Vocabulary, read_flag, read_text, whole_number
-from duel_env.files.sheets import (
+from duel_env.common.errors import Faults, InputError, require_choice
+from duel_env.common.text import printable, quote
+from duel_env.common.writing import PathLike
+from duel_env.duel.catalogue import package_data
+from duel_env.parsing.fields import Field, Form, Vocabulary, read_flag, read_text, whole_number
+from duel_env.parsing.sheets import (
     Table,
     load_document,
     place_of,
@@ -17,11 +19,9 @@ from duel_env.files.sheets import (
     reading,
     without_format,
 )
-from duel_env.files.writing import PathLike
 from duel_env.skirmish.chain import SkirmishChain
 from duel_env.skirmish.character import CHARACTER_FORM, Character
 from duel_env.skirmish.engine.actions import CHARACTERS
-from duel_env.text import printable, quote
 
 DEFAULT_SCENARIO = "patrol"
 MOST_ROUNDS = 100_000

@@ -2,8 +2,8 @@
 
 from gymnasium.vector import AutoresetMode
 
-from duel_env.batch_env import BatchEnv
-from duel_env.errors import InputError
+from duel_env.base.vector import BatchEnv
+from duel_env.common.errors import InputError
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
 from duel_env.skirmish.engine.actions import ACTION_NAMES
 from duel_env.skirmish.single import seen_from

@@ -8,7 +8,7 @@ from duel_env.skirmish import Character, SkirmishChain, Teams, scenarios
 from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.classes import CLASSES
 from duel_env.skirmish.engine.actions import ACTION_NAMES, TOKENS
-from duel_env.skirmish.engine.scripts import NO_SIDE, SECOND_SIDE
+from duel_env.skirmish.engine.simulator import NO_SIDE, SECOND_SIDE
 from duel_env.skirmish.engine.state import ACTS
 from support import reference, sampling_error
 

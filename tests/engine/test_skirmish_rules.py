@@ -6,18 +6,18 @@ import numba
 import numpy as np
 import pytest
 
-from duel_env.engine.dice import ENUMERATING_DICE, first_outcome, next_outcome, scripted_dice
-from duel_env.engine.fighter import CUT_OFF, LOSS, WIN
+from duel_env.duel.engine.fighter import CUT_OFF, LOSS, WIN
+from duel_env.jit.dice import ENUMERATING_DICE, first_outcome, next_outcome, scripted_dice
 from duel_env.skirmish import Teams
 from duel_env.skirmish.engine import state
 from duel_env.skirmish.engine.actions import ACTION_NAMES, ATTACK
 from duel_env.skirmish.engine.attacks import strike
-from duel_env.skirmish.engine.batch import write_masks
 from duel_env.skirmish.engine.effects import perform
 from duel_env.skirmish.engine.rolls import roll_total
 from duel_env.skirmish.engine.rounds import reward_of, start_fight, take_action
 from duel_env.skirmish.engine.state import EVENT, Fight
-from duel_env.skirmish.setups import Setup
+from duel_env.skirmish.engine.step import write_masks
+from duel_env.skirmish.initial_state import Setup
 
 FOE = 8  # The first enemy's index.
 PET = 4

@@ -10,10 +10,10 @@ import pytest
 
 from duel_agents import evaluate
 
-CALLEE = "from duel_env.engine.compiling import inlined\n@inlined\ndef answer():\n    return {}\n"
+CALLEE = "from duel_env.jit.compiling import inlined\n@inlined\ndef answer():\n    return {}\n"
 CALLER = """
 from callee import answer
-from duel_env.engine.compiling import kernel
+from duel_env.jit.compiling import kernel
 @kernel
 def ask():
     return answer()

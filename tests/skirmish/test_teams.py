@@ -5,7 +5,7 @@ import pytest
 from duel_env import InputError, InputWarning
 from duel_env.skirmish import Character, SkirmishChain, Teams, load_teams, scenarios
 from duel_env.skirmish.classes import CLASSES
-from duel_env.skirmish.setups import Setup
+from duel_env.skirmish.initial_state import Setup
 from support import reference
 
 CLEAN = Teams(

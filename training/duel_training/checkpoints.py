@@ -10,9 +10,9 @@ from typing import Any
 
 import torch
 
-from duel_env.errors import InputError, located
-from duel_env.files.writing import FORMAT, check_format, write_file
-from duel_env.text import printable
+from duel_env.common.errors import InputError, located
+from duel_env.common.text import printable
+from duel_env.common.writing import FORMAT, check_format, write_file
 
 _COUNTERS = (
     *("num_timesteps", "_n_updates", "_episode_num", "_current_progress_remaining"),

@@ -7,13 +7,13 @@ from duel_agents.players import ModelAgent
 from duel_agents.refinement import EVALUATIONS
 from duel_agents.responses import best_response
 from duel_agents.solver.size import is_quick
-from duel_env.chain import Chain, Link
-from duel_env.errors import InputError
-from duel_env.matchup import Matchup, Player
-from duel_env.moves import Move
-from duel_env.powers import Power
-from duel_env.progress import progress
-from duel_env.seeds import derive_seed
+from duel_env.common.errors import InputError
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.chain import Chain, Link
+from duel_env.duel.matchup import Matchup, Player
+from duel_env.duel.moves import Move
+from duel_env.duel.powers import Power
 from duel_training.courses import RANDOM_PLAY, is_chain_policy
 from duel_training.exporting import Export, solve_chain
 from duel_training.results import AGENT, SAMPLED_AGENT, Row, RowKind, outclasses_chains

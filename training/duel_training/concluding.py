@@ -6,12 +6,12 @@ from typing import Any, TypeAlias, Unpack
 from duel_agents.best_chains import Judge
 from duel_agents.players import find_matchup
 from duel_agents.replays import MOST_TURNS_KEPT, fight
-from duel_env.chain import Chain, as_chain
-from duel_env.errors import Faults
-from duel_env.files.writing import PathLike, write_file
-from duel_env.matchup import Matchup, MatchupArguments, Pairing, Player
-from duel_env.seeds import derive_seed
-from duel_env.text import quote
+from duel_env.common.errors import Faults
+from duel_env.common.seeds import derive_seed
+from duel_env.common.text import quote
+from duel_env.common.writing import PathLike, write_file
+from duel_env.duel.chain import Chain, as_chain
+from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing, Player
 from duel_training import comparison
 from duel_training.comparison import BEST_CHAIN, EXPORTED, find_row
 from duel_training.courses import scored_agent

@@ -6,11 +6,11 @@ from gymnasium.vector import AutoresetMode
 
 from duel_agents.players import ModelAgent
 from duel_agents.simulation import simulate
-from duel_env.batch_env import BatchEnv
-from duel_env.chain import Chain, Link
-from duel_env.matchup import Matchup
-from duel_env.moves import Move
-from duel_env.vector import DuelVectorEnv
+from duel_env.base.vector import BatchEnv
+from duel_env.duel.chain import Chain, Link
+from duel_env.duel.matchup import Matchup
+from duel_env.duel.moves import Move
+from duel_env.duel.vector import DuelVectorEnv
 from duel_training.learning import Course
 from duel_training.logs import LogRow
 from duel_training.networks import ChainPolicy

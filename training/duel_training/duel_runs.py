@@ -4,13 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from duel_agents.players import find_matchup
-from duel_env.catalogue import HeroLike, find_hero, roster
-from duel_env.errors import InputError, require_choice, require_whole
-from duel_env.files.writing import PathLike
-from duel_env.hero import Hero
-from duel_env.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup, MatchupArguments, names_matchup
-from duel_env.policy import OBSERVATION_KINDS
-from duel_env.text import quote
+from duel_env.common.errors import InputError, require_choice, require_whole
+from duel_env.common.text import quote
+from duel_env.common.writing import PathLike
+from duel_env.duel.catalogue import HeroLike, find_hero, roster
+from duel_env.duel.hero import Hero
+from duel_env.duel.matchup import (
+    DEFAULT_MAX_TURNS,
+    MOST_TURNS,
+    Matchup,
+    MatchupArguments,
+    names_matchup,
+)
+from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.concluding import Chains, conclude, label_chains
 from duel_training.courses import DuelCourse
 from duel_training.descriptions import DuelPlan, RunDescription, describe_opponents

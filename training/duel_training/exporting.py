@@ -11,15 +11,15 @@ from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.refinement import EVALUATIONS
 from duel_agents.scores import Score
 from duel_agents.search import Objective
-from duel_env.arena import Arena
-from duel_env.arrays import Floats
-from duel_env.chain import Chain
-from duel_env.errors import InputError
-from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
-from duel_env.moves import IDLE
-from duel_env.policy import Policy
-from duel_env.progress import progress
-from duel_env.seeds import derive_seed
+from duel_env.common.arrays import Floats
+from duel_env.common.errors import InputError
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.arena import Arena
+from duel_env.duel.chain import Chain
+from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
+from duel_env.duel.moves import IDLE
+from duel_env.duel.policy import Policy
 from duel_training.courses import DuelCourse
 from duel_training.descriptions import DuelPlan, describe_opponents
 from duel_training.isolation import isolated

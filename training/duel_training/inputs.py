@@ -8,7 +8,7 @@ from gymnasium import spaces
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
-from duel_env.batches import Batch
+from duel_env.base.arena import Batch
 from duel_training.descriptions import Input
 
 _SURVEY_STEPS = 150

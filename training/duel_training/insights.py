@@ -6,12 +6,12 @@ import numpy as np
 
 from duel_agents.scores import tally_scores
 from duel_agents.simulation import play_out
-from duel_env.arena import Arena
-from duel_env.arrays import Ints
-from duel_env.chain import Chain
-from duel_env.matchup import Matchup
-from duel_env.policy import Policy, ask
-from duel_env.seeds import derive_seed
+from duel_env.common.arrays import Ints
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.arena import Arena
+from duel_env.duel.chain import Chain
+from duel_env.duel.matchup import Matchup
+from duel_env.duel.policy import Policy, ask
 from duel_training.results import Landscape, MoveMap
 
 _MOST_MANAS = 21

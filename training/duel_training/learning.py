@@ -14,10 +14,10 @@ import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from duel_env.batch_env import BatchEnv
-from duel_env.errors import require_whole
-from duel_env.progress import progress
-from duel_env.seeds import derive_seed
+from duel_env.base.vector import BatchEnv
+from duel_env.common.errors import require_whole
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
 from duel_training.checkpoints import restore_model, save_checkpoint, save_tensors, saved_tensors
 from duel_training.descriptions import RunDescription, package_versions
 from duel_training.inputs import survey_inputs

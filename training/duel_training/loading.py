@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from duel_agents.players import ModelAgent
-from duel_env.batch_env import BatchEnv
-from duel_env.errors import InputError, InputWarning, located
-from duel_env.files.writing import PathLike
-from duel_env.matchup import Matchup
-from duel_env.text import printable
+from duel_env.base.vector import BatchEnv
+from duel_env.common.errors import InputError, InputWarning, located
+from duel_env.common.text import printable
+from duel_env.common.writing import PathLike
+from duel_env.duel.matchup import Matchup
 from duel_training.checkpoints import saved_tensors
 from duel_training.courses import DuelCourse
 from duel_training.descriptions import DuelPlan

@@ -11,7 +11,7 @@ from pathlib import Path
 from tensorboard.compat.proto import event_pb2, summary_pb2
 from tensorboard.summary.writer.record_writer import RecordWriter
 
-from duel_env.files.writing import write_csv, write_file
+from duel_env.common.writing import write_csv, write_file
 
 LogRow = dict[str, float]
 

@@ -16,8 +16,8 @@ from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecEnv
 from torch import nn
 
-from duel_env.errors import Faults, InputError, require_choice, require_whole
-from duel_env.text import quote
+from duel_env.common.errors import Faults, InputError, require_choice, require_whole
+from duel_env.common.text import quote
 from duel_training.descriptions import Input
 from duel_training.inputs import Trunk
 from duel_training.networks import ChainPolicy, DirectPolicy, MaskedPolicy

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from duel_env.errors import Faults, InputError
-from duel_env.files.writing import PathLike
-from duel_env.matchup import Matchup
-from duel_env.text import printable
+from duel_env.common.errors import Faults, InputError
+from duel_env.common.text import printable
+from duel_env.common.writing import PathLike
+from duel_env.duel.matchup import Matchup
 from duel_training.descriptions import RunDescription, describe_opponents
 from duel_training.storage import is_vacant, only_writer, read_model, remove_drafts, write_model
 

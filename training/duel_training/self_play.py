@@ -14,10 +14,10 @@ from duel_agents.equilibrium import nash_score, worst_case
 from duel_agents.players import ModelAgent
 from duel_agents.responses import best_response
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, is_quick
-from duel_env.arrays import Floats, Observations
-from duel_env.batch_env import BatchEnv
-from duel_env.matchup import Matchup, Pairing
-from duel_env.policy import Policy
+from duel_env.base.vector import BatchEnv
+from duel_env.common.arrays import Floats, Observations
+from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.policy import Policy
 from duel_training.courses import DuelCourse
 from duel_training.learning import Course
 from duel_training.logs import LogRow

@@ -9,9 +9,9 @@ from typing import TypeVar
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from duel_env.errors import InputError, located
-from duel_env.files.writing import DRAFT_SUFFIX, check_format, write_json
-from duel_env.text import printable
+from duel_env.common.errors import InputError, located
+from duel_env.common.text import printable
+from duel_env.common.writing import DRAFT_SUFFIX, check_format, write_json
 
 M = TypeVar("M", bound=BaseModel)
 

@@ -9,10 +9,10 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from duel_env.arrays import Observations
-from duel_env.batch_env import BatchEnv
-from duel_env.batches import Step
-from duel_env.errors import InputError
+from duel_env.base.arena import Step
+from duel_env.base.vector import BatchEnv
+from duel_env.common.arrays import Observations
+from duel_env.common.errors import InputError
 
 
 class BatchVecEnv(VecEnv):

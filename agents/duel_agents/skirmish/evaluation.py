@@ -9,16 +9,16 @@ from duel_agents.jobs import Simulator, run_simulators
 from duel_agents.scores import Score
 from duel_agents.simulation import DEFAULT_FIGHTS, MOST_FIGHTS
 from duel_agents.skirmish.players import SkirmishPolicy, as_policy, choose_actions
-from duel_env.arrays import Ints
-from duel_env.engine.dice import RANDOM_DICE
-from duel_env.engine.simulator import TALLY_SIZE, TURNS
-from duel_env.errors import require_whole
-from duel_env.progress import progress
-from duel_env.seeds import derive_seed
+from duel_env.common.arrays import Ints
+from duel_env.common.errors import require_whole
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.engine.simulator import TALLY_SIZE, TURNS
+from duel_env.jit.dice import RANDOM_DICE
 from duel_env.skirmish.arena import SkirmishArena
-from duel_env.skirmish.engine.scripts import simulate_fights
+from duel_env.skirmish.engine.simulator import simulate_fights
 from duel_env.skirmish.engine.state import EVENT
-from duel_env.skirmish.setups import Setup
+from duel_env.skirmish.initial_state import Setup
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 
 _ACTIONS_A_CALL = 500_000

@@ -5,9 +5,9 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from duel_env.arrays import Bools, Floats, Ints, Observations
-from duel_env.errors import InputError
-from duel_env.text import quote
+from duel_env.common.arrays import Bools, Floats, Ints, Observations
+from duel_env.common.errors import InputError
+from duel_env.common.text import quote
 
 
 @runtime_checkable

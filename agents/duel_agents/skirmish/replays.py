@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from duel_agents.skirmish.players import as_policy, choose_actions
-from duel_env.narration import RESULT_NAMES
-from duel_env.seeds import derive_seed
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.narration import RESULT_NAMES
 from duel_env.skirmish.arena import SkirmishArena
-from duel_env.skirmish.engine.scripts import BOTH_SIDES, SECOND_SIDE
+from duel_env.skirmish.engine.simulator import BOTH_SIDES, SECOND_SIDE
 from duel_env.skirmish.teams import TeamsLike, find_teams
 
 _EVENTS_A_ROUND = 400  # More than 16 units can cause.

@@ -7,7 +7,7 @@ from duel_agents.solver.settling import settle
 from duel_agents.solver.size import require_room
 from duel_agents.solver.slabs import NET, WINS, Expander, Slab
 from duel_agents.solver.space import state_space
-from duel_env.matchup import Matchup
+from duel_env.duel.matchup import Matchup
 
 
 def exact_score(matchup: Matchup, memory_mb: float, workers: int | None = None) -> Score:

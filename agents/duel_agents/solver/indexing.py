@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duel_env.arrays import Floats, Ints, Observations, Records
-from duel_env.engine.compiling import inlined, kernel
-from duel_env.engine.fighter import HYPNOTIST, PADAWAN, STRATEGIST, Fighter
-from duel_env.engine.observations import observe, recall
+from duel_env.common.arrays import Floats, Ints, Observations, Records
+from duel_env.duel.engine.fighter import HYPNOTIST, PADAWAN, STRATEGIST, Fighter
+from duel_env.duel.engine.observations import observe, recall
+from duel_env.jit.compiling import inlined, kernel
 
 ABSENT = -1
 LIFE_BITS = 20

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duel_env.arrays import Floats, Ints
-from duel_env.engine.compiling import helper, inlined
+from duel_env.common.arrays import Floats, Ints
+from duel_env.jit.compiling import helper, inlined
 
 _ZERO = 1e-11
 _MOST_PIVOTS = 64

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from duel_agents.solver.indexing import Index, cell_of, key_of, load_slot
-from duel_env.arrays import Floats, Records
-from duel_env.engine.compiling import helper, inlined
-from duel_env.engine.dice import ENUMERATING_DICE, first_outcome, next_outcome
-from duel_env.engine.fighter import Fighter
-from duel_env.engine.records import Float64, Int32, Int64, record_dtype
-from duel_env.engine.turn import is_forced, play_turn, real_move
+from duel_env.common.arrays import Floats, Records
+from duel_env.duel.engine.fighter import Fighter
+from duel_env.duel.engine.turn import is_forced, play_turn, real_move
+from duel_env.jit.compiling import helper, inlined
+from duel_env.jit.dice import ENUMERATING_DICE, first_outcome, next_outcome
+from duel_env.jit.records import Float64, Int32, Int64, record_dtype
 
 
 class Outcome:

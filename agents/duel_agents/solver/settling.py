@@ -9,8 +9,8 @@ import itertools
 import numpy as np
 
 from duel_agents.solver.slabs import NET, Rows, Slab
-from duel_env.arrays import Floats, Ints
-from duel_env.engine.compiling import kernel
+from duel_env.common.arrays import Floats, Ints
+from duel_env.jit.compiling import kernel
 
 TOLERANCE = 1e-11
 

@@ -10,9 +10,9 @@ import numpy as np
 from duel_agents.solver.matrix_games import Game, new_game, solve_game
 from duel_agents.solver.slabs import NET, Expander, Rows, Slab, is_played, value_ahead
 from duel_agents.solver.space import StateSpace
-from duel_env.arrays import Floats, Ints
-from duel_env.engine.compiling import inlined, kernel
-from duel_env.matchup import Pairing
+from duel_env.common.arrays import Floats, Ints
+from duel_env.duel.matchup import Pairing
+from duel_env.jit.compiling import inlined, kernel
 
 _MOST_SWEEPS = 400
 _NEWTON_STEPS = 40

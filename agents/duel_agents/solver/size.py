@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from duel_env.errors import InputError
-from duel_env.hero import Hero
-from duel_env.matchup import Matchup, Pairing
-from duel_env.powers import Power
-from duel_env.text import quote
+from duel_env.common.errors import InputError
+from duel_env.common.text import quote
+from duel_env.duel.hero import Hero
+from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.powers import Power
 
 DEFAULT_MEMORY_MB = 2_000.0
 SLAB_SLOTS = 4_096

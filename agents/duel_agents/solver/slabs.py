@@ -10,15 +10,15 @@ import numpy as np
 from duel_agents.solver.indexing import Index, grid_of, place_of
 from duel_agents.solver.outcomes import Bench, enter_state, list_outcomes, new_bench, plain_choice
 from duel_agents.solver.space import StateSpace
-from duel_env.arrays import Bools, Floats, Ints
-from duel_env.engine.choices import chain_in_force
-from duel_env.engine.compiling import inlined, kernel
-from duel_env.engine.fighter import ATTACK, CHARGE, DEFEND, FIREBALL, LOSS, ONGOING, WIN
-from duel_env.matchup import Pairing
-from duel_env.policy import ask
-from duel_env.progress import progress
-from duel_env.setups import Setups
-from duel_env.threads import thread_pool
+from duel_env.common.arrays import Bools, Floats, Ints
+from duel_env.common.progress import progress
+from duel_env.common.threads import thread_pool
+from duel_env.duel.engine.choices import chain_in_force
+from duel_env.duel.engine.fighter import ATTACK, CHARGE, DEFEND, FIREBALL, LOSS, ONGOING, WIN
+from duel_env.duel.initial_state import Setups
+from duel_env.duel.matchup import Pairing
+from duel_env.duel.policy import ask
+from duel_env.jit.compiling import inlined, kernel
 
 # The columns of a table of values. A fight that never ends is worth 0 in both.
 NET, WINS = range(2)  # P(win) - P(loss), and P(win).

@@ -24,12 +24,12 @@ from duel_agents.solver.size import (
     inner_edges,
     too_large,
 )
-from duel_env.arrays import Bools, Ints, Observations
-from duel_env.engine.fighter import HEALING
-from duel_env.engine.observations import OBSERVATION_NAMES
-from duel_env.matchup import Pairing
-from duel_env.progress import progress
-from duel_env.setups import Setups
+from duel_env.common.arrays import Bools, Ints, Observations
+from duel_env.common.progress import progress
+from duel_env.duel.engine.fighter import HEALING
+from duel_env.duel.engine.observations import OBSERVATION_NAMES
+from duel_env.duel.initial_state import Setups
+from duel_env.duel.matchup import Pairing
 
 _SLOTS_KEPT = 30_000_000
 _SPACES_KEPT = 32

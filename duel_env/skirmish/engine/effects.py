@@ -1,6 +1,6 @@
 """What each action does."""
 
-from duel_env.engine.compiling import inlined
+from duel_env.jit.compiling import inlined
 from duel_env.skirmish.engine.actions import (
     AIM,
     AREA,

@@ -1,7 +1,7 @@
 """Totals and contests."""
 
-from duel_env.engine.compiling import helper, inlined
-from duel_env.engine.dice import roll, wins_contest
+from duel_env.jit.compiling import helper, inlined
+from duel_env.jit.dice import roll, wins_contest
 from duel_env.skirmish.engine.actions import ATTACK, BUFF, DEBUFF, DEFEND
 from duel_env.skirmish.engine.state import Fight, Unit, is_pet
 

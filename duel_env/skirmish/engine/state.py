@@ -4,9 +4,9 @@ from typing import Annotated, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from duel_env.arrays import Ints, Records
-from duel_env.engine.compiling import inlined
-from duel_env.engine.records import Flag, Float64, Int8, Int32, record_dtype
+from duel_env.common.arrays import Ints, Records
+from duel_env.jit.compiling import inlined
+from duel_env.jit.records import Flag, Float64, Int8, Int32, record_dtype
 from duel_env.skirmish.engine.actions import CHARACTERS, SLOTS
 
 NOBODY = -1

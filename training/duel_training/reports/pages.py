@@ -8,8 +8,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from duel_agents.charts import picture_bytes
-from duel_env.files.writing import FORMAT
-from duel_env.text import printable
+from duel_env.common.text import printable
+from duel_env.common.writing import FORMAT
 
 
 def render(template: str, **content: Any) -> str:

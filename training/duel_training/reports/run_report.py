@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from duel_env.errors import InputError
-from duel_env.files.writing import PathLike, write_file
-from duel_env.text import printable
+from duel_env.common.errors import InputError
+from duel_env.common.text import printable
+from duel_env.common.writing import PathLike, write_file
 from duel_training.reports.pages import render
 from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart
 from duel_training.results import DuelResults, Results, SkirmishResults

@@ -5,9 +5,9 @@ from typing import Any
 from duel_agents.simulation import DEFAULT_FIGHTS
 from duel_agents.skirmish import MaskableAgent, evaluate, fight, improve_chains
 from duel_agents.skirmish.search import SEARCH_ACTIONS
-from duel_env.files.writing import write_file, write_json
-from duel_env.progress import progress
-from duel_env.seeds import derive_seed
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
+from duel_env.common.writing import write_file, write_json
 from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.teams import Teams
 from duel_training.isolation import isolated

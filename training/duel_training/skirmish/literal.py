@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from duel_agents.skirmish.players import as_policy, choose_actions
-from duel_env.arrays import Bools, Ints
-from duel_env.seeds import derive_seed
+from duel_env.common.arrays import Bools, Ints
+from duel_env.common.seeds import derive_seed
 from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.chain import SkirmishChain
 from duel_env.skirmish.classes import CLASSES

@@ -8,14 +8,14 @@ import torch
 from gymnasium.vector import AutoresetMode
 
 from duel_agents.skirmish import MaskableAgent, evaluate
-from duel_env.batch_env import BatchEnv
-from duel_env.errors import InputError, located
-from duel_env.files.writing import PathLike
+from duel_env.base.vector import BatchEnv
+from duel_env.common.errors import InputError, located
+from duel_env.common.text import printable
+from duel_env.common.writing import PathLike
 from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.engine.actions import ACTIONS, AIM, AREA, ATTACK
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 from duel_env.skirmish.vector import SkirmishVectorEnv
-from duel_env.text import printable
 from duel_training.learning import Course, Learner, describe_run
 from duel_training.loading import load_model
 from duel_training.logs import LogRow

@@ -11,10 +11,10 @@ from duel_agents.best_chains import Judge
 from duel_agents.evaluation import evaluate
 from duel_agents.players import as_player
 from duel_agents.responses import best_response
-from duel_env.chain import Chain
-from duel_env.matchup import Matchup
-from duel_env.seeds import derive_seed
-from duel_env.threads import limited_threads
+from duel_env.common.seeds import derive_seed
+from duel_env.common.threads import limited_threads
+from duel_env.duel.chain import Chain
+from duel_env.duel.matchup import Matchup
 from duel_training.descriptions import StoredHero
 from duel_training.exporting import chain_policy_steps, export_chain
 from duel_training.isolation import isolated, seed_globals

@@ -12,8 +12,8 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from duel_env.errors import InputError
-from duel_env.text import printable, quote
+from duel_env.common.errors import InputError
+from duel_env.common.text import printable, quote
 
 _CONNECT_SECONDS = 15
 

@@ -8,13 +8,13 @@ from typing import Any
 
 import duel_env
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
-from duel_env.errors import InputError, require_choice, require_whole
-from duel_env.files.writing import PathLike, write_csv, write_file
-from duel_env.matchup import Matchup
-from duel_env.policy import OBSERVATION_KINDS
-from duel_env.progress import progress
-from duel_env.text import printable, quote
-from duel_env.threads import thread_count
+from duel_env.common.errors import InputError, require_choice, require_whole
+from duel_env.common.progress import progress
+from duel_env.common.text import printable, quote
+from duel_env.common.threads import thread_count
+from duel_env.common.writing import PathLike, write_csv, write_file
+from duel_env.duel.matchup import Matchup
+from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.descriptions import package_versions
 from duel_training.learning import MOST_STEPS
 from duel_training.recipes import DUEL_ALGORITHMS, choose_settings, default_steps

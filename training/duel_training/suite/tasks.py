@@ -14,9 +14,9 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from duel_agents.evaluation import evaluate
 from duel_agents.players import AgentLike, ModelAgent
-from duel_env.errors import InputError
-from duel_env.matchup import DEFAULT_MAX_TURNS, Matchup
-from duel_env.text import printable, quote
+from duel_env.common.errors import InputError
+from duel_env.common.text import printable, quote
+from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup
 from duel_training.courses import scored_agent
 from duel_training.descriptions import DuelPlan, describe_opponents
 from duel_training.duel_runs import course_of, describe_duel

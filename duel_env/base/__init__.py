@@ -1,0 +1,1 @@
+"""The environments' base classes, for both games."""

@@ -1,0 +1,115 @@
+"""What the environments of both games need from a batch of fights."""
+
+import operator
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+import numpy as np
+from gymnasium import spaces
+
+from duel_env.common.arrays import Bools, Floats, Ints, Observations
+from duel_env.common.errors import InputError, require_choice, require_whole
+from duel_env.common.seeds import derive_seed
+from duel_env.common.text import quote
+from duel_env.jit.dice import RANDOM_DICE
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MOST_FIGHTS_AT_ONCE = 2**24
+FIGHT_OVER = "no fight is going on: call reset() first"
+
+
+class Step(NamedTuple):
+    observations: Observations
+    rewards: Floats
+    terminated: Bools
+    truncated: Bools
+    final_observations: Observations  # Of the fights that ended and restarted at once.
+    played: Bools  # False where the step only restarted a fight.
+    report: dict[str, Ints | Bools]  # What was played.
+
+
+class Batch(ABC):
+    """Fights that advance together, each on dice of its own."""
+
+    action_count: ClassVar[int]
+    context_name: ClassVar[str]
+    render_modes = ("ansi", "human", "rgb_array")
+
+    def __init__(self, size: int, observation_names: tuple[str, ...]) -> None:
+        self.size = require_whole("num_envs", size, 1, MOST_FIGHTS_AT_ONCE)
+        self.observation_names = observation_names
+        self.dice = np.zeros(self.size, RANDOM_DICE)
+        self.everyone = np.arange(self.size)
+
+    def seed(self, index: int, seed: int) -> None:
+        self.dice["state"][index] = derive_seed(seed)
+
+    def seed_all(self, seed: int) -> None:
+        """Seed every fight at once, when none has to match a single environment."""
+        generator = np.random.default_rng(seed)
+        self.dice["state"] = generator.integers(2**64, size=self.size, dtype=np.uint64)
+
+    def observation_space(self) -> spaces.Space[Any]:
+        return spaces.Box(0.0, 1.0, (len(self.observation_names),), np.float32)
+
+    def action_space(self) -> spaces.Space[Any]:
+        return spaces.Discrete(self.action_count)
+
+    def check_render_mode(self, render_mode: str | None) -> str | None:
+        if render_mode is not None:
+            require_choice("render mode", render_mode, self.render_modes)
+        return render_mode
+
+    def check_action(self, action: Any) -> int:
+        """An int, a NumPy scalar, or an array or tensor of one integer, as an int."""
+        try:
+            number = operator.index(action.item() if hasattr(action, "item") else action)
+        except (TypeError, ValueError, RuntimeError):
+            number = -1
+        if not 0 <= number < self.action_count:
+            raise self._bad_action(action)
+        return number
+
+    def check_actions(self, actions: Any) -> Ints:
+        array = np.asarray(actions)
+        if array.shape != (self.size,):
+            raise InputError(f"actions must have shape ({self.size},), not {array.shape}")
+        if array.dtype.kind not in "iu":
+            raise InputError(f"actions must be integers, not {array.dtype}")
+        if array.min() < 0 or array.max() >= self.action_count:
+            raise self._bad_action(int(array[(array < 0) | (array >= self.action_count)][0]))
+        return array
+
+    def _bad_action(self, action: object) -> InputError:
+        last = self.action_count - 1
+        return InputError(f"an action is an integer from 0 to {last}, not {quote(action)}")
+
+    @abstractmethod
+    def restart(self, chosen: Ints) -> None: ...
+
+    @abstractmethod
+    def observe(self) -> Observations: ...
+
+    @abstractmethod
+    def masks(self) -> Bools: ...
+
+    @abstractmethod
+    def step(self, actions: Ints, restart_at_once: bool = False) -> Step:
+        """Play checked actions. A fight that was over restarts instead."""
+
+    @abstractmethod
+    def narrate(self, index: int) -> str: ...
+
+    def draw(self, index: int) -> "Image":
+        from duel_env.duel.drawing import draw_text
+
+        return draw_text(self.narrate(index))
+
+    def render(self, index: int, mode: str) -> Any:
+        return np.array(self.draw(index)) if mode == "rgb_array" else self.narrate(index)
+
+    @abstractmethod
+    def context(self) -> Ints:
+        """What `info` says of each fight from its start, under `context_name`."""

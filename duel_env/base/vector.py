@@ -1,0 +1,127 @@
+"""Gymnasium's vector API over a batch of fights, for both games."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+
+from duel_env.base.arena import FIGHT_OVER, Batch, Step
+from duel_env.common.arrays import Bools, Floats, Observations
+from duel_env.common.errors import InputError, require_whole
+from duel_env.parsing.fields import Vocabulary
+
+_MODES = Vocabulary(
+    "autoreset mode",
+    {"NextStep": AutoresetMode.NEXT_STEP, "SameStep": AutoresetMode.SAME_STEP},
+)
+
+
+class BatchEnv(VectorEnv[Observations, Any, Any]):
+    """One kernel call a step. Fight `i` plays as a single environment seeded with `seed + i`."""
+
+    def __init__(
+        self, arena: Batch, autoreset_mode: AutoresetMode | str, render_mode: str | None
+    ) -> None:
+        mode = _MODES.read(getattr(autoreset_mode, "value", autoreset_mode))
+        self.arena = arena
+        self.num_envs = arena.size
+        self.render_mode = arena.check_render_mode(render_mode)
+        self.metadata = {
+            "autoreset_mode": mode,
+            "render_modes": list(arena.render_modes),
+            "render_fps": 2,
+        }
+        self.observation_names = arena.observation_names
+        self.single_observation_space = arena.observation_space()
+        self.single_action_space = arena.action_space()
+        self.observation_space = batch_space(self.single_observation_space, self.num_envs)
+        self.action_space = batch_space(self.single_action_space, self.num_envs)
+        self._same_step = mode is AutoresetMode.SAME_STEP
+        self._started = False
+        arena.seed_all(secrets.randbits(64))
+
+    def reset(
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
+    ) -> tuple[Observations, dict[str, Any]]:
+        seeds = self._seeds(seed)
+        chosen = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+            raise InputError(f"reset_mask must be {self.num_envs} booleans")
+        if not self._started and not chosen.all():
+            raise ResetNeeded("the first reset() must reset every fight")
+        super().reset(seed=seeds[0])
+        for index, own_seed in enumerate(seeds):
+            if own_seed is not None and chosen[index]:
+                self.arena.seed(index, own_seed)
+        self.arena.restart(np.flatnonzero(chosen))
+        self._started = True
+        self._show()
+        return self.arena.observe(), _masked(
+            {self.arena.context_name: self.arena.context()}, chosen
+        )
+
+    def step(self, actions: Any) -> tuple[Observations, Floats, Bools, Bools, dict[str, Any]]:
+        step = self.play(actions)
+        name = self.arena.context_name
+        if self._same_step and (ended := step.terminated | step.truncated).any():
+            final = {
+                "final_obs": step.final_observations,
+                "final_info": _masked(step.report, ended),
+            }
+            info = _masked(step.report, ~ended) | _masked(final, ended)
+            info[name] = self.arena.context()
+        else:
+            info = _masked(step.report, step.played)
+        info[f"_{name}"].fill(True)  # A fight that has only just started has it too.
+        return step.observations, step.rewards, step.terminated, step.truncated, info
+
+    def play(self, actions: Any) -> Step:
+        """`step` without the making of `info`, for adapters to other APIs."""
+        self._require_start()
+        step = self.arena.step(self.arena.check_actions(actions), self._same_step)
+        self._show()
+        return step
+
+    def action_masks(self) -> Bools:
+        """`[num_envs, actions]`, as the single environment's."""
+        self._require_start()
+        return self.arena.masks()
+
+    def render(self) -> tuple[Any, ...] | None:
+        if self.render_mode is None:
+            return None
+        self._require_start()
+        frames = tuple(self.arena.render(i, self.render_mode) for i in range(self.num_envs))
+        if self.render_mode == "human":
+            print(*frames, sep="\n\n", end="\n\n")
+            return None
+        return frames
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self.render()
+
+    def _require_start(self) -> None:
+        if not self._started:
+            raise ResetNeeded(FIGHT_OVER)
+
+    def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
+        if seed is None:
+            return [None]
+        if not isinstance(seed, Sequence | np.ndarray):
+            first = require_whole("seed", seed, 0)
+            return list(range(first, first + self.num_envs))
+        if len(seed) != self.num_envs:
+            raise InputError(f"there are {len(seed)} seeds for {self.num_envs} environments")
+        return [None if each is None else require_whole("seed", each, 0) for each in seed]
+
+
+def _masked(values: dict[str, Any], mask: Bools) -> dict[str, Any]:
+    return values | {f"_{key}": mask.copy() for key in values}

@@ -1,0 +1,81 @@
+"""The error and the warning that bad input gives."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from numbers import Integral
+
+from duel_env.common.text import nearest, quote, shorten
+
+MOST_FAULTS = 200  # Shown at once. A reader may stop looking past this.
+_MOST_CHOICES_SHOWN = 20
+
+
+class InputError(ValueError):
+    """Input that cannot be used. `faults` has one message for each thing wrong with it."""
+
+    def __init__(self, *faults: str) -> None:
+        super().__init__(*faults)
+        self.faults = faults
+
+    def __str__(self) -> str:
+        rest = ["and more: mend these first"] if len(self.faults) > MOST_FAULTS else []
+        return "\n".join([*self.faults[:MOST_FAULTS], *rest])
+
+
+class InputWarning(UserWarning):
+    """Input that can be used, but probably does not say what its author meant."""
+
+
+class Faults:
+    """Gathers faults, so that a user can mend them all in one go."""
+
+    def __init__(self) -> None:
+        self.messages: list[str] = []
+
+    def add(self, message: str) -> None:
+        self.messages.append(message)
+
+    @contextmanager
+    def at(self, place: str = "") -> Iterator[None]:
+        """Record an InputError raised in the block under `place`, and carry on."""
+        try:
+            yield
+        except InputError as error:
+            self.messages += [f"{place}: {fault}" if place else fault for fault in error.faults]
+
+    def raise_any(self) -> None:
+        if self.messages:
+            raise InputError(*self.messages)
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Say where an InputError raised in the block happened."""
+    faults = Faults()
+    with faults.at(place):
+        yield
+    faults.raise_any()
+
+
+def unknown(kind: str, word: object, choices: Collection[str]) -> InputError:
+    """The error for a word that is none of `choices`, with the nearest of them."""
+    message = f"unknown {kind} {quote(word)}"
+    if isinstance(word, str) and (match := nearest(word, choices)):
+        return InputError(f"{message}; did you mean {quote(match)}?")
+    shown = [shorten(choice, 30) for choice in list(choices)[:_MOST_CHOICES_SHOWN]]
+    more = ", …" if len(choices) > len(shown) else ""
+    return InputError(f"{message}; choose from {', '.join(shown)}{more}")
+
+
+def require_choice(kind: str, word: object, choices: Collection[str]) -> None:
+    if not isinstance(word, str) or word not in choices:
+        raise unknown(kind, word, choices)
+
+
+def require_whole(name: str, value: object, low: int, high: int | None = None) -> int:
+    """Check an integer argument."""
+    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    if not whole or value < low or (high is not None and value > high):  # type: ignore[operator]
+        span = f"of {low:,} or more" if high is None else f"from {low:,} to {high:,}"
+        raise InputError(f"{name} must be a whole number {span}, not {quote(value)}")
+    return int(value)  # type: ignore[call-overload, no-any-return]

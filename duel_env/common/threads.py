@@ -1,0 +1,48 @@
+"""Running compiled kernels on all cores.
+
+The kernels are serial and release the GIL. Numba's own `parallel=True` would kill any child
+forked after it had run.
+"""
+
+import os
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from duel_env.common.errors import InputError, require_whole
+
+_limit: ContextVar[int | None] = ContextVar("limit", default=None)
+
+
+def thread_count(workers: int | None = None) -> int:
+    """`workers` if given, else DUEL_THREADS, else the cores that this process may use."""
+    if workers is not None:
+        return require_whole("workers", workers, 1, 4096)
+    if limit := _limit.get():
+        return limit
+    if setting := os.environ.get("DUEL_THREADS"):
+        if not setting.isdecimal() or int(setting) < 1:
+            raise InputError(f"DUEL_THREADS must be a whole number above 0, not {setting!r}")
+        return int(setting)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def thread_pool(workers: int | None = None) -> Iterator[ThreadPoolExecutor]:
+    """A pool that drops its waiting jobs on Ctrl-C."""
+    pool = ThreadPoolExecutor(thread_count(workers))
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def limited_threads(count: int) -> Iterator[None]:
+    """Set the default for the block."""
+    token = _limit.set(count)
+    try:
+        yield
+    finally:
+        _limit.reset(token)

@@ -1,0 +1,1 @@
+"""The first game: a duel with four simultaneous moves."""

@@ -1,0 +1,146 @@
+"""A batch of duels: the core of the single, vector and multi-agent environments."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from duel_env.base.arena import Batch, Step
+from duel_env.common.arrays import Bools, Ints, Observations
+from duel_env.common.errors import require_choice, require_whole
+from duel_env.duel.engine import step as kernels
+from duel_env.duel.engine.fighter import FIGHTER, ONGOING
+from duel_env.duel.engine.observations import OBSERVATION_NAMES
+from duel_env.duel.engine.step import BY_CHAIN, FIGHT, NO_MOVE
+from duel_env.duel.initial_state import Setups
+from duel_env.duel.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup
+from duel_env.duel.moves import Move
+from duel_env.duel.narration import Scene
+from duel_env.duel.policy import OBSERVATION_KINDS, Policy, ask
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class Arena(Batch):
+    action_count = len(Move)
+    context_name = "opponent"
+
+    def __init__(
+        self,
+        matchup: Matchup,
+        size: int = 1,
+        observation: str = "basic",
+        max_turns: int = DEFAULT_MAX_TURNS,
+    ) -> None:
+        require_choice("observation", observation, OBSERVATION_KINDS)
+        super().__init__(size, OBSERVATION_NAMES[observation])
+        self.matchup = matchup
+        self.observation = observation
+        self.max_turns = require_whole("max_turns", max_turns, 1, MOST_TURNS)
+        self.setups = Setups(matchup.pairings)
+        self.fighters = np.zeros((self.size, 2), FIGHTER)
+        self.fights = np.zeros(self.size, FIGHT)
+        self.reweigh([pairing.weight for pairing in matchup.pairings])
+        self.policies = [_policies_of_seat(matchup, seat) for seat in range(2)]
+
+    def reweigh(self, weights: Sequence[float]) -> None:
+        """Change how often each pairing is drawn from now on."""
+        self._thresholds = np.cumsum(weights) / np.sum(weights)
+
+    def restart(self, chosen: Ints) -> None:
+        kernels.restart_fights(
+            self.fighters, self.fights, self.dice, self.setups.starts, self._thresholds, chosen
+        )
+
+    def keep(self, chosen: Ints) -> None:
+        """Drop all fights but `chosen`."""
+        self.fighters = self.fighters.take(chosen, axis=0)
+        self.fights, self.dice = self.fights.take(chosen), self.dice.take(chosen)
+        self.size = len(chosen)
+        self.everyone = np.arange(self.size)
+
+    def observe(
+        self, seat: int = 0, kind: str | None = None, chosen: Ints | None = None
+    ) -> Observations:
+        chosen = self.everyone if chosen is None else chosen
+        out = np.empty((len(chosen), len(OBSERVATION_NAMES[kind or self.observation])), np.float32)
+        kernels.observe_fights(self.fighters, self.fights, self.setups.sheets, chosen, seat, out)
+        return out
+
+    def masks(self, seat: int = 0) -> Bools:
+        masks = np.empty((self.size, len(Move)), np.bool_)
+        kernels.write_masks(self.fighters, seat, masks)
+        return masks
+
+    def context(self) -> Ints:
+        return self.fights["pairing"].astype(np.int64)
+
+    def choices(self, actions: Ints | None = None) -> Ints:
+        """`[seat, fight]`: `actions` for the first seat if given, else what its player picks."""
+        choices = np.full((2, self.size), BY_CHAIN, np.int64)
+        if actions is not None:
+            choices[0] = actions
+        answers = [
+            (seat, chosen, ask(policy, self.observe(seat, policy.observation, chosen)))
+            for seat in range(actions is not None, 2)
+            for policy, plays in self.policies[seat]
+            if len(chosen := np.flatnonzero(plays[self.fights["pairing"]] & self.ongoing()))
+        ]
+        # No die is rolled until every policy has answered, so one that raises changes nothing.
+        for seat, chosen, chances in answers:
+            kernels.draw_choices(chances, self.dice, chosen, choices[seat])
+        return choices
+
+    def ongoing(self) -> Bools:
+        return np.asarray(self.fights["result"] == ONGOING)
+
+    def step(self, actions: Ints, restart_at_once: bool = False) -> Step:
+        return self.play(self.choices(actions), restart_at_once)
+
+    def play(self, choices: Ints, restart_at_once: bool = False) -> Step:
+        shape = (self.size, len(self.observation_names))
+        observations = np.empty(shape, np.float32)
+        final = np.zeros(shape, np.float32) if restart_at_once else observations
+        rewards = np.empty(self.size)
+        ended = np.empty((2, self.size), np.bool_)
+        report = np.empty((3, self.size), np.int64)
+        kernels.step_fights(
+            self.fighters,
+            self.fights,
+            self.dice,
+            self.setups.starts,
+            self._thresholds,
+            self.setups.chains,
+            self.setups.sheets,
+            choices,
+            self.max_turns,
+            restart_at_once,
+            observations,
+            final,
+            rewards,
+            ended,
+            report,
+        )
+        told = {"move": report[0], "opponent_move": report[1], "opponent": report[2]}
+        return Step(observations, rewards, ended[0], ended[1], final, report[0] != NO_MOVE, told)
+
+    def scene(self, index: int = 0) -> Scene:
+        fight = self.fights[index]
+        pairing = self.matchup.pairings[fight["pairing"]]
+        return Scene.of(pairing, self.fighters[index], int(fight["turns"]), int(fight["result"]))
+
+    def narrate(self, index: int) -> str:
+        return str(self.scene(index))
+
+    def draw(self, index: int) -> "Image":
+        from duel_env.duel.drawing import draw_scene
+
+        return draw_scene(self.scene(index))
+
+
+def _policies_of_seat(matchup: Matchup, seat: int) -> list[tuple[Policy, Bools]]:
+    """Each policy once, with the pairings it plays, so that it is asked in one batch."""
+    players = [pairing.policies[seat] for pairing in matchup.pairings]
+    distinct = {id(player): player for player in players if player is not None}
+    return [(each, np.array([player is each for player in players])) for each in distinct.values()]

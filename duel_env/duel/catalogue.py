@@ -1,0 +1,59 @@
+"""The heroes and scenarios that come with the package."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from duel_env.common.errors import InputError, located, require_choice
+from duel_env.common.text import quote
+from duel_env.duel.hero import Hero
+
+HeroLike: TypeAlias = Hero | str | Mapping[str, Any]
+
+DEFAULT_SCENARIO = "first-duel"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """A benchmark matchup, by the heroes' names."""
+
+    name: str
+    hero: str
+    opponents: tuple[str, ...]
+
+
+def package_data(name: str) -> Any:
+    return json.loads((Path(__file__).parents[1] / "data" / name).read_text(encoding="utf-8"))
+
+
+@cache
+def _roster() -> tuple[Hero, ...]:
+    return tuple(Hero.from_mapping(sheet) for sheet in package_data("heroes.json"))
+
+
+def roster() -> dict[str, Hero]:
+    """The 12 invented heroes, by name. Between them they have every power."""
+    return {hero.name: hero for hero in _roster()}
+
+
+def scenarios() -> dict[str, Scenario]:
+    """The benchmark scenarios, by name."""
+    rows = package_data("scenarios.json")
+    return {r["name"]: Scenario(r["name"], r["hero"], tuple(r["opponents"])) for r in rows}
+
+
+def find_hero(hero: HeroLike, own: Mapping[str, Hero] | None = None) -> Hero:
+    """A Hero from a name or a mapping. The user's `own` heroes win over the roster's."""
+    if isinstance(hero, Hero):
+        return hero
+    if isinstance(hero, Mapping):
+        with located(f"hero {quote(hero.get('name', hero.get('nom', '?')))}"):
+            return Hero.from_mapping(hero)
+    if not isinstance(hero, str):
+        raise InputError(f"a hero is a name, a Hero or a mapping, not {quote(hero)}")
+    known = {**roster(), **(own or {})}
+    require_choice("hero", hero, known)
+    return known[hero]

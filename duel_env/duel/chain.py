@@ -1,0 +1,114 @@
+"""A duel hero's behaviour chain."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from duel_env.common.arrays import Floats
+from duel_env.common.errors import InputError, InputWarning
+from duel_env.common.text import quote
+from duel_env.duel.chain_fitting import fit_links
+from duel_env.duel.moves import MOVE_SPELLINGS, Move
+from duel_env.parsing.chain_syntax import check_percents, format_links, parse_links
+from duel_env.parsing.fields import Vocabulary
+
+_MOVES = Vocabulary("move", MOVE_SPELLINGS)
+
+
+class Link(NamedTuple):
+    move: Move
+    percent: float
+
+
+class Distribution(NamedTuple):
+    """The chance of each move, in the order of `Move`."""
+
+    attack: float
+    defend: float
+    charge: float
+    fireball: float
+
+
+@dataclass(frozen=True, repr=False)
+class Chain:
+    """Links tested in order, over and over, until one fires: a fixed distribution of moves.
+
+    >>> chain = Chain.parse("Boule (50 %), att(100%)")
+    >>> str(chain), chain.distribution.fireball
+    ('boule(50%) att(100%)', 0.5)
+    """
+
+    links: tuple[Link, ...]
+
+    def __post_init__(self) -> None:
+        if isinstance(self.links, str):
+            raise InputError("Chain takes links: read text with Chain.parse")
+        percents = check_percents([percent for _, percent in self.links])
+        links = (Link(Move(link[0]), p) for link, p in zip(self.links, percents, strict=True))
+        object.__setattr__(self, "links", tuple(links))
+
+    @classmethod
+    def parse(cls, text: str) -> "Chain":
+        """Read a chain in the game's format, or as people type it. Warns of dead links."""
+        chain = cls(tuple(Link(*link) for link in parse_links(text, _MOVES)))
+        if dead := chain.dead_links:
+            shown = format_links((move.token, percent) for move, percent in dead)
+            message = f"in {quote(str(chain))}, {quote(shown)} can never fire"
+            warnings.warn(f"{message}: it is at 0% or comes after a 100% link", InputWarning, 2)
+        return chain
+
+    @classmethod
+    def from_distribution(
+        cls, distribution: Sequence[float] | Floats | Mapping[Any, float]
+    ) -> "Chain":
+        """The closest chain with whole percentages and one link a move.
+
+        Takes four weights in the order of `Move`, or a mapping from moves or their names.
+        """
+        links = fit_links(_normalised(distribution))
+        return cls(tuple(Link(Move(move), percent) for move, percent in links))
+
+    @cached_property
+    def distribution(self) -> Distribution:
+        """How often each move is chosen."""
+        weights = [0.0] * len(Move)
+        reached = 1.0
+        for move, percent in self.links:
+            weights[move] += reached * (percent / 100)
+            reached *= 1 - percent / 100
+        return Distribution(*(weight / sum(weights) for weight in weights))
+
+    @property
+    def dead_links(self) -> tuple[Link, ...]:
+        """The links that can never fire."""
+        sure = [index for index, link in enumerate(self.links) if link.percent == 100]
+        last = sure[0] if sure else len(self.links)
+        return tuple(link for i, link in enumerate(self.links) if i > last or not link.percent)
+
+    def __str__(self) -> str:
+        return format_links((move.token, percent) for move, percent in self.links)
+
+    def __repr__(self) -> str:
+        return f"Chain.parse({str(self)!r})"
+
+
+def as_chain(chain: Chain | str) -> Chain:
+    return chain if isinstance(chain, Chain) else Chain.parse(chain)
+
+
+def _normalised(weights: Sequence[float] | Floats | Mapping[Any, float]) -> tuple[float, ...]:
+    if isinstance(weights, Mapping):
+        by_move = {k if isinstance(k, int) else _MOVES.read(k): v for k, v in weights.items()}
+        weights = [by_move.get(move, 0.0) for move in Move]
+    fault = InputError("a distribution is four finite weights, none negative and not all zero")
+    try:
+        array = np.asarray(weights, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise fault from None
+    if array.shape != (len(Move),) or not 0 < array.sum() < np.inf or array.min() < 0:
+        raise fault
+    return tuple((array / array.sum()).tolist())

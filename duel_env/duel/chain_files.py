@@ -1,0 +1,41 @@
+"""Lists of chains."""
+
+import re
+
+from duel_env.common.errors import MOST_FAULTS, InputError
+from duel_env.common.text import quote
+from duel_env.common.writing import PathLike
+from duel_env.duel.chain import Chain
+from duel_env.parsing.decoding import read_text_file
+from duel_env.parsing.sheets import reading
+
+MOST_CHAINS = 10_000
+
+# A label ends at the last colon that a word follows: `att: 30%` has none.
+_LABEL_END = re.compile(r"[:：](?=[\s\"'«“]*+[^\W\d])")
+
+
+def load_chains(path: PathLike) -> dict[str, Chain]:
+    """The chains of a text file, by label: one a line, after an optional `label:`.
+
+    A chain without a label goes by its own text. Empty lines and `#` comments are skipped.
+    """
+    chains: dict[str, Chain] = {}
+    with reading(path) as faults:
+        numbered = enumerate((line.strip() for line in read_text_file(path).split("\n")), 1)
+        lines = [(number, line) for number, line in numbered if line and line[0] != "#"]
+        if not lines:
+            raise InputError("the file has no chains")
+        if len(lines) > MOST_CHAINS:
+            raise InputError(f"the file has more than the limit of {MOST_CHAINS:,} chains")
+        for number, line in lines:
+            with faults.at(f"line {number}"):
+                *labels, text = _LABEL_END.split(re.split(r"(?<=[)%])\s++#", line)[0])
+                chain = Chain.parse(text)
+                label = ":".join(labels).strip() or str(chain)
+                if label in chains:
+                    raise InputError(f"duplicate {'label' if labels else 'chain'} {quote(label)}")
+                chains[label] = chain
+            if len(faults.messages) > MOST_FAULTS:
+                break
+    return chains

@@ -1,0 +1,155 @@
+"""The kernels behind every duel environment: many fights, one turn at a time."""
+
+from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
+from duel_env.duel.engine.choices import chain_in_force, draw_move
+from duel_env.duel.engine.fighter import CUT_OFF, LOSS, ONGOING, WIN, Fighter
+from duel_env.duel.engine.observations import observe
+from duel_env.duel.engine.turn import is_forced, play_turn, real_move
+from duel_env.jit.compiling import inlined, kernel
+from duel_env.jit.dice import RandomDice, uniform
+from duel_env.jit.records import Int8, Int32, record_dtype
+
+BY_CHAIN = -1  # In place of a choice: draw it from the fighter's chain.
+NO_MOVE = -1  # Reported for a step that only restarted its fight.
+
+
+class Fight:
+    pairing: Int32
+    turns: Int32
+    result: Int8
+
+
+FIGHT = record_dtype(Fight)
+
+
+@inlined
+def _restart(
+    pair: Records, fight: Fight, dice: RandomDice, starts: Records, thresholds: Floats
+) -> None:
+    fight.pairing = fight.turns = 0
+    fight.result = ONGOING
+    if len(starts) > 1:
+        draw = uniform(dice)
+        while fight.pairing < len(starts) - 1 and draw >= thresholds[fight.pairing]:
+            fight.pairing += 1
+    pair[0], pair[1] = starts[fight.pairing, 0], starts[fight.pairing, 1]
+
+
+@inlined
+def _advance(
+    a: Fighter,
+    b: Fighter,
+    fight: Fight,
+    dice: RandomDice,
+    chains: Floats,
+    choice_a: int,
+    choice_b: int,
+    max_turns: int,
+) -> None:
+    if choice_a == BY_CHAIN:
+        choice_a = draw_move(chains[fight.pairing, 0, chain_in_force(a)], dice)
+    if choice_b == BY_CHAIN:
+        choice_b = draw_move(chains[fight.pairing, 1, chain_in_force(b)], dice)
+    result = play_turn(a, b, choice_a, choice_b, dice)
+    fight.turns += 1
+    fight.result = CUT_OFF if result == ONGOING and fight.turns >= max_turns else result
+
+
+@kernel
+def restart_fights(
+    fighters: Records,
+    fights: Records,
+    dice: Records,
+    starts: Records,
+    thresholds: Floats,
+    chosen: Ints,
+) -> None:
+    for i in chosen:
+        _restart(fighters[i], fights[i], dice[i], starts, thresholds)
+
+
+@kernel
+def step_fights(
+    fighters: Records,
+    fights: Records,
+    all_dice: Records,
+    starts: Records,
+    thresholds: Floats,
+    chains: Floats,
+    sheets: Observations,
+    choices: Ints,
+    max_turns: int,
+    restart_at_once: bool,
+    observations: Observations,
+    final_observations: Observations,
+    rewards: Floats,
+    ended: Bools,
+    report: Ints,
+) -> None:
+    """Play a turn of each fight, or restart it if it was over.
+
+    `ended` gets terminated and truncated; `report`, both real moves and the pairing. With
+    `restart_at_once`, a fight that ends leaves its last view in `final_observations`.
+    """
+    for i in range(len(fights)):
+        a, b, fight, dice = fighters[i, 0], fighters[i, 1], fights[i], all_dice[i]
+        if fight.result == ONGOING:
+            _advance(a, b, fight, dice, chains, choices[0, i], choices[1, i], max_turns)
+            report[0, i], report[1, i] = a.move, b.move
+        else:
+            _restart(fighters[i], fight, dice, starts, thresholds)
+            report[0, i] = report[1, i] = NO_MOVE
+        report[2, i] = fight.pairing
+        rewards[i] = int(fight.result == WIN) - int(fight.result == LOSS)
+        ended[0, i] = (fight.result != ONGOING) & (fight.result != CUT_OFF)
+        ended[1, i] = fight.result == CUT_OFF
+        if restart_at_once and fight.result != ONGOING:
+            observe(a, b, sheets[fight.pairing, 0], final_observations[i])
+            _restart(fighters[i], fight, dice, starts, thresholds)
+        observe(a, b, sheets[fight.pairing, 0], observations[i])
+
+
+@kernel
+def step_first_fight(
+    fighters: Records,
+    fights: Records,
+    all_dice: Records,
+    chains: Floats,
+    sheets: Observations,
+    choice_a: int,
+    choice_b: int,
+    max_turns: int,
+    observation: Observations,
+) -> tuple[int, int, int]:
+    """One turn of a lone fight, whose cost is the call itself: the result and both moves."""
+    a, b, fight = fighters[0, 0], fighters[0, 1], fights[0]
+    _advance(a, b, fight, all_dice[0], chains, choice_a, choice_b, max_turns)
+    observe(a, b, sheets[fight.pairing, 0], observation)
+    return fight.result, a.move, b.move
+
+
+@kernel
+def observe_fights(
+    fighters: Records,
+    fights: Records,
+    sheets: Observations,
+    chosen: Ints,
+    seat: int,
+    out: Observations,
+) -> None:
+    for row, i in enumerate(chosen):
+        observe(fighters[i, seat], fighters[i, 1 - seat], sheets[fights[i].pairing, seat], out[row])
+
+
+@kernel
+def draw_choices(chances: Floats, dice: Records, chosen: Ints, choices: Ints) -> None:
+    for row, i in enumerate(chosen):
+        choices[i] = draw_move(chances[row], dice[i])
+
+
+@kernel
+def write_masks(fighters: Records, seat: int, masks: Bools) -> None:
+    for i in range(len(fighters)):
+        me = fighters[i, seat]
+        for move in range(4):
+            masks[i, move] = is_forced(me) or real_move(me, move) == move

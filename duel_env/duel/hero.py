@@ -1,0 +1,122 @@
+"""A hero's sheet."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from duel_env.common.errors import Faults, InputError
+from duel_env.common.text import quote
+from duel_env.duel.chain import Chain, as_chain
+from duel_env.duel.powers import POWER_SPELLINGS, Power
+from duel_env.parsing.fields import Field, Form, Vocabulary, means_nothing, read_text, whole_number
+
+LARGEST_STAT = 1_000_000
+STATS = ("hp", "attack", "damage", "armour", "max_mana", "mana_speed")
+
+_POWERS = Vocabulary("power", POWER_SPELLINGS)
+_POWER_SEPARATORS = re.compile(r"[,;|/+&\r\n]|\b(?:et|and)\b", re.IGNORECASE)
+_LONGEST_POWER_NAME = 4  # In words.
+
+
+def _read_powers(value: object) -> frozenset[Power]:
+    if isinstance(value, str):
+        value = [name for part in _POWER_SEPARATORS.split(read_text(value)) for name in _cut(part)]
+    if not isinstance(value, Iterable) or isinstance(value, Mapping):
+        raise InputError(f"{quote(value)} is not a list of powers")
+    faults = Faults()
+    powers: set[Power] = set()
+    for name in list(value)[: 2 * len(Power)]:  # Past that, faults are certain.
+        with faults.at():
+            if not means_nothing(name):
+                if (power := _POWERS.read(name)) in powers:
+                    raise InputError(f"the power {quote(name)} is listed twice")
+                powers.add(power)
+    faults.raise_any()
+    return frozenset(powers)
+
+
+def _cut(text: str) -> list[str]:
+    """Cut powers that only spaces separate. Text that is not all powers stays whole."""
+    words, names = text.split(), []
+    while words:
+        sizes = range(_LONGEST_POWER_NAME, 0, -1)
+        size = next((size for size in sizes if _POWERS.get(" ".join(words[:size]))), None)
+        if size is None:
+            return [text.strip()]
+        names.append(" ".join(words[:size]))
+        words = words[size:]
+    return names
+
+
+_STAT = whole_number(1, LARGEST_STAT)
+HERO_FORM = Form(
+    name=Field(read_text, ("nom", "hero", "héros"), required=True),
+    hp=Field(_STAT, ("vie", "life", "health", "pv", "points de vie"), required=True),
+    attack=Field(_STAT, ("attaque",), required=True),
+    damage=Field(whole_number(0, LARGEST_STAT), ("dégâts", "dégât"), required=True),
+    weapon=Field(read_text, ("arme",)),
+    armour=Field(_STAT, ("armure", "armor"), required=True),
+    max_mana=Field(_STAT, ("mana max",), required=True),
+    mana_speed=Field(_STAT, ("vitesse mana", "vitesse de mana"), required=True),
+    behaviour=Field(as_chain, ("comportement", "behavior", "chain", "chaîne"), required=True),
+    powers=Field(_read_powers, ("pouvoirs spéciaux", "pouvoirs", "pouvoir", "special powers")),
+    finisher=Field(read_text, ("fatalité",)),
+)
+
+
+@dataclass(frozen=True, init=False)
+class Hero:
+    """An immutable, validated sheet. `dataclasses.replace` makes a changed copy.
+
+    docs/heroes.md gives each field's meaning and range. Raises InputError with all faults.
+    """
+
+    name: str
+    hp: int
+    attack: int
+    damage: int
+    armour: int
+    max_mana: int
+    mana_speed: int
+    behaviour: Chain
+    powers: frozenset[Power] = frozenset()
+    weapon: str = ""
+    finisher: str = ""
+
+    def __init__(
+        self,
+        name: str,
+        hp: int,
+        attack: int,
+        damage: int,
+        armour: int,
+        max_mana: int,
+        mana_speed: int,
+        behaviour: Chain | str,
+        powers: Iterable[Power | str] = (),
+        weapon: str = "",
+        finisher: str = "",
+    ) -> None:
+        stats = dict(zip(STATS, (hp, attack, damage, armour, max_mana, mana_speed), strict=True))
+        texts = {"name": name, "weapon": weapon, "finisher": finisher}
+        sheet = HERO_FORM.read({**texts, **stats, "behaviour": behaviour, "powers": powers})
+        vars(self).update(sheet)
+
+    @classmethod
+    def from_mapping(cls, sheet: Mapping[str, Any]) -> "Hero":
+        """A hero from fields named as in a hero file, in English or French."""
+        return cls(**HERO_FORM.read(sheet))
+
+    def to_mapping(self) -> dict[str, Any]:
+        """The sheet as JSON data, which `from_mapping` reads back."""
+        sheet = {name: getattr(self, name) for name in HERO_FORM.fields}
+        sheet["behaviour"] = str(self.behaviour)
+        sheet["powers"] = [power.value for power in Power if power in self.powers]
+        return {name: value for name, value in sheet.items() if value != ""}
+
+    def with_chain(self, chain: Chain | str) -> "Hero":
+        """The same hero with another chain on its sheet."""
+        hero = object.__new__(type(self))  # Searches call this often: skip checking the rest.
+        vars(hero).update(vars(self), behaviour=as_chain(chain))
+        return hero

@@ -1,0 +1,152 @@
+"""Who fights whom: a hero, a pool of opponents, and who plays them."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, TypeAlias, TypedDict
+
+from duel_env.common.errors import InputError, require_choice
+from duel_env.common.text import printable, quote
+from duel_env.duel.catalogue import DEFAULT_SCENARIO, HeroLike, find_hero, scenarios
+from duel_env.duel.chain import Chain
+from duel_env.duel.hero import Hero
+from duel_env.duel.policy import OBSERVATION_KINDS, Policy
+
+Player: TypeAlias = Chain | str | Policy | None
+PlayerPool: TypeAlias = Player | Sequence[Player | tuple[Player, float]]
+
+DEFAULT_MAX_TURNS = 500
+MOST_TURNS = 2**31 - 1
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """Two sheets, and the policies that play them. No policy means the sheet's chain."""
+
+    hero: Hero
+    opponent: Hero
+    policy: Policy | None = None
+    opponent_policy: Policy | None = None
+    weight: float = 1.0
+
+    @property
+    def policies(self) -> tuple[Policy | None, Policy | None]:
+        return self.policy, self.opponent_policy
+
+    def played_by(self, player: Player) -> "Pairing":
+        """A chain is written on the hero's sheet, where a strategist can copy it."""
+        if isinstance(player, Chain | str):
+            return replace(self, hero=self.hero.with_chain(player), policy=None)
+        if player is not None:
+            if not isinstance(player, Policy):
+                raise InputError(f"{quote(player)} is neither a chain nor a Policy")
+            require_choice("observation", player.observation, OBSERVATION_KINDS)
+        return replace(self, policy=player)
+
+    def swapped(self) -> "Pairing":
+        return Pairing(self.opponent, self.hero, self.opponent_policy, self.policy, self.weight)
+
+    def against(self, player: Player) -> "Pairing":
+        return self.swapped().played_by(player).swapped()
+
+
+@dataclass(frozen=True)
+class Matchup:
+    """The pairings from which each fight is drawn. Their weights sum to 1."""
+
+    pairings: tuple[Pairing, ...]
+
+    def __post_init__(self) -> None:
+        total = sum(pairing.weight for pairing in self.pairings)
+        if not total > 0:
+            raise InputError("a pool needs an opponent with a weight above 0")
+        if abs(total - 1) > 1e-12 or not all(pairing.weight for pairing in self.pairings):
+            kept = (replace(p, weight=p.weight / total) for p in self.pairings if p.weight)
+            object.__setattr__(self, "pairings", tuple(kept))
+
+    @classmethod
+    def of(
+        cls,
+        hero: HeroLike | None = None,
+        opponent: HeroLike | Sequence[HeroLike] | None = None,
+        opponent_policy: PlayerPool = None,
+        scenario: "str | Matchup | None" = None,
+        heroes: Mapping[str, Hero] | None = None,
+    ) -> "Matchup":
+        """Every opponent, played by every member of `opponent_policy`.
+
+        `scenario` (default "first-duel") supplies the hero or the opponents that are not
+        given. Names are looked up in `heroes`, then in the roster.
+        """
+        if isinstance(scenario, Matchup):
+            if any(given is not None for given in (hero, opponent, opponent_policy)):
+                raise InputError("a Matchup already names its heroes and who plays them")
+            return scenario
+        name = DEFAULT_SCENARIO if scenario is None else scenario
+        require_choice("scenario", name, known := scenarios())
+        opponents = known[name].opponents if opponent is None else opponent
+        if isinstance(opponents, str) or not isinstance(opponents, Sequence):
+            opponents = [opponents]
+        own = find_hero(known[name].hero if hero is None else hero, heroes)
+        return cls(
+            tuple(
+                Pairing(own, find_hero(each, heroes), weight=weight).against(player)
+                for each in opponents
+                for player, weight in weighted_pool(opponent_policy)
+            )
+        )
+
+    @property
+    def hero(self) -> Hero:
+        return self.pairings[0].hero
+
+    @property
+    def opponents(self) -> tuple[Hero, ...]:
+        """The opponents, once each, however many players they have."""
+        distinct = {p.opponent.with_chain(self.hero.behaviour): p for p in self.pairings}
+        return tuple(pairing.opponent for pairing in distinct.values())
+
+    @property
+    def scripted(self) -> bool:
+        """Whether chains play both seats of every pairing."""
+        return all(policy is None for p in self.pairings for policy in p.policies)
+
+    def played_by(self, player: Player) -> "Matchup":
+        chosen = Chain.parse(player) if isinstance(player, str) else player
+        return Matchup(tuple(pairing.played_by(chosen) for pairing in self.pairings))
+
+    def swapped(self) -> "Matchup":
+        return Matchup(tuple(pairing.swapped() for pairing in self.pairings))
+
+    def __str__(self) -> str:
+        names = ", ".join(opponent.name for opponent in self.opponents)
+        return printable(f"{self.hero.name} against {names}")
+
+
+class MatchupArguments(TypedDict, total=False):
+    """The keywords of `Matchup.of`, which every function that needs a matchup takes."""
+
+    hero: HeroLike | None
+    opponent: HeroLike | Sequence[HeroLike] | None
+    opponent_policy: PlayerPool
+    scenario: str | Matchup | None
+    heroes: Mapping[str, Hero] | None
+
+
+def names_matchup(where: MatchupArguments) -> bool:
+    return any(value is not None for name, value in where.items() if name != "heroes")
+
+
+def weighted_pool(pool: Any) -> list[tuple[Player, float]]:
+    if isinstance(pool, str) or not isinstance(pool, Sequence) or _has_weight(pool):
+        pool = [pool]
+    members = [tuple(member) if _has_weight(member) else (member, 1.0) for member in pool]
+    for _, weight in members:
+        if not 0 <= weight < math.inf:
+            raise InputError(f"a weight is a finite number of 0 or more, not {quote(weight)}")
+    return [(player, float(weight)) for player, weight in members]
+
+
+def _has_weight(member: object) -> bool:
+    return isinstance(member, tuple | list) and len(member) == 2 and isinstance(member[1], Real)

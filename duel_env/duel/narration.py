@@ -1,0 +1,202 @@
+"""A turn in words. It reads what the engine recorded, and knows no rules."""
+
+from collections import namedtuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, cast
+
+from duel_env.common.arrays import Records
+from duel_env.common.text import printable, shorten
+from duel_env.duel.engine.fighter import (
+    ATTACK,
+    CHARGE,
+    CUT_OFF,
+    DEFEND,
+    DRAW,
+    FIGHTER,
+    LOSS,
+    ONGOING,
+    TAUNTED,
+    WIN,
+    Fighter,
+)
+from duel_env.duel.hero import Hero
+from duel_env.duel.matchup import Pairing
+from duel_env.duel.moves import IDLE, MOVE_NAMES
+from duel_env.duel.powers import Power, powers_in
+
+_Snapshot = namedtuple("_Snapshot", FIGHTER.names or ())  # type: ignore[misc]
+_BAR_WIDTH = 14
+RESULT_NAMES = {ONGOING: "ongoing", WIN: "win", DRAW: "draw", LOSS: "loss", CUT_OFF: "cut off"}
+
+_POWER_LINES = {
+    Power.TAUNT: "{me} holds the blow and taunts {foe}, who must attack next turn",
+    Power.JUJITSU: "{me} dodges and strikes back",
+    Power.WING_TSUN: "{me} turns the blow back on {foe}",
+    Power.PISTOL: "{me} cuts the charge short for 1 mana",
+    Power.PESTILENCE: "the charge poisons the air, and costs {me} {state.recoil} life",
+    Power.BORN_MAGE: "{me} keeps part of the mana",
+    Power.CRITICAL_HITS: "{me} doubles the damage",
+    Power.HEALING: "{me} regains life behind the guard",
+    Power.STUNNER: "{foe} reels",
+    Power.DIE_HARD: "{me} falls, and rises with 1 life",
+    Power.EQUILIBRIUM: "{me} turns the pain into mana",
+    Power.HYPNOTIST: "{foe} forgets {forgotten}",
+    Power.STRATEGIST: "{me} recovers, and changes tactics",
+}
+
+
+@dataclass(frozen=True)
+class Side:
+    """One hero at one moment."""
+
+    hero: Hero
+    state: Fighter
+    name: str  # Printable, and unlike the other side's.
+
+    @property
+    def conditions(self) -> list[str]:
+        state = self.state
+        flags = {
+            "stunned": state.stunned,
+            f"stun {state.stun_points}/3": state.stun_points,
+            "taunted": state.taunt_role == TAUNTED,
+        }
+        return [label for label, holds in flags.items() if holds]
+
+    @property
+    def move_name(self) -> str:
+        return "pistol" if self.state.used & Power.PISTOL.bit else MOVE_NAMES[self.state.move]
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A fight after `turn` turns. `str` gives its narration and both heroes' bars."""
+
+    sides: tuple[Side, Side]
+    turn: int
+    result: int
+
+    @classmethod
+    def of(cls, pairing: Pairing, fighters: Records, turn: int, result: int) -> "Scene":
+        names = [printable(hero.name) for hero in (pairing.hero, pairing.opponent)]
+        if names[0] == names[1]:
+            names = [f"{names[0]} (1)", f"{names[1]} (2)"]
+        a, b = (cast(Fighter, _Snapshot(*record.item())) for record in fighters)
+        sides = Side(pairing.hero, a, names[0]), Side(pairing.opponent, b, names[1])
+        return cls(sides, turn, result)
+
+    @property
+    def outcome(self) -> str:
+        """For the first hero: ongoing, win, draw, loss or cut off."""
+        return RESULT_NAMES[self.result]
+
+    @property
+    def title(self) -> str:
+        a, b = self.sides
+        return f"Turn {self.turn}" if self.turn else f"{a.name} against {b.name}"
+
+    @property
+    def lines(self) -> list[str]:
+        """What happened in the turn, a sentence a line."""
+        seats = (self.sides, self.sides[::-1])
+        steps = (_move, _powers, _wounds) if self.turn else (_opening,)
+        lines = [line for step in steps for me, foe in seats for line in step(me, foe)]
+        return lines + ([self.verdict] if self.result != ONGOING else [])
+
+    @property
+    def verdict(self) -> str:
+        if self.result == CUT_OFF:
+            return f"The fight is cut off after {self.turn} turns: a draw."
+        if self.result == DRAW:
+            return "Both heroes fall: a draw."
+        winner = self.sides[self.result == LOSS]
+        if winner.state.powers & Power.FATALITY.bit:
+            finisher = printable(winner.hero.finisher) or "no mercy"
+            return f"Fatality: {winner.name} wins, with {finisher}."
+        return f"{winner.name} wins."
+
+    def to_json(self) -> dict[str, Any]:
+        sides = [
+            {
+                "life": side.state.life,
+                "mana": side.state.mana,
+                "chosen": MOVE_NAMES[side.state.choice] if self.turn else None,
+                "played": MOVE_NAMES[side.state.move] if self.turn else None,
+                "dealt": side.state.dealt,
+                "powers_used": [power.value for power in powers_in(side.state.used)],
+            }
+            for side in self.sides
+        ]
+        return {"turn": self.turn, "hero": sides[0], "opponent": sides[1], "text": self.lines}
+
+    def __str__(self) -> str:
+        names = [shorten(side.name, 24) for side in self.sides]
+        width = max(map(len, names))
+        bars = [
+            f"{name:<{width}}  life {_bar(side.state.life, side.state.hp)}"
+            f"  mana {_bar(side.state.mana, side.state.max_mana)}  {', '.join(side.conditions)}"
+            for name, side in zip(names, self.sides, strict=True)
+        ]
+        return "\n  ".join([self.title, *self.lines, *(bar.rstrip() for bar in bars)])
+
+
+def _bar(value: int, most: int) -> str:
+    filled = -(-_BAR_WIDTH * value // most)
+    return f"[{'#' * filled:.<{_BAR_WIDTH}}] {f'{value}/{most}':>5}"
+
+
+def _power_name(power: Power) -> str:
+    return power.value.replace("_", " ")
+
+
+def _power_names(bits: int) -> str:
+    return ", ".join(map(_power_name, powers_in(bits))) or "nothing"
+
+
+def _opening(me: Side, foe: Side) -> Iterator[str]:
+    swap = Power.LAW_OF_THE_WEAKEST
+    if swap in me.hero.powers and swap not in foe.hero.powers:
+        yield f"Law of the weakest: {me.name} swaps attack, damage and armour with {foe.name}."
+    if foe.state.life < foe.state.hp:
+        yield f"Justice: {foe.name} starts with {foe.state.hp - foe.state.life} life less."
+    if me.state.mana:
+        yield f"Always ready: {me.name} starts with {me.state.mana} mana."
+
+
+def _move(me: Side, foe: Side) -> Iterator[str]:
+    state = me.state
+    if state.move == IDLE:
+        yield f"{me.name} is stunned, and does nothing."
+        return
+    if state.move == ATTACK:
+        action = f"attacks ({printable(me.hero.weapon)})" if me.hero.weapon else "attacks"
+    elif state.move == DEFEND:
+        action = "defends"
+    elif state.move == CHARGE:
+        action = f"charges {state.charged} mana" if state.charged else "tries to charge"
+    else:
+        action = "shoots" if me.move_name == "pistol" else "throws a fireball"
+    chose = f"chose {MOVE_NAMES[state.choice]}, but " if state.choice != state.move else ""
+    yield f"{me.name} {chose}{action}."
+
+
+def _powers(me: Side, foe: Side) -> Iterator[str]:
+    if me.state.multiplier > 1:
+        yield f"Berserk: {me.name} fights at {me.state.multiplier} times the strength."
+    forgotten = _power_names(foe.state.forgot)
+    for power, line in _POWER_LINES.items():
+        if me.state.used & power.bit:
+            text = line.format(me=me.name, foe=foe.name, state=me.state, forgotten=forgotten)
+            yield f"{_power_name(power).capitalize()}: {text}."
+    if me.state.learned:
+        yield f"Padawan: {me.name} learns {_power_names(me.state.learned)}."
+
+
+def _wounds(me: Side, foe: Side) -> Iterator[str]:
+    if foe.state.dealt:
+        yield f"{me.name} takes {foe.state.dealt} damage."
+    if me.state.healed:
+        yield f"{me.name} regains {me.state.healed} life."
+    if me.state.stunned and me.state.life:
+        yield f"{me.name} is stunned for the next turn."

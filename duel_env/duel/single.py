@@ -1,0 +1,111 @@
+"""The Gymnasium environment of the duel."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from duel_env.base.arena import FIGHT_OVER
+from duel_env.base.single import LoneFight
+from duel_env.common.arrays import Bools, Observations
+from duel_env.duel.arena import Arena
+from duel_env.duel.catalogue import HeroLike
+from duel_env.duel.engine.fighter import CUT_OFF, DRAW, LOSS, ONGOING, WIN
+from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
+from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, PlayerPool
+
+# By result: reward, terminated, truncated.
+ENDINGS = {
+    ONGOING: (0.0, False, False),
+    WIN: (1.0, True, False),
+    DRAW: (0.0, True, False),
+    LOSS: (-1.0, True, False),
+    CUT_OFF: (0.0, False, True),
+}
+
+
+class DuelEnv(LoneFight[Arena], gymnasium.Env[Observations, np.int64 | int]):
+    """`Duel-v0`: the agent plays one hero of a duel with simultaneous moves.
+
+    ## Actions
+    `Discrete(4)`: attack, defend, charge, fireball. All are always accepted, and the rules
+    convert those that cannot be played. `action_masks()` hides them.
+
+    ## Observations
+    float32 in 0..1, named by `observation_names`. `basic` is life, mana, stun points and
+    stunned, of the hero and then the opponent. `full` adds the rest of the state and both sheets.
+
+    ## Rewards and end
+    +1 for a win, -1 for a loss, else 0. A death terminates; `max_turns` truncates. `info` has
+    the `move` and `opponent_move` really played (4 is idle), and the `opponent`'s place in the
+    pool.
+
+    ## Arguments
+    - `hero`: a roster name, a `Hero` or a mapping. Default "Squire".
+    - `opponent`: the same, or a list from which each episode draws one. Default "Apprentice".
+    - `opponent_policy`: a chain, a `Policy`, or a list of them or of `(player, weight)` pairs.
+      Default: the chain on the opponent's sheet.
+    - `scenario`: a benchmark scenario, which supplies the heroes that are not given.
+    """
+
+    metadata = {"render_modes": list(Arena.render_modes), "render_fps": 2}  # noqa: RUF012
+
+    def __init__(
+        self,
+        hero: HeroLike | None = None,
+        opponent: HeroLike | Sequence[HeroLike] | None = None,
+        opponent_policy: PlayerPool = None,
+        observation: str = "basic",
+        max_turns: int = DEFAULT_MAX_TURNS,
+        scenario: str | Matchup | None = None,
+        render_mode: str | None = None,
+    ) -> None:
+        self.matchup = Matchup.of(hero, opponent, opponent_policy, scenario)
+        self._hold(Arena(self.matchup, 1, observation, max_turns), render_mode)
+        self.observation_space = self._arena.observation_space()
+        self.action_space = self._arena.action_space()
+        self._observation = np.empty(len(self.observation_names), np.float32)
+        self._result = DRAW  # Over, until the first reset.
+        self._pairing = 0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._restart(seed)
+        self._result = ONGOING
+        self._pairing = self._arena.fights["pairing"].item()
+        self._show()
+        return self._arena.observe()[0], {"opponent": self._pairing}
+
+    def step(
+        self, action: np.int64 | int
+    ) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        arena = self._arena
+        if self._result != ONGOING:
+            raise ResetNeeded(FIGHT_OVER)
+        plain = type(action) in (int, np.int64) and 0 <= action < arena.action_count
+        choice = int(action) if plain else arena.check_action(action)
+        reply = int(arena.choices(np.array([choice]))[1, 0]) if arena.policies[1] else BY_CHAIN
+        self._result, move, opponent_move = step_first_fight(
+            arena.fighters,
+            arena.fights,
+            arena.dice,
+            arena.setups.chains,
+            arena.setups.sheets,
+            choice,
+            reply,
+            arena.max_turns,
+            self._observation,
+        )
+        self._show()
+        reward, terminated, truncated = ENDINGS[self._result]
+        info = {"move": move, "opponent_move": opponent_move, "opponent": self._pairing}
+        return self._observation.copy(), reward, terminated, truncated, info
+
+    def action_masks(self) -> Bools:
+        """False for a move that would only be converted. All true when the move is forced."""
+        self._require_start()
+        return np.asarray(self._arena.masks()[0])

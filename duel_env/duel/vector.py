@@ -1,0 +1,36 @@
+"""The native vector environment of the duel."""
+
+from collections.abc import Sequence
+
+from gymnasium.vector import AutoresetMode
+
+from duel_env.base.vector import BatchEnv
+from duel_env.duel.arena import Arena
+from duel_env.duel.catalogue import HeroLike
+from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, PlayerPool
+
+
+class DuelVectorEnv(BatchEnv):
+    """`num_envs` copies of `Duel-v0`, with its arguments. `gym.make_vec` builds this.
+
+    `autoreset_mode` is next-step or same-step. `max_episode_steps` lowers `max_turns`.
+    """
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        hero: HeroLike | None = None,
+        opponent: HeroLike | Sequence[HeroLike] | None = None,
+        opponent_policy: PlayerPool = None,
+        observation: str = "basic",
+        max_turns: int = DEFAULT_MAX_TURNS,
+        scenario: str | Matchup | None = None,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+    ) -> None:
+        self.matchup = Matchup.of(hero, opponent, opponent_policy, scenario)
+        if max_episode_steps is not None:
+            max_turns = min(max_turns, max_episode_steps)
+        arena = Arena(self.matchup, num_envs, observation, max_turns)
+        super().__init__(arena, autoreset_mode, render_mode)

@@ -1,1 +1,0 @@
-"""Reading what users save, and writing what they keep."""

@@ -1,0 +1,1 @@
+"""What both engines are built with."""

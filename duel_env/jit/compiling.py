@@ -1,0 +1,131 @@
+"""The two decorators that compile code, and a disk cache that can be trusted."""
+
+import hashlib
+import inspect
+import logging
+import pickle
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import config, serialize
+from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
+from numba.core.types import unliteral
+
+from duel_env.jit.linking import LinkOnlyCompiler
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+_njit: Any = numba.njit  # Its stubs lack the options below.
+_PACKAGE = Path(__file__).parents[1]
+# All that a kernel may compile in from outside its own folder.
+_SHARED_SOURCES = ("jit/*.py", "*/engine/*.py", "duel/moves.py", "duel/powers.py")
+_DIGEST_SIZE = hashlib.sha256().digest_size
+# Compiled code cannot allocate: it writes into its arguments. In return `_nrt=False` spares it
+# the reference counting of every array that it touches.
+_COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+HELPER_OPTIONS: Any = _COMMON | {"no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
+
+
+def inlined(function: F) -> F:
+    """Compile a helper into the kernels that call it. Python cannot call it."""
+    return cast(F, _helper(function, forceinline=True))
+
+
+def helper(function: F) -> F:
+    """Like `inlined`, for a helper that is too large to copy into each of its callers."""
+    return cast(F, _helper(function))
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    dispatcher: Any = _njit(nogil=True, **_COMMON)(function)
+    try:
+        dispatcher._cache = _EngineCache(function)
+    except (RuntimeError, OSError):  # No folder is writable: compile in every process.
+        dispatcher._cache.load_overload = lambda *_: _announce_compiling()
+    return cast(F, dispatcher)
+
+
+def _helper(function: Callable[..., Any], **options: bool) -> object:
+    dispatcher: Any = _njit(**HELPER_OPTIONS, **options)(function)
+    template = dispatcher.get_call_template
+    # Numba would compile the helper again for each constant that it is called with.
+    dispatcher.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
+    return dispatcher
+
+
+@cache
+def _announce_compiling() -> None:
+    logging.getLogger("duel_env").warning("Compiling the engine; later runs reuse the result.")
+
+
+def watched_sources(folder: Path) -> list[Path]:
+    """The files that a kernel in `folder` is compiled again for.
+
+    Numba watches only the kernel's own file, and would miss a change to a callee or a constant.
+    """
+    shared = (source for pattern in _SHARED_SOURCES for source in _PACKAGE.glob(pattern))
+    return sorted({*shared, *folder.glob("*.py")})
+
+
+@cache
+def _stamp(folder: Path) -> bytes:
+    digest = hashlib.sha256(f"{numba.__version__} {getattr(config, 'BOUNDSCHECK', 0)}".encode())
+    for source in watched_sources(folder):
+        digest.update(source.read_bytes())
+    return digest.digest()
+
+
+class _CheckedFiles:
+    """Stores each compiled signature under a checksum: damaged machine code would crash."""
+
+    def __init__(self, prefix: Path, source_folder: Path) -> None:
+        self._prefix = prefix
+        self._source_folder = source_folder
+
+    def load(self, key: object) -> object:
+        with suppress(OSError):
+            content = self._path(key).read_bytes()
+            if content[:_DIGEST_SIZE] == self._checksum(content[_DIGEST_SIZE:]):
+                return pickle.loads(content[_DIGEST_SIZE:])
+        _announce_compiling()
+        return None
+
+    def save(self, key: object, compiled: object) -> None:
+        payload = serialize.dumps(compiled)
+        draft = self._path(key).with_suffix(f".{uuid.uuid4().hex}")
+        try:
+            draft.write_bytes(self._checksum(payload) + payload)
+            draft.replace(self._path(key))
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _checksum(self, payload: bytes) -> bytes:
+        return hashlib.sha256(_stamp(self._source_folder) + payload).digest()
+
+    def _path(self, key: object) -> Path:
+        variant = f"{key} {getattr(config, 'BOUNDSCHECK', 0)}"
+        return Path(f"{self._prefix}.{hashlib.sha256(variant.encode()).hexdigest()[:16]}.nbc")
+
+
+class _EngineCache(FunctionCache):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        prefix = Path(self.cache_path) / self._impl.filename_base
+        source_folder = Path(inspect.getfile(function)).parent
+        self._cache_file = cast(Any, _CheckedFiles(prefix, source_folder))
+
+    def load_overload(self, sig: object, target_context: Any) -> object:
+        # Numba would first import its whole compiler, which doubles a short command's time.
+        rtsys.initialize(target_context)
+        return self._load_overload(sig, target_context)
+
+    def save_overload(self, sig: object, data: object) -> None:
+        with suppress(OSError):  # A full disk costs the next run some time, nothing more.
+            super().save_overload(sig, data)

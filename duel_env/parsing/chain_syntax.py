@@ -1,0 +1,107 @@
+"""The text of a chain, which both games share: `token(percent%)`, link after link."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import TypeVar
+
+import numpy as np
+
+from duel_env.common.errors import Faults, InputError
+from duel_env.common.text import quote
+from duel_env.parsing.fields import Vocabulary
+
+T = TypeVar("T")
+
+MOST_LINKS = 1_000
+LONGEST_CHAIN = 50_000
+
+_SEPARATORS = re.compile(r"""[\s,;>→⇒|/+.•*\-–—"'`«»“”]*+""")
+_LINK = re.compile(
+    r"(?P<token>[^\W\d_][\w\s-]{0,60}?)\s*+[(\[](?P<percent>[^()\[\]]{0,400}+)[)\]](?:\s*+%)?"
+)
+_BARE_LINK = re.compile(
+    r"(?P<token>[^\W\d_](?:[^\W\d]|[ -](?=[^\W\d])|(?<=_)\d){0,60}+)\s*+[:=]?\s*+"
+    r"(?P<percent>\d++(?:[.,]\d++)?+)(?:\s*+%)?"
+)
+_PERCENT = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)")
+_THOUSANDS = re.compile(r"[1-9]\d?,000")
+_ZERO_WIDTH = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"))
+
+
+def parse_links(text: object, tokens: Vocabulary[T]) -> list[tuple[T, float]]:
+    """Read a chain as typed. Raises all its faults at once."""
+    if not isinstance(text, str):
+        raise InputError(f"a chain is text such as 'att(60%) def(100%)', not {quote(text)}")
+    if len(text) > LONGEST_CHAIN:
+        raise InputError(f"the chain is longer than the limit of {LONGEST_CHAIN:,} characters")
+    faults = Faults()
+    links = []
+    written, unreadable = _split(unicodedata.normalize("NFKC", text).translate(_ZERO_WIDTH))
+    for number, match in enumerate(written, 1):
+        place = f"link {number}, {quote(match[0])}"
+        token = percent = None
+        with faults.at(place):
+            token = tokens.read(match["token"])
+        with faults.at(place):
+            percent = _read_percent(match["percent"])
+        if token is not None and percent is not None:
+            links.append((token, percent))
+    if unreadable:
+        faults.add(f"cannot read {quote(unreadable)}: a link looks like att(30%)")
+    faults.raise_any()
+    return links
+
+
+def check_percents(percents: Sequence[object]) -> list[float]:
+    """The percentages of a whole chain, if they make one."""
+    if not percents:
+        raise InputError("the chain is empty: it needs a link such as att(100%)")
+    _check_count(len(percents))
+    checked = [_check_percent(percent) for percent in percents]
+    if not any(percent / 100 for percent in checked):
+        raise InputError("every link is at 0%, so the chain never plays: raise one above 0")
+    return checked
+
+
+def format_links(links: Iterable[tuple[str, float]]) -> str:
+    return " ".join(
+        f"{token}({np.format_float_positional(percent, trim='-')}%)" for token, percent in links
+    )
+
+
+def _split(text: str) -> tuple[list[re.Match[str]], str]:
+    """The links of `text`, and what is left where they stop."""
+    matches: list[re.Match[str]] = []
+    position = 0
+    while True:
+        if separators := _SEPARATORS.match(text, position):
+            position = separators.end()
+        match = _LINK.match(text, position) or _BARE_LINK.match(text, position)
+        if match is None:
+            return matches, text[position:]
+        matches.append(match)
+        _check_count(len(matches))
+        position = match.end()
+
+
+def _check_count(links: int) -> None:
+    if links > MOST_LINKS:
+        raise InputError(f"the chain has more than the limit of {MOST_LINKS:,} links")
+
+
+def _read_percent(text: str) -> float:
+    number = text.strip().removesuffix("%").strip()
+    if not _PERCENT.fullmatch(number):
+        raise InputError(f"{quote(text)} is not a percentage")
+    if _THOUSANDS.fullmatch(number):
+        raise InputError(f"{quote(number)} is ambiguous: write {number[:-4]} if you mean that")
+    return _check_percent(float(number.replace(",", ".")))
+
+
+def _check_percent(percent: object) -> float:
+    if not isinstance(percent, Real) or not 0 <= float(percent) <= 100:
+        shown = f"{percent:g}" if isinstance(percent, float) else quote(percent)
+        raise InputError(f"a percentage goes from 0 to 100, not {shown}")
+    return abs(float(percent))

@@ -1,0 +1,136 @@
+"""JSON and YAML as nested lists, mappings and text.
+
+Every scalar stays as it was written, so that `No` and `007` are still names and `1.000` is still
+ambiguous. The fields' own readers give them types.
+"""
+
+import json
+import re
+from typing import Any
+
+import yaml
+
+from duel_env.common.errors import InputError
+from duel_env.common.text import printable, quote
+from duel_env.parsing.fields import Blank
+
+DEEPEST_NESTING = 20
+MOST_ALIASES = 10_000
+MOST_VALUES = 500_000  # With every alias expanded.
+
+_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_NULLS = {"", "~", "null", "Null", "NULL"}
+_TOO_DEEP = f"the file is nested deeper than the limit of {DEEPEST_NESTING} levels"
+# No-break spaces and tabs in the margin, or after a colon, come from pasting and typing.
+_ODD_MARGIN = re.compile(r"^[ \t\u00a0\u202f]*+(?:-[\t\u00a0\u202f])?", re.MULTILINE)
+_ODD_GAP = re.compile(r"(?<=:)[\u00a0\u202f]")
+
+
+class Sheet(dict[str, Any]):
+    """A mapping, with the line that it starts on if that is known."""
+
+    line: int | None = None
+
+
+def parse_json(text: str) -> Any:
+    try:
+        document = json.loads(
+            text, parse_int=str, parse_float=str, parse_constant=str, object_pairs_hook=_sheet
+        )
+    except json.JSONDecodeError as error:
+        try:  # YAML's flow style is JSON that forgives trailing commas and single quotes.
+            return parse_yaml(text)
+        except InputError:
+            raise InputError(f"line {error.lineno}: not valid JSON: {error.msg}") from None
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+    level = [document]
+    for _ in range(DEEPEST_NESTING + 1):
+        nested = [each for each in level if isinstance(each, list | dict)]
+        level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
+    if nested:
+        raise InputError(_TOO_DEEP)
+    return document
+
+
+def parse_yaml(text: str) -> Any:
+    """Several documents in one file make a list."""
+    text = _ODD_MARGIN.sub(
+        lambda margin: re.sub(r"[^ -]", " ", margin[0].replace("\t", "  ")), text
+    )
+    builder = _Builder()
+    try:
+        for event in yaml.parse(_ODD_GAP.sub(" ", text), Loader=_LOADER):
+            builder.take(event)
+    except yaml.MarkedYAMLError as error:
+        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
+        raise InputError(f"{line}not valid YAML: {printable(str(error.problem))}") from None
+    except InputError:
+        raise
+    except (yaml.YAMLError, ValueError, OverflowError) as error:
+        raise InputError(f"not valid YAML: {printable(str(error).splitlines()[0])}") from None
+    documents = [each for each in builder.documents if not isinstance(each, Blank)]
+    return documents[0] if len(documents) == 1 else documents
+
+
+def _sheet(pairs: list[tuple[Any, Any]], line: int | None = None) -> Sheet:
+    sheet, where = Sheet(), f"line {line}: " if line else ""
+    sheet.line = line
+    for key, value in pairs:
+        if not isinstance(key, str):
+            raise InputError(f"{where}{quote(key)} cannot be a key")
+        if key in sheet:
+            raise InputError(f"{where}{quote(key)} is given twice")
+        sheet[key] = value
+    merged = sheet.pop("<<", [])
+    for source in merged if isinstance(merged, list) else [merged]:
+        if not isinstance(source, dict):
+            raise InputError(f"{where}'<<' merges mappings, not {quote(source)}")
+        sheet.update({key: value for key, value in source.items() if key not in sheet})
+    return sheet
+
+
+class _Builder:
+    """Builds from YAML's events, so that each limit stops the reading as soon as it is passed."""
+
+    def __init__(self) -> None:
+        self.documents: list[Any] = []
+        self._open: list[tuple[Any, list[Any], int]] = []  # Start event, items, values before.
+        self._anchors: dict[str, tuple[Any, int]] = {}  # Value and size.
+        self._values = self._aliases = 0
+
+    def take(self, event: Any) -> None:
+        if isinstance(event, yaml.CollectionStartEvent):
+            self._open.append((event, [], self._values))
+            if len(self._open) > DEEPEST_NESTING:
+                raise InputError(_TOO_DEEP)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            start, items, before = self._open.pop()
+            value: Any = items
+            if isinstance(event, yaml.MappingEndEvent):
+                value = _sheet(
+                    list(zip(items[::2], items[1::2], strict=True)), start.start_mark.line + 1
+                )
+            self._add(value, start.anchor, 1, self._values - before + 1)
+        elif isinstance(event, yaml.ScalarEvent):
+            blank = not event.style and event.value in _NULLS
+            size = 1 + len(event.value) // 100
+            self._add(Blank(event.value) if blank else event.value, event.anchor, size, size)
+        elif isinstance(event, yaml.AliasEvent):
+            self._aliases += 1
+            if self._aliases > MOST_ALIASES:
+                raise InputError(f"the file has more than the limit of {MOST_ALIASES:,} aliases")
+            if event.anchor not in self._anchors:
+                raise InputError(f"the alias {quote(event.anchor)} has no anchor before it")
+            value, size = self._anchors[event.anchor]
+            self._add(value, None, size, size)
+
+    def _add(self, value: Any, anchor: str | None, new_values: int, size: int) -> None:
+        self._values += new_values
+        if self._values > MOST_VALUES:
+            raise InputError(
+                f"the file has more than the limit of {MOST_VALUES:,} values, aliases expanded"
+            )
+        if anchor is not None:
+            self._anchors[anchor] = value, size
+        (self._open[-1][1] if self._open else self.documents).append(value)

@@ -1,0 +1,189 @@
+"""Reading the fields of a sheet, as people write them."""
+
+import math
+import re
+import unicodedata
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any, Generic, TypeVar
+
+from duel_env.common.errors import Faults, InputError, InputWarning, unknown
+from duel_env.common.text import fold, nearest, quote
+
+T = TypeVar("T")
+
+LONGEST_TEXT = 1_000
+_NOTHING = {"", "none", "null", "na", "aucun", "aucune", "neant"}
+_AMBIGUOUS_NUMBER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_GROUPED_NUMBER = re.compile(r"([1-9]\d{0,2}([ ,.'’_])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,]0*)?")
+_PLAIN_NUMBER = re.compile(r"(\d+)(?:[.,]0*)?")
+_SCIENTIFIC_NUMBER = re.compile(r"\d+(?:[.,]\d+)?[eE]\+?\d{1,2}")
+
+
+class Blank(str):
+    """YAML's bare `null`: an empty field, unless it is someone's name."""
+
+
+class Vocabulary(Generic[T]):
+    """Keywords in which case, accents, spaces and hyphens don't matter."""
+
+    def __init__(self, kind: str, spellings: Mapping[str, T]) -> None:
+        self.kind = kind
+        self.spellings = spellings
+        self._folded = {fold(spelling): meaning for spelling, meaning in spellings.items()}
+
+    def get(self, word: object) -> T | None:
+        return self._folded.get(fold(word[:LONGEST_TEXT])) if isinstance(word, str) else None
+
+    def read(self, word: object) -> T:
+        meaning = self.get(word)
+        if meaning is None:
+            raise unknown(self.kind, word, self.spellings)
+        return meaning
+
+
+_FLAGS = Vocabulary(
+    "yes or no",
+    dict.fromkeys(("true", "yes", "oui", "vrai", "1"), True)
+    | dict.fromkeys(("false", "no", "non", "faux", "0"), False),
+)
+
+
+@dataclass(frozen=True)
+class Field:
+    """One field of a sheet: how to read it, and what else it may be called."""
+
+    read: Callable[[Any], Any]
+    spellings: tuple[str, ...] = ()
+    required: bool = False
+
+
+class Form:
+    """The fields of one kind of sheet."""
+
+    def __init__(self, **fields: Field) -> None:
+        self.fields = fields
+        self.names = Vocabulary(
+            "field",
+            {word: name for name, field in fields.items() for word in (name, *field.spellings)},
+        )
+
+    def read(self, sheet: Mapping[Any, Any], ignored: set[str] | None = None) -> dict[str, Any]:
+        """The values that `sheet` gives, by field name. Raises all its faults at once.
+
+        Unknown fields are added to `ignored`, or warned about if there is none.
+        """
+        faults = Faults()
+        values: dict[str, Any] = {}
+        # YAML's `null` is an empty field anywhere but in a name.
+        filled = {
+            key: value
+            for key, value in sheet.items()
+            if not is_blank(
+                str(value) if isinstance(value, Blank) and self.names.get(key) == "name" else value
+            )
+        }
+        with faults.at():
+            self.check_names(list(filled))
+        for key, value in filled.items():
+            if (name := self.names.get(key)) is not None:
+                with faults.at(f"field {quote(key)}"):
+                    values[name] = self.fields[name].read(value)
+        strangers = [str(key) for key in filled if self.names.get(key) is None]
+        if ignored is not None:
+            ignored.update(strangers)
+        faults.raise_any()
+        if ignored is None:
+            self.warn_ignored(strangers)
+        return values
+
+    def check_names(self, keys: Sequence[Any]) -> None:
+        """Refuse a field that is given twice, and a required one that is not given."""
+        faults = Faults()
+        written: dict[str, object] = {}
+        for key in keys:
+            if (name := self.names.get(key)) is not None:
+                if name in written:
+                    faults.add(f"{quote(written[name])} and {quote(key)} are the same field")
+                written[name] = key
+        strangers = [str(key) for key in keys if self.names.get(key) is None]
+        for name, field in self.fields.items():
+            if field.required and name not in written:
+                faults.add(self._missing(name, strangers))
+        faults.raise_any()
+
+    def warn_ignored(self, strangers: Iterable[str], place: str = "") -> None:
+        for key in sorted(strangers)[:20]:
+            match = nearest(key, self.names.spellings)
+            hint = f"; did you mean {quote(match)}?" if match else ""
+            warnings.warn(f"{place}ignored the field {quote(key)}{hint}", InputWarning, 3)
+
+    def _missing(self, name: str, strangers: list[str]) -> str:
+        for key in strangers[:20]:
+            match = nearest(key, self.names.spellings)
+            if match and self.names.get(match) == name:
+                return f"unknown field {quote(key)}; did you mean {quote(match)}?"
+        return f"field {quote(name.removesuffix('_name'))} is missing or empty"
+
+
+def is_blank(value: object) -> bool:
+    return (
+        value is None or isinstance(value, Blank) or (isinstance(value, str) and not value.strip())
+    )
+
+
+def means_nothing(word: object) -> bool:
+    """Whether a cell says "none" in so many words, or with a dash."""
+    return isinstance(word, str) and fold(word) in _NOTHING
+
+
+def read_text(value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"{quote(value)} is not text")
+    if len(value) > LONGEST_TEXT:
+        raise InputError(f"{quote(value)} is longer than the limit of {LONGEST_TEXT:,} characters")
+    if any(unicodedata.category(c) == "Cs" for c in value):
+        raise InputError(f"{quote(value)} is not valid Unicode")
+    return str(value)
+
+
+def read_flag(value: object) -> bool:
+    return value if isinstance(value, bool) else _FLAGS.read(str(value))
+
+
+def whole_number(low: int, high: int) -> Callable[[object], int]:
+    """A reader of whole numbers from `low` to `high`."""
+
+    def read(value: object) -> int:
+        number = _as_whole_number(value)
+        if number is None or not low <= number <= high:
+            raise InputError(f"{quote(value)} is not a whole number from {low:,} to {high:,}")
+        return number
+
+    return read
+
+
+def _as_whole_number(value: object) -> int | None:
+    if isinstance(value, bool):
+        return None
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real):
+        number = float(value)
+        return int(number) if math.isfinite(number) and number.is_integer() else None
+    if not isinstance(value, str) or len(value) > 100:
+        return None
+    text = unicodedata.normalize("NFKC", value).strip().removeprefix("'").replace("−", "-")
+    sign, text = (-1, text[1:]) if text.startswith("-") else (1, text.removeprefix("+"))
+    if _AMBIGUOUS_NUMBER.fullmatch(text):
+        raise InputError(
+            f"{quote(value)} is ambiguous: {text[-4]!r} may mark thousands or decimals;"
+            f" write {text[:-4]}{text[-3:]} or {text[:-4]}"
+        )
+    if match := _PLAIN_NUMBER.fullmatch(text) or _GROUPED_NUMBER.fullmatch(text):
+        return sign * int(re.sub(r"\D", "", match[1]))
+    if _SCIENTIFIC_NUMBER.fullmatch(text):
+        return _as_whole_number(sign * float(text.replace(",", ".")))
+    return None

@@ -1,0 +1,92 @@
+"""What hero files and team files share: telling the format, and reading sheets."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from duel_env.common.errors import MOST_FAULTS, Faults, InputError, InputWarning, located
+from duel_env.common.text import fold, printable, quote
+from duel_env.common.writing import PathLike, check_format
+from duel_env.parsing.decoding import read_text_file
+from duel_env.parsing.documents import parse_json, parse_yaml
+from duel_env.parsing.fields import Form, is_blank, whole_number
+from duel_env.parsing.spreadsheets import find_header, read_table
+
+T = TypeVar("T")
+
+_TABLE_ENDINGS = (".csv", ".tsv", ".tab")
+_YAML_ENDINGS = (".yaml", ".yml")
+
+
+class Table(list[tuple[str, Any]]):
+    """The rows of a CSV file, each with its place."""
+
+
+@contextmanager
+def reading(path: PathLike) -> Iterator[Faults]:
+    """Gather a file's faults and warnings, and give each the file's name."""
+    name, faults = printable(str(path)), Faults()
+    with _warnings_at(name), located(name):
+        with faults.at():
+            yield faults
+        faults.raise_any()
+
+
+def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
+    """A Table, or what a JSON or YAML file holds. Without a known ending, the text decides."""
+    text, ending = read_text_file(path), Path(path).suffix.lower()
+    if not text.strip():
+        raise InputError("the file is empty")
+    if ending == ".json" or (
+        ending not in _YAML_ENDINGS and text.lstrip().startswith(("[{", "{", "[\n"))
+    ):
+        return parse_json(text)
+    if ending in _TABLE_ENDINGS or (ending not in _YAML_ENDINGS and find_header(text, form)):
+        return Table((f"row {number}", row) for number, row in read_table(text, form, faults))
+    return parse_yaml(text)
+
+
+def without_format(sheet: Mapping[str, Any]) -> dict[str, Any]:
+    """Check and drop the format version, which only our own files need to have."""
+    for key, value in sheet.items():
+        if fold(key) == "format" and not is_blank(value):
+            with located("field 'format'"):
+                check_format(whole_number(1, 10**9)(value))
+    return {key: value for key, value in sheet.items() if fold(key) != "format"}
+
+
+def place_of(sheet: object, label: str) -> str:
+    line = getattr(sheet, "line", None)
+    return label if line is None else f"line {line}"
+
+
+def read_sheets(
+    placed: Iterable[tuple[str, Any]], form: Form, build: Callable[..., T], faults: Faults
+) -> list[tuple[str, T]]:
+    """Build each sheet that has no fault. Faults and warnings say where, and whose."""
+    built, ignored = [], set[str]()
+    for place, sheet in placed:
+        if len(faults.messages) > MOST_FAULTS:
+            break
+        if not isinstance(sheet, Mapping):
+            faults.add(f"{place}: expected fields and their values, not {quote(sheet)}")
+            continue
+        names = [value for key, value in sheet.items() if form.names.get(key) == "name" and value]
+        where = f"{place} ({quote(names[0])})" if names else place
+        with _warnings_at(where), faults.at(where):
+            fields = {
+                k: v.strip() if type(v) is str else v for k, v in without_format(sheet).items()
+            }
+            built.append((place, build(**form.read(fields, ignored))))
+    form.warn_ignored(ignored)
+    return built
+
+
+@contextmanager
+def _warnings_at(place: str) -> Iterator[None]:
+    with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
+        yield
+    for warning in caught or ():
+        warnings.warn(f"{place}: {warning.message}", warning.category, 3)
