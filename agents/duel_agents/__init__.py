@@ -9,35 +9,35 @@ from typing import TYPE_CHECKING
 from duel_env.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from duel_agents.best_chains import CounterChain, FoundChain, best_chain, counter_chains
-    from duel_agents.equilibrium import Nash, exploitability, nash
     from duel_agents.evaluation import evaluate
+    from duel_agents.optimal.best_response import BestResponse, best_response
+    from duel_agents.optimal.mdp import Tabulation, tabulate
+    from duel_agents.optimal.nash import Nash, exploitability, nash
+    from duel_agents.optimal.table_agent import TableAgent
     from duel_agents.players import FunctionAgent, ModelAgent
     from duel_agents.replays import Replay, fight
-    from duel_agents.responses import BestResponse, best_response
-    from duel_agents.robustness import robust_chain
-    from duel_agents.round_robin import Tournament, tournament
     from duel_agents.scores import Score
+    from duel_agents.search.best_chain import CounterChain, FoundChain, best_chain, counter_chains
+    from duel_agents.search.robust_chain import robust_chain
     from duel_agents.solver.size import TooLargeError
-    from duel_agents.tables import TableAgent
-    from duel_agents.tabulation import Tabulation, tabulate
+    from duel_agents.tournaments import Tournament, tournament
 else:
     __getattr__ = lazy_names(
         __name__,
         {
-            "best_chains": ("CounterChain", "FoundChain", "best_chain", "counter_chains"),
-            "equilibrium": ("Nash", "exploitability", "nash"),
+            "search.best_chain": ("CounterChain", "FoundChain", "best_chain", "counter_chains"),
+            "optimal.nash": ("Nash", "exploitability", "nash"),
             "evaluation": ("evaluate",),
             "players": ("FunctionAgent", "ModelAgent"),
             "replays": ("Replay", "fight"),
-            "responses": ("BestResponse", "best_response"),
-            "robustness": ("robust_chain",),
-            "round_robin": ("Tournament", "tournament"),
+            "optimal.best_response": ("BestResponse", "best_response"),
+            "search.robust_chain": ("robust_chain",),
+            "tournaments": ("Tournament", "tournament"),
             "scores": ("Score",),
             "skirmish": (),
             "solver.size": ("TooLargeError",),
-            "tables": ("TableAgent",),
-            "tabulation": ("Tabulation", "tabulate"),
+            "optimal.table_agent": ("TableAgent",),
+            "optimal.mdp": ("Tabulation", "tabulate"),
         },
     )
 

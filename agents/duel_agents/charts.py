@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from duel_env.common.text import shorten
 
 if TYPE_CHECKING:
-    from duel_agents.round_robin import Tournament
+    from duel_agents.tournaments import Tournament
 
 _MOST_ANNOTATED = 20
 _MOST_LABELLED = 120

@@ -20,11 +20,11 @@ SCENARIOS = {"=small": Matchup.of(**SMALL)}
 # These also shorten their worker's searches, as the `short_searches` fixture does.
 PLUG_INS = """
 import os, pathlib, time
-import duel_agents.best_chains, duel_training.exporting, duel_training.suite.cells
+import duel_agents.search.best_chain, duel_training.exporting, duel_training.suite.cells
 
 def shorten():
-    duel_agents.best_chains.SEARCH_TURNS = duel_training.exporting.SEARCH_TURNS = 3e6
-    duel_agents.best_chains.DEFAULT_FIGHTS = 10_000
+    duel_agents.search.best_chain.SEARCH_TURNS = duel_training.exporting.SEARCH_TURNS = 3e6
+    duel_agents.search.best_chain.DEFAULT_FIGHTS = 10_000
     duel_training.suite.cells.chain_policy_steps = lambda steps: 64
 
 def perfect(task):

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from duel_agents.best_chains import Judge
+from duel_agents.optimal.best_response import best_response
 from duel_agents.players import ModelAgent
-from duel_agents.refinement import EVALUATIONS
-from duel_agents.responses import best_response
+from duel_agents.search.best_chain import Judge
+from duel_agents.search.refinement import EVALUATIONS
 from duel_agents.solver.size import is_quick
 from duel_env.common.errors import InputError
 from duel_env.common.progress import progress

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias, Unpack
 
-from duel_agents.best_chains import Judge
 from duel_agents.players import find_matchup
 from duel_agents.replays import MOST_TURNS_KEPT, fight
+from duel_agents.search.best_chain import Judge
 from duel_env.common.errors import Faults
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote

@@ -6,11 +6,11 @@ from typing import Unpack
 
 import numpy as np
 
-from duel_agents.best_chains import SEARCH_TURNS, Judge
 from duel_agents.players import AgentLike, as_player, find_matchup
-from duel_agents.refinement import EVALUATIONS
 from duel_agents.scores import Score
-from duel_agents.search import Objective
+from duel_agents.search.best_chain import SEARCH_TURNS, Judge
+from duel_agents.search.hill_climbing import Objective
+from duel_agents.search.refinement import EVALUATIONS
 from duel_env.common.arrays import Floats
 from duel_env.common.errors import InputError
 from duel_env.common.progress import progress

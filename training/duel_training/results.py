@@ -5,8 +5,8 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
-from duel_agents.best_chains import CounterChain
 from duel_agents.scores import Score
+from duel_agents.search.best_chain import CounterChain
 from duel_training.descriptions import StoredChain
 
 RowKind: TypeAlias = Literal["baseline", "learned", "solved"]

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from duel_agents.best_chains import one_on_one
-from duel_agents.equilibrium import nash_score, worst_case
+from duel_agents.optimal.best_response import best_response
+from duel_agents.optimal.nash import nash_score, worst_case
 from duel_agents.players import ModelAgent
-from duel_agents.responses import best_response
+from duel_agents.search.best_chain import one_on_one
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, is_quick
 from duel_env.base.vector import BatchEnv
 from duel_env.common.arrays import Floats, Observations

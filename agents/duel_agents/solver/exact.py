@@ -3,10 +3,10 @@
 import numpy as np
 
 from duel_agents.scores import Score
-from duel_agents.solver.settling import settle
+from duel_agents.solver.policy_evaluation import settle
 from duel_agents.solver.size import require_room
-from duel_agents.solver.slabs import NET, WINS, Expander, Slab
 from duel_agents.solver.space import state_space
+from duel_agents.solver.transitions import NET, WINS, Expander, Slab
 from duel_env.duel.matchup import Matchup
 
 

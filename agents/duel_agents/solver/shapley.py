@@ -8,8 +8,8 @@ import time
 import numpy as np
 
 from duel_agents.solver.matrix_games import Game, new_game, solve_game
-from duel_agents.solver.slabs import NET, Expander, Rows, Slab, is_played, value_ahead
 from duel_agents.solver.space import StateSpace
+from duel_agents.solver.transitions import NET, Expander, Rows, Slab, is_played, value_ahead
 from duel_env.common.arrays import Floats, Ints
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.compiling import inlined, kernel

@@ -15,7 +15,7 @@ from duel_agents.solver.indexing import (
     describe_start,
     observe_slots,
 )
-from duel_agents.solver.reach import reachable_states
+from duel_agents.solver.reachability import reachable_states
 from duel_agents.solver.size import (
     SLAB_SLOTS,
     STATUS_POWERS,

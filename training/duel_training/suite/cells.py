@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from duel_agents.best_chains import Judge
 from duel_agents.evaluation import evaluate
+from duel_agents.optimal.best_response import best_response
 from duel_agents.players import as_player
-from duel_agents.responses import best_response
+from duel_agents.search.best_chain import Judge
 from duel_env.common.seeds import derive_seed
 from duel_env.common.threads import limited_threads
 from duel_env.duel.chain import Chain

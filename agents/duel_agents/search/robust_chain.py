@@ -3,10 +3,10 @@
 from dataclasses import replace
 from typing import Unpack
 
-from duel_agents.best_chains import COUNTER_TURNS, CounterChain, FoundChain, Judge, one_on_one
 from duel_agents.players import find_matchup
-from duel_agents.refinement import EVALUATIONS, refine
-from duel_agents.search import Objective
+from duel_agents.search.best_chain import COUNTER_TURNS, CounterChain, FoundChain, Judge, one_on_one
+from duel_agents.search.hill_climbing import Objective
+from duel_agents.search.refinement import EVALUATIONS, refine
 from duel_agents.simulation import simulate
 from duel_agents.solver.size import DEFAULT_MEMORY_MB
 from duel_env.common.progress import progress

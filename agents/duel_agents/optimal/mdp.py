@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from duel_agents.players import find_matchup
-from duel_agents.solver.deciding import best_moves
 from duel_agents.solver.indexing import read_states
+from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, estimate_size, require_room
-from duel_agents.solver.slabs import NET, WINS, Expander, row_of_each_move
 from duel_agents.solver.space import StateSpace
+from duel_agents.solver.transitions import NET, WINS, Expander, row_of_each_move
 from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.common.errors import InputError, require_choice
 from duel_env.duel.engine.fighter import FIGHTER

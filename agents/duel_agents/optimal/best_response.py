@@ -6,12 +6,12 @@ from typing import Unpack
 import numpy as np
 
 from duel_agents.evaluation import evaluate
+from duel_agents.optimal.table_agent import Table, TableAgent
 from duel_agents.players import AgentLike, find_matchup
-from duel_agents.solver.deciding import best_moves
+from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
-from duel_agents.solver.slabs import NET, Expander, row_of_each_move
 from duel_agents.solver.space import StateSpace, state_space
-from duel_agents.tables import Table, TableAgent
+from duel_agents.solver.transitions import NET, Expander, row_of_each_move
 from duel_env.common.arrays import Floats, Observations
 from duel_env.common.errors import InputError
 from duel_env.duel.initial_state import Setups

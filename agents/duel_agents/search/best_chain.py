@@ -6,9 +6,9 @@ from typing import Any, Unpack
 
 from duel_agents.evaluation import goes_exact
 from duel_agents.players import find_matchup
-from duel_agents.refinement import EVALUATIONS, refine
 from duel_agents.scores import Score
-from duel_agents.search import ChainSearch, Objective
+from duel_agents.search.hill_climbing import ChainSearch, Objective
+from duel_agents.search.refinement import EVALUATIONS, refine
 from duel_agents.simulation import DEFAULT_FIGHTS, simulate
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
 from duel_env.common.seeds import derive_seed

@@ -8,7 +8,7 @@ import itertools
 
 import numpy as np
 
-from duel_agents.solver.slabs import NET, Rows, Slab
+from duel_agents.solver.transitions import NET, Rows, Slab
 from duel_env.common.arrays import Floats, Ints
 from duel_env.jit.compiling import kernel
 

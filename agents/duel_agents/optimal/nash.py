@@ -7,13 +7,13 @@ from typing import Unpack
 
 import numpy as np
 
+from duel_agents.optimal.best_response import best_response
+from duel_agents.optimal.table_agent import Table, TableAgent
 from duel_agents.players import AgentLike, as_player, find_matchup
-from duel_agents.responses import best_response
 from duel_agents.solver.shapley import discounted_strategies
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
-from duel_agents.solver.slabs import NET
 from duel_agents.solver.space import state_space
-from duel_agents.tables import Table, TableAgent
+from duel_agents.solver.transitions import NET
 from duel_env.common.arrays import Bools, Floats
 from duel_env.common.errors import InputError
 from duel_env.common.progress import progress

@@ -7,9 +7,9 @@ draw is never missed, and no cycle of equally valued moves is ever closed.
 
 import numpy as np
 
-from duel_agents.solver.settling import TOLERANCE, settle
-from duel_agents.solver.slabs import NET, Expander, Rows, Slab, is_played, value_ahead
+from duel_agents.solver.policy_evaluation import TOLERANCE, settle
 from duel_agents.solver.space import StateSpace
+from duel_agents.solver.transitions import NET, Expander, Rows, Slab, is_played, value_ahead
 from duel_env.common.arrays import Floats, Ints
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.compiling import inlined, kernel

@@ -1,0 +1,1 @@
+"""Perfect play in the duel, as agents and as arrays."""

@@ -1,0 +1,1 @@
+"""Searching for the duel's best chains."""
