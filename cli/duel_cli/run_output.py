@@ -8,7 +8,7 @@ from duel_cli.commands import warn
 from duel_cli.output import SCORE_HEADER, print_counters, print_json, print_table, say, score_cells
 
 if TYPE_CHECKING:
-    from duel_training.results import DuelResults, Results, SkirmishResults
+    from duel_training.runs.results import DuelResults, Results, SkirmishResults
 
 
 def print_duel_run(results: "DuelResults", as_json: bool) -> None:

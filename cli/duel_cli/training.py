@@ -83,7 +83,7 @@ def export(
 ) -> None:
     """Turn a trained agent into a chain, and update its run's results."""
     import duel_training
-    from duel_training.run_folder import RunFolder
+    from duel_training.runs.folder import RunFolder
 
     compared, sheets = (
         options.read_chains(compare, chains),

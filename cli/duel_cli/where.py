@@ -95,7 +95,7 @@ def load_player(path: str, greedy: bool | None = None) -> Any:
         from duel_agents import TableAgent
 
         return TableAgent.load(path)
-    from duel_training.run_folder import RunFolder
+    from duel_training.runs.folder import RunFolder
 
     RunFolder.open(path)  # A wrong path is refused before torch takes seconds to load.
     from duel_training import load_agent

@@ -37,7 +37,7 @@ def parse(command, words):
 @pytest.fixture
 def short_training(monkeypatch, short_searches):
     learn = PPO.learn
-    for module in ("duel_training.duel_runs", "duel_training.skirmish.runs"):
+    for module in ("duel_training.duel.pipeline", "duel_training.skirmish.pipeline"):
         monkeypatch.setattr(f"{module}.default_steps", lambda *_: 1_000)
     monkeypatch.setattr(PPO, "learn", lambda self, n, *a, **k: learn(self, min(n, 2_048), *a, **k))
 

@@ -9,7 +9,7 @@ from duel_env import InputError
 from duel_env.skirmish import Teams, load_teams
 from duel_env.skirmish.engine.actions import TOKENS
 from duel_training import load_agent, load_results, make_sb3_env, skirmish
-from duel_training.skirmish.literal import chain_from_choices
+from duel_training.skirmish.export import chain_from_choices
 from support import FIXTURES
 
 # The lone ally outclasses the enemy, but its sheet runs away.

@@ -20,10 +20,10 @@ SCENARIOS = {"=small": Matchup.of(**SMALL)}
 # These also shorten their worker's searches, as the `short_searches` fixture does.
 PLUG_INS = """
 import os, pathlib, time
-import duel_agents.search.best_chain, duel_training.exporting, duel_training.suite.cells
+import duel_agents.search.best_chain, duel_training.duel.export, duel_training.suite.cells
 
 def shorten():
-    duel_agents.search.best_chain.SEARCH_TURNS = duel_training.exporting.SEARCH_TURNS = 3e6
+    duel_agents.search.best_chain.SEARCH_TURNS = duel_training.duel.export.SEARCH_TURNS = 3e6
     duel_agents.search.best_chain.DEFAULT_FIGHTS = 10_000
     duel_training.suite.cells.chain_policy_steps = lambda steps: 64
 

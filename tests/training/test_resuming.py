@@ -9,9 +9,10 @@ import pytest
 import torch
 
 from duel_env import InputError, InputWarning
-from duel_training import checkpoints, load_agent, skirmish, train
-from duel_training.learning import logged_rows
-from duel_training.run_folder import RunFolder
+from duel_training import load_agent, skirmish, train
+from duel_training.learning.learner import logged_rows
+from duel_training.runs import checkpoints
+from duel_training.runs.folder import RunFolder
 from support import DUEL, SMALL, snapshot
 
 pytestmark = pytest.mark.usefixtures("short_searches")

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from duel_env.lazy import lazy_names
 
 if TYPE_CHECKING:
-    from duel_training.concluding import export_run
-    from duel_training.duel_runs import train
-    from duel_training.exporting import Export, export_chain
-    from duel_training.loading import TrainedAgent, load_agent
+    from duel_training.duel.export import Export, export_chain
+    from duel_training.duel.finish import export_run
+    from duel_training.duel.loading import TrainedAgent, load_agent
+    from duel_training.duel.pipeline import train
     from duel_training.networks import ChainPolicy
     from duel_training.reports.run_report import load_results, report
-    from duel_training.results import DuelResults
+    from duel_training.runs.results import DuelResults
     from duel_training.suite.summary import Benchmark
     from duel_training.suite.sweep import benchmark
     from duel_training.suite.tasks import Task
@@ -24,13 +24,13 @@ else:
     __getattr__ = lazy_names(
         __name__,
         {
-            "concluding": ("export_run",),
-            "duel_runs": ("train",),
-            "exporting": ("Export", "export_chain"),
-            "loading": ("TrainedAgent", "load_agent"),
+            "duel.finish": ("export_run",),
+            "duel.pipeline": ("train",),
+            "duel.export": ("Export", "export_chain"),
+            "duel.loading": ("TrainedAgent", "load_agent"),
             "networks": ("ChainPolicy",),
             "reports.run_report": ("load_results", "report"),
-            "results": ("DuelResults",),
+            "runs.results": ("DuelResults",),
             "skirmish": (),
             "suite.summary": ("Benchmark",),
             "suite.sweep": ("benchmark",),

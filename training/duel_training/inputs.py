@@ -9,7 +9,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
 from duel_env.base.arena import Batch
-from duel_training.descriptions import Input
+from duel_training.runs.description import Input
 
 _SURVEY_STEPS = 150
 _GAUGES = ("life", "mana", "opponent_life", "opponent_mana")

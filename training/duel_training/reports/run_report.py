@@ -8,9 +8,9 @@ from duel_env.common.text import printable
 from duel_env.common.writing import PathLike, write_file
 from duel_training.reports.pages import render
 from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart
-from duel_training.results import DuelResults, Results, SkirmishResults
-from duel_training.run_folder import RunFolder
-from duel_training.storage import read_model, write_model
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.results import DuelResults, Results, SkirmishResults
+from duel_training.runs.storage import read_model, write_model
 
 
 def load_results(run: PathLike) -> DuelResults | SkirmishResults:

@@ -15,10 +15,10 @@ from duel_env.common.seeds import derive_seed
 from duel_env.common.threads import limited_threads
 from duel_env.duel.chain import Chain
 from duel_env.duel.matchup import Matchup
-from duel_training.descriptions import StoredHero
-from duel_training.exporting import chain_policy_steps, export_chain
-from duel_training.isolation import isolated, seed_globals
-from duel_training.recipes import DUEL_ALGORITHMS
+from duel_training.duel.export import chain_policy_steps, export_chain
+from duel_training.learning.global_state import isolated, seed_globals
+from duel_training.learning.recipes import DUEL_ALGORITHMS
+from duel_training.runs.description import StoredHero
 from duel_training.suite.tasks import Stopwatch, Task, find_plug_in, run_built_in
 
 # Cells seed the global generators and read the process's clock, so a process runs one at a time.

@@ -15,13 +15,19 @@ from duel_env.common.threads import thread_count
 from duel_env.common.writing import PathLike, write_csv, write_file
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.policy import OBSERVATION_KINDS
-from duel_training.descriptions import package_versions
-from duel_training.learning import MOST_STEPS
-from duel_training.recipes import DUEL_ALGORITHMS, choose_settings, default_steps
-from duel_training.reports.benchmark_report import benchmark_page
-from duel_training.storage import is_vacant, only_writer, read_model, remove_drafts, write_model
+from duel_training.learning.learner import MOST_STEPS
+from duel_training.learning.recipes import DUEL_ALGORITHMS, choose_settings, default_steps
+from duel_training.runs.description import package_versions
+from duel_training.runs.storage import (
+    is_vacant,
+    only_writer,
+    read_model,
+    remove_drafts,
+    write_model,
+)
 from duel_training.suite.cells import Cell, Failure, Job, Outcome, Reference, run_job
 from duel_training.suite.executors import LocalProcesses, dask_executor
+from duel_training.suite.report import benchmark_page
 from duel_training.suite.summary import Benchmark, CellResult, FailedCell, aggregate
 from duel_training.suite.tasks import plug_in_digest, plug_in_file
 

@@ -17,10 +17,10 @@ from duel_agents.players import AgentLike, ModelAgent
 from duel_env.common.errors import InputError
 from duel_env.common.text import printable, quote
 from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup
-from duel_training.courses import scored_agent
-from duel_training.descriptions import DuelPlan, describe_opponents
-from duel_training.duel_runs import course_of, describe_duel
-from duel_training.learning import Learner
+from duel_training.duel.curriculum import scored_agent
+from duel_training.duel.pipeline import course_of, describe_duel
+from duel_training.learning.learner import Learner
+from duel_training.runs.description import DuelPlan, describe_opponents
 from duel_training.vec_env import make_sb3_env
 
 TARGET_REGRET = 0.05

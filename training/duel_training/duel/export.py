@@ -20,12 +20,12 @@ from duel_env.duel.chain import Chain
 from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
 from duel_env.duel.moves import IDLE
 from duel_env.duel.policy import Policy
-from duel_training.courses import DuelCourse
-from duel_training.descriptions import DuelPlan, describe_opponents
-from duel_training.isolation import isolated
-from duel_training.learning import Learner, describe_run
-from duel_training.loading import load_agent
-from duel_training.results import Stage
+from duel_training.duel.curriculum import DuelCourse
+from duel_training.duel.loading import load_agent
+from duel_training.learning.global_state import isolated
+from duel_training.learning.learner import Learner, describe_run
+from duel_training.runs.description import DuelPlan, describe_opponents
+from duel_training.runs.results import Stage
 
 CHAIN_POLICY_STEPS = 600_000
 

@@ -17,15 +17,15 @@ from duel_env.duel.matchup import (
     names_matchup,
 )
 from duel_env.duel.policy import OBSERVATION_KINDS
-from duel_training.concluding import Chains, conclude, label_chains
-from duel_training.courses import DuelCourse
-from duel_training.descriptions import DuelPlan, RunDescription, describe_opponents
-from duel_training.learning import Course, Learner, describe_run
-from duel_training.recipes import DUEL_ALGORITHMS, SELF_PLAY, default_steps
-from duel_training.results import DuelResults
-from duel_training.run_folder import RunFolder
-from duel_training.running import carry_out
-from duel_training.self_play import SelfPlayCourse
+from duel_training.duel.curriculum import DuelCourse
+from duel_training.duel.finish import Chains, conclude, label_chains
+from duel_training.duel.self_play import SelfPlayCourse
+from duel_training.learning.learner import Course, Learner, describe_run
+from duel_training.learning.recipes import DUEL_ALGORITHMS, SELF_PLAY, default_steps
+from duel_training.learning.resuming import carry_out
+from duel_training.runs.description import DuelPlan, RunDescription, describe_opponents
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.results import DuelResults
 
 
 def train(

@@ -14,9 +14,9 @@ from duel_env.duel.chain import Chain, Link
 from duel_env.duel.matchup import Matchup, Player
 from duel_env.duel.moves import Move
 from duel_env.duel.powers import Power
-from duel_training.courses import RANDOM_PLAY, is_chain_policy
-from duel_training.exporting import Export, solve_chain
-from duel_training.results import AGENT, SAMPLED_AGENT, Row, RowKind, outclasses_chains
+from duel_training.duel.curriculum import RANDOM_PLAY, is_chain_policy
+from duel_training.duel.export import Export, solve_chain
+from duel_training.runs.results import AGENT, SAMPLED_AGENT, Row, RowKind, outclasses_chains
 
 EXPORTED, BEST_CHAIN, BEST_RESPONSE = "exported chain", "best chain found", "best response"
 

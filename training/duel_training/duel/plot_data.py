@@ -12,7 +12,7 @@ from duel_env.duel.arena import Arena
 from duel_env.duel.chain import Chain
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.policy import Policy, ask
-from duel_training.results import Landscape, MoveMap
+from duel_training.runs.results import Landscape, MoveMap
 
 _MOST_MANAS = 21
 _LOW_LIFE = 0.3

@@ -12,16 +12,17 @@ from duel_env.common.text import quote
 from duel_env.common.writing import PathLike, write_file
 from duel_env.duel.chain import Chain, as_chain
 from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing, Player
-from duel_training import comparison
-from duel_training.comparison import BEST_CHAIN, EXPORTED, find_row
-from duel_training.courses import scored_agent
-from duel_training.exporting import chain_policy_steps, export_chain
-from duel_training.insights import landscape, move_maps
-from duel_training.isolation import isolated
-from duel_training.learning import logged_rows
-from duel_training.loading import load_agent
+from duel_training.duel import comparison
+from duel_training.duel.comparison import BEST_CHAIN, EXPORTED, find_row
+from duel_training.duel.curriculum import scored_agent
+from duel_training.duel.export import chain_policy_steps, export_chain
+from duel_training.duel.loading import load_agent
+from duel_training.duel.plot_data import landscape, move_maps
+from duel_training.learning.global_state import isolated
+from duel_training.learning.learner import logged_rows
 from duel_training.reports.run_report import publish
-from duel_training.results import (
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.results import (
     AGENT,
     SAMPLED_AGENT,
     DuelResults,
@@ -30,7 +31,6 @@ from duel_training.results import (
     learning_curve,
     stall_warnings,
 )
-from duel_training.run_folder import RunFolder
 
 Chains: TypeAlias = Iterable[Chain | str] | Mapping[str, Chain | str]
 

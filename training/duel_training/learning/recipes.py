@@ -18,9 +18,9 @@ from torch import nn
 
 from duel_env.common.errors import Faults, InputError, require_choice, require_whole
 from duel_env.common.text import quote
-from duel_training.descriptions import Input
 from duel_training.inputs import Trunk
 from duel_training.networks import ChainPolicy, DirectPolicy, MaskedPolicy
+from duel_training.runs.description import Input
 
 Settings = dict[str, Any]
 

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from duel_agents.scores import Score
 from duel_agents.search.best_chain import CounterChain
-from duel_training.descriptions import StoredChain
+from duel_training.runs.description import StoredChain
 
 RowKind: TypeAlias = Literal["baseline", "learned", "solved"]
 

@@ -10,12 +10,12 @@ from duel_env.common.errors import InputError, InputWarning, located
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import Matchup
-from duel_training.checkpoints import saved_tensors
-from duel_training.courses import DuelCourse
-from duel_training.descriptions import DuelPlan
-from duel_training.isolation import isolated
-from duel_training.recipes import build_model
-from duel_training.run_folder import RunFolder
+from duel_training.duel.curriculum import DuelCourse
+from duel_training.learning.global_state import isolated
+from duel_training.learning.recipes import build_model
+from duel_training.runs.checkpoints import saved_tensors
+from duel_training.runs.description import DuelPlan
+from duel_training.runs.folder import RunFolder
 from duel_training.vec_env import LeanVecEnv
 
 

@@ -14,8 +14,14 @@ from duel_env.common.errors import Faults, InputError
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import Matchup
-from duel_training.descriptions import RunDescription, describe_opponents
-from duel_training.storage import is_vacant, only_writer, read_model, remove_drafts, write_model
+from duel_training.runs.description import RunDescription, describe_opponents
+from duel_training.runs.storage import (
+    is_vacant,
+    only_writer,
+    read_model,
+    remove_drafts,
+    write_model,
+)
 
 _DESCRIPTION = "run.json"
 

@@ -18,13 +18,18 @@ from duel_env.base.vector import BatchEnv
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_training.checkpoints import restore_model, save_checkpoint, save_tensors, saved_tensors
-from duel_training.descriptions import RunDescription, package_versions
 from duel_training.inputs import survey_inputs
-from duel_training.isolation import isolated, seed_globals
-from duel_training.logs import CLOCK, STEPS, LogRow, Logs
-from duel_training.recipes import CHECKPOINTS, build_model, choose_settings
-from duel_training.run_folder import RunFolder
+from duel_training.learning.global_state import isolated, seed_globals
+from duel_training.learning.recipes import CHECKPOINTS, build_model, choose_settings
+from duel_training.runs.checkpoints import (
+    restore_model,
+    save_checkpoint,
+    save_tensors,
+    saved_tensors,
+)
+from duel_training.runs.description import RunDescription, package_versions
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.logs import CLOCK, STEPS, LogRow, Logs
 from duel_training.vec_env import LeanVecEnv
 
 MOST_STEPS = 10**11

@@ -16,14 +16,14 @@ from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.engine.actions import ACTIONS, AIM, AREA, ATTACK
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 from duel_env.skirmish.vector import SkirmishVectorEnv
-from duel_training.learning import Course, Learner, describe_run
-from duel_training.loading import load_model
-from duel_training.logs import LogRow
-from duel_training.recipes import default_steps
-from duel_training.results import SkirmishResults, curve_row
-from duel_training.run_folder import RunFolder
-from duel_training.running import carry_out
-from duel_training.skirmish.concluding import conclude
+from duel_training.duel.loading import load_model
+from duel_training.learning.learner import Course, Learner, describe_run
+from duel_training.learning.recipes import default_steps
+from duel_training.learning.resuming import carry_out
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.logs import LogRow
+from duel_training.runs.results import SkirmishResults, curve_row
+from duel_training.skirmish.finish import conclude
 
 _ALGO = "maskable-ppo"
 _CURVE_FIGHTS, _SURVEY_FIGHTS = 2_000, 300

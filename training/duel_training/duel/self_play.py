@@ -18,10 +18,10 @@ from duel_env.base.vector import BatchEnv
 from duel_env.common.arrays import Floats, Observations
 from duel_env.duel.matchup import Matchup, Pairing
 from duel_env.duel.policy import Policy
-from duel_training.courses import DuelCourse
-from duel_training.learning import Course
-from duel_training.logs import LogRow
-from duel_training.recipes import CHECKPOINTS
+from duel_training.duel.curriculum import DuelCourse
+from duel_training.learning.learner import Course
+from duel_training.learning.recipes import CHECKPOINTS
+from duel_training.runs.logs import LogRow
 
 # Shares of the fights, before they are scaled to sum to 1.
 _PRESENT_SHARE, _PAST_SHARE, _CHAIN_SHARE, _EXPLOITER_SHARE = 0.3, 0.5, 0.2, 1.0

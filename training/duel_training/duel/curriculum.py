@@ -11,10 +11,10 @@ from duel_env.duel.chain import Chain, Link
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.moves import Move
 from duel_env.duel.vector import DuelVectorEnv
-from duel_training.learning import Course
-from duel_training.logs import LogRow
+from duel_training.learning.learner import Course
 from duel_training.networks import ChainPolicy
-from duel_training.results import curve_row
+from duel_training.runs.logs import LogRow
+from duel_training.runs.results import curve_row
 
 RANDOM_PLAY = Chain(tuple(Link(move, 100 / (len(Move) - move)) for move in Move))
 

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from duel_training.checkpoints import saved_tensors
-from duel_training.learning import Learner
-from duel_training.results import Results
-from duel_training.run_folder import RunFolder
-from duel_training.storage import read_model
+from duel_training.learning.learner import Learner
+from duel_training.runs.checkpoints import saved_tensors
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.results import Results
+from duel_training.runs.storage import read_model
 
 R = TypeVar("R", bound=Results)
 

@@ -10,10 +10,11 @@ from duel_env.common.seeds import derive_seed
 from duel_env.common.writing import write_file, write_json
 from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.teams import Teams
-from duel_training.isolation import isolated
-from duel_training.learning import logged_rows
+from duel_training.learning.global_state import isolated
+from duel_training.learning.learner import logged_rows
 from duel_training.reports.run_report import publish
-from duel_training.results import (
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.results import (
     AGENT,
     SAMPLED_AGENT,
     Row,
@@ -23,8 +24,7 @@ from duel_training.results import (
     outclasses_chains,
     stall_warnings,
 )
-from duel_training.run_folder import RunFolder
-from duel_training.skirmish.literal import literal_chains
+from duel_training.skirmish.export import literal_chains
 
 AGENT_FIGHTS = 100_000  # A network plays these, some 30 times slower than chains.
 

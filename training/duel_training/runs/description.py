@@ -1,0 +1,114 @@
+"""`run.json`: all that is needed to rebuild a run, as plain data."""
+
+import warnings
+from importlib.metadata import version
+from platform import python_version
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, PlainSerializer, PlainValidator, model_validator
+
+from duel_env.common.errors import InputError, InputWarning
+from duel_env.duel.catalogue import find_hero
+from duel_env.duel.chain import Chain, as_chain
+from duel_env.duel.hero import Hero
+from duel_env.duel.matchup import Matchup, Pairing
+
+_PACKAGES = ("duel-env", "gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
+_NEEDED_SETTINGS = {"n_envs", "ramps", "trunk", "net_arch", "activation", "least_chance"}
+_NEEDED_SETTINGS |= {"learning_rate", "final_learning_rate"}
+
+
+def _quietly(read: Any) -> PlainValidator:
+    """Stored input has had its warnings already."""
+
+    def validate(value: Any) -> Any:
+        with warnings.catch_warnings(action="ignore", category=InputWarning):
+            return read(value)
+
+    return PlainValidator(validate)
+
+
+StoredChain = Annotated[Chain, _quietly(as_chain), PlainSerializer(str)]
+StoredHero = Annotated[Hero, _quietly(find_hero), PlainSerializer(Hero.to_mapping)]
+
+
+class Input(BaseModel, frozen=True):
+    """One index of the observation, with the range that the network stretches onto -1..1."""
+
+    index: int = Field(ge=0)
+    low: float
+    high: float
+    gauge: bool = False
+
+
+class Opponent(BaseModel, frozen=True):
+    hero: StoredHero
+    weight: float = Field(gt=0)
+    played_by: str | None = None  # The class of a Policy. The object itself is not stored.
+
+
+class DuelPlan(BaseModel, frozen=True):
+    hero: StoredHero
+    opponents: list[Opponent] = Field(min_length=1)
+    observation: str = Field(pattern="^(basic|full)$")
+    max_turns: int = Field(ge=1)
+    self_play: bool = False
+    exploiters: bool = True
+    held_out: dict[str, StoredHero] = {}
+    compare: dict[str, StoredChain] = {}
+
+    @property
+    def sheets(self) -> Matchup:
+        """The matchup with every opponent played by its sheet."""
+        return Matchup(tuple(Pairing(self.hero, o.hero, weight=o.weight) for o in self.opponents))
+
+    @property
+    def matchup(self) -> Matchup:
+        if players := [opponent.played_by for opponent in self.opponents if opponent.played_by]:
+            raise InputError(
+                f"this run's opponent was a {players[0]}, which a run does not store:"
+                " give the heroes and the opponent's player again"
+            )
+        return self.sheets
+
+
+class RunDescription(BaseModel, frozen=True):
+    algo: str = Field(pattern="^(ppo|dqn|a2c|chain-ppo|maskable-ppo)$")
+    steps: int = Field(ge=1)
+    seed: int = Field(ge=0)
+    settings: dict[str, Any]
+    inputs: list[Input] = Field(min_length=1)
+    duel: DuelPlan | None = None
+    skirmish: dict[str, Any] | None = None  # As in a team file.
+    versions: dict[str, str]
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> "RunDescription":
+        if (self.duel is None) == (self.skirmish is None):
+            raise ValueError("a run is of either the duel or the skirmish")
+        if missing := _NEEDED_SETTINGS - set(self.settings):
+            raise ValueError(f"the settings lack {', '.join(sorted(missing))}")
+        return self
+
+    @property
+    def plan(self) -> DuelPlan:
+        if self.duel is None:
+            raise InputError("this is a skirmish run: use `duel skirmish` (duel_training.skirmish)")
+        return self.duel
+
+
+def describe_opponents(matchup: Matchup) -> list[Opponent]:
+    return [
+        Opponent(
+            hero=pairing.opponent,
+            weight=pairing.weight,
+            played_by=None
+            if (player := pairing.opponent_policy) is None
+            else type(player).__name__,
+        )
+        for pairing in matchup.pairings
+    ]
+
+
+def package_versions() -> dict[str, str]:
+    return {"python": python_version()} | {name: version(name) for name in _PACKAGES}
