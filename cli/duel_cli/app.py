@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from duel_cli import benchmarking, inspecting, scoring, skirmish, solving, training, watching
-from duel_cli.commands import as_command
+from duel_cli.commands import benchmark, evaluate, fight, heroes, skirmish, solve, train
+from duel_cli.runner import as_command
 
 
 def _group(about: str, *commands: Callable[..., None]) -> typer.Typer:
@@ -25,24 +25,24 @@ def _group(about: str, *commands: Callable[..., None]) -> typer.Typer:
 
 app = _group(
     "Train agents on a duel, turn them into chains, and measure how far they are from perfect.",
-    training.train,
-    training.export,
-    scoring.evaluate,
-    inspecting.chain,
-    inspecting.heroes,
-    scoring.tournament,
-    watching.fight,
-    watching.play,
-    training.report,
-    benchmarking.benchmark,
+    train.train,
+    train.export,
+    evaluate.evaluate,
+    heroes.chain,
+    heroes.heroes,
+    evaluate.tournament,
+    fight.fight,
+    fight.play,
+    train.report,
+    benchmark.benchmark,
 )
 app.add_typer(
     _group(
         "Find the optimum of a matchup.",
-        solving.best_response,
-        solving.best_chain,
-        solving.robust_chain,
-        solving.nash,
+        solve.best_response,
+        solve.best_chain,
+        solve.robust_chain,
+        solve.nash,
     ),
     name="solve",
 )

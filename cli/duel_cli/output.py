@@ -65,7 +65,7 @@ def print_score(title: object, score: "Score", as_json: bool) -> None:
 
 
 def warn_if_stalled(score: "Score") -> None:
-    from duel_cli.commands import warn
+    from duel_cli.runner import warn
 
     if score.stalls:
         warn(f"{score.cut_off:.0%} of the fights stalled or ran long, and were cut off as draws")

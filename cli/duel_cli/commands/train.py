@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Option
 
 from duel_cli import options
+from duel_cli.matchup_options import Where
 from duel_cli.output import print_json, say
 from duel_cli.run_output import print_duel_run
-from duel_cli.where import Where
 
 
 def train(

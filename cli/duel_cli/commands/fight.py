@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Option
 
 from duel_cli import options
+from duel_cli.matchup_options import Where
 from duel_cli.output import print_json, say
-from duel_cli.where import Where
 
 _PROMPT = "[a]ttack, [d]efend, [c]harge, [f]ireball or [q]uit? "
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from duel_cli import options
-from duel_cli.commands import warn
+from duel_cli.matchup_options import Where
 from duel_cli.output import print_counters, print_json, say, warn_if_stalled
-from duel_cli.where import Where
+from duel_cli.runner import warn
 
 if TYPE_CHECKING:
     from duel_agents import FoundChain

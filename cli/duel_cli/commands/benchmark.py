@@ -7,9 +7,9 @@ from typing import Annotated
 from typer import Exit, Option
 
 from duel_cli import options
-from duel_cli.commands import warn
+from duel_cli.matchup_options import Where
 from duel_cli.output import print_json, print_table, say
-from duel_cli.where import Where
+from duel_cli.runner import warn
 
 
 def benchmark(

@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from duel_cli.where import Where
+from duel_cli.matchup_options import Where
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from duel_cli import options
+from duel_cli.matchup_options import Where, load_player
 from duel_cli.output import SCORE_HEADER, print_json, print_score, print_table, say, score_cells
-from duel_cli.where import Where, load_player
 
 if TYPE_CHECKING:
     from duel_agents import Tournament
