@@ -14,7 +14,7 @@ from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
 from duel_env.duel.engine.fighter import FIGHTER, ONGOING
 from duel_env.duel.engine.simulator import TALLY_SIZE, TURNS, simulate_fights
-from duel_env.duel.initial_state import Setups
+from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup, Pairing
 from duel_env.jit.dice import RANDOM_DICE
 
@@ -51,7 +51,7 @@ def play_out(
     """A tally for each pairing. Pairings with the same seed get the same dice."""
     max_turns = require_whole("max_turns", max_turns, 1, MOST_TURNS)
     counts = np.broadcast_to(fights, len(pairings)).tolist()
-    setups = Setups(pairings)
+    setups = InitialStates(pairings)
 
     def simulator(i: int) -> Simulator:
         setup = setups.starts[i], setups.chains[i], seeds[i]

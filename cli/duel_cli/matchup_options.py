@@ -16,7 +16,7 @@ _SOLVED = ("best-response", "nash")
 
 
 @dataclass
-class Where:
+class MatchupOptions:
     scenario: Annotated[
         str | None, Option(metavar="NAME", help="A benchmark scenario. Default: first-duel.")
     ] = None

@@ -10,20 +10,20 @@ from typing import Any, NoReturn
 
 import typer
 
-from duel_cli.matchup_options import Where
+from duel_cli.matchup_options import MatchupOptions
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
 
 
 def as_command(function: Callable[..., None]) -> Callable[..., None]:
-    """A parameter named `where` becomes the options that `Where` declares."""
+    """A parameter named `where` becomes the options that `MatchupOptions` declares."""
     own = dict(inspect.signature(function).parameters)
-    shared = dict(inspect.signature(Where).parameters) if own.pop("where", None) else {}
+    shared = dict(inspect.signature(MatchupOptions).parameters) if own.pop("where", None) else {}
 
     @functools.wraps(function)
     def command(**arguments: Any) -> None:
         if shared:
-            arguments["where"] = Where(**{name: arguments.pop(name) for name in shared})
+            arguments["where"] = MatchupOptions(**{name: arguments.pop(name) for name in shared})
         _run_guarded(functools.partial(function, **arguments))
 
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (shared | own).values()]

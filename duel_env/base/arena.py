@@ -30,7 +30,7 @@ class Step(NamedTuple):
     report: dict[str, Ints | Bools]  # What was played.
 
 
-class Batch(ABC):
+class BaseArena(ABC):
     """Fights that advance together, each on dice of its own."""
 
     action_count: ClassVar[int]

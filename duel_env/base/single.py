@@ -7,12 +7,12 @@ import gymnasium
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Space
 
-from duel_env.base.arena import FIGHT_OVER, Batch
+from duel_env.base.arena import FIGHT_OVER, BaseArena
 
-B = TypeVar("B", bound=Batch)
+B = TypeVar("B", bound=BaseArena)
 
 
-class LoneFight(Generic[B]):
+class SingleEnvMixin(Generic[B]):
     """Seeding, restarting and rendering for a batch of one."""
 
     render_mode: str | None
@@ -55,7 +55,7 @@ class LoneFight(Generic[B]):
 class SpacesByAgent:
     """PettingZoo wants each agent to have spaces of its own, and to get the same ones each time."""
 
-    def _seat_agents(self, agents: list[str], arena: Batch) -> None:
+    def _seat_agents(self, agents: list[str], arena: BaseArena) -> None:
         self.possible_agents = agents
         self.agents: list[str] = []
         self.observation_spaces = {agent: arena.observation_space() for agent in agents}

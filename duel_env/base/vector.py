@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from duel_env.base.arena import FIGHT_OVER, Batch, Step
+from duel_env.base.arena import FIGHT_OVER, BaseArena, Step
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError, require_whole
 from duel_env.parsing.fields import Vocabulary
@@ -20,11 +20,11 @@ _MODES = Vocabulary(
 )
 
 
-class BatchEnv(VectorEnv[Observations, Any, Any]):
+class ArenaVectorEnv(VectorEnv[Observations, Any, Any]):
     """One kernel call a step. Fight `i` plays as a single environment seeded with `seed + i`."""
 
     def __init__(
-        self, arena: Batch, autoreset_mode: AutoresetMode | str, render_mode: str | None
+        self, arena: BaseArena, autoreset_mode: AutoresetMode | str, render_mode: str | None
     ) -> None:
         mode = _MODES.read(getattr(autoreset_mode, "value", autoreset_mode))
         self.arena = arena

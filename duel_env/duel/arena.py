@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from duel_env.base.arena import Batch, Step
+from duel_env.base.arena import BaseArena, Step
 from duel_env.common.arrays import Bools, Ints, Observations
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.duel.engine import step as kernels
 from duel_env.duel.engine.fighter import FIGHTER, ONGOING
 from duel_env.duel.engine.observations import OBSERVATION_NAMES
 from duel_env.duel.engine.step import BY_CHAIN, FIGHT, NO_MOVE
-from duel_env.duel.initial_state import Setups
+from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup
 from duel_env.duel.moves import Move
 from duel_env.duel.narration import Scene
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-class Arena(Batch):
+class Arena(BaseArena):
     action_count = len(Move)
     context_name = "opponent"
 
@@ -38,7 +38,7 @@ class Arena(Batch):
         self.matchup = matchup
         self.observation = observation
         self.max_turns = require_whole("max_turns", max_turns, 1, MOST_TURNS)
-        self.setups = Setups(matchup.pairings)
+        self.setups = InitialStates(matchup.pairings)
         self.fighters = np.zeros((self.size, 2), FIGHTER)
         self.fights = np.zeros(self.size, FIGHT)
         self.reweigh([pairing.weight for pairing in matchup.pairings])

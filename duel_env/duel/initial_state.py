@@ -15,7 +15,7 @@ from duel_env.duel.moves import Move
 from duel_env.duel.powers import Power
 
 
-class Setups:
+class InitialStates:
     """How each pairing starts.
 
     `starts[pairing, seat]` is a fighter after the opening powers, and

@@ -9,7 +9,7 @@ from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
 from duel_env.base.arena import FIGHT_OVER
-from duel_env.base.single import LoneFight, SpacesByAgent
+from duel_env.base.single import SingleEnvMixin, SpacesByAgent
 from duel_env.common.arrays import Observations
 from duel_env.common.errors import InputError, require_whole
 from duel_env.duel.arena import Arena
@@ -20,7 +20,7 @@ _AGENTS = ("player_0", "player_1")
 _Infos = dict[str, dict[str, Any]]
 
 
-class DuelParallelEnv(LoneFight[Arena], SpacesByAgent, ParallelEnv[str, Observations, Any]):
+class DuelParallelEnv(SingleEnvMixin[Arena], SpacesByAgent, ParallelEnv[str, Observations, Any]):
     """The duel with an agent in each seat: `player_0` is `hero`, and `player_1` is `opponent`.
 
     Actions, observations and rewards are those of `Duel-v0`, and each seat sees itself first.

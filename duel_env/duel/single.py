@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from duel_env.base.arena import FIGHT_OVER
-from duel_env.base.single import LoneFight
+from duel_env.base.single import SingleEnvMixin
 from duel_env.common.arrays import Bools, Observations
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
@@ -26,7 +26,7 @@ ENDINGS = {
 }
 
 
-class DuelEnv(LoneFight[Arena], gymnasium.Env[Observations, np.int64 | int]):
+class DuelEnv(SingleEnvMixin[Arena], gymnasium.Env[Observations, np.int64 | int]):
     """`Duel-v0`: the agent plays one hero of a duel with simultaneous moves.
 
     ## Actions

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from gymnasium.vector import AutoresetMode
 
-from duel_env.base.vector import BatchEnv
+from duel_env.base.vector import ArenaVectorEnv
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
 from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, PlayerPool
 
 
-class DuelVectorEnv(BatchEnv):
+class DuelVectorEnv(ArenaVectorEnv):
     """`num_envs` copies of `Duel-v0`, with its arguments. `gym.make_vec` builds this.
 
     `autoreset_mode` is next-step or same-step. `max_episode_steps` lowers `max_turns`.

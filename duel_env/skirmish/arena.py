@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from duel_env.base.arena import Batch, Step
+from duel_env.base.arena import BaseArena, Step
 from duel_env.common.arrays import Bools, Ints, Observations
 from duel_env.skirmish.engine import step as kernels
 from duel_env.skirmish.engine.actions import ACTION_COUNT, SLOTS
 from duel_env.skirmish.engine.observations import OBSERVATION_NAMES
 from duel_env.skirmish.engine.simulator import SECOND_SIDE
 from duel_env.skirmish.engine.state import EVENT, UNIT
-from duel_env.skirmish.initial_state import Setup
+from duel_env.skirmish.initial_state import InitialState
 from duel_env.skirmish.narration import describe, describe_units
 from duel_env.skirmish.teams import Teams
 
@@ -18,7 +18,7 @@ def events_to_keep(render_mode: str | None) -> int:
     return 0 if render_mode is None else 1_024
 
 
-class SkirmishArena(Batch):
+class SkirmishArena(BaseArena):
     """Chains play `scripted_sides`. Each step keeps up to `events` events for narration."""
 
     action_count = ACTION_COUNT
@@ -29,7 +29,7 @@ class SkirmishArena(Batch):
     ) -> None:
         super().__init__(size, OBSERVATION_NAMES)
         self.teams = teams
-        setup = Setup(teams)
+        setup = InitialState(teams)
         self.units = np.zeros((self.size, 2 * SLOTS), UNIT)
         self.battles = np.repeat(setup.battle, self.size)
         self.logs = np.zeros((self.size, events), EVENT)

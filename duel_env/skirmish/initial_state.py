@@ -14,7 +14,7 @@ from duel_env.skirmish.engine.state import BATTLE, CANNOT, NO_AMBUSH, NOBODY, UN
 from duel_env.skirmish.teams import Teams
 
 
-class Setup:
+class InitialState:
     """How a fight starts. `sheets`, `spirits` and `chains` go by a unit's index."""
 
     def __init__(self, teams: Teams) -> None:

@@ -7,7 +7,7 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
 from duel_env.base.arena import FIGHT_OVER
-from duel_env.base.single import LoneFight, SpacesByAgent
+from duel_env.base.single import SingleEnvMixin, SpacesByAgent
 from duel_env.common.arrays import Observations
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
 from duel_env.skirmish.engine.actions import ACTION_COUNT, ACTION_NAMES, CHARACTERS, SLOTS
@@ -17,7 +17,7 @@ from duel_env.skirmish.teams import TeamsLike, choose_teams
 
 
 class SkirmishAECEnv(
-    LoneFight[SkirmishArena], SpacesByAgent, AECEnv[str, Observations, int | None]
+    SingleEnvMixin[SkirmishArena], SpacesByAgent, AECEnv[str, Observations, int | None]
 ):
     """Each character, `ally_0` to `enemy_3`, is an agent that also plays its pet.
 

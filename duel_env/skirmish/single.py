@@ -7,14 +7,14 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from duel_env.base.arena import FIGHT_OVER
-from duel_env.base.single import LoneFight
+from duel_env.base.single import SingleEnvMixin
 from duel_env.common.arrays import Bools, Observations
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
 from duel_env.skirmish.engine.actions import ACTION_NAMES
 from duel_env.skirmish.teams import SIDES, Teams, TeamsLike, choose_teams
 
 
-class SkirmishEnv(LoneFight[SkirmishArena], gymnasium.Env[Observations, np.int64 | int]):
+class SkirmishEnv(SingleEnvMixin[SkirmishArena], gymnasium.Env[Observations, np.int64 | int]):
     """`Skirmish-v0`: the agent plays a whole side of a team fight, against chains.
 
     ## Actions

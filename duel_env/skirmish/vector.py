@@ -2,7 +2,7 @@
 
 from gymnasium.vector import AutoresetMode
 
-from duel_env.base.vector import BatchEnv
+from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import InputError
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
 from duel_env.skirmish.engine.actions import ACTION_NAMES
@@ -10,7 +10,7 @@ from duel_env.skirmish.single import seen_from
 from duel_env.skirmish.teams import TeamsLike, choose_teams
 
 
-class SkirmishVectorEnv(BatchEnv):
+class SkirmishVectorEnv(ArenaVectorEnv):
     """`num_envs` copies of `Skirmish-v0`, with its arguments. `gym.make_vec` builds this."""
 
     action_names = ACTION_NAMES

@@ -8,14 +8,14 @@ from gymnasium import spaces
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
-from duel_env.base.arena import Batch
+from duel_env.base.arena import BaseArena
 from duel_training.runs.description import Input
 
 _SURVEY_STEPS = 150
 _GAUGES = ("life", "mana", "opponent_life", "opponent_mana")
 
 
-def survey_inputs(arena: Batch) -> list[Input]:
+def survey_inputs(arena: BaseArena) -> list[Input]:
     """The indices that vary under random play. The rest would only slow the network down."""
     generator = np.random.default_rng(0)
     arena.seed_all(0)

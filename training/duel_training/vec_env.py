@@ -10,15 +10,15 @@ from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
 from duel_env.base.arena import Step
-from duel_env.base.vector import BatchEnv
+from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Observations
 from duel_env.common.errors import InputError
 
 
-class BatchVecEnv(VecEnv):
+class ArenaVecEnv(VecEnv):
     """All the fights step in one kernel call, and restart in the step that ends them."""
 
-    def __init__(self, env: BatchEnv) -> None:
+    def __init__(self, env: ArenaVectorEnv) -> None:
         self.env = env
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
         self.metadata = env.metadata
@@ -73,13 +73,13 @@ class BatchVecEnv(VecEnv):
         return [False for _ in self._get_indices(indices)]
 
 
-class LeanVecEnv(BatchVecEnv):
+class LeanVecEnv(ArenaVecEnv):
     """For our own training, where a dict for every fight and step would cost more than the game.
 
     Only a truncated fight gets an info of its own, which is all that the algorithms read.
     """
 
-    def __init__(self, env: BatchEnv) -> None:
+    def __init__(self, env: ArenaVectorEnv) -> None:
         super().__init__(env)
         self._steps = self._episodes = 0
         self._reward = 0.0
@@ -107,9 +107,9 @@ class LeanVecEnv(BatchVecEnv):
         return infos
 
 
-def native_env(env_id: str, n_envs: int, **arguments: Any) -> BatchEnv:
+def native_env(env_id: str, n_envs: int, **arguments: Any) -> ArenaVectorEnv:
     env = gymnasium.make_vec(env_id, n_envs, autoreset_mode=AutoresetMode.SAME_STEP, **arguments)
-    if not isinstance(env, BatchEnv):
+    if not isinstance(env, ArenaVectorEnv):
         raise InputError(f"{env_id} is not one of duel-env's environments")
     return env
 
@@ -121,7 +121,7 @@ def make_sb3_env(
 
     `arguments` are the environment's own, such as `hero`, `opponent` or `scenario`.
     """
-    env = BatchVecEnv(native_env(env_id, n_envs, **arguments))
+    env = ArenaVecEnv(native_env(env_id, n_envs, **arguments))
     if seed is not None:
         env.seed(seed)
     return VecMonitor(env)

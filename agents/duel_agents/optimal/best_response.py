@@ -14,7 +14,7 @@ from duel_agents.solver.space import StateSpace, state_space
 from duel_agents.solver.transitions import NET, Expander, row_of_each_move
 from duel_env.common.arrays import Floats, Observations
 from duel_env.common.errors import InputError
-from duel_env.duel.initial_state import Setups
+from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing
 
 
@@ -79,7 +79,7 @@ def best_response(
 
 def _require_distinct(pairings: Sequence[Pairing]) -> None:
     players: dict[bytes, object] = {}
-    for sheets, pairing in zip(Setups(pairings).sheets, pairings, strict=True):
+    for sheets, pairing in zip(InitialStates(pairings).sheets, pairings, strict=True):
         if (
             players.setdefault(sheets.tobytes(), pairing.opponent_policy)
             is not pairing.opponent_policy

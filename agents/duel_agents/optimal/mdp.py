@@ -15,7 +15,7 @@ from duel_agents.solver.transitions import NET, WINS, Expander, row_of_each_move
 from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.common.errors import InputError, require_choice
 from duel_env.duel.engine.fighter import FIGHTER
-from duel_env.duel.initial_state import Setups
+from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import MatchupArguments, Pairing
 from duel_env.duel.policy import OBSERVATION_KINDS
 
@@ -72,7 +72,7 @@ def tabulate(
     states[:] = fighters[list(_STATE_FIELDS)]
     return Tabulation(
         states=states,
-        observations=space.observe(slots, 0, observation, Setups([pairing]).sheets[0]),
+        observations=space.observe(slots, 0, observation, InitialStates([pairing]).sheets[0]),
         start=int(np.searchsorted(slots, space.start_slot)),
         transitions=transitions,
         endings=endings,

@@ -17,7 +17,7 @@ from duel_agents.solver.transitions import NET
 from duel_env.common.arrays import Bools, Floats
 from duel_env.common.errors import InputError
 from duel_env.common.progress import progress
-from duel_env.duel.initial_state import Setups
+from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing
 
 DEFAULT_TOLERANCE = 1e-3
@@ -145,5 +145,5 @@ def _only_pairing(matchup: Matchup) -> Pairing:
 
 
 def _is_mirror(pairing: Pairing) -> bool:
-    a, b = Setups([pairing]).starts[0]
+    a, b = InitialStates([pairing]).starts[0]
     return bool(a == b)

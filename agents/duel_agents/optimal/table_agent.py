@@ -19,7 +19,7 @@ from duel_env.common.text import printable
 from duel_env.common.writing import FORMAT, PathLike, check_format, write_file
 from duel_env.duel.engine.observations import FULL_SIZE, OBSERVATION_NAMES, SHEETS_START
 from duel_env.duel.hero import Hero
-from duel_env.duel.initial_state import Setups
+from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Matchup, Pairing
 
 _IS_CHAIN = np.array(["chain_" in name for name in OBSERVATION_NAMES["full"][SHEETS_START:]])
@@ -35,8 +35,8 @@ class Table:
     play: Records
 
     @cached_property
-    def setups(self) -> Setups:
-        return Setups([self.pairing])
+    def setups(self) -> InitialStates:
+        return InitialStates([self.pairing])
 
     def slots(self, observations: Observations) -> Ints:
         slots = np.empty(len(observations), np.int64)

@@ -18,7 +18,7 @@ from duel_env.jit.dice import RANDOM_DICE
 from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.engine.simulator import simulate_fights
 from duel_env.skirmish.engine.state import EVENT
-from duel_env.skirmish.initial_state import Setup
+from duel_env.skirmish.initial_state import InitialState
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 
 _ACTIONS_A_CALL = 500_000
@@ -48,7 +48,7 @@ def evaluate(
 
 def play_out(lineups: Sequence[Teams], fights: int, seed: int, workers: int | None = None) -> Ints:
     """A tally for each line-up, all on the same dice."""
-    setups = [Setup(teams) for teams in lineups]
+    setups = [InitialState(teams) for teams in lineups]
 
     def simulator(i: int) -> Simulator:
         setup = setups[i]

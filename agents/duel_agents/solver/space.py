@@ -28,7 +28,7 @@ from duel_env.common.arrays import Bools, Ints, Observations
 from duel_env.common.progress import progress
 from duel_env.duel.engine.fighter import HEALING
 from duel_env.duel.engine.observations import OBSERVATION_NAMES
-from duel_env.duel.initial_state import Setups
+from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 
 _SLOTS_KEPT = 30_000_000
@@ -44,7 +44,7 @@ class StateSpace:
     """
 
     def __init__(self, pairing: Pairing, memory_mb: float, only_reachable: bool = False) -> None:
-        self.start = Setups([pairing]).starts[0]
+        self.start = InitialStates([pairing]).starts[0]
         self.grid = (pairing.hero.max_mana + 1) * (pairing.opponent.max_mana + 1)
         self.edges_a_state = inner_edges(pairing)
         status, lives, cell = describe_start(self.start)
@@ -88,7 +88,7 @@ _recent_lock = Lock()
 
 def state_space(pairing: Pairing, memory_mb: float) -> StateSpace:
     """A pairing's states. The last few are kept, because a search solves the same ones again."""
-    key = Setups([pairing]).starts.tobytes()
+    key = InitialStates([pairing]).starts.tobytes()
     with _recent_lock:
         space = _recent.pop(key, None) or StateSpace(pairing, memory_mb)
         _recent[key] = space

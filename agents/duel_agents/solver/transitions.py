@@ -15,7 +15,7 @@ from duel_env.common.progress import progress
 from duel_env.common.threads import thread_pool
 from duel_env.duel.engine.choices import chain_in_force
 from duel_env.duel.engine.fighter import ATTACK, CHARGE, DEFEND, FIREBALL, LOSS, ONGOING, WIN
-from duel_env.duel.initial_state import Setups
+from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.policy import ask
 from duel_env.jit.compiling import inlined, kernel
@@ -62,7 +62,7 @@ class Expander:
         self.values = values
         self._pairing = pairing
         self._open_seats = open_seats
-        self._setups = Setups([pairing])
+        self._setups = InitialStates([pairing])
         self._stopped = Event()
         self._policy_lock = Lock()  # A user's policy need not be thread-safe.
         self._thread = local()

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from duel_cli import options
-from duel_cli.matchup_options import Where
+from duel_cli.matchup_options import MatchupOptions
 from duel_cli.output import print_json, print_table, say
 from duel_cli.runner import warn
 
@@ -45,9 +45,9 @@ def benchmark(
     from duel_env.common.errors import require_whole
 
     sys.path.append(str(Path.cwd()))  # For plug-ins. Last, so that it hides no installed module.
-    matchups = {name: Where(name, heroes=heroes).matchup() for name in scenario or ()}
+    matchups = {name: MatchupOptions(name, heroes=heroes).matchup() for name in scenario or ()}
     if hero or opponent:
-        own = Where(None, hero, opponent, heroes=heroes).matchup()
+        own = MatchupOptions(None, hero, opponent, heroes=heroes).matchup()
         matchups[str(own)] = own
     result = duel_training.benchmark(
         matchups or None,

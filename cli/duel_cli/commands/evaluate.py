@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from duel_cli import options
-from duel_cli.matchup_options import Where, load_player
+from duel_cli.matchup_options import MatchupOptions, load_player
 from duel_cli.output import SCORE_HEADER, print_json, print_score, print_table, say, score_cells
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ _WIDEST_MATRIX = 12
 
 
 def evaluate(
-    where: Where,
+    where: MatchupOptions,
     chain: options.ChainText = None,
     chains: options.ChainsFile = None,
     agent: options.Agent = None,
@@ -50,7 +50,7 @@ def evaluate(
 
 
 def tournament(
-    where: Where,
+    where: MatchupOptions,
     file: Annotated[Path | None, Argument(metavar="[FILE]", help="The same as --heroes.")] = None,
     with_roster: Annotated[bool, Option("--roster", help="Add the roster to your heroes.")] = False,
     chain: Annotated[

@@ -7,14 +7,14 @@ from typing import Annotated
 from typer import Option
 
 from duel_cli import options
-from duel_cli.matchup_options import Where
+from duel_cli.matchup_options import MatchupOptions
 from duel_cli.output import print_json, say
 
 _PROMPT = "[a]ttack, [d]efend, [c]harge, [f]ireball or [q]uit? "
 
 
 def fight(
-    where: Where,
+    where: MatchupOptions,
     chain: options.ChainText = None,
     agent: options.Agent = None,
     greedy: options.Greedy = None,
@@ -39,7 +39,7 @@ def fight(
 
 
 def play(
-    where: Where,
+    where: MatchupOptions,
     agent: Annotated[str | None, Option(metavar="RUN", help="The same as --against.")] = None,
     hints: Annotated[
         bool, Option("--hints", help="Show each move's exact score, with best play after it.")

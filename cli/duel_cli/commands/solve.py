@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 from duel_cli import options
-from duel_cli.matchup_options import Where
+from duel_cli.matchup_options import MatchupOptions
 from duel_cli.output import print_counters, print_json, say, warn_if_stalled
 from duel_cli.runner import warn
 
@@ -20,7 +20,7 @@ _Save = Annotated[
 
 
 def best_response(
-    where: Where,
+    where: MatchupOptions,
     chain: options.ChainText = None,
     agent: options.Agent = None,
     greedy: options.Greedy = None,
@@ -48,7 +48,7 @@ def best_response(
 
 
 def best_chain(
-    where: Where,
+    where: MatchupOptions,
     method: options.Method = "auto",
     max_turns: options.MaxTurns = options.MAX_TURNS,
     memory_mb: options.MemoryMb = options.MEMORY_MB,
@@ -72,7 +72,7 @@ def best_chain(
 
 
 def robust_chain(
-    where: Where,
+    where: MatchupOptions,
     method: options.Method = "auto",
     max_turns: options.MaxTurns = options.MAX_TURNS,
     memory_mb: options.MemoryMb = options.MEMORY_MB,
@@ -99,7 +99,7 @@ def robust_chain(
 
 
 def nash(
-    where: Where,
+    where: MatchupOptions,
     chain: options.ChainText = None,
     agent: options.Agent = None,
     greedy: options.Greedy = None,

@@ -6,13 +6,13 @@ from typing import Annotated
 from typer import Option
 
 from duel_cli import options
-from duel_cli.matchup_options import Where
+from duel_cli.matchup_options import MatchupOptions
 from duel_cli.output import print_json, say
 from duel_cli.run_output import print_duel_run
 
 
 def train(
-    where: Where,
+    where: MatchupOptions,
     algo: Annotated[
         str | None, Option(metavar="ppo|dqn|a2c|chain-ppo", help="Default: ppo.")
     ] = None,
@@ -73,7 +73,7 @@ def train(
 
 
 def export(
-    where: Where,
+    where: MatchupOptions,
     run: options.Run,
     refine: Annotated[bool, Option("--refine", help="Polish the chain with the solver.")] = False,
     compare: options.Compare = None,

@@ -5,7 +5,7 @@ import pytest
 from duel_env import InputError, InputWarning
 from duel_env.skirmish import Character, SkirmishChain, Teams, load_teams, scenarios
 from duel_env.skirmish.classes import CLASSES
-from duel_env.skirmish.initial_state import Setup
+from duel_env.skirmish.initial_state import InitialState
 from support import reference
 
 CLEAN = Teams(
@@ -77,7 +77,7 @@ def test_bad_teams(changes, told):
 def test_spirits_can_be_chosen_and_overridden():
     master = {"class": "spiritmaster", "spirits": {"feu": {"life": 9}, "water": None}}
     teams = Teams([master], [master | {"spirits": []}])
-    setup = Setup(teams)
+    setup = InitialState(teams)
     assert setup.sheets["spirits"][[0, 8]].tolist() == [0b1010, 0]
     assert setup.spirits[0, 1].tolist() == [90, 110, 9]
     assert Teams.from_mapping(teams.to_mapping()) == teams

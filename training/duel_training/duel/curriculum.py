@@ -6,12 +6,12 @@ from gymnasium.vector import AutoresetMode
 
 from duel_agents.players import ModelAgent
 from duel_agents.simulation import simulate
-from duel_env.base.vector import BatchEnv
+from duel_env.base.vector import ArenaVectorEnv
 from duel_env.duel.chain import Chain, Link
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.moves import Move
 from duel_env.duel.vector import DuelVectorEnv
-from duel_training.learning.learner import Course
+from duel_training.learning.learner import Curriculum
 from duel_training.networks import ChainPolicy
 from duel_training.runs.logs import LogRow
 from duel_training.runs.results import curve_row
@@ -30,11 +30,11 @@ def scored_agent(model: Any) -> ModelAgent:
     return ModelAgent(model, greedy=not is_chain_policy(model))
 
 
-class DuelCourse(Course):
+class DuelCurriculum(Curriculum):
     def __init__(self, matchup: Matchup, observation: str, max_turns: int) -> None:
         self._matchup, self._observation, self._max_turns = matchup, observation, max_turns
 
-    def make_env(self, n_envs: int) -> BatchEnv:
+    def make_env(self, n_envs: int) -> ArenaVectorEnv:
         return DuelVectorEnv(
             n_envs,
             scenario=self._matchup,

@@ -20,7 +20,7 @@ from duel_env.duel.chain import Chain
 from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
 from duel_env.duel.moves import IDLE
 from duel_env.duel.policy import Policy
-from duel_training.duel.curriculum import DuelCourse
+from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.duel.loading import load_agent
 from duel_training.learning.global_state import isolated
 from duel_training.learning.learner import Learner, describe_run
@@ -123,12 +123,14 @@ def move_frequencies(matchup: Matchup, seed: int, max_turns: int) -> Floats:
 def _train_chain_policy(
     matchup: Matchup, start: Floats, steps: int, seed: int, max_turns: int
 ) -> Chain:
-    course = DuelCourse(matchup, "basic", max_turns)
+    curriculum = DuelCurriculum(matchup, "basic", max_turns)
     opponents = describe_opponents(matchup)
     plan = DuelPlan(
         hero=matchup.hero, opponents=opponents, observation="basic", max_turns=max_turns
     )
-    learner = Learner(describe_run(course, "chain-ppo", steps, seed, None, duel=plan), course)
+    learner = Learner(
+        describe_run(curriculum, "chain-ppo", steps, seed, None, duel=plan), curriculum
+    )
     learner.agent.policy.start_from((1 - _SMOOTHING) * start + _SMOOTHING / len(start))
     learner.learn()
     learned = np.array(learner.agent.policy.distribution)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from duel_agents.players import ModelAgent
-from duel_env.base.vector import BatchEnv
+from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import InputError, InputWarning, located
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import Matchup
-from duel_training.duel.curriculum import DuelCourse
+from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.learning.global_state import isolated
 from duel_training.learning.recipes import build_model
 from duel_training.runs.checkpoints import saved_tensors
@@ -40,14 +40,14 @@ def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedAgent:
     folder = RunFolder.open(run)
     plan = folder.description.plan
     model = load_model(
-        folder, DuelCourse(plan.sheets, plan.observation, plan.max_turns).make_env(1)
+        folder, DuelCurriculum(plan.sheets, plan.observation, plan.max_turns).make_env(1)
     )
     if greedy is None:
         greedy = not (plan.self_play or folder.description.algo == "chain-ppo")
     return TrainedAgent(model, greedy, plan=plan)
 
 
-def load_model(folder: RunFolder, env: BatchEnv) -> Any:
+def load_model(folder: RunFolder, env: ArenaVectorEnv) -> Any:
     """The final weights, or those of the last checkpoint of a run that was stopped."""
     name, run = printable(str(folder.path)), folder.description
     path = folder.weights if folder.weights.exists() else folder.last_checkpoint

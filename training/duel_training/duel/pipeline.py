@@ -17,10 +17,10 @@ from duel_env.duel.matchup import (
     names_matchup,
 )
 from duel_env.duel.policy import OBSERVATION_KINDS
-from duel_training.duel.curriculum import DuelCourse
+from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.duel.finish import Chains, conclude, label_chains
-from duel_training.duel.self_play import SelfPlayCourse
-from duel_training.learning.learner import Course, Learner, describe_run
+from duel_training.duel.self_play import SelfPlayCurriculum
+from duel_training.learning.learner import Curriculum, Learner, describe_run
 from duel_training.learning.recipes import DUEL_ALGORITHMS, SELF_PLAY, default_steps
 from duel_training.learning.resuming import carry_out
 from duel_training.runs.description import DuelPlan, RunDescription, describe_opponents
@@ -88,7 +88,7 @@ def train(
         )
         folder.require_training(steps, seed, settings)
         folder.require_matchup(matchup)
-    learner = Learner(run, course_of(plan, matchup))
+    learner = Learner(run, curriculum_of(plan, matchup))
     return carry_out(
         learner,
         folder or RunFolder.create(out, run),
@@ -97,10 +97,10 @@ def train(
     )
 
 
-def course_of(plan: DuelPlan, matchup: Matchup) -> Course:
+def curriculum_of(plan: DuelPlan, matchup: Matchup) -> Curriculum:
     if plan.self_play:
-        return SelfPlayCourse(matchup, plan.observation, plan.max_turns, plan.exploiters)
-    return DuelCourse(matchup, plan.observation, plan.max_turns)
+        return SelfPlayCurriculum(matchup, plan.observation, plan.max_turns, plan.exploiters)
+    return DuelCurriculum(matchup, plan.observation, plan.max_turns)
 
 
 def describe_duel(
@@ -118,7 +118,7 @@ def describe_duel(
         settings = SELF_PLAY | dict(settings or {})
     if steps is None:
         steps = default_steps(algo, plan.observation, len(plan.opponents), plan.self_play)
-    return describe_run(course_of(plan, matchup), algo, steps, seed, settings, duel=plan)
+    return describe_run(curriculum_of(plan, matchup), algo, steps, seed, settings, duel=plan)
 
 
 def _find_held_out(

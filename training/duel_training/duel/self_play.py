@@ -14,12 +14,12 @@ from duel_agents.optimal.nash import nash_score, worst_case
 from duel_agents.players import ModelAgent
 from duel_agents.search.best_chain import one_on_one
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, is_quick
-from duel_env.base.vector import BatchEnv
+from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Floats, Observations
 from duel_env.duel.matchup import Matchup, Pairing
 from duel_env.duel.policy import Policy
-from duel_training.duel.curriculum import DuelCourse
-from duel_training.learning.learner import Course
+from duel_training.duel.curriculum import DuelCurriculum
+from duel_training.learning.learner import Curriculum
 from duel_training.learning.recipes import CHECKPOINTS
 from duel_training.runs.logs import LogRow
 
@@ -47,7 +47,7 @@ class _Understudy:
         return self.agent.probabilities(observations)
 
 
-class SelfPlayCourse(Course):
+class SelfPlayCurriculum(Curriculum):
     """The pool holds the present self, the selves of the last checkpoints, and chains.
 
     With `exploiters`, and where the solver is quick, it also holds the exact best response to
@@ -55,7 +55,7 @@ class SelfPlayCourse(Course):
     """
 
     def __init__(self, matchup: Matchup, observation: str, max_turns: int, exploiters: bool):
-        self._scripted = DuelCourse(matchup, observation, max_turns)
+        self._scripted = DuelCurriculum(matchup, observation, max_turns)
         self._duels = one_on_one(matchup)
         self._solvable = is_quick(matchup, solves=CHECKPOINTS)
         chains = [None, *(_Understudy("basic", chances) for chances in _ONE_MOVE_CHAINS)]
@@ -87,9 +87,9 @@ class SelfPlayCourse(Course):
         given = (replace(p, weight=p.weight * _CHAIN_SHARE) for p in matchup.pairings)
         # Two good players can wait for each other for ever, which teaches nothing.
         cut = min(max_turns, int(_PATIENCE * self.fight_length()) + 1)
-        self._pool = DuelCourse(Matchup((*pool, *given)), observation, cut)
+        self._pool = DuelCurriculum(Matchup((*pool, *given)), observation, cut)
 
-    def make_env(self, n_envs: int) -> BatchEnv:
+    def make_env(self, n_envs: int) -> ArenaVectorEnv:
         return self._pool.make_env(n_envs)
 
     def fight_length(self) -> float:

@@ -14,7 +14,7 @@ import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from duel_env.base.vector import BatchEnv
+from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
@@ -38,11 +38,11 @@ _LOG_ROWS = 100
 _SURVEY_FIGHTS = 512
 
 
-class Course(ABC):
+class Curriculum(ABC):
     """What a model trains on, and how it is measured at each checkpoint."""
 
     @abstractmethod
-    def make_env(self, n_envs: int) -> BatchEnv: ...
+    def make_env(self, n_envs: int) -> ArenaVectorEnv: ...
 
     @abstractmethod
     def measure(self, model: Any, seed: int) -> LogRow: ...
@@ -63,7 +63,7 @@ class Course(ABC):
 
 
 def describe_run(
-    course: Course,
+    curriculum: Curriculum,
     algo: str,
     steps: int,
     seed: int,
@@ -76,9 +76,9 @@ def describe_run(
         steps=steps,
         seed=require_whole("seed", seed, 0),
         settings=json.loads(
-            json.dumps(choose_settings(algo, steps, overrides, course.fight_length()))
+            json.dumps(choose_settings(algo, steps, overrides, curriculum.fight_length()))
         ),
-        inputs=survey_inputs(course.make_env(_SURVEY_FIGHTS).arena),
+        inputs=survey_inputs(curriculum.make_env(_SURVEY_FIGHTS).arena),
         versions=package_versions(),
         **game,
     )
@@ -87,16 +87,16 @@ def describe_run(
 class Learner(BaseCallback):
     """A model in training. Making one, or restoring it, writes nothing."""
 
-    def __init__(self, description: RunDescription, course: Course) -> None:
+    def __init__(self, description: RunDescription, curriculum: Curriculum) -> None:
         super().__init__()
-        self._run, self._course = description, course
-        self._env = LeanVecEnv(course.make_env(description.settings["n_envs"]))
+        self._run, self._curriculum = description, curriculum
+        self._env = LeanVecEnv(curriculum.make_env(description.settings["n_envs"]))
         with isolated():
             seed_globals(derive_seed(description.seed, "weights"))
             self.agent = build_model(
                 description.algo, description.settings, description.inputs, self._env
             )
-            course.enrol(self.agent)
+            curriculum.enrol(self.agent)
         self.agent.set_logger(Logger(None, []))
         self.rows: list[LogRow] = []
 
@@ -104,7 +104,7 @@ class Learner(BaseCallback):
         if (path := folder.last_checkpoint) is not None:
             with saved_tensors(path) as saved:
                 restore_model(path, saved, self.agent)
-                self._course.restore(saved["course"])
+                self._curriculum.restore(saved["course"])
                 self.rows = json.loads(saved["log"])
 
     def learn(
@@ -153,7 +153,7 @@ class Learner(BaseCallback):
             # Most of the learning comes early, so the curve is finer before the first checkpoint.
             self._log(with_scores=at_checkpoint or steps * CHECKPOINTS < self._run.steps)
         if at_checkpoint:
-            extras = {"course": self._course.reach_checkpoint(self.agent)}
+            extras = {"course": self._curriculum.reach_checkpoint(self.agent)}
             if self._folder is not None and self._logs is not None:
                 path = self._folder.checkpoint(steps)
                 save_checkpoint(path, self.agent, extras | {"log": json.dumps(self.rows)})
@@ -166,7 +166,9 @@ class Learner(BaseCallback):
         row |= self._env.take_episode_means()
         row |= {name: float(value) for name, value in self.agent.logger.name_to_value.items()}
         if with_scores:
-            row |= self._course.measure(self.agent, derive_seed(self._run.seed, "learning curve"))
+            row |= self._curriculum.measure(
+                self.agent, derive_seed(self._run.seed, "learning curve")
+            )
         self.rows.append(row)
 
     def _start_afresh(self) -> None:

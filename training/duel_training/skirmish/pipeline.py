@@ -8,7 +8,7 @@ import torch
 from gymnasium.vector import AutoresetMode
 
 from duel_agents.skirmish import MaskableAgent, evaluate
-from duel_env.base.vector import BatchEnv
+from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import InputError, located
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
@@ -17,7 +17,7 @@ from duel_env.skirmish.engine.actions import ACTIONS, AIM, AREA, ATTACK
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 from duel_env.skirmish.vector import SkirmishVectorEnv
 from duel_training.duel.loading import load_model
-from duel_training.learning.learner import Course, Learner, describe_run
+from duel_training.learning.learner import Curriculum, Learner, describe_run
 from duel_training.learning.recipes import default_steps
 from duel_training.learning.resuming import carry_out
 from duel_training.runs.folder import RunFolder
@@ -30,11 +30,11 @@ _CURVE_FIGHTS, _SURVEY_FIGHTS = 2_000, 300
 _ATTACK_HEAD_START = 3.5  # In logits.
 
 
-class SkirmishCourse(Course):
+class SkirmishCurriculum(Curriculum):
     def __init__(self, teams: Teams) -> None:
         self._teams = teams
 
-    def make_env(self, n_envs: int) -> BatchEnv:
+    def make_env(self, n_envs: int) -> ArenaVectorEnv:
         return SkirmishVectorEnv(n_envs, self._teams, autoreset_mode=AutoresetMode.SAME_STEP)
 
     def enrol(self, model: Any) -> None:
@@ -74,14 +74,16 @@ def train(
     folder = RunFolder.open(out) if resume else None
     if folder is None:
         chosen, steps = find_teams(teams), default_steps(_ALGO) if steps is None else steps
-        course = SkirmishCourse(chosen)
-        run = describe_run(course, _ALGO, steps, seed or 0, settings, skirmish=chosen.to_mapping())
+        curriculum = SkirmishCurriculum(chosen)
+        run = describe_run(
+            curriculum, _ALGO, steps, seed or 0, settings, skirmish=chosen.to_mapping()
+        )
     else:
         run, chosen = folder.description, _teams_of(folder)
         given = None if teams is None else find_teams(teams)
         folder.require_unchanged(teams=(given, chosen))
         folder.require_training(steps, seed, settings)
-    learner = Learner(run, SkirmishCourse(chosen))
+    learner = Learner(run, SkirmishCurriculum(chosen))
     return carry_out(
         learner,
         folder or RunFolder.create(out, run),
@@ -102,7 +104,9 @@ def load_agent(run: PathLike, *, greedy: bool = True) -> TrainedTeam:
     """A skirmish run's agent. No pickled code is run."""
     folder = RunFolder.open(run)
     teams = _teams_of(folder)
-    return TrainedTeam(load_model(folder, SkirmishCourse(teams).make_env(1)), greedy, teams=teams)
+    return TrainedTeam(
+        load_model(folder, SkirmishCurriculum(teams).make_env(1)), greedy, teams=teams
+    )
 
 
 def _teams_of(folder: RunFolder) -> Teams:

@@ -18,7 +18,7 @@ from duel_env.common.errors import InputError
 from duel_env.common.text import printable, quote
 from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup
 from duel_training.duel.curriculum import scored_agent
-from duel_training.duel.pipeline import course_of, describe_duel
+from duel_training.duel.pipeline import curriculum_of, describe_duel
 from duel_training.learning.learner import Learner
 from duel_training.runs.description import DuelPlan, describe_opponents
 from duel_training.vec_env import make_sb3_env
@@ -90,7 +90,7 @@ def run_built_in(algo: str, task: Task) -> ModelAgent:
         max_turns=DEFAULT_MAX_TURNS,
     )
     run = describe_duel(plan, task.matchup, algo, task.steps, task.seed, task.settings)
-    learner = Learner(run, course_of(plan, task.matchup))
+    learner = Learner(run, curriculum_of(plan, task.matchup))
     agent, due = scored_agent(learner.agent), 0.0
 
     def watch(model: Any) -> None:

@@ -12,7 +12,7 @@ import pytest
 from duel_env import Move, Power
 from duel_env.duel.engine.fighter import DRAW, FIGHTER, LOSS, ONGOING, TAUNTED, TAUNTER, WIN
 from duel_env.duel.engine.turn import play_turn
-from duel_env.duel.initial_state import Setups
+from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import IDLE
 from duel_env.duel.powers import powers_in
@@ -30,7 +30,7 @@ def _play(fighters, choice_a, choice_b, dice):
 
 class Duel:
     def __init__(self, a=None, b=None, **state):
-        self.setups = Setups([Pairing(a or hero(), b or hero())])
+        self.setups = InitialStates([Pairing(a or hero(), b or hero())])
         self.fighters = self.setups.starts[0]
         for field, both in state.items():
             self.fighters[field] = both

@@ -17,7 +17,7 @@ from duel_env.skirmish.engine.rolls import roll_total
 from duel_env.skirmish.engine.rounds import reward_of, start_fight, take_action
 from duel_env.skirmish.engine.state import EVENT, Fight
 from duel_env.skirmish.engine.step import write_masks
-from duel_env.skirmish.initial_state import Setup
+from duel_env.skirmish.initial_state import InitialState
 
 FOE = 8  # The first enemy's index.
 PET = 4
@@ -84,7 +84,7 @@ class Skirmish:
     """Unless `initiative` says otherwise, characters act in the order given, allies first."""
 
     def __init__(self, allies, enemies=("gladiator",), initiative=None, **rules):
-        self.setup = Setup(Teams(sheets(allies), sheets(enemies), **rules))
+        self.setup = InitialState(Teams(sheets(allies), sheets(enemies), **rules))
         self.units, self.battle = self.setup.sheets.copy(), self.setup.battle
         self.log = np.zeros(500, EVENT)
         self._roll(-1, initiative or range(20, 20 - len(allies) - len(enemies), -1))
