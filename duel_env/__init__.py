@@ -21,16 +21,14 @@ from duel_env.lazy import lazy_names
 
 if TYPE_CHECKING:
     from duel_env.duel.chain_files import load_chains
-    from duel_env.duel.hero_files import load_heroes
+    from duel_env.duel.hero_files import load_heroes, write_template
     from duel_env.duel.multi_agent import DuelAECEnv, DuelParallelEnv
-    from duel_env.duel.template import write_template
 else:
     __getattr__ = lazy_names(
         __name__,
         {
             "duel.chain_files": ("load_chains",),
-            "duel.hero_files": ("load_heroes",),
-            "duel.template": ("write_template",),
+            "duel.hero_files": ("load_heroes", "write_template"),
             "skirmish": (),
         },
     )

@@ -7,7 +7,8 @@ from duel_agents.scores import Score
 from duel_agents.simulation import DEFAULT_FIGHTS, simulate
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, is_quick
 from duel_env.common.errors import require_choice, require_whole
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
+from duel_env.duel.matchup import Matchup, MatchupArguments
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 METHODS = ("auto", "exact", "simulate")
 
@@ -42,7 +43,7 @@ def evaluate(
         require_whole(name, value, least)
     if not goes_exact(method, matchup, memory_mb):
         return simulate(matchup, fights, seed, max_turns, workers)
-    from duel_agents.solver.exact import exact_score
+    from duel_agents.solver.policy_evaluation import exact_score
 
     return exact_score(matchup, memory_mb, workers)
 

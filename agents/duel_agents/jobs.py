@@ -9,7 +9,7 @@ import numpy as np
 from duel_env.common.arrays import Ints
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_pool
-from duel_env.duel.engine.simulator import TALLY_SIZE
+from duel_env.jit.tally import TALLY_SIZE
 
 # Adds fights from a first up to a last to a tally, and returns how far it got.
 Simulator: TypeAlias = Callable[[int, int, Ints], int]

@@ -7,8 +7,9 @@ from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_env.common.errors import require_whole
 from duel_env.common.writing import PathLike, write_file
 from duel_env.duel.arena import Arena
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, MatchupArguments
+from duel_env.duel.matchup import MatchupArguments
 from duel_env.duel.narration import Scene
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 MOST_TURNS_KEPT = 100_000
 

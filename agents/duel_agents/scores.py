@@ -7,8 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from duel_env.common.arrays import Floats, Ints
-from duel_env.duel.engine.fighter import CUT_OFF, DRAW, LOSS, WIN
-from duel_env.duel.engine.simulator import TURNS
+from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
 
 _Z95 = 1.959964
 _STALLING = 0.02  # The share of fights cut off from which it is worth a warning.

@@ -12,11 +12,12 @@ from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
-from duel_env.duel.engine.fighter import FIGHTER, ONGOING
-from duel_env.duel.engine.simulator import TALLY_SIZE, TURNS, simulate_fights
+from duel_env.duel.engine.fighter import FIGHTER
+from duel_env.duel.engine.simulator import simulate_fights
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup, Pairing
+from duel_env.duel.matchup import Matchup, Pairing
 from duel_env.jit.dice import RANDOM_DICE
+from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS, ONGOING, TALLY_SIZE, TURNS
 
 DEFAULT_FIGHTS = 200_000
 MOST_FIGHTS = 10**12

@@ -17,10 +17,9 @@ from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, picture_format, write_csv, write_file
 from duel_env.duel.catalogue import HeroLike, find_hero, roster
-from duel_env.duel.engine.fighter import LOSS, WIN
-from duel_env.duel.engine.simulator import TALLY_SIZE
 from duel_env.duel.hero import Hero
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Pairing
+from duel_env.duel.matchup import Pairing
+from duel_env.jit.tally import DEFAULT_MAX_TURNS, LOSS, TALLY_SIZE, WIN
 
 MOST_PAIRS = 500_000
 

@@ -23,6 +23,12 @@ def say(*lines: object) -> None:
     print(*(printable(str(line)) for line in lines), sep="\n")
 
 
+def warn(message: str) -> None:
+    from duel_env.common.text import printable
+
+    print(f"warning: {printable(message)}", file=sys.stderr)
+
+
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], words: Sequence[int] = (0,)
 ) -> None:
@@ -65,8 +71,6 @@ def print_score(title: object, score: "Score", as_json: bool) -> None:
 
 
 def warn_if_stalled(score: "Score") -> None:
-    from duel_cli.runner import warn
-
     if score.stalls:
         warn(f"{score.cut_off:.0%} of the fights stalled or ran long, and were cut off as draws")
 

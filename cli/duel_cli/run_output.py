@@ -4,8 +4,15 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from duel_cli.output import SCORE_HEADER, print_counters, print_json, print_table, say, score_cells
-from duel_cli.runner import warn
+from duel_cli.output import (
+    SCORE_HEADER,
+    print_counters,
+    print_json,
+    print_table,
+    say,
+    score_cells,
+    warn,
+)
 
 if TYPE_CHECKING:
     from duel_training.runs.results import DuelResults, Results, SkirmishResults

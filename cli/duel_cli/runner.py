@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import typer
 
 from duel_cli.matchup_options import MatchupOptions
+from duel_cli.output import warn
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
 
@@ -54,12 +55,6 @@ def _run_guarded(run: Callable[[], None]) -> None:
         _stop(_INTERRUPTED, "Stopped.", *getattr(error, "__notes__", ()))
     except MemoryError:
         _stop(_FAILED, "error: out of memory")
-
-
-def warn(message: str) -> None:
-    from duel_env.common.text import printable
-
-    print(f"warning: {printable(message)}", file=sys.stderr)
 
 
 def _stop(code: int, *lines: str) -> NoReturn:

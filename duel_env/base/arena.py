@@ -103,7 +103,7 @@ class BaseArena(ABC):
     def narrate(self, index: int) -> str: ...
 
     def draw(self, index: int) -> "Image":
-        from duel_env.duel.drawing import draw_text
+        from duel_env.base.canvas import draw_text
 
         return draw_text(self.narrate(index))
 

@@ -9,14 +9,15 @@ from duel_env.base.arena import BaseArena, Step
 from duel_env.common.arrays import Bools, Ints, Observations
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.duel.engine import step as kernels
-from duel_env.duel.engine.fighter import FIGHTER, ONGOING
+from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.observations import OBSERVATION_NAMES
 from duel_env.duel.engine.step import BY_CHAIN, FIGHT, NO_MOVE
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup
+from duel_env.duel.matchup import Matchup
 from duel_env.duel.moves import Move
 from duel_env.duel.narration import Scene
 from duel_env.duel.policy import OBSERVATION_KINDS, Policy, ask
+from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS, ONGOING
 
 if TYPE_CHECKING:
     from PIL.Image import Image

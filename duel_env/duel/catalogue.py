@@ -1,14 +1,13 @@
-"""The heroes and scenarios that come with the package."""
+"""The roster and the scenarios, and finding a hero by name."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from duel_env.common.errors import InputError, located, require_choice
 from duel_env.common.text import quote
+from duel_env.data import package_data
 from duel_env.duel.hero import Hero
 
 HeroLike: TypeAlias = Hero | str | Mapping[str, Any]
@@ -23,10 +22,6 @@ class Scenario:
     name: str
     hero: str
     opponents: tuple[str, ...]
-
-
-def package_data(name: str) -> Any:
-    return json.loads((Path(__file__).parents[1] / "data" / name).read_text(encoding="utf-8"))
 
 
 @cache

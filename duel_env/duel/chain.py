@@ -3,7 +3,8 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import permutations, product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +12,6 @@ import numpy as np
 from duel_env.common.arrays import Floats
 from duel_env.common.errors import InputError, InputWarning
 from duel_env.common.text import quote
-from duel_env.duel.chain_fitting import fit_links
 from duel_env.duel.moves import MOVE_SPELLINGS, Move
 from duel_env.parsing.chain_syntax import check_percents, format_links, parse_links
 from duel_env.parsing.fields import Vocabulary
@@ -69,7 +69,7 @@ class Chain:
 
         Takes four weights in the order of `Move`, or a mapping from moves or their names.
         """
-        links = fit_links(_normalised(distribution))
+        links = _fit_links(_normalised(distribution))
         return cls(tuple(Link(Move(move), percent) for move, percent in links))
 
     @cached_property
@@ -112,3 +112,32 @@ def _normalised(weights: Sequence[float] | Floats | Mapping[Any, float]) -> tupl
     if array.shape != (len(Move),) or not 0 < array.sum() < np.inf or array.min() < 0:
         raise fault
     return tuple((array / array.sum()).tolist())
+
+
+@lru_cache(maxsize=4096)
+def _fit_links(distribution: tuple[float, ...]) -> tuple[tuple[int, int], ...]:
+    """The (move, percent) links whose distribution is closest, in squared error.
+
+    The first link's percentage sets the scale of all the others. So this tries every order of
+    the moves, every first percentage, and both roundings of each later one.
+    """
+    target = np.array(distribution)
+    moves = np.argsort(-target, kind="stable")[: np.count_nonzero(target > 1e-12)]
+    orders = np.array(list(permutations(moves)))
+    shares = target[orders].T[:, :, None, None]  # By link, order, first percentage, rounding.
+    roundings = np.array(list(product((0, 1), repeat=len(moves) - 1))).T
+    first = np.arange(100.0, 0.0, -1.0)[:, None] + np.zeros((len(orders), 1, 2 ** len(roundings)))
+
+    percents, weights, reached = [first], [first / 100], 1 - first / 100
+    for share, round_up in zip(shares[1:], roundings, strict=True):
+        ideal = first * share / shares[0] / np.maximum(reached, 1e-12)
+        percent = np.where(reached > 0, np.minimum(np.floor(ideal) + round_up, 100), 0)
+        percents.append(percent)
+        weights.append(reached * percent / 100)
+        reached = reached * (1 - percent / 100)
+
+    errors = ((np.array(weights) / (1 - reached) - shares) ** 2).sum(axis=0)
+    # Among equal fits the first wins: likeliest move first, with the largest percentages.
+    best = np.unravel_index(np.argmax(errors <= errors.min() + 1e-20), errors.shape)
+    links = zip(orders[best[0]], percents, strict=True)
+    return tuple((int(move), int(percent[best])) for move, percent in links if percent[best])

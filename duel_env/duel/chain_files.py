@@ -6,8 +6,7 @@ from duel_env.common.errors import MOST_FAULTS, InputError
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.chain import Chain
-from duel_env.parsing.decoding import read_text_file
-from duel_env.parsing.sheets import reading
+from duel_env.parsing.sheets import read_text_file, reading
 
 MOST_CHAINS = 10_000
 

@@ -3,47 +3,33 @@
 import io
 import textwrap
 from collections.abc import Sequence
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
+from duel_env.base.canvas import FAINT, HEIGHT, INK, PAPER, TRACK, WIDTH, load_font
 from duel_env.duel.engine.fighter import STUN_LIMIT, TAUNTED
 from duel_env.duel.moves import MOVE_COLOURS
 from duel_env.duel.narration import Scene, Side
 
-WIDTH, HEIGHT = 640, 400  # Multiples of 16, as video encoders like.
-
 _MARGIN, _PANEL = 24, 280
-_PAPER, _INK, _FAINT, _TRACK = "#f7f8fa", "#1c2330", "#566070", "#dde1e8"
 _LIFE, _LOST, _MANA, _STUN = "#c62f45", "#f2b3bc", "#3566d6", "#8a4fc7"
-_MOST_LINES, _MOST_TEXT_LINES = 7, 29
+_MOST_LINES = 7
 _MOST_FRAMES = 501
 _FRAME_MS, _LAST_FRAME_MS = 1_200, 4_000
 
 
 def draw_scene(scene: Scene) -> Image.Image:
-    image = Image.new("RGB", (WIDTH, HEIGHT), _PAPER)
+    image = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
     pen = ImageDraw.Draw(image)
-    _write(pen, (WIDTH // 2, 22), f"Turn {scene.turn}" if scene.turn else "Start", 16, _FAINT, "mm")
+    _write(pen, (WIDTH // 2, 22), f"Turn {scene.turn}" if scene.turn else "Start", 16, FAINT, "mm")
     for side, left in zip(scene.sides, (_MARGIN, WIDTH - _MARGIN - _PANEL), strict=True):
         _draw_side(pen, side, left, played=scene.turn > 0)
-    pen.line((_MARGIN, 236, WIDTH - _MARGIN, 236), _TRACK, 2)
+    pen.line((_MARGIN, 236, WIDTH - _MARGIN, 236), TRACK, 2)
     lines = [part for line in scene.lines for part in textwrap.wrap(line, 76, max_lines=2)]
     if len(lines) > _MOST_LINES:  # The last line may be the verdict.
         lines[_MOST_LINES - 2 :] = ["…", lines[-1]]
     for number, line in enumerate(lines):
         _write(pen, (_MARGIN, 256 + 21 * number), line, 14, room=WIDTH - 2 * _MARGIN)
-    return image
-
-
-def draw_text(text: str) -> Image.Image:
-    """The last lines of `text` that fit, for a game that has no picture of its own."""
-    image = Image.new("RGB", (WIDTH + 160, HEIGHT + 80), _PAPER)
-    pen = ImageDraw.Draw(image)
-    for number, line in enumerate(text.split("\n")[-_MOST_TEXT_LINES:]):
-        pen.text((12, 8 + 16 * number), line[:200], _INK, _font(13, "DejaVuSansMono"))
     return image
 
 
@@ -64,10 +50,10 @@ def _draw_side(pen: ImageDraw.ImageDraw, side: Side, left: int, played: bool) ->
     _write(pen, (left, 52), side.name, 20)
     _draw_bar(pen, left, 76, "life", state.life, state.hp, _LIFE, state.lost)
     _draw_bar(pen, left, 116, "mana", state.mana, state.max_mana, _MANA)
-    _write(pen, (left, 168), "stun", 13, _FAINT)
+    _write(pen, (left, 168), "stun", 13, FAINT)
     for point in range(STUN_LIMIT):
         lit = state.stunned or point < state.stun_points
-        pen.circle((left + 48 + 20 * point, 168), 7, _STUN if lit else _TRACK)
+        pen.circle((left + 48 + 20 * point, 168), 7, _STUN if lit else TRACK)
     label = "STUNNED" if state.stunned else "TAUNTED" if state.taunt_role == TAUNTED else ""
     _write(pen, (left + _PANEL, 168), label, 14, _STUN, "rm")
     if played:
@@ -85,9 +71,9 @@ def _draw_bar(
     colour: str,
     lost: int = 0,
 ) -> None:
-    _write(pen, (left, top + 4), name, 13, _FAINT)
-    _write(pen, (left + _PANEL, top + 4), f"{value:,} / {most:,}", 13, _INK, "rm")
-    for amount, fill in ((most, _TRACK), (min(most, value + lost), _LOST), (value, colour)):
+    _write(pen, (left, top + 4), name, 13, FAINT)
+    _write(pen, (left + _PANEL, top + 4), f"{value:,} / {most:,}", 13, INK, "rm")
+    for amount, fill in ((most, TRACK), (min(most, value + lost), _LOST), (value, colour)):
         if amount:
             pen.rectangle((left, top + 15, left + _PANEL * amount / most, top + 29), fill)
 
@@ -97,22 +83,11 @@ def _write(
     at: tuple[int, int],
     text: str,
     size: int,
-    colour: str = _INK,
+    colour: str = INK,
     anchor: str = "lm",
     room: int = _PANEL,
 ) -> None:
-    font, text = _font(size), text[:200]
+    font, text = load_font(size), text[:200]
     while font.getlength(text) > room:
         text = text[:-2] + "…"
     pen.text(at, text, colour, font, anchor)
-
-
-@cache
-def _font(size: int, face: str = "DejaVuSans") -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """A font of Matplotlib's, found without importing it: Pillow's own font has no accents."""
-    package = find_spec("matplotlib")
-    if package is not None and package.origin is not None:
-        path = Path(package.origin).parent / f"mpl-data/fonts/ttf/{face}.ttf"
-        if path.exists():
-            return ImageFont.truetype(path, size)
-    return ImageFont.load_default(size)

@@ -9,9 +9,16 @@ from duel_env.common.errors import Faults, InputError
 from duel_env.common.text import quote
 from duel_env.duel.chain import Chain, as_chain
 from duel_env.duel.powers import POWER_SPELLINGS, Power
-from duel_env.parsing.fields import Field, Form, Vocabulary, means_nothing, read_text, whole_number
+from duel_env.parsing.fields import (
+    LARGEST_STAT,
+    Field,
+    Form,
+    Vocabulary,
+    means_nothing,
+    read_text,
+    whole_number,
+)
 
-LARGEST_STAT = 1_000_000
 STATS = ("hp", "attack", "damage", "armour", "max_mana", "mana_speed")
 
 _POWERS = Vocabulary("power", POWER_SPELLINGS)

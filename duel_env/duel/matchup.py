@@ -16,9 +16,6 @@ from duel_env.duel.policy import OBSERVATION_KINDS, Policy
 Player: TypeAlias = Chain | str | Policy | None
 PlayerPool: TypeAlias = Player | Sequence[Player | tuple[Player, float]]
 
-DEFAULT_MAX_TURNS = 500
-MOST_TURNS = 2**31 - 1
-
 
 @dataclass(frozen=True)
 class Pairing:
@@ -150,3 +147,13 @@ def weighted_pool(pool: Any) -> list[tuple[Player, float]]:
 
 def _has_weight(member: object) -> bool:
     return isinstance(member, tuple | list) and len(member) == 2 and isinstance(member[1], Real)
+
+
+def one_on_one(matchup: Matchup) -> list[Pairing]:
+    """A pairing for each opponent, with the weight of all its players, who are left out."""
+    merged: dict[object, Pairing] = {}
+    for pairing in matchup.pairings:
+        key = pairing.opponent.with_chain(matchup.hero.behaviour)
+        weight = pairing.weight + (merged[key].weight if key in merged else 0)
+        merged[key] = replace(pairing, opponent_policy=None, weight=weight)
+    return list(merged.values())

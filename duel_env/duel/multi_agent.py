@@ -14,7 +14,8 @@ from duel_env.common.arrays import Observations
 from duel_env.common.errors import InputError, require_whole
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, MOST_TURNS, Matchup
+from duel_env.duel.matchup import Matchup
+from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS
 
 _AGENTS = ("player_0", "player_1")
 _Infos = dict[str, dict[str, Any]]

@@ -7,27 +7,15 @@ from typing import Any, cast
 
 from duel_env.common.arrays import Records
 from duel_env.common.text import printable, shorten
-from duel_env.duel.engine.fighter import (
-    ATTACK,
-    CHARGE,
-    CUT_OFF,
-    DEFEND,
-    DRAW,
-    FIGHTER,
-    LOSS,
-    ONGOING,
-    TAUNTED,
-    WIN,
-    Fighter,
-)
+from duel_env.duel.engine.fighter import ATTACK, CHARGE, DEFEND, FIGHTER, TAUNTED, Fighter
 from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import IDLE, MOVE_NAMES
 from duel_env.duel.powers import Power, powers_in
+from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, ONGOING, RESULT_NAMES
 
 _Snapshot = namedtuple("_Snapshot", FIGHTER.names or ())  # type: ignore[misc]
 _BAR_WIDTH = 14
-RESULT_NAMES = {ONGOING: "ongoing", WIN: "win", DRAW: "draw", LOSS: "loss", CUT_OFF: "cut off"}
 
 _POWER_LINES = {
     Power.TAUNT: "{me} holds the blow and taunts {foe}, who must attack next turn",

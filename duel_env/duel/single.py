@@ -12,9 +12,9 @@ from duel_env.base.single import SingleEnvMixin
 from duel_env.common.arrays import Bools, Observations
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
-from duel_env.duel.engine.fighter import CUT_OFF, DRAW, LOSS, ONGOING, WIN
 from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, PlayerPool
+from duel_env.duel.matchup import Matchup, PlayerPool
+from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, DRAW, LOSS, ONGOING, WIN
 
 # By result: reward, terminated, truncated.
 ENDINGS = {

@@ -7,7 +7,8 @@ from gymnasium.vector import AutoresetMode
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, PlayerPool
+from duel_env.duel.matchup import Matchup, PlayerPool
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 
 class DuelVectorEnv(ArenaVectorEnv):

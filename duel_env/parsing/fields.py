@@ -14,6 +14,7 @@ from duel_env.common.text import fold, nearest, quote
 
 T = TypeVar("T")
 
+LARGEST_STAT = 1_000_000
 LONGEST_TEXT = 1_000
 _NOTHING = {"", "none", "null", "na", "aucun", "aucune", "neant"}
 _AMBIGUOUS_NUMBER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")

@@ -7,8 +7,8 @@ from typing import Any
 
 from duel_env.common.errors import Faults, InputError
 from duel_env.common.text import quote
-from duel_env.duel.hero import LARGEST_STAT
 from duel_env.parsing.fields import (
+    LARGEST_STAT,
     Field,
     Form,
     Vocabulary,

@@ -3,7 +3,7 @@
 from typing import Any
 
 from duel_env.common.arrays import Records
-from duel_env.duel.engine.fighter import CUT_OFF, LOSS, ONGOING, WIN
+from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, WIN
 from duel_env.skirmish.engine import actions, state
 from duel_env.skirmish.engine.actions import ACTIONS, CHARACTERS, KIND_NAMES, SLOTS, SPIRIT_NAMES
 from duel_env.skirmish.teams import Teams

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from duel_env.common.errors import Faults, InputError, require_choice
 from duel_env.common.text import printable, quote
 from duel_env.common.writing import PathLike
-from duel_env.duel.catalogue import package_data
+from duel_env.data import package_data
 from duel_env.parsing.fields import Field, Form, Vocabulary, read_flag, read_text, whole_number
 from duel_env.parsing.sheets import (
     Table,

@@ -8,7 +8,7 @@ from PIL import Image
 from duel_agents.simulation import DEFAULT_FIGHTS
 from duel_agents.solver.size import DEFAULT_MEMORY_MB
 from duel_cli import options
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from support import NASTY_NAMES, run_duel, small
 
 pytestmark = pytest.mark.usefixtures("short_searches")

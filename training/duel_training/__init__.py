@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from duel_training.duel.loading import TrainedAgent, load_agent
     from duel_training.duel.pipeline import train
     from duel_training.networks import ChainPolicy
-    from duel_training.reports.run_report import load_results, report
+    from duel_training.reports.run_report import report
+    from duel_training.runs.folder import load_results
     from duel_training.runs.results import DuelResults
     from duel_training.suite.summary import Benchmark
     from duel_training.suite.sweep import benchmark
@@ -29,7 +30,8 @@ else:
             "duel.export": ("Export", "export_chain"),
             "duel.loading": ("TrainedAgent", "load_agent"),
             "networks": ("ChainPolicy",),
-            "reports.run_report": ("load_results", "report"),
+            "reports.run_report": ("report",),
+            "runs.folder": ("load_results",),
             "runs.results": ("DuelResults",),
             "skirmish": (),
             "suite.summary": ("Benchmark",),

@@ -1,7 +1,7 @@
 """The best chain that a search can find, and the chains that counter it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Unpack
 
 from duel_agents.evaluation import goes_exact
@@ -13,7 +13,8 @@ from duel_agents.simulation import DEFAULT_FIGHTS, simulate
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import Chain, as_chain
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments, Pairing
+from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing, one_on_one
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 SEARCH_TURNS = 100e6
 COUNTER_TURNS = 40e6
@@ -77,7 +78,7 @@ class Judge:
 
     def score(self, matchup: Matchup) -> Score:
         if self.exact:
-            from duel_agents.solver.exact import exact_score
+            from duel_agents.solver.policy_evaluation import exact_score
 
             return exact_score(matchup, self.memory_mb, self.workers)
         seed = derive_seed(self.seed, "final score")
@@ -145,13 +146,3 @@ def counter_chains(
     matchup = find_matchup(where).played_by(None if chain is None else as_chain(chain))
     judge = Judge.for_job(matchup, method, 1, seed, max_turns, memory_mb, workers)
     return judge.counters(matchup)
-
-
-def one_on_one(matchup: Matchup) -> list[Pairing]:
-    """A pairing for each opponent, with the weight of all its players, who are left out."""
-    merged: dict[object, Pairing] = {}
-    for pairing in matchup.pairings:
-        key = pairing.opponent.with_chain(matchup.hero.behaviour)
-        weight = pairing.weight + (merged[key].weight if key in merged else 0)
-        merged[key] = replace(pairing, opponent_policy=None, weight=weight)
-    return list(merged.values())

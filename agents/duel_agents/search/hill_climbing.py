@@ -17,8 +17,8 @@ from duel_env.common.arrays import Floats
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import Chain
-from duel_env.duel.engine.simulator import TURNS
 from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.jit.tally import TURNS
 
 _GRID_STEPS = 6
 _PILOT_FIGHTS = 8

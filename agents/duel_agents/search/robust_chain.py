@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Unpack
 
 from duel_agents.players import find_matchup
-from duel_agents.search.best_chain import COUNTER_TURNS, CounterChain, FoundChain, Judge, one_on_one
+from duel_agents.search.best_chain import COUNTER_TURNS, CounterChain, FoundChain, Judge
 from duel_agents.search.hill_climbing import Objective
 from duel_agents.search.refinement import EVALUATIONS, refine
 from duel_agents.simulation import simulate
@@ -12,7 +12,8 @@ from duel_agents.solver.size import DEFAULT_MEMORY_MB
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import Chain
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments, Pairing
+from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing, one_on_one
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 _MOST_ROUNDS = 8
 _ROUND_TURNS = 90e6

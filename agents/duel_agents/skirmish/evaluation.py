@@ -13,8 +13,8 @@ from duel_env.common.arrays import Ints
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.engine.simulator import TALLY_SIZE, TURNS
 from duel_env.jit.dice import RANDOM_DICE
+from duel_env.jit.tally import TALLY_SIZE, TURNS
 from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.engine.simulator import simulate_fights
 from duel_env.skirmish.engine.state import EVENT

@@ -7,7 +7,7 @@ import numpy as np
 
 from duel_agents.skirmish.players import as_policy, choose_actions
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.narration import RESULT_NAMES
+from duel_env.jit.tally import RESULT_NAMES
 from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.engine.simulator import BOTH_SIDES, SECOND_SIDE
 from duel_env.skirmish.teams import TeamsLike, find_teams

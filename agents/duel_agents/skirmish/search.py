@@ -9,7 +9,7 @@ from duel_agents.scores import tally_scores
 from duel_agents.skirmish.evaluation import play_out
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.engine.simulator import TURNS
+from duel_env.jit.tally import TURNS
 from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.chain import ALL_OUT, SkirmishChain
 from duel_env.skirmish.engine.actions import ACTIONS, CHARACTERS, TOKENS

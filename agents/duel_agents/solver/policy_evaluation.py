@@ -8,8 +8,12 @@ import itertools
 
 import numpy as np
 
-from duel_agents.solver.transitions import NET, Rows, Slab
+from duel_agents.scores import Score
+from duel_agents.solver.size import require_room
+from duel_agents.solver.space import state_space
+from duel_agents.solver.transitions import NET, WINS, Expander, Rows, Slab
 from duel_env.common.arrays import Floats, Ints
+from duel_env.duel.matchup import Matchup
 from duel_env.jit.compiling import kernel
 
 TOLERANCE = 1e-11
@@ -90,3 +94,18 @@ def _solve_directly(rows: Rows, chosen: Ints, values: Floats, settled: Floats) -
     solution = splu(sparse.csc_array(system)).solve(exits + known)
     # Rounding and the leak scale a value and its chance alike, so their ratio is still right.
     values[slow] = solution[:, :-1] / solution[:, -1:]
+
+
+def exact_score(matchup: Matchup, memory_mb: float, workers: int | None = None) -> Score:
+    require_room(matchup, memory_mb)
+    total = np.zeros(2)
+    for pairing in matchup.pairings:
+        space = state_space(pairing, memory_mb)
+        values = np.zeros((space.slots, 2))
+        Expander(space, pairing, 0, values).solve_backwards("Scoring exactly", _settle, workers)
+        total += pairing.weight * values[space.start_slot]
+    return Score.exact(total[WINS], total[WINS] - total[NET])
+
+
+def _settle(slab: Slab) -> None:
+    settle(slab, np.zeros(len(slab.slots), np.uint8))

@@ -14,8 +14,8 @@ from duel_agents.solver.indexing import (
 )
 from duel_agents.solver.outcomes import Bench, enter_state, list_outcomes, new_bench, plain_choice
 from duel_env.common.arrays import Bools, Ints, Records
-from duel_env.duel.engine.fighter import ONGOING
 from duel_env.jit.compiling import kernel
+from duel_env.jit.tally import ONGOING
 
 _OUTCOMES_A_CALL = 4_000_000
 _BLOCKS, _HEAD, _TAIL = range(3)

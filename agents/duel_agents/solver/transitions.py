@@ -14,11 +14,12 @@ from duel_env.common.arrays import Bools, Floats, Ints
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_pool
 from duel_env.duel.engine.choices import chain_in_force
-from duel_env.duel.engine.fighter import ATTACK, CHARGE, DEFEND, FIREBALL, LOSS, ONGOING, WIN
+from duel_env.duel.engine.fighter import ATTACK, CHARGE, DEFEND, FIREBALL
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.policy import ask
 from duel_env.jit.compiling import inlined, kernel
+from duel_env.jit.tally import LOSS, ONGOING, WIN
 
 # The columns of a table of values. A fight that never ends is worth 0 in both.
 NET, WINS = range(2)  # P(win) - P(loss), and P(win).

@@ -8,8 +8,7 @@ from typer import Exit, Option
 
 from duel_cli import options
 from duel_cli.matchup_options import MatchupOptions
-from duel_cli.output import print_json, print_table, say
-from duel_cli.runner import warn
+from duel_cli.output import print_json, print_table, say, warn
 
 
 def benchmark(

@@ -7,8 +7,7 @@ from typer import Option
 
 from duel_cli import options
 from duel_cli.matchup_options import MatchupOptions
-from duel_cli.output import print_counters, print_json, say, warn_if_stalled
-from duel_cli.runner import warn
+from duel_cli.output import print_counters, print_json, say, warn, warn_if_stalled
 
 if TYPE_CHECKING:
     from duel_agents import FoundChain

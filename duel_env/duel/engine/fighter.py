@@ -34,9 +34,6 @@ NO_TAUNT, TAUNTED, TAUNTER = range(3)
 STUN_LIMIT = 3
 MOST_RISES = 4
 
-# How a fight stands, for the first seat.
-ONGOING, WIN, DRAW, LOSS, CUT_OFF = range(5)
-
 
 class Fighter:
     # Fixed once the fight has started.

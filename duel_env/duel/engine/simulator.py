@@ -2,14 +2,10 @@
 
 from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.engine.choices import chain_in_force, draw_move
-from duel_env.duel.engine.fighter import CUT_OFF, ONGOING
 from duel_env.duel.engine.turn import play_turn
 from duel_env.jit.compiling import kernel
 from duel_env.jit.dice import seed_fight
-
-# A tally counts fights by result. No fight is left ONGOING, so that place counts the turns.
-TURNS = ONGOING
-TALLY_SIZE = CUT_OFF + 1
+from duel_env.jit.tally import CUT_OFF, ONGOING, TURNS
 
 
 @kernel

@@ -2,12 +2,13 @@
 
 from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
 from duel_env.duel.engine.choices import chain_in_force, draw_move
-from duel_env.duel.engine.fighter import CUT_OFF, LOSS, ONGOING, WIN, Fighter
+from duel_env.duel.engine.fighter import Fighter
 from duel_env.duel.engine.observations import observe
 from duel_env.duel.engine.turn import is_forced, play_turn, real_move
 from duel_env.jit.compiling import inlined, kernel
 from duel_env.jit.dice import RandomDice, uniform
 from duel_env.jit.records import Int8, Int32, record_dtype
+from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, WIN
 
 BY_CHAIN = -1  # In place of a choice: draw it from the fighter's chain.
 NO_MOVE = -1  # Reported for a step that only restarted its fight.

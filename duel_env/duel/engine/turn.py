@@ -7,13 +7,9 @@ from duel_env.duel.engine.fighter import (
     CHARGE,
     COUNTERS,
     DEFEND,
-    DRAW,
     FIREBALL,
-    LOSS,
     NO_TAUNT,
-    ONGOING,
     TAUNTED,
-    WIN,
     Fighter,
     has,
 )
@@ -22,6 +18,7 @@ from duel_env.duel.engine.wounds import cheat_death, lose_life, settle_damage, u
 from duel_env.duel.moves import IDLE
 from duel_env.jit.compiling import inlined
 from duel_env.jit.dice import Dice
+from duel_env.jit.tally import DRAW, LOSS, ONGOING, WIN
 
 
 @inlined

@@ -1,8 +1,8 @@
 """An attack, in the steps of docs/skirmish.md, and leaving the fight."""
 
-from duel_env.duel.engine.fighter import LOSS, WIN
 from duel_env.jit.compiling import helper, inlined
 from duel_env.jit.dice import roll
+from duel_env.jit.tally import LOSS, WIN
 from duel_env.skirmish.engine.actions import ATTACK, CHARACTERS, EITHER, SLOTS
 from duel_env.skirmish.engine.legality import first_target, targets_of
 from duel_env.skirmish.engine.rolls import contest, is_critical, is_fumble, roll_total

@@ -1,8 +1,8 @@
 """Which actions a unit may take, and against whom. A set of targets has a bit for each slot."""
 
 from duel_env.common.arrays import Bools
-from duel_env.duel.engine.fighter import ONGOING
 from duel_env.jit.compiling import helper, inlined
+from duel_env.jit.tally import ONGOING
 from duel_env.skirmish.engine.actions import (
     ACTION_COUNT,
     AIM,

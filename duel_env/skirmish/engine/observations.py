@@ -1,8 +1,8 @@
 """What a side sees. docs/skirmish.md describes each name."""
 
 from duel_env.common.arrays import Observations
-from duel_env.duel.engine.fighter import ONGOING
 from duel_env.jit.compiling import helper, inlined
+from duel_env.jit.tally import ONGOING
 from duel_env.skirmish.engine.actions import (
     CHARACTERS,
     KIND_NAMES,

@@ -1,9 +1,9 @@
 """Initiative, rounds and turns."""
 
 from duel_env.common.arrays import Records
-from duel_env.duel.engine.fighter import CUT_OFF, LOSS, ONGOING, WIN
 from duel_env.jit.compiling import helper, inlined
 from duel_env.jit.dice import roll
+from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, WIN
 from duel_env.skirmish.engine.actions import CHARACTERS, SLOTS
 from duel_env.skirmish.engine.attacks import leave
 from duel_env.skirmish.engine.effects import perform

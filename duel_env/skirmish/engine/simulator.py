@@ -1,11 +1,10 @@
 """Units that play their chains."""
 
 from duel_env.common.arrays import Ints, Records
-from duel_env.duel.engine.fighter import ONGOING
-from duel_env.duel.engine.simulator import TURNS
 from duel_env.jit.compiling import helper, inlined, kernel
 from duel_env.jit.dice import seed_fight, uniform
 from duel_env.jit.records import Float64, Int32, record_dtype
+from duel_env.jit.tally import ONGOING, TURNS
 from duel_env.skirmish.engine.actions import AIM, KIND_OF, SLOTS, VERB_OF
 from duel_env.skirmish.engine.legality import first_target, is_legal, targets_for
 from duel_env.skirmish.engine.rounds import start_fight, take_action

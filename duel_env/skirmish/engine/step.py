@@ -3,8 +3,8 @@
 from typing import TypeAlias
 
 from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
-from duel_env.duel.engine.fighter import CUT_OFF, ONGOING
 from duel_env.jit.compiling import inlined, kernel
+from duel_env.jit.tally import CUT_OFF, ONGOING
 from duel_env.skirmish.engine.actions import SLOTS
 from duel_env.skirmish.engine.legality import is_legal, targets_for, write_mask
 from duel_env.skirmish.engine.observations import observe

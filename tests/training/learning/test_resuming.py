@@ -10,9 +10,9 @@ import torch
 
 from duel_env import InputError, InputWarning
 from duel_training import load_agent, skirmish, train
-from duel_training.learning.learner import logged_rows
 from duel_training.runs import checkpoints
 from duel_training.runs.folder import RunFolder
+from duel_training.runs.logs import logged_rows
 from support import DUEL, SMALL, snapshot
 
 pytestmark = pytest.mark.usefixtures("short_searches")

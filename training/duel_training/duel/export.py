@@ -17,9 +17,10 @@ from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
 from duel_env.duel.chain import Chain
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup, MatchupArguments
+from duel_env.duel.matchup import Matchup, MatchupArguments
 from duel_env.duel.moves import IDLE
 from duel_env.duel.policy import Policy
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.duel.loading import load_agent
 from duel_training.learning.global_state import isolated

@@ -19,9 +19,9 @@ from duel_training.duel.export import chain_policy_steps, export_chain
 from duel_training.duel.loading import load_agent
 from duel_training.duel.plot_data import landscape, move_maps
 from duel_training.learning.global_state import isolated
-from duel_training.learning.learner import logged_rows
 from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
+from duel_training.runs.logs import logged_rows
 from duel_training.runs.results import (
     AGENT,
     SAMPLED_AGENT,

@@ -9,14 +9,9 @@ from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import HeroLike, find_hero, roster
 from duel_env.duel.hero import Hero
-from duel_env.duel.matchup import (
-    DEFAULT_MAX_TURNS,
-    MOST_TURNS,
-    Matchup,
-    MatchupArguments,
-    names_matchup,
-)
+from duel_env.duel.matchup import Matchup, MatchupArguments, names_matchup
 from duel_env.duel.policy import OBSERVATION_KINDS
+from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS
 from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.duel.finish import Chains, conclude, label_chains
 from duel_training.duel.self_play import SelfPlayCurriculum

@@ -12,11 +12,10 @@ import numpy as np
 from duel_agents.optimal.best_response import best_response
 from duel_agents.optimal.nash import nash_score, worst_case
 from duel_agents.players import ModelAgent
-from duel_agents.search.best_chain import one_on_one
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, is_quick
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Floats, Observations
-from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.matchup import Matchup, Pairing, one_on_one
 from duel_env.duel.policy import Policy
 from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.learning.learner import Curriculum

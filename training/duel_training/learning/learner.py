@@ -177,11 +177,3 @@ class Learner(BaseCallback):
         self.agent.action_space.seed(seed)
         self.agent._last_obs = self._env.restart(seed)
         self.agent._last_episode_starts = np.ones(self._env.num_envs, np.bool_)
-
-
-def logged_rows(folder: RunFolder) -> list[LogRow]:
-    """The log, as of the last checkpoint."""
-    if folder.last_checkpoint is None:
-        return []
-    with saved_tensors(folder.last_checkpoint) as saved:
-        return list(json.loads(saved["log"]))

@@ -3,27 +3,12 @@
 from pathlib import Path
 from typing import Any
 
-from duel_env.common.errors import InputError
-from duel_env.common.text import printable
 from duel_env.common.writing import PathLike, write_file
 from duel_training.reports.pages import render
 from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart
-from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import DuelResults, Results, SkirmishResults
-from duel_training.runs.storage import read_model, write_model
-
-
-def load_results(run: PathLike) -> DuelResults | SkirmishResults:
-    """What a finished run found."""
-    folder = RunFolder.open(run)
-    if not folder.results.exists():
-        raise InputError(f"{printable(str(run))} has no results yet: finish it with --resume")
-    results: DuelResults | SkirmishResults
-    if folder.description.duel is None:
-        results = read_model(folder.results, SkirmishResults)
-    else:
-        results = read_model(folder.results, DuelResults)
-    return results.model_copy(update={"run": str(run)})
+from duel_training.runs.folder import RunFolder, load_results
+from duel_training.runs.results import DuelResults, Results
+from duel_training.runs.storage import write_model
 
 
 def report(run: PathLike, out: PathLike | None = None) -> Path:

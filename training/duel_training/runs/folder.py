@@ -15,6 +15,7 @@ from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import Matchup
 from duel_training.runs.description import RunDescription, describe_opponents
+from duel_training.runs.results import DuelResults, SkirmishResults
 from duel_training.runs.storage import (
     is_vacant,
     only_writer,
@@ -127,3 +128,16 @@ def _fresh_folder(algo: str) -> Path:
             folder.mkdir()
             break
     return folder
+
+
+def load_results(run: PathLike) -> DuelResults | SkirmishResults:
+    """What a finished run found."""
+    folder = RunFolder.open(run)
+    if not folder.results.exists():
+        raise InputError(f"{printable(str(run))} has no results yet: finish it with --resume")
+    results: DuelResults | SkirmishResults
+    if folder.description.duel is None:
+        results = read_model(folder.results, SkirmishResults)
+    else:
+        results = read_model(folder.results, DuelResults)
+    return results.model_copy(update={"run": str(run)})

@@ -5,6 +5,7 @@ and no repeat, wherever it was stopped.
 """
 
 import io
+import json
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from tensorboard.compat.proto import event_pb2, summary_pb2
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from duel_env.common.writing import write_csv, write_file
+from duel_training.runs.checkpoints import saved_tensors
+from duel_training.runs.folder import RunFolder
 
 LogRow = dict[str, float]
 
@@ -52,3 +55,11 @@ def _records(events: list[object]) -> bytes:
     for event in events:
         RecordWriter(data).write(event.SerializeToString())  # type: ignore[attr-defined]
     return data.getvalue()
+
+
+def logged_rows(folder: RunFolder) -> list[LogRow]:
+    """The log, as of the last checkpoint."""
+    if folder.last_checkpoint is None:
+        return []
+    with saved_tensors(folder.last_checkpoint) as saved:
+        return list(json.loads(saved["log"]))

@@ -11,9 +11,9 @@ from duel_env.common.writing import write_file, write_json
 from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.teams import Teams
 from duel_training.learning.global_state import isolated
-from duel_training.learning.learner import logged_rows
 from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
+from duel_training.runs.logs import logged_rows
 from duel_training.runs.results import (
     AGENT,
     SAMPLED_AGENT,

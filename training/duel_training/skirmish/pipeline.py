@@ -16,10 +16,9 @@ from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.engine.actions import ACTIONS, AIM, AREA, ATTACK
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 from duel_env.skirmish.vector import SkirmishVectorEnv
-from duel_training.duel.loading import load_model
 from duel_training.learning.learner import Curriculum, Learner, describe_run
 from duel_training.learning.recipes import default_steps
-from duel_training.learning.resuming import carry_out
+from duel_training.learning.resuming import carry_out, load_model
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import LogRow
 from duel_training.runs.results import SkirmishResults, curve_row

@@ -16,7 +16,8 @@ from duel_agents.evaluation import evaluate
 from duel_agents.players import AgentLike, ModelAgent
 from duel_env.common.errors import InputError
 from duel_env.common.text import printable, quote
-from duel_env.duel.matchup import DEFAULT_MAX_TURNS, Matchup
+from duel_env.duel.matchup import Matchup
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from duel_training.duel.curriculum import scored_agent
 from duel_training.duel.pipeline import curriculum_of, describe_duel
 from duel_training.learning.learner import Learner

@@ -10,13 +10,14 @@ import numba
 import pytest
 
 from duel_env import Move, Power
-from duel_env.duel.engine.fighter import DRAW, FIGHTER, LOSS, ONGOING, TAUNTED, TAUNTER, WIN
+from duel_env.duel.engine.fighter import FIGHTER, TAUNTED, TAUNTER
 from duel_env.duel.engine.turn import play_turn
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import IDLE
 from duel_env.duel.powers import powers_in
 from duel_env.jit.dice import scripted_dice
+from duel_env.jit.tally import DRAW, LOSS, ONGOING, WIN
 from support import hero
 
 ATT, DEF, CHARGE, BALL = map(int, Move)

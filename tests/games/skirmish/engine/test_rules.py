@@ -6,8 +6,8 @@ import numba
 import numpy as np
 import pytest
 
-from duel_env.duel.engine.fighter import CUT_OFF, LOSS, WIN
 from duel_env.jit.dice import ENUMERATING_DICE, first_outcome, next_outcome, scripted_dice
+from duel_env.jit.tally import CUT_OFF, LOSS, WIN
 from duel_env.skirmish import Teams
 from duel_env.skirmish.engine import state
 from duel_env.skirmish.engine.actions import ACTION_NAMES, ATTACK
