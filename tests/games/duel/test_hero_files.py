@@ -6,7 +6,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from duel_env import Hero, InputError, InputWarning, Power, load_heroes, roster, write_template
+from duel_env import (
+    Hero,
+    InputError,
+    InputWarning,
+    Power,
+    load_chains,
+    load_heroes,
+    roster,
+    write_template,
+)
 from support import hero
 
 pytestmark = pytest.mark.filterwarnings("error::duel_env.InputWarning")
@@ -86,6 +95,15 @@ def test_files_as_really_saved(load, name):
     assert load(name, SAVED[name]) == CLEAN
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le", "utf-32", "cp1252"])
+@pytest.mark.parametrize("name", ["€uro", "Bob™", "«Toto»", "Àéîõü", "L’Œil"])
+def test_symbols_in_a_short_or_sparse_file_are_not_garbled(load, tmp_path, name, encoding):
+    table = CSV.replace("Zoé", name).replace(",", "|").replace("\n", "|" * 30 + "\n")
+    assert list(load("x.csv", table.encode(encoding))) == [name, "007"]
+    (tmp_path / "chains.txt").write_bytes(f"{name}: att(100%)\n".encode(encoding))
+    assert list(load_chains(tmp_path / "chains.txt")) == [name]
+
+
 def test_extra_columns_get_one_warning(load):
     with pytest.warns(InputWarning, match="x.csv: ignored the field 'Note'") as caught:
         assert load("x.csv", FRENCH.replace("\n", ";Note\n")) == CLEAN
@@ -150,7 +168,7 @@ REFUSED = {
     "newer.json": (json.dumps({"format": 2, "heroes": SHEETS}), "format 2 is newer"),
     "empty.yaml": ("\n", "empty"),
     "book.csv": (b"PK\x03\x04", "save the sheet as CSV"),
-    "mixed.csv": (CSV.encode() + b"\xe9", "mixes UTF-8"),
+    "picture.csv": (b"\x89PNG\r\n\x1a\n\x00\x81\x00", "save it as UTF-8"),
     "large.csv": (" " * 5_000_001, "limit of 5 MB"),
     "deep.json": ("[" * 100_000, "deeper than the limit"),
     "deep.yaml": ("[" * 100_000, "(deeper than the limit|nesting depth)"),
