@@ -7,6 +7,7 @@ The names in `__all__` are the public interface. Modules below this one are not,
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
+import lazy_loader
 
 from duel_env.common.errors import InputError, InputWarning
 from duel_env.common.progress import show_progress
@@ -17,21 +18,17 @@ from duel_env.duel.matchup import Matchup
 from duel_env.duel.moves import Move
 from duel_env.duel.policy import Policy
 from duel_env.duel.powers import Power
-from duel_env.lazy import lazy_names
 
 if TYPE_CHECKING:
     from duel_env.duel.chain_files import load_chains
     from duel_env.duel.hero_files import load_heroes, write_template
     from duel_env.duel.multi_agent import DuelAECEnv, DuelParallelEnv
 else:
-    __getattr__ = lazy_names(
-        __name__,
-        {
-            "duel.chain_files": ("load_chains",),
-            "duel.hero_files": ("load_heroes", "write_template"),
-            "skirmish": (),
-        },
-    )
+    _LAZY = {
+        "duel.chain_files": ["load_chains"],
+        "duel.hero_files": ["load_heroes", "write_template"],
+    }
+    __getattr__, _, _ = lazy_loader.attach(__name__, ["skirmish"], _LAZY)
 
 __version__ = "0.1.0"
 __all__ = [

@@ -2,8 +2,7 @@ import warnings
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from duel_env import Chain, InputError, InputWarning, load_chains
 from duel_env.skirmish import SkirmishChain

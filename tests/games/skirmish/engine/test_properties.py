@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from duel_agents.skirmish import evaluate
 from duel_env.skirmish import Character, SkirmishChain, Teams, scenarios

@@ -1,0 +1,18 @@
+from . import skirmish as skirmish
+from .evaluation import evaluate as evaluate
+from .optimal.best_response import BestResponse as BestResponse, best_response as best_response
+from .optimal.mdp import Tabulation as Tabulation, tabulate as tabulate
+from .optimal.nash import Nash as Nash, exploitability as exploitability, nash as nash
+from .optimal.table_agent import TableAgent as TableAgent
+from .players import FunctionAgent as FunctionAgent, ModelAgent as ModelAgent
+from .replays import Replay as Replay, fight as fight
+from .scores import Score as Score
+from .search.best_chain import (
+    CounterChain as CounterChain,
+    FoundChain as FoundChain,
+    best_chain as best_chain,
+    counter_chains as counter_chains,
+)
+from .search.robust_chain import robust_chain as robust_chain
+from .solver.size import TooLargeError as TooLargeError
+from .tournaments import Tournament as Tournament, tournament as tournament
