@@ -17,8 +17,6 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime.nrt import rtsys
 from numba.core.types import unliteral
 
-from duel_env.jit.linking import LinkOnlyCompiler
-
 F = TypeVar("F", bound=Callable[..., Any])
 
 _njit: Any = numba.njit  # Its stubs lack the options below.
@@ -29,7 +27,7 @@ _DIGEST_SIZE = hashlib.sha256().digest_size
 # Compiled code cannot allocate: it writes into its arguments. In return `_nrt=False` spares it
 # the reference counting of every array that it touches.
 _COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-HELPER_OPTIONS: Any = _COMMON | {"no_cpython_wrapper": True, "pipeline_class": LinkOnlyCompiler}
+HELPER_OPTIONS: Any = _COMMON | {"no_cpython_wrapper": True}
 
 
 def inlined(function: F) -> F:
