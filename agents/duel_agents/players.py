@@ -6,9 +6,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from duel_env.common.arrays import Bools, Floats, Observations
+from duel_env.common.arrays import Floats, Observations
 from duel_env.common.errors import InputError
 from duel_env.common.text import quote
+from duel_env.duel.arena import masks_of
 from duel_env.duel.chain import Chain, as_chain
 from duel_env.duel.engine.observations import OBSERVATION_NAMES
 from duel_env.duel.matchup import Matchup, MatchupArguments, Player, names_matchup, weighted_pool
@@ -83,7 +84,9 @@ class ModelAgent:
             if hasattr(network, "move_logits"):  # Our own policies skip building a distribution.
                 logits = network.move_logits(tensor)
             elif type(network).__module__.startswith("sb3_contrib.common.maskable"):
-                logits = network.get_distribution(tensor, _masks(observations)).distribution.logits
+                logits = network.get_distribution(
+                    tensor, masks_of(observations)
+                ).distribution.logits
             else:
                 logits = network.get_distribution(tensor).distribution.logits
             if self.greedy:
@@ -93,14 +96,6 @@ class ModelAgent:
 
 def _best_moves(preferences: Any) -> Floats:
     return np.asarray(CERTAIN[preferences.cpu().numpy().argmax(axis=1)])
-
-
-def _masks(observations: Observations) -> Bools:
-    """The masks that a maskable model was trained with. When a move is forced they don't matter."""
-    mana = observations[:, OBSERVATION_NAMES["basic"].index("mana")]
-    masks = np.ones((len(observations), len(Move)), np.bool_)
-    masks[:, Move.CHARGE], masks[:, Move.FIREBALL] = mana < 1, mana > 0
-    return masks
 
 
 def as_player(agent: AgentLike, greedy: bool = True, observation: str = "basic") -> Player:

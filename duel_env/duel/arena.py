@@ -1,16 +1,15 @@
 """A batch of duels: the core of the single, vector and multi-agent environments."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from duel_env.base.arena import BaseArena, Step
-from duel_env.common.arrays import Bools, Ints, Observations
+from duel_env.common.arrays import Bools, Ints, Observations, Records
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.duel.engine import step as kernels
 from duel_env.duel.engine.fighter import FIGHTER
-from duel_env.duel.engine.observations import OBSERVATION_NAMES
+from duel_env.duel.engine.observations import OBSERVATION_NAMES, VITALS_SIZE
 from duel_env.duel.engine.step import BY_CHAIN, FIGHT, NO_MOVE
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Matchup
@@ -18,6 +17,7 @@ from duel_env.duel.moves import Move
 from duel_env.duel.narration import Scene
 from duel_env.duel.policy import OBSERVATION_KINDS, Policy, ask
 from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS, ONGOING
+from duel_env.parsing.fields import LARGEST_STAT
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -42,12 +42,9 @@ class Arena(BaseArena):
         self.setups = InitialStates(matchup.pairings)
         self.fighters = np.zeros((self.size, 2), FIGHTER)
         self.fights = np.zeros(self.size, FIGHT)
-        self.reweigh([pairing.weight for pairing in matchup.pairings])
-        self.policies = [_policies_of_seat(matchup, seat) for seat in range(2)]
-
-    def reweigh(self, weights: Sequence[float]) -> None:
-        """Change how often each pairing is drawn from now on."""
+        weights = [pairing.weight for pairing in matchup.pairings]
         self._thresholds = np.cumsum(weights) / np.sum(weights)
+        self.policies = [_policies_of_seat(matchup, seat) for seat in range(2)]
 
     def restart(self, chosen: Ints) -> None:
         kernels.restart_fights(
@@ -70,9 +67,13 @@ class Arena(BaseArena):
         return out
 
     def masks(self, seat: int = 0) -> Bools:
-        masks = np.empty((self.size, len(Move)), np.bool_)
-        kernels.write_masks(self.fighters, seat, masks)
-        return masks
+        return _masks(self.fighters, seat)
+
+    def forced(self, seat: int = 0) -> Bools:
+        """Where the rules will ignore the seat's choice."""
+        forced = np.empty(self.size, np.bool_)
+        kernels.write_forced(self.fighters, seat, forced)
+        return forced
 
     def context(self) -> Ints:
         return self.fights["pairing"].astype(np.int64)
@@ -138,6 +139,21 @@ class Arena(BaseArena):
         from duel_env.duel.drawing import draw_scene
 
         return draw_scene(self.scene(index))
+
+
+def masks_of(observations: Observations) -> Bools:
+    """The masks of whoever saw `observations`, but for a taunt, under which no choice matters."""
+    fighters = np.zeros((len(observations), 1), FIGHTER)
+    fighters["max_mana"] = LARGEST_STAT  # So that only a full gauge reads as full.
+    vitals = np.take(observations, range(VITALS_SIZE), axis=1).astype(np.float32, order="C")
+    kernels.recall_first_seats(vitals, fighters)
+    return _masks(fighters, 0)
+
+
+def _masks(fighters: Records, seat: int) -> Bools:
+    masks = np.empty((len(fighters), len(Move)), np.bool_)
+    kernels.write_masks(fighters, seat, masks)
+    return masks
 
 
 def _policies_of_seat(matchup: Matchup, seat: int) -> list[tuple[Policy, Bools]]:

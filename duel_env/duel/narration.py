@@ -7,7 +7,15 @@ from typing import Any, cast
 
 from duel_env.common.arrays import Records
 from duel_env.common.text import printable, shorten
-from duel_env.duel.engine.fighter import ATTACK, CHARGE, DEFEND, FIGHTER, TAUNTED, Fighter
+from duel_env.duel.engine.fighter import (
+    ATTACK,
+    CHARGE,
+    DEFEND,
+    FIGHTER,
+    STUN_LIMIT,
+    TAUNTED,
+    Fighter,
+)
 from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import IDLE, MOVE_NAMES
@@ -47,7 +55,7 @@ class Side:
         state = self.state
         flags = {
             "stunned": state.stunned,
-            f"stun {state.stun_points}/3": state.stun_points,
+            f"stun {state.stun_points}/{STUN_LIMIT}": state.stun_points,
             "taunted": state.taunt_role == TAUNTED,
         }
         return [label for label, holds in flags.items() if holds]

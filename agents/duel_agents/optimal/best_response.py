@@ -11,7 +11,7 @@ from duel_agents.players import AgentLike, find_matchup
 from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
 from duel_agents.solver.space import StateSpace, state_space
-from duel_agents.solver.transitions import NET, Expander, row_of_each_move
+from duel_agents.solver.transitions import NET, Expander
 from duel_env.common.arrays import Floats, Observations
 from duel_env.common.errors import InputError
 from duel_env.duel.initial_state import InitialStates
@@ -58,7 +58,7 @@ class BestResponse(TableAgent):
         space, values = self._solved[number]
         rows = Expander(space, self._tables[number].pairing, 1, values).look_ahead(int(slot))
         net = rows.exit_value[:, NET] + rows.stay * values[slot, NET]
-        return np.asarray((1 + net[row_of_each_move(rows)[0]]) / 2)
+        return np.asarray((1 + net[space.plain_choices(np.array([slot]))[0]]) / 2)
 
 
 def best_response(

@@ -11,7 +11,7 @@ from duel_agents.solver.indexing import read_states
 from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import DEFAULT_MEMORY_MB, estimate_size, require_room
 from duel_agents.solver.space import StateSpace
-from duel_agents.solver.transitions import NET, WINS, Expander, row_of_each_move
+from duel_agents.solver.transitions import NET, WINS, Expander
 from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.common.errors import InputError, require_choice
 from duel_env.duel.engine.fighter import FIGHTER
@@ -95,7 +95,7 @@ def transition_matrices(
         (rows.weights[used], numbers[rows.targets[used]], rows.first_edge),
         shape=(4 * space.slots, len(slots)),
     )
-    chosen = row_of_each_move(rows)[slots]
+    chosen = 4 * slots[:, None] + space.plain_choices(slots)
     transitions = tuple(
         sparse.csr_array(edges[picked] + sparse.diags_array(rows.stay[picked]))
         for picked in chosen.T

@@ -10,14 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from duel_env.common.arrays import Floats, Ints, Observations, Records
-from duel_env.duel.engine.fighter import HYPNOTIST, PADAWAN, STRATEGIST, Fighter
+from duel_env.duel.engine.fighter import Fighter
 from duel_env.duel.engine.observations import observe, recall
+from duel_env.duel.engine.traits import ONCE_A_FIGHT
 from duel_env.jit.compiling import inlined, kernel
 
 ABSENT = -1
 LIFE_BITS = 20
 STATUS_BITS = 31
-SPENT_SHIFT, POWERS_SHIFT = 8, 11  # In one seat's status: three spent flags, then the powers.
+SPENT_SHIFT = 8  # In one seat's status: the spent flags, then the powers. Saved agents hold this.
+POWERS_SHIFT = SPENT_SHIFT + len(ONCE_A_FIGHT)
 
 
 class Index(NamedTuple):
@@ -34,8 +36,9 @@ def build_index(keys: Ints, blocks: int) -> Index:
 
 @inlined
 def _pack_status(me: Fighter) -> int:
-    spent = int(me.spent & STRATEGIST != 0) | int(me.spent & HYPNOTIST != 0) << 1
-    spent |= int(me.spent & PADAWAN != 0) << 2
+    spent = 0
+    for flag, power in enumerate(ONCE_A_FIGHT):
+        spent |= int(me.spent & power != 0) << flag
     stun = me.stun_points | int(me.stunned) << 2
     return (
         stun | me.taunt_role << 3 | me.rises << 5 | spent << SPENT_SHIFT | me.powers << POWERS_SHIFT
@@ -46,8 +49,9 @@ def _pack_status(me: Fighter) -> int:
 def _unpack_status(me: Fighter, status: int) -> None:
     me.stun_points, me.stunned = status & 3, status >> 2 & 1 == 1
     me.taunt_role, me.rises = status >> 3 & 3, status >> 5 & 7
-    spent = status >> SPENT_SHIFT
-    me.spent = (spent & 1) * STRATEGIST | (spent >> 1 & 1) * HYPNOTIST | (spent >> 2 & 1) * PADAWAN
+    me.spent = 0
+    for flag, power in enumerate(ONCE_A_FIGHT):
+        me.spent |= (status >> SPENT_SHIFT + flag & 1) * power
     me.powers = (status & (1 << STATUS_BITS) - 1) >> POWERS_SHIFT
 
 

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from duel_agents.solver.indexing import Index, cell_of, key_of, load_slot
-from duel_env.common.arrays import Floats, Records
+from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.engine.fighter import Fighter
+from duel_env.duel.engine.traits import HIGHEST_MULTIPLIER
 from duel_env.duel.engine.turn import is_forced, play_turn, real_move
-from duel_env.jit.compiling import helper, inlined
+from duel_env.jit.compiling import helper, inlined, kernel
 from duel_env.jit.dice import ENUMERATING_DICE, first_outcome, next_outcome
 from duel_env.jit.records import Float64, Int32, Int64, record_dtype
 
@@ -32,8 +33,8 @@ class Bench(NamedTuple):
 
 
 def new_bench(start: Records) -> Bench:
-    # Two charges of up to three times the speed, and whatever the powers add to each pair of rolls.
-    rolls = np.minimum(3 * start["mana_speed"].astype(np.int64), start["max_mana"])
+    # Two charges at the most, and whatever the powers add to each pair of rolls.
+    rolls = np.minimum(HIGHEST_MULTIPLIER * start["mana_speed"].astype(np.int64), start["max_mana"])
     room = int(np.prod(rolls)) * 64 + 2**16
     outcomes = np.empty(room, record_dtype(Outcome))
     dice = np.zeros(1, ENUMERATING_DICE)
@@ -49,6 +50,14 @@ def enter_state(bench: Bench, index: Index, slot: int) -> None:
 def plain_choice(me: Fighter, choice: int) -> int:
     """The one choice that stands for all those with the same effect."""
     return 0 if is_forced(me) else real_move(me, choice)
+
+
+@kernel
+def write_plain_choices(index: Index, pair: Records, slots: Ints, out: Ints) -> None:
+    for row, slot in enumerate(slots):
+        load_slot(index, slot, pair[0], pair[1])
+        for choice in range(4):
+            out[row, choice] = plain_choice(pair[0], choice)
 
 
 @helper

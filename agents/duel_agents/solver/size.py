@@ -5,17 +5,12 @@ from dataclasses import dataclass
 
 from duel_env.common.errors import InputError
 from duel_env.common.text import quote
+from duel_env.duel.engine.traits import TRAITS, Traits
 from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Matchup, Pairing
-from duel_env.duel.powers import Power
 
 DEFAULT_MEMORY_MB = 2_000.0
 SLAB_SLOTS = 4_096
-
-# The powers that make a state more than life and mana.
-STATUS_POWERS = frozenset(
-    {Power.STUNNER, Power.TAUNT, Power.DIE_HARD, Power.HYPNOTIST, Power.STRATEGIST, Power.PADAWAN}
-)
 
 _QUICK_TRANSITIONS = 300e6  # A few seconds.
 _QUICK_JOB_TRANSITIONS = 2_500e6  # For a job of many solves.
@@ -24,6 +19,7 @@ _BYTES_A_BLOCK = 80
 _BYTES_AN_EDGE = 18  # A target and a weight, and room to grow.
 _BYTES_A_SLAB_SLOT = 800  # Its rows, and a policy's observation.
 _SLABS_AT_ONCE = 2
+_RAGING = 0.3  # About the share of the states in which a multiplier is at work.
 _HEALER_SLOWDOWN = 10  # Two healers make one large layer, which takes many sweeps.
 
 
@@ -40,14 +36,19 @@ class Size:
     megabytes: float
 
 
-def may_hold(hero: Hero, foe: Hero, power: Power) -> bool:
-    return power in hero.powers or (Power.PADAWAN in hero.powers and power in foe.powers)
+def _within_reach(me: Hero, foe: Hero) -> list[Traits]:
+    """Those of the powers that `me` may hold at some point of the fight."""
+    learns = any(TRAITS[power].learns for power in me.powers)
+    return [TRAITS[power] for power in (me.powers | foe.powers if learns else me.powers)]
 
 
 def healers(pairing: Pairing) -> list[bool]:
     """For each seat, whether its life can rise again and again."""
     seats = (pairing.hero, pairing.opponent), (pairing.opponent, pairing.hero)
-    return [may_hold(me, foe, Power.HEALING) and me.max_mana >= 10 for me, foe in seats]
+    return [
+        any(t.heals and not t.once and me.max_mana >= t.least_mana for t in _within_reach(me, foe))
+        for me, foe in seats
+    ]
 
 
 def inner_edges(pairing: Pairing) -> float:
@@ -105,21 +106,18 @@ def is_quick(matchup: Matchup, memory_mb: float = DEFAULT_MEMORY_MB, solves: int
 
 def _charge_rolls(me: Hero, foe: Hero) -> float:
     """The outcomes of a charge, on average over the mana that it starts from."""
-    sides = me.mana_speed * (1.6 if may_hold(me, foe, Power.BERSERK) else 1)
-    sides = min(sides, me.max_mana)
+    most = max((traits.multiplier for traits in _within_reach(me, foe)), default=1)
+    sides = min(me.mana_speed * (1 + _RAGING * (most - 1)), me.max_mana)
     return sides - sides * (sides - 1) / (2 * me.max_mana)
 
 
 def _statuses(me: Hero, foe: Hero) -> float:
     """By how much the powers of `me` multiply the states."""
-    recovers = may_hold(me, foe, Power.HEALING) or may_hold(me, foe, Power.STRATEGIST)
-    factors = {
-        Power.STUNNER: 4,
-        Power.TAUNT: 2,
-        Power.STRATEGIST: 1.8,
-        Power.DIE_HARD: 5 if recovers else 1 + 4 / me.hp,
-        Power.HYPNOTIST: 1 + len(foe.powers) / 2,
-        Power.PADAWAN: 1.0,
-    }
-    factors[Power.PADAWAN] += sum(factors.get(power, 1) for power in foe.powers - me.powers)
-    return math.prod(factor for power, factor in factors.items() if power in me.powers)
+    recovers = any(traits.heals for traits in _within_reach(me, foe))
+
+    def factor(traits: Traits) -> float:
+        risen = traits.rises / (1 if recovers else me.hp)  # Else it stays at 1 life.
+        return traits.states + risen + traits.erases * len(foe.powers) / 2
+
+    learned = sum(factor(TRAITS[power]) for power in sorted(foe.powers - me.powers))
+    return math.prod(factor(TRAITS[p]) + TRAITS[p].learns * learned for p in sorted(me.powers))

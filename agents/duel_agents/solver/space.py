@@ -15,19 +15,13 @@ from duel_agents.solver.indexing import (
     describe_start,
     observe_slots,
 )
+from duel_agents.solver.outcomes import write_plain_choices
 from duel_agents.solver.reachability import reachable_states
-from duel_agents.solver.size import (
-    SLAB_SLOTS,
-    STATUS_POWERS,
-    estimate_size,
-    healers,
-    inner_edges,
-    too_large,
-)
+from duel_agents.solver.size import SLAB_SLOTS, estimate_size, healers, inner_edges, too_large
 from duel_env.common.arrays import Bools, Ints, Observations
 from duel_env.common.progress import progress
-from duel_env.duel.engine.fighter import HEALING
 from duel_env.duel.engine.observations import OBSERVATION_NAMES
+from duel_env.duel.engine.traits import HEALS_AGAIN, ONCE_A_FIGHT, TRAITS
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 
@@ -48,7 +42,8 @@ class StateSpace:
         self.grid = (pairing.hero.max_mana + 1) * (pairing.opponent.max_mana + 1)
         self.edges_a_state = inner_edges(pairing)
         status, lives, cell = describe_start(self.start)
-        if only_reachable or STATUS_POWERS & (pairing.hero.powers | pairing.opponent.powers):
+        powers = pairing.hero.powers | pairing.opponent.powers
+        if only_reachable or any(TRAITS[power].adds_state for power in powers):
             keys, live = self._search(pairing, memory_mb)
         else:  # Nearly every life and mana can be reached, so looking would only double the work.
             life_a, life_b = (np.arange(1, hp + 1, dtype=np.int64) for hp in self.start["hp"])
@@ -69,6 +64,12 @@ class StateSpace:
     def observe(self, slots: Ints, seat: int, kind: str, sheets: Observations) -> Observations:
         out = np.empty((len(slots), len(OBSERVATION_NAMES[kind])), np.float32)
         observe_slots(self.index, self.start.copy(), slots, seat, sheets[seat], out)
+        return out
+
+    def plain_choices(self, slots: Ints) -> Ints:
+        """`[slot, move]`: the choice whose row stands for each move of the first seat."""
+        out = np.empty((len(slots), 4), np.int64)
+        write_plain_choices(self.index, self.start.copy(), slots, out)
         return out
 
     def _search(self, pairing: Pairing, memory_mb: float) -> tuple[Ints, Bools]:
@@ -106,15 +107,15 @@ def _levels_and_layers(keys: Ints, heals: list[bool]) -> tuple[Ints, Ints]:
     statuses = keys[:, 0] >> STATUS_BITS, keys[:, 0] & (1 << STATUS_BITS) - 1
     lives = keys[:, 1] >> LIFE_BITS, keys[:, 1] & (1 << LIFE_BITS) - 1
     life_a, life_b = (
-        np.where(can_heal & (status >> POWERS_SHIFT & HEALING != 0), 0, life)
+        np.where(can_heal & (status >> POWERS_SHIFT & HEALS_AGAIN != 0), 0, life)
         for can_heal, status, life in zip(heals, statuses, lives, strict=True)
     )
-    unspent = sum(np.bitwise_count(~status >> SPENT_SHIFT & 0b111) for status in statuses)
+    flags = (1 << len(ONCE_A_FIGHT)) - 1
+    unspent = sum(np.bitwise_count(~status >> SPENT_SHIFT & flags) for status in statuses)
     lasting = (statuses[0] >> SPENT_SHIFT) << STATUS_BITS | statuses[1] >> SPENT_SHIFT
     group = np.unique(lasting, return_inverse=True)[1]
-    return np.asarray(unspent, np.int64) * (
-        4 << LIFE_BITS
-    ) + life_a + life_b, group << LIFE_BITS | life_a
+    level = np.asarray(unspent, np.int64) * (4 << LIFE_BITS) + life_a + life_b
+    return level, group << LIFE_BITS | life_a
 
 
 def _cut_in_slabs(level: Ints, layer: Ints, grid: int) -> list[list[range]]:

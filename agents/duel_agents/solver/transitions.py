@@ -14,7 +14,6 @@ from duel_env.common.arrays import Bools, Floats, Ints
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_pool
 from duel_env.duel.engine.choices import chain_in_force
-from duel_env.duel.engine.fighter import ATTACK, CHARGE, DEFEND, FIREBALL
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.policy import ask
@@ -237,16 +236,6 @@ def _add_outcomes(
     if with_wins:
         rows.exit_value[row, WINS] += wins
     return edge
-
-
-def row_of_each_move(rows: Rows) -> Ints:
-    """For rows of width 4, `[state, move]`: the row that a move plays, its own being empty or not.
-
-    A forced hero has only its first row. Any other lacks at most charge or fireball.
-    """
-    played = (rows.outflow + rows.stay > 0).reshape(-1, 4)
-    stand_in = np.where(played[:, [DEFEND]], [ATTACK, ATTACK, FIREBALL, CHARGE], ATTACK)
-    return np.where(played, np.arange(4), stand_in) + 4 * np.arange(len(played))[:, None]
 
 
 @inlined

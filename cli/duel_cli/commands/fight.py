@@ -56,7 +56,6 @@ def play(
 
     import duel_agents
     from duel_env.duel.arena import Arena
-    from duel_env.duel.engine.fighter import NO_TAUNT
     from duel_env.duel.moves import MOVE_NAMES
 
     where.opponent_agent = agent or where.opponent_agent
@@ -71,8 +70,7 @@ def play(
         print(scene, end="\n\n")
         if not arena.ongoing()[0]:
             return
-        me = scene.sides[0].state
-        if me.stunned or me.taunt_role != NO_TAUNT:
+        if arena.forced()[0]:
             say("You have no choice this turn.", "")
             arena.step(np.array([0]))
             continue

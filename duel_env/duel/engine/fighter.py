@@ -33,6 +33,8 @@ UNFORGETTABLE = HYPNOTIST | LAW_OF_THE_WEAKEST | JUSTICE | ALWAYS_READY
 NO_TAUNT, TAUNTED, TAUNTER = range(3)
 STUN_LIMIT = 3
 MOST_RISES = 4
+MANA_A_HEAL = 10  # Healing gives one life for each of these.
+DEEPEST_RAGE = 3  # Berserk's highest multiplier.
 
 
 class Fighter:

@@ -84,11 +84,7 @@ def _write_condition(me: Fighter, out: Observations, at: int) -> None:
 @inlined
 def recall(me: Fighter, seat: int, seen: Observations) -> None:
     """Undo `observe`: set the state of `me`, whose stats are known, from a full observation."""
-    at = seat * VITALS_SIZE
-    me.life = int(float(seen[at]) * me.hp + 0.5)
-    me.mana = int(float(seen[at + 1]) * me.max_mana + 0.5)
-    me.stun_points = int(seen[at + 2] * (STUN_LIMIT - 1) + 0.5)
-    me.stunned = seen[at + 3] > 0
+    recall_vitals(me, seat * VITALS_SIZE, seen)
     at = BASIC_SIZE + seat * CONDITION_SIZE
     me.taunt_role = TAUNTED * (seen[at] > 0) + TAUNTER * (seen[at + 1] > 0)
     me.rises = int(seen[at + 2] * MOST_RISES + 0.5)
@@ -97,3 +93,11 @@ def recall(me: Fighter, seat: int, seen: Observations) -> None:
     me.powers = 0
     for power in range(_POWERS):
         me.powers |= int(seen[at + 6 + power] > 0) << power
+
+
+@inlined
+def recall_vitals(me: Fighter, at: int, seen: Observations) -> None:
+    me.life = int(float(seen[at]) * me.hp + 0.5)
+    me.mana = int(float(seen[at + 1]) * me.max_mana + 0.5)
+    me.stun_points = int(seen[at + 2] * (STUN_LIMIT - 1) + 0.5)
+    me.stunned = seen[at + 3] > 0

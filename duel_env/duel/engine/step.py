@@ -3,7 +3,7 @@
 from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
 from duel_env.duel.engine.choices import chain_in_force, draw_move
 from duel_env.duel.engine.fighter import Fighter
-from duel_env.duel.engine.observations import observe
+from duel_env.duel.engine.observations import observe, recall_vitals
 from duel_env.duel.engine.turn import is_forced, play_turn, real_move
 from duel_env.jit.compiling import inlined, kernel
 from duel_env.jit.dice import RandomDice, uniform
@@ -154,3 +154,15 @@ def write_masks(fighters: Records, seat: int, masks: Bools) -> None:
         me = fighters[i, seat]
         for move in range(4):
             masks[i, move] = is_forced(me) or real_move(me, move) == move
+
+
+@kernel
+def write_forced(fighters: Records, seat: int, forced: Bools) -> None:
+    for i in range(len(fighters)):
+        forced[i] = is_forced(fighters[i, seat])
+
+
+@kernel
+def recall_first_seats(seen: Observations, fighters: Records) -> None:
+    for i in range(len(seen)):
+        recall_vitals(fighters[i, 0], 0, seen[i])

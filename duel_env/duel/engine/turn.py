@@ -6,6 +6,7 @@ from duel_env.duel.engine.fighter import (
     BERSERK,
     CHARGE,
     COUNTERS,
+    DEEPEST_RAGE,
     DEFEND,
     FIREBALL,
     NO_TAUNT,
@@ -61,7 +62,7 @@ def begin_turn(me: Fighter, choice: int) -> None:
 def berserk_multiplier(me: Fighter) -> int:
     if not has(me, BERSERK):
         return 1
-    return 3 if 4 * me.life < me.hp else 2 if 3 * me.life < me.hp else 1
+    return DEEPEST_RAGE if 4 * me.life < me.hp else 2 if 3 * me.life < me.hp else 1
 
 
 @inlined

@@ -6,6 +6,7 @@ from duel_env.duel.engine.fighter import (
     DIE_HARD,
     FATALITY,
     HEALING,
+    MANA_A_HEAL,
     MOST_RISES,
     PESTILENCE,
     STUN_LIMIT,
@@ -35,7 +36,7 @@ def lose_life(me: Fighter, foe: Fighter) -> None:
     me.lost = min(me.life, foe.dealt + me.recoil)
     me.life -= me.lost
     if has(me, HEALING) and me.move == DEFEND and foe.dealt == 0:
-        me.healed = min(me.mana // 10, me.hp - me.life)
+        me.healed = min(me.mana // MANA_A_HEAL, me.hp - me.life)
         me.life += me.healed
         if me.healed > 0:
             me.used |= HEALING

@@ -115,7 +115,7 @@ def move_frequencies(matchup: Matchup, seed: int, max_turns: int) -> Floats:
     arena.restart(arena.everyone)
     counts = np.zeros(IDLE)
     for _ in range(_WATCHED_TURNS):
-        free = ~(arena.fighters["stunned"][:, 0] | (arena.fighters["taunt_role"][:, 0] != 0))
+        free = ~arena.forced()
         moves = arena.play(arena.choices(), restart_at_once=True).report["move"]
         counts += np.bincount(moves[free], minlength=IDLE)
     return np.asarray(counts / counts.sum())
