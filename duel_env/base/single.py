@@ -4,10 +4,12 @@ import secrets
 from typing import Any, Generic, TypeVar
 
 import gymnasium
+import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Space
 
 from duel_env.base.arena import FIGHT_OVER, BaseArena
+from duel_env.common.arrays import Bools, Observations
 
 B = TypeVar("B", bound=BaseArena)
 
@@ -50,6 +52,32 @@ class SingleEnvMixin(Generic[B]):
 
     def close(self) -> None:
         """There is nothing to release."""
+
+
+class ArenaEnv(SingleEnvMixin[B], gymnasium.Env[Observations, np.int64 | int]):
+    """Gymnasium's API over one fight. Each game adds its own `step`."""
+
+    metadata = {"render_modes": list(BaseArena.render_modes), "render_fps": 2}  # noqa: RUF012
+
+    def __init__(self, arena: B, render_mode: str | None) -> None:
+        self._hold(arena, render_mode)
+        self.observation_space = arena.observation_space()
+        self.action_space = arena.action_space()
+        self._over = True
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._restart(seed)
+        self._over, self._context = False, self._arena.context().item()
+        self._show()
+        return self._arena.observe()[0], {self._arena.context_name: self._context}
+
+    def action_masks(self) -> Bools:
+        """True for each action that will be played as it is. All true when the move is forced."""
+        self._require_start()
+        return np.asarray(self._arena.masks()[0])
 
 
 class SpacesByAgent:

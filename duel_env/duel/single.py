@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
 from duel_env.base.arena import FIGHT_OVER
-from duel_env.base.single import SingleEnvMixin
-from duel_env.common.arrays import Bools, Observations
+from duel_env.base.single import ArenaEnv
+from duel_env.common.arrays import Observations
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
 from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
@@ -17,7 +16,7 @@ from duel_env.duel.matchup import Matchup, PlayerPool
 from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, DRAW, LOSS, ONGOING, WIN
 
 # By result: reward, terminated, truncated.
-ENDINGS = {
+_ENDINGS = {
     ONGOING: (0.0, False, False),
     WIN: (1.0, True, False),
     DRAW: (0.0, True, False),
@@ -26,7 +25,7 @@ ENDINGS = {
 }
 
 
-class DuelEnv(SingleEnvMixin[Arena], gymnasium.Env[Observations, np.int64 | int]):
+class DuelEnv(ArenaEnv[Arena]):
     """`Duel-v0`: the agent plays one hero of a duel with simultaneous moves.
 
     ## Actions
@@ -50,8 +49,6 @@ class DuelEnv(SingleEnvMixin[Arena], gymnasium.Env[Observations, np.int64 | int]
     - `scenario`: a benchmark scenario, which supplies the heroes that are not given.
     """
 
-    metadata = {"render_modes": list(Arena.render_modes), "render_fps": 2}  # noqa: RUF012
-
     def __init__(
         self,
         hero: HeroLike | None = None,
@@ -63,33 +60,19 @@ class DuelEnv(SingleEnvMixin[Arena], gymnasium.Env[Observations, np.int64 | int]
         render_mode: str | None = None,
     ) -> None:
         self.matchup = Matchup.of(hero, opponent, opponent_policy, scenario)
-        self._hold(Arena(self.matchup, 1, observation, max_turns), render_mode)
-        self.observation_space = self._arena.observation_space()
-        self.action_space = self._arena.action_space()
+        super().__init__(Arena(self.matchup, 1, observation, max_turns), render_mode)
         self._observation = np.empty(len(self.observation_names), np.float32)
-        self._result = DRAW  # Over, until the first reset.
-        self._pairing = 0
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observations, dict[str, Any]]:
-        super().reset(seed=seed)
-        self._restart(seed)
-        self._result = ONGOING
-        self._pairing = self._arena.fights["pairing"].item()
-        self._show()
-        return self._arena.observe()[0], {"opponent": self._pairing}
 
     def step(
         self, action: np.int64 | int
     ) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         arena = self._arena
-        if self._result != ONGOING:
+        if self._over:
             raise ResetNeeded(FIGHT_OVER)
         plain = type(action) in (int, np.int64) and 0 <= action < arena.action_count
         choice = int(action) if plain else arena.check_action(action)
         reply = int(arena.choices(np.array([choice]))[1, 0]) if arena.policies[1] else BY_CHAIN
-        self._result, move, opponent_move = step_first_fight(
+        result, move, opponent_move = step_first_fight(
             arena.fighters,
             arena.fights,
             arena.dice,
@@ -100,12 +83,8 @@ class DuelEnv(SingleEnvMixin[Arena], gymnasium.Env[Observations, np.int64 | int]
             arena.max_turns,
             self._observation,
         )
+        self._over = result != ONGOING
         self._show()
-        reward, terminated, truncated = ENDINGS[self._result]
-        info = {"move": move, "opponent_move": opponent_move, "opponent": self._pairing}
+        reward, terminated, truncated = _ENDINGS[result]
+        info = {"move": move, "opponent_move": opponent_move, "opponent": self._context}
         return self._observation.copy(), reward, terminated, truncated, info
-
-    def action_masks(self) -> Bools:
-        """False for a move that would only be converted. All true when the move is forced."""
-        self._require_start()
-        return np.asarray(self._arena.masks()[0])

@@ -2,19 +2,18 @@
 
 from typing import Any
 
-import gymnasium
 import numpy as np
 from gymnasium.error import ResetNeeded
 
 from duel_env.base.arena import FIGHT_OVER
-from duel_env.base.single import SingleEnvMixin
-from duel_env.common.arrays import Bools, Observations
+from duel_env.base.single import ArenaEnv
+from duel_env.common.arrays import Observations
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
 from duel_env.skirmish.engine.actions import ACTION_NAMES
 from duel_env.skirmish.teams import SIDES, Teams, TeamsLike, choose_teams
 
 
-class SkirmishEnv(SingleEnvMixin[SkirmishArena], gymnasium.Env[Observations, np.int64 | int]):
+class SkirmishEnv(ArenaEnv[SkirmishArena]):
     """`Skirmish-v0`: the agent plays a whole side of a team fight, against chains.
 
     ## Actions
@@ -36,7 +35,6 @@ class SkirmishEnv(SingleEnvMixin[SkirmishArena], gymnasium.Env[Observations, np.
     - `max_rounds`, `no_escape`, `escape_value`: in place of the teams' own.
     """
 
-    metadata = {"render_modes": list(SkirmishArena.render_modes), "render_fps": 2}  # noqa: RUF012
     action_names = ACTION_NAMES
 
     def __init__(
@@ -51,19 +49,7 @@ class SkirmishEnv(SingleEnvMixin[SkirmishArena], gymnasium.Env[Observations, np.
     ) -> None:
         rules = {"max_rounds": max_rounds, "no_escape": no_escape, "escape_value": escape_value}
         self.teams = seen_from(side, choose_teams(scenario, teams, **rules))
-        self._hold(SkirmishArena(self.teams, events=events_to_keep(render_mode)), render_mode)
-        self.observation_space = self._arena.observation_space()
-        self.action_space = self._arena.action_space()
-        self._over = True
-
-    def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[Observations, dict[str, Any]]:
-        super().reset(seed=seed)
-        self._restart(seed)
-        self._over = False
-        self._show()
-        return self._arena.observe()[0], {"actor": self._arena.context().item()}
+        super().__init__(SkirmishArena(self.teams, events=events_to_keep(render_mode)), render_mode)
 
     def step(
         self, action: np.int64 | int
@@ -76,11 +62,6 @@ class SkirmishEnv(SingleEnvMixin[SkirmishArena], gymnasium.Env[Observations, np.
         self._show()
         info = {name: values.item() for name, values in step.report.items()}
         return step.observations[0], step.rewards.item(), terminated, truncated, info
-
-    def action_masks(self) -> Bools:
-        """True for each legal action. Waiting always is."""
-        self._require_start()
-        return np.asarray(self._arena.masks()[0])
 
 
 def seen_from(side: str, teams: Teams) -> Teams:
