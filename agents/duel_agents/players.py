@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from duel_agents.models import is_maskable, move_chances
 from duel_env.common.arrays import Floats, Observations
 from duel_env.common.errors import InputError
 from duel_env.common.text import quote
@@ -70,32 +71,8 @@ class ModelAgent:
         raise InputError(f"the model was not made for the duel: it observes a shape of {shape}")
 
     def probabilities(self, observations: Observations) -> Floats:
-        import torch
-
-        network = self.model.policy
-        if (normaliser := getattr(self.model, "_vec_normalize_env", None)) is not None:
-            inputs = normaliser.normalize_obs(observations)
-        else:
-            inputs = observations
-        with torch.no_grad():
-            tensor = torch.as_tensor(inputs, dtype=torch.float32, device=network.device)
-            if hasattr(network, "q_net"):
-                return _best_moves(network.q_net(tensor))
-            if hasattr(network, "move_logits"):  # Our own policies skip building a distribution.
-                logits = network.move_logits(tensor)
-            elif type(network).__module__.startswith("sb3_contrib.common.maskable"):
-                logits = network.get_distribution(
-                    tensor, masks_of(observations)
-                ).distribution.logits
-            else:
-                logits = network.get_distribution(tensor).distribution.logits
-            if self.greedy:
-                return _best_moves(logits)
-            return np.asarray(logits.double().softmax(dim=1).cpu().numpy())
-
-
-def _best_moves(preferences: Any) -> Floats:
-    return np.asarray(CERTAIN[preferences.cpu().numpy().argmax(axis=1)])
+        masks = masks_of(observations) if is_maskable(self.model) else None
+        return move_chances(self.model, observations, masks, self.greedy, "float64")
 
 
 def as_player(agent: AgentLike, greedy: bool = True, observation: str = "basic") -> Player:

@@ -80,8 +80,7 @@ def play_out(
 def _play_batch(pairing: Pairing, size: int, seed: int, max_turns: int) -> Ints:
     """Fights in which a policy plays, on the caller's thread: it may not be thread-safe."""
     arena = Arena(Matchup((replace(pairing, weight=1.0),)), size, max_turns=max_turns)
-    arena.seed_all(seed)
-    arena.restart(arena.everyone)
+    arena.start(seed)
     tally = np.zeros(TALLY_SIZE, np.int64)
     while arena.size:
         arena.play(arena.choices())

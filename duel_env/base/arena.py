@@ -51,6 +51,11 @@ class BaseArena(ABC):
         generator = np.random.default_rng(seed)
         self.dice["state"] = generator.integers(2**64, size=self.size, dtype=np.uint64)
 
+    def start(self, seed: int) -> None:
+        """Begin every fight, from one seed."""
+        self.seed_all(seed)
+        self.restart(self.everyone)
+
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0.0, 1.0, (len(self.observation_names),), np.float32)
 

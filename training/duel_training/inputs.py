@@ -18,8 +18,7 @@ _GAUGES = ("life", "mana", "opponent_life", "opponent_mana")
 def survey_inputs(arena: BaseArena) -> list[Input]:
     """The indices that vary under random play. The rest would only slow the network down."""
     generator = np.random.default_rng(0)
-    arena.seed_all(0)
-    arena.restart(arena.everyone)
+    arena.start(0)
     seen = arena.observe()
     low, high = seen.min(axis=0), seen.max(axis=0)
     for _ in range(_SURVEY_STEPS):

@@ -78,8 +78,7 @@ def _play_policy(teams: Teams, policy: SkirmishPolicy, fights: int, seed: int) -
     arena = SkirmishArena(teams, min(fights, _FIGHTS_AT_ONCE))
     left = (fights + arena.everyone) // arena.size
     generator, tally = np.random.default_rng([seed, 1]), np.zeros(TALLY_SIZE, np.int64)
-    arena.seed_all(seed)
-    arena.restart(arena.everyone)
+    arena.start(seed)
     observations = arena.observe()
     with progress("Simulating", fights) as advance:
         while left.any():

@@ -5,6 +5,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from duel_agents.models import move_chances
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
 from duel_env.common.errors import InputError
 from duel_env.common.text import quote
@@ -24,21 +25,7 @@ class MaskableAgent:
     greedy: bool = True
 
     def probabilities(self, observations: Observations, masks: Bools) -> Floats:
-        import torch
-
-        network = self.model.policy
-        with torch.no_grad():
-            tensor = torch.as_tensor(observations, device=network.device)
-            if hasattr(network, "move_logits"):
-                logits = network.move_logits(tensor)
-            else:
-                logits = network.get_distribution(tensor).distribution.logits
-            logits = logits.cpu().masked_fill(torch.as_tensor(~masks), -torch.inf)
-        if self.greedy:
-            return np.asarray(
-                np.eye(masks.shape[1], dtype=np.float32)[logits.numpy().argmax(axis=1)]
-            )
-        return np.asarray(logits.softmax(dim=1).numpy())
+        return move_chances(self.model, observations, masks, self.greedy, "float32")
 
 
 def as_policy(agent: Any) -> SkirmishPolicy:

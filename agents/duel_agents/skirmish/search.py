@@ -102,8 +102,7 @@ def _neighbours(links: _Links, tokens: Sequence[str]) -> Iterator[SkirmishChain]
 def _usable_tokens(teams: Teams) -> dict[tuple[int, str], list[str]]:
     """For each chain of the allies, the tokens that random play finds legal at some point."""
     arena, generator = SkirmishArena(teams, 256), np.random.default_rng(0)
-    arena.seed_all(0)
-    arena.restart(arena.everyone)
+    arena.start(0)
     seen = np.zeros((2 * CHARACTERS, len(ACTIONS)), np.bool_)
     for _ in range(60):
         masks = arena.masks()

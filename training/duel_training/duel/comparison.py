@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from duel_agents.models import can_sample
 from duel_agents.optimal.best_response import best_response
 from duel_agents.players import ModelAgent
 from duel_agents.search.best_chain import Judge
@@ -39,7 +40,7 @@ def compare(
         ("frequency chain (lossy)", "learned", export.stages[0].chain),
         (EXPORTED, "learned", export.chain),
     ]
-    if not hasattr(model, "q_net"):
+    if can_sample(model):
         entries.append((SAMPLED_AGENT, "learned", ModelAgent(model, greedy=False)))
     if not is_chain_policy(model):
         entries.append((AGENT, "learned", ModelAgent(model)))

@@ -111,8 +111,7 @@ def solve_chain(matchup: Matchup, start: Chain, seed: int, max_turns: int) -> tu
 def move_frequencies(matchup: Matchup, seed: int, max_turns: int) -> Floats:
     """How often the hero really plays each move, on the turns when it has a choice."""
     arena = Arena(matchup, _WATCHED_FIGHTS, max_turns=max_turns)
-    arena.seed_all(derive_seed(seed, "frequencies"))
-    arena.restart(arena.everyone)
+    arena.start(derive_seed(seed, "frequencies"))
     counts = np.zeros(IDLE)
     for _ in range(_WATCHED_TURNS):
         free = ~arena.forced()

@@ -22,8 +22,7 @@ def literal_chains(teams: TeamsLike, agent: Any, *, seed: int = 0) -> Teams:
     """The same fight, each ally's chains imitating `agent`. Its choices of target are lost."""
     chosen, policy = find_teams(teams), as_policy(agent)
     arena, generator = SkirmishArena(chosen, _FIGHTS), np.random.default_rng(derive_seed(seed, 1))
-    arena.seed_all(derive_seed(seed))
-    arena.restart(arena.everyone)
+    arena.start(derive_seed(seed))
     records = []
     for _ in range(_STEPS):
         masks, real = arena.masks(), arena.battles["result"] == 0

@@ -42,8 +42,7 @@ def test_enumerated_probabilities_sum_to_one(a, b):
 @given(any_hero(40) | any_hero(10**6), any_hero(40) | any_hero(10**6))
 def test_life_and_mana_stay_in_bounds(a, b):
     arena = Arena(Matchup.of(a, b), 64, "full")
-    arena.seed_all(0)
-    arena.restart(arena.everyone)
+    arena.start(0)
     for _ in range(60):
         seen, fighters = arena.play(arena.choices()).observations, arena.fighters
         assert ((fighters["life"] >= 0) & (fighters["life"] <= fighters["hp"])).all()

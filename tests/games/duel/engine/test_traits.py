@@ -12,8 +12,7 @@ from support import hero
 def random_turns(matchup):
     """After each turn: the arena, and its fighters as they were and as they are."""
     arena = Arena(matchup, 1_000)
-    arena.seed_all(0)
-    arena.restart(arena.everyone)
+    arena.start(0)
     for _ in range(150):
         before = arena.fighters.copy()
         played = arena.play(arena.choices()).played

@@ -47,8 +47,7 @@ def test_simulation_does_not_depend_on_the_threads():
 @given(any_teams, st.sampled_from([NO_SIDE, SECOND_SIDE]))
 def test_every_fight_ends_under_legal_play(teams, scripted):
     arena, generator = SkirmishArena(teams, 8, scripted), np.random.default_rng(0)
-    arena.seed_all(0)
-    arena.restart(arena.everyone)
+    arena.start(0)
     ended = np.zeros(8, bool)
     for _ in range(3 * 16 * teams.max_rounds):
         masks = arena.masks()
@@ -67,8 +66,7 @@ def first_actions(chain, fights=20_000):
     bards = [{"class": "bard"}, {"class": "bard", "life": 3}]
     teams = Teams(bards, [{"class": "gladiator", "behaviour": chain}], ambush="enemies")
     arena = SkirmishArena(teams, fights, events=2)
-    arena.seed_all(0)
-    arena.restart(arena.everyone)
+    arena.start(0)
     assert (arena.logs["what"][:, 1] == ACTS).all()
     actions, counts = np.unique(arena.logs["first"][:, 1], return_counts=True)
     return {ACTION_NAMES[a]: count / fights for a, count in zip(actions, counts, strict=True)}
