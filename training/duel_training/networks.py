@@ -3,12 +3,12 @@
 With networks this small, building a `torch.distributions` object costs as much as the layers.
 """
 
+from functools import wraps
 from typing import Any
 
 import torch
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy
-from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
 _MASKED = -1e8
@@ -82,10 +82,11 @@ class ChainPolicy(DirectPolicy):
     Use it as in `PPO(ChainPolicy, env)`, and read the result in `distribution`.
     """
 
-    def _build(self, lr_schedule: Schedule) -> None:
-        super()._build(lr_schedule)
+    @wraps(ActorCriticPolicy.__init__)  # type: ignore[misc]
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
         self.action_net = _FixedLogits(self.action_net.out_features)
-        settings: dict[str, Any] = self.optimizer_kwargs | {"lr": lr_schedule(1)}
+        settings: dict[str, Any] = self.optimizer_kwargs | {"lr": self.optimizer.defaults["lr"]}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
     @property

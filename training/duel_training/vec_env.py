@@ -1,6 +1,6 @@
 """Our native vector environments behind Stable-Baselines3's VecEnv interface."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import gymnasium
@@ -13,6 +13,7 @@ from duel_env.base.arena import Step
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Observations
 from duel_env.common.errors import InputError
+from duel_training.sb3_internals import take_seeds
 
 
 class ArenaVecEnv(VecEnv):
@@ -24,10 +25,7 @@ class ArenaVecEnv(VecEnv):
         self.metadata = env.metadata
 
     def reset(self) -> Observations:
-        observations, _ = self.env.reset(seed=self._seeds)
-        self._reset_seeds()
-        self._reset_options()
-        return observations
+        return self.env.reset(seed=take_seeds(self))[0]
 
     def step_async(self, actions: Any) -> None:
         self._actions = actions
@@ -54,10 +52,10 @@ class ArenaVecEnv(VecEnv):
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
         """The fights share one environment, and so its attributes."""
         own = attr_name in ("observation_space", "action_space")
-        return [getattr(self if own else self.env, attr_name) for _ in self._get_indices(indices)]
+        return [getattr(self if own else self.env, attr_name) for _ in self._listed(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if len(set(self._get_indices(indices))) != self.num_envs:
+        if len(set(self._listed(indices))) != self.num_envs:
             raise InputError("the fights share one environment: set an attribute for all of them")
         setattr(self.env, attr_name, value)
 
@@ -67,10 +65,15 @@ class ArenaVecEnv(VecEnv):
         if method_name not in ("action_masks", "render"):
             raise InputError(f"{method_name} cannot be called on one fight of a batch")
         results = getattr(self.env, method_name)(*args, **kwargs)
-        return [None if results is None else results[i] for i in self._get_indices(indices)]
+        return [None if results is None else results[i] for i in self._listed(indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        return [False for _ in self._listed(indices)]
+
+    def _listed(self, indices: VecEnvIndices) -> Iterable[int]:
+        if indices is None:
+            return range(self.num_envs)
+        return [indices] if isinstance(indices, int) else indices
 
 
 class LeanVecEnv(ArenaVecEnv):

@@ -1,0 +1,57 @@
+"""The private attributes of Stable-Baselines3 that we need. No other module touches any.
+
+Python would let us set one that SB3 has dropped, and training would go wrong in silence.
+"""
+
+from typing import Any
+
+import numpy as np
+import stable_baselines3
+from stable_baselines3.common.vec_env import VecEnv
+
+from duel_env.common.arrays import Observations
+
+_COUNTERS = ("num_timesteps", "_n_updates", "_episode_num", "_current_progress_remaining")
+_DQN_COUNTERS = ("_n_calls", "exploration_rate")
+
+
+class SB3ChangedError(Exception):
+    """The installed Stable-Baselines3 lacks something that we rely on."""
+
+
+def get_counters(model: Any) -> dict[str, Any]:
+    """How far a model has got, which its parameters do not tell."""
+    is_dqn = isinstance(model, stable_baselines3.DQN)
+    return {name: _get(model, name) for name in _COUNTERS + _DQN_COUNTERS * is_dqn}
+
+
+def set_counters(model: Any, counters: dict[str, Any]) -> None:
+    _set(model, **{name: counters[name] for name in get_counters(model)})
+
+
+def start_episodes(model: Any, observations: Observations) -> None:
+    """Tell a model that all its environments have been reset."""
+    _set(model, _last_obs=observations, _last_episode_starts=np.ones(len(observations), np.bool_))
+
+
+def take_seeds(env: VecEnv) -> list[int | None]:
+    """The seeds that `env.seed` queued for this reset. They and the queued options are cleared."""
+    seeds: list[int | None] = _get(env, "_seeds")
+    _get(env, "_reset_seeds")()
+    _get(env, "_reset_options")()
+    return seeds
+
+
+def _get(owner: object, name: str) -> Any:
+    if not hasattr(owner, name):
+        raise SB3ChangedError(
+            f"{type(owner).__name__} has no {name} in stable-baselines3"
+            f" {stable_baselines3.__version__}: install the version in duel-env's constraints.txt"
+        )
+    return getattr(owner, name)
+
+
+def _set(owner: object, **values: object) -> None:
+    for name, value in values.items():
+        _get(owner, name)
+        setattr(owner, name, value)
