@@ -24,7 +24,7 @@ class _Reached(Exception):
 
 
 def _stopwatch() -> Stopwatch:
-    return Stopwatch(Matchup.of(), "basic", GOAL + TARGET_REGRET)
+    return Stopwatch(Matchup.of(), "basic", GOAL + TARGET_REGRET, duel_agents.Budget())
 
 
 def our_recipe(seed: int) -> tuple[int, float]:

@@ -30,7 +30,7 @@ def ours(matchup: Matchup) -> tuple[float, int]:
 
 def with_scipy(matchup: Matchup) -> tuple[float, int]:
     """Our compiled engine builds the matrices; then plain value iteration."""
-    space = StateSpace(matchup.pairings[0], memory_mb=1e6, only_reachable=True)
+    space = StateSpace(matchup.pairings[0], duel_agents.Budget(memory_mb=1e6), only_reachable=True)
     matrices, endings = transition_matrices(space, matchup.pairings[0])
     rewards = np.ascontiguousarray((endings[..., 0] - endings[..., 2]).T)
     values, change = np.zeros(space.states), 1.0

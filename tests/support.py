@@ -8,11 +8,14 @@ from pathlib import Path
 import numpy as np
 from hypothesis import strategies as st
 
+from duel_agents import Budget
 from duel_env import Chain, Hero, Power
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
 DUEL = [sys.executable, "-m", "duel_cli"]
+# For the tests that are about something other than a search's quality.
+QUICK = Budget(fights=10_000, search_turns=2_000_000, export_steps=64)
 NASTY_NAMES = ["<script>alert(1)</script>", "[bold]x", "=1+1", "$x^$", "../x", "a\x1b[2J\x07\rb"]
 
 

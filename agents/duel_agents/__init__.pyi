@@ -1,4 +1,5 @@
 from . import skirmish as skirmish
+from .budget import Budget as Budget
 from .evaluation import evaluate as evaluate
 from .optimal.best_response import BestResponse as BestResponse, best_response as best_response
 from .optimal.mdp import Tabulation as Tabulation, tabulate as tabulate

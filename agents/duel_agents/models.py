@@ -30,7 +30,7 @@ def move_chances(
         if not can_sample(model):
             logits = network.q_net(tensor).cpu()
         elif hasattr(network, "move_logits"):  # Our own policies skip building a distribution.
-            logits = network.move_logits(tensor).cpu()
+            logits = network.move_logits(tensor).detach().cpu()
         else:
             logits = network.get_distribution(tensor).distribution.logits.cpu()
     if masks is not None:

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Any, Unpack
 
+from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_env.common.errors import require_whole
 from duel_env.common.writing import PathLike, write_file
 from duel_env.duel.arena import Arena
-from duel_env.duel.matchup import MatchupArguments
+from duel_env.duel.matchup import Matchup, MatchupArguments
 from duel_env.duel.narration import Scene
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 MOST_TURNS_KEPT = 100_000
 
@@ -47,14 +47,19 @@ def fight(
     agent: AgentLike = None,
     *,
     seed: int = 0,
-    max_turns: int = DEFAULT_MAX_TURNS,
+    max_turns: int | None = None,
     greedy: bool = True,
     observation: str = "basic",
+    budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Replay:
     """Play one fight. `agent` plays the hero, as for `evaluate`."""
     matchup = find_matchup(where, agent).played_by(as_player(agent, greedy, observation))
-    arena = Arena(matchup, max_turns=require_whole("max_turns", max_turns, 1, MOST_TURNS_KEPT))
+    return replay(matchup, seed, budget.but(max_turns=max_turns))
+
+
+def replay(matchup: Matchup, seed: int, budget: Budget) -> Replay:
+    arena = Arena(matchup, max_turns=require_whole("max_turns", budget.cut_off, 1, MOST_TURNS_KEPT))
     arena.seed(0, seed)
     arena.restart(arena.everyone)
     scenes = [arena.scene()]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from duel_agents.budget import MOST_FIGHTS, Budget
 from duel_agents.jobs import Simulator, run_simulators
 from duel_agents.scores import Score
 from duel_env.common.arrays import Ints
@@ -17,40 +18,27 @@ from duel_env.duel.engine.simulator import simulate_fights
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Matchup, Pairing
 from duel_env.jit.dice import RANDOM_DICE
-from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS, ONGOING, TALLY_SIZE, TURNS
-
-DEFAULT_FIGHTS = 200_000
-MOST_FIGHTS = 10**12
+from duel_env.jit.tally import MOST_TURNS, ONGOING, TALLY_SIZE, TURNS
 
 _TURNS_A_CALL = 2_000_000
 _FIGHTS_A_BATCH = 8_192  # With a policy: large enough for inference, small enough for the cache.
 
 
-def simulate(
-    matchup: Matchup,
-    fights: int = DEFAULT_FIGHTS,
-    seed: int = 0,
-    max_turns: int = DEFAULT_MAX_TURNS,
-    workers: int | None = None,
-) -> Score:
+def simulate(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Score:
     """The matchup's score, with the fights shared among its pairings by weight."""
     fights = require_whole("fights", fights, 1, MOST_FIGHTS)
     weights = np.array([pairing.weight for pairing in matchup.pairings])
     shares = np.diff(np.round(np.cumsum(weights) * fights), prepend=0).astype(np.int64)
     seeds = [derive_seed(seed, index) for index in range(len(weights))]
-    tallies = play_out(matchup.pairings, np.maximum(shares, 1), seeds, max_turns, workers)
+    tallies = play_out(matchup.pairings, np.maximum(shares, 1), seeds, budget)
     return Score.from_tallies(tallies, weights)
 
 
 def play_out(
-    pairings: Sequence[Pairing],
-    fights: Ints | int,
-    seeds: Sequence[int],
-    max_turns: int,
-    workers: int | None = None,
+    pairings: Sequence[Pairing], fights: Ints | int, seeds: Sequence[int], budget: Budget
 ) -> Ints:
     """A tally for each pairing. Pairings with the same seed get the same dice."""
-    max_turns = require_whole("max_turns", max_turns, 1, MOST_TURNS)
+    max_turns = require_whole("max_turns", budget.cut_off, 1, MOST_TURNS)
     counts = np.broadcast_to(fights, len(pairings)).tolist()
     setups = InitialStates(pairings)
 
@@ -65,7 +53,7 @@ def play_out(
     with_policy = [i for i, pairing in enumerate(pairings) if pairing.policies != (None, None)]
     scripted = np.array(counts)
     scripted[with_policy] = 0
-    tallies = run_simulators(simulator, scripted.tolist(), workers)
+    tallies = run_simulators(simulator, scripted.tolist(), budget.workers)
     with progress("Simulating", sum(counts[i] for i in with_policy)) as advance:
         for i in with_policy:
             for first in range(0, counts[i], _FIGHTS_A_BATCH):

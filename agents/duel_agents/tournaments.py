@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.players import AgentLike, as_player
 from duel_agents.scores import Score, tally_scores
-from duel_agents.simulation import MOST_FIGHTS, play_out
+from duel_agents.simulation import play_out
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import InputError, require_whole
 from duel_env.common.seeds import derive_seed
@@ -18,8 +19,8 @@ from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, picture_format, write_csv, write_file
 from duel_env.duel.catalogue import HeroLike, find_hero, roster
 from duel_env.duel.hero import Hero
-from duel_env.duel.matchup import Pairing
-from duel_env.jit.tally import DEFAULT_MAX_TURNS, LOSS, TALLY_SIZE, WIN
+from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing, listed
+from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
 
 MOST_PAIRS = 500_000
 
@@ -67,16 +68,8 @@ class Tournament:
         """The ranking, each entrant followed by its row of the matrix."""
         header = ["rank", "name", "score", "low", "high", "countered by", "counters"]
         rows = (
-            [
-                s.rank,
-                s.name,
-                s.result.score,
-                *(s.result.ci95 or ()),
-                s.countered_by,
-                s.counters,
-                *row,
-            ]
-            for s, row in zip(self.ranking, self.cells, strict=True)
+            [s.rank, s.name, s.result.score, *(s.result.ci95 or ()), s.countered_by, s.counters, *r]
+            for s, r in zip(self.ranking, self.cells, strict=True)
         )
         write_csv(path, [*header, *(f"against {name}" for name in self.opponents)], rows)
 
@@ -85,7 +78,9 @@ class Tournament:
         from duel_agents.charts import heat_map, picture_bytes
 
         kind = picture_format(path)
-        write_file(path, picture_bytes(heat_map(self), kind))
+        title = f"Row against column, {self.fights:,} fights a pair"
+        figure = heat_map(self.matrix, self.entrants, self.opponents, title)
+        write_file(path, picture_bytes(figure, kind))
 
     @property
     def cells(self) -> list[list[float | None]]:
@@ -100,8 +95,9 @@ def tournament(
     players: Mapping[str, AgentLike] | None = None,
     fights: int = 1_000,
     seed: int = 0,
-    max_turns: int = DEFAULT_MAX_TURNS,
+    max_turns: int | None = None,
     workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
 ) -> Tournament:
     """A round robin of `heroes` (default: the roster), at `fights` fights a pair.
 
@@ -112,6 +108,7 @@ def tournament(
     field = [find_hero(each) for each in (given.values() if isinstance(given, Mapping) else given)]
     names = [each.name for each in field]
     fights = require_whole("fights", fights, 1, MOST_FIGHTS)
+    budget = budget.but(max_turns=max_turns, workers=workers)
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(*(f"the hero {quote(name)} is entered twice" for name in twice))
     if hero is None and players:
@@ -128,7 +125,7 @@ def tournament(
         pairings = [Pairing(a, b) for a, b in combinations(field, 2)]
         seeds = np.random.default_rng(derive_seed(seed)).integers(2**63, size=pairs).tolist()
         rows, columns = np.triu_indices(len(field), 1)
-        tallies[rows, columns] = played = play_out(pairings, fights, seeds, max_turns, workers)
+        tallies[rows, columns] = played = play_out(pairings, fights, seeds, budget)
         played[:, [WIN, LOSS]] = played[:, [LOSS, WIN]]
         tallies[columns, rows] = played
     else:
@@ -136,8 +133,24 @@ def tournament(
         pairings = [Pairing(own, foe).played_by(agent) for agent in agents for foe in field]
         # Every player gets the same dice against an opponent, which sharpens their comparison.
         seeds = [derive_seed(seed, column) for column in range(len(field))] * len(agents)
-        tallies.flat[:] = play_out(pairings, fights, seeds, max_turns, workers)
+        tallies.flat[:] = play_out(pairings, fights, seeds, budget)
     return _rank(entrants, names, tallies, fights, round_robin=hero is None)
+
+
+def pick_field(where: MatchupArguments, with_roster: bool) -> tuple[Hero | None, list[Hero]]:
+    """The hero that `where` names, if any, and whom it meets.
+
+    With no opponent named, that is the user's other heroes, and the roster if they are too few.
+    """
+    own, named = dict(where.get("heroes") or {}), where.get("hero")
+    if where.get("scenario"):
+        matchup = Matchup.of(**where)
+        return matchup.hero, list(matchup.opponents)
+    hero = None if named is None else find_hero(named, own)
+    if opponents := where.get("opponent"):
+        return hero, [find_hero(each, own) for each in listed(opponents)]
+    field = roster() | own if with_roster or len(own) < 2 else own
+    return hero, [each for each in field.values() if hero is None or each.name != hero.name]
 
 
 def _rank(

@@ -7,21 +7,35 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 if TYPE_CHECKING:
+    from duel_agents import Budget
     from duel_env import Chain
 
 # The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
-FIGHTS, MAX_TURNS, MEMORY_MB = 200_000, 500, 2_000.0
+FIGHTS, MAX_TURNS, MEMORY_MB, TOLERANCE, TIME_LIMIT = 200_000, 500, 2_000, 1e-3, 120
+
+# A command's `budget` parameter becomes those of these flags that its annotation names.
+LIMITS = {
+    name: Annotated[kind | None, Option(metavar=unit, help=about)]
+    for name, kind, unit, about in (
+        ("fights", int, "N", f"Fights to simulate. Default: {FIGHTS}."),
+        ("max_turns", int, "N", f"A simulated fight is a draw after this. Default: {MAX_TURNS}."),
+        ("memory_mb", float, "MB", f"The exact solver's memory limit. Default: {MEMORY_MB}."),
+        ("workers", int, "N", "Default: one for each core."),
+    )
+}
+SolverLimits = Annotated["Budget", "memory_mb", "workers"]
+DuelLimits = Annotated["Budget", "max_turns", "memory_mb", "workers"]
+AllLimits = Annotated["Budget", "fights", "max_turns", "memory_mb", "workers"]
+TournamentLimits = Annotated["Budget", "max_turns", "workers"]
+SkirmishLimits = Annotated["Budget", "fights", "workers"]
+Workers = Annotated["Budget", "workers"]
 
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
 RunSeed = Annotated[int | None, Option(metavar="N", help="Default: 0, or the run's own.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else, on stdout.")]
-Fights = Annotated[int, Option(metavar="N", help="Fights to simulate.")]
-MaxTurns = Annotated[int, Option(metavar="N", help="A simulated fight is a draw after this many.")]
 Method = Annotated[
     str, Option(metavar="auto|exact|simulate", help="auto is exact where that is quick.")
 ]
-MemoryMb = Annotated[float, Option(metavar="MB", help="The exact solver's memory limit.")]
-Workers = Annotated[int | None, Option(metavar="N", help="Default: one for each core.")]
 HeroesFile = Annotated[
     Path | None,
     Option("--heroes", metavar="FILE", help="Your own heroes: YAML, JSON, CSV or TSV."),

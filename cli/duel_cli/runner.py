@@ -1,4 +1,4 @@
-"""What every command shares: the matchup's options, progress, warnings and exit codes."""
+"""What every command shares: common options, progress, warnings and exit codes."""
 
 import functools
 import inspect
@@ -11,23 +11,41 @@ from typing import Any, NoReturn
 import typer
 
 from duel_cli.matchup_options import MatchupOptions
+from duel_cli.options import LIMITS
 from duel_cli.output import warn
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
 
 
 def as_command(function: Callable[..., None]) -> Callable[..., None]:
-    """A parameter named `where` becomes the options that `MatchupOptions` declares."""
+    """A parameter named `where` or `budget` becomes the options that it stands for.
+
+    The flags change the default budget, or the one in the context's `obj`.
+    """
     own = dict(inspect.signature(function).parameters)
     shared = dict(inspect.signature(MatchupOptions).parameters) if own.pop("where", None) else {}
+    limits = own.pop("budget").annotation.__metadata__ if "budget" in own else ()
+
+    def run(context: typer.Context, **arguments: Any) -> None:
+        if shared:
+            arguments["where"] = MatchupOptions(**{name: arguments.pop(name) for name in shared})
+        if limits:
+            from duel_agents import Budget
+
+            given = {name: arguments.pop(name) for name in limits}
+            arguments["budget"] = (context.obj or Budget()).but(**given)
+        function(**arguments)
 
     @functools.wraps(function)
     def command(**arguments: Any) -> None:
-        if shared:
-            arguments["where"] = MatchupOptions(**{name: arguments.pop(name) for name in shared})
-        _run_guarded(functools.partial(function, **arguments))
+        _run_guarded(functools.partial(run, **arguments))
 
+    added = {"context": typer.Context} | {name: LIMITS[name] for name in limits}
     parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (shared | own).values()]
+    parameters += [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+        for name, kind in added.items()
+    ]
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command

@@ -83,13 +83,11 @@ class Matchup:
         name = DEFAULT_SCENARIO if scenario is None else scenario
         require_choice("scenario", name, known := scenarios())
         opponents = known[name].opponents if opponent is None else opponent
-        if isinstance(opponents, str) or not isinstance(opponents, Sequence):
-            opponents = [opponents]
         own = find_hero(known[name].hero if hero is None else hero, heroes)
         return cls(
             tuple(
                 Pairing(own, find_hero(each, heroes), weight=weight).against(player)
-                for each in opponents
+                for each in listed(opponents)
                 for player, weight in weighted_pool(opponent_policy)
             )
         )
@@ -129,6 +127,10 @@ class MatchupArguments(TypedDict, total=False):
     opponent_policy: PlayerPool
     scenario: str | Matchup | None
     heroes: Mapping[str, Hero] | None
+
+
+def listed(heroes: HeroLike | Sequence[HeroLike]) -> Sequence[HeroLike]:
+    return [heroes] if isinstance(heroes, str) or not isinstance(heroes, Sequence) else heroes
 
 
 def names_matchup(where: MatchupArguments) -> bool:

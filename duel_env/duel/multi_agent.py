@@ -113,5 +113,5 @@ class DuelAECEnv(parallel_to_aec_wrapper[str, Observations, Any]):
         if not self.env.agents and not getattr(self, "agents", None):
             raise ResetNeeded(FIGHT_OVER)
         if self.env.agents:
-            action = self.unwrapped._arena.check_action(action)
+            action = self.unwrapped._arena.check_action(action)  # noqa: SLF001
         super().step(action)

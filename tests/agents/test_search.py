@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from duel_agents import Score, best_chain, counter_chains, evaluate, robust_chain
-from support import SMALL, hero, reference
+from support import QUICK, SMALL, hero, reference
 
 
 @pytest.mark.parametrize("name", ["berserkers", "quick-draw", "counters"])
@@ -22,26 +22,24 @@ def test_a_sharp_peak_is_kept_beside_a_broad_hill():
     assert str(best_chain(hero=own, opponent=foe, method="simulate").chain) == "att(100%)"
 
 
-@pytest.mark.usefixtures("short_searches")
-class TestWithShortSearches:
-    def test_large_heroes_get_an_interval(self):
-        giant = hero(hp=1_000, max_mana=300, mana_speed=100, damage=40)
-        found = best_chain(hero=giant, opponent=giant)
-        assert found.result.method == "simulate" and found.result.ci95[0] > 0.55
-        assert found.counters[0].result.ci95[1] < found.score
+def test_large_heroes_get_an_interval():
+    giant = hero(hp=1_000, max_mana=300, mana_speed=100, damage=40)
+    found = best_chain(hero=giant, opponent=giant, budget=QUICK)
+    assert found.result.method == "simulate" and found.result.ci95[0] > 0.55
+    assert found.counters[0].result.ci95[1] < found.score
 
-    def test_the_counter_of_the_first_duels_best_chain(self):
-        [counter] = counter_chains("charge(63%) boule(56%)", method="exact")
-        assert counter.chain.distribution.attack > 0.9
-        assert counter.result.score == pytest.approx(0.05, abs=0.01)
 
-    def test_a_robust_chain_holds_where_the_best_one_falls(self):
-        robust, best = robust_chain(**SMALL), best_chain(**SMALL)
-        assert robust.score == robust.counters[0].result.score > best.counters[0].result.score
-        for reply in ("att(100%)", "def(50%) att(100%)", "charge(100%)", "att(50%) boule(100%)"):
-            assert (
-                evaluate(robust.chain, opponent_policy=reply, **SMALL).score > robust.score - 0.01
-            )
+def test_the_counter_of_the_first_duels_best_chain():
+    [counter] = counter_chains("charge(63%) boule(56%)", method="exact", budget=QUICK)
+    assert counter.chain.distribution.attack > 0.9
+    assert counter.result.score == pytest.approx(0.05, abs=0.01)
+
+
+def test_a_robust_chain_holds_where_the_best_one_falls():
+    robust, best = robust_chain(budget=QUICK, **SMALL), best_chain(budget=QUICK, **SMALL)
+    assert robust.score == robust.counters[0].result.score > best.counters[0].result.score
+    for reply in ("att(100%)", "def(50%) att(100%)", "charge(100%)", "att(50%) boule(100%)"):
+        assert evaluate(robust.chain, opponent_policy=reply, **SMALL).score > robust.score - 0.01
 
 
 def test_intervals_cover_the_true_score_95_times_in_100():

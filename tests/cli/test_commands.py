@@ -5,13 +5,10 @@ import sys
 import pytest
 from PIL import Image
 
-from duel_agents.simulation import DEFAULT_FIGHTS
-from duel_agents.solver.size import DEFAULT_MEMORY_MB
+from duel_agents import Budget
+from duel_agents.optimal.nash import DEFAULT_TIME_LIMIT, DEFAULT_TOLERANCE
 from duel_cli import options
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from support import NASTY_NAMES, run_duel, small
-
-pytestmark = pytest.mark.usefixtures("short_searches")
 
 
 def test_train_then_everything_that_takes_a_run(duel, small_duel, tmp_path):
@@ -43,7 +40,7 @@ def test_train_then_everything_that_takes_a_run(duel, small_duel, tmp_path):
 
 def test_evaluate_says_its_method(duel, small_duel):
     exact = duel("evaluate", *small_duel, "--json")
-    simulated = duel("evaluate", *small_duel, "--method", "simulate", "--json")
+    simulated = duel("evaluate", *small_duel, "--method", "simulate", "--fights", 200_000, "--json")
     assert (exact["method"], simulated["method"], "ci95" in exact) == ("exact", "simulate", False)
     assert simulated["ci95"][0] - 0.002 < exact["score"] < simulated["ci95"][1] + 0.002
 
@@ -162,8 +159,25 @@ def test_help_loads_no_library_and_shows_the_librarys_defaults():
     code = "import sys, duel_cli.app; print({'numpy', 'duel_env'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
     assert "tournament" in run_duel("--help").stdout
-    assert (options.FIGHTS, options.MAX_TURNS, options.MEMORY_MB) == (
-        DEFAULT_FIGHTS,
-        DEFAULT_MAX_TURNS,
-        DEFAULT_MEMORY_MB,
-    )
+    shown = options.FIGHTS, options.MAX_TURNS, options.MEMORY_MB
+    assert shown == (Budget().fights, Budget().cut_off, Budget().memory_mb)
+    assert (options.TOLERANCE, options.TIME_LIMIT) == (DEFAULT_TOLERANCE, DEFAULT_TIME_LIMIT)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate --agent best-response",
+        "evaluate --opponent-agent nash",
+        "fight --agent nash",
+        "play --against best-response",
+        "solve best-chain --opponent-agent best-response",
+        "solve nash --agent best-response",
+        "train --opponent-agent best-response",
+        "benchmark",
+    ],
+)
+def test_the_memory_limit_reaches_every_solve(duel, tmp_path, command):
+    (tmp_path / "giant.json").write_text(json.dumps(small(hp=9_000, max_mana=300).to_mapping()))
+    giants = "--heroes giant.json --hero A --opponent A --memory-mb 9000"
+    assert "the limit is 9,000 MB" in duel(*f"{command} {giants}".split(), code=2).stderr

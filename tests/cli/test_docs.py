@@ -4,16 +4,20 @@ Blocks marked `python` and `sh` run. Those marked `bash` need a cluster, a netwo
 so their `duel` commands are only parsed.
 """
 
+import inspect
 import re
 import shlex
 import shutil
+from functools import partial
 
 import pytest
 from stable_baselines3 import PPO
 from typer.main import get_command
 
+import duel_agents
+import duel_training
 from duel_cli.app import app
-from support import ROOT
+from support import QUICK, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -35,10 +39,15 @@ def parse(command, words):
 
 
 @pytest.fixture
-def short_training(monkeypatch, short_searches):
+def short_training(monkeypatch):
+    """Python examples get the small budget too, and no learner trains for long."""
+    for package in (duel_agents, duel_training):
+        for name in package.__all__:
+            function = getattr(package, name)
+            if inspect.isfunction(function) and "budget" in inspect.signature(function).parameters:
+                short = {"steps": 1_000} if name == "train" else {}
+                monkeypatch.setattr(package, name, partial(function, budget=QUICK, **short))
     learn = PPO.learn
-    for module in ("duel_training.duel.pipeline", "duel_training.skirmish.pipeline"):
-        monkeypatch.setattr(f"{module}.default_steps", lambda *_: 1_000)
     monkeypatch.setattr(PPO, "learn", lambda self, n, *a, **k: learn(self, min(n, 2_048), *a, **k))
 
 
@@ -51,7 +60,7 @@ def test_the_examples_run(page, duel, tmp_path, short_training):
             exec(compile(block, page.name, "exec"), names)
         for words in commands(block) if language in ("sh", "bash") else ():
             if language == "sh":
-                assert duel(*words, typed="q\n")
+                assert duel(*words, *["--steps", 1_000] * ("train" in words[:2]), typed="q\n")
             else:
                 assert parse(get_command(app), words).params
 

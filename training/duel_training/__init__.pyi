@@ -1,8 +1,7 @@
 from . import skirmish as skirmish
 from .duel.export import Export as Export, export_chain as export_chain
-from .duel.finish import export_run as export_run
 from .duel.loading import TrainedAgent as TrainedAgent, load_agent as load_agent
-from .duel.pipeline import train as train
+from .duel.pipeline import export_run as export_run, train as train
 from .networks import ChainPolicy as ChainPolicy
 from .reports.run_report import report as report
 from .runs.folder import load_results as load_results

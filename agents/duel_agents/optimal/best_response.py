@@ -5,11 +5,12 @@ from typing import Unpack
 
 import numpy as np
 
-from duel_agents.evaluation import evaluate
+from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.optimal.table_agent import Table, TableAgent
-from duel_agents.players import AgentLike, find_matchup
+from duel_agents.players import AgentLike, as_player, find_matchup
+from duel_agents.solver.policy_evaluation import exact_score
 from duel_agents.solver.policy_iteration import best_moves
-from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
+from duel_agents.solver.size import require_room
 from duel_agents.solver.space import StateSpace, state_space
 from duel_agents.solver.transitions import NET, Expander
 from duel_env.common.arrays import Floats, Observations
@@ -22,12 +23,12 @@ class BestResponse(TableAgent):
     """An agent with the highest `score` that any play can reach, and the `states` it covers."""
 
     def __init__(self, matchup: Matchup, memory_mb: float, workers: int | None) -> None:
-        self._against, self._memory_mb = matchup, memory_mb
+        self._against, self._budget = matchup, Budget(memory_mb=memory_mb, workers=workers)
         self._solved: list[tuple[StateSpace, Floats]] = []
         tables, net = [], 0.0
         for pairing in matchup.pairings:
-            space = state_space(pairing, memory_mb)
-            moves, values = best_moves(space, pairing, workers)
+            space = state_space(pairing, self._budget)
+            moves, values = best_moves(space, pairing, self._budget)
             tables.append(Table(pairing, 0, space.index, moves))
             self._solved.append((space, values))
             net += pairing.weight * float(values[space.start_slot, NET])
@@ -42,15 +43,8 @@ class BestResponse(TableAgent):
 
     def regret(self, agent: AgentLike, *, greedy: bool = True, observation: str = "basic") -> float:
         """This score minus the exact score of `agent`, which `evaluate` must accept."""
-        theirs = evaluate(
-            agent,
-            method="exact",
-            greedy=greedy,
-            observation=observation,
-            memory_mb=self._memory_mb,
-            scenario=self._against,
-        )
-        return self.score - theirs.score
+        played = self._against.played_by(as_player(agent, greedy, observation))
+        return self.score - exact_score(played, self._budget).score
 
     def move_scores(self, observation: Observations) -> Floats:
         """The exact score of each move in one full observation, with best play after it."""
@@ -63,18 +57,23 @@ class BestResponse(TableAgent):
 
 def best_response(
     *,
-    memory_mb: float = DEFAULT_MEMORY_MB,
+    memory_mb: float | None = None,
     workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> BestResponse:
     """Solve for the hero's best play, in the endless game, with its sheet as it is written.
 
     With several opponents it knows which one it faces. Raises TooLargeError past `memory_mb`.
     """
-    matchup = find_matchup(where)
-    require_room(matchup, memory_mb)
+    budget = budget.but(memory_mb=memory_mb, workers=workers)
+    return solve_best_response(find_matchup(where), budget)
+
+
+def solve_best_response(matchup: Matchup, budget: Budget) -> BestResponse:
+    require_room(matchup, budget)
     _require_distinct(matchup.pairings)
-    return BestResponse(matchup, memory_mb, workers)
+    return BestResponse(matchup, budget.memory_mb, budget.workers)
 
 
 def _require_distinct(pairings: Sequence[Pairing]) -> None:

@@ -6,10 +6,11 @@ from typing import Unpack
 import numpy as np
 from scipy import sparse
 
+from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.players import find_matchup
 from duel_agents.solver.indexing import read_states
 from duel_agents.solver.policy_iteration import best_moves
-from duel_agents.solver.size import DEFAULT_MEMORY_MB, estimate_size, require_room
+from duel_agents.solver.size import estimate_size, require_room
 from duel_agents.solver.space import StateSpace
 from duel_agents.solver.transitions import NET, WINS, Expander
 from duel_env.common.arrays import Floats, Ints, Observations, Records
@@ -48,23 +49,24 @@ class Tabulation:
 def tabulate(
     *,
     observation: str = "basic",
-    memory_mb: float = DEFAULT_MEMORY_MB,
+    memory_mb: float | None = None,
+    budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Tabulation:
     """Store a matchup's whole graph. It takes about 3 kB a state, so keep the heroes small."""
     require_choice("observation", observation, OBSERVATION_KINDS)
-    matchup = find_matchup(where)
+    matchup, budget = find_matchup(where), budget.but(memory_mb=memory_mb)
     if len(matchup.pairings) > 1:
         raise InputError("tabulate takes one opponent, played one way")
     [pairing] = matchup.pairings
     size = estimate_size(pairing)
     extra = _BYTES_A_STATE + int(_BYTES_A_TRANSITION * size.transitions / size.states)
-    require_room(matchup, memory_mb, extra)
+    require_room(matchup, budget, extra)
 
-    space = StateSpace(pairing, memory_mb, only_reachable=True)
+    space = StateSpace(pairing, budget, only_reachable=True)
     slots = np.flatnonzero(space.live)
     transitions, endings = transition_matrices(space, pairing)
-    moves, net = best_moves(space, pairing)
+    moves, net = best_moves(space, pairing, budget)
     values, rewards = net[slots, NET], endings[..., 0] - endings[..., 2]
     fighters = np.empty((len(slots), 2), FIGHTER)
     read_states(space.index, space.start, slots, fighters)

@@ -7,11 +7,12 @@ from typing import Unpack
 
 import numpy as np
 
-from duel_agents.optimal.best_response import best_response
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.optimal.best_response import solve_best_response
 from duel_agents.optimal.table_agent import Table, TableAgent
 from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.solver.shapley import discounted_strategies
-from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
+from duel_agents.solver.size import require_room
 from duel_agents.solver.space import state_space
 from duel_agents.solver.transitions import NET
 from duel_env.common.arrays import Bools, Floats
@@ -48,8 +49,9 @@ def nash(
     *,
     tolerance: float = DEFAULT_TOLERANCE,
     time_limit: float = DEFAULT_TIME_LIMIT,
-    memory_mb: float = DEFAULT_MEMORY_MB,
+    memory_mb: float | None = None,
     workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Nash:
     """Solve the duel of two heroes. Their chains play no part.
@@ -60,26 +62,34 @@ def nash(
     """
     if not (tolerance >= 0 and time_limit >= 0):
         raise InputError("the tolerance and the time limit must be 0 or more")
-    pairing = _only_pairing(find_matchup(where))
-    require_room(Matchup((pairing,)), memory_mb, _STRATEGY_BYTES)
+    budget = budget.but(memory_mb=memory_mb, workers=workers)
+    return solve_nash(find_matchup(where), budget, tolerance, time_limit)
+
+
+def solve_nash(
+    matchup: Matchup,
+    budget: Budget,
+    tolerance: float = DEFAULT_TOLERANCE,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+) -> Nash:
+    pairing = _only_pairing(matchup)
+    require_room(Matchup((pairing,)), budget, _STRATEGY_BYTES)
     deadline = time.monotonic() + time_limit
-    space = state_space(pairing, memory_mb)
+    space = state_space(pairing, budget)
     values = np.zeros((space.slots, 1))
     floors, agents = [-1.0, -1.0], {}
     with progress("Closing the bounds", len(_DISCOUNTS)) as advance:
         for discount in _DISCOUNTS:
-            strategies = discounted_strategies(space, pairing, discount, values, deadline, workers)
+            strategies = discounted_strategies(space, pairing, discount, values, deadline, budget)
             for seat, seated in enumerate((pairing, pairing.swapped())):
                 behind = values[:, NET] * (-1) ** seat <= 0
                 for play in _candidates(strategies[seat], behind, discount):
                     agent = TableAgent([Table(pairing, seat, space.index, play)])
-                    floor = worst_case(seated.played_by(agent), memory_mb, workers)
+                    floor = worst_case(seated.played_by(agent), budget)
                     if floor > floors[seat]:
                         floors[seat], agents[seat] = floor, agent
-                    if (
-                        2 * floor - 1
-                        >= (-1) ** seat * values[space.start_slot, NET] - tolerance / 2
-                    ):
+                    value = (-1) ** seat * values[space.start_slot, NET]
+                    if 2 * floor - 1 >= value - tolerance / 2:
                         break
             lower, upper = floors[0], max(floors[0], 1 - floors[1])
             advance(1)
@@ -96,8 +106,9 @@ def exploitability(
     greedy: bool = True,
     observation: str = "basic",
     equilibrium: Nash | None = None,
-    memory_mb: float = DEFAULT_MEMORY_MB,
+    memory_mb: float | None = None,
     workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> float:
     """The Nash score minus the agent's exact score against the best response to it.
@@ -106,24 +117,20 @@ def exploitability(
     matchup's `equilibrium` to save solving it again. `agent` is as for `evaluate`.
     """
     pairing = _only_pairing(find_matchup(where, agent))
-    if equilibrium is not None:
-        value = equilibrium.score
-    else:
-        value = nash_score(pairing, memory_mb, workers)
+    budget = budget.but(memory_mb=memory_mb, workers=workers)
+    value = nash_score(pairing, budget) if equilibrium is None else equilibrium.score
     played = pairing.played_by(as_player(agent, greedy, observation))
-    return max(0.0, value - worst_case(played, memory_mb, workers))
+    return max(0.0, value - worst_case(played, budget))
 
 
-def nash_score(pairing: Pairing, memory_mb: float, workers: int | None = None) -> float:
-    if _is_mirror(pairing):
-        return 0.5  # By symmetry.
-    return nash(memory_mb=memory_mb, workers=workers, scenario=Matchup((pairing,))).score
+def nash_score(pairing: Pairing, budget: Budget) -> float:
+    a, b = InitialStates([pairing]).starts[0]
+    return 0.5 if a == b else solve_nash(Matchup((pairing,)), budget).score  # A mirror is even.
 
 
-def worst_case(pairing: Pairing, memory_mb: float, workers: int | None = None) -> float:
+def worst_case(pairing: Pairing, budget: Budget) -> float:
     """The first seat's exact score against the best response to it."""
-    matchup = Matchup((pairing.swapped(),))
-    return 1 - best_response(memory_mb=memory_mb, workers=workers, scenario=matchup).score
+    return 1 - solve_best_response(Matchup((pairing.swapped(),)), budget).score
 
 
 def _candidates(strategy: Floats, behind: Bools, discount: float) -> Iterator[Floats]:
@@ -142,8 +149,3 @@ def _only_pairing(matchup: Matchup) -> Pairing:
     if len(matchup.opponents) > 1:
         raise InputError(f"an equilibrium is for one opponent at a time, and this is {matchup}")
     return replace(matchup.pairings[0], opponent_policy=None, weight=1.0)
-
-
-def _is_mirror(pairing: Pairing) -> bool:
-    a, b = InitialStates([pairing]).starts[0]
-    return bool(a == b)

@@ -11,6 +11,7 @@ from itertools import combinations_with_replacement, product
 
 import numpy as np
 
+from duel_agents.budget import Budget
 from duel_agents.scores import tally_scores
 from duel_agents.simulation import play_out
 from duel_env.common.arrays import Floats
@@ -55,18 +56,21 @@ class Objective:
         return np.asarray(np.minimum.reduceat(scores, firsts, axis=1) @ np.array(self.weights))
 
 
-class ChainSearch:
-    def __init__(
-        self, objective: Objective, turns: float, seed: int, max_turns: int, workers: int | None
-    ) -> None:
+def search_chains(
+    objective: Objective, share: float, starts: Sequence[Chain], seed: int, budget: Budget
+) -> list[tuple[Chain, float]]:
+    """The finalists, best first, for a `share` of the budget. Their scores are biased upwards."""
+    return _Search(objective, share * budget.search_turns, seed, budget).run(starts)
+
+
+class _Search:
+    def __init__(self, objective: Objective, turns: float, seed: int, budget: Budget) -> None:
         scripted = all(pairing.opponent_policy is None for pairing in objective.pairings)
-        self._objective = objective
+        self._objective, self._budget = objective, budget
         self._turns = turns if scripted else turns / _POLICY_SLOWDOWN
-        self._max_turns, self._workers = max_turns, workers
         self._generator = np.random.default_rng(derive_seed(seed, "search"))
 
-    def run(self, starts: Sequence[Chain] = ()) -> list[tuple[Chain, float]]:
-        """The finalists, best first. Their scores chose them, so they are biased upwards."""
+    def run(self, starts: Sequence[Chain]) -> list[tuple[Chain, float]]:
         with progress("Searching chains", 1.0) as self._advance:
             known = [Chain.from_distribution(chain.distribution) for chain in starts]
             peaks = _far_apart([chain for chain, _ in self._race(known + _grid(), _GRID_SHARE)])
@@ -116,7 +120,7 @@ class ChainSearch:
 
         def play(fights: int) -> np.typing.NDArray[np.integer]:
             seeds = self._generator.integers(2**63, size=len(columns)).tolist() * len(chains)
-            return play_out(pairings, fights, seeds, self._max_turns, self._workers)
+            return play_out(pairings, fights, seeds, self._budget)
 
         pilot = play(_PILOT_FIGHTS)
         fights = max(1, int(share * self._turns * _PILOT_FIGHTS / pilot[:, TURNS].sum()))

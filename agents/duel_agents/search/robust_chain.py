@@ -1,22 +1,27 @@
 """The chain with the best worst case, when the opponent may rewrite its own."""
 
-from dataclasses import replace
 from typing import Unpack
 
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.evaluation import Evaluator
 from duel_agents.players import find_matchup
-from duel_agents.search.best_chain import COUNTER_TURNS, CounterChain, FoundChain, Judge
-from duel_agents.search.hill_climbing import Objective
+from duel_agents.search.best_chain import (
+    COUNTER_SHARE,
+    CounterChain,
+    FoundChain,
+    find_reply,
+    score_counter,
+)
+from duel_agents.search.hill_climbing import Objective, search_chains
 from duel_agents.search.refinement import EVALUATIONS, refine
 from duel_agents.simulation import simulate
-from duel_agents.solver.size import DEFAULT_MEMORY_MB
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import Chain
 from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing, one_on_one
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 _MOST_ROUNDS = 8
-_ROUND_TURNS = 90e6
+_ROUND_SHARE = 0.9  # Of a search's turns.
 _CHECK_FIGHTS = 40_000
 _NOTHING_NEW = 0.003  # A new counter must do this much better than the known ones to matter.
 _FIRST_REPLIES = ("att(100%)", "charge(100%)", "boule(100%)", "def(50%) boule(100%)")
@@ -26,9 +31,10 @@ def robust_chain(
     *,
     method: str = "auto",
     seed: int = 0,
-    max_turns: int = DEFAULT_MAX_TURNS,
-    memory_mb: float = DEFAULT_MEMORY_MB,
+    max_turns: int | None = None,
+    memory_mb: float | None = None,
     workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> FoundChain:
     """Search for the hero's safest chain. Its score is against the worst counters found.
@@ -37,18 +43,19 @@ def robust_chain(
     several opponents, each rewrites its own chain. `method` is as for `best_chain`.
     """
     matchup = find_matchup(where)
-    judge = Judge.for_job(matchup, method, EVALUATIONS, seed, max_turns, memory_mb, workers)
+    budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
+    judge = Evaluator.for_job(matchup, method, EVALUATIONS, seed, budget)
     duels = one_on_one(matchup)
     replies = [[duel.opponent.behaviour, *map(Chain.parse, _FIRST_REPLIES)] for duel in duels]
     tried: list[Chain] = []
     with progress("Trading counters", _MOST_ROUNDS) as advance:
         for number in range(_MOST_ROUNDS):
-            searcher = replace(judge, seed=derive_seed(seed, number))
-            tried.append(searcher.search(_objective(duels, replies), _ROUND_TURNS, tried)[0][0])
+            dice, objective = derive_seed(seed, number), _objective(duels, replies)
+            tried.append(search_chains(objective, _ROUND_SHARE, tried, dice, judge.budget)[0][0])
             before = _worst_case(judge, tried[-1], duels, replies)
             for duel, known in zip(duels, replies, strict=True):
-                turns = COUNTER_TURNS / len(duels)
-                known.append(searcher.counter_chain(duel.played_by(tried[-1]), turns))
+                share = COUNTER_SHARE / len(duels)
+                known.append(find_reply(duel.played_by(tried[-1]), share, dice, judge.budget))
             advance(1)
             if before - _worst_case(judge, tried[-1], duels, replies) < _NOTHING_NEW:
                 break
@@ -67,13 +74,15 @@ def _objective(duels: list[Pairing], replies: list[list[Chain]]) -> Objective:
     return Objective(groups, [duel.weight for duel in duels])
 
 
-def _rough_score(judge: Judge, pairing: Pairing) -> float:
+def _rough_score(judge: Evaluator, pairing: Pairing) -> float:
     seed = derive_seed(judge.seed, "rough score")
-    return simulate(Matchup((pairing,)), _CHECK_FIGHTS, seed, judge.max_turns, judge.workers).score
+    return simulate(
+        Matchup((pairing,)), judge.budget.scaled(_CHECK_FIGHTS), seed, judge.budget
+    ).score
 
 
 def _worst_case(
-    judge: Judge, chain: Chain, duels: list[Pairing], replies: list[list[Chain]]
+    judge: Evaluator, chain: Chain, duels: list[Pairing], replies: list[list[Chain]]
 ) -> float:
     return sum(
         duel.weight * min(_rough_score(judge, duel.played_by(chain).against(r)) for r in set(known))
@@ -81,7 +90,7 @@ def _worst_case(
     )
 
 
-def _worst_counter(judge: Judge, duel: Pairing, known: list[Chain]) -> CounterChain:
+def _worst_counter(judge: Evaluator, duel: Pairing, known: list[Chain]) -> CounterChain:
     """A robust chain has several counters of about equal strength, so all are tried."""
     ranked = [
         (reply, 1 - _rough_score(judge, duel.against(reply))) for reply in dict.fromkeys(known)
@@ -91,4 +100,4 @@ def _worst_counter(judge: Judge, duel: Pairing, known: list[Chain]) -> CounterCh
     if judge.exact:
         reverse = Matchup((duel.swapped(),))
         reply, _ = refine(ranked, lambda chain: judge.score(reverse.played_by(chain)))
-    return CounterChain(duel.opponent.name, reply, judge.score(Matchup((duel.against(reply),))))
+    return score_counter(judge, duel, reply)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.jobs import Simulator, run_simulators
 from duel_agents.scores import Score
-from duel_agents.simulation import DEFAULT_FIGHTS, MOST_FIGHTS
 from duel_agents.skirmish.players import SkirmishPolicy, as_policy, choose_actions
 from duel_env.common.arrays import Ints
 from duel_env.common.errors import require_whole
@@ -29,48 +29,38 @@ def evaluate(
     teams: TeamsLike = None,
     agent: Any = None,
     *,
-    fights: int = DEFAULT_FIGHTS,
+    fights: int | None = None,
     seed: int = 0,
     workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
 ) -> Score:
     """The allies' score, on their chains or played by a SkirmishPolicy or a MaskablePPO model.
 
     `teams` is a scenario's name, a `Teams` or a mapping. `mean_turns` counts every unit's
     actions for chains, and the agent's own for an agent.
     """
-    chosen, fights = find_teams(teams), require_whole("fights", fights, 1, MOST_FIGHTS)
+    chosen, budget = find_teams(teams), budget.but(fights=fights, workers=workers)
+    fights = require_whole("fights", budget.fights, 1, MOST_FIGHTS)
     if agent is None:
-        return Score.from_tallies(play_out([chosen], fights, derive_seed(seed), workers))
+        return Score.from_tallies(play_out([chosen], fights, derive_seed(seed), budget))
     return Score.from_tallies(
         _play_policy(chosen, as_policy(agent), fights, derive_seed(seed))[None]
     )
 
 
-def play_out(lineups: Sequence[Teams], fights: int, seed: int, workers: int | None = None) -> Ints:
+def play_out(lineups: Sequence[Teams], fights: int, seed: int, budget: Budget) -> Ints:
     """A tally for each line-up, all on the same dice."""
     setups = [InitialState(teams) for teams in lineups]
 
     def simulator(i: int) -> Simulator:
-        setup = setups[i]
-        room = (
-            setup.sheets.copy(),
-            setup.battle.copy(),
-            np.empty(1, RANDOM_DICE),
-            np.empty(0, EVENT),
-        )
+        start, dice = setups[i], np.empty(1, RANDOM_DICE)
+        script = start.sheets, start.spirits, start.chains, seed
+        room = start.sheets.copy(), start.battle.copy(), dice, np.empty(0, EVENT)
         return lambda first, last, tally: simulate_fights(
-            setup.sheets,
-            setup.spirits,
-            setup.chains,
-            seed,
-            first,
-            last,
-            _ACTIONS_A_CALL,
-            *room,
-            tally,
+            *script, first, last, _ACTIONS_A_CALL, *room, tally
         )
 
-    return run_simulators(simulator, [fights] * len(lineups), workers)
+    return run_simulators(simulator, [fights] * len(lineups), budget.workers)
 
 
 def _play_policy(teams: Teams, policy: SkirmishPolicy, fights: int, seed: int) -> Ints:

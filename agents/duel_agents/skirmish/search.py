@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.scores import tally_scores
 from duel_agents.skirmish.evaluation import play_out
 from duel_env.common.progress import progress
@@ -15,7 +16,8 @@ from duel_env.skirmish.chain import ALL_OUT, SkirmishChain
 from duel_env.skirmish.engine.actions import ACTIONS, CHARACTERS, TOKENS
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 
-SEARCH_ACTIONS = 250e6
+_ACTIONS_A_SEARCH_TURN = 2.5
+_FULL_HEATS = 250e6  # With fewer actions than this, the heats shrink.
 
 # Successive halving: the fights for each candidate, and how many go on to the next heat.
 _HEATS = ((400, 16), (1_600, 6), (6_400, 2), (30_000, 1))
@@ -32,16 +34,18 @@ def improve_chains(
     teams: TeamsLike = None,
     *,
     starts: Sequence[Teams] = (),
-    actions: float = SEARCH_ACTIONS,
+    actions: float | None = None,
     seed: int = 0,
     workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
 ) -> Teams:
     """The same fight with the best chains found for the allies, within a budget of `actions`.
 
     The search sets out from the best of the sheets, all-out attack and `starts`, and changes one
     link of one chain at a time.
     """
-    sheets = find_teams(teams)
+    sheets, budget = find_teams(teams), budget.but(workers=workers)
+    actions = _ACTIONS_A_SEARCH_TURN * budget.search_turns if actions is None else actions
     known = [sheets, sheets.with_chains([ALL_OUT]), *starts]
     generator, tokens = np.random.default_rng(derive_seed(seed, "chains")), _usable_tokens(sheets)
     spent = idle = 0
@@ -50,9 +54,9 @@ def improve_chains(
         nonlocal spent
         for fights, places in _HEATS:
             if len(rivals) > places or places == 1:
-                scaled = max(1, int(fights * min(1.0, actions / SEARCH_ACTIONS)))
+                scaled = max(1, int(fights * min(1.0, actions / _FULL_HEATS)))
                 tallies = play_out(
-                    [holder, *rivals], scaled, int(generator.integers(2**63)), workers
+                    [holder, *rivals], scaled, int(generator.integers(2**63)), budget
                 )
                 spent += (played := int(tallies[:, TURNS].sum()))
                 advance(played)

@@ -1,4 +1,4 @@
-"""The values of a slab when every choice is fixed.
+"""The values of states when every choice is fixed, and so the exact score of two known players.
 
 Sweeps carry, beside each value, the chance that it accounts for. What is missing from 1 bounds the
 error, so the sweeps stop on a proof, not because they changed little.
@@ -8,6 +8,7 @@ import itertools
 
 import numpy as np
 
+from duel_agents.budget import Budget
 from duel_agents.scores import Score
 from duel_agents.solver.size import require_room
 from duel_agents.solver.space import state_space
@@ -21,6 +22,23 @@ TOLERANCE = 1e-11
 _EDGES_A_CALL = 20_000_000
 _PATIENCE = 100  # Sweeps.
 _LEAK = 1e-14  # Keeps the direct solve regular when a cycle is all but closed.
+
+
+def exact_score(matchup: Matchup, budget: Budget) -> Score:
+    require_room(matchup, budget)
+    total = np.zeros(2)
+    for pairing in matchup.pairings:
+        space = state_space(pairing, budget)
+        values = np.zeros((space.slots, 2))
+        Expander(space, pairing, 0, values).solve_backwards(
+            "Scoring exactly", _settle_only_rows, budget
+        )
+        total += pairing.weight * values[space.start_slot]
+    return Score.exact(total[WINS], total[WINS] - total[NET])
+
+
+def _settle_only_rows(slab: Slab) -> None:
+    settle(slab, np.zeros(len(slab.slots), np.uint8))
 
 
 def settle(slab: Slab, picks: Ints) -> None:
@@ -94,18 +112,3 @@ def _solve_directly(rows: Rows, chosen: Ints, values: Floats, settled: Floats) -
     solution = splu(sparse.csc_array(system)).solve(exits + known)
     # Rounding and the leak scale a value and its chance alike, so their ratio is still right.
     values[slow] = solution[:, :-1] / solution[:, -1:]
-
-
-def exact_score(matchup: Matchup, memory_mb: float, workers: int | None = None) -> Score:
-    require_room(matchup, memory_mb)
-    total = np.zeros(2)
-    for pairing in matchup.pairings:
-        space = state_space(pairing, memory_mb)
-        values = np.zeros((space.slots, 2))
-        Expander(space, pairing, 0, values).solve_backwards("Scoring exactly", _settle, workers)
-        total += pairing.weight * values[space.start_slot]
-    return Score.exact(total[WINS], total[WINS] - total[NET])
-
-
-def _settle(slab: Slab) -> None:
-    settle(slab, np.zeros(len(slab.slots), np.uint8))

@@ -7,6 +7,7 @@ draw is never missed, and no cycle of equally valued moves is ever closed.
 
 import numpy as np
 
+from duel_agents.budget import Budget
 from duel_agents.solver.policy_evaluation import TOLERANCE, settle
 from duel_agents.solver.space import StateSpace
 from duel_agents.solver.transitions import NET, Expander, Rows, Slab, is_played, value_ahead
@@ -18,9 +19,7 @@ _MARGIN = 10 * TOLERANCE  # A gain that rounding cannot explain.
 _SWEEPS_BETWEEN_SETTLINGS = 6
 
 
-def best_moves(
-    space: StateSpace, pairing: Pairing, workers: int | None = None
-) -> tuple[Ints, Floats]:
+def best_moves(space: StateSpace, pairing: Pairing, budget: Budget) -> tuple[Ints, Floats]:
     """For each slot, the first seat's best move and its net value, `[slot, NET]`."""
     moves, values = np.zeros(space.slots, np.uint8), np.zeros((space.slots, 1))
 
@@ -37,7 +36,7 @@ def best_moves(
             if not _improve(slab.rows, picks, slab.values):
                 return
 
-    Expander(space, pairing, 1, values).solve_backwards("Finding the best moves", decide, workers)
+    Expander(space, pairing, 1, values).solve_backwards("Finding the best moves", decide, budget)
     return moves, values
 
 

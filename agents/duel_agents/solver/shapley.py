@@ -7,6 +7,7 @@ import time
 
 import numpy as np
 
+from duel_agents.budget import Budget
 from duel_agents.solver.matrix_games import Game, new_game, solve_game
 from duel_agents.solver.space import StateSpace
 from duel_agents.solver.transitions import NET, Expander, Rows, Slab, is_played, value_ahead
@@ -24,7 +25,7 @@ def discounted_strategies(
     discount: float,
     values: Floats,
     deadline: float,
-    workers: int | None = None,
+    budget: Budget,
 ) -> Floats:
     """`[seat, slot, move]` chances. `values` holds a first guess, and gets the game's values.
 
@@ -42,7 +43,7 @@ def discounted_strategies(
             if change < precision or (sweep and time.monotonic() > deadline):
                 return
 
-    Expander(space, pairing, 2, values).solve_backwards("Finding the equilibrium", iterate, workers)
+    Expander(space, pairing, 2, values).solve_backwards("Finding the equilibrium", iterate, budget)
     return strategies
 
 

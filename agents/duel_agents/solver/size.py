@@ -3,17 +3,17 @@
 import math
 from dataclasses import dataclass
 
+from duel_agents.budget import Budget
 from duel_env.common.errors import InputError
 from duel_env.common.text import quote
 from duel_env.duel.engine.traits import TRAITS, Traits
 from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Matchup, Pairing
 
-DEFAULT_MEMORY_MB = 2_000.0
 SLAB_SLOTS = 4_096
 
 _QUICK_TRANSITIONS = 300e6  # A few seconds.
-_QUICK_JOB_TRANSITIONS = 2_500e6  # For a job of many solves.
+_TRANSITIONS_A_SEARCH_TURN = 25  # What a job of many solves may take, beside its search.
 _BYTES_A_SLOT = 24  # Two values, a flag, a move and the search's queue.
 _BYTES_A_BLOCK = 80
 _BYTES_AN_EDGE = 18  # A target and a weight, and room to grow.
@@ -74,8 +74,8 @@ def estimate_size(pairing: Pairing, extra_bytes_a_state: int = 0) -> Size:
     return Size(blocks * grid, blocks * grid * (a * b + 3 * (a + b) + 11), memory / 1e6)
 
 
-def require_room(matchup: Matchup, memory_mb: float, extra_bytes_a_state: int = 0) -> None:
-    if not memory_mb > 0:
+def require_room(matchup: Matchup, budget: Budget, extra_bytes_a_state: int = 0) -> None:
+    if not (memory_mb := budget.memory_mb) > 0:
         raise InputError(f"the memory limit must be above 0, not {quote(memory_mb)}")
     for pairing in matchup.pairings:
         size = estimate_size(pairing, extra_bytes_a_state)
@@ -93,15 +93,16 @@ def too_large(pairing: Pairing, need: str, memory_mb: float) -> TooLargeError:
     )
 
 
-def is_quick(matchup: Matchup, memory_mb: float = DEFAULT_MEMORY_MB, solves: int = 1) -> bool:
+def is_quick(matchup: Matchup, budget: Budget, solves: int = 1) -> bool:
     """Whether the matchup fits, and `solves` passes over it take seconds rather than minutes."""
     sizes = [estimate_size(pairing) for pairing in matchup.pairings]
     work = sum(
         size.transitions * (_HEALER_SLOWDOWN if all(healers(pairing)) else 1)
         for size, pairing in zip(sizes, matchup.pairings, strict=True)
     )
-    fits = all(size.megabytes <= memory_mb for size in sizes)
-    return fits and work <= _QUICK_TRANSITIONS and work * solves <= _QUICK_JOB_TRANSITIONS
+    fits = all(size.megabytes <= budget.memory_mb for size in sizes)
+    affordable = solves == 1 or work * solves <= _TRANSITIONS_A_SEARCH_TURN * budget.search_turns
+    return fits and work <= _QUICK_TRANSITIONS and affordable
 
 
 def _charge_rolls(me: Hero, foe: Hero) -> float:

@@ -6,6 +6,7 @@ from threading import Lock
 
 import numpy as np
 
+from duel_agents.budget import Budget
 from duel_agents.solver.indexing import (
     LIFE_BITS,
     POWERS_SHIFT,
@@ -37,14 +38,14 @@ class StateSpace:
     so the ranges of one level can be solved at the same time.
     """
 
-    def __init__(self, pairing: Pairing, memory_mb: float, only_reachable: bool = False) -> None:
+    def __init__(self, pairing: Pairing, budget: Budget, only_reachable: bool = False) -> None:
         self.start = InitialStates([pairing]).starts[0]
         self.grid = (pairing.hero.max_mana + 1) * (pairing.opponent.max_mana + 1)
         self.edges_a_state = inner_edges(pairing)
         status, lives, cell = describe_start(self.start)
         powers = pairing.hero.powers | pairing.opponent.powers
         if only_reachable or any(TRAITS[power].adds_state for power in powers):
-            keys, live = self._search(pairing, memory_mb)
+            keys, live = self._search(pairing, budget)
         else:  # Nearly every life and mana can be reached, so looking would only double the work.
             life_a, life_b = (np.arange(1, hp + 1, dtype=np.int64) for hp in self.start["hp"])
             all_lives = (life_a[:, None] << LIFE_BITS | life_b).ravel()
@@ -72,13 +73,13 @@ class StateSpace:
         write_plain_choices(self.index, self.start.copy(), slots, out)
         return out
 
-    def _search(self, pairing: Pairing, memory_mb: float) -> tuple[Ints, Bools]:
+    def _search(self, pairing: Pairing, budget: Budget) -> tuple[Ints, Bools]:
         with progress("Listing states", estimate_size(pairing).states) as advance:
 
             def on_progress(expanded: int, slots: int) -> None:
                 advance(expanded)
-                if slots * _BYTES_A_SLOT > memory_mb * 1e6 or slots >= 2**31:
-                    raise too_large(pairing, f"more than {slots:,} states", memory_mb)
+                if slots * _BYTES_A_SLOT > budget.memory_mb * 1e6 or slots >= 2**31:
+                    raise too_large(pairing, f"more than {slots:,} states", budget.memory_mb)
 
             return reachable_states(self.start, self.grid, on_progress)
 
@@ -87,11 +88,11 @@ _recent: OrderedDict[object, StateSpace] = OrderedDict()
 _recent_lock = Lock()
 
 
-def state_space(pairing: Pairing, memory_mb: float) -> StateSpace:
+def state_space(pairing: Pairing, budget: Budget) -> StateSpace:
     """A pairing's states. The last few are kept, because a search solves the same ones again."""
     key = InitialStates([pairing]).starts.tobytes()
     with _recent_lock:
-        space = _recent.pop(key, None) or StateSpace(pairing, memory_mb)
+        space = _recent.pop(key, None) or StateSpace(pairing, budget)
         _recent[key] = space
         while len(_recent) > _SPACES_KEPT or sum(s.slots for s in _recent.values()) > _SLOTS_KEPT:
             _recent.popitem(last=False)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from duel_agents.budget import Budget
 from duel_agents.solver.indexing import Index, grid_of, place_of
 from duel_agents.solver.outcomes import Bench, enter_state, list_outcomes, new_bench, plain_choice
 from duel_agents.solver.space import StateSpace
@@ -67,11 +68,9 @@ class Expander:
         self._policy_lock = Lock()  # A user's policy need not be thread-safe.
         self._thread = local()
 
-    def solve_backwards(
-        self, label: str, solve: Callable[[Slab], None], workers: int | None = None
-    ) -> None:
+    def solve_backwards(self, label: str, solve: Callable[[Slab], None], budget: Budget) -> None:
         """Have `solve` fill in the values of every slab, the last turns of a fight first."""
-        with progress(label, self.space.slots) as advance, thread_pool(workers) as pool:
+        with progress(label, self.space.slots) as advance, thread_pool(budget.workers) as pool:
             try:
                 for level in self.space.levels:
                     solved = pool.map(lambda slots: solve(self.expand(slots)), level)

@@ -12,6 +12,7 @@ from duel_cli.output import print_json, print_table, say, warn
 
 
 def benchmark(
+    budget: options.SolverLimits,
     scenario: Annotated[
         list[str] | None, Option(metavar="NAME", help="Repeatable. Default: all 8.")
     ] = None,
@@ -30,7 +31,6 @@ def benchmark(
     out: Annotated[Path, Option(metavar="FOLDER", help="Finished cells are kept here.")] = Path(
         "runs/benchmark"
     ),
-    workers: options.Workers = None,
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler.")
     ] = None,
@@ -44,9 +44,12 @@ def benchmark(
     from duel_env.common.errors import require_whole
 
     sys.path.append(str(Path.cwd()))  # For plug-ins. Last, so that it hides no installed module.
-    matchups = {name: MatchupOptions(name, heroes=heroes).matchup() for name in scenario or ()}
+    matchups = {
+        name: MatchupOptions(name, heroes=heroes).lineup(budget).matchup()
+        for name in scenario or ()
+    }
     if hero or opponent:
-        own = MatchupOptions(None, hero, opponent, heroes=heroes).matchup()
+        own = MatchupOptions(None, hero, opponent, heroes=heroes).lineup(budget).matchup()
         matchups[str(own)] = own
     result = duel_training.benchmark(
         matchups or None,
@@ -56,7 +59,7 @@ def benchmark(
         steps=steps,
         settings=options.read_settings(settings),
         out=out,
-        workers=workers,
+        budget=budget,
         cluster=cluster,
     )
     if as_json:

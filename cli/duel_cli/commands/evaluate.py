@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from duel_cli import options
-from duel_cli.matchup_options import MatchupOptions, load_player
+from duel_cli.matchup_options import MatchupOptions
 from duel_cli.output import SCORE_HEADER, print_json, print_score, print_table, say, score_cells
 
 if TYPE_CHECKING:
@@ -17,24 +17,20 @@ _WIDEST_MATRIX = 12
 
 def evaluate(
     where: MatchupOptions,
+    budget: options.AllLimits,
     chain: options.ChainText = None,
     chains: options.ChainsFile = None,
     agent: options.Agent = None,
     greedy: options.Greedy = None,
     method: options.Method = "auto",
-    fights: options.Fights = options.FIGHTS,
-    max_turns: options.MaxTurns = options.MAX_TURNS,
-    memory_mb: options.MemoryMb = options.MEMORY_MB,
-    workers: options.Workers = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """Score the hero's sheet, a chain or an agent."""
     import duel_agents
 
-    matchup, player = where.with_player(chain, agent, greedy)
-    how: dict[str, Any] = {"method": method, "fights": fights, "max_turns": max_turns, "seed": seed}
-    how |= {"memory_mb": memory_mb, "workers": workers, "scenario": matchup}
+    matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
+    how: dict[str, Any] = {"method": method, "seed": seed, "scenario": matchup, "budget": budget}
     label = agent or str(player or matchup.hero.behaviour)
     if chains is None:
         print_score(f"{matchup}, playing {label}", duel_agents.evaluate(player, **how), as_json)
@@ -51,6 +47,7 @@ def evaluate(
 
 def tournament(
     where: MatchupOptions,
+    budget: options.TournamentLimits,
     file: Annotated[Path | None, Argument(metavar="[FILE]", help="The same as --heroes.")] = None,
     with_roster: Annotated[bool, Option("--roster", help="Add the roster to your heroes.")] = False,
     chain: Annotated[
@@ -61,12 +58,10 @@ def tournament(
         list[str] | None, Option(metavar="RUN", help="An agent to enter for the hero. Repeatable.")
     ] = None,
     fights: Annotated[int, Option(metavar="N", help="Fights a pair.")] = 1_000,
-    max_turns: options.MaxTurns = options.MAX_TURNS,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Save the ranking and matrix.")] = None,
     heatmap: Annotated[
         Path | None, Option("--heatmap", "--plot", metavar="FILE", help="Save a PNG, SVG or PDF.")
     ] = None,
-    workers: options.Workers = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -76,9 +71,10 @@ def tournament(
     --scenario, the hero's sheet and each --chain and --agent are the entrants.
     """
     import duel_agents
-    from duel_env import InputError, roster
+    from duel_agents.tournaments import pick_field
+    from duel_env import InputError
     from duel_env.common.writing import check_writable, picture_format
-    from duel_env.duel.catalogue import find_hero
+    from duel_training.duel.lineup import load_player
 
     if where.opponent_chain or where.opponent_agent:
         raise InputError("in a tournament every opponent plays its own sheet")
@@ -87,29 +83,14 @@ def tournament(
     if heatmap is not None:
         picture_format(heatmap)
     where.heroes = file or where.heroes
-    own = where.own_heroes()
+    hero, field = pick_field(where.lineup(budget).where, with_roster)
     players: dict[str, Any] = options.read_chains(chain, chains)
     players |= {path: load_player(path) for path in agent or ()}
-    field = list((roster() | own if with_roster or len(own) < 2 else own).values())
-    if where.opponent:
-        field = [find_hero(name, own) for name in where.opponent]
-    hero = None if where.hero is None else find_hero(where.hero, own)
-    if where.scenario:
-        matchup = where.matchup()
-        hero, field = matchup.hero, list(matchup.opponents)
-    elif hero is not None and not where.opponent:
-        field = [each for each in field if each.name != hero.name]
     if players and hero is None:
         raise InputError("chains and agents need a hero to play: add --hero NAME")
-    result = duel_agents.tournament(
-        field,
-        hero=hero,
-        players=None if hero is None else {"sheet": None} | players,
-        fights=fights,
-        seed=seed,
-        max_turns=max_turns,
-        workers=workers,
-    )
+    entrants = None if hero is None else {"sheet": None} | players
+    how: dict[str, Any] = {"fights": fights, "seed": seed, "budget": budget}
+    result = duel_agents.tournament(field, hero=hero, players=entrants, **how)
     if csv is not None:
         result.save_csv(csv)
     if heatmap is not None:

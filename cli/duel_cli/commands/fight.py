@@ -1,8 +1,7 @@
 """`duel fight` and `duel play`."""
 
-import secrets
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -10,16 +9,19 @@ from duel_cli import options
 from duel_cli.matchup_options import MatchupOptions
 from duel_cli.output import print_json, say
 
+if TYPE_CHECKING:
+    from duel_agents.interactive import Prompt
+
 _PROMPT = "[a]ttack, [d]efend, [c]harge, [f]ireball or [q]uit? "
 
 
 def fight(
     where: MatchupOptions,
+    budget: options.DuelLimits,
     chain: options.ChainText = None,
     agent: options.Agent = None,
     greedy: options.Greedy = None,
     gif: Annotated[Path | None, Option(metavar="FILE", help="Save it as an animation.")] = None,
-    max_turns: options.MaxTurns = options.MAX_TURNS,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -28,8 +30,8 @@ def fight(
     from duel_env.common.writing import check_writable
 
     check_writable(gif)
-    matchup, player = where.with_player(chain, agent, greedy)
-    replay = duel_agents.fight(player, scenario=matchup, seed=seed, max_turns=max_turns)
+    matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
+    replay = duel_agents.fight(player, scenario=matchup, seed=seed, budget=budget)
     if gif is not None:
         replay.save_gif(gif)
     if as_json:
@@ -40,48 +42,37 @@ def fight(
 
 def play(
     where: MatchupOptions,
+    budget: options.DuelLimits,
     agent: Annotated[str | None, Option(metavar="RUN", help="The same as --against.")] = None,
     hints: Annotated[
         bool, Option("--hints", help="Show each move's exact score, with best play after it.")
     ] = False,
-    max_turns: options.MaxTurns = options.MAX_TURNS,
-    memory_mb: options.MemoryMb = options.MEMORY_MB,
     seed: Annotated[int | None, Option(metavar="N", help="Default: new dice each time.")] = None,
 ) -> None:
     """Play the hero yourself, against a chain, a trained agent or the best response.
 
     `--against best-response` is the best response to the chain on your hero's sheet.
     """
-    import numpy as np
-
-    import duel_agents
-    from duel_env.duel.arena import Arena
-    from duel_env.duel.moves import MOVE_NAMES
+    from duel_agents import interactive
 
     where.opponent_agent = agent or where.opponent_agent
-    matchup = where.matchup()
-    coach = duel_agents.best_response(scenario=matchup, memory_mb=memory_mb) if hints else None
-    arena = Arena(matchup, observation="full", max_turns=max_turns)
-    arena.seed(0, secrets.randbits(64) if seed is None else seed)
-    arena.restart(arena.everyone)
-    say(f"You play {arena.scene().sides[0].name}.", "")
-    while True:
-        scene = arena.scene()
-        print(scene, end="\n\n")
-        if not arena.ongoing()[0]:
-            return
-        if arena.forced()[0]:
-            say("You have no choice this turn.", "")
-            arena.step(np.array([0]))
-            continue
-        if coach is not None:
-            scores = coach.move_scores(arena.observe()[0])
-            shown = (f"{name} {score:.3f}" for name, score in zip(MOVE_NAMES, scores, strict=False))
-            say(f"Exact scores: {', '.join(shown)}")
-        if (move := _ask_move()) is None:
-            say("You leave the fight.")
-            return
-        arena.step(np.array([move]))
+    last = interactive.play(where.lineup(budget).matchup(), _answer, hints, seed, budget)
+    print("You leave the fight." if last is None else f"{last}\n")
+
+
+def _answer(prompt: "Prompt") -> int | None:
+    from duel_env.duel.moves import MOVE_NAMES
+
+    if not prompt.scene.turn:
+        say(f"You play {prompt.scene.sides[0].name}.", "")
+    print(prompt.scene, end="\n\n")
+    if prompt.forced:
+        say("You have no choice this turn.", "")
+        return 0
+    if prompt.scores is not None:
+        shown = (f"{MOVE_NAMES[move]} {score:.3f}" for move, score in enumerate(prompt.scores))
+        say(f"Exact scores: {', '.join(shown)}")
+    return _ask_move()
 
 
 def _ask_move() -> int | None:

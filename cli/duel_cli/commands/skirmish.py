@@ -24,6 +24,7 @@ _Chains = Annotated[
 
 
 def train(
+    budget: options.Workers,
     scenario: _Scenario = None,
     teams: _TeamsFile = None,
     steps: options.Steps = None,
@@ -38,26 +39,30 @@ def train(
     from duel_training import skirmish
 
     results = skirmish.train(
-        chosen, steps=steps, seed=seed, settings=overrides, out=out, resume=resume
+        chosen, steps=steps, seed=seed, settings=overrides, out=out, resume=resume, budget=budget
     )
     print_skirmish_run(results, as_json)
 
 
-def export(run: options.Run, seed: options.RunSeed = None, as_json: options.Json = False) -> None:
+def export(
+    budget: options.Workers,
+    run: options.Run,
+    seed: options.RunSeed = None,
+    as_json: options.Json = False,
+) -> None:
     """Turn a trained agent into a chain for each character."""
     from duel_training import skirmish
 
-    print_skirmish_run(skirmish.export_run(run, seed=seed), as_json)
+    print_skirmish_run(skirmish.export_run(run, seed=seed, budget=budget), as_json)
 
 
 def evaluate(
+    budget: options.SkirmishLimits,
     scenario: _Scenario = None,
     teams: _TeamsFile = None,
     chain: _Chains = None,
     agent: _Agent = None,
     greedy: options.Greedy = None,
-    fights: options.Fights = options.FIGHTS,
-    workers: options.Workers = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -65,7 +70,7 @@ def evaluate(
     from duel_agents import skirmish
 
     chosen, player = _with_player(scenario, teams, chain, agent, greedy)
-    score = skirmish.evaluate(chosen, player, fights=fights, seed=seed, workers=workers)
+    score = skirmish.evaluate(chosen, player, seed=seed, budget=budget)
     print_score(chosen, score, as_json)
 
 

@@ -20,12 +20,11 @@ _Save = Annotated[
 
 def best_response(
     where: MatchupOptions,
+    budget: options.SolverLimits,
     chain: options.ChainText = None,
     agent: options.Agent = None,
     greedy: options.Greedy = None,
     save: _Save = None,
-    memory_mb: options.MemoryMb = options.MEMORY_MB,
-    workers: options.Workers = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -34,8 +33,8 @@ def best_response(
     from duel_env.common.writing import check_writable
 
     check_writable(save)
-    matchup, player = where.with_player(chain, agent, greedy)
-    best = duel_agents.best_response(scenario=matchup, memory_mb=memory_mb, workers=workers)
+    matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
+    best = duel_agents.best_response(scenario=matchup, budget=budget)
     found: dict[str, Any] = {"score": best.score, "method": "exact", "states": best.states}
     lines = [matchup, f"The best response scores {best.score:.6f} (exact, {best.states:,} states)."]
     if player is not None:
@@ -48,49 +47,31 @@ def best_response(
 
 def best_chain(
     where: MatchupOptions,
+    budget: options.DuelLimits,
     method: options.Method = "auto",
-    max_turns: options.MaxTurns = options.MAX_TURNS,
-    memory_mb: options.MemoryMb = options.MEMORY_MB,
-    workers: options.Workers = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """The best chain that a global search finds, for heroes of any size."""
     import duel_agents
 
-    matchup = where.matchup()
-    found = duel_agents.best_chain(
-        scenario=matchup,
-        method=method,
-        max_turns=max_turns,
-        memory_mb=memory_mb,
-        workers=workers,
-        seed=seed,
-    )
+    matchup = where.lineup(budget).matchup()
+    found = duel_agents.best_chain(scenario=matchup, method=method, seed=seed, budget=budget)
     _print_chain(found, f"{matchup}: the best chain found scores {found.result}.", as_json)
 
 
 def robust_chain(
     where: MatchupOptions,
+    budget: options.DuelLimits,
     method: options.Method = "auto",
-    max_turns: options.MaxTurns = options.MAX_TURNS,
-    memory_mb: options.MemoryMb = options.MEMORY_MB,
-    workers: options.Workers = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """The safest chain found, if the opponent may rewrite its own."""
     import duel_agents
 
-    matchup = where.matchup()
-    found = duel_agents.robust_chain(
-        scenario=matchup,
-        method=method,
-        max_turns=max_turns,
-        memory_mb=memory_mb,
-        workers=workers,
-        seed=seed,
-    )
+    matchup = where.lineup(budget).matchup()
+    found = duel_agents.robust_chain(scenario=matchup, method=method, seed=seed, budget=budget)
     title = (
         f"{matchup}: the safest chain found scores {found.result} against its worst counter found."
     )
@@ -99,6 +80,7 @@ def robust_chain(
 
 def nash(
     where: MatchupOptions,
+    budget: options.SolverLimits,
     chain: options.ChainText = None,
     agent: options.Agent = None,
     greedy: options.Greedy = None,
@@ -106,12 +88,12 @@ def nash(
     save_opponent: Annotated[
         Path | None, Option(metavar="FILE", help="Save the other agent.")
     ] = None,
-    tolerance: Annotated[float, Option(metavar="GAP", help="Stop with bounds this close.")] = 1e-3,
+    tolerance: Annotated[
+        float, Option(metavar="GAP", help="Stop with bounds this close.")
+    ] = options.TOLERANCE,
     time_limit: Annotated[
         float, Option(metavar="SECONDS", help="Then certify what there is.")
-    ] = 120,
-    memory_mb: options.MemoryMb = options.MEMORY_MB,
-    workers: options.Workers = None,
+    ] = options.TIME_LIMIT,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
@@ -121,8 +103,8 @@ def nash(
 
     check_writable(save)
     check_writable(save_opponent)
-    matchup, player = where.with_player(chain, agent, greedy)
-    how: dict[str, Any] = {"scenario": matchup, "memory_mb": memory_mb, "workers": workers}
+    matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
+    how: dict[str, Any] = {"scenario": matchup, "budget": budget}
     solved = duel_agents.nash(tolerance=tolerance, time_limit=time_limit, **how)
     if not solved.converged:
         warn(f"the bounds are still {solved.upper - solved.lower:.2g} apart")

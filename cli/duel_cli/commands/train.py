@@ -13,6 +13,7 @@ from duel_cli.run_output import print_duel_run
 
 def train(
     where: MatchupOptions,
+    budget: options.DuelLimits,
     algo: Annotated[
         str | None, Option(metavar="ppo|dqn|a2c|chain-ppo", help="Default: ppo.")
     ] = None,
@@ -41,7 +42,6 @@ def train(
     ] = None,
     compare: options.Compare = None,
     chains: options.ChainsFile = None,
-    max_turns: Annotated[int | None, Option(metavar="N", help="Default: 500.")] = None,
     out: options.Out = None,
     resume: options.Resume = False,
     seed: options.RunSeed = None,
@@ -51,11 +51,11 @@ def train(
     import duel_training
 
     compared, overrides = options.read_chains(compare, chains), options.read_settings(settings)
-    matchup = where.matchup() if where.is_given or not resume else None
-    heroes = where.own_heroes() if held_out else None
+    lineup = where.lineup(budget)
+    matchup = lineup.matchup() if lineup.is_given or not resume else None
     results = duel_training.train(
         scenario=matchup,
-        heroes=heroes,
+        heroes=lineup.where["heroes"],
         algo=algo,
         observation=observation,
         steps=steps,
@@ -65,7 +65,7 @@ def train(
         exploiters=exploiters,
         held_out=held_out or (),
         compare=compared,
-        max_turns=max_turns,
+        budget=budget,
         out=out,
         resume=resume,
     )
@@ -74,6 +74,7 @@ def train(
 
 def export(
     where: MatchupOptions,
+    budget: options.SolverLimits,
     run: options.Run,
     refine: Annotated[bool, Option("--refine", help="Polish the chain with the solver.")] = False,
     compare: options.Compare = None,
@@ -83,15 +84,10 @@ def export(
 ) -> None:
     """Turn a trained agent into a chain, and update its run's results."""
     import duel_training
-    from duel_training.runs.folder import RunFolder
 
-    compared, sheets = (
-        options.read_chains(compare, chains),
-        RunFolder.open(run).description.plan.sheets,
-    )
-    matchup = where.matchup(sheets) if where.is_given else None
+    compared, matchup = options.read_chains(compare, chains), where.lineup(budget).for_run(run)
     results = duel_training.export_run(
-        run, refine=refine, compare=compared, seed=seed, scenario=matchup
+        run, refine=refine, compare=compared, seed=seed, scenario=matchup, budget=budget
     )
     print_duel_run(results, as_json)
 

@@ -1,14 +1,20 @@
 """The compile cache, and workers in other processes."""
 
 import os
+import shutil
 import subprocess
 import sys
+from importlib.util import find_spec
+from pathlib import Path
 
+import grimp
 import gymnasium as gym
 import numpy as np
 import pytest
 
 from duel_agents import evaluate
+from duel_env.jit.compiling import watched_sources
+from support import ROOT
 
 CALLEE = "from duel_env.jit.compiling import inlined\n@inlined\ndef answer():\n    return {}\n"
 CALLER = """
@@ -41,6 +47,24 @@ def test_the_cache_follows_a_callee_and_survives_damage(run, tmp_path):
     [cached] = (tmp_path / "cache").rglob("*.nbc")
     cached.write_bytes(cached.read_bytes()[:-200] + bytes(200))
     assert [run(2), run(2)] == [(2, True), (2, False)]
+
+
+def test_a_kernel_outside_the_engine_follows_the_rules_and_nothing_else(run, tmp_path):
+    ignored = shutil.ignore_patterns("__pycache__")
+    package = shutil.copytree(ROOT / "duel_env", tmp_path / "duel_env", ignore=ignored)
+    assert run(1) == (1, True)
+    for name, compiles in (("duel/narration.py", False), ("duel/engine/wounds.py", True)):
+        with (package / name).open("a") as source:
+            source.write("# A change.\n")
+        assert run(1) == (1, compiles)
+
+
+def test_the_cache_watches_all_that_the_engines_import():
+    graph = grimp.build_graph("duel_env", cache_dir=None)
+    engines = graph.find_matching_modules("duel_env.*.engine.*")
+    imported = engines.union(*map(graph.find_upstream_modules, engines))
+    files = {Path(find_spec(name).origin) for name in imported - {"duel_env.common.arrays"}}
+    assert len(files) > 20 and files <= set(watched_sources(ROOT / "docs"))
 
 
 def test_no_writable_cache(run, tmp_path):

@@ -3,6 +3,7 @@ import json
 import random
 import re
 import shutil
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
@@ -11,24 +12,19 @@ import torch
 from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+import duel_training
 from duel_agents import best_chain, best_response, evaluate, exploitability
 from duel_env import InputError
-from duel_training import (
-    export_chain,
-    export_run,
-    load_agent,
-    load_results,
-    make_sb3_env,
-    report,
-    train,
-)
-from support import FIXTURES, NASTY_NAMES, SMALL, Fixed, small, snapshot
+from duel_training import load_agent, load_results, make_sb3_env, report
+from support import FIXTURES, NASTY_NAMES, QUICK, SMALL, Fixed, small, snapshot
 
-pytestmark = pytest.mark.usefixtures("short_searches")
+train = partial(duel_training.train, budget=QUICK)
+export_run = partial(duel_training.export_run, budget=QUICK)
+export_chain = partial(duel_training.export_chain, budget=QUICK)
 
 
 @pytest.fixture(scope="module")
-def run(tmp_path_factory, short_searches):
+def run(tmp_path_factory):
     out = tmp_path_factory.mktemp("runs") / "ppo"
     return out, train(steps=150_000, out=out, compare={"mine": "att(50%) def(50%)"}, **SMALL)
 
@@ -116,7 +112,7 @@ def test_refining_keeps_the_learned_chain_apart(run, tmp_path):
 )
 def test_each_recipe_learns(tmp_path, algo, steps):
     results = train(algo=algo, steps=steps, out=tmp_path / "run", **SMALL)
-    goal = best_chain(**SMALL) if algo == "chain-ppo" else best_response(**SMALL)
+    goal = best_chain(budget=QUICK, **SMALL) if algo == "chain-ppo" else best_response(**SMALL)
     assert results.agent_score > goal.score - 0.06 > evaluate(**SMALL).score
 
 
@@ -213,3 +209,10 @@ def test_a_format_1_run_still_opens(tmp_path):
     (copy / "weights.pt").unlink()
     (copy / "results.json").unlink()
     assert train(out=copy, resume=True).steps == stored.steps
+
+
+def test_a_chain_may_take_the_label_of_one_of_our_rows(tmp_path):
+    labels = dict.fromkeys(("exported chain", "agent (greedy)", "random play"), "def(100%)")
+    results = train(steps=2_000, compare=labels, out=tmp_path / "run", **SMALL)
+    assert [row.result.score for row in results.rows if row.chain == "def(100%)"] == [0] * 4
+    assert min(results.agent_score, results.chain_score) > 0.1

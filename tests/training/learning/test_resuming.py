@@ -4,18 +4,20 @@ import shutil
 import signal
 import subprocess
 import time
+from functools import partial
 
 import pytest
 import torch
 
+import duel_training
 from duel_env import InputError, InputWarning
-from duel_training import load_agent, skirmish, train
+from duel_training import load_agent, skirmish
 from duel_training.runs import checkpoints
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import logged_rows
-from support import DUEL, SMALL, snapshot
+from support import DUEL, QUICK, SMALL, snapshot
 
-pytestmark = pytest.mark.usefixtures("short_searches")
+train = partial(duel_training.train, budget=QUICK)
 
 
 def stop_at_write(patch, count, error):
@@ -49,7 +51,7 @@ def essence(folder):
             OSError(errno.ENOSPC, "full"),
         ),
         (train, SMALL | {"self_play": True}, KeyboardInterrupt()),
-        (skirmish.train, {"teams": "patrol"}, KeyboardInterrupt()),
+        (partial(skirmish.train, budget=QUICK), {"teams": "patrol"}, KeyboardInterrupt()),
     ],
     ids=["ppo", "dqn", "self-play", "skirmish"],
 )
@@ -65,7 +67,7 @@ def test_a_resumed_run_is_the_same_as_an_unbroken_one(tmp_path, trainer, argumen
 
 
 @pytest.fixture(scope="module")
-def stopped(tmp_path_factory, short_searches):
+def stopped(tmp_path_factory):
     out = tmp_path_factory.mktemp("stopped") / "run"
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
         stop_at_write(patch, 3, KeyboardInterrupt())

@@ -10,7 +10,7 @@ from duel_env.skirmish import Teams, load_teams
 from duel_env.skirmish.engine.actions import TOKENS
 from duel_training import load_agent, load_results, make_sb3_env, skirmish
 from duel_training.skirmish.export import chain_from_choices
-from support import FIXTURES
+from support import FIXTURES, QUICK
 
 # The lone ally outclasses the enemy, but its sheet runs away.
 COWARD = Teams(
@@ -32,8 +32,8 @@ def test_the_search_beats_both_baselines_on_the_boss():
     assert evaluate(improved, fights=30_000, seed=1).ci95[0] > 0.705 + 0.005
 
 
-def test_a_run(tmp_path, short_searches):
-    results = skirmish.train(COWARD, steps=30_000, out=tmp_path / "run")
+def test_a_run(tmp_path):
+    results = skirmish.train(COWARD, steps=30_000, out=tmp_path / "run", budget=QUICK)
     assert results.rows[0].result.score == 0
     assert min(results.agent_score, results.chain_score, results.literal_score) > 0.7
     exported = load_teams(tmp_path / "run" / "teams.json")

@@ -6,35 +6,30 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 
+import duel_training
 from duel_agents import best_response, evaluate
 from duel_env import InputError, Matchup
-from duel_training import benchmark
 from duel_training.suite.summary import interquartile_mean
-from support import SMALL
+from support import QUICK, SMALL
+
+benchmark = partial(duel_training.benchmark, budget=QUICK)
 
 SCENARIOS = {"=small": Matchup.of(**SMALL)}
 
-# These also shorten their worker's searches, as the `short_searches` fixture does.
 PLUG_INS = """
 import os, pathlib, time
-import duel_agents.search.best_chain, duel_training.duel.export, duel_training.suite.cells
-
-def shorten():
-    duel_agents.search.best_chain.SEARCH_TURNS = duel_training.duel.export.SEARCH_TURNS = 3e6
-    duel_agents.search.best_chain.DEFAULT_FIGHTS = 10_000
-    duel_training.suite.cells.chain_policy_steps = lambda steps: 64
+import duel_agents
 
 def perfect(task):
-    shorten()
     task.report(10, "def(100%)")
     task.report(20, agent := duel_agents.best_response(scenario=task.matchup))
     return agent
 
 def learner(task):
-    shorten()
     from duel_training.suite.tasks import run_built_in
     return run_built_in("ppo", task)
 
@@ -54,13 +49,11 @@ def waits_to_be_killed(task):
 
 
 @pytest.fixture(scope="module")
-def plug_ins(tmp_path_factory, short_searches):
+def plug_ins(tmp_path_factory):
     folder = tmp_path_factory.mktemp("plug-ins")
     (folder / "my_algorithms.py").write_text(PLUG_INS)
     with pytest.MonkeyPatch.context() as patch:
         patch.syspath_prepend(folder)
-        # A plug-in that runs in this process shortens it too, which this undoes afterwards.
-        patch.setattr("duel_training.suite.cells.chain_policy_steps", lambda steps: 64)
         yield
 
 

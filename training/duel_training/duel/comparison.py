@@ -1,12 +1,16 @@
 """The table that closes a duel run."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
+from typing import TypeAlias
 
+from duel_agents.budget import Budget
+from duel_agents.evaluation import Evaluator
 from duel_agents.models import can_sample
-from duel_agents.optimal.best_response import best_response
+from duel_agents.optimal.best_response import solve_best_response
 from duel_agents.players import ModelAgent
-from duel_agents.search.best_chain import Judge
 from duel_agents.search.refinement import EVALUATIONS
+from duel_agents.solver.policy_evaluation import exact_score
 from duel_agents.solver.size import is_quick
 from duel_env.common.errors import InputError
 from duel_env.common.progress import progress
@@ -17,9 +21,16 @@ from duel_env.duel.moves import Move
 from duel_env.duel.powers import Power
 from duel_training.duel.curriculum import RANDOM_PLAY, is_chain_policy
 from duel_training.duel.export import Export, solve_chain
-from duel_training.runs.results import AGENT, SAMPLED_AGENT, Row, RowKind, outclasses_chains
+from duel_training.learning.summary import (
+    AGENT_LABEL,
+    SAMPLED_LABEL,
+    Comparison,
+    RowKey,
+    outclasses,
+)
+from duel_training.runs.results import Row, RowKind
 
-EXPORTED, BEST_CHAIN, BEST_RESPONSE = "exported chain", "best chain found", "best response"
+_Entries: TypeAlias = dict[Hashable, tuple[str, RowKind, Player]]
 
 
 def compare(
@@ -27,68 +38,66 @@ def compare(
     model: object,
     export: Export,
     given: Mapping[str, Chain],
-    seed: int,
-    max_turns: int,
     refine: bool,
-) -> list[Row]:
+    seed: int,
+    budget: Budget,
+) -> Comparison:
     """Every row is simulated on fresh fights, and solved too where the matchup fits."""
-    entries: list[tuple[str, RowKind, Player]] = [
-        ("random play", "baseline", RANDOM_PLAY),
-        ("sheet's chain", "baseline", matchup.hero.behaviour),
-        *((f"always {m.name.lower()}", "baseline", Chain((Link(m, 100),))) for m in Move),
-        *((label, "baseline", chain) for label, chain in given.items()),
-        ("frequency chain (lossy)", "learned", export.stages[0].chain),
-        (EXPORTED, "learned", export.chain),
-    ]
-    if can_sample(model):
-        entries.append((SAMPLED_AGENT, "learned", ModelAgent(model, greedy=False)))
-    if not is_chain_policy(model):
-        entries.append((AGENT, "learned", ModelAgent(model)))
-
-    fits = is_quick(matchup, solves=EVALUATIONS)
-    known: dict[Player, float] = {}
+    entries = _baselines(matchup, given) | _learned(model, export)
+    fits = is_quick(matchup, budget, EVALUATIONS)
+    exact: dict[Player, float] = {}
     if fits or refine:
-        chain, score = solve_chain(matchup, export.chain, seed, max_turns)
-        entries.append((BEST_CHAIN, "solved", chain))
-        known |= {chain: score.score} if fits else {}
-    try:
-        best = best_response(scenario=matchup) if fits else None
-    except InputError:  # A pool whose players cannot be told apart has no best response.
-        best = None
+        chain, score = solve_chain(matchup, export.chain, seed, budget)
+        entries[RowKey.BEST_CHAIN] = "best chain found", "solved", chain
+        exact |= {chain: score.score} if fits else {}
+    best = None
+    with suppress(InputError):  # A pool whose players cannot be told apart has no best response.
+        best = solve_best_response(matchup, budget) if fits else None
     if best is not None:
-        entries.append((BEST_RESPONSE, "solved", best))
-        known[best] = best.score
+        entries[RowKey.BEST_RESPONSE] = "best response", "solved", best
+        exact[best] = best.score
 
-    simulator, solver = Judge(False, derive_seed(seed, "comparison"), max_turns), Judge(True)
-    rows = []
+    simulator, rows = Evaluator(derive_seed(seed, "comparison"), budget), {}
     with progress("Comparing", len(entries)) as advance:
-        for label, kind, player in entries:
+        for key, (label, kind, player) in entries.items():
             played = matchup.played_by(player)
-            if fits and player not in known:
-                known[player] = solver.score(played).score
-            row = Row(
+            if fits and player not in exact:
+                exact[player] = exact_score(played, budget).score
+            is_written = isinstance(player, Chain) and player is not RANDOM_PLAY
+            rows[key] = Row(
                 label=label,
                 kind=kind,
                 result=simulator.score(played),
-                chain=str(player)
-                if isinstance(player, Chain) and player is not RANDOM_PLAY
-                else None,
-                exact=known.get(player),
-                regret=None if best is None else best.score - known[player],
+                chain=str(player) if is_written else None,
+                exact=exact.get(player),
+                regret=None if best is None else best.score - exact[player],
             )
-            rows.append(row)
             advance(1)
     return rows
 
 
-def find_row(rows: list[Row], *labels: str) -> Row:
-    """Our own row under the first of `labels` that has one. A user's label may be the same."""
-    return next(r for label in labels for r in rows if r.label == label and r.kind != "baseline")
+def _baselines(matchup: Matchup, given: Mapping[str, Chain]) -> _Entries:
+    chains = [("random play", RANDOM_PLAY), ("sheet's chain", matchup.hero.behaviour)]
+    chains += [(f"always {move.name.lower()}", Chain((Link(move, 100),))) for move in Move]
+    numbered = enumerate([*chains, *given.items()])
+    return {number: (label, "baseline", chain) for number, (label, chain) in numbered}
 
 
-def explain(rows: list[Row], matchup: Matchup) -> list[str]:
+def _learned(model: object, export: Export) -> _Entries:
+    entries: _Entries = {
+        RowKey.IMITATION: ("frequency chain (lossy)", "learned", export.stages[0].chain),
+        RowKey.EXPORTED: ("exported chain", "learned", export.chain),
+    }
+    if can_sample(model):
+        entries[RowKey.SAMPLED] = SAMPLED_LABEL, "learned", ModelAgent(model, greedy=False)
+    if not is_chain_policy(model):
+        entries[RowKey.AGENT] = AGENT_LABEL, "learned", ModelAgent(model)
+    return entries
+
+
+def explain(rows: Comparison, matchup: Matchup) -> list[str]:
     notes = []
-    if outclasses_chains(find_row(rows, AGENT, SAMPLED_AGENT), [r for r in rows if r.chain]):
+    if outclasses(rows, (row for row in rows.values() if row.chain)):
         notes.append(
             "The agent beats every chain because it sees life and mana and picks its moment,"
             " while a chain plays the same odds every turn."
@@ -98,6 +107,6 @@ def explain(rows: list[Row], matchup: Matchup) -> list[str]:
             "A Strategist copies the chain on the sheet. Chains are scored as written there;"
             " agents and the best response keep the original sheet, so a regret can be negative."
         )
-    if all(row.regret is None for row in rows):
+    if RowKey.BEST_RESPONSE not in rows:
         notes.append("There is no regret column: this matchup has no quick exact best response.")
     return notes

@@ -4,6 +4,7 @@ from typing import Any
 
 from gymnasium.vector import AutoresetMode
 
+from duel_agents.budget import Budget
 from duel_agents.players import ModelAgent
 from duel_agents.simulation import simulate
 from duel_env.base.vector import ArenaVectorEnv
@@ -11,14 +12,12 @@ from duel_env.duel.chain import Chain, Link
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.moves import Move
 from duel_env.duel.vector import DuelVectorEnv
-from duel_training.learning.learner import Curriculum
+from duel_training.learning.curriculum import CURVE_FIGHTS, SURVEY_FIGHTS, Curriculum
+from duel_training.learning.summary import curve_row
 from duel_training.networks import ChainPolicy
 from duel_training.runs.logs import LogRow
-from duel_training.runs.results import curve_row
 
 RANDOM_PLAY = Chain(tuple(Link(move, 100 / (len(Move) - move)) for move in Move))
-
-_CURVE_FIGHTS, _SURVEY_FIGHTS = 2_000, 300
 
 
 def is_chain_policy(model: Any) -> bool:
@@ -31,22 +30,22 @@ def scored_agent(model: Any) -> ModelAgent:
 
 
 class DuelCurriculum(Curriculum):
-    def __init__(self, matchup: Matchup, observation: str, max_turns: int) -> None:
-        self._matchup, self._observation, self._max_turns = matchup, observation, max_turns
+    def __init__(self, matchup: Matchup, observation: str, budget: Budget) -> None:
+        self._matchup, self._observation, self._budget = matchup, observation, budget
 
     def make_env(self, n_envs: int) -> ArenaVectorEnv:
         return DuelVectorEnv(
             n_envs,
             scenario=self._matchup,
             observation=self._observation,
-            max_turns=self._max_turns,
+            max_turns=self._budget.cut_off,
             autoreset_mode=AutoresetMode.SAME_STEP,
         )
 
     def measure(self, model: Any, seed: int) -> LogRow:
         played = self._matchup.played_by(scored_agent(model))
-        return curve_row(simulate(played, _CURVE_FIGHTS, seed, self._max_turns))
+        return curve_row(simulate(played, self._budget.scaled(CURVE_FIGHTS), seed, self._budget))
 
     def fight_length(self) -> float:
         played = self._matchup.played_by(RANDOM_PLAY)
-        return simulate(played, _SURVEY_FIGHTS, 0, self._max_turns).mean_turns or 0
+        return simulate(played, SURVEY_FIGHTS, 0, self._budget).mean_turns or 0

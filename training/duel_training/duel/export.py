@@ -6,10 +6,12 @@ from typing import Unpack
 
 import numpy as np
 
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.evaluation import Evaluator
 from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.scores import Score
-from duel_agents.search.best_chain import SEARCH_TURNS, Judge
-from duel_agents.search.hill_climbing import Objective
+from duel_agents.search.best_chain import find_chain
+from duel_agents.search.hill_climbing import Objective, search_chains
 from duel_agents.search.refinement import EVALUATIONS
 from duel_env.common.arrays import Floats
 from duel_env.common.errors import InputError
@@ -20,15 +22,10 @@ from duel_env.duel.chain import Chain
 from duel_env.duel.matchup import Matchup, MatchupArguments
 from duel_env.duel.moves import IDLE
 from duel_env.duel.policy import Policy
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
-from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.duel.loading import load_agent
+from duel_training.duel.planning import new_learner
 from duel_training.learning.global_state import isolated
-from duel_training.learning.learner import Learner, describe_run
-from duel_training.runs.description import DuelPlan, describe_opponents
 from duel_training.runs.results import Stage
-
-CHAIN_POLICY_STEPS = 600_000
 
 _WATCHED_FIGHTS, _WATCHED_TURNS = 1_024, 200
 _SMOOTHING = 0.12  # Gradients cannot revive a move that starts at 0.
@@ -52,10 +49,11 @@ def export_chain(
     agent: AgentLike,
     *,
     refine: bool = False,
-    steps: int = CHAIN_POLICY_STEPS,
+    steps: int | None = None,
     seed: int = 0,
-    max_turns: int = DEFAULT_MAX_TURNS,
+    max_turns: int | None = None,
     workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Export:
     """Find a chain for a run's folder, an SB3 model or any other agent. Nothing is written.
@@ -68,14 +66,20 @@ def export_chain(
         agent = load_agent(agent)
     if not isinstance(policy := as_player(agent), Policy):
         raise InputError("export_chain takes a run's folder, an SB3 model, a Policy or a function")
-    matchup = find_matchup(where, agent)
-    judge = Judge(False, derive_seed(seed, "export"), max_turns, workers=workers)
+    budget = budget.but(export_steps=steps, max_turns=max_turns, workers=workers)
+    return export_policy(find_matchup(where, agent), policy, seed, budget, refine)
+
+
+def export_policy(
+    matchup: Matchup, policy: Policy, seed: int, budget: Budget, refine: bool = False
+) -> Export:
+    judge = Evaluator(derive_seed(seed, "export"), budget)
 
     def stage(label: str, chain: Chain) -> Stage:
         return Stage(label=label, chain=chain, result=judge.score(matchup.played_by(chain)))
 
     with isolated():
-        frequencies = move_frequencies(matchup.played_by(policy), seed, max_turns)
+        frequencies = move_frequencies(matchup.played_by(policy), seed, budget)
     stages = [stage("move frequencies", Chain.from_distribution(frequencies))]
     starts = {
         "the frequencies": frequencies,
@@ -84,33 +88,31 @@ def export_chain(
     }
     with progress("Exporting", len(starts) + 1) as advance:
         for name, start in starts.items():
-            chain = _train_chain_policy(matchup, start, steps, derive_seed(seed, name), max_turns)
+            chain = _train_chain_policy(matchup, start, derive_seed(seed, name), budget)
             stages.append(stage(f"chain policy from {name}", chain))
             advance(1)
         known = [matchup.hero.behaviour, *(each.chain for each in stages)]
-        chain = judge.search(Objective.of(matchup), SEARCH_TURNS, known)[0][0]
+        chain = search_chains(Objective.of(matchup), 1, known, judge.seed, budget)[0][0]
     stages.append(stage("search on the simulator", chain))
     if refine:
-        stages.append(
-            stage("refined by the solver", solve_chain(matchup, chain, seed, max_turns)[0])
-        )
+        stages.append(stage("refined by the solver", solve_chain(matchup, chain, seed, budget)[0]))
     return Export(stages[-1].chain, stages[-1].result, tuple(stages))
 
 
-def chain_policy_steps(training_steps: int) -> int:
+def after_training(budget: Budget, steps: int) -> Budget:
     """A short run gets a short export."""
-    return min(CHAIN_POLICY_STEPS, max(training_steps // 4, 4_000))
+    return budget.but(export_steps=min(budget.export_steps, max(steps // 4, 4_000)))
 
 
-def solve_chain(matchup: Matchup, start: Chain, seed: int, max_turns: int) -> tuple[Chain, Score]:
+def solve_chain(matchup: Matchup, start: Chain, seed: int, budget: Budget) -> tuple[Chain, Score]:
     """What `best_chain` finds when it is also told of `start`."""
-    judge = Judge.for_job(matchup, "auto", EVALUATIONS, derive_seed(seed, "solve"), max_turns)
-    return judge.best(matchup, starts=[start])
+    judge = Evaluator.for_job(matchup, "auto", EVALUATIONS, derive_seed(seed, "solve"), budget)
+    return find_chain(judge, matchup, [start])
 
 
-def move_frequencies(matchup: Matchup, seed: int, max_turns: int) -> Floats:
+def move_frequencies(matchup: Matchup, seed: int, budget: Budget) -> Floats:
     """How often the hero really plays each move, on the turns when it has a choice."""
-    arena = Arena(matchup, _WATCHED_FIGHTS, max_turns=max_turns)
+    arena = Arena(matchup, _WATCHED_FIGHTS, max_turns=budget.cut_off)
     arena.start(derive_seed(seed, "frequencies"))
     counts = np.zeros(IDLE)
     for _ in range(_WATCHED_TURNS):
@@ -120,17 +122,8 @@ def move_frequencies(matchup: Matchup, seed: int, max_turns: int) -> Floats:
     return np.asarray(counts / counts.sum())
 
 
-def _train_chain_policy(
-    matchup: Matchup, start: Floats, steps: int, seed: int, max_turns: int
-) -> Chain:
-    curriculum = DuelCurriculum(matchup, "basic", max_turns)
-    opponents = describe_opponents(matchup)
-    plan = DuelPlan(
-        hero=matchup.hero, opponents=opponents, observation="basic", max_turns=max_turns
-    )
-    learner = Learner(
-        describe_run(curriculum, "chain-ppo", steps, seed, None, duel=plan), curriculum
-    )
+def _train_chain_policy(matchup: Matchup, start: Floats, seed: int, budget: Budget) -> Chain:
+    learner = new_learner(matchup, "chain-ppo", "basic", budget.export_steps, seed, None, budget)
     learner.agent.policy.start_from((1 - _SMOOTHING) * start + _SMOOTHING / len(start))
     learner.learn()
     learned = np.array(learner.agent.policy.distribution)

@@ -1,129 +1,86 @@
 """The end of a duel run: export, compare, and write the results."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias, Unpack
+from collections.abc import Mapping
+from typing import Any
 
-from duel_agents.players import find_matchup
-from duel_agents.replays import MOST_TURNS_KEPT, fight
-from duel_agents.search.best_chain import Judge
-from duel_env.common.errors import Faults
+from duel_agents.budget import Budget
+from duel_agents.evaluation import Evaluator
+from duel_agents.replays import MOST_TURNS_KEPT, replay
+from duel_agents.search.best_chain import find_counters
 from duel_env.common.seeds import derive_seed
-from duel_env.common.text import quote
-from duel_env.common.writing import PathLike, write_file
+from duel_env.common.writing import write_file
 from duel_env.duel.chain import Chain, as_chain
-from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing, Player
-from duel_training.duel import comparison
-from duel_training.duel.comparison import BEST_CHAIN, EXPORTED, find_row
+from duel_env.duel.matchup import Matchup, Pairing
+from duel_training.duel.comparison import compare, explain
 from duel_training.duel.curriculum import scored_agent
-from duel_training.duel.export import chain_policy_steps, export_chain
-from duel_training.duel.loading import load_agent
+from duel_training.duel.export import after_training, export_policy
 from duel_training.duel.plot_data import landscape, move_maps
 from duel_training.learning.global_state import isolated
+from duel_training.learning.summary import RowKey, learning_curve, summarise
 from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.logs import logged_rows
-from duel_training.runs.results import (
-    AGENT,
-    SAMPLED_AGENT,
-    DuelResults,
-    HeldOut,
-    StoredCounter,
-    learning_curve,
-    stall_warnings,
-)
-
-Chains: TypeAlias = Iterable[Chain | str] | Mapping[str, Chain | str]
+from duel_training.runs.results import DuelResults, HeldOut, StoredCounter
 
 
-def export_run(
-    run: PathLike,
-    *,
-    refine: bool = False,
-    compare: Chains = (),
-    seed: int | None = None,
-    **where: Unpack[MatchupArguments],
-) -> DuelResults:
-    """Export a run's agent again, and rewrite its chain, its results and its report.
+class Ending:
+    """What follows the learning of a run's `model`. The run keeps its own cut-off."""
 
-    With `refine` the chain to paste is the solver's, which the table keeps apart from the
-    learned one. The matchup need only be given if a Policy played the run's opponent.
-    """
-    folder, agent, extra = RunFolder.open(run), load_agent(run), label_chains(compare)
-    matchup = find_matchup(where, agent)
-    folder.require_matchup(matchup)
-    with folder.writing():
-        return conclude(folder, agent.model, matchup, refine, extra, seed)
-
-
-def label_chains(chains: Chains) -> dict[str, Chain]:
-    if not isinstance(chains, Mapping):
-        listed = [chains] if isinstance(chains, str | Chain) else chains
-        chains = {f"your chain {number}": chain for number, chain in enumerate(listed, 1)}
-    faults, labelled = Faults(), {}
-    for label, chain in chains.items():
-        with faults.at(quote(label)):
-            labelled[label] = as_chain(chain)
-    faults.raise_any()
-    return labelled
-
-
-def conclude(
-    folder: RunFolder,
-    model: Any,
-    matchup: Matchup,
-    refine: bool = False,
-    extra: Mapping[str, Chain] | None = None,
-    seed: int | None = None,
-) -> DuelResults:
-    run, plan = folder.description, folder.description.plan
-    seed, max_turns = run.seed if seed is None else seed, plan.max_turns
-    agent = scored_agent(model)
-    given = dict(plan.compare)
-    for label, chain in (extra or {}).items():
-        given[label if given.get(label, chain) == chain else f"{label} (new)"] = chain
-    curve = learning_curve(logged_rows(folder))
-    judge = Judge(False, derive_seed(seed, "held out"), max_turns)
-
-    with isolated():
-        steps = chain_policy_steps(run.steps)
-        export = export_chain(agent, steps=steps, seed=seed, max_turns=max_turns, scenario=matchup)
-        rows = comparison.compare(matchup, model, export, given, seed, max_turns, refine)
-        chosen = find_row(rows, BEST_CHAIN if refine else EXPORTED)
-        chain = as_chain(chosen.chain or export.chain)
-        counters = Judge.for_job(matchup, "auto", 1, seed, max_turns).counters(
-            matchup.played_by(chain)
+    def __init__(self, folder: RunFolder, model: Any, matchup: Matchup, seed: int, budget: Budget):
+        self._folder, self._model, self._matchup, self._seed = folder, model, matchup, seed
+        self._run, self._agent = folder.description, scored_agent(model)
+        self._budget = after_training(budget, self._run.steps).but(
+            max_turns=self._run.plan.max_turns
         )
 
-        def held_out(name: str) -> HeldOut:
-            unseen = Matchup((Pairing(matchup.hero, plan.held_out[name]),))
-            players: list[Player] = [agent, chain]
-            scores = [judge.score(unseen.played_by(player)) for player in players]
-            return HeldOut(opponent=name, agent=scores[0], chain=scores[1])
+    def finish(self, chains: Mapping[str, Chain], refine: bool = False) -> DuelResults:
+        """`chains` join those of the plan in the table."""
+        matchup, seed, budget = self._matchup, self._seed, self._budget
+        curve = learning_curve(self._folder)
+        with isolated():
+            export = export_policy(matchup, self._agent, seed, budget)
+            rows = compare(matchup, self._model, export, self._given(chains), refine, seed, budget)
+            chosen = rows[RowKey.BEST_CHAIN if refine else RowKey.EXPORTED]
+            chain = as_chain(chosen.chain or export.chain)
+            results = DuelResults(
+                **summarise(self._folder, str(matchup), self._model, rows),
+                curve=curve,
+                chain=chain,
+                chain_score=chosen.result.score,
+                stages=list(export.stages),
+                counters=self._counters(chain),
+                held_out=self._held_out(chain),
+                exploitability=curve[-1].exploitability if curve else None,
+                notes=explain(rows, matchup),
+                move_maps=move_maps(matchup, self._agent),
+                landscape=landscape(matchup, chain, seed, budget),
+                sample_fight=self._sample_fight(),
+            )
+        write_file(self._folder.chain, f"{chain}\n")
+        publish(self._folder, results)
+        return results
 
-        replay = fight(
-            agent, seed=seed, max_turns=min(max_turns, MOST_TURNS_KEPT), scenario=matchup
-        )
-        results = DuelResults(
-            run=str(folder.path),
-            title=str(matchup),
-            algo=run.algo,
-            steps=model.num_timesteps,
-            agent_score=find_row(rows, AGENT, SAMPLED_AGENT).result.score,
-            sampled_score=find_row(rows, SAMPLED_AGENT, AGENT).result.score,
-            chain=chain,
-            chain_score=chosen.result.score,
-            rows=rows,
-            stages=list(export.stages),
-            counters=list(map(StoredCounter.of, counters)),
-            held_out=list(map(held_out, plan.held_out)),
-            exploitability=curve[-1].exploitability if curve else None,
-            notes=comparison.explain(rows, matchup),
-            warnings=stall_warnings(rows),
-            curve=curve,
-            move_maps=move_maps(matchup, agent),
-            landscape=landscape(matchup, chain, seed, max_turns),
-            sample_fight=list(map(str, replay.scenes)),
-        )
-    write_file(folder.chain, f"{chain}\n")
-    publish(folder, results)
-    return results
+    def _given(self, chains: Mapping[str, Chain]) -> dict[str, Chain]:
+        given = dict(self._run.plan.compare)
+        for label, chain in chains.items():
+            given[label if given.get(label, chain) == chain else f"{label} (new)"] = chain
+        return given
+
+    def _counters(self, chain: Chain) -> list[StoredCounter]:
+        evaluator = Evaluator.for_job(self._matchup, "auto", 1, self._seed, self._budget)
+        counters = find_counters(evaluator, self._matchup.played_by(chain))
+        return [StoredCounter(**vars(counter)) for counter in counters]
+
+    def _held_out(self, chain: Chain) -> list[HeldOut]:
+        evaluator, rows = Evaluator(derive_seed(self._seed, "held out"), self._budget), []
+        for name, opponent in self._run.plan.held_out.items():
+            unseen = Matchup((Pairing(self._matchup.hero, opponent),))
+            by_agent, by_chain = (
+                evaluator.score(unseen.played_by(p)) for p in (self._agent, chain)
+            )
+            rows.append(HeldOut(opponent=name, agent=by_agent, chain=by_chain))
+        return rows
+
+    def _sample_fight(self) -> list[str]:
+        budget = self._budget.but(max_turns=min(self._budget.cut_off, MOST_TURNS_KEPT))
+        fight = replay(self._matchup.played_by(self._agent), self._seed, budget)
+        return list(map(str, fight.scenes))

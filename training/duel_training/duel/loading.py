@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from duel_agents.budget import DEFAULT_BUDGET
 from duel_agents.players import ModelAgent
 from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import Matchup
@@ -29,11 +30,13 @@ def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedAgent:
     By default it plays its best move. A chain policy or a self-play agent samples instead, since
     mixing its moves is what it learned.
     """
-    folder = RunFolder.open(run)
+    return agent_of(RunFolder.open(run), greedy)
+
+
+def agent_of(folder: RunFolder, greedy: bool | None = None) -> TrainedAgent:
     plan = folder.description.plan
-    model = load_model(
-        folder, DuelCurriculum(plan.sheets, plan.observation, plan.max_turns).make_env(1)
-    )
+    env = DuelCurriculum(plan.sheets, plan.observation, DEFAULT_BUDGET).make_env(1)
+    model = load_model(folder, env)
     if greedy is None:
         greedy = not (plan.self_play or folder.description.algo == "chain-ppo")
     return TrainedAgent(model, greedy, plan=plan)

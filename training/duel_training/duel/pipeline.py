@@ -1,26 +1,26 @@
 """A duel run from start to finish."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias, Unpack
 
+from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.players import find_matchup
-from duel_env.common.errors import InputError, require_choice, require_whole
+from duel_env.common.errors import Faults, InputError
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import HeroLike, find_hero, roster
+from duel_env.duel.chain import Chain, as_chain
 from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Matchup, MatchupArguments, names_matchup
-from duel_env.duel.policy import OBSERVATION_KINDS
-from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS
-from duel_training.duel.curriculum import DuelCurriculum
-from duel_training.duel.finish import Chains, conclude, label_chains
-from duel_training.duel.self_play import SelfPlayCurriculum
-from duel_training.learning.learner import Curriculum, Learner, describe_run
-from duel_training.learning.recipes import DUEL_ALGORITHMS, SELF_PLAY, default_steps
+from duel_training.duel.finish import Ending
+from duel_training.duel.loading import agent_of
+from duel_training.duel.planning import curriculum_of, new_learner
+from duel_training.learning.learner import Learner
 from duel_training.learning.resuming import carry_out
-from duel_training.runs.description import DuelPlan, RunDescription, describe_opponents
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults
+
+Chains: TypeAlias = Iterable[Chain | str] | Mapping[str, Chain | str]
 
 
 def train(
@@ -37,6 +37,7 @@ def train(
     max_turns: int | None = None,
     out: PathLike | None = None,
     resume: bool = False,
+    budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> DuelResults:
     """Train an agent, export its chain, compare both with scripted chains, and save the run.
@@ -47,30 +48,21 @@ def train(
     first opponent, are kept out of training and scored at the end. `compare` adds chains to the
     table. With `resume`, the run in `out` goes on to its target, and needs no other argument.
     """
-    chains, unseen = label_chains(compare), [held_out] if isinstance(held_out, str) else held_out
-    folder = RunFolder.open(out) if resume else None
-    if folder is not None and not names_matchup(where):
-        matchup = folder.description.plan.matchup
-    else:
-        matchup = find_matchup(where)
-    others = _find_held_out(unseen, matchup, where.get("heroes"))
-    matchup = _without(matchup, others or (folder.description.plan.held_out if folder else {}))
+    chains, budget = label_chains(compare), budget.but(max_turns=max_turns)
+    folder = RunFolder.resume(out, steps, seed, settings) if resume else None
+    stored = None if folder is None else folder.description.plan
+    matchup = stored.matchup if stored and not names_matchup(where) else find_matchup(where)
+    named = [held_out] if isinstance(held_out, str) else held_out
+    unseen = _find_held_out(named, matchup, where.get("heroes"))
+    matchup = _without(matchup, unseen or (stored.held_out if stored else {}))
 
     if folder is None:
         observation = observation or ("full" if self_play else "basic")
-        require_choice("observation", observation, OBSERVATION_KINDS)
-        turns = DEFAULT_MAX_TURNS if max_turns is None else max_turns
-        plan = DuelPlan(
-            hero=matchup.hero,
-            opponents=describe_opponents(matchup),
-            observation=observation,
-            max_turns=require_whole("max_turns", turns, 1, MOST_TURNS),
-            self_play=self_play,
-            exploiters=exploiters is not False,
-            held_out=others,
-            compare=chains,
-        )
-        run = describe_duel(plan, matchup, algo or "ppo", steps, seed or 0, settings)
+        choices: dict[str, Any] = {"held_out": unseen, "compare": chains}
+        choices |= {"self_play": self_play, "exploiters": exploiters is not False}
+        algo, seed = algo or "ppo", seed or 0
+        learner = new_learner(matchup, algo, observation, steps, seed, settings, budget, **choices)
+        folder = RunFolder.create(out, learner.run)
     else:
         run, plan = folder.description, folder.description.plan
         folder.require_unchanged(
@@ -78,42 +70,49 @@ def train(
             observation=(observation, plan.observation),
             self_play=(self_play or None, plan.self_play),
             exploiters=(exploiters, plan.exploiters),
-            held_out=(others or None, plan.held_out),
-            max_turns=(max_turns, plan.max_turns),
+            held_out=(unseen or None, plan.held_out),
+            max_turns=(budget.max_turns, plan.max_turns),
         )
-        folder.require_training(steps, seed, settings)
         folder.require_matchup(matchup)
-    learner = Learner(run, curriculum_of(plan, matchup))
-    return carry_out(
-        learner,
-        folder or RunFolder.create(out, run),
-        DuelResults,
-        lambda folder: conclude(folder, learner.agent, matchup, extra=chains),
-    )
+        learner = Learner(run, curriculum_of(plan, matchup, budget))
+    ending = Ending(folder, learner.agent, matchup, learner.run.seed, budget)
+    return carry_out(learner, folder, DuelResults, lambda: ending.finish(chains))
 
 
-def curriculum_of(plan: DuelPlan, matchup: Matchup) -> Curriculum:
-    if plan.self_play:
-        return SelfPlayCurriculum(matchup, plan.observation, plan.max_turns, plan.exploiters)
-    return DuelCurriculum(matchup, plan.observation, plan.max_turns)
+def export_run(
+    run: PathLike,
+    *,
+    refine: bool = False,
+    compare: Chains = (),
+    seed: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> DuelResults:
+    """Export a run's agent again, and rewrite its chain, its results and its report.
+
+    With `refine` the chain to paste is the solver's, which the table keeps apart from the
+    learned one. The matchup need only be given if a Policy played the run's opponent.
+    """
+    folder = RunFolder.open(run)
+    agent, chains = agent_of(folder), label_chains(compare)
+    matchup = find_matchup(where, agent)
+    folder.require_matchup(matchup)
+    folder.require_unchanged(max_turns=(budget.max_turns, agent.plan.max_turns))
+    seed = folder.description.seed if seed is None else seed
+    with folder.writing():
+        return Ending(folder, agent.model, matchup, seed, budget).finish(chains, refine)
 
 
-def describe_duel(
-    plan: DuelPlan,
-    matchup: Matchup,
-    algo: str,
-    steps: int | None,
-    seed: int,
-    settings: Mapping[str, Any] | None,
-) -> RunDescription:
-    require_choice("algorithm", algo, DUEL_ALGORITHMS)
-    if plan.self_play:
-        if algo not in ("ppo", "a2c"):
-            raise InputError("self-play needs an agent that can mix its moves by state: ppo or a2c")
-        settings = SELF_PLAY | dict(settings or {})
-    if steps is None:
-        steps = default_steps(algo, plan.observation, len(plan.opponents), plan.self_play)
-    return describe_run(curriculum_of(plan, matchup), algo, steps, seed, settings, duel=plan)
+def label_chains(chains: Chains) -> dict[str, Chain]:
+    if not isinstance(chains, Mapping):
+        listed = [chains] if isinstance(chains, str | Chain) else chains
+        chains = {f"your chain {number}": chain for number, chain in enumerate(listed, 1)}
+    faults, labelled = Faults(), {}
+    for label, chain in chains.items():
+        with faults.at(quote(label)):
+            labelled[label] = as_chain(chain)
+    faults.raise_any()
+    return labelled
 
 
 def _find_held_out(

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from duel_agents.budget import Budget
 from duel_agents.scores import tally_scores
 from duel_agents.simulation import play_out
 from duel_env.common.arrays import Ints
@@ -40,7 +41,7 @@ def move_maps(matchup: Matchup, agent: Policy) -> list[MoveMap]:
     return maps
 
 
-def landscape(matchup: Matchup, chain: Chain, seed: int, max_turns: int) -> Landscape:
+def landscape(matchup: Matchup, chain: Chain, seed: int, budget: Budget) -> Landscape:
     """The second and third likeliest moves vary, the likeliest makes up, the last one stays."""
     centre = np.array(chain.distribution)
     rest, x, y, kept = np.argsort(-centre, kind="stable").tolist()
@@ -51,11 +52,10 @@ def landscape(matchup: Matchup, chain: Chain, seed: int, max_turns: int) -> Land
     points[:, rest] = np.maximum(shares[-1] - points[:, x] - points[:, y], 0)
     chains = map(Chain.from_distribution, points)
     pairings = [pairing.played_by(each) for each in chains for pairing in matchup.pairings]
-    each_pairing = max(
-        1, _LANDSCAPE_FIGHTS // len(matchup.pairings) // (1 if matchup.scripted else 10)
-    )
+    fights = budget.scaled(_LANDSCAPE_FIGHTS) // (1 if matchup.scripted else 10)
+    each_pairing = max(1, fights // len(matchup.pairings))
     seeds = [derive_seed(seed, "landscape")] * len(pairings)
-    tallies = play_out(pairings, each_pairing, seeds, max_turns)
+    tallies = play_out(pairings, each_pairing, seeds, budget)
     means = tally_scores(tallies).reshape(len(cells), -1) @ [p.weight for p in matchup.pairings]
     by_cell = dict(zip(cells, means.round(4).tolist(), strict=True))
     return Landscape(

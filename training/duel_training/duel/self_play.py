@@ -9,16 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from duel_agents.optimal.best_response import best_response
+from duel_agents.budget import Budget
+from duel_agents.optimal.best_response import solve_best_response
 from duel_agents.optimal.nash import nash_score, worst_case
 from duel_agents.players import ModelAgent
-from duel_agents.solver.size import DEFAULT_MEMORY_MB, is_quick
+from duel_agents.solver.size import is_quick
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Floats, Observations
 from duel_env.duel.matchup import Matchup, Pairing, one_on_one
 from duel_env.duel.policy import Policy
 from duel_training.duel.curriculum import DuelCurriculum
-from duel_training.learning.learner import Curriculum
+from duel_training.learning.curriculum import Curriculum
 from duel_training.learning.recipes import CHECKPOINTS
 from duel_training.runs.logs import LogRow
 
@@ -53,10 +54,10 @@ class SelfPlayCurriculum(Curriculum):
     each past self: they show the learner weaknesses that no self of its own would find.
     """
 
-    def __init__(self, matchup: Matchup, observation: str, max_turns: int, exploiters: bool):
-        self._scripted = DuelCurriculum(matchup, observation, max_turns)
-        self._duels = one_on_one(matchup)
-        self._solvable = is_quick(matchup, solves=CHECKPOINTS)
+    def __init__(self, matchup: Matchup, observation: str, budget: Budget, exploiters: bool):
+        self._scripted = DuelCurriculum(matchup, observation, budget)
+        self._duels, self._budget = one_on_one(matchup), budget
+        self._solvable = is_quick(matchup, budget, CHECKPOINTS)
         chains = [None, *(_Understudy("basic", chances) for chances in _ONE_MOVE_CHAINS)]
         self._present = _Understudy(observation)
         self._past = [_Understudy(observation) for _ in range(_PAST_SELVES)]
@@ -85,8 +86,10 @@ class SelfPlayCurriculum(Curriculum):
         ]
         given = (replace(p, weight=p.weight * _CHAIN_SHARE) for p in matchup.pairings)
         # Two good players can wait for each other for ever, which teaches nothing.
-        cut = min(max_turns, int(_PATIENCE * self.fight_length()) + 1)
-        self._pool = DuelCurriculum(Matchup((*pool, *given)), observation, cut)
+        cut = min(budget.cut_off, int(_PATIENCE * self.fight_length()) + 1)
+        self._pool = DuelCurriculum(
+            Matchup((*pool, *given)), observation, budget.but(max_turns=cut)
+        )
 
     def make_env(self, n_envs: int) -> ArenaVectorEnv:
         return self._pool.make_env(n_envs)
@@ -115,7 +118,7 @@ class SelfPlayCurriculum(Curriculum):
         if self._solvable:
             agent = ModelAgent(model, greedy=False)
             row["eval/exploitability"] = sum(
-                duel.weight * max(0, value - worst_case(duel.played_by(agent), DEFAULT_MEMORY_MB))
+                duel.weight * max(0, value - worst_case(duel.played_by(agent), self._budget))
                 for duel, value in self._nash_scores
             )
         return row
@@ -124,8 +127,10 @@ class SelfPlayCurriculum(Curriculum):
         self._networks[place].load_state_dict(weights)
         if self._exploiters:
             facing = (seated.played_by(self._past[place]).swapped() for seated in self._seatings)
-            self._exploiters[place].agent = best_response(scenario=Matchup(tuple(facing)))
+            self._exploiters[place].agent = solve_best_response(
+                Matchup(tuple(facing)), self._budget
+            )
 
     @cached_property
     def _nash_scores(self) -> list[tuple[Pairing, float]]:
-        return [(duel, nash_score(duel, DEFAULT_MEMORY_MB)) for duel in self._duels]
+        return [(duel, nash_score(duel, self._budget)) for duel in self._duels]

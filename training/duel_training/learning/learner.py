@@ -6,19 +6,17 @@ step. So a resumed run goes on exactly as it would have, and no generator's stat
 
 import json
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import Any
 
-import numpy as np
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
-from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_training.inputs import survey_inputs
+from duel_training.learning.curriculum import Curriculum
 from duel_training.learning.global_state import isolated, seed_globals
 from duel_training.learning.recipes import CHECKPOINTS, build_model, choose_settings
 from duel_training.runs.checkpoints import (
@@ -30,75 +28,52 @@ from duel_training.runs.checkpoints import (
 from duel_training.runs.description import RunDescription, package_versions
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import CLOCK, STEPS, LogRow, Logs
+from duel_training.sb3_internals import start_episodes
 from duel_training.vec_env import LeanVecEnv
 
 MOST_STEPS = 10**11
 
 _LOG_ROWS = 100
-_SURVEY_FIGHTS = 512
-
-
-class Curriculum(ABC):
-    """What a model trains on, and how it is measured at each checkpoint."""
-
-    @abstractmethod
-    def make_env(self, n_envs: int) -> ArenaVectorEnv: ...
-
-    @abstractmethod
-    def measure(self, model: Any, seed: int) -> LogRow: ...
-
-    @abstractmethod
-    def fight_length(self) -> float:
-        """About how many steps a fight takes."""
-
-    def enrol(self, model: Any) -> None:  # noqa: B027
-        """Called once with the new model."""
-
-    def reach_checkpoint(self, model: Any) -> dict[str, Any]:
-        """Whatever else a checkpoint must hold, as tensors and plain values."""
-        return {}
-
-    def restore(self, saved: dict[str, Any]) -> None:  # noqa: B027
-        """Take back what `reach_checkpoint` gave."""
-
-
-def describe_run(
-    curriculum: Curriculum,
-    algo: str,
-    steps: int,
-    seed: int,
-    overrides: Mapping[str, Any] | None,
-    **game: Any,
-) -> RunDescription:
-    steps = require_whole("steps", steps, 1, MOST_STEPS)
-    return RunDescription(
-        algo=algo,
-        steps=steps,
-        seed=require_whole("seed", seed, 0),
-        settings=json.loads(
-            json.dumps(choose_settings(algo, steps, overrides, curriculum.fight_length()))
-        ),
-        inputs=survey_inputs(curriculum.make_env(_SURVEY_FIGHTS).arena),
-        versions=package_versions(),
-        **game,
-    )
+_INPUT_FIGHTS = 512  # Watched to choose the network's inputs.
 
 
 class Learner(BaseCallback):
     """A model in training. Making one, or restoring it, writes nothing."""
 
-    def __init__(self, description: RunDescription, curriculum: Curriculum) -> None:
+    def __init__(self, run: RunDescription, curriculum: Curriculum) -> None:
         super().__init__()
-        self._run, self._curriculum = description, curriculum
-        self._env = LeanVecEnv(curriculum.make_env(description.settings["n_envs"]))
+        self.run, self._curriculum = run, curriculum
+        self._env = LeanVecEnv(curriculum.make_env(run.settings["n_envs"]))
         with isolated():
-            seed_globals(derive_seed(description.seed, "weights"))
-            self.agent = build_model(
-                description.algo, description.settings, description.inputs, self._env
-            )
+            seed_globals(derive_seed(run.seed, "weights"))
+            self.agent = build_model(run.algo, run.settings, run.inputs, self._env)
             curriculum.enrol(self.agent)
         self.agent.set_logger(Logger(None, []))
         self.rows: list[LogRow] = []
+
+    @classmethod
+    def new(
+        cls,
+        curriculum: Curriculum,
+        algo: str,
+        steps: int,
+        seed: int,
+        overrides: Mapping[str, Any] | None,
+        **game: Any,
+    ) -> "Learner":
+        """For a new run, whose `game` is a `duel` plan or the teams of a `skirmish`."""
+        steps, seed = require_whole("steps", steps, 1, MOST_STEPS), require_whole("seed", seed, 0)
+        settings = choose_settings(algo, steps, overrides, curriculum.fight_length())
+        run = RunDescription(
+            algo=algo,
+            steps=steps,
+            seed=seed,
+            settings=json.loads(json.dumps(settings)),
+            inputs=survey_inputs(curriculum.make_env(_INPUT_FIGHTS).arena),
+            versions=package_versions(),
+            **game,
+        )
+        return cls(run, curriculum)
 
     def restore(self, folder: RunFolder) -> None:
         if (path := folder.last_checkpoint) is not None:
@@ -115,9 +90,9 @@ class Learner(BaseCallback):
         self._logs = None if folder is None else Logs(folder.path, self.rows)
         self._seen = self.agent.num_timesteps
         self._started = time.monotonic() - (self.rows[-1]["time/elapsed"] if self.rows else 0)
-        with isolated(), progress(f"Training {self._run.algo}", self._run.steps) as self._advance:
+        with isolated(), progress(f"Training {self.run.algo}", self.run.steps) as self._advance:
             self._advance(self._seen)
-            if (left := self._run.steps - self._seen) > 0:
+            if (left := self.run.steps - self._seen) > 0:
                 self._start_afresh()
                 self.agent.learn(left, self, log_interval=None, reset_num_timesteps=False)
         if folder is not None:
@@ -129,9 +104,9 @@ class Learner(BaseCallback):
 
     def _on_rollout_start(self) -> None:
         self._after_update()
-        settings = self._run.settings
+        settings = self.run.settings
         if (final := settings.get("final_ent_coef")) is not None:
-            left = 1 - self.agent.num_timesteps / self._run.steps
+            left = 1 - self.agent.num_timesteps / self.run.steps
             self.agent.ent_coef = final + (settings["ent_coef"] - final) * left
 
     def _on_training_end(self) -> None:
@@ -146,12 +121,12 @@ class Learner(BaseCallback):
         if self._watch is not None:
             self._watch(self.agent)
         at_log, at_checkpoint = (
-            steps * marks // self._run.steps > before * marks // self._run.steps
+            steps * marks // self.run.steps > before * marks // self.run.steps
             for marks in (_LOG_ROWS, CHECKPOINTS)
         )
         if at_log and self._folder is not None:
             # Most of the learning comes early, so the curve is finer before the first checkpoint.
-            self._log(with_scores=at_checkpoint or steps * CHECKPOINTS < self._run.steps)
+            self._log(with_scores=at_checkpoint or steps * CHECKPOINTS < self.run.steps)
         if at_checkpoint:
             extras = {"course": self._curriculum.reach_checkpoint(self.agent)}
             if self._folder is not None and self._logs is not None:
@@ -167,13 +142,12 @@ class Learner(BaseCallback):
         row |= {name: float(value) for name, value in self.agent.logger.name_to_value.items()}
         if with_scores:
             row |= self._curriculum.measure(
-                self.agent, derive_seed(self._run.seed, "learning curve")
+                self.agent, derive_seed(self.run.seed, "learning curve")
             )
         self.rows.append(row)
 
     def _start_afresh(self) -> None:
-        seed = derive_seed(self._run.seed, "segment", self.agent.num_timesteps)
+        seed = derive_seed(self.run.seed, "segment", self.agent.num_timesteps)
         seed_globals(seed)
         self.agent.action_space.seed(seed)
-        self.agent._last_obs = self._env.restart(seed)
-        self.agent._last_episode_starts = np.ones(self._env.num_envs, np.bool_)
+        start_episodes(self.agent, self._env.restart(seed))

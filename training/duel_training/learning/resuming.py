@@ -1,8 +1,8 @@
-"""Taking a run of either game from wherever it stands to its results."""
+"""Taking up a run of either game from wherever it stands."""
 
 import warnings
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import InputError, InputWarning, located
@@ -10,33 +10,25 @@ from duel_env.common.text import printable
 from duel_training.learning.global_state import isolated
 from duel_training.learning.learner import Learner
 from duel_training.learning.recipes import build_model
-from duel_training.runs.checkpoints import saved_tensors
-from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import Results
-from duel_training.runs.storage import read_model
+from duel_training.runs.checkpoints import load_weights
+from duel_training.runs.folder import R, RunFolder
 from duel_training.vec_env import LeanVecEnv
 
-R = TypeVar("R", bound=Results)
 
-
-def carry_out(
-    learner: Learner, folder: RunFolder, kind: type[R], conclude: Callable[[RunFolder], R]
-) -> R:
+def carry_out(learner: Learner, folder: RunFolder, kind: type[R], finish: Callable[[], R]) -> R:
     # Everything is read before the lock is taken, so that a damaged run is left untouched.
     checkpoint = folder.last_checkpoint
     learner.restore(folder)
     if folder.weights.exists():
-        with saved_tensors(folder.weights) as saved:
-            learner.agent.policy.load_state_dict(saved["policy"])
-            learner.agent.num_timesteps = saved["steps"]
+        load_weights(folder.weights, learner.agent)
         if folder.results.exists():
-            return read_model(folder.results, kind).model_copy(update={"run": str(folder.path)})
+            return folder.read_results(kind)
     with folder.writing():
         if not folder.weights.exists():
             if folder.last_checkpoint != checkpoint:  # Another writer got further meanwhile.
                 learner.restore(folder)
             learner.learn(folder)
-        return conclude(folder)
+        return finish()
 
 
 def load_model(folder: RunFolder, env: ArenaVectorEnv) -> Any:
@@ -46,15 +38,11 @@ def load_model(folder: RunFolder, env: ArenaVectorEnv) -> Any:
     if path is None:
         raise InputError(f"{name} has no weights yet: finish it with --resume")
     if path != folder.weights:
-        warnings.warn(f"{name} is unfinished: using its last checkpoint", InputWarning, 3)
+        warnings.warn(f"{name} is unfinished: using its last checkpoint", InputWarning, 4)
     # The model will only play, so it needs no room for experience.
     small = {"buffer_size": 1} if run.algo == "dqn" else {}
     with isolated(), located(name), warnings.catch_warnings(action="ignore"):
         model = build_model(run.algo, run.settings | small, run.inputs, LeanVecEnv(env))
-    with saved_tensors(path) as saved:
-        model.policy.load_state_dict(saved["policy"])
-        model.num_timesteps = (
-            saved["steps"] if "steps" in saved else saved["counters"]["num_timesteps"]
-        )
+    load_weights(path, model)
     model.env = None
     return model

@@ -13,11 +13,8 @@ import torch
 from duel_env.common.errors import InputError, located
 from duel_env.common.text import printable
 from duel_env.common.writing import FORMAT, check_format, write_file
+from duel_training.sb3_internals import get_counters, set_counters
 
-_COUNTERS = (
-    *("num_timesteps", "_n_updates", "_episode_num", "_current_progress_remaining"),
-    *("_n_calls", "exploration_rate"),  # DQN's.
-)
 _BUFFER_ARRAYS = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
 _BUFFERS_KEPT = 2
 _DAMAGE = (zipfile.BadZipFile, pickle.UnpicklingError, EOFError, OSError, RuntimeError)
@@ -54,17 +51,22 @@ def save_checkpoint(path: Path, model: Any, extras: dict[str, Any]) -> None:
     if (buffer := getattr(model, "replay_buffer", None)) is not None:
         arrays = {name: torch.from_numpy(getattr(buffer, name)) for name in _BUFFER_ARRAYS}
         save_tensors(_buffer_of(path), arrays | {"pos": buffer.pos, "full": buffer.full})
-    counters = {name: getattr(model, name) for name in _COUNTERS if hasattr(model, name)}
-    save_tensors(path, model.get_parameters() | {"counters": counters} | extras)
+    save_tensors(path, model.get_parameters() | {"counters": get_counters(model)} | extras)
     for old in sorted(path.parent.glob("buffer-*.pt"))[:-_BUFFERS_KEPT]:
         old.unlink()
 
 
+def load_weights(path: Path, model: Any) -> None:
+    """From a run's final weights, or from a checkpoint."""
+    with saved_tensors(path) as saved:
+        model.policy.load_state_dict(saved["policy"])
+        steps = saved["steps"] if "steps" in saved else saved["counters"]["num_timesteps"]
+        model.num_timesteps = steps
+
+
 def restore_model(path: Path, content: dict[str, Any], model: Any) -> None:
     model.set_parameters({name: content[name] for name in model.get_parameters()})
-    for name in _COUNTERS:
-        if hasattr(model, name):
-            setattr(model, name, content["counters"][name])
+    set_counters(model, content["counters"])
     if (buffer := getattr(model, "replay_buffer", None)) is not None:
         with saved_tensors(_buffer_of(path)) as saved:
             for name in _BUFFER_ARRAYS:

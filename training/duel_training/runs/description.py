@@ -57,6 +57,14 @@ class DuelPlan(BaseModel, frozen=True):
     held_out: dict[str, StoredHero] = {}
     compare: dict[str, StoredChain] = {}
 
+    @classmethod
+    def of(cls, matchup: Matchup, **choices: Any) -> "DuelPlan":
+        opponents = [
+            Opponent(hero=p.opponent, weight=p.weight, played_by=_class_of(p.opponent_policy))
+            for p in matchup.pairings
+        ]
+        return cls(hero=matchup.hero, opponents=opponents, **choices)
+
     @property
     def sheets(self) -> Matchup:
         """The matchup with every opponent played by its sheet."""
@@ -97,18 +105,9 @@ class RunDescription(BaseModel, frozen=True):
         return self.duel
 
 
-def describe_opponents(matchup: Matchup) -> list[Opponent]:
-    return [
-        Opponent(
-            hero=pairing.opponent,
-            weight=pairing.weight,
-            played_by=None
-            if (player := pairing.opponent_policy) is None
-            else type(player).__name__,
-        )
-        for pairing in matchup.pairings
-    ]
-
-
 def package_versions() -> dict[str, str]:
     return {"python": python_version()} | {name: version(name) for name in _PACKAGES}
+
+
+def _class_of(player: object) -> str | None:
+    return None if player is None else type(player).__name__

@@ -8,14 +8,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from duel_env.common.errors import Faults, InputError
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import Matchup
-from duel_training.runs.description import RunDescription, describe_opponents
-from duel_training.runs.results import DuelResults, SkirmishResults
+from duel_training.runs.description import DuelPlan, RunDescription
+from duel_training.runs.results import DuelResults, Results, SkirmishResults
 from duel_training.runs.storage import (
     is_vacant,
     only_writer,
@@ -23,6 +23,8 @@ from duel_training.runs.storage import (
     remove_drafts,
     write_model,
 )
+
+R = TypeVar("R", bound=Results)
 
 _DESCRIPTION = "run.json"
 
@@ -33,12 +35,29 @@ class RunFolder:
     description: RunDescription
 
     @classmethod
-    def open(cls, path: PathLike | None) -> "RunFolder":
-        if path is None:
-            raise InputError("name the run to resume, with --out (out=)")
+    def open(cls, path: PathLike) -> "RunFolder":
         if not (Path(path) / _DESCRIPTION).exists():
             raise InputError(f"{printable(str(path))} is not a run: it has no {_DESCRIPTION}")
         return cls(Path(path), read_model(Path(path) / _DESCRIPTION, RunDescription))
+
+    @classmethod
+    def resume(
+        cls,
+        path: PathLike | None,
+        steps: int | None,
+        seed: int | None,
+        settings: Mapping[str, Any] | None,
+    ) -> "RunFolder":
+        """Open a run to go on with it, unless its training has been changed."""
+        if path is None:
+            raise InputError("name the run to resume, with --out (out=)")
+        folder = cls.open(path)
+        run = folder.description
+        changed = run.settings | json.loads(json.dumps(dict(settings or {})))
+        folder.require_unchanged(
+            steps=(steps, run.steps), seed=(seed, run.seed), settings=(changed, run.settings)
+        )
+        return folder
 
     @classmethod
     def create(cls, path: PathLike | None, description: RunDescription) -> "RunFolder":
@@ -80,19 +99,16 @@ class RunFolder:
                 faults.add(f"a run keeps its {name}: leave that out, or start a new run")
         faults.raise_any()
 
-    def require_training(
-        self, steps: int | None, seed: int | None, settings: Mapping[str, Any] | None
-    ) -> None:
-        run = self.description
-        changed = run.settings | json.loads(json.dumps(dict(settings or {})))
-        self.require_unchanged(
-            steps=(steps, run.steps), seed=(seed, run.seed), settings=(changed, run.settings)
-        )
-
     def require_matchup(self, matchup: Matchup) -> None:
         plan = self.description.plan
-        given = matchup.hero, describe_opponents(matchup)
-        self.require_unchanged(heroes=(given, (plan.hero, plan.opponents)))
+        given = DuelPlan.of(matchup, observation=plan.observation, max_turns=plan.max_turns)
+        self.require_unchanged(heroes=((given.hero, given.opponents), (plan.hero, plan.opponents)))
+
+    def read_results(self, kind: type[R]) -> R:
+        if not self.results.exists():
+            name = printable(str(self.path))
+            raise InputError(f"{name} has no results yet: finish it with --resume")
+        return read_model(self.results, kind).model_copy(update={"run": str(self.path)})
 
     def checkpoint(self, steps: int) -> Path:
         return self.path / "checkpoints" / f"step-{steps:012d}.pt"
@@ -133,11 +149,5 @@ def _fresh_folder(algo: str) -> Path:
 def load_results(run: PathLike) -> DuelResults | SkirmishResults:
     """What a finished run found."""
     folder = RunFolder.open(run)
-    if not folder.results.exists():
-        raise InputError(f"{printable(str(run))} has no results yet: finish it with --resume")
-    results: DuelResults | SkirmishResults
-    if folder.description.duel is None:
-        results = read_model(folder.results, SkirmishResults)
-    else:
-        results = read_model(folder.results, DuelResults)
-    return results.model_copy(update={"run": str(run)})
+    kind = SkirmishResults if folder.description.duel is None else DuelResults
+    return cast("DuelResults | SkirmishResults", folder.read_results(kind))

@@ -1,17 +1,13 @@
 """`results.json`: what a run found. Reports and tables are drawn from this alone."""
 
-from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
 from pydantic import BaseModel, Field
 
 from duel_agents.scores import Score
-from duel_agents.search.best_chain import CounterChain
 from duel_training.runs.description import StoredChain
 
 RowKind: TypeAlias = Literal["baseline", "learned", "solved"]
-
-AGENT, SAMPLED_AGENT = "agent (greedy)", "agent (sampled)"
 
 
 class Row(BaseModel, frozen=True):
@@ -45,10 +41,6 @@ class StoredCounter(BaseModel, frozen=True):
     opponent: str
     chain: StoredChain
     result: Score
-
-    @classmethod
-    def of(cls, counter: CounterChain) -> "StoredCounter":
-        return cls(**vars(counter))
 
 
 class HeldOut(BaseModel, frozen=True):
@@ -131,35 +123,3 @@ class SkirmishResults(Results, frozen=True):
             for field, suffix in (("behaviour", ""), ("pet_behaviour", "'s pets"))
             if field in ally
         ]
-
-
-def curve_row(score: Score) -> dict[str, float]:
-    low, high = score.ci95 or (score.score, score.score)
-    return {"eval/score": score.score, "eval/score_low": low, "eval/score_high": high}
-
-
-def learning_curve(rows: Sequence[dict[str, float]]) -> list[CurvePoint]:
-    return [
-        CurvePoint(
-            steps=int(row["time/total_timesteps"]),
-            score=row["eval/score"],
-            low=row["eval/score_low"],
-            high=row["eval/score_high"],
-            exploitability=row.get("eval/exploitability"),
-        )
-        for row in rows
-        if "eval/score" in row
-    ]
-
-
-def outclasses_chains(agent: Row, chains: Sequence[Row]) -> bool:
-    """Whether the agent's interval is above those of all the chains."""
-    return all(min(agent.result.ci95 or ()) > max(row.result.ci95 or ()) for row in chains)
-
-
-def stall_warnings(rows: Sequence[Row]) -> list[str]:
-    return [
-        f"{row.label}: {row.result.cut_off:.0%} of the fights stalled, and were cut off as draws"
-        for row in rows
-        if row.kind == "learned" and row.result.stalls
-    ]

@@ -1,73 +1,51 @@
 """The end of a skirmish run: export, compare, and write the results."""
 
+from collections.abc import Hashable
 from typing import Any
 
-from duel_agents.simulation import DEFAULT_FIGHTS
+from duel_agents.budget import Budget
 from duel_agents.skirmish import MaskableAgent, evaluate, fight, improve_chains
-from duel_agents.skirmish.search import SEARCH_ACTIONS
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.writing import write_file, write_json
 from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.teams import Teams
 from duel_training.learning.global_state import isolated
+from duel_training.learning.summary import (
+    AGENT_LABEL,
+    SAMPLED_LABEL,
+    Comparison,
+    RowKey,
+    learning_curve,
+    outclasses,
+    summarise,
+)
 from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.logs import logged_rows
-from duel_training.runs.results import (
-    AGENT,
-    SAMPLED_AGENT,
-    Row,
-    RowKind,
-    SkirmishResults,
-    learning_curve,
-    outclasses_chains,
-    stall_warnings,
-)
+from duel_training.runs.results import Row, RowKind, SkirmishResults
 from duel_training.skirmish.export import literal_chains
 
-AGENT_FIGHTS = 100_000  # A network plays these, some 30 times slower than chains.
+_AGENT_FIGHTS = 100_000  # A network plays these, some 30 times slower than chains.
+_WHY = "The agent beats every set of chains because it sees the fight and picks its targets."
 
 
-def conclude(folder: RunFolder, model: Any, teams: Teams, seed: int) -> SkirmishResults:
-    agent, curve = MaskableAgent(model), learning_curve(logged_rows(folder))
+def finish(
+    folder: RunFolder, model: Any, teams: Teams, seed: int, budget: Budget
+) -> SkirmishResults:
+    agent, curve = MaskableAgent(model), learning_curve(folder)
     with isolated():
         literal = literal_chains(teams, agent, seed=derive_seed(seed, "literal"))
-        improved = improve_chains(teams, starts=[literal], actions=SEARCH_ACTIONS, seed=seed)
-        entries: list[tuple[str, RowKind, Teams, MaskableAgent | None]] = [
-            ("sheets' chains", "baseline", teams, None),
-            ("all out", "baseline", teams.with_chains([ALL_OUT]), None),
-            ("literal chains (lossy)", "learned", literal, None),
-            ("exported chains", "learned", improved, None),
-            (SAMPLED_AGENT, "learned", teams, MaskableAgent(model, greedy=False)),
-            (AGENT, "learned", teams, agent),
-        ]
-        rows = []
-        with progress("Comparing", len(entries)) as advance:
-            for label, kind, lineup, player in entries:
-                fights = DEFAULT_FIGHTS if player is None else AGENT_FIGHTS
-                score = evaluate(
-                    lineup, player, fights=fights, seed=derive_seed(seed, "comparison")
-                )
-                rows.append(Row(label=label, kind=kind, result=score))
-                advance(1)
+        improved = improve_chains(teams, starts=[literal], seed=seed, budget=budget)
+        rows = _compare(teams, model, literal, improved, derive_seed(seed, "comparison"), budget)
         replay = fight(teams, agent, seed=seed)
-    *chain_rows, sampled, greedy = rows
-    why = "The agent beats every set of chains because it sees the fight and picks its targets."
+    chain_rows = (row for key, row in rows.items() if key not in (RowKey.AGENT, RowKey.SAMPLED))
     results = SkirmishResults(
-        run=str(folder.path),
-        title=str(teams),
-        algo=folder.description.algo,
-        steps=model.num_timesteps,
-        agent_score=greedy.result.score,
-        sampled_score=sampled.result.score,
+        **summarise(folder, str(teams), model, rows),
         chains=_list_chains(improved),
-        chain_score=chain_rows[-1].result.score,
+        chain_score=rows[RowKey.EXPORTED].result.score,
         literal_chains=_list_chains(literal),
-        literal_score=chain_rows[-2].result.score,
-        rows=rows,
-        notes=[why] if outclasses_chains(greedy, chain_rows) else [],
-        warnings=stall_warnings(rows),
+        literal_score=rows[RowKey.IMITATION].result.score,
+        notes=[_WHY] if outclasses(rows, chain_rows) else [],
         curve=curve,
         sample_fight=[str(replay)],
     )
@@ -76,6 +54,27 @@ def conclude(folder: RunFolder, model: Any, teams: Teams, seed: int) -> Skirmish
     write_json(folder.path / "teams.json", improved.to_mapping())
     publish(folder, results)
     return results
+
+
+def _compare(
+    teams: Teams, model: Any, literal: Teams, improved: Teams, seed: int, budget: Budget
+) -> Comparison:
+    entries: dict[Hashable, tuple[str, RowKind, Teams, MaskableAgent | None]] = {
+        "sheets": ("sheets' chains", "baseline", teams, None),
+        "all out": ("all out", "baseline", teams.with_chains([ALL_OUT]), None),
+        RowKey.IMITATION: ("literal chains (lossy)", "learned", literal, None),
+        RowKey.EXPORTED: ("exported chains", "learned", improved, None),
+        RowKey.SAMPLED: (SAMPLED_LABEL, "learned", teams, MaskableAgent(model, greedy=False)),
+        RowKey.AGENT: (AGENT_LABEL, "learned", teams, MaskableAgent(model)),
+    }
+    rows = {}
+    with progress("Comparing", len(entries)) as advance:
+        for key, (label, kind, lineup, player) in entries.items():
+            fights = None if player is None else budget.scaled(_AGENT_FIGHTS)
+            score = evaluate(lineup, player, fights=fights, seed=seed, budget=budget)
+            rows[key] = Row(label=label, kind=kind, result=score)
+            advance(1)
+    return rows
 
 
 def _list_chains(teams: Teams) -> list[dict[str, str]]:

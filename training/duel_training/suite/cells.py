@@ -3,19 +3,23 @@
 import hashlib
 import threading
 import traceback
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from duel_agents.evaluation import evaluate
-from duel_agents.optimal.best_response import best_response
+from duel_agents.budget import Budget
+from duel_agents.evaluation import Evaluator
+from duel_agents.optimal.best_response import solve_best_response
 from duel_agents.players import as_player
-from duel_agents.search.best_chain import Judge
+from duel_agents.search.best_chain import find_chain
+from duel_agents.solver.policy_evaluation import exact_score
 from duel_env.common.seeds import derive_seed
 from duel_env.common.threads import limited_threads
 from duel_env.duel.chain import Chain
 from duel_env.duel.matchup import Matchup
-from duel_training.duel.export import chain_policy_steps, export_chain
+from duel_env.duel.policy import Policy
+from duel_training.duel.export import after_training, export_policy
 from duel_training.learning.global_state import isolated, seed_globals
 from duel_training.learning.recipes import DUEL_ALGORITHMS
 from duel_training.runs.description import StoredHero
@@ -59,6 +63,7 @@ class Job(BaseModel, frozen=True):
     hero: StoredHero
     opponents: list[StoredHero]
     release: str
+    budget: Budget = Field(exclude=True)
 
     @property
     def matchup(self) -> Matchup:
@@ -66,14 +71,18 @@ class Job(BaseModel, frozen=True):
 
     @property
     def file_name(self) -> str:
-        return f"{hashlib.sha256(self.model_dump_json().encode()).hexdigest()[:20]}.json"
+        """A hash of all that can change the result. The default budget adds nothing to it."""
+        sizes = replace(self.budget, memory_mb=Budget.memory_mb, workers=None)
+        identity = self.model_dump_json() + ("" if sizes == Budget() else repr(sizes))
+        return f"{hashlib.sha256(identity.encode()).hexdigest()[:20]}.json"
 
     def work(self) -> Reference | Outcome:
-        best = best_response(scenario=self.matchup).score
-        chain, found = Judge.for_job(self.matchup, "exact", 1, seed=0).best(self.matchup)
+        matchup, budget = self.matchup, self.budget
+        best = solve_best_response(matchup, budget).score
+        chain, found = find_chain(Evaluator.for_job(matchup, "exact", 1, 0, budget), matchup)
         return Reference(
             scenario=self.scenario,
-            sheet=evaluate(method="exact", scenario=self.matchup).score,
+            sheet=exact_score(matchup, budget).score,
             best_chain=found.score,
             best_chain_text=str(chain),
             best_response=best,
@@ -90,17 +99,11 @@ class Cell(Job, frozen=True):
     settings: dict[str, Any]
 
     def work(self) -> Outcome:
-        matchup = self.matchup
-        watch = Stopwatch(matchup, self.observation, best_response(scenario=matchup).score)
-        task = Task(
-            self.scenario,
-            matchup,
-            self.observation,
-            self.steps,
-            self.seed,
-            self.settings,
-            watch.check,
-        )
+        matchup, budget = self.matchup, self.budget
+        best = solve_best_response(matchup, budget).score
+        watch = Stopwatch(matchup, self.observation, best, budget)
+        how = self.observation, self.steps, self.seed, self.settings
+        task = Task(self.scenario, matchup, *how, watch.check, budget)
         seed_globals(derive_seed(self.seed))
         built_in = self.algo in DUEL_ALGORITHMS
         trained = run_built_in(self.algo, task) if built_in else find_plug_in(self.algo)(task)
@@ -113,14 +116,14 @@ class Cell(Job, frozen=True):
         if isinstance(agent, Chain):
             chain = agent
         else:
-            effort = chain_policy_steps(self.steps)
-            chain = export_chain(agent, steps=effort, seed=self.seed, scenario=matchup).chain
+            effort = after_training(budget, self.steps)
+            chain = export_policy(matchup, cast(Policy, agent), self.seed, effort).chain
         return Outcome(
             steps=steps,
             cpu_seconds=seconds,
-            agent_score=evaluate(agent, method="exact", scenario=matchup).score,
+            agent_score=exact_score(matchup.played_by(agent), budget).score,
             chain=str(chain),
-            chain_score=evaluate(chain, method="exact", scenario=matchup).score,
+            chain_score=exact_score(matchup.played_by(chain), budget).score,
             steps_to_target=watch.reached and watch.reached[0],
             cpu_seconds_to_target=watch.reached and watch.reached[1],
         )

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import duel_env
-from duel_agents.solver.size import DEFAULT_MEMORY_MB, require_room
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.solver.size import require_room
 from duel_env.common.errors import InputError, require_choice, require_whole
 from duel_env.common.progress import progress
 from duel_env.common.text import printable, quote
@@ -52,6 +53,7 @@ def benchmark(
     workers: int | None = None,
     cluster: str | None = None,
     executor: Executor | None = None,
+    budget: Budget = DEFAULT_BUDGET,
 ) -> Benchmark:
     """Train every algorithm on every scenario with every seed, and score each exactly.
 
@@ -61,7 +63,8 @@ def benchmark(
     script needs its `if __name__ == "__main__"`, or on the Dask `cluster`, or on `executor`.
     """
     require_choice("observation", observation, OBSERVATION_KINDS)
-    references = _plan_references(scenarios)
+    budget = budget.but(workers=workers)
+    references = _plan_references(scenarios, budget.but(workers=1))
     algos = (
         [algorithms] if isinstance(algorithms, str) else list(dict.fromkeys(algorithms or _SUITE))
     )
@@ -78,7 +81,9 @@ def benchmark(
         remove_drafts(folder)
         answers = _kept_answers(folder / "cells", [*references, *cells])
         if left := [job for job in (*references, *cells) if job.file_name not in answers]:
-            chosen = nullcontext(executor) if executor else _executor(workers, cluster, algos)
+            chosen = (
+                nullcontext(executor) if executor else _executor(budget.workers, cluster, algos)
+            )
             with chosen as running:
                 answers |= _run(left, running, folder / "cells")
         result = _gather(references, cells, answers, folder)
@@ -90,21 +95,20 @@ def benchmark(
     return result
 
 
-def _plan_references(scenarios: Sequence[str] | Mapping[str, Matchup] | None) -> list[Job]:
+def _plan_references(
+    scenarios: Sequence[str] | Mapping[str, Matchup] | None, budget: Budget
+) -> list[Job]:
     if not isinstance(scenarios, Mapping):
         names = [scenarios] if isinstance(scenarios, str) else scenarios or duel_env.scenarios()
         scenarios = {name: Matchup.of(scenario=name) for name in names}
     jobs = []
     for name, matchup in scenarios.items():
-        require_room(matchup, DEFAULT_MEMORY_MB)
+        require_room(matchup, budget)
         weights = {round(pairing.weight, 12) for pairing in matchup.pairings}
         if not matchup.scripted or len(weights) > 1:
             raise InputError(f"{quote(name)}: a scenario's opponents are chains, equally likely")
-        heroes: dict[str, Any] = {
-            "hero": matchup.hero,
-            "opponents": [p.opponent for p in matchup.pairings],
-        }
-        jobs.append(Job(scenario=name, release=duel_env.__version__, **heroes))
+        heroes: Any = {"hero": matchup.hero, "opponents": [p.opponent for p in matchup.pairings]}
+        jobs.append(Job(scenario=name, release=duel_env.__version__, budget=budget, **heroes))
     return jobs
 
 

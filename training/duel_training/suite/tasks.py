@@ -12,16 +12,15 @@ from typing import Any
 import gymnasium
 from stable_baselines3.common.vec_env import VecEnv
 
-from duel_agents.evaluation import evaluate
-from duel_agents.players import AgentLike, ModelAgent
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.players import AgentLike, ModelAgent, as_player
+from duel_agents.simulation import simulate
+from duel_agents.solver.policy_evaluation import exact_score
 from duel_env.common.errors import InputError
 from duel_env.common.text import printable, quote
 from duel_env.duel.matchup import Matchup
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from duel_training.duel.curriculum import scored_agent
-from duel_training.duel.pipeline import curriculum_of, describe_duel
-from duel_training.learning.learner import Learner
-from duel_training.runs.description import DuelPlan, describe_opponents
+from duel_training.duel.planning import new_learner
 from duel_training.vec_env import make_sb3_env
 
 TARGET_REGRET = 0.05
@@ -33,9 +32,9 @@ _REPORT_GROWTH = 1.2  # Built-in algorithms report each time their steps have gr
 class Stopwatch:
     """Notes when an algorithm first reaches the target. Its own checks are off the clock."""
 
-    def __init__(self, matchup: Matchup, observation: str, best_score: float) -> None:
+    def __init__(self, matchup: Matchup, observation: str, best_score: float, budget: Budget):
         self.reached: tuple[int, float] | None = None
-        self._where: dict[str, Any] = {"scenario": matchup, "observation": observation}
+        self._matchup, self._observation, self._budget = matchup, observation, budget
         self._needed = best_score - TARGET_REGRET
         self._started = time.process_time()
 
@@ -47,10 +46,11 @@ class Stopwatch:
         if self.reached is not None:
             return
         seconds = self.seconds
+        played = self._matchup.played_by(as_player(agent, observation=self._observation))
         # A quick simulation rules out most agents; only an exact score rules one in.
-        glance = evaluate(agent, method="simulate", fights=_GLANCE_FIGHTS, **self._where)
+        glance = simulate(played, _GLANCE_FIGHTS, 0, self._budget)
         hopeful = glance.stalls or (glance.ci95 or (0, 1))[1] + 0.01 >= self._needed
-        if hopeful and evaluate(agent, method="exact", **self._where).score >= self._needed:
+        if hopeful and exact_score(played, self._budget).score >= self._needed:
             self.reached = steps, seconds
         self._started = time.process_time() - seconds
 
@@ -70,28 +70,23 @@ class Task:
     seed: int
     settings: Mapping[str, Any]
     report: Callable[[int, AgentLike], None]
+    budget: Budget = DEFAULT_BUDGET
 
     def make_env(self) -> gymnasium.Env[Any, Any]:
         """A Gymnasium environment. Seed it in its first `reset`."""
-        return gymnasium.make(
-            "duel_env:Duel-v0", scenario=self.matchup, observation=self.observation
-        )
+        return gymnasium.make("duel_env:Duel-v0", **self._arguments())
 
     def make_sb3_env(self, n_envs: int = 64) -> VecEnv:
-        return make_sb3_env(
-            n_envs, seed=self.seed, scenario=self.matchup, observation=self.observation
-        )
+        return make_sb3_env(n_envs, seed=self.seed, **self._arguments())
+
+    def _arguments(self) -> dict[str, Any]:
+        turns = self.budget.cut_off
+        return {"scenario": self.matchup, "observation": self.observation, "max_turns": turns}
 
 
 def run_built_in(algo: str, task: Task) -> ModelAgent:
-    plan = DuelPlan(
-        hero=task.matchup.hero,
-        opponents=describe_opponents(task.matchup),
-        observation=task.observation,
-        max_turns=DEFAULT_MAX_TURNS,
-    )
-    run = describe_duel(plan, task.matchup, algo, task.steps, task.seed, task.settings)
-    learner = Learner(run, curriculum_of(plan, task.matchup))
+    how = task.observation, task.steps, task.seed, task.settings, task.budget
+    learner = new_learner(task.matchup, algo, *how)
     agent, due = scored_agent(learner.agent), 0.0
 
     def watch(model: Any) -> None:

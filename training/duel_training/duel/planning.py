@@ -1,0 +1,47 @@
+"""From a matchup and a user's choices to a model that is ready to train."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from duel_agents.budget import Budget
+from duel_env.common.errors import InputError, require_choice, require_whole
+from duel_env.duel.matchup import Matchup
+from duel_env.duel.policy import OBSERVATION_KINDS
+from duel_env.jit.tally import MOST_TURNS
+from duel_training.duel.curriculum import DuelCurriculum
+from duel_training.duel.self_play import SelfPlayCurriculum
+from duel_training.learning.curriculum import Curriculum
+from duel_training.learning.learner import Learner
+from duel_training.learning.recipes import DUEL_ALGORITHMS, SELF_PLAY, default_steps
+from duel_training.runs.description import DuelPlan
+
+
+def new_learner(
+    matchup: Matchup,
+    algo: str,
+    observation: str,
+    steps: int | None,
+    seed: int,
+    settings: Mapping[str, Any] | None,
+    budget: Budget,
+    **choices: Any,
+) -> Learner:
+    """`choices` are the other fields of a DuelPlan."""
+    require_choice("observation", observation, OBSERVATION_KINDS)
+    require_choice("algorithm", algo, DUEL_ALGORITHMS)
+    max_turns = require_whole("max_turns", budget.cut_off, 1, MOST_TURNS)
+    plan = DuelPlan.of(matchup, observation=observation, max_turns=max_turns, **choices)
+    if plan.self_play:
+        if algo not in ("ppo", "a2c"):
+            raise InputError("self-play needs an agent that can mix its moves by state: ppo or a2c")
+        settings = SELF_PLAY | dict(settings or {})
+    if steps is None:
+        steps = default_steps(algo, observation, len(plan.opponents), plan.self_play)
+    return Learner.new(curriculum_of(plan, matchup, budget), algo, steps, seed, settings, duel=plan)
+
+
+def curriculum_of(plan: DuelPlan, matchup: Matchup, budget: Budget) -> Curriculum:
+    budget = budget.but(max_turns=plan.max_turns)
+    if plan.self_play:
+        return SelfPlayCurriculum(matchup, plan.observation, budget, plan.exploiters)
+    return DuelCurriculum(matchup, plan.observation, budget)

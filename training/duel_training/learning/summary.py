@@ -1,0 +1,73 @@
+"""What the end of a run makes of its log and its comparison, in either game."""
+
+from collections.abc import Hashable, Iterable
+from enum import Enum, auto
+from typing import Any, TypeAlias
+
+from duel_agents.scores import Score
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.logs import STEPS, logged_rows
+from duel_training.runs.results import CurvePoint, Row
+
+AGENT_LABEL, SAMPLED_LABEL = "agent (greedy)", "agent (sampled)"
+
+
+class RowKey(Enum):
+    """The rows that later steps look up. A label won't do: a user's chain may take any."""
+
+    IMITATION = auto()
+    EXPORTED = auto()
+    SAMPLED = auto()
+    AGENT = auto()
+    BEST_CHAIN = auto()
+    BEST_RESPONSE = auto()
+
+
+Comparison: TypeAlias = dict[Hashable, Row]  # In the table's order.
+
+
+def curve_row(score: Score) -> dict[str, float]:
+    low, high = score.ci95 or (score.score, score.score)
+    return {"eval/score": score.score, "eval/score_low": low, "eval/score_high": high}
+
+
+def learning_curve(folder: RunFolder) -> list[CurvePoint]:
+    return [
+        CurvePoint(
+            steps=int(row[STEPS]),
+            score=row["eval/score"],
+            low=row["eval/score_low"],
+            high=row["eval/score_high"],
+            exploitability=row.get("eval/exploitability"),
+        )
+        for row in logged_rows(folder)
+        if "eval/score" in row
+    ]
+
+
+def summarise(folder: RunFolder, title: str, model: Any, rows: Comparison) -> dict[str, Any]:
+    """The fields of `Results` that both games fill in alike."""
+    return {
+        "run": str(folder.path),
+        "title": title,
+        "algo": folder.description.algo,
+        "steps": model.num_timesteps,
+        "agent_score": _agent_row(rows).result.score,
+        "sampled_score": rows.get(RowKey.SAMPLED, _agent_row(rows)).result.score,
+        "rows": list(rows.values()),
+        "warnings": [
+            f"{r.label}: {r.result.cut_off:.0%} of the fights stalled, and were cut off as draws"
+            for r in rows.values()
+            if r.kind == "learned" and r.result.stalls
+        ],
+    }
+
+
+def outclasses(rows: Comparison, chains: Iterable[Row]) -> bool:
+    """Whether the agent's interval is above those of all the chains."""
+    lowest = min(_agent_row(rows).result.ci95 or ())
+    return all(lowest > max(row.result.ci95 or ()) for row in chains)
+
+
+def _agent_row(rows: Comparison) -> Row:
+    return rows.get(RowKey.AGENT) or rows[RowKey.SAMPLED]
