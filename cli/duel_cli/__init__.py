@@ -1,6 +1,7 @@
 """The `duel` command. Each command parses, calls the library and prints.
 
-Commands import what they need when they run, so that `duel --help` loads none of it.
+`duel --help` loads no game: `duel_agents` and `duel_training` load their names on first use, and
+`duel_env` is imported only inside functions.
 """
 
 __all__ = ["main"]

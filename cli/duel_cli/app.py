@@ -36,26 +36,10 @@ app = _group(
     train.report,
     benchmark.benchmark,
 )
-app.add_typer(
-    _group(
-        "Find the optimum of a matchup.",
-        solve.best_response,
-        solve.best_chain,
-        solve.robust_chain,
-        solve.nash,
-    ),
-    name="solve",
-)
-app.add_typer(
-    _group(
-        "The second game: a d100 team skirmish.",
-        skirmish.train,
-        skirmish.export,
-        skirmish.evaluate,
-        skirmish.fight,
-    ),
-    name="skirmish",
-)
+_SOLVE = solve.best_response, solve.best_chain, solve.robust_chain, solve.nash
+_SKIRMISH = skirmish.train, skirmish.export, skirmish.evaluate, skirmish.fight
+app.add_typer(_group("Find the optimum of a matchup.", *_SOLVE), name="solve")
+app.add_typer(_group("The second game: a d100 team skirmish.", *_SKIRMISH), name="skirmish")
 
 
 def _print_version(asked: bool) -> None:

@@ -108,3 +108,10 @@ def read_chains(texts: list[str] | None, file: Path | None) -> "dict[str, Chain]
         chains |= load_chains(file) if file else {}
     faults.raise_any()
     return chains
+
+
+def check_outputs(*paths: Path | None) -> None:
+    from duel_env.common.writing import check_writable
+
+    for path in filter(None, paths):
+        check_writable(path)

@@ -17,6 +17,14 @@ def print_json(value: Any) -> None:
     print(json.dumps({"format": FORMAT} | value if isinstance(value, dict) else value, indent=1))
 
 
+def show(as_json: bool, value: Any, *lines: object) -> None:
+    """A command's answer, as JSON or in words."""
+    if as_json:
+        print_json(value)
+    else:
+        say(*lines)
+
+
 def say(*lines: object) -> None:
     from duel_env.common.text import printable
 
@@ -63,11 +71,9 @@ def score_cells(score: "Score") -> list[str]:
 
 def print_score(title: object, score: "Score", as_json: bool) -> None:
     warn_if_stalled(score)
-    if as_json:
-        print_json(score.to_json())
-        return
     chances = f"win {score.win:.4f}  draw {score.draw:.4f}  loss {score.loss:.4f}"
-    say(title, chances, f"{'score' if score.ci95 is None else 'simulated score'} {score}")
+    method = "score" if score.ci95 is None else "simulated score"
+    show(as_json, score.to_json(), title, chances, f"{method} {score}")
 
 
 def warn_if_stalled(score: "Score") -> None:
@@ -75,7 +81,7 @@ def warn_if_stalled(score: "Score") -> None:
         warn(f"{score.cut_off:.0%} of the fights stalled or ran long, and were cut off as draws")
 
 
-def print_counters(counters: Iterable[Any]) -> None:
-    for counter in counters:
-        answer = f"If {counter.opponent} answers with {counter.chain}"
-        say(f"{answer}, this chain scores {counter.result}.")
+def counter_lines(counters: Iterable[Any]) -> list[str]:
+    return [
+        f"If {c.opponent} answers with {c.chain}, this chain scores {c.result}." for c in counters
+    ]

@@ -4,15 +4,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from duel_cli.output import (
-    SCORE_HEADER,
-    print_counters,
-    print_json,
-    print_table,
-    say,
-    score_cells,
-    warn,
-)
+from duel_cli.output import SCORE_HEADER, counter_lines, print_table, say, score_cells, show, warn
 
 if TYPE_CHECKING:
     from duel_training.runs.results import DuelResults, Results, SkirmishResults
@@ -33,14 +25,10 @@ def print_duel_run(results: "DuelResults", as_json: bool) -> None:
     if results.exploitability is not None:
         say(f"The sampled agent's exploitability is {results.exploitability:.3f}.")
     for unseen in results.held_out:
-        say(
-            "",
-            f"Never trained on: {unseen.opponent}",
-            f"  agent {unseen.agent}",
-            f"  chain {unseen.chain}",
-        )
+        say("", f"Never trained on: {unseen.opponent}")
+        say(f"  agent {unseen.agent}", f"  chain {unseen.chain}")
     say("", "Chain to paste:", "", f"    {results.chain}", "")
-    print_counters(results.counters)
+    say(*counter_lines(results.counters))
     _close(results)
 
 
@@ -48,9 +36,8 @@ def print_skirmish_run(results: "SkirmishResults", as_json: bool) -> None:
     if not _open(results, as_json):
         return
     _print_comparison(results)
-    say("", "Chains to paste:", "")
-    say(*(f"    {unit}: {chain}" for unit, chain in results.chains_by_unit))
-    say("")
+    chains = (f"    {unit}: {chain}" for unit, chain in results.chains_by_unit)
+    say("", "Chains to paste:", "", *chains, "")
     _close(results)
 
 
@@ -58,10 +45,9 @@ def _open(results: "Results", as_json: bool) -> bool:
     """Whether the text goes on."""
     for warning in results.warnings:
         warn(warning)
-    if as_json:
-        print_json(results.to_json())
-    else:
-        say(f"{results.title}: {results.algo}, {results.steps:,} steps", "")
+    show(
+        as_json, results.to_json(), f"{results.title}: {results.algo}, {results.steps:,} steps", ""
+    )
     return not as_json
 
 

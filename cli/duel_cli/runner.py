@@ -10,6 +10,7 @@ from typing import Any, NoReturn
 
 import typer
 
+import duel_agents
 from duel_cli.matchup_options import MatchupOptions
 from duel_cli.options import LIMITS
 from duel_cli.output import warn
@@ -30,10 +31,8 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
         if shared:
             arguments["where"] = MatchupOptions(**{name: arguments.pop(name) for name in shared})
         if limits:
-            from duel_agents import Budget
-
             given = {name: arguments.pop(name) for name in limits}
-            arguments["budget"] = (context.obj or Budget()).but(**given)
+            arguments["budget"] = (context.obj or duel_agents.Budget()).but(**given)
         function(**arguments)
 
     @functools.wraps(function)

@@ -29,10 +29,8 @@ def check_format(found: object) -> None:
         )
 
 
-def check_writable(path: PathLike | None) -> None:
+def check_writable(path: PathLike) -> None:
     """Refuse an output file now, rather than after the work that fills it."""
-    if path is None:
-        return
     folder = Path(path).parent
     if Path(path).is_dir():
         raise InputError(f"cannot write {printable(str(path))}: it is a folder")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Exit, Option
 
+import duel_training
 from duel_cli import options
 from duel_cli.matchup_options import MatchupOptions
 from duel_cli.output import print_json, print_table, say, warn
@@ -40,7 +41,6 @@ def benchmark(
 
     Without --scenario and --algo this is the standard suite. Run it again to resume it.
     """
-    import duel_training
     from duel_env.common.errors import require_whole
 
     sys.path.append(str(Path.cwd()))  # For plug-ins. Last, so that it hides no installed module.

@@ -1,16 +1,14 @@
 """`duel evaluate` and `duel tournament`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
+import duel_agents
 from duel_cli import options
 from duel_cli.matchup_options import MatchupOptions
 from duel_cli.output import SCORE_HEADER, print_json, print_score, print_table, say, score_cells
-
-if TYPE_CHECKING:
-    from duel_agents import Tournament
 
 _WIDEST_MATRIX = 12
 
@@ -27,8 +25,6 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Score the hero's sheet, a chain or an agent."""
-    import duel_agents
-
     matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
     how: dict[str, Any] = {"method": method, "seed": seed, "scenario": matchup, "budget": budget}
     label = agent or str(player or matchup.hero.behaviour)
@@ -70,16 +66,14 @@ def tournament(
     The field is your file, or else the roster; --opponent picks from them. With --hero or
     --scenario, the hero's sheet and each --chain and --agent are the entrants.
     """
-    import duel_agents
     from duel_agents.tournaments import pick_field
     from duel_env import InputError
-    from duel_env.common.writing import check_writable, picture_format
+    from duel_env.common.writing import picture_format
     from duel_training.duel.lineup import load_player
 
     if where.opponent_chain or where.opponent_agent:
         raise InputError("in a tournament every opponent plays its own sheet")
-    check_writable(csv)
-    check_writable(heatmap)
+    options.check_outputs(csv, heatmap)
     if heatmap is not None:
         picture_format(heatmap)
     where.heroes = file or where.heroes
@@ -101,7 +95,7 @@ def tournament(
         _print_tournament(result)
 
 
-def _print_tournament(result: "Tournament") -> None:
+def _print_tournament(result: "duel_agents.Tournament") -> None:
     from duel_env.common.text import shorten
 
     ranking = (

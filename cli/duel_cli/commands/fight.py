@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+import duel_agents
 from duel_cli import options
 from duel_cli.matchup_options import MatchupOptions
-from duel_cli.output import print_json, say
+from duel_cli.output import say, show
 
 if TYPE_CHECKING:
     from duel_agents.interactive import Prompt
@@ -26,18 +27,12 @@ def fight(
     as_json: options.Json = False,
 ) -> None:
     """Watch one fight, turn by turn."""
-    import duel_agents
-    from duel_env.common.writing import check_writable
-
-    check_writable(gif)
+    options.check_outputs(gif)
     matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
     replay = duel_agents.fight(player, scenario=matchup, seed=seed, budget=budget)
     if gif is not None:
         replay.save_gif(gif)
-    if as_json:
-        print_json(replay.to_json())
-    else:
-        print(replay)
+    show(as_json, replay.to_json(), *str(replay).split("\n"))
 
 
 def play(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from duel_cli import options
-from duel_cli.output import print_json, print_table, say
+from duel_cli.output import print_json, print_table, say, show
 
 
 def chain(
@@ -18,20 +18,9 @@ def chain(
 
     parsed = Chain.parse(" ".join(text))
     shares = parsed.distribution._asdict()
-    if as_json:
-        print_json({"chain": str(parsed), "distribution": shares})
-        return
-    bars = (
-        f"{move:<9}{share:>7.1%}  {'#' * round(40 * share)}".rstrip()
-        for move, share in shares.items()
-    )
-    say(
-        parsed,
-        "",
-        *bars,
-        "",
-        "Fireball with no mana becomes charge; charge with full mana, fireball.",
-    )
+    bars = (f"{move:<9}{p:>7.1%}  {'#' * round(40 * p)}".rstrip() for move, p in shares.items())
+    note = "Fireball with no mana becomes charge; charge with full mana, fireball."
+    show(as_json, {"chain": str(parsed), "distribution": shares}, parsed, "", *bars, "", note)
 
 
 def heroes(
@@ -46,13 +35,12 @@ def heroes(
 ) -> None:
     """Check and list heroes, or write a starter file."""
     import duel_env
-    from duel_env.common.writing import check_writable
     from duel_env.duel.hero import STATS
 
     file = file or also_file
     if template:
         file = file or Path("heroes.yaml")
-        check_writable(file)
+        options.check_outputs(file)
         duel_env.write_template(file)
     found = duel_env.roster() if file is None else duel_env.load_heroes(file)
     sheets = [hero.to_mapping() for hero in found.values()]
@@ -62,13 +50,8 @@ def heroes(
         say(f"Wrote {file}. Edit it, then check it with: duel heroes {file}")
     else:
         rows = (
-            [
-                sheet["name"],
-                *(sheet[stat] for stat in STATS),
-                ", ".join(sheet["powers"]),
-                sheet["behaviour"],
-            ]
-            for sheet in sheets
+            [s["name"], *(s[stat] for stat in STATS), ", ".join(s["powers"]), s["behaviour"]]
+            for s in sheets
         )
         header = ["name", "hp", "att", "dmg", "arm", "mana", "speed", "powers", "chain"]
         print_table(header, rows, words=(0, 7, 8))

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+import duel_agents
+import duel_training
 from duel_cli import options
-from duel_cli.output import print_json, print_score
+from duel_cli.output import print_score, show
 from duel_cli.run_output import print_skirmish_run
 
 if TYPE_CHECKING:
@@ -36,9 +38,7 @@ def train(
 ) -> None:
     """Train the allies with MaskablePPO, export their chains, and compare."""
     chosen, overrides = _find_teams(scenario, teams), options.read_settings(settings)
-    from duel_training import skirmish
-
-    results = skirmish.train(
+    results = duel_training.skirmish.train(
         chosen, steps=steps, seed=seed, settings=overrides, out=out, resume=resume, budget=budget
     )
     print_skirmish_run(results, as_json)
@@ -51,9 +51,7 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Turn a trained agent into a chain for each character."""
-    from duel_training import skirmish
-
-    print_skirmish_run(skirmish.export_run(run, seed=seed, budget=budget), as_json)
+    print_skirmish_run(duel_training.skirmish.export_run(run, seed=seed, budget=budget), as_json)
 
 
 def evaluate(
@@ -67,10 +65,8 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Score the allies' sheets, other chains or an agent, by simulation."""
-    from duel_agents import skirmish
-
     chosen, player = _with_player(scenario, teams, chain, agent, greedy)
-    score = skirmish.evaluate(chosen, player, seed=seed, budget=budget)
+    score = duel_agents.skirmish.evaluate(chosen, player, seed=seed, budget=budget)
     print_score(chosen, score, as_json)
 
 
@@ -84,13 +80,9 @@ def fight(
     as_json: options.Json = False,
 ) -> None:
     """Watch one fight, action by action."""
-    from duel_agents import skirmish
-
-    replay = skirmish.fight(*_with_player(scenario, teams, chain, agent, greedy), seed=seed)
-    if as_json:
-        print_json(replay.to_json())
-    else:
-        print(replay)
+    chosen, player = _with_player(scenario, teams, chain, agent, greedy)
+    replay = duel_agents.skirmish.fight(chosen, player, seed=seed)
+    show(as_json, replay.to_json(), *replay.lines)
 
 
 def _find_teams(scenario: str | None, file: Path | None) -> "Teams | None":
@@ -115,7 +107,5 @@ def _with_player(
         return teams.with_chains(chains) if chains else teams, None
     if chains:
         raise InputError("give either --chain or --agent")
-    from duel_training import skirmish
-
-    agent = skirmish.load_agent(run, greedy=greedy is not False)
+    agent = duel_training.skirmish.load_agent(run, greedy=greedy is not False)
     return teams or agent.teams, agent

@@ -1,16 +1,14 @@
 """`duel solve`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
+import duel_agents
 from duel_cli import options
 from duel_cli.matchup_options import MatchupOptions
-from duel_cli.output import print_counters, print_json, say, warn, warn_if_stalled
-
-if TYPE_CHECKING:
-    from duel_agents import FoundChain
+from duel_cli.output import counter_lines, show, warn, warn_if_stalled
 
 _Save = Annotated[
     Path | None,
@@ -29,10 +27,7 @@ def best_response(
     as_json: options.Json = False,
 ) -> None:
     """The best play that sees the state. With --chain or --agent, its regret too."""
-    import duel_agents
-    from duel_env.common.writing import check_writable
-
-    check_writable(save)
+    options.check_outputs(save)
     matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
     best = duel_agents.best_response(scenario=matchup, budget=budget)
     found: dict[str, Any] = {"score": best.score, "method": "exact", "states": best.states}
@@ -42,7 +37,7 @@ def best_response(
         lines.append(f"The regret of {agent or player} is {found['regret']:z.6f}.")
     if save is not None:
         best.save(save)
-    _print(found, lines, as_json)
+    show(as_json, found, *lines)
 
 
 def best_chain(
@@ -53,11 +48,9 @@ def best_chain(
     as_json: options.Json = False,
 ) -> None:
     """The best chain that a global search finds, for heroes of any size."""
-    import duel_agents
-
     matchup = where.lineup(budget).matchup()
     found = duel_agents.best_chain(scenario=matchup, method=method, seed=seed, budget=budget)
-    _print_chain(found, f"{matchup}: the best chain found scores {found.result}.", as_json)
+    _show_chain(found, f"{matchup}: the best chain found scores {found.result}.", as_json)
 
 
 def robust_chain(
@@ -68,14 +61,10 @@ def robust_chain(
     as_json: options.Json = False,
 ) -> None:
     """The safest chain found, if the opponent may rewrite its own."""
-    import duel_agents
-
     matchup = where.lineup(budget).matchup()
     found = duel_agents.robust_chain(scenario=matchup, method=method, seed=seed, budget=budget)
-    title = (
-        f"{matchup}: the safest chain found scores {found.result} against its worst counter found."
-    )
-    _print_chain(found, title, as_json)
+    scores = f"scores {found.result} against its worst counter found"
+    _show_chain(found, f"{matchup}: the safest chain found {scores}.", as_json)
 
 
 def nash(
@@ -98,11 +87,7 @@ def nash(
     as_json: options.Json = False,
 ) -> None:
     """The equilibrium, with bounds. With --chain or --agent, its exploitability too."""
-    import duel_agents
-    from duel_env.common.writing import check_writable
-
-    check_writable(save)
-    check_writable(save_opponent)
+    options.check_outputs(save, save_opponent)
     matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
     how: dict[str, Any] = {"scenario": matchup, "budget": budget}
     solved = duel_agents.nash(tolerance=tolerance, time_limit=time_limit, **how)
@@ -117,18 +102,17 @@ def nash(
     for path, solved_agent in ((save, solved.hero), (save_opponent, solved.opponent)):
         if path is not None:
             solved_agent.save(path)
-    _print(found, lines, as_json)
+    show(as_json, found, *lines)
 
 
-def _print(found: dict[str, Any], lines: list[Any], as_json: bool) -> None:
-    if as_json:
-        print_json(found)
-    else:
-        say(*lines)
-
-
-def _print_chain(found: "FoundChain", title: str, as_json: bool) -> None:
+def _show_chain(found: "duel_agents.FoundChain", title: str, as_json: bool) -> None:
     warn_if_stalled(found.result)
-    _print(found.to_json(), [title, "", f"    {found.chain}", ""], as_json)
-    if not as_json:
-        print_counters(found.counters)
+    show(
+        as_json,
+        found.to_json(),
+        title,
+        "",
+        f"    {found.chain}",
+        "",
+        *counter_lines(found.counters),
+    )

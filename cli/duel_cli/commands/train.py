@@ -5,9 +5,10 @@ from typing import Annotated
 
 from typer import Option
 
+import duel_training
 from duel_cli import options
 from duel_cli.matchup_options import MatchupOptions
-from duel_cli.output import print_json, say
+from duel_cli.output import show
 from duel_cli.run_output import print_duel_run
 
 
@@ -48,8 +49,6 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Train an agent, export its chain, and compare them with scripted chains."""
-    import duel_training
-
     compared, overrides = options.read_chains(compare, chains), options.read_settings(settings)
     lineup = where.lineup(budget)
     matchup = lineup.matchup() if lineup.is_given or not resume else None
@@ -83,8 +82,6 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Turn a trained agent into a chain, and update its run's results."""
-    import duel_training
-
     compared, matchup = options.read_chains(compare, chains), where.lineup(budget).for_run(run)
     results = duel_training.export_run(
         run, refine=refine, compare=compared, seed=seed, scenario=matchup, budget=budget
@@ -98,12 +95,6 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Write a run's report: one HTML file that works offline."""
-    import duel_training
-    from duel_env.common.writing import check_writable
-
-    check_writable(out)
+    options.check_outputs(out)
     path = duel_training.report(run, out)
-    if as_json:
-        print_json({"report": str(path)})
-    else:
-        say(path)
+    show(as_json, {"report": str(path)}, path)
