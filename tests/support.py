@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from duel_agents import Budget
 from duel_env import Chain, Hero, Power
+from duel_env.jit.dice import SCRIPTED_DICE
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -91,3 +92,11 @@ def any_hero(most):
         whole_chains,
         powers,
     )
+
+
+def scripted_dice(rolls):
+    """Dice that show `rolls` in order. For a `chance`, 1 is yes and 0 is no."""
+    dice = np.zeros(1, SCRIPTED_DICE)
+    dice["script"][0, : len(rolls)] = rolls
+    dice["length"] = len(rolls)
+    return dice

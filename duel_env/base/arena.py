@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 MOST_FIGHTS_AT_ONCE = 2**24
+METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
 FIGHT_OVER = "no fight is going on: call reset() first"
 
 
@@ -35,7 +36,6 @@ class BaseArena(ABC):
 
     action_count: ClassVar[int]
     context_name: ClassVar[str]
-    render_modes = ("ansi", "human", "rgb_array")
 
     def __init__(self, size: int, observation_names: tuple[str, ...]) -> None:
         self.size = require_whole("num_envs", size, 1, MOST_FIGHTS_AT_ONCE)
@@ -64,7 +64,7 @@ class BaseArena(ABC):
 
     def check_render_mode(self, render_mode: str | None) -> str | None:
         if render_mode is not None:
-            require_choice("render mode", render_mode, self.render_modes)
+            require_choice("render mode", render_mode, METADATA["render_modes"])
         return render_mode
 
     def check_action(self, action: Any) -> int:

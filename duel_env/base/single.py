@@ -8,7 +8,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Space
 
-from duel_env.base.arena import FIGHT_OVER, BaseArena
+from duel_env.base.arena import FIGHT_OVER, METADATA, BaseArena
 from duel_env.common.arrays import Bools, Observations
 
 B = TypeVar("B", bound=BaseArena)
@@ -57,7 +57,7 @@ class SingleEnvMixin(Generic[B]):
 class ArenaEnv(SingleEnvMixin[B], gymnasium.Env[Observations, np.int64 | int]):
     """Gymnasium's API over one fight. Each game adds its own `step`."""
 
-    metadata = {"render_modes": list(BaseArena.render_modes), "render_fps": 2}  # noqa: RUF012
+    metadata = METADATA.copy()
 
     def __init__(self, arena: B, render_mode: str | None) -> None:
         self._hold(arena, render_mode)

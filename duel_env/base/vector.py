@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from duel_env.base.arena import FIGHT_OVER, BaseArena, Step
+from duel_env.base.arena import FIGHT_OVER, METADATA, BaseArena, Step
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError, require_whole
 from duel_env.parsing.fields import Vocabulary
@@ -30,11 +30,7 @@ class ArenaVectorEnv(VectorEnv[Observations, Any, Any]):
         self.arena = arena
         self.num_envs = arena.size
         self.render_mode = arena.check_render_mode(render_mode)
-        self.metadata = {
-            "autoreset_mode": mode,
-            "render_modes": list(arena.render_modes),
-            "render_fps": 2,
-        }
+        self.metadata = METADATA | {"autoreset_mode": mode}
         self.observation_names = arena.observation_names
         self.single_observation_space = arena.observation_space()
         self.single_action_space = arena.action_space()

@@ -8,7 +8,7 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import ParallelEnv
 from pettingzoo.utils.conversions import parallel_to_aec_wrapper
 
-from duel_env.base.arena import FIGHT_OVER
+from duel_env.base.arena import FIGHT_OVER, METADATA
 from duel_env.base.single import SingleEnvMixin, SpacesByAgent
 from duel_env.common.arrays import Observations
 from duel_env.common.errors import InputError, require_whole
@@ -28,12 +28,7 @@ class DuelParallelEnv(SingleEnvMixin[Arena], SpacesByAgent, ParallelEnv[str, Obs
     Each info has an int8 `action_mask` and, after a step, `move` and `opponent_move`.
     """
 
-    metadata = {  # noqa: RUF012
-        "name": "duel_v0",
-        "render_modes": list(Arena.render_modes),
-        "render_fps": 2,
-        "is_parallelizable": True,
-    }
+    metadata = METADATA | {"name": "duel_v0", "is_parallelizable": True}
 
     def __init__(
         self,

@@ -4,13 +4,13 @@ Random dice sample, scripted dice replay a list, and enumerating dice visit ever
 its probability. The kind is known when a kernel is compiled, so the choice costs nothing.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Annotated, Any, TypeAlias, TypeVar
 
 import numpy as np
 from numba.extending import overload
 
-from duel_env.common.arrays import Ints, Records
+from duel_env.common.arrays import Ints
 from duel_env.jit.compiling import HELPER_OPTIONS, inlined
 from duel_env.jit.records import Float64, Int32, record_dtype
 
@@ -46,14 +46,6 @@ Dice: TypeAlias = RandomDice | ScriptedDice | EnumeratingDice
 RANDOM_DICE = record_dtype(RandomDice)
 SCRIPTED_DICE = record_dtype(ScriptedDice)
 ENUMERATING_DICE = record_dtype(EnumeratingDice)
-
-
-def scripted_dice(rolls: Sequence[int]) -> Records:
-    """Dice that show `rolls` in order. For a `chance`, 1 is yes and 0 is no."""
-    dice = np.zeros(1, SCRIPTED_DICE)
-    dice["script"][0, : len(rolls)] = rolls
-    dice["length"] = len(rolls)
-    return dice
 
 
 def _by_kind(random: Any, scripted: Any, enumerating: Any) -> Callable[[F], F]:

@@ -13,6 +13,8 @@ from duel_env.skirmish.engine.simulator import LINK
 from duel_env.skirmish.engine.state import BATTLE, CANNOT, NO_AMBUSH, NOBODY, UNIT
 from duel_env.skirmish.teams import Teams
 
+_OWN_FIGURES = ("damage", "attack_die", "defence_die", "control_cooldown", "heal_cooldown", "bonus")
+
 
 class InitialState:
     """How a fight starts. `sheets`, `spirits` and `chains` go by a unit's index."""
@@ -62,18 +64,10 @@ def _character_fields(character: Character) -> dict[str, Any]:
     in_mech = traits.mech and character.mech is not False
     life = character.life or (MECH_LIFE if in_mech else LIFE)
     spirits = SPIRITS if character.spirits is None else dict(character.spirits)
-    overridden = (
-        "damage",
-        "attack_die",
-        "defence_die",
-        "control_cooldown",
-        "heal_cooldown",
-        "bonus",
-    )
     return {
         **_class_fields(traits),
         **{"present": True, "in_mech": in_mech, "life": life, "max_life": life},
         **{"attack_die": DIE, "defence_die": DIE},
         "spirits": traits.summons * sum(1 << SPIRIT_NAMES.index(name) for name in spirits),
-        **{name: value for name in overridden if (value := getattr(character, name)) is not None},
+        **{name: value for name in _OWN_FIGURES if (value := getattr(character, name)) is not None},
     }

@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
-from duel_env.base.arena import FIGHT_OVER
+from duel_env.base.arena import FIGHT_OVER, METADATA
 from duel_env.base.single import SingleEnvMixin, SpacesByAgent
 from duel_env.common.arrays import Observations
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
@@ -26,12 +26,7 @@ class SkirmishAECEnv(
     character stays an agent to the end, when it gets its side's reward.
     """
 
-    metadata = {  # noqa: RUF012
-        "name": "skirmish_v0",
-        "render_modes": list(SkirmishArena.render_modes),
-        "render_fps": 2,
-        "is_parallelizable": False,
-    }
+    metadata = METADATA | {"name": "skirmish_v0", "is_parallelizable": False}
     action_names = ACTION_NAMES
 
     def __init__(

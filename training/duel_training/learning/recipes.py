@@ -58,82 +58,39 @@ class Recipe:
     settings: Settings
 
 
-_PPO: Settings = {
-    "n_steps": 16,
-    "batch_size": 2048,
-    "n_epochs": 1,
-    "gamma": 0.995,
-    "gae_lambda": 0.8,
-    "ent_coef": 0.03,
-    "final_ent_coef": 0.0,
-    "learning_rate": 5e-3,
-    "ramps": 8,
-    "trunk": [64, 64],
+_NETWORK: Settings = {"ramps": 8, "trunk": [64, 64]}
+_ROLLOUT: Settings = {"n_steps": 16, "batch_size": 2048, "n_epochs": 1}
+_ACTOR_CRITIC: Settings = {"gamma": 0.995, "gae_lambda": 0.8, "ent_coef": 0.03}
+_ACTOR_CRITIC |= {"final_ent_coef": 0.0, "learning_rate": 5e-3, **_NETWORK}
+
+_PPO = _ROLLOUT | _ACTOR_CRITIC
+_A2C = _ACTOR_CRITIC | {"n_envs": 512, "n_steps": 8}
+_A2C |= {"normalize_advantage": True, "use_rms_prop": False}
+_DQN: Settings = {
+    "n_envs": 256,
+    "train_freq": 2,
+    "gradient_steps": 1,
+    "batch_size": 512,
+    "buffer_size": 50_000,
+    "learning_starts": 5_000,
+    "target_update_interval": 10_000,
+    "exploration_fraction": 0.3,
+    "exploration_final_eps": 0.05,
+    "gamma": 0.99,
+    "learning_rate": 3e-3,
+    **_NETWORK,
 }
+_CHAIN_PPO = _ROLLOUT | {"gamma": 1.0, "gae_lambda": 0.9, "ent_coef": 0.0, "learning_rate": 0.04}
+_CHAIN_PPO |= {"net_arch": {"pi": [], "vf": [32, 32]}}
+_MASKABLE_PPO = _PPO | {"n_envs": 512, "n_steps": 32, "gamma": 1.0, "gae_lambda": 0.9}
+_MASKABLE_PPO |= {"ent_coef": 0.01, "learning_rate": 2e-3, "ramps": 0, "trunk": [128, 128]}
 
 RECIPES = {
     "ppo": Recipe(PPO, DirectPolicy, 5_000_000, _PPO),
-    "a2c": Recipe(
-        A2C,
-        DirectPolicy,
-        5_000_000,
-        {
-            "n_envs": 512,
-            "n_steps": 8,
-            "gamma": 0.995,
-            "gae_lambda": 0.8,
-            "ent_coef": 0.03,
-            "final_ent_coef": 0.0,
-            "learning_rate": 5e-3,
-            "normalize_advantage": True,
-            "use_rms_prop": False,
-            "ramps": 8,
-            "trunk": [64, 64],
-        },
-    ),
-    "dqn": Recipe(
-        DQN,
-        "MlpPolicy",
-        2_000_000,
-        {
-            "n_envs": 256,
-            "train_freq": 2,
-            "gradient_steps": 1,
-            "batch_size": 512,
-            "buffer_size": 50_000,
-            "learning_starts": 5_000,
-            "target_update_interval": 10_000,
-            "exploration_fraction": 0.3,
-            "exploration_final_eps": 0.05,
-            "gamma": 0.99,
-            "learning_rate": 3e-3,
-            "ramps": 8,
-            "trunk": [64, 64],
-        },
-    ),
-    "chain-ppo": Recipe(
-        PPO,
-        ChainPolicy,
-        2_000_000,
-        {
-            "n_steps": 16,
-            "batch_size": 2048,
-            "n_epochs": 1,
-            "gamma": 1.0,
-            "gae_lambda": 0.9,
-            "ent_coef": 0.0,
-            "learning_rate": 0.04,
-            "net_arch": {"pi": [], "vf": [32, 32]},
-        },
-    ),
-    "maskable-ppo": Recipe(
-        MaskablePPO,
-        MaskedPolicy,
-        6_000_000,
-        _PPO
-        | {"n_envs": 512, "n_steps": 32, "gamma": 1.0, "gae_lambda": 0.9, "ent_coef": 0.01}
-        | {"learning_rate": 2e-3, "ramps": 0, "trunk": [128, 128]},
-    ),
+    "a2c": Recipe(A2C, DirectPolicy, 5_000_000, _A2C),
+    "dqn": Recipe(DQN, "MlpPolicy", 2_000_000, _DQN),
+    "chain-ppo": Recipe(PPO, ChainPolicy, 2_000_000, _CHAIN_PPO),
+    "maskable-ppo": Recipe(MaskablePPO, MaskedPolicy, 6_000_000, _MASKABLE_PPO),
 }
 DUEL_ALGORITHMS = ("ppo", "dqn", "a2c", "chain-ppo")
 
@@ -190,14 +147,11 @@ def build_model(algo: str, settings: Settings, inputs: Sequence[Input], env: Vec
     """A fresh model. Its weights come from torch's global generator, which it does not seed."""
     recipe = RECIPES[algo]
     arguments = {k: v for k, v in settings.items() if k not in _OWN and k != "final_ent_coef"}
-    rates = arguments.pop("learning_rate"), settings["final_learning_rate"]
+    schedule = LinearSchedule(arguments.pop("learning_rate"), settings["final_learning_rate"], 1)
+    trunk = {"inputs": inputs, "ramps": settings["ramps"], "layers": settings["trunk"]}
     network = {
         "features_extractor_class": Trunk,
-        "features_extractor_kwargs": {
-            "inputs": inputs,
-            "ramps": settings["ramps"],
-            "layers": settings["trunk"],
-        },
+        "features_extractor_kwargs": trunk,
         "net_arch": settings["net_arch"],
         "activation_fn": _ACTIVATIONS[settings["activation"]],
     }
@@ -205,12 +159,7 @@ def build_model(algo: str, settings: Settings, inputs: Sequence[Input], env: Vec
         network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
     try:
         model: Any = recipe.algorithm(
-            recipe.policy,
-            env,
-            LinearSchedule(*rates, 1),
-            policy_kwargs=network,
-            device="cpu",
-            **arguments,
+            recipe.policy, env, schedule, policy_kwargs=network, device="cpu", **arguments
         )
     except (AssertionError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{algo} refuses these settings: {error}") from None

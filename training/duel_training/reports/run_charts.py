@@ -43,16 +43,8 @@ def move_chart(moves: MoveMap) -> Figure:
     figure = new_figure(3.3, 3.8)
     axes = figure.subplots()
     colours = ListedColormap(MOVE_COLOURS[: len(Move)])
-    axes.pcolormesh(
-        moves.manas,
-        moves.opponent_manas,
-        moves.moves,
-        cmap=colours,
-        vmin=-0.5,
-        vmax=3.5,
-        ec="w",
-        lw=0.3,
-    )
+    cells = moves.manas, moves.opponent_manas, moves.moves
+    axes.pcolormesh(*cells, cmap=colours, vmin=-0.5, vmax=3.5, ec="w", lw=0.3)
     axes.set(title=moves.title, xlabel="own mana", ylabel="opponent's mana")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(6, integer=True))

@@ -63,12 +63,9 @@ class Benchmark(BaseModel, frozen=True):
 
     def tables(self) -> dict[str, list[list[str]]]:
         """By title, a header and its rows, as the terminal and the report show them."""
+        scores = ("sheet", "best_chain", "best_response")
         references = [
-            [
-                r.scenario,
-                *(f"{s:.4f}" for s in (r.sheet, r.best_chain, r.best_response)),
-                r.best_chain_text,
-            ]
+            [r.scenario, *(f"{getattr(r, name):.4f}" for name in scores), r.best_chain_text]
             for r in self.references
         ]
         groups = _grouped(self.cells, "scenario", "algo")

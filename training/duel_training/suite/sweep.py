@@ -65,9 +65,8 @@ def benchmark(
     require_choice("observation", observation, OBSERVATION_KINDS)
     budget = budget.but(workers=workers)
     references = _plan_references(scenarios, budget.but(workers=1))
-    algos = (
-        [algorithms] if isinstance(algorithms, str) else list(dict.fromkeys(algorithms or _SUITE))
-    )
+    named = [algorithms] if isinstance(algorithms, str) else algorithms
+    algos = list(dict.fromkeys(named or _SUITE))
     reach = _SUITE if scenarios is None and algorithms is None else {}
     cells = [
         cell
@@ -150,14 +149,9 @@ def _claim(folder: Path) -> Path:
 
 
 def _kept_answers(folder: Path, jobs: Sequence[Job]) -> dict[str, _Answer]:
-    answers: dict[str, _Answer] = {}
-    for job in jobs:
-        if (path := folder / job.file_name).exists():
-            is_cell = isinstance(job, Cell)
-            answers[path.name] = (
-                read_model(path, Outcome) if is_cell else read_model(path, Reference)
-            )
-    return answers
+    kinds: Any = {Job: Reference, Cell: Outcome}
+    kept = [job for job in jobs if (folder / job.file_name).exists()]
+    return {job.file_name: read_model(folder / job.file_name, kinds[type(job)]) for job in kept}
 
 
 def _executor(

@@ -16,9 +16,8 @@ from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import IDLE
 from duel_env.duel.powers import powers_in
-from duel_env.jit.dice import scripted_dice
 from duel_env.jit.tally import DRAW, LOSS, ONGOING, WIN
-from support import hero
+from support import hero, scripted_dice
 
 ATT, DEF, CHARGE, BALL = map(int, Move)
 YES, NO = 1, 0

@@ -6,7 +6,7 @@ import numba
 import numpy as np
 import pytest
 
-from duel_env.jit.dice import ENUMERATING_DICE, first_outcome, next_outcome, scripted_dice
+from duel_env.jit.dice import ENUMERATING_DICE, first_outcome, next_outcome
 from duel_env.jit.tally import CUT_OFF, LOSS, WIN
 from duel_env.skirmish import Teams
 from duel_env.skirmish.engine import state
@@ -18,6 +18,7 @@ from duel_env.skirmish.engine.rounds import reward_of, start_fight, take_action
 from duel_env.skirmish.engine.state import EVENT, Fight
 from duel_env.skirmish.engine.step import write_masks
 from duel_env.skirmish.initial_state import InitialState
+from support import scripted_dice
 
 FOE = 8  # The first enemy's index.
 PET = 4
