@@ -7,15 +7,13 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from duel_agents.models import is_maskable, move_chances
+from duel_env import Chain, InputError, Matchup, Move, Policy
 from duel_env.common.arrays import Floats, Observations
-from duel_env.common.errors import InputError
 from duel_env.common.text import quote
 from duel_env.duel.arena import masks_of
-from duel_env.duel.chain import Chain, as_chain
+from duel_env.duel.chain import as_chain
 from duel_env.duel.engine.observations import OBSERVATION_NAMES
-from duel_env.duel.matchup import Matchup, MatchupArguments, Player, names_matchup, weighted_pool
-from duel_env.duel.moves import Move
-from duel_env.duel.policy import Policy
+from duel_env.duel.matchup import MatchupArguments, Player, names_matchup, weighted_pool
 
 # A chain, a Policy, an SB3 model, or a function of one observation. None is the sheet's chain.
 AgentLike: TypeAlias = Any

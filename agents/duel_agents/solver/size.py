@@ -4,11 +4,10 @@ import math
 from dataclasses import dataclass
 
 from duel_agents.budget import Budget
-from duel_env.common.errors import InputError
+from duel_env import Hero, InputError, Matchup
 from duel_env.common.text import quote
 from duel_env.duel.engine.traits import TRAITS, Traits
-from duel_env.duel.hero import Hero
-from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.matchup import Pairing
 
 SLAB_SLOTS = 4_096
 

@@ -12,13 +12,11 @@ from duel_agents.players import ModelAgent
 from duel_agents.search.refinement import EVALUATIONS
 from duel_agents.solver.policy_evaluation import exact_score
 from duel_agents.solver.size import is_quick
-from duel_env.common.errors import InputError
+from duel_env import Chain, InputError, Matchup, Move, Power
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.chain import Chain, Link
-from duel_env.duel.matchup import Matchup, Player
-from duel_env.duel.moves import Move
-from duel_env.duel.powers import Power
+from duel_env.duel.chain import Link
+from duel_env.duel.matchup import Player
 from duel_training.duel.curriculum import RANDOM_PLAY, is_chain_policy
 from duel_training.duel.export import Export, solve_chain
 from duel_training.learning.summary import (

@@ -7,10 +7,9 @@ from gymnasium.vector import AutoresetMode
 from duel_agents.budget import Budget
 from duel_agents.players import ModelAgent
 from duel_agents.simulation import simulate
+from duel_env import Chain, Matchup, Move
 from duel_env.base.vector import ArenaVectorEnv
-from duel_env.duel.chain import Chain, Link
-from duel_env.duel.matchup import Matchup
-from duel_env.duel.moves import Move
+from duel_env.duel.chain import Link
 from duel_env.duel.vector import DuelVectorEnv
 from duel_training.learning.curriculum import CURVE_FIGHTS, SURVEY_FIGHTS, Curriculum
 from duel_training.learning.summary import curve_row

@@ -13,15 +13,13 @@ from duel_agents.scores import Score
 from duel_agents.search.best_chain import find_chain
 from duel_agents.search.hill_climbing import Objective, search_chains
 from duel_agents.search.refinement import EVALUATIONS
+from duel_env import Chain, InputError, Matchup, Policy
 from duel_env.common.arrays import Floats
-from duel_env.common.errors import InputError
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
-from duel_env.duel.chain import Chain
-from duel_env.duel.matchup import Matchup, MatchupArguments
+from duel_env.duel.matchup import MatchupArguments
 from duel_env.duel.moves import IDLE
-from duel_env.duel.policy import Policy
 from duel_training.duel.loading import load_agent
 from duel_training.duel.planning import new_learner
 from duel_training.learning.global_state import isolated

@@ -6,11 +6,9 @@ from typing import Any
 
 import duel_agents
 from duel_agents.budget import Budget
-from duel_env.common.errors import InputError
+from duel_env import Chain, InputError, Matchup, Policy
 from duel_env.common.writing import PathLike
-from duel_env.duel.chain import Chain
-from duel_env.duel.matchup import Matchup, MatchupArguments, Player, names_matchup
-from duel_env.duel.policy import Policy
+from duel_env.duel.matchup import MatchupArguments, Player, names_matchup
 
 _SOLVED = ("best-response", "nash")
 

@@ -7,12 +7,11 @@ import numpy as np
 from duel_agents.budget import Budget
 from duel_agents.scores import tally_scores
 from duel_agents.simulation import play_out
+from duel_env import Chain, Matchup, Policy
 from duel_env.common.arrays import Ints
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
-from duel_env.duel.chain import Chain
-from duel_env.duel.matchup import Matchup
-from duel_env.duel.policy import Policy, ask
+from duel_env.duel.policy import ask
 from duel_training.runs.results import Landscape, MoveMap
 
 _MOST_MANAS = 21

@@ -7,11 +7,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, PlainSerializer, PlainValidator, model_validator
 
-from duel_env.common.errors import InputError, InputWarning
+from duel_env import Chain, Hero, InputError, InputWarning, Matchup
 from duel_env.duel.catalogue import find_hero
-from duel_env.duel.chain import Chain, as_chain
-from duel_env.duel.hero import Hero
-from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.chain import as_chain
+from duel_env.duel.matchup import Pairing
 
 _PACKAGES = ("duel-env", "gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
 _NEEDED_SETTINGS = {"n_envs", "ramps", "trunk", "net_arch", "activation", "least_chance"}

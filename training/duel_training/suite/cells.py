@@ -14,11 +14,9 @@ from duel_agents.optimal.best_response import solve_best_response
 from duel_agents.players import as_player
 from duel_agents.search.best_chain import find_chain
 from duel_agents.solver.policy_evaluation import exact_score
+from duel_env import Chain, Matchup, Policy
 from duel_env.common.seeds import derive_seed
 from duel_env.common.threads import limited_threads
-from duel_env.duel.chain import Chain
-from duel_env.duel.matchup import Matchup
-from duel_env.duel.policy import Policy
 from duel_training.duel.export import after_training, export_policy
 from duel_training.learning.global_state import isolated, seed_globals
 from duel_training.learning.recipes import DUEL_ALGORITHMS

@@ -16,9 +16,8 @@ from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.players import AgentLike, ModelAgent, as_player
 from duel_agents.simulation import simulate
 from duel_agents.solver.policy_evaluation import exact_score
-from duel_env.common.errors import InputError
+from duel_env import InputError, Matchup
 from duel_env.common.text import printable, quote
-from duel_env.duel.matchup import Matchup
 from duel_training.duel.curriculum import scored_agent
 from duel_training.duel.planning import new_learner
 from duel_training.vec_env import make_sb3_env
