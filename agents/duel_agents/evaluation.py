@@ -8,9 +8,10 @@ from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.scores import Score
 from duel_agents.simulation import simulate
 from duel_agents.solver.size import is_quick, require_room
+from duel_env import Matchup
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.matchup import Matchup, MatchupArguments
+from duel_env.duel.matchup import MatchupArguments
 
 METHODS = ("auto", "exact", "simulate")
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.optimal.best_response import solve_best_response
+from duel_env import Matchup
 from duel_env.common.arrays import Floats
 from duel_env.duel.arena import Arena
-from duel_env.duel.matchup import Matchup
 from duel_env.duel.narration import Scene
 
 

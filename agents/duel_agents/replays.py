@@ -5,10 +5,11 @@ from typing import Any, Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.players import AgentLike, as_player, find_matchup
+from duel_env import Matchup
 from duel_env.common.errors import require_whole
 from duel_env.common.writing import PathLike, write_file
 from duel_env.duel.arena import Arena
-from duel_env.duel.matchup import Matchup, MatchupArguments
+from duel_env.duel.matchup import MatchupArguments
 from duel_env.duel.narration import Scene
 
 MOST_TURNS_KEPT = 100_000

@@ -8,6 +8,7 @@ import numpy as np
 from duel_agents.budget import MOST_FIGHTS, Budget
 from duel_agents.jobs import Simulator, run_simulators
 from duel_agents.scores import Score
+from duel_env import Matchup
 from duel_env.common.arrays import Ints
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
@@ -16,7 +17,7 @@ from duel_env.duel.arena import Arena
 from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.simulator import simulate_fights
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.matchup import Pairing
 from duel_env.jit.dice import RANDOM_DICE
 from duel_env.jit.tally import MOST_TURNS, ONGOING, TALLY_SIZE, TURNS
 
@@ -58,9 +59,8 @@ def play_out(
         for i in with_policy:
             for first in range(0, counts[i], _FIGHTS_A_BATCH):
                 size = min(_FIGHTS_A_BATCH, counts[i] - first)
-                tallies[i] += _play_batch(
-                    pairings[i], size, derive_seed(seeds[i], first), max_turns
-                )
+                seed = derive_seed(seeds[i], first)
+                tallies[i] += _play_batch(pairings[i], size, seed, max_turns)
                 advance(size)
     return tallies
 

@@ -12,14 +12,14 @@ from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.players import AgentLike, as_player
 from duel_agents.scores import Score, tally_scores
 from duel_agents.simulation import play_out
+from duel_env import Hero, InputError, Matchup, roster
 from duel_env.common.arrays import Floats, Ints
-from duel_env.common.errors import InputError, require_whole
+from duel_env.common.errors import require_whole
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, picture_format, write_csv, write_file
-from duel_env.duel.catalogue import HeroLike, find_hero, roster
-from duel_env.duel.hero import Hero
-from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing, listed
+from duel_env.duel.catalogue import HeroLike, find_hero
+from duel_env.duel.matchup import MatchupArguments, Pairing, listed
 from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
 
 MOST_PAIRS = 500_000

@@ -2,10 +2,11 @@
 
 import operator
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
 from duel_env.common.errors import InputError, require_choice, require_whole
@@ -62,11 +63,6 @@ class BaseArena(ABC):
     def action_space(self) -> spaces.Space[Any]:
         return spaces.Discrete(self.action_count)
 
-    def check_render_mode(self, render_mode: str | None) -> str | None:
-        if render_mode is not None:
-            require_choice("render mode", render_mode, METADATA["render_modes"])
-        return render_mode
-
     def check_action(self, action: Any) -> int:
         """An int, a NumPy scalar, or an array or tensor of one integer, as an int."""
         try:
@@ -118,3 +114,24 @@ class BaseArena(ABC):
     @abstractmethod
     def context(self) -> Ints:
         """What `info` says of each fight from its start, under `context_name`."""
+
+
+B = TypeVar("B", bound=BaseArena)
+
+
+class ArenaHolder(Generic[B]):
+    """What an environment does with its arena, whatever the game or the API."""
+
+    def _hold(self, arena: B, render_mode: str | None) -> None:
+        if render_mode is not None:
+            require_choice("render mode", render_mode, METADATA["render_modes"])
+        self.arena, self.render_mode, self._started = arena, render_mode, False
+        self.observation_names = arena.observation_names
+
+    def _require_start(self) -> None:
+        if not self._started:
+            raise ResetNeeded(FIGHT_OVER)
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self.render()  # type: ignore[attr-defined]

@@ -1,50 +1,31 @@
 """What the environments that hold one fight share, whatever the game or the API."""
 
 import secrets
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.error import ResetNeeded
 from gymnasium.spaces import Space
 
-from duel_env.base.arena import FIGHT_OVER, METADATA, BaseArena
+from duel_env.base.arena import METADATA, ArenaHolder, B, BaseArena
 from duel_env.common.arrays import Bools, Observations
 
-B = TypeVar("B", bound=BaseArena)
 
-
-class SingleEnvMixin(Generic[B]):
+class SingleEnvMixin(ArenaHolder[B]):
     """Seeding, restarting and rendering for a batch of one."""
-
-    render_mode: str | None
-
-    def _hold(self, arena: B, render_mode: str | None) -> None:
-        self._arena = arena
-        self._started = False
-        self.render_mode = arena.check_render_mode(render_mode)
-        self.observation_names = arena.observation_names
 
     def _restart(self, seed: int | None) -> None:
         if seed is not None or not self._started:
-            self._arena.seed(0, secrets.randbits(64) if seed is None else seed)
-        self._arena.restart(self._arena.everyone)
+            self.arena.seed(0, secrets.randbits(64) if seed is None else seed)
+        self.arena.restart(self.arena.everyone)
         self._started = True
-
-    def _require_start(self) -> None:
-        if not self._started:
-            raise ResetNeeded(FIGHT_OVER)
-
-    def _show(self) -> None:
-        if self.render_mode == "human":
-            self.render()
 
     def render(self) -> Any:
         if self.render_mode is None:
             gymnasium.logger.warn("render() does nothing: the environment has no render_mode")
             return None
         self._require_start()
-        frame = self._arena.render(0, self.render_mode)
+        frame = self.arena.render(0, self.render_mode)
         if self.render_mode == "human":
             print(frame, end="\n\n")
             return None
@@ -70,14 +51,14 @@ class ArenaEnv(SingleEnvMixin[B], gymnasium.Env[Observations, np.int64 | int]):
     ) -> tuple[Observations, dict[str, Any]]:
         super().reset(seed=seed)
         self._restart(seed)
-        self._over, self._context = False, self._arena.context().item()
+        self._over, self._context = False, self.arena.context().item()
         self._show()
-        return self._arena.observe()[0], {self._arena.context_name: self._context}
+        return self.arena.observe()[0], {self.arena.context_name: self._context}
 
     def action_masks(self) -> Bools:
         """True for each action that will be played as it is. All true when the move is forced."""
         self._require_start()
-        return np.asarray(self._arena.masks()[0])
+        return np.asarray(self.arena.masks()[0])
 
 
 class SpacesByAgent:

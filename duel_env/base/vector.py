@@ -9,7 +9,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from duel_env.base.arena import FIGHT_OVER, METADATA, BaseArena, Step
+from duel_env.base.arena import METADATA, ArenaHolder, BaseArena, Step
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError, require_whole
 from duel_env.parsing.fields import Vocabulary
@@ -20,24 +20,21 @@ _MODES = Vocabulary(
 )
 
 
-class ArenaVectorEnv(VectorEnv[Observations, Any, Any]):
+class ArenaVectorEnv(ArenaHolder[BaseArena], VectorEnv[Observations, Any, Any]):
     """One kernel call a step. Fight `i` plays as a single environment seeded with `seed + i`."""
 
     def __init__(
         self, arena: BaseArena, autoreset_mode: AutoresetMode | str, render_mode: str | None
     ) -> None:
         mode = _MODES.read(getattr(autoreset_mode, "value", autoreset_mode))
-        self.arena = arena
+        self._hold(arena, render_mode)
         self.num_envs = arena.size
-        self.render_mode = arena.check_render_mode(render_mode)
         self.metadata = METADATA | {"autoreset_mode": mode}
-        self.observation_names = arena.observation_names
         self.single_observation_space = arena.observation_space()
         self.single_action_space = arena.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._same_step = mode is AutoresetMode.SAME_STEP
-        self._started = False
         arena.seed_all(secrets.randbits(64))
 
     def reset(
@@ -99,14 +96,6 @@ class ArenaVectorEnv(VectorEnv[Observations, Any, Any]):
             print(*frames, sep="\n\n", end="\n\n")
             return None
         return frames
-
-    def _show(self) -> None:
-        if self.render_mode == "human":
-            self.render()
-
-    def _require_start(self) -> None:
-        if not self._started:
-            raise ResetNeeded(FIGHT_OVER)
 
     def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
         if seed is None:

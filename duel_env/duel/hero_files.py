@@ -26,10 +26,9 @@ from duel_env.parsing.sheets import (
 MOST_HEROES = 10_000
 
 _LIST_NAMES = ("heroes", "heros")
+_ARCHERY = "att(40%) charge(50%) boule(60%) def(50%)"
 _EXAMPLES = (
-    Hero(
-        "Ranger", 28, 8, 4, 2, 10, 6, "att(40%) charge(50%) boule(60%) def(50%)", ["pistol"], "bow"
-    ),
+    Hero("Ranger", 28, 8, 4, 2, 10, 6, _ARCHERY, ["pistol"], "bow"),
     Hero("Witch", 24, 5, 3, 3, 12, 7, "boule(40%) charge(60%) def(30%)", ["born_mage", "stunner"]),
 )
 _HELP = f"""\

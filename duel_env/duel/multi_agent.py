@@ -43,17 +43,17 @@ class DuelParallelEnv(SingleEnvMixin[Arena], SpacesByAgent, ParallelEnv[str, Obs
         self.matchup = Matchup.of(hero, opponent, scenario=scenario)
         max_turns = max_turns if max_cycles is None else max_cycles
         self._hold(Arena(self.matchup, 1, observation, max_turns), render_mode)
-        self._seat_agents(list(_AGENTS), self._arena)
-        self.state_space = self._arena.observation_space()
+        self._seat_agents(list(_AGENTS), self.arena)
+        self.state_space = self.arena.observation_space()
 
     @property
     def max_cycles(self) -> int:
         """PettingZoo's name for `max_turns`."""
-        return self._arena.max_turns
+        return self.arena.max_turns
 
     @max_cycles.setter
     def max_cycles(self, turns: int) -> None:
-        self._arena.max_turns = require_whole("max_cycles", turns, 1, MOST_TURNS)
+        self.arena.max_turns = require_whole("max_cycles", turns, 1, MOST_TURNS)
 
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
@@ -70,8 +70,8 @@ class DuelParallelEnv(SingleEnvMixin[Arena], SpacesByAgent, ParallelEnv[str, Obs
             raise ResetNeeded(FIGHT_OVER)
         if set(actions) != set(_AGENTS):
             raise InputError(f"step() takes one action for each of {' and '.join(_AGENTS)}")
-        choices = np.array([[self._arena.check_action(actions[agent])] for agent in _AGENTS])
-        step = self._arena.play(choices)
+        choices = np.array([[self.arena.check_action(actions[agent])] for agent in _AGENTS])
+        step = self.arena.play(choices)
         reward, infos = float(step.rewards[0]), self._infos()
         moves = [int(step.report[key][0]) for key in ("move", "opponent_move")]
         for seat, agent in enumerate(_AGENTS):
@@ -90,13 +90,13 @@ class DuelParallelEnv(SingleEnvMixin[Arena], SpacesByAgent, ParallelEnv[str, Obs
     def state(self) -> Observations:
         """`player_0`'s observation: nothing in the duel is hidden."""
         self._require_start()
-        return np.asarray(self._arena.observe()[0])
+        return np.asarray(self.arena.observe()[0])
 
     def _observations(self) -> dict[str, Observations]:
-        return {agent: self._arena.observe(seat)[0] for seat, agent in enumerate(_AGENTS)}
+        return {agent: self.arena.observe(seat)[0] for seat, agent in enumerate(_AGENTS)}
 
     def _infos(self) -> _Infos:
-        masks = (self._arena.masks(seat)[0].astype(np.int8) for seat in range(2))
+        masks = (self.arena.masks(seat)[0].astype(np.int8) for seat in range(2))
         return {agent: {"action_mask": mask} for agent, mask in zip(_AGENTS, masks, strict=True)}
 
 
@@ -108,5 +108,5 @@ class DuelAECEnv(parallel_to_aec_wrapper[str, Observations, Any]):
         if not self.env.agents and not getattr(self, "agents", None):
             raise ResetNeeded(FIGHT_OVER)
         if self.env.agents:
-            action = self.unwrapped._arena.check_action(action)  # noqa: SLF001
+            action = self.unwrapped.arena.check_action(action)
         super().step(action)

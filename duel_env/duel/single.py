@@ -66,7 +66,7 @@ class DuelEnv(ArenaEnv[Arena]):
     def step(
         self, action: np.int64 | int
     ) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
-        arena = self._arena
+        arena = self.arena
         if self._over:
             raise ResetNeeded(FIGHT_OVER)
         plain = type(action) in (int, np.int64) and 0 <= action < arena.action_count

@@ -55,11 +55,8 @@ def read_table(text: str, form: Form, faults: Faults) -> Iterator[tuple[int, dic
                 f" a cell that contains {delimiter!r} needs quotes around it"
             )
             continue
-        named = zip(header, cells, strict=False)
-        yield (
-            number,
-            {name or f"column {i}": cell for i, (name, cell) in enumerate(named, 1) if cell},
-        )
+        named = enumerate(zip(header, cells, strict=False), 1)
+        yield number, {name or f"column {i}": cell for i, (name, cell) in named if cell}
 
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -42,7 +42,7 @@ class SkirmishAECEnv(
             index: f"{'enemy' if index >= SLOTS else 'ally'}_{index % SLOTS}"
             for index, _ in characters_by_index(self.teams)
         }
-        self._seat_agents(list(self._names.values()), self._arena)
+        self._seat_agents(list(self._names.values()), self.arena)
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._restart(seed)
@@ -56,7 +56,7 @@ class SkirmishAECEnv(
 
     def observe(self, agent: str) -> Observations:
         self._require_start()
-        return np.asarray(self._arena.observe(int(agent.startswith("enemy")))[0])
+        return np.asarray(self.arena.observe(int(agent.startswith("enemy")))[0])
 
     def step(self, action: int | None) -> None:
         if not self.agents:
@@ -65,7 +65,7 @@ class SkirmishAECEnv(
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        step = self._arena.step(np.array([self._arena.check_action(action)]))
+        step = self.arena.step(np.array([self.arena.check_action(action)]))
         reward = step.rewards.item()
         self.rewards = {a: 0.0 - reward if a.startswith("enemy") else reward for a in self.agents}
         self.terminations = dict.fromkeys(self.agents, step.terminated.item())
@@ -75,11 +75,11 @@ class SkirmishAECEnv(
         self.infos[agent]["illegal"] = step.report["illegal"].item()
 
     def _select_actor(self) -> None:
-        side, slot = divmod(self._arena.battles["actor"].item(), SLOTS)
+        side, slot = divmod(self.arena.battles["actor"].item(), SLOTS)
         self.agent_selection = self._names[side * SLOTS + slot % CHARACTERS]
         self.infos = {
             a: {"action_mask": np.eye(1, ACTION_COUNT, dtype=np.int8)[0]} for a in self.agents
         }
-        mask = self._arena.masks()[0].astype(np.int8)
+        mask = self.arena.masks()[0].astype(np.int8)
         self.infos[self.agent_selection] = {"action_mask": mask, "actor": slot}
         self._show()

@@ -56,7 +56,7 @@ class SkirmishEnv(ArenaEnv[SkirmishArena]):
     ) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
         if self._over:
             raise ResetNeeded(FIGHT_OVER)
-        step = self._arena.step(np.array([self._arena.check_action(action)]))
+        step = self.arena.step(np.array([self.arena.check_action(action)]))
         terminated, truncated = step.terminated.item(), step.truncated.item()
         self._over = terminated or truncated
         self._show()

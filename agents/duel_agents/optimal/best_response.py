@@ -13,10 +13,10 @@ from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import require_room
 from duel_agents.solver.space import StateSpace, state_space
 from duel_agents.solver.transitions import NET, Expander
+from duel_env import InputError, Matchup
 from duel_env.common.arrays import Floats, Observations
-from duel_env.common.errors import InputError
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing
+from duel_env.duel.matchup import MatchupArguments, Pairing
 
 
 class BestResponse(TableAgent):
@@ -79,10 +79,8 @@ def solve_best_response(matchup: Matchup, budget: Budget) -> BestResponse:
 def _require_distinct(pairings: Sequence[Pairing]) -> None:
     players: dict[bytes, object] = {}
     for sheets, pairing in zip(InitialStates(pairings).sheets, pairings, strict=True):
-        if (
-            players.setdefault(sheets.tobytes(), pairing.opponent_policy)
-            is not pairing.opponent_policy
-        ):
+        player = pairing.opponent_policy
+        if players.setdefault(sheets.tobytes(), player) is not player:
             raise InputError(
                 "two players in the pool have the same sheet, so no agent could tell which it"
                 " faces: solve against one at a time"

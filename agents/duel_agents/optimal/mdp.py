@@ -13,8 +13,9 @@ from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import estimate_size, require_room
 from duel_agents.solver.space import StateSpace
 from duel_agents.solver.transitions import NET, WINS, Expander
+from duel_env import InputError
 from duel_env.common.arrays import Floats, Ints, Observations, Records
-from duel_env.common.errors import InputError, require_choice
+from duel_env.common.errors import require_choice
 from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import MatchupArguments, Pairing

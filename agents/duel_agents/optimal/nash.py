@@ -15,11 +15,11 @@ from duel_agents.solver.shapley import discounted_strategies
 from duel_agents.solver.size import require_room
 from duel_agents.solver.space import state_space
 from duel_agents.solver.transitions import NET
+from duel_env import InputError, Matchup
 from duel_env.common.arrays import Bools, Floats
-from duel_env.common.errors import InputError
 from duel_env.common.progress import progress
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing
+from duel_env.duel.matchup import MatchupArguments, Pairing
 
 DEFAULT_TOLERANCE = 1e-3
 DEFAULT_TIME_LIMIT = 120.0

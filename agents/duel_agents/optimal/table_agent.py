@@ -13,14 +13,14 @@ import numpy as np
 
 from duel_agents.players import CERTAIN
 from duel_agents.solver.indexing import ABSENT, Index, build_index, find_slots
+from duel_env import Hero, InputError, Matchup
 from duel_env.common.arrays import Floats, Ints, Observations, Records
-from duel_env.common.errors import InputError, located
+from duel_env.common.errors import located
 from duel_env.common.text import printable
 from duel_env.common.writing import FORMAT, PathLike, check_format, write_file
 from duel_env.duel.engine.observations import FULL_SIZE, OBSERVATION_NAMES, SHEETS_START
-from duel_env.duel.hero import Hero
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.matchup import Pairing
 
 _IS_CHAIN = np.array(["chain_" in name for name in OBSERVATION_NAMES["full"][SHEETS_START:]])
 
@@ -81,10 +81,8 @@ class TableAgent:
             sheets = [hero.to_mapping() for hero in heroes]
             described.append({"heroes": sheets, "seat": table.seat, "weight": table.pairing.weight})
             arrays |= {f"keys{number}": table.index.keys, f"play{number}": table.play}
-        content = io.BytesIO()
-        np.savez_compressed(
-            content, about=json.dumps({"format": FORMAT, "tables": described}), **arrays
-        )
+        content, about = io.BytesIO(), json.dumps({"format": FORMAT, "tables": described})
+        np.savez_compressed(content, about=about, **arrays)
         write_file(path, content.getvalue())
 
     @staticmethod
@@ -95,12 +93,8 @@ class TableAgent:
                 with np.load(path, allow_pickle=False) as archive:
                     about = json.loads(archive["about"].item())
                     check_format(about["format"])
-                    return TableAgent(
-                        [
-                            _read_table(table, archive[f"keys{n}"], archive[f"play{n}"])
-                            for n, table in enumerate(about["tables"])
-                        ]
-                    )
+                    tables = enumerate(about["tables"])
+                    return TableAgent([_read_table(table, archive, n) for n, table in tables])
             except InputError:
                 raise
             except OSError as error:
@@ -132,9 +126,10 @@ class TableAgent:
         return np.asarray(distances.argmin(axis=0))
 
 
-def _read_table(described: dict[str, Any], keys: Records, play: Records) -> Table:
+def _read_table(described: dict[str, Any], archive: Any, number: int) -> Table:
     """Compiled code will index these arrays unchecked, so their shapes are checked here."""
     hero, opponent = (Hero.from_mapping(sheet) for sheet in described["heroes"])
+    keys, play = archive[f"keys{number}"], archive[f"play{number}"]
     slots = len(keys) * (hero.max_mana + 1) * (opponent.max_mana + 1)
     moves = play.shape == (slots,) and play.dtype == np.uint8 and play.max() < len(CERTAIN)
     chances = play.shape == (slots, 4) and play.dtype == np.float32
@@ -142,9 +137,5 @@ def _read_table(described: dict[str, Any], keys: Records, play: Records) -> Tabl
     if not (keyed and (moves or chances) and described["seat"] in (0, 1)):
         raise ValueError("the arrays do not fit the heroes")
     index = build_index(np.ascontiguousarray(keys), len(keys))
-    return Table(
-        Pairing(hero, opponent, weight=float(described["weight"])),
-        int(described["seat"]),
-        index,
-        play,
-    )
+    pairing = Pairing(hero, opponent, weight=float(described["weight"]))
+    return Table(pairing, int(described["seat"]), index, play)

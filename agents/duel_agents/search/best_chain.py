@@ -11,8 +11,9 @@ from duel_agents.players import find_matchup
 from duel_agents.scores import Score
 from duel_agents.search.hill_climbing import Objective, search_chains
 from duel_agents.search.refinement import EVALUATIONS, refine
-from duel_env.duel.chain import Chain, as_chain
-from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing, one_on_one
+from duel_env import Chain, Matchup
+from duel_env.duel.chain import as_chain
+from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
 
 COUNTER_SHARE = 0.4  # Of a search's turns.
 

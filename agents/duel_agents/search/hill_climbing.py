@@ -14,11 +14,11 @@ import numpy as np
 from duel_agents.budget import Budget
 from duel_agents.scores import tally_scores
 from duel_agents.simulation import play_out
+from duel_env import Chain, Matchup
 from duel_env.common.arrays import Floats
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.chain import Chain
-from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.matchup import Pairing
 from duel_env.jit.tally import TURNS
 
 _GRID_STEPS = 6

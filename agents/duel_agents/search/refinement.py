@@ -6,9 +6,9 @@ import numpy as np
 
 from duel_agents.scores import Score
 from duel_agents.search.hill_climbing import distance
+from duel_env import Chain
 from duel_env.common.arrays import Floats
 from duel_env.common.progress import progress
-from duel_env.duel.chain import Chain
 
 EVALUATIONS = 12
 

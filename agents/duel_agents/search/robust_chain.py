@@ -15,10 +15,10 @@ from duel_agents.search.best_chain import (
 from duel_agents.search.hill_climbing import Objective, search_chains
 from duel_agents.search.refinement import EVALUATIONS, refine
 from duel_agents.simulation import simulate
+from duel_env import Chain, Matchup
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.chain import Chain
-from duel_env.duel.matchup import Matchup, MatchupArguments, Pairing, one_on_one
+from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
 
 _MOST_ROUNDS = 8
 _ROUND_SHARE = 0.9  # Of a search's turns.

@@ -43,9 +43,8 @@ def evaluate(
     fights = require_whole("fights", budget.fights, 1, MOST_FIGHTS)
     if agent is None:
         return Score.from_tallies(play_out([chosen], fights, derive_seed(seed), budget))
-    return Score.from_tallies(
-        _play_policy(chosen, as_policy(agent), fights, derive_seed(seed))[None]
-    )
+    tally = _play_policy(chosen, as_policy(agent), fights, derive_seed(seed))
+    return Score.from_tallies(tally[None])
 
 
 def play_out(lineups: Sequence[Teams], fights: int, seed: int, budget: Budget) -> Ints:

@@ -13,8 +13,8 @@ from duel_agents.scores import Score
 from duel_agents.solver.size import require_room
 from duel_agents.solver.space import state_space
 from duel_agents.solver.transitions import NET, WINS, Expander, Rows, Slab
+from duel_env import Matchup
 from duel_env.common.arrays import Floats, Ints
-from duel_env.duel.matchup import Matchup
 from duel_env.jit.compiling import kernel
 
 TOLERANCE = 1e-11
@@ -30,18 +30,12 @@ def exact_score(matchup: Matchup, budget: Budget) -> Score:
     for pairing in matchup.pairings:
         space = state_space(pairing, budget)
         values = np.zeros((space.slots, 2))
-        Expander(space, pairing, 0, values).solve_backwards(
-            "Scoring exactly", _settle_only_rows, budget
-        )
+        Expander(space, pairing, 0, values).solve_backwards("Scoring exactly", settle, budget)
         total += pairing.weight * values[space.start_slot]
     return Score.exact(total[WINS], total[WINS] - total[NET])
 
 
-def _settle_only_rows(slab: Slab) -> None:
-    settle(slab, np.zeros(len(slab.slots), np.uint8))
-
-
-def settle(slab: Slab, picks: Ints) -> None:
+def settle(slab: Slab, picks: Ints | int = 0) -> None:
     """Fill in the slab's values when each state plays its row number `picks[state]`."""
     rows, size = slab.rows, len(slab.slots)
     chosen = np.arange(size) * rows.width + picks

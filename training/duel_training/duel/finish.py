@@ -7,10 +7,11 @@ from duel_agents.budget import Budget
 from duel_agents.evaluation import Evaluator
 from duel_agents.replays import MOST_TURNS_KEPT, replay
 from duel_agents.search.best_chain import find_counters
+from duel_env import Chain, Matchup
 from duel_env.common.seeds import derive_seed
 from duel_env.common.writing import write_file
-from duel_env.duel.chain import Chain, as_chain
-from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.chain import as_chain
+from duel_env.duel.matchup import Pairing
 from duel_training.duel.comparison import compare, explain
 from duel_training.duel.curriculum import scored_agent
 from duel_training.duel.export import after_training, export_policy
@@ -28,9 +29,8 @@ class Ending:
     def __init__(self, folder: RunFolder, model: Any, matchup: Matchup, seed: int, budget: Budget):
         self._folder, self._model, self._matchup, self._seed = folder, model, matchup, seed
         self._run, self._agent = folder.description, scored_agent(model)
-        self._budget = after_training(budget, self._run.steps).but(
-            max_turns=self._run.plan.max_turns
-        )
+        budget = budget.but(max_turns=self._run.plan.max_turns)
+        self._budget = after_training(budget, self._run.steps)
 
     def finish(self, chains: Mapping[str, Chain], refine: bool = False) -> DuelResults:
         """`chains` join those of the plan in the table."""
@@ -74,10 +74,8 @@ class Ending:
         evaluator, rows = Evaluator(derive_seed(self._seed, "held out"), self._budget), []
         for name, opponent in self._run.plan.held_out.items():
             unseen = Matchup((Pairing(self._matchup.hero, opponent),))
-            by_agent, by_chain = (
-                evaluator.score(unseen.played_by(p)) for p in (self._agent, chain)
-            )
-            rows.append(HeldOut(opponent=name, agent=by_agent, chain=by_chain))
+            scores = [evaluator.score(unseen.played_by(each)) for each in (self._agent, chain)]
+            rows.append(HeldOut(opponent=name, agent=scores[0], chain=scores[1]))
         return rows
 
     def _sample_fight(self) -> list[str]:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 from duel_agents.budget import DEFAULT_BUDGET
 from duel_agents.players import ModelAgent
+from duel_env import Matchup
 from duel_env.common.writing import PathLike
-from duel_env.duel.matchup import Matchup
 from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.learning.resuming import load_model
 from duel_training.runs.description import DuelPlan

@@ -5,13 +5,13 @@ from typing import Any, TypeAlias, Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.players import find_matchup
-from duel_env.common.errors import Faults, InputError
+from duel_env import Chain, Hero, InputError, Matchup, roster
+from duel_env.common.errors import Faults
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
-from duel_env.duel.catalogue import HeroLike, find_hero, roster
-from duel_env.duel.chain import Chain, as_chain
-from duel_env.duel.hero import Hero
-from duel_env.duel.matchup import Matchup, MatchupArguments, names_matchup
+from duel_env.duel.catalogue import HeroLike, find_hero
+from duel_env.duel.chain import as_chain
+from duel_env.duel.matchup import MatchupArguments, names_matchup
 from duel_training.duel.finish import Ending
 from duel_training.duel.loading import agent_of
 from duel_training.duel.planning import curriculum_of, new_learner

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from duel_agents.budget import Budget
-from duel_env.common.errors import InputError, require_choice, require_whole
-from duel_env.duel.matchup import Matchup
+from duel_env import InputError, Matchup
+from duel_env.common.errors import require_choice, require_whole
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_env.jit.tally import MOST_TURNS
 from duel_training.duel.curriculum import DuelCurriculum

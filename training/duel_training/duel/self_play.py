@@ -14,10 +14,10 @@ from duel_agents.optimal.best_response import solve_best_response
 from duel_agents.optimal.nash import nash_score, worst_case
 from duel_agents.players import ModelAgent
 from duel_agents.solver.size import is_quick
+from duel_env import Matchup, Policy
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Floats, Observations
-from duel_env.duel.matchup import Matchup, Pairing, one_on_one
-from duel_env.duel.policy import Policy
+from duel_env.duel.matchup import Pairing, one_on_one
 from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.learning.curriculum import Curriculum
 from duel_training.learning.recipes import CHECKPOINTS

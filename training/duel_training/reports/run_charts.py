@@ -7,8 +7,8 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from duel_agents.charts import label, new_figure
-from duel_env.duel.chain import Chain
-from duel_env.duel.moves import MOVE_COLOURS, MOVE_NAMES, Move
+from duel_env import Chain, Move
+from duel_env.duel.moves import MOVE_COLOURS, MOVE_NAMES
 from duel_training.runs.results import Landscape, MoveMap, Results
 
 _LINE_STYLES = (("#009e73", "--"), ("#d55e00", ":"), ("#555555", "-."))

@@ -6,14 +6,13 @@ import re
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from duel_env.common.errors import Faults, InputError
+from duel_env import InputError, Matchup
+from duel_env.common.errors import Faults
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
-from duel_env.duel.matchup import Matchup
 from duel_training.runs.description import DuelPlan, RunDescription
 from duel_training.runs.results import DuelResults, Results, SkirmishResults
 from duel_training.runs.storage import (
@@ -29,10 +28,11 @@ R = TypeVar("R", bound=Results)
 _DESCRIPTION = "run.json"
 
 
-@dataclass(frozen=True)
 class RunFolder:
-    path: Path
-    description: RunDescription
+    def __init__(self, path: Path, description: RunDescription) -> None:
+        self.path, self.description = path, description
+        self.weights, self.results = path / "weights.pt", path / "results.json"
+        self.chain, self.report = path / "chain.txt", path / "report.html"
 
     @classmethod
     def open(cls, path: PathLike) -> "RunFolder":
@@ -117,22 +117,6 @@ class RunFolder:
     def last_checkpoint(self) -> Path | None:
         found = self.path.glob("checkpoints/step-*.pt")
         return max((p for p in found if re.fullmatch(r"step-\d{12}", p.stem)), default=None)
-
-    @property
-    def weights(self) -> Path:
-        return self.path / "weights.pt"
-
-    @property
-    def results(self) -> Path:
-        return self.path / "results.json"
-
-    @property
-    def chain(self) -> Path:
-        return self.path / "chain.txt"
-
-    @property
-    def report(self) -> Path:
-        return self.path / "report.html"
 
 
 def _fresh_folder(algo: str) -> Path:

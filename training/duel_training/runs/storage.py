@@ -9,7 +9,8 @@ from typing import TypeVar
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from duel_env.common.errors import InputError, located
+from duel_env import InputError
+from duel_env.common.errors import located
 from duel_env.common.text import printable
 from duel_env.common.writing import DRAFT_SUFFIX, check_format, write_json
 

@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from duel_env.common.errors import InputError
+from duel_env import InputError
 from duel_env.common.text import printable, quote
 
 _CONNECT_SECONDS = 15

@@ -9,12 +9,12 @@ from typing import Any
 import duel_env
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.solver.size import require_room
-from duel_env.common.errors import InputError, require_choice, require_whole
+from duel_env import InputError, Matchup
+from duel_env.common.errors import require_choice, require_whole
 from duel_env.common.progress import progress
 from duel_env.common.text import printable, quote
 from duel_env.common.threads import thread_count
 from duel_env.common.writing import PathLike, write_csv, write_file
-from duel_env.duel.matchup import Matchup
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.learning.learner import MOST_STEPS
 from duel_training.learning.recipes import DUEL_ALGORITHMS, choose_settings, default_steps
