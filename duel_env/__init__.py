@@ -16,7 +16,7 @@ from duel_env.duel.chain import Chain
 from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.moves import Move
-from duel_env.duel.policy import Policy
+from duel_env.duel.policy import Policy, RecurrentPolicy
 from duel_env.duel.powers import Power
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ __all__ = [
     "Move",
     "Policy",
     "Power",
+    "RecurrentPolicy",
     "env",
     "load_chains",
     "load_heroes",

@@ -1,15 +1,15 @@
 """What the environments of both games need from a batch of fights."""
 
+import copy
 import operator
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from gymnasium import spaces
-from gymnasium.error import ResetNeeded
 
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
-from duel_env.common.errors import InputError, require_choice, require_whole
+from duel_env.common.errors import InputError, require_whole
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
 from duel_env.jit.dice import RANDOM_DICE
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 MOST_FIGHTS_AT_ONCE = 2**24
-METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 2}
-FIGHT_OVER = "no fight is going on: call reset() first"
 
 
 class Step(NamedTuple):
@@ -37,12 +35,15 @@ class BaseArena(ABC):
 
     action_count: ClassVar[int]
     context_name: ClassVar[str]
+    before_first_step: ClassVar[dict[str, int | bool]]  # The rest of `info`.
+    fight_arrays: ClassVar[tuple[str, ...]]  # All that changes in a fight, but for the dice.
 
     def __init__(self, size: int, observation_names: tuple[str, ...]) -> None:
         self.size = require_whole("num_envs", size, 1, MOST_FIGHTS_AT_ONCE)
         self.observation_names = observation_names
         self.dice = np.zeros(self.size, RANDOM_DICE)
         self.everyone = np.arange(self.size)
+        self.memories: dict[object, Any] = {}  # Of the policies that have one.
 
     def seed(self, index: int, seed: int) -> None:
         self.dice["state"][index] = derive_seed(seed)
@@ -56,6 +57,20 @@ class BaseArena(ABC):
         """Begin every fight, from one seed."""
         self.seed_all(seed)
         self.restart(self.everyone)
+
+    def copy(self, fights_of: "BaseArena | None" = None) -> Self:
+        """An arena with the same players, whose fights go on by themselves from where these are."""
+        twin, source = copy.copy(self), fights_of or self
+        for name in (*self.fight_arrays, "dice"):
+            array = getattr(source, name)
+            setattr(twin, name, array.view(np.uint8).copy().view(array.dtype))  # Not by field.
+        twin.memories = copy.deepcopy(source.memories) if source.memories else {}
+        return twin
+
+    def opening_info(self) -> dict[str, Ints | Bools]:
+        """`info` for fights that have just started. It has the keys of every step's."""
+        rest = {name: np.full(self.size, value) for name, value in self.before_first_step.items()}
+        return rest | {self.context_name: self.context()}
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0.0, 1.0, (len(self.observation_names),), np.float32)
@@ -87,6 +102,14 @@ class BaseArena(ABC):
         last = self.action_count - 1
         return InputError(f"an action is an integer from 0 to {last}, not {quote(action)}")
 
+    @property
+    @abstractmethod
+    def game(self) -> object:
+        """Equal for two arenas of which one can take over the other's fights."""
+
+    @abstractmethod
+    def results(self) -> Ints: ...
+
     @abstractmethod
     def restart(self, chosen: Ints) -> None: ...
 
@@ -114,24 +137,3 @@ class BaseArena(ABC):
     @abstractmethod
     def context(self) -> Ints:
         """What `info` says of each fight from its start, under `context_name`."""
-
-
-B = TypeVar("B", bound=BaseArena)
-
-
-class ArenaHolder(Generic[B]):
-    """What an environment does with its arena, whatever the game or the API."""
-
-    def _hold(self, arena: B, render_mode: str | None) -> None:
-        if render_mode is not None:
-            require_choice("render mode", render_mode, METADATA["render_modes"])
-        self.arena, self.render_mode, self._started = arena, render_mode, False
-        self.observation_names = arena.observation_names
-
-    def _require_start(self) -> None:
-        if not self._started:
-            raise ResetNeeded(FIGHT_OVER)
-
-    def _show(self) -> None:
-        if self.render_mode == "human":
-            self.render()  # type: ignore[attr-defined]

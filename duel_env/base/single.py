@@ -1,22 +1,32 @@
 """What the environments that hold one fight share, whatever the game or the API."""
 
-import secrets
-from typing import Any
+from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Space
+from gymnasium.spaces import Box, Space
+from gymnasium.utils import seeding
 
-from duel_env.base.arena import METADATA, ArenaHolder, B, BaseArena
+from duel_env.base.arena import BaseArena
+from duel_env.base.holder import ASSIGNED, METADATA, ArenaHolder, B, warn_of_options
 from duel_env.common.arrays import Bools, Observations
+from duel_env.common.errors import require_whole
 
 
 class SingleEnvMixin(ArenaHolder[B]):
     """Seeding, restarting and rendering for a batch of one."""
 
-    def _restart(self, seed: int | None) -> None:
-        if seed is not None or not self._started:
-            self.arena.seed(0, secrets.randbits(64) if seed is None else seed)
+    def _restart(self, seed: int | None, options: dict[str, Any] | None) -> None:
+        if options:
+            warn_of_options(options)
+        if seed is not None:
+            self._np_random, self._np_random_seed = seeding.np_random(
+                require_whole("seed", seed, 0)
+            )
+        if self._np_random_seed == ASSIGNED:
+            self._draw_dice(self.np_random, self.arena.everyone)
+        elif seed is not None or not self._started:
+            self.arena.seed(0, self.np_random_seed)
         self.arena.restart(self.arena.everyone)
         self._started = True
 
@@ -39,6 +49,7 @@ class ArenaEnv(SingleEnvMixin[B], gymnasium.Env[Observations, np.int64 | int]):
     """Gymnasium's API over one fight. Each game adds its own `step`."""
 
     metadata = METADATA.copy()
+    _PROGRESS: ClassVar[tuple[str, ...]] = ("_over", "_context")
 
     def __init__(self, arena: B, render_mode: str | None) -> None:
         self._hold(arena, render_mode)
@@ -49,11 +60,11 @@ class ArenaEnv(SingleEnvMixin[B], gymnasium.Env[Observations, np.int64 | int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        super().reset(seed=seed)
-        self._restart(seed)
+        self._restart(seed, options)
         self._over, self._context = False, self.arena.context().item()
         self._show()
-        return self.arena.observe()[0], {self.arena.context_name: self._context}
+        info = {**self.arena.before_first_step, self.arena.context_name: self._context}
+        return self.arena.observe()[0], info
 
     def action_masks(self) -> Bools:
         """True for each action that will be played as it is. All true when the move is forced."""
@@ -64,9 +75,10 @@ class ArenaEnv(SingleEnvMixin[B], gymnasium.Env[Observations, np.int64 | int]):
 class SpacesByAgent:
     """PettingZoo wants each agent to have spaces of its own, and to get the same ones each time."""
 
-    def _seat_agents(self, agents: list[str], arena: BaseArena) -> None:
+    def _seat_agents(self, agents: list[str], arena: BaseArena, state_size: int) -> None:
         self.possible_agents = agents
         self.agents: list[str] = []
+        self.state_space = Box(0.0, 1.0, (state_size,), np.float32)
         self.observation_spaces = {agent: arena.observation_space() for agent in agents}
         self.action_spaces = {agent: arena.action_space() for agent in agents}
 

@@ -9,24 +9,26 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from duel_env.base.arena import METADATA, ArenaHolder, BaseArena, Step
+from duel_env.base.arena import BaseArena, Step
+from duel_env.base.holder import ASSIGNED, METADATA, ArenaHolder, Fixed, warn_of_options
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError, require_whole
 from duel_env.parsing.fields import Vocabulary
 
-_MODES = Vocabulary(
-    "autoreset mode",
-    {"NextStep": AutoresetMode.NEXT_STEP, "SameStep": AutoresetMode.SAME_STEP},
-)
+_MODES = Vocabulary("autoreset mode", {mode.value: mode for mode in AutoresetMode})
+_MOST_REPLAYABLE = 65_536  # Past this, seeding each fight by itself takes over half a second.
 
 
 class ArenaVectorEnv(ArenaHolder[BaseArena], VectorEnv[Observations, Any, Any]):
     """One kernel call a step. Fight `i` plays as a single environment seeded with `seed + i`."""
 
+    _PROGRESS = ("_waiting",)
+    autoreset_mode = Fixed()
+
     def __init__(
         self, arena: BaseArena, autoreset_mode: AutoresetMode | str, render_mode: str | None
     ) -> None:
-        mode = _MODES.read(getattr(autoreset_mode, "value", autoreset_mode))
+        self.autoreset_mode = mode = _MODES.read(getattr(autoreset_mode, "value", autoreset_mode))
         self._hold(arena, render_mode)
         self.num_envs = arena.size
         self.metadata = METADATA | {"autoreset_mode": mode}
@@ -35,6 +37,8 @@ class ArenaVectorEnv(ArenaHolder[BaseArena], VectorEnv[Observations, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._same_step = mode is AutoresetMode.SAME_STEP
+        self._waiting = np.zeros(arena.size, np.bool_)  # For a reset, when none is automatic.
+        self._manual = mode is AutoresetMode.DISABLED
         arena.seed_all(secrets.randbits(64))
 
     def reset(
@@ -49,36 +53,46 @@ class ArenaVectorEnv(ArenaHolder[BaseArena], VectorEnv[Observations, Any, Any]):
             raise InputError(f"reset_mask must be {self.num_envs} booleans")
         if not self._started and not chosen.all():
             raise ResetNeeded("the first reset() must reset every fight")
+        warn_of_options(options, "reset_mask")
+        if not self._started and self._np_random_seed != ASSIGNED and set(seeds) == {None}:
+            if self.num_envs <= _MOST_REPLAYABLE or self._np_random_seed is not None:
+                seeds = self._seeds(self.np_random_seed)
+            else:
+                self.np_random = np.random.default_rng()
         super().reset(seed=seeds[0])
+        if self._np_random_seed == ASSIGNED:
+            self._draw_dice(self.np_random, np.flatnonzero(chosen))
         for index, own_seed in enumerate(seeds):
             if own_seed is not None and chosen[index]:
                 self.arena.seed(index, own_seed)
         self.arena.restart(np.flatnonzero(chosen))
-        self._started = True
+        self._started, self._waiting = True, self._waiting & ~chosen
         self._show()
-        return self.arena.observe(), _masked(
-            {self.arena.context_name: self.arena.context()}, chosen
-        )
+        return self.arena.observe(), _masked(self.arena.opening_info(), chosen)
 
     def step(self, actions: Any) -> tuple[Observations, Floats, Bools, Bools, dict[str, Any]]:
-        step = self.play(actions)
-        name = self.arena.context_name
+        step, everyone = self.play(actions), np.ones(self.num_envs, np.bool_)
         if self._same_step and (ended := step.terminated | step.truncated).any():
+            opening = self.arena.opening_info().items()
+            told = {name: np.where(ended, fresh, step.report[name]) for name, fresh in opening}
             final = {
                 "final_obs": step.final_observations,
                 "final_info": _masked(step.report, ended),
             }
-            info = _masked(step.report, ~ended) | _masked(final, ended)
-            info[name] = self.arena.context()
+            info = _masked(told, everyone) | _masked(final, ended)
         else:
-            info = _masked(step.report, step.played)
-        info[f"_{name}"].fill(True)  # A fight that has only just started has it too.
+            info = _masked(step.report, everyone)
         return step.observations, step.rewards, step.terminated, step.truncated, info
 
     def play(self, actions: Any) -> Step:
         """`step` without the making of `info`, for adapters to other APIs."""
         self._require_start()
+        if self._manual and self._waiting.any():
+            over = int(self._waiting.argmax())
+            raise ResetNeeded(f"fight {over} is over: reset it, with the option reset_mask")
         step = self.arena.step(self.arena.check_actions(actions), self._same_step)
+        if self._manual:
+            self._waiting = step.terminated | step.truncated
         self._show()
         return step
 
@@ -110,3 +124,10 @@ class ArenaVectorEnv(ArenaHolder[BaseArena], VectorEnv[Observations, Any, Any]):
 
 def _masked(values: dict[str, Any], mask: Bools) -> dict[str, Any]:
     return values | {f"_{key}": mask.copy() for key in values}
+
+
+def step_limit(max_episode_steps: int | None) -> int | None:
+    """Gymnasium's -1 asks for no limit beside the game's own."""
+    if max_episode_steps is None or max_episode_steps == -1:
+        return None
+    return require_whole("max_episode_steps", max_episode_steps, 1)

@@ -1,10 +1,11 @@
 """A batch of duels: the core of the single, vector and multi-agent environments."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from duel_env.base.arena import BaseArena, Step
+from duel_env.base.chances import remembers
 from duel_env.common.arrays import Bools, Ints, Observations, Records
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.duel.engine import step as kernels
@@ -15,7 +16,7 @@ from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.moves import Move
 from duel_env.duel.narration import Scene
-from duel_env.duel.policy import OBSERVATION_KINDS, Policy, ask
+from duel_env.duel.policy import OBSERVATION_KINDS, ask, ask_again
 from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS, ONGOING
 from duel_env.parsing.fields import LARGEST_STAT
 
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 class Arena(BaseArena):
     action_count = len(Move)
     context_name = "opponent"
+    before_first_step = dict.fromkeys(("move", "opponent_move"), NO_MOVE)
+    fight_arrays = ("fighters", "fights")
 
     def __init__(
         self,
@@ -46,13 +49,20 @@ class Arena(BaseArena):
         self._thresholds = np.cumsum(weights) / np.sum(weights)
         self.policies = [_policies_of_seat(matchup, seat) for seat in range(2)]
 
+    @property
+    def game(self) -> object:
+        return self.matchup
+
+    def results(self) -> Ints:
+        return self.fights["result"]
+
     def restart(self, chosen: Ints) -> None:
         kernels.restart_fights(
             self.fighters, self.fights, self.dice, self.setups.starts, self._thresholds, chosen
         )
 
     def keep(self, chosen: Ints) -> None:
-        """Drop all fights but `chosen`."""
+        """Drop all fights but `chosen`. Not for policies with memory."""
         self.fighters = self.fighters.take(chosen, axis=0)
         self.fights, self.dice = self.fights.take(chosen), self.dice.take(chosen)
         self.size = len(chosen)
@@ -83,13 +93,20 @@ class Arena(BaseArena):
         choices = np.full((2, self.size), BY_CHAIN, np.int64)
         if actions is not None:
             choices[0] = actions
-        answers = [
-            (seat, chosen, ask(policy, self.observe(seat, policy.observation, chosen)))
-            for seat in range(actions is not None, 2)
-            for policy, plays in self.policies[seat]
-            if len(chosen := np.flatnonzero(plays[self.fights["pairing"]] & self.ongoing()))
-        ]
+        answers, memories = [], {}
+        for seat in range(actions is not None, 2):
+            for number, (policy, plays) in enumerate(self.policies[seat]):
+                chosen = np.flatnonzero(plays[self.fights["pairing"]] & self.ongoing())
+                if len(chosen) and remembers(policy):  # It keeps a row for every fight.
+                    seen, starts = self.observe(seat, policy.observation), self.fights["turns"] == 0
+                    memory = self.memories.get((seat, number))
+                    chances, memories[seat, number] = ask_again(policy, seen, memory, starts)
+                    answers.append((seat, chosen, chances[chosen]))
+                elif len(chosen):
+                    seen = self.observe(seat, policy.observation, chosen)
+                    answers.append((seat, chosen, ask(policy, seen)))
         # No die is rolled until every policy has answered, so one that raises changes nothing.
+        self.memories |= memories
         for seat, chosen, chances in answers:
             kernels.draw_choices(chances, self.dice, chosen, choices[seat])
         return choices
@@ -156,7 +173,7 @@ def _masks(fighters: Records, seat: int) -> Bools:
     return masks
 
 
-def _policies_of_seat(matchup: Matchup, seat: int) -> list[tuple[Policy, Bools]]:
+def _policies_of_seat(matchup: Matchup, seat: int) -> list[tuple[Any, Bools]]:
     """Each policy once, with the pairings it plays, so that it is asked in one batch."""
     players = [pairing.policies[seat] for pairing in matchup.pairings]
     distinct = {id(player): player for player in players if player is not None}

@@ -11,9 +11,10 @@ from duel_env.common.text import printable, quote
 from duel_env.duel.catalogue import DEFAULT_SCENARIO, HeroLike, find_hero, scenarios
 from duel_env.duel.chain import Chain
 from duel_env.duel.hero import Hero
-from duel_env.duel.policy import OBSERVATION_KINDS, Policy
+from duel_env.duel.policy import OBSERVATION_KINDS, Policy, RecurrentPolicy
 
-Player: TypeAlias = Chain | str | Policy | None
+AnyPolicy: TypeAlias = Policy | RecurrentPolicy
+Player: TypeAlias = Chain | str | AnyPolicy | None
 PlayerPool: TypeAlias = Player | Sequence[Player | tuple[Player, float]]
 
 
@@ -23,12 +24,12 @@ class Pairing:
 
     hero: Hero
     opponent: Hero
-    policy: Policy | None = None
-    opponent_policy: Policy | None = None
+    policy: AnyPolicy | None = None
+    opponent_policy: AnyPolicy | None = None
     weight: float = 1.0
 
     @property
-    def policies(self) -> tuple[Policy | None, Policy | None]:
+    def policies(self) -> tuple[AnyPolicy | None, AnyPolicy | None]:
         return self.policy, self.opponent_policy
 
     def played_by(self, player: Player) -> "Pairing":
@@ -36,7 +37,7 @@ class Pairing:
         if isinstance(player, Chain | str):
             return replace(self, hero=self.hero.with_chain(player), policy=None)
         if player is not None:
-            if not isinstance(player, Policy):
+            if not isinstance(player, Policy | RecurrentPolicy):
                 raise InputError(f"{quote(player)} is neither a chain nor a Policy")
             require_choice("observation", player.observation, OBSERVATION_KINDS)
         return replace(self, policy=player)
@@ -68,7 +69,7 @@ class Matchup:
         hero: HeroLike | None = None,
         opponent: HeroLike | Sequence[HeroLike] | None = None,
         opponent_policy: PlayerPool = None,
-        scenario: "str | Matchup | None" = None,
+        scenario: "str | Matchup | Mapping[str, Any] | None" = None,
         heroes: Mapping[str, Hero] | None = None,
     ) -> "Matchup":
         """Every opponent, played by every member of `opponent_policy`.
@@ -76,6 +77,8 @@ class Matchup:
         `scenario` (default "first-duel") supplies the hero or the opponents that are not
         given. Names are looked up in `heroes`, then in the roster.
         """
+        if isinstance(scenario, Mapping):
+            scenario = cls.from_mapping(scenario)
         if isinstance(scenario, Matchup):
             if any(given is not None for given in (hero, opponent, opponent_policy)):
                 raise InputError("a Matchup already names its heroes and who plays them")
@@ -91,6 +94,30 @@ class Matchup:
                 for player, weight in weighted_pool(opponent_policy)
             )
         )
+
+    @classmethod
+    def from_mapping(cls, content: Mapping[str, Any]) -> "Matchup":
+        try:
+            listed = [(p["hero"], p["opponent"], float(p["weight"])) for p in content["pairings"]]
+        except (LookupError, TypeError, ValueError):
+            raise InputError(
+                "a matchup has pairings, each a hero, an opponent and a weight"
+            ) from None
+        weighted_pool([(None, weight) for *_, weight in listed])  # To check the weights.
+        return cls(tuple(Pairing(find_hero(a), find_hero(b), weight=w) for a, b, w in listed))
+
+    def to_mapping(self) -> dict[str, Any]:
+        """The sheets and their weights as JSON data, which `from_mapping` reads back."""
+        pairings = [
+            {"hero": p.hero.to_mapping(), "opponent": p.opponent.to_mapping(), "weight": p.weight}
+            for p in self.pairings
+        ]
+        return {"pairings": pairings}
+
+    @property
+    def heroes(self) -> tuple[Hero, ...]:
+        """Those in the first seat, once each. `Matchup.of` puts only one there."""
+        return tuple(dict.fromkeys(pairing.hero for pairing in self.pairings))
 
     @property
     def hero(self) -> Hero:
@@ -115,8 +142,8 @@ class Matchup:
         return Matchup(tuple(pairing.swapped() for pairing in self.pairings))
 
     def __str__(self) -> str:
-        names = ", ".join(opponent.name for opponent in self.opponents)
-        return printable(f"{self.hero.name} against {names}")
+        own = ", ".join(dict.fromkeys(hero.name for hero in self.heroes))
+        return printable(f"{own} against {', '.join(each.name for each in self.opponents)}")
 
 
 class MatchupArguments(TypedDict, total=False):
@@ -131,6 +158,11 @@ class MatchupArguments(TypedDict, total=False):
 
 def listed(heroes: HeroLike | Sequence[HeroLike]) -> Sequence[HeroLike]:
     return [heroes] if isinstance(heroes, str) or not isinstance(heroes, Sequence) else heroes
+
+
+def require_one_hero(matchup: Matchup, job: str) -> None:
+    if len(heroes := matchup.heroes) > 1:
+        raise InputError(f"{job} is for one hero, and {matchup} has {len(heroes)} in its seat")
 
 
 def names_matchup(where: MatchupArguments) -> bool:
@@ -152,10 +184,10 @@ def _has_weight(member: object) -> bool:
 
 
 def one_on_one(matchup: Matchup) -> list[Pairing]:
-    """A pairing for each opponent, with the weight of all its players, who are left out."""
+    """A pairing for each two heroes, with the weight of all their players, who are left out."""
     merged: dict[object, Pairing] = {}
     for pairing in matchup.pairings:
-        key = pairing.opponent.with_chain(matchup.hero.behaviour)
+        key = pairing.hero, pairing.opponent.with_chain(matchup.hero.behaviour)
         weight = pairing.weight + (merged[key].weight if key in merged else 0)
         merged[key] = replace(pairing, opponent_policy=None, weight=weight)
     return list(merged.values())

@@ -1,11 +1,9 @@
 """What an environment needs from whoever plays a hero."""
 
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
-import numpy as np
-
-from duel_env.common.arrays import Floats, Observations
-from duel_env.common.errors import InputError
+from duel_env.base.chances import checked_chances, predicted_chances
+from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.duel.moves import Move
 
 OBSERVATION_KINDS = ("basic", "full")
@@ -23,13 +21,29 @@ class Policy(Protocol):
         """From `[n, d]` observations, each with its own hero first, to `[n, 4]` chances."""
 
 
-def ask(policy: Policy, observations: Observations) -> Floats:
-    """A policy's answer, checked: compiled code would take any numbers on trust."""
-    chances = np.asarray(policy.probabilities(observations), dtype=np.float64)
-    expected = (len(observations), len(Move))
-    if chances.shape != expected:
-        raise InputError(f"a policy gave probabilities of shape {chances.shape}, not {expected}")
-    totals = chances @ np.ones(len(Move))
-    if len(chances) and not (chances.min() >= 0 and np.abs(totals - 1).max() < 1e-3):
-        raise InputError("a policy gave probabilities that are negative or do not sum to 1")
-    return np.ascontiguousarray(chances / totals[:, None])
+@runtime_checkable
+class RecurrentPolicy(Protocol):
+    """A player with memory, asked as Stable-Baselines3 asks its models."""
+
+    @property
+    def observation(self) -> str:
+        """The kind of observation it takes: "basic" or "full"."""
+
+    def predict(
+        self, observation: Observations, state: Any, episode_start: Bools
+    ) -> tuple[Any, Any]:
+        """`[n]` moves or `[n, 4]` chances, and the `state` for the next call, which starts as None.
+
+        Row `i` is always the same environment's. `episode_start` is true on a fight's first turn.
+        """
+
+
+def ask(policy: Any, observations: Observations) -> Floats:
+    return checked_chances(policy.probabilities(observations), (len(observations), len(Move)))
+
+
+def ask_again(
+    policy: RecurrentPolicy, observations: Observations, memory: Any, starts: Bools
+) -> tuple[Floats, Any]:
+    prediction = policy.predict(observations, memory, starts)
+    return predicted_chances(prediction, (len(observations), len(Move)))

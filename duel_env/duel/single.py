@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from duel_env.base.arena import FIGHT_OVER
+from duel_env.base.holder import FIGHT_OVER
 from duel_env.base.single import ArenaEnv
 from duel_env.common.arrays import Observations
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
 from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
 from duel_env.duel.matchup import Matchup, PlayerPool
+from duel_env.duel.settings import DuelSettings
 from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, DRAW, LOSS, ONGOING, WIN
 
 # By result: reward, terminated, truncated.
@@ -25,7 +26,7 @@ _ENDINGS = {
 }
 
 
-class DuelEnv(ArenaEnv[Arena]):
+class DuelEnv(ArenaEnv[Arena], DuelSettings):
     """`Duel-v0`: the agent plays one hero of a duel with simultaneous moves.
 
     ## Actions
@@ -38,8 +39,8 @@ class DuelEnv(ArenaEnv[Arena]):
 
     ## Rewards and end
     +1 for a win, -1 for a loss, else 0. A death terminates; `max_turns` truncates. `info` has
-    the `move` and `opponent_move` really played (4 is idle), and the `opponent`'s place in the
-    pool.
+    the `move` and `opponent_move` really played (4 is idle, and -1 none yet), and the
+    `opponent`'s place in the pool.
 
     ## Arguments
     - `hero`: a roster name, a `Hero` or a mapping. Default "Squire".
@@ -48,6 +49,8 @@ class DuelEnv(ArenaEnv[Arena]):
       Default: the chain on the opponent's sheet.
     - `scenario`: a benchmark scenario, which supplies the heroes that are not given.
     """
+
+    _PROGRESS = ("_over", "_context", "_observation")
 
     def __init__(
         self,
@@ -84,7 +87,8 @@ class DuelEnv(ArenaEnv[Arena]):
             self._observation,
         )
         self._over = result != ONGOING
-        self._show()
+        if self.render_mode == "human":
+            self.render()
         reward, terminated, truncated = _ENDINGS[result]
         info = {"move": move, "opponent_move": opponent_move, "opponent": self._context}
         return self._observation.copy(), reward, terminated, truncated, info

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 
 from gymnasium.vector import AutoresetMode
 
-from duel_env.base.vector import ArenaVectorEnv
+from duel_env.base.vector import ArenaVectorEnv, step_limit
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
 from duel_env.duel.matchup import Matchup, PlayerPool
+from duel_env.duel.settings import DuelSettings
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 
-class DuelVectorEnv(ArenaVectorEnv):
+class DuelVectorEnv(ArenaVectorEnv, DuelSettings):
     """`num_envs` copies of `Duel-v0`, with its arguments. `gym.make_vec` builds this.
 
-    `autoreset_mode` is next-step or same-step. `max_episode_steps` lowers `max_turns`.
+    `autoreset_mode` is any of Gymnasium's three. `max_episode_steps` lowers `max_turns`.
     """
 
     def __init__(
@@ -31,7 +32,6 @@ class DuelVectorEnv(ArenaVectorEnv):
         max_episode_steps: int | None = None,
     ) -> None:
         self.matchup = Matchup.of(hero, opponent, opponent_policy, scenario)
-        if max_episode_steps is not None:
-            max_turns = min(max_turns, max_episode_steps)
+        max_turns = min(max_turns, step_limit(max_episode_steps) or max_turns)
         arena = Arena(self.matchup, num_envs, observation, max_turns)
         super().__init__(arena, autoreset_mode, render_mode)

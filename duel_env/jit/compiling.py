@@ -9,7 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import numba
 from numba.core import config, serialize
@@ -17,12 +17,15 @@ from numba.core.caching import FunctionCache
 from numba.core.runtime.nrt import rtsys
 from numba.core.types import unliteral
 
+from duel_env.common.errors import InputError
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 _njit: Any = numba.njit  # Its stubs lack the options below.
 _PACKAGE = Path(__file__).parents[1]
 # All that a kernel may compile in from outside its own folder.
 _SHARED_SOURCES = ("jit/*.py", "*/engine/*.py", "duel/moves.py", "duel/powers.py")
+_JIT_IS_OFF = getattr(config, "DISABLE_JIT", False)
 _DIGEST_SIZE = hashlib.sha256().digest_size
 # Compiled code cannot allocate: it writes into its arguments. In return `_nrt=False` spares it
 # the reference counting of every array that it touches.
@@ -42,6 +45,8 @@ def helper(function: F) -> F:
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It releases the GIL, and is cached on disk."""
+    if _JIT_IS_OFF:
+        return cast(F, _refuse_to_run)
     dispatcher: Any = _njit(nogil=True, **_COMMON)(function)
     try:
         dispatcher._cache = _EngineCache(function)
@@ -51,11 +56,18 @@ def kernel(function: F) -> F:
 
 
 def _helper(function: Callable[..., Any], **options: bool) -> object:
+    if _JIT_IS_OFF:
+        return function
     dispatcher: Any = _njit(**HELPER_OPTIONS, **options)(function)
     template = dispatcher.get_call_template
     # Numba would compile the helper again for each constant that it is called with.
     dispatcher.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
     return dispatcher
+
+
+def _refuse_to_run(*_: object) -> NoReturn:
+    """In plain Python the records' small integers would overflow, and give wrong results."""
+    raise InputError("the engines run only as compiled code: unset NUMBA_DISABLE_JIT")
 
 
 @cache

@@ -23,6 +23,8 @@ class SkirmishArena(BaseArena):
 
     action_count = ACTION_COUNT
     context_name = "actor"
+    before_first_step = dict.fromkeys(["illegal"], False)
+    fight_arrays = ("units", "battles", "logs")
 
     def __init__(
         self, teams: Teams, size: int = 1, scripted_sides: int = SECOND_SIDE, events: int = 0
@@ -33,8 +35,19 @@ class SkirmishArena(BaseArena):
         self.units = np.zeros((self.size, 2 * SLOTS), UNIT)
         self.battles = np.repeat(setup.battle, self.size)
         self.logs = np.zeros((self.size, events), EVENT)
-        self._fights = self.units, self.battles, setup.spirits, self.dice, self.logs
+        self._spirits = setup.spirits
         self._script = setup.sheets, setup.chains, scripted_sides
+
+    @property
+    def game(self) -> object:
+        return self.teams, self.logs.shape
+
+    @property
+    def _fights(self) -> kernels.Fights:
+        return self.units, self.battles, self._spirits, self.dice, self.logs
+
+    def results(self) -> Ints:
+        return self.battles["result"]
 
     def restart(self, chosen: Ints) -> None:
         kernels.restart_fights(self._fights, self._script, chosen)

@@ -6,46 +6,64 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
-from duel_env.base.arena import FIGHT_OVER, METADATA
+from duel_env.base.holder import FIGHT_OVER, METADATA
 from duel_env.base.single import SingleEnvMixin, SpacesByAgent
 from duel_env.common.arrays import Observations
+from duel_env.common.errors import InputError
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
-from duel_env.skirmish.engine.actions import ACTION_COUNT, ACTION_NAMES, CHARACTERS, SLOTS
+from duel_env.skirmish.engine.actions import ACTION_COUNT, CHARACTERS, SLOTS
 from duel_env.skirmish.engine.simulator import NO_SIDE
+from duel_env.skirmish.engine.state import NOBODY
 from duel_env.skirmish.initial_state import characters_by_index
+from duel_env.skirmish.settings import SkirmishSettings
 from duel_env.skirmish.teams import TeamsLike, choose_teams
 
 
 class SkirmishAECEnv(
-    SingleEnvMixin[SkirmishArena], SpacesByAgent, AECEnv[str, Observations, int | None]
+    SingleEnvMixin[SkirmishArena],
+    SkirmishSettings,
+    SpacesByAgent,
+    AECEnv[str, Observations, int | None],
 ):
     """Each character, `ally_0` to `enemy_3`, is an agent that also plays its pet.
 
     Actions, observations and arguments are those of `Skirmish-v0`, and each agent sees its own
-    side first. Each info has an int8 `action_mask`; out of turn it allows only waiting. A fallen
-    character stays an agent to the end, when it gets its side's reward.
+    side first. Each info has an int8 `action_mask`; out of turn it allows only waiting, and
+    `actor` is -1. A fallen character stays an agent to the end, when it gets its side's reward.
     """
 
     metadata = METADATA | {"name": "skirmish_v0", "is_parallelizable": False}
-    action_names = ACTION_NAMES
+    _PROGRESS = (
+        "agents",
+        "agent_selection",
+        "_skip_agent_selection",
+        "infos",
+        "rewards",
+        "_cumulative_rewards",
+        "terminations",
+        "truncations",
+    )
 
     def __init__(
         self,
         scenario: TeamsLike = None,
         teams: TeamsLike = None,
         render_mode: str | None = None,
+        max_cycles: int | None = None,
         **rules: Any,
     ) -> None:
+        if max_cycles is not None and rules.setdefault("max_rounds", max_cycles) != max_cycles:
+            raise InputError("max_cycles is another name for max_rounds: give only one")
         self.teams = choose_teams(scenario, teams, **rules)
         self._hold(SkirmishArena(self.teams, 1, NO_SIDE, events_to_keep(render_mode)), render_mode)
         self._names = {
             index: f"{'enemy' if index >= SLOTS else 'ally'}_{index % SLOTS}"
             for index, _ in characters_by_index(self.teams)
         }
-        self._seat_agents(list(self._names.values()), self.arena)
+        self._seat_agents(list(self._names.values()), self.arena, len(self.observation_names))
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._restart(seed)
+        self._restart(seed, options)
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
@@ -57,6 +75,10 @@ class SkirmishAECEnv(
     def observe(self, agent: str) -> Observations:
         self._require_start()
         return np.asarray(self.arena.observe(int(agent.startswith("enemy")))[0])
+
+    def state(self) -> Observations:
+        """The allies' observation, which holds all that changes in a fight."""
+        return self.observe("ally_0")
 
     def step(self, action: int | None) -> None:
         if not self.agents:
@@ -78,8 +100,10 @@ class SkirmishAECEnv(
         side, slot = divmod(self.arena.battles["actor"].item(), SLOTS)
         self.agent_selection = self._names[side * SLOTS + slot % CHARACTERS]
         self.infos = {
-            a: {"action_mask": np.eye(1, ACTION_COUNT, dtype=np.int8)[0]} for a in self.agents
+            agent: {"action_mask": np.eye(1, ACTION_COUNT, dtype=np.int8)[0], "actor": NOBODY}
+            | self.arena.before_first_step
+            for agent in self.agents
         }
         mask = self.arena.masks()[0].astype(np.int8)
-        self.infos[self.agent_selection] = {"action_mask": mask, "actor": slot}
+        self.infos[self.agent_selection] |= {"action_mask": mask, "actor": slot}
         self._show()

@@ -5,15 +5,15 @@ from typing import Any
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from duel_env.base.arena import FIGHT_OVER
+from duel_env.base.holder import FIGHT_OVER
 from duel_env.base.single import ArenaEnv
 from duel_env.common.arrays import Observations
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
-from duel_env.skirmish.engine.actions import ACTION_NAMES
+from duel_env.skirmish.settings import SkirmishSettings
 from duel_env.skirmish.teams import SIDES, Teams, TeamsLike, choose_teams
 
 
-class SkirmishEnv(ArenaEnv[SkirmishArena]):
+class SkirmishEnv(ArenaEnv[SkirmishArena], SkirmishSettings):
     """`Skirmish-v0`: the agent plays a whole side of a team fight, against chains.
 
     ## Actions
@@ -34,8 +34,6 @@ class SkirmishEnv(ArenaEnv[SkirmishArena]):
     - `side`: the one that the agent plays, "allies" or "enemies".
     - `max_rounds`, `no_escape`, `escape_value`: in place of the teams' own.
     """
-
-    action_names = ACTION_NAMES
 
     def __init__(
         self,

@@ -147,6 +147,8 @@ def choose_teams(scenario: TeamsLike, teams: TeamsLike | PathLike, **rules: Any)
     """From an environment's or a command's arguments. Rules that are None stay as they are."""
     if scenario is not None and teams is not None:
         raise InputError("give either a scenario or teams")
+    for name in rules:
+        require_choice("argument", name, _TEAMS_FORM.fields)
     chosen = scenario if teams is None else teams
     found = load_teams(chosen) if isinstance(chosen, os.PathLike) else find_teams(chosen)
     return replace(found, **{name: value for name, value in rules.items() if value is not None})

@@ -2,18 +2,16 @@
 
 from gymnasium.vector import AutoresetMode
 
-from duel_env.base.vector import ArenaVectorEnv
+from duel_env.base.vector import ArenaVectorEnv, step_limit
 from duel_env.common.errors import InputError
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
-from duel_env.skirmish.engine.actions import ACTION_NAMES
+from duel_env.skirmish.settings import SkirmishSettings
 from duel_env.skirmish.single import seen_from
 from duel_env.skirmish.teams import TeamsLike, choose_teams
 
 
-class SkirmishVectorEnv(ArenaVectorEnv):
+class SkirmishVectorEnv(ArenaVectorEnv, SkirmishSettings):
     """`num_envs` copies of `Skirmish-v0`, with its arguments. `gym.make_vec` builds this."""
-
-    action_names = ACTION_NAMES
 
     def __init__(
         self,
@@ -28,7 +26,7 @@ class SkirmishVectorEnv(ArenaVectorEnv):
         no_escape: bool | None = None,
         escape_value: float | None = None,
     ) -> None:
-        if max_episode_steps is not None:
+        if step_limit(max_episode_steps) is not None:
             raise InputError("a skirmish is limited in rounds, not steps: use max_rounds")
         rules = {"max_rounds": max_rounds, "no_escape": no_escape, "escape_value": escape_value}
         self.teams = seen_from(side, choose_teams(scenario, teams, **rules))

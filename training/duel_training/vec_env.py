@@ -9,11 +9,12 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
+from duel_agents.sb3_internals import take_reset_arguments
 from duel_env.base.arena import Step
+from duel_env.base.holder import warn_of_options
 from duel_env.base.vector import ArenaVectorEnv
-from duel_env.common.arrays import Observations
+from duel_env.common.arrays import Ints, Observations
 from duel_env.common.errors import InputError
-from duel_training.sb3_internals import take_seeds
 
 
 class ArenaVecEnv(VecEnv):
@@ -25,7 +26,11 @@ class ArenaVecEnv(VecEnv):
         self.metadata = env.metadata
 
     def reset(self) -> Observations:
-        return self.env.reset(seed=take_seeds(self))[0]
+        seeds, options = take_reset_arguments(self)
+        warn_of_options({name: None for each in options for name in each})
+        observations, _ = self.env.reset(seed=seeds)
+        self._note_starts(self.env.arena.everyone)
+        return observations
 
     def step_async(self, actions: Any) -> None:
         self._actions = actions
@@ -39,9 +44,15 @@ class ArenaVecEnv(VecEnv):
         names = [*step.report, "TimeLimit.truncated"]
         columns = [column.tolist() for column in (*step.report.values(), step.truncated)]
         infos = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-        for index in np.flatnonzero(step.terminated | step.truncated):
+        for index in (ended := np.flatnonzero(step.terminated | step.truncated)):
             infos[index]["terminal_observation"] = step.final_observations[index]
+        self._note_starts(ended)
         return infos
+
+    def _note_starts(self, started: Ints) -> None:
+        arena = self.env.arena
+        for index, context in zip(started, arena.context()[started].tolist(), strict=True):
+            self.reset_infos[index] = {**arena.before_first_step, arena.context_name: context}
 
     def close(self) -> None:
         self.env.close()
@@ -89,7 +100,7 @@ class LeanVecEnv(ArenaVecEnv):
 
     def restart(self, seed: int) -> Observations:
         """Start every fight afresh, from one seed."""
-        self.env.arena.seed_all(seed)
+        self.env.np_random = np.random.default_rng(seed)
         return self.env.reset()[0]
 
     def take_episode_means(self) -> dict[str, float]:
@@ -127,4 +138,6 @@ def make_sb3_env(
     env = ArenaVecEnv(native_env(env_id, n_envs, **arguments))
     if seed is not None:
         env.seed(seed)
-    return VecMonitor(env)
+    monitor = VecMonitor(env)
+    monitor.reset_infos = env.reset_infos  # SB3's wrappers would keep an empty list of their own.
+    return monitor

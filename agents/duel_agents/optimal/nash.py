@@ -19,7 +19,7 @@ from duel_env import InputError, Matchup
 from duel_env.common.arrays import Bools, Floats
 from duel_env.common.progress import progress
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import MatchupArguments, Pairing
+from duel_env.duel.matchup import MatchupArguments, Pairing, require_one_hero
 
 DEFAULT_TOLERANCE = 1e-3
 DEFAULT_TIME_LIMIT = 120.0
@@ -146,6 +146,7 @@ def _candidates(strategy: Floats, behind: Bools, discount: float) -> Iterator[Fl
 
 
 def _only_pairing(matchup: Matchup) -> Pairing:
+    require_one_hero(matchup, "an equilibrium")
     if len(matchup.opponents) > 1:
         raise InputError(f"an equilibrium is for one opponent at a time, and this is {matchup}")
     return replace(matchup.pairings[0], opponent_policy=None, weight=1.0)

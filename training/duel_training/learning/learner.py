@@ -12,6 +12,7 @@ from typing import Any
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
+from duel_agents.sb3_internals import start_episodes
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
@@ -28,7 +29,6 @@ from duel_training.runs.checkpoints import (
 from duel_training.runs.description import RunDescription, package_versions
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import CLOCK, STEPS, LogRow, Logs
-from duel_training.sb3_internals import start_episodes
 from duel_training.vec_env import LeanVecEnv
 
 MOST_STEPS = 10**11

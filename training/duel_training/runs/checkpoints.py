@@ -10,11 +10,11 @@ from typing import Any
 
 import torch
 
+from duel_agents.sb3_internals import get_counters, set_counters
 from duel_env import InputError
 from duel_env.common.errors import located
 from duel_env.common.text import printable
 from duel_env.common.writing import FORMAT, check_format, write_file
-from duel_training.sb3_internals import get_counters, set_counters
 
 _BUFFER_ARRAYS = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
 _BUFFERS_KEPT = 2

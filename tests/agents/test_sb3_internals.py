@@ -1,7 +1,8 @@
 import pytest
 from stable_baselines3 import DQN
 
-from duel_training import make_sb3_env, sb3_internals
+from duel_agents import sb3_internals
+from duel_training import make_sb3_env
 
 
 @pytest.mark.parametrize("name", ["_n_updates", "_n_calls", "_last_obs", "_last_episode_starts"])

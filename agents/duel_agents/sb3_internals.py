@@ -34,12 +34,12 @@ def start_episodes(model: Any, observations: Observations) -> None:
     _set(model, _last_obs=observations, _last_episode_starts=np.ones(len(observations), np.bool_))
 
 
-def take_seeds(env: VecEnv) -> list[int | None]:
-    """The seeds that `env.seed` queued for this reset. They and the queued options are cleared."""
-    seeds: list[int | None] = _get(env, "_seeds")
+def take_reset_arguments(env: VecEnv) -> tuple[list[int | None], list[dict[str, Any]]]:
+    """What `seed` and `set_options` queued for this reset, for each environment."""
+    queued = _get(env, "_seeds"), _get(env, "_options")
     _get(env, "_reset_seeds")()
     _get(env, "_reset_options")()
-    return seeds
+    return queued
 
 
 def _get(owner: object, name: str) -> Any:

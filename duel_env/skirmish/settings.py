@@ -1,0 +1,12 @@
+"""The arguments of the skirmish's environments, as their attributes."""
+
+from duel_env.base.holder import Fixed
+from duel_env.skirmish.engine.actions import ACTION_NAMES
+
+
+class SkirmishSettings:
+    """None can change in a live environment: the observation itself rests on `max_rounds`."""
+
+    action_names = ACTION_NAMES
+    teams, side, no_escape, escape_value = Fixed(), Fixed(), Fixed(), Fixed()
+    max_rounds, max_turns, max_cycles = Fixed(), Fixed(), Fixed()
