@@ -1,13 +1,15 @@
 """Scoring any agent, exactly or by simulation."""
 
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
-from typing import Self, Unpack
+from typing import Any, Self, Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.scores import Score
 from duel_agents.simulation import simulate
-from duel_agents.solver.size import is_quick, require_room
+from duel_agents.solver.size import impatient, is_quick, require_room
+from duel_agents.steadiness import NotSolvableError
 from duel_env import Matchup
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.common.seeds import derive_seed
@@ -23,25 +25,28 @@ def evaluate(
     fights: int | None = None,
     seed: int = 0,
     max_turns: int | None = None,
-    greedy: bool = True,
+    greedy: bool | None = None,
     observation: str = "basic",
+    vec_normalize: Any = None,
     memory_mb: float | None = None,
     workers: int | None = None,
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Score:
-    """Score the hero's sheet, a chain, a Policy, an SB3 model or a function.
+    """Score the hero's sheet, a chain, a policy, an SB3 model or a function.
 
-    `method` "auto" is exact where that is quick, and simulates otherwise. Exact scores are
-    those of the endless game: `fights`, `seed` and `max_turns` are the simulator's alone.
-    `greedy` says how a model plays, and `observation` what a function is given. A loaded or
-    solved agent brings its own matchup, unless another is named.
+    `method` "auto" is exact where that is quick and the players answer from the observation
+    alone, and simulates otherwise. Exact scores are those of the endless game: `fights`, `seed`
+    and `max_turns` are the simulator's alone. `greedy` says how a model plays, `vec_normalize`
+    gives its statistics, and `observation` is what a function is given. A loaded or solved agent
+    brings its own matchup, unless another is named.
     """
-    matchup = find_matchup(where, agent).played_by(as_player(agent, greedy, observation))
+    player = as_player(agent, greedy, observation, vec_normalize)
+    matchup = find_matchup(where, agent).played_by(player)
     budget = budget.but(fights=fights, max_turns=max_turns, memory_mb=memory_mb, workers=workers)
     # Checked whichever method is chosen, so that a mistake does not wait for a larger matchup.
     require_whole("seed", seed, 0)
-    return _score(matchup, _goes_exact(method, matchup, budget), seed, budget)
+    return Evaluator.for_job(matchup, method, 1, seed, budget).score(matchup, seed)
 
 
 @dataclass(frozen=True)
@@ -50,30 +55,42 @@ class Evaluator:
 
     seed: int
     budget: Budget
-    exact: bool = False
+    method: str = "simulate"  # "auto" tries the solver, and simulates if that fails.
 
     @classmethod
     def for_job(cls, matchup: Matchup, method: str, solves: int, seed: int, budget: Budget) -> Self:
         """For a job that scores `matchup` about `solves` times."""
-        if exact := _goes_exact(method, matchup, budget, solves):
+        require_choice("method", method, METHODS)
+        if method == "exact":
             require_room(matchup, budget)
-            # A search should see what the solver will: a game that is not cut off.
-            lengths = (6 * (p.hero.hp + p.opponent.hp) for p in matchup.pairings)
-            budget = budget.but(max_turns=max(budget.cut_off, *lengths))
-        return cls(seed, budget, exact)
+            return cls(seed, budget, method)
+        if method == "auto" and is_quick(matchup, budget, solves):
+            return cls(seed, impatient(budget, solves), method)
+        return cls(seed, budget)
 
-    def score(self, matchup: Matchup) -> Score:
-        return _score(matchup, self.exact, derive_seed(self.seed, "final score"), self.budget)
+    @property
+    def solves(self) -> bool:
+        return self.method != "simulate"
 
+    def for_search(self, matchup: Matchup) -> Budget:
+        """A search should see what the solver will: a game that is not cut off."""
+        if not self.solves or self.budget.max_turns is None:
+            return self.budget
+        lengths = (6 * (p.hero.hp + p.opponent.hp) for p in matchup.pairings)
+        return self.budget.but(max_turns=max(self.budget.max_turns, *lengths))
 
-def _goes_exact(method: str, matchup: Matchup, budget: Budget, solves: int = 1) -> bool:
-    require_choice("method", method, METHODS)
-    return method == "exact" or (method == "auto" and is_quick(matchup, budget, solves))
+    def score(self, matchup: Matchup, seed: int | None = None) -> Score:
+        with self.unless_too_slow():
+            if self.solves:
+                return self.solve(matchup)
+        seed = derive_seed(self.seed, "final score") if seed is None else seed
+        return simulate(matchup, seed, self.budget)
 
+    def solve(self, matchup: Matchup) -> Score:
+        from duel_agents.solver.policy_evaluation import exact_score
 
-def _score(matchup: Matchup, exact: bool, seed: int, budget: Budget) -> Score:
-    if not exact:
-        return simulate(matchup, budget.fights, seed, budget)
-    from duel_agents.solver.policy_evaluation import exact_score
+        return exact_score(matchup, self.budget)
 
-    return exact_score(matchup, budget)
+    def unless_too_slow(self) -> AbstractContextManager[None]:
+        """Leaves the block if a solve fails that "auto" had only hoped for."""
+        return suppress(NotSolvableError) if self.method == "auto" else nullcontext()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from duel_agents.budget import Budget
+from duel_agents.cut_off import cut_off
 from duel_agents.optimal.best_response import solve_best_response
 from duel_env import Matchup
 from duel_env.common.arrays import Floats
@@ -29,7 +30,7 @@ def play(
 ) -> Scene | None:
     """The fight's last scene, or None if `choose` left it by answering None."""
     coach = solve_best_response(matchup, budget) if hints else None
-    arena = Arena(matchup, observation="full", max_turns=budget.cut_off)
+    arena = Arena(matchup, observation="full", max_turns=cut_off(matchup.pairings, budget))
     arena.seed(0, secrets.randbits(64) if seed is None else seed)
     arena.restart(arena.everyone)
     while arena.ongoing()[0]:

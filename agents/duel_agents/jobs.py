@@ -1,4 +1,4 @@
-"""Sharing the fights of either game's compiled simulator among threads."""
+"""Getting many fights of either game played, and tallied."""
 
 from collections.abc import Callable, Sequence
 from threading import Event
@@ -6,16 +6,18 @@ from typing import TypeAlias
 
 import numpy as np
 
+from duel_env.base.arena import BaseArena, Step
 from duel_env.common.arrays import Ints
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_pool
-from duel_env.jit.tally import TALLY_SIZE
+from duel_env.jit.tally import TALLY_SIZE, TURNS
 
 # Adds fights from a first up to a last to a tally, and returns how far it got.
 Simulator: TypeAlias = Callable[[int, int, Ints], int]
 
 _LEAST_JOBS, _MOST_JOBS = 16, 4_096
 _FIGHTS_A_JOB = 8_000
+_LEAST_FIGHTS = 8
 
 
 def run_simulators(
@@ -58,3 +60,24 @@ def _share_out(counts: Sequence[int]) -> list[list[tuple[int, int, int]]]:
             jobs[-1].append((pairing, first, last))
             filled += last - first
     return jobs
+
+
+def tally_steps(arena: BaseArena, fights: int, step: Callable[[], Step]) -> Ints:
+    """Each place in the arena plays a set number of fights, so that short ones are not favoured."""
+    left, tally = (fights + arena.everyone) // arena.size, np.zeros(TALLY_SIZE, np.int64)
+    with progress("Simulating", fights) as advance:
+        while left.any():
+            last = step()
+            ended = (last.terminated | last.truncated) & (left > 0)
+            tally += np.bincount(arena.results()[ended], minlength=TALLY_SIZE)
+            tally[TURNS] += np.count_nonzero(last.played & (left > 0))
+            left -= ended
+            advance(int(ended.sum()))
+    return tally
+
+
+def fights_within(wanted: int, cost: float) -> int:
+    """A round number of fights, each of which takes `cost` times what was allowed for one."""
+    return (
+        wanted if cost <= 1 else min(wanted, max(_LEAST_FIGHTS, int(float(f"{wanted / cost:.2g}"))))
+    )

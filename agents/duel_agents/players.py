@@ -1,31 +1,33 @@
 """Functions and Stable-Baselines3 models as policies."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from duel_agents.models import is_maskable, move_chances
+from duel_agents.models import ModelPlayer, Predictor, is_model, is_predictor, refuse_statistics
 from duel_env import Chain, InputError, Matchup, Move, Policy
-from duel_env.common.arrays import Floats, Observations
+from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.text import quote
 from duel_env.duel.arena import masks_of
 from duel_env.duel.chain import as_chain
-from duel_env.duel.engine.observations import OBSERVATION_NAMES
+from duel_env.duel.engine.observations import BASIC_SIZE, FULL_SIZE
 from duel_env.duel.matchup import MatchupArguments, Player, names_matchup, weighted_pool
 
-# A chain, a Policy, an SB3 model, or a function of one observation. None is the sheet's chain.
+# A chain, a policy, an SB3 model, or a function of one observation. None is the sheet's chain.
 AgentLike: TypeAlias = Any
 
 CERTAIN = np.eye(len(Move))  # Row m: the probabilities of always playing move m.
+
+_REPEATS_CHECKED = 32  # In each batch.
 
 
 @dataclass(frozen=True, eq=False)
 class FunctionAgent:
     """A function from one observation to a move, or to four probabilities.
 
-    It must depend on the observation alone: to play at random, return probabilities.
+    It is called once for equal observations, until it is seen to answer one in two ways.
     """
 
     function: Callable[[Observations], Any]
@@ -35,11 +37,20 @@ class FunctionAgent:
         rows = np.ascontiguousarray(observations)
         keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
         _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        answers = [self._answer(row) for row in rows[first]]
-        return np.array(answers, dtype=np.float64).reshape(-1, len(Move))[inverse]
+        if not vars(self).get("_is_erratic"):
+            chances = self._answers(rows[first])[inverse]
+            repeats = np.flatnonzero(first[inverse] != np.arange(len(rows)))[:_REPEATS_CHECKED]
+            if np.allclose(self._answers(rows[repeats]), chances[repeats], equal_nan=True):
+                return chances
+            vars(self)["_is_erratic"] = True
+        return self._answers(rows.copy())
 
-    def _answer(self, observation: Observations) -> Any:
-        given = self.function(observation)
+    def _answers(self, rows: Observations) -> Floats:
+        answers = [self.chances_of(self.function(row)) for row in rows]
+        return np.array(answers, dtype=np.float64).reshape(-1, len(Move))
+
+    @staticmethod
+    def chances_of(given: Any) -> Any:
         answer = np.asarray(given)
         if answer.shape == (len(Move),):
             return answer
@@ -51,41 +62,55 @@ class FunctionAgent:
 
 
 @dataclass(frozen=True, eq=False)
-class ModelAgent:
+class ModelAgent(ModelPlayer):
     """An SB3 model trained on `Duel-v0`. It plays its best move if `greedy`, else it samples.
 
-    DQN has no distribution to sample from, so it always plays its best move.
+    docs/agents.md gives the default, and says what `vec_normalize` and `padding` take. A model
+    with an LSTM or stacked frames `has_memory`, and is asked through `predict`.
     """
 
-    model: Any
-    greedy: bool = True
+    _GAME, _SIZES, _ACTIONS, _DTYPE = "duel", (FULL_SIZE, BASIC_SIZE), len(Move), "float64"
 
     @property
     def observation(self) -> str:
-        shape = self.model.observation_space.shape
-        for kind, names in OBSERVATION_NAMES.items():
-            if shape == (len(names),) and getattr(self.model.action_space, "n", 0) == len(Move):
-                return kind
-        raise InputError(f"the model was not made for the duel: it observes a shape of {shape}")
+        return "full" if self._preprocessing.size == FULL_SIZE else "basic"
 
     def probabilities(self, observations: Observations) -> Floats:
-        masks = masks_of(observations) if is_maskable(self.model) else None
-        return move_chances(self.model, observations, masks, self.greedy, "float64")
+        return self._answer(observations, self._masks(observations))
+
+    def predict(
+        self, observation: Observations, state: Any, episode_start: Bools
+    ) -> tuple[Floats, Any]:
+        """The chance of each move, and the state for the next call."""
+        return self._play(observation, state, episode_start, self._masks(observation))
+
+    def _masks(self, observations: Observations) -> Bools | None:
+        return masks_of(observations) if self._takes_masks else None
 
 
-def as_player(agent: AgentLike, greedy: bool = True, observation: str = "basic") -> Player:
-    """`agent` as a chain or a Policy. `greedy` is for a model, `observation` for a function."""
+def as_player(
+    agent: AgentLike,
+    greedy: bool | None = None,
+    observation: str = "basic",
+    vec_normalize: Any = None,
+) -> Player:
+    """`agent` as a chain or a policy. `observation` is for one that does not say what it takes."""
+    if isinstance(agent, ModelAgent):
+        return agent.but(greedy, vec_normalize)
+    if is_model(agent) and not isinstance(agent, Policy):
+        return ModelAgent(agent, greedy, vec_normalize=vec_normalize)
+    refuse_statistics(vec_normalize)
     if isinstance(agent, Chain | str):
         return as_chain(agent)
-    if isinstance(agent, ModelAgent) and not greedy:
-        return replace(agent, greedy=False)
-    if agent is None or isinstance(agent, Policy):
+    if agent is None or isinstance(agent, Policy | Predictor):
         return agent
-    if hasattr(agent, "policy") and hasattr(agent, "observation_space"):
-        return ModelAgent(agent, greedy)
-    if callable(agent):
+    if isinstance(own := getattr(agent, "observation", None), str):
+        observation = own
+    if is_predictor(agent):
+        return Predictor(agent, greedy is not False, observation)
+    if callable(agent) and not isinstance(agent, type):
         return FunctionAgent(agent, observation)
-    raise InputError(f"{quote(agent)} is not a chain, a Policy, an SB3 model or a function")
+    raise InputError(f"{quote(agent)} is not a chain, a policy, an SB3 model or a function")
 
 
 def find_matchup(where: MatchupArguments, agent: AgentLike = None) -> Matchup:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.cut_off import cut_off
 from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_env import Matchup
 from duel_env.common.errors import require_whole
@@ -49,18 +50,21 @@ def fight(
     *,
     seed: int = 0,
     max_turns: int | None = None,
-    greedy: bool = True,
+    greedy: bool | None = None,
     observation: str = "basic",
+    vec_normalize: Any = None,
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Replay:
     """Play one fight. `agent` plays the hero, as for `evaluate`."""
-    matchup = find_matchup(where, agent).played_by(as_player(agent, greedy, observation))
+    player = as_player(agent, greedy, observation, vec_normalize)
+    matchup = find_matchup(where, agent).played_by(player)
     return replay(matchup, seed, budget.but(max_turns=max_turns))
 
 
 def replay(matchup: Matchup, seed: int, budget: Budget) -> Replay:
-    arena = Arena(matchup, max_turns=require_whole("max_turns", budget.cut_off, 1, MOST_TURNS_KEPT))
+    turns = cut_off(matchup.pairings, budget, MOST_TURNS_KEPT)
+    arena = Arena(matchup, max_turns=require_whole("max_turns", turns, 1, MOST_TURNS_KEPT))
     arena.seed(0, seed)
     arena.restart(arena.everyone)
     scenes = [arena.scene()]

@@ -19,6 +19,16 @@ class SB3ChangedError(Exception):
     """The installed Stable-Baselines3 lacks something that we rely on."""
 
 
+class SavesArguments:
+    """For a policy with arguments of its own, which `policy.save` would leave out."""
+
+    own_arguments: tuple[str, ...]
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        stock: dict[str, Any] = _get(super(), "_get_constructor_parameters")()
+        return stock | {name: getattr(self, name) for name in self.own_arguments}
+
+
 def get_counters(model: Any) -> dict[str, Any]:
     """How far a model has got, which its parameters do not tell."""
     is_dqn = isinstance(model, stable_baselines3.DQN)
@@ -40,6 +50,16 @@ def take_reset_arguments(env: VecEnv) -> tuple[list[int | None], list[dict[str, 
     _get(env, "_reset_seeds")()
     _get(env, "_reset_options")()
     return queued
+
+
+def saw_scaled_observations(model: Any) -> bool:
+    """Whether a model trained on observations that a wrapper such as VecNormalize had changed."""
+    if not hasattr(model, "num_timesteps"):  # A bare policy has no record of its training.
+        return False
+    if (last := _get(model, "_last_obs")) is not None:
+        return not 0 <= np.min(last) <= np.max(last) <= 1
+    # Loading with an environment drops that. Off-policy algorithms keep this one in any case.
+    return _get(model, "_last_original_obs") is not None and not hasattr(model, "buffer_size")
 
 
 def _get(owner: object, name: str) -> Any:

@@ -1,6 +1,7 @@
 """How a matchup went, and how sure that is."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,7 +11,9 @@ from duel_env.common.arrays import Floats, Ints
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
 
 _Z95 = 1.959964
-_STALLING = 0.02  # The share of fights cut off from which it is worth a warning.
+_MOST_WARNINGS = 12
+_STALLING = 0.02  # The share of fights cut off from which a player is said to stall.
+VISIBLE_SHARE = 0.0005  # That from which the cut-off can move a score's last printed digit.
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,10 @@ class Score:
         return (self.cut_off or 0) >= _STALLING
 
     @property
+    def rests_on_cut_off(self) -> bool:
+        return (self.cut_off or 0) >= VISIBLE_SHARE
+
+    @property
     def interval(self) -> str:
         return "exact" if self.ci95 is None else f"{self.ci95[0]:.3f} to {self.ci95[1]:.3f}"
 
@@ -62,7 +69,25 @@ class Score:
     def __str__(self) -> str:
         if self.ci95 is None:
             return f"{self.score:.4f} (exact)"
-        return f"{self.score:.3f} (95% interval {self.interval}, {self.fights:,} fights)"
+        cut = f", {percent(self.cut_off or 0)} of them cut off as draws" * self.rests_on_cut_off
+        return f"{self.score:.3f} (95% interval {self.interval}, {self.fights:,} fights{cut})"
+
+
+def percent(share: float) -> str:
+    return f"{share:.0%}" if share >= 0.01 else f"{share:.1%}"
+
+
+def cut_off_warnings(scores: Iterable[tuple[str, Score]], flag: str = "--max-turns") -> list[str]:
+    """One for each labelled score that rests on fights that were cut off. Only the worst few."""
+    cut = [(label, score.cut_off or 0) for label, score in scores if score.rests_on_cut_off]
+    cut.sort(key=lambda entry: -entry[1])
+    told = [
+        f"{label}{': ' * bool(label)}{percent(share)} of the fights stalled or ran long, and were"
+        f" cut off as draws; {flag} lets them go on"
+        for label, share in cut[:_MOST_WARNINGS]
+    ]
+    rest = len(cut) - len(told)
+    return told + [f"{rest:,} more of the scores rest on fights that were cut off"] * (rest > 0)
 
 
 def tally_scores(tallies: Ints) -> Floats:

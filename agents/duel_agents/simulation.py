@@ -1,33 +1,48 @@
 """Scoring by playing many fights. A seed gives the same result on any number of threads."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from duel_agents.budget import MOST_FIGHTS, Budget
-from duel_agents.jobs import Simulator, run_simulators
+from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
+from duel_agents.cut_off import cut_off
+from duel_agents.jobs import Simulator, fights_within, run_simulators, tally_steps
+from duel_agents.players import FunctionAgent
 from duel_agents.scores import Score
+from duel_agents.steadiness import Pace, paces_of
 from duel_env import Matchup
+from duel_env.base.chances import checked_chances
 from duel_env.common.arrays import Ints
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
 from duel_env.duel.engine.fighter import FIGHTER
+from duel_env.duel.engine.observations import BASIC_SIZE
 from duel_env.duel.engine.simulator import simulate_fights
+from duel_env.duel.engine.step import BY_CHAIN
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
+from duel_env.duel.moves import Move
 from duel_env.jit.dice import RANDOM_DICE
-from duel_env.jit.tally import MOST_TURNS, ONGOING, TALLY_SIZE, TURNS
+from duel_env.jit.tally import ONGOING, TALLY_SIZE, TURNS
 
 _TURNS_A_CALL = 2_000_000
 _FIGHTS_A_BATCH = 8_192  # With a policy: large enough for inference, small enough for the cache.
+_REMEMBERED_AT_ONCE = 256
+_PILOT_FIGHTS = 16
+# The turns allowed for each fight that is wanted, so that 200,000 take seconds.
+_ALLOWANCE = {Pace.SCRIPTED: 150, Pace.STEADY: 50, Pace.REMEMBERING: 4, Pace.ERRATIC: 3}
 
 
-def simulate(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Score:
+def simulate(matchup: Matchup, seed: int, budget: Budget) -> Score:
     """The matchup's score, with the fights shared among its pairings by weight."""
-    fights = require_whole("fights", fights, 1, MOST_FIGHTS)
+    if budget.fights is None:
+        return estimate(matchup, DEFAULT_FIGHTS, seed, budget)
+    fights = require_whole("fights", budget.fights, 1, MOST_FIGHTS)
     weights = np.array([pairing.weight for pairing in matchup.pairings])
     shares = np.diff(np.round(np.cumsum(weights) * fights), prepend=0).astype(np.int64)
     seeds = [derive_seed(seed, index) for index in range(len(weights))]
@@ -35,46 +50,98 @@ def simulate(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Score:
     return Score.from_tallies(tallies, weights)
 
 
+def estimate(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Score:
+    """`simulate` on `fights` fights, or on fewer if they are long."""
+    return simulate(matchup, seed, budget.but(fights=affordable(matchup.pairings, fights, budget)))
+
+
+def affordable(pairings: Sequence[Pairing], fights: int, budget: Budget) -> int:
+    """`fights`, or fewer if a few played for the purpose, and not counted, prove long."""
+    each, seeds = max(1, _PILOT_FIGHTS // len(pairings)), range(len(pairings))
+    lengths = play_out(pairings, each, seeds, budget)[:, TURNS] / each
+    costs = lengths / [_ALLOWANCE[pace] for pace in paces_of(pairings)]
+    cost = np.average(costs, weights=[pairing.weight for pairing in pairings])
+    return fights_within(fights, float(cost))
+
+
 def play_out(
     pairings: Sequence[Pairing], fights: Ints | int, seeds: Sequence[int], budget: Budget
 ) -> Ints:
     """A tally for each pairing. Pairings with the same seed get the same dice."""
-    max_turns = require_whole("max_turns", budget.cut_off, 1, MOST_TURNS)
     counts = np.broadcast_to(fights, len(pairings)).tolist()
-    setups = InitialStates(pairings)
+    setups, paces = InitialStates(pairings), paces_of(pairings)
 
     def simulator(i: int) -> Simulator:
-        setup = setups.starts[i], setups.chains[i], seeds[i]
+        setup, turns = (
+            (setups.starts[i], setups.chains[i], seeds[i]),
+            cut_off([pairings[i]], budget),
+        )
         # Padded, or two threads could write to one cache line on every turn.
-        room = np.empty(6, FIGHTER)[2:4], np.empty(33, RANDOM_DICE)[16:17]
+        room = np.empty(6, FIGHTER)[2:4], np.empty(33, RANDOM_DICE)[16:17], np.zeros(1, np.int64)
         return lambda first, last, tally: simulate_fights(
-            *setup, first, last, max_turns, _TURNS_A_CALL, *room, tally
+            *setup, first, last, turns, _TURNS_A_CALL, *room, tally
         )
 
-    with_policy = [i for i, pairing in enumerate(pairings) if pairing.policies != (None, None)]
-    scripted = np.array(counts)
-    scripted[with_policy] = 0
-    tallies = run_simulators(simulator, scripted.tolist(), budget.workers)
-    with progress("Simulating", sum(counts[i] for i in with_policy)) as advance:
-        for i in with_policy:
+    scripted = [count * (pace is Pace.SCRIPTED) for count, pace in zip(counts, paces, strict=True)]
+    tallies = run_simulators(simulator, scripted, budget.workers)
+    # A policy plays on the caller's thread: it may not be thread-safe.
+    with progress("Simulating", sum(counts) - sum(scripted)) as advance:
+        for i in np.flatnonzero(paces).tolist():
+            alone = Matchup((replace(pairings[i], weight=1.0),))
+            make_arena = partial(Arena, alone, max_turns=cut_off(alone.pairings, budget))
+            play = (_play_at_once, _play_in_places, _play_one_by_one)[paces[i] - Pace.STEADY]
             for first in range(0, counts[i], _FIGHTS_A_BATCH):
                 size = min(_FIGHTS_A_BATCH, counts[i] - first)
-                seed = derive_seed(seeds[i], first)
-                tallies[i] += _play_batch(pairings[i], size, seed, max_turns)
+                tallies[i] += play(make_arena, size, derive_seed(seeds[i], first))
                 advance(size)
     return tallies
 
 
-def _play_batch(pairing: Pairing, size: int, seed: int, max_turns: int) -> Ints:
-    """Fights in which a policy plays, on the caller's thread: it may not be thread-safe."""
-    arena = Arena(Matchup((replace(pairing, weight=1.0),)), size, max_turns=max_turns)
+def _play_at_once(make_arena: Callable[[int], Arena], fights: int, seed: int) -> Ints:
+    arena, tally = make_arena(fights), np.zeros(TALLY_SIZE, np.int64)
     arena.start(seed)
-    tally = np.zeros(TALLY_SIZE, np.int64)
     while arena.size:
         arena.play(arena.choices())
-        results = np.bincount(arena.fights["result"], minlength=TALLY_SIZE)
+        results = np.bincount(arena.results(), minlength=TALLY_SIZE)
         still_going, results[TURNS] = results[ONGOING], arena.size
         tally += results
         if still_going < arena.size:
             arena.keep(np.flatnonzero(arena.ongoing()))
     return tally
+
+
+def _play_in_places(make_arena: Callable[[int], Arena], fights: int, seed: int) -> Ints:
+    arena = make_arena(min(fights, _REMEMBERED_AT_ONCE))
+    arena.start(seed)
+    return tally_steps(arena, fights, lambda: arena.play(arena.choices()))
+
+
+def _play_one_by_one(make_arena: Callable[[int], Arena], fights: int, seed: int) -> Ints:
+    """As in a user's own loop, so that a player that keeps notes sees the turns in their order."""
+    arena, tally = make_arena(1), [0] * TALLY_SIZE
+    arena.seed(0, seed)
+    policies, generator = arena.matchup.pairings[0].policies, np.random.default_rng(seed)
+    seen = np.empty(BASIC_SIZE, np.float32)
+    only_functions = all(each is None or isinstance(each, FunctionAgent) for each in policies)
+
+    def move(seat: int, agent: Any) -> int:  # Spares a function the cost of a batch's checks.
+        if agent is None:
+            return BY_CHAIN
+        given = agent.function(arena.observe(seat, agent.observation)[0])
+        if not (isinstance(given, int | np.integer) and 0 <= given < len(Move)):
+            [chances] = checked_chances([agent.chances_of(given)], (1, len(Move)))
+            given = generator.choice(len(Move), p=chances)
+        return int(given)
+
+    for _ in range(fights):
+        arena.restart(arena.everyone)
+        result = ONGOING
+        while result == ONGOING:
+            if only_functions:
+                choices = move(0, policies[0]), move(1, policies[1])
+            else:
+                choices = tuple(arena.choices()[:, 0].tolist())
+            result = arena.play_first(*choices, seen)[0]
+            tally[TURNS] += 1
+        tally[result] += 1
+    return np.array(tally)

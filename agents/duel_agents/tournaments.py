@@ -10,7 +10,7 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.players import AgentLike, as_player
-from duel_agents.scores import Score, tally_scores
+from duel_agents.scores import VISIBLE_SHARE, Score, tally_scores
 from duel_agents.simulation import play_out
 from duel_env import Hero, InputError, Matchup, roster
 from duel_env.common.arrays import Floats, Ints
@@ -20,7 +20,7 @@ from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, picture_format, write_csv, write_file
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.matchup import MatchupArguments, Pairing, listed
-from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
+from duel_env.jit.tally import CUT_OFF, LOSS, TALLY_SIZE, WIN
 
 MOST_PAIRS = 500_000
 
@@ -44,7 +44,8 @@ class Standing:
 class Tournament:
     """`matrix[i, j]` is the score of `entrants[i]` against `opponents[j]`, best entrant first.
 
-    A hero does not fight itself: those cells are NaN.
+    A hero does not fight itself: those cells are NaN. `cut_off` lists the pairs whose scores rest
+    on fights that were cut off as draws: the entrant, the opponent and the score.
     """
 
     entrants: tuple[str, ...]
@@ -52,6 +53,7 @@ class Tournament:
     matrix: Floats
     ranking: tuple[Standing, ...]
     fights: int
+    cut_off: tuple[tuple[str, str, Score], ...] = ()
 
     def to_json(self) -> dict[str, Any]:
         ranking = [vars(standing) | standing.result.to_json() for standing in self.ranking]
@@ -62,16 +64,24 @@ class Tournament:
             "opponents": self.opponents,
             "matrix": self.cells,
             "ranking": [{k: v for k, v in row.items() if k != "result"} for row in ranking],
+            "cut_off": [
+                {"entrant": a, "opponent": b, "share": score.cut_off}
+                for a, b, score in self.cut_off
+            ],
         }
 
     def save_csv(self, path: PathLike) -> None:
         """The ranking, each entrant followed by its row of the matrix."""
         header = ["rank", "name", "score", "low", "high", "countered by", "counters"]
-        rows = (
+        header += [f"against {name}" for name in self.opponents]
+        rows = [
             [s.rank, s.name, s.result.score, *(s.result.ci95 or ()), s.countered_by, s.counters, *r]
             for s, r in zip(self.ranking, self.cells, strict=True)
-        )
-        write_csv(path, [*header, *(f"against {name}" for name in self.opponents)], rows)
+        ]
+        if self.cut_off:
+            header.append("share cut off as draws (see --max-turns)")
+            rows = [[*row, s.result.cut_off] for row, s in zip(rows, self.ranking, strict=True)]
+        write_csv(path, header, rows)
 
     def save_heat_map(self, path: PathLike) -> None:
         """A PNG, SVG or PDF picture, by the path's ending."""
@@ -79,6 +89,10 @@ class Tournament:
 
         kind = picture_format(path)
         title = f"Row against column, {self.fights:,} fights a pair"
+        if self.cut_off:
+            title += (
+                f"\nFights cut off as draws in {len(self.cut_off):,} of the pairs: see --max-turns"
+            )
         figure = heat_map(self.matrix, self.entrants, self.opponents, title)
         write_file(path, picture_bytes(figure, kind))
 
@@ -176,4 +190,9 @@ def _rank(
     )
     columns = order if round_robin else np.arange(len(opponents))
     labels = tuple(entrants[i] for i in order), tuple(opponents[j] for j in columns)
-    return Tournament(*labels, matrix[np.ix_(order, columns)], ranking, fights)
+    cut = tuple(
+        (entrants[row], opponents[column], Score.from_tallies(tallies[row, column][None]))
+        for row, column in np.argwhere(tallies[..., CUT_OFF] >= VISIBLE_SHARE * fights)
+        if row < column or not round_robin
+    )
+    return Tournament(*labels, matrix[np.ix_(order, columns)], ranking, fights, cut)

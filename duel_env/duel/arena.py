@@ -144,6 +144,21 @@ class Arena(BaseArena):
         told = {"move": report[0], "opponent_move": report[1], "opponent": report[2]}
         return Step(observations, rewards, ended[0], ended[1], final, report[0] != NO_MOVE, told)
 
+    def play_first(self, choice: int, reply: int, seen: Observations) -> tuple[int, int, int]:
+        """A turn of the first fight, cheaply: its result and both moves. `seen` is filled in."""
+        setups = self.setups
+        return kernels.step_first_fight(
+            self.fighters,
+            self.fights,
+            self.dice,
+            setups.chains,
+            setups.sheets,
+            choice,
+            reply,
+            self.max_turns,
+            seen,
+        )
+
     def scene(self, index: int = 0) -> Scene:
         fight = self.fights[index]
         pairing = self.matchup.pairings[fight["pairing"]]

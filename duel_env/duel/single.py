@@ -11,7 +11,7 @@ from duel_env.base.single import ArenaEnv
 from duel_env.common.arrays import Observations
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
-from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
+from duel_env.duel.engine.step import BY_CHAIN
 from duel_env.duel.matchup import Matchup, PlayerPool
 from duel_env.duel.settings import DuelSettings
 from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, DRAW, LOSS, ONGOING, WIN
@@ -75,17 +75,7 @@ class DuelEnv(ArenaEnv[Arena], DuelSettings):
         plain = type(action) in (int, np.int64) and 0 <= action < arena.action_count
         choice = int(action) if plain else arena.check_action(action)
         reply = int(arena.choices(np.array([choice]))[1, 0]) if arena.policies[1] else BY_CHAIN
-        result, move, opponent_move = step_first_fight(
-            arena.fighters,
-            arena.fights,
-            arena.dice,
-            arena.setups.chains,
-            arena.setups.sheets,
-            choice,
-            reply,
-            arena.max_turns,
-            self._observation,
-        )
+        result, move, opponent_move = arena.play_first(choice, reply, self._observation)
         self._over = result != ONGOING
         if self.render_mode == "human":
             self.render()

@@ -24,7 +24,7 @@ from duel_env.skirmish.character import CHARACTER_FORM, Character
 from duel_env.skirmish.engine.actions import CHARACTERS
 
 DEFAULT_SCENARIO = "patrol"
-MOST_ROUNDS = 100_000
+DEFAULT_MAX_ROUNDS, MOST_ROUNDS = 100, 100_000
 
 SIDES = Vocabulary(
     "side",
@@ -80,7 +80,7 @@ class Teams:
     enemies: tuple[Character, ...]
     name: str = "skirmish"
     ambush: str | None = None
-    max_rounds: int = 100
+    max_rounds: int = DEFAULT_MAX_ROUNDS
     no_escape: bool = False
     escape_value: float = 0.0
 

@@ -64,7 +64,7 @@ class Trunk(BaseFeaturesExtractor):
             self.layers.extend([nn.Linear(before, after), nn.ReLU(inplace=True)])
 
     def forward(self, observations: torch.Tensor) -> torch.Tensor:
-        picked = observations.gather(1, self.columns.expand(len(observations), -1))
+        picked = observations.gather(1, self.columns.expand(observations.shape[0], -1))
         features: torch.Tensor = self.layers(
             picked.mul_(self.scale).add_(self.offset).clamp_(-1, 1)
         )

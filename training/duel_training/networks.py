@@ -11,26 +11,43 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import Tensor, nn
 
+from duel_agents.sb3_internals import SavesArguments
+
 _MASKED = -1e8
 
 
-class _Direct:
-    features_extractor: Any
-    mlp_extractor: Any
+class _Direct(SavesArguments):
+    """`least_chance` drops unlikelier moves in play, and `samples` makes it play at random.
+
+    Both are arguments, so that SB3 saves them with the policy.
+    """
+
+    own_arguments = ("least_chance", "samples")
+
+    action_dist: Any
     action_net: Any
     value_net: Any
+    mlp_extractor: Any
+    pi_features_extractor: Any
+    vf_features_extractor: Any
 
-    least_chance = 0.0
+    def __init__(self, *args: Any, least_chance: float = 0.0, samples: bool = False, **kwargs: Any):
+        super().__init__(*args, **kwargs)
+        self.least_chance, self.samples = least_chance, samples
 
-    def move_logits(self, observations: Tensor) -> Tensor:
+    def move_logits(self, observations: Tensor, action_masks: Any = None) -> Tensor:
         """For play, not for learning: moves less likely than `least_chance` are dropped."""
-        latent = self.mlp_extractor.forward_actor(self.features_extractor(observations))
-        logits: Tensor = self.action_net(latent)
+        latent = self.mlp_extractor.forward_actor(self.pi_features_extractor(observations.float()))
+        logits = _masked(self.action_net(latent), action_masks)
         if self.least_chance:
             chances = logits.softmax(dim=1)
             floor = chances.amax(dim=1, keepdim=True).clamp(max=self.least_chance)
-            return logits.masked_fill(chances < floor, -torch.inf)
+            return logits.masked_fill(chances < floor, _MASKED)
         return logits
+
+    def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
+        """What `predict` draws from."""
+        return self.action_dist.proba_distribution(self.move_logits(obs, action_masks))
 
     def forward(
         self, obs: Any, deterministic: bool = False, action_masks: Any = None
@@ -40,7 +57,7 @@ class _Direct:
             actions = log_chances.argmax(dim=0)
         else:
             totals = log_chances.exp().cumsum(dim=0)
-            actions = (totals[:-1] <= torch.rand(len(obs)) * totals[-1]).sum(dim=0)
+            actions = (totals[:-1] <= torch.rand_like(totals[-1]) * totals[-1]).sum(dim=0)
         return actions, values, log_chances.gather(0, actions[None])[0]
 
     def evaluate_actions(
@@ -52,11 +69,20 @@ class _Direct:
 
     def _heads(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         """Log chances as `[action, sample]`, the layout in which torch vectorises a softmax."""
-        actor, critic = self.mlp_extractor(self.features_extractor(observations.float()))
-        logits = self.action_net(actor)
-        if masks is not None:
-            logits = logits.masked_fill(torch.as_tensor(masks).view(logits.shape) == 0, _MASKED)
+        features = self.pi_features_extractor(observations.float())
+        actor = self.mlp_extractor.forward_actor(features)
+        if self.vf_features_extractor is not self.pi_features_extractor:
+            features = self.vf_features_extractor(observations.float())
+        critic = self.mlp_extractor.forward_critic(features)
+        logits = _masked(self.action_net(actor), masks)
         return logits.T.contiguous().log_softmax(dim=0), self.value_net(critic)
+
+
+def _masked(logits: Tensor, masks: Any) -> Tensor:
+    if masks is None:
+        return logits
+    hidden = torch.as_tensor(masks, device=logits.device).view(logits.shape) == 0
+    return logits.masked_fill(hidden, _MASKED)
 
 
 class DirectPolicy(_Direct, ActorCriticPolicy):
@@ -73,7 +99,7 @@ class _FixedLogits(nn.Module):
         self.logits = nn.Parameter(torch.zeros(count))
 
     def forward(self, latent: Tensor) -> Tensor:
-        return self.logits.expand(len(latent), -1)
+        return self.logits.expand(latent.shape[0], -1)
 
 
 class ChainPolicy(DirectPolicy):
@@ -84,7 +110,7 @@ class ChainPolicy(DirectPolicy):
 
     @wraps(ActorCriticPolicy.__init__)  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
+        super().__init__(*args, **kwargs | {"samples": True})
         self.action_net = _FixedLogits(self.action_net.out_features)
         settings: dict[str, Any] = self.optimizer_kwargs | {"lr": self.optimizer.defaults["lr"]}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
@@ -96,4 +122,4 @@ class ChainPolicy(DirectPolicy):
 
     def start_from(self, distribution: Any) -> None:
         with torch.no_grad():
-            self.action_net.logits.copy_(torch.as_tensor(distribution).log())
+            self.action_net.logits.copy_(torch.as_tensor(distribution).log().clamp(min=_MASKED))

@@ -22,13 +22,19 @@ from duel_env.duel.matchup import MatchupArguments, Pairing
 class BestResponse(TableAgent):
     """An agent with the highest `score` that any play can reach, and the `states` it covers."""
 
-    def __init__(self, matchup: Matchup, memory_mb: float, workers: int | None) -> None:
+    def __init__(
+        self,
+        matchup: Matchup,
+        memory_mb: float,
+        workers: int | None,
+        sweep_limit: int | None = None,
+    ) -> None:
         self._against, self._budget = matchup, Budget(memory_mb=memory_mb, workers=workers)
         self._solved: list[tuple[StateSpace, Floats]] = []
         tables, net = [], 0.0
         for pairing in matchup.pairings:
             space = state_space(pairing, self._budget)
-            moves, values = best_moves(space, pairing, self._budget)
+            moves, values = best_moves(space, pairing, self._budget.but(sweep_limit=sweep_limit))
             tables.append(Table(pairing, 0, space.index, moves))
             self._solved.append((space, values))
             net += pairing.weight * float(values[space.start_slot, NET])
@@ -41,8 +47,10 @@ class BestResponse(TableAgent):
         """What it was solved for."""
         return self._against
 
-    def regret(self, agent: AgentLike, *, greedy: bool = True, observation: str = "basic") -> float:
-        """This score minus the exact score of `agent`, which `evaluate` must accept."""
+    def regret(
+        self, agent: AgentLike, *, greedy: bool | None = None, observation: str = "basic"
+    ) -> float:
+        """This score minus the exact score of `agent`, which must have one."""
         played = self._against.played_by(as_player(agent, greedy, observation))
         return self.score - exact_score(played, self._budget).score
 
@@ -73,7 +81,7 @@ def best_response(
 def solve_best_response(matchup: Matchup, budget: Budget) -> BestResponse:
     require_room(matchup, budget)
     _require_distinct(matchup.pairings)
-    return BestResponse(matchup, budget.memory_mb, budget.workers)
+    return BestResponse(matchup, budget.memory_mb, budget.workers, budget.sweep_limit)
 
 
 def _require_distinct(pairings: Sequence[Pairing]) -> None:

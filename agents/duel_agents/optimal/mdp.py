@@ -13,6 +13,7 @@ from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import estimate_size, require_room
 from duel_agents.solver.space import StateSpace
 from duel_agents.solver.transitions import NET, WINS, Expander
+from duel_agents.steadiness import require_steady
 from duel_env import InputError
 from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.common.errors import require_choice
@@ -64,6 +65,7 @@ def tabulate(
     extra = _BYTES_A_STATE + int(_BYTES_A_TRANSITION * size.transitions / size.states)
     require_room(matchup, budget, extra)
 
+    require_steady(pairing.played_by(None))
     space = StateSpace(pairing, budget, only_reachable=True)
     slots = np.flatnonzero(space.live)
     transitions, endings = transition_matrices(space, pairing)

@@ -103,7 +103,7 @@ def solve_nash(
 def exploitability(
     agent: AgentLike = None,
     *,
-    greedy: bool = True,
+    greedy: bool | None = None,
     observation: str = "basic",
     equilibrium: Nash | None = None,
     memory_mb: float | None = None,

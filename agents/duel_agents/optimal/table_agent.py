@@ -54,6 +54,7 @@ class TableAgent:
     """
 
     observation = "full"
+    is_steady = True
 
     def __init__(self, tables: Sequence[Table]) -> None:
         self._tables = tuple(tables)

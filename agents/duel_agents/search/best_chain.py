@@ -91,9 +91,11 @@ def find_chain(
     evaluator: Evaluator, matchup: Matchup, starts: Sequence[Chain] = ()
 ) -> tuple[Chain, Score]:
     known = [matchup.hero.behaviour, *starts]
-    finalists = search_chains(Objective.of(matchup), 1, known, evaluator.seed, evaluator.budget)
-    if evaluator.exact:
-        return refine(finalists, lambda chain: evaluator.score(matchup.played_by(chain)))
+    budget = evaluator.for_search(matchup)
+    finalists = search_chains(Objective.of(matchup), 1, known, evaluator.seed, budget)
+    with evaluator.unless_too_slow():
+        if evaluator.solves:
+            return refine(finalists, lambda chain: evaluator.solve(matchup.played_by(chain)))
     return finalists[0][0], evaluator.score(matchup.played_by(finalists[0][0]))
 
 
@@ -101,7 +103,9 @@ def find_counters(evaluator: Evaluator, matchup: Matchup) -> tuple[CounterChain,
     """For the chain on the hero's sheet."""
     duels = one_on_one(matchup)
     share = COUNTER_SHARE / len(duels) ** 0.5
-    chains = (find_reply(duel, share, evaluator.seed, evaluator.budget) for duel in duels)
+    chains = (
+        find_reply(duel, share, evaluator.seed, evaluator.for_search(matchup)) for duel in duels
+    )
     return tuple(map(partial(score_counter, evaluator), duels, chains))
 
 

@@ -5,6 +5,7 @@ which pools all their fights instead of trusting the luckiest. Budgets count tur
 takes about as long for heroes of any size, and repeats exactly for a seed.
 """
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, product
@@ -12,14 +13,17 @@ from itertools import combinations_with_replacement, product
 import numpy as np
 
 from duel_agents.budget import Budget
+from duel_agents.cut_off import cut_off
 from duel_agents.scores import tally_scores
 from duel_agents.simulation import play_out
+from duel_agents.steadiness import Pace, paces_of
 from duel_env import Chain, Matchup
 from duel_env.common.arrays import Floats
+from duel_env.common.errors import InputWarning
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.matchup import Pairing
-from duel_env.jit.tally import TURNS
+from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, TURNS, WIN
 
 _GRID_STEPS = 6
 _PILOT_FIGHTS = 8
@@ -27,7 +31,9 @@ _HILLS = 3
 _HILL_DISTANCE = 0.45  # Summed over the four moves.
 _CLOUD = 24
 _UPSET = 0.003  # More than the noise of a race.
-_POLICY_SLOWDOWN = 20  # A turn against a policy costs about this many against a chain.
+_LEAST_FIGHTS = 400  # The budget must hold this many of the longest.
+# What a turn costs, in turns between two chains.
+_SLOWDOWNS = {Pace.SCRIPTED: 1, Pace.STEADY: 20, Pace.REMEMBERING: 200, Pace.ERRATIC: 200}
 
 # Shares of the budget, and the radii of the climbs.
 _GRID_SHARE, _RACE_SHARE = 0.16, 0.06
@@ -65,9 +71,11 @@ def search_chains(
 
 class _Search:
     def __init__(self, objective: Objective, turns: float, seed: int, budget: Budget) -> None:
-        scripted = all(pairing.opponent_policy is None for pairing in objective.pairings)
-        self._objective, self._budget = objective, budget
-        self._turns = turns if scripted else turns / _POLICY_SLOWDOWN
+        slowdown = _SLOWDOWNS[max(paces_of([p.played_by(None) for p in objective.pairings]))]
+        self._objective, self._turns = objective, turns / slowdown
+        self._longest = cut_off(objective.pairings, budget, int(self._turns / _LEAST_FIGHTS))
+        self._budget = budget.but(max_turns=self._longest)
+        self._hurried = self._longest < cut_off(objective.pairings, budget)
         self._generator = np.random.default_rng(derive_seed(seed, "search"))
 
     def run(self, starts: Sequence[Chain]) -> list[tuple[Chain, float]]:
@@ -122,11 +130,22 @@ class _Search:
             seeds = self._generator.integers(2**63, size=len(columns)).tolist() * len(chains)
             return play_out(pairings, fights, seeds, self._budget)
 
-        pilot = play(_PILOT_FIGHTS)
-        fights = max(1, int(share * self._turns * _PILOT_FIGHTS / pilot[:, TURNS].sum()))
-        scores = tally_scores(pilot + play(fights)).reshape(len(chains), len(columns))
+        turns = share * self._turns
+        room = turns / (
+            len(pairings) * self._longest
+        )  # For this many fights of each, at the worst.
+        least = _PILOT_FIGHTS if self._longest <= DEFAULT_MAX_TURNS else 1
+        first = int(np.clip(room, least, _PILOT_FIGHTS))
+        tallies = play(first)
+        fights = int(turns * first / tallies[:, TURNS].sum())
+        if fights or first == _PILOT_FIGHTS:
+            tallies += play(fights := max(1, fights))
+        if self._hurried and tallies[:, CUT_OFF].sum() > tallies[:, WIN:].sum() / 2:
+            self._hurried = False
+            told = f"the search cut most of its fights off after {self._longest:,} turns"
+            warnings.warn(f"{told}; --max-turns lets them go on", InputWarning, 2)
         self._advance(share)
-        return scores, fights + _PILOT_FIGHTS
+        return tally_scores(tallies).reshape(len(chains), len(columns)), fights + first
 
 
 def _grid() -> list[Chain]:

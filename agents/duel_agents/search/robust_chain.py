@@ -14,7 +14,7 @@ from duel_agents.search.best_chain import (
 )
 from duel_agents.search.hill_climbing import Objective, search_chains
 from duel_agents.search.refinement import EVALUATIONS, refine
-from duel_agents.simulation import simulate
+from duel_agents.simulation import estimate
 from duel_env import Chain, Matchup
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
@@ -51,11 +51,15 @@ def robust_chain(
     with progress("Trading counters", _MOST_ROUNDS) as advance:
         for number in range(_MOST_ROUNDS):
             dice, objective = derive_seed(seed, number), _objective(duels, replies)
-            tried.append(search_chains(objective, _ROUND_SHARE, tried, dice, judge.budget)[0][0])
+            tried.append(
+                search_chains(objective, _ROUND_SHARE, tried, dice, judge.for_search(matchup))[0][0]
+            )
             before = _worst_case(judge, tried[-1], duels, replies)
             for duel, known in zip(duels, replies, strict=True):
                 share = COUNTER_SHARE / len(duels)
-                known.append(find_reply(duel.played_by(tried[-1]), share, dice, judge.budget))
+                known.append(
+                    find_reply(duel.played_by(tried[-1]), share, dice, judge.for_search(matchup))
+                )
             advance(1)
             if before - _worst_case(judge, tried[-1], duels, replies) < _NOTHING_NEW:
                 break
@@ -76,9 +80,8 @@ def _objective(duels: list[Pairing], replies: list[list[Chain]]) -> Objective:
 
 def _rough_score(judge: Evaluator, pairing: Pairing) -> float:
     seed = derive_seed(judge.seed, "rough score")
-    return simulate(
-        Matchup((pairing,)), judge.budget.scaled(_CHECK_FIGHTS), seed, judge.budget
-    ).score
+    matchup, fights = Matchup((pairing,)), judge.budget.scaled(_CHECK_FIGHTS)
+    return estimate(matchup, fights, seed, judge.for_search(matchup)).score
 
 
 def _worst_case(
@@ -97,7 +100,8 @@ def _worst_counter(judge: Evaluator, duel: Pairing, known: list[Chain]) -> Count
     ]
     ranked.sort(key=lambda entry: -entry[1])
     reply = ranked[0][0]
-    if judge.exact:
-        reverse = Matchup((duel.swapped(),))
-        reply, _ = refine(ranked, lambda chain: judge.score(reverse.played_by(chain)))
+    reverse = Matchup((duel.swapped(),))
+    with judge.unless_too_slow():
+        if judge.solves:
+            reply, _ = refine(ranked, lambda chain: judge.solve(reverse.played_by(chain)))
     return score_counter(judge, duel, reply)

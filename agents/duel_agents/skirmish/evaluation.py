@@ -5,16 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
-from duel_agents.jobs import Simulator, run_simulators
+from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_FIGHTS, MOST_FIGHTS, Budget
+from duel_agents.jobs import Simulator, fights_within, run_simulators, tally_steps
 from duel_agents.scores import Score
-from duel_agents.skirmish.players import SkirmishPolicy, as_policy, choose_actions
+from duel_agents.skirmish.players import Commander, Function, as_policy
+from duel_env.base.chances import remembers
 from duel_env.common.arrays import Ints
 from duel_env.common.errors import require_whole
-from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.jit.dice import RANDOM_DICE
-from duel_env.jit.tally import TALLY_SIZE, TURNS
+from duel_env.jit.tally import TURNS
 from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.engine.simulator import simulate_fights
 from duel_env.skirmish.engine.state import EVENT
@@ -23,6 +23,7 @@ from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 
 _ACTIONS_A_CALL = 500_000
 _FIGHTS_AT_ONCE = 1_024
+_PILOT_FIGHTS = 8
 
 
 def evaluate(
@@ -32,19 +33,28 @@ def evaluate(
     fights: int | None = None,
     seed: int = 0,
     workers: int | None = None,
+    greedy: bool | None = None,
+    vec_normalize: Any = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Score:
-    """The allies' score, on their chains or played by a SkirmishPolicy or a MaskablePPO model.
+    """The allies' score, on their chains or played by a policy, an SB3 model or a function.
 
     `teams` is a scenario's name, a `Teams` or a mapping. `mean_turns` counts every unit's
     actions for chains, and the agent's own for an agent.
     """
     chosen, budget = find_teams(teams), budget.but(fights=fights, workers=workers)
+    policy = as_policy(agent, greedy, vec_normalize)
+    if budget.fights is None:
+        return estimate(chosen, policy, DEFAULT_FIGHTS, seed, budget)
     fights = require_whole("fights", budget.fights, 1, MOST_FIGHTS)
-    if agent is None:
-        return Score.from_tallies(play_out([chosen], fights, derive_seed(seed), budget))
-    tally = _play_policy(chosen, as_policy(agent), fights, derive_seed(seed))
-    return Score.from_tallies(tally[None])
+    return Score.from_tallies(_play(chosen, policy, fights, derive_seed(seed), budget))
+
+
+def estimate(teams: Teams, policy: Any, fights: int, seed: int, budget: Budget) -> Score:
+    """On `fights` fights, or on fewer if a few played for the purpose prove long."""
+    length = _play(teams, policy, _PILOT_FIGHTS, 0, budget)[0, TURNS] / _PILOT_FIGHTS
+    fights = fights_within(fights, length / _allowance(policy))
+    return Score.from_tallies(_play(teams, policy, fights, derive_seed(seed), budget))
 
 
 def play_out(lineups: Sequence[Teams], fights: int, seed: int, budget: Budget) -> Ints:
@@ -62,20 +72,20 @@ def play_out(lineups: Sequence[Teams], fights: int, seed: int, budget: Budget) -
     return run_simulators(simulator, [fights] * len(lineups), budget.workers)
 
 
-def _play_policy(teams: Teams, policy: SkirmishPolicy, fights: int, seed: int) -> Ints:
-    """Each place in the batch plays a set number of fights, so that short ones are not favoured."""
-    arena = SkirmishArena(teams, min(fights, _FIGHTS_AT_ONCE))
-    left = (fights + arena.everyone) // arena.size
-    generator, tally = np.random.default_rng([seed, 1]), np.zeros(TALLY_SIZE, np.int64)
+def _allowance(policy: Any) -> float:
+    """The actions allowed for each fight that is wanted."""
+    if policy is None or isinstance(policy, Function):
+        return 150 if policy is None else 0.5
+    return 2 if remembers(policy) else 50
+
+
+def _play(teams: Teams, policy: Any, fights: int, seed: int, budget: Budget) -> Ints:
+    if policy is None:
+        return play_out([teams], fights, seed, budget)
+    # A function may keep notes, so it gets the turns in their order.
+    arena = SkirmishArena(
+        teams, 1 if isinstance(policy, Function) else min(fights, _FIGHTS_AT_ONCE)
+    )
     arena.start(seed)
-    observations = arena.observe()
-    with progress("Simulating", fights) as advance:
-        while left.any():
-            step = arena.step(choose_actions(policy, observations, arena.masks(), generator))
-            ended = (step.terminated | step.truncated) & (left > 0)
-            tally += np.bincount(arena.battles["result"][ended], minlength=TALLY_SIZE)
-            tally[TURNS] += np.count_nonzero(step.played & (left > 0))
-            left -= ended
-            observations = step.observations
-            advance(int(ended.sum()))
-    return tally
+    commander = Commander(policy, arena, np.random.default_rng([seed, 1]))
+    return tally_steps(arena, fights, commander.step)[None]

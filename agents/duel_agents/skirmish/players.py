@@ -1,14 +1,22 @@
 """Who plays the allies, when their chains do not."""
 
+import inspect
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from duel_agents.models import move_chances
+from duel_agents.models import ModelPlayer, Predictor, is_model, is_predictor, refuse_statistics
+from duel_env.base.arena import Step
+from duel_env.base.chances import predicted_chances, remembers
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
 from duel_env.common.errors import InputError
 from duel_env.common.text import quote
+from duel_env.skirmish.arena import SkirmishArena
+from duel_env.skirmish.engine.actions import ACTION_COUNT
+from duel_env.skirmish.engine.observations import OBSERVATION_NAMES
 
 
 @runtime_checkable
@@ -18,30 +26,80 @@ class SkirmishPolicy(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class MaskableAgent:
-    """A MaskablePPO model. It plays its best legal action if `greedy`, else it samples."""
+class MaskableAgent(ModelPlayer):
+    """An SB3 model trained on `Skirmish-v0`, with the arguments of a `ModelAgent`.
 
-    model: Any
-    greedy: bool = True
+    Only a model that takes masks is given them: another's illegal action is a wait, as in training.
+    """
+
+    _GAME, _SIZES, _ACTIONS, _DTYPE = "skirmish", (len(OBSERVATION_NAMES),), ACTION_COUNT, "float32"
 
     def probabilities(self, observations: Observations, masks: Bools) -> Floats:
-        return move_chances(self.model, observations, masks, self.greedy, "float32")
+        return self._answer(observations, masks)
+
+    def predict(
+        self, observation: Observations, state: Any, episode_start: Bools, action_masks: Bools
+    ) -> tuple[Floats, Any]:
+        """The chance of each action, and the state for the next call."""
+        return self._play(observation, state, episode_start, action_masks)
 
 
-def as_policy(agent: Any) -> SkirmishPolicy:
-    if isinstance(agent, SkirmishPolicy):
+@dataclass(frozen=True, eq=False)
+class Function:
+    """From one observation, and its mask if it takes one, to an action or to 76 chances."""
+
+    function: Callable[..., Any]
+
+    def probabilities(self, observations: Observations, masks: Bools) -> Floats:
+        answers = map(self.function, *(observations, masks)[: self._arguments])
+        return predicted_chances((list(answers), None), (len(masks), ACTION_COUNT))[0]
+
+    @cached_property
+    def _arguments(self) -> int:
+        parameters = inspect.signature(self.function).parameters.values()
+        return max(1, sum(each.default is each.empty for each in parameters))
+
+
+def as_policy(agent: Any, greedy: bool | None = None, vec_normalize: Any = None) -> Any:
+    if isinstance(agent, MaskableAgent):
+        return agent.but(greedy, vec_normalize)
+    if is_model(agent) and not isinstance(agent, SkirmishPolicy):
+        return MaskableAgent(agent, greedy, vec_normalize=vec_normalize)
+    refuse_statistics(vec_normalize)
+    if agent is None or isinstance(agent, SkirmishPolicy | Predictor):
         return agent
-    if hasattr(getattr(agent, "policy", None), "get_distribution"):
-        return MaskableAgent(agent)
-    raise InputError(f"{quote(agent)} is neither a SkirmishPolicy nor a MaskablePPO model")
+    if is_predictor(agent):
+        return Predictor(agent, greedy is not False)
+    if callable(agent) and not isinstance(agent, type):
+        return Function(agent)
+    raise InputError(f"{quote(agent)} is not a policy, an SB3 model or a function")
 
 
-def choose_actions(
-    policy: SkirmishPolicy, observations: Observations, masks: Bools, generator: np.random.Generator
-) -> Ints:
-    chances = np.asarray(policy.probabilities(observations, masks))
-    if chances.shape != masks.shape or not chances.min() >= 0:
-        raise InputError(f"a policy must give probabilities of shape {masks.shape}")
-    totals = chances.cumsum(axis=1)
-    draws = (1 - generator.random((len(totals), 1))) * totals[:, -1:]
-    return np.asarray((totals >= draws).argmax(axis=1))
+class Commander:
+    """A policy that plays the allies of an arena, with its memory of each fight."""
+
+    def __init__(self, policy: Any, arena: SkirmishArena, generator: np.random.Generator) -> None:
+        self._policy, self._arena, self._generator = policy, arena, generator
+        self._observations, self._memory = arena.observe(), None
+        self._starts = np.ones(arena.size, np.bool_)
+
+    def choose(self, masks: Bools) -> Ints:
+        shape = len(masks), ACTION_COUNT
+        if remembers(self._policy):
+            told = self._policy.predict(self._observations, self._memory, self._starts, masks)
+            chances, self._memory = predicted_chances(told, shape)
+        else:
+            chances = np.asarray(self._policy.probabilities(self._observations, masks))
+        if chances.shape != shape or not chances.min() >= 0:
+            raise InputError(f"a policy must give probabilities of shape {shape}")
+        totals = chances.cumsum(axis=1)
+        if not 0 < totals[:, -1].min() <= totals[:, -1].max() < np.inf:
+            raise InputError("a policy gave probabilities that are all 0, or not finite")
+        draws = (1 - self._generator.random((len(totals), 1))) * totals[:, -1:]
+        return np.asarray((totals >= draws).argmax(axis=1))
+
+    def step(self, actions: Ints | None = None) -> Step:
+        """Play `actions`, or those that the policy chooses."""
+        step = self._arena.step(self.choose(self._arena.masks()) if actions is None else actions)
+        self._observations, self._starts = step.observations, ~step.played
+        return step

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from duel_agents.skirmish.players import as_policy, choose_actions
+from duel_agents.skirmish.players import Commander, as_policy
 from duel_env.common.seeds import derive_seed
 from duel_env.jit.tally import RESULT_NAMES
 from duel_env.skirmish.arena import SkirmishArena
@@ -31,17 +31,24 @@ class SkirmishReplay:
         return "\n".join(self.lines)
 
 
-def fight(teams: TeamsLike = None, agent: Any = None, *, seed: int = 0) -> SkirmishReplay:
-    """Play one fight. `teams` and `agent` are as for `evaluate`."""
-    chosen = find_teams(teams)
+def fight(
+    teams: TeamsLike = None,
+    agent: Any = None,
+    *,
+    seed: int = 0,
+    greedy: bool | None = None,
+    vec_normalize: Any = None,
+) -> SkirmishReplay:
+    """Play one fight. The arguments are as for `evaluate`."""
+    chosen, policy = find_teams(teams), as_policy(agent, greedy, vec_normalize)
     events = min(_MOST_EVENTS, _EVENTS_A_ROUND * chosen.max_rounds)
     arena = SkirmishArena(chosen, 1, BOTH_SIDES if agent is None else SECOND_SIDE, events)
-    generator = np.random.default_rng(derive_seed(seed, "agent"))
     arena.seed(0, seed)
     arena.restart(arena.everyone)
+    commander = Commander(policy, arena, np.random.default_rng(derive_seed(seed, "agent")))
     lines = [str(chosen), "", *arena.events()]
     while not arena.battles["result"].item():
-        arena.step(choose_actions(as_policy(agent), arena.observe(), arena.masks(), generator))
+        commander.step()
         lines += arena.events()
     outcome, rounds = RESULT_NAMES[arena.battles["result"].item()], arena.battles["round"].item()
     return SkirmishReplay(outcome, rounds, (*lines, "", *arena.standing()))

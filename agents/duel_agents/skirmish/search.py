@@ -21,6 +21,7 @@ _FULL_HEATS = 250e6  # With fewer actions than this, the heats shrink.
 
 # Successive halving: the fights for each candidate, and how many go on to the next heat.
 _HEATS = ((400, 16), (1_600, 6), (6_400, 2), (30_000, 1))
+_LONG_FIGHT = 300  # Actions. Longer fights get smaller heats too.
 _LEAST_GAIN = 0.002  # Below this a change is likely noise, and would only clutter the chain.
 _IDLE_PASSES = 2
 _MOST_LINKS = 6
@@ -48,13 +49,14 @@ def improve_chains(
     actions = _ACTIONS_A_SEARCH_TURN * budget.search_turns if actions is None else actions
     known = [sheets, sheets.with_chains([ALL_OUT]), *starts]
     generator, tokens = np.random.default_rng(derive_seed(seed, "chains")), _usable_tokens(sheets)
-    spent = idle = 0
+    length = play_out(known, 1, 0, budget)[:, TURNS].max()
+    spent, idle, slowdown = 0, 0, max(1, length / _LONG_FIGHT)
 
     def race(holder: Teams, rivals: list[Teams]) -> Teams:
         nonlocal spent
         for fights, places in _HEATS:
             if len(rivals) > places or places == 1:
-                scaled = max(1, int(fights * min(1.0, actions / _FULL_HEATS)))
+                scaled = max(1, int(fights * min(1.0, actions / _FULL_HEATS) / slowdown))
                 tallies = play_out(
                     [holder, *rivals], scaled, int(generator.integers(2**63)), budget
                 )

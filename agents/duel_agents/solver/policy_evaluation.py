@@ -41,14 +41,17 @@ def settle(slab: Slab, picks: Ints | int = 0) -> None:
     chosen = np.arange(size) * rows.width + picks
     settled = (rows.outflow[chosen] == 0).astype(np.float64)
     slab.values[:] = 0
-    sweeps = min(_PATIENCE, 1 + _EDGES_A_CALL // (int(rows.first_edge[-1]) + size))
+    edges = int(rows.first_edge[-1]) + size
+    sweeps = min(_PATIENCE, 1 + _EDGES_A_CALL // edges)
     for swept in itertools.count(sweeps, sweeps):
-        slab.check_stop()
         missing, traps_known = _sweep(rows, chosen, slab.values, settled, sweeps)
         if missing <= TOLERANCE:
             return
+        slow = int(np.count_nonzero(1 - settled > TOLERANCE))
+        slab.spend(sweeps * edges * slow // size // rows.width)
         # A direct solve fills in badly on many states, so they get longer to settle by sweeps.
-        if traps_known and swept >= _PATIENCE + np.count_nonzero(1 - settled > TOLERANCE) // 20:
+        if traps_known and swept >= _PATIENCE + slow // 20:
+            slab.spend(slow**2)
             _solve_directly(rows, chosen, slab.values, settled)
             return
 

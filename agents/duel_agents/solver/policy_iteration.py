@@ -29,7 +29,7 @@ def best_moves(space: StateSpace, pairing: Pairing, budget: Budget) -> tuple[Int
         _improve(slab.rows, picks, slab.values)
         while True:
             for _ in range(_SWEEPS_BETWEEN_SETTLINGS):
-                slab.check_stop()
+                slab.spend(int(slab.rows.first_edge[-1]))
                 if not _improve(slab.rows, picks, slab.values):
                     break
             settle(slab, picks)

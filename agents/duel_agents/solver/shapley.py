@@ -38,7 +38,7 @@ def discounted_strategies(
         room = new_game(), np.zeros((2, 4), np.int64), np.zeros((2, 4, 4))
         first, second = strategies[:, slab.slots.start : slab.slots.stop]
         for sweep in range(_MOST_SWEEPS):
-            slab.check_stop()
+            slab.spend(0)
             change = _sweep(slab.rows, discount, precision, slab.values, first, second, *room)
             if change < precision or (sweep and time.monotonic() > deadline):
                 return

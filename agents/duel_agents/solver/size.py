@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from duel_agents.budget import Budget
+from duel_agents.steadiness import Pace, paces_of
 from duel_env import Hero, InputError, Matchup
 from duel_env.common.text import quote
 from duel_env.duel.engine.traits import TRAITS, Traits
@@ -13,6 +14,7 @@ SLAB_SLOTS = 4_096
 
 _QUICK_TRANSITIONS = 300e6  # A few seconds.
 _TRANSITIONS_A_SEARCH_TURN = 25  # What a job of many solves may take, beside its search.
+_QUICK_SWEEPS = 2_000_000_000  # Edges. A few seconds too.
 _BYTES_A_SLOT = 24  # Two values, a flag, a move and the search's queue.
 _BYTES_A_BLOCK = 80
 _BYTES_AN_EDGE = 18  # A target and a weight, and room to grow.
@@ -101,7 +103,13 @@ def is_quick(matchup: Matchup, budget: Budget, solves: int = 1) -> bool:
     )
     fits = all(size.megabytes <= budget.memory_mb for size in sizes)
     affordable = solves == 1 or work * solves <= _TRANSITIONS_A_SEARCH_TURN * budget.search_turns
-    return fits and work <= _QUICK_TRANSITIONS and affordable
+    small = fits and work <= _QUICK_TRANSITIONS and affordable
+    return small and max(paces_of(matchup.pairings)) <= Pace.STEADY
+
+
+def impatient(budget: Budget, solves: int = 1) -> Budget:
+    """For solves that are only worth having if quick, which the sheets cannot fully tell."""
+    return budget.but(sweep_limit=budget.sweep_limit or _QUICK_SWEEPS // min(solves, 4))
 
 
 def _charge_rolls(me: Hero, foe: Hero) -> float:

@@ -1,5 +1,6 @@
 """One slab of states as rows of transitions, and the backward pass over all the slabs."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Event, Lock, local
@@ -11,13 +12,13 @@ from duel_agents.budget import Budget
 from duel_agents.solver.indexing import Index, grid_of, place_of
 from duel_agents.solver.outcomes import Bench, enter_state, list_outcomes, new_bench, plain_choice
 from duel_agents.solver.space import StateSpace
+from duel_agents.steadiness import NotSolvableError, ask_steadily, require_steady
 from duel_env.common.arrays import Bools, Floats, Ints
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_pool
 from duel_env.duel.engine.choices import chain_in_force
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
-from duel_env.duel.policy import ask
 from duel_env.jit.compiling import inlined, kernel
 from duel_env.jit.tally import LOSS, ONGOING, WIN
 
@@ -48,7 +49,8 @@ class Slab:
     slots: range
     rows: Rows
     values: Floats  # The slab's part of the table, to be filled in.
-    check_stop: Callable[[], None]  # To call between kernels: it raises after Ctrl-C.
+    # To call between kernels, with the edges swept. It raises after Ctrl-C, or past the limit.
+    spend: Callable[[float], None]
 
 
 class _StoppedError(Exception):
@@ -67,9 +69,13 @@ class Expander:
         self._stopped = Event()
         self._policy_lock = Lock()  # A user's policy need not be thread-safe.
         self._thread = local()
+        self._sweeps_left, self._sweeps_lock = math.inf, Lock()
 
     def solve_backwards(self, label: str, solve: Callable[[Slab], None], budget: Budget) -> None:
         """Have `solve` fill in the values of every slab, the last turns of a fight first."""
+        if self._open_seats < 2:
+            require_steady(self._pairing.played_by(None) if self._open_seats else self._pairing)
+        self._sweeps_left = budget.sweep_limit or math.inf
         with progress(label, self.space.slots) as advance, thread_pool(budget.workers) as pool:
             try:
                 for level in self.space.levels:
@@ -98,13 +104,13 @@ class Expander:
         known = self.values[: slots.start if solved is None else solved]
         state = 0
         while state < len(slots):
-            self._check_stop()
+            self._spend(0)
             state, full = _expand(*where, *who, known, rows, state)
             if full:
                 room += room // 2 + 1024
                 larger = np.resize(rows.targets, room), np.resize(rows.weights, room)
                 rows = rows._replace(targets=larger[0], weights=larger[1])
-        return Slab(slots, rows, self.values[slots.start : slots.stop], self._check_stop)
+        return Slab(slots, rows, self.values[slots.start : slots.stop], self._spend)
 
     def _chances(self, slots: range, seat: int) -> Floats:
         """A policy's chances in each slot. Empty for a chain, or a seat whose choice is open."""
@@ -116,12 +122,18 @@ class Expander:
         with self._policy_lock:
             sheets = self._setups.sheets[0]
             seen = self.space.observe(states + slots.start, seat, policy.observation, sheets)
-            chances[states] = ask(policy, seen)
+            chances[states] = ask_steadily(policy, seen)
         return chances
 
-    def _check_stop(self) -> None:
+    def _spend(self, edges: float) -> None:
         if self._stopped.is_set():
             raise _StoppedError
+        with self._sweeps_lock:
+            self._sweeps_left -= edges
+            if self._sweeps_left < 0:
+                raise NotSolvableError(
+                    "the solve went past its sweep_limit: these fights are slow to end"
+                )
 
 
 @kernel

@@ -19,26 +19,30 @@ def simulate_fights(
     turn_budget: int,
     fighters: Records,
     all_dice: Records,
+    under_way: Ints,
     tally: Ints,
 ) -> int:
     """Add fights `first` up to `last` of one pairing to `tally`.
 
-    Stops early once `turn_budget` is spent, to let Ctrl-C in, and returns the next fight's
-    number. `fighters` and `all_dice` are room to work in.
+    Stops once `turn_budget` is spent, even within a fight, to let Ctrl-C in. It returns the fight
+    to go on with, whose state stays in `fighters`, `all_dice` and the turn count `under_way`.
     """
-    a, b, dice = fighters[0], fighters[1], all_dice[0]
+    a, b, dice, turns = fighters[0], fighters[1], all_dice[0], under_way[0]
     for number in range(first, last):
-        if turn_budget <= 0:
-            return number
-        fighters[0], fighters[1] = start[0], start[1]
-        seed_fight(dice, seed, number)
-        result, turns = ONGOING, 0
-        while result == ONGOING and turns < max_turns:
+        if turns == 0:
+            fighters[0], fighters[1] = start[0], start[1]
+            seed_fight(dice, seed, number)
+        result, out_of_budget = ONGOING, turns + turn_budget
+        pause = min(max_turns, out_of_budget)
+        while result == ONGOING and turns < pause:
             choice_a = draw_move(chains[0, chain_in_force(a)], dice)
             choice_b = draw_move(chains[1, chain_in_force(b)], dice)
             result = play_turn(a, b, choice_a, choice_b, dice)
             turns += 1
+        if result == ONGOING and turns < max_turns:
+            under_way[0] = turns
+            return number
         tally[CUT_OFF if result == ONGOING else result] += 1
         tally[TURNS] += turns
-        turn_budget -= turns
+        turn_budget, turns = out_of_budget - turns, 0
     return last

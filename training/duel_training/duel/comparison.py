@@ -7,11 +7,12 @@ from typing import TypeAlias
 from duel_agents.budget import Budget
 from duel_agents.evaluation import Evaluator
 from duel_agents.models import can_sample
-from duel_agents.optimal.best_response import solve_best_response
+from duel_agents.optimal.best_response import BestResponse, solve_best_response
 from duel_agents.players import ModelAgent
 from duel_agents.search.refinement import EVALUATIONS
 from duel_agents.solver.policy_evaluation import exact_score
-from duel_agents.solver.size import is_quick
+from duel_agents.solver.size import impatient, is_quick
+from duel_agents.steadiness import NotSolvableError
 from duel_env import Chain, InputError, Matchup, Move, Power
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
@@ -47,10 +48,11 @@ def compare(
     if fits or refine:
         chain, score = solve_chain(matchup, export.chain, seed, budget)
         entries[RowKey.BEST_CHAIN] = "best chain found", "solved", chain
-        exact |= {chain: score.score} if fits else {}
-    best = None
-    with suppress(InputError):  # A pool whose players cannot be told apart has no best response.
-        best = solve_best_response(matchup, budget) if fits else None
+        exact |= {chain: score.score} if (fits := score.method == "exact") else {}
+    try:
+        best = _solve(matchup, entries, exact, impatient(budget, EVALUATIONS)) if fits else None
+    except NotSolvableError:
+        best, exact = None, {}
     if best is not None:
         entries[RowKey.BEST_RESPONSE] = "best response", "solved", best
         exact[best] = best.score
@@ -58,20 +60,31 @@ def compare(
     simulator, rows = Evaluator(derive_seed(seed, "comparison"), budget), {}
     with progress("Comparing", len(entries)) as advance:
         for key, (label, kind, player) in entries.items():
-            played = matchup.played_by(player)
-            if fits and player not in exact:
-                exact[player] = exact_score(played, budget).score
             is_written = isinstance(player, Chain) and player is not RANDOM_PLAY
             rows[key] = Row(
                 label=label,
                 kind=kind,
-                result=simulator.score(played),
+                result=simulator.score(matchup.played_by(player)),
                 chain=str(player) if is_written else None,
                 exact=exact.get(player),
                 regret=None if best is None else best.score - exact[player],
             )
             advance(1)
     return rows
+
+
+def _solve(
+    matchup: Matchup, entries: _Entries, exact: dict[Player, float], budget: Budget
+) -> BestResponse | None:
+    """Fills in the `exact` scores that are missing."""
+    with progress("Solving", len(entries)) as advance:
+        for *_, player in entries.values():
+            if player not in exact:
+                exact[player] = exact_score(matchup.played_by(player), budget).score
+            advance(1)
+    with suppress(InputError):  # A pool whose players cannot be told apart has no best response.
+        return solve_best_response(matchup, budget)
+    return None
 
 
 def _baselines(matchup: Matchup, given: Mapping[str, Chain]) -> _Entries:
@@ -89,13 +102,13 @@ def _learned(model: object, export: Export) -> _Entries:
     if can_sample(model):
         entries[RowKey.SAMPLED] = SAMPLED_LABEL, "learned", ModelAgent(model, greedy=False)
     if not is_chain_policy(model):
-        entries[RowKey.AGENT] = AGENT_LABEL, "learned", ModelAgent(model)
+        entries[RowKey.AGENT] = AGENT_LABEL, "learned", ModelAgent(model, greedy=True)
     return entries
 
 
-def explain(rows: Comparison, matchup: Matchup) -> list[str]:
+def explain(model: object, rows: Comparison, matchup: Matchup) -> list[str]:
     notes = []
-    if outclasses(rows, (row for row in rows.values() if row.chain)):
+    if outclasses(model, rows, (row for row in rows.values() if row.chain)):
         notes.append(
             "The agent beats every chain because it sees life and mana and picks its moment,"
             " while a chain plays the same odds every turn."

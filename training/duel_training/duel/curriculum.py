@@ -5,12 +5,14 @@ from typing import Any
 from gymnasium.vector import AutoresetMode
 
 from duel_agents.budget import Budget
+from duel_agents.cut_off import cut_off
 from duel_agents.players import ModelAgent
-from duel_agents.simulation import simulate
+from duel_agents.simulation import estimate
 from duel_env import Chain, Matchup, Move
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.duel.chain import Link
 from duel_env.duel.vector import DuelVectorEnv
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from duel_training.learning.curriculum import CURVE_FIGHTS, SURVEY_FIGHTS, Curriculum
 from duel_training.learning.summary import curve_row
 from duel_training.networks import ChainPolicy
@@ -23,28 +25,26 @@ def is_chain_policy(model: Any) -> bool:
     return isinstance(model.policy, ChainPolicy)
 
 
-def scored_agent(model: Any) -> ModelAgent:
-    """Greedy, but for a chain policy, whose greedy play would be a single move."""
-    return ModelAgent(model, greedy=not is_chain_policy(model))
-
-
 class DuelCurriculum(Curriculum):
     def __init__(self, matchup: Matchup, observation: str, budget: Budget) -> None:
         self._matchup, self._observation, self._budget = matchup, observation, budget
+        self._max_turns = cut_off(matchup.pairings, budget)
+        if self._max_turns > DEFAULT_MAX_TURNS:
+            self.steps_between_scores = self._max_turns
 
     def make_env(self, n_envs: int) -> ArenaVectorEnv:
         return DuelVectorEnv(
             n_envs,
             scenario=self._matchup,
             observation=self._observation,
-            max_turns=self._budget.cut_off,
+            max_turns=self._max_turns,
             autoreset_mode=AutoresetMode.SAME_STEP,
         )
 
     def measure(self, model: Any, seed: int) -> LogRow:
-        played = self._matchup.played_by(scored_agent(model))
-        return curve_row(simulate(played, self._budget.scaled(CURVE_FIGHTS), seed, self._budget))
+        played = self._matchup.played_by(ModelAgent(model))
+        return curve_row(estimate(played, self._budget.scaled(CURVE_FIGHTS), seed, self._budget))
 
     def fight_length(self) -> float:
         played = self._matchup.played_by(RANDOM_PLAY)
-        return simulate(played, SURVEY_FIGHTS, 0, self._budget).mean_turns or 0
+        return estimate(played, SURVEY_FIGHTS, 0, self._budget).mean_turns or 0

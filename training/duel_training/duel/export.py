@@ -7,6 +7,7 @@ from typing import Unpack
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.cut_off import cut_off
 from duel_agents.evaluation import Evaluator
 from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.scores import Score
@@ -18,8 +19,9 @@ from duel_env.common.arrays import Floats
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
-from duel_env.duel.matchup import MatchupArguments
+from duel_env.duel.matchup import AnyPolicy, MatchupArguments
 from duel_env.duel.moves import IDLE
+from duel_env.duel.policy import RecurrentPolicy
 from duel_training.duel.loading import load_agent
 from duel_training.duel.planning import new_learner
 from duel_training.learning.global_state import isolated
@@ -62,14 +64,14 @@ def export_chain(
     """
     if isinstance(agent, str | os.PathLike):
         agent = load_agent(agent)
-    if not isinstance(policy := as_player(agent), Policy):
+    if not isinstance(policy := as_player(agent), Policy | RecurrentPolicy):
         raise InputError("export_chain takes a run's folder, an SB3 model, a Policy or a function")
     budget = budget.but(export_steps=steps, max_turns=max_turns, workers=workers)
     return export_policy(find_matchup(where, agent), policy, seed, budget, refine)
 
 
 def export_policy(
-    matchup: Matchup, policy: Policy, seed: int, budget: Budget, refine: bool = False
+    matchup: Matchup, policy: AnyPolicy, seed: int, budget: Budget, refine: bool = False
 ) -> Export:
     judge = Evaluator(derive_seed(seed, "export"), budget)
 
@@ -110,7 +112,7 @@ def solve_chain(matchup: Matchup, start: Chain, seed: int, budget: Budget) -> tu
 
 def move_frequencies(matchup: Matchup, seed: int, budget: Budget) -> Floats:
     """How often the hero really plays each move, on the turns when it has a choice."""
-    arena = Arena(matchup, _WATCHED_FIGHTS, max_turns=budget.cut_off)
+    arena = Arena(matchup, _WATCHED_FIGHTS, max_turns=cut_off(matchup.pairings, budget))
     arena.start(derive_seed(seed, "frequencies"))
     counts = np.zeros(IDLE)
     for _ in range(_WATCHED_TURNS):

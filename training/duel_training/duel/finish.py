@@ -5,7 +5,9 @@ from typing import Any
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation import Evaluator
+from duel_agents.players import ModelAgent
 from duel_agents.replays import MOST_TURNS_KEPT, replay
+from duel_agents.scores import cut_off_warnings
 from duel_agents.search.best_chain import find_counters
 from duel_env import Chain, Matchup
 from duel_env.common.seeds import derive_seed
@@ -13,11 +15,10 @@ from duel_env.common.writing import write_file
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing
 from duel_training.duel.comparison import compare, explain
-from duel_training.duel.curriculum import scored_agent
-from duel_training.duel.export import after_training, export_policy
+from duel_training.duel.export import Export, after_training, export_policy
 from duel_training.duel.plot_data import landscape, move_maps
 from duel_training.learning.global_state import isolated
-from duel_training.learning.summary import RowKey, learning_curve, summarise
+from duel_training.learning.summary import Comparison, RowKey, learning_curve, summarise
 from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults, HeldOut, StoredCounter
@@ -28,7 +29,7 @@ class Ending:
 
     def __init__(self, folder: RunFolder, model: Any, matchup: Matchup, seed: int, budget: Budget):
         self._folder, self._model, self._matchup, self._seed = folder, model, matchup, seed
-        self._run, self._agent = folder.description, scored_agent(model)
+        self._run, self._agent = folder.description, ModelAgent(model)
         budget = budget.but(max_turns=self._run.plan.max_turns)
         self._budget = after_training(budget, self._run.steps)
 
@@ -41,16 +42,18 @@ class Ending:
             rows = compare(matchup, self._model, export, self._given(chains), refine, seed, budget)
             chosen = rows[RowKey.BEST_CHAIN if refine else RowKey.EXPORTED]
             chain = as_chain(chosen.chain or export.chain)
+            counters, held_out = self._counters(chain), self._held_out(chain)
             results = DuelResults(
                 **summarise(self._folder, str(matchup), self._model, rows),
                 curve=curve,
                 chain=chain,
                 chain_score=chosen.result.score,
                 stages=list(export.stages),
-                counters=self._counters(chain),
-                held_out=self._held_out(chain),
+                counters=counters,
+                held_out=held_out,
+                warnings=_warn_of_cut_offs(rows, export, counters, held_out),
                 exploitability=curve[-1].exploitability if curve else None,
-                notes=explain(rows, matchup),
+                notes=explain(self._model, rows, matchup),
                 move_maps=move_maps(matchup, self._agent),
                 landscape=landscape(matchup, chain, seed, budget),
                 sample_fight=self._sample_fight(),
@@ -79,6 +82,19 @@ class Ending:
         return rows
 
     def _sample_fight(self) -> list[str]:
-        budget = self._budget.but(max_turns=min(self._budget.cut_off, MOST_TURNS_KEPT))
+        budget = self._budget.but(max_turns=min(self._run.plan.max_turns, MOST_TURNS_KEPT))
         fight = replay(self._matchup.played_by(self._agent), self._seed, budget)
         return list(map(str, fight.scenes))
+
+
+def _warn_of_cut_offs(
+    rows: Comparison, export: Export, counters: list[StoredCounter], held_out: list[HeldOut]
+) -> list[str]:
+    scores = [(row.label, row.result) for row in rows.values()]
+    scores += [(stage.label, stage.result) for stage in export.stages[1:-1]]  # The ends are rows.
+    scores += [(f"the counter of {each.opponent}", each.result) for each in counters]
+    for each in held_out:
+        scores += [
+            (f"the {who} against {each.opponent}", getattr(each, who)) for who in ("agent", "chain")
+        ]
+    return cut_off_warnings(scores)

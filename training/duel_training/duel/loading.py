@@ -1,6 +1,7 @@
 """A saved run as an agent."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from duel_agents.budget import DEFAULT_BUDGET
 from duel_agents.players import ModelAgent
@@ -33,10 +34,9 @@ def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedAgent:
     return agent_of(RunFolder.open(run), greedy)
 
 
-def agent_of(folder: RunFolder, greedy: bool | None = None) -> TrainedAgent:
+def agent_of(
+    folder: RunFolder, greedy: bool | None = None, weights: Path | None = None
+) -> TrainedAgent:
     plan = folder.description.plan
     env = DuelCurriculum(plan.sheets, plan.observation, DEFAULT_BUDGET).make_env(1)
-    model = load_model(folder, env)
-    if greedy is None:
-        greedy = not (plan.self_play or folder.description.algo == "chain-ppo")
-    return TrainedAgent(model, greedy, plan=plan)
+    return TrainedAgent(load_model(folder, env, weights), greedy, plan=plan)

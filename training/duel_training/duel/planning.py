@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from duel_agents.budget import Budget
+from duel_agents.cut_off import MOST_ASKED_TURNS, cut_off
 from duel_env import InputError, Matchup
-from duel_env.common.errors import require_choice, require_whole
+from duel_env.common.errors import require_choice
 from duel_env.duel.policy import OBSERVATION_KINDS
-from duel_env.jit.tally import MOST_TURNS
 from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.duel.self_play import SelfPlayCurriculum
 from duel_training.learning.curriculum import Curriculum
@@ -29,7 +29,7 @@ def new_learner(
     """`choices` are the other fields of a DuelPlan."""
     require_choice("observation", observation, OBSERVATION_KINDS)
     require_choice("algorithm", algo, DUEL_ALGORITHMS)
-    max_turns = require_whole("max_turns", budget.cut_off, 1, MOST_TURNS)
+    max_turns = cut_off(matchup.pairings, budget, MOST_ASKED_TURNS)
     plan = DuelPlan.of(matchup, observation=observation, max_turns=max_turns, **choices)
     if plan.self_play:
         if algo not in ("ppo", "a2c"):

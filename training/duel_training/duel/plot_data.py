@@ -6,12 +6,13 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.scores import tally_scores
-from duel_agents.simulation import play_out
+from duel_agents.simulation import affordable, play_out
 from duel_env import Chain, Matchup, Policy
 from duel_env.common.arrays import Ints
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
 from duel_env.duel.policy import ask
+from duel_env.jit.tally import CUT_OFF
 from duel_training.runs.results import Landscape, MoveMap
 
 _MOST_MANAS = 21
@@ -52,7 +53,7 @@ def landscape(matchup: Matchup, chain: Chain, seed: int, budget: Budget) -> Land
     chains = map(Chain.from_distribution, points)
     pairings = [pairing.played_by(each) for each in chains for pairing in matchup.pairings]
     fights = budget.scaled(_LANDSCAPE_FIGHTS) // (1 if matchup.scripted else 10)
-    each_pairing = max(1, fights // len(matchup.pairings))
+    each_pairing = max(1, affordable(pairings, max(1, fights), budget) // len(matchup.pairings))
     seeds = [derive_seed(seed, "landscape")] * len(pairings)
     tallies = play_out(pairings, each_pairing, seeds, budget)
     means = tally_scores(tallies).reshape(len(cells), -1) @ [p.weight for p in matchup.pairings]
@@ -63,6 +64,7 @@ def landscape(matchup: Matchup, chain: Chain, seed: int, budget: Budget) -> Land
         shares=shares.tolist(),
         scores=[[by_cell.get((j, i)) for i in range(len(shares))] for j in range(len(shares))],
         fights=each_pairing * len(matchup.pairings),
+        cut_off=float(tallies[:, CUT_OFF].max() / each_pairing),
     )
 
 

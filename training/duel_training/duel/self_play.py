@@ -4,12 +4,12 @@ import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from duel_agents.budget import Budget
+from duel_agents.cut_off import cut_off
 from duel_agents.optimal.best_response import solve_best_response
 from duel_agents.optimal.nash import nash_score, worst_case
 from duel_agents.players import ModelAgent
@@ -36,6 +36,8 @@ class _Understudy:
     The pool's chains play through one too, so that the sheet does not give them away.
     """
 
+    is_steady = True
+
     def __init__(self, observation: str, chances: Sequence[float] = (0.25,) * 4) -> None:
         self.observation = observation
         self.agent: Policy | None = None
@@ -57,6 +59,7 @@ class SelfPlayCurriculum(Curriculum):
     def __init__(self, matchup: Matchup, observation: str, budget: Budget, exploiters: bool):
         self._scripted = DuelCurriculum(matchup, observation, budget)
         self._duels, self._budget = one_on_one(matchup), budget
+        self.steps_between_scores = self._scripted.steps_between_scores
         self._solvable = is_quick(matchup, budget, CHECKPOINTS)
         chains = [None, *(_Understudy("basic", chances) for chances in _ONE_MOVE_CHAINS)]
         self._present = _Understudy(observation)
@@ -86,7 +89,7 @@ class SelfPlayCurriculum(Curriculum):
         ]
         given = (replace(p, weight=p.weight * _CHAIN_SHARE) for p in matchup.pairings)
         # Two good players can wait for each other for ever, which teaches nothing.
-        cut = min(budget.cut_off, int(_PATIENCE * self.fight_length()) + 1)
+        cut = min(cut_off(matchup.pairings, budget), int(_PATIENCE * self.fight_length()) + 1)
         self._pool = DuelCurriculum(
             Matchup((*pool, *given)), observation, budget.but(max_turns=cut)
         )
@@ -101,7 +104,7 @@ class SelfPlayCurriculum(Curriculum):
         self._present.agent = ModelAgent(model, greedy=False)
         for past in self._past:
             self._networks.append(copy.deepcopy(model.policy))
-            past.agent = ModelAgent(SimpleNamespace(policy=self._networks[-1]), greedy=False)
+            past.agent = ModelAgent(self._networks[-1], greedy=False)
 
     def reach_checkpoint(self, model: Any) -> dict[str, Any]:
         self._take_in(self._saved % _PAST_SELVES, model.policy.state_dict())

@@ -13,6 +13,8 @@ SURVEY_FIGHTS = 300  # To tell how long fights are.
 class Curriculum(ABC):
     """What a model trains on, and how it is measured at each checkpoint."""
 
+    steps_between_scores = 0  # Where one fight may be long, a short run is scored less often.
+
     @abstractmethod
     def make_env(self, n_envs: int) -> ArenaVectorEnv: ...
 

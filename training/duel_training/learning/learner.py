@@ -12,6 +12,7 @@ from typing import Any
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 
+from duel_agents.models import NotFiniteError, require_finite
 from duel_agents.sb3_internals import start_episodes
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
@@ -46,7 +47,7 @@ class Learner(BaseCallback):
         self._env = LeanVecEnv(curriculum.make_env(run.settings["n_envs"]))
         with isolated():
             seed_globals(derive_seed(run.seed, "weights"))
-            self.agent = build_model(run.algo, run.settings, run.inputs, self._env)
+            self.agent = build_model(run, self._env)
             curriculum.enrol(self.agent)
         self.agent.set_logger(Logger(None, []))
         self.rows: list[LogRow] = []
@@ -94,7 +95,13 @@ class Learner(BaseCallback):
             self._advance(self._seen)
             if (left := self.run.steps - self._seen) > 0:
                 self._start_afresh()
-                self.agent.learn(left, self, log_interval=None, reset_num_timesteps=False)
+                try:
+                    self.agent.learn(left, self, log_interval=None, reset_num_timesteps=False)
+                except NotFiniteError:
+                    raise NotFiniteError(
+                        f"training diverged by step {self.agent.num_timesteps:,}: its numbers are"
+                        " no longer finite. Start a new run, with a lower learning_rate"
+                    ) from None
         if folder is not None:
             weights = {"policy": self.agent.policy.state_dict(), "steps": self.agent.num_timesteps}
             save_tensors(folder.weights, weights)
@@ -116,6 +123,7 @@ class Learner(BaseCallback):
         before, steps = self._seen, self.agent.num_timesteps
         if steps == before:
             return
+        require_finite(self.agent)
         self._seen = steps
         self._advance(steps - before)
         if self._watch is not None:
@@ -140,7 +148,9 @@ class Learner(BaseCallback):
         row["time/elapsed"] = time.monotonic() - self._started
         row |= self._env.take_episode_means()
         row |= {name: float(value) for name, value in self.agent.logger.name_to_value.items()}
-        if with_scores:
+        scored = (each[STEPS] for each in self.rows if "eval/score" in each)
+        due = row[STEPS] >= max(scored, default=0) + self._curriculum.steps_between_scores
+        if with_scores and (due or row[STEPS] >= self.run.steps):
             row |= self._curriculum.measure(
                 self.agent, derive_seed(self.run.seed, "learning curve")
             )

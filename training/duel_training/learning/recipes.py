@@ -5,7 +5,7 @@ Settings are plain JSON, so that a run can be rebuilt without unpickling anythin
 
 import inspect
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,7 +20,7 @@ from duel_env.common.errors import Faults, InputError, require_choice, require_w
 from duel_env.common.text import quote
 from duel_training.inputs import Trunk
 from duel_training.networks import ChainPolicy, DirectPolicy, MaskedPolicy
-from duel_training.runs.description import Input
+from duel_training.runs.description import RunDescription
 
 Settings = dict[str, Any]
 
@@ -143,18 +143,21 @@ def choose_settings(
     return settings
 
 
-def build_model(algo: str, settings: Settings, inputs: Sequence[Input], env: VecEnv) -> Any:
+def build_model(run: RunDescription, env: VecEnv) -> Any:
     """A fresh model. Its weights come from torch's global generator, which it does not seed."""
-    recipe = RECIPES[algo]
+    algo, settings, recipe = run.algo, run.settings, RECIPES[run.algo]
     arguments = {k: v for k, v in settings.items() if k not in _OWN and k != "final_ent_coef"}
     schedule = LinearSchedule(arguments.pop("learning_rate"), settings["final_learning_rate"], 1)
-    trunk = {"inputs": inputs, "ramps": settings["ramps"], "layers": settings["trunk"]}
+    trunk = {"inputs": run.inputs, "ramps": settings["ramps"], "layers": settings["trunk"]}
     network = {
         "features_extractor_class": Trunk,
         "features_extractor_kwargs": trunk,
         "net_arch": settings["net_arch"],
         "activation_fn": _ACTIVATIONS[settings["activation"]],
     }
+    if recipe.algorithm is not DQN:
+        network["least_chance"] = settings["least_chance"]
+        network["samples"] = run.duel is not None and run.duel.self_play
     if not settings.get("use_rms_prop"):
         network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
     try:
@@ -163,7 +166,6 @@ def build_model(algo: str, settings: Settings, inputs: Sequence[Input], env: Vec
         )
     except (AssertionError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{algo} refuses these settings: {error}") from None
-    model.policy.least_chance = settings["least_chance"]
     return model
 
 

@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from duel_env.base.vector import ArenaVectorEnv
@@ -10,7 +12,7 @@ from duel_env.common.text import printable
 from duel_training.learning.global_state import isolated
 from duel_training.learning.learner import Learner
 from duel_training.learning.recipes import build_model
-from duel_training.runs.checkpoints import load_weights
+from duel_training.runs.checkpoints import load_weights, restore_optimiser, saved_tensors
 from duel_training.runs.folder import R, RunFolder
 from duel_training.vec_env import LeanVecEnv
 
@@ -31,18 +33,19 @@ def carry_out(learner: Learner, folder: RunFolder, kind: type[R], finish: Callab
         return finish()
 
 
-def load_model(folder: RunFolder, env: ArenaVectorEnv) -> Any:
-    """The final weights, or those of the last checkpoint of a run that was stopped."""
-    name, run = printable(str(folder.path)), folder.description
-    path = folder.weights if folder.weights.exists() else folder.last_checkpoint
-    if path is None:
-        raise InputError(f"{name} has no weights yet: finish it with --resume")
-    if path != folder.weights:
+def load_model(folder: RunFolder, env: ArenaVectorEnv, path: Path | None = None) -> Any:
+    """From `path`, or the final weights, or else the last checkpoint of a run that was stopped."""
+    name, checkpoint = printable(str(folder.path)), path or folder.last_checkpoint
+    if path is None and not folder.weights.exists():
+        if checkpoint is None:
+            raise InputError(f"{name} has no weights yet: finish it with --resume")
         warnings.warn(f"{name} is unfinished: using its last checkpoint", InputWarning, 4)
-    # The model will only play, so it needs no room for experience.
-    small = {"buffer_size": 1} if run.algo == "dqn" else {}
+        path = checkpoint
     with isolated(), located(name), warnings.catch_warnings(action="ignore"):
-        model = build_model(run.algo, run.settings | small, run.inputs, LeanVecEnv(env))
-    load_weights(path, model)
+        model = build_model(folder.description, LeanVecEnv(env))
+    if checkpoint is not None:  # For training further. It can play without.
+        with suppress(InputError), saved_tensors(checkpoint) as saved:
+            restore_optimiser(saved, model)
+    load_weights(path or folder.weights, model)
     model.env = None
     return model

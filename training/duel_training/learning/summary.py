@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
+from duel_agents.models import plays_greedy
 from duel_agents.scores import Score
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import STEPS, logged_rows
@@ -28,7 +29,8 @@ Comparison: TypeAlias = dict[Hashable, Row]  # In the table's order.
 
 def curve_row(score: Score) -> dict[str, float]:
     low, high = score.ci95 or (score.score, score.score)
-    return {"eval/score": score.score, "eval/score_low": low, "eval/score_high": high}
+    row = {"eval/score": score.score, "eval/score_low": low, "eval/score_high": high}
+    return row | {"eval/cut_off": score.cut_off or 0.0}
 
 
 def learning_curve(folder: RunFolder) -> list[CurvePoint]:
@@ -38,6 +40,7 @@ def learning_curve(folder: RunFolder) -> list[CurvePoint]:
             score=row["eval/score"],
             low=row["eval/score_low"],
             high=row["eval/score_high"],
+            cut_off=row.get("eval/cut_off", 0.0),
             exploitability=row.get("eval/exploitability"),
         )
         for row in logged_rows(folder)
@@ -52,22 +55,17 @@ def summarise(folder: RunFolder, title: str, model: Any, rows: Comparison) -> di
         "title": title,
         "algo": folder.description.algo,
         "steps": model.num_timesteps,
-        "agent_score": _agent_row(rows).result.score,
-        "sampled_score": rows.get(RowKey.SAMPLED, _agent_row(rows)).result.score,
+        "agent_score": _agent_row(model, rows).result.score,
+        "sampled_score": rows.get(RowKey.SAMPLED, _agent_row(model, rows)).result.score,
         "rows": list(rows.values()),
-        "warnings": [
-            f"{r.label}: {r.result.cut_off:.0%} of the fights stalled, and were cut off as draws"
-            for r in rows.values()
-            if r.kind == "learned" and r.result.stalls
-        ],
     }
 
 
-def outclasses(rows: Comparison, chains: Iterable[Row]) -> bool:
+def outclasses(model: Any, rows: Comparison, chains: Iterable[Row]) -> bool:
     """Whether the agent's interval is above those of all the chains."""
-    lowest = min(_agent_row(rows).result.ci95 or ())
+    lowest = min(_agent_row(model, rows).result.ci95 or ())
     return all(lowest > max(row.result.ci95 or ()) for row in chains)
 
 
-def _agent_row(rows: Comparison) -> Row:
-    return rows.get(RowKey.AGENT) or rows[RowKey.SAMPLED]
+def _agent_row(model: Any, rows: Comparison) -> Row:
+    return rows[RowKey.AGENT if plays_greedy(model) else RowKey.SAMPLED]

@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from matplotlib.figure import Figure
 
 from duel_agents.charts import picture_bytes
+from duel_agents.scores import VISIBLE_SHARE, percent
 from duel_env.common.text import printable
 from duel_env.common.writing import FORMAT
 
@@ -22,8 +23,10 @@ def render(template: str, **content: Any) -> str:
         lstrip_blocks=True,
         finalize=_plain,
     )
-    environment.filters["picture"] = _data_url
-    return environment.get_template(template).render(format=FORMAT, **content)
+    environment.filters.update(picture=_data_url, percent=percent)
+    return environment.get_template(template).render(
+        format=FORMAT, visible_share=VISIBLE_SHARE, **content
+    )
 
 
 def _plain(value: object) -> object:

@@ -65,9 +65,14 @@ def load_weights(path: Path, model: Any) -> None:
         model.num_timesteps = steps
 
 
-def restore_model(path: Path, content: dict[str, Any], model: Any) -> None:
+def restore_optimiser(content: dict[str, Any], model: Any) -> None:
+    """With the weights and the counters."""
     model.set_parameters({name: content[name] for name in model.get_parameters()})
     set_counters(model, content["counters"])
+
+
+def restore_model(path: Path, content: dict[str, Any], model: Any) -> None:
+    restore_optimiser(content, model)
     if (buffer := getattr(model, "replay_buffer", None)) is not None:
         with saved_tensors(_buffer_of(path)) as saved:
             for name in _BUFFER_ARRAYS:

@@ -34,6 +34,7 @@ class CurvePoint(BaseModel, frozen=True):
     score: float
     low: float
     high: float
+    cut_off: float = 0.0
     exploitability: float | None = None
 
 
@@ -66,6 +67,7 @@ class Landscape(BaseModel, frozen=True):
     shares: list[float]
     scores: list[list[float | None]]
     fights: int
+    cut_off: float = 0.0  # The largest share in any cell.
 
 
 class Results(BaseModel, frozen=True):

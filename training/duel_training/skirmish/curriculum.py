@@ -6,11 +6,12 @@ import torch
 from gymnasium.vector import AutoresetMode
 
 from duel_agents.budget import Budget
-from duel_agents.skirmish import evaluate
+from duel_agents.skirmish.evaluation import estimate
+from duel_agents.skirmish.players import MaskableAgent
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.engine.actions import ACTIONS, AIM, AREA, ATTACK
-from duel_env.skirmish.teams import Teams
+from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, Teams
 from duel_env.skirmish.vector import SkirmishVectorEnv
 from duel_training.learning.curriculum import CURVE_FIGHTS, SURVEY_FIGHTS, Curriculum
 from duel_training.learning.summary import curve_row
@@ -22,6 +23,8 @@ _ATTACK_HEAD_START = 3.5  # In logits.
 class SkirmishCurriculum(Curriculum):
     def __init__(self, teams: Teams, budget: Budget) -> None:
         self._teams, self._budget = teams, budget
+        if teams.max_rounds > DEFAULT_MAX_ROUNDS:
+            self.steps_between_scores = teams.max_rounds * len(teams.allies)
 
     def make_env(self, n_envs: int) -> ArenaVectorEnv:
         return SkirmishVectorEnv(n_envs, self._teams, autoreset_mode=AutoresetMode.SAME_STEP)
@@ -34,9 +37,9 @@ class SkirmishCurriculum(Curriculum):
 
     def fight_length(self) -> float:
         all_out = self._teams.with_chains([ALL_OUT])
-        actions = evaluate(all_out, fights=SURVEY_FIGHTS, budget=self._budget).mean_turns
+        actions = estimate(all_out, None, SURVEY_FIGHTS, 0, self._budget).mean_turns
         return (actions or 0) / 2  # The other half are the enemies'.
 
     def measure(self, model: Any, seed: int) -> LogRow:
         fights = self._budget.scaled(CURVE_FIGHTS)
-        return curve_row(evaluate(self._teams, model, fights=fights, seed=seed))
+        return curve_row(estimate(self._teams, MaskableAgent(model), fights, seed, self._budget))

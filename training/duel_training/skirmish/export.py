@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from duel_agents.skirmish.players import as_policy, choose_actions
+from duel_agents.skirmish.players import Commander, as_policy
 from duel_env.common.arrays import Bools, Ints
+from duel_env.common.errors import InputError
 from duel_env.common.seeds import derive_seed
+from duel_env.jit.tally import ONGOING
 from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.chain import SkirmishChain
 from duel_env.skirmish.classes import CLASSES
@@ -20,16 +22,18 @@ _FIRST_ACTIONS = [TOKEN_ACTIONS[token] for token in TOKENS]
 
 def literal_chains(teams: TeamsLike, agent: Any, *, seed: int = 0) -> Teams:
     """The same fight, each ally's chains imitating `agent`. Its choices of target are lost."""
-    chosen, policy = find_teams(teams), as_policy(agent)
+    if (policy := as_policy(agent)) is None:
+        raise InputError("literal_chains needs an agent to imitate")
+    chosen = find_teams(teams)
     arena, generator = SkirmishArena(chosen, _FIGHTS), np.random.default_rng(derive_seed(seed, 1))
     arena.start(derive_seed(seed))
-    records = []
+    commander, records = Commander(policy, arena, generator), []
     for _ in range(_STEPS):
-        masks, real = arena.masks(), arena.battles["result"] == 0
-        actions = choose_actions(policy, arena.observe(), masks, generator)
+        masks, real = arena.masks(), arena.results() == ONGOING
+        actions = commander.choose(masks)
         actions *= masks[arena.everyone, actions]  # An illegal action is a wait.
         records.append((arena.context()[real], masks[real], actions[real]))
-        arena.step(actions)
+        commander.step(actions)
     slots, masks, actions = map(np.concatenate, zip(*records, strict=True))
     legal = np.logical_or.reduceat(masks, _FIRST_ACTIONS, axis=1)
     tokens = np.searchsorted(_FIRST_ACTIONS, actions, side="right") - 1

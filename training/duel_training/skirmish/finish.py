@@ -3,8 +3,10 @@
 from collections.abc import Hashable
 from typing import Any
 
-from duel_agents.budget import Budget
-from duel_agents.skirmish import MaskableAgent, evaluate, fight, improve_chains
+from duel_agents.budget import DEFAULT_FIGHTS, Budget
+from duel_agents.scores import cut_off_warnings
+from duel_agents.skirmish import MaskableAgent, fight, improve_chains
+from duel_agents.skirmish.evaluation import estimate
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.writing import write_file, write_json
@@ -45,8 +47,9 @@ def finish(
         chain_score=rows[RowKey.EXPORTED].result.score,
         literal_chains=_list_chains(literal),
         literal_score=rows[RowKey.IMITATION].result.score,
-        notes=[_WHY] if outclasses(rows, chain_rows) else [],
+        notes=[_WHY] if outclasses(model, rows, chain_rows) else [],
         curve=curve,
+        warnings=cut_off_warnings(((r.label, r.result) for r in rows.values()), "--max-rounds"),
         sample_fight=[str(replay)],
     )
     lines = (f"{unit}: {chain}\n" for unit, chain in results.chains_by_unit)
@@ -70,8 +73,8 @@ def _compare(
     rows = {}
     with progress("Comparing", len(entries)) as advance:
         for key, (label, kind, lineup, player) in entries.items():
-            fights = None if player is None else budget.scaled(_AGENT_FIGHTS)
-            score = evaluate(lineup, player, fights=fights, seed=seed, budget=budget)
+            fights = budget.scaled(DEFAULT_FIGHTS if player is None else _AGENT_FIGHTS)
+            score = estimate(lineup, player, fights, seed, budget)
             rows[key] = Row(label=label, kind=kind, result=score)
             advance(1)
     return rows

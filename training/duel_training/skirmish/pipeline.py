@@ -67,12 +67,12 @@ def export_run(
         return finish(folder, agent.model, agent.teams, seed, budget)
 
 
-def load_agent(run: PathLike, *, greedy: bool = True) -> TrainedTeam:
+def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedTeam:
     """A skirmish run's agent. No pickled code is run."""
     return _agent_of(RunFolder.open(run), greedy)
 
 
-def _agent_of(folder: RunFolder, greedy: bool = True) -> TrainedTeam:
+def _agent_of(folder: RunFolder, greedy: bool | None = None) -> TrainedTeam:
     teams = _teams_of(folder)
     env = SkirmishCurriculum(teams, DEFAULT_BUDGET).make_env(1)
     return TrainedTeam(load_model(folder, env), greedy, teams=teams)

@@ -12,16 +12,18 @@ from duel_agents.budget import Budget
 from duel_agents.evaluation import Evaluator
 from duel_agents.optimal.best_response import solve_best_response
 from duel_agents.players import as_player
+from duel_agents.scores import Score
 from duel_agents.search.best_chain import find_chain
 from duel_agents.solver.policy_evaluation import exact_score
-from duel_env import Chain, Matchup, Policy
+from duel_env import Chain, Matchup
 from duel_env.common.seeds import derive_seed
 from duel_env.common.threads import limited_threads
+from duel_env.duel.matchup import AnyPolicy
 from duel_training.duel.export import after_training, export_policy
 from duel_training.learning.global_state import isolated, seed_globals
 from duel_training.learning.recipes import DUEL_ALGORITHMS
 from duel_training.runs.description import StoredHero
-from duel_training.suite.tasks import Stopwatch, Task, find_plug_in, run_built_in
+from duel_training.suite.tasks import Stopwatch, Task, final_score, find_plug_in, run_built_in
 
 # Cells seed the global generators and read the process's clock, so a process runs one at a time.
 _ONE_AT_A_TIME = threading.Lock()
@@ -38,7 +40,7 @@ class Reference(BaseModel, frozen=True):
 
 
 class Outcome(BaseModel, frozen=True):
-    """Exact scores of a cell's agent and chain. The costs are None if it missed the target."""
+    """The scores of a cell's agent and chain. The costs are None if it missed the target."""
 
     steps: int
     cpu_seconds: float
@@ -47,6 +49,7 @@ class Outcome(BaseModel, frozen=True):
     chain_score: float
     steps_to_target: int | None
     cpu_seconds_to_target: float | None
+    simulated: Score | None = None  # For an agent with memory, or one that answers in two ways.
 
 
 class Failure(BaseModel, frozen=True):
@@ -115,11 +118,13 @@ class Cell(Job, frozen=True):
             chain = agent
         else:
             effort = after_training(budget, self.steps)
-            chain = export_policy(matchup, cast(Policy, agent), self.seed, effort).chain
+            chain = export_policy(matchup, cast(AnyPolicy, agent), self.seed, effort).chain
+        result = final_score(matchup.played_by(agent), budget)
         return Outcome(
             steps=steps,
             cpu_seconds=seconds,
-            agent_score=exact_score(matchup.played_by(agent), budget).score,
+            agent_score=result.score,
+            simulated=result if result.method == "simulate" else None,
             chain=str(chain),
             chain_score=exact_score(matchup.played_by(chain), budget).score,
             steps_to_target=watch.reached and watch.reached[0],

@@ -13,12 +13,13 @@ import gymnasium
 from stable_baselines3.common.vec_env import VecEnv
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.cut_off import MOST_ASKED_TURNS, cut_off
+from duel_agents.evaluation import Evaluator
 from duel_agents.players import AgentLike, ModelAgent, as_player
-from duel_agents.simulation import simulate
-from duel_agents.solver.policy_evaluation import exact_score
+from duel_agents.scores import Score
+from duel_agents.simulation import estimate
 from duel_env import InputError, Matchup
 from duel_env.common.text import printable, quote
-from duel_training.duel.curriculum import scored_agent
 from duel_training.duel.planning import new_learner
 from duel_training.vec_env import make_sb3_env
 
@@ -26,6 +27,11 @@ TARGET_REGRET = 0.05
 
 _GLANCE_FIGHTS = 1_000
 _REPORT_GROWTH = 1.2  # Built-in algorithms report each time their steps have grown by this.
+
+
+def final_score(played: Matchup, budget: Budget) -> Score:
+    """Exact, however long that takes, but for an agent that has no exact score."""
+    return Evaluator(0, budget, "auto").score(played)
 
 
 class Stopwatch:
@@ -46,10 +52,10 @@ class Stopwatch:
             return
         seconds = self.seconds
         played = self._matchup.played_by(as_player(agent, observation=self._observation))
-        # A quick simulation rules out most agents; only an exact score rules one in.
-        glance = simulate(played, _GLANCE_FIGHTS, 0, self._budget)
+        # A quick simulation rules out most agents; only a full score rules one in.
+        glance = estimate(played, _GLANCE_FIGHTS, 0, self._budget)
         hopeful = glance.stalls or (glance.ci95 or (0, 1))[1] + 0.01 >= self._needed
-        if hopeful and exact_score(played, self._budget).score >= self._needed:
+        if hopeful and final_score(played, self._budget).score >= self._needed:
             self.reached = steps, seconds
         self._started = time.process_time() - seconds
 
@@ -79,14 +85,14 @@ class Task:
         return make_sb3_env(n_envs, seed=self.seed, **self._arguments())
 
     def _arguments(self) -> dict[str, Any]:
-        turns = self.budget.cut_off
+        turns = cut_off(self.matchup.pairings, self.budget, MOST_ASKED_TURNS)
         return {"scenario": self.matchup, "observation": self.observation, "max_turns": turns}
 
 
 def run_built_in(algo: str, task: Task) -> ModelAgent:
     how = task.observation, task.steps, task.seed, task.settings, task.budget
     learner = new_learner(task.matchup, algo, *how)
-    agent, due = scored_agent(learner.agent), 0.0
+    agent, due = ModelAgent(learner.agent), 0.0
 
     def watch(model: Any) -> None:
         nonlocal due

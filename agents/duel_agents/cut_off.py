@@ -1,0 +1,33 @@
+"""After how many turns a simulated duel is called a draw."""
+
+from collections.abc import Iterable
+
+from duel_agents.budget import Budget
+from duel_env.common.errors import require_whole
+from duel_env.duel.engine.traits import TRAITS
+from duel_env.duel.matchup import Pairing
+from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS
+
+MOST_SCRIPTED_TURNS = 20_000_000  # Under a second.
+MOST_ASKED_TURNS = 30_000  # With a policy to ask on each of them: a few seconds.
+
+_TURNS_A_BLOW = 18
+_HEALER_SLOWDOWN = 20
+
+
+def cut_off(pairings: Iterable[Pairing], budget: Budget, most: int = MOST_SCRIPTED_TURNS) -> int:
+    """The user's, or else the longest that `pairings` need, from 500 up to `most`."""
+    if budget.max_turns is not None:
+        return require_whole("max_turns", budget.max_turns, 1, MOST_TURNS)
+    return max(DEFAULT_MAX_TURNS, min(most, max(map(_turns_needed, pairings))))
+
+
+def _turns_needed(pairing: Pairing) -> int:
+    """Enough for both heroes to fall to the weakest blow of either, if it lands only seldom."""
+    a, b = pairing.hero, pairing.opponent
+    blow = max(1, min(a.damage, b.damage, a.mana_speed, b.mana_speed, a.max_mana, b.max_mana))
+    turns = _TURNS_A_BLOW * (a.hp + b.hp) // blow
+    for traits in (TRAITS[power] for power in a.powers | b.powers):
+        if traits.least_mana and max(a.max_mana, b.max_mana) // traits.least_mana >= blow:
+            turns *= _HEALER_SLOWDOWN  # A turn's healing can undo such a blow.
+    return turns if pairing.policies == (None, None) else min(turns, MOST_ASKED_TURNS)

@@ -1,0 +1,86 @@
+"""What SB3's wrappers did to a model's observations in training, done again in play."""
+
+import os
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from duel_agents.sb3_files import load_statistics
+from duel_env.common.arrays import Bools, Floats, Observations
+from duel_env.common.errors import InputError, require_choice
+
+_PADDINGS = ("zero", "reset")
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """From observations of `size` numbers to inputs of `shape`, which may be several frames."""
+
+    size: int
+    shape: tuple[int, ...]
+    statistics: Any  # A VecNormalize, or None.
+    padding: str  # What fills the frames at a fight's start: zeros, or its first observation.
+
+    @classmethod
+    def of(
+        cls, model: Any, size: int, shape: tuple[int, ...], statistics: Any, padding: str | None
+    ) -> "Preprocessing":
+        if padding is None and (env := getattr(model, "env", None)) and env.has_attr("stack_size"):
+            padding = env.get_attr("padding_type")[0]
+        # VecFrameStack joins the frames end to end; Gymnasium's wrapper adds a dimension.
+        padding = padding or ("zero" if len(shape) == 1 else "reset")
+        require_choice("padding of stacked frames", padding, _PADDINGS)
+        if statistics is not None and statistics.obs_rms.mean.shape not in (shape, (size,)):
+            found = statistics.obs_rms.mean.shape
+            raise InputError(f"the VecNormalize statistics are for a shape of {found}, not {shape}")
+        return cls(size, shape, statistics, padding)
+
+    @property
+    def stacks(self) -> bool:
+        return self.shape != (self.size,)
+
+    def apply(self, seen: Observations, frames: Any, starts: Bools | None) -> tuple[Floats, Any]:
+        """The inputs, and the frames to pass in next time."""
+        inputs = self._normalised(seen)
+        if not self.stacks:
+            return inputs, None
+        count = int(np.prod(self.shape)) // self.size
+        blank = np.repeat(inputs[:, None] * (self.padding == "reset"), count, axis=1)
+        if frames is not None and starts is not None:
+            frames = np.where(starts[:, None, None], blank, frames)
+        frames = np.concatenate([(blank if frames is None else frames)[:, 1:], inputs[:, None]], 1)
+        return self._normalised(frames.reshape(-1, *self.shape)), frames
+
+    def _normalised(self, inputs: Floats) -> Floats:
+        """The statistics' shape tells whether they were taken before the stacking or after."""
+        known = self.statistics
+        if known is None or known.obs_rms.mean.shape != inputs.shape[1:]:
+            return inputs
+        scaled = (inputs - known.obs_rms.mean) / np.sqrt(known.obs_rms.var + known.epsilon)
+        return np.asarray(np.clip(scaled, -known.clip_obs, known.clip_obs), np.float32)
+
+
+def find_statistics(model: Any, given: Any) -> Any:
+    """`given` is a VecNormalize, its saved file, None for the model's own, or False for none."""
+    from duel_agents.sb3_internals import saw_scaled_observations
+
+    if isinstance(given, str | os.PathLike):
+        given = load_statistics(given)
+    elif given is None and hasattr(model, "get_vec_normalize_env"):
+        given = model.get_vec_normalize_env()
+    if given is None and saw_scaled_observations(model):
+        raise InputError(
+            "the model was trained on normalised observations, and would play worse without them:"
+            " give what VecNormalize.save wrote, with --vec-normalize (vec_normalize=)"
+        )
+    if given is None or given is False or not getattr(given, "norm_obs", True):
+        return None
+    try:
+        finite = np.isfinite(given.obs_rms.mean + given.obs_rms.var + given.epsilon).all()
+        finite &= given.clip_obs > 0
+    except (AttributeError, TypeError, ValueError):
+        raise InputError("vec_normalize takes a VecNormalize, or the file that it saved") from None
+    if not finite:
+        raise InputError("the VecNormalize statistics are not finite")
+    return given
