@@ -63,7 +63,7 @@ def env(**arguments: Any) -> "DuelAECEnv":
     """The duel as a PettingZoo AEC env, with the arguments of `parallel_env`."""
     from duel_env.duel.multi_agent import DuelAECEnv
 
-    return DuelAECEnv(parallel_env(**arguments))
+    return DuelAECEnv(**arguments)
 
 
 def _register(name: str, single: str, vector: str) -> None:

@@ -1,9 +1,11 @@
 """What a job may spend."""
 
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any
 
-from duel_env.common.errors import require_whole
+from duel_env.common.errors import InputError, require_whole
+from duel_env.common.text import quote
 
 DEFAULT_FIGHTS = 200_000
 MOST_FIGHTS = 10**12
@@ -22,6 +24,8 @@ class Budget:
     sweep_limit: int | None = None  # Edges after which a solve gives up. "auto" sets its own.
 
     def __post_init__(self) -> None:
+        if not isinstance(self.memory_mb, Real) or not float(self.memory_mb) >= 0:
+            raise InputError(f"the memory limit must be above 0, not {quote(self.memory_mb)}")
         for name, value in vars(self).items():
             if value is not None and name != "memory_mb":
                 vars(self)[name] = require_whole(name, value, 1)

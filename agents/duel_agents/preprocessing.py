@@ -61,15 +61,19 @@ class Preprocessing:
         return np.asarray(np.clip(scaled, -known.clip_obs, known.clip_obs), np.float32)
 
 
+def needs_statistics(model: Any) -> bool:
+    from duel_agents.sb3_internals import saw_scaled_observations  # It loads torch.
+
+    return saw_scaled_observations(model)
+
+
 def find_statistics(model: Any, given: Any) -> Any:
     """`given` is a VecNormalize, its saved file, None for the model's own, or False for none."""
-    from duel_agents.sb3_internals import saw_scaled_observations
-
     if isinstance(given, str | os.PathLike):
         given = load_statistics(given)
     elif given is None and hasattr(model, "get_vec_normalize_env"):
         given = model.get_vec_normalize_env()
-    if given is None and saw_scaled_observations(model):
+    if given is None and needs_statistics(model):
         raise InputError(
             "the model was trained on normalised observations, and would play worse without them:"
             " give what VecNormalize.save wrote, with --vec-normalize (vec_normalize=)"

@@ -8,6 +8,7 @@ from duel_agents.cut_off import cut_off
 from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_env import Matchup
 from duel_env.common.errors import require_whole
+from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import PathLike, write_file
 from duel_env.duel.arena import Arena
 from duel_env.duel.matchup import MatchupArguments
@@ -34,7 +35,7 @@ class Replay:
     def save_gif(self, path: PathLike) -> None:
         from duel_env.duel.drawing import animate
 
-        write_file(path, animate(self.scenes))
+        write_file(spare_runs(path), animate(self.scenes))
 
     def to_json(self) -> dict[str, Any]:
         hero, opponent = (side.hero.name for side in self.scenes[0].sides)

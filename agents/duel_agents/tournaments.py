@@ -15,6 +15,7 @@ from duel_agents.simulation import play_out
 from duel_env import Hero, InputError, Matchup, roster
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
+from duel_env.common.outputs import spare_runs
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, picture_format, write_csv, write_file
@@ -81,7 +82,7 @@ class Tournament:
         if self.cut_off:
             header.append("share cut off as draws (see --max-turns)")
             rows = [[*row, s.result.cut_off] for row, s in zip(rows, self.ranking, strict=True)]
-        write_csv(path, header, rows)
+        write_csv(spare_runs(path), header, rows)
 
     def save_heat_map(self, path: PathLike) -> None:
         """A PNG, SVG or PDF picture, by the path's ending."""
@@ -94,7 +95,7 @@ class Tournament:
                 f"\nFights cut off as draws in {len(self.cut_off):,} of the pairs: see --max-turns"
             )
         figure = heat_map(self.matrix, self.entrants, self.opponents, title)
-        write_file(path, picture_bytes(figure, kind))
+        write_file(spare_runs(path), picture_bytes(figure, kind))
 
     @property
     def cells(self) -> list[list[float | None]]:

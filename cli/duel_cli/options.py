@@ -1,6 +1,8 @@
 """Options that several commands take."""
 
+import itertools
 import json
+import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -12,13 +14,14 @@ if TYPE_CHECKING:
 
 # The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
 FIGHTS, MAX_TURNS, MEMORY_MB, TOLERANCE, TIME_LIMIT = 200_000, 500, 2_000, 1e-3, 120
+_CUT_OFF = "A simulated fight is a draw after this many turns."
 
 # A command's `budget` parameter becomes those of these flags that its annotation names.
 LIMITS = {
     name: Annotated[kind | None, Option(metavar=unit, help=about)]
     for name, kind, unit, about in (
-        ("fights", int, "N", f"Fights to simulate. Default: {FIGHTS}."),
-        ("max_turns", int, "N", f"A simulated fight is a draw after this. Default: {MAX_TURNS}."),
+        ("fights", int, "N", f"Fights to simulate. Default: {FIGHTS}, or fewer if they are long."),
+        ("max_turns", int, "N", f"{_CUT_OFF} Default: to fit the heroes, {MAX_TURNS} or more."),
         ("memory_mb", float, "MB", f"The exact solver's memory limit. Default: {MEMORY_MB}."),
         ("workers", int, "N", "Default: one for each core."),
     )
@@ -29,6 +32,10 @@ AllLimits = Annotated["Budget", "fights", "max_turns", "memory_mb", "workers"]
 TournamentLimits = Annotated["Budget", "max_turns", "workers"]
 SkirmishLimits = Annotated["Budget", "fights", "workers"]
 Workers = Annotated["Budget", "workers"]
+
+# These mark a file that the command writes, and the folder of a run or a sweep that it writes in.
+OUTPUT, FOLDER = "output", "folder"
+_MOST_VARIANTS = 1_000
 
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
 RunSeed = Annotated[int | None, Option(metavar="N", help="Default: 0, or the run's own.")]
@@ -50,12 +57,12 @@ ChainsFile = Annotated[
 Compare = Annotated[
     list[str] | None, Option(metavar="TEXT", help="A chain to add to the table. Repeatable.")
 ]
-Agent = Annotated[
-    str | None,
-    Option(
-        metavar="RUN",
-        help="Who plays the hero: a run, a saved solver agent, best-response or nash.",
-    ),
+AGENTS = (
+    "a run, a run's checkpoint, a saved solver agent, best-response, nash, module:function or an"
+    " SB3 .zip. The last two run code: load only what you trust."
+)
+VecNormalize = Annotated[
+    Path | None, Option(metavar="FILE", help="What VecNormalize.save wrote for the agent's model.")
 ]
 Greedy = Annotated[
     bool | None,
@@ -67,7 +74,9 @@ Greedy = Annotated[
 ]
 Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.", show_default=False)]
 Steps = Annotated[int | None, Option(metavar="N", help="Environment steps. Default: the recipe's.")]
-Out = Annotated[Path | None, Option(metavar="RUN", help="Default: a fresh folder under runs/.")]
+Out = Annotated[
+    Path | None, Option(metavar="RUN", help="Default: a fresh folder under runs/."), FOLDER
+]
 Resume = Annotated[bool, Option("--resume", help="Go on with the stopped run in --out.")]
 Settings = Annotated[
     list[str] | None,
@@ -77,9 +86,19 @@ Settings = Annotated[
 
 def read_settings(pairs: list[str] | None) -> dict[str, Any]:
     from duel_env.common.errors import InputError
+
+    first, *others = read_variants(pairs)
+    if twice := [name for name in first if any(other[name] != first[name] for other in others)]:
+        raise InputError(f"--set gives {twice[0]} several values: `duel benchmark` compares them")
+    return first
+
+
+def read_variants(pairs: list[str] | None) -> list[dict[str, Any]]:
+    """The settings for each combination of the values that a name is given."""
+    from duel_env.common.errors import InputError
     from duel_env.common.text import quote
 
-    settings = {}
+    values: dict[str, dict[str, Any]] = {}
     for pair in pairs or ():
         name, equals, text = (part.strip() for part in pair.partition("="))
         if not equals:
@@ -89,8 +108,11 @@ def read_settings(pairs: list[str] | None) -> dict[str, Any]:
             value = json.loads(python_words.get(text, text))
         except (ValueError, RecursionError):
             value = text
-        settings[name.replace("-", "_")] = value
-    return settings
+        values.setdefault(name.replace("-", "_"), {})[repr(value)] = value
+    if math.prod(map(len, values.values())) > _MOST_VARIANTS:
+        raise InputError(f"--set makes more than the limit of {_MOST_VARIANTS:,} combinations")
+    combinations = itertools.product(*(each.values() for each in values.values()))
+    return [dict(zip(values, combination, strict=True)) for combination in combinations]
 
 
 def read_chains(texts: list[str] | None, file: Path | None) -> "dict[str, Chain]":
@@ -108,10 +130,3 @@ def read_chains(texts: list[str] | None, file: Path | None) -> "dict[str, Chain]
         chains |= load_chains(file) if file else {}
     faults.raise_any()
     return chains
-
-
-def check_outputs(*paths: Path | None) -> None:
-    from duel_env.common.writing import check_writable
-
-    for path in filter(None, paths):
-        check_writable(path)

@@ -69,16 +69,16 @@ def score_cells(score: "Score") -> list[str]:
     return [*(f"{x:.3f}" for x in (score.win, score.draw, score.loss, score.score)), score.interval]
 
 
-def print_score(title: object, score: "Score", as_json: bool) -> None:
-    warn_if_stalled(score)
+def score_lines(score: "Score") -> list[str]:
     chances = f"win {score.win:.4f}  draw {score.draw:.4f}  loss {score.loss:.4f}"
-    method = "score" if score.ci95 is None else "simulated score"
-    show(as_json, score.to_json(), title, chances, f"{method} {score}")
+    return [chances, f"{'score' if score.ci95 is None else 'simulated score'} {score}"]
 
 
-def warn_if_stalled(score: "Score") -> None:
-    if score.stalls:
-        warn(f"{score.cut_off:.0%} of the fights stalled or ran long, and were cut off as draws")
+def warn_of_cut_offs(scores: "Iterable[tuple[str, Score]]", flag: str = "--max-turns") -> None:
+    from duel_agents.scores import cut_off_warnings
+
+    for warning in cut_off_warnings(scores, flag):
+        warn(warning)
 
 
 def counter_lines(counters: Iterable[Any]) -> list[str]:

@@ -6,30 +6,41 @@ import io
 import sys
 import warnings
 from collections.abc import Callable
+from dataclasses import fields, is_dataclass
+from pathlib import Path
 from typing import Any, NoReturn
 
 import typer
 
 import duel_agents
-from duel_cli.matchup_options import MatchupOptions
-from duel_cli.options import LIMITS
+from duel_cli.options import FOLDER, LIMITS, OUTPUT
 from duel_cli.output import warn
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
 
 
 def as_command(function: Callable[..., None]) -> Callable[..., None]:
-    """A parameter named `where` or `budget` becomes the options that it stands for.
+    """A parameter that is a dataclass, or is named `budget`, becomes the options it stands for.
 
     The flags change the default budget, or the one in the context's `obj`.
     """
-    own = dict(inspect.signature(function).parameters)
-    shared = dict(inspect.signature(MatchupOptions).parameters) if own.pop("where", None) else {}
-    limits = own.pop("budget").annotation.__metadata__ if "budget" in own else ()
+    declared = dict(inspect.signature(function).parameters)
+    limits = declared.pop("budget").annotation.__metadata__ if "budget" in declared else ()
+    groups: Any = {n: p.annotation for n, p in declared.items() if is_dataclass(p.annotation)}
+    parameters = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for name, own in declared.items()
+        for parameter in (
+            inspect.signature(groups[name]).parameters.values() if name in groups else [own]
+        )
+    ]
+    marks = {p.name: getattr(p.annotation, "__metadata__", ())[-1:] for p in parameters}
+    written = {name: mark[0] for name, mark in marks.items() if mark in ((OUTPUT,), (FOLDER,))}
 
     def run(context: typer.Context, **arguments: Any) -> None:
-        if shared:
-            arguments["where"] = MatchupOptions(**{name: arguments.pop(name) for name in shared})
+        _prepare_paths(arguments, written)
+        for name, group in groups.items():
+            arguments[name] = group(**{f.name: arguments.pop(f.name) for f in fields(group)})
         if limits:
             given = {name: arguments.pop(name) for name in limits}
             arguments["budget"] = (context.obj or duel_agents.Budget()).but(**given)
@@ -40,7 +51,6 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
         _run_guarded(functools.partial(run, **arguments))
 
     added = {"context": typer.Context} | {name: LIMITS[name] for name in limits}
-    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (shared | own).values()]
     parameters += [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
         for name, kind in added.items()
@@ -48,6 +58,24 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
+
+
+def _prepare_paths(arguments: dict[str, Any], written: dict[str, str]) -> None:
+    """Refuse outputs now, rather than after the work that fills them."""
+    from duel_env.common.outputs import check_outputs
+
+    given = (value for name, value in arguments.items() if name not in written)
+    words = [w for each in given for w in (each if isinstance(each, list | tuple) else [each])]
+    modules = [w.partition(":")[0] for w in words if isinstance(w, str) and ":" in w]
+    if modules:  # For `module:function`. Last, so that it hides no installed module.
+        sys.path.append(str(Path.cwd()))
+    inputs = [w for w in words if isinstance(w, str | Path)]
+    inputs += [f"{module.replace('.', '/')}.py" for module in modules]
+    files, folders = (
+        [arguments[name] for name, mark in written.items() if mark == kind and arguments[name]]
+        for kind in (OUTPUT, FOLDER)
+    )
+    check_outputs(files, folders, inputs)
 
 
 def _run_guarded(run: Callable[[], None]) -> None:

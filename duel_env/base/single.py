@@ -12,6 +12,12 @@ from duel_env.base.holder import ASSIGNED, METADATA, ArenaHolder, B, warn_of_opt
 from duel_env.common.arrays import Bools, Observations
 from duel_env.common.errors import require_whole
 
+# What changes in a fight, among the attributes that PettingZoo gives an AEC environment.
+AEC_PROGRESS = (
+    *("agents", "agent_selection", "_skip_agent_selection", "infos"),
+    *("rewards", "_cumulative_rewards", "terminations", "truncations"),
+)
+
 
 class SingleEnvMixin(ArenaHolder[B]):
     """Seeding, restarting and rendering for a batch of one."""
@@ -81,6 +87,14 @@ class SpacesByAgent:
         self.state_space = Box(0.0, 1.0, (state_size,), np.float32)
         self.observation_spaces = {agent: arena.observation_space() for agent in agents}
         self.action_spaces = {agent: arena.action_space() for agent in agents}
+
+    def _open_accounts(self) -> None:
+        """For an AEC environment, at the start of a fight."""
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
+        self.terminations = dict.fromkeys(self.agents, False)
+        self.truncations = dict.fromkeys(self.agents, False)
+        self._skip_agent_selection: Any = None
 
     def observation_space(self, agent: str) -> Space[Any]:
         return self.observation_spaces[agent]

@@ -4,13 +4,15 @@ import csv
 import io
 import json
 import os
+import shutil
 import uuid
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from duel_env.common.errors import InputError, require_choice
-from duel_env.common.text import printable, quote, spreadsheet_text
+from duel_env.common.text import quote, spreadsheet_text
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -29,15 +31,6 @@ def check_format(found: object) -> None:
         )
 
 
-def check_writable(path: PathLike) -> None:
-    """Refuse an output file now, rather than after the work that fills it."""
-    folder = Path(path).parent
-    if Path(path).is_dir():
-        raise InputError(f"cannot write {printable(str(path))}: it is a folder")
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError(f"cannot write {printable(str(path))}: no such writable folder")
-
-
 def picture_format(path: PathLike) -> str:
     kind = Path(path).suffix.lower().removeprefix(".")
     require_choice("picture format", kind, ("png", "svg", "pdf"))
@@ -45,17 +38,28 @@ def picture_format(path: PathLike) -> str:
 
 
 def write_file(path: PathLike, content: bytes | str) -> None:
-    draft = Path(path).with_name(f".{uuid.uuid4().hex}{DRAFT_SUFFIX}")
+    """Through a symbolic link, and keeping the mode of the file that it replaces."""
+    data, target = (
+        content.encode() if isinstance(content, str) else content,
+        Path(os.path.realpath(path)),
+    )
+    draft = target.with_name(f".{uuid.uuid4().hex}{DRAFT_SUFFIX}")
     try:
+        if Path(path).exists() and not Path(path).is_file():  # A pipe or a device is not replaced.
+            Path(path).write_bytes(data)
+            return
         with draft.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):
+            draft.unlink()
 
 
 def write_json(path: PathLike, content: dict[str, Any]) -> None:

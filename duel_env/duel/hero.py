@@ -21,7 +21,7 @@ from duel_env.parsing.fields import (
 
 STATS = ("hp", "attack", "damage", "armour", "max_mana", "mana_speed")
 
-_POWERS = Vocabulary("power", POWER_SPELLINGS)
+POWERS = Vocabulary("power", POWER_SPELLINGS)
 _POWER_SEPARATORS = re.compile(r"[,;|/+&\r\n]|\b(?:et|and)\b", re.IGNORECASE)
 _LONGEST_POWER_NAME = 4  # In words.
 
@@ -36,7 +36,7 @@ def _read_powers(value: object) -> frozenset[Power]:
     for name in list(value)[: 2 * len(Power)]:  # Past that, faults are certain.
         with faults.at():
             if not means_nothing(name):
-                if (power := _POWERS.read(name)) in powers:
+                if (power := POWERS.read(name)) in powers:
                     raise InputError(f"the power {quote(name)} is listed twice")
                 powers.add(power)
     faults.raise_any()
@@ -48,7 +48,7 @@ def _cut(text: str) -> list[str]:
     words, names = text.split(), []
     while words:
         sizes = range(_LONGEST_POWER_NAME, 0, -1)
-        size = next((size for size in sizes if _POWERS.get(" ".join(words[:size]))), None)
+        size = next((size for size in sizes if POWERS.get(" ".join(words[:size]))), None)
         if size is None:
             return [text.strip()]
         names.append(" ".join(words[:size]))

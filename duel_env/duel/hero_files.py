@@ -11,7 +11,7 @@ import yaml
 from duel_env.common.errors import InputError, InputWarning, require_choice
 from duel_env.common.text import fold, printable, quote
 from duel_env.common.writing import FORMAT, PathLike, write_csv, write_file
-from duel_env.duel.hero import HERO_FORM, Hero
+from duel_env.duel.hero import HERO_FORM, POWERS, Hero
 from duel_env.duel.powers import Power
 from duel_env.parsing.fields import LARGEST_STAT
 from duel_env.parsing.sheets import (
@@ -51,7 +51,7 @@ def load_heroes(path: PathLike) -> dict[str, Hero]:
             raise InputError(f"the file has more than the limit of {MOST_HEROES:,} heroes")
         if not sheets and not faults.messages:
             raise InputError("the file has no heroes")
-        for place, hero in read_sheets(sheets, HERO_FORM, Hero, faults):
+        for place, hero in read_sheets(sheets, HERO_FORM, _read_hero, faults):
             if hero.name in heroes:
                 faults.add(
                     f"{place}: duplicate hero {quote(hero.name)}, first at {places[hero.name]}"
@@ -59,6 +59,17 @@ def load_heroes(path: PathLike) -> dict[str, Hero]:
             heroes[hero.name] = hero
             places.setdefault(hero.name, place)
     return heroes
+
+
+def _read_hero(**fields: Any) -> Hero:
+    """A list of powers that lacks its quotes spills into the next column."""
+    hero = Hero(**fields)
+    for field in ("weapon", "finisher"):
+        text = getattr(hero, field)
+        if (power := POWERS.get(text)) is not None and power not in hero.powers:
+            told = f"the {field} {quote(text)} is named like a power, which the hero does not get"
+            warnings.warn(f"{told}; several powers in one cell need quotes", InputWarning, 2)
+    return hero
 
 
 def _list_sheets(document: Any) -> list[tuple[str, Any]]:

@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from pettingzoo import ParallelEnv
-from pettingzoo.utils.conversions import parallel_to_aec_wrapper
+from pettingzoo import AECEnv, ParallelEnv
 
 from duel_env.base.holder import FIGHT_OVER, METADATA
-from duel_env.base.single import SingleEnvMixin, SpacesByAgent
+from duel_env.base.single import AEC_PROGRESS, SingleEnvMixin, SpacesByAgent
 from duel_env.common.arrays import Observations
 from duel_env.common.errors import InputError
 from duel_env.duel.arena import Arena
@@ -21,20 +20,12 @@ from duel_env.duel.settings import DuelSettings
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 _AGENTS = ("player_0", "player_1")
+_Flags = dict[str, bool]
 _Infos = dict[str, dict[str, Any]]
 
 
-class DuelParallelEnv(
-    SingleEnvMixin[Arena], DuelSettings, SpacesByAgent, ParallelEnv[str, Observations, Any]
-):
-    """The duel with an agent in each seat: `player_0` is `hero`, and `player_1` is `opponent`.
-
-    Actions, observations and rewards are those of `Duel-v0`, and each seat sees itself first.
-    Each info has an int8 `action_mask`, and the last `move` and `opponent_move`.
-    """
-
+class _BothSeats(SingleEnvMixin[Arena], DuelSettings, SpacesByAgent):
     metadata = METADATA | {"name": "duel_v0", "is_parallelizable": True}
-    _PROGRESS = ("agents",)
 
     def __init__(
         self,
@@ -54,43 +45,31 @@ class DuelParallelEnv(
         self._hold(Arena(self.matchup, 1, observation, max_turns), render_mode)
         self._seat_agents(list(_AGENTS), self.arena, FULL_SIZE)
 
-    def reset(
-        self, seed: int | None = None, options: dict[str, Any] | None = None
-    ) -> tuple[dict[str, Observations], _Infos]:
-        self._restart(seed, options)
-        self.agents = list(_AGENTS)
-        self._show()
-        return self._observations(), self._infos([NO_MOVE, NO_MOVE])
-
-    def step(
-        self, actions: Mapping[str, int]
-    ) -> tuple[dict[str, Observations], dict[str, float], dict[str, bool], dict[str, bool], _Infos]:
-        if not self.agents:
-            raise ResetNeeded(FIGHT_OVER)
-        if set(actions) != set(_AGENTS):
-            raise InputError(f"step() takes one action for each of {' and '.join(_AGENTS)}")
-        choices = np.array([[self.arena.check_action(actions[agent])] for agent in _AGENTS])
-        step = self.arena.play(choices)
-        reward = float(step.rewards[0])
-        infos = self._infos([int(step.report[key][0]) for key in ("move", "opponent_move")])
-        if step.terminated[0] or step.truncated[0]:
-            self.agents = []
-        self._show()
-        return (
-            self._observations(),
-            dict(zip(_AGENTS, (reward, 0.0 - reward), strict=True)),
-            dict.fromkeys(_AGENTS, bool(step.terminated[0])),
-            dict.fromkeys(_AGENTS, bool(step.truncated[0])),
-            infos,
-        )
+    def observe(self, agent: str) -> Observations:
+        self._require_start()
+        return np.asarray(self.arena.observe(_AGENTS.index(agent))[0])
 
     def state(self) -> Observations:
         """`player_0`'s `full` observation: nothing in the duel is hidden."""
         self._require_start()
         return np.asarray(self.arena.observe(0, "full")[0])
 
-    def _observations(self) -> dict[str, Observations]:
-        return {agent: self.arena.observe(seat)[0] for seat, agent in enumerate(_AGENTS)}
+    def _begin(self, seed: int | None, options: dict[str, Any] | None) -> _Infos:
+        self._restart(seed, options)
+        self.agents = list(_AGENTS)
+        self._show()
+        return self._infos([NO_MOVE, NO_MOVE])
+
+    def _play(self, moves: list[int]) -> tuple[dict[str, float], _Flags, _Flags, _Infos]:
+        step = self.arena.play(np.array(moves)[:, None])
+        reward = float(step.rewards[0])
+        self._show()
+        return (
+            dict(zip(_AGENTS, (reward, 0.0 - reward), strict=True)),
+            dict.fromkeys(_AGENTS, bool(step.terminated[0])),
+            dict.fromkeys(_AGENTS, bool(step.truncated[0])),
+            self._infos([int(step.report[key][0]) for key in ("move", "opponent_move")]),
+        )
 
     def _infos(self, moves: list[int]) -> _Infos:
         return {
@@ -103,30 +82,55 @@ class DuelParallelEnv(
         }
 
 
-def _forwarded(name: str) -> property:
-    return property(
-        lambda aec: getattr(aec.env, name), lambda aec, new: setattr(aec.env, name, new)
-    )
+class DuelParallelEnv(_BothSeats, ParallelEnv[str, Observations, Any]):
+    """The duel with an agent in each seat: `player_0` is `hero`, and `player_1` is `opponent`.
+
+    Actions, observations and rewards are those of `Duel-v0`, and each seat sees itself first.
+    Each info has an int8 `action_mask`, and the last `move` and `opponent_move`.
+    """
+
+    _PROGRESS = ("agents",)
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Observations], _Infos]:
+        infos = self._begin(seed, options)
+        return {agent: self.observe(agent) for agent in _AGENTS}, infos
+
+    def step(
+        self, actions: Mapping[str, int]
+    ) -> tuple[dict[str, Observations], dict[str, float], _Flags, _Flags, _Infos]:
+        if not self.agents:
+            raise ResetNeeded(FIGHT_OVER)
+        if set(actions) != set(_AGENTS):
+            raise InputError(f"step() takes one action for each of {' and '.join(_AGENTS)}")
+        played = self._play([self.arena.check_action(actions[agent]) for agent in _AGENTS])
+        if not self.arena.ongoing()[0]:
+            self.agents = []
+        return {agent: self.observe(agent) for agent in _AGENTS}, *played
 
 
-class DuelAECEnv(parallel_to_aec_wrapper[str, Observations, Any]):
-    """The same duel, one seat after the other. The second does not see the first's move."""
+class DuelAECEnv(_BothSeats, AECEnv[str, Observations, Any]):
+    """The same duel, one seat after the other. The second does not see the first's move.
 
-    max_turns, max_cycles, np_random = map(_forwarded, ("max_turns", "max_cycles", "np_random"))
-    matchup, observation_names = map(_forwarded, ("matchup", "observation_names"))
-    np_random_seed, arena = map(_forwarded, ("np_random_seed", "arena"))
+    PettingZoo's own conversion won't do: its wrappers need `unwrapped` to be an AEC environment.
+    """
 
-    @property
-    def unwrapped(self) -> "DuelAECEnv":
-        """PettingZoo's wrappers reach for an AEC environment here."""
-        return self
+    _PROGRESS = (*AEC_PROGRESS, "_first_move")
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self.infos = self._begin(seed, options)
+        self._open_accounts()
+        self.agent_selection, self._first_move = _AGENTS[0], 0
 
     def step(self, action: int | None) -> None:
-        if not getattr(self, "agents", None):
+        if not self.agents:
             raise ResetNeeded(FIGHT_OVER)
-        agent = self.agent_selection
-        # The wrapper would only find a bad action one call later, after it had moved on.
-        if self.terminations[agent] or self.truncations[agent]:
+        if self.terminations[agent := self.agent_selection] or self.truncations[agent]:
             self._was_dead_step(action)
+        elif agent == _AGENTS[0]:
+            self._first_move, self.agent_selection = self.arena.check_action(action), _AGENTS[1]
         else:
-            super().step(self.arena.check_action(action))
+            played = self._play([self._first_move, self.arena.check_action(action)])
+            self.rewards, self.terminations, self.truncations, self.infos = played
+            self._cumulative_rewards, self.agent_selection = dict(self.rewards), _AGENTS[0]

@@ -18,6 +18,7 @@ _SUMMARIES = {"total", "totaux", "sum", "somme", "average", "mean", "moyenne"}
 _FIGURE = re.compile(r"[\d\s.,]+")
 _ROWS_ABOVE_HEADER = 100
 _LEAST_KNOWN_COLUMNS = 2
+_LEAST_SWALLOWED = 4  # Delimiters. A chain on several lines may hold a few.
 
 
 def find_header(text: str, form: Form) -> tuple[str, int] | None:
@@ -61,16 +62,29 @@ def read_table(text: str, form: Form, faults: Faults) -> Iterator[tuple[int, dic
 
 def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold something."""
-    number = 0
+    # One more line end, so that a quote left open on the last line takes it in too.
+    lines, number, done = io.StringIO(text + "\n").readlines(), 0, 0
     try:
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        for number, cells in enumerate(reader, 1):
+        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+        for cells in reader:
+            if any("\n" in cell for cell in cells):
+                _check_quotes(cells, lines[done : reader.line_num], delimiter)
+            number, done = number + 1, reader.line_num
             if any(cell.strip() for cell in cells):
                 yield number, [cell.strip() for cell in cells]
-    except csv.Error as error:
+    except csv.Error:
         raise InputError(
-            f"row {number + 1}: not valid CSV ({error}): is a quote left open?"
+            f"row {number + 1}: a quote is left open, and takes in the lines after it"
         ) from None
+
+
+def _check_quotes(cells: list[str], lines: list[str], delimiter: str) -> None:
+    """For a row of several lines. A row of one may have text after a quote, as people type it."""
+    tidy = (re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line) for line in lines)
+    next(csv.reader(tidy, delimiter=delimiter, skipinitialspace=True, strict=True))
+    whole_row = max(len(cells) - 1, _LEAST_SWALLOWED)
+    if any("\n" in cell and cell.count(delimiter) >= whole_row for cell in cells):
+        raise csv.Error  # Another stray quote has closed it, a row or more further on.
 
 
 def _known_fields(cells: list[str], form: Form) -> int:

@@ -1,11 +1,13 @@
 """A character's sheet."""
 
+import copy
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import InitVar, dataclass
 from typing import Any
 
-from duel_env.common.errors import Faults, InputError
+from duel_env.common.errors import Faults, InputError, InputWarning
 from duel_env.common.text import quote
 from duel_env.parsing.fields import (
     LARGEST_STAT,
@@ -18,8 +20,8 @@ from duel_env.parsing.fields import (
     whole_number,
 )
 from duel_env.skirmish.chain import PLAIN_ATTACK, SkirmishChain
-from duel_env.skirmish.classes import CLASSES, SPIRITS, Spirit
-from duel_env.skirmish.engine.actions import ACTIONS, SUMMON
+from duel_env.skirmish.classes import CLASSES, LIFE, MECH_LIFE, PET, SPIRITS, Spirit, can_ever_play
+from duel_env.skirmish.engine.actions import ACTIONS, SUMMON, TOKEN_ACTIONS
 
 _CLASSES = Vocabulary(
     "class",
@@ -29,8 +31,39 @@ _CLASSES = Vocabulary(
 _SPIRITS = Vocabulary(
     "spirit", {word: a.alias for a in ACTIONS if a.verb == SUMMON for word in (a.alias, a.token)}
 )
-_DIE, _COOLDOWN = whole_number(20, LARGEST_STAT), whole_number(0, LARGEST_STAT)
+_DIE, _WHOLE = whole_number(20, LARGEST_STAT), whole_number(0, LARGEST_STAT)
+_IN_POINTS = {"life": "life_points", "damage": "damage_points"}
+
+
+def _points(least: int) -> Callable[[object], float]:
+    """The rules count in points, and the engine in half-points, of which `least` is the fewest."""
+
+    def read(value: object) -> float:
+        whole, halves = re.subn(r"(?:[.,]50?| ?½)$", "", str(value).strip())
+        if isinstance(value, bool) or whole.startswith("-"):
+            whole = "no number"
+        try:
+            return whole_number(least, LARGEST_STAT)(2 * _WHOLE(whole or "0") + halves) / 2
+        except InputError:
+            span = f"from {least / 2:g} to {LARGEST_STAT // 2:,}"
+            raise InputError(
+                f"{quote(value)} is not a number of points {span}, in halves"
+            ) from None
+
+    return read
+
+
+def _in_half_points(figures: dict[str, Any]) -> dict[str, Any]:
+    for name, in_points in _IN_POINTS.items():
+        if (points := figures.pop(in_points, None)) is not None:
+            if name in figures:
+                raise InputError(f"give either {name}, which is in half-points, or {in_points}")
+            figures[name] = int(2 * points)
+    return figures
+
+
 _BODY = {
+    "life_points": Field(_points(1), ("points de vie",)),
     "life": Field(whole_number(1, LARGEST_STAT), ("vie", "hp", "pv")),
     "attack_die": Field(_DIE, ("dé d'attaque", "dé attaque")),
     "defence_die": Field(_DIE, ("defense_die", "dé de défense", "dé défense")),
@@ -56,7 +89,7 @@ def _read_spirits(value: object) -> tuple[tuple[str, Spirit], ...]:
             changes = figures._asdict() if isinstance(figures, Spirit) else figures
             if not (is_blank(changes) or isinstance(changes, Mapping)):
                 raise InputError(f"{name}: expected life, attack_die or defence_die")
-            given = {} if is_blank(changes) else _SPIRIT_FORM.read(changes or {})
+            given = {} if is_blank(changes) else _in_half_points(_SPIRIT_FORM.read(changes or {}))
             spirits[name] = SPIRITS[name]._replace(**given)
     faults.raise_any()
     return tuple(spirits.items())
@@ -68,8 +101,9 @@ CHARACTER_FORM = Form(
     behaviour=Field(SkirmishChain.parse, ("behavior", "comportement", "chain", "chaîne")),
     pet_behaviour=Field(SkirmishChain.parse, ("pet_behavior", "comportement du familier")),
     damage=Field(whole_number(0, LARGEST_STAT), ("dégâts",)),
-    control_cooldown=Field(_COOLDOWN, ("recharge contrôle",)),
-    heal_cooldown=Field(_COOLDOWN, ("recharge soin",)),
+    damage_points=Field(_points(0), ("points de dégâts",)),
+    control_cooldown=Field(_WHOLE, ("recharge contrôle",)),
+    heal_cooldown=Field(_WHOLE, ("recharge soin",)),
     spirits=Field(_read_spirits, ("esprits",)),
     bonus=Field(whole_number(-LARGEST_STAT, LARGEST_STAT)),
     mech=Field(read_flag, ("mécha",)),
@@ -79,7 +113,11 @@ CHARACTER_FORM = Form(
 
 @dataclass(frozen=True)
 class Character:
-    """A class, its chains, and the figures that differ from the class's own."""
+    """A class, its chains, and the figures that differ from the class's own.
+
+    `life` and `damage` are in half-points. `life_points` and `damage_points` set them in the
+    points of the game's own rules. A link that the class can never play gets a warning.
+    """
 
     class_name: str
     behaviour: SkirmishChain = PLAIN_ATTACK
@@ -94,9 +132,12 @@ class Character:
     spirits: tuple[tuple[str, Spirit], ...] | None = None
     bonus: int | None = None
     mech: bool | None = None
+    life_points: InitVar[float | None] = None
+    damage_points: InitVar[float | None] = None
 
-    def __post_init__(self) -> None:
-        vars(self).update(CHARACTER_FORM.read(vars(self)))
+    def __post_init__(self, life_points: float | None, damage_points: float | None) -> None:
+        in_points = {"life_points": life_points, "damage_points": damage_points}
+        vars(self).update(_in_half_points(CHARACTER_FORM.read(vars(self) | in_points)))
         traits, faults = CLASSES[self.class_name], Faults()
         has = {
             "control_cooldown": traits.control_cooldown is not None,
@@ -108,6 +149,32 @@ class Character:
             if not allowed and getattr(self, field) is not None:
                 faults.add(f"field {quote(field)}: the class {self.class_name} has no such thing")
         faults.raise_any()
+        self._warn_of_dead_links()
+
+    def _warn_of_dead_links(self) -> None:
+        chains = [(self.class_name, CLASSES[self.class_name], self.behaviour)]
+        chains += [("pet", PET, self.pet_behaviour)] * self.summons
+        spirits = SPIRITS if self.spirits is None else dict(self.spirits)
+        for who, traits, chain in chains:
+            for token in dict.fromkeys(token for token, _ in chain.links):
+                if not can_ever_play(traits, spirits, ACTIONS[TOKEN_ACTIONS[token]]):
+                    told = f"this {who} can never play {quote(token)}, so that link is skipped"
+                    warnings.warn(f"in {quote(str(chain))}, {told}", InputWarning, 4)
+
+    def with_found_chains(self, **chains: SkirmishChain) -> "Character":
+        """For searches, which change chains too often to check the sheet each time."""
+        character = copy.copy(self)
+        vars(character).update(chains)
+        return character
+
+    @property
+    def in_mech(self) -> bool:
+        return CLASSES[self.class_name].mech and self.mech is not False
+
+    @property
+    def full_life(self) -> int:
+        """In half-points."""
+        return self.life or (MECH_LIFE if self.in_mech else LIFE)
 
     @property
     def summons(self) -> bool:

@@ -1,8 +1,25 @@
 """The 11 classes and the 4 spirits."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
-from duel_env.skirmish.engine.actions import EITHER, MAGIC, PHYSICAL
+from duel_env.skirmish.engine.actions import (
+    AIM,
+    AREA,
+    BUFF,
+    CHARGE,
+    CONTROL,
+    DEBUFF,
+    EITHER,
+    HEAL,
+    HIDE,
+    MAGIC,
+    PHYSICAL,
+    SHIELD,
+    SUMMON,
+    WAIT,
+    Action,
+)
 from duel_env.skirmish.engine.state import BUFFS_ANY, BUFFS_PARTNER, BUFFS_SELF
 
 LIFE, MECH_LIFE, DIE = 6, 8, 100
@@ -51,3 +68,23 @@ SPIRITS = {
     "wind": Spirit(110, 90, 2),
     "water": Spirit(120, 80, 1),
 }
+
+
+def can_ever_play(traits: Class, spirits: Container[str], action: Action) -> bool:
+    """Whether the class has the action at all. The engine says whether it is legal now."""
+    if action.verb in (AIM, AREA, CHARGE):
+        lacks = {HEAL: traits.heal_cooldown is None, CONTROL: traits.control_cooldown is None}
+        lacks |= {
+            DEBUFF: not traits.debuffs,
+            BUFF: action.verb == AREA and traits.buffs != BUFFS_ANY,
+        }
+        return not lacks.get(action.kind)
+    if action.verb == SHIELD:
+        return action.number in traits.shields
+    if action.verb == SUMMON:
+        return traits.summons and action.alias in spirits
+    return traits.stealth > 0 if action.verb == HIDE else action.verb == WAIT or traits is not PET
+
+
+def points(half_points: int) -> str:
+    return f"{half_points // 2:,}{'.5' * (half_points % 2)}"

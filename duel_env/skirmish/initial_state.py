@@ -7,7 +7,7 @@ import numpy as np
 
 from duel_env.skirmish.chain import SkirmishChain
 from duel_env.skirmish.character import Character
-from duel_env.skirmish.classes import CLASSES, DIE, LIFE, MECH_LIFE, PET, SPIRITS, Class
+from duel_env.skirmish.classes import CLASSES, DIE, PET, SPIRITS, Class
 from duel_env.skirmish.engine.actions import CHARACTERS, SLOTS, SPIRIT_NAMES, TOKEN_ACTIONS
 from duel_env.skirmish.engine.simulator import LINK
 from duel_env.skirmish.engine.state import BATTLE, CANNOT, NO_AMBUSH, NOBODY, UNIT
@@ -61,8 +61,7 @@ def _class_fields(traits: Class) -> dict[str, Any]:
 
 def _character_fields(character: Character) -> dict[str, Any]:
     traits = CLASSES[character.class_name]
-    in_mech = traits.mech and character.mech is not False
-    life = character.life or (MECH_LIFE if in_mech else LIFE)
+    in_mech, life = character.in_mech, character.full_life
     spirits = SPIRITS if character.spirits is None else dict(character.spirits)
     return {
         **_class_fields(traits),

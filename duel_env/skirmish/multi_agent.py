@@ -7,7 +7,7 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
 from duel_env.base.holder import FIGHT_OVER, METADATA
-from duel_env.base.single import SingleEnvMixin, SpacesByAgent
+from duel_env.base.single import AEC_PROGRESS, SingleEnvMixin, SpacesByAgent
 from duel_env.common.arrays import Observations
 from duel_env.common.errors import InputError
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
@@ -33,16 +33,7 @@ class SkirmishAECEnv(
     """
 
     metadata = METADATA | {"name": "skirmish_v0", "is_parallelizable": False}
-    _PROGRESS = (
-        "agents",
-        "agent_selection",
-        "_skip_agent_selection",
-        "infos",
-        "rewards",
-        "_cumulative_rewards",
-        "terminations",
-        "truncations",
-    )
+    _PROGRESS = AEC_PROGRESS
 
     def __init__(
         self,
@@ -65,11 +56,7 @@ class SkirmishAECEnv(
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self._restart(seed, options)
         self.agents = list(self.possible_agents)
-        self.rewards = dict.fromkeys(self.agents, 0.0)
-        self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
-        self.terminations = dict.fromkeys(self.agents, False)
-        self.truncations = dict.fromkeys(self.agents, False)
-        self._skip_agent_selection: Any = None
+        self._open_accounts()
         self._select_actor()
 
     def observe(self, agent: str) -> Observations:

@@ -4,6 +4,7 @@ from typing import Any
 
 from duel_env.common.arrays import Records
 from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, WIN
+from duel_env.skirmish.classes import points
 from duel_env.skirmish.engine import actions, state
 from duel_env.skirmish.engine.actions import ACTIONS, CHARACTERS, KIND_NAMES, SLOTS, SPIRIT_NAMES
 from duel_env.skirmish.teams import Teams
@@ -17,15 +18,15 @@ _EVENT_LINES = {
     state.STAYS_HIDDEN: "    {other} stays hidden.",
     state.IS_FOUND: "    {other} is found.",
     state.SHIELD_BREAKS: "    {other}'s shield stops the blow.",
-    state.HITS: "    {other} is hit ({first} against {second}{tie}).",
-    state.MISSES: "    {other} parries ({first} against {second}{tie}).",
+    state.HITS: "    {other} is hit ({rolls}).",
+    state.MISSES: "    {other} parries ({rolls}).",
     state.FUMBLES: "    {unit} fumbles, and is stunned.",
     state.IS_WRECKED: "    {unit}'s mech is wrecked; the pilot fights on.",
     state.FALLS: "    {unit} falls.",
-    state.STUNS: "    {other} is stunned ({first} against {second}{tie}).",
-    state.FAILS_CONTROL: "    {other} resists ({first} against {second}{tie}).",
-    state.HEALS: "    {other} regains {second} life (total {first}).",
-    state.BOOSTS: "    {other} gets {second:+} (total {first}).",
+    state.STUNS: "    {other} is stunned ({rolls}).",
+    state.FAILS_CONTROL: "    {other} resists ({rolls}).",
+    state.HEALS: "    {other} regains {life} life ({unit} rolls {first}).",
+    state.BOOSTS: "    {other} gets {second:+} ({unit} rolls {first}).",
 }
 _ACTION_LINES = {
     actions.WAIT: "waits",
@@ -52,9 +53,9 @@ def describe(teams: Teams, events: Records, result: int) -> list[str]:
             deed = _ACTION_LINES[action.verb].format(last_word=action.alias.split("_")[-1], **words)
             lines.append(f"  {names[unit]} {deed}.")
         else:
-            lines.append(
-                _EVENT_LINES[what].format(tie=", rolled again" * (first == second), **words)
-            )
+            rolls = f"{names[unit]} rolls {first}, {names[other]} {second}"
+            rolls += ": a tie, rolled again" * (first == second)
+            lines.append(_EVENT_LINES[what].format(rolls=rolls, life=points(second), **words))
     return lines + ([] if result == ONGOING else [_VERDICTS[result]])
 
 
@@ -84,7 +85,7 @@ def _status(unit: Any) -> str:
     if not unit["present"]:
         return "fled" if unit["fled"] else "out"
     marks = {
-        f"life {unit['life']}/{unit['max_life']}": True,
+        f"life {points(unit['life'])}/{points(unit['max_life'])} points": True,
         SPIRIT_NAMES[unit["spirit"]]: unit["slot"] >= CHARACTERS,
         "mech": unit["in_mech"],
         "wrecked": unit["wrecked"],

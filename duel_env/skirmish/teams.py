@@ -1,5 +1,6 @@
 """The two sides of a skirmish, from a scenario, a mapping or a file."""
 
+import itertools
 import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -21,6 +22,7 @@ from duel_env.parsing.sheets import (
 )
 from duel_env.skirmish.chain import SkirmishChain
 from duel_env.skirmish.character import CHARACTER_FORM, Character
+from duel_env.skirmish.classes import points
 from duel_env.skirmish.engine.actions import CHARACTERS
 
 DEFAULT_SCENARIO = "patrol"
@@ -119,6 +121,18 @@ class Teams:
         counts = Counter(names)
         labels = [f"{name} {n}" if counts[name] > 1 else name for n, name in enumerate(names, 1)]
         return labels[: len(self.allies)], labels[len(self.allies) :]
+
+    @property
+    def life_points(self) -> dict[str, float]:
+        """Each character's life in the points of the game's rules, by its label."""
+        labelled = zip(itertools.chain(*self.labels), self.allies + self.enemies, strict=True)
+        return {label: character.full_life / 2 for label, character in labelled}
+
+    @property
+    def lives(self) -> str:
+        """The same, as a sentence."""
+        shown = (f"{label} {points(int(2 * life))}" for label, life in self.life_points.items())
+        return f"Life in points: {', '.join(shown)}."
 
     def __str__(self) -> str:
         allies, enemies = map(", ".join, self.labels)

@@ -6,8 +6,10 @@ import pytest
 from PIL import Image
 
 from duel_agents import Budget
+from duel_agents.budget import DEFAULT_FIGHTS
 from duel_agents.optimal.nash import DEFAULT_TIME_LIMIT, DEFAULT_TOLERANCE
 from duel_cli import options
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from support import NASTY_NAMES, run_duel, small
 
 
@@ -160,7 +162,7 @@ def test_help_loads_no_library_and_shows_the_librarys_defaults():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
     assert "tournament" in run_duel("--help").stdout
     shown = options.FIGHTS, options.MAX_TURNS, options.MEMORY_MB
-    assert shown == (Budget().fights, Budget().cut_off, Budget().memory_mb)
+    assert shown == (DEFAULT_FIGHTS, DEFAULT_MAX_TURNS, Budget().memory_mb)
     assert (options.TOLERANCE, options.TIME_LIMIT) == (DEFAULT_TOLERANCE, DEFAULT_TIME_LIMIT)
 
 

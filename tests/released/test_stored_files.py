@@ -11,7 +11,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 
 from duel_agents import TableAgent, evaluate, skirmish
-from duel_env import Matchup
+from duel_env import InputWarning, Matchup
 from duel_training import benchmark
 from support import FIXTURES, SMALL
 
@@ -64,5 +64,21 @@ def test_a_sweep_resumes_without_running_a_cell(tmp_path):
     stored = json.loads((copy / "results.json").read_text())
     how = {"steps": 2_000, "settings": {"gamma": 0.9}, "executor": Executor()}  # It runs nothing.
     result = benchmark({"small": Matchup.of(**SMALL)}, ["ppo", "chain-ppo"], 2, out=copy, **how)
-    for part in ("references", "cells", "aggregates"):
-        assert result.to_json()[part] == stored[part]
+    found = result.to_json()
+    for part in ("references", "cells"):
+        assert all(
+            old.items() <= new.items() for old, new in zip(stored[part], found[part], strict=True)
+        )
+    assert [a["regret"]["iqm"] for a in found["aggregates"]] == [
+        a["regret"]["iqm"] for a in stored["aggregates"]
+    ]
+
+
+def test_another_sweep_in_its_folder_keeps_its_results(tmp_path):
+    copy = shutil.copytree(FIXTURES / "sweep-format-1", tmp_path / "sweep")
+    how = {"steps": 2_000, "settings": {"gamma": 0.9}, "executor": Executor()}
+    with pytest.warns(InputWarning, match="earlier"):
+        benchmark({"small": Matchup.of(**SMALL)}, ["ppo"], 2, out=copy, **how)
+    for name in ("results.json", "results.csv", "report.html"):
+        kept = (copy / "earlier" / f"1-{name}").read_bytes()
+        assert kept == (FIXTURES / "sweep-format-1" / name).read_bytes()

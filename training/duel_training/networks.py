@@ -23,6 +23,7 @@ class _Direct(SavesArguments):
     """
 
     own_arguments = ("least_chance", "samples")
+    least_chance = 0.0
 
     action_dist: Any
     action_net: Any

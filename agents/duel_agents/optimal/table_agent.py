@@ -16,6 +16,7 @@ from duel_agents.solver.indexing import ABSENT, Index, build_index, find_slots
 from duel_env import Hero, InputError, Matchup
 from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.common.errors import located
+from duel_env.common.outputs import spare_runs
 from duel_env.common.text import printable
 from duel_env.common.writing import FORMAT, PathLike, check_format, write_file
 from duel_env.duel.engine.observations import FULL_SIZE, OBSERVATION_NAMES, SHEETS_START
@@ -84,7 +85,7 @@ class TableAgent:
             arrays |= {f"keys{number}": table.index.keys, f"play{number}": table.play}
         content, about = io.BytesIO(), json.dumps({"format": FORMAT, "tables": described})
         np.savez_compressed(content, about=about, **arrays)
-        write_file(path, content.getvalue())
+        write_file(spare_runs(path), content.getvalue())
 
     @staticmethod
     def load(path: PathLike) -> "TableAgent":

@@ -46,7 +46,7 @@ def fight(
     arena.seed(0, seed)
     arena.restart(arena.everyone)
     commander = Commander(policy, arena, np.random.default_rng(derive_seed(seed, "agent")))
-    lines = [str(chosen), "", *arena.events()]
+    lines = [str(chosen), chosen.lives, "", *arena.events()]
     while not arena.battles["result"].item():
         commander.step()
         lines += arena.events()

@@ -87,7 +87,7 @@ def _length(teams: Teams) -> int:
 
 def _with(teams: Teams, slot: int, field: str, chain: SkirmishChain) -> Teams:
     allies = list(teams.allies)
-    allies[slot] = replace(allies[slot], **{field: chain})  # type: ignore[arg-type]
+    allies[slot] = allies[slot].with_found_chains(**{field: chain})
     return replace(teams, allies=tuple(allies))
 
 

@@ -1,6 +1,5 @@
 """`duel benchmark`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -29,21 +28,21 @@ def benchmark(
     observation: Annotated[str, Option(metavar="basic|full")] = "full",
     steps: options.Steps = None,
     settings: options.Settings = None,
-    out: Annotated[Path, Option(metavar="FOLDER", help="Finished cells are kept here.")] = Path(
-        "runs/benchmark"
-    ),
+    out: Annotated[
+        Path, Option(metavar="FOLDER", help="Finished cells are kept here."), options.FOLDER
+    ] = Path("runs/benchmark"),
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Sweep scenarios, algorithms and seeds, and score each exactly.
+    """Sweep scenarios, algorithms and seeds, and measure each agent's regret.
 
     Without --scenario and --algo this is the standard suite. Run it again to resume it.
+    Several --set values for one name are compared.
     """
     from duel_env.common.errors import require_whole
 
-    sys.path.append(str(Path.cwd()))  # For plug-ins. Last, so that it hides no installed module.
     matchups = {
         name: MatchupOptions(name, heroes=heroes).lineup(budget).matchup()
         for name in scenario or ()
@@ -57,7 +56,7 @@ def benchmark(
         range(seed, seed + require_whole("--seeds", seeds, 1, 10_000)),
         observation=observation,
         steps=steps,
-        settings=options.read_settings(settings),
+        settings=options.read_variants(settings),
         out=out,
         budget=budget,
         cluster=cluster,
@@ -70,7 +69,9 @@ def benchmark(
             print_table(header, rows)
             say("")
         say(f"results.csv, results.json and report.html are in {result.folder}")
+    for note in result.notes:
+        warn(note)
     for cell in result.failures:
-        warn(f"{cell.algo} failed on {cell.scenario} with seed {cell.seed}: {cell.error}")
+        warn(f"{cell.label} failed on {cell.scenario} with seed {cell.seed}: {cell.error}")
     if result.failures:
         raise Exit(1)

@@ -7,33 +7,44 @@ from typer import Argument, Option
 
 import duel_agents
 from duel_cli import options
-from duel_cli.matchup_options import MatchupOptions
-from duel_cli.output import SCORE_HEADER, print_json, print_score, print_table, say, score_cells
+from duel_cli.matchup_options import MatchupOptions, PlayerOptions
+from duel_cli.output import (
+    SCORE_HEADER,
+    print_json,
+    print_table,
+    say,
+    score_cells,
+    score_lines,
+    show,
+    warn_of_cut_offs,
+)
 
 _WIDEST_MATRIX = 12
+_SAVED = options.AGENTS.replace("best-response, nash, ", "")
 
 
 def evaluate(
     where: MatchupOptions,
     budget: options.AllLimits,
-    chain: options.ChainText = None,
+    who: PlayerOptions,
     chains: options.ChainsFile = None,
-    agent: options.Agent = None,
-    greedy: options.Greedy = None,
     method: options.Method = "auto",
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """Score the hero's sheet, a chain or an agent."""
-    matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
+    matchup, player = who.seat(where.lineup(budget))
     how: dict[str, Any] = {"method": method, "seed": seed, "scenario": matchup, "budget": budget}
-    label = agent or str(player or matchup.hero.behaviour)
+    label = who.agent or str(player or matchup.hero.behaviour)
     if chains is None:
-        print_score(f"{matchup}, playing {label}", duel_agents.evaluate(player, **how), as_json)
+        score = duel_agents.evaluate(player, **how)
+        warn_of_cut_offs([("", score)])
+        show(as_json, score.to_json(), f"{matchup}, playing {label}", *score_lines(score))
         return
     players = {label if player else "sheet": player} | options.read_chains(None, chains)
     scores = [(name, duel_agents.evaluate(each, **how)) for name, each in players.items()]
     scores.sort(key=lambda entry: -entry[1].score)
+    warn_of_cut_offs(scores)
     if as_json:
         print_json([{"label": name, **score.to_json()} for name, score in scores])
     else:
@@ -51,12 +62,21 @@ def tournament(
     ] = None,
     chains: options.ChainsFile = None,
     agent: Annotated[
-        list[str] | None, Option(metavar="RUN", help="An agent to enter for the hero. Repeatable.")
+        list[str] | None,
+        Option("--agent", metavar="AGENT", help=f"One to enter for the hero. Repeatable: {_SAVED}"),
+    ] = None,
+    vec_normalize: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="What VecNormalize.save wrote, for each model that needs it."),
     ] = None,
     fights: Annotated[int, Option(metavar="N", help="Fights a pair.")] = 1_000,
-    csv: Annotated[Path | None, Option(metavar="FILE", help="Save the ranking and matrix.")] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Save the ranking and matrix."), options.OUTPUT
+    ] = None,
     heatmap: Annotated[
-        Path | None, Option("--heatmap", "--plot", metavar="FILE", help="Save a PNG, SVG or PDF.")
+        Path | None,
+        Option("--heatmap", "--plot", metavar="FILE", help="Save a PNG, SVG or PDF."),
+        options.OUTPUT,
     ] = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
@@ -69,22 +89,24 @@ def tournament(
     from duel_agents.tournaments import pick_field
     from duel_env import InputError
     from duel_env.common.writing import picture_format
-    from duel_training.duel.lineup import load_player
+    from duel_training.duel.lineup import load_entrants
 
     if where.opponent_chain or where.opponent_agent:
         raise InputError("in a tournament every opponent plays its own sheet")
-    options.check_outputs(csv, heatmap)
     if heatmap is not None:
         picture_format(heatmap)
+    if file and where.heroes and file.resolve() != where.heroes.resolve():
+        raise InputError("give one hero file: either FILE or --heroes")
     where.heroes = file or where.heroes
     hero, field = pick_field(where.lineup(budget).where, with_roster)
     players: dict[str, Any] = options.read_chains(chain, chains)
-    players |= {path: load_player(path) for path in agent or ()}
+    players |= load_entrants(agent or (), vec_normalize or ())
     if players and hero is None:
         raise InputError("chains and agents need a hero to play: add --hero NAME")
     entrants = None if hero is None else {"sheet": None} | players
     how: dict[str, Any] = {"fights": fights, "seed": seed, "budget": budget}
     result = duel_agents.tournament(field, hero=hero, players=entrants, **how)
+    warn_of_cut_offs((f"{a} against {b}", score) for a, b, score in result.cut_off)
     if csv is not None:
         result.save_csv(csv)
     if heatmap is not None:

@@ -7,8 +7,8 @@ from typer import Option
 
 import duel_agents
 from duel_cli import options
-from duel_cli.matchup_options import MatchupOptions
-from duel_cli.output import say, show
+from duel_cli.matchup_options import MatchupOptions, PlayerOptions
+from duel_cli.output import say, show, warn
 
 if TYPE_CHECKING:
     from duel_agents.interactive import Prompt
@@ -19,17 +19,17 @@ _PROMPT = "[a]ttack, [d]efend, [c]harge, [f]ireball or [q]uit? "
 def fight(
     where: MatchupOptions,
     budget: options.DuelLimits,
-    chain: options.ChainText = None,
-    agent: options.Agent = None,
-    greedy: options.Greedy = None,
-    gif: Annotated[Path | None, Option(metavar="FILE", help="Save it as an animation.")] = None,
+    who: PlayerOptions,
+    gif: Annotated[
+        Path | None, Option(metavar="FILE", help="Save it as an animation."), options.OUTPUT
+    ] = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """Watch one fight, turn by turn."""
-    options.check_outputs(gif)
-    matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
+    matchup, player = who.seat(where.lineup(budget))
     replay = duel_agents.fight(player, scenario=matchup, seed=seed, budget=budget)
+    _warn_if_cut_off(replay.outcome)
     if gif is not None:
         replay.save_gif(gif)
     show(as_json, replay.to_json(), *str(replay).split("\n"))
@@ -38,7 +38,9 @@ def fight(
 def play(
     where: MatchupOptions,
     budget: options.DuelLimits,
-    agent: Annotated[str | None, Option(metavar="RUN", help="The same as --against.")] = None,
+    agent: Annotated[
+        str | None, Option("--agent", metavar="AGENT", help="The same as --against.")
+    ] = None,
     hints: Annotated[
         bool, Option("--hints", help="Show each move's exact score, with best play after it.")
     ] = False,
@@ -53,6 +55,12 @@ def play(
     where.opponent_agent = agent or where.opponent_agent
     last = interactive.play(where.lineup(budget).matchup(), _answer, hints, seed, budget)
     print("You leave the fight." if last is None else f"{last}\n")
+    _warn_if_cut_off(None if last is None else last.outcome)
+
+
+def _warn_if_cut_off(outcome: str | None) -> None:
+    if outcome == "cut off":
+        warn("the fight was cut off as a draw; --max-turns lets it go on")
 
 
 def _answer(prompt: "Prompt") -> int | None:
@@ -71,6 +79,7 @@ def _answer(prompt: "Prompt") -> int | None:
 
 
 def _ask_move() -> int | None:
+    from duel_env import InputError
     from duel_env.duel.moves import MOVE_SPELLINGS, Move
     from duel_env.parsing.fields import Vocabulary
 
@@ -81,6 +90,10 @@ def _ask_move() -> int | None:
             answer = input(_PROMPT).strip()
         except EOFError:
             answer = "q"
+        except UnicodeDecodeError:
+            answer = ""
+        except (OSError, RuntimeError, ValueError):
+            raise InputError("cannot read your moves: the standard input is closed") from None
         print()
         if answer.lower() in ("q", "quit", "exit"):
             return None

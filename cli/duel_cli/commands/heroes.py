@@ -35,12 +35,13 @@ def heroes(
 ) -> None:
     """Check and list heroes, or write a starter file."""
     import duel_env
+    from duel_env.common.outputs import check_writable
     from duel_env.duel.hero import STATS
 
     file = file or also_file
     if template:
         file = file or Path("heroes.yaml")
-        options.check_outputs(file)
+        check_writable(file)
         duel_env.write_template(file)
     found = duel_env.roster() if file is None else duel_env.load_heroes(file)
     sheets = [hero.to_mapping() for hero in found.values()]

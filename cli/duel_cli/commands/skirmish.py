@@ -1,5 +1,6 @@
 """`duel skirmish`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,27 +9,64 @@ from typer import Option
 import duel_agents
 import duel_training
 from duel_cli import options
-from duel_cli.output import print_score, show
+from duel_cli.output import score_lines, show, warn, warn_of_cut_offs
 from duel_cli.run_output import print_skirmish_run
 
 if TYPE_CHECKING:
     from duel_env.skirmish import Teams
 
-_Scenario = Annotated[
-    str | None, Option(metavar="NAME", help="patrol (the default), battle, boss or ambush.")
-]
-_TeamsFile = Annotated[Path | None, Option(metavar="FILE", help="A fight of your own.")]
-_Agent = Annotated[Path | None, Option(metavar="RUN", help="A run whose agent plays the allies.")]
-_Chains = Annotated[
-    list[str] | None,
-    Option("--chain", metavar="TEXT", help="One chain for all the allies, or one each, in order."),
-]
+_AGENTS = options.AGENTS.replace("a saved solver agent, best-response, nash, ", "")
+
+
+@dataclass
+class TeamOptions:
+    scenario: Annotated[
+        str | None, Option(metavar="NAME", help="patrol (the default), battle, boss or ambush.")
+    ] = None
+    teams: Annotated[Path | None, Option(metavar="FILE", help="A fight of your own.")] = None
+    max_rounds: Annotated[
+        int | None, Option(metavar="N", help="A fight is then a draw. Default: the file's, or 100.")
+    ] = None
+
+    def chosen(self, known: "Teams | None" = None) -> "Teams":
+        """`known` stands in where no fight is named."""
+        from duel_env.skirmish.teams import choose_teams
+
+        teams = self.teams or (None if self.scenario else known)
+        return choose_teams(self.scenario, teams, max_rounds=self.max_rounds)
+
+
+@dataclass
+class AllyOptions:
+    chain: Annotated[
+        list[str] | None,
+        Option("--chain", metavar="TEXT", help="One for all the allies, or one each, in order."),
+    ] = None
+    agent: Annotated[
+        str | None, Option("--agent", metavar="AGENT", help=f"Who plays the allies: {_AGENTS}")
+    ] = None
+    greedy: options.Greedy = None
+    vec_normalize: options.VecNormalize = None
+
+    def seat(self, where: TeamOptions) -> "tuple[Teams, Any]":
+        from duel_agents.models import refuse_statistics
+        from duel_env import InputError
+
+        if self.agent is None:
+            refuse_statistics(self.vec_normalize)
+            teams = where.chosen()
+            return teams.with_chains(self.chain) if self.chain else teams, None
+        if self.chain:
+            raise InputError("give either --chain or --agent")
+        from duel_training.skirmish.pipeline import load_named
+
+        agent = load_named(self.agent, self.greedy, self.vec_normalize)
+        return where.chosen(getattr(agent, "teams", None)), agent
 
 
 def train(
+    where: TeamOptions,
     budget: options.Workers,
-    scenario: _Scenario = None,
-    teams: _TeamsFile = None,
     steps: options.Steps = None,
     settings: options.Settings = None,
     out: options.Out = None,
@@ -37,16 +75,19 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Train the allies with MaskablePPO, export their chains, and compare."""
-    chosen, overrides = _find_teams(scenario, teams), options.read_settings(settings)
-    results = duel_training.skirmish.train(
-        chosen, steps=steps, seed=seed, settings=overrides, out=out, resume=resume, budget=budget
-    )
+    chosen = None if where == TeamOptions() else where.chosen()
+    how: dict[str, Any] = {
+        "steps": steps,
+        "seed": seed,
+        "settings": options.read_settings(settings),
+    }
+    results = duel_training.skirmish.train(chosen, out=out, resume=resume, budget=budget, **how)
     print_skirmish_run(results, as_json)
 
 
 def export(
     budget: options.Workers,
-    run: options.Run,
+    run: Annotated[options.Run, options.FOLDER],
     seed: options.RunSeed = None,
     as_json: options.Json = False,
 ) -> None:
@@ -55,57 +96,25 @@ def export(
 
 
 def evaluate(
+    where: TeamOptions,
+    who: AllyOptions,
     budget: options.SkirmishLimits,
-    scenario: _Scenario = None,
-    teams: _TeamsFile = None,
-    chain: _Chains = None,
-    agent: _Agent = None,
-    greedy: options.Greedy = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """Score the allies' sheets, other chains or an agent, by simulation."""
-    chosen, player = _with_player(scenario, teams, chain, agent, greedy)
-    score = duel_agents.skirmish.evaluate(chosen, player, seed=seed, budget=budget)
-    print_score(chosen, score, as_json)
+    teams, player = who.seat(where)
+    score = duel_agents.skirmish.evaluate(teams, player, seed=seed, budget=budget)
+    warn_of_cut_offs([("", score)], "--max-rounds")
+    found = score.to_json() | {"life_points": teams.life_points}
+    show(as_json, found, teams, *score_lines(score), teams.lives)
 
 
 def fight(
-    scenario: _Scenario = None,
-    teams: _TeamsFile = None,
-    chain: _Chains = None,
-    agent: _Agent = None,
-    greedy: options.Greedy = None,
-    seed: options.Seed = 0,
-    as_json: options.Json = False,
+    where: TeamOptions, who: AllyOptions, seed: options.Seed = 0, as_json: options.Json = False
 ) -> None:
     """Watch one fight, action by action."""
-    chosen, player = _with_player(scenario, teams, chain, agent, greedy)
-    replay = duel_agents.skirmish.fight(chosen, player, seed=seed)
+    replay = duel_agents.skirmish.fight(*who.seat(where), seed=seed)
+    if replay.outcome == "cut off":
+        warn("the fight was cut off as a draw; --max-rounds lets it go on")
     show(as_json, replay.to_json(), *replay.lines)
-
-
-def _find_teams(scenario: str | None, file: Path | None) -> "Teams | None":
-    from duel_env.skirmish.teams import choose_teams
-
-    return choose_teams(scenario, file) if scenario or file else None
-
-
-def _with_player(
-    scenario: str | None,
-    file: Path | None,
-    chains: list[str] | None,
-    run: Path | None,
-    greedy: bool | None,
-) -> "tuple[Teams, Any]":
-    from duel_env import InputError
-    from duel_env.skirmish.teams import find_teams
-
-    teams = _find_teams(scenario, file)
-    if run is None:
-        teams = find_teams(teams)
-        return teams.with_chains(chains) if chains else teams, None
-    if chains:
-        raise InputError("give either --chain or --agent")
-    agent = duel_training.skirmish.load_agent(run, greedy=greedy is not False)
-    return teams or agent.teams, agent

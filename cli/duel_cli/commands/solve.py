@@ -7,34 +7,32 @@ from typer import Option
 
 import duel_agents
 from duel_cli import options
-from duel_cli.matchup_options import MatchupOptions
-from duel_cli.output import counter_lines, show, warn, warn_if_stalled
+from duel_cli.matchup_options import MatchupOptions, PlayerOptions
+from duel_cli.output import counter_lines, show, warn, warn_of_cut_offs
 
 _Save = Annotated[
     Path | None,
     Option("--save", "--out", metavar="FILE", help="Save the hero's agent, for --agent."),
+    options.OUTPUT,
 ]
 
 
 def best_response(
     where: MatchupOptions,
     budget: options.SolverLimits,
-    chain: options.ChainText = None,
-    agent: options.Agent = None,
-    greedy: options.Greedy = None,
+    who: PlayerOptions,
     save: _Save = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """The best play that sees the state. With --chain or --agent, its regret too."""
-    options.check_outputs(save)
-    matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
+    matchup, player = who.seat(where.lineup(budget))
     best = duel_agents.best_response(scenario=matchup, budget=budget)
     found: dict[str, Any] = {"score": best.score, "method": "exact", "states": best.states}
     lines = [matchup, f"The best response scores {best.score:.6f} (exact, {best.states:,} states)."]
     if player is not None:
         found["regret"] = best.regret(player)
-        lines.append(f"The regret of {agent or player} is {found['regret']:z.6f}.")
+        lines.append(f"The regret of {who.agent or player} is {found['regret']:z.6f}.")
     if save is not None:
         best.save(save)
     show(as_json, found, *lines)
@@ -70,12 +68,10 @@ def robust_chain(
 def nash(
     where: MatchupOptions,
     budget: options.SolverLimits,
-    chain: options.ChainText = None,
-    agent: options.Agent = None,
-    greedy: options.Greedy = None,
+    who: PlayerOptions,
     save: _Save = None,
     save_opponent: Annotated[
-        Path | None, Option(metavar="FILE", help="Save the other agent.")
+        Path | None, Option(metavar="FILE", help="Save the other agent."), options.OUTPUT
     ] = None,
     tolerance: Annotated[
         float, Option(metavar="GAP", help="Stop with bounds this close.")
@@ -87,8 +83,7 @@ def nash(
     as_json: options.Json = False,
 ) -> None:
     """The equilibrium, with bounds. With --chain or --agent, its exploitability too."""
-    options.check_outputs(save, save_opponent)
-    matchup, player = where.lineup(budget).with_player(chain, agent, greedy)
+    matchup, player = who.seat(where.lineup(budget))
     how: dict[str, Any] = {"scenario": matchup, "budget": budget}
     solved = duel_agents.nash(tolerance=tolerance, time_limit=time_limit, **how)
     if not solved.converged:
@@ -98,7 +93,9 @@ def nash(
     lines = [matchup, f"The Nash score is about {solved.score:.4f} (exact bounds: {bounds})."]
     if player is not None:
         found["exploitability"] = duel_agents.exploitability(player, equilibrium=solved, **how)
-        lines.append(f"The exploitability of {agent or player} is {found['exploitability']:.4f}.")
+        lines.append(
+            f"The exploitability of {who.agent or player} is {found['exploitability']:.4f}."
+        )
     for path, solved_agent in ((save, solved.hero), (save_opponent, solved.opponent)):
         if path is not None:
             solved_agent.save(path)
@@ -106,7 +103,8 @@ def nash(
 
 
 def _show_chain(found: "duel_agents.FoundChain", title: str, as_json: bool) -> None:
-    warn_if_stalled(found.result)
+    counters = ((f"the counter of {each.opponent}", each.result) for each in found.counters)
+    warn_of_cut_offs([("", found.result), *counters])
     show(
         as_json,
         found.to_json(),

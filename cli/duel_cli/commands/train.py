@@ -74,7 +74,7 @@ def train(
 def export(
     where: MatchupOptions,
     budget: options.SolverLimits,
-    run: options.Run,
+    run: Annotated[options.Run, options.FOLDER],
     refine: Annotated[bool, Option("--refine", help="Polish the chain with the solver.")] = False,
     compare: options.Compare = None,
     chains: options.ChainsFile = None,
@@ -95,6 +95,9 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Write a run's report: one HTML file that works offline."""
-    options.check_outputs(out)
+    from duel_env.common.outputs import check_writable
+
+    if out is not None:
+        check_writable(out)
     path = duel_training.report(run, out)
     show(as_json, {"report": str(path)}, path)

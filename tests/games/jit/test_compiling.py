@@ -63,7 +63,11 @@ def test_the_cache_watches_all_that_the_engines_import():
     graph = grimp.build_graph("duel_env", cache_dir=None)
     engines = graph.find_matching_modules("duel_env.*.engine.*")
     imported = engines.union(*map(graph.find_upstream_modules, engines))
-    files = {Path(find_spec(name).origin) for name in imported - {"duel_env.common.arrays"}}
+    not_compiled = {
+        "duel_env.common.arrays",
+        *graph.find_upstream_modules("duel_env.jit.compiling"),
+    }
+    files = {Path(find_spec(name).origin) for name in imported - not_compiled}
     assert len(files) > 20 and files <= set(watched_sources(ROOT / "docs"))
 
 

@@ -13,7 +13,7 @@ import pytest
 import duel_training
 from duel_agents import best_response, evaluate
 from duel_env import InputError, Matchup
-from duel_training.suite.summary import interquartile_mean
+from duel_training.suite.interquartile import interquartile_mean
 from support import QUICK, SMALL
 
 benchmark = partial(duel_training.benchmark, budget=QUICK)

@@ -1,6 +1,6 @@
 """The table that closes a duel run."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
@@ -92,6 +92,11 @@ def _baselines(matchup: Matchup, given: Mapping[str, Chain]) -> _Entries:
     chains += [(f"always {move.name.lower()}", Chain((Link(move, 100),))) for move in Move]
     numbered = enumerate([*chains, *given.items()])
     return {number: (label, "baseline", chain) for number, (label, chain) in numbered}
+
+
+def given_rows(rows: Sequence[Row]) -> list[Row]:
+    """Those of the user's chains: the baselines after our own."""
+    return [row for row in rows if row.kind == "baseline"][2 + len(Move) :]
 
 
 def _learned(model: object, export: Export) -> _Entries:

@@ -14,7 +14,7 @@ from duel_env.common.seeds import derive_seed
 from duel_env.common.writing import write_file
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing
-from duel_training.duel.comparison import compare, explain
+from duel_training.duel.comparison import compare, explain, given_rows
 from duel_training.duel.export import Export, after_training, export_policy
 from duel_training.duel.plot_data import landscape, move_maps
 from duel_training.learning.global_state import isolated
@@ -36,22 +36,22 @@ class Ending:
     def finish(self, chains: Mapping[str, Chain], refine: bool = False) -> DuelResults:
         """`chains` join those of the plan in the table."""
         matchup, seed, budget = self._matchup, self._seed, self._budget
-        curve = learning_curve(self._folder)
+        curve, given = learning_curve(self._folder), _joined(self._run.plan.compare, chains)
         with isolated():
             export = export_policy(matchup, self._agent, seed, budget)
-            rows = compare(matchup, self._model, export, self._given(chains), refine, seed, budget)
+            rows = compare(matchup, self._model, export, given, refine, seed, budget)
             chosen = rows[RowKey.BEST_CHAIN if refine else RowKey.EXPORTED]
             chain = as_chain(chosen.chain or export.chain)
             counters, held_out = self._counters(chain), self._held_out(chain)
+            warnings = _warn_of_cut_offs(rows, export, counters, held_out)
             results = DuelResults(
-                **summarise(self._folder, str(matchup), self._model, rows),
+                **summarise(self._folder, str(matchup), self._model, rows, warnings),
                 curve=curve,
                 chain=chain,
                 chain_score=chosen.result.score,
                 stages=list(export.stages),
                 counters=counters,
                 held_out=held_out,
-                warnings=_warn_of_cut_offs(rows, export, counters, held_out),
                 exploitability=curve[-1].exploitability if curve else None,
                 notes=explain(self._model, rows, matchup),
                 move_maps=move_maps(matchup, self._agent),
@@ -62,11 +62,10 @@ class Ending:
         publish(self._folder, results)
         return results
 
-    def _given(self, chains: Mapping[str, Chain]) -> dict[str, Chain]:
-        given = dict(self._run.plan.compare)
-        for label, chain in chains.items():
-            given[label if given.get(label, chain) == chain else f"{label} (new)"] = chain
-        return given
+    def extend(self, results: DuelResults, chains: Mapping[str, Chain]) -> DuelResults:
+        """Finish again with more chains, keeping those that `results` had, and its refinement."""
+        kept = {row.label: as_chain(row.chain or "") for row in given_rows(results.rows)}
+        return self.finish(_joined(kept, chains), results.chain != results.stages[-1].chain)
 
     def _counters(self, chain: Chain) -> list[StoredCounter]:
         evaluator = Evaluator.for_job(self._matchup, "auto", 1, self._seed, self._budget)
@@ -85,6 +84,14 @@ class Ending:
         budget = self._budget.but(max_turns=min(self._run.plan.max_turns, MOST_TURNS_KEPT))
         fight = replay(self._matchup.played_by(self._agent), self._seed, budget)
         return list(map(str, fight.scenes))
+
+
+def _joined(old: Mapping[str, Chain], new: Mapping[str, Chain]) -> dict[str, Chain]:
+    joined = dict(old)
+    for label, chain in new.items():
+        while joined.setdefault(label, chain) != chain:
+            label += " (new)"
+    return joined
 
 
 def _warn_of_cut_offs(

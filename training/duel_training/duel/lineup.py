@@ -1,16 +1,46 @@
-"""Players as users name them: a run's folder, a saved solver agent, best-response or nash."""
+"""A duel's heroes and players, as a command line names them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import duel_agents
 from duel_agents.budget import Budget
+from duel_agents.models import is_model, refuse_statistics
+from duel_agents.players import as_player
+from duel_agents.preprocessing import needs_statistics
 from duel_env import Chain, InputError, Matchup, Policy
+from duel_env.common.errors import located
+from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import MatchupArguments, Player, names_matchup
+from duel_training.agent_names import find_run, is_solver_agent, load_users_own
 
 _SOLVED = ("best-response", "nash")
+
+
+@dataclass(frozen=True)
+class NamedAgent:
+    """A run or its checkpoint, a saved agent, `module:function`, best-response or nash."""
+
+    name: str | None
+    greedy: bool | None = None
+    observation: str | None = None  # For a function.
+    vec_normalize: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        if self.name is None or self.name in _SOLVED:
+            refuse_statistics(self.vec_normalize)
+
+    def load(self) -> Any:
+        name = self.name or ""
+        if (agent := load_users_own(name)) is None:
+            agent = duel_agents.TableAgent.load(name) if is_solver_agent(name) else _load_run(name)
+        with located(printable(name)):
+            player = as_player(agent, self.greedy, self.observation or "basic", self.vec_normalize)
+            if self.observation not in (None, sees := getattr(player, "observation", None)):
+                raise InputError(f"its observation is {sees}: leave out --observation")
+        return player
 
 
 @dataclass(frozen=True)
@@ -18,12 +48,12 @@ class Lineup:
     """The heroes that `where` names. `opponent_agent` joins the chains that play the opponent."""
 
     where: MatchupArguments
-    opponent_agent: str | None
+    opponent_agent: NamedAgent
     budget: Budget
 
     @property
     def is_given(self) -> bool:
-        return bool(self.opponent_agent) or names_matchup(self.where)
+        return bool(self.opponent_agent.name) or names_matchup(self.where)
 
     def matchup(self, known: Matchup | None = None) -> Matchup:
         """Heroes that are not named come from `known`, else from the opponent's agent's run."""
@@ -31,31 +61,31 @@ class Lineup:
             return known
         where: dict[str, Any] = dict(self.where)
         pool = list(where.pop("opponent_policy", None) or ())
-        if self.opponent_agent and self.opponent_agent not in _SOLVED:
-            pool.append(load_player(self.opponent_agent))
-            known = known or _home_of(pool[-1]).swapped()
+        if (name := self.opponent_agent.name) and name not in _SOLVED:
+            pool.append(self.opponent_agent.load())
+            home = _home_of(pool[-1])
+            known = known or (home and home.swapped())
         if known is not None and not where.get("scenario"):
             at_home = {each.name: each for each in (*known.opponents, known.hero)}
             where["heroes"] = at_home | dict(where.get("heroes") or {})
             where["hero"] = where.get("hero") or known.hero
             where["opponent"] = where.get("opponent") or list(known.opponents)
-        if self.opponent_agent in _SOLVED:
-            pool.append(self._solve(self.opponent_agent, Matchup.of(**where).swapped()))
+        if name in _SOLVED:
+            pool.append(self._solve(name, Matchup.of(**where).swapped()))
         return Matchup.of(opponent_policy=pool or None, **where)
 
-    def with_player(
-        self, chain: str | None, agent: str | None, greedy: bool | None = None
-    ) -> tuple[Matchup, Player]:
-        """The matchup, and who plays the hero. A saved agent brings its own heroes."""
-        if agent is None:
+    def with_player(self, chain: str | None, agent: NamedAgent) -> tuple[Matchup, Player]:
+        """The matchup, and who plays the hero. An agent that we saved brings its own heroes."""
+        if agent.name is None:
             return self.matchup(), None if chain is None else Chain.parse(chain)
         if chain is not None:
             raise InputError("give either --chain or --agent")
-        if agent in _SOLVED:
+        if agent.name in _SOLVED:
             matchup = self.matchup()
-            return matchup, self._solve(agent, matchup)
-        player = load_player(agent, greedy)
-        return self.matchup(_home_of(player) if self.is_given else player.matchup), player
+            return matchup, self._solve(agent.name, matchup)
+        player = agent.load()
+        known = _home_of(player) if self.is_given else getattr(player, "matchup", None)
+        return self.matchup(known), player
 
     def for_run(self, run: PathLike) -> Matchup | None:
         """What to tell a run of its matchup again, if anything."""
@@ -72,17 +102,25 @@ class Lineup:
         return best_response.solve_best_response(matchup, self.budget)
 
 
-def load_player(path: str, greedy: bool | None = None) -> Any:
-    if Path(path).is_file():
-        return duel_agents.TableAgent.load(path)
-    from duel_training.runs.folder import RunFolder
+def load_entrants(names: Sequence[str], statistics: Sequence[PathLike]) -> dict[str, Any]:
+    """By name. `statistics` go, in order, to the models that cannot play without."""
+    entrants, left = {}, list(statistics)
+    for name in names:
+        model = load_users_own(name) if left else None
+        takes = is_model(model) and (len(statistics) == len(names) or needs_statistics(model))
+        entrants[name] = NamedAgent(name, vec_normalize=left.pop(0) if takes else None).load()
+    if left:
+        raise InputError(f"no --agent needs the statistics in {printable(str(left[0]))}")
+    return entrants
 
-    folder = RunFolder.open(path)  # A wrong path is refused before torch takes seconds to load.
+
+def _load_run(name: str) -> Any:
+    folder, weights = find_run(name)  # A wrong path is refused before torch takes seconds to load.
     from duel_training.duel.loading import agent_of
 
-    return agent_of(folder, greedy)
+    return agent_of(folder, weights=weights)
 
 
-def _home_of(player: Any) -> Matchup:
+def _home_of(player: Any) -> Matchup | None:
     """The sheets that a saved agent was made for."""
-    return player.plan.sheets if hasattr(player, "plan") else player.matchup  # type: ignore[no-any-return]
+    return player.plan.sheets if hasattr(player, "plan") else getattr(player, "matchup", None)

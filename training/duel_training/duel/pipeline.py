@@ -11,7 +11,7 @@ from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.chain import as_chain
-from duel_env.duel.matchup import MatchupArguments, names_matchup
+from duel_env.duel.matchup import MatchupArguments, names_matchup, require_one_hero
 from duel_training.duel.finish import Ending
 from duel_training.duel.loading import agent_of
 from duel_training.duel.planning import curriculum_of, new_learner
@@ -56,6 +56,7 @@ def train(
     unseen = _find_held_out(named, matchup, where.get("heroes"))
     matchup = _without(matchup, unseen or (stored.held_out if stored else {}))
 
+    require_one_hero(matchup, "a run")
     if folder is None:
         observation = observation or ("full" if self_play else "basic")
         choices: dict[str, Any] = {"held_out": unseen, "compare": chains}
@@ -76,7 +77,12 @@ def train(
         folder.require_matchup(matchup)
         learner = Learner(run, curriculum_of(plan, matchup, budget))
     ending = Ending(folder, learner.agent, matchup, learner.run.seed, budget)
-    return carry_out(learner, folder, DuelResults, lambda: ending.finish(chains))
+    results = carry_out(learner, folder, DuelResults, lambda: ending.finish(chains))
+    shown = {(row.label.replace(" (new)", ""), row.chain) for row in results.rows}
+    if all((label.replace(" (new)", ""), str(chain)) in shown for label, chain in chains.items()):
+        return results
+    with folder.writing():  # The run had finished, without these.
+        return ending.extend(results, chains)
 
 
 def export_run(
@@ -96,6 +102,7 @@ def export_run(
     folder = RunFolder.open(run)
     agent, chains = agent_of(folder), label_chains(compare)
     matchup = find_matchup(where, agent)
+    require_one_hero(matchup, "a run")
     folder.require_matchup(matchup)
     folder.require_unchanged(max_turns=(budget.max_turns, agent.plan.max_turns))
     seed = folder.description.seed if seed is None else seed

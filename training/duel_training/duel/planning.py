@@ -5,6 +5,7 @@ from typing import Any
 
 from duel_agents.budget import Budget
 from duel_agents.cut_off import MOST_ASKED_TURNS, cut_off
+from duel_agents.solver.size import is_quick
 from duel_env import InputError, Matchup
 from duel_env.common.errors import require_choice
 from duel_env.duel.policy import OBSERVATION_KINDS
@@ -12,7 +13,7 @@ from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.duel.self_play import SelfPlayCurriculum
 from duel_training.learning.curriculum import Curriculum
 from duel_training.learning.learner import Learner
-from duel_training.learning.recipes import DUEL_ALGORITHMS, SELF_PLAY, default_steps
+from duel_training.learning.recipes import CHECKPOINTS, DUEL_ALGORITHMS, SELF_PLAY, default_steps
 from duel_training.runs.description import DuelPlan
 
 
@@ -30,6 +31,8 @@ def new_learner(
     require_choice("observation", observation, OBSERVATION_KINDS)
     require_choice("algorithm", algo, DUEL_ALGORITHMS)
     max_turns = cut_off(matchup.pairings, budget, MOST_ASKED_TURNS)
+    if choices.get("self_play"):
+        choices["solvable"] = is_quick(matchup, budget, CHECKPOINTS)
     plan = DuelPlan.of(matchup, observation=observation, max_turns=max_turns, **choices)
     if plan.self_play:
         if algo not in ("ppo", "a2c"):
@@ -43,5 +46,8 @@ def new_learner(
 def curriculum_of(plan: DuelPlan, matchup: Matchup, budget: Budget) -> Curriculum:
     budget = budget.but(max_turns=plan.max_turns)
     if plan.self_play:
-        return SelfPlayCurriculum(matchup, plan.observation, budget, plan.exploiters)
+        solvable = (
+            is_quick(matchup, Budget(), CHECKPOINTS) if plan.solvable is None else plan.solvable
+        )
+        return SelfPlayCurriculum(matchup, plan.observation, budget, solvable, plan.exploiters)
     return DuelCurriculum(matchup, plan.observation, budget)

@@ -13,14 +13,12 @@ from duel_agents.cut_off import cut_off
 from duel_agents.optimal.best_response import solve_best_response
 from duel_agents.optimal.nash import nash_score, worst_case
 from duel_agents.players import ModelAgent
-from duel_agents.solver.size import is_quick
 from duel_env import Matchup, Policy
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Floats, Observations
 from duel_env.duel.matchup import Pairing, one_on_one
 from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.learning.curriculum import Curriculum
-from duel_training.learning.recipes import CHECKPOINTS
 from duel_training.runs.logs import LogRow
 
 # Shares of the fights, before they are scaled to sum to 1.
@@ -56,11 +54,13 @@ class SelfPlayCurriculum(Curriculum):
     each past self: they show the learner weaknesses that no self of its own would find.
     """
 
-    def __init__(self, matchup: Matchup, observation: str, budget: Budget, exploiters: bool):
+    def __init__(
+        self, matchup: Matchup, observation: str, budget: Budget, solvable: bool, exploiters: bool
+    ):
         self._scripted = DuelCurriculum(matchup, observation, budget)
         self._duels, self._budget = one_on_one(matchup), budget
         self.steps_between_scores = self._scripted.steps_between_scores
-        self._solvable = is_quick(matchup, budget, CHECKPOINTS)
+        self._solvable = solvable
         chains = [None, *(_Understudy("basic", chances) for chances in _ONE_MOVE_CHAINS)]
         self._present = _Understudy(observation)
         self._past = [_Understudy(observation) for _ in range(_PAST_SELVES)]

@@ -23,9 +23,9 @@ def carry_out(learner: Learner, folder: RunFolder, kind: type[R], finish: Callab
     learner.restore(folder)
     if folder.weights.exists():
         load_weights(folder.weights, learner.agent)
-        if folder.results.exists():
-            return folder.read_results(kind)
-    with folder.writing():
+        if (results := folder.read_results(kind)) is not None:
+            return results
+    with folder.writing(resumable=True):
         if not folder.weights.exists():
             if folder.last_checkpoint != checkpoint:  # Another writer got further meanwhile.
                 learner.restore(folder)

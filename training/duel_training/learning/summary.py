@@ -48,13 +48,19 @@ def learning_curve(folder: RunFolder) -> list[CurvePoint]:
     ]
 
 
-def summarise(folder: RunFolder, title: str, model: Any, rows: Comparison) -> dict[str, Any]:
+def summarise(
+    folder: RunFolder, title: str, model: Any, rows: Comparison, warnings: list[str]
+) -> dict[str, Any]:
     """The fields of `Results` that both games fill in alike."""
+    if (steps := model.num_timesteps) < (target := folder.description.steps):
+        unfinished = f"the run is unfinished: these are the results of step {steps:,} of {target:,}"
+        warnings = [unfinished, *warnings]
     return {
+        "warnings": warnings,
         "run": str(folder.path),
         "title": title,
         "algo": folder.description.algo,
-        "steps": model.num_timesteps,
+        "steps": steps,
         "agent_score": _agent_row(model, rows).result.score,
         "sampled_score": rows.get(RowKey.SAMPLED, _agent_row(model, rows)).result.score,
         "rows": list(rows.values()),

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import PathLike, write_file
 from duel_training.reports.pages import render
 from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart
@@ -13,7 +14,10 @@ from duel_training.runs.storage import write_model
 
 def report(run: PathLike, out: PathLike | None = None) -> Path:
     """Write a finished run's report, by default in its folder, and return its path."""
-    path = RunFolder.open(run).report if out is None else Path(out)
+    own = RunFolder.open(run).report
+    path = own if out is None else Path(out)
+    if path.resolve() != own.resolve():
+        spare_runs(path)
     write_file(path, _page(load_results(run)))
     return path
 

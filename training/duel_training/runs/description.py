@@ -53,6 +53,7 @@ class DuelPlan(BaseModel, frozen=True):
     max_turns: int = Field(ge=1)
     self_play: bool = False
     exploiters: bool = True
+    solvable: bool | None = None  # Whether self-play uses the solver. A resumed run must agree.
     held_out: dict[str, StoredHero] = {}
     compare: dict[str, StoredChain] = {}
 

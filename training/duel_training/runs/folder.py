@@ -77,14 +77,14 @@ class RunFolder:
         return cls(folder, description)
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, resumable: bool = False) -> Iterator[None]:
         """Be the run's only writer. Whatever interrupts the block says how to go on."""
         with only_writer(self.path):
             remove_drafts(self.path)
             try:
                 yield
             except (KeyboardInterrupt, OSError) as error:
-                if not self.results.exists():
+                if resumable or not self.results.exists():
                     command = "duel train" if self.description.duel else "duel skirmish train"
                     error.add_note(
                         f"To go on: {command} --resume --out {printable(str(self.path))}"
@@ -104,11 +104,16 @@ class RunFolder:
         given = DuelPlan.of(matchup, observation=plan.observation, max_turns=plan.max_turns)
         self.require_unchanged(heroes=((given.hero, given.opponents), (plan.hero, plan.opponents)))
 
-    def read_results(self, kind: type[R]) -> R:
+    def read_results(self, kind: type[R]) -> R | None:
+        """None unless they are of the latest weights: a stopped run may have been exported."""
         if not self.results.exists():
-            name = printable(str(self.path))
-            raise InputError(f"{name} has no results yet: finish it with --resume")
-        return read_model(self.results, kind).model_copy(update={"run": str(self.path)})
+            return None
+        results = read_model(self.results, kind).model_copy(update={"run": str(self.path)})
+        finished = results.steps >= self.description.steps
+        latest = not self.weights.exists() and self.last_checkpoint == self.checkpoint(
+            results.steps
+        )
+        return results if finished or latest else None
 
     def checkpoint(self, steps: int) -> Path:
         return self.path / "checkpoints" / f"step-{steps:012d}.pt"
@@ -134,4 +139,7 @@ def load_results(run: PathLike) -> DuelResults | SkirmishResults:
     """What a finished run found."""
     folder = RunFolder.open(run)
     kind = SkirmishResults if folder.description.duel is None else DuelResults
-    return cast("DuelResults | SkirmishResults", folder.read_results(kind))
+    if (results := folder.read_results(kind)) is None:
+        told = "has no results for its latest weights yet: finish it with --resume"
+        raise InputError(f"{printable(str(run))} {told}")
+    return cast("DuelResults | SkirmishResults", results)

@@ -45,9 +45,8 @@ def literal_chains(teams: TeamsLike, agent: Any, *, seed: int = 0) -> Teams:
     for slot, ally in enumerate(chosen.allies):
         own = chain(slot, {"garde", "arme"} if CLASSES[ally.class_name].free_swap else {"garde"})
         pet = chain(slot + CHARACTERS, {"garde"})
-        allies.append(
-            replace(ally, behaviour=own or ally.behaviour, pet_behaviour=pet or ally.pet_behaviour)
-        )
+        found = {"behaviour": own or ally.behaviour, "pet_behaviour": pet or ally.pet_behaviour}
+        allies.append(ally.with_found_chains(**found))
     return replace(chosen, allies=tuple(allies))
 
 

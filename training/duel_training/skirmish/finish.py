@@ -41,15 +41,15 @@ def finish(
         rows = _compare(teams, model, literal, improved, derive_seed(seed, "comparison"), budget)
         replay = fight(teams, agent, seed=seed)
     chain_rows = (row for key, row in rows.items() if key not in (RowKey.AGENT, RowKey.SAMPLED))
+    warnings = cut_off_warnings(((r.label, r.result) for r in rows.values()), "--max-rounds")
     results = SkirmishResults(
-        **summarise(folder, str(teams), model, rows),
+        **summarise(folder, str(teams), model, rows, warnings),
         chains=_list_chains(improved),
         chain_score=rows[RowKey.EXPORTED].result.score,
         literal_chains=_list_chains(literal),
         literal_score=rows[RowKey.IMITATION].result.score,
-        notes=[_WHY] if outclasses(model, rows, chain_rows) else [],
+        notes=[_WHY] * outclasses(model, rows, chain_rows) + [teams.lives],
         curve=curve,
-        warnings=cut_off_warnings(((r.label, r.result) for r in rows.values()), "--max-rounds"),
         sample_fight=[str(replay)],
     )
     lines = (f"{unit}: {chain}\n" for unit, chain in results.chains_by_unit)

@@ -3,14 +3,17 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.skirmish import MaskableAgent
+from duel_agents.skirmish.players import as_policy
 from duel_env.common.errors import InputError, located
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
+from duel_training.agent_names import find_run, load_users_own
 from duel_training.learning.learner import Learner
 from duel_training.learning.recipes import default_steps
 from duel_training.learning.resuming import carry_out, load_model
@@ -72,10 +75,21 @@ def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedTeam:
     return _agent_of(RunFolder.open(run), greedy)
 
 
-def _agent_of(folder: RunFolder, greedy: bool | None = None) -> TrainedTeam:
+def load_named(name: str, greedy: bool | None, vec_normalize: PathLike | None) -> Any:
+    """A run or its checkpoint, an SB3 zip or `module:function`."""
+    if (agent := load_users_own(name)) is None:
+        folder, weights = find_run(name)
+        agent = _agent_of(folder, weights=weights)
+    with located(printable(name)):
+        return as_policy(agent, greedy, vec_normalize)
+
+
+def _agent_of(
+    folder: RunFolder, greedy: bool | None = None, weights: Path | None = None
+) -> TrainedTeam:
     teams = _teams_of(folder)
     env = SkirmishCurriculum(teams, DEFAULT_BUDGET).make_env(1)
-    return TrainedTeam(load_model(folder, env), greedy, teams=teams)
+    return TrainedTeam(load_model(folder, env, weights), greedy, teams=teams)
 
 
 def _teams_of(folder: RunFolder) -> Teams:

@@ -4,7 +4,7 @@ import hashlib
 import threading
 import traceback
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 from pydantic import BaseModel, Field
 
@@ -132,7 +132,10 @@ class Cell(Job, frozen=True):
         )
 
 
-def run_job(job: Job) -> Reference | Outcome | Failure:
+Answer: TypeAlias = Reference | Outcome | Failure
+
+
+def run_job(job: Job) -> Answer:
     """Do a job on one core. A failure comes back as text, which any machine can read."""
     with _ONE_AT_A_TIME, isolated(), limited_threads(1):
         try:

@@ -1,21 +1,32 @@
-"""Where jobs run: local processes or a Dask cluster, behind `concurrent.futures.Executor`."""
+"""Where jobs run: local processes, any `concurrent.futures.Executor`, or a Dask cluster."""
 
 import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import (
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    ThreadPoolExecutor,
+    as_completed,
+)
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, cast
 
 from duel_env import InputError
 from duel_env.common.text import printable, quote
+from duel_training.suite.cells import Answer, Failure, Job, run_job
 
-_CONNECT_SECONDS = 15
+Answers: TypeAlias = Generator[tuple[Job, Answer], None, None]
+
+_CONNECT_SECONDS, _POLL_SECONDS = 15, 0.1
+_TRIES = 2  # A job under which this many workers have died is taken to kill them.
 
 
 class LocalProcesses(ThreadPoolExecutor):
@@ -62,9 +73,23 @@ def _hold_on(lifeline: Connection) -> None:
     threading.Thread(target=end_with_sweep, daemon=True).start()
 
 
-@contextmanager
-def dask_executor(address: str, files: Iterable[Path]) -> Iterator[Executor]:
-    """Jobs of a worker that dies are run again elsewhere. `files` are sent to every worker."""
+def on_executor(jobs: Sequence[Job], executor: Executor) -> Answers:
+    waiting = {executor.submit(run_job, job): job for job in jobs}
+    for future in as_completed(waiting):
+        yield waiting.pop(future), _answer_of(future) or Failure(error="TimeoutError")
+
+
+def _answer_of(future: Any, timeout: float | None = None) -> Answer | None:
+    try:
+        return cast(Answer, future.result(timeout))
+    except TimeoutError:
+        return None
+    except Exception as error:  # The worker itself died.
+        return Failure(error=f"{type(error).__name__}: {error}")
+
+
+def on_dask(jobs: Sequence[Job], address: str, files: Iterable[Path]) -> Answers:
+    """`files` are sent to every worker."""
     try:
         from distributed import Client
     except ImportError:
@@ -80,4 +105,32 @@ def dask_executor(address: str, files: Iterable[Path]) -> Iterator[Executor]:
     with client:
         for file in files:
             client.upload_file(str(file))
-        yield client.get_executor(pure=False)
+        yield from _dispatch(jobs, client)
+
+
+def _dispatch(jobs: Sequence[Job], client: Any) -> Answers:
+    """One job to a worker at a time, let go as soon as it is done.
+
+    Left to itself, Dask blames a death on every job that the worker held, and runs again all
+    that the worker had finished.
+    """
+    waiting = deque((job, 1) for job in jobs)
+    running: dict[str, tuple[Any, Job, int]] = {}
+    while waiting or running:
+        if not (workers := client.nthreads()) and not running:
+            client.submit(int, pure=False).result()  # Waits for one, or has the cluster start one.
+        for worker in sorted(workers.keys() - running.keys())[: len(waiting)]:
+            job, tries = waiting.popleft()
+            running[worker] = client.submit(run_job, job, workers=[worker], pure=False), job, tries
+        for worker, (future, job, tries) in list(running.items()):
+            # A result that is lost before it is fetched would be waited for in vain.
+            answer = _answer_of(future, _CONNECT_SECONDS) if future.done() else None
+            if answer is None and worker in workers:
+                continue
+            future.cancel()
+            del running[worker]
+            if answer is None and tries < _TRIES:
+                waiting.appendleft((job, tries + 1))
+            else:
+                yield job, answer or Failure(error=f"KilledWorker: {tries} workers died under it")
+        time.sleep(_POLL_SECONDS)

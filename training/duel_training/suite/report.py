@@ -18,18 +18,19 @@ def benchmark_page(result: Benchmark) -> str:
 
 def _regret_chart(result: Benchmark) -> Figure:
     names = [reference.scenario for reference in result.references]
-    figure = new_figure(6.4, 1.8 + 0.5 * len(names))
+    figure = new_figure(6.4, 1.8 + 0.5 * len(names) + 0.12 * len(result.aggregates))
     axes = figure.subplots()
     offsets = np.linspace(-0.4, 0.4, len(result.aggregates) + 2)[1:-1]
     for offset, aggregate in zip(offsets, result.aggregates, strict=True):
-        cells = [cell for cell in result.cells if cell.algo == aggregate.algo]
+        cells = [cell for cell in result.cells if cell.label == aggregate.label]
         regrets = [max(cell.regret, _SMALLEST_REGRET) for cell in cells]
         heights = [names.index(cell.scenario) + offset for cell in cells]
-        axes.scatter(regrets, heights, s=22, alpha=0.7, label=label(aggregate.algo))
+        axes.scatter(regrets, heights, s=22, alpha=0.7, label=label(aggregate.label, 40))
     axes.axvline(TARGET_REGRET, color="0.4", ls=":")
     axes.set(xscale="log", xlim=(0.7 * _SMALLEST_REGRET, 1.2), ylim=(len(names) - 0.5, -0.5))
     axes.set_xlabel(f"regret of each seed (less than {_SMALLEST_REGRET:g} is drawn there)")
     axes.set_yticks(range(len(names)), list(map(label, names)))
     axes.grid(axis="x", alpha=0.25)
-    figure.legend(loc="outside lower center", ncols=4, frameon=False)
+    long_labels = any(len(aggregate.label) > 12 for aggregate in result.aggregates)
+    figure.legend(loc="outside lower center", ncols=2 if long_labels else 4, frameon=False)
     return figure

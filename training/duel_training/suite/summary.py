@@ -1,46 +1,43 @@
 """A sweep's results, and their aggregates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, Field
-from scipy.stats import trim_mean
+from pydantic import BaseModel, Field, computed_field
 
+from duel_agents.scores import cut_off_warnings
 from duel_training.suite.cells import Outcome, Reference
+from duel_training.suite.interquartile import Estimate, interquartile_mean
 
-_RESAMPLES = 10_000
 
+class Entrant(BaseModel, frozen=True):
+    """An algorithm with its `--set` values. Those are None in results that did not record them."""
 
-class CellResult(Outcome, frozen=True):
-    scenario: str
     algo: str
+    settings: dict[str, Any] | None = None
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def label(self) -> str:
+        return " ".join([self.algo, *variant_words(self.settings or {})])
+
+
+class CellResult(Entrant, Outcome, frozen=True):
+    scenario: str
     seed: int
     regret: float  # The best response's score minus the agent's.
     chain_gap: float  # The best chain's score minus the exported chain's.
 
 
-class FailedCell(BaseModel, frozen=True):
+class FailedCell(Entrant, frozen=True):
     scenario: str
-    algo: str
     seed: int
     error: str
     details: str
 
 
-class Estimate(BaseModel, frozen=True):
-    """An interquartile mean. It has no interval unless some scenario has several seeds."""
-
-    iqm: float
-    ci95: tuple[float, float] | None
-
-    def __str__(self) -> str:
-        bounds = "" if self.ci95 is None else " ({:z.4f} to {:z.4f})".format(*self.ci95)
-        return f"{self.iqm:z.4f}{bounds}"
-
-
-class Aggregate(BaseModel, frozen=True):
-    algo: str
+class Aggregate(Entrant, frozen=True):
     scenarios: list[str]
     cells: int
     regret: Estimate
@@ -52,6 +49,7 @@ class Benchmark(BaseModel, frozen=True):
 
     folder: str = Field("", exclude=True)
     observation: str
+    steps: int | None = None  # If they were not the recipes' own.
     versions: dict[str, str]
     references: list[Reference]
     cells: list[CellResult]
@@ -61,6 +59,17 @@ class Benchmark(BaseModel, frozen=True):
     def to_json(self) -> dict[str, Any]:
         return {"folder": self.folder} | self.model_dump(mode="json")
 
+    @property
+    def notes(self) -> list[str]:
+        """What a reader must know of the scores that are not exact."""
+        scores = [(f"{c.label} on {c.scenario}", c.simulated) for c in self.cells if c.simulated]
+        margins = [(high - low) / 2 for _, score in scores for low, high in [score.ci95 or (0, 1)]]
+        told = (
+            "An agent with memory, or one that answers an observation in two ways, is simulated:"
+            f" the 95% interval of each of its cells is within ±{max(margins, default=0):.4f}."
+        )
+        return [told, *cut_off_warnings(scores)] if scores else []
+
     def tables(self) -> dict[str, list[list[str]]]:
         """By title, a header and its rows, as the terminal and the report show them."""
         scores = ("sheet", "best_chain", "best_response")
@@ -68,7 +77,7 @@ class Benchmark(BaseModel, frozen=True):
             [r.scenario, *(f"{getattr(r, name):.4f}" for name in scores), r.best_chain_text]
             for r in self.references
         ]
-        groups = _grouped(self.cells, "scenario", "algo")
+        groups = _grouped(self.cells, "scenario", "label")
         costs = ["steps to 0.05", "CPU s to 0.05", "CPU s"]
         return {
             "Exact references": [
@@ -79,23 +88,29 @@ class Benchmark(BaseModel, frozen=True):
                 ["scenario", "algorithm", "score", "regret", "worst regret", "chain gap", *costs],
                 *(_line(cells) for cells in groups),
             ],
-            "Interquartile means, with 95% stratified bootstrap intervals": [
+            "Interquartile means, with 95% intervals": [
                 ["algorithm", "scenarios", "cells", "regret", "chain gap"],
                 *(
-                    [a.algo, str(len(a.scenarios)), str(a.cells), str(a.regret), str(a.chain_gap)]
+                    [a.label, str(len(a.scenarios)), str(a.cells), str(a.regret), str(a.chain_gap)]
                     for a in self.aggregates
                 ),
             ],
         }
 
 
+def variant_words(settings: Mapping[str, Any]) -> list[str]:
+    """As `--set` takes them."""
+    return [f"{name}={value!r}".replace(", ", ",") for name, value in sorted(settings.items())]
+
+
 def aggregate(cells: Sequence[CellResult]) -> list[Aggregate]:
     aggregates = []
-    for own in _grouped(cells, "algo"):
+    for own in _grouped(cells, "label"):
         strata = _grouped(own, "scenario")
         aggregates.append(
             Aggregate(
                 algo=own[0].algo,
+                settings=own[0].settings,
                 scenarios=[stratum[0].scenario for stratum in strata],
                 cells=len(own),
                 regret=interquartile_mean([[c.regret for c in each] for each in strata]),
@@ -103,17 +118,6 @@ def aggregate(cells: Sequence[CellResult]) -> list[Aggregate]:
             )
         )
     return aggregates
-
-
-def interquartile_mean(strata: Sequence[Sequence[float]]) -> Estimate:
-    """Seeds are resampled within each scenario, as Agarwal and others (2021) propose."""
-    iqm = float(trim_mean(np.concatenate(strata), 0.25))
-    if all(len(stratum) == 1 for stratum in strata):
-        return Estimate(iqm=iqm, ci95=None)
-    generator = np.random.default_rng(0)
-    samples = np.hstack([generator.choice(each, (_RESAMPLES, len(each))) for each in strata])
-    low, high = np.percentile(trim_mean(samples, 0.25, axis=1), [2.5, 97.5])
-    return Estimate(iqm=iqm, ci95=(low, high))
 
 
 def _grouped(cells: Sequence[CellResult], *fields: str) -> list[list[CellResult]]:
@@ -131,7 +135,7 @@ def _line(cells: list[CellResult]) -> list[str]:
 
     return [
         cells[0].scenario,
-        cells[0].algo,
+        cells[0].label + " (simulated)" * any(cell.simulated for cell in cells),
         mean("agent_score", ".4f"),
         mean("regret", "z.4f"),
         f"{max(cell.regret for cell in cells):z.4f}",

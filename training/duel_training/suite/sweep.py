@@ -1,8 +1,8 @@
 """Planning a sweep, running what is left of it, and writing its results."""
 
 from collections.abc import Mapping, Sequence
-from concurrent.futures import Executor, as_completed
-from contextlib import AbstractContextManager, nullcontext
+from concurrent.futures import Executor
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -12,23 +12,18 @@ from duel_agents.solver.size import require_room
 from duel_env import InputError, Matchup
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.common.progress import progress
-from duel_env.common.text import printable, quote
+from duel_env.common.text import quote
 from duel_env.common.threads import thread_count
-from duel_env.common.writing import PathLike, write_csv, write_file
+from duel_env.common.writing import PathLike
+from duel_env.duel.matchup import require_one_hero
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.learning.learner import MOST_STEPS
 from duel_training.learning.recipes import DUEL_ALGORITHMS, choose_settings, default_steps
 from duel_training.runs.description import package_versions
-from duel_training.runs.storage import (
-    is_vacant,
-    only_writer,
-    read_model,
-    remove_drafts,
-    write_model,
-)
-from duel_training.suite.cells import Cell, Failure, Job, Outcome, Reference, run_job
-from duel_training.suite.executors import LocalProcesses, dask_executor
-from duel_training.suite.report import benchmark_page
+from duel_training.runs.storage import only_writer, read_model, remove_drafts, write_model
+from duel_training.suite.cells import Answer, Cell, Failure, Job, Outcome, Reference
+from duel_training.suite.executors import Answers, LocalProcesses, on_dask, on_executor
+from duel_training.suite.folder import claim, publish
 from duel_training.suite.summary import Benchmark, CellResult, FailedCell, aggregate
 from duel_training.suite.tasks import plug_in_digest, plug_in_file
 
@@ -38,8 +33,6 @@ _PLUG_IN_STEPS = 1_000_000
 # The standard suite: each algorithm, and how many of the scenarios it runs on.
 _SUITE = {"ppo": 8, "chain-ppo": 8, "dqn": 3, "a2c": 3}
 
-_Answer = Reference | Outcome | Failure
-
 
 def benchmark(
     scenarios: Sequence[str] | Mapping[str, Matchup] | None = None,
@@ -48,17 +41,18 @@ def benchmark(
     *,
     observation: str = "full",
     steps: int | None = None,
-    settings: Mapping[str, Any] | None = None,
+    settings: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
     out: PathLike = DEFAULT_FOLDER,
     workers: int | None = None,
     cluster: str | None = None,
     executor: Executor | None = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Benchmark:
-    """Train every algorithm on every scenario with every seed, and score each exactly.
+    """Train every algorithm on every scenario with every seed, and score each.
 
     With neither scenarios nor algorithms this is the standard suite. An algorithm is a built-in
-    name or "module:function" (see `Task`). Finished cells are kept in `out` and never run twice,
+    name or "module:function" (see `Task`). A list of `settings` makes a variant of each
+    algorithm for each. Finished cells are kept in `out` and never run twice,
     and a failed one is listed in `failures`. Cells run on `workers` spawned processes, so a
     script needs its `if __name__ == "__main__"`, or on the Dask `cluster`, or on `executor`.
     """
@@ -68,29 +62,24 @@ def benchmark(
     named = [algorithms] if isinstance(algorithms, str) else algorithms
     algos = list(dict.fromkeys(named or _SUITE))
     reach = _SUITE if scenarios is None and algorithms is None else {}
+    variants: Any = [settings or {}] if not settings or isinstance(settings, Mapping) else settings
     cells = [
         cell
         for number, job in enumerate(references)
         for algo in algos
         if number < reach.get(algo, len(references))
-        for cell in _plan_cells(job, algo, _list_seeds(seeds), observation, steps, settings or {})
+        for variant in variants
+        for cell in _plan_cells(job, algo, _list_seeds(seeds), observation, steps, variant)
     ]
-    folder = _claim(Path(out))
+    cells = list({cell.file_name: cell for cell in cells}.values())
+    folder = claim(Path(out))
     with only_writer(folder):
         remove_drafts(folder)
         answers = _kept_answers(folder / "cells", [*references, *cells])
         if left := [job for job in (*references, *cells) if job.file_name not in answers]:
-            chosen = (
-                nullcontext(executor) if executor else _executor(budget.workers, cluster, algos)
-            )
-            with chosen as running:
-                answers |= _run(left, running, folder / "cells")
-        result = _gather(references, cells, answers, folder)
-        write_model(folder / "results.json", result)
-        columns = ["scenario", "algo", "seed", "regret", "chain_gap", *Outcome.model_fields]
-        rows = ([getattr(cell, name) for name in columns] for cell in result.cells)
-        write_csv(folder / "results.csv", columns, rows)
-        write_file(folder / "report.html", benchmark_page(result))
+            answers |= _run(left, _answers(left, budget, cluster, executor), folder / "cells")
+        result = _gather(references, cells, answers, folder, steps)
+        publish(folder, result)
     return result
 
 
@@ -102,6 +91,7 @@ def _plan_references(
         scenarios = {name: Matchup.of(scenario=name) for name in names}
     jobs = []
     for name, matchup in scenarios.items():
+        require_one_hero(matchup, "a scenario")
         require_room(matchup, budget)
         weights = {round(pairing.weight, 12) for pairing in matchup.pairings}
         if not matchup.scripted or len(weights) > 1:
@@ -140,55 +130,52 @@ def _list_seeds(seeds: int | Sequence[int]) -> list[int]:
     return [require_whole("a seed", seed, 0) for seed in dict.fromkeys(seeds)]
 
 
-def _claim(folder: Path) -> Path:
-    ours = (folder / "cells").is_dir() or (folder.is_dir() and is_vacant(folder))
-    if folder.exists() and not ours:
-        raise InputError(f"{printable(str(folder))} exists and is not a sweep: choose another")
-    (folder / "cells").mkdir(parents=True, exist_ok=True)
-    return folder
-
-
-def _kept_answers(folder: Path, jobs: Sequence[Job]) -> dict[str, _Answer]:
+def _kept_answers(folder: Path, jobs: Sequence[Job]) -> dict[str, Answer]:
     kinds: Any = {Job: Reference, Cell: Outcome}
     kept = [job for job in jobs if (folder / job.file_name).exists()]
     return {job.file_name: read_model(folder / job.file_name, kinds[type(job)]) for job in kept}
 
 
-def _executor(
-    workers: int | None, cluster: str | None, algos: Sequence[str]
-) -> AbstractContextManager[Executor]:
-    if cluster is None:
-        return LocalProcesses(thread_count(workers))
-    # A plug-in that is one file travels with the sweep. One in a package must be installed.
-    files = {plug_in_file(algo) for algo in algos if ":" in algo and "." not in algo}
-    return dask_executor(cluster, [f for f in files if f is not None and f.stem != "__init__"])
+def _answers(
+    jobs: Sequence[Job], budget: Budget, cluster: str | None, executor: Executor | None
+) -> Answers:
+    if executor is not None:
+        yield from on_executor(jobs, executor)
+    elif cluster is None:
+        with LocalProcesses(thread_count(budget.workers)) as processes:
+            yield from on_executor(jobs, processes)
+    else:
+        # A plug-in that is one file travels with the sweep. One in a package must be installed.
+        algos = {job.algo for job in jobs if isinstance(job, Cell)}
+        files = {plug_in_file(algo) for algo in algos if ":" in algo and "." not in algo}
+        yield from on_dask(jobs, cluster, [f for f in files if f and f.stem != "__init__"])
 
 
-def _run(jobs: Sequence[Job], executor: Executor, folder: Path) -> dict[str, _Answer]:
+def _run(jobs: Sequence[Job], arriving: Answers, folder: Path) -> dict[str, Answer]:
     """Only this process writes, so the workers need no shared disk."""
-    names = {executor.submit(run_job, job): job.file_name for job in jobs}
-    answers: dict[str, _Answer] = {}
-    with progress("Benchmark", len(jobs)) as advance:
-        for future in as_completed(names):
-            try:
-                answer = future.result()
-            except Exception as error:  # The worker itself died.
-                answer = Failure(error=f"{type(error).__name__}: {error}")
+    answers: dict[str, Answer] = {}
+    with progress("Benchmark", len(jobs)) as advance, closing(arriving):
+        for job, answer in arriving:
             if not isinstance(answer, Failure):
-                write_model(folder / names[future], answer)
-            answers[names[future]] = answer
+                write_model(folder / job.file_name, answer)
+            answers[job.file_name] = answer
             advance(1)
     return answers
 
 
 def _gather(
-    jobs: Sequence[Job], cells: Sequence[Cell], answers: Mapping[str, _Answer], folder: Path
+    jobs: Sequence[Job],
+    cells: Sequence[Cell],
+    answers: Mapping[str, Answer],
+    folder: Path,
+    steps: int | None,
 ) -> Benchmark:
     solved = {job.scenario: answers[job.file_name] for job in jobs}
     done, failed = [], []
     for cell in cells:
         outcome, reference = answers[cell.file_name], solved[cell.scenario]
         named: dict[str, Any] = {"scenario": cell.scenario, "algo": cell.algo, "seed": cell.seed}
+        named["settings"] = cell.model_dump(mode="json")["settings"]
         if isinstance(outcome, Outcome) and isinstance(reference, Reference):
             regret = reference.best_response - outcome.agent_score
             gap = reference.best_chain - outcome.chain_score
@@ -199,6 +186,7 @@ def _gather(
     return Benchmark(
         folder=str(folder),
         observation=cells[0].observation,
+        steps=steps,
         versions=package_versions(),
         references=[each for each in solved.values() if isinstance(each, Reference)],
         cells=done,

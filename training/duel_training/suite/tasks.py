@@ -19,7 +19,8 @@ from duel_agents.players import AgentLike, ModelAgent, as_player
 from duel_agents.scores import Score
 from duel_agents.simulation import estimate
 from duel_env import InputError, Matchup
-from duel_env.common.text import printable, quote
+from duel_env.common.text import quote
+from duel_training.agent_names import import_named
 from duel_training.duel.planning import new_learner
 from duel_training.vec_env import make_sb3_env
 
@@ -105,11 +106,7 @@ def run_built_in(algo: str, task: Task) -> ModelAgent:
 
 
 def find_plug_in(name: str) -> Callable[[Task], AgentLike]:
-    module, _, attribute = name.partition(":")
-    try:
-        function = getattr(importlib.import_module(module), attribute)
-    except Exception as error:  # Importing runs the researcher's code, which may raise anything.
-        raise InputError(f"cannot load {quote(name)}: {printable(repr(error))}") from error
+    function = import_named(name)
     if not callable(function):
         raise InputError(f"{quote(name)} is not a function")
     return function  # type: ignore[no-any-return]

@@ -11,6 +11,8 @@ from duel_env.skirmish.engine.simulator import NO_SIDE, SECOND_SIDE
 from duel_env.skirmish.engine.state import ACTS
 from support import reference, sampling_error
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*can never play")
+
 links = st.tuples(st.sampled_from(TOKENS), st.integers(1, 100))
 chains = st.builds(SkirmishChain, st.lists(links, min_size=1, max_size=5).map(tuple))
 characters = st.builds(

@@ -1,0 +1,88 @@
+"""Refusing an output that cannot be written, or that would replace something that matters."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from duel_env.common.errors import InputError
+from duel_env.common.text import printable
+from duel_env.common.writing import PathLike
+
+# What marks a folder as ours, and the files that we keep in it.
+_KEPT = {
+    ("run", "run.json"): (
+        *("run.json", "weights.pt", "results.json", "chain.txt", "teams.json", "report.html"),
+        *("progress.csv", ".lock", "checkpoints/*", "tensorboard/*"),
+    ),
+    ("sweep", "cells"): (
+        "results.json",
+        "results.csv",
+        "report.html",
+        ".lock",
+        "cells/*",
+        "earlier/*",
+    ),
+}
+
+
+def check_outputs(
+    files: Sequence[PathLike], folders: Iterable[PathLike], inputs: Iterable[PathLike]
+) -> None:
+    """For one command, which writes `files`, and our own files in `folders`."""
+    read = [each for each in inputs if os.path.isfile(each)]  # noqa: PTH113
+    for number, path in enumerate(files):
+        check_writable(spare_runs(path))
+        if any(_same_file(path, other) for other in read):
+            raise _refusal(path, "the command reads that file")
+        if any(_same_file(path, other) for other in files[:number]):
+            raise _refusal(path, "another output has that name")
+    for folder in folders:
+        for path in read:
+            if (
+                (owner := _owner(path))
+                and _same_file(owner[1], folder)
+                and Path(path).suffix != ".pt"
+            ):
+                raise _refusal(path, "the command reads that file; give it a copy")
+
+
+def check_writable(path: PathLike) -> None:
+    target = _resolved(path)
+    if target.is_dir():
+        raise _refusal(path, "it is a folder")
+    if Path(path).exists() and not os.access(path, os.W_OK):
+        raise _refusal(path, "it is read-only")
+    is_device = Path(path).exists() and not Path(path).is_file()
+    if not is_device and not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
+        raise _refusal(path, "no such writable folder")
+
+
+def spare_runs(path: PathLike) -> PathLike:
+    """`path`, unless a run or a sweep keeps a file of its own there."""
+    if owner := _owner(path):
+        raise _refusal(path, f"that is a file of the {owner[0]} in {printable(str(owner[1]))}")
+    return path
+
+
+def _owner(path: PathLike) -> tuple[str, Path] | None:
+    target = _resolved(path)
+    for depth, folder in enumerate(target.parents[:2], 1):
+        for (kind, mark), patterns in _KEPT.items():
+            own = (each for each in patterns if each.count("/") + 1 == depth)
+            if any(map(target.match, own)) and (folder / mark).exists():
+                return kind, folder
+    return None
+
+
+def _resolved(path: PathLike) -> Path:
+    return Path(os.path.realpath(path))  # Unlike `resolve`, it survives a loop of links.
+
+
+def _same_file(one: PathLike, other: PathLike) -> bool:
+    if Path(one).exists() and Path(other).exists():
+        return Path(one).samefile(other) and not Path(one).is_char_device()
+    return _resolved(one) == _resolved(other)
+
+
+def _refusal(path: PathLike, why: str) -> InputError:
+    return InputError(f"cannot write {printable(str(path))}: {why}")
