@@ -16,7 +16,7 @@ from duel_training.duel.finish import Ending
 from duel_training.duel.loading import agent_of
 from duel_training.duel.planning import curriculum_of, new_learner
 from duel_training.learning.learner import Learner
-from duel_training.learning.resuming import carry_out
+from duel_training.learning.resuming import carry_out, stored_run
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults
 
@@ -65,7 +65,7 @@ def train(
         learner = new_learner(matchup, algo, observation, steps, seed, settings, budget, **choices)
         folder = RunFolder.create(out, learner.run)
     else:
-        run, plan = folder.description, folder.description.plan
+        run, plan = stored_run(folder), folder.description.plan
         folder.require_unchanged(
             algo=(algo, run.algo),
             observation=(observation, plan.observation),

@@ -27,12 +27,10 @@ from duel_training.runs.checkpoints import (
     save_tensors,
     saved_tensors,
 )
-from duel_training.runs.description import RunDescription, package_versions
+from duel_training.runs.description import MOST_STEPS, RunDescription, package_versions
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import CLOCK, STEPS, LogRow, Logs
 from duel_training.vec_env import LeanVecEnv
-
-MOST_STEPS = 10**11
 
 _LOG_ROWS = 100
 _INPUT_FIGHTS = 512  # Watched to choose the network's inputs.

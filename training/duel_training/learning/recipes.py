@@ -115,16 +115,7 @@ def choose_settings(
 ) -> Settings:
     """The recipe's settings with the user's `overrides`, checked, and fitted to the run."""
     recipe, overrides = RECIPES[algo], dict(overrides or {})
-    arguments = inspect.signature(recipe.algorithm.__init__).parameters
-    known = {name: each.default for name, each in arguments.items() if name not in _RESERVED}
-    known |= _OWN | recipe.settings
-    faults = Faults()
-    for name, value in overrides.items():
-        with faults.at():
-            require_choice(f"{algo} setting", name, known)
-            _check_setting(name, value, known[name])
-    faults.raise_any()
-
+    check_settings(algo, overrides)
     settings = _OWN | recipe.settings | overrides
     if "ent_coef" in overrides and "final_ent_coef" not in overrides:
         settings.pop("final_ent_coef", None)  # Whoever sets only this expects it to stay.
@@ -141,6 +132,19 @@ def choose_settings(
         rollout = settings["n_envs"] * settings["n_steps"]
         settings["batch_size"] = min(settings["batch_size"], max(rollout // 8, min(rollout, 16)))
     return settings
+
+
+def check_settings(algo: str, settings: Mapping[str, Any]) -> None:
+    recipe = RECIPES[algo]
+    arguments = inspect.signature(recipe.algorithm.__init__).parameters
+    known = {name: each.default for name, each in arguments.items() if name not in _RESERVED}
+    known |= _OWN | recipe.settings
+    faults = Faults()
+    for name, value in settings.items():
+        with faults.at():
+            require_choice(f"{algo} setting", name, known)
+            _check_setting(name, value, known[name])
+    faults.raise_any()
 
 
 def build_model(run: RunDescription, env: VecEnv) -> Any:

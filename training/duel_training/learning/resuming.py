@@ -11,10 +11,18 @@ from duel_env.common.errors import InputError, InputWarning, located
 from duel_env.common.text import printable
 from duel_training.learning.global_state import isolated
 from duel_training.learning.learner import Learner
-from duel_training.learning.recipes import build_model
+from duel_training.learning.recipes import build_model, check_settings
 from duel_training.runs.checkpoints import load_weights, restore_optimiser, saved_tensors
+from duel_training.runs.description import RunDescription
 from duel_training.runs.folder import R, RunFolder
 from duel_training.vec_env import LeanVecEnv
+
+
+def stored_run(folder: RunFolder) -> RunDescription:
+    """The run's description, whose settings are checked as a user's were."""
+    with located(f"{printable(str(folder.path / 'run.json'))}: the file is damaged"):
+        check_settings(folder.description.algo, folder.description.settings)
+    return folder.description
 
 
 def carry_out(learner: Learner, folder: RunFolder, kind: type[R], finish: Callable[[], R]) -> R:
@@ -41,8 +49,9 @@ def load_model(folder: RunFolder, env: ArenaVectorEnv, path: Path | None = None)
             raise InputError(f"{name} has no weights yet: finish it with --resume")
         warnings.warn(f"{name} is unfinished: using its last checkpoint", InputWarning, 4)
         path = checkpoint
+    run = stored_run(folder)
     with isolated(), located(name), warnings.catch_warnings(action="ignore"):
-        model = build_model(folder.description, LeanVecEnv(env))
+        model = build_model(run, LeanVecEnv(env))
     if checkpoint is not None:  # For training further. It can play without.
         with suppress(InputError), saved_tensors(checkpoint) as saved:
             restore_optimiser(saved, model)

@@ -11,6 +11,9 @@ from duel_env import Chain, Hero, InputError, InputWarning, Matchup
 from duel_env.duel.catalogue import find_hero
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing
+from duel_env.jit.tally import MOST_TURNS
+
+MOST_STEPS = 10**11
 
 _PACKAGES = ("duel-env", "gymnasium", "numba", "numpy", "sb3-contrib", "stable-baselines3", "torch")
 _NEEDED_SETTINGS = {"n_envs", "ramps", "trunk", "net_arch", "activation", "least_chance"}
@@ -31,7 +34,7 @@ StoredChain = Annotated[Chain, _quietly(as_chain), PlainSerializer(str)]
 StoredHero = Annotated[Hero, _quietly(find_hero), PlainSerializer(Hero.to_mapping)]
 
 
-class Input(BaseModel, frozen=True):
+class Input(BaseModel, frozen=True, allow_inf_nan=False):
     """One index of the observation, with the range that the network stretches onto -1..1."""
 
     index: int = Field(ge=0)
@@ -40,7 +43,7 @@ class Input(BaseModel, frozen=True):
     gauge: bool = False
 
 
-class Opponent(BaseModel, frozen=True):
+class Opponent(BaseModel, frozen=True, allow_inf_nan=False):
     hero: StoredHero
     weight: float = Field(gt=0)
     played_by: str | None = None  # The class of a Policy. The object itself is not stored.
@@ -50,7 +53,7 @@ class DuelPlan(BaseModel, frozen=True):
     hero: StoredHero
     opponents: list[Opponent] = Field(min_length=1)
     observation: str = Field(pattern="^(basic|full)$")
-    max_turns: int = Field(ge=1)
+    max_turns: int = Field(ge=1, le=MOST_TURNS)
     self_play: bool = False
     exploiters: bool = True
     solvable: bool | None = None  # Whether self-play uses the solver. A resumed run must agree.
@@ -82,7 +85,7 @@ class DuelPlan(BaseModel, frozen=True):
 
 class RunDescription(BaseModel, frozen=True):
     algo: str = Field(pattern="^(ppo|dqn|a2c|chain-ppo|maskable-ppo)$")
-    steps: int = Field(ge=1)
+    steps: int = Field(ge=1, le=MOST_STEPS)
     seed: int = Field(ge=0)
     settings: dict[str, Any]
     inputs: list[Input] = Field(min_length=1)
@@ -94,7 +97,10 @@ class RunDescription(BaseModel, frozen=True):
     def _is_whole(self) -> "RunDescription":
         if (self.duel is None) == (self.skirmish is None):
             raise ValueError("a run is of either the duel or the skirmish")
-        if missing := _NEEDED_SETTINGS - set(self.settings):
+        if (self.duel is None) != (self.algo == "maskable-ppo"):
+            raise ValueError(f"{self.algo} is not an algorithm of this game")
+        scheduled = {"ent_coef"} if "final_ent_coef" in self.settings else set()
+        if missing := (_NEEDED_SETTINGS | scheduled) - set(self.settings):
             raise ValueError(f"the settings lack {', '.join(sorted(missing))}")
         return self
 

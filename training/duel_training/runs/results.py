@@ -1,13 +1,37 @@
 """`results.json`: what a run found. Reports and tables are drawn from this alone."""
 
-from typing import Any, Literal, TypeAlias
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from duel_agents.scores import Score
+from duel_env import Move
 from duel_training.runs.description import StoredChain
 
 RowKind: TypeAlias = Literal["baseline", "learned", "solved"]
+
+
+Share = Annotated[float, Field(ge=-1e-6, le=1 + 1e-6)]
+Count = Annotated[int, Field(ge=0, le=10**15)]
+MoveNumber = Annotated[int, Field(ge=0, lt=len(Move))]
+
+
+def _whole(score: Score) -> Score:
+    shares = score.win, score.draw, score.loss, score.score, score.cut_off or 0, *(score.ci95 or ())
+    if not all(-1e-6 <= share <= 1 + 1e-6 for share in shares):
+        raise ValueError("a score's shares go from 0 to 1")
+    if score.method == "simulate" and not (score.ci95 and score.fights):
+        raise ValueError("a simulated score has its interval and its fights")
+    return score
+
+
+StoredScore = Annotated[Score, AfterValidator(_whole)]
+
+
+def _require_grid(rows: Sequence[Sequence[object]], height: int, width: int) -> None:
+    if not (height and width) or [len(row) for row in rows] != [width] * height:
+        raise ValueError(f"the grid is not {height} by {width}")
 
 
 class Row(BaseModel, frozen=True):
@@ -15,10 +39,10 @@ class Row(BaseModel, frozen=True):
 
     label: str
     kind: RowKind
-    result: Score
+    result: StoredScore
     chain: str | None = None
-    exact: float | None = None
-    regret: float | None = None
+    exact: Share | None = None
+    regret: float | None = Field(default=None, ge=-1, le=1)
 
 
 class Stage(BaseModel, frozen=True):
@@ -26,48 +50,58 @@ class Stage(BaseModel, frozen=True):
 
     label: str
     chain: StoredChain
-    result: Score
+    result: StoredScore
 
 
 class CurvePoint(BaseModel, frozen=True):
-    steps: int
-    score: float
-    low: float
-    high: float
-    cut_off: float = 0.0
-    exploitability: float | None = None
+    steps: Count
+    score: Share
+    low: Share
+    high: Share
+    cut_off: Share = 0.0
+    exploitability: Share | None = None
 
 
 class StoredCounter(BaseModel, frozen=True):
     opponent: str
     chain: StoredChain
-    result: Score
+    result: StoredScore
 
 
 class HeldOut(BaseModel, frozen=True):
     opponent: str
-    agent: Score
-    chain: Score
+    agent: StoredScore
+    chain: StoredScore
 
 
 class MoveMap(BaseModel, frozen=True):
     """`moves[opponent's mana][mana]`: the agent's likeliest move at given lives."""
 
     title: str
-    manas: list[int]
-    opponent_manas: list[int]
-    moves: list[list[int]]
+    manas: list[Count]
+    opponent_manas: list[Count]
+    moves: list[list[MoveNumber]]
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        _require_grid(self.moves, len(self.opponent_manas), len(self.manas))
+        return self
 
 
 class Landscape(BaseModel, frozen=True):
     """`scores[y][x]` of the chains around one: two moves' shares vary, and `rest` makes up."""
 
-    moves: tuple[int, int]
-    rest: int
-    shares: list[float]
-    scores: list[list[float | None]]
-    fights: int
-    cut_off: float = 0.0  # The largest share in any cell.
+    moves: tuple[MoveNumber, MoveNumber]
+    rest: MoveNumber
+    shares: list[Share]
+    scores: list[list[Share | None]]
+    fights: int = Field(ge=1, le=10**15)
+    cut_off: Share = 0.0  # The largest share in any cell.
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        _require_grid(self.scores, len(self.shares), len(self.shares))
+        return self
 
 
 class Results(BaseModel, frozen=True):
@@ -76,15 +110,21 @@ class Results(BaseModel, frozen=True):
     run: str = Field("", exclude=True)
     title: str
     algo: str
-    steps: int
-    agent_score: float
-    sampled_score: float
-    chain_score: float
-    rows: list[Row]
+    steps: Count
+    agent_score: Share
+    sampled_score: Share
+    chain_score: Share
+    rows: list[Row] = Field(min_length=1)
     notes: list[str]
     warnings: list[str]
     curve: list[CurvePoint]
     sample_fight: list[str]
+
+    @model_validator(mode="after")
+    def _rows_agree(self) -> Self:
+        if len({row.regret is None for row in self.rows}) > 1:
+            raise ValueError("either every row has a regret, or none has")
+        return self
 
     @property
     def fights(self) -> str:
@@ -101,10 +141,10 @@ class DuelResults(Results, frozen=True):
     """A duel run: the `chain` to paste, its `counters`, and the comparison in `rows`."""
 
     chain: StoredChain
-    stages: list[Stage]
+    stages: list[Stage] = Field(min_length=1)
     counters: list[StoredCounter]
     held_out: list[HeldOut]
-    exploitability: float | None
+    exploitability: Share | None
     move_maps: list[MoveMap]
     landscape: Landscape
 
@@ -114,7 +154,13 @@ class SkirmishResults(Results, frozen=True):
 
     chains: list[dict[str, str]]
     literal_chains: list[dict[str, str]]
-    literal_score: float
+    literal_score: Share
+
+    @model_validator(mode="after")
+    def _chains_are_named(self) -> Self:
+        if not all({"name", "behaviour"} <= ally.keys() for ally in self.chains):
+            raise ValueError("each of the chains has a name and a behaviour")
+        return self
 
     @property
     def chains_by_unit(self) -> list[tuple[str, str]]:

@@ -16,7 +16,7 @@ from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 from duel_training.agent_names import find_run, load_users_own
 from duel_training.learning.learner import Learner
 from duel_training.learning.recipes import default_steps
-from duel_training.learning.resuming import carry_out, load_model
+from duel_training.learning.resuming import carry_out, load_model, stored_run
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import SkirmishResults
 from duel_training.skirmish.curriculum import SkirmishCurriculum
@@ -50,7 +50,7 @@ def train(
         folder = RunFolder.resume(out, steps, seed, settings)
         chosen = _teams_of(folder)
         folder.require_unchanged(teams=(None if teams is None else find_teams(teams), chosen))
-        learner = Learner(folder.description, SkirmishCurriculum(chosen, budget))
+        learner = Learner(stored_run(folder), SkirmishCurriculum(chosen, budget))
     else:
         chosen, steps = find_teams(teams), default_steps(_ALGO) if steps is None else steps
         curriculum, sheets = SkirmishCurriculum(chosen, budget), chosen.to_mapping()

@@ -17,9 +17,8 @@ from duel_env.common.threads import thread_count
 from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import require_one_hero
 from duel_env.duel.policy import OBSERVATION_KINDS
-from duel_training.learning.learner import MOST_STEPS
 from duel_training.learning.recipes import DUEL_ALGORITHMS, choose_settings, default_steps
-from duel_training.runs.description import package_versions
+from duel_training.runs.description import MOST_STEPS, package_versions
 from duel_training.runs.storage import only_writer, read_model, remove_drafts, write_model
 from duel_training.suite.cells import Answer, Cell, Failure, Job, Outcome, Reference
 from duel_training.suite.executors import Answers, LocalProcesses, on_dask, on_executor
