@@ -1,10 +1,13 @@
 import json
+import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
 from support import QUICK, SMALL
+
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # Torch's threads would fight the other test worker.
 
 settings.register_profile(
     "seeded",

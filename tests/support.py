@@ -42,6 +42,13 @@ SMALL = {
 }
 
 
+_GIANT = {"hp": 1_500, "damage": 3, "max_mana": 10, "behaviour": "att(100%)"}
+LONG_FIGHT = {
+    "hero": hero(name="Ogre", attack=9, **_GIANT),
+    "opponent": hero(name="Troll", attack=3, **_GIANT),
+}
+
+
 def sampling_error(chance, fights):
     """Four and a half standard errors, and a little for chances near 0."""
     return 4.5 * (chance * (1 - chance) / fights) ** 0.5 + 3 / fights

@@ -24,7 +24,7 @@ _Flags = dict[str, bool]
 _Infos = dict[str, dict[str, Any]]
 
 
-class _BothSeats(SingleEnvMixin[Arena], DuelSettings, SpacesByAgent):
+class _BothSeats(SpacesByAgent, DuelSettings, SingleEnvMixin[Arena]):
     metadata = METADATA | {"name": "duel_v0", "is_parallelizable": True}
 
     def __init__(

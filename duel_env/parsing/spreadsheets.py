@@ -64,22 +64,24 @@ def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
     """The rows that hold something."""
     # One more line end, so that a quote left open on the last line takes it in too.
     lines, number, done = io.StringIO(text + "\n").readlines(), 0, 0
+    gap = re.escape(delimiter)
+    closed_by_next = re.compile(rf'(?:^|{gap}) *+"[^"]*+(?<={gap})"[^"\s{gap}]')
     try:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         for cells in reader:
-            if any("\n" in cell for cell in cells):
+            if any("\n" in cell for cell in cells) or closed_by_next.search(lines[done]):
                 _check_quotes(cells, lines[done : reader.line_num], delimiter)
             number, done = number + 1, reader.line_num
             if any(cell.strip() for cell in cells):
                 yield number, [cell.strip() for cell in cells]
     except csv.Error:
         raise InputError(
-            f"row {number + 1}: a quote is left open, and takes in the lines after it"
+            f"row {number + 1}: a quote is left open, and takes in what follows it"
         ) from None
 
 
 def _check_quotes(cells: list[str], lines: list[str], delimiter: str) -> None:
-    """For a row of several lines. A row of one may have text after a quote, as people type it."""
+    """Only for a row in doubt: any other may have text after a quote, as people type it."""
     tidy = (re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line) for line in lines)
     next(csv.reader(tidy, delimiter=delimiter, skipinitialspace=True, strict=True))
     whole_row = max(len(cells) - 1, _LEAST_SWALLOWED)

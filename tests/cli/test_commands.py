@@ -1,16 +1,22 @@
 import json
+import os
+import re
+import shutil
 import subprocess
 import sys
 
 import pytest
 from PIL import Image
+from sb3_contrib import QRDQN
+from stable_baselines3.common.vec_env import VecNormalize
 
-from duel_agents import Budget
+from duel_agents import Budget, best_response, evaluate
 from duel_agents.budget import DEFAULT_FIGHTS
 from duel_agents.optimal.nash import DEFAULT_TIME_LIMIT, DEFAULT_TOLERANCE
 from duel_cli import options
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
-from support import NASTY_NAMES, run_duel, small
+from duel_training import make_sb3_env
+from support import FIXTURES, NASTY_NAMES, SMALL, run_duel, small, snapshot
 
 
 def test_train_then_everything_that_takes_a_run(duel, small_duel, tmp_path):
@@ -129,6 +135,11 @@ def test_the_skirmish(duel):
         (["train", "--algo", "sac"], "unknown algorithm"),
         (["train", "--steps", "0"], "steps must be"),
         (["train", "--set", "gamma"], "NAME=VALUE"),
+        (["train", "--set", "gamma=0.9", "--set", "gamma=0.5"], "gives gamma several values"),
+        (["evaluate", "--agent", "none.zip"], "none.zip: no such file"),
+        (["evaluate", "--agent", "os:environ"], "is not a chain, a policy"),
+        (["evaluate", "--vec-normalize", "x.pkl"], "are for an SB3 model"),
+        (["solve", "nash", "--save", "a.npz", "--save-opponent", "./a.npz"], "another output"),
         (["train", "--compare", "atk(5%) x"], "cannot read"),
         (["train", "--resume"], "--out"),
         (["solve", "nash", "--memory-mb", "1"], "--method simulate"),
@@ -183,3 +194,106 @@ def test_the_memory_limit_reaches_every_solve(duel, tmp_path, command):
     (tmp_path / "giant.json").write_text(json.dumps(small(hp=9_000, max_mana=300).to_mapping()))
     giants = "--heroes giant.json --hero A --opponent A --memory-mb 9000"
     assert "the limit is 9,000 MB" in duel(*f"{command} {giants}".split(), code=2).stderr
+
+
+def test_several_values_for_one_setting_make_variants():
+    pairs = ["gamma=0.9", "trunk=[8]", "gamma=0.5", "gamma=0.9"]
+    assert options.read_variants(pairs) == [{"gamma": g, "trunk": [8]} for g in (0.9, 0.5)]
+
+
+def test_every_kind_of_agent_can_be_named(duel, small_duel, tmp_path, monkeypatch):
+    def score(*words):
+        return duel("evaluate", *small_duel, *words, "--json")["score"]
+
+    env = VecNormalize(make_sb3_env(4, **SMALL))
+    model = QRDQN("MlpPolicy", env, buffer_size=99, seed=0).learn(64)
+    model.save("model")
+    env.save("statistics.pkl")
+    given = "--agent", "model.zip", "--vec-normalize", "statistics.pkl"
+    assert score(*given) == evaluate(model, **SMALL).score
+    assert "model.zip" in duel("tournament", *small_duel, *given, "--json")["entrants"]
+    facing = score("--against", "model.zip", "--opponent-vec-normalize", "statistics.pkl")
+    assert facing == evaluate(opponent_policy=model, **SMALL).score
+    assert "--vec-normalize" in duel("fight", "--agent", "model.zip", code=2).stderr
+    shutil.copy("model.zip", "model.npz")
+    assert "runs the code in it" in duel("fight", "--agent", "model.npz", code=2).stderr
+    assert "run code" in " ".join(duel("evaluate", "--help").stdout.split())
+
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    (tmp_path / "own_agents.py").write_text(
+        "def charge(seen):\n    return 2 * (len(seen) == 116)\n"
+    )
+    assert score("--agent", "own_agents:charge") == score("--chain", "att(100%)")
+    assert score("--agent", "own_agents:charge", "--observation", "full") == score(
+        "--chain", "charge(100%)"
+    )
+    waiting = duel("skirmish", "evaluate", "--agent", "own_agents:charge", "--fights", 5, "--json")
+    assert waiting["score"] == 0
+
+    run = shutil.copytree(FIXTURES / "run-format-1", tmp_path / "run")
+    midway, final = score("--agent", "run/checkpoints/step-000000010240.pt"), score("--agent", run)
+    (run / "weights.pt").unlink()
+    assert midway == score("--agent", run) < final
+    duel("solve", "best-response", *small_duel, "--save", "best.zip")
+    assert score("--agent", "best.zip") == pytest.approx(best_response(**SMALL).score)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tournament own.json --csv own.json",
+        "tournament --heroes own.json --csv link",
+        "tournament --csv both.png --heatmap both.png",
+        "fight --heroes own.json --gif run/../own.json",
+        "fight --gif run/weights.pt",
+        "solve best-response --save run/checkpoints/step-000000010240.pt",
+        "report run --out run/results.json",
+        "export run --chains run/chain.txt",
+    ],
+)
+def test_no_output_replaces_a_file_that_matters(duel, tmp_path, command):
+    shutil.copytree(FIXTURES / "run-format-1", tmp_path / "run")
+    (tmp_path / "own.json").write_text(json.dumps([each.to_mapping() for each in SMALL.values()]))
+    (tmp_path / "link").symlink_to("own.json")
+    before = snapshot(tmp_path)
+    assert "cannot write" in duel(*command.split(), code=2).stderr and snapshot(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate --method simulate",
+        "evaluate --method simulate --chains chains.txt",
+        "tournament",
+        "fight",
+        "play",
+        "solve best-chain --method simulate",
+        "solve robust-chain --method simulate",
+        "skirmish evaluate --fights 50",
+        "skirmish fight",
+    ],
+)
+def test_every_output_that_rests_on_the_cut_off_says_so(duel, tmp_path, command):
+    (tmp_path / "chains.txt").write_text("att(100%)\n")
+    flag = "--max-rounds" if "skirmish" in command else "--max-turns"
+    told = duel(*command.split(), flag, 1, typed="a\n").stderr
+    assert "cut off" in told and flag in told
+
+
+def test_the_skirmish_shows_points_rolls_and_dead_links(duel, tmp_path):
+    allies = [{"class": "assassin", "behaviour": "soin(100%) att(100%)", "life": 3}]
+    (tmp_path / "teams.json").write_text(
+        json.dumps({"allies": allies, "enemies": [{"class": "bard"}]})
+    )
+    scored = duel("skirmish", "evaluate", "--teams", "teams.json", "--fights", 9)
+    assert "Life in points: Assassin 1.5, Bard 3." in scored.stdout
+    assert "this assassin can never play 'soin'" in scored.stderr
+    fought = duel("skirmish", "fight", "--teams", "teams.json").stdout
+    assert re.search(r"\(Assassin rolls \d+, Bard \d+\)", fought) and re.search(
+        r"life \S+ points", fought
+    )
+
+
+def test_play_with_a_closed_input():
+    done = run_duel("play", preexec_fn=lambda: os.close(0))
+    assert done.returncode == 2 and done.stderr.endswith("the standard input is closed\n")

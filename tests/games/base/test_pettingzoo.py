@@ -7,6 +7,8 @@ from pettingzoo import test as official
 import duel_env
 from duel_env import InputError, Move, skirmish
 
+pytestmark = pytest.mark.filterwarnings("error:Your environment should override")
+
 
 @pytest.mark.parametrize("make", [duel_env.env, skirmish.env])
 def test_the_aec_environments_pass_pettingzoos_tests(make):

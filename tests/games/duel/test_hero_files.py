@@ -146,6 +146,22 @@ def test_all_faults_come_at_once_with_their_places(load):
     assert all(part in fault for part, fault in zip(expected, caught.value.faults, strict=True))
 
 
+ARMED = "name,hp,attack,damage,armour,max_mana,mana_speed,behaviour,weapon\n" + "".join(
+    f"{name},10,3,2,2,3,2,att(100%),{{}}\n" for name in "ABC"
+)
+
+
+def test_quotes_that_are_closed_read_as_typed(load):
+    heroes = load("x.csv", ARMED.format('"Old" Bess', '"two\nlines" ', 'pike 9"'))
+    assert [each.weapon for each in heroes.values()] == ["Old Bess", "two\nlines", 'pike 9"']
+
+
+def test_a_weapon_named_like_a_power_gets_a_warning(load):
+    with pytest.warns(InputWarning, match="row 3 .'B'.: the weapon 'Soins' is named like a power"):
+        load("x.csv", ARMED.format("axe", "Soins", "bow"))
+    assert load("x.csv", CSV.replace("épée", "wing tsun"))["Zoé"].weapon == "wing tsun"
+
+
 BOMB = "a0: &a0 [x, x, x, x, x, x, x, x, x]\n" + "".join(
     f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]\n" for n in range(12)
 )
@@ -154,7 +170,11 @@ REFUSED = {
     "column.csv": (CSV.replace("weapon", "vie"), "'hp' and 'vie' are the same field"),
     "misspelt.csv": (CSV.replace("armour", "armuor"), "header.*'armuor'; did you mean 'armo"),
     "shifted.csv": (CSV.replace('"', ""), "row 2: 'wing_tsun' is beyond the last column"),
-    "open-quote.csv": (CSV.replace("épée", '"épée'), "row 2"),
+    "open-quote.csv": (CSV.replace("épée", '"épée'), "row 2: a quote is left open"),
+    "open-to-the-end.csv": (ARMED.format('"big sword', "axe", "bow"), "row 2: a quote is left"),
+    "open-at-the-end.csv": (ARMED.format("sword", "axe", '"bow').strip(), "row 4: a quote is left"),
+    "two-open.csv": (ARMED.format('"big sword', '"axe', "bow"), "row 2: a quote is left open"),
+    "closed-by-chance.csv": (ARMED.format('"sword', 'pike 9"', "bow"), "row 2: a quote is left"),
     "headless.csv": (CSV.split("\n", 1)[1], "no header row"),
     "header.csv": (CSV.split("\n")[0], "no heroes"),
     "dotted.yaml": (YAML.replace("1000", "1.000"), "line 1 .'Zoé'.*ambiguous"),

@@ -1,10 +1,13 @@
 import json
+import warnings
 
 import pytest
 
+from duel_agents.skirmish.search import _usable_tokens
 from duel_env import InputError, InputWarning
 from duel_env.skirmish import Character, SkirmishChain, Teams, load_teams, scenarios
 from duel_env.skirmish.classes import CLASSES
+from duel_env.skirmish.engine.actions import TOKENS
 from duel_env.skirmish.initial_state import InitialState
 from support import reference
 
@@ -90,3 +93,42 @@ def test_the_scenarios_are_the_reference_ones_and_use_every_class():
         } == scenarios()
     used = {c.class_name for teams in scenarios().values() for c in teams.allies + teams.enemies}
     assert used == set(CLASSES)
+
+
+@pytest.mark.parametrize(
+    ("typed", "life"), [(4, 8), ("4", 8), (2.5, 5), ("0,5", 1), ("2½", 5), ("3.0", 6)]
+)
+def test_life_in_points(typed, life):
+    spirit = {"class": "spiritmaster", "spirits": {"feu": {"life_points": typed}}}
+    teams = Teams([{"class": "bard", "Points de vie": typed, "damage_points": typed}], [spirit])
+    assert teams.allies[0] == Character("bard", life=life, damage=life)
+    assert (
+        Character("bard", life_points=typed).life
+        == dict(teams.enemies[0].spirits)["fire"].life
+        == life
+    )
+    assert teams.life_points == {"Bard": life / 2, "Spiritmaster": 3}
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [{"life_points": n} for n in (0, 2.25, -0.5, "x", True)] + [{"life_points": 2, "life": 4}],
+)
+def test_bad_points(sheet):
+    with pytest.raises(InputError, match="points"):
+        Character("bard", **sheet)
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_a_link_is_warned_of_only_if_the_engine_never_allows_it(name):
+    foes = [
+        {"class": "gladiator", "life": 999, "damage": 1, "behaviour": "att_zone(100%) att(100%)"}
+    ] * 3
+    teams = Teams([{"class": name, "life": 99}, *[{"class": "bard", "life": 99}] * 3], foes)
+    for (slot, field), usable in _usable_tokens(teams).items():
+        for token in TOKENS if slot == 0 else ():
+            with warnings.catch_warnings(record=True, action="always") as caught:
+                Character(name, **{field: f"{token}(100%)"})
+            assert [f"can never play '{token}'" in str(w.message) for w in caught] == [True] * (
+                token not in usable
+            )

@@ -3,6 +3,7 @@ import json
 import random
 import re
 import shutil
+import warnings
 from functools import partial
 
 import gymnasium as gym
@@ -13,10 +14,18 @@ from stable_baselines3 import PPO
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import duel_training
-from duel_agents import best_chain, best_response, evaluate, exploitability
-from duel_env import InputError
+from duel_agents import (
+    ModelAgent,
+    best_chain,
+    best_response,
+    evaluate,
+    exploitability,
+    nash,
+    tabulate,
+)
+from duel_env import InputError, Matchup
 from duel_training import load_agent, load_results, make_sb3_env, report
-from support import FIXTURES, NASTY_NAMES, QUICK, SMALL, Fixed, small, snapshot
+from support import FIXTURES, LONG_FIGHT, NASTY_NAMES, QUICK, SMALL, Fixed, small, snapshot
 
 train = partial(duel_training.train, budget=QUICK)
 export_run = partial(duel_training.export_run, budget=QUICK)
@@ -113,6 +122,7 @@ def test_refining_keeps_the_learned_chain_apart(run, tmp_path):
 def test_each_recipe_learns(tmp_path, algo, steps):
     results = train(algo=algo, steps=steps, out=tmp_path / "run", **SMALL)
     goal = best_chain(budget=QUICK, **SMALL) if algo == "chain-ppo" else best_response(**SMALL)
+    assert algo != "dqn" or load_agent(tmp_path / "run").model.buffer_size == 50_000
     assert results.agent_score > goal.score - 0.06 > evaluate(**SMALL).score
 
 
@@ -140,7 +150,9 @@ def test_long_fights_get_time_to_end_between_checkpoints(tmp_path):
 def test_a_stalling_agent_is_warned_about(tmp_path):
     wall = small(damage=0, armour=100, behaviour="def(100%)")
     results = train(hero=wall, opponent=wall, steps=500, max_turns=20, out=tmp_path / "run")
-    assert any("agent (greedy): 100% of the fights stalled" in text for text in results.warnings)
+    for label in ("agent (greedy)", "sheet's chain"):
+        [told] = [text for text in results.warnings if text.startswith(label)]
+        assert "100% of the fights stalled" in told and "--max-turns" in told
 
 
 def test_a_users_own_model_is_exported_as_written_on_the_sheet():
@@ -216,3 +228,71 @@ def test_a_chain_may_take_the_label_of_one_of_our_rows(tmp_path):
     results = train(steps=2_000, compare=labels, out=tmp_path / "run", **SMALL)
     assert [row.result.score for row in results.rows if row.chain == "def(100%)"] == [0] * 4
     assert min(results.agent_score, results.chain_score) > 0.1
+
+
+def test_a_run_that_diverges_stops_and_says_so(tmp_path):
+    with pytest.raises(InputError, match="training diverged by step"):
+        train(
+            steps=20_000, settings={"learning_rate": 1e9, "trunk": [8] * 6}, out=tmp_path, **SMALL
+        )
+    assert not (tmp_path / "results.json").exists()
+
+
+def test_several_heroes_are_refused(tmp_path):
+    other = Matchup.of(small(name="Gnome", hp=9), SMALL["opponent"])
+    both = Matchup((*Matchup.of(**SMALL).pairings, *other.pairings))
+    for job in (
+        lambda: train(scenario=both, out=tmp_path / "run"),
+        lambda: duel_training.benchmark({"both": both}, out=tmp_path / "sweep"),
+        lambda: nash(scenario=both),
+    ):
+        with pytest.raises(InputError, match="for one hero, and Imp, Gnome against Elf has 2"):
+            job()
+    assert not list(tmp_path.iterdir())
+
+
+def test_resuming_a_finished_run_adds_the_chains_to_compare(run, tmp_path):
+    copy = shutil.copytree(run[0], tmp_path / "copy")
+    export_run(copy, compare={"second": "def(9%)"})
+    results = train(out=copy, resume=True, compare={"third": "att(9%)"})
+    assert [row.label for row in results.rows[6:9]] == ["mine", "second", "third"]
+    assert results == load_results(copy) and results.chain == run[1].chain
+
+
+def test_a_short_run_on_long_fights_is_scored_once_and_not_cut_off(tmp_path):
+    results = train(steps=500, out=tmp_path, budget=QUICK.but(fights=100), **LONG_FIGHT)
+    assert (len(results.curve), results.chain_score, results.warnings) == (1, 1, [])
+
+
+def test_a_runs_model_is_a_stock_one(tmp_path):
+    train(
+        steps=3_000, self_play=True, settings={"least_chance": 0.24}, out=tmp_path / "run", **SMALL
+    )
+    agent = load_agent(tmp_path / "run")
+    seen = tabulate(observation="full", **SMALL).observations
+    chances = agent.probabilities(seen)
+    assert agent.greedy is False and (chances == 0).any()
+    assert evaluate(agent).score == pytest.approx(
+        load_results(tmp_path / "run").agent_score, abs=0.03
+    )
+
+    agent.model.save(tmp_path / "model")
+    agent.model.policy.save(tmp_path / "policy")
+    model = PPO.load(tmp_path / "model", make_sb3_env(64, observation="full", **SMALL))
+    for reloaded in (model, type(model.policy).load(tmp_path / "policy")):
+        assert np.array_equal(ModelAgent(reloaded).probabilities(seen), chances)
+    assert chances[np.arange(len(seen)), model.predict(seen)[0]].all()
+
+    class Greedy(torch.nn.Module):
+        def forward(self, observations):
+            return model.policy.forward(observations, deterministic=True)[0]
+
+    exported = Greedy()
+    exported.policy = model.policy
+    with warnings.catch_warnings(action="ignore"):
+        traced = torch.jit.trace(exported, torch.as_tensor(seen[:1]))
+    assert traced(torch.as_tensor(seen)).tolist() == chances.argmax(axis=1).tolist()
+    assert model.policy.optimizer.state_dict()["state"]
+    assert not np.array_equal(ModelAgent(model.learn(4_096)).probabilities(seen), chances)
+    elsewhere = model.policy.to("meta")(torch.zeros(3, 116, device="meta"))
+    assert [tensor.device.type for tensor in elsewhere] == ["meta"] * 3

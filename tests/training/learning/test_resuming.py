@@ -4,7 +4,9 @@ import shutil
 import signal
 import subprocess
 import time
-from functools import partial
+from functools import partial, reduce
+from operator import getitem
+from unittest.mock import Mock
 
 import pytest
 import torch
@@ -15,7 +17,7 @@ from duel_training import load_agent, skirmish
 from duel_training.runs import checkpoints
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import logged_rows
-from support import DUEL, QUICK, SMALL, snapshot
+from support import DUEL, FIXTURES, QUICK, SMALL, snapshot
 
 train = partial(duel_training.train, budget=QUICK)
 
@@ -142,3 +144,53 @@ def test_a_real_process_holds_the_lock_and_can_be_stopped(tmp_path, small_duel, 
     assert 100_000 <= train(out=out, resume=True).steps < 105_000
     steps = [row["time/total_timesteps"] for row in logged_rows(RunFolder.open(out))]
     assert steps == sorted(set(steps))
+
+
+def test_results_belong_to_the_weights(stopped, tmp_path):
+    copy = shutil.copytree(stopped, tmp_path / "run")
+    with pytest.warns(InputWarning, match="unfinished"):
+        early = duel_training.export_run(copy, budget=QUICK)
+    assert "unfinished" in early.warnings[0] and duel_training.load_results(copy) == early
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt) as caught:
+        patch.setattr(
+            "duel_training.duel.finish.Ending.finish", Mock(side_effect=KeyboardInterrupt)
+        )
+        train(out=copy, resume=True)
+    assert "--resume" in caught.value.__notes__[0]
+    with pytest.raises(InputError, match="no results for its latest weights"):
+        duel_training.report(copy)
+    assert train(out=copy, resume=True).steps >= 3_000 > early.steps
+
+
+def test_self_play_resumes_with_the_pool_that_it_began_with(tmp_path):
+    how = SMALL | {"self_play": True, "steps": 1_000, "budget": QUICK.but(memory_mb=0.01)}
+    train(out=tmp_path / "whole", **how)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        stop_at_write(patch, 4, KeyboardInterrupt())
+        train(out=tmp_path / "broken", **how)
+    train(out=tmp_path / "broken", resume=True)
+    assert essence(tmp_path / "broken") == essence(tmp_path / "whole")
+
+
+@pytest.mark.parametrize(
+    ("file", "path", "value"),
+    [
+        ("run.json", ("settings", "n_envs"), "x"),
+        ("run.json", ("settings", "trunk"), [-1]),
+        ("run.json", ("settings", "gamma"), None),
+        ("run.json", ("algo",), "maskable-ppo"),
+        ("results.json", ("rows",), []),
+        ("results.json", ("rows", 1, "regret"), None),
+        ("results.json", ("rows", 1, "result", "fights"), None),
+        ("results.json", ("move_maps", 0, "moves"), [[1]]),
+        ("results.json", ("landscape", "rest"), 9),
+        ("results.json", ("landscape", "fights"), 0),
+    ],
+)
+def test_a_damaged_field_is_named(tmp_path, file, path, value):
+    copy = shutil.copytree(FIXTURES / "run-format-1", tmp_path / "run")
+    content = json.loads((copy / file).read_text())
+    reduce(getitem, path[:-1], content)[path[-1]] = value
+    (copy / file).write_text(json.dumps(content))
+    with pytest.raises(InputError, match=f"{file}: the file is damaged"):
+        train(out=copy, resume=True)

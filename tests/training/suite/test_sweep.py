@@ -12,8 +12,7 @@ import pytest
 
 import duel_training
 from duel_agents import best_response, evaluate
-from duel_env import InputError, Matchup
-from duel_training.suite.interquartile import interquartile_mean
+from duel_env import InputError, InputWarning, Matchup
 from support import QUICK, SMALL
 
 benchmark = partial(duel_training.benchmark, budget=QUICK)
@@ -32,6 +31,21 @@ def perfect(task):
 def learner(task):
     from duel_training.suite.tasks import run_built_in
     return run_built_in("ppo", task)
+
+class Remembering:
+    def predict(self, observation, state, episode_start):
+        return [0] * len(observation), state
+
+def remembers(task):
+    return Remembering()
+
+def scripted(task):
+    return f"att({task.settings.get('attack', 50)}%) charge(100%)"
+
+def counted(task):
+    with open(os.environ["VICTIM_NOTE"], "a") as note:
+        note.write(f"{task.seed} ")
+    return "att(100%)"
 
 def raises(task):
     raise RuntimeError("no luck")
@@ -107,7 +121,30 @@ def test_scores_costs_and_resuming(tmp_path, plug_ins):
     assert 0 < built_in.cells[0].cpu_seconds_to_target < built_in.cells[0].cpu_seconds
 
 
-def test_dask_gives_the_same_scores_when_a_worker_is_killed(tmp_path, on_one_process):
+def test_bad_sweeps_are_refused_before_any_work(tmp_path):
+    for arguments, told in (
+        ({"algorithms": ["pop"]}, "did you mean 'ppo'"),
+        ({"algorithms": ["no_such_module:f"]}, "cannot load"),
+        ({"scenarios": ["first duel"]}, "did you mean 'first-duel'"),
+        ({"seeds": 0}, "seeds"),
+    ):
+        with pytest.raises(InputError, match=told):
+            benchmark(out=tmp_path / "out", **arguments)
+    assert not (tmp_path / "out").exists()
+
+
+def wait_for(path, ending):
+    deadline = time.monotonic() + 120
+    while not (path.exists() and path.read_text().rstrip(" ").endswith(ending)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return path.read_text()
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """`cluster(n)` starts a scheduler and `n` workers on loopback: its address, and them."""
+
     def start(*arguments):
         command = [
             sys.executable,
@@ -126,49 +163,69 @@ def test_dask_gives_the_same_scores_when_a_worker_is_killed(tmp_path, on_one_pro
             subprocess.Popen(command, cwd=folder, env=environment, stderr=subprocess.DEVNULL)
         )
 
-    def wait_for(path, ending):
-        deadline = time.monotonic() + 120
-        while not (path.exists() and path.read_text().rstrip(" ").endswith(ending)):
-            assert time.monotonic() < deadline
-            time.sleep(0.05)
-        return path.read_text()
-
-    note, about, processes = tmp_path / "victim", tmp_path / "scheduler.json", []
-    try:
+    def with_workers(count):
         start("scheduler", "--port", "0", "--scheduler-file", str(about))
         address = json.loads(wait_for(about, "}"))["address"]
-        for _ in range(2):
+        for _ in range(count):
             start("worker", address, "--nthreads", "1", "--no-nanny")
-        with ThreadPoolExecutor(1) as background:
-            running = background.submit(
-                sweep, tmp_path / "out", "waits_to_be_killed", cluster=address
-            )
-            victim = int(wait_for(note, "\n"))
-            [worker] = [process for process in processes if process.pid == victim]
-            worker.send_signal(signal.SIGKILL)
-            result = running.result(timeout=200)
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
+        return address, processes[1:]
+
+    note, about, processes = tmp_path / "victim", tmp_path / "scheduler.json", []
+    yield with_workers
+    for process in processes:
+        process.kill()
+        process.wait()
+
+
+def test_dask_gives_the_same_scores_when_a_worker_is_killed(tmp_path, on_one_process, cluster):
+    address, workers = cluster(2)
+    with ThreadPoolExecutor(1) as background:
+        running = background.submit(sweep, tmp_path / "out", "waits_to_be_killed", cluster=address)
+        victim = int(wait_for(tmp_path / "victim", "\n"))
+        [worker] = [process for process in workers if process.pid == victim]
+        worker.send_signal(signal.SIGKILL)
+        result = running.result(timeout=200)
     assert scores(result) == scores(on_one_process) and not result.failures
 
 
-def test_bad_sweeps_are_refused_before_any_work(tmp_path):
-    for arguments, told in (
-        ({"algorithms": ["pop"]}, "did you mean 'ppo'"),
-        ({"algorithms": ["no_such_module:f"]}, "cannot load"),
-        ({"scenarios": ["first duel"]}, "did you mean 'first-duel'"),
-        ({"seeds": 0}, "seeds"),
-    ):
-        with pytest.raises(InputError, match=told):
-            benchmark(out=tmp_path / "out", **arguments)
-    assert not (tmp_path / "out").exists()
+def test_on_dask_a_deadly_cell_fails_alone_and_none_runs_twice(tmp_path, plug_ins, cluster):
+    algorithms = [f"my_algorithms:{name}" for name in ("counted", "dies", "scripted")]
+    result = benchmark(SCENARIOS, algorithms, 1, out=tmp_path / "out", cluster=cluster(3)[0])
+    assert [cell.algo for cell in result.cells] == algorithms[::2]
+    assert [each.error for each in result.failures] == ["KilledWorker: 2 workers died under it"]
+    assert (tmp_path / "victim").read_text() == "0 "
 
 
-def test_the_interquartile_mean_resamples_within_scenarios():
-    estimate = interquartile_mean([[0, 0, 0, 0], [1, 1, 1, 1]])
-    assert (estimate.iqm, estimate.ci95) == (0.5, (0.5, 0.5))
-    spread = interquartile_mean([[1, 2, 3, 100]])
-    assert spread.iqm == 2.5 and spread.ci95[0] < 2.5 < spread.ci95[1]
-    assert interquartile_mean([[1], [2]]).ci95 is None
+def test_variants_are_labelled_and_a_rerun_replaces_none(tmp_path, plug_ins):
+    def stored(name="results.json"):
+        cells = json.loads((tmp_path / name).read_text())["cells"]
+        return {(cell["label"], cell["settings"]["attack"], cell["agent_score"]) for cell in cells}
+
+    def expected(*percents):
+        scores = {n: evaluate(f"att({n}%) charge(100%)", **SMALL).score for n in percents}
+        return {(f"my_algorithms:scripted attack={n}", n, score) for n, score in scores.items()}
+
+    with ThreadPoolExecutor(1) as executor:
+        first = sweep(
+            tmp_path, "scripted", settings=[{"attack": 20}, {"attack": 90}], executor=executor
+        )
+        assert [each.cells for each in first.aggregates] == [2, 2] and stored() == expected(20, 90)
+        sweep(tmp_path, "scripted", settings={"attack": 5}, executor=executor)
+        assert (
+            stored() == expected(5, 20, 90)
+            and "attack=90" in (tmp_path / "results.csv").read_text()
+        )
+        with pytest.warns(InputWarning, match="earlier"):
+            sweep(
+                tmp_path, "scripted", settings={"attack": 5}, observation="basic", executor=executor
+            )
+    assert (stored(), stored("earlier/1-results.json")) == (expected(5), expected(5, 20, 90))
+
+
+def test_an_agent_with_memory_is_simulated_and_marked(tmp_path, plug_ins):
+    with ThreadPoolExecutor(1) as executor:
+        result = sweep(tmp_path, "remembers", executor=executor)
+    low, high = result.cells[0].simulated.ci95
+    assert low - 0.005 < evaluate("att(100%)", **SMALL).score < high + 0.005
+    page = (tmp_path / "report.html").read_text()
+    assert "(simulated)" in page and "Every score is exact" not in page

@@ -1,0 +1,84 @@
+"""The cut-off fits the heroes, and never decides in silence."""
+
+import signal
+import subprocess
+import sys
+import time
+
+from duel_agents import Budget, best_chain, evaluate, fight, simulation, skirmish, tournament
+from duel_agents.cut_off import cut_off
+from duel_env import Matchup, roster
+from duel_env.skirmish import Teams
+from support import LONG_FIGHT, QUICK, SMALL, Fixed, hero, small
+
+WALL = small(name="Wall", behaviour="def(100%)")
+
+
+def test_the_roster_keeps_500_turns():
+    assert {cut_off(Matchup.of(a, list(roster())).pairings, Budget()) for a in roster()} == {500}
+
+
+def test_a_long_fight_is_played_to_its_end():
+    assert (
+        evaluate(**LONG_FIGHT).score
+        == evaluate(Fixed(1, 0, 0, 0), fights=20, **LONG_FIGHT).score
+        == 1
+    )
+    assert tournament(LONG_FIGHT.values(), fights=50).ranking[0].result.score == 1
+    assert fight(**LONG_FIGHT).outcome == "win"
+    assert best_chain(budget=QUICK.but(fights=200), **LONG_FIGHT).score == 1
+
+
+def test_a_cut_off_that_is_set_is_kept_and_shown():
+    score = evaluate(max_turns=100, fights=50, **LONG_FIGHT)
+    assert (score.score, score.cut_off) == (0.5, 1) and "100% of them cut off" in str(score)
+    result = tournament([*LONG_FIGHT.values(), SMALL["hero"]], max_turns=100, fights=50)
+    assert result.to_json()["cut_off"] == [{"entrant": "Ogre", "opponent": "Troll", "share": 1}]
+
+
+def test_auto_gives_up_on_a_solve_that_proves_slow():
+    sheet = {"hp": 12, "damage": 2, "armour": 3, "mana_speed": 3}
+    a = hero("healing", behaviour="def(90%) charge(80%) att(100%)", **sheet)
+    limited = Budget(sweep_limit=10**7, fights=50)
+    assert evaluate(hero=a, opponent=a, budget=limited).method == "simulate"
+    assert evaluate(budget=limited, **SMALL).method == "exact"
+
+
+def test_long_fights_get_fewer_unless_a_number_is_asked():
+    endless = {"hero": WALL, "opponent": WALL, "method": "simulate", "max_turns": 3_000}
+    assert (evaluate(**endless).fights, evaluate(fights=12_345, **endless).fights) == (
+        10_000,
+        12_345,
+    )
+    assert evaluate(method="simulate", **SMALL).fights == 200_000
+    idle = [{"class": "bard", "behaviour": "passe(100%)"}]
+    assert skirmish.evaluate(Teams(idle, idle, max_rounds=1_500)).fights == 10_000
+
+
+def test_a_fight_that_is_paused_goes_on_as_it_would_have(monkeypatch):
+    whole = evaluate(method="simulate", fights=500, **SMALL)
+    monkeypatch.setattr(simulation, "_TURNS_A_CALL", 3)
+    assert evaluate(method="simulate", fights=500, **SMALL) == whole
+
+
+def test_ctrl_c_ends_one_endless_fight():
+    code = """
+import duel_agents
+how = {"opponent_policy": "def(100%)", "method": "simulate", "fights": 1}
+duel_agents.evaluate("def(100%)", **how)
+print(flush=True)
+duel_agents.evaluate("def(100%)", max_turns=2**31 - 1, **how)
+"""
+    with subprocess.Popen(
+        [sys.executable, "-c", code],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        try:
+            process.stdout.readline()
+            time.sleep(0.5)
+            process.send_signal(signal.SIGINT)
+            assert b"KeyboardInterrupt" in process.communicate(timeout=10)[1]
+        finally:
+            process.kill()

@@ -1,0 +1,115 @@
+"""What is refused of a model, and what it must be given."""
+
+import pickle
+
+import numpy as np
+import pytest
+import torch
+from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.vec_env import VecNormalize
+
+from duel_agents import ModelAgent, evaluate, skirmish
+from duel_env import InputError
+from duel_training import ChainPolicy, make_sb3_env
+from support import SMALL
+
+SHORT = {PPO: {"n_steps": 16, "batch_size": 32}, DQN: {"buffer_size": 99, "learning_starts": 9}}
+
+
+def trained(kind, env):
+    return kind("MlpPolicy", env, seed=0, **SHORT[kind]).learn(128)
+
+
+def duel_score(model, **how):
+    return evaluate(model, greedy=False, **how, **SMALL).score
+
+
+def skirmish_score(model, **how):
+    return skirmish.evaluate("patrol", model, fights=200, greedy=False, **how).mean_turns
+
+
+@pytest.mark.parametrize(
+    ("kind", "arguments", "score"),
+    [
+        (PPO, SMALL, duel_score),
+        (DQN, SMALL, duel_score),
+        (PPO, {"env_id": "duel_env:Skirmish-v0"}, skirmish_score),
+    ],
+)
+def test_a_reloaded_model_needs_its_statistics(tmp_path, kind, arguments, score):
+    env = VecNormalize(make_sb3_env(4, **arguments))
+    (model := trained(kind, env)).save(tmp_path / "model")
+    env.save(tmp_path / "statistics.pkl")
+    loaded = kind.load(tmp_path / "model")
+    with pytest.raises(InputError, match=r"normalised observations.*--vec-normalize"):
+        score(loaded)
+    assert score(loaded, vec_normalize=env) == score(model) != score(loaded, vec_normalize=False)
+    assert score(loaded, vec_normalize=tmp_path / "statistics.pkl") == score(model)
+
+
+@pytest.mark.parametrize("kind", SHORT)
+@pytest.mark.parametrize("wrap", [lambda env: env, lambda env: VecNormalize(env, norm_obs=False)])
+def test_a_model_that_saw_plain_observations_needs_none(tmp_path, kind, wrap):
+    (model := trained(kind, wrap(make_sb3_env(1, **SMALL)))).save(tmp_path / "model")
+    assert duel_score(kind.load(tmp_path / "model")) == duel_score(model)
+
+
+def test_wrong_statistics_are_refused_and_run_no_code(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return (tmp_path / "sprung").write_text, ("x",)
+
+    model = PPO("MlpPolicy", make_sb3_env(1))
+    (tmp_path / "trap.pkl").write_bytes(pickle.dumps(Trap()))
+    (tmp_path / "text.pkl").write_text("mean, var")
+    for given, told in (
+        (VecNormalize(make_sb3_env(1, observation="full")), r"for a shape of \(116,\)"),
+        (tmp_path / "trap.pkl", "VecNormalize"),
+        (tmp_path / "text.pkl", "not what VecNormalize.save writes"),
+        (tmp_path / "none.pkl", "cannot read it"),
+    ):
+        with pytest.raises(InputError, match=told):
+            ModelAgent(model, vec_normalize=given)
+    assert not (tmp_path / "sprung").exists()
+    with pytest.raises(InputError, match="are for an SB3 model"):
+        evaluate("att(100%)", vec_normalize=tmp_path / "text.pkl")
+
+
+@pytest.mark.parametrize("kind", SHORT)
+@pytest.mark.parametrize("value", [np.nan, np.inf])
+def test_weights_that_are_not_finite_are_refused(kind, value):
+    duel, team = (
+        kind(
+            "MlpPolicy",
+            make_sb3_env(1, env_id=f"duel_env:{game}-v0"),
+            **SHORT[kind] | {"batch_size": 16},
+        )
+        for game in ("Duel", "Skirmish")
+    )
+    wrapped = ModelAgent(duel)
+    for model in (duel, team):
+        next(model.policy.parameters()).data[0, 0] = value
+    for score in (
+        lambda: evaluate(duel),
+        lambda: evaluate(wrapped),
+        lambda: skirmish.evaluate(None, team),
+    ):
+        with pytest.raises(InputError, match="not finite"):
+            score()
+
+
+def test_a_model_of_the_other_game_is_refused():
+    with pytest.raises(InputError, match="not made for the skirmish"):
+        skirmish.evaluate(None, PPO("MlpPolicy", make_sb3_env(1)))
+    with pytest.raises(InputError, match="not made for the duel"):
+        evaluate(PPO("MlpPolicy", make_sb3_env(1, env_id="duel_env:Skirmish-v0")))
+
+
+def test_a_users_chain_policy_is_sampled_unless_told():
+    model = PPO(ChainPolicy, make_sb3_env(1))
+    model.policy.start_from(torch.tensor([0.75, 0, 0.25, 0]))
+    mixed, pure = (
+        evaluate(chain, **SMALL).score for chain in ("att(75%) charge(100%)", "att(100%)")
+    )
+    assert evaluate(model, **SMALL).score == pytest.approx(mixed) != pure
+    assert evaluate(model, greedy=True, **SMALL).score == pytest.approx(pure)
