@@ -77,8 +77,8 @@ def measure(name: str) -> dict[str, Any]:
 
 
 def main() -> None:
-    for solve in (ours, with_scipy):  # So that no job's memory includes the compiler's.
-        solve(mirror(3, 2, 1))
+    # Compiled elsewhere: a new process starts with the peak memory of its parent.
+    in_new_process("solving.py", "compile")
     results = {}
     for name in JOBS:
         results[name] = r = in_new_process("solving.py", name)
@@ -93,7 +93,9 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
+    if sys.argv[1:] == ["compile"]:
+        print(json.dumps([solve(mirror(3, 2, 1)) for solve in (ours, with_scipy, best_chain)]))
+    elif sys.argv[1:]:
         print(json.dumps(measure(sys.argv[1])))
     else:
         print(hardware())

@@ -4,6 +4,7 @@ Only real steps count: each returns an observation and a reward, and the cost of
 time, but a vector step that only restarts an episode is not counted.
 """
 
+import copy
 import pickle
 import sys
 from typing import Any
@@ -69,6 +70,25 @@ def vector(name: str, size: int = FIGHTS_AT_ONCE, steps: int = 1_000) -> Work:
     return work
 
 
+def planning(call: str, count: int = 5_000) -> Work:
+    env = gym.make(DUEL)
+    env.reset(seed=0)
+    state = env.get_state()
+    calls = {
+        "deepcopy": lambda: copy.deepcopy(env),
+        "clone": lambda: env.clone(0),
+        "get_state": env.get_state,
+        "set_state": lambda: env.set_state(state),
+    }
+
+    def work() -> tuple[float, float]:
+        for _ in range(count):
+            calls[call]()
+        return count, float(env.clone(0).step(2)[0].sum())
+
+    return work
+
+
 def chains(workers: int, fights: int = 600_000) -> Work:
     def work() -> tuple[float, float]:
         score = duel_agents.evaluate(method="simulate", fights=fights, workers=workers)
@@ -83,6 +103,9 @@ def main(peers_python: str | None = None) -> None:
         works |= {"CartPole vector": vector(CARTPOLE), "duel vector": vector(DUEL)}
         works |= {"skirmish vector": vector(SKIRMISH, steps=100), "chains": chains(1)}
         rates = race(works)
+        copies = {call: planning(call) for call in ("clone", "get_state", "set_state")}
+        for call, rate in race(copies | {"deepcopy": planning("deepcopy", 200)}).items():
+            show(call, f"{1e6 / rate.per_second:.1f} µs")
         for peer in ("Pgx tic-tac-toe", "EnvPool CartPole") if peers_python else ():
             rates[peer] = Rate(*in_new_process("peers.py", peer, python=peers_python or ""))
     rates |= race({"chains, one core": chains(1), "chains, two cores": chains(2)})
