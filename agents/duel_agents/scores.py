@@ -11,7 +11,7 @@ from duel_env.common.arrays import Floats, Ints
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
 
 _Z95 = 1.959964
-_MOST_WARNINGS = 12
+_MOST_NAMED = 4
 _STALLING = 0.02  # The share of fights cut off from which a player is said to stall.
 VISIBLE_SHARE = 0.0005  # That from which the cut-off can move a score's last printed digit.
 
@@ -78,16 +78,16 @@ def percent(share: float) -> str:
 
 
 def cut_off_warnings(scores: Iterable[tuple[str, Score]], flag: str = "--max-turns") -> list[str]:
-    """One for each labelled score that rests on fights that were cut off. Only the worst few."""
+    """One line for all the labelled scores that rest on fights that were cut off, if any do."""
     cut = [(label, score.cut_off or 0) for label, score in scores if score.rests_on_cut_off]
+    if not cut:
+        return []
     cut.sort(key=lambda entry: -entry[1])
-    told = [
-        f"{label}{': ' * bool(label)}{percent(share)} of the fights stalled or ran long, and were"
-        f" cut off as draws; {flag} lets them go on"
-        for label, share in cut[:_MOST_WARNINGS]
-    ]
-    rest = len(cut) - len(told)
-    return told + [f"{rest:,} more of the scores rest on fights that were cut off"] * (rest > 0)
+    who = ", ".join(label for label, _ in cut[:_MOST_NAMED])
+    who += f" and {len(cut) - _MOST_NAMED:,} more" * (len(cut) > _MOST_NAMED)
+    shares = " to ".join(dict.fromkeys((percent(cut[-1][1]), percent(cut[0][1]))))
+    told = f"{shares} of the fights stalled or ran long, and were cut off as draws"
+    return [f"{who}{': ' * bool(who)}{told}; {flag} lets them go on"]
 
 
 def tally_scores(tallies: Ints) -> Floats:

@@ -104,7 +104,7 @@ def nash(
 
 def _show_chain(found: "duel_agents.FoundChain", title: str, as_json: bool) -> None:
     counters = ((f"the counter of {each.opponent}", each.result) for each in found.counters)
-    warn_of_cut_offs([("", found.result), *counters])
+    warn_of_cut_offs([("the chain", found.result), *counters])
     show(
         as_json,
         found.to_json(),

@@ -151,7 +151,7 @@ def test_a_stalling_agent_is_warned_about(tmp_path):
     wall = small(damage=0, armour=100, behaviour="def(100%)")
     results = train(hero=wall, opponent=wall, steps=500, max_turns=20, out=tmp_path / "run")
     for label in ("agent (greedy)", "sheet's chain"):
-        [told] = [text for text in results.warnings if text.startswith(label)]
+        [told] = [text for text in results.warnings if label in text]
         assert "100% of the fights stalled" in told and "--max-turns" in told
 
 
@@ -262,6 +262,7 @@ def test_resuming_a_finished_run_adds_the_chains_to_compare(run, tmp_path):
 def test_a_short_run_on_long_fights_is_scored_once_and_not_cut_off(tmp_path):
     results = train(steps=500, out=tmp_path, budget=QUICK.but(fights=100), **LONG_FIGHT)
     assert (len(results.curve), results.chain_score, results.warnings) == (1, 1, [])
+    assert len(results.sample_fight) == 401
 
 
 def test_a_runs_model_is_a_stock_one(tmp_path):

@@ -23,6 +23,8 @@ from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults, HeldOut, StoredCounter
 
+_SCENES_AT_EACH_END = 200  # Kept of a long sample fight.
+
 
 class Ending:
     """What follows the learning of a run's `model`. The run keeps its own cut-off."""
@@ -82,8 +84,11 @@ class Ending:
 
     def _sample_fight(self) -> list[str]:
         budget = self._budget.but(max_turns=min(self._run.plan.max_turns, MOST_TURNS_KEPT))
-        fight = replay(self._matchup.played_by(self._agent), self._seed, budget)
-        return list(map(str, fight.scenes))
+        scenes = replay(self._matchup.played_by(self._agent), self._seed, budget).scenes
+        if (skipped := len(scenes) - 2 * _SCENES_AT_EACH_END) <= _SCENES_AT_EACH_END:
+            return list(map(str, scenes))
+        first, last = scenes[:_SCENES_AT_EACH_END], scenes[-_SCENES_AT_EACH_END:]
+        return [*map(str, first), f"… {skipped:,} turns …", *map(str, last)]
 
 
 def _joined(old: Mapping[str, Chain], new: Mapping[str, Chain]) -> dict[str, Chain]:
@@ -97,11 +102,14 @@ def _joined(old: Mapping[str, Chain], new: Mapping[str, Chain]) -> dict[str, Cha
 def _warn_of_cut_offs(
     rows: Comparison, export: Export, counters: list[StoredCounter], held_out: list[HeldOut]
 ) -> list[str]:
-    scores = [(row.label, row.result) for row in rows.values()]
+    """A line for each row that the run is about, and one for all its other scores."""
+    main = [rows[key] for key in (RowKey.AGENT, RowKey.SAMPLED, RowKey.EXPORTED) if key in rows]
+    told = [line for row in main for line in cut_off_warnings([(row.label, row.result)])]
+    scores = [(row.label, row.result) for row in rows.values() if row not in main]
     scores += [(stage.label, stage.result) for stage in export.stages[1:-1]]  # The ends are rows.
     scores += [(f"the counter of {each.opponent}", each.result) for each in counters]
     for each in held_out:
         scores += [
             (f"the {who} against {each.opponent}", getattr(each, who)) for who in ("agent", "chain")
         ]
-    return cut_off_warnings(scores)
+    return told + cut_off_warnings(scores)
