@@ -19,6 +19,7 @@ class Budget:
     memory_mb: float = 2_000.0  # For the exact solver.
     workers: int | None = None  # Default: one for each core.
     fights: int | None = None  # Behind a simulated score. Default: 200,000, or fewer if long.
+    patience: float = 1.0  # Scales the turns after which that default settles for fewer.
     search_turns: int = 100_000_000  # For a chain search. Its other steps keep in proportion.
     export_steps: int = 600_000  # For each chain policy that an export trains.
     sweep_limit: int | None = None  # Edges after which a solve gives up. "auto" sets its own.
@@ -26,8 +27,10 @@ class Budget:
     def __post_init__(self) -> None:
         if not isinstance(self.memory_mb, Real) or not float(self.memory_mb) >= 0:
             raise InputError(f"the memory limit must be above 0, not {quote(self.memory_mb)}")
+        if not isinstance(self.patience, Real) or not float(self.patience) > 0:
+            raise InputError(f"patience must be above 0, not {quote(self.patience)}")
         for name, value in vars(self).items():
-            if value is not None and name != "memory_mb":
+            if value is not None and name not in ("memory_mb", "patience"):
                 vars(self)[name] = require_whole(name, value, 1)
 
     def but(self, **limits: Any) -> "Budget":

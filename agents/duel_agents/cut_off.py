@@ -12,6 +12,7 @@ MOST_SCRIPTED_TURNS = 20_000_000  # Under a second.
 MOST_ASKED_TURNS = 30_000  # With a policy to ask on each of them: a few seconds.
 
 _TURNS_A_BLOW = 18
+_USUAL_ARMOUR = 4  # That figure allows for this much.
 _HEALER_SLOWDOWN = 20
 
 
@@ -26,7 +27,8 @@ def _turns_needed(pairing: Pairing) -> int:
     """Enough for both heroes to fall to the weakest blow of either, if it lands only seldom."""
     a, b = pairing.hero, pairing.opponent
     blow = max(1, min(a.damage, b.damage, a.mana_speed, b.mana_speed, a.max_mana, b.max_mana))
-    turns = _TURNS_A_BLOW * (a.hp + b.hp) // blow
+    guarded = max(1, blow * _USUAL_ARMOUR // max(a.armour, b.armour, _USUAL_ARMOUR))
+    turns = _TURNS_A_BLOW * (a.hp + b.hp) // guarded
     for traits in (TRAITS[power] for power in a.powers | b.powers):
         if traits.least_mana and max(a.max_mana, b.max_mana) // traits.least_mana >= blow:
             turns *= _HEALER_SLOWDOWN  # A turn's healing can undo such a blow.

@@ -1,5 +1,6 @@
 """Getting many fights of either game played, and tallied."""
 
+import time
 from collections.abc import Callable, Sequence
 from threading import Event
 from typing import TypeAlias
@@ -18,6 +19,7 @@ Simulator: TypeAlias = Callable[[int, int, Ints], int]
 _LEAST_JOBS, _MOST_JOBS = 16, 4_096
 _FIGHTS_A_JOB = 8_000
 _LEAST_FIGHTS = 8
+_SECONDS_A_FIGHT = 1e-4
 
 
 def run_simulators(
@@ -81,3 +83,8 @@ def fights_within(wanted: int, cost: float) -> int:
     return (
         wanted if cost <= 1 else min(wanted, max(_LEAST_FIGHTS, int(float(f"{wanted / cost:.2g}"))))
     )
+
+
+def timed_cost(started: float, fights: int) -> float:
+    """For an agent that is called turn by turn, at a cost that only the clock can tell."""
+    return (time.perf_counter() - started) / fights / _SECONDS_A_FIGHT

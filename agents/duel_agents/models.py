@@ -89,10 +89,12 @@ class ModelPlayer:
     @cached_property
     def is_steady(self) -> bool:
         """Whether it surely gives one observation one answer: a user's own layer might not."""
-        layers = network_of(self.model).modules()
-        return self._has_stock_predict and all(
-            type(m).__module__.startswith(_STOCK) for m in layers
-        )
+        stock = all(type(layer).__module__.startswith(_STOCK) for layer in self._layers)
+        return stock and self._has_stock_predict
+
+    @cached_property
+    def _layers(self) -> list[Any]:
+        return list(network_of(self.model).modules())
 
     @property
     def _predict(self) -> Any:
@@ -132,7 +134,7 @@ class ModelPlayer:
         network = network_of(self.model)
         masking = {"action_masks": masks} if self._takes_masks else {}
         knows_chances = hasattr(network, "move_logits") or (can_sample(network) and not self.greedy)
-        with _evaluation_mode(network):
+        with _evaluation_mode(self._layers):
             if knows_chances and self._has_stock_predict:
                 chances, hidden = self._chances(network, inputs, hidden, starts, masking)
             else:
@@ -178,15 +180,20 @@ class Predictor:
     def predict(
         self, observation: Observations, state: Any, episode_start: Bools, action_masks: Any = None
     ) -> Any:
-        offered = {"deterministic": self.greedy, "action_masks": action_masks}
-        taken = {name: offered[name] for name in self._takes if offered[name] is not None}
-        return self.agent.predict(observation, state, episode_start, **taken)
+        offered = {"state": state, "episode_start": episode_start, "deterministic": self.greedy}
+        offered |= {} if action_masks is None else {"action_masks": action_masks}
+        taken = self._parameters
+        ordered = [name for name, each in taken.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
+        in_order = []
+        if len(ordered) > 2 and ordered[2] not in ("deterministic", "action_masks"):
+            in_order = [offered.pop("state"), offered.pop("episode_start")]  # Whatever their names.
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in taken.values())
+        named = {name: value for name, value in offered.items() if takes_any or name in taken}
+        return self.agent.predict(observation, *in_order, **named)
 
     @cached_property
-    def _takes(self) -> set[str]:
-        return {"deterministic", "action_masks"} & {
-            *inspect.signature(self.agent.predict).parameters
-        }
+    def _parameters(self) -> dict[str, inspect.Parameter]:
+        return dict(inspect.signature(self.agent.predict).parameters)
 
 
 def is_predictor(agent: Any) -> bool:
@@ -197,16 +204,21 @@ def is_predictor(agent: Any) -> bool:
 
 
 @contextmanager
-def _evaluation_mode(network: Any) -> Iterator[None]:
+def _evaluation_mode(layers: list[Any]) -> Iterator[None]:
     """In training mode, batch norm and dropout would answer otherwise, and change their state."""
-    training = [module for module in network.modules() if module.training]
-    for module in training:
-        module.training = False
+    modes = [(vars(layer), layer.training) for layer in layers]  # Torch's own setter is slow.
+    for attributes, _ in modes:
+        attributes["training"] = False
     try:
         yield
     finally:
-        for module in training:
-            module.training = True
+        for attributes, training in modes:
+            attributes["training"] = training
+
+
+def refuse_other_game(agent: object, game: str) -> None:
+    if isinstance(agent, ModelPlayer):
+        raise InputError(f"the model was not made for the {game}")
 
 
 def refuse_statistics(vec_normalize: Any) -> None:

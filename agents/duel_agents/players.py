@@ -6,7 +6,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from duel_agents.models import ModelPlayer, Predictor, is_model, is_predictor, refuse_statistics
+from duel_agents.models import (
+    ModelPlayer,
+    Predictor,
+    is_model,
+    is_predictor,
+    refuse_other_game,
+    refuse_statistics,
+)
 from duel_env import Chain, InputError, Matchup, Move, Policy
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.text import quote
@@ -51,7 +58,7 @@ class FunctionAgent:
 
     @staticmethod
     def chances_of(given: Any) -> Any:
-        answer = np.asarray(given)
+        answer = np.array(given)  # A copy: the function may fill the same array each time.
         if answer.shape == (len(Move),):
             return answer
         if answer.size == 1 and answer.dtype.kind in "iu" and 0 <= answer.item() < len(Move):
@@ -97,6 +104,7 @@ def as_player(
     """`agent` as a chain or a policy. `observation` is for one that does not say what it takes."""
     if isinstance(agent, ModelAgent):
         return agent.but(greedy, vec_normalize)
+    refuse_other_game(agent, "duel")
     if is_model(agent) and not isinstance(agent, Policy):
         return ModelAgent(agent, greedy, vec_normalize=vec_normalize)
     refuse_statistics(vec_normalize)

@@ -73,10 +73,12 @@ def find_statistics(model: Any, given: Any) -> Any:
         given = load_statistics(given)
     elif given is None and hasattr(model, "get_vec_normalize_env"):
         given = model.get_vec_normalize_env()
-    if given is None and needs_statistics(model):
+    blank = getattr(given, "norm_obs", False) and getattr(given.obs_rms, "count", 1) < 1
+    if (given is None or blank) and needs_statistics(model):
         raise InputError(
-            "the model was trained on normalised observations, and would play worse without them:"
-            " give what VecNormalize.save wrote, with --vec-normalize (vec_normalize=)"
+            "the model was trained under VecNormalize, and lacks its statistics: give what"
+            " VecNormalize.save wrote, with --vec-normalize (vec_normalize=). If only rewards were"
+            " normalised, vec_normalize=False will do"
         )
     if given is None or given is False or not getattr(given, "norm_obs", True):
         return None

@@ -1,5 +1,6 @@
 """Scoring by playing many fights. A seed gives the same result on any number of threads."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,13 +10,13 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
 from duel_agents.cut_off import cut_off
-from duel_agents.jobs import Simulator, fights_within, run_simulators, tally_steps
+from duel_agents.jobs import Simulator, fights_within, run_simulators, tally_steps, timed_cost
 from duel_agents.players import FunctionAgent
 from duel_agents.scores import Score
 from duel_agents.steadiness import Pace, paces_of
 from duel_env import Matchup
 from duel_env.base.chances import checked_chances
-from duel_env.common.arrays import Ints
+from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
@@ -57,19 +58,33 @@ def estimate(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Score:
 
 def affordable(pairings: Sequence[Pairing], fights: int, budget: Budget) -> int:
     """`fights`, or fewer if a few played for the purpose, and not counted, prove long."""
-    each, seeds = max(1, _PILOT_FIGHTS // len(pairings)), range(len(pairings))
-    lengths = play_out(pairings, each, seeds, budget)[:, TURNS] / each
-    costs = lengths / [_ALLOWANCE[pace] for pace in paces_of(pairings)]
-    cost = np.average(costs, weights=[pairing.weight for pairing in pairings])
+    cost = np.average(fight_costs(pairings, budget), weights=[p.weight for p in pairings])
     return fights_within(fights, float(cost))
 
 
+def fight_costs(pairings: Sequence[Pairing], budget: Budget) -> Floats:
+    """For each pairing, how many times its allowance a fight takes."""
+    each, paces = max(1, _PILOT_FIGHTS // len(pairings)), paces_of(pairings)
+    if Pace.ERRATIC in paces:
+        play_out(pairings[:1], 1, [0], budget, paces[:1])  # Loads the compiled code, off the clock.
+    started = time.perf_counter()
+    lengths = play_out(pairings, each, range(len(pairings)), budget, paces)[:, TURNS] / each
+    costs = lengths / [_ALLOWANCE[pace] for pace in paces]
+    if (erratic := np.equal(paces, Pace.ERRATIC)).any():
+        costs[erratic] = np.maximum(costs[erratic], timed_cost(started, each * len(pairings)))
+    return np.asarray(costs / budget.patience)
+
+
 def play_out(
-    pairings: Sequence[Pairing], fights: Ints | int, seeds: Sequence[int], budget: Budget
+    pairings: Sequence[Pairing],
+    fights: Ints | int,
+    seeds: Sequence[int],
+    budget: Budget,
+    paces: Sequence[Pace] | None = None,
 ) -> Ints:
     """A tally for each pairing. Pairings with the same seed get the same dice."""
     counts = np.broadcast_to(fights, len(pairings)).tolist()
-    setups, paces = InitialStates(pairings), paces_of(pairings)
+    setups, paces = InitialStates(pairings), paces or paces_of(pairings)
 
     def simulator(i: int) -> Simulator:
         setup, turns = (

@@ -16,6 +16,7 @@ from duel_env.duel.policy import ask
 
 _FIGHTS, _TURNS = 24, 30  # Played to see where a policy goes.
 _BATCHES, _LARGEST_BATCH = 12, 300  # Then asked again.
+_FUNCTION_STRIDE = 5
 _ROUNDING = 1e-4
 _SIMULATE = "so there is no exact score: `duel evaluate` simulates it, unless --method is exact"
 _TWO_WAYS = (
@@ -56,7 +57,11 @@ def require_steady(pairing: Pairing) -> None:
 def ask_steadily(policy: Any, observations: Observations) -> Floats:
     """Asks twice, which finds chance that is too rare, or in too few states, for a sample."""
     chances = ask(policy, observations)
-    if not getattr(policy, "is_steady", False) and _differ(chances, ask(policy, observations)):
+    # A function answers row by row, and slowly. A network rounds alike only in a like batch.
+    again = slice(None, None, _FUNCTION_STRIDE if hasattr(policy, "function") else 1)
+    if not getattr(policy, "is_steady", False) and _differ(
+        chances[again], ask(policy, observations[again])
+    ):
         raise NotSolvableError(_TWO_WAYS)
     return chances
 

@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
+from duel_agents.cut_off import cut_off
+from duel_agents.jobs import fights_within
 from duel_agents.players import AgentLike, as_player
 from duel_agents.scores import VISIBLE_SHARE, Score, tally_scores
-from duel_agents.simulation import play_out
+from duel_agents.simulation import fight_costs, play_out
 from duel_env import Hero, InputError, Matchup, roster
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
@@ -21,9 +23,13 @@ from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, picture_format, write_csv, write_file
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.matchup import MatchupArguments, Pairing, listed
-from duel_env.jit.tally import CUT_OFF, LOSS, TALLY_SIZE, WIN
+from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, LOSS, TALLY_SIZE, WIN
 
 MOST_PAIRS = 500_000
+DEFAULT_FIGHTS = 1_000
+
+# How many times their allowance the fights may take: each pair's, or a small field's in all.
+_PAIR_SLACK, _FIELD_SLACK = 4, 1_500
 
 
 @dataclass(frozen=True)
@@ -55,12 +61,19 @@ class Tournament:
     ranking: tuple[Standing, ...]
     fights: int
     cut_off: tuple[tuple[str, str, Score], ...] = ()
+    most_fights: int | None = None  # Of any pair; `fights` is the fewest.
+
+    @property
+    def fights_a_pair(self) -> str:
+        counts = dict.fromkeys((self.fights, self.most_fights or self.fights))
+        return f"{' to '.join(f'{count:,}' for count in counts)} fights a pair"
 
     def to_json(self) -> dict[str, Any]:
         ranking = [vars(standing) | standing.result.to_json() for standing in self.ranking]
         return {
             "format": FORMAT,
             "fights": self.fights,
+            "most_fights": self.most_fights or self.fights,
             "entrants": self.entrants,
             "opponents": self.opponents,
             "matrix": self.cells,
@@ -89,7 +102,7 @@ class Tournament:
         from duel_agents.charts import heat_map, picture_bytes
 
         kind = picture_format(path)
-        title = f"Row against column, {self.fights:,} fights a pair"
+        title = f"Row against column, {self.fights_a_pair}"
         if self.cut_off:
             title += (
                 f"\nFights cut off as draws in {len(self.cut_off):,} of the pairs: see --max-turns"
@@ -108,7 +121,7 @@ def tournament(
     *,
     hero: HeroLike | None = None,
     players: Mapping[str, AgentLike] | None = None,
-    fights: int = 1_000,
+    fights: int | None = None,
     seed: int = 0,
     max_turns: int | None = None,
     workers: int | None = None,
@@ -116,13 +129,16 @@ def tournament(
 ) -> Tournament:
     """A round robin of `heroes` (default: the roster), at `fights` fights a pair.
 
+    By default that is 1,000, or fewer for a pair whose fights are very long.
+
     With `hero`, the entrants are instead its `players`, chains or agents by label (default: its
     sheet), and each fights all of `heroes`. The result does not depend on `workers`.
     """
     given = roster() if heroes is None else heroes
     field = [find_hero(each) for each in (given.values() if isinstance(given, Mapping) else given)]
     names = [each.name for each in field]
-    fights = require_whole("fights", fights, 1, MOST_FIGHTS)
+    if fights is not None:
+        fights = require_whole("fights", fights, 1, MOST_FIGHTS)
     budget = budget.but(max_turns=max_turns, workers=workers)
     if twice := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(*(f"the hero {quote(name)} is entered twice" for name in twice))
@@ -140,7 +156,7 @@ def tournament(
         pairings = [Pairing(a, b) for a, b in combinations(field, 2)]
         seeds = np.random.default_rng(derive_seed(seed)).integers(2**63, size=pairs).tolist()
         rows, columns = np.triu_indices(len(field), 1)
-        tallies[rows, columns] = played = play_out(pairings, fights, seeds, budget)
+        tallies[rows, columns] = played = _play(pairings, fights, seeds, budget)
         played[:, [WIN, LOSS]] = played[:, [LOSS, WIN]]
         tallies[columns, rows] = played
     else:
@@ -148,8 +164,8 @@ def tournament(
         pairings = [Pairing(own, foe).played_by(agent) for agent in agents for foe in field]
         # Every player gets the same dice against an opponent, which sharpens their comparison.
         seeds = [derive_seed(seed, column) for column in range(len(field))] * len(agents)
-        tallies.flat[:] = play_out(pairings, fights, seeds, budget)
-    return _rank(entrants, names, tallies, fights, round_robin=hero is None)
+        tallies.flat[:] = _play(pairings, fights, seeds, budget)
+    return _rank(entrants, names, tallies, round_robin=hero is None)
 
 
 def pick_field(where: MatchupArguments, with_roster: bool) -> tuple[Hero | None, list[Hero]]:
@@ -168,22 +184,37 @@ def pick_field(where: MatchupArguments, with_roster: bool) -> tuple[Hero | None,
     return hero, [each for each in field.values() if hero is None or each.name != hero.name]
 
 
+def _play(
+    pairings: Sequence[Pairing], fights: int | None, seeds: Sequence[int], budget: Budget
+) -> Ints:
+    counts: Any = fights or DEFAULT_FIGHTS
+    if fights is None and cut_off(pairings, budget) > DEFAULT_MAX_TURNS:
+        costs = fight_costs(pairings, budget) / max(_PAIR_SLACK, _FIELD_SLACK / len(pairings))
+        counts = np.array([fights_within(DEFAULT_FIGHTS, cost) for cost in costs])
+    return play_out(pairings, counts, seeds, budget)
+
+
 def _rank(
-    entrants: Sequence[str], opponents: Sequence[str], tallies: Ints, fights: int, round_robin: bool
+    entrants: Sequence[str], opponents: Sequence[str], tallies: Ints, round_robin: bool
 ) -> Tournament:
     with np.errstate(invalid="ignore"):
         matrix = tally_scores(tallies)
+    fights = tallies[..., WIN:].sum(axis=-1)
     order = np.argsort(-np.nanmean(matrix, axis=1), kind="stable")
 
     def if_clear(row: int, column: int, winning: bool) -> str | None:
         low, high = Score.from_tallies(tallies[row, column][None]).ci95 or (0, 1)
         return opponents[column] if (low > 0.5 if winning else high < 0.5) else None
 
+    def overall(row: int) -> Score:
+        met = tallies[row, fights[row] > 0]
+        return Score.from_tallies(met, np.full(len(met), 1 / len(met)))
+
     ranking = tuple(
         Standing(
             rank,
             entrants[row],
-            Score.from_tallies(tallies[row, ~np.isnan(matrix[row])]),
+            overall(row),
             if_clear(row, int(np.nanargmin(matrix[row])), winning=False),
             if_clear(row, int(np.nanargmax(matrix[row])), winning=True),
         )
@@ -193,7 +224,16 @@ def _rank(
     labels = tuple(entrants[i] for i in order), tuple(opponents[j] for j in columns)
     cut = tuple(
         (entrants[row], opponents[column], Score.from_tallies(tallies[row, column][None]))
-        for row, column in np.argwhere(tallies[..., CUT_OFF] >= VISIBLE_SHARE * fights)
+        for row, column in np.argwhere(
+            tallies[..., CUT_OFF] >= VISIBLE_SHARE * np.maximum(fights, 1)
+        )
         if row < column or not round_robin
     )
-    return Tournament(*labels, matrix[np.ix_(order, columns)], ranking, fights, cut)
+    return Tournament(
+        *labels,
+        matrix[np.ix_(order, columns)],
+        ranking,
+        int(fights[fights > 0].min()),
+        cut,
+        int(fights.max()),
+    )

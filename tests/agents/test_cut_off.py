@@ -4,6 +4,9 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
+
+import pytest
 
 from duel_agents import Budget, best_chain, evaluate, fight, simulation, skirmish, tournament
 from duel_agents.cut_off import cut_off
@@ -82,3 +85,18 @@ duel_agents.evaluate("def(100%)", max_turns=2**31 - 1, **how)
             assert b"KeyboardInterrupt" in process.communicate(timeout=10)[1]
         finally:
             process.kill()
+
+
+def test_only_the_pairs_with_very_long_fights_get_fewer_in_a_tournament():
+    field = [WALL, replace(WALL, name="Rock"), SMALL["hero"]]
+    result = tournament(field, budget=Budget(max_turns=100_000, patience=0.01))
+    assert (result.fights, result.most_fights, result.fights_a_pair[:4]) == (8, 1_000, "8 to")
+    assert result.ranking[1].result.score == pytest.approx(0.25)  # Each pair counts alike.
+
+
+def test_heavy_armour_lengthens_the_cut_off():
+    def turns(armour):
+        tank = hero(hp=900, damage=20, mana_speed=20, armour=armour)
+        return cut_off(Matchup.of(tank, tank).pairings, Budget())
+
+    assert (turns(4), turns(40)) == (1_620, 16_200)

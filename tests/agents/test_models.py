@@ -41,7 +41,7 @@ def test_a_reloaded_model_needs_its_statistics(tmp_path, kind, arguments, score)
     (model := trained(kind, env)).save(tmp_path / "model")
     env.save(tmp_path / "statistics.pkl")
     loaded = kind.load(tmp_path / "model")
-    with pytest.raises(InputError, match=r"normalised observations.*--vec-normalize"):
+    with pytest.raises(InputError, match=r"lacks its statistics.*--vec-normalize"):
         score(loaded)
     assert score(loaded, vec_normalize=env) == score(model) != score(loaded, vec_normalize=False)
     assert score(loaded, vec_normalize=tmp_path / "statistics.pkl") == score(model)
@@ -101,6 +101,8 @@ def test_weights_that_are_not_finite_are_refused(kind, value):
 def test_a_model_of_the_other_game_is_refused():
     with pytest.raises(InputError, match="not made for the skirmish"):
         skirmish.evaluate(None, PPO("MlpPolicy", make_sb3_env(1)))
+    with pytest.raises(InputError, match="not made for the skirmish"):
+        skirmish.evaluate(None, ModelAgent(PPO("MlpPolicy", make_sb3_env(1))))
     with pytest.raises(InputError, match="not made for the duel"):
         evaluate(PPO("MlpPolicy", make_sb3_env(1, env_id="duel_env:Skirmish-v0")))
 
@@ -113,3 +115,49 @@ def test_a_users_chain_policy_is_sampled_unless_told():
     )
     assert evaluate(model, **SMALL).score == pytest.approx(mixed) != pure
     assert evaluate(model, greedy=True, **SMALL).score == pytest.approx(pure)
+
+
+def test_blank_statistics_are_refused(tmp_path):
+    trained(PPO, VecNormalize(make_sb3_env(4))).save(tmp_path / "model")
+    with pytest.raises(InputError, match="lacks its statistics"):
+        evaluate(PPO.load(tmp_path / "model", VecNormalize(make_sb3_env(4))))
+
+
+def first_legal(masks):
+    return masks[..., 1:].argmax(axis=-1) + 1
+
+
+class ByKeyword:
+    def predict(self, observation, *, state=None, episode_start=None, action_masks=None):
+        return first_legal(action_masks), state
+
+
+class ByAnyKeyword:
+    def predict(self, observation, state=None, episode_start=None, **told):
+        assert told["deterministic"]
+        return first_legal(told["action_masks"]), state
+
+
+class WithoutStarts:
+    def predict(self, observation, state=None, deterministic=False, action_masks=None):
+        return first_legal(action_masks), state
+
+
+class OtherNames:
+    def predict(self, seen, memory, fresh, action_masks):
+        return first_legal(action_masks), memory
+
+
+@pytest.mark.parametrize(
+    "agent",
+    [
+        ByKeyword(),
+        ByAnyKeyword(),
+        WithoutStarts(),
+        OtherNames(),
+        lambda seen, mask=None: first_legal(mask),
+    ],
+)
+def test_the_masks_reach_an_agent_however_it_takes_them(agent):
+    plainly = skirmish.fight("patrol", lambda seen, mask: first_legal(mask))
+    assert skirmish.fight("patrol", agent) == plainly

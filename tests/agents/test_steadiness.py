@@ -65,3 +65,13 @@ def test_each_fight_of_an_environment_gets_an_answer_of_its_own():
     env = gym.make_vec("duel_env:Duel-v0", 200, opponent_policy=FunctionAgent(random_function()))
     env.reset(seed=0)
     assert set(env.step(np.zeros(200, int))[4]["opponent_move"]) == {0, 1, 2}
+
+
+def test_a_function_may_fill_the_same_array_each_time():
+    chances = np.zeros(4)
+
+    def wary(seen):
+        chances[:2] = seen[5] <= 0.5, seen[5] > 0.5
+        return chances
+
+    assert evaluate(wary, **SMALL) == evaluate(lambda seen: int(seen[5] > 0.5), **SMALL)

@@ -43,7 +43,7 @@ def load_users_own(name: str) -> Any:
 def is_solver_agent(name: str) -> bool:
     """Any file that is not a run's weights is taken for one, and its reader says if it is not."""
     path = Path(name)
-    return path.is_file() and (path.suffix != ".pt" or "about.npy" in _members(path))
+    return path.is_file() and (path.resolve().suffix != ".pt" or "about.npy" in _members(path))
 
 
 def find_run(name: str) -> "tuple[RunFolder, Path | None]":
@@ -52,9 +52,9 @@ def find_run(name: str) -> "tuple[RunFolder, Path | None]":
 
     if not (path := Path(name)).is_file():
         return RunFolder.open(path), None
-    if path.suffix != ".pt":
+    if path.resolve().suffix != ".pt":
         raise InputError(f"{printable(name)} is not a run, a run's checkpoint or an SB3 zip")
-    folder = path.absolute().parent
+    folder = path.resolve().parent
     return RunFolder.open(folder.parent if folder.name == "checkpoints" else folder), path
 
 

@@ -131,9 +131,8 @@ class _Search:
             return play_out(pairings, fights, seeds, self._budget)
 
         turns = share * self._turns
-        room = turns / (
-            len(pairings) * self._longest
-        )  # For this many fights of each, at the worst.
+        # Room for this many fights of each, at the worst.
+        room = turns / (len(pairings) * self._longest)
         least = _PILOT_FIGHTS if self._longest <= DEFAULT_MAX_TURNS else 1
         first = int(np.clip(room, least, _PILOT_FIGHTS))
         tallies = play(first)

@@ -1,12 +1,13 @@
 """Scoring a skirmish by simulation."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_FIGHTS, MOST_FIGHTS, Budget
-from duel_agents.jobs import Simulator, fights_within, run_simulators, tally_steps
+from duel_agents.jobs import Simulator, fights_within, run_simulators, tally_steps, timed_cost
 from duel_agents.scores import Score
 from duel_agents.skirmish.players import Commander, Function, as_policy
 from duel_env.base.chances import remembers
@@ -52,8 +53,17 @@ def evaluate(
 
 def estimate(teams: Teams, policy: Any, fights: int, seed: int, budget: Budget) -> Score:
     """On `fights` fights, or on fewer if a few played for the purpose prove long."""
-    length = _play(teams, policy, _PILOT_FIGHTS, 0, budget)[0, TURNS] / _PILOT_FIGHTS
-    fights = fights_within(fights, length / _allowance(policy))
+    if isinstance(policy, Function):
+        _play(teams, policy, 1, 0, budget)  # Loads the compiled code, off the clock.
+    started = time.perf_counter()
+    cost = (
+        _play(teams, policy, _PILOT_FIGHTS, 0, budget)[0, TURNS]
+        / _PILOT_FIGHTS
+        / _allowance(policy)
+    )
+    if isinstance(policy, Function):
+        cost = max(cost, timed_cost(started, _PILOT_FIGHTS))
+    fights = fights_within(fights, cost / budget.patience)
     return Score.from_tallies(_play(teams, policy, fights, derive_seed(seed), budget))
 
 
@@ -76,7 +86,7 @@ def _allowance(policy: Any) -> float:
     """The actions allowed for each fight that is wanted."""
     if policy is None or isinstance(policy, Function):
         return 150 if policy is None else 0.5
-    return 2 if remembers(policy) else 50
+    return 2 if remembers(policy) else 25
 
 
 def _play(teams: Teams, policy: Any, fights: int, seed: int, budget: Budget) -> Ints:

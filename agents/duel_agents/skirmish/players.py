@@ -8,7 +8,14 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from duel_agents.models import ModelPlayer, Predictor, is_model, is_predictor, refuse_statistics
+from duel_agents.models import (
+    ModelPlayer,
+    Predictor,
+    is_model,
+    is_predictor,
+    refuse_other_game,
+    refuse_statistics,
+)
 from duel_env.base.arena import Step
 from duel_env.base.chances import predicted_chances, remembers
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
@@ -51,18 +58,23 @@ class Function:
     function: Callable[..., Any]
 
     def probabilities(self, observations: Observations, masks: Bools) -> Floats:
-        answers = map(self.function, *(observations, masks)[: self._arguments])
-        return predicted_chances((list(answers), None), (len(masks), ACTION_COUNT))[0]
+        rows = map(self.function, *(observations, masks)[: 1 + self._takes_mask])
+        answers = [np.array(each) for each in rows]
+        return predicted_chances((answers, None), (len(masks), ACTION_COUNT))[0]
 
     @cached_property
-    def _arguments(self) -> int:
-        parameters = inspect.signature(self.function).parameters.values()
-        return max(1, sum(each.default is each.empty for each in parameters))
+    def _takes_mask(self) -> bool:
+        second = list(inspect.signature(self.function).parameters.values())[1:2]
+        return any(
+            each.default is each.empty or "mask" in each.name or each.default is None
+            for each in second
+        )
 
 
 def as_policy(agent: Any, greedy: bool | None = None, vec_normalize: Any = None) -> Any:
     if isinstance(agent, MaskableAgent):
         return agent.but(greedy, vec_normalize)
+    refuse_other_game(agent, "skirmish")
     if is_model(agent) and not isinstance(agent, SkirmishPolicy):
         return MaskableAgent(agent, greedy, vec_normalize=vec_normalize)
     refuse_statistics(vec_normalize)

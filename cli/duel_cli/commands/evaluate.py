@@ -69,7 +69,9 @@ def tournament(
         list[Path] | None,
         Option(metavar="FILE", help="What VecNormalize.save wrote, for each model that needs it."),
     ] = None,
-    fights: Annotated[int, Option(metavar="N", help="Fights a pair.")] = 1_000,
+    fights: Annotated[
+        int | None, Option(metavar="N", help="Fights a pair. Default: 1000, or fewer if very long.")
+    ] = None,
     csv: Annotated[
         Path | None, Option(metavar="FILE", help="Save the ranking and matrix."), options.OUTPUT
     ] = None,
@@ -127,7 +129,7 @@ def _print_tournament(result: "duel_agents.Tournament") -> None:
     print_table(["#", "name", *SCORE_HEADER[-2:], "countered by", "counters"], ranking, (1, 4, 5))
     say("")
     if len(result.opponents) > _WIDEST_MATRIX:
-        say(f"{result.fights:,} fights a pair. For the matrix, use --csv, --heatmap or --json.")
+        say(f"{result.fights_a_pair}. For the matrix, use --csv, --heatmap or --json.")
         return
     numbered = result.opponents == result.entrants
     columns = [str(n) if numbered else shorten(o, 8) for n, o in enumerate(result.opponents, 1)]
@@ -137,4 +139,4 @@ def _print_tournament(result: "duel_agents.Tournament") -> None:
     )
     print_table(["score in %, against", *columns], rows)
     margin = 98 / result.fights**0.5
-    say("", f"{result.fights:,} fights a pair: each cell's 95% interval is within ±{margin:.1f}.")
+    say("", f"{result.fights_a_pair}: each cell's 95% interval is within ±{margin:.1f}.")

@@ -297,3 +297,11 @@ def test_a_runs_model_is_a_stock_one(tmp_path):
     assert not np.array_equal(ModelAgent(model.learn(4_096)).probabilities(seen), chances)
     elsewhere = model.policy.to("meta")(torch.zeros(3, 116, device="meta"))
     assert [tensor.device.type for tensor in elsewhere] == ["meta"] * 3
+
+
+def test_results_do_not_outlive_weights_that_were_put_back(run, tmp_path):
+    copy = shutil.copytree(run[0], tmp_path / "copy")
+    shutil.copy(min(copy.glob("checkpoints/step-*")), copy / "weights.pt")
+    with pytest.raises(InputError, match="no results for its latest weights"):
+        load_results(copy)
+    assert export_run(copy).steps == load_results(copy).steps < run[1].steps

@@ -14,11 +14,18 @@ from duel_env.common.seeds import derive_seed
 from duel_env.common.writing import write_file
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from duel_training.duel.comparison import compare, explain, given_rows
 from duel_training.duel.export import Export, after_training, export_policy
 from duel_training.duel.plot_data import landscape, move_maps
 from duel_training.learning.global_state import isolated
-from duel_training.learning.summary import Comparison, RowKey, learning_curve, summarise
+from duel_training.learning.summary import (
+    Comparison,
+    RowKey,
+    learning_curve,
+    on_long_fights,
+    summarise,
+)
 from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults, HeldOut, StoredCounter
@@ -33,6 +40,8 @@ class Ending:
         self._folder, self._model, self._matchup, self._seed = folder, model, matchup, seed
         self._run, self._agent = folder.description, ModelAgent(model)
         budget = budget.but(max_turns=self._run.plan.max_turns)
+        if self._run.plan.max_turns > DEFAULT_MAX_TURNS:
+            budget = on_long_fights(budget, self._run.steps)
         self._budget = after_training(budget, self._run.steps)
 
     def finish(self, chains: Mapping[str, Chain], refine: bool = False) -> DuelResults:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable
 from enum import Enum, auto
 from typing import Any, TypeAlias
 
+from duel_agents.budget import Budget
 from duel_agents.models import plays_greedy
 from duel_agents.scores import Score
 from duel_training.runs.folder import RunFolder
@@ -11,6 +12,8 @@ from duel_training.runs.logs import STEPS, logged_rows
 from duel_training.runs.results import CurvePoint, Row
 
 AGENT_LABEL, SAMPLED_LABEL = "agent (greedy)", "agent (sampled)"
+
+_FULL_RUN, _LEAST_PATIENCE = 500_000, 0.1
 
 
 class RowKey(Enum):
@@ -57,6 +60,7 @@ def summarise(
         warnings = [unfinished, *warnings]
     return {
         "warnings": warnings,
+        "weights_sha256": folder.weights_sha256,
         "run": str(folder.path),
         "title": title,
         "algo": folder.description.algo,
@@ -75,3 +79,8 @@ def outclasses(model: Any, rows: Comparison, chains: Iterable[Row]) -> bool:
 
 def _agent_row(model: Any, rows: Comparison) -> Row:
     return rows[RowKey.AGENT if plays_greedy(model) else RowKey.SAMPLED]
+
+
+def on_long_fights(budget: Budget, steps: int) -> Budget:
+    """A short run should not wait for as many of them as a full one."""
+    return budget.but(patience=budget.patience * min(1.0, max(_LEAST_PATIENCE, steps / _FULL_RUN)))

@@ -1,5 +1,6 @@
 """A run's folder. docs/training.md lists its files."""
 
+import hashlib
 import itertools
 import json
 import re
@@ -109,11 +110,19 @@ class RunFolder:
         if not self.results.exists():
             return None
         results = read_model(self.results, kind).model_copy(update={"run": str(self.path)})
-        finished = results.steps >= self.description.steps
+        if self.weights.exists() and results.weights_sha256 not in (None, self.weights_sha256):
+            return None
+        finished = results.weights_sha256 is not None or results.steps >= self.description.steps
         latest = not self.weights.exists() and self.last_checkpoint == self.checkpoint(
             results.steps
         )
         return results if finished or latest else None
+
+    @property
+    def weights_sha256(self) -> str | None:
+        return (
+            hashlib.sha256(self.weights.read_bytes()).hexdigest() if self.weights.exists() else None
+        )
 
     def checkpoint(self, steps: int) -> Path:
         return self.path / "checkpoints" / f"step-{steps:012d}.pt"

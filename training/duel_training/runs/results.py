@@ -119,6 +119,7 @@ class Results(BaseModel, frozen=True):
     warnings: list[str]
     curve: list[CurvePoint]
     sample_fight: list[str]
+    weights_sha256: str | None = None  # Of `weights.pt`, if the run had finished.
 
     @model_validator(mode="after")
     def _rows_agree(self) -> Self:

@@ -11,7 +11,7 @@ from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.writing import write_file, write_json
 from duel_env.skirmish.chain import ALL_OUT
-from duel_env.skirmish.teams import Teams
+from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, Teams
 from duel_training.learning.global_state import isolated
 from duel_training.learning.summary import (
     AGENT_LABEL,
@@ -19,6 +19,7 @@ from duel_training.learning.summary import (
     Comparison,
     RowKey,
     learning_curve,
+    on_long_fights,
     outclasses,
     summarise,
 )
@@ -35,6 +36,8 @@ def finish(
     folder: RunFolder, model: Any, teams: Teams, seed: int, budget: Budget
 ) -> SkirmishResults:
     agent, curve = MaskableAgent(model), learning_curve(folder)
+    if teams.max_rounds > DEFAULT_MAX_ROUNDS:
+        budget = on_long_fights(budget, folder.description.steps)
     with isolated():
         literal = literal_chains(teams, agent, seed=derive_seed(seed, "literal"))
         improved = improve_chains(teams, starts=[literal], seed=seed, budget=budget)
