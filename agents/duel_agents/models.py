@@ -189,7 +189,14 @@ class Predictor:
             in_order = [offered.pop("state"), offered.pop("episode_start")]  # Whatever their names.
         takes_any = any(each.kind is each.VAR_KEYWORD for each in taken.values())
         named = {name: value for name, value in offered.items() if takes_any or name in taken}
-        return self.agent.predict(observation, *in_order, **named)
+        told = self.agent.predict(observation, *in_order, **named)
+        if (
+            not (in_order or "episode_start" in named)
+            and isinstance(told, tuple)
+            and told[-1] is not None
+        ):
+            raise InputError("predict() keeps a state, so it must take episode_start to clear it")
+        return told
 
     @cached_property
     def _parameters(self) -> dict[str, inspect.Parameter]:

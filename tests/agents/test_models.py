@@ -161,3 +161,12 @@ class OtherNames:
 def test_the_masks_reach_an_agent_however_it_takes_them(agent):
     plainly = skirmish.fight("patrol", lambda seen, mask: first_legal(mask))
     assert skirmish.fight("patrol", agent) == plainly
+
+
+def test_a_memory_that_cannot_be_cleared_is_refused():
+    class Hoarder:
+        def predict(self, observation, state=None):
+            return np.zeros(len(observation), int), "notes"
+
+    with pytest.raises(InputError, match="must take episode_start"):
+        evaluate(Hoarder())
