@@ -24,7 +24,7 @@ from duel_env.duel.arena import Arena
 from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.observations import BASIC_SIZE
 from duel_env.duel.engine.simulator import simulate_fights
-from duel_env.duel.engine.step import BY_CHAIN
+from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import Move
@@ -137,6 +137,7 @@ def _play_one_by_one(make_arena: Callable[[int], Arena], fights: int, seed: int)
     arena.seed(0, seed)
     policies, generator = arena.matchup.pairings[0].policies, np.random.default_rng(seed)
     seen = np.empty(BASIC_SIZE, np.float32)
+    fight = arena.fighters, arena.fights, arena.dice, arena.setups.chains, arena.setups.sheets
     only_functions = all(each is None or isinstance(each, FunctionAgent) for each in policies)
 
     def move(seat: int, agent: Any) -> int:  # Spares a function the cost of a batch's checks.
@@ -156,7 +157,7 @@ def _play_one_by_one(make_arena: Callable[[int], Arena], fights: int, seed: int)
                 choices = move(0, policies[0]), move(1, policies[1])
             else:
                 choices = tuple(arena.choices()[:, 0].tolist())
-            result = arena.play_first(*choices, seen)[0]
+            result = step_first_fight(*fight, choices[0], choices[1], arena.max_turns, seen)[0]
             tally[TURNS] += 1
         tally[result] += 1
     return np.array(tally)

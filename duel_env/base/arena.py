@@ -67,6 +67,11 @@ class BaseArena(ABC):
         twin.memories = copy.deepcopy(source.memories) if source.memories else {}
         return twin
 
+    def restart_alone(self) -> tuple[Observations, int]:
+        """For an arena of one: the new fight's observation and context."""
+        self.restart(self.everyone)
+        return self.observe()[0], self.context().item()
+
     def opening_info(self) -> dict[str, Ints | Bools]:
         """`info` for fights that have just started. It has the keys of every step's."""
         rest = {name: np.full(self.size, value) for name, value in self.before_first_step.items()}

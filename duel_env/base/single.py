@@ -22,7 +22,9 @@ AEC_PROGRESS = (
 class SingleEnvMixin(ArenaHolder[B]):
     """Seeding, restarting and rendering for a batch of one."""
 
-    def _restart(self, seed: int | None, options: dict[str, Any] | None) -> None:
+    def _restart(
+        self, seed: int | None, options: dict[str, Any] | None
+    ) -> tuple[Observations, int]:
         if options:
             warn_of_options(options)
         if seed is not None:
@@ -33,8 +35,8 @@ class SingleEnvMixin(ArenaHolder[B]):
             self._draw_dice(self.np_random, self.arena.everyone)
         elif seed is not None or not self._started:
             self.arena.seed(0, self.np_random_seed)
-        self.arena.restart(self.arena.everyone)
         self._started = True
+        return self.arena.restart_alone()
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -66,11 +68,11 @@ class ArenaEnv(SingleEnvMixin[B], gymnasium.Env[Observations, np.int64 | int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
-        self._restart(seed, options)
-        self._over, self._context = False, self.arena.context().item()
+        observation, self._context = self._restart(seed, options)
+        self._over = False
         self._show()
         info = {**self.arena.before_first_step, self.arena.context_name: self._context}
-        return self.arena.observe()[0], info
+        return observation, info
 
     def action_masks(self) -> Bools:
         """True for each action that will be played as it is. All true when the move is forced."""

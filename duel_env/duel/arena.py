@@ -61,6 +61,13 @@ class Arena(BaseArena):
             self.fighters, self.fights, self.dice, self.setups.starts, self._thresholds, chosen
         )
 
+    def restart_alone(self) -> tuple[Observations, int]:
+        setups, seen = self.setups, np.empty(len(self.observation_names), np.float32)
+        fight = self.fighters, self.fights, self.dice
+        return seen, kernels.restart_first_fight(
+            *fight, setups.starts, self._thresholds, setups.sheets, seen
+        )
+
     def keep(self, chosen: Ints) -> None:
         """Drop all fights but `chosen`. Not for policies with memory."""
         self.fighters = self.fighters.take(chosen, axis=0)
@@ -143,21 +150,6 @@ class Arena(BaseArena):
         )
         told = {"move": report[0], "opponent_move": report[1], "opponent": report[2]}
         return Step(observations, rewards, ended[0], ended[1], final, report[0] != NO_MOVE, told)
-
-    def play_first(self, choice: int, reply: int, seen: Observations) -> tuple[int, int, int]:
-        """A turn of the first fight, cheaply: its result and both moves. `seen` is filled in."""
-        setups = self.setups
-        return kernels.step_first_fight(
-            self.fighters,
-            self.fights,
-            self.dice,
-            setups.chains,
-            setups.sheets,
-            choice,
-            reply,
-            self.max_turns,
-            seen,
-        )
 
     def scene(self, index: int = 0) -> Scene:
         fight = self.fights[index]

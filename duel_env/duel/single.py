@@ -11,7 +11,7 @@ from duel_env.base.single import ArenaEnv
 from duel_env.common.arrays import Observations
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
-from duel_env.duel.engine.step import BY_CHAIN
+from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
 from duel_env.duel.matchup import Matchup, PlayerPool
 from duel_env.duel.settings import DuelSettings
 from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, DRAW, LOSS, ONGOING, WIN
@@ -50,8 +50,6 @@ class DuelEnv(ArenaEnv[Arena], DuelSettings):
     - `scenario`: a benchmark scenario, which supplies the heroes that are not given.
     """
 
-    _PROGRESS = ("_over", "_context", "_observation")
-
     def __init__(
         self,
         hero: HeroLike | None = None,
@@ -64,7 +62,7 @@ class DuelEnv(ArenaEnv[Arena], DuelSettings):
     ) -> None:
         self.matchup = Matchup.of(hero, opponent, opponent_policy, scenario)
         super().__init__(Arena(self.matchup, 1, observation, max_turns), render_mode)
-        self._observation = np.empty(len(self.observation_names), np.float32)
+        self._size = len(self.observation_names)
 
     def step(
         self, action: np.int64 | int
@@ -75,10 +73,21 @@ class DuelEnv(ArenaEnv[Arena], DuelSettings):
         plain = type(action) in (int, np.int64) and 0 <= action < arena.action_count
         choice = int(action) if plain else arena.check_action(action)
         reply = int(arena.choices(np.array([choice]))[1, 0]) if arena.policies[1] else BY_CHAIN
-        result, move, opponent_move = arena.play_first(choice, reply, self._observation)
+        observation = np.empty(self._size, np.float32)
+        result, move, opponent_move = step_first_fight(
+            arena.fighters,
+            arena.fights,
+            arena.dice,
+            arena.setups.chains,
+            arena.setups.sheets,
+            choice,
+            reply,
+            arena.max_turns,
+            observation,
+        )
         self._over = result != ONGOING
         if self.render_mode == "human":
             self.render()
         reward, terminated, truncated = _ENDINGS[result]
         info = {"move": move, "opponent_move": opponent_move, "opponent": self._context}
-        return self._observation.copy(), reward, terminated, truncated, info
+        return observation, reward, terminated, truncated, info

@@ -111,6 +111,23 @@ def step_fights(
 
 
 @kernel
+def restart_first_fight(
+    fighters: Records,
+    fights: Records,
+    dice: Records,
+    starts: Records,
+    thresholds: Floats,
+    sheets: Observations,
+    observation: Observations,
+) -> int:
+    """All of a lone fight's reset in one call: returns its pairing."""
+    _restart(fighters[0], fights[0], dice[0], starts, thresholds)
+    pairing: int = fights[0].pairing
+    observe(fighters[0, 0], fighters[0, 1], sheets[pairing, 0], observation)
+    return pairing
+
+
+@kernel
 def step_first_fight(
     fighters: Records,
     fights: Records,
