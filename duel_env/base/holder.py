@@ -38,17 +38,15 @@ class Fixed:
     """An attribute that is set at most once, since a later change would do nothing."""
 
     def __set_name__(self, _: type, name: str) -> None:
-        self._name = name
+        self._name, self._slot = name, f"_fixed_{name}"
 
     def __get__(self, env: object, _: type | None = None) -> Any:
-        if self._name not in getattr(env, "__dict__", ()):
-            raise AttributeError(self._name)
-        return vars(env)[self._name]
+        return getattr(env, self._slot)
 
     def __set__(self, env: object, value: object) -> None:
-        if "arena" in vars(env):
+        if hasattr(env, "arena"):
             raise InputError(f"{self._name} cannot be changed: make a new environment")
-        vars(env)[self._name] = value
+        setattr(env, self._slot, value)
 
 
 class ArenaHolder(Generic[B]):

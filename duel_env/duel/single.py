@@ -50,6 +50,8 @@ class DuelEnv(ArenaEnv[Arena], DuelSettings):
     - `scenario`: a benchmark scenario, which supplies the heroes that are not given.
     """
 
+    _PROGRESS = ("_over", "_context", "_observation")
+
     def __init__(
         self,
         hero: HeroLike | None = None,
@@ -62,7 +64,7 @@ class DuelEnv(ArenaEnv[Arena], DuelSettings):
     ) -> None:
         self.matchup = Matchup.of(hero, opponent, opponent_policy, scenario)
         super().__init__(Arena(self.matchup, 1, observation, max_turns), render_mode)
-        self._size = len(self.observation_names)
+        self._observation = np.empty(len(self.observation_names), np.float32)
 
     def step(
         self, action: np.int64 | int
@@ -73,7 +75,6 @@ class DuelEnv(ArenaEnv[Arena], DuelSettings):
         plain = type(action) in (int, np.int64) and 0 <= action < arena.action_count
         choice = int(action) if plain else arena.check_action(action)
         reply = int(arena.choices(np.array([choice]))[1, 0]) if arena.policies[1] else BY_CHAIN
-        observation = np.empty(self._size, np.float32)
         result, move, opponent_move = step_first_fight(
             arena.fighters,
             arena.fights,
@@ -83,11 +84,11 @@ class DuelEnv(ArenaEnv[Arena], DuelSettings):
             choice,
             reply,
             arena.max_turns,
-            observation,
+            self._observation,
         )
         self._over = result != ONGOING
         if self.render_mode == "human":
             self.render()
         reward, terminated, truncated = _ENDINGS[result]
         info = {"move": move, "opponent_move": opponent_move, "opponent": self._context}
-        return observation, reward, terminated, truncated, info
+        return self._observation.copy(), reward, terminated, truncated, info

@@ -1,5 +1,8 @@
 """A batch of skirmishes: the core of the single, vector and multi-agent environments."""
 
+from functools import cached_property
+from typing import Self
+
 import numpy as np
 
 from duel_env.base.arena import BaseArena, Step
@@ -42,7 +45,12 @@ class SkirmishArena(BaseArena):
     def game(self) -> object:
         return self.teams, self.logs.shape
 
-    @property
+    def copy(self, fights_of: BaseArena | None = None) -> Self:
+        twin = super().copy(fights_of)
+        vars(twin).pop("_fights", None)
+        return twin
+
+    @cached_property
     def _fights(self) -> kernels.Fights:
         return self.units, self.battles, self._spirits, self.dice, self.logs
 
