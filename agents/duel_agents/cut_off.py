@@ -14,6 +14,7 @@ MOST_ASKED_TURNS = 30_000  # With a policy to ask on each of them: a few seconds
 _TURNS_A_BLOW = 18
 _USUAL_ARMOUR = 4  # That figure allows for this much.
 _HEALER_SLOWDOWN = 20
+_MANA_A_LIFE = [(power, traits.least_mana) for power, traits in TRAITS.items() if traits.least_mana]
 
 
 def cut_off(pairings: Iterable[Pairing], budget: Budget, most: int = MOST_SCRIPTED_TURNS) -> int:
@@ -29,7 +30,7 @@ def _turns_needed(pairing: Pairing) -> int:
     blow = max(1, min(a.damage, b.damage, a.mana_speed, b.mana_speed, a.max_mana, b.max_mana))
     guarded = max(1, blow * _USUAL_ARMOUR // max(a.armour, b.armour, _USUAL_ARMOUR))
     turns = _TURNS_A_BLOW * (a.hp + b.hp) // guarded
-    for traits in (TRAITS[power] for power in a.powers | b.powers):
-        if traits.least_mana and max(a.max_mana, b.max_mana) // traits.least_mana >= blow:
+    for power, mana in _MANA_A_LIFE:
+        if max(a.max_mana, b.max_mana) // mana >= blow and (power in a.powers or power in b.powers):
             turns *= _HEALER_SLOWDOWN  # A turn's healing can undo such a blow.
     return turns if pairing.policies == (None, None) else min(turns, MOST_ASKED_TURNS)

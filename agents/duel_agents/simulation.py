@@ -36,7 +36,7 @@ _FIGHTS_A_BATCH = 8_192  # With a policy: large enough for inference, small enou
 _REMEMBERED_AT_ONCE = 256
 _PILOT_FIGHTS = 16
 # The turns allowed for each fight that is wanted, so that 200,000 take seconds.
-_ALLOWANCE = {Pace.SCRIPTED: 150, Pace.STEADY: 50, Pace.REMEMBERING: 4, Pace.ERRATIC: 3}
+ALLOWANCE = {Pace.SCRIPTED: 150, Pace.STEADY: 50, Pace.REMEMBERING: 4, Pace.ERRATIC: 3}
 
 
 def simulate(matchup: Matchup, seed: int, budget: Budget) -> Score:
@@ -69,7 +69,7 @@ def fight_costs(pairings: Sequence[Pairing], budget: Budget) -> Floats:
         play_out(pairings[:1], 1, [0], budget, paces[:1])  # Loads the compiled code, off the clock.
     started = time.perf_counter()
     lengths = play_out(pairings, each, range(len(pairings)), budget, paces)[:, TURNS] / each
-    costs = lengths / [_ALLOWANCE[pace] for pace in paces]
+    costs = lengths / [ALLOWANCE[pace] for pace in paces]
     if (erratic := np.equal(paces, Pace.ERRATIC)).any():
         costs[erratic] = np.maximum(costs[erratic], timed_cost(started, each * len(pairings)))
     return np.asarray(costs / budget.patience)

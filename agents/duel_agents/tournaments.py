@@ -13,7 +13,8 @@ from duel_agents.cut_off import cut_off
 from duel_agents.jobs import fights_within
 from duel_agents.players import AgentLike, as_player
 from duel_agents.scores import VISIBLE_SHARE, Score, tally_scores
-from duel_agents.simulation import fight_costs, play_out
+from duel_agents.simulation import ALLOWANCE, fight_costs, play_out
+from duel_agents.steadiness import Pace
 from duel_env import Hero, InputError, Matchup, roster
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
@@ -23,13 +24,13 @@ from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, picture_format, write_csv, write_file
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.matchup import MatchupArguments, Pairing, listed
-from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, LOSS, TALLY_SIZE, WIN
+from duel_env.jit.tally import CUT_OFF, LOSS, TALLY_SIZE, WIN
 
 MOST_PAIRS = 500_000
 DEFAULT_FIGHTS = 1_000
 
 # How many times their allowance the fights may take: each pair's, or a small field's in all.
-_PAIR_SLACK, _FIELD_SLACK = 4, 1_500
+_PAIR_SLACK, _FIELD_SLACK = 8, 1_500
 
 
 @dataclass(frozen=True)
@@ -188,8 +189,10 @@ def _play(
     pairings: Sequence[Pairing], fights: int | None, seeds: Sequence[int], budget: Budget
 ) -> Ints:
     counts: Any = fights or DEFAULT_FIGHTS
-    if fights is None and cut_off(pairings, budget) > DEFAULT_MAX_TURNS:
-        costs = fight_costs(pairings, budget) / max(_PAIR_SLACK, _FIELD_SLACK / len(pairings))
+    slack = max(_PAIR_SLACK, _FIELD_SLACK / len(pairings))
+    allowed = slack * budget.patience * ALLOWANCE[Pace.SCRIPTED]
+    if fights is None and cut_off(pairings, budget) > allowed:
+        costs = fight_costs(pairings, budget) / slack
         counts = np.array([fights_within(DEFAULT_FIGHTS, cost) for cost in costs])
     return play_out(pairings, counts, seeds, budget)
 
