@@ -1,6 +1,5 @@
 """A batch of skirmishes: the core of the single, vector and multi-agent environments."""
 
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -39,6 +38,7 @@ class SkirmishArena(BaseArena):
         self.battles = np.repeat(setup.battle, self.size)
         self.logs = np.zeros((self.size, events), EVENT)
         self._spirits = setup.spirits
+        self.gather()
         self._script = setup.sheets, setup.chains, scripted_sides
 
     @property
@@ -47,12 +47,12 @@ class SkirmishArena(BaseArena):
 
     def copy(self, fights_of: BaseArena | None = None) -> Self:
         twin = super().copy(fights_of)
-        vars(twin).pop("_fights", None)
+        twin.gather()
         return twin
 
-    @cached_property
-    def _fights(self) -> kernels.Fights:
-        return self.units, self.battles, self._spirits, self.dice, self.logs
+    def gather(self) -> None:
+        """Put the arrays together once, as the kernels take them."""
+        self._fights = self.units, self.battles, self._spirits, self.dice, self.logs
 
     def results(self) -> Ints:
         return self.battles["result"]
