@@ -86,7 +86,7 @@ def _allowance(policy: Any) -> float:
     """The actions allowed for each fight that is wanted."""
     if policy is None or isinstance(policy, Function):
         return 150 if policy is None else 0.5
-    return 2 if remembers(policy) else 25
+    return 2 if remembers(policy) else 50
 
 
 def _play(teams: Teams, policy: Any, fights: int, seed: int, budget: Budget) -> Ints:
