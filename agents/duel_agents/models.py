@@ -69,10 +69,20 @@ class ModelPlayer:
         greedy = plays_greedy(self.model) if self.greedy is None else self.greedy
         vars(self).update(greedy=greedy, _preprocessing=prepare)
 
-    def but(self, greedy: bool | None, vec_normalize: Any) -> Self:
-        """Checked again, since the model may have trained since, and with what is not None."""
-        given = {"greedy": greedy, "vec_normalize": vec_normalize}
-        return replace(self, **{name: each for name, each in given.items() if each is not None})
+    @classmethod
+    def of(cls, agent: Any, protocol: type, greedy: bool | None, vec_normalize: Any) -> Self | None:
+        """`agent` as this game's player, or None if it is no model or follows `protocol` itself."""
+        if isinstance(agent, cls):  # Checked again, since the model may have trained since.
+            given = {"greedy": greedy, "vec_normalize": vec_normalize}
+            return replace(
+                agent, **{name: each for name, each in given.items() if each is not None}
+            )
+        if isinstance(agent, ModelPlayer):
+            raise InputError(f"the model was not made for the {cls._GAME}")
+        if is_model(agent) and not isinstance(agent, protocol):
+            return cls(agent, greedy, vec_normalize=vec_normalize)
+        refuse_statistics(vec_normalize)
+        return None
 
     @cached_property
     def has_memory(self) -> bool:
@@ -221,11 +231,6 @@ def _evaluation_mode(layers: list[Any]) -> Iterator[None]:
     finally:
         for attributes, training in modes:
             attributes["training"] = training
-
-
-def refuse_other_game(agent: object, game: str) -> None:
-    if isinstance(agent, ModelPlayer):
-        raise InputError(f"the model was not made for the {game}")
 
 
 def refuse_statistics(vec_normalize: Any) -> None:

@@ -6,14 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from duel_agents.models import (
-    ModelPlayer,
-    Predictor,
-    is_model,
-    is_predictor,
-    refuse_other_game,
-    refuse_statistics,
-)
+from duel_agents.models import ModelPlayer, Predictor, is_predictor
 from duel_env import Chain, InputError, Matchup, Move, Policy
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.text import quote
@@ -102,12 +95,8 @@ def as_player(
     vec_normalize: Any = None,
 ) -> Player:
     """`agent` as a chain or a policy. `observation` is for one that does not say what it takes."""
-    if isinstance(agent, ModelAgent):
-        return agent.but(greedy, vec_normalize)
-    refuse_other_game(agent, "duel")
-    if is_model(agent) and not isinstance(agent, Policy):
-        return ModelAgent(agent, greedy, vec_normalize=vec_normalize)
-    refuse_statistics(vec_normalize)
+    if model := ModelAgent.of(agent, Policy, greedy, vec_normalize):
+        return model
     if isinstance(agent, Chain | str):
         return as_chain(agent)
     if agent is None or isinstance(agent, Policy | Predictor):

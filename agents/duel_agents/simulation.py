@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -102,7 +101,7 @@ def play_out(
     # A policy plays on the caller's thread: it may not be thread-safe.
     with progress("Simulating", sum(counts) - sum(scripted)) as advance:
         for i in np.flatnonzero(paces).tolist():
-            alone = Matchup((replace(pairings[i], weight=1.0),))
+            alone = Matchup((pairings[i],))
             make_arena = partial(Arena, alone, max_turns=cut_off(alone.pairings, budget))
             play = (_play_at_once, _play_in_places, _play_one_by_one)[paces[i] - Pace.STEADY]
             for first in range(0, counts[i], _FIGHTS_A_BATCH):

@@ -1,7 +1,6 @@
 """Telling whether a player's move depends on the observation alone, as exact scores need."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from enum import IntEnum
 from typing import Any
 
@@ -71,7 +70,7 @@ def _pace(policy: Any, pairing: Pairing, seat: int) -> Pace:
         return Pace.REMEMBERING
     if getattr(policy, "is_steady", False):
         return Pace.STEADY
-    arena, visits = Arena(Matchup((replace(pairing, weight=1.0),)), _FIGHTS), []
+    arena, visits = Arena(Matchup((pairing,)), _FIGHTS), []
     arena.start(0)
     for _ in range(_TURNS):
         visits.append(arena.observe(seat, policy.observation))

@@ -27,7 +27,7 @@ from duel_env.duel.matchup import MatchupArguments, Pairing, listed
 from duel_env.jit.tally import CUT_OFF, LOSS, TALLY_SIZE, WIN
 
 MOST_PAIRS = 500_000
-DEFAULT_FIGHTS = 1_000
+_FIGHTS_A_PAIR = 1_000
 
 # How many times their allowance the fights may take: each pair's, or a small field's in all.
 _PAIR_SLACK, _FIELD_SLACK = 8, 1_500
@@ -188,12 +188,12 @@ def pick_field(where: MatchupArguments, with_roster: bool) -> tuple[Hero | None,
 def _play(
     pairings: Sequence[Pairing], fights: int | None, seeds: Sequence[int], budget: Budget
 ) -> Ints:
-    counts: Any = fights or DEFAULT_FIGHTS
+    counts: Any = fights or _FIGHTS_A_PAIR
     slack = max(_PAIR_SLACK, _FIELD_SLACK / len(pairings))
     allowed = slack * budget.patience * ALLOWANCE[Pace.SCRIPTED]
     if fights is None and cut_off(pairings, budget) > allowed:
         costs = fight_costs(pairings, budget) / slack
-        counts = np.array([fights_within(DEFAULT_FIGHTS, cost) for cost in costs])
+        counts = np.array([fights_within(_FIGHTS_A_PAIR, cost) for cost in costs])
     return play_out(pairings, counts, seeds, budget)
 
 

@@ -50,8 +50,10 @@ class BaseArena(ABC):
 
     def seed_all(self, seed: int) -> None:
         """Seed every fight at once, when none has to match a single environment."""
-        generator = np.random.default_rng(seed)
-        self.dice["state"] = generator.integers(2**64, size=self.size, dtype=np.uint64)
+        self.draw_dice(np.random.default_rng(seed), self.everyone)
+
+    def draw_dice(self, generator: np.random.Generator, chosen: Ints) -> None:
+        self.dice["state"][chosen] = generator.integers(2**64, size=len(chosen), dtype=np.uint64)
 
     def start(self, seed: int) -> None:
         """Begin every fight, from one seed."""

@@ -8,11 +8,11 @@ from duel_env.common.arrays import Floats
 from duel_env.common.errors import InputError
 
 
-def checked_chances(answer: Any, shape: tuple[int, int], dtype: Any = np.float64) -> Floats:
-    chances = np.asarray(answer, dtype=dtype)
+def checked_chances(answer: Any, shape: tuple[int, int]) -> Floats:
+    chances = np.asarray(answer, dtype=np.float64)
     if chances.shape != shape:
         raise InputError(f"a policy gave probabilities of shape {chances.shape}, not {shape}")
-    totals = chances @ np.ones(shape[1], dtype)
+    totals = chances @ np.ones(shape[1])
     if len(chances) and not (chances.min() >= 0 and np.abs(totals - 1).max() < 1e-3):
         raise InputError("a policy gave probabilities that are negative or do not sum to 1")
     return np.ascontiguousarray(chances / totals[:, None])

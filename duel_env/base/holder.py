@@ -13,7 +13,6 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils import seeding
 
 from duel_env.base.arena import BaseArena
-from duel_env.common.arrays import Ints
 from duel_env.common.errors import InputError, InputWarning, require_choice
 from duel_env.common.seeds import derive_seeds
 from duel_env.common.text import quote
@@ -97,7 +96,7 @@ class ArenaHolder(Generic[B]):
         if not isinstance(generator, np.random.Generator):
             raise InputError(f"np_random is a NumPy Generator, not {quote(generator)}")
         self._np_random, self._np_random_seed = generator, ASSIGNED
-        self._draw_dice(copy.deepcopy(generator), self.arena.everyone)
+        self.arena.draw_dice(copy.deepcopy(generator), self.arena.everyone)
 
     @property
     def np_random_seed(self) -> int:
@@ -122,10 +121,6 @@ class ArenaHolder(Generic[B]):
             require_choice("render mode", render_mode, METADATA["render_modes"])
         self.arena, self.render_mode, self._started = arena, render_mode, False
         self.observation_names = arena.observation_names
-
-    def _draw_dice(self, generator: np.random.Generator, chosen: Ints) -> None:
-        states = generator.integers(2**64, size=len(chosen), dtype=np.uint64)
-        self.arena.dice["state"][chosen] = states
 
     @property
     def _origin(self) -> object:

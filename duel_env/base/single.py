@@ -32,7 +32,7 @@ class SingleEnvMixin(ArenaHolder[B]):
                 require_whole("seed", seed, 0)
             )
         if self._np_random_seed == ASSIGNED:
-            self._draw_dice(self.np_random, self.arena.everyone)
+            self.arena.draw_dice(self.np_random, self.arena.everyone)
         elif seed is not None or not self._started:
             self.arena.seed(0, self.np_random_seed)
         self._started = True

@@ -61,7 +61,7 @@ class ArenaVectorEnv(ArenaHolder[BaseArena], VectorEnv[Observations, Any, Any]):
                 self.np_random = np.random.default_rng()
         super().reset(seed=seeds[0])
         if self._np_random_seed == ASSIGNED:
-            self._draw_dice(self.np_random, np.flatnonzero(chosen))
+            self.arena.draw_dice(self.np_random, np.flatnonzero(chosen))
         for index, own_seed in enumerate(seeds):
             if own_seed is not None and chosen[index]:
                 self.arena.seed(index, own_seed)

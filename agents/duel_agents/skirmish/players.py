@@ -8,14 +8,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from duel_agents.models import (
-    ModelPlayer,
-    Predictor,
-    is_model,
-    is_predictor,
-    refuse_other_game,
-    refuse_statistics,
-)
+from duel_agents.models import ModelPlayer, Predictor, is_predictor
 from duel_env.base.arena import Step
 from duel_env.base.chances import predicted_chances, remembers
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
@@ -72,12 +65,8 @@ class Function:
 
 
 def as_policy(agent: Any, greedy: bool | None = None, vec_normalize: Any = None) -> Any:
-    if isinstance(agent, MaskableAgent):
-        return agent.but(greedy, vec_normalize)
-    refuse_other_game(agent, "skirmish")
-    if is_model(agent) and not isinstance(agent, SkirmishPolicy):
-        return MaskableAgent(agent, greedy, vec_normalize=vec_normalize)
-    refuse_statistics(vec_normalize)
+    if model := MaskableAgent.of(agent, SkirmishPolicy, greedy, vec_normalize):
+        return model
     if agent is None or isinstance(agent, SkirmishPolicy | Predictor):
         return agent
     if is_predictor(agent):

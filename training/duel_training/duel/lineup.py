@@ -32,9 +32,10 @@ class NamedAgent:
         if self.name is None or self.name in _SOLVED:
             refuse_statistics(self.vec_normalize)
 
-    def load(self) -> Any:
+    def load(self, agent: Any = None) -> Any:
+        """`agent` is what `load_users_own` gave, if it has been asked already."""
         name = self.name or ""
-        if (agent := load_users_own(name)) is None:
+        if agent is None and (agent := load_users_own(name)) is None:
             agent = duel_agents.TableAgent.load(name) if is_solver_agent(name) else _load_run(name)
         with located(printable(name)):
             player = as_player(agent, self.greedy, self.observation or "basic", self.vec_normalize)
@@ -108,7 +109,7 @@ def load_entrants(names: Sequence[str], statistics: Sequence[PathLike]) -> dict[
     for name in names:
         model = load_users_own(name) if left else None
         takes = is_model(model) and (len(statistics) == len(names) or needs_statistics(model))
-        entrants[name] = NamedAgent(name, vec_normalize=left.pop(0) if takes else None).load()
+        entrants[name] = NamedAgent(name, vec_normalize=left.pop(0) if takes else None).load(model)
     if left:
         raise InputError(f"no --agent needs the statistics in {printable(str(left[0]))}")
     return entrants
