@@ -170,3 +170,7 @@ def test_a_memory_that_cannot_be_cleared_is_refused():
 
     with pytest.raises(InputError, match="must take episode_start"):
         evaluate(Hoarder())
+
+
+def test_a_function_with_only_keywords_to_spare_gets_no_mask():
+    assert skirmish.fight("patrol", lambda seen, **_: 0) == skirmish.fight("patrol", lambda seen: 0)

@@ -57,7 +57,8 @@ class Function:
 
     @cached_property
     def _takes_mask(self) -> bool:
-        second = list(inspect.signature(self.function).parameters.values())[1:2]
+        parameters = inspect.signature(self.function).parameters.values()
+        second = [each for each in parameters if each.kind <= each.VAR_POSITIONAL][1:2]
         return any(
             each.default is each.empty or "mask" in each.name or each.default is None
             for each in second
