@@ -16,6 +16,7 @@ from duel_env.duel.chain import Chain
 from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.moves import Move
+from duel_env.duel.playbook import Playbook
 from duel_env.duel.policy import Policy, RecurrentPolicy
 from duel_env.duel.powers import Power
 
@@ -23,10 +24,12 @@ if TYPE_CHECKING:
     from duel_env.duel.chain_files import load_chains
     from duel_env.duel.hero_files import load_heroes, write_template
     from duel_env.duel.multi_agent import DuelAECEnv, DuelParallelEnv
+    from duel_env.duel.playbook_files import load_playbook
 else:
     _LAZY = {
         "duel.chain_files": ["load_chains"],
         "duel.hero_files": ["load_heroes", "write_template"],
+        "duel.playbook_files": ["load_playbook"],
     }
     __getattr__, _, _ = lazy_loader.attach(__name__, ["skirmish"], _LAZY)
 
@@ -38,12 +41,14 @@ __all__ = [
     "InputWarning",
     "Matchup",
     "Move",
+    "Playbook",
     "Policy",
     "Power",
     "RecurrentPolicy",
     "env",
     "load_chains",
     "load_heroes",
+    "load_playbook",
     "parallel_env",
     "roster",
     "scenarios",

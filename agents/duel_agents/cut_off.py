@@ -33,4 +33,4 @@ def _turns_needed(pairing: Pairing) -> int:
     for power, mana in _MANA_A_LIFE:
         if max(a.max_mana, b.max_mana) // mana >= blow and (power in a.powers or power in b.powers):
             turns *= _HEALER_SLOWDOWN  # A turn's healing can undo such a blow.
-    return turns if pairing.policies == (None, None) else min(turns, MOST_ASKED_TURNS)
+    return turns if pairing.compiled else min(turns, MOST_ASKED_TURNS)

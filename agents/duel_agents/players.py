@@ -11,11 +11,11 @@ from duel_env import Chain, InputError, Matchup, Move, Policy
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.text import quote
 from duel_env.duel.arena import masks_of
-from duel_env.duel.chain import as_chain
 from duel_env.duel.engine.observations import BASIC_SIZE, FULL_SIZE
 from duel_env.duel.matchup import MatchupArguments, Player, names_matchup, weighted_pool
+from duel_env.duel.playbook import read_script
 
-# A chain, a policy, an SB3 model, or a function of one observation. None is the sheet's chain.
+# A chain, a playbook, a policy, an SB3 model or a function. None is the sheet's chain.
 AgentLike: TypeAlias = Any
 
 CERTAIN = np.eye(len(Move))  # Row m: the probabilities of always playing move m.
@@ -97,9 +97,9 @@ def as_player(
     """`agent` as a chain or a policy. `observation` is for one that does not say what it takes."""
     if model := ModelAgent.of(agent, Policy, greedy, vec_normalize):
         return model
-    if isinstance(agent, Chain | str):
-        return as_chain(agent)
-    if agent is None or isinstance(agent, Policy | Predictor):
+    if isinstance(agent, str):
+        return read_script(agent)
+    if agent is None or isinstance(agent, Chain | Policy | Predictor):
         return agent
     if isinstance(own := getattr(agent, "observation", None), str):
         observation = own

@@ -86,10 +86,8 @@ def play_out(
     setups, paces = InitialStates(pairings), paces or paces_of(pairings)
 
     def simulator(i: int) -> Simulator:
-        setup, turns = (
-            (setups.starts[i], setups.chains[i], seeds[i]),
-            cut_off([pairings[i]], budget),
-        )
+        setup = setups.starts[i], setups.chains[i], setups.clauses, setups.playbooks[i], seeds[i]
+        turns = cut_off([pairings[i]], budget)
         # Padded, or two threads could write to one cache line on every turn.
         room = np.empty(6, FIGHTER)[2:4], np.empty(33, RANDOM_DICE)[16:17], np.zeros(1, np.int64)
         return lambda first, last, tally: simulate_fights(

@@ -10,7 +10,7 @@ from duel_env.base.chances import remembers
 from duel_env.common.arrays import Floats, Observations
 from duel_env.common.errors import InputError
 from duel_env.duel.arena import Arena
-from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.matchup import Matchup, Pairing, is_script
 from duel_env.duel.policy import ask
 
 _FIGHTS, _TURNS = 24, 30  # Played to see where a policy goes.
@@ -27,7 +27,7 @@ _TWO_WAYS = (
 class Pace(IntEnum):
     """How a pairing can be played. Each is slower than the one before."""
 
-    SCRIPTED = 0  # Chains, in compiled code.
+    SCRIPTED = 0  # Chains and playbooks, in compiled code.
     STEADY = 1  # Policies, in large batches.
     REMEMBERING = 2  # In batches that keep their rows.
     ERRATIC = 3  # A call for every turn, one fight after the other.
@@ -38,7 +38,7 @@ class NotSolvableError(InputError):
 
 
 def paces_of(pairings: Sequence[Pairing]) -> list[Pace]:
-    known: dict[int, Pace] = {id(None): Pace.SCRIPTED}
+    known: dict[int, Pace] = {}
     for pairing in pairings:
         for seat, policy in enumerate(pairing.policies):
             if id(policy) not in known:
@@ -66,6 +66,8 @@ def ask_steadily(policy: Any, observations: Observations) -> Floats:
 
 
 def _pace(policy: Any, pairing: Pairing, seat: int) -> Pace:
+    if is_script(policy):
+        return Pace.SCRIPTED
     if remembers(policy):
         return Pace.REMEMBERING
     if getattr(policy, "is_steady", False):

@@ -150,10 +150,10 @@ def _or_fresh(seed: int | None) -> int:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON data that the environments take in its place. A policy has none, and stays."""
-    if hasattr(value, "to_mapping") and getattr(value, "scripted", True):
+    """As JSON data that the environments take in its place. Other policies stay."""
+    if hasattr(value, "to_mapping") and getattr(value, "compiled", True):
         return value.to_mapping()
-    if hasattr(value, "links"):
+    if hasattr(value, "links") or hasattr(value, "lines"):  # A chain, or a playbook.
         return str(value)
     if isinstance(value, Enum | np.generic):
         return value.value if isinstance(value, Enum) else value.item()

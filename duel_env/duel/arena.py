@@ -6,16 +6,18 @@ import numpy as np
 
 from duel_env.base.arena import BaseArena, Step
 from duel_env.base.chances import remembers
-from duel_env.common.arrays import Bools, Ints, Observations, Records
+from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.duel.engine import step as kernels
+from duel_env.duel.engine.clauses import NO_PLAYBOOK
 from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.observations import OBSERVATION_NAMES, VITALS_SIZE
 from duel_env.duel.engine.step import BY_CHAIN, FIGHT, NO_MOVE
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import Matchup
+from duel_env.duel.matchup import Matchup, is_script
 from duel_env.duel.moves import Move
 from duel_env.duel.narration import Scene
+from duel_env.duel.playbook import Playbook, chances_in
 from duel_env.duel.policy import OBSERVATION_KINDS, ask, ask_again
 from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS, ONGOING
 from duel_env.parsing.fields import LARGEST_STAT
@@ -48,6 +50,7 @@ class Arena(BaseArena):
         weights = [pairing.weight for pairing in matchup.pairings]
         self._thresholds = np.cumsum(weights) / np.sum(weights)
         self.policies = [_policies_of_seat(matchup, seat) for seat in range(2)]
+        self._has_playbook = (self.setups.playbooks != NO_PLAYBOOK).any(axis=0).tolist()
 
     @property
     def game(self) -> object:
@@ -116,7 +119,29 @@ class Arena(BaseArena):
         self.memories |= memories
         for seat, chosen, chances in answers:
             kernels.draw_choices(chances, self.dice, chosen, choices[seat])
+        for seat in range(actions is not None, 2):
+            self._follow_playbooks(seat, choices[seat])
         return choices
+
+    def reply(self, action: int) -> int:
+        """For an arena of one: the opponent's choice."""
+        if self.policies[1]:
+            return int(self.choices(np.array([action]))[1, 0])
+        if not self._has_playbook[1]:
+            return BY_CHAIN
+        self._follow_playbooks(1, choice := np.full(1, BY_CHAIN))
+        return int(choice[0])
+
+    def chances(self, policy: Any, seat: int = 0) -> Floats:
+        """What a playbook, or a policy without memory, would play in each fight."""
+        if isinstance(policy, Playbook):
+            return chances_in(policy, self.fighters, seat)
+        return ask(policy, self.observe(seat, policy.observation))
+
+    def _follow_playbooks(self, seat: int, choices: Ints) -> None:
+        if self._has_playbook[seat]:
+            fights, setups = (self.fighters, self.fights, self.dice), self.setups
+            kernels.follow_playbooks(*fights, setups.clauses, setups.playbooks, seat, choices)
 
     def ongoing(self) -> Bools:
         return np.asarray(self.fights["result"] == ONGOING)
@@ -154,7 +179,8 @@ class Arena(BaseArena):
     def scene(self, index: int = 0) -> Scene:
         fight = self.fights[index]
         pairing = self.matchup.pairings[fight["pairing"]]
-        return Scene.of(pairing, self.fighters[index], int(fight["turns"]), int(fight["result"]))
+        turn, result = int(fight["turns"]), int(fight["result"])
+        return Scene.of(pairing, self.fighters[index], turn, result, fight["lines"].tolist())
 
     def narrate(self, index: int) -> str:
         return str(self.scene(index))
@@ -170,7 +196,7 @@ def masks_of(observations: Observations) -> Bools:
     fighters = np.zeros((len(observations), 1), FIGHTER)
     fighters["max_mana"] = LARGEST_STAT  # So that only a full gauge reads as full.
     vitals = np.take(observations, range(VITALS_SIZE), axis=1).astype(np.float32, order="C")
-    kernels.recall_first_seats(vitals, fighters)
+    kernels.recall_fights(vitals, fighters)
     return _masks(fighters, 0)
 
 
@@ -183,5 +209,5 @@ def _masks(fighters: Records, seat: int) -> Bools:
 def _policies_of_seat(matchup: Matchup, seat: int) -> list[tuple[Any, Bools]]:
     """Each policy once, with the pairings it plays, so that it is asked in one batch."""
     players = [pairing.policies[seat] for pairing in matchup.pairings]
-    distinct = {id(player): player for player in players if player is not None}
+    distinct = {id(player): player for player in players if not is_script(player)}
     return [(each, np.array([player is each for player in players])) for each in distinct.values()]

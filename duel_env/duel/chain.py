@@ -16,7 +16,7 @@ from duel_env.duel.moves import MOVE_SPELLINGS, Move
 from duel_env.parsing.chain_syntax import check_percents, format_links, parse_links
 from duel_env.parsing.fields import Vocabulary
 
-_MOVES = Vocabulary("move", MOVE_SPELLINGS)
+MOVES = Vocabulary("move", MOVE_SPELLINGS)
 
 
 class Link(NamedTuple):
@@ -54,7 +54,7 @@ class Chain:
     @classmethod
     def parse(cls, text: str) -> "Chain":
         """Read a chain in the game's format, or as people type it. Warns of dead links."""
-        chain = cls(tuple(Link(*link) for link in parse_links(text, _MOVES)))
+        chain = cls(tuple(Link(*link) for link in parse_links(text, MOVES)))
         if dead := chain.dead_links:
             shown = format_links((move.token, percent) for move, percent in dead)
             message = f"in {quote(str(chain))}, {quote(shown)} can never fire"
@@ -100,9 +100,18 @@ def as_chain(chain: Chain | str) -> Chain:
     return chain if isinstance(chain, Chain) else Chain.parse(chain)
 
 
+def plain_chain(distribution: Sequence[float] | Floats) -> Chain:
+    """A chain that is easy to read: the likeliest move first, and the last link at 100%."""
+    shares = np.array(_normalised(distribution))
+    moves = [move for move in np.argsort(-shares, kind="stable") if shares[move] >= 0.005]
+    left = np.cumsum(shares[moves][::-1])[::-1]
+    percents = np.minimum(np.round(100 * shares[moves] / left), 99)
+    return Chain(tuple(map(Link, moves, [*percents[:-1], 100])))
+
+
 def _normalised(weights: Sequence[float] | Floats | Mapping[Any, float]) -> tuple[float, ...]:
     if isinstance(weights, Mapping):
-        by_move = {k if isinstance(k, int) else _MOVES.read(k): v for k, v in weights.items()}
+        by_move = {k if isinstance(k, int) else MOVES.read(k): v for k, v in weights.items()}
         weights = [by_move.get(move, 0.0) for move in Move]
     fault = InputError("a distribution is four finite weights, none negative and not all zero")
     try:

@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from duel_env.common.arrays import Observations
+from duel_env.duel.engine.clauses import CLAUSE, NO_PLAYBOOK
 from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.observations import scale_stat
 from duel_env.duel.engine.opening import start_fights
 from duel_env.duel.hero import STATS, Hero
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import Move
+from duel_env.duel.playbook import Playbook, clauses_of
 from duel_env.duel.powers import Power
 
 
@@ -20,6 +22,7 @@ class InitialStates:
 
     `starts[pairing, seat]` is a fighter after the opening powers, and
     `chains[pairing, seat, copied]` its distribution before and after `strategist` fires.
+    `playbooks[pairing, seat]` is where the playbook that plays it starts in `clauses`.
     """
 
     def __init__(self, pairings: Sequence[Pairing]) -> None:
@@ -32,6 +35,15 @@ class InitialStates:
         self.chains = np.zeros((len(pairings), 2, 2, len(Move)))
         self.chains[:, :, 0].flat[:] = [hero.behaviour.distribution for hero in heroes]
         start_fights(self.starts, self.chains)
+        self.playbooks = np.full((len(pairings), 2), NO_PLAYBOOK)
+        tables, firsts, size = [np.empty(0, CLAUSE)], {}, 0
+        for place, policy in enumerate(each for p in pairings for each in p.policies):
+            if isinstance(policy, Playbook):
+                if id(policy) not in firsts:
+                    tables.append(clauses_of(policy))
+                    firsts[id(policy)], size = size, size + len(tables[-1])
+                self.playbooks.flat[place] = firsts[id(policy)]
+        self.clauses = np.concatenate(tables, dtype=CLAUSE)
 
     @cached_property
     def sheets(self) -> Observations:

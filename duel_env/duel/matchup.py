@@ -11,11 +11,14 @@ from duel_env.common.text import printable, quote
 from duel_env.duel.catalogue import DEFAULT_SCENARIO, HeroLike, find_hero, scenarios
 from duel_env.duel.chain import Chain
 from duel_env.duel.hero import Hero
+from duel_env.duel.playbook import Playbook, as_playbook, read_script
 from duel_env.duel.policy import OBSERVATION_KINDS, Policy, RecurrentPolicy
 
 AnyPolicy: TypeAlias = Policy | RecurrentPolicy
 Player: TypeAlias = Chain | str | AnyPolicy | None
 PlayerPool: TypeAlias = Player | Sequence[Player | tuple[Player, float]]
+
+_PLAYBOOK_KEYS = ("playbook", "opponent_playbook")
 
 
 @dataclass(frozen=True)
@@ -32,9 +35,17 @@ class Pairing:
     def policies(self) -> tuple[AnyPolicy | None, AnyPolicy | None]:
         return self.policy, self.opponent_policy
 
+    @property
+    def compiled(self) -> bool:
+        """Whether chains or playbooks play both seats, so that no turn has to ask Python."""
+        return is_script(self.policy) and is_script(self.opponent_policy)
+
     def played_by(self, player: Player) -> "Pairing":
         """A chain is written on the hero's sheet, where a strategist can copy it."""
-        if isinstance(player, Chain | str):
+        player = read_script(player) if isinstance(player, str) else player
+        if isinstance(player, Playbook):
+            return replace(self, policy=player)
+        if isinstance(player, Chain):
             return replace(self, hero=self.hero.with_chain(player), policy=None)
         if player is not None:
             if not isinstance(player, Policy | RecurrentPolicy):
@@ -87,11 +98,15 @@ class Matchup:
         require_choice("scenario", name, known := scenarios())
         opponents = known[name].opponents if opponent is None else opponent
         own = find_hero(known[name].hero if hero is None else hero, heroes)
+        pool = [
+            (read_script(p) if isinstance(p, str) else p, w)
+            for p, w in weighted_pool(opponent_policy)
+        ]
         return cls(
             tuple(
                 Pairing(own, find_hero(each, heroes), weight=weight).against(player)
                 for each in listed(opponents)
-                for player, weight in weighted_pool(opponent_policy)
+                for player, weight in pool
             )
         )
 
@@ -104,12 +119,26 @@ class Matchup:
                 "a matchup has pairings, each a hero, an opponent and a weight"
             ) from None
         weighted_pool([(None, weight) for *_, weight in listed])  # To check the weights.
-        return cls(tuple(Pairing(find_hero(a), find_hero(b), weight=w) for a, b, w in listed))
+        playbooks = [
+            [None if p.get(key) is None else as_playbook(p[key]) for key in _PLAYBOOK_KEYS]
+            for p in content["pairings"]
+        ]
+        return cls(
+            tuple(
+                Pairing(find_hero(a), find_hero(b), own, theirs, weight)
+                for (a, b, weight), (own, theirs) in zip(listed, playbooks, strict=True)
+            )
+        )
 
     def to_mapping(self) -> dict[str, Any]:
-        """The sheets and their weights as JSON data, which `from_mapping` reads back."""
+        """The sheets, playbooks and weights as JSON data, which `from_mapping` reads back."""
         pairings = [
             {"hero": p.hero.to_mapping(), "opponent": p.opponent.to_mapping(), "weight": p.weight}
+            | {
+                key: str(policy)
+                for key, policy in zip(_PLAYBOOK_KEYS, p.policies, strict=True)
+                if isinstance(policy, Playbook)
+            }
             for p in self.pairings
         ]
         return {"pairings": pairings}
@@ -134,8 +163,13 @@ class Matchup:
         """Whether chains play both seats of every pairing."""
         return all(policy is None for p in self.pairings for policy in p.policies)
 
+    @property
+    def compiled(self) -> bool:
+        """Whether chains or playbooks do."""
+        return all(pairing.compiled for pairing in self.pairings)
+
     def played_by(self, player: Player) -> "Matchup":
-        chosen = Chain.parse(player) if isinstance(player, str) else player
+        chosen = read_script(player) if isinstance(player, str) else player
         return Matchup(tuple(pairing.played_by(chosen) for pairing in self.pairings))
 
     def swapped(self) -> "Matchup":
@@ -154,6 +188,11 @@ class MatchupArguments(TypedDict, total=False):
     opponent_policy: PlayerPool
     scenario: str | Matchup | None
     heroes: Mapping[str, Hero] | None
+
+
+def is_script(policy: object) -> bool:
+    """Whether it is a playbook, or None for the sheet's chain."""
+    return policy is None or isinstance(policy, Playbook)
 
 
 def listed(heroes: HeroLike | Sequence[HeroLike]) -> Sequence[HeroLike]:

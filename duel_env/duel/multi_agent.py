@@ -9,13 +9,15 @@ from pettingzoo import AECEnv, ParallelEnv
 
 from duel_env.base.holder import FIGHT_OVER, METADATA
 from duel_env.base.single import AEC_PROGRESS, SingleEnvMixin, SpacesByAgent
-from duel_env.common.arrays import Observations
-from duel_env.common.errors import InputError
+from duel_env.common.arrays import Floats, Observations
+from duel_env.common.errors import InputError, require_choice
+from duel_env.common.text import quote
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
 from duel_env.duel.engine.observations import FULL_SIZE
 from duel_env.duel.engine.step import NO_MOVE
 from duel_env.duel.matchup import Matchup
+from duel_env.duel.policy import Policy
 from duel_env.duel.settings import DuelSettings
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
@@ -53,6 +55,14 @@ class _BothSeats(SpacesByAgent, DuelSettings, SingleEnvMixin[Arena]):
         """`player_0`'s `full` observation: nothing in the duel is hidden."""
         self._require_start()
         return np.asarray(self.arena.observe(0, "full")[0])
+
+    def probabilities(self, agent: str, policy: Policy) -> Floats:
+        """The chances that a playbook or another Policy gives each move in that seat, now."""
+        self._require_start()
+        require_choice("agent", agent, _AGENTS)
+        if not isinstance(policy, Policy):
+            raise InputError(f"{quote(policy)} is neither a Playbook nor another Policy")
+        return np.asarray(self.arena.chances(policy, _AGENTS.index(agent))[0])
 
     def _begin(self, seed: int | None, options: dict[str, Any] | None) -> _Infos:
         self._restart(seed, options)

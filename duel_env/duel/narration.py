@@ -1,7 +1,7 @@
 """A turn in words. It reads what the engine recorded, and knows no rules."""
 
 from collections import namedtuple
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, cast
 
@@ -19,6 +19,7 @@ from duel_env.duel.engine.fighter import (
 from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import IDLE, MOVE_NAMES
+from duel_env.duel.playbook import Line, Playbook
 from duel_env.duel.powers import Power, powers_in
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, ONGOING, RESULT_NAMES
 
@@ -49,6 +50,7 @@ class Side:
     hero: Hero
     state: Fighter
     name: str  # Printable, and unlike the other side's.
+    rule: tuple[int, Line] | None = None  # The playbook's line that chose the move, and its number.
 
     @property
     def conditions(self) -> list[str]:
@@ -74,12 +76,20 @@ class Scene:
     result: int
 
     @classmethod
-    def of(cls, pairing: Pairing, fighters: Records, turn: int, result: int) -> "Scene":
+    def of(
+        cls, pairing: Pairing, fighters: Records, turn: int, result: int, lines: Sequence[int]
+    ) -> "Scene":
         names = [printable(hero.name) for hero in (pairing.hero, pairing.opponent)]
         if names[0] == names[1]:
             names = [f"{names[0]} (1)", f"{names[1]} (2)"]
         a, b = (cast(Fighter, _Snapshot(*record.item())) for record in fighters)
-        sides = Side(pairing.hero, a, names[0]), Side(pairing.opponent, b, names[1])
+        own, theirs = (
+            (line, policy.lines[line - 1])
+            if turn and line and isinstance(policy, Playbook)
+            else None
+            for policy, line in zip(pairing.policies, lines, strict=True)
+        )
+        sides = Side(pairing.hero, a, names[0], own), Side(pairing.opponent, b, names[1], theirs)
         return cls(sides, turn, result)
 
     @property
@@ -96,7 +106,7 @@ class Scene:
     def lines(self) -> list[str]:
         """What happened in the turn, a sentence a line."""
         seats = (self.sides, self.sides[::-1])
-        steps = (_move, _powers, _wounds) if self.turn else (_opening,)
+        steps = (_rule, _move, _powers, _wounds) if self.turn else (_opening,)
         lines = [line for step in steps for me, foe in seats for line in step(me, foe)]
         return lines + ([self.verdict] if self.result != ONGOING else [])
 
@@ -119,6 +129,7 @@ class Scene:
                 "mana": side.state.mana,
                 "chosen": MOVE_NAMES[side.state.choice] if self.turn else None,
                 "played": MOVE_NAMES[side.state.move] if self.turn else None,
+                "line": side.rule and side.rule[0],
                 "dealt": side.state.dealt,
                 "powers_used": [power.value for power in powers_in(side.state.used)],
             }
@@ -158,6 +169,11 @@ def _opening(me: Side, foe: Side) -> Iterator[str]:
         yield f"Justice: {foe.name} starts with {foe.state.hp - foe.state.life} life less."
     if me.state.mana:
         yield f"Always ready: {me.name} starts with {me.state.mana} mana."
+
+
+def _rule(me: Side, foe: Side) -> Iterator[str]:
+    if me.rule:
+        yield f"{me.name} follows line {me.rule[0]}, '{me.rule[1]}'."
 
 
 def _move(me: Side, foe: Side) -> Iterator[str]:

@@ -45,8 +45,8 @@ class DuelEnv(ArenaEnv[Arena], DuelSettings):
     ## Arguments
     - `hero`: a roster name, a `Hero` or a mapping. Default "Squire".
     - `opponent`: the same, or a list from which each episode draws one. Default "Apprentice".
-    - `opponent_policy`: a chain, a `Policy`, or a list of them or of `(player, weight)` pairs.
-      Default: the chain on the opponent's sheet.
+    - `opponent_policy`: a chain, a `Playbook`, another `Policy`, or a list of them or of
+      `(player, weight)` pairs. Default: the chain on the opponent's sheet.
     - `scenario`: a benchmark scenario, which supplies the heroes that are not given.
     """
 
@@ -65,6 +65,7 @@ class DuelEnv(ArenaEnv[Arena], DuelSettings):
         self.matchup = Matchup.of(hero, opponent, opponent_policy, scenario)
         super().__init__(Arena(self.matchup, 1, observation, max_turns), render_mode)
         self._observation = np.empty(len(self.observation_names), np.float32)
+        self._has_player = not self.matchup.scripted
 
     def step(
         self, action: np.int64 | int
@@ -74,7 +75,7 @@ class DuelEnv(ArenaEnv[Arena], DuelSettings):
             raise ResetNeeded(FIGHT_OVER)
         plain = type(action) in (int, np.int64) and 0 <= action < arena.action_count
         choice = int(action) if plain else arena.check_action(action)
-        reply = int(arena.choices(np.array([choice]))[1, 0]) if arena.policies[1] else BY_CHAIN
+        reply = arena.reply(choice) if self._has_player else BY_CHAIN
         result, move, opponent_move = step_first_fight(
             arena.fighters,
             arena.fights,

@@ -38,7 +38,7 @@ def parse_links(text: object, tokens: Vocabulary[T]) -> list[tuple[T, float]]:
         raise InputError(f"the chain is longer than the limit of {LONGEST_CHAIN:,} characters")
     faults = Faults()
     links = []
-    written, unreadable = _split(unicodedata.normalize("NFKC", text).translate(_ZERO_WIDTH))
+    written, unreadable = _split(plain_text(text))
     for number, match in enumerate(written, 1):
         place = f"link {number}, {quote(match[0])}"
         token = percent = None
@@ -52,6 +52,11 @@ def parse_links(text: object, tokens: Vocabulary[T]) -> list[tuple[T, float]]:
         faults.add(f"cannot read {quote(unreadable)}: a link looks like att(30%)")
     faults.raise_any()
     return links
+
+
+def plain_text(text: str) -> str:
+    """Without the wide forms and the invisible characters that come with pasted text."""
+    return unicodedata.normalize("NFKC", text).translate(_ZERO_WIDTH)
 
 
 def check_percents(percents: Sequence[object]) -> list[float]:

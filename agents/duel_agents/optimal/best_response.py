@@ -13,7 +13,7 @@ from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import require_room
 from duel_agents.solver.space import StateSpace, state_space
 from duel_agents.solver.transitions import NET, Expander
-from duel_env import InputError, Matchup
+from duel_env import InputError, Matchup, Playbook
 from duel_env.common.arrays import Floats, Observations
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import MatchupArguments, Pairing
@@ -88,7 +88,8 @@ def _require_distinct(pairings: Sequence[Pairing]) -> None:
     players: dict[bytes, object] = {}
     for sheets, pairing in zip(InitialStates(pairings).sheets, pairings, strict=True):
         player = pairing.opponent_policy
-        if players.setdefault(sheets.tobytes(), player) is not player:
+        known = players.setdefault(sheets.tobytes(), player)
+        if known is not player and not (isinstance(player, Playbook) and player == known):
             raise InputError(
                 "two players in the pool have the same sheet, so no agent could tell which it"
                 " faces: solve against one at a time"

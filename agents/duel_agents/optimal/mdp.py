@@ -8,7 +8,6 @@ from scipy import sparse
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.players import find_matchup
-from duel_agents.solver.indexing import read_states
 from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import estimate_size, require_room
 from duel_agents.solver.space import StateSpace
@@ -17,7 +16,6 @@ from duel_agents.steadiness import require_steady
 from duel_env import InputError
 from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.common.errors import require_choice
-from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import MatchupArguments, Pairing
 from duel_env.duel.policy import OBSERVATION_KINDS
@@ -71,8 +69,7 @@ def tabulate(
     transitions, endings = transition_matrices(space, pairing)
     moves, net = best_moves(space, pairing, budget)
     values, rewards = net[slots, NET], endings[..., 0] - endings[..., 2]
-    fighters = np.empty((len(slots), 2), FIGHTER)
-    read_states(space.index, space.start, slots, fighters)
+    fighters = space.fighters(slots)
     states = np.empty(fighters.shape, [(name, np.int32) for name in _STATE_FIELDS])
     states[:] = fighters[list(_STATE_FIELDS)]
     return Tabulation(

@@ -15,12 +15,14 @@ from duel_agents.solver.indexing import (
     build_index,
     describe_start,
     observe_slots,
+    read_states,
 )
 from duel_agents.solver.outcomes import write_plain_choices
 from duel_agents.solver.reachability import reachable_states
 from duel_agents.solver.size import SLAB_SLOTS, estimate_size, healers, inner_edges, too_large
-from duel_env.common.arrays import Bools, Ints, Observations
+from duel_env.common.arrays import Bools, Ints, Observations, Records
 from duel_env.common.progress import progress
+from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.observations import OBSERVATION_NAMES
 from duel_env.duel.engine.traits import HEALS_AGAIN, ONCE_A_FIGHT, TRAITS
 from duel_env.duel.initial_state import InitialStates
@@ -65,6 +67,11 @@ class StateSpace:
     def observe(self, slots: Ints, seat: int, kind: str, sheets: Observations) -> Observations:
         out = np.empty((len(slots), len(OBSERVATION_NAMES[kind])), np.float32)
         observe_slots(self.index, self.start.copy(), slots, seat, sheets[seat], out)
+        return out
+
+    def fighters(self, slots: Ints) -> Records:
+        out = np.empty((len(slots), 2), FIGHTER)
+        read_states(self.index, self.start, slots, out)
         return out
 
     def plain_choices(self, slots: Ints) -> Ints:

@@ -19,6 +19,7 @@ from duel_env.common.threads import thread_pool
 from duel_env.duel.engine.choices import chain_in_force
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
+from duel_env.duel.playbook import Playbook, chances_in
 from duel_env.jit.compiling import inlined, kernel
 from duel_env.jit.tally import LOSS, ONGOING, WIN
 
@@ -119,6 +120,9 @@ class Expander:
             return np.empty((0, 4))
         states = np.flatnonzero(self.space.live[slots.start : slots.stop])
         chances = np.zeros((len(slots), 4))
+        if isinstance(policy, Playbook):
+            chances[states] = chances_in(policy, self.space.fighters(states + slots.start), seat)
+            return chances
         with self._policy_lock:
             sheets = self._setups.sheets[0]
             seen = self.space.observe(states + slots.start, seat, policy.observation, sheets)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from duel_env.common.arrays import Observations
+from duel_env.common.arrays import Ints, Observations
 from duel_env.duel.engine.fighter import (
     HYPNOTIST,
     MOST_RISES,
@@ -47,6 +47,12 @@ OBSERVATION_NAMES = {"basic": _FULL_NAMES[:BASIC_SIZE], "full": _FULL_NAMES}
 def scale_stat(stat: int) -> float:
     """0..1,000,000 onto 0..1, with half of the range for the ordinary values, up to 15."""
     return math.log1p(math.log1p(stat)) / math.log1p(math.log1p(1_000_000))
+
+
+def unscale_stats(scaled: Observations) -> Ints:
+    """Undo `scale_stat`, as far as 32 bits allow."""
+    logs = scaled.astype(np.float64) * math.log1p(math.log1p(1_000_000))
+    return np.asarray(np.rint(np.expm1(np.expm1(logs))), np.int64)
 
 
 @inlined

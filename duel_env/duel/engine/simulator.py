@@ -1,7 +1,7 @@
-"""Chain against chain, fight after fight, without returning to Python."""
+"""Chains and playbooks, fight after fight, without returning to Python."""
 
 from duel_env.common.arrays import Floats, Ints, Records
-from duel_env.duel.engine.choices import chain_in_force, draw_move
+from duel_env.duel.engine.clauses import choose
 from duel_env.duel.engine.turn import play_turn
 from duel_env.jit.compiling import kernel
 from duel_env.jit.dice import seed_fight
@@ -12,6 +12,8 @@ from duel_env.jit.tally import CUT_OFF, ONGOING, TURNS
 def simulate_fights(
     start: Records,
     chains: Floats,
+    clauses: Records,
+    playbooks: Ints,
     seed: int,
     first: int,
     last: int,
@@ -28,6 +30,7 @@ def simulate_fights(
     to go on with, whose state stays in `fighters`, `all_dice` and the turn count `under_way`.
     """
     a, b, dice, turns = fighters[0], fighters[1], all_dice[0], under_way[0]
+    first_a, first_b = playbooks[0], playbooks[1]
     for number in range(first, last):
         if turns == 0:
             fighters[0], fighters[1] = start[0], start[1]
@@ -35,8 +38,8 @@ def simulate_fights(
         result, out_of_budget = ONGOING, turns + turn_budget
         pause = min(max_turns, out_of_budget)
         while result == ONGOING and turns < pause:
-            choice_a = draw_move(chains[0, chain_in_force(a)], dice)
-            choice_b = draw_move(chains[1, chain_in_force(b)], dice)
+            choice_a = choose(a, b, chains[0], clauses, first_a, dice)
+            choice_b = choose(b, a, chains[1], clauses, first_b, dice)
             result = play_turn(a, b, choice_a, choice_b, dice)
             turns += 1
         if result == ONGOING and turns < max_turns:

@@ -1,9 +1,14 @@
 """The kernels behind every duel environment: many fights, one turn at a time."""
 
+from typing import Annotated
+
+import numpy as np
+
 from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
 from duel_env.duel.engine.choices import chain_in_force, draw_move
+from duel_env.duel.engine.clauses import NO_PLAYBOOK, find_play
 from duel_env.duel.engine.fighter import Fighter
-from duel_env.duel.engine.observations import observe, recall_vitals
+from duel_env.duel.engine.observations import VITALS_SIZE, observe, recall_vitals
 from duel_env.duel.engine.turn import is_forced, play_turn, real_move
 from duel_env.jit.compiling import inlined, kernel
 from duel_env.jit.dice import RandomDice, uniform
@@ -18,6 +23,7 @@ class Fight:
     pairing: Int32
     turns: Int32
     result: Int8
+    lines: Annotated[Ints, (np.int8, (2,))]  # Of each seat's playbook, last turn: from 1, or 0.
 
 
 FIGHT = record_dtype(Fight)
@@ -166,6 +172,26 @@ def draw_choices(chances: Floats, dice: Records, chosen: Ints, choices: Ints) ->
 
 
 @kernel
+def follow_playbooks(
+    fighters: Records,
+    fights: Records,
+    dice: Records,
+    clauses: Records,
+    playbooks: Ints,
+    seat: int,
+    choices: Ints,
+) -> None:
+    """Draw the seat's choice wherever a playbook plays it, and note the line that fired."""
+    for i in range(len(fights)):
+        me, fight = fighters[i, seat], fights[i]
+        fight.lines[seat], first = 0, playbooks[fight.pairing, seat]
+        if first != NO_PLAYBOOK and fight.result == ONGOING:
+            play = clauses[find_play(me, fighters[i, 1 - seat], clauses, first)]
+            choices[i] = draw_move(play.chances, dice[i])
+            fight.lines[seat] = 0 if is_forced(me) else play.line
+
+
+@kernel
 def write_masks(fighters: Records, seat: int, masks: Bools) -> None:
     for i in range(len(fighters)):
         me = fighters[i, seat]
@@ -180,6 +206,8 @@ def write_forced(fighters: Records, seat: int, forced: Bools) -> None:
 
 
 @kernel
-def recall_first_seats(seen: Observations, fighters: Records) -> None:
+def recall_fights(seen: Observations, fighters: Records) -> None:
+    """For as many seats as `fighters` has."""
     for i in range(len(seen)):
-        recall_vitals(fighters[i, 0], 0, seen[i])
+        for seat in range(fighters.shape[1]):
+            recall_vitals(fighters[i, seat], seat * VITALS_SIZE, seen[i])

@@ -1,0 +1,18 @@
+"""Reading a playbook's file."""
+
+import re
+
+from duel_env.common.writing import PathLike, check_format
+from duel_env.duel.playbook import Playbook
+from duel_env.parsing.sheets import read_text_file, reading
+
+_FORMAT = re.compile(r"^# format (\d{1,9})\s*$", re.MULTILINE)
+
+
+def load_playbook(path: PathLike) -> Playbook:
+    """The playbook in a text file. Raises InputError with every fault found, each with its line."""
+    with reading(path):
+        text = read_text_file(path)
+        for version in _FORMAT.findall(text):
+            check_format(int(version))
+        return Playbook.parse(text)
