@@ -5,6 +5,9 @@ from .optimal.best_response import BestResponse as BestResponse, best_response a
 from .optimal.mdp import Tabulation as Tabulation, tabulate as tabulate
 from .optimal.nash import Nash as Nash, exploitability as exploitability, nash as nash
 from .optimal.table_agent import TableAgent as TableAgent
+from .playbooks.best_playbook import best_playbook as best_playbook
+from .playbooks.distillation import distill as distill
+from .playbooks.results import Distilled as Distilled, FoundPlaybook as FoundPlaybook
 from .players import FunctionAgent as FunctionAgent, ModelAgent as ModelAgent
 from .replays import Replay as Replay, fight as fight
 from .scores import Score as Score

@@ -9,6 +9,7 @@ from duel_env.common.text import quote
 
 DEFAULT_FIGHTS = 200_000
 MOST_FIGHTS = 10**12
+DEFAULT_LINES, MOST_LINES = 5, 12  # Of a playbook that is searched for.
 
 
 @dataclass(frozen=True, kw_only=True)

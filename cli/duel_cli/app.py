@@ -24,7 +24,7 @@ def _group(about: str, *commands: Callable[..., None]) -> typer.Typer:
 
 
 app = _group(
-    "Train agents on a duel, turn them into chains, and measure how far they are from perfect.",
+    "Train agents on a duel, read what they learned, and measure how far they are from perfect.",
     train.train,
     train.export,
     evaluate.evaluate,
@@ -36,7 +36,7 @@ app = _group(
     train.report,
     benchmark.benchmark,
 )
-_SOLVE = solve.best_response, solve.best_chain, solve.robust_chain, solve.nash
+_SOLVE = solve.best_response, solve.best_chain, solve.robust_chain, solve.playbook, solve.nash
 _SKIRMISH = skirmish.train, skirmish.export, skirmish.evaluate, skirmish.fight
 app.add_typer(_group("Find the optimum of a matchup.", *_SOLVE), name="solve")
 app.add_typer(_group("The second game: a d100 team skirmish.", *_SKIRMISH), name="skirmish")

@@ -1,6 +1,7 @@
 """The options that name a matchup, and who plays its hero."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -39,6 +40,10 @@ class MatchupOptions:
     ] = None
     heroes: HeroesFile = None
     opponent_vec_normalize: VecNormalize = None
+    opponent_playbook: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A playbook that plays the opponent. Repeatable."),
+    ] = None
 
     def lineup(self, budget: "Budget") -> "Lineup":
         import duel_env
@@ -51,7 +56,10 @@ class MatchupOptions:
             "hero": self.hero,
             "opponent": self.opponent or None,
         }
-        where["opponent_policy"] = self.opponent_chain or None
+        playbooks = (
+            map(duel_env.load_playbook, self.opponent_playbook) if self.opponent_playbook else ()
+        )
+        where["opponent_policy"] = [*(self.opponent_chain or ()), *playbooks] or None
         where["heroes"] = duel_env.load_heroes(self.heroes) if self.heroes else None
         agent = NamedAgent(self.opponent_agent, vec_normalize=self.opponent_vec_normalize)
         return Lineup(where, agent, budget)
@@ -60,6 +68,9 @@ class MatchupOptions:
 @dataclass
 class PlayerOptions:
     chain: ChainText = None
+    playbook: Annotated[
+        Path | None, Option(metavar="FILE", help="A playbook that plays the hero.")
+    ] = None
     agent: Annotated[
         str | None, Option("--agent", metavar="AGENT", help=f"Who plays the hero: {AGENTS}")
     ] = None
@@ -70,7 +81,18 @@ class PlayerOptions:
     vec_normalize: VecNormalize = None
 
     def seat(self, lineup: "Lineup") -> "tuple[Matchup, Player]":
+        import duel_env
         from duel_training.duel.lineup import NamedAgent
 
+        given = [
+            f"--{name}" for name in ("chain", "playbook", "agent") if vars(self)[name] is not None
+        ]
+        if len(given) > 1:
+            raise duel_env.InputError(f"give either {' or '.join(given)}")
+        script: Player = None if self.chain is None else duel_env.Chain.parse(self.chain)
+        script = script if self.playbook is None else duel_env.load_playbook(self.playbook)
         agent = NamedAgent(self.agent, self.greedy, self.observation, self.vec_normalize)
-        return lineup.with_player(self.chain, agent)
+        return lineup.with_player(script, agent)
+
+    def label(self, player: "Player") -> str:
+        return str(self.agent or self.playbook or player)

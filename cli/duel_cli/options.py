@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 # The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
 FIGHTS, MAX_TURNS, MEMORY_MB, TOLERANCE, TIME_LIMIT = 200_000, 500, 2_000, 1e-3, 120
+LINES = 5
 _CUT_OFF = "A simulated fight is a draw after this many turns."
 
 # A command's `budget` parameter becomes those of these flags that its annotation names.
@@ -58,8 +59,8 @@ Compare = Annotated[
     list[str] | None, Option(metavar="TEXT", help="A chain to add to the table. Repeatable.")
 ]
 AGENTS = (
-    "a run, a run's checkpoint, a saved solver agent, best-response, nash, module:function or an"
-    " SB3 .zip. The last two run code: load only what you trust."
+    "a run, a run's checkpoint, a saved solver agent, a playbook's .txt, best-response, nash,"
+    " module:function or an SB3 .zip. The last two run code: load only what you trust."
 )
 VecNormalize = Annotated[
     Path | None, Option(metavar="FILE", help="What VecNormalize.save wrote for the agent's model.")
@@ -76,6 +77,10 @@ Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.", show_defau
 Steps = Annotated[int | None, Option(metavar="N", help="Environment steps. Default: the recipe's.")]
 Out = Annotated[
     Path | None, Option(metavar="RUN", help="Default: a fresh folder under runs/."), FOLDER
+]
+Lines = Annotated[int, Option(metavar="N", help="The most lines of the playbook, counting else.")]
+Export = Annotated[
+    bool, Option("--export/--no-export", help="--no-export stops as soon as the learning ends.")
 ]
 Resume = Annotated[bool, Option("--resume", help="Go on with the stopped run in --out.")]
 Settings = Annotated[

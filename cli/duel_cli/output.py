@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from duel_agents import Score
+    from duel_agents.playbooks.results import LineReport
 
 _WIDE = 400  # A file or a pipe has no edge to wrap at.
 
@@ -40,7 +41,7 @@ def warn(message: str) -> None:
 def print_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], words: Sequence[int] = (0,)
 ) -> None:
-    """Columns in `words` are left-aligned and may wrap."""
+    """Columns in `words` are left-aligned and may wrap. A cell that is a list has several lines."""
     from rich import box
     from rich.console import Console
     from rich.table import Table
@@ -55,7 +56,8 @@ def print_table(
         else:
             table.add_column(Text(printable(name)), justify="right", no_wrap=True)
     for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
+        cells = (cell if isinstance(cell, list) else [cell] for cell in row)
+        table.add_row(*(Text("\n".join(printable(str(x)) for x in cell)) for cell in cells))
     console = Console(width=None if sys.stdout.isatty() else _WIDE, highlight=False)
     with console.capture() as capture:
         console.print(table)
@@ -81,7 +83,21 @@ def warn_of_cut_offs(scores: "Iterable[tuple[str, Score]]", flag: str = "--max-t
         warn(warning)
 
 
+def indented(script: object) -> list[str]:
+    """A chain or a playbook, set apart so that it is easy to copy."""
+    return ["", *(f"    {line}" for line in str(script).split("\n")), ""]
+
+
+def print_lines(reports: "Sequence[LineReport]") -> None:
+    from duel_agents.playbooks.results import line_table
+
+    if len(reports) > 1:
+        header, *rows = line_table(reports)
+        print_table(header, rows)
+        say("")
+
+
 def counter_lines(counters: Iterable[Any]) -> list[str]:
     return [
-        f"If {c.opponent} answers with {c.chain}, this chain scores {c.result}." for c in counters
+        f"If {c.opponent} answers with {c.chain}, the chain scores {c.result}." for c in counters
     ]

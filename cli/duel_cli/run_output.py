@@ -4,50 +4,79 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from duel_cli.output import SCORE_HEADER, counter_lines, print_table, say, score_cells, show, warn
+from duel_cli.output import (
+    SCORE_HEADER,
+    counter_lines,
+    indented,
+    print_lines,
+    print_table,
+    say,
+    score_cells,
+    show,
+    warn,
+)
 
 if TYPE_CHECKING:
-    from duel_training.runs.results import DuelResults, Results, SkirmishResults
+    from duel_training.runs.results import DuelResults, LearningResults, Results, SkirmishResults
 
 
 def print_duel_run(results: "DuelResults", as_json: bool) -> None:
+    from duel_training.reports.answer import answer
+
     if not _open(results, as_json):
         return
-    stages = (
-        [s.label, s.chain, f"{s.result.score:.3f}", s.result.interval] for s in results.stages
+    for sentence, script in answer(results):
+        say(sentence, *(indented(script) if script else ()))
+    say(
+        "",
+        "A score is the chance of a win plus half that of a draw; its 95% interval is in brackets.",
     )
-    print_table(["export stage", "chain", *SCORE_HEADER[-2:]], stages, words=(0, 1))
-    say("")
+    say("The original game knows only chains, not playbooks.", "")
+    print_lines(results.playbook_lines)
     _print_comparison(results)
     for row in results.rows:
         if row.kind == "solved" and row.chain:
             say(f"The solver's best chain found is {row.chain}.")
+    say(*counter_lines(results.counters))
     if results.exploitability is not None:
         say(f"The sampled agent's exploitability is {results.exploitability:.3f}.")
     for unseen in results.held_out:
         say("", f"Never trained on: {unseen.opponent}")
         say(f"  agent {unseen.agent}", f"  chain {unseen.chain}")
-    say("", "Chain to paste:", "", f"    {results.chain}", "")
-    say(*counter_lines(results.counters))
+    stages = (
+        [s.label, s.chain, f"{s.result.score:.3f}", s.result.interval] for s in results.stages
+    )
+    say("")
+    print_table(["export stage", "chain", *SCORE_HEADER[-2:]], stages, words=(0, 1))
     _close(results)
 
 
 def print_skirmish_run(results: "SkirmishResults", as_json: bool) -> None:
     if not _open(results, as_json):
         return
-    _print_comparison(results)
     chains = (f"    {unit}: {chain}" for unit, chain in results.chains_by_unit)
-    say("", "Chains to paste:", "", *chains, "")
+    say("The exported chains, in the game's percentage format:", "", *chains, "")
+    _print_comparison(results)
     _close(results)
+
+
+def print_learning(results: "LearningResults", export_command: str, as_json: bool) -> None:
+    last = results.curve[-1]
+    score = f"{last.score:.3f} (95% interval {last.low:.3f} to {last.high:.3f})"
+    lines = f"The agent scores {score}.", f"Run: {results.run}"
+    going_on = f"To export it: {export_command} {results.run}"
+    show(as_json, results.to_json(), _title(results), "", *lines, going_on)
+
+
+def _title(results: "Results | LearningResults") -> str:
+    return f"{results.title}: {results.algo}, {results.steps:,} steps"
 
 
 def _open(results: "Results", as_json: bool) -> bool:
     """Whether the text goes on."""
     for warning in results.warnings:
         warn(warning)
-    show(
-        as_json, results.to_json(), f"{results.title}: {results.algo}, {results.steps:,} steps", ""
-    )
+    show(as_json, results.to_json(), _title(results), "")
     return not as_json
 
 
@@ -65,4 +94,4 @@ def _print_comparison(results: "Results") -> None:
 
 
 def _close(results: "Results") -> None:
-    say(f"Run: {results.run}", f"Report: {Path(results.run) / 'report.html'}")
+    say("", f"Run: {results.run}", f"Report: {Path(results.run) / 'report.html'}")

@@ -12,7 +12,7 @@ from duel_env.common.writing import PathLike
 _KEPT = {
     ("run", "run.json"): (
         *("run.json", "weights.pt", "results.json", "chain.txt", "teams.json", "report.html"),
-        *("progress.csv", ".lock", "checkpoints/*", "tensorboard/*"),
+        *("playbook.txt", "progress.csv", ".lock", "checkpoints/*", "tensorboard/*"),
     ),
     ("sweep", "cells"): (
         "results.json",

@@ -5,7 +5,7 @@ from .duel.pipeline import export_run as export_run, train as train
 from .networks import ChainPolicy as ChainPolicy
 from .reports.run_report import report as report
 from .runs.folder import load_results as load_results
-from .runs.results import DuelResults as DuelResults
+from .runs.results import DuelResults as DuelResults, LearningResults as LearningResults
 from .suite.summary import Benchmark as Benchmark
 from .suite.sweep import benchmark as benchmark
 from .suite.tasks import Task as Task

@@ -1,5 +1,6 @@
 """Our native vector environments behind Stable-Baselines3's VecEnv interface."""
 
+import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -91,16 +92,20 @@ class LeanVecEnv(ArenaVecEnv):
     """For our own training, where a dict for every fight and step would cost more than the game.
 
     Only a truncated fight gets an info of its own, which is all that the algorithms read.
+    For a user's callbacks it `tells_all`, with the `episode` of SB3's monitor.
     """
 
     def __init__(self, env: ArenaVectorEnv) -> None:
         super().__init__(env)
         self._steps = self._episodes = 0
         self._reward = 0.0
+        self.tells_all = False
+        self._lengths, self._started = np.zeros(self.num_envs, np.int64), time.time()
 
     def restart(self, seed: int) -> Observations:
         """Start every fight afresh, from one seed."""
         self.env.np_random = np.random.default_rng(seed)
+        self._lengths[:] = 0
         return self.env.reset()[0]
 
     def take_episode_means(self) -> dict[str, float]:
@@ -114,10 +119,21 @@ class LeanVecEnv(ArenaVecEnv):
         self._steps += self.num_envs
         self._episodes += int(np.count_nonzero(step.terminated | step.truncated))
         self._reward += float(step.rewards.sum())
+        if self.tells_all:
+            return self._with_episodes(super()._infos(step), step)
         infos: list[dict[str, Any]] = [{}] * self.num_envs
         for index in np.flatnonzero(step.truncated):
             final = step.final_observations[index]
             infos[index] = {"TimeLimit.truncated": True, "terminal_observation": final}
+        return infos
+
+    def _with_episodes(self, infos: list[dict[str, Any]], step: Step) -> list[dict[str, Any]]:
+        self._lengths += 1
+        for index in np.flatnonzero(step.terminated | step.truncated):
+            # Only a fight's last step has a reward.
+            episode = {"r": float(step.rewards[index]), "l": int(self._lengths[index])}
+            infos[index]["episode"] = episode | {"t": time.time() - self._started}
+            self._lengths[index] = 0
         return infos
 
 

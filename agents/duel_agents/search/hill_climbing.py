@@ -6,7 +6,7 @@ takes about as long for heroes of any size, and repeats exactly for a seed.
 """
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations_with_replacement, product
 
@@ -22,7 +22,8 @@ from duel_env.common.arrays import Floats
 from duel_env.common.errors import InputWarning
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.matchup import Pairing
+from duel_env.duel.chain import as_chain
+from duel_env.duel.matchup import Pairing, Player
 from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, TURNS, WIN
 
 _GRID_STEPS = 6
@@ -47,10 +48,13 @@ class Objective:
 
     groups: Sequence[Sequence[Pairing]]
     weights: Sequence[float]
+    played_as: Callable[[Chain], Player] | None = None  # If a chain is not to go on the sheet.
 
     @classmethod
-    def of(cls, matchup: Matchup) -> "Objective":
-        return cls([[p] for p in matchup.pairings], [p.weight for p in matchup.pairings])
+    def of(
+        cls, matchup: Matchup, played_as: Callable[[Chain], Player] | None = None
+    ) -> "Objective":
+        return cls([[p] for p in matchup.pairings], [p.weight for p in matchup.pairings], played_as)
 
     @property
     def pairings(self) -> list[Pairing]:
@@ -124,7 +128,8 @@ class _Search:
     def _play(self, chains: Sequence[Chain], share: float) -> tuple[Floats, int]:
         """`[chain, pairing]` scores on common dice, and the fights behind each."""
         columns = self._objective.pairings
-        pairings = [pairing.played_by(chain) for chain in chains for pairing in columns]
+        players = map(self._objective.played_as or as_chain, chains)
+        pairings = [pairing.played_by(player) for player in players for pairing in columns]
 
         def play(fights: int) -> np.typing.NDArray[np.integer]:
             seeds = self._generator.integers(2**63, size=len(columns)).tolist() * len(chains)

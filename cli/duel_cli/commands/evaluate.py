@@ -20,7 +20,7 @@ from duel_cli.output import (
 )
 
 _WIDEST_MATRIX = 12
-_SAVED = options.AGENTS.replace("best-response, nash, ", "")
+_SAVED = options.AGENTS.replace(" best-response, nash,", "")
 
 
 def evaluate(
@@ -32,10 +32,10 @@ def evaluate(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Score the hero's sheet, a chain or an agent."""
+    """Score the hero's sheet, a chain, a playbook or an agent."""
     matchup, player = who.seat(where.lineup(budget))
     how: dict[str, Any] = {"method": method, "seed": seed, "scenario": matchup, "budget": budget}
-    label = who.agent or str(player or matchup.hero.behaviour)
+    label = who.label(player or matchup.hero.behaviour)
     if chains is None:
         score = duel_agents.evaluate(player, **how)
         warn_of_cut_offs([("", score)])
@@ -61,6 +61,10 @@ def tournament(
         list[str] | None, Option(metavar="TEXT", help="A chain to enter for the hero. Repeatable.")
     ] = None,
     chains: options.ChainsFile = None,
+    playbook: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A playbook to enter for the hero. Repeatable."),
+    ] = None,
     agent: Annotated[
         list[str] | None,
         Option("--agent", metavar="AGENT", help=f"One to enter for the hero. Repeatable: {_SAVED}"),
@@ -86,14 +90,14 @@ def tournament(
     """Rank heroes, or one hero's chains and agents against a field.
 
     The field is your file, or else the roster; --opponent picks from them. With --hero or
-    --scenario, the hero's sheet and each --chain and --agent are the entrants.
+    --scenario, the hero's sheet and each --chain, --playbook and --agent are the entrants.
     """
     from duel_agents.tournaments import pick_field
-    from duel_env import InputError
+    from duel_env import InputError, load_playbook
     from duel_env.common.writing import picture_format
     from duel_training.duel.lineup import load_entrants
 
-    if where.opponent_chain or where.opponent_agent:
+    if where.opponent_chain or where.opponent_playbook or where.opponent_agent:
         raise InputError("in a tournament every opponent plays its own sheet")
     if heatmap is not None:
         picture_format(heatmap)
@@ -102,9 +106,10 @@ def tournament(
     where.heroes = file or where.heroes
     hero, field = pick_field(where.lineup(budget).where, with_roster)
     players: dict[str, Any] = options.read_chains(chain, chains)
+    players |= {str(path): load_playbook(path) for path in playbook or ()}
     players |= load_entrants(agent or (), vec_normalize or ())
     if players and hero is None:
-        raise InputError("chains and agents need a hero to play: add --hero NAME")
+        raise InputError("chains, playbooks and agents need a hero to play: add --hero NAME")
     entrants = None if hero is None else {"sheet": None} | players
     how: dict[str, Any] = {"fights": fights, "seed": seed, "budget": budget}
     result = duel_agents.tournament(field, hero=hero, players=entrants, **how)

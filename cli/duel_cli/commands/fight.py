@@ -46,7 +46,7 @@ def play(
     ] = False,
     seed: Annotated[int | None, Option(metavar="N", help="Default: new dice each time.")] = None,
 ) -> None:
-    """Play the hero yourself, against a chain, a trained agent or the best response.
+    """Play the hero yourself, against a chain, a playbook, a trained agent or the best response.
 
     `--against best-response` is the best response to the chain on your hero's sheet.
     """

@@ -10,12 +10,14 @@ import duel_agents
 import duel_training
 from duel_cli import options
 from duel_cli.output import score_lines, show, warn, warn_of_cut_offs
-from duel_cli.run_output import print_skirmish_run
+from duel_cli.run_output import print_learning, print_skirmish_run
 
 if TYPE_CHECKING:
     from duel_env.skirmish import Teams
 
-_AGENTS = options.AGENTS.replace("a saved solver agent, best-response, nash, ", "")
+_AGENTS = options.AGENTS.replace(
+    "a saved solver agent, a playbook's .txt, best-response, nash, ", ""
+)
 
 
 @dataclass
@@ -71,6 +73,7 @@ def train(
     settings: options.Settings = None,
     out: options.Out = None,
     resume: options.Resume = False,
+    export: options.Export = True,
     seed: options.RunSeed = None,
     as_json: options.Json = False,
 ) -> None:
@@ -81,8 +84,13 @@ def train(
         "seed": seed,
         "settings": options.read_settings(settings),
     }
-    results = duel_training.skirmish.train(chosen, out=out, resume=resume, budget=budget, **how)
-    print_skirmish_run(results, as_json)
+    results = duel_training.skirmish.train(
+        chosen, out=out, resume=resume, export=export, budget=budget, **how
+    )
+    if export:
+        print_skirmish_run(results, as_json)
+    else:
+        print_learning(results, "duel skirmish export", as_json)
 
 
 def export(

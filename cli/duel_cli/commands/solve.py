@@ -8,7 +8,15 @@ from typer import Option
 import duel_agents
 from duel_cli import options
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
-from duel_cli.output import counter_lines, show, warn, warn_of_cut_offs
+from duel_cli.output import (
+    counter_lines,
+    indented,
+    print_lines,
+    print_table,
+    show,
+    warn,
+    warn_of_cut_offs,
+)
 
 _Save = Annotated[
     Path | None,
@@ -25,14 +33,14 @@ def best_response(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """The best play that sees the state. With --chain or --agent, its regret too."""
+    """The best play that sees the state. With a player for the hero, its regret too."""
     matchup, player = who.seat(where.lineup(budget))
     best = duel_agents.best_response(scenario=matchup, budget=budget)
     found: dict[str, Any] = {"score": best.score, "method": "exact", "states": best.states}
     lines = [matchup, f"The best response scores {best.score:.6f} (exact, {best.states:,} states)."]
     if player is not None:
         found["regret"] = best.regret(player)
-        lines.append(f"The regret of {who.agent or player} is {found['regret']:z.6f}.")
+        lines.append(f"The regret of {who.label(player)} is {found['regret']:z.6f}.")
     if save is not None:
         best.save(save)
     show(as_json, found, *lines)
@@ -65,6 +73,44 @@ def robust_chain(
     _show_chain(found, f"{matchup}: the safest chain found {scores}.", as_json)
 
 
+def playbook(
+    where: MatchupOptions,
+    budget: options.DuelLimits,
+    lines: options.Lines = options.LINES,
+    save: Annotated[
+        Path | None,
+        Option("--save", "--out", metavar="FILE", help="Save the playbook, for --playbook."),
+        options.OUTPUT,
+    ] = None,
+    method: options.Method = "auto",
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """The best playbook that a search finds, and the score of each shorter one."""
+    matchup = where.lineup(budget).matchup()
+    found = duel_agents.best_playbook(
+        lines, scenario=matchup, method=method, seed=seed, budget=budget
+    )
+    lengths = list(enumerate(found.by_length, 1))
+    warn_of_cut_offs((f"the playbook of length {n}", each.result) for n, each in lengths)
+    if save is not None:
+        found.playbook.save(save)
+    title = f"{matchup}: the best playbook found scores {found.result}."
+    show(as_json, found.to_json(), title, *indented(found.playbook))
+    if not as_json:
+        print_lines(found.lines)
+        rows = (
+            [
+                f"at most {n}",
+                f"{each.score:.4f}",
+                each.result.interval,
+                str(each.playbook).split("\n"),
+            ]
+            for n, each in lengths
+        )
+        print_table(["lines", "score", "95% interval", "best playbook found"], rows, (0, 3))
+
+
 def nash(
     where: MatchupOptions,
     budget: options.SolverLimits,
@@ -82,7 +128,7 @@ def nash(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """The equilibrium, with bounds. With --chain or --agent, its exploitability too."""
+    """The equilibrium, with bounds. With a player for the hero, its exploitability too."""
     matchup, player = who.seat(where.lineup(budget))
     how: dict[str, Any] = {"scenario": matchup, "budget": budget}
     solved = duel_agents.nash(tolerance=tolerance, time_limit=time_limit, **how)
@@ -93,9 +139,7 @@ def nash(
     lines = [matchup, f"The Nash score is about {solved.score:.4f} (exact bounds: {bounds})."]
     if player is not None:
         found["exploitability"] = duel_agents.exploitability(player, equilibrium=solved, **how)
-        lines.append(
-            f"The exploitability of {who.agent or player} is {found['exploitability']:.4f}."
-        )
+        lines.append(f"The exploitability of {who.label(player)} is {found['exploitability']:.4f}.")
     for path, solved_agent in ((save, solved.hero), (save_opponent, solved.opponent)):
         if path is not None:
             solved_agent.save(path)
@@ -109,8 +153,6 @@ def _show_chain(found: "duel_agents.FoundChain", title: str, as_json: bool) -> N
         as_json,
         found.to_json(),
         title,
-        "",
-        f"    {found.chain}",
-        "",
+        *indented(found.chain),
         *counter_lines(found.counters),
     )

@@ -9,7 +9,7 @@ import duel_training
 from duel_cli import options
 from duel_cli.matchup_options import MatchupOptions
 from duel_cli.output import show
-from duel_cli.run_output import print_duel_run
+from duel_cli.run_output import print_duel_run, print_learning
 
 
 def train(
@@ -45,10 +45,11 @@ def train(
     chains: options.ChainsFile = None,
     out: options.Out = None,
     resume: options.Resume = False,
+    export: options.Export = True,
     seed: options.RunSeed = None,
     as_json: options.Json = False,
 ) -> None:
-    """Train an agent, export its chain, and compare them with scripted chains."""
+    """Train an agent, and end with a chain, the agent's playbook and a comparison."""
     compared, overrides = options.read_chains(compare, chains), options.read_settings(settings)
     lineup = where.lineup(budget)
     matchup = lineup.matchup() if lineup.is_given or not resume else None
@@ -67,8 +68,12 @@ def train(
         budget=budget,
         out=out,
         resume=resume,
+        export=export,
     )
-    print_duel_run(results, as_json)
+    if export:
+        print_duel_run(results, as_json)
+    else:
+        print_learning(results, "duel export", as_json)
 
 
 def export(
@@ -76,15 +81,22 @@ def export(
     budget: options.SolverLimits,
     run: Annotated[options.Run, options.FOLDER],
     refine: Annotated[bool, Option("--refine", help="Polish the chain with the solver.")] = False,
+    lines: options.Lines = options.LINES,
     compare: options.Compare = None,
     chains: options.ChainsFile = None,
     seed: options.RunSeed = None,
     as_json: options.Json = False,
 ) -> None:
-    """Turn a trained agent into a chain, and update its run's results."""
+    """Find a run's chain and its agent's playbook again, and update its results."""
     compared, matchup = options.read_chains(compare, chains), where.lineup(budget).for_run(run)
     results = duel_training.export_run(
-        run, refine=refine, compare=compared, seed=seed, scenario=matchup, budget=budget
+        run,
+        refine=refine,
+        lines=lines,
+        compare=compared,
+        seed=seed,
+        scenario=matchup,
+        budget=budget,
     )
     print_duel_run(results, as_json)
 

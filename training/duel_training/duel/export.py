@@ -1,6 +1,7 @@
-"""From an agent to a chain that keeps as much of its strength as a chain can."""
+"""The chains that end a run: those that learning reaches, and the one that a search finds."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
@@ -30,6 +31,7 @@ from duel_training.runs.results import Stage
 _WATCHED_FIGHTS, _WATCHED_TURNS = 1_024, 200
 _SMOOTHING = 0.12  # Gradients cannot revive a move that starts at 0.
 _NEGLIGIBLE = 0.01
+_LEARNED, _HELPED = "chain policy from", "search from the best chain policy"
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,16 @@ class Export:
     @property
     def chain_score(self) -> float:
         return self.result.score
+
+    @property
+    def learned_chain(self) -> Chain:
+        """The best that reinforcement learning reached."""
+        return _best_learned(self.stages).chain
+
+    @property
+    def used_learned_chain(self) -> bool:
+        """Whether the search fell short of that chain, and went on from it."""
+        return any(stage.label == _HELPED for stage in self.stages)
 
 
 def export_chain(
@@ -59,7 +71,8 @@ def export_chain(
     """Find a chain for a run's folder, an SB3 model or any other agent. Nothing is written.
 
     A chain policy trains for `steps` from the agent's move frequencies and from other starts.
-    A search over whole-percentage chains, as written on the sheet, then finishes the job.
+    The chain itself comes from a search over whole-percentage chains, as written on the sheet,
+    which needs no agent: `duel_agents.distill` shows what the agent learned.
     `refine` adds the solver's search. A run brings its own matchup.
     """
     if isinstance(agent, str | os.PathLike):
@@ -78,6 +91,10 @@ def export_policy(
     def stage(label: str, chain: Chain) -> Stage:
         return Stage(label=label, chain=chain, result=judge.score(matchup.played_by(chain)))
 
+    def search(*starts: Chain) -> Chain:
+        dice = derive_seed(judge.seed, len(starts))
+        return search_chains(Objective.of(matchup), 1, starts, dice, budget)[0][0]
+
     with isolated():
         frequencies = move_frequencies(matchup.played_by(policy), seed, budget)
     stages = [stage("move frequencies", Chain.from_distribution(frequencies))]
@@ -89,14 +106,20 @@ def export_policy(
     with progress("Exporting", len(starts) + 1) as advance:
         for name, start in starts.items():
             chain = _train_chain_policy(matchup, start, derive_seed(seed, name), budget)
-            stages.append(stage(f"chain policy from {name}", chain))
+            stages.append(stage(f"{_LEARNED} {name}", chain))
             advance(1)
-        known = [matchup.hero.behaviour, *(each.chain for each in stages)]
-        chain = search_chains(Objective.of(matchup), 1, known, judge.seed, budget)[0][0]
-    stages.append(stage("search on the simulator", chain))
+        stages.append(stage("search on the simulator", search(matchup.hero.behaviour)))
+    if (learned := _best_learned(stages)).result.score > max(stages[-1].result.ci95 or ()):
+        stages.append(stage(_HELPED, search(learned.chain, stages[-1].chain)))
     if refine:
-        stages.append(stage("refined by the solver", solve_chain(matchup, chain, seed, budget)[0]))
+        refined = solve_chain(matchup, stages[-1].chain, seed, budget)[0]
+        stages.append(stage("refined by the solver", refined))
     return Export(stages[-1].chain, stages[-1].result, tuple(stages))
+
+
+def _best_learned(stages: Sequence[Stage]) -> Stage:
+    learned = (stage for stage in stages if stage.label.startswith(_LEARNED))
+    return max(learned, key=lambda stage: stage.result.score)
 
 
 def after_training(budget: Budget, steps: int) -> Budget:

@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from duel_agents.budget import Budget
+from duel_agents.budget import DEFAULT_LINES, Budget
 from duel_agents.evaluation import Evaluator
+from duel_agents.playbooks.distillation import describe, imitate
 from duel_agents.players import ModelAgent
 from duel_agents.replays import MOST_TURNS_KEPT, replay
 from duel_agents.scores import cut_off_warnings
@@ -14,8 +15,9 @@ from duel_env.common.seeds import derive_seed
 from duel_env.common.writing import write_file
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing
+from duel_env.duel.playbook import file_text
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
-from duel_training.duel.comparison import compare, explain, given_rows
+from duel_training.duel.comparison import compare, explain, given_rows, no_better_than
 from duel_training.duel.export import Export, after_training, export_policy
 from duel_training.duel.plot_data import landscape, move_maps
 from duel_training.learning.global_state import isolated
@@ -44,13 +46,17 @@ class Ending:
             budget = on_long_fights(budget, self._run.steps)
         self._budget = after_training(budget, self._run.steps)
 
-    def finish(self, chains: Mapping[str, Chain], refine: bool = False) -> DuelResults:
+    def finish(
+        self, chains: Mapping[str, Chain], refine: bool = False, lines: int = DEFAULT_LINES
+    ) -> DuelResults:
         """`chains` join those of the plan in the table."""
         matchup, seed, budget = self._matchup, self._seed, self._budget
         curve, given = learning_curve(self._folder), _joined(self._run.plan.compare, chains)
         with isolated():
             export = export_policy(matchup, self._agent, seed, budget)
-            rows = compare(matchup, self._model, export, given, refine, seed, budget)
+            playbook = imitate(played := matchup.played_by(self._agent), lines, seed, budget)
+            agreement, reports = describe(played, playbook, seed, budget)
+            rows = compare(matchup, self._model, export, playbook, given, refine, seed, budget)
             chosen = rows[RowKey.BEST_CHAIN if refine else RowKey.EXPORTED]
             chain = as_chain(chosen.chain or export.chain)
             counters, held_out = self._counters(chain), self._held_out(chain)
@@ -60,23 +66,31 @@ class Ending:
                 curve=curve,
                 chain=chain,
                 chain_score=chosen.result.score,
+                playbook=playbook,
+                playbook_score=rows[RowKey.PLAYBOOK].result.score,
+                playbook_agreement=agreement,
+                playbook_lines=list(reports),
+                playbook_limit=lines,
+                no_better_than=no_better_than(self._model, rows, matchup, seed, budget),
                 stages=list(export.stages),
                 counters=counters,
                 held_out=held_out,
                 exploitability=curve[-1].exploitability if curve else None,
-                notes=explain(self._model, rows, matchup),
-                move_maps=move_maps(matchup, self._agent),
+                notes=explain(self._model, rows, export, matchup),
+                move_maps=move_maps(matchup, self._agent, seed, budget),
                 landscape=landscape(matchup, chain, seed, budget),
                 sample_fight=self._sample_fight(),
             )
         write_file(self._folder.chain, f"{chain}\n")
+        write_file(self._folder.playbook, file_text(playbook))
         publish(self._folder, results)
         return results
 
     def extend(self, results: DuelResults, chains: Mapping[str, Chain]) -> DuelResults:
         """Finish again with more chains, keeping those that `results` had, and its refinement."""
         kept = {row.label: as_chain(row.chain or "") for row in given_rows(results.rows)}
-        return self.finish(_joined(kept, chains), results.chain != results.stages[-1].chain)
+        refine = results.chain != results.stages[-1].chain
+        return self.finish(_joined(kept, chains), refine, results.playbook_limit)
 
     def _counters(self, chain: Chain) -> list[StoredCounter]:
         evaluator = Evaluator.for_job(self._matchup, "auto", 1, self._seed, self._budget)
@@ -112,7 +126,8 @@ def _warn_of_cut_offs(
     rows: Comparison, export: Export, counters: list[StoredCounter], held_out: list[HeldOut]
 ) -> list[str]:
     """A line for each row that the run is about, and one for all its other scores."""
-    main = [rows[key] for key in (RowKey.AGENT, RowKey.SAMPLED, RowKey.EXPORTED) if key in rows]
+    keys = RowKey.AGENT, RowKey.SAMPLED, RowKey.PLAYBOOK, RowKey.EXPORTED
+    main = [rows[key] for key in keys if key in rows]
     told = [line for row in main for line in cut_off_warnings([(row.label, row.result)])]
     scores = [(row.label, row.result) for row in rows.values() if row not in main]
     scores += [(stage.label, stage.result) for stage in export.stages[1:-1]]  # The ends are rows.

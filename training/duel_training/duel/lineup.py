@@ -2,26 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
+from zipfile import is_zipfile
 
 import duel_agents
+import duel_env
 from duel_agents.budget import Budget
 from duel_agents.models import is_model, refuse_statistics
 from duel_agents.players import as_player
 from duel_agents.preprocessing import needs_statistics
-from duel_env import Chain, InputError, Matchup, Policy
+from duel_env import Hero, InputError, Matchup, Playbook, Policy
 from duel_env.common.errors import located
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import MatchupArguments, Player, names_matchup
+from duel_env.duel.playbook import warn_of_idle_lines
 from duel_training.agent_names import find_run, is_solver_agent, load_users_own
 
 _SOLVED = ("best-response", "nash")
+_PLAYBOOK_ENDINGS = (".txt", ".playbook")
 
 
 @dataclass(frozen=True)
 class NamedAgent:
-    """A run or its checkpoint, a saved agent, `module:function`, best-response or nash."""
+    """A run or its checkpoint, a saved agent or playbook, `module:function`, or a solver's."""
 
     name: str | None
     greedy: bool | None = None
@@ -36,7 +41,7 @@ class NamedAgent:
         """`agent` is what `load_users_own` gave, if it has been asked already."""
         name = self.name or ""
         if agent is None and (agent := load_users_own(name)) is None:
-            agent = duel_agents.TableAgent.load(name) if is_solver_agent(name) else _load_run(name)
+            agent = _load_ours(name)
         with located(printable(name)):
             player = as_player(agent, self.greedy, self.observation or "basic", self.vec_normalize)
             if self.observation not in (None, sees := getattr(player, "observation", None)):
@@ -73,14 +78,17 @@ class Lineup:
             where["opponent"] = where.get("opponent") or list(known.opponents)
         if name in _SOLVED:
             pool.append(self._solve(name, Matchup.of(**where).swapped()))
-        return Matchup.of(opponent_policy=pool or None, **where)
+        return _warned(Matchup.of(opponent_policy=pool or None, **where), seat=1)
 
-    def with_player(self, chain: str | None, agent: NamedAgent) -> tuple[Matchup, Player]:
+    def with_player(self, script: Player, agent: NamedAgent) -> tuple[Matchup, Player]:
         """The matchup, and who plays the hero. An agent that we saved brings its own heroes."""
+        matchup, player = self._with_player(script, agent)
+        _warned(matchup.played_by(player), seat=0)
+        return matchup, player
+
+    def _with_player(self, script: Player, agent: NamedAgent) -> tuple[Matchup, Player]:
         if agent.name is None:
-            return self.matchup(), None if chain is None else Chain.parse(chain)
-        if chain is not None:
-            raise InputError("give either --chain or --agent")
+            return self.matchup(), script
         if agent.name in _SOLVED:
             matchup = self.matchup()
             return matchup, self._solve(agent.name, matchup)
@@ -115,11 +123,30 @@ def load_entrants(names: Sequence[str], statistics: Sequence[PathLike]) -> dict[
     return entrants
 
 
-def _load_run(name: str) -> Any:
+def _load_ours(name: str) -> Any:
+    if (
+        Path(name).suffix.lower() in _PLAYBOOK_ENDINGS
+        and not Path(name).is_dir()
+        and not is_zipfile(name)
+    ):
+        return duel_env.load_playbook(name)
+    if is_solver_agent(name):
+        return duel_agents.TableAgent.load(name)
     folder, weights = find_run(name)  # A wrong path is refused before torch takes seconds to load.
     from duel_training.duel.loading import agent_of
 
     return agent_of(folder, weights=weights)
+
+
+def _warned(matchup: Matchup, seat: int) -> Matchup:
+    """Of the lines that the seat's playbooks can never play with these heroes."""
+    duels: dict[Playbook, list[tuple[Hero, Hero]]] = {}
+    for pairing in (matchup.swapped() if seat else matchup).pairings:
+        if isinstance(pairing.policy, Playbook):
+            duels.setdefault(pairing.policy, []).append((pairing.hero, pairing.opponent))
+    for playbook, heroes in duels.items():
+        warn_of_idle_lines(playbook, heroes)
+    return matchup
 
 
 def _home_of(player: Any) -> Matchup | None:

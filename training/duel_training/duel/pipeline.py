@@ -1,12 +1,13 @@
 """A duel run from start to finish."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias, Unpack
+from functools import partial
+from typing import Any, Literal, TypeAlias, Unpack, overload
 
-from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_LINES, MOST_LINES, Budget
 from duel_agents.players import find_matchup
 from duel_env import Chain, Hero, InputError, Matchup, roster
-from duel_env.common.errors import Faults
+from duel_env.common.errors import Faults, require_whole
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import HeroLike, find_hero
@@ -15,15 +16,22 @@ from duel_env.duel.matchup import MatchupArguments, names_matchup, require_one_h
 from duel_training.duel.finish import Ending
 from duel_training.duel.loading import agent_of
 from duel_training.duel.planning import curriculum_of, new_learner
-from duel_training.learning.learner import Learner
+from duel_training.learning.learner import Learner, list_callbacks
 from duel_training.learning.resuming import carry_out, stored_run
+from duel_training.learning.summary import learning_results
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import DuelResults
+from duel_training.runs.results import DuelResults, LearningResults
 
 Chains: TypeAlias = Iterable[Chain | str] | Mapping[str, Chain | str]
 
 
-def train(
+@overload
+def train(*args: Any, export: Literal[True] = True, **arguments: Any) -> DuelResults: ...
+@overload
+def train(*args: Any, export: Literal[False], **arguments: Any) -> LearningResults: ...
+@overload
+def train(*args: Any, export: bool, **arguments: Any) -> Any: ...
+def train(  # type: ignore[misc]
     *,
     algo: str | None = None,
     observation: str | None = None,
@@ -37,17 +45,24 @@ def train(
     max_turns: int | None = None,
     out: PathLike | None = None,
     resume: bool = False,
+    callback: Any = None,
+    export: bool = True,
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
-) -> DuelResults:
-    """Train an agent, export its chain, compare both with scripted chains, and save the run.
+) -> Any:
+    """Train an agent, export a chain and its playbook, compare them, and save the run.
 
     `algo` is "ppo" (the default), "dqn", "a2c" or "chain-ppo", and `settings` override its
     recipe. `observation` is "basic", or "full" in self-play, whose pool also gets exact best
     responses unless `exploiters` is False. `held_out` heroes, or chains for the
     first opponent, are kept out of training and scored at the end. `compare` adds chains to the
     table. With `resume`, the run in `out` goes on to its target, and needs no other argument.
+    `callback` is as for SB3's `learn`. It returns `DuelResults`; or, if `export` is False,
+    `LearningResults` as soon as the learning ends.
     """
+    callbacks = list_callbacks(callback)
+    if resume and not export and compare:
+        raise InputError("chains are compared in the export: leave out --no-export (export=False)")
     chains, budget = label_chains(compare), budget.but(max_turns=max_turns)
     folder = RunFolder.resume(out, steps, seed, settings) if resume else None
     stored = None if folder is None else folder.description.plan
@@ -76,8 +91,21 @@ def train(
         )
         folder.require_matchup(matchup)
         learner = Learner(run, curriculum_of(plan, matchup, budget))
+    if not export:
+        return carry_out(
+            learner,
+            folder,
+            callbacks,
+            partial(learning_results, folder, str(matchup), learner.agent),
+        )
     ending = Ending(folder, learner.agent, matchup, learner.run.seed, budget)
-    results = carry_out(learner, folder, DuelResults, lambda: ending.finish(chains))
+    results = carry_out(
+        learner,
+        folder,
+        callbacks,
+        partial(ending.finish, chains),
+        partial(folder.read_results, DuelResults),
+    )
     shown = {(row.label.replace(" (new)", ""), row.chain) for row in results.rows}
     if all((label.replace(" (new)", ""), str(chain)) in shown for label, chain in chains.items()):
         return results
@@ -89,16 +117,19 @@ def export_run(
     run: PathLike,
     *,
     refine: bool = False,
+    lines: int = DEFAULT_LINES,
     compare: Chains = (),
     seed: int | None = None,
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> DuelResults:
-    """Export a run's agent again, and rewrite its chain, its results and its report.
+    """Export a run's agent again, and rewrite its chain, playbook, results and report.
 
-    With `refine` the chain to paste is the solver's, which the table keeps apart from the
-    learned one. The matchup need only be given if a Policy played the run's opponent.
+    With `refine` the chain is the solver's, which the table keeps apart from the exported one.
+    The playbook has at most `lines` lines. The matchup need only be given if a Policy other than
+    a playbook played the run's opponent.
     """
+    lines = require_whole("lines", lines, 1, MOST_LINES)
     folder = RunFolder.open(run)
     agent, chains = agent_of(folder), label_chains(compare)
     matchup = find_matchup(where, agent)
@@ -107,7 +138,7 @@ def export_run(
     folder.require_unchanged(max_turns=(budget.max_turns, agent.plan.max_turns))
     seed = folder.description.seed if seed is None else seed
     with folder.writing():
-        return Ending(folder, agent.model, matchup, seed, budget).finish(chains, refine)
+        return Ending(folder, agent.model, matchup, seed, budget).finish(chains, refine, lines)
 
 
 def label_chains(chains: Chains) -> dict[str, Chain]:

@@ -7,38 +7,68 @@ import numpy as np
 from duel_agents.budget import Budget
 from duel_agents.scores import tally_scores
 from duel_agents.simulation import affordable, play_out
+from duel_agents.visits import watch
 from duel_env import Chain, Matchup, Policy
-from duel_env.common.arrays import Ints
+from duel_env.common.arrays import Ints, Records
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
-from duel_env.duel.policy import ask
 from duel_env.jit.tally import CUT_OFF
 from duel_training.runs.results import Landscape, MoveMap
 
 _MOST_MANAS = 21
 _LOW_LIFE = 0.3
+_LIFE_STEPS = 50  # Lives within this part of `hp` count as the same.
+_WATCHED_TURNS = 100_000
 _LANDSCAPE_STEPS = 15
 _LANDSCAPE_FIGHTS = 3_000
 
 
-def move_maps(matchup: Matchup, agent: Policy) -> list[MoveMap]:
-    """Against the first opponent: at the start, with the hero low, and with the opponent low."""
+def move_maps(matchup: Matchup, agent: Policy, seed: int, budget: Budget) -> list[MoveMap]:
+    """Against the first opponent: at the start, and at the commonest lives with each hero low."""
     pairing = replace(matchup.pairings[0], weight=1.0)
     own, theirs = (_manas(hero.max_mana) for hero in (pairing.hero, pairing.opponent))
-    arena = Arena(Matchup((pairing,)), len(own) * len(theirs))
-    maps = []
+    arena = Arena(alone := Matchup((pairing,)), len(own) * len(theirs))
+    turns, dice = budget.scaled(_WATCHED_TURNS), derive_seed(seed, "move maps")
+    visits = watch(alone.played_by(agent), turns, dice, budget)
+    seen, maps = visits.fighters, []
     for low_seat in (None, 0, 1):
         arena.restart(arena.everyone)
         fighters = arena.fighters
         fighters["mana"] = np.stack(np.meshgrid(own, theirs), axis=-1).reshape(-1, 2)
         if low_seat is not None:
-            fighters["life"][:, low_seat] = np.ceil(_LOW_LIFE * fighters["hp"][:, low_seat])
-        title = "life {} against {}".format(*fighters["life"][0])
-        choices = arena.choices(ask(agent, arena.observe(0, agent.observation)).argmax(axis=1))
-        moves = arena.play(choices).report["move"].astype(int).reshape(len(theirs), len(own))
-        manas = {"manas": own.tolist(), "opponent_manas": theirs.tolist()}
-        maps.append(MoveMap(title=title, moves=moves.tolist(), **manas))
+            fighters["life"] = _usual_lives(seen, low_seat, fighters[0])
+        lives = fighters["life"][0].copy()
+        near = (np.abs(seen["life"] - lives) <= seen["hp"] // _LIFE_STEPS).all(axis=1)
+        met = np.zeros((len(theirs), len(own)), np.bool_)
+        met[_nearest(theirs, seen["mana"][near, 1]), _nearest(own, seen["mana"][near, 0])] = True
+        choices = arena.choices(arena.chances(agent).argmax(axis=1))
+        moves = arena.play(choices).report["move"].astype(int).reshape(met.shape)
+        maps.append(
+            MoveMap(
+                title="life {} against {}".format(*lives),
+                manas=own.tolist(),
+                opponent_manas=theirs.tolist(),
+                moves=moves.tolist(),
+                met=met.tolist(),
+                fights=visits.fights,
+            )
+        )
     return maps
+
+
+def _usual_lives(seen: Records, seat: int, start: Records) -> Ints:
+    """The commonest with that seat low, or else those of the start with it made low."""
+    low = np.ceil(_LOW_LIFE * start["hp"][seat])
+    lives, counts = np.unique(
+        seen["life"][seen["life"][:, seat] <= low], axis=0, return_counts=True
+    )
+    return np.asarray(
+        lives[counts.argmax()] if len(lives) else np.where(np.arange(2) == seat, low, start["life"])
+    )
+
+
+def _nearest(cells: Ints, manas: Ints) -> Ints:
+    return np.searchsorted((cells[1:] + cells[:-1]) / 2, manas)
 
 
 def landscape(matchup: Matchup, chain: Chain, seed: int, budget: Budget) -> Landscape:
@@ -52,7 +82,7 @@ def landscape(matchup: Matchup, chain: Chain, seed: int, budget: Budget) -> Land
     points[:, rest] = np.maximum(shares[-1] - points[:, x] - points[:, y], 0)
     chains = map(Chain.from_distribution, points)
     pairings = [pairing.played_by(each) for each in chains for pairing in matchup.pairings]
-    fights = budget.scaled(_LANDSCAPE_FIGHTS) // (1 if matchup.scripted else 10)
+    fights = budget.scaled(_LANDSCAPE_FIGHTS) // (1 if matchup.compiled else 10)
     each_pairing = max(1, affordable(pairings, max(1, fights), budget) // len(matchup.pairings))
     seeds = [derive_seed(seed, "landscape")] * len(pairings)
     tallies = play_out(pairings, each_pairing, seeds, budget)

@@ -6,17 +6,19 @@ step. So a resumed run goes on exactly as it would have, and no generator's stat
 
 import json
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
-from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from stable_baselines3.common.logger import Logger
 
 from duel_agents.models import NotFiniteError, require_finite
 from duel_agents.sb3_internals import start_episodes
-from duel_env.common.errors import require_whole
+from duel_env.common.errors import InputError, require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
+from duel_env.common.text import quote
 from duel_training.inputs import survey_inputs
 from duel_training.learning.curriculum import Curriculum
 from duel_training.learning.global_state import isolated, seed_globals
@@ -82,10 +84,13 @@ class Learner(BaseCallback):
                 self.rows = json.loads(saved["log"])
 
     def learn(
-        self, folder: RunFolder | None = None, watch: Callable[[Any], None] | None = None
+        self,
+        folder: RunFolder | None = None,
+        watch: Callable[[Any], None] | None = None,
+        callbacks: Sequence[BaseCallback] = (),
     ) -> None:
-        """Train up to the target. `watch` gets the model after every update."""
-        self._folder, self._watch = folder, watch
+        """Train up to the target, unless a callback stops it. `watch` gets each updated model."""
+        self._folder, self._watch, self._env.tells_all = folder, watch, bool(callbacks)
         self._logs = None if folder is None else Logs(folder.path, self.rows)
         self._seen = self.agent.num_timesteps
         self._started = time.monotonic() - (self.rows[-1]["time/elapsed"] if self.rows else 0)
@@ -94,7 +99,12 @@ class Learner(BaseCallback):
             if (left := self.run.steps - self._seen) > 0:
                 self._start_afresh()
                 try:
-                    self.agent.learn(left, self, log_interval=None, reset_num_timesteps=False)
+                    self.agent.learn(
+                        left,
+                        [self, *callbacks] if callbacks else self,
+                        log_interval=None,
+                        reset_num_timesteps=False,
+                    )
                 except NotFiniteError:
                     raise NotFiniteError(
                         f"training diverged by step {self.agent.num_timesteps:,}: its numbers are"
@@ -115,9 +125,9 @@ class Learner(BaseCallback):
             self.agent.ent_coef = final + (settings["ent_coef"] - final) * left
 
     def _on_training_end(self) -> None:
-        self._after_update()
+        self._after_update(is_last=True)
 
-    def _after_update(self) -> None:
+    def _after_update(self, is_last: bool = False) -> None:
         before, steps = self._seen, self.agent.num_timesteps
         if steps == before:
             return
@@ -127,12 +137,12 @@ class Learner(BaseCallback):
         if self._watch is not None:
             self._watch(self.agent)
         at_log, at_checkpoint = (
-            steps * marks // self.run.steps > before * marks // self.run.steps
+            is_last or steps * marks // self.run.steps > before * marks // self.run.steps
             for marks in (_LOG_ROWS, CHECKPOINTS)
         )
         if at_log and self._folder is not None:
             # Most of the learning comes early, so the curve is finer before the first checkpoint.
-            self._log(with_scores=at_checkpoint or steps * CHECKPOINTS < self.run.steps)
+            self._log(at_checkpoint or steps * CHECKPOINTS < self.run.steps, is_last)
         if at_checkpoint:
             extras = {"course": self._curriculum.reach_checkpoint(self.agent)}
             if self._folder is not None and self._logs is not None:
@@ -141,14 +151,16 @@ class Learner(BaseCallback):
                 self._logs.write(self.rows)
             self._start_afresh()
 
-    def _log(self, with_scores: bool) -> None:
+    def _log(self, with_scores: bool, is_last: bool) -> None:
         row: LogRow = {STEPS: self.agent.num_timesteps, CLOCK: time.time()}
         row["time/elapsed"] = time.monotonic() - self._started
         row |= self._env.take_episode_means()
-        row |= {name: float(value) for name, value in self.agent.logger.name_to_value.items()}
+        for name, value in self.agent.logger.name_to_value.items():
+            with suppress(TypeError, ValueError):  # A callback may record text, or a picture.
+                row[name] = float(value)
         scored = (each[STEPS] for each in self.rows if "eval/score" in each)
         due = row[STEPS] >= max(scored, default=0) + self._curriculum.steps_between_scores
-        if with_scores and (due or row[STEPS] >= self.run.steps):
+        if with_scores and (due or is_last):
             row |= self._curriculum.measure(
                 self.agent, derive_seed(self.run.seed, "learning curve")
             )
@@ -159,3 +171,12 @@ class Learner(BaseCallback):
         seed_globals(seed)
         self.agent.action_space.seed(seed)
         start_episodes(self.agent, self._env.restart(seed))
+
+
+def list_callbacks(callback: Any) -> list[BaseCallback]:
+    """From what SB3's `learn` takes: a callback, a function, or a list of them."""
+    given = callback if isinstance(callback, list | tuple) else [callback] * (callback is not None)
+    for each in given:
+        if isinstance(each, type) or not (isinstance(each, BaseCallback) or callable(each)):
+            raise InputError(f"a callback is an SB3 BaseCallback or a function, not {quote(each)}")
+    return [each if isinstance(each, BaseCallback) else ConvertCallback(each) for each in given]

@@ -1,10 +1,12 @@
 """Taking up a run of either game from wherever it stands."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from stable_baselines3.common.callbacks import BaseCallback
 
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import InputError, InputWarning, located
@@ -14,8 +16,10 @@ from duel_training.learning.learner import Learner
 from duel_training.learning.recipes import build_model, check_settings
 from duel_training.runs.checkpoints import load_weights, restore_optimiser, saved_tensors
 from duel_training.runs.description import RunDescription
-from duel_training.runs.folder import R, RunFolder
+from duel_training.runs.folder import RunFolder
 from duel_training.vec_env import LeanVecEnv
+
+R = TypeVar("R")
 
 
 def stored_run(folder: RunFolder) -> RunDescription:
@@ -25,19 +29,26 @@ def stored_run(folder: RunFolder) -> RunDescription:
     return folder.description
 
 
-def carry_out(learner: Learner, folder: RunFolder, kind: type[R], finish: Callable[[], R]) -> R:
+def carry_out(
+    learner: Learner,
+    folder: RunFolder,
+    callbacks: Sequence[BaseCallback],
+    finish: Callable[[], R],
+    stored: Callable[[], R | None] = lambda: None,
+) -> R:
+    """Learn what is left, and `finish`, unless the run has `stored` its results already."""
     # Everything is read before the lock is taken, so that a damaged run is left untouched.
     checkpoint = folder.last_checkpoint
     learner.restore(folder)
     if folder.weights.exists():
         load_weights(folder.weights, learner.agent)
-        if (results := folder.read_results(kind)) is not None:
+        if (results := stored()) is not None:
             return results
     with folder.writing(resumable=True):
         if not folder.weights.exists():
             if folder.last_checkpoint != checkpoint:  # Another writer got further meanwhile.
                 learner.restore(folder)
-            learner.learn(folder)
+            learner.learn(folder, callbacks=callbacks)
         return finish()
 
 

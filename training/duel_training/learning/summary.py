@@ -9,9 +9,7 @@ from duel_agents.models import plays_greedy
 from duel_agents.scores import Score
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import STEPS, logged_rows
-from duel_training.runs.results import CurvePoint, Row
-
-AGENT_LABEL, SAMPLED_LABEL = "agent (greedy)", "agent (sampled)"
+from duel_training.runs.results import CurvePoint, LearningResults, Row, Stage
 
 _FULL_RUN, _LEAST_PATIENCE = 500_000, 0.1
 
@@ -20,6 +18,8 @@ class RowKey(Enum):
     """The rows that later steps look up. A label won't do: a user's chain may take any."""
 
     IMITATION = auto()
+    LEARNED_CHAIN = auto()
+    PLAYBOOK = auto()
     EXPORTED = auto()
     SAMPLED = auto()
     AGENT = auto()
@@ -51,13 +51,18 @@ def learning_curve(folder: RunFolder) -> list[CurvePoint]:
     ]
 
 
+def learning_results(folder: RunFolder, title: str, model: Any) -> LearningResults:
+    about = {"run": str(folder.path), "title": title, "algo": folder.description.algo}
+    return LearningResults(**about, steps=model.num_timesteps, curve=learning_curve(folder))
+
+
 def summarise(
     folder: RunFolder, title: str, model: Any, rows: Comparison, warnings: list[str]
 ) -> dict[str, Any]:
     """The fields of `Results` that both games fill in alike."""
     if (steps := model.num_timesteps) < (target := folder.description.steps):
-        unfinished = f"the run is unfinished: these are the results of step {steps:,} of {target:,}"
-        warnings = [unfinished, *warnings]
+        why = "a callback stopped the run" if folder.weights.exists() else "the run is unfinished"
+        warnings = [f"{why}: these are the results of step {steps:,} of {target:,}", *warnings]
     return {
         "warnings": warnings,
         "weights_sha256": folder.weights_sha256,
@@ -71,7 +76,7 @@ def summarise(
     }
 
 
-def outclasses(model: Any, rows: Comparison, chains: Iterable[Row]) -> bool:
+def outclasses(model: Any, rows: Comparison, chains: Iterable[Row | Stage]) -> bool:
     """Whether the agent's interval is above those of all the chains."""
     lowest = min(_agent_row(model, rows).result.ci95 or ())
     return all(lowest > max(row.result.ci95 or ()) for row in chains)

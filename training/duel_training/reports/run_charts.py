@@ -1,5 +1,7 @@
 """The pictures of a run's report."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
@@ -12,6 +14,7 @@ from duel_env.duel.moves import MOVE_COLOURS, MOVE_NAMES
 from duel_training.runs.results import Landscape, MoveMap, Results
 
 _LINE_STYLES = (("#009e73", "--"), ("#d55e00", ":"), ("#555555", "-."))
+_FADED = 0.18
 
 
 def curve_chart(results: Results) -> Figure:
@@ -44,7 +47,8 @@ def move_chart(moves: MoveMap) -> Figure:
     axes = figure.subplots()
     colours = ListedColormap(MOVE_COLOURS[: len(Move)])
     cells = moves.manas, moves.opponent_manas, moves.moves
-    axes.pcolormesh(*cells, cmap=colours, vmin=-0.5, vmax=3.5, ec="w", lw=0.3)
+    alpha: Any = None if moves.met is None else np.where(moves.met, 1.0, _FADED)
+    axes.pcolormesh(*cells, cmap=colours, vmin=-0.5, vmax=3.5, alpha=alpha, ec="w", lw=0.3)
     axes.set(title=moves.title, xlabel="own mana", ylabel="opponent's mana")
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(6, integer=True))

@@ -7,10 +7,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, PlainSerializer, PlainValidator, model_validator
 
-from duel_env import Chain, Hero, InputError, InputWarning, Matchup
+from duel_env import Chain, Hero, InputError, InputWarning, Matchup, Playbook
 from duel_env.duel.catalogue import find_hero
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing
+from duel_env.duel.playbook import as_playbook
 from duel_env.jit.tally import MOST_TURNS
 
 MOST_STEPS = 10**11
@@ -31,6 +32,7 @@ def _quietly(read: Any) -> PlainValidator:
 
 
 StoredChain = Annotated[Chain, _quietly(as_chain), PlainSerializer(str)]
+StoredPlaybook = Annotated[Playbook, _quietly(as_playbook), PlainSerializer(str)]
 StoredHero = Annotated[Hero, _quietly(find_hero), PlainSerializer(Hero.to_mapping)]
 
 
@@ -46,7 +48,8 @@ class Input(BaseModel, frozen=True, allow_inf_nan=False):
 class Opponent(BaseModel, frozen=True, allow_inf_nan=False):
     hero: StoredHero
     weight: float = Field(gt=0)
-    played_by: str | None = None  # The class of a Policy. The object itself is not stored.
+    played_by: str | None = None  # The class of a Policy. Only a playbook is itself stored.
+    playbook: StoredPlaybook | None = None
 
 
 class DuelPlan(BaseModel, frozen=True):
@@ -63,7 +66,12 @@ class DuelPlan(BaseModel, frozen=True):
     @classmethod
     def of(cls, matchup: Matchup, **choices: Any) -> "DuelPlan":
         opponents = [
-            Opponent(hero=p.opponent, weight=p.weight, played_by=_class_of(p.opponent_policy))
+            Opponent(
+                hero=p.opponent,
+                weight=p.weight,
+                played_by=_class_of(p.opponent_policy),
+                playbook=p.opponent_policy if isinstance(p.opponent_policy, Playbook) else None,
+            )
             for p in matchup.pairings
         ]
         return cls(hero=matchup.hero, opponents=opponents, **choices)
@@ -75,12 +83,14 @@ class DuelPlan(BaseModel, frozen=True):
 
     @property
     def matchup(self) -> Matchup:
-        if players := [opponent.played_by for opponent in self.opponents if opponent.played_by]:
+        if players := [o.played_by for o in self.opponents if o.played_by and not o.playbook]:
             raise InputError(
                 f"this run's opponent was a {players[0]}, which a run does not store:"
                 " give the heroes and the opponent's player again"
             )
-        return self.sheets
+        return Matchup(
+            tuple(Pairing(self.hero, o.hero, None, o.playbook, o.weight) for o in self.opponents)
+        )
 
 
 class RunDescription(BaseModel, frozen=True):

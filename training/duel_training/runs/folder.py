@@ -34,6 +34,7 @@ class RunFolder:
         self.path, self.description = path, description
         self.weights, self.results = path / "weights.pt", path / "results.json"
         self.chain, self.report = path / "chain.txt", path / "report.html"
+        self.playbook = path / "playbook.txt"
 
     @classmethod
     def open(cls, path: PathLike) -> "RunFolder":

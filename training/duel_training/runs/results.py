@@ -1,15 +1,32 @@
 """`results.json`: what a run found. Reports and tables are drawn from this alone."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import Annotated, Any, Literal, Self, TypeAlias
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
+from duel_agents.budget import DEFAULT_LINES, MOST_LINES
+from duel_agents.playbooks.results import LineReport
 from duel_agents.scores import Score
 from duel_env import Move
-from duel_training.runs.description import StoredChain
+from duel_training.runs.description import StoredChain, StoredPlaybook
 
-RowKind: TypeAlias = Literal["baseline", "learned", "solved"]
+RowKind: TypeAlias = Literal["baseline", "learned", "searched", "solved"]
+
+
+class Label(StrEnum):
+    """Those of our own rows. A user's chain, which is a baseline, may take the same."""
+
+    SHEET = "sheet's chain"
+    IMITATION = "frequency chain (lossy)"
+    LEARNED_CHAIN = "chain from RL"
+    PLAYBOOK = "agent's playbook"
+    SAMPLED = "agent (sampled)"
+    AGENT = "agent (greedy)"
+    EXPORTED = "exported chain"
+    BEST_CHAIN = "best chain found"
+    BEST_RESPONSE = "best response"
 
 
 Share = Annotated[float, Field(ge=-1e-6, le=1 + 1e-6)]
@@ -75,16 +92,22 @@ class HeldOut(BaseModel, frozen=True):
 
 
 class MoveMap(BaseModel, frozen=True):
-    """`moves[opponent's mana][mana]`: the agent's likeliest move at given lives."""
+    """`moves[opponent's mana][mana]`: the agent's likeliest move at given lives.
+
+    `met` tells the states that came up in `fights` of its own.
+    """
 
     title: str
     manas: list[Count]
     opponent_manas: list[Count]
     moves: list[list[MoveNumber]]
+    met: list[list[bool]] | None = None
+    fights: Count | None = None
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        _require_grid(self.moves, len(self.opponent_manas), len(self.manas))
+        for grid in (self.moves, self.moves if self.met is None else self.met):
+            _require_grid(grid, len(self.opponent_manas), len(self.manas))
         return self
 
 
@@ -102,6 +125,25 @@ class Landscape(BaseModel, frozen=True):
     def _is_whole(self) -> Self:
         _require_grid(self.scores, len(self.shares), len(self.shares))
         return self
+
+
+class LearningResults(BaseModel, frozen=True):
+    """What a run that skips its export ends with. It is not stored: the log holds it all."""
+
+    run: str
+    title: str
+    algo: str
+    steps: Count
+    curve: list[CurvePoint] = Field(min_length=1)
+
+    @property
+    def agent_score(self) -> float:
+        """The last point of the learning curve, which has its interval."""
+        return self.curve[-1].score
+
+    def to_json(self) -> dict[str, Any]:
+        last = {"agent_score": self.agent_score, "ci95": (self.curve[-1].low, self.curve[-1].high)}
+        return self.model_dump(mode="json") | last
 
 
 class Results(BaseModel, frozen=True):
@@ -139,7 +181,11 @@ class Results(BaseModel, frozen=True):
 
 
 class DuelResults(Results, frozen=True):
-    """A duel run: the `chain` to paste, its `counters`, and the comparison in `rows`."""
+    """A duel run: its `chain` and the chain's `counters`, its `playbook`, and the table in `rows`.
+
+    Results that an earlier release wrote have no playbook. `no_better_than` is the best single
+    move, if the agent's interval is not above that move's.
+    """
 
     chain: StoredChain
     stages: list[Stage] = Field(min_length=1)
@@ -148,6 +194,17 @@ class DuelResults(Results, frozen=True):
     exploitability: Share | None
     move_maps: list[MoveMap]
     landscape: Landscape
+    playbook: StoredPlaybook | None = None
+    playbook_score: Share | None = None
+    playbook_agreement: Share | None = None
+    playbook_lines: list[LineReport] = []
+    playbook_limit: int = Field(DEFAULT_LINES, ge=1, le=MOST_LINES)
+    no_better_than: Stage | None = None
+
+    def row(self, label: str) -> Row | None:
+        """One of our own, if the table has it."""
+        own = (row for row in self.rows if row.kind != "baseline" or label == Label.SHEET)
+        return next((row for row in own if row.label == label), None)
 
 
 class SkirmishResults(Results, frozen=True):
@@ -165,7 +222,7 @@ class SkirmishResults(Results, frozen=True):
 
     @property
     def chains_by_unit(self) -> list[tuple[str, str]]:
-        """Who plays each chain to paste, and the chain."""
+        """Who plays each chain, and the chain."""
         return [
             (f"{ally['name']}{suffix}", ally[field])
             for ally in self.chains

@@ -14,8 +14,6 @@ from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, Teams
 from duel_training.learning.global_state import isolated
 from duel_training.learning.summary import (
-    AGENT_LABEL,
-    SAMPLED_LABEL,
     Comparison,
     RowKey,
     learning_curve,
@@ -25,7 +23,7 @@ from duel_training.learning.summary import (
 )
 from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import Row, RowKind, SkirmishResults
+from duel_training.runs.results import Label, Row, RowKind, SkirmishResults
 from duel_training.skirmish.export import literal_chains
 
 _AGENT_FIGHTS = 100_000  # A network plays these, some 30 times slower than chains.
@@ -69,16 +67,16 @@ def _compare(
         "sheets": ("sheets' chains", "baseline", teams, None),
         "all out": ("all out", "baseline", teams.with_chains([ALL_OUT]), None),
         RowKey.IMITATION: ("literal chains (lossy)", "learned", literal, None),
-        RowKey.EXPORTED: ("exported chains", "learned", improved, None),
-        RowKey.SAMPLED: (SAMPLED_LABEL, "learned", teams, MaskableAgent(model, greedy=False)),
-        RowKey.AGENT: (AGENT_LABEL, "learned", teams, MaskableAgent(model)),
+        RowKey.SAMPLED: (Label.SAMPLED, "learned", teams, MaskableAgent(model, greedy=False)),
+        RowKey.AGENT: (Label.AGENT, "learned", teams, MaskableAgent(model)),
+        RowKey.EXPORTED: ("exported chains", "searched", improved, None),
     }
     rows = {}
     with progress("Comparing", len(entries)) as advance:
         for key, (label, kind, lineup, player) in entries.items():
             fights = budget.scaled(DEFAULT_FIGHTS if player is None else _AGENT_FIGHTS)
             score = estimate(lineup, player, fights, seed, budget)
-            rows[key] = Row(label=label, kind=kind, result=score)
+            rows[key] = Row(label=str(label), kind=kind, result=score)
             advance(1)
     return rows
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.skirmish import MaskableAgent
@@ -14,11 +14,12 @@ from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 from duel_training.agent_names import find_run, load_users_own
-from duel_training.learning.learner import Learner
+from duel_training.learning.learner import Learner, list_callbacks
 from duel_training.learning.recipes import default_steps
 from duel_training.learning.resuming import carry_out, load_model, stored_run
+from duel_training.learning.summary import learning_results
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import SkirmishResults
+from duel_training.runs.results import LearningResults, SkirmishResults
 from duel_training.skirmish.curriculum import SkirmishCurriculum
 from duel_training.skirmish.finish import finish
 
@@ -32,7 +33,13 @@ class TrainedTeam(MaskableAgent):
     teams: Teams = field(kw_only=True, repr=False)
 
 
-def train(
+@overload
+def train(*args: Any, export: Literal[True] = True, **arguments: Any) -> SkirmishResults: ...
+@overload
+def train(*args: Any, export: Literal[False], **arguments: Any) -> LearningResults: ...
+@overload
+def train(*args: Any, export: bool, **arguments: Any) -> Any: ...
+def train(  # type: ignore[misc]
     teams: TeamsLike = None,
     *,
     steps: int | None = None,
@@ -40,12 +47,15 @@ def train(
     settings: Mapping[str, Any] | None = None,
     out: PathLike | None = None,
     resume: bool = False,
+    callback: Any = None,
+    export: bool = True,
     budget: Budget = DEFAULT_BUDGET,
-) -> SkirmishResults:
+) -> Any:
     """Train the allies with MaskablePPO, export their chains, compare, and save the run.
 
     `teams` is a scenario's name, a `Teams` or a mapping. The rest is as for the duel's `train`.
     """
+    callbacks = list_callbacks(callback)
     if resume:
         folder = RunFolder.resume(out, steps, seed, settings)
         chosen = _teams_of(folder)
@@ -56,8 +66,17 @@ def train(
         curriculum, sheets = SkirmishCurriculum(chosen, budget), chosen.to_mapping()
         learner = Learner.new(curriculum, _ALGO, steps, seed or 0, settings, skirmish=sheets)
         folder = RunFolder.create(out, learner.run)
+    if not export:
+        return carry_out(
+            learner,
+            folder,
+            callbacks,
+            partial(learning_results, folder, str(chosen), learner.agent),
+        )
     ending = partial(finish, folder, learner.agent, chosen, learner.run.seed, budget)
-    return carry_out(learner, folder, SkirmishResults, ending)
+    return carry_out(
+        learner, folder, callbacks, ending, partial(folder.read_results, SkirmishResults)
+    )
 
 
 def export_run(

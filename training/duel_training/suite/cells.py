@@ -8,9 +8,11 @@ from typing import Any, TypeAlias, cast
 
 from pydantic import BaseModel, Field
 
-from duel_agents.budget import Budget
+from duel_agents.budget import DEFAULT_LINES, Budget
 from duel_agents.evaluation import Evaluator
 from duel_agents.optimal.best_response import solve_best_response
+from duel_agents.playbooks.best_playbook import find_playbooks
+from duel_agents.playbooks.distillation import imitate
 from duel_agents.players import as_player
 from duel_agents.scores import Score
 from duel_agents.search.best_chain import find_chain
@@ -19,6 +21,7 @@ from duel_env import Chain, Matchup
 from duel_env.common.seeds import derive_seed
 from duel_env.common.threads import limited_threads
 from duel_env.duel.matchup import AnyPolicy
+from duel_env.duel.playbook import always
 from duel_training.duel.export import after_training, export_policy
 from duel_training.learning.global_state import isolated, seed_globals
 from duel_training.learning.recipes import DUEL_ALGORITHMS
@@ -37,10 +40,12 @@ class Reference(BaseModel, frozen=True):
     best_chain: float
     best_chain_text: str
     best_response: float
+    best_playbook: float | None = None  # None in what an earlier release stored.
+    best_playbook_text: str | None = None
 
 
 class Outcome(BaseModel, frozen=True):
-    """The scores of a cell's agent and chain. The costs are None if it missed the target."""
+    """A cell's agent, chain and playbook, scored. The costs are None if it missed the target."""
 
     steps: int
     cpu_seconds: float
@@ -50,6 +55,8 @@ class Outcome(BaseModel, frozen=True):
     steps_to_target: int | None
     cpu_seconds_to_target: float | None
     simulated: Score | None = None  # For an agent with memory, or one that answers in two ways.
+    playbook: str | None = None  # None in what an earlier release stored.
+    playbook_score: float | None = None
 
 
 class Failure(BaseModel, frozen=True):
@@ -80,13 +87,17 @@ class Job(BaseModel, frozen=True):
     def work(self) -> Reference | Outcome:
         matchup, budget = self.matchup, self.budget
         best = solve_best_response(matchup, budget).score
-        chain, found = find_chain(Evaluator.for_job(matchup, "exact", 1, 0, budget), matchup)
+        judge = Evaluator.for_job(matchup, "exact", 1, 0, budget)
+        chain, found = find_chain(judge, matchup)
+        searched = find_playbooks(judge, matchup, DEFAULT_LINES)[-1]
         return Reference(
             scenario=self.scenario,
             sheet=exact_score(matchup, budget).score,
             best_chain=found.score,
             best_chain_text=str(chain),
             best_response=best,
+            best_playbook=searched.score,
+            best_playbook_text=str(searched.playbook),
         )
 
 
@@ -115,10 +126,11 @@ class Cell(Job, frozen=True):
         steps = getattr(getattr(agent, "model", None), "num_timesteps", self.steps)
         watch.check(steps, agent)
         if isinstance(agent, Chain):
-            chain = agent
+            chain, playbook = agent, always(agent)
         else:
             effort = after_training(budget, self.steps)
             chain = export_policy(matchup, cast(AnyPolicy, agent), self.seed, effort).chain
+            playbook = imitate(matchup.played_by(agent), DEFAULT_LINES, self.seed, budget)
         result = final_score(matchup.played_by(agent), budget)
         return Outcome(
             steps=steps,
@@ -127,6 +139,8 @@ class Cell(Job, frozen=True):
             simulated=result if result.method == "simulate" else None,
             chain=str(chain),
             chain_score=exact_score(matchup.played_by(chain), budget).score,
+            playbook=str(playbook),
+            playbook_score=exact_score(matchup.played_by(playbook), budget).score,
             steps_to_target=watch.reached and watch.reached[0],
             cpu_seconds_to_target=watch.reached and watch.reached[1],
         )

@@ -49,10 +49,13 @@ def publish(folder: Path, result: Benchmark) -> None:
             *(getattr(cell, name) for name in _COLUMNS),
             " ".join(variant_words(cell.settings or {})),
             "exact" if cell.simulated is None else f"simulated, {cell.simulated.interval}",
+            cell.playbook_regret,
+            cell.playbook and cell.playbook.replace("\n", "; "),
         ]
         for cell in result.cells
     )
-    write_csv(folder / "results.csv", [*_COLUMNS, "settings", "method"], rows)
+    header = [*_COLUMNS, "settings", "method", "playbook_regret", "playbook"]
+    write_csv(folder / "results.csv", header, rows)
     write_file(folder / "report.html", benchmark_page(result))
     write_model(folder / "results.json", result)
 

@@ -26,6 +26,13 @@ def _regret_chart(result: Benchmark) -> Figure:
         regrets = [max(cell.regret, _SMALLEST_REGRET) for cell in cells]
         heights = [names.index(cell.scenario) + offset for cell in cells]
         axes.scatter(regrets, heights, s=22, alpha=0.7, label=label(aggregate.label, 40))
+    if found := [(n, r) for n, r in enumerate(result.references) if r.best_playbook is not None]:
+        regrets = [
+            max(r.best_response - (r.best_playbook or 0), _SMALLEST_REGRET) for _, r in found
+        ]
+        axes.scatter(
+            regrets, [n for n, _ in found], s=160, c="black", marker="|", label="best playbook"
+        )
     axes.axvline(TARGET_REGRET, color="0.4", ls=":")
     axes.set(xscale="log", xlim=(0.7 * _SMALLEST_REGRET, 1.2), ylim=(len(names) - 0.5, -0.5))
     axes.set_xlabel(f"regret of each seed (less than {_SMALLEST_REGRET:g} is drawn there)")

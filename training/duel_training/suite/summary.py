@@ -27,7 +27,8 @@ class CellResult(Entrant, Outcome, frozen=True):
     scenario: str
     seed: int
     regret: float  # The best response's score minus the agent's.
-    chain_gap: float  # The best chain's score minus the exported chain's.
+    chain_gap: float  # The best chain's score minus the exported chain's: it rates the search.
+    playbook_regret: float | None = None  # Of the playbook distilled from the agent.
 
 
 class FailedCell(Entrant, frozen=True):
@@ -42,6 +43,7 @@ class Aggregate(Entrant, frozen=True):
     cells: int
     regret: Estimate
     chain_gap: Estimate
+    playbook_regret: Estimate | None = None
 
 
 class Benchmark(BaseModel, frozen=True):
@@ -72,26 +74,33 @@ class Benchmark(BaseModel, frozen=True):
 
     def tables(self) -> dict[str, list[list[str]]]:
         """By title, a header and its rows, as the terminal and the report show them."""
-        scores = ("sheet", "best_chain", "best_response")
+        scores = ("sheet", "best_chain", "best_playbook", "best_response")
         references = [
-            [r.scenario, *(f"{getattr(r, name):.4f}" for name in scores), r.best_chain_text]
+            [r.scenario, *(_figure(getattr(r, name)) for name in scores), r.best_chain_text]
             for r in self.references
         ]
-        groups = _grouped(self.cells, "scenario", "label")
+        agents = []
+        for reference in self.references:
+            own = [cell for cell in self.cells if cell.scenario == reference.scenario]
+            agents += [*map(_line, _grouped(own, "label")), *_baseline(reference)]
+        regrets = ["regret", "worst regret", "playbook's regret"]
         costs = ["steps to 0.05", "CPU s to 0.05", "CPU s"]
         return {
             "Exact references": [
-                ["scenario", "sheet", "best chain", "best response", "best chain found"],
+                ["scenario", *(name.replace("_", " ") for name in scores), "best chain found"],
                 *references,
             ],
             "Agents: means over seeds": [
-                ["scenario", "algorithm", "score", "regret", "worst regret", "chain gap", *costs],
-                *(_line(cells) for cells in groups),
+                ["scenario", "algorithm", "score", *regrets, *costs],
+                *agents,
             ],
             "Interquartile means, with 95% intervals": [
-                ["algorithm", "scenarios", "cells", "regret", "chain gap"],
+                ["algorithm", "scenarios", "cells", "regret", "playbook's regret"],
                 *(
-                    [a.label, str(len(a.scenarios)), str(a.cells), str(a.regret), str(a.chain_gap)]
+                    [
+                        a.label,
+                        *map(str, (len(a.scenarios), a.cells, a.regret, a.playbook_regret or "-")),
+                    ]
                     for a in self.aggregates
                 ),
             ],
@@ -113,11 +122,18 @@ def aggregate(cells: Sequence[CellResult]) -> list[Aggregate]:
                 settings=own[0].settings,
                 scenarios=[stratum[0].scenario for stratum in strata],
                 cells=len(own),
-                regret=interquartile_mean([[c.regret for c in each] for each in strata]),
-                chain_gap=interquartile_mean([[c.chain_gap for c in each] for each in strata]),
+                regret=_estimate(strata, "regret"),
+                chain_gap=_estimate(strata, "chain_gap"),
+                playbook_regret=None
+                if any(c.playbook is None for c in own)
+                else _estimate(strata, "playbook_regret"),
             )
         )
     return aggregates
+
+
+def _estimate(strata: list[list[CellResult]], name: str) -> Estimate:
+    return interquartile_mean([[getattr(cell, name) for cell in each] for each in strata])
 
 
 def _grouped(cells: Sequence[CellResult], *fields: str) -> list[list[CellResult]]:
@@ -128,10 +144,10 @@ def _grouped(cells: Sequence[CellResult], *fields: str) -> list[list[CellResult]
 
 
 def _line(cells: list[CellResult]) -> list[str]:
-    def mean(name: str, style: str) -> str:
+    def mean(name: str, style: str, missing: str = "never") -> str:
         known = [value for cell in cells if (value := getattr(cell, name)) is not None]
         part = f" ({len(known)} of {len(cells)})" if len(known) < len(cells) else ""
-        return f"{np.mean(known):{style}}{part}" if known else "never"
+        return f"{np.mean(known):{style}}{part}" if known else missing
 
     return [
         cells[0].scenario,
@@ -139,8 +155,21 @@ def _line(cells: list[CellResult]) -> list[str]:
         mean("agent_score", ".4f"),
         mean("regret", "z.4f"),
         f"{max(cell.regret for cell in cells):z.4f}",
-        mean("chain_gap", "z.4f"),
+        mean("playbook_regret", "z.4f", "-"),
         mean("steps_to_target", ",.0f"),
         mean("cpu_seconds_to_target", ".1f"),
         mean("cpu_seconds", ".0f"),
     ]
+
+
+def _baseline(reference: Reference) -> list[list[str]]:
+    """The row of the best playbook, which a search finds with no learning."""
+    if reference.best_playbook is None:
+        return []
+    regret = _figure(reference.best_response - reference.best_playbook)
+    score = _figure(reference.best_playbook)
+    return [[reference.scenario, "best playbook (baseline)", score, *[regret] * 3, *"---"]]
+
+
+def _figure(score: float | None) -> str:
+    return "-" if score is None else f"{score:z.4f}"

@@ -178,6 +178,8 @@ def _gather(
         if isinstance(outcome, Outcome) and isinstance(reference, Reference):
             regret = reference.best_response - outcome.agent_score
             gap = reference.best_chain - outcome.chain_score
+            if outcome.playbook_score is not None:
+                named["playbook_regret"] = reference.best_response - outcome.playbook_score
             done.append(CellResult(**named, **dict(outcome), regret=regret, chain_gap=gap))
         else:
             failure = outcome if isinstance(outcome, Failure) else reference

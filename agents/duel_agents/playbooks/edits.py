@@ -1,0 +1,160 @@
+"""A playbook's neighbours: those that a sample points to, those tried blindly, and plainer ones."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from duel_agents.playbooks.fitting import Sample
+from duel_agents.players import CERTAIN
+from duel_env import Chain
+from duel_env.common.arrays import Bools, Floats
+from duel_env.duel.chain import plain_chain
+from duel_env.duel.conditions import Condition
+from duel_env.duel.playbook import Line
+from duel_env.parsing.fields import LARGEST_STAT
+
+Lines: TypeAlias = tuple[Line, ...]
+
+MOST_TESTS = 3
+ONE_MOVE = tuple(map(plain_chain, CERTAIN))
+
+_NEW_LINES = 24  # Fitted in one go.
+_LUCK = 0.5  # Standard errors that one more test gains in a sample, by chance.
+_MIXES = (0.05, 0.15, 0.35)
+
+
+class Evidence(NamedTuple):
+    sample: Sample
+    gains: Callable[[Chain], Floats]  # Of playing a chain, in each state.
+    plays: Sequence[Chain]  # Those worth fitting a line for.
+
+
+def complexity(lines: Lines) -> float:
+    """How much there is to read, in tests."""
+    tests = [test for line in lines for test in line.tests]
+    return sum(map(_weight, tests)) + sum(1.5 * len(line.chain.links) - 0.5 for line in lines)
+
+
+def _weight(test: Condition) -> float:
+    plain = (0, 1 if test.operator == ">=" else -1)  # `>= other + 1` is written `> other`.
+    digits = len(str(abs(test.number)).rstrip("0")) if abs(test.number) > 99 else 1
+    return 0.95 + 0.05 * digits + (0.1 + 0.3 * (test.number not in plain) if test.other else 0)
+
+
+def fitted_edits(
+    lines: Lines, evidence: Evidence, most_lines: int, price: float, generator: np.random.Generator
+) -> list[Lines]:
+    """The most promising first."""
+    sample, promised = evidence.sample, dict[Lines, float]()
+    present = sample.by_line(lines, evidence.gains)
+
+    def offer(rest: Lines, place: int, chain: Chain, starts: Sequence[Sequence[Condition]]) -> None:
+        """`rest` with a new line at `place`, whose tests are fitted from each of `starts`."""
+        without = sample.by_line(rest, evidence.gains)
+        gains = (evidence.gains(chain) - without) * _reaching(rest[:place], sample)
+        for start in starts:
+            for tests in _fit_tests(sample, gains, start):
+                edited = (*rest[:place], Line(tests, chain), *rest[place:])
+                change = without + gains * sample.passing(tests) - present
+                luck = _LUCK * len(tests) * float(change @ change) ** 0.5
+                promised[edited] = float(change.sum()) - luck - price * complexity(edited)
+
+    for place, line in enumerate(lines[:-1]):
+        offer(_without(lines, place), place, line.chain, [line.tests])
+    for _ in range(_NEW_LINES if most_lines > 1 else 0):
+        rest = lines
+        if len(lines) >= most_lines or (len(lines) > 1 and generator.random() < 0.25):
+            rest = _without(lines, int(generator.integers(len(lines))))
+        start = [sample.any_test(generator)] if generator.random() < 0.6 else []
+        chain = evidence.plays[int(generator.integers(len(evidence.plays)))]
+        offer(rest, int(generator.integers(len(rest))), chain, [start])
+    promised.pop(lines, None)
+    return sorted(promised, key=lambda edited: -promised[edited])
+
+
+def blind_edit(
+    lines: Lines, sample: Sample, most_lines: int, generator: np.random.Generator
+) -> Lines:
+    """For what a sample cannot show, such as a change that leads the fight somewhere new."""
+    place = int(generator.integers(len(lines)))
+    (tests, chain), move = lines[place], int(generator.integers(len(ONE_MOVE)))
+    kind = generator.choice(6, p=(0.35, 0.15, 0.1, 0.1, 0.15, 0.15))
+    if kind == 0 and tests:
+        index = int(generator.integers(len(tests)))
+        step = (1 + int(abs(tests[index].number) * 0.15 * generator.random())) * generator.choice(
+            (-1, 1)
+        )
+        number = int(np.clip(tests[index].number + step, -LARGEST_STAT, LARGEST_STAT))
+        nudged = (*tests[:index], tests[index]._replace(number=number), *tests[index + 1 :])
+        return replaced(lines, place, Line(nudged, chain))
+    if kind == 1:
+        plainer = list(plainer_edits(lines)) or [lines]
+        return plainer[generator.integers(len(plainer))]
+    if kind == 2 and tests:
+        rest, other = _without(lines, place), int(generator.integers(len(lines) - 1))
+        return (*rest[:other], lines[place], *rest[other:])
+    if kind == 3:
+        return replaced(lines, place, Line(tests, ONE_MOVE[move]))
+    if kind == 4 or most_lines == 1:
+        shift = generator.choice(_MIXES) * generator.choice((-1, 1) if chain.links[1:] else (1,))
+        shares = np.maximum(np.array(chain.distribution) * (1 - shift) + shift * CERTAIN[move], 0)
+        return replaced(lines, place, Line(tests, plain_chain(shares)))
+    rest = lines if len(lines) < most_lines else _without(lines, place)
+    new = tuple(sample.any_test(generator) for _ in range(generator.integers(1, 3)))
+    place = int(generator.integers(len(rest)))
+    return (*rest[:place], Line(new, ONE_MOVE[move]), *rest[place:])
+
+
+def plainer_edits(lines: Lines) -> Iterator[Lines]:
+    """Without one line, one test or one link."""
+    yield from shorter_edits(lines)
+    for place, (tests, chain) in enumerate(lines):
+        for index in range(len(tests) if len(tests) > 1 else 0):
+            yield replaced(lines, place, Line((*tests[:index], *tests[index + 1 :]), chain))
+        for move, _ in chain.links if len(chain.links) > 1 else ():
+            shares = np.array(chain.distribution) * (1 - CERTAIN[move])
+            if shares.any():
+                yield replaced(lines, place, Line(tests, plain_chain(shares)))
+        if len(tests) == 1 and place < len(lines) - 2:
+            yield (*lines[:place], Line((), chain))
+
+
+def shorter_edits(lines: Lines) -> list[Lines]:
+    """Without each line in turn. Without `else`, the line above takes its turns."""
+    return [_without(lines, place) for place in range(len(lines) if len(lines) > 1 else 0)]
+
+
+def _fit_tests(
+    sample: Sample, gains: Floats, start: Sequence[Condition]
+) -> Iterator[tuple[Condition, ...]]:
+    """Each test is fitted again beside the others, and then one more is added, up to the limit."""
+    tests = list(start)
+    if len(tests) > 1:
+        for index in range(len(tests)):
+            others = [*tests[:index], *tests[index + 1 :]]
+            yield (*others[:index], sample.best_test(gains, others)[0], *others[index:])
+    elif tests:
+        yield (sample.best_test(gains)[0],)
+    while len(tests) < MOST_TESTS:
+        tests.append(sample.best_test(gains, tests)[0])
+        yield tuple(tests)
+        if len(tests) > 1:
+            tests[0] = sample.best_test(gains, tests[1:])[0]
+            yield tuple(tests)
+
+
+def _reaching(above: Lines, sample: Sample) -> Bools:
+    reaching = sample.passing(())
+    for line in above:
+        reaching &= ~sample.passing(line.tests)
+    return reaching
+
+
+def _without(lines: Lines, place: int) -> Lines:
+    *rest, last = (*lines[:place], *lines[place + 1 :])
+    return (*rest, Line((), last.chain))
+
+
+def replaced(lines: Lines, place: int, line: Line) -> Lines:
+    return (*lines[:place], line, *lines[place + 1 :])

@@ -1,0 +1,86 @@
+"""Taking out of a playbook all that earns nothing, and writing the rest as plainly as it can be."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from duel_agents.playbooks.edits import Lines, complexity, plainer_edits, replaced
+from duel_agents.playbooks.local_search import Search
+from duel_agents.playbooks.rollouts import Standings
+from duel_env import Playbook
+from duel_env.duel.conditions import Condition
+from duel_env.duel.playbook import Line
+
+_ROUNDS = 4  # Of a check, each with three times the fights of the one before.
+_DOUBT = 2  # Standard errors by which a part must be seen to earn something.
+
+
+def prune(
+    search: Search, playbook: Playbook, share: float, generator: np.random.Generator
+) -> Playbook:
+    """`share` is the most for one check, on fights that no earlier step has seen."""
+    goal = search.goal
+
+    def is_as_good(plainer: Playbook, present: Playbook) -> bool:
+        standings = Standings(2)
+        for left in reversed(range(_ROUNDS)):
+            search.check_stop()
+            turns = share * search.turns / 3**left
+            search.rollouts.race([present, plainer], [1], standings, turns, 0.0, generator)
+            (own, theirs), error = standings.worths.tolist(), standings.errors[1]
+            # Few fights may all miss a rare difference, so it takes more to call it nothing.
+            doubt = 3 * error + 1 / standings.fights[1] if left else _DOUBT * error
+            merits = [goal.merit(plainer, theirs + each) for each in (-doubt, 0, doubt)]
+            if max(merits) < (merit := goal.merit(present, own)) or min(merits) >= merit:
+                break
+        return max(merits) >= merit
+
+    return simplify(playbook, is_as_good, goal.adopt)
+
+
+def simplify(
+    playbook: Playbook,
+    is_as_good: Callable[[Playbook, Playbook], bool],
+    adopt: Callable[[Lines], Lines] = tuple,
+) -> Playbook:
+    """Take plainer playbooks, one after the other, while one is as good."""
+    while True:
+        lines = playbook.lines
+        edits = dict.fromkeys(map(adopt, (*plainer_edits(lines), *_rounder_edits(lines))))
+        rivals = (Playbook(edit) for edit in edits if complexity(edit) < complexity(lines))
+        if (plainer := next((each for each in rivals if is_as_good(each, playbook)), None)) is None:
+            return Playbook(tuple(Line(_worded(tests), chain) for tests, chain in lines))
+        playbook = plainer
+
+
+def _rounder_edits(lines: Lines) -> Iterator[Lines]:
+    """With a comparison's offset left out, or a long number rounded."""
+    for place, (tests, chain) in enumerate(lines):
+        for index, test in enumerate(tests):
+            digits = len(str(abs(test.number)))
+            numbers = [0, 1 if test.operator == ">=" else -1] if test.other else []
+            numbers += [round(test.number, kept - digits) for kept in (1, 2) if digits > 2]
+            for number in numbers:
+                edited = (*tests[:index], test._replace(number=number), *tests[index + 1 :])
+                yield replaced(lines, place, Line(edited, chain))
+
+
+def _worded(tests: tuple[Condition, ...]) -> tuple[Condition, ...]:
+    """The same tests as one would say them: `mana = 0` and `mana < opponent_mana`."""
+    worded: list[Condition] = []
+    for test in sorted(tests, key=lambda test: (*test.span[:2], -test.span.low)):
+        if worded and worded[-1] == test._replace(operator=">=") and test.operator == "<=":
+            worded.pop()
+            test = test._replace(operator="=")
+        worded.append(test)
+    return tuple(map(_plainly, worded))
+
+
+def _plainly(test: Condition) -> Condition:
+    term, operator, number, other = test
+    if other and (operator, number) in ((">=", 1), ("<=", -1)):
+        return Condition(term, operator[0], 0, other)
+    at_floor = (operator, number) == ("<=", int(term.endswith("life")))
+    if not other and (at_floor or (term.endswith("stunned") and (operator, number) == (">=", 1))):
+        return Condition(term, "=", number)
+    return test
