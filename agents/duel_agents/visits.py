@@ -1,7 +1,7 @@
 """Watching where a player really goes, and what it plays there."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,12 +10,14 @@ from duel_agents.cut_off import MOST_ASKED_TURNS, cut_off
 from duel_agents.players import CERTAIN
 from duel_agents.steadiness import Pace, paces_of
 from duel_env import Matchup
+from duel_env.base.chances import remembers
 from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.arena import Arena
 
 _Part: TypeAlias = tuple[Records, Ints, Floats]
 
 _FIRST_FIGHTS, _MOST_AT_ONCE = 16, 8_192
+_ERRATIC_SLOWDOWN, _ASKS = 10, 22
 
 
 @dataclass(frozen=True)
@@ -23,28 +25,39 @@ class Visits:
     """Turns of whole fights on which the hero had a choice."""
 
     fighters: Records  # [turn, seat], as the turn began.
-    pairings: Ints
-    chances: Floats  # [turn, choice]. Of a player that cannot be asked twice: the one it made.
+    chances: Floats  # [turn, choice]. Of a player with memory: the one that it made.
     fights: int
 
 
 def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
     """About `turns` of the first seat's, which a policy or a playbook plays."""
     pace = max(paces_of(matchup.pairings))
-    longest = cut_off(matchup.pairings, budget)
+    longest = min(cut_off(matchup.pairings, budget), MOST_ASKED_TURNS)
     generator, parts = np.random.default_rng(seed), list[_Part]()
     fights = played = 0
-    size = _FIRST_FIGHTS if longest <= MOST_ASKED_TURNS else 1
+    size = _FIRST_FIGHTS if longest < MOST_ASKED_TURNS else 2
+    turns = -(-turns // _ERRATIC_SLOWDOWN) if pace is Pace.ERRATIC else turns
     while played < turns:
         # A player that keeps notes must see one fight after the other.
         size = 1 if pace is Pace.ERRATIC else size
-        arena = Arena(matchup, size, max_turns=min(longest, max(turns, MOST_ASKED_TURNS)))
+        arena = Arena(matchup, size, max_turns=longest)
         arena.start(int(generator.integers(2**63)))
         played += _watch_to_the_end(arena, pace <= Pace.STEADY, generator, parts)
         fights += size
         size = min(_MOST_AT_ONCE, 1 + (turns - played) * fights // played)
     fighters, pairings, chances = map(np.concatenate, zip(*parts, strict=True))
-    return Visits(fighters, pairings, chances, fights)
+    if pace > Pace.STEADY and not remembers(policy := matchup.pairings[0].policy):
+        chances = _ask_afterwards(matchup, policy, fighters, pairings)
+    return Visits(fighters, chances, fights)
+
+
+def _ask_afterwards(matchup: Matchup, policy: Any, fighters: Records, pairings: Ints) -> Floats:
+    """Many times, if it draws its moves by itself: one move would not show its mix."""
+    arena = Arena(matchup, len(fighters))
+    arena.fighters[:], arena.fights["pairing"] = fighters, pairings
+    first, second = arena.chances(policy), arena.chances(policy)
+    more = [] if np.allclose(first, second) else [arena.chances(policy) for _ in range(_ASKS)]
+    return np.asarray(np.mean([first, second, *more], axis=0))
 
 
 def _watch_to_the_end(

@@ -69,7 +69,7 @@ def find_playbooks(judge: Evaluator, matchup: Matchup, lines: int) -> tuple[Scor
     objective = Objective.of(matchup, played_as=always)
     share = _CHAIN_SHARE if lines > 1 else 1
     chain = search_chains(objective, share, [matchup.hero.behaviour], judge.seed, budget)[0][0]
-    search = Search(matchup, Goal(), judge.seed, budget)
+    search = Search(matchup, Goal(), judge.seed, budget, endless=judge.solves)
     finalists = _search(
         search, always(plain_chain(chain.distribution)), _teacher(judge, matchup), lines
     )
@@ -134,7 +134,7 @@ def _search(
         pool = [each for each in known if len(each.lines) <= length]
         return prune(search, search.race(pool, 0.04, 0.0, generator)[0], 0.015, generator)
 
-    lengths = range(lines, 1, -1)
+    lengths, climbing = range(lines, 1, -1), range(lines, 0, -1)
     starts = {
         length: search.scaled(_STARTS if length == lines else _SHORTER_STARTS) for length in lengths
     }
@@ -144,15 +144,15 @@ def _search(
         advance(1)
         for climbers, steps, share, lead_weight in _STAGES:
             search.watch_opponents(known[:lines])
-            ranked = search.each(race, [_of_length(known, length) for length in lengths])
+            ranked = search.each(race, [_of_length(known, length) for length in climbing])
             climbs = [
                 Climb(start, length, steps, share, lead_weight)
-                for length, pool in zip(lengths, ranked, strict=True)
+                for length, pool in zip(climbing, ranked, strict=True)
                 for start in pool[: climbers if length == lines else 1]
             ]
             known = [*search.each(search.climb, climbs), chain]
             advance(1)
-        return search.each(finish, range(lines, 0, -1))[::-1]
+        return search.each(finish, climbing)[::-1]
 
 
 def _of_length(known: Sequence[Playbook], length: int) -> list[Playbook]:

@@ -36,6 +36,8 @@ class Rollout:
     until: Int32
     choice: Int32  # For the next turn, in place of the playbook's.
     worth: Float64
+    life: Int32  # Both, halfway to the cut-off.
+    opponent_life: Int32
 
 
 class Entrant:
@@ -53,6 +55,8 @@ ROLLOUT, ENTRANT = record_dtype(Rollout), record_dtype(Entrant)
 
 
 class Opponents(NamedTuple):
+    """By pairing."""
+
     starts: Records
     thresholds: Floats
     chains: Floats
@@ -60,6 +64,7 @@ class Opponents(NamedTuple):
     playbooks: Ints
     habits: Floats
     habit_of: Ints
+    halfway: int  # To the cut-off, if that is only the search's own. Else -1.
 
 
 class Field(NamedTuple):
@@ -167,8 +172,11 @@ def _play_on(
     chains, theirs = opponents.chains[rollout.pairing, 1], opponents.playbooks[rollout.pairing, 1]
     first, habits = field.entrants[entrant].first, opponents.habit_of[rollout.pairing]
     while result == ONGOING and rollout.turn < rollout.until:
-        if rivals and not is_forced(a) and rivals & _dissenters(a, b, field):
-            return rivals & _dissenters(a, b, field)
+        parting = rivals & _dissenters(a, b, field) if rivals and not is_forced(a) else 0
+        if parting:
+            return parting
+        if rollout.turn == opponents.halfway:
+            rollout.life, rollout.opponent_life = a.life, b.life
         seed_fight(dice, rollout.seed, rollout.turn)
         choice = draw_move(field.clauses[find_play(a, b, field.clauses, first)].chances, dice)
         if rollout.choice != OWN_CHOICE:
@@ -180,8 +188,19 @@ def _play_on(
         result = play_turn(a, b, choice, reply, dice)
         rollout.turn += 1
     score = (1 + int(result == WIN) - int(result == LOSS)) / 2
+    if result == ONGOING and 0 <= opponents.halfway < rollout.turn:
+        score = _outlook(
+            (rollout.life - a.life) / a.life, (rollout.opponent_life - b.life) / b.life
+        )
     rollout.worth = score + field.lead_weight * (a.life / a.hp - b.life / b.hp)
     return 0
+
+
+@inlined
+def _outlook(own_pace: float, their_pace: float) -> float:
+    """A fight that is cut off goes to whoever is dying more slowly: a slow loss is no draw."""
+    own, theirs = max(own_pace, 0.0) ** 4, max(their_pace, 0.0) ** 4
+    return theirs / (own + theirs) if own + theirs > 0 else 0.5
 
 
 @inlined

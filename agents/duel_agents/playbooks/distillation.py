@@ -22,6 +22,7 @@ from duel_env.duel.matchup import MatchupArguments
 from duel_env.duel.playbook import always
 
 _AGENT_FIGHTS = 20_000
+_ALL_BUT_ROUNDING = 1 - 1e-6
 _STARTS = 4
 
 
@@ -62,14 +63,16 @@ def distill(
 
 def imitate(played: Matchup, lines: int, seed: int, budget: Budget) -> Playbook:
     """`played` has the agent in its first seat."""
+    if isinstance(own := played.pairings[0].policy, Playbook) and len(own.lines) <= lines:
+        return own
     with progress("Distilling a playbook", 4) as advance:
         shown = Demonstration.of(played, seed, budget)
+        if shown.agreement(always(shown.mean_play()).lines) > _ALL_BUT_ROUNDING:
+            return always(shown.mean_play())
         score = estimate(played, budget.scaled(_AGENT_FIGHTS), derive_seed(seed, "target"), budget)
-        goal = Imitation(shown, score.score)
+        goal = Imitation(shown, score.score, float(np.ptp(score.ci95 or 0)) / 2)
         search = Search(played, goal, seed, budget)
         known = [always(shown.mean_play())]
-        if isinstance(own := played.pairings[0].policy, Playbook) and len(own.lines) <= lines:
-            known.append(own)
         advance(1)
 
         def start(_: int, generator: np.random.Generator) -> Playbook:
@@ -88,7 +91,7 @@ def imitate(played: Matchup, lines: int, seed: int, budget: Budget) -> Playbook:
         )
         found = search.each(search.climb, [Climb(each, lines, 4, 0.01) for each in ranked[:2]])
         advance(1)
-        return search.each(finish, [known[::-1] + found])[0]
+        return search.each(finish, [known + found])[0]
 
 
 def describe(

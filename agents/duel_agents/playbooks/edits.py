@@ -28,6 +28,7 @@ class Evidence(NamedTuple):
     sample: Sample
     gains: Callable[[Chain], Floats]  # Of playing a chain, in each state.
     plays: Sequence[Chain]  # Those worth fitting a line for.
+    repeats: Floats | float  # The turns that each state stands for.
 
 
 def complexity(lines: Lines) -> float:
@@ -37,9 +38,16 @@ def complexity(lines: Lines) -> float:
 
 
 def _weight(test: Condition) -> float:
-    plain = (0, 1 if test.operator == ">=" else -1)  # `>= other + 1` is written `> other`.
     digits = len(str(abs(test.number)).rstrip("0")) if abs(test.number) > 99 else 1
-    return 0.95 + 0.05 * digits + (0.1 + 0.3 * (test.number not in plain) if test.other else 0)
+    number = 0 if test.number in plain_numbers(test) else 0.05 * digits + 0.25 * bool(test.other)
+    return 1 + 0.1 * bool(test.other) + number
+
+
+def plain_numbers(test: Condition) -> tuple[int, ...]:
+    """Those that need no digits to say: none, some, less and more."""
+    if test.other:
+        return 0, 1 if test.operator == ">=" else -1
+    return (int(test.operator == ">="),)
 
 
 def fitted_edits(
@@ -57,7 +65,7 @@ def fitted_edits(
             for tests in _fit_tests(sample, gains, start):
                 edited = (*rest[:place], Line(tests, chain), *rest[place:])
                 change = without + gains * sample.passing(tests) - present
-                luck = _LUCK * len(tests) * float(change @ change) ** 0.5
+                luck = _LUCK * len(tests) * float(change @ (change / evidence.repeats)) ** 0.5
                 promised[edited] = float(change.sum()) - luck - price * complexity(edited)
 
     for place, line in enumerate(lines[:-1]):
@@ -118,6 +126,18 @@ def plainer_edits(lines: Lines) -> Iterator[Lines]:
                 yield replaced(lines, place, Line(tests, plain_chain(shares)))
         if len(tests) == 1 and place < len(lines) - 2:
             yield (*lines[:place], Line((), chain))
+
+
+def reordered_edits(lines: Lines) -> Iterator[Lines]:
+    """With one line moved, or with `else` and the line above it turned the other way round."""
+    for place, line in enumerate(lines[:-1]):
+        rest = _without(lines, place)
+        yield from ((*rest[:other], line, *rest[other:]) for other in range(len(rest)))
+    if len(lines) > 1 and len(lines[-2].tests) == 1:
+        [(term, operator, number, other)], rest = lines[-2].tests, _without(lines, len(lines) - 1)
+        turned = ("<=", number - 1) if operator == ">=" else (">=", number + 1)
+        line = Line((Condition(term, *turned, other),), lines[-1].chain)
+        yield from ((*rest[:place], line, *rest[place:]) for place in range(len(rest)))
 
 
 def shorter_edits(lines: Lines) -> list[Lines]:

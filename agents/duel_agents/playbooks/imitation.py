@@ -1,5 +1,6 @@
 """The goal of a search that imitates an agent."""
 
+import math
 from functools import cache
 
 import numpy as np
@@ -16,7 +17,9 @@ from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import plain_chain
 from duel_env.duel.playbook import Line, always
 
-_AGREEMENT_WEIGHT = 0.1  # The score that agreeing on every turn is worth.
+# Disagreeing on a share d of the turns costs this much score times the root of d, so the last few
+# turns count the most. Near d = 0.1 that is the slope below, by which lines are fitted.
+_DISAGREEMENT_COST, _AGREEMENT_WEIGHT = 0.06, 0.1
 _FITS_CHECKED = 3
 WATCHED_TURNS, _FITTED_TURNS = 60_000, 8_000
 _MIXES = 6  # Of an agent's own, for which lines are fitted.
@@ -37,7 +40,7 @@ class Demonstration:
             chances[kept],
             counts / len(turns),
         )
-        self.sample = Sample(self.fighters)
+        self.sample, self.repeats = Sample(self.fighters), counts.astype(np.float64)
         # [turn, choice, move]: two choices that the rules make one move agree.
         self._becomes = (moves[kept, :, None] == np.arange(len(Move))).astype(float)
         self._moves = np.einsum("tc,tcm->tm", self.chances, self._becomes)
@@ -73,8 +76,9 @@ class Imitation(Goal):
 
     price = 0.0006
 
-    def __init__(self, shown: Demonstration, score: float) -> None:
-        self._shown, self._score = shown, score
+    def __init__(self, shown: Demonstration, score: float, margin: float = 0.0) -> None:
+        """Within `margin` of `score`, a playbook may be level with the agent."""
+        self._shown, self._score, self._margin = shown, score, margin
         self._agreement = cache(shown.agreement)
         self._plays = (*ONE_MOVE, *_usual_mixes(shown))
 
@@ -88,13 +92,14 @@ class Imitation(Goal):
         return (*adopted[:-1], Line((), adopted[-1].chain))
 
     def merit(self, playbook: Playbook, score: float) -> float:
-        likeness = _AGREEMENT_WEIGHT * self._agreement(playbook.lines) - abs(score - self._score)
-        return likeness - self.price * complexity(playbook.lines)
+        unlike = _DISAGREEMENT_COST * math.sqrt(max(0, 1 - self._agreement(playbook.lines)))
+        gap = max(0.0, abs(score - self._score) - self._margin)
+        return -unlike - gap - self.price * complexity(playbook.lines)
 
     def evidence(self, found: Advantages) -> Evidence:
         shown = self._shown
         sign = np.sign(self._score - found.worth) * (
-            abs(self._score - found.worth) > 2 * found.error
+            abs(self._score - found.worth) > 2 * found.error + self._margin
         )
 
         @cache
@@ -102,15 +107,18 @@ class Imitation(Goal):
             agreeing = _AGREEMENT_WEIGHT * shown.overlap(chain)
             return np.concatenate([sign * (found.by_choice @ chain.distribution), agreeing])
 
-        return Evidence(
-            Sample(np.concatenate([found.fighters, shown.fighters])), gains, self._plays
-        )
+        sample = Sample(np.concatenate([found.fighters, shown.fighters]))
+        repeats = np.concatenate([np.ones(len(found.fighters)), shown.repeats])
+        return Evidence(sample, gains, self._plays, repeats)
 
     def first_fit(self, most_lines: int, generator: np.random.Generator) -> Playbook:
         """On the agent's moves alone, which takes no fights."""
         shown = self._shown
         evidence = Evidence(
-            shown.sample, lambda chain: _AGREEMENT_WEIGHT * shown.overlap(chain), self._plays
+            shown.sample,
+            lambda chain: _AGREEMENT_WEIGHT * shown.overlap(chain),
+            self._plays,
+            shown.repeats,
         )
         fitted = Playbook(self.adopt(always(ONE_MOVE[0]).lines))
         for _ in range(most_lines + 1):

@@ -35,7 +35,7 @@ R = TypeVar("R")
 
 _FITTED, _BLIND = 12, 11
 _SAMPLE_SHARE = 0.35  # Of a step's turns. The rest go to its race.
-_LEAST_FIGHTS = 1_000  # The budget must hold this many of the longest.
+_LEAST_FIGHTS = 5_000  # The budget must hold this many of the longest.
 _WATCHED_SHARE = 0.002  # Of the budget, each time that opponents are watched.
 _COMPARED_STATES = 3_000
 
@@ -57,7 +57,7 @@ class Goal:
         def gains(chain: Chain) -> Floats:
             return np.asarray(found.by_choice @ chain.distribution)
 
-        return Evidence(Sample(found.fighters), gains, ONE_MOVE)
+        return Evidence(Sample(found.fighters), gains, ONE_MOVE, 1.0)
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,14 @@ class Climb:
 
 
 class Search:
-    """Work is given in shares of the budget's `search_turns`."""
+    """Work is given in shares of the budget's `search_turns`.
 
-    def __init__(self, matchup: Matchup, goal: Goal, seed: int, budget: Budget) -> None:
+    The game is `endless` if its results will be scored with no cut-off.
+    """
+
+    def __init__(
+        self, matchup: Matchup, goal: Goal, seed: int, budget: Budget, endless: bool = False
+    ) -> None:
         matchup = matchup.played_by(None)
         self.goal, self._habits = goal, Habits(matchup)
         self._seed, self._budget, self._calls = seed, budget, 0
@@ -80,7 +85,8 @@ class Search:
         self._effort: float = (budget.search_turns / DEFAULT_BUDGET.search_turns) ** (1 / 4)
         self.turns = budget.search_turns / self._effort**2
         longest = cut_off(matchup.pairings, budget, int(self.turns / _LEAST_FIGHTS))
-        self.rollouts = Rollouts(matchup, self._habits, longest)
+        endless |= longest < cut_off(matchup.pairings, budget)
+        self.rollouts = Rollouts(matchup, self._habits, longest, endless)
         self._stopped = Event()
 
     def scaled(self, count: int) -> int:

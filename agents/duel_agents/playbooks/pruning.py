@@ -1,13 +1,22 @@
 """Taking out of a playbook all that earns nothing, and writing the rest as plainly as it can be."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
-from duel_agents.playbooks.edits import Lines, complexity, plainer_edits, replaced
+from duel_agents.playbooks.edits import (
+    Lines,
+    complexity,
+    plain_numbers,
+    plainer_edits,
+    reordered_edits,
+    replaced,
+)
+from duel_agents.playbooks.fitting import Sample
 from duel_agents.playbooks.local_search import Search
 from duel_agents.playbooks.rollouts import Standings
-from duel_env import Playbook
+from duel_env import Chain, Playbook
 from duel_env.duel.conditions import Condition
 from duel_env.duel.playbook import Line
 
@@ -35,30 +44,46 @@ def prune(
                 break
         return max(merits) >= merit
 
-    return simplify(playbook, is_as_good, goal.adopt)
+    turns = share * search.turns / 3 ** (_ROUNDS - 1)
+    sample = Sample(search.rollouts.advantages(playbook, turns, 0.0, generator).fighters)
+
+    def plays(lines: Lines) -> bytes:
+        def number(chain: Chain) -> Any:
+            return np.full(len(sample.fighters), hash(chain.distribution))
+
+        return sample.by_line(lines, number).tobytes()
+
+    def edits(lines: Lines) -> Iterator[Lines]:
+        yield from _plainer(lines)
+        # These are too many to race, so they must first play alike in a sample.
+        present, reordered = plays(lines), reordered_edits(lines)
+        yield from (e for each in reordered for e in plainer_edits(each) if plays(e) == present)
+
+    return simplify(playbook, is_as_good, lambda lines: map(goal.adopt, edits(lines)))
 
 
 def simplify(
     playbook: Playbook,
     is_as_good: Callable[[Playbook, Playbook], bool],
-    adopt: Callable[[Lines], Lines] = tuple,
+    edits: Callable[[Lines], Iterable[Lines]] | None = None,
 ) -> Playbook:
     """Take plainer playbooks, one after the other, while one is as good."""
     while True:
         lines = playbook.lines
-        edits = dict.fromkeys(map(adopt, (*plainer_edits(lines), *_rounder_edits(lines))))
-        rivals = (Playbook(edit) for edit in edits if complexity(edit) < complexity(lines))
+        tried = dict.fromkeys((edits or _plainer)(lines))
+        rivals = (Playbook(edit) for edit in tried if complexity(edit) < complexity(lines))
         if (plainer := next((each for each in rivals if is_as_good(each, playbook)), None)) is None:
             return Playbook(tuple(Line(_worded(tests), chain) for tests, chain in lines))
         playbook = plainer
 
 
-def _rounder_edits(lines: Lines) -> Iterator[Lines]:
-    """With a comparison's offset left out, or a long number rounded."""
+def _plainer(lines: Lines) -> Iterator[Lines]:
+    """Without one part, or with a plainer number in one test."""
+    yield from plainer_edits(lines)
     for place, (tests, chain) in enumerate(lines):
         for index, test in enumerate(tests):
             digits = len(str(abs(test.number)))
-            numbers = [0, 1 if test.operator == ">=" else -1] if test.other else []
+            numbers = list(plain_numbers(test))
             numbers += [round(test.number, kept - digits) for kept in (1, 2) if digits > 2]
             for number in numbers:
                 edited = (*tests[:index], test._replace(number=number), *tests[index + 1 :])

@@ -22,7 +22,7 @@ from duel_env.duel.playbook import clauses_of
 
 _PATIENCE = 4  # A rival that stalls is stopped at this many times its share of the turns.
 _WATCHED_SHARE = 0.15  # Of the turns, to find the states that rollouts start from.
-_SHORT_FIGHT = 10
+_SHORT_FIGHT, _LEAST_STATES = 10, 100
 _ROLLOUTS_A_STATE = 2.2  # In whole fights: the way there, and three or four ways on.
 
 
@@ -53,12 +53,15 @@ class Standings:
 
 
 class Rollouts:
-    def __init__(self, matchup: Matchup, habits: Habits, longest: int) -> None:
+    def __init__(self, matchup: Matchup, habits: Habits, longest: int, endless: bool) -> None:
+        """If the game is `endless`, a fight that takes `longest` turns is judged by its trend."""
         setups, self._longest = InitialStates(matchup.pairings), longest
         thresholds = np.cumsum([pairing.weight for pairing in matchup.pairings])
         thresholds[-1] = np.inf
         players = setups.chains, setups.clauses, setups.playbooks, habits.chances, habits.table_of
-        self._opponents = Opponents(setups.starts, thresholds, *players)
+        self._opponents = Opponents(
+            setups.starts, thresholds, *players, longest // 2 if endless else -1
+        )
 
     def race(
         self,
@@ -97,22 +100,26 @@ class Rollouts:
         lengths = fights["turn"].astype(np.int64)
         felt_length = (lengths**2).sum() / lengths.sum()  # Of the fight that a turn is in.
         count = 1 + int(turns * (1 - _WATCHED_SHARE) / (_ROLLOUTS_A_STATE * felt_length))
-        openings = fights.take(generator.choice(len(fights), count, p=lengths / lengths.sum()))
+        # Long fights leave too few states to draw tests from, so early ones are added.
+        size = max(count, _LEAST_STATES)
+        openings = fights.take(generator.choice(len(fights), size, p=lengths / lengths.sum()))
         openings["until"], openings["turn"] = generator.integers(openings["turn"]), 0
+        openings["until"][count:] = openings["until"][count:] * (count / size)
         play(openings, fighters := starts.take(openings["pairing"], axis=0), np.inf)
 
         moves = real_moves(fighters)
-        rows, choices = np.nonzero(moves == np.arange(len(Move)))
-        openings["seed"], openings["until"] = generator.integers(2**63, size=count), self._longest
+        rows, choices = np.nonzero(moves[:count] == np.arange(len(Move)))
+        openings["seed"], openings["until"] = generator.integers(2**63, size=size), self._longest
         tries = openings.take(rows)
         tries["choice"] = choices
         tried = len(play(tries, fighters.take(rows, axis=0), _PATIENCE * turns))
-        worths = np.zeros((count, len(Move)))
+        worths = np.zeros((size, len(Move)))
         worths[rows, choices] = tries["worth"]
         done = count if tried == len(tries) else rows[tried]
-        by_choice = np.take_along_axis(worths, np.maximum(moves, 0), axis=1)[:done]
+        worths[done:] = 0
+        by_choice = np.take_along_axis(worths, np.maximum(moves, 0), axis=1)
         own = float(fights["worth"].mean()), float(fights["worth"].std() / len(fights) ** 0.5)
-        return Advantages(fighters[:done], by_choice * lengths.mean() / max(done, 1), *own)
+        return Advantages(fighters, by_choice * lengths.mean() / max(done, 1), *own)
 
 
 def real_moves(fighters: Records) -> Ints:
