@@ -9,7 +9,8 @@ import numpy as np
 from hypothesis import strategies as st
 
 from duel_agents import Budget
-from duel_env import Chain, Hero, Power
+from duel_env import Chain, Hero, Playbook, Power
+from duel_env.duel.conditions import TERMS, Condition
 from duel_env.jit.dice import SCRIPTED_DICE
 
 ROOT = Path(__file__).parent.parent
@@ -17,6 +18,7 @@ FIXTURES = ROOT / "tests" / "fixtures"
 DUEL = [sys.executable, "-m", "duel_cli"]
 # For the tests that are about something other than a search's quality.
 QUICK = Budget(fights=10_000, search_turns=2_000_000, export_steps=64)
+THREE_LINES = "if mana <= 7 and opponent_mana >= 4: def\nif opponent_mana = 0: att\nelse: boule"
 NASTY_NAMES = ["<script>alert(1)</script>", "[bold]x", "=1+1", "$x^$", "../x", "a\x1b[2J\x07\rb"]
 
 
@@ -82,6 +84,16 @@ whole_chains = st.builds(
     st.permutations(range(4)),
     st.lists(st.integers(0, 100), min_size=1, max_size=4).filter(any),
 )
+
+
+def playbooks(most):
+    term, number = st.sampled_from(TERMS), st.integers(-most // 2, most)
+    operator = st.sampled_from(["<=", ">=", "=", "<", ">"])
+    tests = st.lists(
+        st.builds(Condition, term, operator, number, st.none() | term), min_size=1, max_size=3
+    )
+    lines = st.lists(st.tuples(tests, whole_chains), max_size=5)
+    return st.builds(lambda above, last: Playbook((*above, ((), last))), lines, whole_chains)
 
 
 def any_hero(most):

@@ -297,3 +297,55 @@ def test_the_skirmish_shows_points_rolls_and_dead_links(duel, tmp_path):
 def test_play_with_a_closed_input():
     done = run_duel("play", preexec_fn=lambda: os.close(0))
     assert done.returncode == 2 and done.stderr.endswith("the standard input is closed\n")
+
+
+def test_a_playbook_plays_in_every_command(duel, small_duel, tmp_path):
+    found = duel("solve", "playbook", *small_duel, "--lines", 3, "--save", "best.txt", "--json")
+    assert found["method"] == "exact" and [each["length"] for each in found["by_length"]] == [
+        1,
+        2,
+        3,
+    ]
+    for flag in ("--playbook", "--agent"):
+        assert duel("evaluate", *small_duel, flag, "best.txt", "--json")["score"] == found["score"]
+    own = *small_duel, "--playbook", "best.txt"
+    best = duel("solve", "best-response", *own, "--json")
+    assert best["regret"] == pytest.approx(best["score"] - found["score"])
+    assert duel("solve", "nash", *own, "--json")["exploitability"] > 0
+    assert duel("tournament", *own, "--json")["entrants"] == ["best.txt", "sheet"]
+    assert "Imp follows line" in duel("fight", *own).stdout
+
+    (tmp_path / "wall.txt").write_text("si mana ≥ 9 : boule\nsinon défendre")
+    against = *small_duel, "--opponent-playbook", "wall.txt"
+    played = duel("play", *against, typed="a\nq\n")
+    assert "Elf follows line 2, 'else: def'" in played.stdout
+    assert "'if mana >= 9: boule' can never play with these heroes" in played.stderr
+    duel("train", *against, "--steps", 500, "--out", "run", "--no-export")
+    assert duel("evaluate", "--agent", "run", "--json") == duel(
+        "evaluate", "--agent", "run", *against, "--json"
+    )
+    assert (
+        "either --chain or --playbook"
+        in duel("evaluate", *own, "--chain", "att(9%)", code=2).stderr
+    )
+    assert (
+        "reads that file"
+        in duel("solve", "playbook", *against, "--save", "wall.txt", code=2).stderr
+    )
+
+
+def test_a_run_leads_with_its_answer(duel, small_duel):
+    text = duel("train", *small_duel, "--steps", 20_000, "--out", "run").stdout
+    found = duel("train", "--resume", "--out", "run", "--json")
+    playbook = found["playbook"].replace("\n", "\n    ")
+    parts = (
+        "its sheet",
+        f"{found['chain_score']:.3f}",
+        found["chain"],
+        f"{found['playbook_score']:.3f}",
+        playbook,
+        "Perfect play",
+        "baseline:",
+    )
+    places = [text.index(part) for part in parts]
+    assert places == sorted(places) and 0 < found["playbook_agreement"] <= 1

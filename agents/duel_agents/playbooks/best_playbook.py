@@ -70,9 +70,15 @@ def find_playbooks(judge: Evaluator, matchup: Matchup, lines: int) -> tuple[Scor
     share = _CHAIN_SHARE if lines > 1 else 1
     chain = search_chains(objective, share, [matchup.hero.behaviour], judge.seed, budget)[0][0]
     search = Search(matchup, Goal(), judge.seed, budget, endless=judge.solves)
-    finalists = _search(
-        search, always(plain_chain(chain.distribution)), _teacher(judge, matchup), lines
-    )
+    one_line = always(plain_chain(chain.distribution))
+    return _choose(judge, matchup, _search(search, one_line, _teacher(judge, matchup), lines))
+
+
+def _choose(
+    judge: Evaluator, matchup: Matchup, finalists: Sequence[Playbook]
+) -> tuple[ScoredPlaybook, ...]:
+    """By the real game: a longer playbook must be worth its reading."""
+    budget = judge.for_search(matchup)
 
     @cache
     def score(playbook: Playbook) -> Score:
@@ -85,21 +91,24 @@ def find_playbooks(judge: Evaluator, matchup: Matchup, lines: int) -> tuple[Scor
 
     def is_as_good(plainer: Playbook, other: Playbook) -> bool:
         measure = score if judge.solves and score(other).method == "exact" else sample
-        return search.goal.merit(plainer, measure(plainer).score) >= search.goal.merit(
-            other, measure(other).score
-        )
+        price = Goal.price * max(0, complexity(other.lines) - complexity(plainer.lines))
+        return measure(other).score - measure(plainer).score <= price
 
-    chosen: list[Playbook] = []
-    with progress("Scoring playbooks", lines) as advance:
-        for playbook in finalists:
-            # The search saw another game if its fights were cut off, or its opponent a stand-in.
-            if not matchup.played_by(None).compiled or (
-                judge.solves and sample(playbook).rests_on_cut_off
-            ):
-                playbook = simplify(playbook, is_as_good)
-            chosen.append(chosen[-1] if chosen and is_as_good(chosen[-1], playbook) else playbook)
+    def checked(playbook: Playbook) -> Playbook:
+        """The search saw another game if its opponent was a stand-in, or its fights cut off."""
+        same = matchup.played_by(None).compiled
+        same = same and not (judge.solves and sample(playbook).rests_on_cut_off)
+        return playbook if same else simplify(playbook, is_as_good)
+
+    with progress("Scoring playbooks", len(finalists)) as advance:
+        pool = sorted(map(checked, dict.fromkeys(finalists)), key=lambda p: complexity(p.lines))
+        best, chosen = min(pool, key=lambda each: len(each.lines)), []
+        for length in range(1, len(finalists) + 1):
+            for each in pool:
+                best = best if len(each.lines) != length or is_as_good(best, each) else each
+            chosen.append(ScoredPlaybook(best, score(best)))
             advance(1)
-    return tuple(ScoredPlaybook(playbook, score(playbook)) for playbook in chosen)
+    return tuple(chosen)
 
 
 def _teacher(judge: Evaluator, matchup: Matchup) -> Imitation | None:
@@ -108,9 +117,8 @@ def _teacher(judge: Evaluator, matchup: Matchup) -> Imitation | None:
     if judge.solves and is_quick(matchup, budget, _SOLVES_A_TEACHER):
         with suppress(InputError):  # Too slow after all, or a pool that cannot be told apart.
             best = solve_best_response(matchup, impatient(budget, _SOLVES_A_TEACHER))
-            return Imitation(
-                Demonstration.of(matchup.played_by(best), judge.seed, budget), best.score
-            )
+            shown = Demonstration.of(matchup.played_by(best), judge.seed, budget)
+            return Imitation(shown, best.score)
     return None
 
 
@@ -122,9 +130,10 @@ def _search(
     def scout(job: tuple[int, int], generator: np.random.Generator) -> Playbook:
         length, number = job
         if teacher and number % 3 == 0:
-            start = teacher.first_fit(length, generator)
-        else:
-            start = chain if number == 1 else always(ONE_MOVE[(length + number) % len(ONE_MOVE)])
+            fitted = teacher.first_fit(length, generator)
+            start = search.toward(teacher).climb(Climb(fitted, length, 3, 0.003), generator)
+            return search.climb(Climb(start, length, length, 0.003, 0.02), generator)
+        start = chain if number == 1 else always(ONE_MOVE[(length + number) % len(ONE_MOVE)])
         return search.climb(Climb(start, length, 3 + length, 0.003, 0.1), generator)
 
     def race(pool: Sequence[Playbook], generator: np.random.Generator) -> list[Playbook]:

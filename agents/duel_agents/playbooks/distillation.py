@@ -7,7 +7,7 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_LINES, MOST_LINES, Budget
 from duel_agents.evaluation import Evaluator
 from duel_agents.playbooks.ablation import report_lines
-from duel_agents.playbooks.imitation import WATCHED_TURNS, Demonstration, Imitation
+from duel_agents.playbooks.imitation import Demonstration, Imitation, watched_turns
 from duel_agents.playbooks.local_search import Climb, Search
 from duel_agents.playbooks.pruning import prune
 from duel_agents.playbooks.results import Distilled, LineReport
@@ -47,10 +47,8 @@ def distill(
     near the agent in its moves and in its score, so a weak agent gives a weak playbook. The agent
     and the keywords are as for `evaluate`.
     """
-    lines, player = (
-        require_whole("lines", lines, 1, MOST_LINES),
-        as_player(agent, greedy, observation, vec_normalize),
-    )
+    lines = require_whole("lines", lines, 1, MOST_LINES)
+    player = as_player(agent, greedy, observation, vec_normalize)
     matchup = find_matchup(where, agent).played_by(None)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
     judge = Evaluator.for_job(matchup, method, 1, require_whole("seed", seed, 0), budget)
@@ -67,37 +65,32 @@ def imitate(played: Matchup, lines: int, seed: int, budget: Budget) -> Playbook:
         return own
     with progress("Distilling a playbook", 4) as advance:
         shown = Demonstration.of(played, seed, budget)
-        if shown.agreement(always(shown.mean_play()).lines) > _ALL_BUT_ROUNDING:
-            return always(shown.mean_play())
+        if shown.agreement((plainest := always(shown.mean_play())).lines) > _ALL_BUT_ROUNDING:
+            return plainest
         score = estimate(played, budget.scaled(_AGENT_FIGHTS), derive_seed(seed, "target"), budget)
         goal = Imitation(shown, score.score, float(np.ptp(score.ci95 or 0)) / 2)
         search = Search(played, goal, seed, budget)
-        known = [always(shown.mean_play())]
+        known, generator = [plainest], np.random.default_rng(derive_seed(seed, "races"))
         advance(1)
 
         def start(_: int, generator: np.random.Generator) -> Playbook:
             fitted = goal.first_fit(lines, generator)
             return search.climb(Climb(fitted, lines, 3, 0.004), generator)
 
-        def finish(pool: list[Playbook], generator: np.random.Generator) -> Playbook:
-            return prune(search, search.race(pool, 0.03, 0, generator)[0], 0.01, generator)
-
         search.watch_opponents(known)
         found = search.each(start, range(search.scaled(_STARTS)))
         advance(1)
         search.watch_opponents(found)
-        [ranked] = search.each(
-            lambda pool, generator: search.race(pool, 0.02, 0, generator), [known + found]
-        )
+        ranked = search.race(known + found, 0.02, 0, generator)
         found = search.each(search.climb, [Climb(each, lines, 4, 0.01) for each in ranked[:2]])
         advance(1)
-        return search.each(finish, [known + found])[0]
+        return prune(search, search.race(known + found, 0.03, 0, generator)[0], 0.01, generator)
 
 
 def describe(
     played: Matchup, playbook: Playbook, seed: int, budget: Budget
 ) -> tuple[float, tuple[LineReport, ...]]:
     """Its agreement with the agent in `played`, and its lines."""
-    visits = watch(played, WATCHED_TURNS, derive_seed(seed, "agreement"), budget)
+    visits = watch(played, watched_turns(budget), derive_seed(seed, "agreement"), budget)
     agreement = Demonstration(visits.fighters, visits.chances).agreement(playbook.lines)
     return min(1.0, agreement), report_lines(played, playbook, Evaluator(seed, budget))

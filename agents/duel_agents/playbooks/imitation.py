@@ -21,8 +21,12 @@ from duel_env.duel.playbook import Line, always
 # turns count the most. Near d = 0.1 that is the slope below, by which lines are fitted.
 _DISAGREEMENT_COST, _AGREEMENT_WEIGHT = 0.06, 0.1
 _FITS_CHECKED = 3
-WATCHED_TURNS, _FITTED_TURNS = 60_000, 8_000
+_WATCHED_TURNS, _FITTED_TURNS = 60_000, 8_000
 _MIXES = 6  # Of an agent's own, for which lines are fitted.
+
+
+def watched_turns(budget: Budget) -> int:
+    return int(np.clip(budget.scaled(_WATCHED_TURNS), _FITTED_TURNS / 2, _WATCHED_TURNS))
 
 
 class Demonstration:
@@ -49,7 +53,7 @@ class Demonstration:
     @classmethod
     def of(cls, played: Matchup, seed: int, budget: Budget) -> "Demonstration":
         """Few enough to fit lines to, from many more fights than they would fill."""
-        visits = watch(played, WATCHED_TURNS, derive_seed(seed, "demonstration"), budget)
+        visits = watch(played, watched_turns(budget), derive_seed(seed, "demonstration"), budget)
         kept = np.random.default_rng(derive_seed(seed)).permutation(len(visits.chances))[
             :_FITTED_TURNS
         ]

@@ -1,10 +1,12 @@
 """Improving a playbook step by step. Budgets count turns, so a seed repeats on any machine."""
 
+import copy
 import math
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from functools import cache
+from itertools import count, islice
 from threading import Event
 from typing import TypeVar
 
@@ -33,7 +35,8 @@ from duel_env.duel.playbook import lines_in
 T = TypeVar("T")
 R = TypeVar("R")
 
-_FITTED, _BLIND = 12, 11
+_FITTED, _BLIND = 12, 11  # Rivals of each kind in a step's race.
+_TRIES = 3  # Edits looked at for each.
 _SAMPLE_SHARE = 0.35  # Of a step's turns. The rest go to its race.
 _LEAST_FIGHTS = 5_000  # The budget must hold this many of the longest.
 _WATCHED_SHARE = 0.002  # Of the budget, each time that opponents are watched.
@@ -82,12 +85,18 @@ class Search:
         self.goal, self._habits = goal, Habits(matchup)
         self._seed, self._budget, self._calls = seed, budget, 0
         # A step has a fixed cost too, so a smaller budget takes fewer, and not only shorter ones.
-        self._effort: float = (budget.search_turns / DEFAULT_BUDGET.search_turns) ** (1 / 4)
-        self.turns = budget.search_turns / self._effort**2
+        self._effort: float = (budget.search_turns / DEFAULT_BUDGET.search_turns) ** (1 / 3)
+        self.turns = budget.search_turns / self._effort
         longest = cut_off(matchup.pairings, budget, int(self.turns / _LEAST_FIGHTS))
         endless |= longest < cut_off(matchup.pairings, budget)
         self.rollouts = Rollouts(matchup, self._habits, longest, endless)
         self._stopped = Event()
+
+    def toward(self, goal: Goal) -> "Search":
+        """The same fights, for another goal."""
+        other = copy.copy(self)
+        other.goal = goal
+        return other
 
     def scaled(self, count: int) -> int:
         """Starts or steps, for this budget."""
@@ -141,10 +150,8 @@ class Search:
             running = sorted([0, *rivals], key=lambda i: -self.goal.merit(entrants[i], worths[i]))
             if left:
                 rivals = list(filter(None, running))
-                running, beaten = (
-                    rivals[: (len(rivals) + 1) // 2],
-                    rivals[(len(rivals) + 1) // 2 :] + beaten,
-                )
+                half = (len(rivals) + 1) // 2
+                running, beaten = rivals[:half], rivals[half:] + beaten
         return [entrants[i] for i in running + beaten]
 
     def _rivals(
@@ -153,9 +160,8 @@ class Search:
         turns, lines = self.turns * climb.share * _SAMPLE_SHARE, playbook.lines
         found = self.rollouts.advantages(playbook, turns, climb.lead_weight, generator)
         evidence = self.goal.evidence(found)
-        states = evidence.sample.fighters[
-            :: 1 + len(evidence.sample.fighters) // _COMPARED_STATES
-        ].copy()
+        fighters = evidence.sample.fighters
+        states = fighters[:: 1 + len(fighters) // _COMPARED_STATES].copy()
         plainest: dict[bytes, Playbook] = {}
 
         def admit(edits: Iterable[Lines], room: int) -> None:
@@ -171,18 +177,8 @@ class Search:
                 if complexity(rival.lines) < complexity(known.lines):
                     plainest[key] = rival
 
-        admit([lines], 1)
-        admit(
-            fitted_edits(lines, evidence, climb.most_lines, self.goal.price, generator)[
-                : 3 * _FITTED
-            ],
-            _FITTED,
-        )
-        admit(
-            (
-                blind_edit(lines, evidence.sample, climb.most_lines, generator)
-                for _ in range(3 * _BLIND)
-            ),
-            _BLIND,
-        )
+        fitted = fitted_edits(lines, evidence, climb.most_lines, self.goal.price, generator)
+        blind = (blind_edit(lines, evidence.sample, climb.most_lines, generator) for _ in count())
+        for edits, room in (([lines], 1), (fitted, _FITTED), (blind, _BLIND)):
+            admit(islice(edits, _TRIES * room), room)
         return list(plainest.values())

@@ -1,4 +1,5 @@
 import csv
+import html
 import json
 import random
 import re
@@ -11,6 +12,7 @@ import numpy as np
 import pytest
 import torch
 from stable_baselines3 import PPO
+from stable_baselines3.common.callbacks import EvalCallback, StopTrainingOnRewardThreshold
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import duel_training
@@ -23,7 +25,7 @@ from duel_agents import (
     nash,
     tabulate,
 )
-from duel_env import InputError, Matchup
+from duel_env import InputError, Matchup, load_playbook
 from duel_training import load_agent, load_results, make_sb3_env, report
 from support import FIXTURES, LONG_FIGHT, NASTY_NAMES, QUICK, SMALL, Fixed, small, snapshot
 
@@ -43,13 +45,96 @@ def test_a_run_learns_and_ends_with_the_comparison(run):
     rows = {row.label: row for row in results.rows}
     assert list(rows) == [
         *("random play", "sheet's chain", "always attack", "always defend", "always charge"),
-        *("always fireball", "mine", "frequency chain (lossy)", "exported chain"),
-        *("agent (sampled)", "agent (greedy)", "best chain found", "best response"),
+        *("always fireball", "mine", "frequency chain (lossy)", "chain from RL"),
+        *("agent's playbook", "agent (sampled)", "agent (greedy)", "exported chain"),
+        *("best chain found", "best response"),
     ]
     assert rows["agent (greedy)"].regret < 0.03 and rows["best response"].regret == 0
     assert rows["exported chain"].exact > rows["best chain found"].exact - 0.01
     assert results.chain_score == rows["exported chain"].result.score
     assert "beats every chain" in results.notes[0] and not results.warnings
+
+
+def test_a_run_ends_with_its_agents_playbook(run):
+    out, results = run
+    row = results.row("agent's playbook")
+    assert load_playbook(out / "playbook.txt") == results.playbook
+    assert evaluate(results.playbook, **SMALL).score == pytest.approx(row.exact)
+    assert results.agent_score - 0.03 < results.playbook_score == row.result.score
+    assert results.playbook_score > results.chain_score + 0.03 and results.playbook_agreement > 0.7
+    assert [line.line for line in results.playbook_lines] == str(results.playbook).split("\n")
+    assert results.no_better_than is None
+
+
+def test_the_table_tells_the_learned_chain_from_the_searched_one(run):
+    results = run[1]
+    learned, exported = results.row("chain from RL"), results.row("exported chain")
+    assert (learned.kind, exported.kind) == ("learned", "searched")
+    assert learned.chain in [str(s.chain) for s in results.stages if "chain policy from" in s.label]
+    assert f"reached the chain {learned.chain}. A search found" in results.notes[1]
+
+
+def test_the_report_opens_with_the_answer_and_fades_what_is_never_met(run):
+    out, results = run
+    page = html.unescape((out / "report.html").read_text())
+    labels = "sheet's chain", "exported chain", "agent's playbook", "agent (greedy)"
+    scores = [f"scores {results.row(label).result.score:.3f} (" for label in labels]
+    places = [page.index(text) for text in (*scores, "Perfect play", "Elf</b>", "<h2>Comparison")]
+    assert places == sorted(places)
+    start = np.array(results.move_maps[0].met)
+    assert start[0, 0] and not all(np.all(each.met) for each in results.move_maps)
+
+
+def test_an_agent_no_better_than_one_move_is_told_so(tmp_path):
+    """Against a Strategist that move must be played, not written on the sheet."""
+    results = train(scenario="counters", steps=100, out=tmp_path, budget=QUICK.but(fights=2_000))
+    assert results.no_better_than.result.score > 0.9 > 0.05 > results.rows[3].result.score
+    assert "no better than one move: &#39;always defend" in report(tmp_path).read_text()
+
+
+def test_a_run_stores_the_playbook_that_it_trained_against(tmp_path):
+    where = SMALL | {"opponent_policy": ["if mana > 1: boule; else: charge", ("att(100%)", 3)]}
+    train(steps=2_000, out=tmp_path, export=False, **where)
+    assert load_agent(tmp_path).matchup == Matchup.of(**where)
+    results = train(out=tmp_path, resume=True)
+    assert "if mana &gt; 1: boule" in report(tmp_path).read_text()
+    assert len(export_run(tmp_path, lines=1).playbook.lines) == 1 < results.playbook_limit
+    with pytest.raises(InputError, match="keeps its heroes"):
+        train(out=tmp_path, resume=True, **SMALL, opponent_policy=["else: def", ("att(100%)", 3)])
+
+
+def test_no_export_skips_all_that_follows_learning(run, tmp_path):
+    learned = train(steps=150_000, out=tmp_path, export=False, **SMALL)
+    assert learned.curve == run[1].curve and learned.agent_score == run[1].curve[-1].score
+    assert {path.name for path in tmp_path.iterdir()} - {".lock"} == {
+        *("run.json", "weights.pt", "progress.csv", "checkpoints", "tensorboard")
+    }
+    assert train(out=tmp_path, resume=True, export=False) == learned
+
+
+def test_callbacks_see_what_sb3_shows_them_and_change_nothing(run, tmp_path):
+    episodes, evaluation = [], make_sb3_env(4, seed=0, **SMALL)
+
+    def note(local, _):
+        episodes.extend(info["episode"] for info in local["infos"] if "episode" in info)
+        local["self"].logger.record("mine/text", "words")
+        local["self"].logger.record("mine/episodes", len(episodes))
+        return True
+
+    learned = train(steps=150_000, out=tmp_path / "a", callback=note, export=False, **SMALL)
+    assert learned.curve == run[1].curve
+    assert 0.8 < sum(episode["l"] for episode in episodes) / learned.steps <= 1
+    assert "mine/episodes" in (tmp_path / "a" / "progress.csv").read_text()
+
+    stop = StopTrainingOnRewardThreshold(-2)
+    callback = [EvalCallback(evaluation, stop, eval_freq=40, verbose=0, warn=False)]
+    results = train(steps=10**6, out=tmp_path / "b", callback=callback, **SMALL)
+    assert results.curve[-1].steps == results.steps == 40 * 1_024
+    assert "a callback stopped the run" in results.warnings[0]
+    assert train(out=tmp_path / "b", resume=True) == results
+    with pytest.raises(InputError, match="a callback is"):
+        train(out=tmp_path / "c", callback=EvalCallback, **SMALL)
+    assert not (tmp_path / "c").exists()
 
 
 def test_the_run_folder(run):
@@ -217,7 +302,7 @@ def test_a_format_1_run_still_opens(tmp_path):
     stored, agent = load_results(copy), load_agent(copy)
     [row] = [row for row in stored.rows if row.label == "agent (greedy)"]
     assert evaluate(agent, scenario=agent.matchup).score == pytest.approx(row.exact, abs=1e-6)
-    assert str(stored.chain) in report(copy).read_text()
+    assert str(stored.chain) in report(copy).read_text() and stored.playbook is None
     (copy / "weights.pt").unlink()
     (copy / "results.json").unlink()
     assert train(out=copy, resume=True).steps == stored.steps
