@@ -77,6 +77,5 @@ def test_the_links_lead_somewhere(page):
 
 def test_the_pages_quote_the_example_files_as_they_are():
     assert (ROOT / "examples" / "plain_sb3.py").read_text() in PAGES[0].read_text()
-    assert (ROOT / "examples" / "heros.csv").read_text() in (
-        ROOT / "docs" / "players.md"
-    ).read_text()
+    for example, page in (("heros.csv", "players.md"), ("playbook.txt", "playbooks.md")):
+        assert (ROOT / "examples" / example).read_text() in (ROOT / "docs" / page).read_text()

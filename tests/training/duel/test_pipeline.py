@@ -112,6 +112,7 @@ def test_no_export_skips_all_that_follows_learning(run, tmp_path):
     assert train(out=tmp_path, resume=True, export=False) == learned
 
 
+@pytest.mark.filterwarnings("ignore:Training and eval env")
 def test_callbacks_see_what_sb3_shows_them_and_change_nothing(run, tmp_path):
     episodes, evaluation = [], make_sb3_env(4, seed=0, **SMALL)
 

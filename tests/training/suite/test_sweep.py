@@ -87,6 +87,24 @@ def on_one_process(tmp_path_factory, plug_ins):
     return sweep(tmp_path_factory.mktemp("one"), "learner", workers=1)
 
 
+def test_the_tables_show_playbooks_and_keep_the_chain_gap_for_programs(on_one_process):
+    [reference], cell = on_one_process.references, on_one_process.cells[0]
+    best = best_response(**SMALL).score
+    assert cell.playbook_regret == pytest.approx(best - evaluate(cell.playbook, **SMALL).score)
+    assert reference.best_playbook == evaluate(reference.best_playbook_text, **SMALL).score
+    assert reference.best_chain < reference.best_playbook <= best
+    header, _, baseline = on_one_process.tables()["Agents: means over seeds"]
+    assert "playbook's regret" in header and "chain gap" not in header
+    assert baseline[1:4] == [
+        "best playbook (baseline)",
+        f"{reference.best_playbook:.4f}",
+        f"{best - reference.best_playbook:.4f}",
+    ]
+    found = on_one_process.to_json()
+    assert found["cells"][0]["chain_gap"] == reference.best_chain - cell.chain_score
+    assert {"chain_gap", "playbook_regret"} < found["aggregates"][0].keys()
+
+
 def test_failures_lose_nothing_and_two_processes_agree_with_one(tmp_path, on_one_process):
     result = sweep(tmp_path, "learner", "raises", "dies", workers=2)
     assert scores(result) == scores(on_one_process) and len(result.cells) == 2

@@ -9,7 +9,7 @@ from duel_agents.scores import tally_scores
 from duel_agents.simulation import affordable, play_out
 from duel_agents.visits import watch
 from duel_env import Chain, Matchup, Policy
-from duel_env.common.arrays import Ints, Records
+from duel_env.common.arrays import Bools, Ints, Records
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
 from duel_env.jit.tally import CUT_OFF
@@ -17,14 +17,14 @@ from duel_training.runs.results import Landscape, MoveMap
 
 _MOST_MANAS = 21
 _LOW_LIFE = 0.3
-_LIFE_STEPS = 50  # Lives within this part of `hp` count as the same.
+_LIFE_STEPS = 10  # Lives within this part of `hp` count as the same.
 _WATCHED_TURNS = 100_000
 _LANDSCAPE_STEPS = 15
 _LANDSCAPE_FIGHTS = 3_000
 
 
 def move_maps(matchup: Matchup, agent: Policy, seed: int, budget: Budget) -> list[MoveMap]:
-    """Against the first opponent: at the start, and at the commonest lives with each hero low."""
+    """Against the first opponent: at the start, with the hero low, and with the opponent low."""
     pairing = replace(matchup.pairings[0], weight=1.0)
     own, theirs = (_manas(hero.max_mana) for hero in (pairing.hero, pairing.opponent))
     arena = Arena(alone := Matchup((pairing,)), len(own) * len(theirs))
@@ -38,7 +38,7 @@ def move_maps(matchup: Matchup, agent: Policy, seed: int, budget: Budget) -> lis
         if low_seat is not None:
             fighters["life"] = _usual_lives(seen, low_seat, fighters[0])
         lives = fighters["life"][0].copy()
-        near = (np.abs(seen["life"] - lives) <= seen["hp"] // _LIFE_STEPS).all(axis=1)
+        near = _is_near(seen, lives).all(axis=1)
         met = np.zeros((len(theirs), len(own)), np.bool_)
         met[_nearest(theirs, seen["mana"][near, 1]), _nearest(own, seen["mana"][near, 0])] = True
         choices = arena.choices(arena.chances(agent).argmax(axis=1))
@@ -57,14 +57,16 @@ def move_maps(matchup: Matchup, agent: Policy, seed: int, budget: Budget) -> lis
 
 
 def _usual_lives(seen: Records, seat: int, start: Records) -> Ints:
-    """The commonest with that seat low, or else those of the start with it made low."""
-    low = np.ceil(_LOW_LIFE * start["hp"][seat])
-    lives, counts = np.unique(
-        seen["life"][seen["life"][:, seat] <= low], axis=0, return_counts=True
-    )
-    return np.asarray(
-        lives[counts.argmax()] if len(lives) else np.where(np.arange(2) == seat, low, start["life"])
-    )
+    """That seat low, and the other at its median life then."""
+    lives = start["life"].copy()
+    lives[seat] = np.ceil(_LOW_LIFE * start["hp"][seat])
+    if len(others := seen["life"][_is_near(seen, lives)[:, seat], 1 - seat]):
+        lives[1 - seat] = np.median(others)
+    return np.asarray(lives)
+
+
+def _is_near(seen: Records, lives: Ints) -> Bools:
+    return np.asarray(np.abs(seen["life"] - lives) <= seen["hp"] // _LIFE_STEPS)
 
 
 def _nearest(cells: Ints, manas: Ints) -> Ints:

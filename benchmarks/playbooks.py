@@ -1,0 +1,57 @@
+"""The figures of docs/playbooks.md. Name the parts to run: best, unseen, distilled."""
+
+import sys
+import tempfile
+import time
+
+import numpy as np
+
+import duel_agents
+import duel_training
+from duel_env import Matchup, scenarios
+from unseen_heroes import random_hero
+
+UNSEEN = 16
+
+
+def best() -> None:
+    print("| scenario | 1 line | 2 | 3 | 4 | 5 | best response | seconds |")
+    for name in scenarios():
+        started = time.perf_counter()
+        found = duel_agents.best_playbook(scenario=name)
+        seconds, perfect = time.perf_counter() - started, duel_agents.best_response(scenario=name)
+        scores = [f"{each.score:.3f}" for each in (*found.by_length, perfect)]
+        print(f"| `{name}` | {' | '.join(scores)} | {seconds:.0f} |", flush=True)
+
+
+def unseen() -> None:
+    generator, closed, gap = np.random.default_rng(2027), 0.0, 0.0
+    for number in range(UNSEEN):
+        matchup = Matchup.of(random_hero("A", generator), random_hero("B", generator))
+        searches = duel_agents.best_chain, duel_agents.best_playbook, duel_agents.best_response
+        chain, playbook, perfect = (search(scenario=matchup).score for search in searches)
+        closed, gap = closed + playbook - chain, gap + perfect - chain
+        print(
+            f"{number}: chain {chain:.4f}, playbook {playbook:.4f}, best {perfect:.4f}", flush=True
+        )
+    print(f"Five lines close {closed / gap:.1%} of the gap, summed over {UNSEEN} matchups.")
+
+
+def distilled() -> None:
+    print("| scenario | agent | playbook | gap | agreement | seconds |")
+    for name in scenarios():
+        with tempfile.TemporaryDirectory() as folder:
+            duel_training.train(scenario=name, out=folder, export=False)
+            agent = duel_training.load_agent(folder)
+        started = time.perf_counter()
+        copy = duel_agents.distill(agent)
+        seconds, score = time.perf_counter() - started, duel_agents.evaluate(agent).score
+        scores = " | ".join(f"{each:.3f}" for each in (score, copy.score, score - copy.score))
+        print(f"| `{name}` | {scores} | {copy.agreement:.0%} | {seconds:.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    duel_agents.best_playbook(2, budget=duel_agents.Budget(search_turns=10**6))  # Compiles.
+    parts = {"best": best, "unseen": unseen, "distilled": distilled}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
