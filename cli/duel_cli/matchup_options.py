@@ -82,6 +82,7 @@ class PlayerOptions:
 
     def seat(self, lineup: "Lineup") -> "tuple[Matchup, Player]":
         import duel_env
+        from duel_env.duel.playbook_syntax import is_playbook
         from duel_training.duel.lineup import NamedAgent
 
         given = [
@@ -89,6 +90,8 @@ class PlayerOptions:
         ]
         if len(given) > 1:
             raise duel_env.InputError(f"give either {' or '.join(given)}")
+        if self.chain is not None and is_playbook(self.chain):
+            raise duel_env.InputError("that is a playbook: save it in a file, for --playbook FILE")
         script: Player = None if self.chain is None else duel_env.Chain.parse(self.chain)
         script = script if self.playbook is None else duel_env.load_playbook(self.playbook)
         agent = NamedAgent(self.agent, self.greedy, self.observation, self.vec_normalize)

@@ -46,6 +46,8 @@ _THEN = re.compile(r"(?:(?::|->|→|⇒|\bthen\b|\balors\b)\s*+)++|=>(?!.*[:→�
 _AND = re.compile(r"\b(?:and|et)\b|&&?", re.IGNORECASE)
 _OR = re.compile(r"\b(?:or|ou)\b|\|", re.IGNORECASE)
 _NOT = re.compile(r"\b(?:not|non|pas)\b|!(?!=)", re.IGNORECASE)
+_NOT_ALL = re.compile(rf"(?:{_NOT.pattern})\s*+\([^)]*?(?:{_AND.pattern})", re.IGNORECASE)
+_TRUTH = re.compile(rf"([^<>=!]{{1,60}}+)=++\s*+({'|'.join(_TRUTHS)})", re.IGNORECASE)
 _OPERATOR = re.compile(r"([<>=!][<>=\s]*+)")
 _UNFINISHED = re.compile(r"(?::|->|→|⇒|\b(?:then|alors|and|et|else|sinon))$", re.IGNORECASE)
 _PUNCTUATION = " \t.,;|\"'`«»“”"
@@ -61,6 +63,7 @@ def split_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line of the playbook, with the number of the text's line on which it starts."""
     start, line = 0, ""
     for number, typed in enumerate(re.split(r"\r*\n|\r", text), 1):
+        typed = re.sub("[²³¹⁰⁴-⁹]", "^", typed)  # They would become plain digits.
         rest = " ".join(plain_text(typed).partition("#")[0].translate(_TYPOGRAPHY).split())
         rest = _BULLET.sub("", rest, count=1)
         cuts = {0, *(keyword.start() for keyword in _KEYWORD.finditer(rest)), len(rest)}
@@ -86,8 +89,10 @@ def read_line(line: str) -> tuple[tuple[Condition, ...], Chain]:
     if not (then := _THEN.search(rest)):
         raise InputError(f"{quote(line)} lacks a colon and a move: {_EXAMPLE}")
     condition = rest[: then.start()].strip(_PUNCTUATION)
-    if _OR.search(condition):
-        raise InputError("a line has no 'or': give each case a line of its own")
+    if _OR.search(condition) or _NOT_ALL.search(condition):
+        raise InputError(
+            "a line has no 'or', nor a 'not' over several tests: give each case a line of its own"
+        )
     tests = tuple(test for part in _AND.split(condition) for test in _read_tests(part))
     return tests, _read_play(rest[then.end() :])
 
@@ -103,12 +108,16 @@ def _read_play(text: str) -> Chain:
 def _read_tests(text: str) -> list[Condition]:
     """One, or two for `3 <= mana <= 7`."""
     text = text.strip().removeprefix("(").removesuffix(")").strip()
-    parts = _OPERATOR.split(_NOT.sub(" ", text) if not re.search("[<>=]", text) else text)
-    if len(parts) > 1:
+    flag, holds = text, 1
+    if truth := _TRUTH.fullmatch(text):
+        flag, holds = truth[1], _TRUTHS[fold(truth[2])]
+    elif re.search("[<>=]", text):
+        parts = _OPERATOR.split(text)
         return [_read_test(*parts[at : at + 3]) for at in range(0, len(parts) - 1, 2)]
-    if not (term := _TERMS.get(parts[0]) or "").endswith("stunned"):
+    term = _TERMS.get(_NOT.sub(" ", re.sub(r"\b[nN]['’]", "", flag))) or ""
+    if not term.endswith("stunned"):
         raise InputError(f"cannot read the test {quote(text)}: a test looks like 'mana >= 4'")
-    return [Condition(term, "=", 1 - len(_NOT.findall(text)) % 2)]
+    return [Condition(term, "=", (holds + len(_NOT.findall(flag))) % 2)]
 
 
 def _read_test(left: str, written: str, right: str) -> Condition:
@@ -155,6 +164,8 @@ def _read_atom(text: str, test: str) -> str | int:
         return whole_number(0, LARGEST_STAT)(text)
     if re.search(r"[^\w\s'’.]|\d", text):  # A vocabulary would skip it, and misread the test.
         raise InputError(f"cannot read {quote(text)} in {test}: a test can only add or subtract")
-    if (atom := _TERMS.get(text) or _TRUTHS.get(fold(text))) is None:
+    if "max" in fold(text):
+        raise InputError(f"in {test}, write the maximum as a number: it never changes in a fight")
+    if (term := _TERMS.get(text)) is None:
         raise unknown("term", text, TERMS)
-    return atom
+    return term
