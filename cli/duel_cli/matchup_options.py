@@ -56,9 +56,7 @@ class MatchupOptions:
             "hero": self.hero,
             "opponent": self.opponent or None,
         }
-        playbooks = (
-            map(duel_env.load_playbook, self.opponent_playbook) if self.opponent_playbook else ()
-        )
+        playbooks = [duel_env.load_playbook(path) for path in self.opponent_playbook or ()]
         where["opponent_policy"] = [*(self.opponent_chain or ()), *playbooks] or None
         where["heroes"] = duel_env.load_heroes(self.heroes) if self.heroes else None
         agent = NamedAgent(self.opponent_agent, vec_normalize=self.opponent_vec_normalize)

@@ -90,7 +90,7 @@ class Playbook:
         write_file(spare_runs(path), file_text(self))
 
     def probabilities(self, observations: Observations) -> Floats:
-        """Exact up to stats of 300,000. Past that, an observation may miss a point."""
+        """Exact up to stats of 400,000. Past that, an observation may miss a point."""
         seen = np.ascontiguousarray(observations, dtype=np.float32)
         if seen.ndim != 2 or seen.shape[1] != FULL_SIZE:
             raise InputError(

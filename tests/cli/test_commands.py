@@ -11,7 +11,7 @@ from sb3_contrib import QRDQN
 from stable_baselines3.common.vec_env import VecNormalize
 
 from duel_agents import Budget, best_response, evaluate
-from duel_agents.budget import DEFAULT_FIGHTS
+from duel_agents.budget import DEFAULT_FIGHTS, DEFAULT_LINES
 from duel_agents.optimal.nash import DEFAULT_TIME_LIMIT, DEFAULT_TOLERANCE
 from duel_cli import options
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
@@ -175,6 +175,7 @@ def test_help_loads_no_library_and_shows_the_librarys_defaults():
     shown = options.FIGHTS, options.MAX_TURNS, options.MEMORY_MB
     assert shown == (DEFAULT_FIGHTS, DEFAULT_MAX_TURNS, Budget().memory_mb)
     assert (options.TOLERANCE, options.TIME_LIMIT) == (DEFAULT_TOLERANCE, DEFAULT_TIME_LIMIT)
+    assert options.LINES == DEFAULT_LINES
 
 
 @pytest.mark.parametrize(

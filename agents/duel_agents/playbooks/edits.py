@@ -21,7 +21,9 @@ ONE_MOVE = tuple(map(plain_chain, CERTAIN))
 
 _NEW_LINES = 24  # Fitted in one go.
 _LUCK = 0.5  # Standard errors that one more test gains in a sample, by chance.
+_NUDGE = 0.15  # The most that a number changes by, beside one point.
 _MIXES = (0.05, 0.15, 0.35)
+_BLIND_EDITS = {"nudge": 0.35, "drop": 0.15, "move": 0.1, "play": 0.1, "mix": 0.15, "add": 0.15}
 
 
 class Evidence(NamedTuple):
@@ -87,24 +89,22 @@ def blind_edit(
     """For what a sample cannot show, such as a change that leads the fight somewhere new."""
     place = int(generator.integers(len(lines)))
     (tests, chain), move = lines[place], int(generator.integers(len(ONE_MOVE)))
-    kind = generator.choice(6, p=(0.35, 0.15, 0.1, 0.1, 0.15, 0.15))
-    if kind == 0 and tests:
+    kind = generator.choice(list(_BLIND_EDITS), p=list(_BLIND_EDITS.values()))
+    if kind == "nudge" and tests:
         index = int(generator.integers(len(tests)))
-        step = (1 + int(abs(tests[index].number) * 0.15 * generator.random())) * generator.choice(
-            (-1, 1)
-        )
-        number = int(np.clip(tests[index].number + step, -LARGEST_STAT, LARGEST_STAT))
+        step = 1 + int(abs(tests[index].number) * _NUDGE * generator.random())
+        number = _in_range(tests[index].number + step * generator.choice((-1, 1)))
         nudged = (*tests[:index], tests[index]._replace(number=number), *tests[index + 1 :])
         return replaced(lines, place, Line(nudged, chain))
-    if kind == 1:
+    if kind == "drop":
         plainer = list(plainer_edits(lines)) or [lines]
         return plainer[generator.integers(len(plainer))]
-    if kind == 2 and tests:
+    if kind == "move" and tests:
         rest, other = _without(lines, place), int(generator.integers(len(lines) - 1))
         return (*rest[:other], lines[place], *rest[other:])
-    if kind == 3:
+    if kind == "play":
         return replaced(lines, place, Line(tests, ONE_MOVE[move]))
-    if kind == 4 or most_lines == 1:
+    if kind == "mix" or most_lines == 1:
         shift = generator.choice(_MIXES) * generator.choice((-1, 1) if chain.links[1:] else (1,))
         shares = np.maximum(np.array(chain.distribution) * (1 - shift) + shift * CERTAIN[move], 0)
         return replaced(lines, place, Line(tests, plain_chain(shares)))
@@ -136,7 +136,7 @@ def reordered_edits(lines: Lines) -> Iterator[Lines]:
     if len(lines) > 1 and len(lines[-2].tests) == 1:
         [(term, operator, number, other)], rest = lines[-2].tests, _without(lines, len(lines) - 1)
         turned = ("<=", number - 1) if operator == ">=" else (">=", number + 1)
-        line = Line((Condition(term, *turned, other),), lines[-1].chain)
+        line = Line((Condition(term, turned[0], _in_range(turned[1]), other),), lines[-1].chain)
         yield from ((*rest[:place], line, *rest[place:]) for place in range(len(rest)))
 
 
@@ -162,6 +162,10 @@ def _fit_tests(
         if len(tests) > 1:
             tests[0] = sample.best_test(gains, tests[1:])[0]
             yield tuple(tests)
+
+
+def _in_range(number: int) -> int:
+    return int(np.clip(number, -LARGEST_STAT, LARGEST_STAT))
 
 
 def _reaching(above: Lines, sample: Sample) -> Bools:

@@ -30,8 +30,8 @@ class Habits:
         self._pairings = [
             p for p, is_asked in zip(matchup.pairings, asked, strict=True) if is_asked
         ]
-        self._seen = np.zeros((len(self._pairings), _STEPS**2, _STEPS**2, len(Move)))
-        self.chances = np.ones((len(self._pairings), _STEPS**4, len(Move)))
+        self._seen = np.zeros((len(self._pairings), _STEPS**2, _STEPS**2, len(Move)), "f4")
+        self.chances = np.ones((len(self._pairings), _STEPS**4, len(Move)), "f4")
 
     def learn(self, playbooks: Sequence[Playbook], turns: int, seed: int, budget: Budget) -> None:
         """Watch the real opponents against `playbooks`."""

@@ -34,16 +34,11 @@ class Demonstration:
 
     def __init__(self, fighters: Records, chances: Floats) -> None:
         moves = real_moves(fighters)
-        turns = np.column_stack([*terms_in(fighters), moves, np.round(chances * 100)]).astype(
-            np.int32
-        )
+        turns = np.column_stack([*terms_in(fighters), moves, np.round(chances * 100)]).astype("i4")
         kinds = np.ascontiguousarray(turns).view(f"V{turns.shape[1] * turns.itemsize}").ravel()
         _, kept, counts = np.unique(kinds, return_index=True, return_counts=True)
-        self.fighters, self.chances, self.shares = (
-            fighters[kept],
-            chances[kept],
-            counts / len(turns),
-        )
+        self.fighters, self.chances = fighters[kept], chances[kept]
+        self.shares = counts / len(turns)
         self.sample, self.repeats = Sample(self.fighters), counts.astype(np.float64)
         # [turn, choice, move]: two choices that the rules make one move agree.
         self._becomes = (moves[kept, :, None] == np.arange(len(Move))).astype(float)
@@ -54,9 +49,8 @@ class Demonstration:
     def of(cls, played: Matchup, seed: int, budget: Budget) -> "Demonstration":
         """Few enough to fit lines to, from many more fights than they would fill."""
         visits = watch(played, watched_turns(budget), derive_seed(seed, "demonstration"), budget)
-        kept = np.random.default_rng(derive_seed(seed)).permutation(len(visits.chances))[
-            :_FITTED_TURNS
-        ]
+        generator = np.random.default_rng(derive_seed(seed))
+        kept = generator.permutation(len(visits.chances))[:_FITTED_TURNS]
         return cls(visits.fighters[kept], visits.chances[kept])
 
     def agreement(self, lines: Lines) -> float:
@@ -101,10 +95,8 @@ class Imitation(Goal):
         return -unlike - gap - self.price * complexity(playbook.lines)
 
     def evidence(self, found: Advantages) -> Evidence:
-        shown = self._shown
-        sign = np.sign(self._score - found.worth) * (
-            abs(self._score - found.worth) > 2 * found.error + self._margin
-        )
+        shown, short = self._shown, self._score - found.worth
+        sign = np.sign(short) * (abs(short) > 2 * found.error + self._margin)
 
         @cache
         def gains(chain: Chain) -> Floats:

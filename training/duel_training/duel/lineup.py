@@ -124,11 +124,8 @@ def load_entrants(names: Sequence[str], statistics: Sequence[PathLike]) -> dict[
 
 
 def _load_ours(name: str) -> Any:
-    if (
-        Path(name).suffix.lower() in _PLAYBOOK_ENDINGS
-        and not Path(name).is_dir()
-        and not is_zipfile(name)
-    ):
+    path = Path(name)
+    if path.suffix.lower() in _PLAYBOOK_ENDINGS and not (path.is_dir() or is_zipfile(path)):
         return duel_env.load_playbook(name)
     if is_solver_agent(name):
         return duel_agents.TableAgent.load(name)

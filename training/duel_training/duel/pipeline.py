@@ -92,20 +92,11 @@ def train(  # type: ignore[misc]
         folder.require_matchup(matchup)
         learner = Learner(run, curriculum_of(plan, matchup, budget))
     if not export:
-        return carry_out(
-            learner,
-            folder,
-            callbacks,
-            partial(learning_results, folder, str(matchup), learner.agent),
-        )
+        learned = partial(learning_results, folder, str(matchup), learner.agent)
+        return carry_out(learner, folder, callbacks, learned)
     ending = Ending(folder, learner.agent, matchup, learner.run.seed, budget)
-    results = carry_out(
-        learner,
-        folder,
-        callbacks,
-        partial(ending.finish, chains),
-        partial(folder.read_results, DuelResults),
-    )
+    finished = partial(folder.read_results, DuelResults)
+    results = carry_out(learner, folder, callbacks, partial(ending.finish, chains), finished)
     shown = {(row.label.replace(" (new)", ""), row.chain) for row in results.rows}
     if all((label.replace(" (new)", ""), str(chain)) in shown for label, chain in chains.items()):
         return results

@@ -67,16 +67,11 @@ def train(  # type: ignore[misc]
         learner = Learner.new(curriculum, _ALGO, steps, seed or 0, settings, skirmish=sheets)
         folder = RunFolder.create(out, learner.run)
     if not export:
-        return carry_out(
-            learner,
-            folder,
-            callbacks,
-            partial(learning_results, folder, str(chosen), learner.agent),
-        )
+        learned = partial(learning_results, folder, str(chosen), learner.agent)
+        return carry_out(learner, folder, callbacks, learned)
     ending = partial(finish, folder, learner.agent, chosen, learner.run.seed, budget)
-    return carry_out(
-        learner, folder, callbacks, ending, partial(folder.read_results, SkirmishResults)
-    )
+    finished = partial(folder.read_results, SkirmishResults)
+    return carry_out(learner, folder, callbacks, ending, finished)
 
 
 def export_run(
