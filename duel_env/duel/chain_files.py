@@ -12,6 +12,7 @@ MOST_CHAINS = 10_000
 
 # A label ends at the last colon that a word follows: `att: 30%` has none.
 _LABEL_END = re.compile(r"[:：](?=[\s\"'«“]*+[^\W\d])")
+_PLAYBOOKS_END = re.compile(r"(?:else|sinon)[\s:]++[^\W\d]++", re.IGNORECASE)  # It has no link.
 
 
 def load_chains(path: PathLike) -> dict[str, Chain]:
@@ -25,6 +26,8 @@ def load_chains(path: PathLike) -> dict[str, Chain]:
         lines = [(number, line) for number, line in numbered if line and line[0] != "#"]
         if not lines:
             raise InputError("the file has no chains")
+        if _PLAYBOOKS_END.fullmatch(lines[-1][1]):
+            raise InputError("this is a playbook, for --playbook, and not a list of chains")
         if len(lines) > MOST_CHAINS:
             raise InputError(f"the file has more than the limit of {MOST_CHAINS:,} chains")
         for number, line in lines:

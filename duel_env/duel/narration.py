@@ -173,7 +173,7 @@ def _opening(me: Side, foe: Side) -> Iterator[str]:
 
 def _rule(me: Side, foe: Side) -> Iterator[str]:
     if me.rule:
-        yield f"{me.name} follows line {me.rule[0]}, '{me.rule[1]}'."
+        yield f"{me.name} follows rule {me.rule[0]}, '{me.rule[1]}'."
 
 
 def _move(me: Side, foe: Side) -> Iterator[str]:

@@ -120,6 +120,8 @@ def file_text(playbook: Playbook) -> str:
 
 
 def read_script(text: str) -> Chain | Playbook:
+    if text.lower().endswith((".txt", ".playbook")):
+        raise InputError(f"{quote(text)} is a file's name: read it with load_playbook")
     return Playbook.parse(text) if is_playbook(text) else Chain.parse(text)
 
 
@@ -154,9 +156,13 @@ def warn_of_idle_lines(playbook: Playbook, duels: Sequence[tuple[Hero, Hero]]) -
     idle = set(range(len(tests))) - dict(dead_lines(tests)).keys()
     for heroes in duels:
         idle &= dict(dead_lines(tests, heroes) if idle else ()).keys()
-    for index in sorted(idle):
+    for index in sorted(idle if duels else ()):
         told = f"{quote(str(playbook.lines[index]))} can never play"
-        warnings.warn(f"{told} with these heroes' hp and max_mana", InputWarning, 2)
+        warnings.warn(
+            f"{told} for {quote(duels[0][0].name)}, with these heroes' hp and max_mana",
+            InputWarning,
+            2,
+        )
 
 
 def _checked(tests: Sequence[Condition], chain: Chain) -> Line:

@@ -1,10 +1,11 @@
 """The text of a playbook, as people type it in English or French."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from itertools import pairwise
 
-from duel_env.common.errors import InputError, unknown
+from duel_env.common.errors import InputError, InputWarning, unknown
 from duel_env.common.text import fold, quote
 from duel_env.duel.chain import MOVES, Chain, Link
 from duel_env.duel.conditions import TERMS, Condition
@@ -51,12 +52,13 @@ _TRUTH = re.compile(rf"([^<>=!]{{1,60}}+)=++\s*+({'|'.join(_TRUTHS)})", re.IGNOR
 _OPERATOR = re.compile(r"([<>=!][<>=\s]*+)")
 _UNFINISHED = re.compile(r"(?::|->|→|⇒|\b(?:then|alors|and|et|else|sinon))$", re.IGNORECASE)
 _PUNCTUATION = " \t.,;|\"'`«»“”"
+_MIX = "a mix looks like 'boule(10%) charge(100%)'"
 _EXAMPLE = "a line looks like 'if mana >= 4: boule' or 'else: att'"
 
 
 def is_playbook(text: str) -> bool:
-    """Whether text that may be a chain or a playbook starts as the latter."""
-    return bool(_KEYWORD.match(next(split_lines(text[:10_000]), (0, ""))[1]))
+    """Whether text that may be a chain or a playbook has a line of the latter."""
+    return any(_KEYWORD.match(line) for _, line in split_lines(text[:10_000]))
 
 
 def split_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -100,9 +102,15 @@ def read_line(line: str) -> tuple[tuple[Condition, ...], Chain]:
 def _read_play(text: str) -> Chain:
     if not (text := text.strip(_PUNCTUATION)):
         raise InputError(f"the move is missing: {_EXAMPLE}")
-    if re.search(r"[\d(\[]", text):
-        return Chain.parse(text)
-    return Chain((Link(MOVES.read(text), 100),))
+    if not re.search(r"[\d(\[]", text):
+        if MOVES.get(text) is None and len(text.split()) > 1:
+            raise InputError(f"{quote(text)} is neither one move nor a chain: {_MIX}")
+        return Chain((Link(MOVES.read(text), 100),))
+    chain = Chain.parse(text)
+    if len(chain.links) == 1 and chain.links[0].percent < 100:
+        told = f"{quote(str(chain))} plays every time, since a chain repeats until a link fires"
+        warnings.warn(f"{told}: {_MIX}", InputWarning, 2)
+    return chain
 
 
 def _read_tests(text: str) -> list[Condition]:
@@ -128,7 +136,12 @@ def _read_test(left: str, written: str, right: str) -> Condition:
     # All goes to the left: `added - taken operator number`.
     added, taken, number = list[str](), list[str](), 0
     for side, text in ((1, left), (-1, right)):
-        for factor, atom in _read_sum(text, test):
+        atoms = list(_read_sum(text, test))
+        if sum(isinstance(atom, int) for _, atom in atoms) > 1:
+            raise InputError(
+                f"{test} has two numbers in a row: a range looks like '2 <= mana <= 4'"
+            )
+        for factor, atom in atoms:
             if isinstance(atom, str):
                 (added if side * factor > 0 else taken).append(atom)
             else:
@@ -164,6 +177,8 @@ def _read_atom(text: str, test: str) -> str | int:
         return whole_number(0, LARGEST_STAT)(text)
     if re.search(r"[^\w\s'’.]|\d", text):  # A vocabulary would skip it, and misread the test.
         raise InputError(f"cannot read {quote(text)} in {test}: a test can only add or subtract")
+    if _NOT.search(text):
+        raise InputError(f"in {test}, 'not' cannot turn a comparison round: change its sign")
     if "max" in fold(text):
         raise InputError(f"in {test}, write the maximum as a number: it never changes in a fight")
     if (term := _TERMS.get(text)) is None:

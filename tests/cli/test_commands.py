@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -314,12 +315,12 @@ def test_a_playbook_plays_in_every_command(duel, small_duel, tmp_path):
     assert best["regret"] == pytest.approx(best["score"] - found["score"])
     assert duel("solve", "nash", *own, "--json")["exploitability"] > 0
     assert duel("tournament", *own, "--json")["entrants"] == ["best.txt", "sheet"]
-    assert "Imp follows line" in duel("fight", *own).stdout
+    assert "Imp follows rule" in duel("fight", *own).stdout
 
     (tmp_path / "wall.txt").write_text("si mana ≥ 9 : boule\nsinon défendre")
     against = *small_duel, "--opponent-playbook", "wall.txt"
     played = duel("play", *against, typed="a\nq\n")
-    assert "Elf follows line 2, 'else: def'" in played.stdout
+    assert "Elf follows rule 2, 'else: def'" in played.stdout
     assert "'if mana >= 9: boule' can never play with these heroes" in played.stderr
     duel("train", *against, "--steps", 500, "--out", "run", "--no-export")
     assert duel("evaluate", "--agent", "run", "--json") == duel(
@@ -350,3 +351,18 @@ def test_a_run_leads_with_its_answer(duel, small_duel):
     )
     places = [text.index(part) for part in parts]
     assert places == sorted(places) and 0 < found["playbook_agreement"] <= 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "told"),
+    [
+        (["--playbook", "a.txt", "--playbook", "a.txt"], "give one --playbook"),
+        (["--playbook", "if mana > 3: boule; else: att"], "save it in a file"),
+        (["--chains", "a.txt"], "this is a playbook"),
+        (["--opponent-chain", "a.txt"], "is a file's name"),
+        (["--opponent-chain", "iff mana > 2: att; else: def"], "line 1: .* a line looks like"),
+    ],
+)
+def test_a_playbook_in_the_wrong_place_is_named(duel, flags, told):
+    Path("a.txt").write_text("if mana > 3: boule\nelse: att")
+    assert re.search(told, duel("evaluate", *flags, code=2).stderr)

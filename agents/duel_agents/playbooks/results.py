@@ -41,6 +41,9 @@ class ScoredPlaybook:
     def to_json(self) -> dict[str, Any]:
         return {"playbook": str(self.playbook), **self.result.to_json()}
 
+    def __str__(self) -> str:
+        return f"{self.playbook}\n# It scores {self.result}."
+
 
 @dataclass(frozen=True)
 class FoundPlaybook(ScoredPlaybook):

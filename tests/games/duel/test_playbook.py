@@ -81,7 +81,9 @@ def test_each_form_of_a_test(typed, printed):
 
 
 def test_a_line_holds_any_chain():
-    playbook = Playbook.parse("if mana > 2: Boule (40 %); att: 100%\nelse: charge(50%)")
+    with pytest.warns(InputWarning, match=r"line 2: 'charge\(50%\)' plays every time") as caught:
+        playbook = Playbook.parse("if mana > 2: Boule (40 %); att: 100%\nelse: charge(50%)")
+    assert len(caught) == 1
     assert str(playbook) == "if mana > 2: boule(40%) att(100%)\nelse: charge(50%)"
 
 
@@ -103,7 +105,9 @@ def test_a_line_holds_any_chain():
         ("if mana > life/2: att", "only add or subtract"),
         ("if mana + life > 3: att", "one other term"),
         ("if 3 > 2: att", "one other term"),
-        ("if not mana > 3: att", "unknown term"),
+        ("if not mana > 3: att", "'not' cannot turn a comparison round"),
+        ("if life = 10-5: att", "a range looks like"),
+        ("if mana > 3: ne pas attaquer", "neither one move nor a chain"),
         ("if not (opponent_stunned and stunned): att", "'not' over several tests"),
         ("if mana = true: att", "a test looks like"),
         ("if opponent_stunned != false: att", "'!=' is none of"),
