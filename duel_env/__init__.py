@@ -14,6 +14,7 @@ from duel_env.common.progress import show_progress
 from duel_env.duel.catalogue import roster, scenarios
 from duel_env.duel.chain import Chain
 from duel_env.duel.hero import Hero
+from duel_env.duel.levels import level
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.moves import Move
 from duel_env.duel.playbook import Playbook
@@ -46,6 +47,7 @@ __all__ = [
     "Power",
     "RecurrentPolicy",
     "env",
+    "level",
     "load_chains",
     "load_heroes",
     "load_playbook",
@@ -79,6 +81,7 @@ def _register(name: str, single: str, vector: str) -> None:
 
 
 _register("Duel-v0", "duel_env.single:DuelEnv", "duel_env.vector:DuelVectorEnv")
+_register("DuelLevels-v0", "duel_env.single:LevelsEnv", "duel_env.vector:LevelsVectorEnv")
 _register(
     "Skirmish-v0",
     "duel_env.skirmish.single:SkirmishEnv",

@@ -3,6 +3,7 @@
 import copy
 import operator
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -37,6 +38,7 @@ class BaseArena(ABC):
     context_name: ClassVar[str]
     before_first_step: ClassVar[dict[str, int | bool]]  # The rest of `info`.
     fight_arrays: ClassVar[tuple[str, ...]]  # All that changes in a fight, but for the dice.
+    reset_options: ClassVar[tuple[str, ...]] = ()
 
     def __init__(self, size: int, observation_names: tuple[str, ...]) -> None:
         self.size = require_whole("num_envs", size, 1, MOST_FIGHTS_AT_ONCE)
@@ -68,6 +70,10 @@ class BaseArena(ABC):
             setattr(twin, name, array.view(np.uint8).copy().view(array.dtype))  # Not by field.
         twin.memories = copy.deepcopy(source.memories) if source.memories else {}
         return twin
+
+    def restarter(self, options: Mapping[str, Any]) -> Callable[[Ints], None]:
+        """`restart`, as the `reset_options` among these ask. Bad ones raise now."""
+        return self.restart
 
     def restart_alone(self) -> tuple[Observations, int]:
         """For an arena of one: the new fight's observation and context."""

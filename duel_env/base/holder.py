@@ -36,6 +36,9 @@ class FightState(NamedTuple):
 class Fixed:
     """An attribute that is set at most once, since a later change would do nothing."""
 
+    def __init__(self, instead: str = "make a new environment") -> None:
+        self._instead = instead
+
     def __set_name__(self, _: type, name: str) -> None:
         self._name, self._slot = name, f"_fixed_{name}"
 
@@ -44,7 +47,7 @@ class Fixed:
 
     def __set__(self, env: object, value: object) -> None:
         if hasattr(env, "arena"):
-            raise InputError(f"{self._name} cannot be changed: make a new environment")
+            raise InputError(f"{self._name} cannot be changed: {self._instead}")
         setattr(env, self._slot, value)
 
 
@@ -155,10 +158,10 @@ def _plain(value: Any) -> Any:
         return value.to_mapping()
     if hasattr(value, "links") or hasattr(value, "lines"):  # A chain, or a playbook.
         return str(value)
-    if isinstance(value, Enum | np.generic):
-        return value.value if isinstance(value, Enum) else value.item()
+    if isinstance(value, Enum | np.generic | np.ndarray):
+        return value.value if isinstance(value, Enum) else value.tolist()
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
-    if isinstance(value, list | tuple | set | frozenset):
+    if isinstance(value, list | tuple | range | set | frozenset):
         return [_plain(each) for each in value]
     return value

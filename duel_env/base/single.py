@@ -26,7 +26,8 @@ class SingleEnvMixin(ArenaHolder[B]):
         self, seed: int | None, options: dict[str, Any] | None
     ) -> tuple[Observations, int]:
         if options:
-            warn_of_options(options)
+            restart = self.arena.restarter(options)
+            warn_of_options(options, *self.arena.reset_options)
         if seed is not None:
             self._np_random, self._np_random_seed = seeding.np_random(
                 require_whole("seed", seed, 0)
@@ -36,7 +37,10 @@ class SingleEnvMixin(ArenaHolder[B]):
         elif seed is not None or not self._started:
             self.arena.seed(0, self.np_random_seed)
         self._started = True
-        return self.arena.restart_alone()
+        if not options:
+            return self.arena.restart_alone()
+        restart(self.arena.everyone)
+        return self.arena.observe()[0], self.arena.context().item()
 
     def render(self) -> Any:
         if self.render_mode is None:

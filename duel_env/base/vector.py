@@ -53,7 +53,8 @@ class ArenaVectorEnv(ArenaHolder[BaseArena], VectorEnv[Observations, Any, Any]):
             raise InputError(f"reset_mask must be {self.num_envs} booleans")
         if not self._started and not chosen.all():
             raise ResetNeeded("the first reset() must reset every fight")
-        warn_of_options(options, "reset_mask")
+        restart = self.arena.restarter(options) if options else self.arena.restart
+        warn_of_options(options, "reset_mask", *self.arena.reset_options)
         if not self._started and self._np_random_seed != ASSIGNED and set(seeds) == {None}:
             if self.num_envs <= _MOST_REPLAYABLE or self._np_random_seed is not None:
                 seeds = self._seeds(self.np_random_seed)
@@ -65,7 +66,7 @@ class ArenaVectorEnv(ArenaHolder[BaseArena], VectorEnv[Observations, Any, Any]):
         for index, own_seed in enumerate(seeds):
             if own_seed is not None and chosen[index]:
                 self.arena.seed(index, own_seed)
-        self.arena.restart(np.flatnonzero(chosen))
+        restart(np.flatnonzero(chosen))
         self._started, self._waiting = True, self._waiting & ~chosen
         self._show()
         return self.arena.observe(), _masked(self.arena.opening_info(), chosen)

@@ -41,7 +41,7 @@ def scenarios() -> dict[str, Scenario]:
 
 
 def find_hero(hero: HeroLike, own: Mapping[str, Hero] | None = None) -> Hero:
-    """A Hero from a name or a mapping. The user's `own` heroes win over the roster's."""
+    """A Hero from a name or a mapping. The user's `own` win over the roster and `@name`."""
     if isinstance(hero, Hero):
         return hero
     if isinstance(hero, Mapping):
@@ -50,5 +50,7 @@ def find_hero(hero: HeroLike, own: Mapping[str, Hero] | None = None) -> Hero:
     if not isinstance(hero, str):
         raise InputError(f"a hero is a name, a Hero or a mapping, not {quote(hero)}")
     known = {**roster(), **(own or {})}
+    if hero.startswith("@") and hero not in known:
+        return Hero.from_name(hero[1:])
     require_choice("hero", hero, known)
     return known[hero]

@@ -8,6 +8,7 @@ from typing import Any
 from duel_env.common.errors import Faults, InputError
 from duel_env.common.text import quote
 from duel_env.duel.chain import Chain, as_chain
+from duel_env.duel.generated import named_sheet
 from duel_env.duel.powers import POWER_SPELLINGS, Power
 from duel_env.parsing.fields import (
     LARGEST_STAT,
@@ -114,6 +115,14 @@ class Hero:
     def from_mapping(cls, sheet: Mapping[str, Any]) -> "Hero":
         """A hero from fields named as in a hero file, in English or French."""
         return cls(**HERO_FORM.read(sheet))
+
+    @classmethod
+    def from_name(cls, name: str | int) -> "Hero":
+        """The hero that our generator, not the game's, makes of a name: the same for ever.
+
+        Case and spaces count, so "bioman", "Bioman" and "Bio Man" are three heroes.
+        """
+        return cls(**named_sheet(name))
 
     def to_mapping(self) -> dict[str, Any]:
         """The sheet as JSON data, which `from_mapping` reads back."""

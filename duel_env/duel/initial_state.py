@@ -8,13 +8,12 @@ import numpy as np
 from duel_env.common.arrays import Observations
 from duel_env.duel.engine.clauses import CLAUSE, NO_PLAYBOOK
 from duel_env.duel.engine.fighter import FIGHTER
-from duel_env.duel.engine.observations import scale_stat
+from duel_env.duel.engine.observations import SHEET_SIZE, write_all_sheets
 from duel_env.duel.engine.opening import start_fights
-from duel_env.duel.hero import STATS, Hero
+from duel_env.duel.hero import STATS
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import Move
 from duel_env.duel.playbook import Playbook, clauses_of
-from duel_env.duel.powers import Power
 
 
 class InitialStates:
@@ -26,7 +25,6 @@ class InitialStates:
     """
 
     def __init__(self, pairings: Sequence[Pairing]) -> None:
-        self._pairings = pairings
         heroes = [hero for pairing in pairings for hero in (pairing.hero, pairing.opponent)]
         self.starts = np.zeros((len(pairings), 2), FIGHTER)
         for stat in STATS:
@@ -34,6 +32,7 @@ class InitialStates:
         self.starts["powers"].flat[:] = [sum(power.bit for power in hero.powers) for hero in heroes]
         self.chains = np.zeros((len(pairings), 2, 2, len(Move)))
         self.chains[:, :, 0].flat[:] = [hero.behaviour.distribution for hero in heroes]
+        self._as_written = self.starts.view(np.uint8).copy().view(FIGHTER)
         start_fights(self.starts, self.chains)
         self.playbooks = np.full((len(pairings), 2), NO_PLAYBOOK)
         tables, firsts, size = [np.empty(0, CLAUSE)], {}, 0
@@ -48,13 +47,6 @@ class InitialStates:
     @cached_property
     def sheets(self) -> Observations:
         """`[pairing, seat]`: the part of the `full` observation that never changes."""
-        sheets = [(_sheet(pairing.hero), _sheet(pairing.opponent)) for pairing in self._pairings]
-        return np.array([(a + b, b + a) for a, b in sheets], dtype=np.float32)
-
-
-def _sheet(hero: Hero) -> list[float]:
-    return [
-        *(scale_stat(getattr(hero, stat)) for stat in STATS),
-        *hero.behaviour.distribution,
-        *(float(power in hero.powers) for power in Power),
-    ]
+        sheets = np.empty((len(self.starts), 2, 2 * SHEET_SIZE), np.float32)
+        write_all_sheets(self._as_written, self.chains, sheets)
+        return sheets

@@ -18,6 +18,8 @@ AnyPolicy: TypeAlias = Policy | RecurrentPolicy
 Player: TypeAlias = Chain | str | AnyPolicy | None
 PlayerPool: TypeAlias = Player | Sequence[Player | tuple[Player, float]]
 
+MOST_PAIRINGS = 250_000  # Of several heroes, each with all the opponents.
+
 _PLAYBOOK_KEYS = ("playbook", "opponent_playbook")
 
 
@@ -49,7 +51,9 @@ class Pairing:
             return replace(self, hero=self.hero.with_chain(player), policy=None)
         if player is not None:
             if not isinstance(player, Policy | RecurrentPolicy):
-                raise InputError(f"{quote(player)} is neither a chain nor a Policy")
+                raise InputError(
+                    f"{quote(player)} is neither a chain nor a Policy, such as a Playbook"
+                )
             require_choice("observation", player.observation, OBSERVATION_KINDS)
         return replace(self, policy=player)
 
@@ -77,13 +81,13 @@ class Matchup:
     @classmethod
     def of(
         cls,
-        hero: HeroLike | None = None,
+        hero: HeroLike | Sequence[HeroLike] | None = None,
         opponent: HeroLike | Sequence[HeroLike] | None = None,
         opponent_policy: PlayerPool = None,
         scenario: "str | Matchup | Mapping[str, Any] | None" = None,
         heroes: Mapping[str, Hero] | None = None,
     ) -> "Matchup":
-        """Every opponent, played by every member of `opponent_policy`.
+        """Every hero against every opponent, played by every member of `opponent_policy`.
 
         `scenario` (default "first-duel") supplies the hero or the opponents that are not
         given. Names are looked up in `heroes`, then in the roster.
@@ -97,16 +101,26 @@ class Matchup:
         name = DEFAULT_SCENARIO if scenario is None else scenario
         require_choice("scenario", name, known := scenarios())
         opponents = known[name].opponents if opponent is None else opponent
-        own = find_hero(known[name].hero if hero is None else hero, heroes)
+        own = listed(known[name].hero if hero is None else hero)
         pool = [
             (read_script(p) if isinstance(p, str) else p, w)
             for p, w in weighted_pool(opponent_policy)
         ]
+        if not own:
+            raise InputError("a list of heroes needs at least one")
+        if len(own) > 1 and (size := len(own) * len(listed(opponents)) * len(pool)) > MOST_PAIRINGS:
+            raise InputError(f"{size:,} pairings is more than the limit of {MOST_PAIRINGS:,}")
+        own = [find_hero(each, heroes) for each in own]
+        foes = [
+            Pairing(foe, foe, weight=weight).against(player)
+            for foe in (find_hero(each, heroes) for each in listed(opponents))
+            for player, weight in pool
+        ]
         return cls(
             tuple(
-                Pairing(own, find_hero(each, heroes), weight=weight).against(player)
-                for each in listed(opponents)
-                for player, weight in pool
+                Pairing(each, foe.opponent, None, foe.opponent_policy, foe.weight)
+                for each in own
+                for foe in foes
             )
         )
 
@@ -145,7 +159,7 @@ class Matchup:
 
     @property
     def heroes(self) -> tuple[Hero, ...]:
-        """Those in the first seat, once each. `Matchup.of` puts only one there."""
+        """Those in the first seat, once each."""
         return tuple(dict.fromkeys(pairing.hero for pairing in self.pairings))
 
     @property
@@ -183,7 +197,7 @@ class Matchup:
 class MatchupArguments(TypedDict, total=False):
     """The keywords of `Matchup.of`, which every function that needs a matchup takes."""
 
-    hero: HeroLike | None
+    hero: HeroLike | Sequence[HeroLike] | None
     opponent: HeroLike | Sequence[HeroLike] | None
     opponent_policy: PlayerPool
     scenario: str | Matchup | None

@@ -14,11 +14,11 @@ from duel_env.common.errors import InputError, require_choice
 from duel_env.common.text import quote
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
+from duel_env.duel.engine.fighter import NO_MOVE
 from duel_env.duel.engine.observations import FULL_SIZE
-from duel_env.duel.engine.step import NO_MOVE
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.policy import Policy
-from duel_env.duel.settings import DuelSettings
+from duel_env.duel.settings import PoolSettings
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 _AGENTS = ("player_0", "player_1")
@@ -26,12 +26,12 @@ _Flags = dict[str, bool]
 _Infos = dict[str, dict[str, Any]]
 
 
-class _BothSeats(SpacesByAgent, DuelSettings, SingleEnvMixin[Arena]):
+class _BothSeats(SpacesByAgent, PoolSettings, SingleEnvMixin[Arena]):
     metadata = METADATA | {"name": "duel_v0", "is_parallelizable": True}
 
     def __init__(
         self,
-        hero: HeroLike | None = None,
+        hero: HeroLike | Sequence[HeroLike] | None = None,
         opponent: HeroLike | Sequence[HeroLike] | None = None,
         observation: str = "basic",
         max_turns: int = DEFAULT_MAX_TURNS,
@@ -39,12 +39,12 @@ class _BothSeats(SpacesByAgent, DuelSettings, SingleEnvMixin[Arena]):
         render_mode: str | None = None,
         max_cycles: int | None = None,
     ) -> None:
-        self.matchup = Matchup.of(hero, opponent, scenario=scenario)
+        matchup = self._name_pool(hero, opponent, None, scenario)
         if max_cycles is not None:
             if max_turns not in (DEFAULT_MAX_TURNS, max_cycles):
                 raise InputError("max_cycles is another name for max_turns: give only one")
             max_turns = max_cycles
-        self._hold(Arena(self.matchup, 1, observation, max_turns), render_mode)
+        self._hold(Arena(matchup, 1, observation, max_turns), render_mode)
         self._seat_agents(list(_AGENTS), self.arena, FULL_SIZE)
 
     def observe(self, agent: str) -> Observations:

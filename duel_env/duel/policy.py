@@ -4,9 +4,10 @@ from typing import Any, Protocol, runtime_checkable
 
 from duel_env.base.chances import checked_chances, predicted_chances
 from duel_env.common.arrays import Bools, Floats, Observations
+from duel_env.duel.engine.observations import KINDS
 from duel_env.duel.moves import Move
 
-OBSERVATION_KINDS = ("basic", "full")
+OBSERVATION_KINDS = tuple(KINDS)
 
 
 @runtime_checkable
@@ -15,7 +16,7 @@ class Policy(Protocol):
 
     @property
     def observation(self) -> str:
-        """The kind of observation it takes: "basic" or "full"."""
+        """The kind of observation it takes: "basic", "full", "relative" or "hidden"."""
 
     def probabilities(self, observations: Observations) -> Floats:
         """From `[n, d]` observations, each with its own hero first, to `[n, 4]` chances."""
@@ -27,7 +28,7 @@ class RecurrentPolicy(Protocol):
 
     @property
     def observation(self) -> str:
-        """The kind of observation it takes: "basic" or "full"."""
+        """The kind of observation it takes: "basic", "full", "relative" or "hidden"."""
 
     def predict(
         self, observation: Observations, state: Any, episode_start: Bools
@@ -47,3 +48,8 @@ def ask_again(
 ) -> tuple[Floats, Any]:
     prediction = policy.predict(observations, memory, starts)
     return predicted_chances(prediction, (len(observations), len(Move)))
+
+
+def sees_last_moves(policy: object) -> bool:
+    """They are no part of a fight's state, so such a player has no exact score."""
+    return getattr(policy, "observation", None) == "hidden"

@@ -8,11 +8,11 @@ from duel_env.base.vector import ArenaVectorEnv, step_limit
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
 from duel_env.duel.matchup import Matchup, PlayerPool
-from duel_env.duel.settings import DuelSettings
+from duel_env.duel.settings import PoolSettings
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 
-class DuelVectorEnv(ArenaVectorEnv, DuelSettings):
+class DuelVectorEnv(PoolSettings, ArenaVectorEnv):
     """`num_envs` copies of `Duel-v0`, with its arguments. `gym.make_vec` builds this.
 
     `autoreset_mode` is any of Gymnasium's three. `max_episode_steps` lowers `max_turns`.
@@ -21,7 +21,7 @@ class DuelVectorEnv(ArenaVectorEnv, DuelSettings):
     def __init__(
         self,
         num_envs: int = 1,
-        hero: HeroLike | None = None,
+        hero: HeroLike | Sequence[HeroLike] | None = None,
         opponent: HeroLike | Sequence[HeroLike] | None = None,
         opponent_policy: PlayerPool = None,
         observation: str = "basic",
@@ -30,8 +30,11 @@ class DuelVectorEnv(ArenaVectorEnv, DuelSettings):
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
+        weights: Sequence[float] | None = None,
     ) -> None:
-        self.matchup = Matchup.of(hero, opponent, opponent_policy, scenario)
+        matchup = self._name_pool(hero, opponent, opponent_policy, scenario)
         max_turns = min(max_turns, step_limit(max_episode_steps) or max_turns)
-        arena = Arena(self.matchup, num_envs, observation, max_turns)
+        arena = Arena(matchup, num_envs, observation, max_turns)
         super().__init__(arena, autoreset_mode, render_mode)
+        if weights is not None:
+            self.weights = weights

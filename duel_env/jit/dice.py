@@ -161,6 +161,12 @@ def _ramp_sum(last: int, cap: int) -> int:
     return rising * (rising + 1) // 2 + max(0, last - cap) * cap
 
 
+@inlined
+def chance_higher(sides: int, other_sides: int) -> float:
+    """That the first of two dice is the higher."""
+    return _pairs_won(sides, other_sides, 0) / (sides * other_sides)
+
+
 def _enumerated_roll(dice: EnumeratingDice, sides: int, cap: int) -> int:
     faces = min(sides, cap)
     value = 1 + _next_branch(dice, faces)

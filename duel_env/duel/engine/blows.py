@@ -103,7 +103,7 @@ def counter(me: Fighter, attacker: Fighter) -> None:
 
 @inlined
 def clash(a: Fighter, b: Fighter, dice: Dice) -> None:
-    lead = compare_rolls(dice, attack_die(a), attack_die(b))
+    lead = compare_rolls(dice, attack_die(a, a.multiplier), attack_die(b, b.multiplier))
     a.dealt = blow(a) if lead > 0 else 0
     b.dealt = blow(b) if lead < 0 else 0
 
@@ -114,8 +114,8 @@ def blow(me: Fighter) -> int:
 
 
 @inlined
-def attack_die(me: Fighter) -> int:
-    sides = me.attack * me.multiplier
+def attack_die(me: Fighter, multiplier: int) -> int:
+    sides = me.attack * multiplier
     return max(1, sides // 2) if me.taunt_role == TAUNTED else sides
 
 

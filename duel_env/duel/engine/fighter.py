@@ -30,6 +30,7 @@ PADAWAN = Power.PADAWAN.bit
 COUNTERS = JUJITSU | WING_TSUN
 UNFORGETTABLE = HYPNOTIST | LAW_OF_THE_WEAKEST | JUSTICE | ALWAYS_READY
 
+NO_MOVE = -1  # Before a fight's first turn.
 NO_TAUNT, TAUNTED, TAUNTER = range(3)
 STUN_LIMIT = 3
 MOST_RISES = 4
@@ -56,7 +57,7 @@ class Fighter:
     taunt_role: Int8
     rises: Int8
 
-    # What the last turn recorded. Narration reads it; the next turn does not.
+    # What the last turn recorded. It is narrated or observed; the next turn does not read it.
     choice: Int8
     move: Int8
     multiplier: Int8

@@ -10,6 +10,7 @@ from duel_env.duel.engine.fighter import (
     FIREBALL,
     JUSTICE,
     LAW_OF_THE_WEAKEST,
+    NO_MOVE,
     Fighter,
     has,
 )
@@ -18,19 +19,26 @@ from duel_env.jit.compiling import inlined, kernel
 
 @kernel
 def start_fights(fighters: Records, chains: Floats) -> None:
-    """Apply the opening powers to each pair, and work out the chains a strategist would play.
+    for row in range(len(fighters)):
+        start_fight(fighters[row], chains[row])
 
-    `chains[pair, seat, 0]` holds the sheet's distribution; `chains[pair, seat, 1]` is filled in.
+
+@inlined
+def start_fight(pair: Records, chains: Floats) -> None:
+    """Apply the opening powers to two sheets, and work out the chains a strategist would play.
+
+    `chains[seat, 0]` holds the sheet's distribution; `chains[seat, 1]` is filled in.
     """
-    for pair in range(len(fighters)):
-        swap_stats(fighters[pair, 0], fighters[pair, 1])
-        for seat in range(2):
-            me, foe = fighters[pair, seat], fighters[pair, 1 - seat]
-            me.life = me.hp - me.hp // 3 if has(foe, JUSTICE) and foe.hp < me.hp else me.hp
-            me.mana = me.max_mana // 3 if has(me, ALWAYS_READY) else 0
-            for move in range(4):
-                answer = strategist_answer(me, foe, move)
-                chains[pair, seat, 1, answer] += chains[pair, 1 - seat, 0, move]
+    swap_stats(pair[0], pair[1])
+    for seat in range(2):
+        me, foe, copied = pair[seat], pair[1 - seat], chains[seat, 1]
+        me.life = me.hp - me.hp // 3 if has(foe, JUSTICE) and foe.hp < me.hp else me.hp
+        me.mana = me.max_mana // 3 if has(me, ALWAYS_READY) else 0
+        me.spent = me.stun_points = me.taunt_role = me.rises = 0
+        me.stunned, me.move = False, NO_MOVE
+        copied[0] = copied[1] = copied[2] = copied[3] = 0
+        for move in range(4):
+            copied[strategist_answer(me, foe, move)] += chains[1 - seat, 0, move]
 
 
 @inlined

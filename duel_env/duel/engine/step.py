@@ -16,7 +16,6 @@ from duel_env.jit.records import Int8, Int32, record_dtype
 from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, WIN
 
 BY_CHAIN = -1  # In place of a choice: draw it from the fighter's chain.
-NO_MOVE = -1  # Reported for a step that only restarted its fight.
 
 
 class Fight:
@@ -30,20 +29,45 @@ FIGHT = record_dtype(Fight)
 
 
 @inlined
-def _restart(
-    pair: Records, fight: Fight, dice: RandomDice, starts: Records, thresholds: Floats
-) -> None:
-    fight.pairing = fight.turns = 0
-    fight.result = ONGOING
-    if len(starts) > 1:
-        draw = uniform(dice)
-        while fight.pairing < len(starts) - 1 and draw >= thresholds[fight.pairing]:
-            fight.pairing += 1
-    pair[0], pair[1] = starts[fight.pairing, 0], starts[fight.pairing, 1]
+def draw_place(thresholds: Floats, dice: RandomDice) -> int:
+    """The first of the rising `thresholds` that is above a draw. One alone needs no draw."""
+    low, high = 0, len(thresholds) - 1
+    draw = uniform(dice) if high else 0.0
+    while low < high:
+        middle = (low + high) // 2
+        if draw < thresholds[middle]:
+            high = middle
+        else:
+            low = middle + 1
+    return low
 
 
 @inlined
-def _advance(
+def _restart(pair: Records, fight: Fight, starts: Records, row: int) -> None:
+    fight.pairing, fight.turns, fight.result = row, 0, ONGOING
+    pair[0], pair[1] = starts[row, 0], starts[row, 1]
+
+
+@inlined
+def tell_step(
+    a: Fighter,
+    b: Fighter,
+    fight: Fight,
+    context: int,
+    i: int,
+    rewards: Floats,
+    ended: Bools,
+    report: Ints,
+) -> None:
+    """`ended` gets terminated and truncated; `report`, both real moves and the `context`."""
+    report[0, i], report[1, i], report[2, i] = a.move, b.move, context
+    rewards[i] = int(fight.result == WIN) - int(fight.result == LOSS)
+    ended[0, i] = (fight.result != ONGOING) & (fight.result != CUT_OFF)
+    ended[1, i] = fight.result == CUT_OFF
+
+
+@inlined
+def advance(
     a: Fighter,
     b: Fighter,
     fight: Fight,
@@ -72,7 +96,15 @@ def restart_fights(
     chosen: Ints,
 ) -> None:
     for i in chosen:
-        _restart(fighters[i], fights[i], dice[i], starts, thresholds)
+        _restart(fighters[i], fights[i], starts, draw_place(thresholds, dice[i]))
+
+
+@kernel
+def restart_pairings(
+    fighters: Records, fights: Records, starts: Records, chosen: Ints, rows: Ints
+) -> None:
+    for place, i in enumerate(chosen):
+        _restart(fighters[i], fights[i], starts, rows[place])
 
 
 @kernel
@@ -87,6 +119,7 @@ def step_fights(
     choices: Ints,
     max_turns: int,
     restart_at_once: bool,
+    kind: int,
     observations: Observations,
     final_observations: Observations,
     rewards: Floats,
@@ -95,25 +128,21 @@ def step_fights(
 ) -> None:
     """Play a turn of each fight, or restart it if it was over.
 
-    `ended` gets terminated and truncated; `report`, both real moves and the pairing. With
-    `restart_at_once`, a fight that ends leaves its last view in `final_observations`.
+    With `restart_at_once`, a fight that ends leaves its last view in `final_observations`.
     """
     for i in range(len(fights)):
         a, b, fight, dice = fighters[i, 0], fighters[i, 1], fights[i], all_dice[i]
         if fight.result == ONGOING:
-            _advance(a, b, fight, dice, chains, choices[0, i], choices[1, i], max_turns)
-            report[0, i], report[1, i] = a.move, b.move
+            advance(a, b, fight, dice, chains, choices[0, i], choices[1, i], max_turns)
         else:
-            _restart(fighters[i], fight, dice, starts, thresholds)
-            report[0, i] = report[1, i] = NO_MOVE
-        report[2, i] = fight.pairing
-        rewards[i] = int(fight.result == WIN) - int(fight.result == LOSS)
-        ended[0, i] = (fight.result != ONGOING) & (fight.result != CUT_OFF)
-        ended[1, i] = fight.result == CUT_OFF
+            _restart(fighters[i], fight, starts, draw_place(thresholds, dice))
+        row = fight.pairing
+        tell_step(a, b, fight, row, i, rewards, ended, report)
         if restart_at_once and fight.result != ONGOING:
-            observe(a, b, sheets[fight.pairing, 0], final_observations[i])
-            _restart(fighters[i], fight, dice, starts, thresholds)
-        observe(a, b, sheets[fight.pairing, 0], observations[i])
+            observe(a, b, kind, sheets[row, 0], chains[row, 1], final_observations[i])
+            row = draw_place(thresholds, dice)
+            _restart(fighters[i], fight, starts, row)
+        observe(a, b, kind, sheets[row, 0], chains[row, 1], observations[i])
 
 
 @kernel
@@ -123,14 +152,16 @@ def restart_first_fight(
     dice: Records,
     starts: Records,
     thresholds: Floats,
+    chains: Floats,
     sheets: Observations,
+    kind: int,
     observation: Observations,
 ) -> int:
     """All of a lone fight's reset in one call: returns its pairing."""
-    _restart(fighters[0], fights[0], dice[0], starts, thresholds)
-    pairing: int = fights[0].pairing
-    observe(fighters[0, 0], fighters[0, 1], sheets[pairing, 0], observation)
-    return pairing
+    row = draw_place(thresholds, dice[0])
+    _restart(fighters[0], fights[0], starts, row)
+    observe(fighters[0, 0], fighters[0, 1], kind, sheets[row, 0], chains[row, 1], observation)
+    return row
 
 
 @kernel
@@ -143,12 +174,13 @@ def step_first_fight(
     choice_a: int,
     choice_b: int,
     max_turns: int,
+    kind: int,
     observation: Observations,
 ) -> tuple[int, int, int]:
     """One turn of a lone fight, whose cost is the call itself: the result and both moves."""
     a, b, fight = fighters[0, 0], fighters[0, 1], fights[0]
-    _advance(a, b, fight, all_dice[0], chains, choice_a, choice_b, max_turns)
-    observe(a, b, sheets[fight.pairing, 0], observation)
+    advance(a, b, fight, all_dice[0], chains, choice_a, choice_b, max_turns)
+    observe(a, b, kind, sheets[fight.pairing, 0], chains[fight.pairing, 1], observation)
     return fight.result, a.move, b.move
 
 
@@ -156,13 +188,16 @@ def step_first_fight(
 def observe_fights(
     fighters: Records,
     fights: Records,
+    chains: Floats,
     sheets: Observations,
     chosen: Ints,
     seat: int,
+    kind: int,
     out: Observations,
 ) -> None:
-    for row, i in enumerate(chosen):
-        observe(fighters[i, seat], fighters[i, 1 - seat], sheets[fights[i].pairing, seat], out[row])
+    for place, i in enumerate(chosen):
+        me, foe, row = fighters[i, seat], fighters[i, 1 - seat], fights[i].pairing
+        observe(me, foe, kind, sheets[row, seat], chains[row, 1 - seat], out[place])
 
 
 @kernel

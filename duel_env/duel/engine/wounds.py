@@ -36,10 +36,15 @@ def lose_life(me: Fighter, foe: Fighter) -> None:
     me.lost = min(me.life, foe.dealt + me.recoil)
     me.life -= me.lost
     if has(me, HEALING) and me.move == DEFEND and foe.dealt == 0:
-        me.healed = min(me.mana // MANA_A_HEAL, me.hp - me.life)
+        me.healed = min(healing_of(me), me.hp - me.life)
         me.life += me.healed
         if me.healed > 0:
             me.used |= HEALING
+
+
+@inlined
+def healing_of(me: Fighter) -> int:
+    return me.mana // MANA_A_HEAL
 
 
 @inlined
@@ -58,8 +63,17 @@ def update_stun(me: Fighter, foe: Fighter) -> None:
 @inlined
 def cheat_death(me: Fighter, foe: Fighter, dice: Dice) -> None:
     """Step 5."""
-    may_rise = has(me, DIE_HARD) and me.rises < MOST_RISES and not has(foe, FATALITY)
-    if me.life == 0 and may_rise and chance(dice, 100 / (100 + me.hp) / (1 << me.rises)):
+    if me.life == 0 and may_rise(me, foe) and chance(dice, rising_chance(me)):
         me.life = 1
         me.rises += 1
         me.used |= DIE_HARD
+
+
+@inlined
+def may_rise(me: Fighter, foe: Fighter) -> bool:
+    return has(me, DIE_HARD) and me.rises < MOST_RISES and not has(foe, FATALITY)
+
+
+@inlined
+def rising_chance(me: Fighter) -> float:
+    return 100 / (100 + me.hp) / (1 << me.rises)

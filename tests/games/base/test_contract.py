@@ -20,11 +20,16 @@ from duel_training import make_sb3_env
 from support import FIXTURES, Fixed
 
 DUEL, SKIRMISH = "duel_env:Duel-v0", "duel_env:Skirmish-v0"
+LEVELS = "duel_env:DuelLevels-v0"
 POOL = ["att(100%)", (Fixed(0.1, 0.2, 0.3, 0.4), 3), None]
 CASES = {
     "duel": (DUEL, {}),
     "full": (DUEL, {"scenario": "gauntlet", "observation": "full", "max_turns": 9}),
     "pool": (DUEL, {"opponent": ["Brawler", "General"], "opponent_policy": POOL}),
+    "heroes": (DUEL, {"hero": ["Monk", "@x"], "observation": "hidden", "weights": [1, 2]}),
+    "levels": (LEVELS, {}),
+    "few levels": (LEVELS, {"difficulty": "easy", "num_levels": 3, "observation": "full"}),
+    "listed levels": (LEVELS, {"levels": [9, 4], "observation": "hidden", "max_turns": 9}),
     "skirmish": (SKIRMISH, {}),
     "battle": (SKIRMISH, {"scenario": "battle", "side": "enemies", "max_rounds": 3}),
 }
@@ -125,7 +130,7 @@ def test_a_bad_call_raises_and_changes_nothing(name, arguments):
     assert data_equivalence(vector.step([1, 1]), twin.step([1, 1]), exact=True)
 
 
-@pytest.mark.parametrize("name", [DUEL, SKIRMISH])
+@pytest.mark.parametrize("name", [DUEL, LEVELS, SKIRMISH])
 def test_actions_come_in_many_types(name):
     env, results = gym.make(name), []
     for action in (2, np.int8(2), np.uint64(2), np.array(2), torch.tensor(2)):
@@ -135,7 +140,7 @@ def test_actions_come_in_many_types(name):
     assert len(set(env.observation_names)) == env.observation_space.shape[0]
 
 
-@pytest.mark.parametrize("name", [DUEL, SKIRMISH])
+@pytest.mark.parametrize("name", [DUEL, LEVELS, SKIRMISH])
 def test_a_vector_env_resets_only_the_fights_asked(name):
     vector = gym.make_vec(name, 2)
     first, _ = vector.reset(seed=[4, 5])
@@ -168,7 +173,7 @@ def test_the_sb3_adapter_follows_the_vector_env(name, arguments):
     assert episodes
 
 
-@pytest.mark.parametrize("name", [DUEL, SKIRMISH])
+@pytest.mark.parametrize("name", [DUEL, LEVELS, SKIRMISH])
 def test_sb3s_own_make_vec_env_works(name):
     env = make_vec_env(name, 2, seed=0)
     env.reset()
@@ -177,8 +182,10 @@ def test_sb3s_own_make_vec_env_works(name):
 
 def playthrough(name, scenario):
     """For each episode: its steps, its reward, and a checksum of all that was observed."""
-    full = {"observation": "full"} if name == DUEL else {}
-    env, episodes, steps = gym.make(name, scenario=scenario, **full), [], 0
+    arguments = {"scenario": scenario} | ({"observation": "full"} if name == DUEL else {})
+    if name == LEVELS:
+        arguments = dict(zip(("difficulty", "observation"), scenario.split(), strict=True))
+    env, episodes, steps = gym.make(name, **arguments), [], 0
     checksum = zlib.crc32(env.reset(seed=2026)[0].round(4).tobytes())
     for seen, *rest in play(env, 400):
         checksum, steps = zlib.crc32(seen.round(4).tobytes(), checksum), steps + 1
@@ -191,10 +198,12 @@ def playthrough(name, scenario):
 PLAYTHROUGHS = [(DUEL, name) for name in scenarios()] + [
     (SKIRMISH, n) for n in skirmish.scenarios()
 ]
+PLAYTHROUGHS += [(LEVELS, n) for n in ("easy basic", "easy full", "hard relative", "hard hidden")]
 
 
 @pytest.mark.parametrize(("name", "scenario"), PLAYTHROUGHS)
 def test_v0_is_frozen(name, scenario):
     """If this fails, results are no longer comparable: the change needs a new -vN id."""
-    stored = json.loads((FIXTURES / "playthroughs-v0.json").read_text())
+    file = "level-playthroughs-v0.json" if name == LEVELS else "playthroughs-v0.json"
+    stored = json.loads((FIXTURES / file).read_text())
     assert playthrough(name, scenario) == stored[scenario]

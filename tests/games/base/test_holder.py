@@ -22,10 +22,13 @@ from duel_training import make_sb3_env
 from support import SMALL, sampling_error
 
 DUEL, SKIRMISH = "duel_env:Duel-v0", "duel_env:Skirmish-v0"
+LEVELS = "duel_env:DuelLevels-v0"
 GYM = {
     "duel": lambda: gym.make(DUEL, scenario="gauntlet"),
     "skirmish": lambda: gym.make(SKIRMISH),
     "duels": lambda: gym.make_vec(DUEL, 3, scenario="gauntlet"),
+    "level": lambda: gym.make(LEVELS),
+    "levels": lambda: gym.make_vec(LEVELS, 3, observation="full"),
     "skirmishes": lambda: gym.make_vec(SKIRMISH, 3, autoreset_mode="SameStep"),
 }
 ZOO = {"parallel": duel_env.parallel_env, "aec": duel_env.env, "skirmish aec": skirmish.env}
@@ -86,8 +89,8 @@ def test_np_random_drives_the_dice(make):
 
 @every_env
 def test_an_unknown_option_gets_a_warning(make):
-    with pytest.warns(InputWarning, match="ignored the option 'level'"):
-        make().reset(options={"level": 3})
+    with pytest.warns(InputWarning, match="ignored the option 'stage'"):
+        make().reset(options={"stage": 3})
 
 
 @every_env

@@ -1,0 +1,63 @@
+"""Levels: generated matchups, each known by a number and a difficulty."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from duel_env.common.errors import InputError, require_choice, require_whole
+from duel_env.duel.engine.generator import EASY, HARD
+from duel_env.duel.generated import generated_sheets
+from duel_env.duel.hero import Hero
+from duel_env.duel.matchup import Matchup, Pairing
+
+DIFFICULTIES = {"easy": EASY, "hard": HARD}
+FIRST_TEST_LEVEL = 10**12  # No environment draws this level, or any later one.
+LAST_LEVEL = 2**63 - 1
+
+
+def level(number: int, difficulty: str = "hard") -> Matchup:
+    """The matchup that `DuelLevels-v0` plays as that level: the same everywhere, for ever.
+
+    On "easy" both heroes come from the same ranges, and on "hard" the opponent is stronger.
+    """
+    require_choice("difficulty", difficulty, DIFFICULTIES)
+    number = require_whole("a level", number, 0, LAST_LEVEL)
+    return Matchup((level_pairing(DIFFICULTIES[difficulty], number),))
+
+
+def level_pairing(tier: int, number: int) -> Pairing:
+    own, theirs = generated_sheets(tier, number)
+    return Pairing(Hero(f"Hero {number}", **own), Hero(f"Foe {number}", **theirs))
+
+
+@dataclass(frozen=True)
+class Levels:
+    """Those that an environment draws from. `num_levels` is 0 for all up to the test levels."""
+
+    difficulty: str = "hard"
+    start_level: int = 0
+    num_levels: int = 0
+
+    def __post_init__(self) -> None:
+        require_choice("difficulty", self.difficulty, DIFFICULTIES)
+        first = require_whole("start_level", self.start_level, 0)
+        count = require_whole("num_levels", self.num_levels, 0)
+        if first + max(count, 1) > FIRST_TEST_LEVEL:
+            raise InputError(
+                f"levels from {FIRST_TEST_LEVEL:,} on are kept for testing, and start_level and"
+                " num_levels must stop before them"
+            )
+        vars(self).update(start_level=first, num_levels=count)
+
+    @property
+    def numbers(self) -> range:
+        end = self.start_level + self.num_levels if self.num_levels else FIRST_TEST_LEVEL
+        return range(self.start_level, end)
+
+    def arguments(self) -> dict[str, Any]:
+        """As `DuelLevels-v0` takes them."""
+        return dict(vars(self))
+
+    def __str__(self) -> str:
+        count = f"{self.num_levels:,}" if self.num_levels else "unlimited"
+        start = f" from {self.start_level}" * bool(self.start_level)
+        return f"{count} {self.difficulty} level{'s' * (self.num_levels != 1)}{start}"
