@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train test lint install bench
+.PHONY: train test lint install bench test-levels generalist
 
 train: install
 	$(BIN)/duel train $(ARGS)
@@ -17,6 +17,13 @@ lint: install
 
 bench: install .venv-peers/installed
 	$(BIN)/python benchmarks/run_all.py --peers .venv-peers/bin/python
+
+# These two make the package's own data again.
+test-levels: install
+	$(BIN)/python -m duel_agents.levels.optima
+
+generalist: install
+	$(BIN)/python -m duel_training.levels.generalist
 
 install: .venv/installed
 

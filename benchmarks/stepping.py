@@ -16,6 +16,7 @@ import duel_agents
 from measuring import Rate, Work, hardware, in_new_process, one_core, race, show, show_ratio
 
 DUEL, SKIRMISH, CARTPOLE = "duel_env:Duel-v0", "duel_env:Skirmish-v0", "CartPole-v1"
+LEVELS = "duel_env:DuelLevels-v0"
 FIGHTS_AT_ONCE = 4_096
 
 
@@ -53,8 +54,8 @@ def single(name: str, steps: int = 20_000) -> Work:
     return work
 
 
-def vector(name: str, size: int = FIGHTS_AT_ONCE, steps: int = 1_000) -> Work:
-    env = gym.make_vec(name, size)
+def vector(name: str, size: int = FIGHTS_AT_ONCE, steps: int = 1_000, **arguments: Any) -> Work:
+    env = gym.make_vec(name, size, **arguments)
     actions = _record_actions(env, steps)
     env.reset(seed=0)
     seeded = pickle.dumps(env)  # Seeding thousands of fights is set-up, not stepping.
@@ -102,6 +103,8 @@ def main(peers_python: str | None = None) -> None:
         works = {"CartPole": single(CARTPOLE), "duel": single(DUEL), "skirmish": single(SKIRMISH)}
         works |= {"CartPole vector": vector(CARTPOLE), "duel vector": vector(DUEL)}
         works |= {"skirmish vector": vector(SKIRMISH, steps=100), "chains": chains(1)}
+        works |= {"full vector": vector(DUEL, steps=300, observation="full")}
+        works |= {"levels vector": vector(LEVELS, steps=300)}
         rates = race(works)
         copies = {call: planning(call) for call in ("clone", "get_state", "set_state")}
         for call, rate in race(copies | {"deepcopy": planning("deepcopy", 200)}).items():
@@ -116,6 +119,7 @@ def main(peers_python: str | None = None) -> None:
         ("duel vector", "CartPole vector", 1.2),
         ("duel vector", "Pgx tic-tac-toe", 2.5),
         ("duel vector", "EnvPool CartPole", 12),
+        ("levels vector", "full vector", 0.5),
         ("chains", "CartPole vector", 1.5),
         ("chains, two cores", "chains, one core", 1.8),
         ("skirmish", "CartPole", 0.5),

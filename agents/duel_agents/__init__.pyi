@@ -1,6 +1,8 @@
 from . import skirmish as skirmish
 from .budget import Budget as Budget
 from .evaluation import evaluate as evaluate
+from .generalist_agent import generalist as generalist
+from .levels.regret import LevelScores as LevelScores, evaluate_levels as evaluate_levels
 from .optimal.best_response import BestResponse as BestResponse, best_response as best_response
 from .optimal.mdp import Tabulation as Tabulation, tabulate as tabulate
 from .optimal.nash import Nash as Nash, exploitability as exploitability, nash as nash

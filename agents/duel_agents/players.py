@@ -10,8 +10,8 @@ from duel_agents.models import ModelPlayer, Predictor, is_predictor
 from duel_env import Chain, InputError, Matchup, Move, Policy
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.text import quote
-from duel_env.duel.arena import masks_of
-from duel_env.duel.engine.observations import BASIC_SIZE, FULL_SIZE
+from duel_env.duel.engine.observations import OBSERVATION_NAMES
+from duel_env.duel.fights import masks_of
 from duel_env.duel.matchup import MatchupArguments, Player, names_matchup, weighted_pool
 from duel_env.duel.playbook import read_script
 
@@ -20,6 +20,7 @@ AgentLike: TypeAlias = Any
 
 CERTAIN = np.eye(len(Move))  # Row m: the probabilities of always playing move m.
 
+_KINDS = {len(names): kind for kind, names in OBSERVATION_NAMES.items()}  # By size.
 _REPEATS_CHECKED = 32  # In each batch.
 
 
@@ -63,17 +64,17 @@ class FunctionAgent:
 
 @dataclass(frozen=True, eq=False)
 class ModelAgent(ModelPlayer):
-    """An SB3 model trained on `Duel-v0`. It plays its best move if `greedy`, else it samples.
+    """An SB3 model trained on the duel. It plays its best move if `greedy`, else it samples.
 
     docs/agents.md gives the default, and says what `vec_normalize` and `padding` take. A model
     with an LSTM or stacked frames `has_memory`, and is asked through `predict`.
     """
 
-    _GAME, _SIZES, _ACTIONS, _DTYPE = "duel", (FULL_SIZE, BASIC_SIZE), len(Move), "float64"
+    _GAME, _SIZES, _ACTIONS, _DTYPE = "duel", tuple(sorted(_KINDS)[::-1]), len(Move), "float64"
 
     @property
     def observation(self) -> str:
-        return "full" if self._preprocessing.size == FULL_SIZE else "basic"
+        return _KINDS[self._preprocessing.size]
 
     def probabilities(self, observations: Observations) -> Floats:
         return self._answer(observations, self._masks(observations))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from duel_env.common.arrays import Floats, Ints
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
 
-_Z95 = 1.959964
+Z95 = 1.959964
 _MOST_NAMED = 4
 _STALLING = 0.02  # The share of fights cut off from which a player is said to stall.
 VISIBLE_SHARE = 0.0005  # That from which the cut-off can move a score's last printed digit.
@@ -51,6 +51,18 @@ class Score:
         details = int(fights.sum()), mean[CUT_OFF], mean[TURNS]
         return cls(mean[WIN], draw, mean[LOSS], score, "simulate", interval, *details)
 
+    @classmethod
+    def of_strata(cls, tallies: Ints) -> "Score":
+        """From equally many fights of each pairing. How the pairings differ is no part of luck."""
+        pooled, fights = cls.from_tallies(tallies), int(tallies[0, WIN:].sum())
+        if len(tallies) == 1 or fights == 1:
+            return pooled
+        scores = tally_scores(tallies)
+        squares = (tallies[:, WIN] + (tallies[:, DRAW] + tallies[:, CUT_OFF]) / 4) / fights
+        within = float((squares - scores**2).mean()) * fights / (fights - 1)
+        interval = _interval(pooled.score, within + pooled.score**2, fights * len(tallies))
+        return replace(pooled, ci95=interval)
+
     @property
     def stalls(self) -> bool:
         return (self.cut_off or 0) >= _STALLING
@@ -77,7 +89,9 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.01 else f"{share:.1%}"
 
 
-def cut_off_warnings(scores: Iterable[tuple[str, Score]], flag: str = "--max-turns") -> list[str]:
+def cut_off_warnings(
+    scores: Iterable[tuple[str, Score]], flag: str | None = "--max-turns"
+) -> list[str]:
     """One line for all the labelled scores that rest on fights that were cut off, if any do."""
     cut = [(label, score.cut_off or 0) for label, score in scores if score.rests_on_cut_off]
     if not cut:
@@ -87,7 +101,7 @@ def cut_off_warnings(scores: Iterable[tuple[str, Score]], flag: str = "--max-tur
     who += f" and {len(cut) - _MOST_NAMED:,} more" * (len(cut) > _MOST_NAMED)
     shares = " to ".join(dict.fromkeys((percent(cut[-1][1]), percent(cut[0][1]))))
     told = f"{shares} of the fights stalled or ran long, and were cut off as draws"
-    return [f"{who}{': ' * bool(who)}{told}; {flag} lets them go on"]
+    return [f"{who}{': ' * bool(who)}{told}" + f"; {flag} lets them go on" * bool(flag)]
 
 
 def tally_scores(tallies: Ints) -> Floats:
@@ -98,7 +112,7 @@ def tally_scores(tallies: Ints) -> Floats:
 
 def _interval(mean: float, mean_square: float, fights: float) -> tuple[float, float]:
     """Agresti and Coull's: about two wins and two losses more keep it honest near 0 and 1."""
-    total = fights + _Z95**2
-    centre, square = ((moment * fights + _Z95**2 / 2) / total for moment in (mean, mean_square))
-    margin = _Z95 * math.sqrt(max(square - centre**2, 0) / total)
+    total = fights + Z95**2
+    centre, square = ((moment * fights + Z95**2 / 2) / total for moment in (mean, mean_square))
+    margin = Z95 * math.sqrt(max(square - centre**2, 0) / total)
     return max(0.0, min(centre - margin, mean)), min(1.0, max(centre + margin, mean))

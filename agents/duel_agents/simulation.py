@@ -21,7 +21,7 @@ from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
 from duel_env.duel.engine.fighter import FIGHTER
-from duel_env.duel.engine.observations import BASIC_SIZE
+from duel_env.duel.engine.observations import BASIC, BASIC_SIZE
 from duel_env.duel.engine.simulator import simulate_fights
 from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
 from duel_env.duel.initial_state import InitialStates
@@ -32,7 +32,7 @@ from duel_env.jit.tally import ONGOING, TALLY_SIZE, TURNS
 
 _TURNS_A_CALL = 2_000_000
 _FIGHTS_A_BATCH = 8_192  # With a policy: large enough for inference, small enough for the cache.
-_REMEMBERED_AT_ONCE = 256
+_REMEMBERED_AT_ONCE, _REMEMBERED_TOGETHER = 256, 1_024
 _PILOT_FIGHTS = 16
 # The turns allowed for each fight that is wanted, so that 200,000 take seconds.
 ALLOWANCE = {Pace.SCRIPTED: 150, Pace.STEADY: 50, Pace.REMEMBERING: 4, Pace.ERRATIC: 3}
@@ -109,6 +109,35 @@ def play_out(
     return tallies
 
 
+def play_together(pairings: Sequence[Pairing], fights: int, seed: int, budget: Budget) -> Ints:
+    """As `play_out`, for few fights of many pairings: a policy is asked about all in one batch."""
+    paces = paces_of(pairings)
+    if (pace := max(paces)) in (Pace.SCRIPTED, Pace.ERRATIC):
+        seeds = [derive_seed(seed, row) for row in range(len(pairings))]
+        return play_out(pairings, fights, seeds, budget, paces)
+    total, tallies = len(pairings) * fights, np.zeros((len(pairings), TALLY_SIZE), np.int64)
+    begun = min(total, _FIGHTS_A_BATCH if pace is Pace.STEADY else _REMEMBERED_TOGETHER)
+    arena = Arena(Matchup(tuple(pairings)), begun, max_turns=cut_off(pairings, budget))
+    arena.seed_all(derive_seed(seed))
+    arena.restart_on(arena.everyone, arena.everyone % len(pairings))
+    counted = arena.ongoing()
+    with progress("Simulating", total) as advance:
+        while counted.any():
+            arena.play(arena.choices())
+            over = np.flatnonzero(counted & ~arena.ongoing())
+            rows = arena.fights["pairing"][over]
+            np.add.at(tallies, (rows, arena.results()[over]), 1)
+            np.add.at(tallies[:, TURNS], rows, arena.fights["turns"][over])
+            advance(len(over))
+            free, idle = np.split(over, [total - begun])
+            arena.restart_on(free, (begun + np.arange(len(free))) % len(pairings))
+            begun, counted[idle] = begun + len(free), False
+            if pace is Pace.STEADY and len(idle):
+                arena.keep(np.flatnonzero(counted))
+                counted = arena.ongoing()
+    return tallies
+
+
 def _play_at_once(make_arena: Callable[[int], Arena], fights: int, seed: int) -> Ints:
     arena, tally = make_arena(fights), np.zeros(TALLY_SIZE, np.int64)
     arena.start(seed)
@@ -134,7 +163,7 @@ def _play_one_by_one(make_arena: Callable[[int], Arena], fights: int, seed: int)
     arena.seed(0, seed)
     policies, generator = arena.matchup.pairings[0].policies, np.random.default_rng(seed)
     seen = np.empty(BASIC_SIZE, np.float32)
-    fight = arena.fighters, arena.fights, arena.dice, arena.setups.chains, arena.setups.sheets
+    fight = arena.fighters, arena.fights, arena.dice, arena.chains, arena.sheets
     only_functions = all(each is None or isinstance(each, FunctionAgent) for each in policies)
 
     def move(seat: int, agent: Any) -> int:  # Spares a function the cost of a batch's checks.
@@ -154,7 +183,9 @@ def _play_one_by_one(make_arena: Callable[[int], Arena], fights: int, seed: int)
                 choices = move(0, policies[0]), move(1, policies[1])
             else:
                 choices = tuple(arena.choices()[:, 0].tolist())
-            result = step_first_fight(*fight, choices[0], choices[1], arena.max_turns, seen)[0]
+            result = step_first_fight(*fight, choices[0], choices[1], arena.max_turns, BASIC, seen)[
+                0
+            ]
             tally[TURNS] += 1
         tally[result] += 1
     return np.array(tally)

@@ -11,7 +11,7 @@ from duel_env.common.arrays import Floats, Observations
 from duel_env.common.errors import InputError
 from duel_env.duel.arena import Arena
 from duel_env.duel.matchup import Matchup, Pairing, is_script
-from duel_env.duel.policy import ask
+from duel_env.duel.policy import ask, sees_last_moves
 
 _FIGHTS, _TURNS = 24, 30  # Played to see where a policy goes.
 _BATCHES, _LARGEST_BATCH = 12, 300  # Then asked again.
@@ -46,7 +46,14 @@ def paces_of(pairings: Sequence[Pairing]) -> list[Pace]:
     return [max(known[id(p.policy)], known[id(p.opponent_policy)]) for p in pairings]
 
 
+def has_exact_score(pairings: Sequence[Pairing]) -> bool:
+    policies = (policy for pairing in pairings for policy in pairing.policies)
+    return not any(map(sees_last_moves, policies)) and max(paces_of(pairings)) <= Pace.STEADY
+
+
 def require_steady(pairing: Pairing) -> None:
+    if any(map(sees_last_moves, pairing.policies)):
+        raise NotSolvableError(f"a player sees the last moves, {_SIMULATE}")
     if (pace := paces_of([pairing])[0]) is Pace.REMEMBERING:
         raise NotSolvableError(f"a player has memory, {_SIMULATE}")
     if pace is Pace.ERRATIC:

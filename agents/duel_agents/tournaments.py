@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -178,7 +178,7 @@ def pick_field(where: MatchupArguments, with_roster: bool) -> tuple[Hero | None,
     if where.get("scenario"):
         matchup = Matchup.of(**where)
         return matchup.hero, list(matchup.opponents)
-    hero = None if named is None else find_hero(named, own)
+    hero = None if named is None else find_hero(cast(HeroLike, named), own)
     if opponents := where.get("opponent"):
         return hero, [find_hero(each, own) for each in listed(opponents)]
     field = roster() | own if with_roster or len(own) < 2 else own

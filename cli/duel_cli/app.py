@@ -27,6 +27,7 @@ app = _group(
     "Train agents on a duel, read what they learned, and measure how far they are from perfect.",
     train.train,
     train.export,
+    train.distill,
     evaluate.evaluate,
     heroes.chain,
     heroes.heroes,

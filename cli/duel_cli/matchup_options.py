@@ -6,12 +6,21 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from duel_cli.options import AGENTS, ChainText, Greedy, HeroesFile, VecNormalize
+from duel_cli.options import (
+    AGENTS,
+    OBSERVATIONS,
+    ChainText,
+    Difficulty,
+    Greedy,
+    HeroesFile,
+    Level,
+    VecNormalize,
+)
 
 if TYPE_CHECKING:
     from duel_agents import Budget
     from duel_env.duel.matchup import Matchup, Player
-    from duel_training.duel.lineup import Lineup
+    from duel_training.duel.lineup import Lineup, NamedAgent
 
 
 @dataclass
@@ -20,7 +29,8 @@ class MatchupOptions:
         str | None, Option(metavar="NAME", help="A benchmark scenario. Default: first-duel.")
     ] = None
     hero: Annotated[
-        str | None, Option(metavar="NAME", help="Your side, instead of a scenario.")
+        str | None,
+        Option(metavar="NAME", help="Your side, instead of a scenario. Any @name is a hero."),
     ] = None
     opponent: Annotated[
         list[str] | None, Option(metavar="NAME", help="Repeat it for a pool of opponents.")
@@ -44,6 +54,8 @@ class MatchupOptions:
         list[Path] | None,
         Option(metavar="FILE", help="A playbook that plays the opponent. Repeatable."),
     ] = None
+    level: Level = None
+    difficulty: Difficulty = None
 
     def lineup(self, budget: "Budget") -> "Lineup":
         import duel_env
@@ -56,6 +68,13 @@ class MatchupOptions:
             "hero": self.hero,
             "opponent": self.opponent or None,
         }
+        if self.level is not None:
+            if self.scenario or self.hero or self.opponent:
+                raise duel_env.InputError("--level names both heroes: leave out the others")
+            [pairing] = duel_env.level(self.level, self.difficulty or "hard").pairings
+            where |= {"hero": pairing.hero, "opponent": [pairing.opponent]}
+        elif self.difficulty is not None:
+            raise duel_env.InputError("--difficulty is that of a level: add --level N")
         playbooks = [duel_env.load_playbook(path) for path in self.opponent_playbook or ()]
         where["opponent_policy"] = [*(self.opponent_chain or ()), *playbooks] or None
         where["heroes"] = duel_env.load_heroes(self.heroes) if self.heroes else None
@@ -67,33 +86,42 @@ class MatchupOptions:
 class PlayerOptions:
     chain: ChainText = None
     playbook: Annotated[
-        Path | None, Option(metavar="FILE", help="A playbook that plays the hero.")
+        list[Path] | None, Option(metavar="FILE", help="A playbook that plays the hero.")
     ] = None
     agent: Annotated[
         str | None, Option("--agent", metavar="AGENT", help=f"Who plays the hero: {AGENTS}")
     ] = None
     greedy: Greedy = None
     observation: Annotated[
-        str | None, Option(metavar="basic|full", help="What a function is given. Default: basic.")
+        str | None,
+        Option(
+            metavar=OBSERVATIONS,
+            help="What a function is given. Default: basic, or relative with --levels.",
+        ),
     ] = None
     vec_normalize: VecNormalize = None
 
     def seat(self, lineup: "Lineup") -> "tuple[Matchup, Player]":
+        return lineup.with_player(*self.named())
+
+    def named(self) -> "tuple[Player, NamedAgent]":
+        """The chain or the playbook, and the agent, of which at most one is given."""
         import duel_env
         from duel_env.duel.playbook_syntax import is_playbook
         from duel_training.duel.lineup import NamedAgent
 
         given = [
-            f"--{name}" for name in ("chain", "playbook", "agent") if vars(self)[name] is not None
+            f"--{n}" for n in ("chain", "playbook", "agent") if vars(self)[n] not in (None, [])
         ]
         if len(given) > 1:
             raise duel_env.InputError(f"give either {' or '.join(given)}")
+        if self.playbook and self.playbook[1:]:
+            raise duel_env.InputError("give one --playbook: `duel tournament` compares several")
         if self.chain is not None and is_playbook(self.chain):
             raise duel_env.InputError("that is a playbook: save it in a file, for --playbook FILE")
         script: Player = None if self.chain is None else duel_env.Chain.parse(self.chain)
-        script = script if self.playbook is None else duel_env.load_playbook(self.playbook)
-        agent = NamedAgent(self.agent, self.greedy, self.observation, self.vec_normalize)
-        return lineup.with_player(script, agent)
+        script = duel_env.load_playbook(self.playbook[0]) if self.playbook else script
+        return script, NamedAgent(self.agent, self.greedy, self.observation, self.vec_normalize)
 
     def label(self, player: "Player") -> str:
-        return str(self.agent or self.playbook or player)
+        return str(self.agent or (self.playbook and self.playbook[0]) or player)

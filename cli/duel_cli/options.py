@@ -48,6 +48,15 @@ HeroesFile = Annotated[
     Path | None,
     Option("--heroes", metavar="FILE", help="Your own heroes: YAML, JSON, CSV or TSV."),
 ]
+OBSERVATIONS = "basic|full|relative|hidden"
+Level = Annotated[int | None, Option(metavar="N", help="A generated matchup, instead of heroes.")]
+Difficulty = Annotated[str | None, Option(metavar="easy|hard", help="Of --level. Default: hard.")]
+Difficulties = Annotated[
+    str | None, Option(metavar="easy|hard", help="Many generated matchups, instead of one.")
+]
+StartLevel = Annotated[
+    int | None, Option(metavar="N", help="With --levels: the first training level. Default: 0.")
+]
 ChainText = Annotated[
     str | None, Option("--chain", metavar="TEXT", help="A chain to write on the hero's sheet.")
 ]
@@ -60,7 +69,7 @@ Compare = Annotated[
 ]
 AGENTS = (
     "a run, a run's checkpoint, a saved solver agent, a playbook's .txt, best-response, nash,"
-    " module:function or an SB3 .zip. The last two run code: load only what you trust."
+    " generalist, module:function or an SB3 .zip. The last two run code: load only what you trust."
 )
 VecNormalize = Annotated[
     Path | None, Option(metavar="FILE", help="What VecNormalize.save wrote for the agent's model.")
@@ -79,6 +88,11 @@ Out = Annotated[
     Path | None, Option(metavar="RUN", help="Default: a fresh folder under runs/."), FOLDER
 ]
 Lines = Annotated[int, Option(metavar="N", help="The most lines of the playbook, counting else.")]
+SavedPlaybook = Annotated[
+    Path | None,
+    Option("--save", "--out", metavar="FILE", help="Save the playbook, for --playbook."),
+    OUTPUT,
+]
 Export = Annotated[
     bool, Option("--export/--no-export", help="--no-export stops as soon as the learning ends.")
 ]

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -64,6 +64,13 @@ def print_table(
     print(*(line.rstrip() for line in capture.get().splitlines()), sep="\n")
 
 
+def print_tables(tables: Mapping[str, Sequence[Sequence[str]]]) -> None:
+    """Each under its title."""
+    for title, (header, *rows) in tables.items():
+        say("", title, "")
+        print_table(header, rows, [0, *(n for n, name in enumerate(header) if name == "powers")])
+
+
 SCORE_HEADER = ("win", "draw", "loss", "score", "95% interval")
 
 
@@ -76,7 +83,9 @@ def score_lines(score: "Score") -> list[str]:
     return [chances, f"{'score' if score.ci95 is None else 'simulated score'} {score}"]
 
 
-def warn_of_cut_offs(scores: "Iterable[tuple[str, Score]]", flag: str = "--max-turns") -> None:
+def warn_of_cut_offs(
+    scores: "Iterable[tuple[str, Score]]", flag: str | None = "--max-turns"
+) -> None:
     from duel_agents.scores import cut_off_warnings
 
     for warning in cut_off_warnings(scores, flag):

@@ -10,6 +10,7 @@ from duel_cli.output import (
     indented,
     print_lines,
     print_table,
+    print_tables,
     say,
     score_cells,
     show,
@@ -17,7 +18,13 @@ from duel_cli.output import (
 )
 
 if TYPE_CHECKING:
-    from duel_training.runs.results import DuelResults, LearningResults, Results, SkirmishResults
+    from duel_training.runs.results import (
+        DuelResults,
+        LearningResults,
+        LevelResults,
+        Results,
+        SkirmishResults,
+    )
 
 
 def print_duel_run(results: "DuelResults", as_json: bool) -> None:
@@ -51,6 +58,18 @@ def print_duel_run(results: "DuelResults", as_json: bool) -> None:
     _close(results)
 
 
+def print_level_run(results: "LevelResults", as_json: bool) -> None:
+    from duel_agents.levels.tables import sentences
+
+    if _open(results, as_json):
+        say(
+            "The agent is scored on test levels, which training never draws.",
+            *sentences(results.test),
+        )
+        print_tables(results.tables())
+        _close(results)
+
+
 def print_skirmish_run(results: "SkirmishResults", as_json: bool) -> None:
     if not _open(results, as_json):
         return
@@ -60,19 +79,19 @@ def print_skirmish_run(results: "SkirmishResults", as_json: bool) -> None:
     _close(results)
 
 
-def print_learning(results: "LearningResults", export_command: str, as_json: bool) -> None:
+def print_learning(results: "LearningResults", next_step: str, as_json: bool) -> None:
     last = results.curve[-1]
     score = f"{last.score:.3f} (95% interval {last.low:.3f} to {last.high:.3f})"
     lines = f"The agent scores {score}.", f"Run: {results.run}"
-    going_on = f"To export it: {export_command} {results.run}"
+    going_on = f"{next_step} {results.run}"
     show(as_json, results.to_json(), _title(results), "", *lines, going_on)
 
 
-def _title(results: "Results | LearningResults") -> str:
+def _title(results: "Results | LevelResults | LearningResults") -> str:
     return f"{results.title}: {results.algo}, {results.steps:,} steps"
 
 
-def _open(results: "Results", as_json: bool) -> bool:
+def _open(results: "Results | LevelResults", as_json: bool) -> bool:
     """Whether the text goes on."""
     for warning in results.warnings:
         warn(warning)
@@ -93,5 +112,5 @@ def _print_comparison(results: "Results") -> None:
     say("", f"Each row is {results.fights} fresh fights.{exact}", *results.notes)
 
 
-def _close(results: "Results") -> None:
+def _close(results: "Results | LevelResults") -> None:
     say("", f"Run: {results.run}", f"Report: {Path(results.run) / 'report.html'}")

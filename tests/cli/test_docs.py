@@ -45,7 +45,7 @@ def short_training(monkeypatch):
         for name in package.__all__:
             function = getattr(package, name)
             if inspect.isfunction(function) and "budget" in inspect.signature(function).parameters:
-                short = {"steps": 1_000} if name == "train" else {}
+                short = {"steps": 1_000} if name in ("train", "train_levels") else {}
                 monkeypatch.setattr(package, name, partial(function, budget=QUICK, **short))
     learn = PPO.learn
     monkeypatch.setattr(PPO, "learn", lambda self, n, *a, **k: learn(self, min(n, 2_048), *a, **k))
@@ -77,5 +77,10 @@ def test_the_links_lead_somewhere(page):
 
 def test_the_pages_quote_the_example_files_as_they_are():
     assert (ROOT / "examples" / "plain_sb3.py").read_text() in PAGES[0].read_text()
-    for example, page in (("heros.csv", "players.md"), ("playbook.txt", "playbooks.md")):
+    quoted = {
+        "heros.csv": "players.md",
+        "playbook.txt": "playbooks.md",
+        "levels_sb3.py": "levels.md",
+    }
+    for example, page in quoted.items():
         assert (ROOT / "examples" / example).read_text() in (ROOT / "docs" / page).read_text()

@@ -12,19 +12,26 @@ from duel_env.base.arena import BaseArena
 from duel_training.runs.description import Input
 
 _SURVEY_STEPS = 150
+_MOSTLY = 0.7
 _GAUGES = ("life", "mana", "opponent_life", "opponent_mana")
 
 
-def survey_inputs(arena: BaseArena) -> list[Input]:
-    """The indices that vary under random play. The rest would only slow the network down."""
+def survey_inputs(arena: BaseArena, sparse: bool = False) -> list[Input]:
+    """The indices that vary under random play. The rest would only slow the network down.
+
+    If `sparse`, one that is mostly 0 is fed as 0 then: dozens of rare flags at -1 slow learning.
+    """
     generator = np.random.default_rng(0)
     arena.start(0)
     seen = arena.observe()
     low, high = seen.min(axis=0), seen.max(axis=0)
+    zeros = np.zeros(len(low))
     for _ in range(_SURVEY_STEPS):
         masks = arena.masks()
         seen = arena.step((generator.random(masks.shape) * masks).argmax(axis=1)).observations
         low, high = np.minimum(low, seen.min(axis=0)), np.maximum(high, seen.max(axis=0))
+        zeros += (seen == 0).mean(axis=0) / _SURVEY_STEPS
+    low = np.where(sparse & (zeros > _MOSTLY), -high, low)
     return [
         Input(index=index, low=0, high=1, gauge=True)
         if name in _GAUGES

@@ -19,11 +19,12 @@ _MASKED = -1e8
 class _Direct(SavesArguments):
     """`least_chance` drops unlikelier moves in play, and `samples` makes it play at random.
 
-    Both are arguments, so that SB3 saves them with the policy.
+    Both are arguments, so that SB3 saves them with the policy. With `bfloat16` its shared layers
+    learn in that precision; it always plays in 32 bits.
     """
 
     own_arguments = ("least_chance", "samples")
-    least_chance = 0.0
+    least_chance, in_bfloat16 = 0.0, False
 
     action_dist: Any
     action_net: Any
@@ -32,9 +33,16 @@ class _Direct(SavesArguments):
     pi_features_extractor: Any
     vf_features_extractor: Any
 
-    def __init__(self, *args: Any, least_chance: float = 0.0, samples: bool = False, **kwargs: Any):
+    def __init__(
+        self,
+        *args: Any,
+        least_chance: float = 0.0,
+        samples: bool = False,
+        bfloat16: bool = False,
+        **kwargs: Any,
+    ):
         super().__init__(*args, **kwargs)
-        self.least_chance, self.samples = least_chance, samples
+        self.least_chance, self.samples, self.in_bfloat16 = least_chance, samples, bfloat16
 
     def move_logits(self, observations: Tensor, action_masks: Any = None) -> Tensor:
         """For play, not for learning: moves less likely than `least_chance` are dropped."""
@@ -70,7 +78,11 @@ class _Direct(SavesArguments):
 
     def _heads(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         """Log chances as `[action, sample]`, the layout in which torch vectorises a softmax."""
-        features = self.pi_features_extractor(observations.float())
+        if self.in_bfloat16:
+            with torch.autocast("cpu", torch.bfloat16):
+                features = self.pi_features_extractor(observations.float()).float()
+        else:
+            features = self.pi_features_extractor(observations.float())
         actor = self.mlp_extractor.forward_actor(features)
         if self.vf_features_extractor is not self.pi_features_extractor:
             features = self.vf_features_extractor(observations.float())

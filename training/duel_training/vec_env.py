@@ -28,8 +28,10 @@ class ArenaVecEnv(VecEnv):
 
     def reset(self) -> Observations:
         seeds, options = take_reset_arguments(self)
-        warn_of_options({name: None for each in options for name in each})
-        observations, _ = self.env.reset(seed=seeds)
+        known = self.env.arena.reset_options
+        warn_of_options({name: None for each in options for name in each}, *known)
+        asked = {name: [each.get(name) for each in options] for name in known if any(options)}
+        observations, _ = self.env.reset(seed=seeds, options=asked)
         self._note_starts(self.env.arena.everyone)
         return observations
 
@@ -67,13 +69,15 @@ class ArenaVecEnv(VecEnv):
         return [getattr(self if own else self.env, attr_name) for _ in self._listed(indices)]
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
-        if len(set(self._listed(indices))) != self.num_envs:
-            raise InputError("the fights share one environment: set an attribute for all of them")
+        self._require_all(indices, "set an attribute")
         setattr(self.env, attr_name, value)
 
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
+        if method_name in getattr(self.env, "shared_methods", ()):
+            self._require_all(indices, f"call {method_name}")
+            return [getattr(self.env, method_name)(*args, **kwargs)] * self.num_envs
         if method_name not in ("action_masks", "render"):
             raise InputError(f"{method_name} cannot be called on one fight of a batch")
         results = getattr(self.env, method_name)(*args, **kwargs)
@@ -81,6 +85,10 @@ class ArenaVecEnv(VecEnv):
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
         return [False for _ in self._listed(indices)]
+
+    def _require_all(self, indices: VecEnvIndices, action: str) -> None:
+        if len(set(self._listed(indices))) != self.num_envs:
+            raise InputError(f"the fights share one environment: {action} for all of them")
 
     def _listed(self, indices: VecEnvIndices) -> Iterable[int]:
         if indices is None:

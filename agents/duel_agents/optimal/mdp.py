@@ -55,6 +55,8 @@ def tabulate(
 ) -> Tabulation:
     """Store a matchup's whole graph. It takes about 3 kB a state, so keep the heroes small."""
     require_choice("observation", observation, OBSERVATION_KINDS)
+    if observation == "hidden":
+        raise InputError("the `hidden` observation shows the last moves, which no state holds")
     matchup, budget = find_matchup(where), budget.but(memory_mb=memory_mb)
     if len(matchup.pairings) > 1:
         raise InputError("tabulate takes one opponent, played one way")
@@ -74,7 +76,7 @@ def tabulate(
     states[:] = fighters[list(_STATE_FIELDS)]
     return Tabulation(
         states=states,
-        observations=space.observe(slots, 0, observation, InitialStates([pairing]).sheets[0]),
+        observations=space.observe(slots, 0, observation, InitialStates([pairing])),
         start=int(np.searchsorted(slots, space.start_slot)),
         transitions=transitions,
         endings=endings,

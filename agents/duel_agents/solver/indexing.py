@@ -119,11 +119,18 @@ def describe_start(pair: Records) -> tuple[int, int, int]:
 
 @kernel
 def observe_slots(
-    index: Index, pair: Records, slots: Ints, seat: int, sheets: Observations, out: Observations
+    index: Index,
+    pair: Records,
+    slots: Ints,
+    seat: int,
+    kind: int,
+    sheets: Observations,
+    chains: Floats,
+    out: Observations,
 ) -> None:
     for row, slot in enumerate(slots):
         load_slot(index, slot, pair[0], pair[1])
-        observe(pair[seat], pair[1 - seat], sheets, out[row])
+        observe(pair[seat], pair[1 - seat], kind, sheets[seat], chains[1 - seat], out[row])
 
 
 @kernel

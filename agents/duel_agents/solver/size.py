@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from duel_agents.budget import Budget
-from duel_agents.steadiness import Pace, paces_of
+from duel_agents.steadiness import has_exact_score
 from duel_env import Hero, InputError, Matchup
 from duel_env.common.text import quote
 from duel_env.duel.engine.traits import TRAITS, Traits
@@ -104,7 +104,7 @@ def is_quick(matchup: Matchup, budget: Budget, solves: int = 1) -> bool:
     fits = all(size.megabytes <= budget.memory_mb for size in sizes)
     affordable = solves == 1 or work * solves <= _TRANSITIONS_A_SEARCH_TURN * budget.search_turns
     small = fits and work <= _QUICK_TRANSITIONS and affordable
-    return small and max(paces_of(matchup.pairings)) <= Pace.STEADY
+    return small and has_exact_score(matchup.pairings)
 
 
 def impatient(budget: Budget, solves: int = 1) -> Budget:

@@ -23,7 +23,7 @@ from duel_agents.solver.size import SLAB_SLOTS, estimate_size, healers, inner_ed
 from duel_env.common.arrays import Bools, Ints, Observations, Records
 from duel_env.common.progress import progress
 from duel_env.duel.engine.fighter import FIGHTER
-from duel_env.duel.engine.observations import OBSERVATION_NAMES
+from duel_env.duel.engine.observations import KINDS, OBSERVATION_NAMES
 from duel_env.duel.engine.traits import HEALS_AGAIN, ONCE_A_FIGHT, TRAITS
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
@@ -64,9 +64,10 @@ class StateSpace:
         self.start_slot = int(first_block) * self.grid + cell
         self.levels = _cut_in_slabs(level[order], layer[order], self.grid)
 
-    def observe(self, slots: Ints, seat: int, kind: str, sheets: Observations) -> Observations:
+    def observe(self, slots: Ints, seat: int, kind: str, setups: InitialStates) -> Observations:
         out = np.empty((len(slots), len(OBSERVATION_NAMES[kind])), np.float32)
-        observe_slots(self.index, self.start.copy(), slots, seat, sheets[seat], out)
+        known = setups.sheets[0], setups.chains[0]
+        observe_slots(self.index, self.start.copy(), slots, seat, KINDS[kind], *known, out)
         return out
 
     def fighters(self, slots: Ints) -> Records:

@@ -124,8 +124,7 @@ class Expander:
             chances[states] = chances_in(policy, self.space.fighters(states + slots.start), seat)
             return chances
         with self._policy_lock:
-            sheets = self._setups.sheets[0]
-            seen = self.space.observe(states + slots.start, seat, policy.observation, sheets)
+            seen = self.space.observe(states + slots.start, seat, policy.observation, self._setups)
             chances[states] = ask_steadily(policy, seen)
         return chances
 

@@ -1,12 +1,13 @@
 """`duel benchmark`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Exit, Option
 
 import duel_training
 from duel_cli import options
+from duel_cli.level_options import refuse_given, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions
 from duel_cli.output import print_json, print_table, say, warn
 
@@ -19,18 +20,34 @@ def benchmark(
     hero: Annotated[str | None, Option(metavar="NAME", help="A matchup of your own.")] = None,
     opponent: Annotated[list[str] | None, Option(metavar="NAME", help="Repeatable.")] = None,
     heroes: options.HeroesFile = None,
+    level: options.Level = None,
+    difficulty: options.Difficulty = None,
+    levels: options.Difficulties = None,
+    start_level: options.StartLevel = None,
+    num_levels: Annotated[
+        list[int] | None,
+        Option(metavar="N", help="With --levels: how many to train on; 0 for all. Repeatable."),
+    ] = None,
     algo: Annotated[
         list[str] | None,
         Option(metavar="NAME", help="ppo, chain-ppo, dqn, a2c or module:function. Repeatable."),
     ] = None,
     seeds: Annotated[int, Option(metavar="N", help="How many seeds.")] = 3,
     seed: Annotated[int, Option(metavar="N", help="The first seed.")] = 0,
-    observation: Annotated[str, Option(metavar="basic|full")] = "full",
+    observation: Annotated[
+        str | None,
+        Option(metavar=options.OBSERVATIONS, help="Default: full, or relative on levels."),
+    ] = None,
     steps: options.Steps = None,
     settings: options.Settings = None,
     out: Annotated[
-        Path, Option(metavar="FOLDER", help="Finished cells are kept here."), options.FOLDER
-    ] = Path("runs/benchmark"),
+        Path | None,
+        Option(
+            metavar="FOLDER",
+            help="Finished cells are kept here. Default: runs/benchmark, or runs/benchmark-levels.",
+        ),
+        options.FOLDER,
+    ] = None,
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler.")
     ] = None,
@@ -38,29 +55,32 @@ def benchmark(
 ) -> None:
     """Sweep scenarios, algorithms and seeds, and measure each agent's regret.
 
-    Without --scenario and --algo this is the standard suite. Run it again to resume it.
+    Without --scenario, --levels and --algo this is the standard suite. Run it again to resume it.
     Several --set values for one name are compared.
     """
     from duel_env.common.errors import require_whole
 
-    matchups = {
-        name: MatchupOptions(name, heroes=heroes).lineup(budget).matchup()
-        for name in scenario or ()
+    how: dict[str, Any] = {"algorithms": algo or None, "steps": steps, "cluster": cluster}
+    how |= {"seeds": range(seed, seed + require_whole("--seeds", seeds, 1, 10_000))}
+    how |= {"settings": options.read_variants(settings), "budget": budget}
+    how |= {
+        name: value
+        for name, value in (("observation", observation), ("out", out))
+        if value is not None
     }
-    if hero or opponent:
-        own = MatchupOptions(None, hero, opponent, heroes=heroes).lineup(budget).matchup()
-        matchups[str(own)] = own
-    result = duel_training.benchmark(
-        matchups or None,
-        algo or None,
-        range(seed, seed + require_whole("--seeds", seeds, 1, 10_000)),
-        observation=observation,
-        steps=steps,
-        settings=options.read_variants(settings),
-        out=out,
-        budget=budget,
-        cluster=cluster,
-    )
+    own = MatchupOptions(None, hero, opponent, heroes=heroes, level=level, difficulty=difficulty)
+    result: duel_training.Benchmark | duel_training.LevelBenchmark
+    if levels is not None:
+        refuse_on_levels(**vars(own) | {"scenario": scenario})
+        how["start_level"], how["num_levels"] = start_level or 0, num_levels or 0
+        result = duel_training.benchmark_levels(levels, **how)
+    else:
+        refuse_given("is only for --levels", start_level=start_level, num_levels=num_levels)
+        named = (MatchupOptions(name, heroes=heroes) for name in scenario or ())
+        matchups = {str(each.scenario): each.lineup(budget).matchup() for each in named}
+        if (lineup := own.lineup(budget)).is_given:
+            matchups[str(lineup.matchup())] = lineup.matchup()
+        result = duel_training.benchmark(matchups or None, **how)
     if as_json:
         print_json(result.to_json())
     else:
@@ -68,7 +88,7 @@ def benchmark(
             say(title, "")
             print_table(header, rows)
             say("")
-        say(f"results.csv, results.json and report.html are in {result.folder}")
+        say(f"report.html, results.csv, results.json and the curves are in {result.folder}")
     for note in result.notes:
         warn(note)
     for cell in result.failures:

@@ -7,11 +7,13 @@ from typer import Argument, Option
 
 import duel_agents
 from duel_cli import options
+from duel_cli.level_options import LevelOptions, refuse_given, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
 from duel_cli.output import (
     SCORE_HEADER,
     print_json,
     print_table,
+    print_tables,
     say,
     score_cells,
     score_lines,
@@ -27,19 +29,34 @@ def evaluate(
     where: MatchupOptions,
     budget: options.AllLimits,
     who: PlayerOptions,
+    on: LevelOptions,
     chains: options.ChainsFile = None,
     method: options.Method = "auto",
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Score the hero's sheet, a chain, a playbook or an agent."""
+    """Score the hero's sheet, a chain, a playbook or an agent.
+
+    With --levels, its regret on the 200 test levels, with --fights for each. --num-levels scores
+    that many training levels instead, which are solved first.
+    """
+    if on.levels is not None:
+        refuse_on_levels(**vars(where), chains=chains)
+        _evaluate_levels(who, on, method, seed, budget, as_json)
+        return
+    on.refuse_without_levels()
     matchup, player = who.seat(where.lineup(budget))
     how: dict[str, Any] = {"method": method, "seed": seed, "scenario": matchup, "budget": budget}
     label = who.label(player or matchup.hero.behaviour)
     if chains is None:
         score = duel_agents.evaluate(player, **how)
         warn_of_cut_offs([("", score)])
-        show(as_json, score.to_json(), f"{matchup}, playing {label}", *score_lines(score))
+        show(
+            as_json,
+            score.to_json(),
+            f"{matchup}, with the hero playing {label}",
+            *score_lines(score),
+        )
         return
     players = {label if player else "sheet": player} | options.read_chains(None, chains)
     scores = [(name, duel_agents.evaluate(each, **how)) for name, each in players.items()]
@@ -50,6 +67,34 @@ def evaluate(
     else:
         say(matchup, "")
         print_table(["player", *SCORE_HEADER], ([name, *score_cells(s)] for name, s in scores))
+
+
+def _evaluate_levels(
+    who: PlayerOptions, on: LevelOptions, method: str, seed: int, budget: Any, as_json: bool
+) -> None:
+    from duel_agents.levels.tables import sentences, tables
+    from duel_env import InputError
+    from duel_env.common.errors import require_choice
+
+    if method == "exact":
+        raise InputError("--levels is always simulated: for an exact score, take one --level N")
+    require_choice("method", method, ("auto", "simulate"))
+    if on.num_levels == 0 or (on.start_level is not None and on.num_levels is None):
+        raise InputError("say how many levels to score, with --num-levels")
+    first, (script, agent) = on.start_level or 0, who.named()
+    scores = duel_agents.evaluate_levels(
+        script or agent.for_levels(),
+        difficulty=on.levels or "",
+        levels=None if on.num_levels is None else range(first, first + on.num_levels),
+        fights=budget.fights,
+        seed=seed,
+        budget=budget,
+    )
+    warn_of_cut_offs([("", scores.result)], None)
+    player = who.label(script or "each hero's own chain")
+    show(as_json, scores.to_json(), f"Playing {player}", *sentences(scores))
+    if not as_json:
+        print_tables(tables(scores))
 
 
 def tournament(
@@ -93,12 +138,15 @@ def tournament(
     --scenario, the hero's sheet and each --chain, --playbook and --agent are the entrants.
     """
     from duel_agents.tournaments import pick_field
-    from duel_env import InputError, load_playbook
+    from duel_env import InputError, Playbook, load_playbook
     from duel_env.common.writing import picture_format
+    from duel_env.duel.playbook import warn_of_idle_lines
     from duel_training.duel.lineup import load_entrants
 
-    if where.opponent_chain or where.opponent_playbook or where.opponent_agent:
-        raise InputError("in a tournament every opponent plays its own sheet")
+    refuse_given(
+        "is not for a tournament, in which every opponent plays its own sheet",
+        **{name: value for name, value in vars(where).items() if name.startswith("opponent_")},
+    )
     if heatmap is not None:
         picture_format(heatmap)
     if file and where.heroes and file.resolve() != where.heroes.resolve():
@@ -110,6 +158,8 @@ def tournament(
     players |= load_entrants(agent or (), vec_normalize or ())
     if players and hero is None:
         raise InputError("chains, playbooks and agents need a hero to play: add --hero NAME")
+    for playbook_given in (each for each in players.values() if isinstance(each, Playbook)):
+        warn_of_idle_lines(playbook_given, [(hero, foe) for foe in field if hero])
     entrants = None if hero is None else {"sheet": None} | players
     how: dict[str, Any] = {"fights": fights, "seed": seed, "budget": budget}
     result = duel_agents.tournament(field, hero=hero, players=entrants, **how)

@@ -11,6 +11,7 @@ from duel_cli.matchup_options import MatchupOptions, PlayerOptions
 from duel_cli.output import say, show, warn
 
 if TYPE_CHECKING:
+    from duel_agents.hints import Hint
     from duel_agents.interactive import Prompt
 
 _PROMPT = "[a]ttack, [d]efend, [c]harge, [f]ireball or [q]uit? "
@@ -42,7 +43,8 @@ def play(
         str | None, Option("--agent", metavar="AGENT", help="The same as --against.")
     ] = None,
     hints: Annotated[
-        bool, Option("--hints", help="Show each move's exact score, with best play after it.")
+        bool,
+        Option("--hints", help="Show each move's exact score, or for large heroes an estimate."),
     ] = False,
     seed: Annotated[int | None, Option(metavar="N", help="Default: new dice each time.")] = None,
 ) -> None:
@@ -64,18 +66,27 @@ def _warn_if_cut_off(outcome: str | None) -> None:
 
 
 def _answer(prompt: "Prompt") -> int | None:
-    from duel_env.duel.moves import MOVE_NAMES
-
     if not prompt.scene.turn:
         say(f"You play {prompt.scene.sides[0].name}.", "")
     print(prompt.scene, end="\n\n")
     if prompt.forced:
         say("You have no choice this turn.", "")
         return 0
-    if prompt.scores is not None:
-        shown = (f"{MOVE_NAMES[move]} {score:.3f}" for move, score in enumerate(prompt.scores))
-        say(f"Exact scores: {', '.join(shown)}")
+    if prompt.hint is not None:
+        say(_hint_text(prompt.hint))
     return _ask_move()
+
+
+def _hint_text(hint: "Hint") -> str:
+    from duel_env.duel.moves import MOVE_NAMES
+
+    if hint.scores is None:
+        return f"Only an estimate: the generalist's move here is {MOVE_NAMES[hint.move or 0]}."
+    digits = 3 if hint.margin is None else 2
+    shown = ", ".join(f"{MOVE_NAMES[move]} {x:.{digits}f}" for move, x in enumerate(hint.scores))
+    if hint.margin is None:
+        return f"Exact scores: {shown}"
+    return f"Estimated scores (±{hint.margin:.2f}), if the generalist plays on: {shown}"
 
 
 def _ask_move() -> int | None:

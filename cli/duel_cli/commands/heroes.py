@@ -1,5 +1,6 @@
 """`duel chain` and `duel heroes`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -25,12 +26,14 @@ def chain(
 
 def heroes(
     file: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="A hero file. Default: the roster.")
+        Path | None, Argument(metavar="[FILE]", help="A hero file, or @name. Default: the roster.")
     ] = None,
     also_file: options.HeroesFile = None,
     template: Annotated[
         bool, Option("--template", help="Write a starter FILE (default heroes.yaml) instead.")
     ] = False,
+    level: options.Level = None,
+    difficulty: options.Difficulty = None,
     as_json: options.Json = False,
 ) -> None:
     """Check and list heroes, or write a starter file."""
@@ -39,12 +42,20 @@ def heroes(
     from duel_env.duel.hero import STATS
 
     file = file or also_file
+    if (level, difficulty) != (None, None) and (file or template or level is None):
+        raise duel_env.InputError("to list a level's heroes, give --level N and no file")
     if template:
         file = file or Path("heroes.yaml")
         check_writable(file)
         duel_env.write_template(file)
-    found = duel_env.roster() if file is None else duel_env.load_heroes(file)
-    sheets = [hero.to_mapping() for hero in found.values()]
+    if level is not None:
+        [pairing] = duel_env.level(level, difficulty or "hard").pairings
+        found = [pairing.hero, pairing.opponent]
+    elif str(file).startswith("@") and not os.path.lexists(str(file)):
+        found = [duel_env.Hero.from_name(str(file)[1:])]
+    else:
+        found = list((duel_env.roster() if file is None else duel_env.load_heroes(file)).values())
+    sheets = [hero.to_mapping() for hero in found]
     if as_json:
         print_json(sheets)
     elif template:

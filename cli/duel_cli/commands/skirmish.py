@@ -90,7 +90,7 @@ def train(
     if export:
         print_skirmish_run(results, as_json)
     else:
-        print_learning(results, "duel skirmish export", as_json)
+        print_learning(results, "To export it: duel skirmish export", as_json)
 
 
 def export(

@@ -77,11 +77,7 @@ def playbook(
     where: MatchupOptions,
     budget: options.DuelLimits,
     lines: options.Lines = options.LINES,
-    save: Annotated[
-        Path | None,
-        Option("--save", "--out", metavar="FILE", help="Save the playbook, for --playbook."),
-        options.OUTPUT,
-    ] = None,
+    save: options.SavedPlaybook = None,
     method: options.Method = "auto",
     seed: options.Seed = 0,
     as_json: options.Json = False,

@@ -1,25 +1,32 @@
-"""`duel train`, `duel export` and `duel report`."""
+"""`duel train`, `duel export`, `duel distill` and `duel report`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
+import duel_agents
 import duel_training
 from duel_cli import options
-from duel_cli.matchup_options import MatchupOptions
-from duel_cli.output import show
-from duel_cli.run_output import print_duel_run, print_learning
+from duel_cli.level_options import LevelOptions, refuse_on_levels
+from duel_cli.matchup_options import MatchupOptions, PlayerOptions
+from duel_cli.output import indented, print_lines, show, warn_of_cut_offs
+from duel_cli.run_output import print_duel_run, print_learning, print_level_run
 
 
 def train(
     where: MatchupOptions,
     budget: options.DuelLimits,
+    on: LevelOptions,
     algo: Annotated[
         str | None, Option(metavar="ppo|dqn|a2c|chain-ppo", help="Default: ppo.")
     ] = None,
     observation: Annotated[
-        str | None, Option(metavar="basic|full", help="Default: basic, or full in self-play.")
+        str | None,
+        Option(
+            metavar=options.OBSERVATIONS,
+            help="Default: basic; full in self-play; relative on levels.",
+        ),
     ] = None,
     steps: options.Steps = None,
     settings: options.Settings = None,
@@ -49,31 +56,43 @@ def train(
     seed: options.RunSeed = None,
     as_json: options.Json = False,
 ) -> None:
-    """Train an agent, and end with a chain, the agent's playbook and a comparison."""
-    compared, overrides = options.read_chains(compare, chains), options.read_settings(settings)
+    """Train an agent, and end with a chain, the agent's playbook and a comparison.
+
+    With --levels it learns to play any hero, and ends with its regret on the test levels.
+    """
+    from duel_training.runs.folder import RunFolder
+
+    how: dict[str, Any] = {"algo": algo, "observation": observation, "steps": steps, "seed": seed}
+    how |= {"settings": options.read_settings(settings), "budget": budget}
+    how |= {"out": out, "resume": resume, "export": export}
+    if on.levels is not None or (resume and out and RunFolder.open(out).description.levels):
+        own = {"self_play": self_play or None, "exploiters": exploiters, "held_out": held_out}
+        refuse_on_levels(**vars(where), **own, compare=compare, chains=chains)
+        found = duel_training.train_levels(
+            on.levels, start_level=on.start_level, num_levels=on.num_levels, **how
+        )
+        if export:
+            print_level_run(found, as_json)
+        else:
+            print_learning(found, "To score it: duel train --resume --out", as_json)
+        return
+    on.refuse_without_levels()
+    compared = options.read_chains(compare, chains)
     lineup = where.lineup(budget)
     matchup = lineup.matchup() if lineup.is_given or not resume else None
     results = duel_training.train(
         scenario=matchup,
         heroes=lineup.where["heroes"],
-        algo=algo,
-        observation=observation,
-        steps=steps,
-        seed=seed,
-        settings=overrides,
         self_play=self_play,
         exploiters=exploiters,
         held_out=held_out or (),
         compare=compared,
-        budget=budget,
-        out=out,
-        resume=resume,
-        export=export,
+        **how,
     )
     if export:
         print_duel_run(results, as_json)
     else:
-        print_learning(results, "duel export", as_json)
+        print_learning(results, "To export it: duel export", as_json)
 
 
 def export(
@@ -99,6 +118,34 @@ def export(
         budget=budget,
     )
     print_duel_run(results, as_json)
+
+
+def distill(
+    where: MatchupOptions,
+    budget: options.DuelLimits,
+    who: PlayerOptions,
+    lines: options.Lines = options.LINES,
+    save: options.SavedPlaybook = None,
+    method: options.Method = "auto",
+    seed: options.Seed = 0,
+    as_json: options.Json = False,
+) -> None:
+    """A playbook that imitates any agent on a matchup, as in: duel distill --agent generalist"""
+    from duel_env import InputError
+
+    matchup, player = who.seat(where.lineup(budget))
+    if player is None:
+        raise InputError("name the agent to imitate, as in --agent generalist")
+    how: dict[str, Any] = {"scenario": matchup, "method": method, "seed": seed, "budget": budget}
+    found = duel_agents.distill(player, lines, **how)
+    warn_of_cut_offs([("the playbook", found.result)])
+    if save is not None:
+        found.playbook.save(save)
+    agrees = f"makes the move of {who.label(player)} on {found.agreement:.0%} of turns"
+    title = f"{matchup}: this playbook {agrees}, and scores {found.result}."
+    show(as_json, found.to_json(), title, *indented(found.playbook))
+    if not as_json:
+        print_lines(found.lines)
 
 
 def report(

@@ -21,6 +21,7 @@ from duel_env.duel.playbook import warn_of_idle_lines
 from duel_training.agent_names import find_run, is_solver_agent, load_users_own
 
 _SOLVED = ("best-response", "nash")
+_GENERALIST = "generalist"  # A run or a file of that name comes first.
 _PLAYBOOK_ENDINGS = (".txt", ".playbook")
 
 
@@ -37,13 +38,18 @@ class NamedAgent:
         if self.name is None or self.name in _SOLVED:
             refuse_statistics(self.vec_normalize)
 
-    def load(self, agent: Any = None) -> Any:
-        """`agent` is what `load_users_own` gave, if it has been asked already."""
+    def for_levels(self) -> Any:
+        if self.name in _SOLVED:
+            raise InputError(f"{self.name} is solved for one matchup: try --level N, not --levels")
+        return None if self.name is None else self.load(usual="relative")
+
+    def load(self, agent: Any = None, usual: str = "basic") -> Any:
+        """`agent` is what `load_users_own` gave, if asked already. A function sees the `usual`."""
         name = self.name or ""
         if agent is None and (agent := load_users_own(name)) is None:
             agent = _load_ours(name)
         with located(printable(name)):
-            player = as_player(agent, self.greedy, self.observation or "basic", self.vec_normalize)
+            player = as_player(agent, self.greedy, self.observation or usual, self.vec_normalize)
             if self.observation not in (None, sees := getattr(player, "observation", None)):
                 raise InputError(f"its observation is {sees}: leave out --observation")
         return player
@@ -124,6 +130,8 @@ def load_entrants(names: Sequence[str], statistics: Sequence[PathLike]) -> dict[
 
 
 def _load_ours(name: str) -> Any:
+    if name == _GENERALIST and not (Path(name).is_file() or Path(name, "run.json").exists()):
+        return duel_agents.generalist()
     path = Path(name)
     if path.suffix.lower() in _PLAYBOOK_ENDINGS and not (path.is_dir() or is_zipfile(path)):
         return duel_env.load_playbook(name)
@@ -148,4 +156,6 @@ def _warned(matchup: Matchup, seat: int) -> Matchup:
 
 def _home_of(player: Any) -> Matchup | None:
     """The sheets that a saved agent was made for."""
-    return player.plan.sheets if hasattr(player, "plan") else getattr(player, "matchup", None)
+    if hasattr(player, "plan"):
+        return getattr(player.plan, "sheets", None)
+    return getattr(player, "matchup", None)

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from duel_agents.budget import DEFAULT_BUDGET
+from gymnasium.vector import AutoresetMode
+
 from duel_agents.players import ModelAgent
 from duel_env import Matchup
 from duel_env.common.writing import PathLike
-from duel_training.duel.curriculum import DuelCurriculum
+from duel_env.duel.vector import DuelVectorEnv
 from duel_training.learning.resuming import load_model
-from duel_training.runs.description import DuelPlan
+from duel_training.runs.description import DuelPlan, LevelPlan
 from duel_training.runs.folder import RunFolder
 
 
@@ -17,16 +18,18 @@ from duel_training.runs.folder import RunFolder
 class TrainedAgent(ModelAgent):
     """A run's agent: a Policy, with the SB3 `model` behind it."""
 
-    plan: DuelPlan = field(kw_only=True, repr=False)
+    plan: DuelPlan | LevelPlan = field(kw_only=True, repr=False)
 
     @property
     def matchup(self) -> Matchup:
-        """What it was trained on."""
+        """What it was trained on. An agent of levels has no such attribute."""
+        if isinstance(self.plan, LevelPlan):
+            raise AttributeError("this agent trained on levels, so it has no matchup")
         return self.plan.matchup
 
 
 def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedAgent:
-    """A duel run's agent. No pickled code is run, and the global generators are left alone.
+    """The agent of a run on the duel or its levels. No pickled code is run.
 
     By default it plays its best move. A chain policy or a self-play agent samples instead, since
     mixing its moves is what it learned.
@@ -37,6 +40,6 @@ def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedAgent:
 def agent_of(
     folder: RunFolder, greedy: bool | None = None, weights: Path | None = None
 ) -> TrainedAgent:
-    plan = folder.description.plan
-    env = DuelCurriculum(plan.sheets, plan.observation, DEFAULT_BUDGET).make_env(1)
+    plan = folder.description.levels or folder.description.plan
+    env = DuelVectorEnv(observation=plan.observation, autoreset_mode=AutoresetMode.SAME_STEP)
     return TrainedAgent(load_model(folder, env, weights), greedy, plan=plan)

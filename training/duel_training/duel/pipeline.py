@@ -122,11 +122,11 @@ def export_run(
     """
     lines = require_whole("lines", lines, 1, MOST_LINES)
     folder = RunFolder.open(run)
-    agent, chains = agent_of(folder), label_chains(compare)
+    plan, agent, chains = folder.description.plan, agent_of(folder), label_chains(compare)
     matchup = find_matchup(where, agent)
     require_one_hero(matchup, "a run")
     folder.require_matchup(matchup)
-    folder.require_unchanged(max_turns=(budget.max_turns, agent.plan.max_turns))
+    folder.require_unchanged(max_turns=(budget.max_turns, plan.max_turns))
     seed = folder.description.seed if seed is None else seed
     with folder.writing():
         return Ending(folder, agent.model, matchup, seed, budget).finish(chains, refine, lines)

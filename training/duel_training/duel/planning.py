@@ -32,7 +32,7 @@ def new_learner(
     require_choice("algorithm", algo, DUEL_ALGORITHMS)
     max_turns = cut_off(matchup.pairings, budget, MOST_ASKED_TURNS)
     if choices.get("self_play"):
-        choices["solvable"] = is_quick(matchup, budget, CHECKPOINTS)
+        choices["solvable"] = observation != "hidden" and is_quick(matchup, budget, CHECKPOINTS)
     plan = DuelPlan.of(matchup, observation=observation, max_turns=max_turns, **choices)
     if plan.self_play:
         if algo not in ("ppo", "a2c"):

@@ -62,15 +62,16 @@ class Learner(BaseCallback):
         overrides: Mapping[str, Any] | None,
         **game: Any,
     ) -> "Learner":
-        """For a new run, whose `game` is a `duel` plan or the teams of a `skirmish`."""
+        """For a new run, whose `game` is a plan of the `duel` or `levels`, or a `skirmish`."""
         steps, seed = require_whole("steps", steps, 1, MOST_STEPS), require_whole("seed", seed, 0)
-        settings = choose_settings(algo, steps, overrides, curriculum.fight_length())
+        length, on_levels = curriculum.fight_length(), "levels" in game
+        settings = choose_settings(algo, steps, overrides, length, on_levels)
         run = RunDescription(
             algo=algo,
             steps=steps,
             seed=seed,
             settings=json.loads(json.dumps(settings)),
-            inputs=survey_inputs(curriculum.make_env(_INPUT_FIGHTS).arena),
+            inputs=survey_inputs(curriculum.make_env(_INPUT_FIGHTS).arena, on_levels),
             versions=package_versions(),
             **game,
         )

@@ -6,7 +6,7 @@ Settings are plain JSON, so that a run can be rebuilt without unpickling anythin
 import inspect
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sb3_contrib import MaskablePPO
@@ -61,7 +61,7 @@ class Recipe:
 _NETWORK: Settings = {"ramps": 8, "trunk": [64, 64]}
 _ROLLOUT: Settings = {"n_steps": 16, "batch_size": 2048, "n_epochs": 1}
 _ACTOR_CRITIC: Settings = {"gamma": 0.995, "gae_lambda": 0.8, "ent_coef": 0.03}
-_ACTOR_CRITIC |= {"final_ent_coef": 0.0, "learning_rate": 5e-3, **_NETWORK}
+_ACTOR_CRITIC |= {"final_ent_coef": 0.0, "learning_rate": 5e-3, "bfloat16": False, **_NETWORK}
 
 _PPO = _ROLLOUT | _ACTOR_CRITIC
 _A2C = _ACTOR_CRITIC | {"n_envs": 512, "n_steps": 8}
@@ -94,6 +94,18 @@ RECIPES = {
 }
 DUEL_ALGORITHMS = ("ppo", "dqn", "a2c", "chain-ppo")
 
+# Any hero is much more to learn than one. A chain, which ignores the heroes, has no place here.
+_WIDE: Settings = {"ramps": 0, "trunk": [256, 128, 128], "learning_rate": 2e-3}
+_ON_LEVELS: dict[str, tuple[int, Settings]] = {
+    "ppo": (20_000_000, _WIDE | {"n_envs": 2048}),
+    "a2c": (20_000_000, _WIDE),
+    "dqn": (5_000_000, _WIDE | {"learning_rate": 1e-3}),
+}
+LEVEL_RECIPES = {
+    algo: replace(RECIPES[algo], steps=steps, settings=RECIPES[algo].settings | changes)
+    for algo, (steps, changes) in _ON_LEVELS.items()
+}
+
 # A patient opponent waits for any long shot that a softmax leaves in, so the agent drops them.
 SELF_PLAY = {"least_chance": 0.05, "ent_coef": 0.02, "final_ent_coef": 0.002}
 SELF_PLAY |= {"gamma": 0.999, "gae_lambda": 0.5, "learning_rate": 3e-3}
@@ -105,16 +117,20 @@ def default_steps(
     """Seeing more, PPO has more to learn, most of all with a pool to tell apart."""
     if self_play:
         return 8_000_000
-    if (algo, observation) == ("ppo", "full"):
+    if algo == "ppo" and observation != "basic":
         return 14_000_000 if opponents == 1 else 26_000_000
     return RECIPES[algo].steps
 
 
 def choose_settings(
-    algo: str, steps: int, overrides: Mapping[str, Any] | None = None, fight_length: float = 0
+    algo: str,
+    steps: int,
+    overrides: Mapping[str, Any] | None = None,
+    fight_length: float = 0,
+    on_levels: bool = False,
 ) -> Settings:
     """The recipe's settings with the user's `overrides`, checked, and fitted to the run."""
-    recipe, overrides = RECIPES[algo], dict(overrides or {})
+    recipe, overrides = (LEVEL_RECIPES if on_levels else RECIPES)[algo], dict(overrides or {})
     check_settings(algo, overrides)
     settings = _OWN | recipe.settings | overrides
     if "ent_coef" in overrides and "final_ent_coef" not in overrides:
@@ -150,7 +166,8 @@ def check_settings(algo: str, settings: Mapping[str, Any]) -> None:
 def build_model(run: RunDescription, env: VecEnv) -> Any:
     """A fresh model. Its weights come from torch's global generator, which it does not seed."""
     algo, settings, recipe = run.algo, run.settings, RECIPES[run.algo]
-    arguments = {k: v for k, v in settings.items() if k not in _OWN and k != "final_ent_coef"}
+    own = {*_OWN, "final_ent_coef", "bfloat16"}
+    arguments = {name: value for name, value in settings.items() if name not in own}
     schedule = LinearSchedule(arguments.pop("learning_rate"), settings["final_learning_rate"], 1)
     trunk = {"inputs": run.inputs, "ramps": settings["ramps"], "layers": settings["trunk"]}
     network = {
@@ -162,6 +179,7 @@ def build_model(run: RunDescription, env: VecEnv) -> Any:
     if recipe.algorithm is not DQN:
         network["least_chance"] = settings["least_chance"]
         network["samples"] = run.duel is not None and run.duel.self_play
+        network["bfloat16"] = settings.get("bfloat16", False)
     if not settings.get("use_rms_prop"):
         network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
     try:

@@ -56,20 +56,23 @@ def learning_results(folder: RunFolder, title: str, model: Any) -> LearningResul
     return LearningResults(**about, steps=model.num_timesteps, curve=learning_curve(folder))
 
 
+def warn_if_stopped(folder: RunFolder, model: Any) -> list[str]:
+    steps, target = model.num_timesteps, folder.description.steps
+    why = "a callback stopped the run" if folder.weights.exists() else "the run is unfinished"
+    return [f"{why}: these are the results of step {steps:,} of {target:,}"] * (steps < target)
+
+
 def summarise(
     folder: RunFolder, title: str, model: Any, rows: Comparison, warnings: list[str]
 ) -> dict[str, Any]:
     """The fields of `Results` that both games fill in alike."""
-    if (steps := model.num_timesteps) < (target := folder.description.steps):
-        why = "a callback stopped the run" if folder.weights.exists() else "the run is unfinished"
-        warnings = [f"{why}: these are the results of step {steps:,} of {target:,}", *warnings]
     return {
-        "warnings": warnings,
+        "warnings": warn_if_stopped(folder, model) + warnings,
         "weights_sha256": folder.weights_sha256,
         "run": str(folder.path),
         "title": title,
         "algo": folder.description.algo,
-        "steps": steps,
+        "steps": model.num_timesteps,
         "agent_score": _agent_row(model, rows).result.score,
         "sampled_score": rows.get(RowKey.SAMPLED, _agent_row(model, rows)).result.score,
         "rows": list(rows.values()),

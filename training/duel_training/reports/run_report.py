@@ -3,15 +3,17 @@
 from pathlib import Path
 from typing import Any
 
+from duel_agents.levels.tables import sentences
 from duel_agents.playbooks.results import line_table
 from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import PathLike, write_file
 from duel_training.reports.answer import answer
+from duel_training.reports.level_charts import regret_chart, spread_chart
 from duel_training.reports.pages import render
 from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart
 from duel_training.runs.description import DuelPlan
 from duel_training.runs.folder import RunFolder, load_results
-from duel_training.runs.results import DuelResults, Results
+from duel_training.runs.results import DuelResults, LevelResults, Results
 from duel_training.runs.storage import write_model
 
 
@@ -26,13 +28,15 @@ def report(run: PathLike, out: PathLike | None = None) -> Path:
     return path
 
 
-def publish(folder: RunFolder, results: Results) -> None:
+def publish(folder: RunFolder, results: LevelResults | Results) -> None:
     """The results go last: they mark the run as finished."""
     write_file(folder.report, _page(folder, results))
     write_model(folder.results, results)
 
 
-def _page(folder: RunFolder, results: Results) -> str:
+def _page(folder: RunFolder, results: LevelResults | Results) -> str:
+    if isinstance(results, LevelResults):
+        return _level_page(results)
     parts: dict[str, Any] = {"curve": curve_chart(results) if results.curve else None}
     if isinstance(results, DuelResults):
         parts["answer"], parts["line_table"] = answer(results), line_table(results.playbook_lines)
@@ -41,6 +45,18 @@ def _page(folder: RunFolder, results: Results) -> str:
         parts["landscape"] = landscape_chart(results.landscape, results.chain)
     is_duel = isinstance(results, DuelResults)
     return render("run.html", title=results.title, results=results, is_duel=is_duel, **parts)
+
+
+def _level_page(results: LevelResults) -> str:
+    return render(
+        "levels.html",
+        title=f"An agent trained on {results.title}",
+        results=results,
+        sentences=sentences(results.test),
+        curve=regret_chart(results) if results.curve else None,
+        spread=spread_chart(results.test),
+        tables=results.tables(),
+    )
 
 
 def _sheets(plan: DuelPlan) -> list[dict[str, Any]]:

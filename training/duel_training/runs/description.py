@@ -10,8 +10,10 @@ from pydantic import BaseModel, Field, PlainSerializer, PlainValidator, model_va
 from duel_env import Chain, Hero, InputError, InputWarning, Matchup, Playbook
 from duel_env.duel.catalogue import find_hero
 from duel_env.duel.chain import as_chain
+from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.playbook import as_playbook
+from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_env.jit.tally import MOST_TURNS
 
 MOST_STEPS = 10**11
@@ -31,6 +33,7 @@ def _quietly(read: Any) -> PlainValidator:
     return PlainValidator(validate)
 
 
+Observation = Annotated[str, Field(pattern=f"^({'|'.join(OBSERVATION_KINDS)})$")]
 StoredChain = Annotated[Chain, _quietly(as_chain), PlainSerializer(str)]
 StoredPlaybook = Annotated[Playbook, _quietly(as_playbook), PlainSerializer(str)]
 StoredHero = Annotated[Hero, _quietly(find_hero), PlainSerializer(Hero.to_mapping)]
@@ -55,7 +58,7 @@ class Opponent(BaseModel, frozen=True, allow_inf_nan=False):
 class DuelPlan(BaseModel, frozen=True):
     hero: StoredHero
     opponents: list[Opponent] = Field(min_length=1)
-    observation: str = Field(pattern="^(basic|full)$")
+    observation: Observation
     max_turns: int = Field(ge=1, le=MOST_TURNS)
     self_play: bool = False
     exploiters: bool = True
@@ -93,6 +96,11 @@ class DuelPlan(BaseModel, frozen=True):
         )
 
 
+class LevelPlan(BaseModel, frozen=True):
+    levels: Levels
+    observation: Observation
+
+
 class RunDescription(BaseModel, frozen=True):
     algo: str = Field(pattern="^(ppo|dqn|a2c|chain-ppo|maskable-ppo)$")
     steps: int = Field(ge=1, le=MOST_STEPS)
@@ -101,13 +109,14 @@ class RunDescription(BaseModel, frozen=True):
     inputs: list[Input] = Field(min_length=1)
     duel: DuelPlan | None = None
     skirmish: dict[str, Any] | None = None  # As in a team file.
+    levels: LevelPlan | None = None
     versions: dict[str, str]
 
     @model_validator(mode="after")
     def _is_whole(self) -> "RunDescription":
-        if (self.duel is None) == (self.skirmish is None):
-            raise ValueError("a run is of either the duel or the skirmish")
-        if (self.duel is None) != (self.algo == "maskable-ppo"):
+        if sum(game is not None for game in (self.duel, self.skirmish, self.levels)) != 1:
+            raise ValueError("a run is of either the duel, its levels or the skirmish")
+        if (self.skirmish is None) == (self.algo == "maskable-ppo"):
             raise ValueError(f"{self.algo} is not an algorithm of this game")
         scheduled = {"ent_coef"} if "final_ent_coef" in self.settings else set()
         if missing := (_NEEDED_SETTINGS | scheduled) - set(self.settings):
@@ -116,6 +125,11 @@ class RunDescription(BaseModel, frozen=True):
 
     @property
     def plan(self) -> DuelPlan:
+        if self.levels is not None:
+            raise InputError(
+                "this run trained on levels, so it has no one hero: `duel train --resume`"
+                " (train_levels) finishes it, and `duel distill` gives its playbook for a hero"
+            )
         if self.duel is None:
             raise InputError("this is a skirmish run: use `duel skirmish` (duel_training.skirmish)")
         return self.duel

@@ -15,7 +15,7 @@ from duel_env.common.errors import Faults
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_training.runs.description import DuelPlan, RunDescription
-from duel_training.runs.results import DuelResults, Results, SkirmishResults
+from duel_training.runs.results import DuelResults, Finished, LevelResults, SkirmishResults
 from duel_training.runs.storage import (
     is_vacant,
     only_writer,
@@ -24,7 +24,7 @@ from duel_training.runs.storage import (
     write_model,
 )
 
-R = TypeVar("R", bound=Results)
+R = TypeVar("R", bound=Finished)
 
 _DESCRIPTION = "run.json"
 
@@ -87,7 +87,7 @@ class RunFolder:
                 yield
             except (KeyboardInterrupt, OSError) as error:
                 if resumable or not self.results.exists():
-                    command = "duel train" if self.description.duel else "duel skirmish train"
+                    command = "duel skirmish train" if self.description.skirmish else "duel train"
                     error.add_note(
                         f"To go on: {command} --resume --out {printable(str(self.path))}"
                     )
@@ -145,11 +145,12 @@ def _fresh_folder(algo: str) -> Path:
     return folder
 
 
-def load_results(run: PathLike) -> DuelResults | SkirmishResults:
+def load_results(run: PathLike) -> DuelResults | LevelResults | SkirmishResults:
     """What a finished run found."""
     folder = RunFolder.open(run)
-    kind = SkirmishResults if folder.description.duel is None else DuelResults
+    of = folder.description
+    kind = DuelResults if of.duel else LevelResults if of.levels else SkirmishResults
     if (results := folder.read_results(kind)) is None:
         told = "has no results for its latest weights yet: finish it with --resume"
         raise InputError(f"{printable(str(run))} {told}")
-    return cast("DuelResults | SkirmishResults", results)
+    return cast("DuelResults | LevelResults | SkirmishResults", results)

@@ -7,9 +7,12 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from duel_agents.budget import DEFAULT_LINES, MOST_LINES
+from duel_agents.levels import tables as level_tables
+from duel_agents.levels.regret import LevelScores
 from duel_agents.playbooks.results import LineReport
 from duel_agents.scores import Score
 from duel_env import Move
+from duel_env.duel.levels import DIFFICULTIES, LAST_LEVEL
 from duel_training.runs.description import StoredChain, StoredPlaybook
 
 RowKind: TypeAlias = Literal["baseline", "learned", "searched", "solved"]
@@ -146,22 +149,67 @@ class LearningResults(BaseModel, frozen=True):
         return self.model_dump(mode="json") | last
 
 
-class Results(BaseModel, frozen=True):
-    """What the runs of both games end with. `run` is the folder, wherever it is now."""
+class Finished(BaseModel, frozen=True):
+    """What every run ends with. `run` is the folder, wherever it is now."""
 
     run: str = Field("", exclude=True)
     title: str
     algo: str
     steps: Count
+    warnings: list[str]
+    curve: list[CurvePoint]
+    weights_sha256: str | None = None  # Of `weights.pt`, if the run had finished.
+
+
+class LevelResults(Finished, frozen=True, allow_inf_nan=False):
+    """A run on levels: its agent's regret on the `test` levels, and two baselines' scores there."""
+
+    test: LevelScores
+    sheet: StoredScore
+    single_move: StoredScore  # The best of each level.
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        _whole(self.test.result)
+        numbers = [each.level for each in self.test.levels]
+        if self.test.difficulty not in DIFFICULTIES or not numbers:
+            raise ValueError("the test has no levels of a known difficulty")
+        if not 0 <= min(numbers) <= max(numbers) <= LAST_LEVEL:
+            raise ValueError("a test level's number is out of range")
+        return self
+
+    @property
+    def mean_regret(self) -> float:
+        return self.test.mean_regret
+
+    @property
+    def baselines(self) -> dict[str, Score]:
+        return {"sheet's chain": self.sheet, "best single move": self.single_move}
+
+    def tables(self) -> dict[str, list[list[str]]]:
+        best = self.test.optimum
+        rows = [
+            [name, f"{each.score:.3f}", each.interval, f"{best - each.score:z.3f}"]
+            for name, each in (self.baselines | {"agent": self.test.result}).items()
+        ]
+        perfect = ["perfect play", f"{best:.3f}", "exact", "0.000"]
+        compared = [["player", "score", "95% interval", "regret"], *rows, perfect]
+        return {"On the test levels": compared} | level_tables.tables(self.test)
+
+    def to_json(self) -> dict[str, Any]:
+        own = self.model_dump(mode="json", exclude={"test"})
+        return {"run": self.run} | self.test.to_json() | own
+
+
+class Results(Finished, frozen=True):
+    """What a run on one matchup ends with, in both games."""
+
     agent_score: Share
     sampled_score: Share
     chain_score: Share
     rows: list[Row] = Field(min_length=1)
     notes: list[str]
-    warnings: list[str]
-    curve: list[CurvePoint]
     sample_fight: list[str]
-    weights_sha256: str | None = None  # Of `weights.pt`, if the run had finished.
 
     @model_validator(mode="after")
     def _rows_agree(self) -> Self:

@@ -1,35 +1,25 @@
-"""The units of a sweep. Each is plain data in and plain data out, so it can run anywhere."""
+"""The jobs of a sweep on scenarios."""
 
-import hashlib
-import threading
-import traceback
-from dataclasses import replace
-from typing import Any, TypeAlias, cast
+from typing import Any, ClassVar, cast
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
-from duel_agents.budget import DEFAULT_LINES, Budget
+from duel_agents.budget import DEFAULT_LINES
 from duel_agents.evaluation import Evaluator
 from duel_agents.optimal.best_response import solve_best_response
 from duel_agents.playbooks.best_playbook import find_playbooks
 from duel_agents.playbooks.distillation import imitate
-from duel_agents.players import as_player
 from duel_agents.scores import Score
 from duel_agents.search.best_chain import find_chain
 from duel_agents.solver.policy_evaluation import exact_score
 from duel_env import Chain, Matchup
-from duel_env.common.seeds import derive_seed
-from duel_env.common.threads import limited_threads
 from duel_env.duel.matchup import AnyPolicy
 from duel_env.duel.playbook import always
 from duel_training.duel.export import after_training, export_policy
-from duel_training.learning.global_state import isolated, seed_globals
-from duel_training.learning.recipes import DUEL_ALGORITHMS
 from duel_training.runs.description import StoredHero
-from duel_training.suite.tasks import Stopwatch, Task, final_score, find_plug_in, run_built_in
-
-# Cells seed the global generators and read the process's clock, so a process runs one at a time.
-_ONE_AT_A_TIME = threading.Lock()
+from duel_training.suite.curves import RegretPoint
+from duel_training.suite.jobs import Job
+from duel_training.suite.tasks import Stopwatch, Task, final_score, train_on
 
 
 class Reference(BaseModel, frozen=True):
@@ -57,32 +47,21 @@ class Outcome(BaseModel, frozen=True):
     simulated: Score | None = None  # For an agent with memory, or one that answers in two ways.
     playbook: str | None = None  # None in what an earlier release stored.
     playbook_score: float | None = None
+    curve: list[RegretPoint] = []
 
 
-class Failure(BaseModel, frozen=True):
-    error: str
-    details: str = ""
+class ScenarioJob(Job, frozen=True):
+    """Solving a scenario."""
 
-
-class Job(BaseModel, frozen=True):
-    """Solving a scenario. `release` keeps results apart that other code produced."""
-
+    answer: ClassVar[type[BaseModel]] = Reference
     scenario: str
     hero: StoredHero
     opponents: list[StoredHero]
     release: str
-    budget: Budget = Field(exclude=True)
 
     @property
     def matchup(self) -> Matchup:
         return Matchup.of(self.hero, self.opponents)
-
-    @property
-    def file_name(self) -> str:
-        """A hash of all that can change the result. The default budget adds nothing to it."""
-        sizes = replace(self.budget, memory_mb=Budget.memory_mb, workers=None)
-        identity = self.model_dump_json() + ("" if sizes == Budget() else repr(sizes))
-        return f"{hashlib.sha256(identity.encode()).hexdigest()[:20]}.json"
 
     def work(self) -> Reference | Outcome:
         matchup, budget = self.matchup, self.budget
@@ -101,9 +80,10 @@ class Job(BaseModel, frozen=True):
         )
 
 
-class Cell(Job, frozen=True):
+class Cell(ScenarioJob, frozen=True):
     """Training one algorithm on a scenario with one seed."""
 
+    answer: ClassVar[type[BaseModel]] = Outcome
     algo: str
     seed: int
     steps: int
@@ -116,14 +96,7 @@ class Cell(Job, frozen=True):
         watch = Stopwatch(matchup, self.observation, best, budget)
         how = self.observation, self.steps, self.seed, self.settings
         task = Task(self.scenario, matchup, *how, watch.check, budget)
-        seed_globals(derive_seed(self.seed))
-        built_in = self.algo in DUEL_ALGORITHMS
-        trained = run_built_in(self.algo, task) if built_in else find_plug_in(self.algo)(task)
-        seconds = watch.seconds
-        if trained is None:
-            raise TypeError(f"{self.algo} returned no agent")
-        agent = as_player(trained, observation=self.observation)
-        steps = getattr(getattr(agent, "model", None), "num_timesteps", self.steps)
+        agent, steps, seconds = train_on(self.algo, task, watch)
         watch.check(steps, agent)
         if isinstance(agent, Chain):
             chain, playbook = agent, always(agent)
@@ -132,7 +105,9 @@ class Cell(Job, frozen=True):
             chain = export_policy(matchup, cast(AnyPolicy, agent), self.seed, effort).chain
             playbook = imitate(matchup.played_by(agent), DEFAULT_LINES, self.seed, budget)
         result = final_score(matchup.played_by(agent), budget)
+        watch.add(steps, seconds, best, result)
         return Outcome(
+            curve=watch.curve,
             steps=steps,
             cpu_seconds=seconds,
             agent_score=result.score,
@@ -144,15 +119,3 @@ class Cell(Job, frozen=True):
             steps_to_target=watch.reached and watch.reached[0],
             cpu_seconds_to_target=watch.reached and watch.reached[1],
         )
-
-
-Answer: TypeAlias = Reference | Outcome | Failure
-
-
-def run_job(job: Job) -> Answer:
-    """Do a job on one core. A failure comes back as text, which any machine can read."""
-    with _ONE_AT_A_TIME, isolated(), limited_threads(1):
-        try:
-            return job.work()
-        except (Exception, SystemExit) as error:
-            return Failure(error=f"{type(error).__name__}: {error}", details=traceback.format_exc())

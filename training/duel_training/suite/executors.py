@@ -19,11 +19,13 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
+from pydantic import BaseModel
+
 from duel_env import InputError
 from duel_env.common.text import printable, quote
-from duel_training.suite.cells import Answer, Failure, Job, run_job
+from duel_training.suite.jobs import Failure, Job, run_job
 
-Answers: TypeAlias = Generator[tuple[Job, Answer], None, None]
+Answers: TypeAlias = Generator[tuple[Job, BaseModel], None, None]
 
 _CONNECT_SECONDS, _POLL_SECONDS = 15, 0.1
 _TRIES = 2  # A job under which this many workers have died is taken to kill them.
@@ -79,9 +81,9 @@ def on_executor(jobs: Sequence[Job], executor: Executor) -> Answers:
         yield waiting.pop(future), _answer_of(future) or Failure(error="TimeoutError")
 
 
-def _answer_of(future: Any, timeout: float | None = None) -> Answer | None:
+def _answer_of(future: Any, timeout: float | None = None) -> BaseModel | None:
     try:
-        return cast(Answer, future.result(timeout))
+        return cast(BaseModel, future.result(timeout))
     except TimeoutError:
         return None
     except Exception as error:  # The worker itself died.

@@ -3,30 +3,28 @@
 import itertools
 import warnings
 from pathlib import Path
+from typing import TypeVar
 
+from pydantic import BaseModel
+
+from duel_agents.charts import picture_bytes
 from duel_env.common.errors import InputError, InputWarning
 from duel_env.common.text import printable
 from duel_env.common.writing import write_csv, write_file
 from duel_training.runs.storage import is_vacant, read_model, write_model
-from duel_training.suite.cells import Outcome
+from duel_training.suite.curves import curves_chart
+from duel_training.suite.level_summary import LevelBenchmark
 from duel_training.suite.report import benchmark_page
-from duel_training.suite.summary import Benchmark, CellResult, aggregate, variant_words
+from duel_training.suite.summary import Benchmark
 
-_FILES = ("results.csv", "report.html", "results.json")
-_COLUMNS = (
-    "scenario",
-    "algo",
-    "seed",
-    "regret",
-    "chain_gap",
-    "steps",
-    "cpu_seconds",
-    "agent_score",
-    "chain",
-    "chain_score",
-    "steps_to_target",
-    "cpu_seconds_to_target",
-)
+S = TypeVar("S", Benchmark, LevelBenchmark)
+
+_PICTURES = ("svg", "pdf")
+_FILES = ("results.csv", "report.html", "results.json", "curves.csv", "curves.svg", "curves.pdf")
+
+
+class _Kind(BaseModel):
+    difficulty: str | None = None  # Only a sweep on levels has one.
 
 
 def claim(folder: Path) -> Path:
@@ -37,52 +35,35 @@ def claim(folder: Path) -> Path:
     return folder
 
 
-def publish(folder: Path, result: Benchmark) -> None:
-    """Earlier cells stay in the files, or, if they cannot share a table, move to `earlier/`."""
-    if (folder / "results.json").exists():
+def publish(folder: Path, result: S) -> S:
+    """Earlier cells stay in the files, or, if they cannot share a table, move to `earlier/`.
+
+    Returns what the files now hold.
+    """
+    if (stored := folder / "results.json").exists():
         try:
-            result = _merged(read_model(folder / "results.json", Benchmark), result)
+            if (read_model(stored, _Kind).difficulty is None) != isinstance(result, Benchmark):
+                raise InputError("a sweep is either of scenarios or of levels")
+            result = result.after(read_model(stored, type(result)))
         except InputError as error:
             _set_aside(folder, str(error))
-    rows = (
-        [
-            *(getattr(cell, name) for name in _COLUMNS),
-            " ".join(variant_words(cell.settings or {})),
-            "exact" if cell.simulated is None else f"simulated, {cell.simulated.interval}",
-            cell.playbook_regret,
-            cell.playbook and cell.playbook.replace("\n", "; "),
-        ]
-        for cell in result.cells
-    )
-    header = [*_COLUMNS, "settings", "method", "playbook_regret", "playbook"]
+    header, *rows = result.csv_rows()
     write_csv(folder / "results.csv", header, rows)
-    write_file(folder / "report.html", benchmark_page(result))
-    write_model(folder / "results.json", result)
-
-
-def _merged(old: Benchmark, new: Benchmark) -> Benchmark:
-    def outcome(cell: CellResult) -> object:
-        return (
-            cell.scenario,
-            cell.algo,
-            cell.seed,
-            *(getattr(cell, n) for n in Outcome.model_fields),
-        )
-
-    outcomes = [outcome(cell) for cell in new.cells]
-    if not (kept := [cell for cell in old.cells if outcome(cell) not in outcomes]):
-        return new
-    references = {each.scenario: each for each in (*new.references, *old.references)}
-    places = {(cell.scenario, cell.label, cell.seed) for cell in new.cells}
-    if (
-        (old.observation, old.steps, old.versions) != (new.observation, new.steps, new.versions)
-        or any(references[each.scenario] != each for each in new.references)
-        or any(c.settings is None or (c.scenario, c.label, c.seed) in places for c in kept)
-    ):
-        raise InputError("they are of other heroes, steps, observations or code")
-    cells = sorted([*kept, *new.cells], key=lambda cell: [*references].index(cell.scenario))
-    whole = {"references": [*references.values()], "cells": cells, "aggregates": aggregate(cells)}
-    return new.model_copy(update=whole)
+    points: list[dict[str, object]] = [
+        result.csv_key(cell)
+        | point.model_dump(exclude={"ci95"})
+        | dict(zip(("ci95_low", "ci95_high"), point.ci95, strict=True))
+        for cell in result.cells
+        for point in cell.curve
+    ]
+    chart = curves_chart(panels) if (panels := result.curves()) else None
+    if chart is not None:
+        write_csv(folder / "curves.csv", list(points[0]), [list(each.values()) for each in points])
+        for kind in _PICTURES:
+            write_file(folder / f"curves.{kind}", picture_bytes(chart, kind))
+    write_file(folder / "report.html", benchmark_page(result, chart))
+    write_model(stored, result)
+    return result
 
 
 def _set_aside(folder: Path, why: str) -> None:

@@ -5,15 +5,19 @@ from matplotlib.figure import Figure
 
 from duel_agents.charts import label, new_figure
 from duel_training.reports.pages import render
+from duel_training.suite.level_summary import LevelBenchmark
 from duel_training.suite.summary import Benchmark
 from duel_training.suite.tasks import TARGET_REGRET
 
 _SMALLEST_REGRET = 1e-4  # The left edge of a logarithmic axis.
 
 
-def benchmark_page(result: Benchmark) -> str:
-    chart = _regret_chart(result) if result.cells else None
-    return render("benchmark.html", title="Duel benchmark", result=result, chart=chart)
+def benchmark_page(result: Benchmark | LevelBenchmark, curves: Figure | None) -> str:
+    on_levels = isinstance(result, LevelBenchmark)
+    chart = _regret_chart(result) if isinstance(result, Benchmark) and result.cells else None
+    parts = {"on_levels": on_levels, "chart": chart, "curves": curves, "tables": result.tables()}
+    title = "Duel benchmark" + " on levels" * on_levels
+    return render("benchmark.html", title=title, result=result, **parts)
 
 
 def _regret_chart(result: Benchmark) -> Figure:

@@ -1,14 +1,21 @@
 """A sweep's results, and their aggregates."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from pydantic import BaseModel, Field, computed_field
 
 from duel_agents.scores import cut_off_warnings
+from duel_env import InputError
 from duel_training.suite.cells import Outcome, Reference
+from duel_training.suite.curves import Curve
 from duel_training.suite.interquartile import Estimate, interquartile_mean
+
+_COLUMNS = (
+    *("scenario", "algo", "seed", "regret", "chain_gap", "steps", "cpu_seconds", "agent_score"),
+    *("chain", "chain_score", "steps_to_target", "cpu_seconds_to_target"),
+)
 
 
 class Entrant(BaseModel, frozen=True):
@@ -60,6 +67,61 @@ class Benchmark(BaseModel, frozen=True):
 
     def to_json(self) -> dict[str, Any]:
         return {"folder": self.folder} | self.model_dump(mode="json")
+
+    def after(self, old: Self) -> Self:
+        """With the cells of an earlier sweep in the same folder."""
+
+        def outcome(cell: CellResult) -> object:
+            names = "scenario", "algo", "seed", *Outcome.model_fields
+            return [getattr(cell, name) for name in names]
+
+        outcomes = [outcome(cell) for cell in self.cells]
+        if not (kept := [cell for cell in old.cells if outcome(cell) not in outcomes]):
+            return self
+        references = {each.scenario: each for each in (*self.references, *old.references)}
+        places = {(cell.scenario, cell.label, cell.seed) for cell in self.cells}
+        if (
+            any(getattr(old, n) != getattr(self, n) for n in ("observation", "steps", "versions"))
+            or any(references[each.scenario] != each for each in self.references)
+            or any(c.settings is None or (c.scenario, c.label, c.seed) in places for c in kept)
+        ):
+            raise InputError("they are of other heroes, steps, observations or code")
+        cells = sorted([*kept, *self.cells], key=lambda cell: [*references].index(cell.scenario))
+        whole = {"references": [*references.values()], "cells": cells}
+        return self.model_copy(update=whole | {"aggregates": aggregate(cells)})
+
+    def curves(self) -> dict[str, dict[str, list[Curve]]]:
+        """By scenario and label, for each seed. An earlier release's cells have none."""
+        return {
+            cells[0].scenario: {
+                own[0].label: [cell.curve for cell in own] for own in _grouped(cells, "label")
+            }
+            for cells in _grouped([cell for cell in self.cells if cell.curve], "scenario")
+        }
+
+    def csv_rows(self) -> list[list[Any]]:
+        """The header first."""
+        rows = (
+            [
+                *(getattr(cell, name) for name in _COLUMNS),
+                self.csv_key(cell)["settings"],
+                "exact" if cell.simulated is None else f"simulated, {cell.simulated.interval}",
+                cell.playbook_regret,
+                cell.playbook and cell.playbook.replace("\n", "; "),
+            ]
+            for cell in self.cells
+        )
+        return [[*_COLUMNS, "settings", "method", "playbook_regret", "playbook"], *rows]
+
+    @staticmethod
+    def csv_key(cell: CellResult) -> dict[str, Any]:
+        settings = " ".join(variant_words(cell.settings or {}))
+        return {
+            "scenario": cell.scenario,
+            "algo": cell.algo,
+            "settings": settings,
+            "seed": cell.seed,
+        }
 
     @property
     def notes(self) -> list[str]:

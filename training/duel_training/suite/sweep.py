@@ -1,34 +1,37 @@
-"""Planning a sweep, running what is left of it, and writing its results."""
+"""Planning a sweep, and gathering its results."""
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from contextlib import closing
 from pathlib import Path
 from typing import Any
+
+from pydantic import BaseModel
 
 import duel_env
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.solver.size import require_room
 from duel_env import InputError, Matchup
 from duel_env.common.errors import require_choice, require_whole
-from duel_env.common.progress import progress
 from duel_env.common.text import quote
-from duel_env.common.threads import thread_count
 from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import require_one_hero
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.learning.recipes import DUEL_ALGORITHMS, choose_settings, default_steps
 from duel_training.runs.description import MOST_STEPS, package_versions
-from duel_training.runs.storage import only_writer, read_model, remove_drafts, write_model
-from duel_training.suite.cells import Answer, Cell, Failure, Job, Outcome, Reference
-from duel_training.suite.executors import Answers, LocalProcesses, on_dask, on_executor
-from duel_training.suite.folder import claim, publish
+from duel_training.suite.cells import Cell, Outcome, Reference, ScenarioJob
+from duel_training.suite.folder import publish
+from duel_training.suite.jobs import Failure
+from duel_training.suite.running import (
+    PLUG_IN_STEPS,
+    answered,
+    list_seeds,
+    list_variants,
+    release_of,
+)
 from duel_training.suite.summary import Benchmark, CellResult, FailedCell, aggregate
-from duel_training.suite.tasks import plug_in_digest, plug_in_file
 
 DEFAULT_FOLDER = "runs/benchmark"
 
-_PLUG_IN_STEPS = 1_000_000
 # The standard suite: each algorithm, and how many of the scenarios it runs on.
 _SUITE = {"ppo": 8, "chain-ppo": 8, "dqn": 3, "a2c": 3}
 
@@ -61,30 +64,24 @@ def benchmark(
     named = [algorithms] if isinstance(algorithms, str) else algorithms
     algos = list(dict.fromkeys(named or _SUITE))
     reach = _SUITE if scenarios is None and algorithms is None else {}
-    variants: Any = [settings or {}] if not settings or isinstance(settings, Mapping) else settings
     cells = [
         cell
         for number, job in enumerate(references)
         for algo in algos
         if number < reach.get(algo, len(references))
-        for variant in variants
-        for cell in _plan_cells(job, algo, _list_seeds(seeds), observation, steps, variant)
+        for variant in list_variants(settings)
+        for cell in _plan_cells(job, algo, list_seeds(seeds), observation, steps, variant)
     ]
     cells = list({cell.file_name: cell for cell in cells}.values())
-    folder = claim(Path(out))
-    with only_writer(folder):
-        remove_drafts(folder)
-        answers = _kept_answers(folder / "cells", [*references, *cells])
-        if left := [job for job in (*references, *cells) if job.file_name not in answers]:
-            answers |= _run(left, _answers(left, budget, cluster, executor), folder / "cells")
-        result = _gather(references, cells, answers, folder, steps)
-        publish(folder, result)
+    with answered([*references, *cells], out, budget, cluster, executor) as answers:
+        result = _gather(references, cells, answers, Path(out), steps)
+        publish(Path(out), result)
     return result
 
 
 def _plan_references(
     scenarios: Sequence[str] | Mapping[str, Matchup] | None, budget: Budget
-) -> list[Job]:
+) -> list[ScenarioJob]:
     if not isinstance(scenarios, Mapping):
         names = [scenarios] if isinstance(scenarios, str) else scenarios or duel_env.scenarios()
         scenarios = {name: Matchup.of(scenario=name) for name in names}
@@ -96,12 +93,14 @@ def _plan_references(
         if not matchup.scripted or len(weights) > 1:
             raise InputError(f"{quote(name)}: a scenario's opponents are chains, equally likely")
         heroes: Any = {"hero": matchup.hero, "opponents": [p.opponent for p in matchup.pairings]}
-        jobs.append(Job(scenario=name, release=duel_env.__version__, budget=budget, **heroes))
+        jobs.append(
+            ScenarioJob(scenario=name, release=duel_env.__version__, budget=budget, **heroes)
+        )
     return jobs
 
 
 def _plan_cells(
-    job: Job,
+    job: ScenarioJob,
     algo: str,
     seeds: Sequence[int],
     observation: str,
@@ -112,8 +111,8 @@ def _plan_cells(
         require_whole("steps", steps, 1, MOST_STEPS)
     shared: dict[str, Any] = dict(job, algo=algo, observation=observation, settings=settings)
     if ":" in algo:
-        shared["release"] += f" {plug_in_digest(algo)}"
-        steps = steps or _PLUG_IN_STEPS
+        shared["release"] = release_of(algo)
+        steps = steps or PLUG_IN_STEPS
     else:
         require_choice("algorithm", algo, [*DUEL_ALGORITHMS, "module:function"])
         steps = steps or default_steps(algo, observation, len(job.opponents))
@@ -121,51 +120,10 @@ def _plan_cells(
     return [Cell(**shared, steps=steps, seed=seed) for seed in seeds]
 
 
-def _list_seeds(seeds: int | Sequence[int]) -> list[int]:
-    if not isinstance(seeds, Sequence):
-        return list(range(require_whole("seeds", seeds, 1, 10_000)))
-    if not seeds:
-        raise InputError("a sweep needs at least one seed")
-    return [require_whole("a seed", seed, 0) for seed in dict.fromkeys(seeds)]
-
-
-def _kept_answers(folder: Path, jobs: Sequence[Job]) -> dict[str, Answer]:
-    kinds: Any = {Job: Reference, Cell: Outcome}
-    kept = [job for job in jobs if (folder / job.file_name).exists()]
-    return {job.file_name: read_model(folder / job.file_name, kinds[type(job)]) for job in kept}
-
-
-def _answers(
-    jobs: Sequence[Job], budget: Budget, cluster: str | None, executor: Executor | None
-) -> Answers:
-    if executor is not None:
-        yield from on_executor(jobs, executor)
-    elif cluster is None:
-        with LocalProcesses(thread_count(budget.workers)) as processes:
-            yield from on_executor(jobs, processes)
-    else:
-        # A plug-in that is one file travels with the sweep. One in a package must be installed.
-        algos = {job.algo for job in jobs if isinstance(job, Cell)}
-        files = {plug_in_file(algo) for algo in algos if ":" in algo and "." not in algo}
-        yield from on_dask(jobs, cluster, [f for f in files if f and f.stem != "__init__"])
-
-
-def _run(jobs: Sequence[Job], arriving: Answers, folder: Path) -> dict[str, Answer]:
-    """Only this process writes, so the workers need no shared disk."""
-    answers: dict[str, Answer] = {}
-    with progress("Benchmark", len(jobs)) as advance, closing(arriving):
-        for job, answer in arriving:
-            if not isinstance(answer, Failure):
-                write_model(folder / job.file_name, answer)
-            answers[job.file_name] = answer
-            advance(1)
-    return answers
-
-
 def _gather(
-    jobs: Sequence[Job],
+    jobs: Sequence[ScenarioJob],
     cells: Sequence[Cell],
-    answers: Mapping[str, Answer],
+    answers: Mapping[str, BaseModel],
     folder: Path,
     steps: int | None,
 ) -> Benchmark:

@@ -3,7 +3,6 @@
 import hashlib
 import importlib
 import inspect
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,9 +18,15 @@ from duel_agents.players import AgentLike, ModelAgent, as_player
 from duel_agents.scores import Score
 from duel_agents.simulation import estimate
 from duel_env import InputError, Matchup
+from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
+from duel_env.duel.levels import Levels
+from duel_env.duel.matchup import Player
 from duel_training.agent_names import import_named
 from duel_training.duel.planning import new_learner
+from duel_training.learning.global_state import seed_globals
+from duel_training.levels.curriculum import new_level_learner
+from duel_training.suite.curves import Recorder
 from duel_training.vec_env import make_sb3_env
 
 TARGET_REGRET = 0.05
@@ -35,30 +40,28 @@ def final_score(played: Matchup, budget: Budget) -> Score:
     return Evaluator(0, budget, "auto").score(played)
 
 
-class Stopwatch:
-    """Notes when an algorithm first reaches the target. Its own checks are off the clock."""
+class Stopwatch(Recorder):
+    """Also notes when an algorithm first reaches the target on a scenario."""
 
     def __init__(self, matchup: Matchup, observation: str, best_score: float, budget: Budget):
+        super().__init__()
         self.reached: tuple[int, float] | None = None
         self._matchup, self._observation, self._budget = matchup, observation, budget
-        self._needed = best_score - TARGET_REGRET
-        self._started = time.process_time()
-
-    @property
-    def seconds(self) -> float:
-        return time.process_time() - self._started
+        self._best = best_score
 
     def check(self, steps: int, agent: AgentLike) -> None:
-        if self.reached is not None:
+        if not self.is_due(steps) and self.reached is not None:
             return
-        seconds = self.seconds
-        played = self._matchup.played_by(as_player(agent, observation=self._observation))
-        # A quick simulation rules out most agents; only a full score rules one in.
-        glance = estimate(played, _GLANCE_FIGHTS, 0, self._budget)
-        hopeful = glance.stalls or (glance.ci95 or (0, 1))[1] + 0.01 >= self._needed
-        if hopeful and final_score(played, self._budget).score >= self._needed:
-            self.reached = steps, seconds
-        self._started = time.process_time() - seconds
+        with self.paused() as seconds:
+            played = self._matchup.played_by(as_player(agent, observation=self._observation))
+            glance = estimate(played, _GLANCE_FIGHTS, 0, self._budget)
+            if self.is_due(steps):
+                self.add(steps, seconds, self._best, glance)
+            # A quick simulation rules out most agents; only a full score rules one in.
+            needed = self._best - TARGET_REGRET
+            hopeful = glance.stalls or (glance.ci95 or (0, 1))[1] + 0.01 >= needed
+            if hopeful and not self.reached and final_score(played, self._budget).score >= needed:
+                self.reached = steps, seconds
 
 
 @dataclass(frozen=True)
@@ -66,33 +69,53 @@ class Task:
     """One cell, as an algorithm `function(task) -> agent` sees it.
 
     The agent is anything that `evaluate` takes. Train for about `steps` environment steps, seed
-    from `seed`, and call `report(steps_so_far, agent)` now and then to be timed to the target.
+    from `seed`, and call `report(steps_so_far, agent)` now and then, for the regret curve.
     """
 
     scenario: str
-    matchup: Matchup
+    matchup: Any  # A Matchup, or None on levels.
     observation: str
     steps: int
     seed: int
     settings: Mapping[str, Any]
     report: Callable[[int, AgentLike], None]
     budget: Budget = DEFAULT_BUDGET
+    levels: Levels | None = None  # With `difficulty`, `start_level` and `num_levels`.
 
     def make_env(self) -> gymnasium.Env[Any, Any]:
         """A Gymnasium environment. Seed it in its first `reset`."""
-        return gymnasium.make("duel_env:Duel-v0", **self._arguments())
+        return gymnasium.make(self._env_id, **self._arguments())
 
     def make_sb3_env(self, n_envs: int = 64) -> VecEnv:
-        return make_sb3_env(n_envs, seed=self.seed, **self._arguments())
+        return make_sb3_env(n_envs, seed=self.seed, env_id=self._env_id, **self._arguments())
+
+    @property
+    def _env_id(self) -> str:
+        return "duel_env:Duel-v0" if self.levels is None else "duel_env:DuelLevels-v0"
 
     def _arguments(self) -> dict[str, Any]:
+        if self.levels is not None:
+            return self.levels.arguments() | {"observation": self.observation}
         turns = cut_off(self.matchup.pairings, self.budget, MOST_ASKED_TURNS)
         return {"scenario": self.matchup, "observation": self.observation, "max_turns": turns}
 
 
+def train_on(algo: str, task: Task, clock: Recorder) -> tuple[Player, int, float]:
+    """The agent, and the steps and the seconds that it took."""
+    seed_globals(derive_seed(task.seed))
+    trained = find_plug_in(algo)(task) if ":" in algo else run_built_in(algo, task)
+    seconds = clock.seconds
+    if trained is None:
+        raise TypeError(f"{algo} returned no agent")
+    agent = as_player(trained, observation=task.observation)
+    return agent, getattr(getattr(agent, "model", None), "num_timesteps", task.steps), seconds
+
+
 def run_built_in(algo: str, task: Task) -> ModelAgent:
-    how = task.observation, task.steps, task.seed, task.settings, task.budget
-    learner = new_learner(task.matchup, algo, *how)
+    how = algo, task.observation, task.steps, task.seed, task.settings, task.budget
+    learner = (
+        new_level_learner(task.levels, *how) if task.levels else new_learner(task.matchup, *how)
+    )
     agent, due = ModelAgent(learner.agent), 0.0
 
     def watch(model: Any) -> None:

@@ -1,0 +1,1 @@
+"""Scoring an agent on levels, against the exact optimum of each."""

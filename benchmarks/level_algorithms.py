@@ -1,0 +1,86 @@
+"""Plug-ins for the table of docs/levels.md, which gives their commands."""
+
+from typing import Any
+
+import numpy as np
+from gymnasium.vector import AutoresetMode
+from stable_baselines3 import PPO
+
+from duel_env.base.arena import Step
+from duel_env.base.vector import ArenaVectorEnv
+from duel_env.common.arrays import Bools, Floats, Ints, Observations
+from duel_env.duel.engine.observations import OBSERVATION_NAMES
+from duel_env.duel.level_arena import LevelArena
+from duel_env.duel.levels import Levels
+from duel_training import Task
+from duel_training.levels.curriculum import LevelCurriculum, new_level_learner
+
+HIDDEN = OBSERVATION_NAMES["hidden"]
+_LAST_MOVE = slice(HIDDEN.index("opponent_last_attack"), HIDDEN.index("opponent_last_idle"))
+_MEMORY = ("seen_attack", "seen_defend", "seen_charge", "seen_fireball", "seen_turns")
+
+
+def default_ppo(task: Task) -> PPO:
+    """Stable-Baselines3's PPO as it comes, on one environment."""
+    model = PPO("MlpPolicy", task.make_env(), seed=task.seed)
+    while model.num_timesteps < task.steps:
+        model.learn(max(2_048, model.num_timesteps // 4), reset_num_timesteps=False)
+        task.report(model.num_timesteps, model)
+    return model
+
+
+def with_memory(task: Task) -> "Remembering":
+    """Our recipe on `hidden`, with a count of the opponent's moves so far beside it."""
+    assert task.levels is not None and task.observation == "hidden"
+    how = "ppo", "hidden", task.steps, task.seed, task.settings, task.budget
+    learner = new_level_learner(task.levels, *how, _CountingCurriculum)
+    agent = Remembering(learner.agent)
+    learner.learn(watch=lambda model: task.report(model.num_timesteps, agent))
+    return agent
+
+
+def memory_of(counts: Floats) -> Floats:
+    turns = counts.sum(axis=1, keepdims=True)
+    return np.hstack([(counts + 1) / (turns + 4), turns / (turns + 10)])
+
+
+class Remembering:
+    observation = "hidden"
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+
+    def predict(self, seen: Observations, state: Any, episode_start: Bools) -> tuple[Ints, Floats]:
+        counts = seen[:, _LAST_MOVE] + (0 if state is None else state * ~episode_start[:, None])
+        inputs = np.hstack([seen, memory_of(counts)], dtype=np.float32)
+        return self.model.predict(inputs, deterministic=True)[0], counts
+
+
+class _CountingArena(LevelArena):
+    """The kernels fill in `hidden`, and leave the columns after it to us."""
+
+    def __init__(self, levels: Levels, size: int) -> None:
+        super().__init__(levels, size, "hidden", 500)
+        self.observation_names = (*HIDDEN, *_MEMORY)
+        self._counts = np.zeros((size, 4), np.float32)
+
+    def restart(self, chosen: Ints) -> None:
+        super().restart(chosen)
+        self._counts[chosen] = 0
+
+    def observe(self) -> Observations:
+        return np.hstack([super().observe(), memory_of(self._counts)], dtype=np.float32)
+
+    def step(self, actions: Ints, restart_at_once: bool = False) -> Step:
+        step = super().step(actions, restart_at_once)
+        self._counts += step.report["opponent_move"][:, None] == np.arange(4)
+        step.final_observations[:, len(HIDDEN) :] = memory_of(self._counts)
+        self._counts[self.fights["turns"] == 0] = 0
+        step.observations[:, len(HIDDEN) :] = memory_of(self._counts)
+        return step
+
+
+class _CountingCurriculum(LevelCurriculum):
+    def make_env(self, n_envs: int) -> ArenaVectorEnv:
+        arena = _CountingArena(self._plan.levels, n_envs)
+        return ArenaVectorEnv(arena, AutoresetMode.SAME_STEP, None)

@@ -1,0 +1,104 @@
+"""Generated heroes, levels and the generalist, on the command line."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from duel_agents import evaluate, evaluate_levels
+from duel_env import Hero, Playbook, level
+from support import small
+
+
+def test_any_name_is_a_hero_in_any_command(duel):
+    named = "--hero", "@bioman", "--opponent", "@Bio Man"
+    assert "Bio Man" in duel("fight", *named).stdout
+    pair = {"hero": Hero.from_name("bioman"), "opponent": Hero.from_name("Bio Man")}
+    assert duel("evaluate", *named, "--json")["score"] == evaluate(**pair).score
+    assert duel("heroes", "@bioman", "--json") == [pair["hero"].to_mapping()]
+    ranked = duel("tournament", "--opponent", "@a", "--opponent", "@A", "--json")["ranking"]
+    assert {each["name"] for each in ranked} == {"a", "A"}
+
+
+def test_a_level_is_a_matchup_in_any_command(duel):
+    flags, matchup = ("--level", 0, "--difficulty", "easy"), level(0, "easy")
+    assert duel("evaluate", *flags, "--json")["score"] == evaluate(scenario=matchup).score
+    assert duel("heroes", *flags, "--json")[1] == matchup.opponents[0].to_mapping()
+    assert "Foe 0" in duel("tournament", "--level", 0, "--agent", "generalist").stdout
+
+
+def test_evaluate_on_levels(duel):
+    found = duel("evaluate", "--levels", "easy", "--chain", "att(100%)", "--fights", 20, "--json")
+    expected = evaluate_levels("att(100%)", difficulty="easy", fights=20)
+    assert found["mean_regret"] == expected.mean_regret and len(found["levels"]) == 200
+    Path("my_level_agent.py").write_text(
+        "def act(seen):\n    return 0 * (len(seen) == 111 or None)\n"
+    )
+    told = duel("evaluate", "--levels", "hard", "--agent", "my_level_agent:act", "--num-levels", 1)
+    assert "The mean regret on 1 hard level is" in told.stdout
+
+
+def test_train_and_benchmark_on_levels(duel):
+    short = "--steps", 500, "--set", "trunk=[8]"
+    assert (
+        "--resume --out run"
+        in duel("train", "--levels", "easy", *short, "--out", "run", "--no-export").stdout
+    )
+    found = duel("train", "--resume", "--out", "run", "--json")
+    assert found["difficulty"] == "easy" and 0 < found["mean_regret"] < 1
+    assert f"{found['mean_regret']:.4f}" in duel("train", "--resume", "--out", "run").stdout
+    assert "Squire" in duel("fight", "--agent", "run", "--against", "run").stdout
+    assert "duel distill" in duel("export", "run", code=2).stderr
+    table = duel("benchmark", "--levels", "easy", "--seeds", 1, "--workers", 1, *short).stdout
+    assert "best single move" in table and Path("runs/benchmark-levels/curves.pdf").exists()
+
+
+def test_the_generalist_teaches_and_gives_way_to_a_users_own_file(duel, small_duel):
+    found = duel("distill", *small_duel, "--agent", "generalist", "--save", "taught.txt", "--json")
+    assert Playbook.parse(Path("taught.txt").read_text()) == Playbook.parse(found["playbook"])
+    assert found["agreement"] > 0.7
+    best = duel("solve", "best-response", *small_duel, "--save", "generalist", "--json")["score"]
+    assert duel("evaluate", "--agent", "generalist", "--json")["score"] == pytest.approx(best)
+
+
+def test_hints_are_marked_as_estimates_where_the_solver_is_too_large(duel):
+    large = [small(name=name, hp=10**5, damage=10**4, max_mana=10**4) for name in "AB"]
+    large += [small(name=name, hp=10**5) for name in ("Ogre", "Troll")]
+    Path("h.json").write_text(json.dumps([each.to_mapping() for each in large]))
+    hints = "play", "--heroes", "h.json", "--hints", "--memory-mb", 1, "--seed", 0
+    assert (
+        "Estimated scores (±"
+        in duel(*hints, "--hero", "A", "--opponent", "B", typed="a\nq\n").stdout
+    )
+    assert (
+        "Only an estimate"
+        in duel(*hints, "--hero", "Ogre", "--opponent", "Troll", typed="q\n").stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("command", "told"),
+    [
+        ("evaluate --level 1 --hero Monk", "--level names both heroes"),
+        ("evaluate --difficulty easy", "add --level N"),
+        ("evaluate --level -1", "a level must be"),
+        ("evaluate --hero @", "needs a name"),
+        ("evaluate --levels hard --level 0", "--level is for one matchup"),
+        ("evaluate --levels medium", "unknown difficulty"),
+        ("evaluate --levels hard --method exact", "always simulated"),
+        ("evaluate --levels hard --agent best-response", "solved for one matchup"),
+        ("evaluate --levels hard --max-turns 9", "cut-off at 500"),
+        ("evaluate --levels hard --start-level 9", "--num-levels"),
+        ("evaluate --levels hard --num-levels 99999999999999999999", "10,000"),
+        ("evaluate --num-levels 9", "only for --levels"),
+        ("train --levels hard --self-play", "--self-play is for one matchup"),
+        ("train --start-level 0", "only for --levels"),
+        ("benchmark --levels hard --scenario plague", "--scenario is for one matchup"),
+        ("benchmark --levels hard --algo chain-ppo", "algorithm for levels"),
+        ("distill", "name the agent"),
+        ("heroes --difficulty easy", "give --level N"),
+    ],
+)
+def test_flags_that_do_not_go_together_are_refused(duel, command, told):
+    assert told in duel(*command.split(), code=2).stderr
+    assert not Path("runs").exists()
