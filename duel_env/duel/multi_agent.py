@@ -38,6 +38,7 @@ class _BothSeats(SpacesByAgent, PoolSettings, SingleEnvMixin[Arena]):
         scenario: str | Matchup | None = None,
         render_mode: str | None = None,
         max_cycles: int | None = None,
+        weights: Sequence[float] | None = None,
     ) -> None:
         matchup = self._name_pool(hero, opponent, None, scenario)
         if max_cycles is not None:
@@ -46,6 +47,21 @@ class _BothSeats(SpacesByAgent, PoolSettings, SingleEnvMixin[Arena]):
             max_turns = max_cycles
         self._hold(Arena(matchup, 1, observation, max_turns), render_mode)
         self._seat_agents(list(_AGENTS), self.arena, FULL_SIZE)
+        if weights is not None:
+            self.weights = weights
+
+    def set_pool(
+        self,
+        hero: Any = None,
+        opponent: Any = None,
+        opponent_policy: Any = None,
+        *args: Any,
+        **more: Any,
+    ) -> None:
+        """As in `Duel-v0`, but for `opponent_policy`."""
+        if opponent_policy is not None:
+            raise InputError("your own agents play both seats here: leave out opponent_policy")
+        super().set_pool(hero, opponent, None, *args, **more)
 
     def observe(self, agent: str) -> Observations:
         self._require_start()

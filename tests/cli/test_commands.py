@@ -321,7 +321,7 @@ def test_a_playbook_plays_in_every_command(duel, small_duel, tmp_path):
     against = *small_duel, "--opponent-playbook", "wall.txt"
     played = duel("play", *against, typed="a\nq\n")
     assert "Elf follows rule 2, 'else: def'" in played.stdout
-    assert "'if mana >= 9: boule' can never play with these heroes" in played.stderr
+    assert "'if mana >= 9: boule' can never play for 'Elf', with" in played.stderr
     duel("train", *against, "--steps", 500, "--out", "run", "--no-export")
     assert duel("evaluate", "--agent", "run", "--json") == duel(
         "evaluate", "--agent", "run", *against, "--json"

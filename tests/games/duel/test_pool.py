@@ -118,3 +118,5 @@ def test_sb3_and_pettingzoo_change_the_pool_too():
     both.set_pool(hero="@x")
     both.reset()
     assert "x" in both.render().split() and "Apprentice" in both.render()
+    with pytest.raises(InputError, match="play both seats"):
+        both.set_pool(opponent_policy="att(100%)")

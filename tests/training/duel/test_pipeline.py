@@ -391,3 +391,13 @@ def test_results_do_not_outlive_weights_that_were_put_back(run, tmp_path):
     with pytest.raises(InputError, match="no results for its latest weights"):
         load_results(copy)
     assert export_run(copy).steps == load_results(copy).steps < run[1].steps
+
+
+@pytest.mark.parametrize("self_play", [False, True])
+@pytest.mark.parametrize("observation", ["relative", "hidden"])
+def test_a_run_takes_the_observations_of_the_levels(observation, self_play, tmp_path):
+    how = {"observation": observation, "self_play": self_play, "steps": 500, "budget": QUICK}
+    results = duel_training.train(**how, **SMALL, out=tmp_path)
+    assert load_agent(tmp_path).observation == observation
+    assert (results.rows[0].regret is None) == (observation == "hidden")
+    assert abs(evaluate(load_agent(tmp_path), fights=20_000).score - results.agent_score) < 0.03

@@ -136,6 +136,8 @@ def test_scores_costs_and_resuming(tmp_path, plug_ins):
         best_response(**SMALL).score,
     )
     assert cell.regret == pytest.approx(0, abs=1e-8) and cell.steps_to_target == 20
+    assert [point.steps for point in cell.curve] == [10, 20, 1_000]
+    assert cell.curve[0].ci95[0] > 0.1 and cell.curve[-1].ci95 == (cell.regret, cell.regret)
     assert 0 < built_in.cells[0].cpu_seconds_to_target < built_in.cells[0].cpu_seconds
 
 
