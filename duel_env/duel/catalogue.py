@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeAlias
 
-from duel_env.common.errors import InputError, located, require_choice
+from duel_env.common.errors import InputError, located, unknown
 from duel_env.common.text import quote
 from duel_env.data import package_data
 from duel_env.duel.hero import Hero
@@ -52,5 +52,7 @@ def find_hero(hero: HeroLike, own: Mapping[str, Hero] | None = None) -> Hero:
     known = {**roster(), **(own or {})}
     if hero.startswith("@") and hero not in known:
         return Hero.from_name(hero[1:])
-    require_choice("hero", hero, known)
+    if hero not in known:
+        error = unknown("hero", hero, known)
+        raise InputError(f"{error} (with @ before it, any name is a generated hero)")
     return known[hero]

@@ -29,7 +29,7 @@ class LevelsEnv(LevelSettings, FightEnv):
       The test levels are never drawn.
     - `levels`, `weights`: a list of levels in place of that range, and how often each is drawn.
 
-    For a curriculum, assign to the first three, or call `set_levels`.
+    For a curriculum, assign to any of these, or call `set_levels` with the last two.
     """
 
     def __init__(

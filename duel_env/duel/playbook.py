@@ -122,6 +122,8 @@ def file_text(playbook: Playbook) -> str:
 def read_script(text: str) -> Chain | Playbook:
     if text.lower().endswith((".txt", ".playbook")):
         raise InputError(f"{quote(text)} is a file's name: read it with load_playbook")
+    if text == "generalist":
+        raise InputError("in Python, the generalist is duel_agents.generalist(), not its name")
     return Playbook.parse(text) if is_playbook(text) else Chain.parse(text)
 
 

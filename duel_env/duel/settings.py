@@ -121,15 +121,35 @@ class LevelSettings(DuelSettings):
     drawn: Levels
     listed: tuple[Any, ...] = ()  # The levels and the weights that `set_levels` was given.
 
+    @property
+    def levels(self) -> tuple[int, ...] | None:
+        """The list that is drawn from in place of a range, if any. A new one has even weights."""
+        return tuple(self.listed[0].tolist()) if self.listed else None
+
+    @levels.setter
+    def levels(self, levels: Sequence[int] | None) -> None:
+        self.set_levels(levels)
+
+    @property
+    def weights(self) -> tuple[float, ...] | None:
+        """How often each of `levels` is drawn."""
+        return tuple(self.listed[1].tolist()) if self.listed else None
+
+    @weights.setter
+    def weights(self, weights: Sequence[float] | Floats | None) -> None:
+        self.draw_from(self.drawn, self.levels, weights)
+
     def set_levels(
-        self, levels: Sequence[int], weights: Sequence[float] | Floats | None = None
+        self, levels: Sequence[int] | None, weights: Sequence[float] | Floats | None = None
     ) -> None:
         """Draw the next fights from these levels, until `start_level` or `num_levels` is set."""
-        self.draw_from(self.drawn, levels, weights)
+        self.draw_from(Levels(self.drawn.difficulty), levels, weights)
 
     def draw_from(self, drawn: Levels, levels: Any = None, weights: Any = None) -> None:
         spans, chances = spans_of(drawn), np.asarray([1.0])
         if levels is not None:
+            if drawn.start_level or drawn.num_levels:
+                raise InputError("give a list of levels, or start_level and num_levels: not both")
             numbers = _training_levels(levels)
             spans = np.repeat(spans, len(numbers))
             spans["first"], spans["count"] = numbers, 1

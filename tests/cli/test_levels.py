@@ -50,7 +50,7 @@ def test_train_and_benchmark_on_levels(duel):
     assert "Squire" in duel("fight", "--agent", "run", "--against", "run").stdout
     assert "duel distill" in duel("export", "run", code=2).stderr
     table = duel("benchmark", "--levels", "easy", "--seeds", 1, "--workers", 1, *short).stdout
-    assert "best single move" in table and Path("runs/benchmark-levels/curves.pdf").exists()
+    assert "each level's best move" in table and Path("runs/benchmark-levels/curves.pdf").exists()
 
 
 def test_the_generalist_teaches_and_gives_way_to_a_users_own_file(duel, small_duel):

@@ -85,10 +85,13 @@ class LevelScores:
         return asdict(self) | {"result": self.result.to_json()} | more
 
     def __str__(self) -> str:
-        fights = (
-            f"{len(self.levels):,} {self.difficulty} levels, {self.fights_a_level:,} fights each"
-        )
+        levels = counted(len(self.levels), f"{self.difficulty} level")
+        fights = f"{levels}, {counted(self.fights_a_level, 'fight')} each"
         return f"mean regret {self.mean_regret:z.4f} (95% interval {span(self.ci95)}; {fights})"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def span(interval: tuple[float, float], digits: int = 4) -> str:
@@ -206,7 +209,7 @@ def _lacks_chain(player: Player) -> bool:
 
 def _find_optima(levels: Any, difficulty: str, budget: Budget) -> dict[int, float]:
     if isinstance(levels, str) or not isinstance(levels, Iterable):
-        raise InputError('levels is a list of numbers; "easy" or "hard" is the difficulty')
+        raise InputError('levels is a list or a range(); "easy" or "hard" is the difficulty')
     levels = list(islice(levels, MOST_LEVELS + 1))
     if not 1 <= len(levels) <= MOST_LEVELS:
         raise InputError(f"from 1 to {MOST_LEVELS:,} levels can be scored at once")

@@ -1,16 +1,16 @@
 """An agent's regret on levels in words, as the terminal and the report show it."""
 
-from duel_agents.levels.regret import LevelScores, span
+from duel_agents.levels.regret import LevelScores, counted, span
 from duel_env import Power, level
 
 
 def sentences(scores: LevelScores) -> list[str]:
-    count = f"{len(scores.levels):,} {scores.difficulty} level{'s' * (len(scores.levels) > 1)}"
+    count = counted(len(scores.levels), f"{scores.difficulty} level")
     told = [
         f"The mean regret on {count} is {scores.mean_regret:z.4f} (95% interval"
         f" {span(scores.ci95)}), and the median {scores.median_regret:z.4f}.",
-        f"The score is {scores.result.score:.4f}, from {scores.fights_a_level:,} fights a level;"
-        f" that of perfect play is {scores.optimum:.4f} (exact).",
+        f"The score is {scores.result.score:.4f}, from {counted(scores.fights_a_level, 'fight')} a"
+        f" level; that of perfect play is {scores.optimum:.4f} (exact).",
     ]
     if scores.ci95_all_levels:
         whole = span(scores.ci95_all_levels)

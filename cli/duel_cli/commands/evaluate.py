@@ -80,7 +80,7 @@ def _evaluate_levels(
         raise InputError("--levels is always simulated: for an exact score, take one --level N")
     require_choice("method", method, ("auto", "simulate"))
     if on.num_levels == 0 or (on.start_level is not None and on.num_levels is None):
-        raise InputError("say how many levels to score, with --num-levels")
+        raise InputError("each level must be solved: say how many, with --num-levels 1 or more")
     first, (script, agent) = on.start_level or 0, who.named()
     scores = duel_agents.evaluate_levels(
         script or agent.for_levels(),

@@ -176,7 +176,21 @@ def test_the_levels_change_in_a_live_environment_from_each_next_fight():
         envs.num_levels = -1
     assert np.array_equal(drawn(envs), levels)
     envs.num_levels = 2
-    assert set(drawn(envs)) == set(drawn(gym.make_vec(envs.spec))) == {9, 10}
+    assert set(drawn(envs)) == set(drawn(gym.make_vec(envs.spec))) == {0, 1}
+
+
+def test_the_list_and_its_weights_are_attributes_too():
+    envs = gym.make_vec(LEVELS, 50, num_levels=2)
+    assert envs.levels is None and envs.weights is None
+    with pytest.raises(InputError, match="give `levels` too"):
+        envs.weights = [1, 0]
+    envs.levels, envs.weights = [3, 14], [0, 5]
+    assert (envs.levels, envs.weights, envs.num_levels) == ((3, 14), (0, 1), 0)
+    assert set(envs.reset(seed=0)[1]["level"]) == {14}
+    envs.weights = [1, 0]
+    assert set(envs.reset()[1]["level"]) == set(gym.make_vec(envs.spec).reset()[1]["level"]) == {3}
+    with pytest.raises(InputError, match="not both"):
+        gym.make(LEVELS, levels=[5, 6], num_levels=100)
 
 
 def test_sb3_changes_the_levels_too():

@@ -184,7 +184,7 @@ class LevelResults(Finished, frozen=True, allow_inf_nan=False):
 
     @property
     def baselines(self) -> dict[str, Score]:
-        return {"sheet's chain": self.sheet, "best single move": self.single_move}
+        return {"sheet's chain": self.sheet, "each level's best move": self.single_move}
 
     def tables(self) -> dict[str, list[list[str]]]:
         best = self.test.optimum

@@ -64,7 +64,7 @@ class BaselinesJob(Job, frozen=True):
         fights, agent = fights_for(None, budget), generalist()
         scores = {
             "sheet's chain": score_levels(None, *test_set, fights, 0, budget),
-            "best single move": best_single_move(*test_set, fights, 0, budget),
+            "each level's best move": best_single_move(*test_set, fights, 0, budget),
             "generalist": score_levels(agent, *test_set, fights_for(agent, budget), 0, budget),
         }
         regrets = {name: Regret.of(each) for name, each in scores.items()}
