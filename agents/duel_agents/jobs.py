@@ -1,7 +1,7 @@
 """Getting many fights of either game played, and tallied."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from threading import Event
 from typing import TypeAlias
 
@@ -10,58 +10,65 @@ import numpy as np
 from duel_env.base.arena import BaseArena, Step
 from duel_env.common.arrays import Ints
 from duel_env.common.progress import progress
-from duel_env.common.threads import thread_pool
+from duel_env.common.threads import thread_count, thread_pool
 from duel_env.jit.tally import TALLY_SIZE, TURNS
 
 # Adds fights from a first up to a last to a tally, and returns how far it got.
 Simulator: TypeAlias = Callable[[int, int, Ints], int]
+# Adds each row of a job, a pairing with a first and a last fight, to a tally. It often yields.
+JobPlayer: TypeAlias = Callable[[Ints, Ints], Iterator[None]]
 
-_LEAST_JOBS, _MOST_JOBS = 16, 4_096
-_FIGHTS_A_JOB = 8_000
+_JOBS_A_THREAD, _MOST_JOBS = 8, 4_096
+_FIGHTS_A_JOB = 8_000  # In each lane.
 _LEAST_FIGHTS = 8
 _SECONDS_A_FIGHT = 1e-4
 
 
-def run_simulators(
-    make_simulator: Callable[[int], Simulator], counts: Sequence[int], workers: int | None
-) -> Ints:
-    """A tally of `counts[i]` fights for each i. Each job makes simulators of its own."""
+def run_jobs(player: JobPlayer, counts: Sequence[int], workers: int | None, lanes: int = 1) -> Ints:
+    """A tally of `counts[i]` fights for each i, from a player of that many `lanes`."""
     tallies, stopped = np.zeros((len(counts), TALLY_SIZE), np.int64), Event()
 
-    def play(job: list[tuple[int, int, int]]) -> Ints:
+    def play(job: Ints) -> Ints:
         counted = np.zeros((len(job), TALLY_SIZE), np.int64)
-        for tally, (i, first, last) in zip(counted, job, strict=True):
-            simulator = make_simulator(i)
-            while first < last and not stopped.is_set():
-                first = simulator(first, last, tally)
+        for _ in player(job, counted):
+            if stopped.is_set():
+                break
         return counted
 
-    jobs = _share_out(counts)
+    jobs = _share_out(counts, thread_count(workers), lanes)
     with progress("Simulating", sum(counts)) as advance, thread_pool(workers) as pool:
         try:
             for job, counted in zip(jobs, pool.map(play, jobs), strict=True):
-                np.add.at(tallies, [i for i, _, _ in job], counted)
-                advance(sum(last - first for _, first, last in job))
+                np.add.at(tallies, job[:, 0], counted)
+                advance(int((job[:, 2] - job[:, 1]).sum()))
         finally:
             stopped.set()
     return tallies
 
 
-def _share_out(counts: Sequence[int]) -> list[list[tuple[int, int, int]]]:
-    """Jobs of about equal size, each a list of (pairing, first fight, last fight)."""
-    total = sum(counts)
-    size = max(min(_FIGHTS_A_JOB, total // _LEAST_JOBS + 1), total // _MOST_JOBS)
-    jobs: list[list[tuple[int, int, int]]] = []
-    filled = size
-    for pairing, count in enumerate(counts):
-        for first in range(0, count, size):
-            if filled >= size:
-                jobs.append([])
-                filled = 0
-            last = min(count, first + size)
-            jobs[-1].append((pairing, first, last))
-            filled += last - first
-    return jobs
+def one_by_one(make_simulator: Callable[[int], Simulator]) -> JobPlayer:
+    """Each job makes simulators of its own."""
+
+    def play(job: Ints, tallies: Ints) -> Iterator[None]:
+        for tally, (i, first, last) in zip(tallies, job.tolist(), strict=True):
+            simulator = make_simulator(i)
+            while first < last:
+                first = simulator(first, last, tally)
+                yield
+
+    return play
+
+
+def _share_out(counts: Sequence[int], threads: int, lanes: int) -> list[Ints]:
+    """Jobs of equal size, each with rows of a pairing, its first fight and its last."""
+    ends, total = np.cumsum(counts, dtype=np.int64), sum(counts)
+    size = min(_FIGHTS_A_JOB * lanes, total // (_JOBS_A_THREAD * threads) + 1)
+    size = max(size, total // _MOST_JOBS, min(lanes**2, total // threads + 1), lanes)
+    cuts = np.union1d(ends, np.arange(0, total, size))
+    pairings = np.searchsorted(ends, cuts[:-1], side="right")
+    before = np.append(0, ends)[pairings]
+    rows = np.column_stack([pairings, cuts[:-1] - before, cuts[1:] - before])
+    return np.split(rows, np.flatnonzero(cuts[:-1] % size == 0))[1:]
 
 
 def tally_steps(arena: BaseArena, fights: int, step: Callable[[], Step]) -> Ints:

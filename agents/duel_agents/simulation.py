@@ -9,9 +9,10 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
 from duel_agents.cut_off import cut_off
-from duel_agents.jobs import Simulator, fights_within, run_simulators, tally_steps, timed_cost
+from duel_agents.jobs import fights_within, tally_steps, timed_cost
 from duel_agents.players import FunctionAgent
 from duel_agents.scores import Score
+from duel_agents.scripted_fights import play_scripted
 from duel_agents.steadiness import Pace, paces_of
 from duel_env import Matchup
 from duel_env.base.chances import checked_chances
@@ -20,17 +21,12 @@ from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
-from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.observations import BASIC, BASIC_SIZE
-from duel_env.duel.engine.simulator import simulate_fights
 from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
-from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import Move
-from duel_env.jit.dice import RANDOM_DICE
 from duel_env.jit.tally import ONGOING, TALLY_SIZE, TURNS
 
-_TURNS_A_CALL = 2_000_000
 _FIGHTS_A_BATCH = 8_192  # With a policy: large enough for inference, small enough for the cache.
 _REMEMBERED_AT_ONCE, _REMEMBERED_TOGETHER = 256, 1_024
 _PILOT_FIGHTS = 16
@@ -83,19 +79,9 @@ def play_out(
 ) -> Ints:
     """A tally for each pairing. Pairings with the same seed get the same dice."""
     counts = np.broadcast_to(fights, len(pairings)).tolist()
-    setups, paces = InitialStates(pairings), paces or paces_of(pairings)
-
-    def simulator(i: int) -> Simulator:
-        setup = setups.starts[i], setups.chains[i], setups.clauses, setups.playbooks[i], seeds[i]
-        turns = cut_off([pairings[i]], budget)
-        # Padded, or two threads could write to one cache line on every turn.
-        room = np.empty(6, FIGHTER)[2:4], np.empty(33, RANDOM_DICE)[16:17], np.zeros(1, np.int64)
-        return lambda first, last, tally: simulate_fights(
-            *setup, first, last, turns, _TURNS_A_CALL, *room, tally
-        )
-
+    paces = paces or paces_of(pairings)
     scripted = [count * (pace is Pace.SCRIPTED) for count, pace in zip(counts, paces, strict=True)]
-    tallies = run_simulators(simulator, scripted, budget.workers)
+    tallies = play_scripted(pairings, scripted, seeds, budget)
     # A policy plays on the caller's thread: it may not be thread-safe.
     with progress("Simulating", sum(counts) - sum(scripted)) as advance:
         for i in np.flatnonzero(paces).tolist():

@@ -3,7 +3,7 @@
 import copy
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from gymnasium import spaces
 
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
 from duel_env.common.errors import InputError, require_whole
-from duel_env.common.seeds import derive_seed
+from duel_env.common.seeds import derive_each, derive_seed
 from duel_env.common.text import quote
 from duel_env.jit.dice import RANDOM_DICE
 
@@ -49,6 +49,9 @@ class BaseArena(ABC):
 
     def seed(self, index: int, seed: int) -> None:
         self.dice["state"][index] = derive_seed(seed)
+
+    def seed_each(self, chosen: Ints, seeds: Sequence[int]) -> None:
+        self.dice["state"][chosen] = derive_each(seeds)
 
     def seed_all(self, seed: int) -> None:
         """Seed every fight at once, when none has to match a single environment."""

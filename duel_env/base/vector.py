@@ -16,7 +16,6 @@ from duel_env.common.errors import InputError, require_whole
 from duel_env.parsing.fields import Vocabulary
 
 _MODES = Vocabulary("autoreset mode", {mode.value: mode for mode in AutoresetMode})
-_MOST_REPLAYABLE = 65_536  # Past this, seeding each fight by itself takes over half a second.
 
 
 class ArenaVectorEnv(ArenaHolder[BaseArena], VectorEnv[Observations, Any, Any]):
@@ -56,16 +55,12 @@ class ArenaVectorEnv(ArenaHolder[BaseArena], VectorEnv[Observations, Any, Any]):
         restart = self.arena.restarter(options) if options else self.arena.restart
         warn_of_options(options, "reset_mask", *self.arena.reset_options)
         if not self._started and self._np_random_seed != ASSIGNED and set(seeds) == {None}:
-            if self.num_envs <= _MOST_REPLAYABLE or self._np_random_seed is not None:
-                seeds = self._seeds(self.np_random_seed)
-            else:
-                self.np_random = np.random.default_rng()
+            seeds = self._seeds(self.np_random_seed)
         super().reset(seed=seeds[0])
         if self._np_random_seed == ASSIGNED:
             self.arena.draw_dice(self.np_random, np.flatnonzero(chosen))
-        for index, own_seed in enumerate(seeds):
-            if own_seed is not None and chosen[index]:
-                self.arena.seed(index, own_seed)
+        if (seeded := chosen & [each is not None for each in seeds]).any():
+            self.arena.seed_each(np.flatnonzero(seeded), np.array(seeds, object)[seeded].tolist())
         restart(np.flatnonzero(chosen))
         self._started, self._waiting = True, self._waiting & ~chosen
         self._show()

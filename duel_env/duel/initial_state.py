@@ -21,7 +21,8 @@ class InitialStates:
 
     `starts[pairing, seat]` is a fighter after the opening powers, and
     `chains[pairing, seat, copied]` its distribution before and after `strategist` fires.
-    `playbooks[pairing, seat]` is where the playbook that plays it starts in `clauses`.
+    `playbooks[pairing, seat]` is where the playbook that plays it starts in `clauses`, and its key
+    in `tables`.
     """
 
     def __init__(self, pairings: Sequence[Pairing]) -> None:
@@ -35,14 +36,14 @@ class InitialStates:
         self._as_written = self.starts.view(np.uint8).copy().view(FIGHTER)
         start_fights(self.starts, self.chains)
         self.playbooks = np.full((len(pairings), 2), NO_PLAYBOOK)
-        tables, firsts, size = [np.empty(0, CLAUSE)], {}, 0
+        self.tables, firsts, size = {NO_PLAYBOOK: np.empty(0, CLAUSE)}, {}, 0
         for place, policy in enumerate(each for p in pairings for each in p.policies):
             if isinstance(policy, Playbook):
                 if id(policy) not in firsts:
-                    tables.append(clauses_of(policy))
-                    firsts[id(policy)], size = size, size + len(tables[-1])
+                    self.tables[size] = clauses_of(policy)
+                    firsts[id(policy)], size = size, size + len(self.tables[size])
                 self.playbooks.flat[place] = firsts[id(policy)]
-        self.clauses = np.concatenate(tables, dtype=CLAUSE)
+        self.clauses = np.concatenate([*self.tables.values()], dtype=CLAUSE)
 
     @cached_property
     def sheets(self) -> Observations:

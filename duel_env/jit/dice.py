@@ -59,6 +59,7 @@ def _by_kind(random: Any, scripted: Any, enumerating: Any) -> Callable[[F], F]:
     def register(signature: F) -> F:
         options = HELPER_OPTIONS | {"forceinline": True}
         overload(signature, jit_options=options, strict=False)(choose)
+        vars(signature)["py_func"] = random  # For lanes, whose dice are always random.
         return signature
 
     return register

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import pytest
 
-from duel_agents import Budget, best_chain, evaluate, fight, simulation, skirmish, tournament
+from duel_agents import Budget, best_chain, evaluate, fight, scripted_fights, skirmish, tournament
 from duel_agents.cut_off import cut_off
 from duel_env import Matchup, roster
 from duel_env.skirmish import Teams
@@ -60,7 +60,7 @@ def test_long_fights_get_fewer_unless_a_number_is_asked():
 
 def test_a_fight_that_is_paused_goes_on_as_it_would_have(monkeypatch):
     whole = evaluate(method="simulate", fights=500, **SMALL)
-    monkeypatch.setattr(simulation, "_TURNS_A_CALL", 3)
+    monkeypatch.setattr(scripted_fights, "_TURNS_A_CALL", 3)
     assert evaluate(method="simulate", fights=500, **SMALL) == whole
 
 

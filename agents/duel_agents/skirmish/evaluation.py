@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_FIGHTS, MOST_FIGHTS, Budget
-from duel_agents.jobs import Simulator, fights_within, run_simulators, tally_steps, timed_cost
+from duel_agents.jobs import Simulator, fights_within, one_by_one, run_jobs, tally_steps, timed_cost
 from duel_agents.scores import Score
 from duel_agents.skirmish.players import Commander, Function, as_policy
 from duel_env.base.chances import remembers
@@ -79,7 +79,7 @@ def play_out(lineups: Sequence[Teams], fights: int, seed: int, budget: Budget) -
             *script, first, last, _ACTIONS_A_CALL, *room, tally
         )
 
-    return run_simulators(simulator, [fights] * len(lineups), budget.workers)
+    return run_jobs(one_by_one(simulator), [fights] * len(lineups), budget.workers)
 
 
 def _allowance(policy: Any) -> float:

@@ -8,9 +8,14 @@ from duel_env.jit.dice import RandomDice, uniform
 
 @inlined
 def draw_move(chances: Floats, dice: RandomDice) -> int:
+    return move_drawn(chances, uniform(dice))
+
+
+@inlined
+def move_drawn(chances: Floats, draw: float) -> int:
     attack, defend, charge, fireball = chances[0], chances[1], chances[2], chances[3]
     # Scaled by the very sum it is compared with, so that rounding never picks a 0% move.
-    draw = uniform(dice) * (attack + defend + charge + fireball)
+    draw *= attack + defend + charge + fireball
     return (
         int(draw >= attack) + int(draw >= attack + defend) + int(draw >= attack + defend + charge)
     )

@@ -38,13 +38,17 @@ def terms_of(me: Fighter, foe: Fighter) -> Any:
 
 
 @inlined
+def passes(terms: Any, test: Clause) -> bool:
+    gap: int = terms[test.left] - terms[test.right]
+    return (test.low <= gap) & (gap <= test.high)
+
+
+@inlined
 def find_play(me: Fighter, foe: Fighter, clauses: Records, first: int) -> int:
     """The clause that holds the play of the first line whose tests all pass."""
     terms, at = terms_of(me, foe), first
     while not clauses[at].line:
-        test = clauses[at]
-        gap = terms[test.left] - terms[test.right]
-        at += 1 if (test.low <= gap) & (gap <= test.high) else test.skip
+        at += 1 if passes(terms, clauses[at]) else clauses[at].skip
     return at
 
 

@@ -73,7 +73,8 @@ def pick_power(powers: int, dice: Dice) -> int:
     while rest:
         rest &= rest - 1  # Drops the lowest bit.
         count += 1
-    if count > 1:
-        for _ in range(roll(dice, count) - 1):
-            powers &= powers - 1
+    skipped = roll(dice, count) - 1 if count > 1 else 0
+    while skipped:
+        powers &= powers - 1
+        skipped -= 1
     return powers & -powers

@@ -1,0 +1,67 @@
+"""Fights between chains and playbooks, on the faster of the two simulators. Both count alike."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from duel_agents.budget import Budget
+from duel_agents.cut_off import cut_off
+from duel_agents.jobs import Simulator, one_by_one, run_jobs
+from duel_env.common.arrays import Ints
+from duel_env.common.threads import thread_count
+from duel_env.duel.engine.fighter import FIGHTER
+from duel_env.duel.engine.lane_simulator import Setups, new_crew, simulate_in_lanes
+from duel_env.duel.engine.simulator import simulate_fights
+from duel_env.duel.initial_state import InitialStates
+from duel_env.duel.matchup import Pairing
+from duel_env.jit.dice import RANDOM_DICE
+from duel_env.jit.lanes import lanes_pay
+from duel_env.jit.vectors import LANES
+
+_TURNS_A_CALL = 2_000_000
+_SHORT_FIGHT = 2_000  # Turns. Empty lanes then waste less than a millisecond.
+
+
+def play_scripted(
+    pairings: Sequence[Pairing], counts: Sequence[int], seeds: Sequence[int], budget: Budget
+) -> Ints:
+    """A tally of `counts[i]` fights for each pairing."""
+    states = InitialStates(pairings)
+    limits = np.array([cut_off([pairing], budget) for pairing in pairings])
+    setups = Setups(states.starts, states.chains, np.array(seeds, np.int64), limits)
+    if _fill_lanes(states, np.array(counts), limits, budget):
+        return run_jobs(partial(_in_lanes, states, setups), counts, budget.workers, LANES)
+    return run_jobs(one_by_one(partial(_simulator, states, setups)), counts, budget.workers)
+
+
+def _fill_lanes(states: InitialStates, counts: Ints, limits: Ints, budget: Budget) -> bool:
+    """A few long fights are quicker one at a time."""
+    if not lanes_pay():
+        return False
+    crews = max(thread_count(budget.workers), len(_changes(states.playbooks)) - 1)
+    return not 0 < counts[limits > _SHORT_FIGHT].sum() < LANES * crews
+
+
+def _changes(playbooks: Ints) -> list[int]:
+    """Where each run of equal rows starts, and where the last one ends."""
+    return [0, *np.flatnonzero(np.diff(playbooks, axis=0).any(axis=1)) + 1, len(playbooks)]
+
+
+def _in_lanes(states: InitialStates, setups: Setups, job: Ints, tallies: Ints) -> Iterator[None]:
+    playbooks = states.playbooks[job[:, 0]]
+    for first, last in pairwise(_changes(playbooks)):
+        tables = states.tables[playbooks[first, 0]], states.tables[playbooks[first, 1]]
+        work = job[first:last].copy(), setups, tables, new_crew()
+        while not simulate_in_lanes(*work, _TURNS_A_CALL // LANES + 1, tallies[first:last]):
+            yield
+
+
+def _simulator(states: InitialStates, setups: Setups, i: int) -> Simulator:
+    setup = states.starts[i], states.chains[i], states.clauses, states.playbooks[i], setups.seeds[i]
+    # Padded, or two threads could write to one cache line on every turn.
+    room = np.empty(6, FIGHTER)[2:4], np.empty(33, RANDOM_DICE)[16:17], np.zeros(1, np.int64)
+    return lambda first, last, tally: simulate_fights(
+        *setup, first, last, setups.max_turns[i], _TURNS_A_CALL, *room, tally
+    )

@@ -1,0 +1,208 @@
+"""The simulator in lanes. Each plays a run of one pairing's fights, and is then given another."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from duel_env.common.arrays import Floats, Ints, Records
+from duel_env.duel.engine.choices import chain_in_force, move_drawn
+from duel_env.duel.engine.clauses import passes, terms_of
+from duel_env.duel.engine.fighter import FIGHTER, Fighter
+from duel_env.duel.engine.turn import play_turn
+from duel_env.jit.compiling import inlined, kernel
+from duel_env.jit.dice import RANDOM_DICE, RandomDice, seed_fight, uniform
+from duel_env.jit.lanes import column, put, repeat, take
+from duel_env.jit.records import Int32, Int64, record_dtype
+from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, ONGOING, TURNS, WIN
+from duel_env.jit.vectors import LANES
+
+_LONGEST_RUN = 2**30
+
+
+class Lane:
+    chains: Annotated[Floats, (np.float64, (2, 2, 4))]
+    dice: Annotated[RandomDice, RANDOM_DICE]
+    seed: Int64
+    number: Int64  # Of the fight under way.
+    began: Int64  # The run, by the crew's clock.
+    a: Annotated[Fighter, FIGHTER]
+    b: Annotated[Fighter, FIGHTER]
+    start_a: Annotated[Fighter, FIGHTER]
+    start_b: Annotated[Fighter, FIGHTER]
+    row: Int32  # Of the job.
+    left: Int32  # Fights. A lane with none plays on, uncounted.
+    turns: Int32
+    max_turns: Int32
+    wins: Int32
+    draws: Int32
+    losses: Int32
+    cut_offs: Int32
+
+
+LANE = record_dtype(Lane)
+
+
+class Setups(NamedTuple):
+    """By pairing."""
+
+    starts: Records
+    chains: Floats
+    seeds: Ints
+    max_turns: Ints
+
+
+class Crew(NamedTuple):
+    """The lanes of one job, and all that is kept between two calls."""
+
+    lanes: Records
+    left: Ints  # That field of each.
+    spare: Records
+    progress: Ints  # The job's next row, and the turns played.
+
+
+def new_crew() -> Crew:
+    lanes = np.zeros(LANES, LANE)
+    return Crew(lanes, column(lanes, "left"), np.zeros(1, LANE), np.zeros(2, np.int64))
+
+
+@kernel
+def simulate_in_lanes(
+    job: Ints,
+    setups: Setups,
+    playbooks: tuple[Records, Records],
+    crew: Crew,
+    turn_budget: int,
+    tallies: Ints,
+) -> bool:
+    """Add each row of `job`, a pairing's first fight up to its last, to its row of `tallies`.
+
+    All rows have the same two playbooks, or no clause for a chain. Returns False once each lane
+    has played `turn_budget` turns, to let Ctrl-C in: call it again.
+    """
+    lane, (row, clock) = crew.spare[0], crew.progress
+    pause, free = clock + turn_budget, 0 if clock else -1
+    while True:
+        for i in range(LANES):
+            if free >> i & 1:
+                if row < len(job):
+                    _begin_run(lane, job, row, setups)
+                    row += job[row, 1] == job[row, 2]
+                elif not _share_run(lane, crew):
+                    break
+                lane.turns = lane.wins = lane.draws = lane.losses = lane.cut_offs = 0
+                lane.began = clock
+                put(crew.lanes, i, lane)
+        crew.progress[0], crew.progress[1] = row, clock
+        if crew.left[_busiest(crew)] <= 0:
+            return True
+        if clock == pause:
+            return False
+        turns, free = repeat(_play, pause - clock, crew.lanes, playbooks)
+        clock += turns
+        for i in range(LANES):
+            if free >> i & 1:
+                take(crew.lanes, i, lane)
+                _count(lane, clock, tallies[lane.row])
+
+
+@inlined
+def _begin_run(lane: Lane, job: Ints, row: int, setups: Setups) -> None:
+    pairing, first, last = job[row, 0], job[row, 1], job[row, 2]
+    lane.row, lane.number, lane.left = row, first, min(last - first, _LONGEST_RUN)
+    job[row, 1] += lane.left
+    lane.seed, lane.max_turns = setups.seeds[pairing], setups.max_turns[pairing]
+    lane.a = lane.start_a = setups.starts[pairing, 0]
+    lane.b = lane.start_b = setups.starts[pairing, 1]
+    for seat in range(2):
+        for copied in range(2):
+            for move in range(4):
+                lane.chains[seat, copied, move] = setups.chains[pairing, seat, copied, move]
+
+
+@inlined
+def _share_run(lane: Lane, crew: Crew) -> bool:
+    """Take the later half of the busiest lane's fights, if it has two."""
+    other = _busiest(crew)
+    if crew.left[other] < 2:
+        return False
+    take(crew.lanes, other, lane)
+    lane.left //= 2
+    crew.left[other] -= lane.left
+    lane.number += crew.left[other]
+    return True
+
+
+@inlined
+def _busiest(crew: Crew) -> int:
+    busiest = 0
+    for i in range(LANES):
+        busiest = i if crew.left[i] > crew.left[busiest] else busiest
+    return busiest
+
+
+@inlined
+def _count(lane: Lane, clock: int, tally: Ints) -> None:
+    tally[TURNS] += clock - lane.began
+    tally[WIN] += lane.wins
+    tally[DRAW] += lane.draws
+    tally[LOSS] += lane.losses
+    tally[CUT_OFF] += lane.cut_offs
+
+
+# What follows runs in all lanes at once.
+
+
+@inlined
+def _play(lane: Lane, clauses_a: Records, clauses_b: Records) -> bool:
+    """One turn. Returns whether it was the last of the lane's run."""
+    a, b = lane.a, lane.b
+    if lane.turns == 0:
+        _restart(a, lane.start_a)
+        _restart(b, lane.start_b)
+        seed_fight(lane.dice, lane.seed, lane.number)
+    choice_a = _choose(a, b, lane.chains[0], clauses_a, uniform(lane.dice))
+    choice_b = _choose(b, a, lane.chains[1], clauses_b, uniform(lane.dice))
+    result = play_turn(a, b, choice_a, choice_b, lane.dice)
+    _forget_turn(a)
+    _forget_turn(b)
+    lane.turns += 1
+    ends = (result != ONGOING) | (lane.turns == lane.max_turns)
+    if ends:
+        lane.wins += result == WIN
+        lane.draws += result == DRAW
+        lane.losses += result == LOSS
+        lane.cut_offs += result == ONGOING
+        lane.number, lane.left, lane.turns = lane.number + 1, lane.left - 1, 0
+    return ends & (lane.left == 0)
+
+
+@inlined
+def _choose(me: Fighter, foe: Fighter, chains: Floats, clauses: Records, draw: float) -> int:
+    """As `clauses.choose`, but the lanes go through every clause together."""
+    if not len(clauses):
+        if chain_in_force(me):
+            return move_drawn(chains[1], draw)
+        return move_drawn(chains[0], draw)
+    terms, choice, undecided, holds = terms_of(me, foe), 0, True, True
+    for clause in clauses:
+        if clause.line:
+            if holds:
+                choice, undecided = move_drawn(clause.chances, draw), False
+            holds = undecided
+        else:
+            holds &= passes(terms, clause)
+    return choice
+
+
+@inlined
+def _restart(me: Fighter, start: Fighter) -> None:
+    me.life, me.mana, me.powers = start.life, start.mana, start.powers
+    me.spent = me.stun_points = me.taunt_role = me.rises = 0
+    me.stunned = False
+
+
+@inlined
+def _forget_turn(me: Fighter) -> None:
+    """No one narrates these fights, so their records need take up no registers."""
+    me.choice = me.move = me.multiplier = me.dealt = me.recoil = me.lost = 0
+    me.charged = me.healed = me.used = me.forgot = me.learned = 0
