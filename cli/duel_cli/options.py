@@ -93,6 +93,9 @@ SavedPlaybook = Annotated[
     Option("--save", "--out", metavar="FILE", help="Save the playbook, for --playbook."),
     OUTPUT,
 ]
+Counters = Annotated[
+    bool, Option("--counters/--no-counters", help="Search for each opponent's best answer too.")
+]
 Export = Annotated[
     bool, Option("--export/--no-export", help="--no-export stops as soon as the learning ends.")
 ]

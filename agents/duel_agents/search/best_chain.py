@@ -51,6 +51,7 @@ def best_chain(
     *,
     method: str = "auto",
     starts: Sequence[Chain | str] = (),
+    counters: bool = True,
     seed: int = 0,
     max_turns: int | None = None,
     memory_mb: float | None = None,
@@ -61,13 +62,15 @@ def best_chain(
     """Search all whole-percentage chains for the hero's best, as written on its sheet.
 
     The search runs on the simulator. Where that is quick, or `method` is "exact", the result is
-    then refined and scored exactly; otherwise its score has an interval.
+    then refined and scored exactly; otherwise its score has an interval. `counters=False` skips the
+    search for each opponent's answer.
     """
     matchup = find_matchup(where)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
     evaluator = Evaluator.for_job(matchup, method, EVALUATIONS, seed, budget)
     chain, result = find_chain(evaluator, matchup, [as_chain(start) for start in starts])
-    return FoundChain(chain, result, find_counters(evaluator, matchup.played_by(chain)))
+    answers = find_counters(evaluator, matchup.played_by(chain)) if counters else ()
+    return FoundChain(chain, result, answers)
 
 
 def counter_chains(
@@ -95,7 +98,7 @@ def find_chain(
     finalists = search_chains(Objective.of(matchup), 1, known, evaluator.seed, budget)
     with evaluator.unless_too_slow():
         if evaluator.solves:
-            return refine(finalists, lambda chain: evaluator.solve(matchup.played_by(chain)))
+            return refine(evaluator, matchup, finalists)
     return finalists[0][0], evaluator.score(matchup.played_by(finalists[0][0]))
 
 

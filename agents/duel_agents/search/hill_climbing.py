@@ -40,6 +40,7 @@ _SLOWDOWNS = {Pace.SCRIPTED: 1, Pace.STEADY: 20, Pace.REMEMBERING: 200, Pace.ERR
 _GRID_SHARE, _RACE_SHARE = 0.16, 0.06
 _SCOUTING_RADII, _SCOUTING_SHARE = (0.25, 0.15, 0.1), 0.035
 _FINAL_RADII, _FINAL_SHARE = (0.12, 0.09, 0.06, 0.04, 0.03), 0.08
+_POLISH_RADII, _POLISH_SHARE = (0.05, 0.03), 0.25
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,15 @@ def search_chains(
     return _Search(objective, share * budget.search_turns, seed, budget).run(starts)
 
 
+def polish_chain(
+    objective: Objective, chain: Chain, seed: int, budget: Budget
+) -> tuple[Chain, float]:
+    """Small steps from a finalist, each on many more fights. The score is biased upwards."""
+    return _Search(objective, budget.search_turns, derive_seed(seed, "polish"), budget).polish(
+        chain
+    )
+
+
 class _Search:
     def __init__(self, objective: Objective, turns: float, seed: int, budget: Budget) -> None:
         slowdown = _SLOWDOWNS[max(paces_of([p.played_by(None) for p in objective.pairings]))]
@@ -97,6 +107,13 @@ class _Search:
             rematch = self._race([finalists[0][0], *peaks], _RACE_SHARE)
             upset = rematch[0][1] > dict(rematch)[finalists[0][0]] + _UPSET
             return rematch if upset else finalists
+
+    def polish(self, chain: Chain) -> tuple[Chain, float]:
+        with progress("Refining the chain", _POLISH_SHARE * 3) as self._advance:
+            path = [chain]
+            for radius in _POLISH_RADII:
+                path.append(self._climb(path[-1], radius, _POLISH_SHARE))
+            return self._race(path[::-1], _POLISH_SHARE)[0]
 
     def _race(self, chains: list[Chain], share: float) -> list[tuple[Chain, float]]:
         chains = list(dict.fromkeys(chains))

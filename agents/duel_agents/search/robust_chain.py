@@ -103,5 +103,5 @@ def _worst_counter(judge: Evaluator, duel: Pairing, known: list[Chain]) -> Count
     reverse = Matchup((duel.swapped(),))
     with judge.unless_too_slow():
         if judge.solves:
-            reply, _ = refine(ranked, lambda chain: judge.solve(reverse.played_by(chain)))
+            reply, _ = refine(judge, reverse, ranked)
     return score_counter(judge, duel, reply)

@@ -50,12 +50,15 @@ def best_chain(
     where: MatchupOptions,
     budget: options.DuelLimits,
     method: options.Method = "auto",
+    counters: options.Counters = True,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """The best chain that a global search finds, for heroes of any size."""
     matchup = where.lineup(budget).matchup()
-    found = duel_agents.best_chain(scenario=matchup, method=method, seed=seed, budget=budget)
+    found = duel_agents.best_chain(
+        scenario=matchup, method=method, counters=counters, seed=seed, budget=budget
+    )
     _show_chain(found, f"{matchup}: the best chain found scores {found.result}.", as_json)
 
 

@@ -1,0 +1,75 @@
+"""The simulator in lanes beside the scalar one, on one core. Their checksums must be equal."""
+
+import os
+import platform
+import subprocess
+import sys
+from statistics import geometric_mean
+from unittest.mock import patch
+
+import duel_env
+from duel_agents import Budget, scripted_fights
+from duel_env import Matchup, Playbook
+from duel_env.duel.matchup import Pairing
+from duel_env.jit.lanes import vector_instructions
+from duel_env.jit.tally import TURNS, WIN
+from measuring import Work, hardware, one_core, race, show, show_ratio
+
+FIGHTS = 200_000
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi,+bmi2"}
+PLAYBOOK = "if mana <= 7 and opponent_mana >= 4: def\nif opponent_mana = 0: att\nelse: boule"
+
+
+def fights(pairings: tuple[Pairing, ...], lanes: str) -> Work:
+    """With `lanes` empty, the package chooses."""
+    counts, seeds = [FIGHTS // len(pairings)] * len(pairings), range(len(pairings))
+
+    def work() -> tuple[float, float]:
+        with patch.dict(os.environ, DUEL_LANES=lanes):
+            tallies = scripted_fights.play_scripted(pairings, counts, seeds, Budget(workers=1))
+        return tallies[:, TURNS].sum(), tallies[:, TURNS].sum() + tallies[:, WIN].sum()
+
+    return work
+
+
+def gain(name: str, pairings: tuple[Pairing, ...]) -> tuple[float, float]:
+    """The rate of the path that the package chooses, and its ratio to the scalar path's."""
+    with patch.object(scripted_fights, "new_crew", wraps=scripted_fights.new_crew) as crews:
+        fights(pairings, "")()
+    chosen, scalar = race(
+        {"chosen": fights(pairings, ""), "scalar": fights(pairings, "0")}
+    ).values()
+    ratio = chosen.per_second / scalar.per_second
+    path = f"{vector_instructions()} lanes" if crews.called else "scalar"
+    show(name, f"{ratio:.2f}x; {path} {chosen}; scalar {scalar}")
+    if chosen.checksum != scalar.checksum:
+        sys.exit("The two paths counted otherwise.")
+    return chosen.per_second, ratio
+
+
+def main(target: float, least: float) -> None:
+    matchups = {name: Matchup.of(scenario=name) for name in list(duel_env.scenarios())[:8]}
+    matchups |= {f"level {number}": duel_env.level(number) for number in range(8)}
+    rates, ratios = zip(*(gain(name, m.pairings) for name, m in matchups.items()), strict=True)
+    show("geometric mean", f"{geometric_mean(rates) / 1e6:.3g}M turns/s")
+    label = f"{vector_instructions() or 'no'} lanes / scalar"
+    show_ratio(f"{label}, geometric mean", geometric_mean(ratios), target)
+    show_ratio(f"{label}, the least", min(ratios), least)
+    first = Matchup.of()
+    gain("first-duel, a playbook", first.played_by(Playbook.parse(PLAYBOOK)).pairings)
+    for jobs in (1, 200, 2_000):
+        gain(f"first-duel, as {jobs:,} jobs of {FIGHTS // jobs:,} fights", first.pairings * jobs)
+
+
+if __name__ == "__main__":
+    if sys.argv[1:] == ["avx2"]:
+        main(1, 1)
+    else:
+        print(hardware())
+        with one_core():
+            main(3, 2)
+            if platform.machine() == "x86_64" and vector_instructions() == "AVX-512":
+                print("Compiled for AVX2:", flush=True)
+                subprocess.run(
+                    [sys.executable, __file__, "avx2"], env=os.environ | AVX2, check=True
+                )
