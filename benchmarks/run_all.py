@@ -9,7 +9,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers", help="a Python that has the packages of peers.txt")
     peers = parser.parse_args().peers
-    for name in ("stepping", "simulating", "starting", "solving", "growth", "learning"):
+    for name in ("stepping", "simulating", "waiting", "starting", "solving", "growth", "learning"):
         print(f"\n== {name}", flush=True)
         extra = [peers] if peers and name == "stepping" else []
         subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py"), *extra], check=True)

@@ -58,7 +58,7 @@ def main(target: float, least: float) -> None:
     first = Matchup.of()
     gain("first-duel, a playbook", first.played_by(Playbook.parse(PLAYBOOK)).pairings)
     for jobs in (1, 200, 2_000):
-        gain(f"first-duel, as {jobs:,} jobs of {FIGHTS // jobs:,} fights", first.pairings * jobs)
+        gain(f"first-duel, {FIGHTS // jobs:,} fights a pairing", first.pairings * jobs)
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
-from duel_env.jit.vectors import FLAG, LANES, WHOLE, Vectors, is_shared, kind_of
+from duel_env.jit.vectors import FLAG, FUNCTIONS, LANES, WHOLE, Vectors, is_shared, kind_of
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
@@ -284,7 +284,11 @@ class Vectoriser(ast.NodeVisitor):
             self.generic_visit(node)
         if hasattr(function, "py_func"):
             return Vectoriser(self._builder, function, self._mask).run(*arguments)
-        return arguments[0].length if function is len else self._vectors.apply(function, *arguments)
+        if function is len:
+            return arguments[0].length
+        if function not in FUNCTIONS:
+            self.generic_visit(node)
+        return self._vectors.apply(function, *arguments)
 
 
 @cache

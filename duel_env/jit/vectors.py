@@ -41,6 +41,7 @@ _CONVERSIONS: dict[Callable[..., Any], ir.Type] = {
     np.uint64: WIDE,
     float: REAL,
 }
+FUNCTIONS = {min, max, *_CONVERSIONS}
 
 
 def kind_of(value: Any) -> ir.Type:

@@ -1,7 +1,12 @@
+from dataclasses import replace
+from unittest.mock import create_autospec
+
 import numpy as np
 import pytest
 
 from duel_agents import Score, best_chain, counter_chains, evaluate, robust_chain
+from duel_agents.evaluation import Evaluator
+from duel_agents.solver.policy_evaluation import exact_score
 from support import QUICK, SMALL, hero, reference
 
 
@@ -52,3 +57,16 @@ def test_intervals_cover_the_true_score_95_times_in_100():
         assert 0.93 < np.mean([low <= truth <= high for low, high in intervals]) < 0.98
     low, high = Score.from_tallies(np.array([[0, 10, 0, 0, 0]])).ci95
     assert low < 0.8 and high == 1
+
+
+def test_a_search_can_skip_its_counters():
+    whole, quick = (best_chain(budget=QUICK, counters=each, **SMALL) for each in (True, False))
+    assert whole.counters and quick == replace(whole, counters=())
+
+
+def test_a_polish_on_the_simulator_needs_one_exact_score(monkeypatch):
+    monkeypatch.setattr(Evaluator, "solve", solve := create_autospec(Evaluator.solve))
+    solve.side_effect = lambda judge, matchup: exact_score(matchup, judge.budget)
+    [row] = [row for row in reference("scenarios") if row["name"] == "first-duel"]
+    assert best_chain(counters=False).score > row["best_chain"] - 0.001
+    assert solve.call_count == 1

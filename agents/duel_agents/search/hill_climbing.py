@@ -40,7 +40,7 @@ _SLOWDOWNS = {Pace.SCRIPTED: 1, Pace.STEADY: 20, Pace.REMEMBERING: 200, Pace.ERR
 _GRID_SHARE, _RACE_SHARE = 0.16, 0.06
 _SCOUTING_RADII, _SCOUTING_SHARE = (0.25, 0.15, 0.1), 0.035
 _FINAL_RADII, _FINAL_SHARE = (0.12, 0.09, 0.06, 0.04, 0.03), 0.08
-_POLISH_RADII, _POLISH_SHARE = (0.05, 0.03), 0.25
+_POLISH_RADII, _POLISH_SHARE = (0.08, 0.05, 0.03), 0.3
 
 
 @dataclass(frozen=True)
@@ -75,12 +75,11 @@ def search_chains(
 
 
 def polish_chain(
-    objective: Objective, chain: Chain, seed: int, budget: Budget
+    objective: Objective, rivals: list[Chain], seed: int, budget: Budget
 ) -> tuple[Chain, float]:
-    """Small steps from a finalist, each on many more fights. The score is biased upwards."""
-    return _Search(objective, budget.search_turns, derive_seed(seed, "polish"), budget).polish(
-        chain
-    )
+    """Climb on from the best of these, on many more fights. The score is biased upwards."""
+    search = _Search(objective, budget.search_turns, derive_seed(seed, "polish"), budget)
+    return search.polish(rivals)
 
 
 class _Search:
@@ -108,9 +107,10 @@ class _Search:
             upset = rematch[0][1] > dict(rematch)[finalists[0][0]] + _UPSET
             return rematch if upset else finalists
 
-    def polish(self, chain: Chain) -> tuple[Chain, float]:
-        with progress("Refining the chain", _POLISH_SHARE * 3) as self._advance:
-            path = [chain]
+    def polish(self, rivals: list[Chain]) -> tuple[Chain, float]:
+        steps = len(_POLISH_RADII) + 2
+        with progress("Refining the chain", _POLISH_SHARE * steps) as self._advance:
+            path = [self._race(rivals, _POLISH_SHARE)[0][0] if rivals[1:] else rivals[0]]
             for radius in _POLISH_RADII:
                 path.append(self._climb(path[-1], radius, _POLISH_SHARE))
             return self._race(path[::-1], _POLISH_SHARE)[0]

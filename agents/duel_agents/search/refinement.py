@@ -37,9 +37,8 @@ def refine(
     hills = _rivals(finalists)
     work = sum(estimate_size(pairing).transitions for pairing in matchup.pairings)
     if judge.method == "auto" and matchup.played_by(None).compiled and work > _CHEAP_TRANSITIONS:
-        start = best_of(hills) if len(hills) > 1 else hills[0]
         budget = judge.for_search(matchup)
-        chain, simulated = polish_chain(Objective.of(matchup), start, judge.seed, budget)
+        chain, simulated = polish_chain(Objective.of(matchup), hills, judge.seed, budget)
         if abs(simulated - solved(chain).score) < _SAME_GAME:
             return chain, solved(chain)
         hills.append(chain)
