@@ -3,8 +3,10 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event
 from typing import Any, NamedTuple
 
 _QUIET_SECONDS = 0.3  # A job quicker than this shows nothing, and never loads Rich.
@@ -67,6 +69,7 @@ class _Display:
 
 
 _display: ContextVar[_Display | None] = ContextVar("display", default=None)
+_stop: ContextVar[Event | None] = ContextVar("stop", default=None)
 
 
 @contextmanager
@@ -80,6 +83,16 @@ def show_progress(enabled: bool = True) -> Iterator[None]:
 
 
 @contextmanager
+def stopping_on(event: Event) -> Iterator[None]:
+    """Once `event` is set, the block's jobs raise CancelledError as they next advance."""
+    token = _stop.set(event)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
+
+
+@contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     """A job of `total` units. Call what this gives with the units done since the last call."""
     display, job, done = _display.get(), _Job(label, time.perf_counter()), 0.0
@@ -87,6 +100,8 @@ def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     def advance(units: float) -> None:
         nonlocal done
         done += units
+        if (stop := _stop.get()) is not None and stop.is_set():
+            raise CancelledError
         if display is not None:
             display.update(job, done / max(total, 1e-9))
 

@@ -4,23 +4,16 @@ from collections.abc import Hashable, Mapping, Sequence
 from contextlib import suppress
 from typing import TypeAlias
 
-from duel_agents.budget import Budget
-from duel_agents.evaluation import Evaluator
 from duel_agents.models import can_sample
-from duel_agents.optimal.best_response import BestResponse, solve_best_response
 from duel_agents.players import ModelAgent
-from duel_agents.search.refinement import EVALUATIONS
-from duel_agents.solver.policy_evaluation import exact_score
-from duel_agents.solver.size import impatient, is_quick
 from duel_agents.steadiness import NotSolvableError
-from duel_env import Chain, InputError, Matchup, Move, Playbook, Power
+from duel_env import Chain, Matchup, Move, Playbook, Power
 from duel_env.common.progress import progress
-from duel_env.common.seeds import derive_seed
-from duel_env.duel.chain import Link
 from duel_env.duel.matchup import Player
 from duel_env.duel.playbook import always
+from duel_training.duel.baselines import ONE_MOVE, Baselines
 from duel_training.duel.curriculum import RANDOM_PLAY, is_chain_policy
-from duel_training.duel.export import Export, solve_chain
+from duel_training.duel.export import Export
 from duel_training.learning.summary import (
     Comparison,
     RowKey,
@@ -30,69 +23,60 @@ from duel_training.runs.results import Label, Row, RowKind, Stage
 
 _Entries: TypeAlias = dict[Hashable, tuple[str, RowKind, Player]]
 
-_ONE_MOVE = {f"always {move.name.lower()}": Chain((Link(move, 100),)) for move in Move}
-
 
 def compare(
-    matchup: Matchup,
+    baselines: Baselines,
     model: object,
     export: Export,
     playbook: Playbook,
     given: Mapping[str, Chain],
     refine: bool,
-    seed: int,
-    budget: Budget,
 ) -> Comparison:
     """Every row is simulated on fresh fights, and solved too where the matchup fits."""
-    entries = _baselines(matchup, given) | _learned(model, export, playbook)
+    entries = _written(baselines.matchup, given) | _learned(model, export, playbook)
     entries[RowKey.EXPORTED] = Label.EXPORTED, "searched", export.chain
-    fits = is_quick(matchup, budget, EVALUATIONS)
+    players = [player for *_, player in entries.values()]
+    with progress("Comparing", len(players)) as advance, baselines.getting_ahead(players):
+        for player in players:
+            baselines.simulated_score(player)
+            advance(1)
+
     exact: dict[Player, float] = {}
-    if fits or refine:
-        chain, score = solve_chain(matchup, export.chain, seed, budget)
+    if baselines.are_quick_to_solve or refine:
+        chain, score = baselines.solved_chain(export.chain)
         entries[RowKey.BEST_CHAIN] = Label.BEST_CHAIN, "solved", chain
-        exact |= {chain: score.score} if (fits := score.method == "exact") else {}
-    try:
-        best = _solve(matchup, entries, exact, impatient(budget, EVALUATIONS)) if fits else None
-    except NotSolvableError:
-        best, exact = None, {}
-    if best is not None:
+        if score.method == "exact":
+            with suppress(NotSolvableError):
+                exact = {chain: score.score} | _solve(baselines, players, but=chain)
+    if (best := baselines.best_response() if exact else None) is not None:
         entries[RowKey.BEST_RESPONSE] = Label.BEST_RESPONSE, "solved", best
         exact[best] = best.score
+    return {
+        key: Row(
+            label=str(label),
+            kind=kind,
+            result=baselines.simulated_score(player),
+            chain=str(player) if isinstance(player, Chain) and player is not RANDOM_PLAY else None,
+            exact=exact.get(player),
+            regret=None if best is None else best.score - exact[player],
+        )
+        for key, (label, kind, player) in entries.items()
+    }
 
-    simulator, rows = Evaluator(derive_seed(seed, "comparison"), budget), {}
-    with progress("Comparing", len(entries)) as advance:
-        for key, (label, kind, player) in entries.items():
-            is_written = isinstance(player, Chain) and player is not RANDOM_PLAY
-            rows[key] = Row(
-                label=str(label),
-                kind=kind,
-                result=simulator.score(matchup.played_by(player)),
-                chain=str(player) if is_written else None,
-                exact=exact.get(player),
-                regret=None if best is None else best.score - exact[player],
-            )
+
+def _solve(baselines: Baselines, players: list[Player], but: Player) -> dict[Player, float]:
+    exact = {}
+    with progress("Solving", len(players)) as advance:
+        for player in players:
+            if player != but:
+                exact[player] = baselines.exact_score(player)
             advance(1)
-    return rows
+    return exact
 
 
-def _solve(
-    matchup: Matchup, entries: _Entries, exact: dict[Player, float], budget: Budget
-) -> BestResponse | None:
-    """Fills in the `exact` scores that are missing."""
-    with progress("Solving", len(entries)) as advance:
-        for *_, player in entries.values():
-            if player not in exact:
-                exact[player] = exact_score(matchup.played_by(player), budget).score
-            advance(1)
-    with suppress(InputError):  # A pool whose players cannot be told apart has no best response.
-        return solve_best_response(matchup, budget)
-    return None
-
-
-def _baselines(matchup: Matchup, given: Mapping[str, Chain]) -> _Entries:
+def _written(matchup: Matchup, given: Mapping[str, Chain]) -> _Entries:
     chains = [("random play", RANDOM_PLAY), (Label.SHEET, matchup.hero.behaviour)]
-    numbered = enumerate([*chains, *_ONE_MOVE.items(), *given.items()])
+    numbered = enumerate([*chains, *ONE_MOVE.items(), *given.items()])
     return {number: (label, "baseline", chain) for number, (label, chain) in numbered}
 
 
@@ -114,15 +98,12 @@ def _learned(model: object, export: Export, playbook: Playbook) -> _Entries:
     return entries
 
 
-def no_better_than(
-    model: object, rows: Comparison, matchup: Matchup, seed: int, budget: Budget
-) -> Stage | None:
+def no_better_than(baselines: Baselines, model: object, rows: Comparison) -> Stage | None:
     """The best single move, played as an agent plays it, unless the agent is clearly above it."""
     scores = [row.result for row in list(rows.values())[2 : 2 + len(Move)]]
-    if _has_strategist(matchup):  # Those rows were written on the sheet, for it to copy.
-        simulator = Evaluator(derive_seed(seed, "comparison"), budget)
-        scores = [simulator.score(matchup.played_by(always(each))) for each in _ONE_MOVE.values()]
-    moves = zip(_ONE_MOVE.items(), scores, strict=True)
+    if _has_strategist(baselines.matchup):  # Those rows were written on the sheet, for it to copy.
+        scores = [baselines.simulated_score(always(each)) for each in ONE_MOVE.values()]
+    moves = zip(ONE_MOVE.items(), scores, strict=True)
     stages = [Stage(label=label, chain=chain, result=score) for (label, chain), score in moves]
     return None if outclasses(model, rows, stages) else max(stages, key=lambda s: s.result.score)
 

@@ -12,9 +12,6 @@ from duel_agents.cut_off import cut_off
 from duel_agents.evaluation import Evaluator
 from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.scores import Score
-from duel_agents.search.best_chain import find_chain
-from duel_agents.search.hill_climbing import Objective, search_chains
-from duel_agents.search.refinement import EVALUATIONS
 from duel_env import Chain, InputError, Matchup, Policy
 from duel_env.common.arrays import Floats
 from duel_env.common.progress import progress
@@ -23,6 +20,7 @@ from duel_env.duel.arena import Arena
 from duel_env.duel.matchup import AnyPolicy, MatchupArguments
 from duel_env.duel.moves import IDLE
 from duel_env.duel.policy import RecurrentPolicy
+from duel_training.duel.baselines import Baselines
 from duel_training.duel.loading import load_agent
 from duel_training.duel.planning import new_learner
 from duel_training.learning.global_state import isolated
@@ -80,20 +78,15 @@ def export_chain(
     if not isinstance(policy := as_player(agent), Policy | RecurrentPolicy):
         raise InputError("export_chain takes a run's folder, an SB3 model, a Policy or a function")
     budget = budget.but(export_steps=steps, max_turns=max_turns, workers=workers)
-    return export_policy(find_matchup(where, agent), policy, seed, budget, refine)
+    return export_policy(Baselines(find_matchup(where, agent), seed, budget), policy, refine)
 
 
-def export_policy(
-    matchup: Matchup, policy: AnyPolicy, seed: int, budget: Budget, refine: bool = False
-) -> Export:
+def export_policy(baselines: Baselines, policy: AnyPolicy, refine: bool = False) -> Export:
+    matchup, seed, budget = baselines.matchup, baselines.seed, baselines.budget
     judge = Evaluator(derive_seed(seed, "export"), budget)
 
     def stage(label: str, chain: Chain) -> Stage:
         return Stage(label=label, chain=chain, result=judge.score(matchup.played_by(chain)))
-
-    def search(*starts: Chain) -> Chain:
-        dice = derive_seed(judge.seed, len(starts))
-        return search_chains(Objective.of(matchup), 1, starts, dice, budget)[0][0]
 
     with isolated():
         frequencies = move_frequencies(matchup.played_by(policy), seed, budget)
@@ -104,15 +97,16 @@ def export_policy(
         "even odds": np.full(4, 0.25),
     }
     with progress("Exporting", len(starts) + 1) as advance:
-        for name, start in starts.items():
-            chain = _train_chain_policy(matchup, start, derive_seed(seed, name), budget)
-            stages.append(stage(f"{_LEARNED} {name}", chain))
-            advance(1)
-        stages.append(stage("search on the simulator", search(matchup.hero.behaviour)))
+        with baselines.getting_ahead():
+            for name, start in starts.items():
+                chain = _train_chain_policy(matchup, start, derive_seed(seed, name), budget)
+                stages.append(stage(f"{_LEARNED} {name}", chain))
+                advance(1)
+        stages.append(stage("search on the simulator", baselines.search(matchup.hero.behaviour)))
     if (learned := _best_learned(stages)).result.score > max(stages[-1].result.ci95 or ()):
-        stages.append(stage(_HELPED, search(learned.chain, stages[-1].chain)))
+        stages.append(stage(_HELPED, baselines.search(learned.chain, stages[-1].chain)))
     if refine:
-        refined = solve_chain(matchup, stages[-1].chain, seed, budget)[0]
+        refined = baselines.solved_chain(stages[-1].chain)[0]
         stages.append(stage("refined by the solver", refined))
     return Export(stages[-1].chain, stages[-1].result, tuple(stages))
 
@@ -125,12 +119,6 @@ def _best_learned(stages: Sequence[Stage]) -> Stage:
 def after_training(budget: Budget, steps: int) -> Budget:
     """A short run gets a short export."""
     return budget.but(export_steps=min(budget.export_steps, max(steps // 4, 4_000)))
-
-
-def solve_chain(matchup: Matchup, start: Chain, seed: int, budget: Budget) -> tuple[Chain, Score]:
-    """What `best_chain` finds when it is also told of `start`."""
-    judge = Evaluator.for_job(matchup, "auto", EVALUATIONS, derive_seed(seed, "solve"), budget)
-    return find_chain(judge, matchup, [start])
 
 
 def move_frequencies(matchup: Matchup, seed: int, budget: Budget) -> Floats:

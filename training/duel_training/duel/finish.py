@@ -9,7 +9,6 @@ from duel_agents.playbooks.distillation import describe, imitate
 from duel_agents.players import ModelAgent
 from duel_agents.replays import MOST_TURNS_KEPT, replay
 from duel_agents.scores import cut_off_warnings
-from duel_agents.search.best_chain import find_counters
 from duel_env import Chain, Matchup
 from duel_env.common.seeds import derive_seed
 from duel_env.common.writing import write_file
@@ -17,9 +16,10 @@ from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.playbook import file_text
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
+from duel_training.duel.baselines import Baselines
 from duel_training.duel.comparison import compare, explain, given_rows, no_better_than
 from duel_training.duel.export import Export, after_training, export_policy
-from duel_training.duel.plot_data import landscape, move_maps
+from duel_training.duel.plot_data import move_maps
 from duel_training.learning.global_state import isolated
 from duel_training.learning.summary import (
     Comparison,
@@ -45,6 +45,7 @@ class Ending:
         if self._run.plan.max_turns > DEFAULT_MAX_TURNS:
             budget = on_long_fights(budget, self._run.steps)
         self._budget = after_training(budget, self._run.steps)
+        self.baselines = Baselines(matchup, seed, self._budget)
 
     def finish(
         self, chains: Mapping[str, Chain], refine: bool = False, lines: int = DEFAULT_LINES
@@ -53,13 +54,14 @@ class Ending:
         matchup, seed, budget = self._matchup, self._seed, self._budget
         curve, given = learning_curve(self._folder), _joined(self._run.plan.compare, chains)
         with isolated():
-            export = export_policy(matchup, self._agent, seed, budget)
+            export = export_policy(self.baselines, self._agent)
             playbook = imitate(played := matchup.played_by(self._agent), lines, seed, budget)
             agreement, reports = describe(played, playbook, seed, budget)
-            rows = compare(matchup, self._model, export, playbook, given, refine, seed, budget)
+            rows = compare(self.baselines, self._model, export, playbook, given, refine)
             chosen = rows[RowKey.BEST_CHAIN if refine else RowKey.EXPORTED]
             chain = as_chain(chosen.chain or export.chain)
-            counters, held_out = self._counters(chain), self._held_out(chain)
+            counters = [StoredCounter(**vars(each)) for each in self.baselines.counters(chain)]
+            held_out = self._held_out(chain)
             warnings = _warn_of_cut_offs(rows, export, counters, held_out)
             results = DuelResults(
                 **summarise(self._folder, str(matchup), self._model, rows, warnings),
@@ -71,14 +73,14 @@ class Ending:
                 playbook_agreement=agreement,
                 playbook_lines=list(reports),
                 playbook_limit=lines,
-                no_better_than=no_better_than(self._model, rows, matchup, seed, budget),
+                no_better_than=no_better_than(self.baselines, self._model, rows),
                 stages=list(export.stages),
                 counters=counters,
                 held_out=held_out,
                 exploitability=curve[-1].exploitability if curve else None,
                 notes=explain(self._model, rows, export, matchup),
                 move_maps=move_maps(matchup, self._agent, seed, budget),
-                landscape=landscape(matchup, chain, seed, budget),
+                landscape=self.baselines.landscape(chain),
                 sample_fight=self._sample_fight(),
             )
         write_file(self._folder.chain, f"{chain}\n")
@@ -91,11 +93,6 @@ class Ending:
         kept = {row.label: as_chain(row.chain or "") for row in given_rows(results.rows)}
         refine = results.chain != results.stages[-1].chain
         return self.finish(_joined(kept, chains), refine, results.playbook_limit)
-
-    def _counters(self, chain: Chain) -> list[StoredCounter]:
-        evaluator = Evaluator.for_job(self._matchup, "auto", 1, self._seed, self._budget)
-        counters = find_counters(evaluator, self._matchup.played_by(chain))
-        return [StoredCounter(**vars(counter)) for counter in counters]
 
     def _held_out(self, chain: Chain) -> list[HeldOut]:
         evaluator, rows = Evaluator(derive_seed(self._seed, "held out"), self._budget), []

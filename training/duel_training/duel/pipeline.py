@@ -96,7 +96,8 @@ def train(  # type: ignore[misc]
         return carry_out(learner, folder, callbacks, learned)
     ending = Ending(folder, learner.agent, matchup, learner.run.seed, budget)
     finished = partial(folder.read_results, DuelResults)
-    results = carry_out(learner, folder, callbacks, partial(ending.finish, chains), finished)
+    finish, ahead = partial(ending.finish, chains), ending.baselines.getting_ahead
+    results = carry_out(learner, folder, callbacks, finish, finished, ahead)
     shown = {(row.label.replace(" (new)", ""), row.chain) for row in results.rows}
     if all((label.replace(" (new)", ""), str(chain)) in shown for label, chain in chains.items()):
         return results

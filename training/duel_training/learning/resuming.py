@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,6 +35,7 @@ def carry_out(
     callbacks: Sequence[BaseCallback],
     finish: Callable[[], R],
     stored: Callable[[], R | None] = lambda: None,
+    beside_learning: Callable[[], AbstractContextManager[None]] = nullcontext,
 ) -> R:
     """Learn what is left, and `finish`, unless the run has `stored` its results already."""
     # Everything is read before the lock is taken, so that a damaged run is left untouched.
@@ -48,7 +49,8 @@ def carry_out(
         if not folder.weights.exists():
             if folder.last_checkpoint != checkpoint:  # Another writer got further meanwhile.
                 learner.restore(folder)
-            learner.learn(folder, callbacks=callbacks)
+            with beside_learning():
+                learner.learn(folder, callbacks=callbacks)
         return finish()
 
 

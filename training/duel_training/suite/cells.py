@@ -15,6 +15,7 @@ from duel_agents.solver.policy_evaluation import exact_score
 from duel_env import Chain, Matchup
 from duel_env.duel.matchup import AnyPolicy
 from duel_env.duel.playbook import always
+from duel_training.duel.baselines import Baselines
 from duel_training.duel.export import after_training, export_policy
 from duel_training.runs.description import StoredHero
 from duel_training.suite.curves import RegretPoint
@@ -102,7 +103,9 @@ class Cell(ScenarioJob, frozen=True):
             chain, playbook = agent, always(agent)
         else:
             effort = after_training(budget, self.steps)
-            chain = export_policy(matchup, cast(AnyPolicy, agent), self.seed, effort).chain
+            chain = export_policy(
+                Baselines(matchup, self.seed, effort), cast(AnyPolicy, agent)
+            ).chain
             playbook = imitate(matchup.played_by(agent), DEFAULT_LINES, self.seed, budget)
         result = final_score(matchup.played_by(agent), budget)
         watch.add(steps, seconds, best, result)
