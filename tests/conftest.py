@@ -41,3 +41,9 @@ def small_duel(tmp_path):
     path = tmp_path / "small.json"
     path.write_text(json.dumps([hero.to_mapping() for hero in SMALL.values()]))
     return "--heroes", path, "--hero", "Imp", "--opponent", "Elf"
+
+
+@pytest.fixture
+def short_curves(monkeypatch):
+    """An untrained agent stalls, which makes each point of its curve slow to score."""
+    monkeypatch.setattr("duel_training.learning.learner._LOG_ROWS", 2)

@@ -82,7 +82,7 @@ def test_a_fight_shows_the_line_that_fired():
         line = 1 if before["opponent"]["mana"] >= 2 else 2 if before["hero"]["mana"] >= 2 else 3
         line = None if turn["hero"]["played"] == "idle" else line
         assert (turn["hero"]["line"], turn["opponent"]["line"]) == (line, None)
-        assert not line or f"line {line}, '{MIXING.splitlines()[line - 1]}'" in str(scene)
+        assert not line or f"rule {line}, '{MIXING.splitlines()[line - 1]}'" in str(scene)
         seen.add(line)
     assert len(seen - {None}) > 1 and log[0]["hero"]["line"] is None
 

@@ -38,8 +38,14 @@ def parse(command, words):
     return command.make_context(command.name, words)
 
 
+def shortened(words):
+    if "train" in words[:2]:
+        return "--steps", 1_000
+    return ("--fights", 10) if words[:2] == ["evaluate", "--levels"] else ()
+
+
 @pytest.fixture
-def short_training(monkeypatch):
+def short_training(monkeypatch, short_curves):
     """Python examples get the small budget too, and no learner trains for long."""
     for package in (duel_agents, duel_training):
         for name in package.__all__:
@@ -60,7 +66,7 @@ def test_the_examples_run(page, duel, tmp_path, short_training):
             exec(compile(block, page.name, "exec"), names)
         for words in commands(block) if language in ("sh", "bash") else ():
             if language == "sh":
-                assert duel(*words, *["--steps", 1_000] * ("train" in words[:2]), typed="q\n")
+                assert duel(*words, *shortened(words), typed="q\n")
             else:
                 assert parse(get_command(app), words).params
 

@@ -34,11 +34,21 @@ def test_evaluate_on_levels(duel):
     Path("my_level_agent.py").write_text(
         "def act(seen):\n    return 0 * (len(seen) == 111 or None)\n"
     )
-    told = duel("evaluate", "--levels", "hard", "--agent", "my_level_agent:act", "--num-levels", 1)
+    told = duel(
+        "evaluate",
+        "--levels",
+        "hard",
+        "--agent",
+        "my_level_agent:act",
+        "--num-levels",
+        1,
+        "--fights",
+        50,
+    )
     assert "The mean regret on 1 hard level is" in told.stdout
 
 
-def test_train_and_benchmark_on_levels(duel):
+def test_train_and_benchmark_on_levels(duel, short_curves):
     short = "--steps", 500, "--set", "trunk=[8]"
     assert (
         "--resume --out run"

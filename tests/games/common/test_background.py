@@ -1,0 +1,37 @@
+from threading import Event
+
+import pytest
+
+from duel_env.common.background import meanwhile
+from duel_env.common.progress import progress
+
+
+@pytest.mark.parametrize("error", [None, KeyboardInterrupt])
+def test_endless_work_gets_the_spare_cores_and_ends_with_the_block(error):
+    started, seen = Event(), []
+
+    def work(cores):
+        try:
+            with progress("Working", 1) as advance:
+                started.set()
+                while True:
+                    advance(0)
+        finally:
+            seen.append(cores)
+
+    try:
+        with meanwhile(work, 4):
+            assert started.wait(60) and not seen
+            if error:
+                raise error
+    except KeyboardInterrupt:
+        seen.append("interrupted")
+    assert seen == [3, "interrupted"][: 1 + bool(error)]
+    with progress("The caller's own jobs go on", 1) as advance:
+        advance(1)
+
+
+def test_one_core_has_none_to_spare():
+    started = Event()
+    with meanwhile(lambda _: started.set(), 1):
+        assert not started.wait(0.05)
