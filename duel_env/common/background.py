@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from threading import Event
 
-from duel_env.common.progress import stopping_on
+from duel_env.common.progress import stop_on
 from duel_env.common.threads import thread_count, thread_pool
 
 
@@ -17,8 +17,8 @@ def meanwhile(work: Callable[[int], object], workers: int | None) -> Iterator[No
     stopped, spare = Event(), thread_count(workers) - 1
 
     def run() -> None:
-        with stopping_on(stopped):
-            work(spare)
+        stop_on(stopped)
+        work(spare)
 
     with thread_pool(1) as pool:
         try:

@@ -82,14 +82,9 @@ def show_progress(enabled: bool = True) -> Iterator[None]:
         _display.reset(token)
 
 
-@contextmanager
-def stopping_on(event: Event) -> Iterator[None]:
-    """Once `event` is set, the block's jobs raise CancelledError as they next advance."""
-    token = _stop.set(event)
-    try:
-        yield
-    finally:
-        _stop.reset(token)
+def stop_on(event: Event) -> None:
+    """Once `event` is set, this thread's jobs raise CancelledError as they next advance."""
+    _stop.set(event)
 
 
 @contextmanager

@@ -46,8 +46,9 @@ def compare(
         chain, score = baselines.solved_chain(export.chain)
         entries[RowKey.BEST_CHAIN] = Label.BEST_CHAIN, "solved", chain
         if score.method == "exact":
+            others = [player for player in players if player != chain]
             with suppress(NotSolvableError):
-                exact = {chain: score.score} | _solve(baselines, players, but=chain)
+                exact = {chain: score.score} | _solve(baselines, others)
     if (best := baselines.best_response() if exact else None) is not None:
         entries[RowKey.BEST_RESPONSE] = Label.BEST_RESPONSE, "solved", best
         exact[best] = best.score
@@ -64,12 +65,11 @@ def compare(
     }
 
 
-def _solve(baselines: Baselines, players: list[Player], but: Player) -> dict[Player, float]:
+def _solve(baselines: Baselines, players: list[Player]) -> dict[Player, float]:
     exact = {}
     with progress("Solving", len(players)) as advance:
         for player in players:
-            if player != but:
-                exact[player] = baselines.exact_score(player)
+            exact[player] = baselines.exact_score(player)
             advance(1)
     return exact
 

@@ -97,11 +97,10 @@ def export_policy(baselines: Baselines, policy: AnyPolicy, refine: bool = False)
         "even odds": np.full(4, 0.25),
     }
     with progress("Exporting", len(starts) + 1) as advance:
-        with baselines.getting_ahead():
-            for name, start in starts.items():
-                chain = _train_chain_policy(matchup, start, derive_seed(seed, name), budget)
-                stages.append(stage(f"{_LEARNED} {name}", chain))
-                advance(1)
+        for name, start in starts.items():
+            chain = _train_chain_policy(matchup, start, derive_seed(seed, name), budget)
+            stages.append(stage(f"{_LEARNED} {name}", chain))
+            advance(1)
         stages.append(stage("search on the simulator", baselines.search(matchup.hero.behaviour)))
     if (learned := _best_learned(stages)).result.score > max(stages[-1].result.ci95 or ()):
         stages.append(stage(_HELPED, baselines.search(learned.chain, stages[-1].chain)))

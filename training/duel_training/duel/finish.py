@@ -54,7 +54,8 @@ class Ending:
         matchup, seed, budget = self._matchup, self._seed, self._budget
         curve, given = learning_curve(self._folder), _joined(self._run.plan.compare, chains)
         with isolated():
-            export = export_policy(self.baselines, self._agent)
+            with self.baselines.getting_ahead():
+                export = export_policy(self.baselines, self._agent)
             playbook = imitate(played := matchup.played_by(self._agent), lines, seed, budget)
             agreement, reports = describe(played, playbook, seed, budget)
             rows = compare(self.baselines, self._model, export, playbook, given, refine)
