@@ -63,6 +63,11 @@ class Score:
         interval = _interval(pooled.score, within + pooled.score**2, fights * len(tallies))
         return replace(pooled, ci95=interval)
 
+    def swapped(self) -> "Score":
+        """As the opponent sees it."""
+        ci95 = self.ci95 and (1 - self.ci95[1], 1 - self.ci95[0])
+        return replace(self, win=self.loss, loss=self.win, score=1 - self.score, ci95=ci95)
+
     @property
     def stalls(self) -> bool:
         return (self.cut_off or 0) >= _STALLING

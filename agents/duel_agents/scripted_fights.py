@@ -9,7 +9,7 @@ import numpy as np
 from duel_agents.budget import Budget
 from duel_agents.cut_off import cut_off
 from duel_agents.jobs import Simulator, one_by_one, run_jobs
-from duel_env.common.arrays import Ints
+from duel_env.common.arrays import Floats, Ints
 from duel_env.common.threads import thread_count
 from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.lane_simulator import Setups, new_crew, simulate_in_lanes
@@ -28,9 +28,32 @@ def play_scripted(
     pairings: Sequence[Pairing], counts: Sequence[int], seeds: Sequence[int], budget: Budget
 ) -> Ints:
     """A tally of `counts[i]` fights for each pairing."""
-    states = InitialStates(pairings)
     limits = np.array([cut_off([pairing], budget) for pairing in pairings])
-    setups = Setups(states.starts, states.chains, np.array(seeds, np.int64), limits)
+    return _play(InitialStates(pairings), limits, counts, np.array(seeds, np.int64), budget)
+
+
+class ChainTrials:
+    """Tries many chains on the hero's sheet, without building a hero for each."""
+
+    def __init__(self, pairings: Sequence[Pairing], budget: Budget) -> None:
+        self._states = InitialStates([pairing.played_by(None) for pairing in pairings])
+        self._limits = np.array([cut_off([pairing], budget) for pairing in pairings])
+        self._budget = budget
+
+    def play(self, distributions: Floats, fights: int, seeds: Ints) -> Ints:
+        """`[chain, pairing]` tallies. All chains meet a pairing on the dice of its seed."""
+        states, count = self._states.with_chains(distributions), len(distributions)
+        counts = [fights] * len(states.starts)
+        tallies = _play(
+            states, self._limits.repeat(count), counts, seeds.repeat(count), self._budget
+        )
+        return tallies.reshape(len(seeds), count, -1).swapaxes(0, 1)
+
+
+def _play(
+    states: InitialStates, limits: Ints, counts: Sequence[int], seeds: Ints, budget: Budget
+) -> Ints:
+    setups = Setups(states.starts, states.chains, seeds, limits)
     if _fill_lanes(states, np.array(counts), limits, budget):
         return run_jobs(partial(_in_lanes, states, setups), counts, budget.workers, LANES)
     return run_jobs(one_by_one(partial(_simulator, states, setups)), counts, budget.workers)

@@ -1,11 +1,13 @@
 """Pairings as the arrays that the kernels read."""
 
+import copy
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from duel_env.common.arrays import Observations
+from duel_env.common.arrays import Floats, Observations
 from duel_env.duel.engine.clauses import CLAUSE, NO_PLAYBOOK
 from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.observations import SHEET_SIZE, write_all_sheets
@@ -33,7 +35,7 @@ class InitialStates:
         self.starts["powers"].flat[:] = [sum(power.bit for power in hero.powers) for hero in heroes]
         self.chains = np.zeros((len(pairings), 2, 2, len(Move)))
         self.chains[:, :, 0].flat[:] = [hero.behaviour.distribution for hero in heroes]
-        self._as_written = self.starts.view(np.uint8).copy().view(FIGHTER)
+        self.as_written = self.starts.view(np.uint8).copy().view(FIGHTER)
         start_fights(self.starts, self.chains)
         self.playbooks = np.full((len(pairings), 2), NO_PLAYBOOK)
         self.tables, firsts, size = {NO_PLAYBOOK: np.empty(0, CLAUSE)}, {}, 0
@@ -45,9 +47,19 @@ class InitialStates:
                 self.playbooks.flat[place] = firsts[id(policy)]
         self.clauses = np.concatenate([*self.tables.values()], dtype=CLAUSE)
 
+    def with_chains(self, distributions: Floats) -> Self:
+        """Each pairing in turn, once with each of `distributions` on the hero's sheet."""
+        other, rows = copy.copy(self), np.arange(len(self.starts)).repeat(len(distributions))
+        vars(other).pop("sheets", None)
+        other.as_written, other.starts = (self.as_written.take(rows, axis=0) for _ in range(2))
+        other.chains, other.playbooks = self.chains[rows], self.playbooks[rows]
+        other.chains[:, 0, 0] = np.tile(distributions, (len(self.starts), 1))
+        start_fights(other.starts, other.chains)
+        return other
+
     @cached_property
     def sheets(self) -> Observations:
         """`[pairing, seat]`: the part of the `full` observation that never changes."""
         sheets = np.empty((len(self.starts), 2, 2 * SHEET_SIZE), np.float32)
-        write_all_sheets(self._as_written, self.chains, sheets)
+        write_all_sheets(self.as_written, self.chains, sheets)
         return sheets

@@ -3,11 +3,15 @@ from unittest.mock import create_autospec
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
 
-from duel_agents import Score, best_chain, counter_chains, evaluate, robust_chain
+from duel_agents import Budget, Score, best_chain, counter_chains, evaluate, robust_chain
 from duel_agents.evaluation import Evaluator
+from duel_agents.scripted_fights import ChainTrials
+from duel_agents.simulation import play_out
 from duel_agents.solver.policy_evaluation import exact_score
-from support import QUICK, SMALL, hero, reference
+from duel_env.duel.matchup import Pairing
+from support import QUICK, SMALL, any_hero, hero, playbooks, reference
 
 
 @pytest.mark.parametrize("name", ["berserkers", "quick-draw", "counters"])
@@ -70,3 +74,21 @@ def test_a_polish_on_the_simulator_needs_one_exact_score(monkeypatch):
     [row] = [row for row in reference("scenarios") if row["name"] == "first-duel"]
     assert best_chain(counters=False).score > row["best_chain"] - 0.001
     assert solve.call_count == 1
+
+
+@given(any_hero(20), any_hero(20), any_hero(20), playbooks(20))
+@settings(max_examples=25)
+def test_chains_tried_together_tally_as_they_do_on_a_sheet(own, foe, other, playbook):
+    pairings = [Pairing(own, foe), Pairing(own, other, None, playbook), Pairing(foe, own)]
+    chains, budget = [each.behaviour for each in (foe, other)], Budget(max_turns=60)
+    shares = np.array([chain.distribution for chain in chains])
+    together = ChainTrials(pairings, budget).play(shares, 40, np.array([5, 6, 7]))
+    for chain, tallies in zip(chains, together, strict=True):
+        written = [pairing.played_by(chain) for pairing in pairings]
+        assert np.array_equal(tallies, play_out(written, 40, [5, 6, 7], budget))
+
+
+def test_a_robust_chains_score_is_that_against_its_counter():
+    found = robust_chain(budget=QUICK, **SMALL)
+    again = evaluate(found.chain, opponent_policy=found.counters[0].chain, **SMALL)
+    assert again.to_json() == pytest.approx(found.result.to_json(), abs=1e-7)

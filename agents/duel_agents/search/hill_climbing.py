@@ -8,6 +8,7 @@ takes about as long for heroes of any size, and repeats exactly for a seed.
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import combinations_with_replacement, product
 
 import numpy as np
@@ -15,10 +16,11 @@ import numpy as np
 from duel_agents.budget import Budget
 from duel_agents.cut_off import cut_off
 from duel_agents.scores import tally_scores
+from duel_agents.scripted_fights import ChainTrials
 from duel_agents.simulation import play_out
 from duel_agents.steadiness import Pace, paces_of
 from duel_env import Chain, Matchup
-from duel_env.common.arrays import Floats
+from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import InputWarning
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
@@ -84,17 +86,20 @@ def polish_chain(
 
 class _Search:
     def __init__(self, objective: Objective, turns: float, seed: int, budget: Budget) -> None:
-        slowdown = _SLOWDOWNS[max(paces_of([p.played_by(None) for p in objective.pairings]))]
-        self._objective, self._turns = objective, turns / slowdown
+        pace = max(paces_of([p.played_by(None) for p in objective.pairings]))
+        self._objective, self._turns = objective, turns / _SLOWDOWNS[pace]
         self._longest = cut_off(objective.pairings, budget, int(self._turns / _LEAST_FIGHTS))
         self._budget = budget.but(max_turns=self._longest)
         self._hurried = self._longest < cut_off(objective.pairings, budget)
         self._generator = np.random.default_rng(derive_seed(seed, "search"))
+        self._tally = self._tally_players
+        if pace is Pace.SCRIPTED and objective.played_as is None:
+            self._tally = ChainTrials(objective.pairings, self._budget).play
 
     def run(self, starts: Sequence[Chain]) -> list[tuple[Chain, float]]:
         with progress("Searching chains", 1.0) as self._advance:
             known = [Chain.from_distribution(chain.distribution) for chain in starts]
-            peaks = _far_apart([chain for chain, _ in self._race(known + _grid(), _GRID_SHARE)])
+            peaks = _far_apart([chain for chain, _ in self._race([*known, *_grid()], _GRID_SHARE)])
             hills = peaks
             for radius in _SCOUTING_RADII:
                 hills = [self._climb(chain, radius, _SCOUTING_SHARE) for chain in hills]
@@ -117,21 +122,23 @@ class _Search:
 
     def _race(self, chains: list[Chain], share: float) -> list[tuple[Chain, float]]:
         chains = list(dict.fromkeys(chains))
-        scores = self._objective.combine(self._play(chains, share)[0])
+        scores = self._objective.combine(
+            self._play(np.array([c.distribution for c in chains]), share)[0]
+        )
         return [(chains[i], float(scores[i])) for i in np.argsort(-scores, kind="stable")]
 
     def _climb(self, chain: Chain, radius: float, share: float) -> Chain:
         centre = np.array(chain.distribution)
-        cloud = [chain, *map(Chain.from_distribution, self._around(centre, radius, _CLOUD))]
+        cloud = np.vstack([centre, self._around(centre, radius, _CLOUD)])
         scores, fights = self._play(cloud, share)
-        terms = _quadratic_terms((np.array([c.distribution for c in cloud]) - centre) / radius)
+        terms = _quadratic_terms((cloud - centre) / radius)
         model = np.linalg.lstsq(terms, scores, rcond=1e-6)[0]
         trials = self._around(centre, radius, 2_000)
         promised = self._objective.combine(_quadratic_terms((trials - centre) / radius) @ model)
         seen = self._objective.combine(scores)
         # On a cliff no quadratic fits, and the best chain really played is the safer step.
         if np.abs(self._objective.combine(terms @ model) - seen).max() > 0.01 + 2 / fights**0.5:
-            return cloud[seen.argmax()]
+            return Chain.from_distribution(cloud[seen.argmax()])
         return Chain.from_distribution(trials[promised.argmax()])
 
     def _around(self, centre: Floats, radius: float, count: int) -> Floats:
@@ -142,36 +149,42 @@ class _Search:
         points = np.maximum(centre + steps * lengths / np.linalg.norm(steps, axis=1)[:, None], 0)
         return np.asarray(points / points.sum(axis=1, keepdims=True))
 
-    def _play(self, chains: Sequence[Chain], share: float) -> tuple[Floats, int]:
+    def _play(self, distributions: Floats, share: float) -> tuple[Floats, int]:
         """`[chain, pairing]` scores on common dice, and the fights behind each."""
-        columns = self._objective.pairings
-        players = map(self._objective.played_as or as_chain, chains)
-        pairings = [pairing.played_by(player) for player in players for pairing in columns]
+        columns = len(self._objective.pairings)
 
-        def play(fights: int) -> np.typing.NDArray[np.integer]:
-            seeds = self._generator.integers(2**63, size=len(columns)).tolist() * len(chains)
-            return play_out(pairings, fights, seeds, self._budget)
+        def play(fights: int) -> Ints:
+            return self._tally(distributions, fights, self._generator.integers(2**63, size=columns))
 
         turns = share * self._turns
         # Room for this many fights of each, at the worst.
-        room = turns / (len(pairings) * self._longest)
+        room = turns / (len(distributions) * columns * self._longest)
         least = _PILOT_FIGHTS if self._longest <= DEFAULT_MAX_TURNS else 1
         first = int(np.clip(room, least, _PILOT_FIGHTS))
         tallies = play(first)
-        fights = int(turns * first / tallies[:, TURNS].sum())
+        fights = int(turns * first / tallies[..., TURNS].sum())
         if fights or first == _PILOT_FIGHTS:
             tallies += play(fights := max(1, fights))
-        if self._hurried and tallies[:, CUT_OFF].sum() > tallies[:, WIN:].sum() / 2:
+        if self._hurried and tallies[..., CUT_OFF].sum() > tallies[..., WIN:].sum() / 2:
             self._hurried = False
             told = f"the search cut most of its fights off after {self._longest:,} turns"
             warnings.warn(f"{told}; --max-turns lets them go on", InputWarning, 2)
         self._advance(share)
-        return tally_scores(tallies).reshape(len(chains), len(columns)), fights + first
+        return tally_scores(tallies), fights + first
+
+    def _tally_players(self, distributions: Floats, fights: int, seeds: Ints) -> Ints:
+        """As `ChainTrials.play`, for any players."""
+        chains = map(Chain.from_distribution, distributions)
+        players = map(self._objective.played_as or as_chain, chains)
+        pairings = [p.played_by(player) for player in players for p in self._objective.pairings]
+        tallies = play_out(pairings, fights, seeds.tolist() * len(distributions), self._budget)
+        return tallies.reshape(len(distributions), len(seeds), -1)
 
 
-def _grid() -> list[Chain]:
+@cache
+def _grid() -> tuple[Chain, ...]:
     counts = product(range(_GRID_STEPS + 1), repeat=4)
-    return [Chain.from_distribution(point) for point in counts if sum(point) == _GRID_STEPS]
+    return tuple(Chain.from_distribution(point) for point in counts if sum(point) == _GRID_STEPS)
 
 
 def distance(one: Chain, other: Chain) -> float:

@@ -99,9 +99,8 @@ def _worst_counter(judge: Evaluator, duel: Pairing, known: list[Chain]) -> Count
         (reply, 1 - _rough_score(judge, duel.against(reply))) for reply in dict.fromkeys(known)
     ]
     ranked.sort(key=lambda entry: -entry[1])
-    reply = ranked[0][0]
-    reverse = Matchup((duel.swapped(),))
     with judge.unless_too_slow():
         if judge.solves:
-            reply, _ = refine(judge, reverse, ranked)
-    return score_counter(judge, duel, reply)
+            reply, theirs = refine(judge, Matchup((duel.swapped(),)), ranked)
+            return CounterChain(duel.opponent.name, reply, theirs.swapped())
+    return score_counter(judge, duel, ranked[0][0])
