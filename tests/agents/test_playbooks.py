@@ -15,6 +15,7 @@ from duel_agents import (
     fight,
     tournament,
 )
+from duel_agents.playbooks.branching import play_race, play_rollouts
 from duel_agents.playbooks.edits import plainer_edits
 from duel_agents.playbooks.habits import Habits
 from duel_agents.playbooks.rollouts import Rollouts, Standings, real_moves
@@ -215,3 +216,8 @@ def test_the_lines_are_limited(lines):
     for search in (best_playbook, lambda lines: distill("else: att", lines)):
         with pytest.raises(InputError, match="lines must be a whole number from 1 to 12"):
             search(lines)
+
+
+def test_a_search_and_a_distillation_compile_each_kernel_once(found):
+    distill("att(100%)", budget=QUICK, **SMALL)
+    assert len(play_race.signatures) == len(play_rollouts.signatures) == 1

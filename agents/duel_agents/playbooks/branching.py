@@ -89,7 +89,8 @@ def new_field(tables: list[Records], lead_weight: float) -> Field:
         np.zeros(8, ROLLOUT)[3:5],
         np.empty(33, RANDOM_DICE)[16:17],
     )
-    return Field(np.concatenate(tables, dtype=tables[0].dtype), entrants, lead_weight, memo, *room)
+    weight = float(lead_weight)  # An int would compile the kernels again.
+    return Field(np.concatenate(tables, dtype=tables[0].dtype), entrants, weight, memo, *room)
 
 
 @kernel
