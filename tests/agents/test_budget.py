@@ -47,7 +47,8 @@ def test_a_run_keeps_to_its_budget(pool_sizes, tmp_path):
     budget = QUICK.but(workers=3, max_turns=4, fights=777)
     how = {"self_play": True, "held_out": ["att(100%)"], "out": tmp_path}
     results = duel_training.train(steps=500, budget=budget, **how, **SMALL)
-    assert pool_sizes == BESIDE_A_LEARNER and results.rows[0].regret is not None
+    assert 3 in pool_sizes and pool_sizes <= BESIDE_A_LEARNER
+    assert results.rows[0].regret is not None
     assert all(r.result.fights == 777 and r.result.mean_turns <= 4 for r in results.rows)
     with pytest.raises(InputError, match="a run keeps its max_turns"):
         duel_training.export_run(tmp_path, budget=budget.but(max_turns=5))

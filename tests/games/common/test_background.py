@@ -1,4 +1,6 @@
-from threading import Event
+import multiprocessing
+import sys
+from threading import Event, Lock
 
 import pytest
 
@@ -35,3 +37,20 @@ def test_one_core_has_none_to_spare():
     started = Event()
     with meanwhile(lambda _: started.set(), 1):
         assert not started.wait(0.05)
+
+
+def test_a_forked_child_finds_no_lock_held():
+    started, lock = Event(), Lock()
+
+    def work(_):
+        with lock, progress("Working", 1) as advance:
+            started.set()
+            while True:
+                advance(0)
+
+    with meanwhile(work, 2):
+        assert started.wait(60)
+        child = multiprocessing.get_context("fork").Process(target=lambda: sys.exit(lock.locked()))
+        child.start()
+        child.join()
+    assert child.exitcode == 0
