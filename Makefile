@@ -16,7 +16,7 @@ lint: install
 	$(BIN)/lint-imports
 
 bench: install .venv-peers/installed
-	$(BIN)/python benchmarks/run_all.py --peers .venv-peers/bin/python
+	$(BIN)/python benchmarks/run_all.py --peers .venv-peers/bin/python --beside "$(BESIDE)"
 
 # These two make the package's own data again.
 test-levels: install
