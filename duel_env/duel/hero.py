@@ -60,15 +60,41 @@ def _cut(text: str) -> list[str]:
 _STAT = whole_number(1, LARGEST_STAT)
 HERO_FORM = Form(
     name=Field(read_text, ("nom", "hero", "héros"), required=True),
-    hp=Field(_STAT, ("vie", "life", "health", "pv", "points de vie"), required=True),
-    attack=Field(_STAT, ("attaque",), required=True),
-    damage=Field(whole_number(0, LARGEST_STAT), ("dégâts", "dégât"), required=True),
+    hp=Field(
+        _STAT, ("vie", "life", "health", "pv", "points de vie"), required=True, short=("pdv",)
+    ),
+    attack=Field(_STAT, ("attaque",), required=True, short=("att", "atk", "atq")),
+    damage=Field(
+        whole_number(0, LARGEST_STAT),
+        ("dégâts", "dégât"),
+        required=True,
+        short=("dég", "dmg", "dgt"),
+    ),
     weapon=Field(read_text, ("arme",)),
-    armour=Field(_STAT, ("armure", "armor"), required=True),
-    max_mana=Field(_STAT, ("mana max",), required=True),
-    mana_speed=Field(_STAT, ("vitesse mana", "vitesse de mana"), required=True),
-    behaviour=Field(as_chain, ("comportement", "behavior", "chain", "chaîne"), required=True),
-    powers=Field(_read_powers, ("pouvoirs spéciaux", "pouvoirs", "pouvoir", "special powers")),
+    armour=Field(
+        _STAT, ("armure", "armor"), required=True, short=("défense", "defence", "déf", "arm")
+    ),
+    max_mana=Field(_STAT, ("mana max",), required=True, short=("mana",)),
+    mana_speed=Field(
+        _STAT,
+        ("vitesse mana", "vitesse de mana"),
+        required=True,
+        short=("vit mana", "v mana", "vitesse", "speed"),
+    ),
+    behaviour=Field(
+        as_chain,
+        ("comportement", "behavior", "chain", "chaîne"),
+        required=True,
+        short=("comp", "chaîne de comportement"),
+        wraps=True,
+    ),
+    powers=Field(
+        _read_powers,
+        ("pouvoirs spéciaux", "pouvoirs", "pouvoir", "special powers"),
+        short=("power", "pouvoir spécial", "special power"),
+        wraps=True,
+        repeats=True,
+    ),
     finisher=Field(read_text, ("fatalité",)),
 )
 

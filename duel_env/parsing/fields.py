@@ -54,11 +54,17 @@ _FLAGS = Vocabulary(
 
 @dataclass(frozen=True)
 class Field:
-    """One field of a sheet: how to read it, and what else it may be called."""
+    """One field of a sheet: how to read it, and what else it may be called.
+
+    A `short` name counts only where the sheet has no full one: "Mana" may stand beside "Mana max".
+    """
 
     read: Callable[[Any], Any]
     spellings: tuple[str, ...] = ()
     required: bool = False
+    short: tuple[str, ...] = ()
+    wraps: bool = False  # Its text may go on over several lines.
+    repeats: bool = False  # It may have several columns.
 
 
 class Form:
@@ -66,10 +72,21 @@ class Form:
 
     def __init__(self, **fields: Field) -> None:
         self.fields = fields
-        self.names = Vocabulary(
-            "field",
-            {word: name for name, field in fields.items() for word in (name, *field.spellings)},
-        )
+        full = {word: name for name, field in fields.items() for word in (name, *field.spellings)}
+        short = {word: name for name, field in fields.items() for word in field.short}
+        self._full, self.names = Vocabulary("field", full), Vocabulary("field", full | short)
+
+    def meanings(self, keys: Iterable[Any]) -> dict[Any, str]:
+        """The field that each of a sheet's `keys` stands for, if any."""
+        found = {key: self._full.get(key) for key in keys}
+        spelt_out = set(found.values())
+        for key, name in found.items():
+            if name is None and (short := self.names.get(key)) not in spelt_out - {None}:
+                found[key] = short
+        return {key: name for key, name in found.items() if name is not None}
+
+    def count_named(self, words: Iterable[str]) -> int:
+        return len(set(map(self.names.get, words)) - {None})
 
     def read(self, sheet: Mapping[Any, Any], ignored: set[str] | None = None) -> dict[str, Any]:
         """The values that `sheet` gives, by field name. Raises all its faults at once.
@@ -86,13 +103,14 @@ class Form:
                 str(value) if isinstance(value, Blank) and self.names.get(key) == "name" else value
             )
         }
+        meanings = self.meanings(sheet)
         with faults.at():
-            self.check_names(list(filled))
+            self.check_names(list(filled), meanings)
         for key, value in filled.items():
-            if (name := self.names.get(key)) is not None:
+            if (name := meanings.get(key)) is not None:
                 with faults.at(f"field {quote(key)}"):
                     values[name] = self.fields[name].read(value)
-        strangers = [str(key) for key in filled if self.names.get(key) is None]
+        strangers = [str(key) for key in filled if key not in meanings]
         if ignored is not None:
             ignored.update(strangers)
         faults.raise_any()
@@ -100,16 +118,16 @@ class Form:
             self.warn_ignored(strangers)
         return values
 
-    def check_names(self, keys: Sequence[Any]) -> None:
+    def check_names(self, keys: Sequence[Any], meanings: Mapping[Any, str]) -> None:
         """Refuse a field that is given twice, and a required one that is not given."""
         faults = Faults()
         written: dict[str, object] = {}
         for key in keys:
-            if (name := self.names.get(key)) is not None:
+            if (name := meanings.get(key)) is not None:
                 if name in written:
                     faults.add(f"{quote(written[name])} and {quote(key)} are the same field")
                 written[name] = key
-        strangers = [str(key) for key in keys if self.names.get(key) is None]
+        strangers = [str(key) for key in keys if key not in meanings]
         for name, field in self.fields.items():
             if field.required and name not in written:
                 faults.add(self._missing(name, strangers))
@@ -117,13 +135,13 @@ class Form:
 
     def warn_ignored(self, strangers: Iterable[str], place: str = "") -> None:
         for key in sorted(strangers)[:20]:
-            match = nearest(key, self.names.spellings)
+            match = None if self.names.get(key) else nearest(key, self._full.spellings)
             hint = f"; did you mean {quote(match)}?" if match else ""
             warnings.warn(f"{place}ignored the field {quote(key)}{hint}", InputWarning, 3)
 
     def _missing(self, name: str, strangers: list[str]) -> str:
         for key in strangers[:20]:
-            match = nearest(key, self.names.spellings)
+            match = nearest(key, self._full.spellings)
             if match and self.names.get(match) == name:
                 return f"unknown field {quote(key)}; did you mean {quote(match)}?"
         return f"field {quote(name.removesuffix('_name'))} is missing or empty"

@@ -15,7 +15,9 @@ from duel_env.common.text import fold, printable, quote
 from duel_env.common.writing import PathLike, check_format
 from duel_env.parsing.documents import parse_json, parse_yaml
 from duel_env.parsing.fields import Form, is_blank, whole_number
-from duel_env.parsing.spreadsheets import find_header, read_table
+from duel_env.parsing.pasted import count_labels, read_pasted
+from duel_env.parsing.spreadsheets import find_layout, read_table
+from duel_env.parsing.workbooks import WORKBOOK_MARKS, find_tabs, read_tabs
 
 T = TypeVar("T")
 
@@ -23,15 +25,17 @@ LARGEST_FILE = 5_000_000
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _MOST_CHAOS = 2.0  # The library's own limit is for prose, and a table is mostly punctuation.
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # Around text that was copied from a forum.
 _LINE_END = re.compile(r"\r{1,2}\n|\r")
+_MOST_CHANCE_LABELS = 3  # Text with more fields before a colon is pasted sheets.
 _TABLE_ENDINGS = (".csv", ".tsv", ".tab")
 _YAML_ENDINGS = (".yaml", ".yml")
 
 
 class Table(list[tuple[str, Any]]):
-    """The rows of a CSV file, each with its place."""
+    """The sheets of a CSV file, a workbook or pasted text, each with its place."""
+
+    tabs: tuple[str, ...] = ()  # The workbook's that they come from.
 
 
 @contextmanager
@@ -45,6 +49,12 @@ def reading(path: PathLike) -> Iterator[Faults]:
 
 
 def read_text_file(path: PathLike) -> str:
+    if (content := _read_bytes(path)).startswith(WORKBOOK_MARKS):
+        raise InputError("this is a workbook or an archive: save it as text")
+    return _decoded(content)
+
+
+def _read_bytes(path: PathLike) -> bytes:
     try:
         with Path(path).open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
@@ -52,8 +62,10 @@ def read_text_file(path: PathLike) -> str:
         raise InputError(f"cannot read the file: {getattr(error, 'strerror', error)}") from None
     if len(content) > LARGEST_FILE:
         raise InputError(f"the file is larger than the limit of {LARGEST_FILE // 10**6} MB")
-    if content.startswith(_WORKBOOKS):
-        raise InputError("this is a workbook or an archive: save the sheet as CSV")
+    return content
+
+
+def _decoded(content: bytes) -> str:
     readings = from_bytes(content, threshold=_MOST_CHAOS, cp_isolation=_ENCODINGS)
     if not readings:
         raise InputError("the text is not UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
@@ -66,16 +78,30 @@ def read_text_file(path: PathLike) -> str:
 
 def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
     """A Table, or what a JSON or YAML file holds. Without a known ending, the text decides."""
-    text, ending = read_text_file(path), Path(path).suffix.lower()
+    if (content := _read_bytes(path)).startswith(WORKBOOK_MARKS):
+        tabs = find_tabs(content, LARGEST_FILE, form)
+        table = Table(read_tabs(tabs, form, faults))
+        table.tabs = tuple(tab.name for tab in tabs)
+        return table
+    text, ending = _decoded(content), Path(path).suffix.lower()
     if not text.strip():
         raise InputError("the file is empty")
     if ending == ".json" or (
         ending not in _YAML_ENDINGS and text.lstrip().startswith(("[{", "{", "[\n"))
     ):
         return parse_json(text)
-    if ending in _TABLE_ENDINGS or (ending not in _YAML_ENDINGS and find_header(text, form)):
-        return Table((f"row {number}", row) for number, row in read_table(text, form, faults))
-    return parse_yaml(text)
+    if ending in _YAML_ENDINGS:
+        return parse_yaml(text)
+    layout = find_layout(text, form)
+    pasted = count_labels(text, form) > max(_MOST_CHANCE_LABELS, layout[1].named if layout else 0)
+    if not pasted and (ending in _TABLE_ENDINGS or layout):
+        return Table(read_table(text, form, faults))
+    try:
+        return parse_yaml(text)
+    except InputError:
+        if not pasted:
+            raise
+    return Table(read_pasted(text, form, faults))
 
 
 def without_format(sheet: Mapping[str, Any]) -> dict[str, Any]:

@@ -173,6 +173,9 @@ def load_teams(path: PathLike) -> Teams:
     with reading(path) as faults:
         document = load_document(path, _ROW_FORM, faults)
         if isinstance(document, Table):
+            if document.tabs[1:]:
+                tabs = " and ".join(map(quote, document.tabs[:2]))
+                raise InputError(f"a team file holds one fight, but the tabs {tabs} each have one")
             rows = read_sheets(
                 document, _ROW_FORM, lambda side, **f: (side, Character(**f)), faults
             )

@@ -186,7 +186,7 @@ REFUSED = {
     "code.yaml": ("!!python/object/apply:os.getcwd [1]", "expected fields"),
     "newer.json": (json.dumps({"format": 2, "heroes": SHEETS}), "format 2 is newer"),
     "empty.yaml": ("\n", "empty"),
-    "book.csv": (b"PK\x03\x04", "save the sheet as CSV"),
+    "book.csv": (b"PK\x03\x04", "not a workbook that can be read"),
     "picture.csv": (b"\x89PNG\r\n\x1a\n\x00\x81\x00", "save it as UTF-8"),
     "large.csv": (" " * 5_000_001, "limit of 5 MB"),
     "deep.json": ("[" * 100_000, "deeper than the limit"),

@@ -1,0 +1,151 @@
+"""Sheets from a grid of cells: a sheet a row under a header, or a sheet a column beside one."""
+
+import re
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, zip_longest
+from typing import NamedTuple, TypeAlias
+
+from duel_env.common.errors import Faults, InputError, InputWarning, located
+from duel_env.common.text import fold, quote
+from duel_env.parsing.fields import Form
+
+MOST_COLUMNS = 1_000
+
+Row: TypeAlias = tuple[int, list[str]]  # Its number as a spreadsheet shows it. It holds something.
+Placed: TypeAlias = tuple[str, dict[str, str]]
+
+_SUMMARIES = {"total", "totaux", "sum", "somme", "average", "mean", "moyenne"}
+_FIGURE = re.compile(r"[\d\s.,]+")
+_ROWS_ABOVE_HEADER, _COLUMNS_BEFORE_HEADER = 100, 10
+_LEAST_NAMED = 2
+
+
+class Header(NamedTuple):
+    """The greatest is the likeliest."""
+
+    named: int  # Fields.
+    is_row: bool
+    place: int  # A row's number, or a column's index.
+
+
+def find_header(rows: Iterable[Row], form: Form) -> Header | None:
+    """The first row, or else column, of those that name the most fields."""
+    top = list(islice(rows, _ROWS_ABOVE_HEADER))
+    columns = zip_longest(*(cells[:_COLUMNS_BEFORE_HEADER] for _, cells in top), fillvalue="")
+    found = [Header(form.count_named(cells[:MOST_COLUMNS]), True, number) for number, cells in top]
+    found += [Header(form.count_named(cells), False, i) for i, cells in enumerate(columns)]
+    best = max(found, key=lambda header: header.named, default=None)
+    return best if best and best.named >= _LEAST_NAMED else None
+
+
+def no_header(form: Form) -> InputError:
+    required = ", ".join(name for name, field in form.fields.items() if field.required)
+    return InputError(f"found no header row: it should name the columns {required}")
+
+
+def read_grid(
+    rows: Iterable[Row], header: Header, form: Form, faults: Faults, advice: str = ""
+) -> Iterator[Placed]:
+    """`advice` is for a row that has more cells than the header."""
+    if header.is_row:
+        below = (row for row in rows if row[0] >= header.place)
+        return _by_row(below, form, faults, advice)
+    beside = [(n, cells[header.place :]) for n, cells in rows if any(cells[header.place :])]
+    return _by_column(beside, header.place, form, faults, advice)
+
+
+def _by_row(rows: Iterator[Row], form: Form, faults: Faults, advice: str) -> Iterator[Placed]:
+    number, header = next(rows)
+    _check_width(header)
+    names = _numbered(header, form)
+    with located(f"row {number} (the header)"):  # Told once, rather than on every row.
+        form.check_names(list(filter(None, names)), form.meanings(names))
+    keys = [name or f"column {i}" for i, name in enumerate(names, 1)]
+    for number, cells in rows:
+        filled = [cell for cell in cells if cell]
+        if cells == header or (len(filled) == 1 and filled[0].startswith("#")):
+            continue
+        if _is_summary(filled):
+            warnings.warn(f"row {number}: skipped the {quote(filled[0])} row", InputWarning, 2)
+        elif extra := [cell for cell in cells[len(header) :] if cell]:
+            faults.add(f"row {number}: {quote(extra[0])} is beyond the last column{advice}")
+        else:
+            yield f"row {number}", _sheet(keys, cells)
+
+
+def _by_column(
+    rows: Sequence[Row], first: int, form: Form, faults: Faults, advice: str
+) -> Iterator[Placed]:
+    for block in blocks_of(rows, form):
+        for _, cells in block:
+            _check_width(cells)
+        labels, *columns = zip_longest(*(cells for _, cells in block), fillvalue="")
+        names = _numbered(labels, form)
+        with located(f"rows {block[0][0]} to {block[-1][0]}"):
+            form.check_names(list(filter(None, names)), form.meanings(names))
+        keys = [name or f"row {row[0]}" for name, row in zip(names, block, strict=True)]
+        for index, column in enumerate(columns, first + 1):
+            place, filled = f"column {_letters(index)}", [cell for cell in column if cell]
+            place += f" from row {block[0][0]}" * (len(block) < len(rows))
+            if filled and _is_summary(filled):
+                warnings.warn(f"{place}: skipped the {quote(filled[0])} column", InputWarning, 2)
+            elif len(filled) == 1:
+                faults.add(f"{place}: {quote(filled[0])} stands alone in its column{advice}")
+            elif filled:
+                yield place, _sheet(keys, column)
+
+
+def blocks_of(rows: Sequence[Row], form: Form) -> list[list[Row]]:
+    """Cut rows that each start with a label into sheets: at the gaps, or at the first field."""
+    rows = [row for row in rows if any(row[1][1:]) or form.names.get(row[1][0])]  # No title.
+    fields = [form.names.get(cells[0]) for _, cells in rows]
+    if (lead := next(filter(None, fields), None)) is None:
+        return []
+    starts = [i for i, field in enumerate(fields) if field == lead]
+    gaps = [i for i in range(1, len(rows)) if rows[i][0] > rows[i - 1][0] + 1]
+    if len(gaps) == len(starts) - 1 and all(
+        before < gap <= after for before, gap, after in zip(starts, gaps, starts[1:], strict=False)
+    ):
+        starts[1:] = gaps  # So a sheet may give its fields in another order.
+    starts[0] = 0
+    return [list(rows[a:b]) for a, b in zip(starts, [*starts[1:], len(rows)], strict=True)]
+
+
+def pasted_sheet(block: Sequence[Row], form: Form) -> Placed:
+    """From rows of a label and a value."""
+    labels, values = zip(*(cells for _, cells in block), strict=True)
+    names, place = _numbered(labels, form), f"line {block[0][0]}"
+    with located(place):
+        form.check_names(names, form.meanings(names))
+    return place, _sheet(names, values)
+
+
+def _sheet(keys: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
+    """Empty cells stay, for what their names say of the others."""
+    pairs = list(zip(keys, cells, strict=False))
+    return dict(pairs) | {key: cell for key, cell in pairs if cell}
+
+
+def _numbered(labels: Sequence[str], form: Form) -> list[str]:
+    """Tell apart the columns of a field that may have several."""
+    names, seen = [], set[str]()
+    for number, label in enumerate(labels, 1):
+        field = form.names.get(label)
+        names.append(f"{label} #{number}" if field in seen else label)
+        if field and form.fields[field].repeats:
+            seen.add(field)
+    return names
+
+
+def _is_summary(filled: Sequence[str]) -> bool:
+    return fold(filled[0]) in _SUMMARIES and all(map(_FIGURE.fullmatch, filled[1:]))
+
+
+def _check_width(cells: Sequence[str]) -> None:
+    if any(cells[MOST_COLUMNS:]):
+        raise InputError(f"the table has more than the limit of {MOST_COLUMNS:,} columns")
+
+
+def _letters(index: int) -> str:
+    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

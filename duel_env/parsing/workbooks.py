@@ -1,0 +1,94 @@
+"""Sheets from the tabs of an xlsx, xls or ods workbook."""
+
+import io
+import json
+import re
+import subprocess
+import sys
+import unicodedata
+import warnings
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from duel_env.common.errors import Faults, InputError, InputWarning, located
+from duel_env.common.text import quote
+from duel_env.parsing.fields import Form
+from duel_env.parsing.grids import Header, Placed, Row, find_header, no_header, read_grid
+
+WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+LARGEST_UNPACKED = 50_000_000
+
+_MOST_SECONDS = 30
+_NOT_A_WORKBOOK = "this is not a workbook that can be read: it is damaged, locked or something else"
+# The library reads both as an empty cell: a formula's error, and a formula with no result.
+_VALUELESS = re.compile(
+    rb'<c r="(\w+)"(?:[^<>]* t="e"|[^<>]*><f[^<>]*>[^<>]*</f>(?:<v ?/>|<v></v>)?</c>(?<!"str"))'
+)
+
+
+class Tab(NamedTuple):
+    name: str
+    is_visible: bool
+    rows: list[Row]
+    header: Header
+
+
+def find_tabs(content: bytes, most_text: int, form: Form) -> list[Tab]:
+    """Those that hold sheets. Of any that look as if they might, a warning tells."""
+    _check_archive(content)
+    tabs = []
+    for name, is_visible, given in _cells(content, most_text):
+        rows = [(n, [unicodedata.normalize("NFC", c) for c in cells]) for n, cells in given]
+        if header := find_header(rows, form):
+            tabs.append(Tab(name, is_visible, rows, header))
+    if not tabs:
+        raise no_header(form)
+    required = sum(field.required for field in form.fields.values())
+    whole = [tab for tab in tabs if tab.header.named >= required]
+    chosen = [tab for tab in whole if tab.is_visible] or [max(tabs, key=lambda t: t.header.named)]
+    for tab in [tab for tab in tabs if tab not in chosen][:20]:
+        why = "lacks some of the columns" if tab.is_visible else "is hidden"
+        warnings.warn(f"skipped the tab {quote(tab.name)}, which {why}", InputWarning, 2)
+    return chosen
+
+
+def read_tabs(tabs: list[Tab], form: Form, faults: Faults) -> Iterator[Placed]:
+    for tab in tabs:
+        with located(label := f"tab {quote(tab.name)}"):
+            for place, sheet in read_grid(tab.rows, tab.header, form, faults):
+                yield f"{label}, {place}", sheet
+
+
+def _check_archive(content: bytes) -> None:
+    if not content.startswith(WORKBOOK_MARKS[0]):
+        return
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
+                limit = LARGEST_UNPACKED // 10**6
+                raise InputError(f"the workbook unpacks to more than the limit of {limit} MB")
+            tabs = [archive.read(n) for n in archive.namelist() if n.startswith("xl/worksheets/")]
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeError):
+        raise InputError(_NOT_A_WORKBOOK) from None
+    if found := next(filter(None, map(_VALUELESS.search, tabs)), None):
+        told = f"the formula in cell {quote(found[1].decode())} has an error or no result"
+        warnings.warn(f"{told}, and reads as empty", InputWarning, 2)
+
+
+def _cells(content: bytes, most_text: int) -> list[tuple[str, bool, list[Row]]]:
+    command = sys.executable, "-P", Path(__file__).with_name("workbook_cells.py"), str(most_text)
+    too_large = InputError(
+        f"the workbook's cells are more than the limit of {most_text // 10**6} MB as text;"
+        " look for a stray cell far from the table"
+    )
+    try:
+        done = subprocess.run(command, input=content, capture_output=True, timeout=_MOST_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise too_large from None
+    if done.returncode:
+        is_memory = re.search(rb"(?i)memory|limit exceeded", done.stderr) or done.returncode < 0
+        raise too_large if is_memory else InputError(_NOT_A_WORKBOOK)
+    return list(json.loads(done.stdout))

@@ -1,0 +1,211 @@
+"""Hero files as players keep them: workbooks, other layouts, and pasted sheets."""
+
+import csv
+import zipfile
+from dataclasses import replace
+from xml.sax.saxutils import escape
+
+import openpyxl
+import pytest
+
+from duel_env import InputError, InputWarning, Power, load_heroes, save_heroes
+from duel_env.skirmish import load_teams
+from support import FIXTURES, NASTY_NAMES, hero
+
+pytestmark = pytest.mark.filterwarnings("error::duel_env.InputWarning")
+
+CASES = FIXTURES / "hero-files"
+TWO = load_heroes(CASES / "two.csv")
+ROWS = list(csv.reader((CASES / "two.csv").read_text().splitlines(), delimiter=";"))
+HEADER, BIOMAN, MORGANE = ([int(c) if c.isdecimal() else c for c in row] for row in ROWS)
+PASTED = (CASES / "pasted-sheets.txt").read_text()
+COLUMNS = [list(column) for column in zip(*ROWS, strict=True)]
+NUMBERED = (CASES / "power-columns.csv").read_text()
+TICKED = [
+    [*HEADER[:-1], "Wing-Tsun", "Dégâts critiques", "Magicien né", "always ready", "Pistolet"],
+    [*BIOMAN[:-1], "x", "✓", "", "non", 0],
+    [*MORGANE[:-1], "-", "", "OUI", 1, "Pistolet"],
+]
+
+
+def table(rows):
+    return "".join(";".join(map(str, row)) + "\n" for row in rows)
+
+
+def xlsx(path, edit=lambda book: None, **tabs):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in tabs.items():
+        tab = book.create_sheet(name)
+        for row in rows:
+            tab.append(row)
+    edit(book)
+    book.save(path)
+    return path
+
+
+def ods(path, rows, repeated=1):
+    def cell(value):
+        kind = f'"float" office:value="{value}"' if isinstance(value, int) else '"string"'
+        text = f"<text:p>{escape(str(value))}</text:p>"
+        return f"<table:table-cell office:value-type={kind}>{text}</table:table-cell>"
+
+    start = f'<table:table-row table:number-rows-repeated="{repeated}">'
+    body = "".join(f"{start}{''.join(map(cell, row))}</table:table-row>" for row in rows)
+    urn = "urn:oasis:names:tc:opendocument:xmlns"
+    spaces = " ".join(f'xmlns:{name}="{urn}:{name}:1.0"' for name in ("office", "table", "text"))
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="A">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    return path
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(text, name="x.csv"):
+        (tmp_path / name).write_text(text)
+        return load_heroes(tmp_path / name)
+
+    return load
+
+
+@pytest.mark.parametrize("path", sorted(CASES.iterdir()), ids=lambda path: path.name)
+def test_every_form_gives_the_same_two_heroes(path):
+    bioman, morgane = load_heroes(path).values()
+    assert (bioman.hp, bioman.armour, bioman.mana_speed, morgane.max_mana) == (320, 4, 30, 300)
+    assert morgane.powers == {"born_mage", "always_ready", "pistol"}
+    assert {"Bioman": bioman, "Morgane": morgane} == TWO
+
+
+FIRST, SECOND = (part.splitlines() for part in PASTED.split("\n\n"))
+FORMS = {
+    "ticks.csv": table(TICKED),
+    "ticks-by-column.csv": table(zip(*TICKED, strict=True)),
+    "one-header-thrice.csv": NUMBERED.replace(" 1", "").replace(" 2", "").replace(" 3", ""),
+    "merged-header.csv": NUMBERED.replace("Pouvoir 1;Pouvoir 2;Pouvoir 3", "Pouvoirs;;"),
+    "columns-with-a-title.csv": "Ma ligue\n\n" + table(["", *column] for column in COLUMNS),
+    "columns-with-colons.txt": table([f"{a} :", *rest] for a, *rest in COLUMNS),
+    "stacked.csv": table([c[0], c[n]] for n in (1, 2) for c in COLUMNS),
+    "no-gap.txt": PASTED.replace("\n\n", "\n"),
+    "rules.txt": PASTED.replace("\n\n", "\n-----------\n"),
+    "pasted.csv": PASTED,
+    "bold.txt": "\n".join(f"**{x.replace(' : ', ':** ')}" * bool(x) for x in PASTED.split("\n")),
+    "wrapped.txt": PASTED.replace(" def(5", "\ndef(5").replace(", Dég", "\n- Dég"),
+    "another-order.txt": "\n".join([*FIRST, "", *SECOND[::-1]]),
+}
+
+
+@pytest.mark.parametrize("name", FORMS)
+def test_other_layouts(load, name):
+    assert load(FORMS[name], name) == TWO
+
+
+def test_a_short_header_gives_way_to_a_full_one(load):
+    rows = [[*HEADER, "Mana", "Défense"], [*BIOMAN, 1, 2], [*MORGANE, 3, 4]]
+    with pytest.warns(InputWarning, match="ignored the field '(Mana|Défense)'$"):
+        assert load(table(rows)) == TWO
+    rows[1][5] = ""
+    with pytest.raises(InputError, match="'armour' is missing"):
+        load(table(rows))
+
+
+def test_fatalite_is_a_power_among_ticks_and_else_a_finisher(load):
+    heroes = load(
+        table([*row, x] for row, x in zip(TICKED, ["Fatalité", "x", "boum"], strict=True))
+    )
+    assert Power.FATALITY in heroes["Bioman"].powers and not heroes["Bioman"].finisher
+    assert heroes["Morgane"] == replace(TWO["Morgane"], finisher="boum")
+    with pytest.warns(InputWarning, match="'x' under 'Fatalité' is read as a finisher"):
+        load(table([[*HEADER, "Fatalité"], [*BIOMAN, "x"]]))
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "told"),
+    [
+        (table(COLUMNS).replace(", Pis", ";Pis"), "x.csv", "column D: 'Pistolet' stands alone"),
+        (table(COLUMNS).replace("180", "x"), "x.csv", "column C .'Morgane'.: field 'Vie'"),
+        (table([[*HEADER[:5], "Déf", "Défense", *HEADER[6:]]]), "x.csv", "are the same field"),
+        (PASTED.replace("Nom : Morgane\n", ""), "x.txt", "line 1: 'Vie' and 'Vie' are the same"),
+        (PASTED.replace("Vie : 180\n", ""), "x.txt", "line 12: field 'hp' is missing"),
+    ],
+)
+def test_an_ambiguous_or_broken_layout_names_its_cause(load, text, name, told):
+    with pytest.raises(InputError, match=told):
+        load(text, name)
+
+
+def test_workbooks_of_both_kinds_and_both_ways_round(tmp_path):
+    assert load_heroes(ods(tmp_path / "a.ods", [HEADER, BIOMAN, MORGANE])) == TWO
+    assert load_heroes(xlsx(tmp_path / "b.csv", notes=[["hello"]], league=COLUMNS)) == TWO
+    ticks = [[True if cell == "x" else cell for cell in row] for row in TICKED]
+    assert load_heroes(xlsx(tmp_path / "c.xlsx", a=[[], ["title"], *ticks])) == TWO
+
+
+def test_what_is_done_with_each_tab_is_told(tmp_path):
+    def hide(book):
+        book["old"].sheet_state = "hidden"
+
+    tabs = {"a": [HEADER, BIOMAN], "b": [HEADER, MORGANE], "old": ROWS, "ranks": [HEADER[:2]]}
+    with pytest.warns(InputWarning) as caught:
+        assert load_heroes(xlsx(tmp_path / "x.xlsx", hide, **tabs)) == TWO
+    expected = "'old', which is hidden", "'ranks', which lacks", "several tabs: 'a', 'b'"
+    assert all(part in str(each.message) for part, each in zip(expected, caught, strict=True))
+    with (
+        pytest.raises(
+            InputError, match="tab 'b', row 2: duplicate hero 'Bioman', first at tab 'a'"
+        ),
+        pytest.warns(InputWarning),
+    ):
+        load_heroes(xlsx(tmp_path / "x.xlsx", a=ROWS, b=ROWS))
+
+
+@pytest.mark.parametrize("cell", ["#REF!", "=K2"])
+def test_a_formula_with_no_value_is_not_passed_over(tmp_path, cell):
+    with pytest.warns(InputWarning, match="cell 'J2' has an error or no result"):
+        load_heroes(xlsx(tmp_path / "x.xlsx", a=[HEADER, [*BIOMAN[:-1], cell]]))
+
+
+def test_a_team_workbook_with_merged_sides(tmp_path):
+    rows = [["camp", "classe"], ["allies", "templar"], [None, "cleric"], ["enemies", "assassin"]]
+    path = xlsx(tmp_path / "x.xlsx", lambda book: book["a"].merge_cells("A2:A3"), a=rows)
+    assert load_teams(path).labels == (["Templar", "Cleric"], ["Assassin"])
+    with pytest.raises(InputError, match="one fight, but the tabs 'a' and 'b' each have one"):
+        load_teams(xlsx(path, a=rows[:2], b=rows[:2]))
+
+
+def test_limits_hold_once_a_workbook_is_unpacked(tmp_path):
+    far = xlsx(tmp_path / "far.xlsx", lambda book: book["a"].cell(1_048_576, 16_384, "x"), a=ROWS)
+    repeated = ods(tmp_path / "repeated.ods", [BIOMAN], repeated=100_000)
+    for path in (far, repeated):
+        with pytest.raises(InputError, match="more than the limit of 5 MB as text"):
+            load_heroes(path)
+    with zipfile.ZipFile(far, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("padding", bytes(50_000_000))
+    with pytest.raises(InputError, match="unpacks to more than the limit of 50 MB"):
+        load_heroes(far)
+    with pytest.raises(InputError, match="limit of 10,000 heroes"):
+        load_heroes(ods(repeated, [HEADER, BIOMAN], repeated=10_001))
+    with pytest.raises(InputError, match="limit of 1,000 columns"):
+        load_heroes(xlsx(far, a=[HEADER + ["note"] * 1_000]))
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "yaml", "json"])
+def test_saved_heroes_read_back(tmp_path, ending):
+    names = [*NASTY_NAMES[:-1], "'=x", "''+1", "'plain", "@bioman", "-", "007", "No", 'a;"b', "Zoé"]
+    heroes = [hero("pistol", "taunt", name=name, weapon=name) for name in names]
+    save_heroes(path := tmp_path / f"x.{ending}", heroes, like=CASES / "two.csv")
+    assert list(load_heroes(path).values()) == heroes
+    if ending == "csv":
+        rows = list(csv.reader(path.read_text("utf-8-sig").splitlines(), delimiter=";"))
+        assert len(rows[0]) == 12 and not any(c.startswith(tuple("=+-@")) for r in rows for c in r)
+
+
+def test_a_table_says_what_it_cannot_keep(tmp_path):
+    with pytest.warns(InputWarning, match="spells out the control characters"):
+        save_heroes(tmp_path / "x.csv", [hero(name=NASTY_NAMES[-1])])
