@@ -21,7 +21,7 @@ from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import IDLE, MOVE_NAMES
 from duel_env.duel.playbook import Line, Playbook
 from duel_env.duel.powers import Power, powers_in
-from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, ONGOING, RESULT_NAMES
+from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, RESULT_NAMES, WIN
 
 _Snapshot = namedtuple("_Snapshot", FIGHTER.names or ())  # type: ignore[misc]
 _BAR_WIDTH = 14
@@ -61,6 +61,18 @@ class Side:
             "taunted": state.taunt_role == TAUNTED,
         }
         return [label for label, holds in flags.items() if holds]
+
+    @property
+    def stats(self) -> str:
+        """As they stand in this fight."""
+        own = self.state
+        blows = f"attack {own.attack:,}, damage {own.damage:,}"
+        return f"{blows}, armour {own.armour:,}, mana speed {own.mana_speed:,}"
+
+    @property
+    def powers(self) -> list[Power]:
+        """Those of its sheet, even if forgotten, and any that it has learned."""
+        return [p for p in Power if p in self.hero.powers or self.state.powers & p.bit]
 
     @property
     def move_name(self) -> str:
@@ -103,10 +115,39 @@ class Scene:
         return f"Turn {self.turn}" if self.turn else f"{a.name} against {b.name}"
 
     @property
+    def winner(self) -> Side | None:
+        return self.sides[self.result == LOSS] if self.result in (WIN, LOSS) else None
+
+    @property
+    def is_clash(self) -> bool:
+        return self.turn > 0 and all(side.state.move == ATTACK for side in self.sides)
+
+    @property
+    def sheets(self) -> list[str]:
+        return [
+            f"{s.name}: {s.stats}; powers: {_power_names(s.state.powers, 'none')}."
+            for s in self.sides
+        ]
+
+    def fired(self, me: Side) -> set[Power]:
+        """The powers that have just worked for a side."""
+        foe = self.sides[me is self.sides[0]]
+        if not self.turn:
+            return {power for power, _ in _openers(me, foe)}
+        bits = me.state.used & ~Power.BERSERK.bit
+        flags = {
+            Power.BERSERK: me.state.multiplier > 1,
+            Power.PADAWAN: me.state.learned,
+            Power.FATALITY: me is self.winner and me.state.powers & Power.FATALITY.bit,
+        }
+        return {*powers_in(bits), *(power for power, holds in flags.items() if holds)}
+
+    @property
     def lines(self) -> list[str]:
         """What happened in the turn, a sentence a line."""
         seats = (self.sides, self.sides[::-1])
-        steps = (_rule, _move, _powers, _wounds) if self.turn else (_opening,)
+        clash = [_clash] * self.is_clash
+        steps = (_rule, _move, *clash, _powers, _wounds) if self.turn else (_opening,)
         lines = [line for step in steps for me, foe in seats for line in step(me, foe)]
         return lines + ([self.verdict] if self.result != ONGOING else [])
 
@@ -114,9 +155,8 @@ class Scene:
     def verdict(self) -> str:
         if self.result == CUT_OFF:
             return f"The fight is cut off after {self.turn} turns: a draw."
-        if self.result == DRAW:
+        if (winner := self.winner) is None:
             return "Both heroes fall: a draw."
-        winner = self.sides[self.result == LOSS]
         if winner.state.powers & Power.FATALITY.bit:
             finisher = printable(winner.hero.finisher) or "no mercy"
             return f"Fatality: {winner.name} wins, with {finisher}."
@@ -131,6 +171,8 @@ class Scene:
                 "played": MOVE_NAMES[side.state.move] if self.turn else None,
                 "line": side.rule and side.rule[0],
                 "dealt": side.state.dealt,
+                "die": side.state.die if self.is_clash else None,
+                "roll": side.state.rolled if self.is_clash else None,
                 "powers_used": [power.value for power in powers_in(side.state.used)],
             }
             for side in self.sides
@@ -145,7 +187,8 @@ class Scene:
             f"  mana {_bar(side.state.mana, side.state.max_mana)}  {', '.join(side.conditions)}"
             for name, side in zip(names, self.sides, strict=True)
         ]
-        return "\n  ".join([self.title, *self.lines, *(bar.rstrip() for bar in bars)])
+        sheets = [] if self.turn else self.sheets
+        return "\n  ".join([self.title, *sheets, *self.lines, *(bar.rstrip() for bar in bars)])
 
 
 def _bar(value: int, most: int) -> str:
@@ -153,22 +196,26 @@ def _bar(value: int, most: int) -> str:
     return f"[{'#' * filled:.<{_BAR_WIDTH}}] {f'{value}/{most}':>5}"
 
 
-def _power_name(power: Power) -> str:
+def power_name(power: Power) -> str:
     return power.value.replace("_", " ")
 
 
-def _power_names(bits: int) -> str:
-    return ", ".join(map(_power_name, powers_in(bits))) or "nothing"
+def _power_names(bits: int, if_none: str = "nothing") -> str:
+    return ", ".join(map(power_name, powers_in(bits))) or if_none
+
+
+def _openers(me: Side, foe: Side) -> Iterator[tuple[Power, str]]:
+    swap = Power.LAW_OF_THE_WEAKEST
+    if swap in me.hero.powers and swap not in foe.hero.powers:
+        yield swap, f"{me.name} swaps attack, damage and armour with {foe.name}"
+    if foe.state.life < foe.state.hp:
+        yield Power.JUSTICE, f"{foe.name} starts with {foe.state.hp - foe.state.life} life less"
+    if me.state.mana:
+        yield Power.ALWAYS_READY, f"{me.name} starts with {me.state.mana} mana"
 
 
 def _opening(me: Side, foe: Side) -> Iterator[str]:
-    swap = Power.LAW_OF_THE_WEAKEST
-    if swap in me.hero.powers and swap not in foe.hero.powers:
-        yield f"Law of the weakest: {me.name} swaps attack, damage and armour with {foe.name}."
-    if foe.state.life < foe.state.hp:
-        yield f"Justice: {foe.name} starts with {foe.state.hp - foe.state.life} life less."
-    if me.state.mana:
-        yield f"Always ready: {me.name} starts with {me.state.mana} mana."
+    return (f"{power_name(power).capitalize()}: {text}." for power, text in _openers(me, foe))
 
 
 def _rule(me: Side, foe: Side) -> Iterator[str]:
@@ -193,6 +240,12 @@ def _move(me: Side, foe: Side) -> Iterator[str]:
     yield f"{me.name} {chose}{action}."
 
 
+def _clash(me: Side, foe: Side) -> Iterator[str]:
+    own, theirs = me.state.rolled, foe.state.rolled
+    how = "ties" if own == theirs else "strikes" if own > theirs else "misses"
+    yield f"{me.name} rolls {own:,} on a d{me.state.die}, and {how}."
+
+
 def _powers(me: Side, foe: Side) -> Iterator[str]:
     if me.state.multiplier > 1:
         yield f"Berserk: {me.name} fights at {me.state.multiplier} times the strength."
@@ -200,7 +253,7 @@ def _powers(me: Side, foe: Side) -> Iterator[str]:
     for power, line in _POWER_LINES.items():
         if me.state.used & power.bit:
             text = line.format(me=me.name, foe=foe.name, state=me.state, forgotten=forgotten)
-            yield f"{_power_name(power).capitalize()}: {text}."
+            yield f"{power_name(power).capitalize()}: {text}."
     if me.state.learned:
         yield f"Padawan: {me.name} learns {_power_names(me.state.learned)}."
 

@@ -181,12 +181,12 @@ def _enumerated_chance(dice: EnumeratingDice, probability: float) -> bool:
     return happens
 
 
-def _enumerated_compare(dice: EnumeratingDice, sides: int, other_sides: int) -> int:
+def _enumerated_pair(dice: EnumeratingDice, sides: int, other_sides: int) -> tuple[int, int]:
     won, lost = _pairs_won(sides, other_sides, 0), _pairs_won(other_sides, sides, 0)
     sign = _next_branch(dice, 3) - 1
     pairs = won if sign > 0 else lost if sign < 0 else min(sides, other_sides)
     dice.probability *= pairs / (sides * other_sides)
-    return sign
+    return sign, 0
 
 
 def _enumerated_contest(dice: EnumeratingDice, sides: int, other_sides: int, edge: int) -> bool:
@@ -213,14 +213,13 @@ def chance(dice: Dice, probability: float) -> bool:
     raise TypeError(_COMPILED_ONLY)
 
 
-def _rolled_compare(dice: Dice, sides: int, other_sides: int) -> int:
-    lead = roll(dice, sides) - roll(dice, other_sides)
-    return int(lead > 0) - int(lead < 0)
+def _rolled_pair(dice: Dice, sides: int, other_sides: int) -> tuple[int, int]:
+    return roll(dice, sides), roll(dice, other_sides)
 
 
-@_by_kind(_rolled_compare, _rolled_compare, _enumerated_compare)
-def compare_rolls(dice: Dice, sides: int, other_sides: int) -> int:
-    """1 if the first of two dice is higher, -1 if it is lower, 0 for a tie."""
+@_by_kind(_rolled_pair, _rolled_pair, _enumerated_pair)
+def opposed_rolls(dice: Dice, sides: int, other_sides: int) -> tuple[int, int]:
+    """Two rolls, only to be compared: enumerated ones are right in their order alone."""
     raise TypeError(_COMPILED_ONLY)
 
 

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from duel_agents.hints import Hint
     from duel_agents.interactive import Prompt
 
-_PROMPT = "[a]ttack, [d]efend, [c]harge, [f]ireball or [q]uit? "
+_PROMPT = "[a]ttack, [d]efend, [c]harge, [f]ireball, [q]uit or ? for help: "
 
 
 def fight(
@@ -74,7 +74,7 @@ def _answer(prompt: "Prompt") -> int | None:
         return 0
     if prompt.hint is not None:
         say(_hint_text(prompt.hint))
-    return _ask_move()
+    return _ask_move(prompt)
 
 
 def _hint_text(hint: "Hint") -> str:
@@ -89,8 +89,9 @@ def _hint_text(hint: "Hint") -> str:
     return f"Estimated scores (±{hint.margin:.2f}), if the generalist plays on: {shown}"
 
 
-def _ask_move() -> int | None:
+def _ask_move(prompt: "Prompt") -> int | None:
     from duel_env import InputError
+    from duel_env.duel.help import help_lines
     from duel_env.duel.moves import MOVE_SPELLINGS, Move
     from duel_env.parsing.fields import Vocabulary
 
@@ -110,4 +111,7 @@ def _ask_move() -> int | None:
             return None
         if (move := moves.get(answer)) is not None:
             return move
-        say("That is not a move: type a, d, c or f.")
+        if answer.lower() in ("?", "h", "help", "aide"):
+            say(*help_lines(prompt.scene), "")
+        else:
+            say("That is not a move: type a, d, c or f, or ? for help.")

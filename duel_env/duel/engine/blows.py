@@ -20,7 +20,7 @@ from duel_env.duel.engine.fighter import (
     used,
 )
 from duel_env.jit.compiling import inlined
-from duel_env.jit.dice import Dice, capped_roll, compare_rolls
+from duel_env.jit.dice import Dice, capped_roll, opposed_rolls
 
 
 @inlined
@@ -103,9 +103,10 @@ def counter(me: Fighter, attacker: Fighter) -> None:
 
 @inlined
 def clash(a: Fighter, b: Fighter, dice: Dice) -> None:
-    lead = compare_rolls(dice, attack_die(a, a.multiplier), attack_die(b, b.multiplier))
-    a.dealt = blow(a) if lead > 0 else 0
-    b.dealt = blow(b) if lead < 0 else 0
+    a.die, b.die = attack_die(a, a.multiplier), attack_die(b, b.multiplier)
+    a.rolled, b.rolled = opposed_rolls(dice, a.die, b.die)
+    a.dealt = blow(a) if a.rolled > b.rolled else 0
+    b.dealt = blow(b) if b.rolled > a.rolled else 0
 
 
 @inlined

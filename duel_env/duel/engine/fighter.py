@@ -69,6 +69,8 @@ class Fighter:
     used: Int32
     forgot: Int32
     learned: Int32
+    die: Int32  # Its sides, and its roll, if both attacked.
+    rolled: Int32
 
 
 FIGHTER = record_dtype(Fighter)

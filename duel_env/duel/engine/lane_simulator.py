@@ -205,4 +205,4 @@ def _restart(me: Fighter, start: Fighter) -> None:
 def _forget_turn(me: Fighter) -> None:
     """No one narrates these fights, so their records need take up no registers."""
     me.choice = me.move = me.multiplier = me.dealt = me.recoil = me.lost = 0
-    me.charged = me.healed = me.used = me.forgot = me.learned = 0
+    me.charged = me.healed = me.used = me.forgot = me.learned = me.die = me.rolled = 0
