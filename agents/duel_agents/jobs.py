@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 
 from duel_env.base.arena import BaseArena, Step
-from duel_env.common.arrays import Ints
+from duel_env.common.arrays import Bools, Ints
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_count, thread_pool
 from duel_env.jit.tally import TALLY_SIZE, TURNS
@@ -24,12 +24,18 @@ _LEAST_FIGHTS = 8
 _SECONDS_A_FIGHT = 1e-4
 
 
-def run_jobs(player: JobPlayer, counts: Sequence[int], workers: int | None, lanes: int = 1) -> Ints:
-    """A tally of `counts[i]` fights for each i, from a player of that many `lanes`."""
-    tallies, stopped = np.zeros((len(counts), TALLY_SIZE), np.int64), Event()
+def run_jobs(
+    player: JobPlayer,
+    counts: Sequence[int],
+    workers: int | None,
+    lanes: int = 1,
+    size: int = TALLY_SIZE,
+) -> Ints:
+    """A tally of `size` numbers for each of `counts`, from a player of that many `lanes`."""
+    tallies, stopped = np.zeros((len(counts), size), np.int64), Event()
 
     def play(job: Ints) -> Ints:
-        counted = np.zeros((len(job), TALLY_SIZE), np.int64)
+        counted = np.zeros((len(job), size), np.int64)
         for _ in player(job, counted):
             if stopped.is_set():
                 break
@@ -71,7 +77,12 @@ def _share_out(counts: Sequence[int], threads: int, lanes: int) -> list[Ints]:
     return np.split(rows, np.flatnonzero(cuts[:-1] % size == 0))[1:]
 
 
-def tally_steps(arena: BaseArena, fights: int, step: Callable[[], Step]) -> Ints:
+def tally_steps(
+    arena: BaseArena,
+    fights: int,
+    step: Callable[[], Step],
+    on_end: Callable[[Bools], None] = lambda _: None,
+) -> Ints:
     """Each place in the arena plays a set number of fights, so that short ones are not favoured."""
     left, tally = (fights + arena.everyone) // arena.size, np.zeros(TALLY_SIZE, np.int64)
     with progress("Simulating", fights) as advance:
@@ -80,6 +91,7 @@ def tally_steps(arena: BaseArena, fights: int, step: Callable[[], Step]) -> Ints
             ended = (last.terminated | last.truncated) & (left > 0)
             tally += np.bincount(arena.results()[ended], minlength=TALLY_SIZE)
             tally[TURNS] += np.count_nonzero(last.played & (left > 0))
+            on_end(ended)
             left -= ended
             advance(int(ended.sum()))
     return tally

@@ -90,6 +90,36 @@ class Score:
         return f"{self.score:.3f} (95% interval {self.interval}, {self.fights:,} fights{cut})"
 
 
+@dataclass(frozen=True)
+class Gain:
+    """One score minus another, with its 95% interval unless both are exact."""
+
+    value: float
+    ci95: tuple[float, float] | None
+
+    @classmethod
+    def between(cls, before: Score, after: Score) -> "Gain":
+        """Newcombe's interval, for independent fights. On common dice it errs on the wide side."""
+        value = after.score - before.score
+        if before is after or not (before.ci95 or after.ci95):
+            return cls(value, None)
+        a, b = (np.abs(np.subtract(s.ci95 or (s.score,) * 2, s.score)) for s in (after, before))
+        return cls(value, (value - math.hypot(a[0], b[1]), value + math.hypot(a[1], b[0])))
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether its interval leaves out 0."""
+        low, high = self.ci95 or (self.value, self.value)
+        return low > 0 or high < 0
+
+    @property
+    def interval(self) -> str:
+        return "exact" if self.ci95 is None else "{:+z.3f} to {:+z.3f}".format(*self.ci95)
+
+    def __str__(self) -> str:
+        return f"{self.value:+z.3f} ({self.interval})"
+
+
 def percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.01 else f"{share:.1%}"
 
@@ -113,6 +143,10 @@ def tally_scores(tallies: Ints) -> Floats:
     """The score of each tally."""
     fights = tallies[..., WIN:].sum(axis=-1)
     return np.asarray((1 + (tallies[..., WIN] - tallies[..., LOSS]) / fights) / 2)
+
+
+def share_interval(share: float, fights: int) -> tuple[float, float]:
+    return _interval(share, share, fights)
 
 
 def _interval(mean: float, mean_square: float, fights: float) -> tuple[float, float]:

@@ -9,15 +9,16 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_FIGHTS, MOST_FIGHTS, Budget
 from duel_agents.jobs import Simulator, fights_within, one_by_one, run_jobs, tally_steps, timed_cost
 from duel_agents.scores import Score
+from duel_agents.skirmish.assessment import Assessment
 from duel_agents.skirmish.players import Commander, Function, as_policy
 from duel_env.base.chances import remembers
 from duel_env.common.arrays import Ints
 from duel_env.common.errors import require_whole
 from duel_env.common.seeds import derive_seed
 from duel_env.jit.dice import RANDOM_DICE
-from duel_env.jit.tally import TURNS
+from duel_env.jit.tally import TALLY_SIZE, TURNS
 from duel_env.skirmish.arena import SkirmishArena
-from duel_env.skirmish.engine.simulator import simulate_fights
+from duel_env.skirmish.engine.simulator import LONG_TALLY_SIZE, count_tolls, simulate_fights
 from duel_env.skirmish.engine.state import EVENT
 from duel_env.skirmish.initial_state import InitialState
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
@@ -43,32 +44,53 @@ def evaluate(
     `teams` is a scenario's name, a `Teams` or a mapping. `mean_turns` counts every unit's
     actions for chains, and the agent's own for an agent.
     """
-    chosen, budget = find_teams(teams), budget.but(fights=fights, workers=workers)
-    policy = as_policy(agent, greedy, vec_normalize)
+    budget = budget.but(fights=fights, workers=workers)
+    how: dict[str, Any] = {"seed": seed, "greedy": greedy, "vec_normalize": vec_normalize}
+    return assess(teams, agent, budget=budget, **how).result
+
+
+def assess(
+    teams: TeamsLike = None,
+    agent: Any = None,
+    *,
+    seed: int = 0,
+    greedy: bool | None = None,
+    vec_normalize: Any = None,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Assessment:
+    """As `evaluate`, with each character's risk of death and the rounds, from the same fights."""
+    chosen, policy = find_teams(teams), as_policy(agent, greedy, vec_normalize)
     if budget.fights is None:
-        return estimate(chosen, policy, DEFAULT_FIGHTS, seed, budget)
-    fights = require_whole("fights", budget.fights, 1, MOST_FIGHTS)
-    return Score.from_tallies(_play(chosen, policy, fights, derive_seed(seed), budget))
+        fights = _affordable(chosen, policy, DEFAULT_FIGHTS, budget)
+    else:
+        fights = require_whole("fights", budget.fights, 1, MOST_FIGHTS)
+    return Assessment.of(chosen, _play(chosen, policy, fights, derive_seed(seed), budget))
 
 
 def estimate(teams: Teams, policy: Any, fights: int, seed: int, budget: Budget) -> Score:
     """On `fights` fights, or on fewer if a few played for the purpose prove long."""
+    fights = _affordable(teams, policy, fights, budget)
+    return Assessment.of(teams, _play(teams, policy, fights, derive_seed(seed), budget)).result
+
+
+def _affordable(teams: Teams, policy: Any, fights: int, budget: Budget) -> int:
     if isinstance(policy, Function):
         _play(teams, policy, 1, 0, budget)  # Loads the compiled code, off the clock.
     started = time.perf_counter()
     cost = (
-        _play(teams, policy, _PILOT_FIGHTS, 0, budget)[0, TURNS]
-        / _PILOT_FIGHTS
-        / _allowance(policy)
+        _play(teams, policy, _PILOT_FIGHTS, 0, budget)[TURNS] / _PILOT_FIGHTS / _allowance(policy)
     )
     if isinstance(policy, Function):
         cost = max(cost, timed_cost(started, _PILOT_FIGHTS))
-    fights = fights_within(fights, cost / budget.patience)
-    return Score.from_tallies(_play(teams, policy, fights, derive_seed(seed), budget))
+    return fights_within(fights, cost / budget.patience)
 
 
 def play_out(lineups: Sequence[Teams], fights: int, seed: int, budget: Budget) -> Ints:
     """A tally for each line-up, all on the same dice."""
+    return _long_tallies(lineups, fights, seed, budget)[:, :TALLY_SIZE]
+
+
+def _long_tallies(lineups: Sequence[Teams], fights: int, seed: int, budget: Budget) -> Ints:
     setups = [InitialState(teams) for teams in lineups]
 
     def simulator(i: int) -> Simulator:
@@ -79,7 +101,9 @@ def play_out(lineups: Sequence[Teams], fights: int, seed: int, budget: Budget) -
             *script, first, last, _ACTIONS_A_CALL, *room, tally
         )
 
-    return run_jobs(one_by_one(simulator), [fights] * len(lineups), budget.workers)
+    return run_jobs(
+        one_by_one(simulator), [fights] * len(lineups), budget.workers, size=LONG_TALLY_SIZE
+    )
 
 
 def _allowance(policy: Any) -> float:
@@ -91,11 +115,18 @@ def _allowance(policy: Any) -> float:
 
 def _play(teams: Teams, policy: Any, fights: int, seed: int, budget: Budget) -> Ints:
     if policy is None:
-        return play_out([teams], fights, seed, budget)
+        return np.asarray(_long_tallies([teams], fights, seed, budget)[0])
     # A function may keep notes, so it gets the turns in their order.
     arena = SkirmishArena(
         teams, 1 if isinstance(policy, Function) else min(fights, _FIGHTS_AT_ONCE)
     )
     arena.start(seed)
     commander = Commander(policy, arena, np.random.default_rng([seed, 1]))
-    return tally_steps(arena, fights, commander.step)[None]
+    tally = np.zeros(LONG_TALLY_SIZE, np.int64)
+    tally[:TALLY_SIZE] = tally_steps(
+        arena,
+        fights,
+        commander.step,
+        lambda ended: count_tolls(arena.units, arena.battles, ended, tally),
+    )
+    return tally

@@ -9,7 +9,7 @@ from typer import Option
 import duel_agents
 import duel_training
 from duel_cli import options
-from duel_cli.output import score_lines, show, warn, warn_of_cut_offs
+from duel_cli.output import print_table, score_lines, show, warn, warn_of_cut_offs
 from duel_cli.run_output import print_learning, print_skirmish_run
 
 if TYPE_CHECKING:
@@ -112,10 +112,18 @@ def evaluate(
 ) -> None:
     """Score the allies' sheets, other chains or an agent, by simulation."""
     teams, player = who.seat(where)
-    score = duel_agents.skirmish.evaluate(teams, player, seed=seed, budget=budget)
-    warn_of_cut_offs([("", score)], "--max-rounds")
-    found = score.to_json() | {"life_points": teams.life_points}
-    show(as_json, found, teams, *score_lines(score), teams.lives)
+    found = duel_agents.skirmish.assess(teams, player, seed=seed, budget=budget)
+    warn_of_cut_offs([("", found.result)], "--max-rounds")
+    low, high = found.rounds_ci95
+    rounds = f"A fight takes {found.rounds:.2f} rounds on average ({low:.2f} to {high:.2f})."
+    value = found.to_json() | {"life_points": teams.life_points}
+    show(as_json, value, teams, *score_lines(found.result), rounds, teams.lives, "")
+    if not as_json:
+        rows = (
+            [e.character, e.side, f"{e.risk:.1%}", "{:.1%} to {:.1%}".format(*e.ci95)]
+            for e in found.deaths
+        )
+        print_table(["character", "side", "risk of death", "95% interval"], rows, words=(0, 1))
 
 
 def fight(

@@ -1,17 +1,21 @@
 """Units that play their chains."""
 
-from duel_env.common.arrays import Ints, Records
+from duel_env.common.arrays import Bools, Ints, Records
 from duel_env.jit.compiling import helper, inlined, kernel
 from duel_env.jit.dice import seed_fight, uniform
 from duel_env.jit.records import Float64, Int32, record_dtype
-from duel_env.jit.tally import ONGOING, TURNS
-from duel_env.skirmish.engine.actions import AIM, KIND_OF, SLOTS, VERB_OF
+from duel_env.jit.tally import ONGOING, TALLY_SIZE, TURNS
+from duel_env.skirmish.engine.actions import AIM, CHARACTERS, KIND_OF, SLOTS, VERB_OF
 from duel_env.skirmish.engine.legality import first_target, is_legal, targets_for
 from duel_env.skirmish.engine.rounds import start_fight, take_action
-from duel_env.skirmish.engine.state import Fight
+from duel_env.skirmish.engine.state import Battle, Fight
 
 # Sets of sides, a bit each.
 NO_SIDE, SECOND_SIDE, BOTH_SIDES = 0b00, 0b10, 0b11
+
+# After a tally's usual counts: the fights' rounds, their squares, and each character's deaths.
+ROUNDS, ROUNDS_SQUARED, DEATHS = range(TALLY_SIZE, TALLY_SIZE + 3)
+LONG_TALLY_SIZE = DEATHS + 2 * CHARACTERS
 
 
 class Link:
@@ -55,6 +59,21 @@ def play_chains(fight: Fight, chains: Records, sides: int) -> int:
     return played
 
 
+@inlined
+def _count_toll(units: Records, battle: Battle, tally: Ints) -> None:
+    tally[ROUNDS] += battle.round
+    tally[ROUNDS_SQUARED] += battle.round * battle.round
+    for place in range(2 * CHARACTERS):
+        tally[DEATHS + place] += units[place // CHARACTERS * SLOTS + place % CHARACTERS].life == 0
+
+
+@kernel
+def count_tolls(units: Records, battles: Records, ended: Bools, tally: Ints) -> None:
+    for i in range(len(ended)):
+        if ended[i]:
+            _count_toll(units[i], battles[i], tally)
+
+
 @kernel
 def simulate_fights(
     sheets: Records,
@@ -70,7 +89,7 @@ def simulate_fights(
     log: Records,
     tally: Ints,
 ) -> int:
-    """As the duel's simulator. The tally's turns are actions."""
+    """As the duel's simulator. The tally is a long one, and its turns are actions."""
     fight = Fight(units, battles[0], spirits, dice[0], log)
     for number in range(first, last):
         if action_budget <= 0:
@@ -80,5 +99,6 @@ def simulate_fights(
         played = play_chains(fight, chains, BOTH_SIDES)
         tally[fight.battle.result] += 1
         tally[TURNS] += played
+        _count_toll(units, fight.battle, tally)
         action_budget -= played
     return last
