@@ -2,6 +2,9 @@ from . import skirmish as skirmish
 from .budget import Budget as Budget
 from .evaluation import evaluate as evaluate
 from .generalist_agent import generalist as generalist
+from .leagues.balance import Balance as Balance, balance as balance
+from .leagues.league import League as League, league as league
+from .leagues.upgrades import Upgrades as Upgrades, upgrades as upgrades
 from .levels.regret import LevelScores as LevelScores, evaluate_levels as evaluate_levels
 from .optimal.best_response import BestResponse as BestResponse, best_response as best_response
 from .optimal.mdp import Tabulation as Tabulation, tabulate as tabulate
@@ -12,7 +15,7 @@ from .playbooks.distillation import distill as distill
 from .playbooks.results import Distilled as Distilled, FoundPlaybook as FoundPlaybook
 from .players import FunctionAgent as FunctionAgent, ModelAgent as ModelAgent
 from .replays import Replay as Replay, fight as fight
-from .scores import Score as Score
+from .scores import Gain as Gain, Score as Score
 from .search.best_chain import (
     CounterChain as CounterChain,
     FoundChain as FoundChain,

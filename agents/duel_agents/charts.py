@@ -2,16 +2,24 @@
 
 import io
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 
+from duel_agents.scores import Gain
 from duel_env.common.arrays import Floats
+from duel_env.common.outputs import spare_runs
 from duel_env.common.text import shorten
+from duel_env.common.writing import PathLike, picture_format, write_file
 
 _MOST_ANNOTATED = 20
 _MOST_LABELLED = 120
+_HEAT, _SHADES = "RdBu", 21
+_UP, _DOWN, _FLAT = "#0072b2", "#d55e00", "#a9b1bd"
 
 
 def label(text: str, width: int = 28) -> str:
@@ -31,6 +39,20 @@ def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
     return content.getvalue()
 
 
+def save_picture(path: PathLike, figure: Figure) -> None:
+    """A PNG, SVG or PDF, by the path's ending."""
+    write_file(spare_runs(path), picture_bytes(figure, picture_format(path)))
+
+
+def heat_shades() -> list[tuple[str, str]]:
+    """The heat map's background and ink, for even steps of score from 0 to 1."""
+    return [(to_hex(colormaps[_HEAT](x)), _ink(x)) for x in np.linspace(0, 1, _SHADES).tolist()]
+
+
+def _ink(score: float) -> str:
+    return "white" if abs(score - 0.5) > 0.3 else "black"
+
+
 def heat_map(
     scores: Floats, entrants: Sequence[str], opponents: Sequence[str], title: str
 ) -> Figure:
@@ -39,7 +61,7 @@ def heat_map(
     cell = 0.48 if largest <= _MOST_ANNOTATED else 0.16 * min(1, _MOST_LABELLED / largest)
     figure = new_figure(max(6.5, 3.2 + cell * columns), max(3.6, 2.0 + cell * rows))
     axes = figure.subplots()
-    image = axes.imshow(scores, cmap="RdBu", vmin=0, vmax=1, aspect="auto")
+    image = axes.imshow(scores, cmap=_HEAT, vmin=0, vmax=1, aspect="auto")
     figure.colorbar(image, label="score of the row", shrink=0.8)
     axes.set_facecolor("0.75")
     axes.set_title(title)
@@ -53,6 +75,55 @@ def heat_map(
     if largest <= _MOST_ANNOTATED:
         for (row, column), score in np.ndenumerate(scores):
             if not np.isnan(score):
-                colour = "white" if abs(score - 0.5) > 0.3 else "black"
-                axes.text(column, row, f"{score:.2f}", ha="center", va="center", size=8, c=colour)
+                axes.text(
+                    column,
+                    row,
+                    f"{score:.2f}",
+                    ha="center",
+                    va="center",
+                    size=8,
+                    c=_ink(float(score)),
+                )
     return figure
+
+
+def gain_chart(
+    gains: Mapping[str, Gain], title: str, dots: Sequence[Sequence[float]] = ()
+) -> Figure:
+    """A bar for each, with its interval. `dots` are what each is the mean of."""
+    figure, axes = _rows(list(gains), title)
+    for row, gain in enumerate(gains.values()):
+        colour = _FLAT if not gain.is_clear else _UP if gain.value > 0 else _DOWN
+        axes.barh(row, gain.value, 0.7, color=colour)
+        axes.hlines(row, *(gain.ci95 or (gain.value,) * 2), color="black", linewidth=1.4, zorder=3)
+    for row, values in enumerate(dots):
+        axes.scatter(values, [row] * len(values), 12, "white", edgecolors="0.3", lw=0.6, zorder=2)
+    shown = [f"{gain.value:+z.3f}" for gain in gains.values()]
+    axes.secondary_yaxis("right").set_yticks(range(len(gains)), shown, size=9)
+    axes.axvline(0, color="0.3", linewidth=0.8)
+    legend = "\nlines: 95% interval; grey: too small to tell" + "; dots: heroes" * bool(dots)
+    axes.set_xlabel(f"gain in score{legend}")
+    return figure
+
+
+def arrow_chart(rows: Sequence[tuple[str, float, float]], title: str) -> Figure:
+    """For each name, a score before and after."""
+    names, before, after = zip(*rows, strict=True)
+    figure, axes = _rows(names, title)
+    colours = [_UP if new >= old else _DOWN for _, old, new in rows]
+    places = range(len(rows))
+    axes.hlines(places, before, after, colours)
+    axes.scatter(before, places, 30, "white", edgecolors=colours, zorder=2, label="as written")
+    axes.scatter(after, places, 40, colours, zorder=3, label="with its new chain")
+    axes.set(xlim=(-0.02, 1.02), xlabel="score against the others")
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    return figure
+
+
+def _rows(names: Sequence[str], title: str) -> tuple[Figure, Axes]:
+    figure = new_figure(7, 1.7 + 0.25 * len(names))
+    axes = figure.subplots()
+    axes.set_yticks(range(len(names)), list(map(label, names)), size=9)
+    axes.set(ylim=(len(names) - 0.4, -0.6), title=title, axisbelow=True)
+    axes.grid(color="0.92")
+    return figure, axes

@@ -4,18 +4,22 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any, Self, Unpack
 
-from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_FIGHTS, Budget
 from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.scores import Score
-from duel_agents.simulation import simulate
+from duel_agents.simulation import estimate, simulate
 from duel_agents.solver.size import impatient, is_quick, require_room
 from duel_agents.steadiness import NotSolvableError
 from duel_env import Matchup
+from duel_env.common.background import meanwhile
 from duel_env.common.errors import require_choice, require_whole
+from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.matchup import MatchupArguments
+from duel_env.duel.matchup import MatchupArguments, Pairing
 
 METHODS = ("auto", "exact", "simulate")
+
+_LISTED_AHEAD = 8  # Pairings. Only a few state spaces are kept.
 
 
 def evaluate(
@@ -47,6 +51,20 @@ def evaluate(
     # Checked whichever method is chosen, so that a mistake does not wait for a larger matchup.
     require_whole("seed", seed, 0)
     return Evaluator.for_job(matchup, method, 1, seed, budget).score(matchup, seed)
+
+
+def score_each(matchup: Matchup, method: str, seed: int, budget: Budget) -> dict[str, Score]:
+    """By opponent. They share the fights of one score, but each gets a twentieth or more."""
+    pairings: dict[str, list[Pairing]] = {}
+    for pairing in matchup.pairings:
+        pairings.setdefault(pairing.opponent.name, []).append(pairing)
+    judge = Evaluator.for_job(matchup, method, 1, derive_seed(seed, "each"), budget)
+    fights, scores = budget.scaled(DEFAULT_FIGHTS // min(len(pairings), 20)), {}
+    with progress("Scoring each opponent", len(pairings)) as advance:
+        for name, own in pairings.items():
+            scores[name] = judge.estimate(Matchup(tuple(own)), fights)
+            advance(1)
+    return scores
 
 
 @dataclass(frozen=True)
@@ -86,10 +104,26 @@ class Evaluator:
         seed = derive_seed(self.seed, "final score") if seed is None else seed
         return simulate(matchup, seed, self.budget)
 
+    def estimate(self, matchup: Matchup, fights: int) -> Score:
+        """As `score`, on at most that many fights."""
+        with self.unless_too_slow():
+            if self.solves:
+                return self.solve(matchup)
+        return estimate(matchup, fights, self.seed, self.budget)
+
     def solve(self, matchup: Matchup) -> Score:
         from duel_agents.solver.policy_evaluation import exact_score
 
         return exact_score(matchup, self.budget)
+
+    def listing_states(self, matchup: Matchup) -> AbstractContextManager[None]:
+        """For a block that ends by solving `matchup`: the one step of that which has one core."""
+        if not self.solves:
+            return nullcontext()
+        from duel_agents.solver.space import state_space
+
+        budget, pairings = self.budget, matchup.pairings[:_LISTED_AHEAD]
+        return meanwhile(lambda _: [state_space(each, budget) for each in pairings], budget.workers)
 
     def unless_too_slow(self) -> AbstractContextManager[None]:
         """Leaves the block if a solve fails that "auto" had only hoped for."""

@@ -1,10 +1,11 @@
 """Tournaments: every hero against every other, or one hero's players against a field."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 
@@ -21,10 +22,12 @@ from duel_env.common.errors import require_whole
 from duel_env.common.outputs import spare_runs
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
-from duel_env.common.writing import FORMAT, PathLike, picture_format, write_csv, write_file
+from duel_env.common.writing import FORMAT, PathLike, write_csv
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.matchup import MatchupArguments, Pairing, listed
 from duel_env.jit.tally import CUT_OFF, LOSS, TALLY_SIZE, WIN
+
+Heroes: TypeAlias = Iterable[HeroLike] | Mapping[str, Hero]
 
 MOST_PAIRS = 500_000
 _FIGHTS_A_PAIR = 1_000
@@ -87,7 +90,7 @@ class Tournament:
 
     def save_csv(self, path: PathLike) -> None:
         """The ranking, each entrant followed by its row of the matrix."""
-        header = ["rank", "name", "score", "low", "high", "countered by", "counters"]
+        header = ["rank", "name", "score", "low", "high", "countered by", "best against"]
         header += [f"against {name}" for name in self.opponents]
         rows = [
             [s.rank, s.name, s.result.score, *(s.result.ci95 or ()), s.countered_by, s.counters, *r]
@@ -100,16 +103,14 @@ class Tournament:
 
     def save_heat_map(self, path: PathLike) -> None:
         """A PNG, SVG or PDF picture, by the path's ending."""
-        from duel_agents.charts import heat_map, picture_bytes
+        from duel_agents.charts import heat_map, save_picture
 
-        kind = picture_format(path)
         title = f"Row against column, {self.fights_a_pair}"
         if self.cut_off:
             title += (
                 f"\nFights cut off as draws in {len(self.cut_off):,} of the pairs: see --max-turns"
             )
-        figure = heat_map(self.matrix, self.entrants, self.opponents, title)
-        write_file(spare_runs(path), picture_bytes(figure, kind))
+        save_picture(path, heat_map(self.matrix, self.entrants, self.opponents, title))
 
     @property
     def cells(self) -> list[list[float | None]]:
@@ -118,7 +119,7 @@ class Tournament:
 
 
 def tournament(
-    heroes: Iterable[HeroLike] | Mapping[str, Hero] | None = None,
+    heroes: Heroes | None = None,
     *,
     hero: HeroLike | None = None,
     players: Mapping[str, AgentLike] | None = None,
@@ -135,14 +136,11 @@ def tournament(
     With `hero`, the entrants are instead its `players`, chains or agents by label (default: its
     sheet), and each fights all of `heroes`. The result does not depend on `workers`.
     """
-    given = roster() if heroes is None else heroes
-    field = [find_hero(each) for each in (given.values() if isinstance(given, Mapping) else given)]
+    field = distinct_heroes(heroes)
     names = [each.name for each in field]
     if fights is not None:
         fights = require_whole("fights", fights, 1, MOST_FIGHTS)
     budget = budget.but(max_turns=max_turns, workers=workers)
-    if twice := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(*(f"the hero {quote(name)} is entered twice" for name in twice))
     if hero is None and players:
         raise InputError("chains and agents need a hero to play: name one")
     if len(field) < (2 if hero is None else 1):
@@ -167,6 +165,17 @@ def tournament(
         seeds = [derive_seed(seed, column) for column in range(len(field))] * len(agents)
         tallies.flat[:] = _play(pairings, fights, seeds, budget)
     return _rank(entrants, names, tallies, round_robin=hero is None)
+
+
+def distinct_heroes(heroes: Heroes | None) -> list[Hero]:
+    """By default, the roster."""
+    given = roster() if heroes is None else heroes
+    if isinstance(given, str | os.PathLike):
+        raise InputError("heroes are a list or a mapping: read a file with duel_env.load_heroes")
+    field = [find_hero(each) for each in (given.values() if isinstance(given, Mapping) else given)]
+    if twice := [name for name, count in Counter(h.name for h in field).items() if count > 1]:
+        raise InputError(*(f"the hero {quote(name)} is entered twice" for name in twice))
+    return field
 
 
 def pick_field(where: MatchupArguments, with_roster: bool) -> tuple[Hero | None, list[Hero]]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from duel_cli.commands import benchmark, evaluate, fight, heroes, skirmish, solve, train
+from duel_cli.commands import benchmark, evaluate, fight, heroes, league, skirmish, solve, train
 from duel_cli.runner import as_command
 
 
@@ -32,6 +32,9 @@ app = _group(
     heroes.chain,
     heroes.heroes,
     evaluate.tournament,
+    league.league,
+    league.upgrades,
+    league.balance,
     fight.fight,
     fight.play,
     train.report,

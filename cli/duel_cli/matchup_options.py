@@ -18,7 +18,8 @@ from duel_cli.options import (
 )
 
 if TYPE_CHECKING:
-    from duel_agents import Budget
+    from duel_agents import Budget, Score
+    from duel_env import Hero
     from duel_env.duel.matchup import Matchup, Player
     from duel_training.duel.lineup import Lineup, NamedAgent
 
@@ -56,6 +57,10 @@ class MatchupOptions:
     ] = None
     level: Level = None
     difficulty: Difficulty = None
+    field: Annotated[
+        bool | None,
+        Option("--field", help="All the other heroes of your file are the opponents."),
+    ] = None
 
     def lineup(self, budget: "Budget") -> "Lineup":
         import duel_env
@@ -78,8 +83,38 @@ class MatchupOptions:
         playbooks = [duel_env.load_playbook(path) for path in self.opponent_playbook or ()]
         where["opponent_policy"] = [*(self.opponent_chain or ()), *playbooks] or None
         where["heroes"] = duel_env.load_heroes(self.heroes) if self.heroes else None
+        if self.field:
+            where["opponent"] = self._others(where["heroes"])
         agent = NamedAgent(self.opponent_agent, vec_normalize=self.opponent_vec_normalize)
         return Lineup(where, agent, budget)
+
+    def _others(self, heroes: "dict[str, Hero] | None") -> "list[Hero]":
+        from duel_env import InputError
+
+        if self.opponent or self.scenario or self.level is not None:
+            raise InputError(
+                "--field names the opponents: leave out --opponent, --scenario, --level"
+            )
+        if heroes is None or self.hero is None:
+            raise InputError("--field is the other heroes of a file: add --heroes FILE --hero NAME")
+        if not (others := [hero for name, hero in heroes.items() if name != self.hero]):
+            raise InputError("--field is empty: the file has no other hero")
+        return others
+
+    def title(self, matchup: "Matchup") -> str:
+        if not self.field or (count := len(matchup.opponents)) == 1:
+            return str(matchup)
+        return f"{matchup.hero.name} against the {count:,} other heroes"
+
+    def against_each(
+        self, matchup: "Matchup", player: "Player", method: str, seed: int, budget: "Budget"
+    ) -> "dict[str, Score]":
+        """With --field, the player's score against each opponent."""
+        if not self.field:
+            return {}
+        from duel_agents.evaluation import score_each
+
+        return score_each(matchup.played_by(player), method, seed, budget)
 
 
 @dataclass

@@ -31,6 +31,7 @@ SolverLimits = Annotated["Budget", "memory_mb", "workers"]
 DuelLimits = Annotated["Budget", "max_turns", "memory_mb", "workers"]
 AllLimits = Annotated["Budget", "fights", "max_turns", "memory_mb", "workers"]
 TournamentLimits = Annotated["Budget", "max_turns", "workers"]
+LeagueLimits = Annotated["Budget", "fights", "max_turns", "workers"]
 SkirmishLimits = Annotated["Budget", "fights", "workers"]
 Workers = Annotated["Budget", "workers"]
 
@@ -46,7 +47,7 @@ Method = Annotated[
 ]
 HeroesFile = Annotated[
     Path | None,
-    Option("--heroes", metavar="FILE", help="Your own heroes: YAML, JSON, CSV or TSV."),
+    Option("--heroes", metavar="FILE", help="Your own heroes: xlsx, ods, CSV, YAML or JSON."),
 ]
 OBSERVATIONS = "basic|full|relative|hidden"
 Level = Annotated[int | None, Option(metavar="N", help="A generated matchup, instead of heroes.")]
@@ -104,6 +105,14 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="A hyperparameter, as in gamma=0.99. Repeatable."),
 ]
+
+
+def one_hero_file(file: Path | None, heroes: Path | None) -> Path | None:
+    from duel_env.common.errors import InputError
+
+    if file and heroes and file.resolve() != heroes.resolve():
+        raise InputError("give one hero file: either FILE or --heroes")
+    return file or heroes
 
 
 def read_settings(pairs: list[str] | None) -> dict[str, Any]:

@@ -18,12 +18,28 @@ def print_json(value: Any) -> None:
     print(json.dumps({"format": FORMAT} | value if isinstance(value, dict) else value, indent=1))
 
 
-def show(as_json: bool, value: Any, *lines: object) -> None:
-    """A command's answer, as JSON or in words."""
+def show(
+    as_json: bool, value: Any, *lines: object, against: "Mapping[str, Score] | None" = None
+) -> None:
+    """A command's answer, as JSON or in words, and its score `against` each hero of a field."""
     if as_json:
-        print_json(value)
+        print_json(value | against_json(against) if against else value)
     else:
         say(*lines)
+        print_against(against or {})
+
+
+def against_json(scores: "Mapping[str, Score]") -> dict[str, Any]:
+    each = [{"opponent": name, **score.to_json()} for name, score in scores.items()]
+    return {"against": each} if each else {}
+
+
+def print_against(scores: "Mapping[str, Score]", heading: str = "against") -> None:
+    if scores:
+        hardest_first = sorted(scores.items(), key=lambda entry: entry[1].score)
+        say("")
+        print_table([heading, *SCORE_HEADER], ([n, *score_cells(s)] for n, s in hardest_first))
+        say("")
 
 
 def say(*lines: object) -> None:

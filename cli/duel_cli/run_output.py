@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING
 
 from duel_cli.output import (
     SCORE_HEADER,
+    against_json,
     counter_lines,
     indented,
+    print_against,
     print_lines,
     print_table,
     print_tables,
@@ -18,6 +20,7 @@ from duel_cli.output import (
 )
 
 if TYPE_CHECKING:
+    from duel_agents import Score
     from duel_training.runs.results import (
         DuelResults,
         LearningResults,
@@ -27,10 +30,10 @@ if TYPE_CHECKING:
     )
 
 
-def print_duel_run(results: "DuelResults", as_json: bool) -> None:
+def print_duel_run(results: "DuelResults", against: "dict[str, Score]", as_json: bool) -> None:
     from duel_training.reports.answer import answer
 
-    if not _open(results, as_json):
+    if not _open(results, as_json, **against_json(against)):
         return
     for sentence, script in answer(results):
         say(sentence, *(indented(script) if script else ()))
@@ -39,6 +42,7 @@ def print_duel_run(results: "DuelResults", as_json: bool) -> None:
         "A score is the chance of a win plus half that of a draw; its 95% interval is in brackets.",
     )
     say("The original game knows only chains, not playbooks.", "")
+    print_against(against, "the chain against")
     print_lines(results.playbook_lines)
     _print_comparison(results)
     for row in results.rows:
@@ -91,11 +95,11 @@ def _title(results: "Results | LevelResults | LearningResults") -> str:
     return f"{results.title}: {results.algo}, {results.steps:,} steps"
 
 
-def _open(results: "Results | LevelResults", as_json: bool) -> bool:
+def _open(results: "Results | LevelResults", as_json: bool, **more: object) -> bool:
     """Whether the text goes on."""
     for warning in results.warnings:
         warn(warning)
-    show(as_json, results.to_json(), _title(results), "")
+    show(as_json, results.to_json() | more, _title(results), "")
     return not as_json
 
 

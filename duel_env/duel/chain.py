@@ -32,6 +32,13 @@ class Distribution(NamedTuple):
     charge: float
     fireball: float
 
+    def in_words(self) -> str:
+        """As in "defend 64%, attack 36%"."""
+        played = sorted(zip(self, self._fields, strict=True), key=lambda pair: -pair[0])
+        return ", ".join(
+            f"{m} {p:.{0 if 0.01 <= p <= 0.99 or p == 1 else 1}%}" for p, m in played if p
+        )
+
 
 @dataclass(frozen=True, repr=False)
 class Chain:

@@ -40,7 +40,7 @@ def pool_sizes(monkeypatch):
 @pytest.mark.parametrize("name", JOBS)
 def test_the_workers_keyword_reaches_every_thread_pool(pool_sizes, name):
     JOBS[name](workers=3, budget=QUICK.but(workers=5))
-    assert pool_sizes == {3}
+    assert pool_sizes - {1} == {3}  # A pool of one gets ahead with later work.
 
 
 def test_a_run_keeps_to_its_budget(pool_sizes, tmp_path):

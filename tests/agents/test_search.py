@@ -8,10 +8,13 @@ from hypothesis import given, settings
 from duel_agents import Budget, Score, best_chain, counter_chains, evaluate, robust_chain
 from duel_agents.evaluation import Evaluator
 from duel_agents.scripted_fights import ChainTrials
+from duel_agents.search.simplification import simplify_chain
+from duel_agents.search.trials import Objective
 from duel_agents.simulation import play_out
 from duel_agents.solver.policy_evaluation import exact_score
+from duel_env import Chain, Matchup, load_heroes
 from duel_env.duel.matchup import Pairing
-from support import QUICK, SMALL, any_hero, hero, playbooks, reference
+from support import QUICK, ROOT, SMALL, any_hero, hero, playbooks, reference, small
 
 
 @pytest.mark.parametrize("name", ["berserkers", "quick-draw", "counters"])
@@ -92,3 +95,38 @@ def test_a_robust_chains_score_is_that_against_its_counter():
     found = robust_chain(budget=QUICK, **SMALL)
     again = evaluate(found.chain, opponent_policy=found.counters[0].chain, **SMALL)
     assert again.to_json() == pytest.approx(found.result.to_json(), abs=1e-7)
+
+
+LEAGUE = load_heroes(ROOT / "examples" / "league.csv")
+
+
+def test_one_link_is_enough_where_it_wins_as_often():
+    found = best_chain(hero="Grunt", opponent="Pendule", heroes=LEAGUE, counters=False)
+    assert str(found.chain) == "att(100%)" and found.score > 0.999
+
+
+def test_it_says_when_no_chain_wins_and_when_nearly_any_does():
+    lost = best_chain(hero="Bioman", opponent="Miasme", heroes=LEAGUE, budget=QUICK)
+    assert lost.outlook == "none wins" and len(lost.chain.links) == 1
+    assert best_chain(hero=hero(), opponent=small(), budget=QUICK).outlook == "nearly any wins"
+    assert best_chain(budget=QUICK, **SMALL).outlook is None
+
+
+@pytest.mark.parametrize("method", ["exact", "simulate"])
+def test_a_chain_has_no_idle_link_and_ends_at_100(method):
+    found = best_chain(scenario="berserkers", method=method, counters=False)
+    assert [percent for _, percent in found.chain.links[1:]] == [100]
+    sheet = evaluate(scenario="berserkers", method="exact").score
+    assert found.sheet.score == pytest.approx(sheet, abs=0.004)
+    assert found.gain.value == found.score - found.sheet.score > 0
+
+
+def test_a_link_is_dropped_only_if_it_earns_nothing():
+    def simplified(text, **where):
+        objective = Objective.of(Matchup.of(**where))
+        return simplify_chain(objective, Chain.parse(text), 1, 0, Budget())
+
+    assert len(simplified("def(19%) att(13%)", scenario="berserkers").links) == 2
+    assert simplified("def(19%) att(13%)", scenario="berserkers").links[-1].percent == 100
+    padded = simplified("charge(63%) def(1%) boule(56%) att(1%)")
+    assert {move.token for move, _ in padded.links} == {"charge", "boule"}

@@ -18,7 +18,8 @@ from duel_agents.playbooks.pruning import prune, simplify
 from duel_agents.playbooks.results import FoundPlaybook, ScoredPlaybook
 from duel_agents.players import find_matchup
 from duel_agents.scores import Score
-from duel_agents.search.hill_climbing import Objective, search_chains
+from duel_agents.search.hill_climbing import search_chains
+from duel_agents.search.trials import Objective
 from duel_agents.simulation import estimate
 from duel_agents.solver.size import impatient, is_quick
 from duel_env import InputError, Matchup, Playbook

@@ -8,14 +8,19 @@ from typing import Any, Unpack
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation import Evaluator
 from duel_agents.players import find_matchup
-from duel_agents.scores import Score
-from duel_agents.search.hill_climbing import Objective, search_chains
+from duel_agents.scores import Gain, Score
+from duel_agents.search.hill_climbing import search_chains
+from duel_agents.search.outlook import Outlook, outlook_of
 from duel_agents.search.refinement import EVALUATIONS, refine
+from duel_agents.search.simplification import readable_chain, simplify_chain
+from duel_agents.search.trials import Objective
 from duel_env import Chain, Matchup
+from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
 
 COUNTER_SHARE = 0.4  # Of a search's turns.
+_SIDE_SOLVES = 100
 
 
 @dataclass(frozen=True)
@@ -32,19 +37,37 @@ class CounterChain:
 
 @dataclass(frozen=True)
 class FoundChain:
-    """The best chain found, which is not proved to be the best, with one counter an opponent."""
+    """The best chain found, which is not proved to be the best, with one counter an opponent.
+
+    `sheet` is the score of the hero's own chain, on the same terms. `outlook` is "none wins" or
+    "nearly any wins" where the choice hardly matters.
+    """
 
     chain: Chain
     result: Score
     counters: tuple[CounterChain, ...]
+    sheet: Score | None = None
+    outlook: Outlook = None
 
     @property
     def score(self) -> float:
         return self.result.score
 
+    @property
+    def gain(self) -> Gain | None:
+        return None if self.sheet is None else Gain.between(self.sheet, self.result)
+
     def to_json(self) -> dict[str, Any]:
-        counters = [counter.to_json() for counter in self.counters]
-        return {"chain": str(self.chain), **self.result.to_json(), "counters": counters}
+        return {
+            "chain": str(self.chain),
+            **self.result.to_json(),
+            "counters": [counter.to_json() for counter in self.counters],
+            "distribution": self.chain.distribution._asdict(),
+            "sheet": self.sheet and self.sheet.to_json(),
+            "gain": self.gain and self.gain.value,
+            "gain_ci95": self.gain and self.gain.ci95,
+            "outlook": self.outlook,
+        }
 
 
 def best_chain(
@@ -68,9 +91,20 @@ def best_chain(
     matchup = find_matchup(where)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
     evaluator = Evaluator.for_job(matchup, method, EVALUATIONS, seed, budget)
-    chain, result = find_chain(evaluator, matchup, [as_chain(start) for start in starts])
+    with evaluator.listing_states(matchup):
+        chain, result = find_chain(evaluator, matchup, [as_chain(start) for start in starts])
     answers = find_counters(evaluator, matchup.played_by(chain)) if counters else ()
-    return FoundChain(chain, result, answers)
+    sheet = side_judge(evaluator, matchup).score(matchup.played_by(None))
+    outlook = outlook_of(matchup, result, seed, evaluator.for_search(matchup))
+    return FoundChain(
+        chain, result, answers, result if chain == matchup.hero.behaviour else sheet, outlook
+    )
+
+
+def side_judge(judge: Evaluator, matchup: Matchup) -> Evaluator:
+    """For a score that is only there to compare with, and is not worth a wait."""
+    seed = derive_seed(judge.seed, "beside")
+    return Evaluator.for_job(matchup, judge.method, _SIDE_SOLVES, seed, judge.budget)
 
 
 def counter_chains(
@@ -94,27 +128,30 @@ def find_chain(
     evaluator: Evaluator, matchup: Matchup, starts: Sequence[Chain] = ()
 ) -> tuple[Chain, Score]:
     known = [matchup.hero.behaviour, *starts]
-    budget = evaluator.for_search(matchup)
-    finalists = search_chains(Objective.of(matchup), 1, known, evaluator.seed, budget)
+    objective, budget = Objective.of(matchup), evaluator.for_search(matchup)
+    finalists = search_chains(objective, 1, known, evaluator.seed, budget)
     with evaluator.unless_too_slow():
         if evaluator.solves:
             return refine(evaluator, matchup, finalists)
-    return finalists[0][0], evaluator.score(matchup.played_by(finalists[0][0]))
+    chain = simplify_chain(objective, finalists[0][0], 1, evaluator.seed, budget)
+    return chain, evaluator.score(matchup.played_by(chain))
 
 
-def find_counters(evaluator: Evaluator, matchup: Matchup) -> tuple[CounterChain, ...]:
+def find_counters(
+    evaluator: Evaluator, matchup: Matchup, share: float = COUNTER_SHARE
+) -> tuple[CounterChain, ...]:
     """For the chain on the hero's sheet."""
     duels = one_on_one(matchup)
-    share = COUNTER_SHARE / len(duels) ** 0.5
+    share /= len(duels) ** 0.5
     chains = (
-        find_reply(duel, share, evaluator.seed, evaluator.for_search(matchup)) for duel in duels
+        _find_reply(duel, share, evaluator.seed, evaluator.for_search(matchup)) for duel in duels
     )
     return tuple(map(partial(score_counter, evaluator), duels, chains))
 
 
-def find_reply(duel: Pairing, share: float, seed: int, budget: Budget) -> Chain:
+def _find_reply(duel: Pairing, share: float, seed: int, budget: Budget) -> Chain:
     reverse = Objective.of(Matchup((duel.swapped(),)))
-    return search_chains(reverse, share, [duel.opponent.behaviour], seed, budget)[0][0]
+    return readable_chain(reverse, share, [duel.opponent.behaviour], seed, budget)
 
 
 def score_counter(evaluator: Evaluator, duel: Pairing, reply: Chain) -> CounterChain:

@@ -7,7 +7,9 @@ import numpy as np
 
 from duel_agents.evaluation import Evaluator
 from duel_agents.scores import Score
-from duel_agents.search.hill_climbing import Objective, distance, polish_chain
+from duel_agents.search.hill_climbing import distance, polish_chain
+from duel_agents.search.simplification import simplify_chain
+from duel_agents.search.trials import Objective
 from duel_agents.solver.size import estimate_size
 from duel_env import Chain, Matchup
 from duel_env.common.arrays import Floats
@@ -34,16 +36,18 @@ def refine(
     def best_of(chains: Iterable[Chain]) -> Chain:
         return max(chains, key=lambda chain: solved(chain).score)
 
-    hills = _rivals(finalists)
+    def simplest(chain: Chain) -> tuple[Chain, Score]:
+        chain = simplify_chain(objective, chain, 1, judge.seed, budget, lambda c: solved(c).score)
+        return chain, solved(chain)
+
+    hills, objective, budget = _rivals(finalists), Objective.of(matchup), judge.for_search(matchup)
     work = sum(estimate_size(pairing).transitions for pairing in matchup.pairings)
     if judge.method == "auto" and matchup.played_by(None).compiled and work > _CHEAP_TRANSITIONS:
-        budget = judge.for_search(matchup)
-        chain, simulated = polish_chain(Objective.of(matchup), hills, judge.seed, budget)
+        chain, simulated = polish_chain(objective, hills, judge.seed, budget)
         if abs(simulated - solved(chain).score) < _SAME_GAME:
-            return chain, solved(chain)
+            return simplest(chain)
         hills.append(chain)
-    best = best_of(_climb_exactly(best_of(hills), solved))
-    return best, solved(best)
+    return simplest(best_of(_climb_exactly(best_of(hills), solved)))
 
 
 def _rivals(finalists: Sequence[tuple[Chain, float]]) -> list[Chain]:

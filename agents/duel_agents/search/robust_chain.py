@@ -5,15 +5,20 @@ from typing import Unpack
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation import Evaluator
 from duel_agents.players import find_matchup
+from duel_agents.scores import VISIBLE_SHARE, Score
 from duel_agents.search.best_chain import (
     COUNTER_SHARE,
     CounterChain,
     FoundChain,
-    find_reply,
+    find_counters,
     score_counter,
+    side_judge,
 )
-from duel_agents.search.hill_climbing import Objective, search_chains
+from duel_agents.search.hill_climbing import search_chains
+from duel_agents.search.outlook import Outlook
 from duel_agents.search.refinement import EVALUATIONS, refine
+from duel_agents.search.simplification import readable_chain, simplify_chain
+from duel_agents.search.trials import Objective
 from duel_agents.simulation import estimate
 from duel_env import Chain, Matchup
 from duel_env.common.progress import progress
@@ -21,7 +26,7 @@ from duel_env.common.seeds import derive_seed
 from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
 
 _MOST_ROUNDS = 8
-_ROUND_SHARE = 0.9  # Of a search's turns.
+_ROUND_SHARE, _SHEET_SHARE = 0.9, 0.1  # Of a search's turns.
 _CHECK_FIGHTS = 40_000
 _NOTHING_NEW = 0.003  # A new counter must do this much better than the known ones to matter.
 _FIRST_REPLIES = ("att(100%)", "charge(100%)", "boule(100%)", "def(50%) boule(100%)")
@@ -45,21 +50,23 @@ def robust_chain(
     matchup = find_matchup(where)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
     judge = Evaluator.for_job(matchup, method, EVALUATIONS, seed, budget)
-    duels = one_on_one(matchup)
+    with judge.listing_states(matchup.swapped()):  # Counters are solved from their own seat.
+        return _trade_counters(judge, matchup)
+
+
+def _trade_counters(judge: Evaluator, matchup: Matchup) -> FoundChain:
+    duels, budget = one_on_one(matchup), judge.for_search(matchup)
     replies = [[duel.opponent.behaviour, *map(Chain.parse, _FIRST_REPLIES)] for duel in duels]
     tried: list[Chain] = []
     with progress("Trading counters", _MOST_ROUNDS) as advance:
         for number in range(_MOST_ROUNDS):
-            dice, objective = derive_seed(seed, number), _objective(duels, replies)
-            tried.append(
-                search_chains(objective, _ROUND_SHARE, tried, dice, judge.for_search(matchup))[0][0]
-            )
+            dice, objective = derive_seed(judge.seed, number), _objective(duels, replies)
+            tried.append(readable_chain(objective, _ROUND_SHARE, tried, dice, budget))
             before = _worst_case(judge, tried[-1], duels, replies)
             for duel, known in zip(duels, replies, strict=True):
-                share = COUNTER_SHARE / len(duels)
-                known.append(
-                    find_reply(duel.played_by(tried[-1]), share, dice, judge.for_search(matchup))
-                )
+                reverse = Objective.of(Matchup((duel.played_by(tried[-1]).swapped(),)))
+                share, starts = COUNTER_SHARE / len(duels), [duel.opponent.behaviour]
+                known.append(search_chains(reverse, share, starts, dice, budget)[0][0])
             advance(1)
             if before - _worst_case(judge, tried[-1], duels, replies) < _NOTHING_NEW:
                 break
@@ -70,7 +77,15 @@ def robust_chain(
     )
     countered = (d.played_by(chain).against(c.chain) for d, c in zip(duels, counters, strict=True))
     result = counters[0].result if len(duels) == 1 else judge.score(Matchup(tuple(countered)))
-    return FoundChain(chain, result, counters)
+    outlook: Outlook = "none wins" if result.win < VISIBLE_SHARE else None
+    return FoundChain(chain, result, counters, _countered_sheet(judge, matchup), outlook)
+
+
+def _countered_sheet(judge: Evaluator, matchup: Matchup) -> Score:
+    """The score of the hero's own chain, if each opponent answers it."""
+    side, duels = side_judge(judge, matchup), one_on_one(matchup)
+    answers = zip(duels, find_counters(side, matchup, _SHEET_SHARE), strict=True)
+    return side.score(Matchup(tuple(d.played_by(None).against(c.chain) for d, c in answers)))
 
 
 def _objective(duels: list[Pairing], replies: list[list[Chain]]) -> Objective:
@@ -99,8 +114,11 @@ def _worst_counter(judge: Evaluator, duel: Pairing, known: list[Chain]) -> Count
         (reply, 1 - _rough_score(judge, duel.against(reply))) for reply in dict.fromkeys(known)
     ]
     ranked.sort(key=lambda entry: -entry[1])
+    reverse = Matchup((duel.swapped(),))
     with judge.unless_too_slow():
         if judge.solves:
-            reply, theirs = refine(judge, Matchup((duel.swapped(),)), ranked)
+            reply, theirs = refine(judge, reverse, ranked)
             return CounterChain(duel.opponent.name, reply, theirs.swapped())
-    return score_counter(judge, duel, ranked[0][0])
+    objective, budget = Objective.of(reverse), judge.for_search(reverse)
+    reply = simplify_chain(objective, ranked[0][0], COUNTER_SHARE, judge.seed, budget)
+    return score_counter(judge, duel, reply)

@@ -11,6 +11,8 @@ from duel_cli.level_options import LevelOptions, refuse_given, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
 from duel_cli.output import (
     SCORE_HEADER,
+    against_json,
+    print_against,
     print_json,
     print_table,
     print_tables,
@@ -54,19 +56,23 @@ def evaluate(
         show(
             as_json,
             score.to_json(),
-            f"{matchup}, with the hero playing {label}",
+            f"{where.title(matchup)}, with the hero playing {label}",
             *score_lines(score),
+            against=where.against_each(matchup, player, method, seed, budget),
         )
         return
     players = {label if player else "sheet": player} | options.read_chains(None, chains)
     scores = [(name, duel_agents.evaluate(each, **how)) for name, each in players.items()]
     scores.sort(key=lambda entry: -entry[1].score)
     warn_of_cut_offs(scores)
+    each = {n: where.against_each(matchup, players[n], method, seed, budget) for n, _ in scores}
     if as_json:
-        print_json([{"label": name, **score.to_json()} for name, score in scores])
+        print_json([{"label": n, **s.to_json(), **against_json(each[n])} for n, s in scores])
     else:
-        say(matchup, "")
+        say(where.title(matchup), "")
         print_table(["player", *SCORE_HEADER], ([name, *score_cells(s)] for name, s in scores))
+        for name, against in each.items():
+            print_against(against, f"{name} against")
 
 
 def _evaluate_levels(
@@ -149,9 +155,8 @@ def tournament(
     )
     if heatmap is not None:
         picture_format(heatmap)
-    if file and where.heroes and file.resolve() != where.heroes.resolve():
-        raise InputError("give one hero file: either FILE or --heroes")
-    where.heroes = file or where.heroes
+    where.heroes = options.one_hero_file(file, where.heroes)
+    where.field = where.field and bool(where.hero or where.opponent)  # Else all meet the field.
     hero, field = pick_field(where.lineup(budget).where, with_roster)
     players: dict[str, Any] = options.read_chains(chain, chains)
     players |= {str(path): load_playbook(path) for path in playbook or ()}
@@ -181,7 +186,9 @@ def _print_tournament(result: "duel_agents.Tournament") -> None:
         [s.rank, s.name, *score_cells(s.result)[-2:], s.countered_by or "-", s.counters or "-"]
         for s in result.ranking
     )
-    print_table(["#", "name", *SCORE_HEADER[-2:], "countered by", "counters"], ranking, (1, 4, 5))
+    print_table(
+        ["#", "name", *SCORE_HEADER[-2:], "countered by", "best against"], ranking, (1, 4, 5)
+    )
     say("")
     if len(result.opponents) > _WIDEST_MATRIX:
         say(f"{result.fights_a_pair}. For the matrix, use --csv, --heatmap or --json.")

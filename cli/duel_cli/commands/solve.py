@@ -43,7 +43,7 @@ def best_response(
         lines.append(f"The regret of {who.label(player)} is {found['regret']:z.6f}.")
     if save is not None:
         best.save(save)
-    show(as_json, found, *lines)
+    show(as_json, found, *lines, against=where.against_each(matchup, best, "exact", seed, budget))
 
 
 def best_chain(
@@ -59,7 +59,9 @@ def best_chain(
     found = duel_agents.best_chain(
         scenario=matchup, method=method, counters=counters, seed=seed, budget=budget
     )
-    _show_chain(found, f"{matchup}: the best chain found scores {found.result}.", as_json)
+    title = f"{where.title(matchup)}: the best chain found scores {found.result}."
+    against = where.against_each(matchup, found.chain, method, seed, budget)
+    _show_chain(found, title, "As written, its sheet scores", against, as_json)
 
 
 def robust_chain(
@@ -73,7 +75,8 @@ def robust_chain(
     matchup = where.lineup(budget).matchup()
     found = duel_agents.robust_chain(scenario=matchup, method=method, seed=seed, budget=budget)
     scores = f"scores {found.result} against its worst counter found"
-    _show_chain(found, f"{matchup}: the safest chain found {scores}.", as_json)
+    title = f"{where.title(matchup)}: the safest chain found {scores}."
+    _show_chain(found, title, "Against its own counter, its sheet scores", {}, as_json)
 
 
 def playbook(
@@ -94,8 +97,9 @@ def playbook(
     warn_of_cut_offs((f"the playbook of length {n}", each.result) for n, each in lengths)
     if save is not None:
         found.playbook.save(save)
-    title = f"{matchup}: the best playbook found scores {found.result}."
-    show(as_json, found.to_json(), title, *indented(found.playbook))
+    title = f"{where.title(matchup)}: the best playbook found scores {found.result}."
+    against = where.against_each(matchup, found.playbook, method, seed, budget)
+    show(as_json, found.to_json(), title, *indented(found.playbook), against=against)
     if not as_json:
         print_lines(found.lines)
         rows = (
@@ -145,13 +149,18 @@ def nash(
     show(as_json, found, *lines)
 
 
-def _show_chain(found: "duel_agents.FoundChain", title: str, as_json: bool) -> None:
+def _show_chain(
+    found: "duel_agents.FoundChain",
+    title: str,
+    sheet: str,
+    against: "dict[str, duel_agents.Score]",
+    as_json: bool,
+) -> None:
+    from duel_agents.search.outlook import OUTLOOKS
+
     counters = ((f"the counter of {each.opponent}", each.result) for each in found.counters)
     warn_of_cut_offs([("the chain", found.result), *counters])
-    show(
-        as_json,
-        found.to_json(),
-        title,
-        *indented(found.chain),
-        *counter_lines(found.counters),
-    )
+    lines = [OUTLOOKS[found.outlook]] if found.outlook else []
+    lines += [title, *indented(found.chain), f"It chooses {found.chain.distribution.in_words()}."]
+    lines += [f"{sheet} {found.sheet}.", f"The gain is {found.gain}."]
+    show(as_json, found.to_json(), *lines, *counter_lines(found.counters), against=against)

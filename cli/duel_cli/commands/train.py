@@ -90,7 +90,7 @@ def train(
         **how,
     )
     if export:
-        print_duel_run(results, as_json)
+        _print_run(results, where, matchup, budget, as_json)
     else:
         print_learning(results, "To export it: duel export", as_json)
 
@@ -117,7 +117,14 @@ def export(
         scenario=matchup,
         budget=budget,
     )
-    print_duel_run(results, as_json)
+    _print_run(results, where, matchup, budget, as_json)
+
+
+def _print_run(
+    results: Any, where: MatchupOptions, matchup: Any, budget: Any, as_json: bool
+) -> None:
+    against = where.against_each(matchup, results.chain, "simulate", 0, budget)
+    print_duel_run(results, against, as_json)
 
 
 def distill(
@@ -142,8 +149,9 @@ def distill(
     if save is not None:
         found.playbook.save(save)
     agrees = f"makes the move of {who.label(player)} on {found.agreement:.0%} of turns"
-    title = f"{matchup}: this playbook {agrees}, and scores {found.result}."
-    show(as_json, found.to_json(), title, *indented(found.playbook))
+    title = f"{where.title(matchup)}: this playbook {agrees}, and scores {found.result}."
+    against = where.against_each(matchup, found.playbook, method, seed, budget)
+    show(as_json, found.to_json(), title, *indented(found.playbook), against=against)
     if not as_json:
         print_lines(found.lines)
 

@@ -1,6 +1,6 @@
-"""What a run's agent is measured against. It needs no agent, so idle cores can find it early."""
+"""What a run's agent is measured against. Idle cores can find it early."""
 
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import wraps
@@ -11,11 +11,12 @@ from duel_agents.evaluation import Evaluator
 from duel_agents.optimal.best_response import BestResponse, solve_best_response
 from duel_agents.scores import Score
 from duel_agents.search.best_chain import CounterChain, find_chain, find_counters
-from duel_agents.search.hill_climbing import Objective, search_chains
 from duel_agents.search.refinement import EVALUATIONS
+from duel_agents.search.simplification import readable_chain
+from duel_agents.search.trials import Objective
 from duel_agents.solver.policy_evaluation import exact_score
 from duel_agents.solver.size import impatient, is_quick
-from duel_env import Chain, InputError, Matchup, Move, Playbook
+from duel_env import Chain, InputError, Matchup, Move
 from duel_env.common.background import meanwhile
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import Link
@@ -48,24 +49,25 @@ class Baselines:
     budget: Budget
     found: dict[Hashable, object] = field(default_factory=dict, repr=False)
 
-    def getting_ahead(self, players: Iterable[Player] = ()) -> AbstractContextManager[None]:
-        """For a block that needs one core. The scripts among `players` are solved too."""
+    def getting_ahead(self, players: Sequence[Player] = ()) -> AbstractContextManager[None]:
+        """For a block that needs one core. `players`, which must be thread-safe, are scored too."""
         if not self.matchup.played_by(None).compiled:  # A user's policy need not be thread-safe.
             return nullcontext()
-        scripts = [each for each in players if isinstance(each, Chain | Playbook)]
         return meanwhile(
-            lambda cores: replace(self, budget=self.budget.but(workers=cores)).prepare(scripts),
+            lambda cores: replace(self, budget=self.budget.but(workers=cores)).prepare(players),
             self.budget.workers,
         )
 
-    def prepare(self, scripts: list[Chain | Playbook]) -> None:
+    def prepare(self, players: Sequence[Player]) -> None:
         """Find what the end of a run will most likely ask for."""
         sheet = self.matchup.hero.behaviour
         chain = self.search(sheet)
         self.counters(chain)
         self.landscape(chain)
+        for player in players:
+            self.simulated_score(player)
         if self.are_quick_to_solve and self.solved_chain(chain)[1].method == "exact":
-            for player in (RANDOM_PLAY, sheet, *ONE_MOVE.values(), chain, *scripts):
+            for player in (RANDOM_PLAY, sheet, *ONE_MOVE.values(), chain, *players):
                 self.exact_score(player)
             if (best := self.best_response()) is not None:
                 self.simulated_score(best)
@@ -78,7 +80,7 @@ class Baselines:
     def search(self, *starts: Chain) -> Chain:
         """On the simulator alone."""
         dice = derive_seed(derive_seed(self.seed, "export"), len(starts))
-        return search_chains(Objective.of(self.matchup), 1, starts, dice, self.budget)[0][0]
+        return readable_chain(Objective.of(self.matchup), 1, starts, dice, self.budget)
 
     @_kept
     def solved_chain(self, start: Chain) -> tuple[Chain, Score]:

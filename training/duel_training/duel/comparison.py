@@ -21,22 +21,22 @@ from duel_training.learning.summary import (
 )
 from duel_training.runs.results import Label, Row, RowKind, Stage
 
-_Entries: TypeAlias = dict[Hashable, tuple[str, RowKind, Player]]
+Entries: TypeAlias = dict[Hashable, tuple[str, RowKind, Player]]
 
 
 def compare(
     baselines: Baselines,
-    model: object,
+    agents: Entries,
     export: Export,
     playbook: Playbook,
     given: Mapping[str, Chain],
     refine: bool,
 ) -> Comparison:
     """Every row is simulated on fresh fights, and solved too where the matchup fits."""
-    entries = _written(baselines.matchup, given) | _learned(model, export, playbook)
+    entries = _written(baselines.matchup, given) | _learned(export, playbook) | agents
     entries[RowKey.EXPORTED] = Label.EXPORTED, "searched", export.chain
     players = [player for *_, player in entries.values()]
-    with progress("Comparing", len(players)) as advance, baselines.getting_ahead(players):
+    with progress("Comparing", len(players)) as advance:
         for player in players:
             baselines.simulated_score(player)
             advance(1)
@@ -74,7 +74,7 @@ def _solve(baselines: Baselines, players: list[Player]) -> dict[Player, float]:
     return exact
 
 
-def _written(matchup: Matchup, given: Mapping[str, Chain]) -> _Entries:
+def _written(matchup: Matchup, given: Mapping[str, Chain]) -> Entries:
     chains = [("random play", RANDOM_PLAY), (Label.SHEET, matchup.hero.behaviour)]
     numbered = enumerate([*chains, *ONE_MOVE.items(), *given.items()])
     return {number: (label, "baseline", chain) for number, (label, chain) in numbered}
@@ -85,12 +85,16 @@ def given_rows(rows: Sequence[Row]) -> list[Row]:
     return [row for row in rows if row.kind == "baseline"][2 + len(Move) :]
 
 
-def _learned(model: object, export: Export, playbook: Playbook) -> _Entries:
-    entries: _Entries = {
+def _learned(export: Export, playbook: Playbook) -> Entries:
+    return {
         RowKey.IMITATION: (Label.IMITATION, "learned", export.stages[0].chain),
         RowKey.LEARNED_CHAIN: (Label.LEARNED_CHAIN, "learned", export.learned_chain),
         RowKey.PLAYBOOK: (Label.PLAYBOOK, "learned", playbook),
     }
+
+
+def agent_entries(model: object) -> Entries:
+    entries: Entries = {}
     if can_sample(model):
         entries[RowKey.SAMPLED] = Label.SAMPLED, "learned", ModelAgent(model, greedy=False)
     if not is_chain_policy(model):

@@ -17,7 +17,13 @@ from duel_env.duel.matchup import Pairing
 from duel_env.duel.playbook import file_text
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from duel_training.duel.baselines import Baselines
-from duel_training.duel.comparison import compare, explain, given_rows, no_better_than
+from duel_training.duel.comparison import (
+    agent_entries,
+    compare,
+    explain,
+    given_rows,
+    no_better_than,
+)
 from duel_training.duel.export import Export, after_training, export_policy
 from duel_training.duel.plot_data import move_maps
 from duel_training.learning.global_state import isolated
@@ -54,11 +60,12 @@ class Ending:
         matchup, seed, budget = self._matchup, self._seed, self._budget
         curve, given = learning_curve(self._folder), _joined(self._run.plan.compare, chains)
         with isolated():
-            with self.baselines.getting_ahead():
+            agents = agent_entries(self._model)
+            with self.baselines.getting_ahead([player for *_, player in agents.values()]):
                 export = export_policy(self.baselines, self._agent)
-            playbook = imitate(played := matchup.played_by(self._agent), lines, seed, budget)
-            agreement, reports = describe(played, playbook, seed, budget)
-            rows = compare(self.baselines, self._model, export, playbook, given, refine)
+                playbook = imitate(played := matchup.played_by(self._agent), lines, seed, budget)
+                agreement, reports = describe(played, playbook, seed, budget)
+            rows = compare(self.baselines, agents, export, playbook, given, refine)
             chosen = rows[RowKey.BEST_CHAIN if refine else RowKey.EXPORTED]
             chain = as_chain(chosen.chain or export.chain)
             counters = [StoredCounter(**vars(each)) for each in self.baselines.counters(chain)]

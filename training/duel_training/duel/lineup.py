@@ -1,5 +1,6 @@
 """A duel's heroes and players, as a command line names them."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,10 +13,11 @@ from duel_agents.budget import Budget
 from duel_agents.models import is_model, refuse_statistics
 from duel_agents.players import as_player
 from duel_agents.preprocessing import needs_statistics
-from duel_env import Hero, InputError, Matchup, Playbook, Policy
+from duel_env import Hero, InputError, InputWarning, Matchup, Playbook, Policy
 from duel_env.common.errors import located
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
+from duel_env.duel.catalogue import DEFAULT_SCENARIO
 from duel_env.duel.matchup import MatchupArguments, Player, names_matchup
 from duel_env.duel.playbook import warn_of_idle_lines
 from duel_training.agent_names import find_run, is_solver_agent, load_users_own
@@ -82,6 +84,7 @@ class Lineup:
             where["heroes"] = at_home | dict(where.get("heroes") or {})
             where["hero"] = where.get("hero") or known.hero
             where["opponent"] = where.get("opponent") or list(known.opponents)
+        _warn_of_default_opponent(where)
         if name in _SOLVED:
             pool.append(self._solve(name, Matchup.of(**where).swapped()))
         return _warned(Matchup.of(opponent_policy=pool or None, **where), seat=1)
@@ -141,6 +144,16 @@ def _load_ours(name: str) -> Any:
     from duel_training.duel.loading import agent_of
 
     return agent_of(folder, weights=weights)
+
+
+def _warn_of_default_opponent(where: dict[str, Any]) -> None:
+    own = where.get("heroes") or {}
+    if where.get("hero") in own and not (where.get("opponent") or where.get("scenario")):
+        [usual] = duel_env.scenarios()[DEFAULT_SCENARIO].opponents
+        whose = "your" if usual in own else "the roster's"
+        told = f"no opponent is named, so {printable(where['hero'])} meets {whose} {usual}"
+        advice = "add --opponent NAME, or --field for all the file's other heroes"
+        warnings.warn(f"{told}; {advice}", InputWarning, 1)
 
 
 def _warned(matchup: Matchup, seat: int) -> Matchup:

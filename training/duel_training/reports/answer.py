@@ -19,10 +19,12 @@ def answer(results: DuelResults) -> list[Statement]:
         return _scored(found) if found else "an unknown figure"
 
     chain = scored(results.chain_score, Label.EXPORTED, Label.BEST_CHAIN)
+    shares = results.chain.distribution.in_words()
     told = [
         Statement(f"As written on its sheet, the hero scores {scored(None, Label.SHEET)}."),
         Statement(
-            f"This chain, in the game's percentage format, scores {chain}:", str(results.chain)
+            f"This chain, in the game's percentage format, chooses {shares}, and scores {chain}:",
+            str(results.chain),
         ),
     ]
     if results.playbook and results.playbook_agreement is not None:

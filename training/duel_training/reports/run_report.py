@@ -4,12 +4,13 @@ from pathlib import Path
 from typing import Any
 
 from duel_agents.levels.tables import sentences
+from duel_agents.pages import render
 from duel_agents.playbooks.results import line_table
 from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import PathLike, write_file
+from duel_training.reports import TEMPLATES
 from duel_training.reports.answer import answer
 from duel_training.reports.level_charts import regret_chart, spread_chart
-from duel_training.reports.pages import render
 from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart
 from duel_training.runs.description import DuelPlan
 from duel_training.runs.folder import RunFolder, load_results
@@ -44,12 +45,14 @@ def _page(folder: RunFolder, results: LevelResults | Results) -> str:
         parts["move_maps"] = [move_chart(moves) for moves in results.move_maps]
         parts["landscape"] = landscape_chart(results.landscape, results.chain)
     is_duel = isinstance(results, DuelResults)
-    return render("run.html", title=results.title, results=results, is_duel=is_duel, **parts)
+    return render(
+        TEMPLATES / "run.html", title=results.title, results=results, is_duel=is_duel, **parts
+    )
 
 
 def _level_page(results: LevelResults) -> str:
     return render(
-        "levels.html",
+        TEMPLATES / "levels.html",
         title=f"An agent trained on {results.title}",
         results=results,
         sentences=sentences(results.test),

@@ -4,7 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from duel_agents.charts import label, new_figure
-from duel_training.reports.pages import render
+from duel_agents.pages import render
+from duel_training.reports import TEMPLATES
 from duel_training.suite.level_summary import LevelBenchmark
 from duel_training.suite.summary import Benchmark
 from duel_training.suite.tasks import TARGET_REGRET
@@ -17,7 +18,7 @@ def benchmark_page(result: Benchmark | LevelBenchmark, curves: Figure | None) ->
     chart = _regret_chart(result) if isinstance(result, Benchmark) and result.cells else None
     parts = {"on_levels": on_levels, "chart": chart, "curves": curves, "tables": result.tables()}
     title = "Duel benchmark" + " on levels" * on_levels
-    return render("benchmark.html", title=title, result=result, **parts)
+    return render(TEMPLATES / "benchmark.html", title=title, result=result, **parts)
 
 
 def _regret_chart(result: Benchmark) -> Figure:

@@ -13,10 +13,10 @@ from duel_env.common.text import printable
 from duel_env.common.writing import FORMAT
 
 
-def render(template: str, **content: Any) -> str:
-    """Every value is escaped, and its control characters are spelled out."""
+def render(template: Path, **content: Any) -> str:
+    """A template may extend page.html. Values are escaped, and control characters spelled out."""
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
+        loader=FileSystemLoader([template.parent, Path(__file__).parent]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -24,7 +24,7 @@ def render(template: str, **content: Any) -> str:
         finalize=_plain,
     )
     environment.filters.update(picture=_data_url, percent=percent)
-    return environment.get_template(template).render(
+    return environment.get_template(template.name).render(
         format=FORMAT, visible_share=VISIBLE_SHARE, **content
     )
 

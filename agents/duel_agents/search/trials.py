@@ -1,0 +1,116 @@
+"""What a chain search wants, and the fights on which it compares chains.
+
+Budgets count turns, so a search takes about as long for heroes of any size, and repeats for a seed.
+"""
+
+import warnings
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from duel_agents.budget import Budget
+from duel_agents.cut_off import cut_off
+from duel_agents.scores import tally_scores
+from duel_agents.scripted_fights import ChainTrials
+from duel_agents.simulation import play_out
+from duel_agents.steadiness import Pace, paces_of
+from duel_env import Chain, Matchup
+from duel_env.common.arrays import Floats, Ints
+from duel_env.common.errors import InputWarning
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.chain import as_chain
+from duel_env.duel.matchup import Pairing, Player
+from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, TURNS, WIN
+
+_PILOT_FIGHTS = 8
+_LEAST_FIGHTS = 400  # The budget must hold this many of the longest.
+# What a turn costs, in turns between two chains.
+_SLOWDOWNS = {Pace.SCRIPTED: 1, Pace.STEADY: 20, Pace.REMEMBERING: 200, Pace.ERRATIC: 200}
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A chain's score: the weighted mean, over groups, of its worst score in each group."""
+
+    groups: Sequence[Sequence[Pairing]]
+    weights: Sequence[float]
+    played_as: Callable[[Chain], Player] | None = None  # If a chain is not to go on the sheet.
+
+    @classmethod
+    def of(
+        cls, matchup: Matchup, played_as: Callable[[Chain], Player] | None = None
+    ) -> "Objective":
+        return cls([[p] for p in matchup.pairings], [p.weight for p in matchup.pairings], played_as)
+
+    @property
+    def pairings(self) -> list[Pairing]:
+        return [pairing for group in self.groups for pairing in group]
+
+    def combine(self, scores: Floats) -> Floats:
+        """From `[chain, pairing]` scores to `[chain]`."""
+        firsts = np.cumsum([0, *map(len, self.groups)])[:-1]
+        return np.asarray(np.minimum.reduceat(scores, firsts, axis=1) @ np.array(self.weights))
+
+
+class Trials:
+    """Has a `share` of the budget's turns, of which each play takes a share, for `advance`."""
+
+    def __init__(
+        self,
+        objective: Objective,
+        share: float,
+        seed: int,
+        budget: Budget,
+        advance: Callable[[float], None],
+    ) -> None:
+        pace = max(paces_of([p.played_by(None) for p in objective.pairings]))
+        self.objective, self._turns = objective, share * budget.search_turns / _SLOWDOWNS[pace]
+        self._longest = cut_off(objective.pairings, budget, int(self._turns / _LEAST_FIGHTS))
+        self._budget, self._advance = budget.but(max_turns=self._longest), advance
+        self._hurried = self._longest < cut_off(objective.pairings, budget)
+        self.generator = np.random.default_rng(derive_seed(seed, "search"))
+        self._tally = self._tally_players
+        if pace is Pace.SCRIPTED and objective.played_as is None:
+            self._tally = ChainTrials(objective.pairings, self._budget).play
+
+    def race(self, chains: Iterable[Chain], share: float) -> list[tuple[Chain, float]]:
+        """Best first."""
+        chains = list(dict.fromkeys(chains))
+        scores = self.objective.combine(self.play(distributions_of(chains), share)[0])
+        return [(chains[i], float(scores[i])) for i in np.argsort(-scores, kind="stable")]
+
+    def play(self, distributions: Floats, share: float) -> tuple[Floats, int]:
+        """`[chain, pairing]` scores on common dice, and the fights behind each."""
+        columns = len(self.objective.pairings)
+
+        def play(fights: int) -> Ints:
+            return self._tally(distributions, fights, self.generator.integers(2**63, size=columns))
+
+        turns = share * self._turns
+        # Room for this many fights of each, at the worst.
+        room = turns / (len(distributions) * columns * self._longest)
+        least = _PILOT_FIGHTS if self._longest <= DEFAULT_MAX_TURNS else 1
+        first = int(np.clip(room, least, _PILOT_FIGHTS))
+        tallies = play(first)
+        fights = int(turns * first / tallies[..., TURNS].sum())
+        if fights or first == _PILOT_FIGHTS:
+            tallies += play(fights := max(1, fights))
+        if self._hurried and tallies[..., CUT_OFF].sum() > tallies[..., WIN:].sum() / 2:
+            self._hurried = False
+            told = f"the search cut most of its fights off after {self._longest:,} turns"
+            warnings.warn(f"{told}; --max-turns lets them go on", InputWarning, 2)
+        self._advance(share)
+        return tally_scores(tallies), fights + first
+
+    def _tally_players(self, distributions: Floats, fights: int, seeds: Ints) -> Ints:
+        """As `ChainTrials.play`, for any players."""
+        chains = map(Chain.from_distribution, distributions)
+        players = map(self.objective.played_as or as_chain, chains)
+        pairings = [p.played_by(player) for player in players for p in self.objective.pairings]
+        tallies = play_out(pairings, fights, seeds.tolist() * len(distributions), self._budget)
+        return tallies.reshape(len(distributions), len(seeds), -1)
+
+
+def distributions_of(chains: Iterable[Chain]) -> Floats:
+    return np.array([chain.distribution for chain in chains])

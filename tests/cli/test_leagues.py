@@ -1,0 +1,83 @@
+import json
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from duel_env import load_heroes
+from support import NASTY_NAMES, small
+
+
+@pytest.fixture
+def file(tmp_path):
+    heroes = [small(name=name, hp=6 + n) for n, name in enumerate(NASTY_NAMES[:4])]
+    (tmp_path / "league.json").write_text(json.dumps([each.to_mapping() for each in heroes]))
+    return "league.json"
+
+
+def test_a_league_with_all_its_files(duel, file):
+    flags = "--out", "new.csv", "--page", "page.html", "--plot", "plot.png"
+    found = duel("league", file, *flags, "--json")["heroes"]
+    chains = {name: str(each.behaviour) for name, each in load_heroes("new.csv").items()}
+    assert chains == {each["name"]: each["chain"] for each in found}
+    assert all(each["score"] > each["score_before"] for each in found)
+    page = Path("page.html").read_text()
+    assert "<script" not in page and "&lt;script&gt;" in page and "://" not in page
+    assert all(f"{each['score']:.3f}" in page and each["chain"] in page for each in found)
+    assert Image.open("plot.png").width > 500
+    told = duel("league", "--heroes", file).stdout
+    assert f"{found[0]['name']} ranks first" in told.split("\n")[0] and "[bold]x" in told
+    assert duel("league", file, "--settle").stdout.startswith("The league ")
+
+
+def test_upgrades_and_balance(duel, file):
+    found = duel("upgrades", "--heroes", file, "--hero", "=1+1", "--plot", "a.svg", "--json")
+    best = found["upgrades"][0]
+    Path("better.json").write_text(json.dumps([best["hero"]]))
+    assert duel("heroes", "better.json", "--json") == [best["hero"]] and best["gain"] > 0
+    told = duel("upgrades", file, "--hero", "=1+1", "--field").stdout
+    assert best["change"] in told.split("\n")[0] and "unchanged, against" in told
+    assert "meets the roster" in duel("upgrades", "better.json", "--hero", "=1+1").stderr
+    powers = duel("balance", file, "--plot", "b.pdf", "--json")["powers"]
+    assert len(powers) == 19 and all(p["ci95"][0] <= p["gain"] <= p["ci95"][1] for p in powers)
+    assert "draw of the heroes" in duel("balance", "--generated", 2).stdout
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "evaluate",
+        "solve best-chain",
+        "solve best-response",
+        "solve playbook --lines 2",
+        "distill --chain att(100%)",
+        "train --steps 500",
+    ],
+)
+def test_the_field_is_the_files_other_heroes(duel, file, command, short_curves):
+    found = duel(*command.split(), "--heroes", file, "--hero", "=1+1", "--field", "--json")
+    assert [each["opponent"] for each in found["against"]] == [*NASTY_NAMES[:2], NASTY_NAMES[3]]
+    mean = sum(each["score"] for each in found["against"]) / 3
+    assert mean == pytest.approx(found.get("score", found.get("chain_score")), abs=0.03)
+
+
+def test_a_users_hero_is_told_that_it_meets_the_apprentice(duel, file):
+    told = duel("evaluate", "--heroes", file, "--hero", "=1+1").stderr
+    assert "meets the roster's Apprentice" in told and "--field" in told
+    assert not duel("evaluate", "--heroes", file, "--hero", "Monk").stderr
+    assert "[bold]x" in duel("evaluate", "--heroes", file, "--hero", "=1+1", "--field").stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "told"),
+    [
+        ("league league.json --out league.json", "the command reads that file"),
+        ("league league.json --out new.xlsx", "unknown file ending"),
+        ("league league.json --plot x.gif", "picture format"),
+        ("evaluate --field", "add --heroes FILE --hero NAME"),
+        ("evaluate --heroes league.json --hero Monk --field --opponent Monk", "leave out"),
+        ("balance league.json --generated 3", "either heroes"),
+    ],
+)
+def test_refusals(duel, file, command, told):
+    assert told in duel(*command.split(), code=2).stderr
