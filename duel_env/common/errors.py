@@ -31,6 +31,7 @@ class Faults:
 
     def __init__(self) -> None:
         self.messages: list[str] = []
+        self.causes: list[str] = []  # Told only with faults, which they may explain.
 
     def add(self, message: str) -> None:
         self.messages.append(message)
@@ -45,7 +46,7 @@ class Faults:
 
     def raise_any(self) -> None:
         if self.messages:
-            raise InputError(*self.messages)
+            raise InputError(*self.causes, *self.messages)
 
 
 @contextmanager

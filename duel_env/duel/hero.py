@@ -74,12 +74,12 @@ HERO_FORM = Form(
     armour=Field(
         _STAT, ("armure", "armor"), required=True, short=("défense", "defence", "déf", "arm")
     ),
-    max_mana=Field(_STAT, ("mana max",), required=True, short=("mana",)),
+    max_mana=Field(_STAT, ("mana max",), required=True, short=("mana", "mm")),
     mana_speed=Field(
         _STAT,
         ("vitesse mana", "vitesse de mana"),
         required=True,
-        short=("vit mana", "v mana", "vitesse", "speed"),
+        short=("vit mana", "v mana", "vm", "vitesse", "speed"),
     ),
     behaviour=Field(
         as_chain,

@@ -63,8 +63,7 @@ def load_heroes(path: PathLike) -> dict[str, Hero]:
             if document.tabs[1:]:
                 tabs = ", ".join(map(quote, document.tabs[:20]))
                 warnings.warn(f"took the heroes of several tabs: {tabs}", InputWarning, 2)
-        sheets = [(p, gather_powers(s, p) if isinstance(s, Mapping) else s) for p, s in sheets]
-        for place, hero in read_sheets(sheets, HERO_FORM, _read_hero, faults):
+        for place, hero in read_sheets(gather_powers(sheets), HERO_FORM, _read_hero, faults):
             if hero.name in heroes:
                 faults.add(
                     f"{place}: duplicate hero {quote(hero.name)}, first at {places[hero.name]}"

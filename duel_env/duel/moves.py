@@ -20,6 +20,7 @@ class Move(IntEnum):
 # What a stunned hero plays. No one can choose it, so it is not a Move.
 IDLE = 4
 MOVE_NAMES = (*(move.name.lower() for move in Move), "idle")
+CONVERSIONS = "Fireball with no mana becomes charge; charge with full mana, fireball."
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 MOVE_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#e69f00", "#777777")
 

@@ -2,26 +2,40 @@
 
 import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from duel_env.common.errors import InputWarning
+from duel_env.common.errors import InputError, InputWarning
 from duel_env.common.text import fold, quote
 from duel_env.duel.hero import HERO_FORM, POWERS
 from duel_env.parsing.fields import is_blank, means_nothing
 
 _NUMBER = re.compile(r"(?i)(?:n[°º]|\bno\.?)?[\W_]*\d+\W*$|^\d+(?:er|e|ème|st|nd|rd|th)?\b")
 _UNNAMED = re.compile(r"(?:column|row) \d+")
-_TICKS = {"x", "o", "y", "1", "oui", "yes", "vrai", "true"}
-_TICK_MARKS = set("✓✔☑✅☒×●•*+√")
-_BLANKS = {"n", "0", "non", "no", "faux", "false"}
+_CROSSES, _CHECKS = set("x×☒"), set("o✓✔☑✅√")
+_TICKS = {*_CROSSES, *_CHECKS, *"●•*+y1", "oui", "yes", "vrai", "true"}
+_BLANKS = {*"-–—_./☐✗✘❌n0", "", "--", "non", "no", "faux", "false"}
+
+Placed = tuple[str, Any]
 
 
-def gather_powers(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
-    """The sheet with all its powers in one field."""
+def gather_powers(sheets: Sequence[Placed]) -> list[Placed]:
+    """Each sheet with all its powers in one field."""
+    mappings = [sheet for _, sheet in sheets if isinstance(sheet, Mapping)]
+    marks = {_mark(sheet[key]) for sheet in mappings for key in _boxes(sheet)}
+    if marks & _CROSSES and marks & _CHECKS and not marks & _BLANKS:
+        told = f"{quote(min(marks & _CROSSES))} beside {quote(min(marks & _CHECKS))} may mean no"
+        raise InputError(f"in the powers' columns, {told}: leave a cell empty for no")
+    if marks == {""}:
+        told = "nothing is ticked in the powers' columns, and a cell's colour is not read"
+        warnings.warn(told, InputWarning, 2)
+    return [(at, _gathered(s, at) if isinstance(s, Mapping) else s) for at, s in sheets]
+
+
+def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
     plain = [key for key in sheet if HERO_FORM.names.get(key) == "powers"]
     numbered = [key for key in sheet if key not in plain and _is_numbered(key, sheet[key])]
-    boxes = [key for key in sheet if POWERS.get(key) and not HERO_FORM.names.get(key)]
+    boxes = _boxes(sheet)
     for key, value in sheet.items():  # The game has one word for a power and for a finisher.
         if POWERS.get(key) and HERO_FORM.names.get(key) and _ticked(key, value) is not None:
             if boxes:
@@ -29,14 +43,21 @@ def gather_powers(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
             elif _ticked(key, value) and not POWERS.get(value):
                 told = f"{place}: {quote(value)} under {quote(key)} is read as a finisher's text"
                 warnings.warn(f"{told}; for the power, name the column fatality", InputWarning, 2)
-    boxes = [key for key in boxes if _ticked(key, sheet[key]) is not None]
     if not numbered and not boxes:
         return sheet
+    for key in (key for key in boxes if _ticked(key, sheet[key]) is None):
+        told = f"{place}: {quote(sheet[key])} under {quote(key)} is no tick, and gives no power"
+        warnings.warn(f"{told}; write x or oui", InputWarning, 2)
     given = [sheet[key] for key in plain + numbered if not is_blank(sheet[key])]
     names = [str(name) for each in given for name in (each if isinstance(each, list) else [each])]
-    names += [key for key in boxes if _ticked(key, sheet[key])]
+    listed = {POWERS.get(name) for text in names for name in text.split(",")}
+    names += [key for key in boxes if _ticked(key, sheet[key]) and POWERS.get(key) not in listed]
     rest = {key: value for key, value in sheet.items() if key not in plain + numbered + boxes}
-    return rest | {"powers": ", ".join(dict.fromkeys(names))}
+    return rest | {"powers": ", ".join(names)}
+
+
+def _boxes(sheet: Mapping[str, Any]) -> list[str]:
+    return [key for key in sheet if POWERS.get(key) and not HERO_FORM.names.get(key)]
 
 
 def _is_numbered(key: str, value: object) -> bool:
@@ -45,9 +66,12 @@ def _is_numbered(key: str, value: object) -> bool:
     return HERO_FORM.names.get(_NUMBER.sub("", key[:100])) == "powers"
 
 
+def _mark(value: object) -> str:
+    return "" if is_blank(value) else str(value)[:100].casefold().strip("\ufe0f ")
+
+
 def _ticked(key: str, value: object) -> bool | None:
     """None if the cell is neither ticked nor left blank."""
-    text = "" if is_blank(value) else str(value)[:100]
-    if fold(text) in _TICKS or set(text) & _TICK_MARKS or POWERS.get(text) == POWERS.get(key):
+    if (mark := _mark(value)) in _TICKS or POWERS.get(mark) == POWERS.get(key):
         return True
-    return False if fold(text) in _BLANKS or means_nothing(text) else None
+    return False if mark in _BLANKS or (fold(mark) and means_nothing(mark)) else None

@@ -82,6 +82,8 @@ def _by_column(
             _check_width(cells)
         labels, *columns = zip_longest(*(cells for _, cells in block), fillvalue="")
         names = _numbered(labels, form)
+        if not names[0] and "name" not in form.meanings(names).values():  # An empty corner.
+            names[0] = "name"
         with located(f"rows {block[0][0]} to {block[-1][0]}"):
             form.check_names(list(filter(None, names)), form.meanings(names))
         keys = [name or f"row {row[0]}" for name, row in zip(names, block, strict=True)]

@@ -79,7 +79,7 @@ def _decoded(content: bytes) -> str:
 def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
     """A Table, or what a JSON or YAML file holds. Without a known ending, the text decides."""
     if (content := _read_bytes(path)).startswith(WORKBOOK_MARKS):
-        tabs = find_tabs(content, LARGEST_FILE, form)
+        tabs = find_tabs(content, LARGEST_FILE, form, faults)
         table = Table(read_tabs(tabs, form, faults))
         table.tabs = tuple(tab.name for tab in tabs)
         return table

@@ -21,7 +21,7 @@ from duel_env.parsing.grids import Header, Placed, Row, find_header, no_header, 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 LARGEST_UNPACKED = 50_000_000
 
-_MOST_SECONDS = 30
+_MOST_SECONDS, _TOP_ROWS = 30, 10
 _NOT_A_WORKBOOK = "this is not a workbook that can be read: it is damaged, locked or something else"
 # The library reads both as an empty cell: a formula's error, and a formula with no result.
 _VALUELESS = re.compile(
@@ -36,20 +36,24 @@ class Tab(NamedTuple):
     header: Header
 
 
-def find_tabs(content: bytes, most_text: int, form: Form) -> list[Tab]:
+def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> list[Tab]:
     """Those that hold sheets. Of any that look as if they might, a warning tells."""
-    _check_archive(content)
-    tabs = []
+    if cell := _check_archive(content):
+        faults.causes.append(told := f"the formula in cell {quote(cell)} has an error or no result")
+        warnings.warn(f"{told}, and reads as empty", InputWarning, 2)
+    tabs, others = [], []
     for name, is_visible, given in _cells(content, most_text):
         rows = [(n, [unicodedata.normalize("NFC", c) for c in cells]) for n, cells in given]
         if header := find_header(rows, form):
             tabs.append(Tab(name, is_visible, rows, header))
+        elif is_visible and any(form.count_named(cells) for _, cells in rows[:_TOP_ROWS]):
+            others.append(Tab(name, is_visible, rows, Header(1, True, 0)))
     if not tabs:
         raise no_header(form)
     required = sum(field.required for field in form.fields.values())
     whole = [tab for tab in tabs if tab.header.named >= required]
     chosen = [tab for tab in whole if tab.is_visible] or [max(tabs, key=lambda t: t.header.named)]
-    for tab in [tab for tab in tabs if tab not in chosen][:20]:
+    for tab in [tab for tab in tabs + others if tab not in chosen][:20]:
         why = "lacks some of the columns" if tab.is_visible else "is hidden"
         warnings.warn(f"skipped the tab {quote(tab.name)}, which {why}", InputWarning, 2)
     return chosen
@@ -62,9 +66,10 @@ def read_tabs(tabs: list[Tab], form: Form, faults: Faults) -> Iterator[Placed]:
                 yield f"{label}, {place}", sheet
 
 
-def _check_archive(content: bytes) -> None:
+def _check_archive(content: bytes) -> str | None:
+    """Returns the first cell whose formula has no value."""
     if not content.startswith(WORKBOOK_MARKS[0]):
-        return
+        return None
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
@@ -73,9 +78,7 @@ def _check_archive(content: bytes) -> None:
             tabs = [archive.read(n) for n in archive.namelist() if n.startswith("xl/worksheets/")]
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeError):
         raise InputError(_NOT_A_WORKBOOK) from None
-    if found := next(filter(None, map(_VALUELESS.search, tabs)), None):
-        told = f"the formula in cell {quote(found[1].decode())} has an error or no result"
-        warnings.warn(f"{told}, and reads as empty", InputWarning, 2)
+    return next((found[1].decode() for found in map(_VALUELESS.search, tabs) if found), None)
 
 
 def _cells(content: bytes, most_text: int) -> list[tuple[str, bool, list[Row]]]:

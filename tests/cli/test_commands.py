@@ -104,6 +104,7 @@ def test_play(duel, small_duel):
             "play", *small_duel, "--against", "best-response", "--seed", 0, typed="d\n" * 99
         ).stdout
     )
+    assert "stunner: its damage gives" in duel("play", *small_duel, typed="?\nq\n").stdout
     assert "You leave" in duel("play", typed="").stdout
 
 

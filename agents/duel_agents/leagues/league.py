@@ -15,6 +15,7 @@ from duel_agents.tournaments import Heroes
 from duel_env import Chain, Hero
 from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import FORMAT, PathLike, write_file
+from duel_env.duel.moves import CONVERSIONS
 
 _HARDEST = 3
 
@@ -145,7 +146,14 @@ class League:
             f"A league of {len(self.heroes)} heroes",
             Path(__file__).with_name("league.html"),
         )
-        page = render(template, title=title, league=self, shades=heat_shades(), outlooks=OUTLOOKS)
+        page = render(
+            template,
+            title=title,
+            league=self,
+            shades=heat_shades(),
+            outlooks=OUTLOOKS,
+            conversions=CONVERSIONS,
+        )
         write_file(spare_runs(path), page)
 
     def save_plot(self, path: PathLike) -> None:

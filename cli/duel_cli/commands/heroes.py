@@ -16,12 +16,14 @@ def chain(
 ) -> None:
     """Check a chain, and show how often it plays each move."""
     from duel_env import Chain
+    from duel_env.duel.moves import CONVERSIONS
 
     parsed = Chain.parse(" ".join(text))
     shares = parsed.distribution._asdict()
     bars = (f"{move:<9}{p:>7.1%}  {'#' * round(40 * p)}".rstrip() for move, p in shares.items())
-    note = "Fireball with no mana becomes charge; charge with full mana, fireball."
-    show(as_json, {"chain": str(parsed), "distribution": shares}, parsed, "", *bars, "", note)
+    show(
+        as_json, {"chain": str(parsed), "distribution": shares}, parsed, "", *bars, "", CONVERSIONS
+    )
 
 
 def heroes(

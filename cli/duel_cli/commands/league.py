@@ -44,6 +44,7 @@ def league(
     """Each hero's best chain against all the others of your file, or else of the roster."""
     from duel_agents.search.outlook import OUTLOOKS
     from duel_env.duel.hero_files import hero_file_ending
+    from duel_env.duel.moves import CONVERSIONS
 
     if out is not None:
         hero_file_ending(out)
@@ -67,6 +68,7 @@ def league(
     print_table(["name", "gain", "the chain chooses", "hardest opponent"], details, (0, 2, 3))
     say("", *(f"{e.name}: {OUTLOOKS[e.outlook]}" for e in found.heroes if e.outlook))
     say(
+        CONVERSIONS,
         "A score is the chance of a win plus half that of a draw, on fresh simulated fights.",
         "The 95% intervals are within ±{score:.3f} for a score, ±{gain:.3f} for a gain"
         " and ±{pair:.3f} for one opponent.".format(**found.margins),

@@ -157,10 +157,13 @@ def _show_chain(
     as_json: bool,
 ) -> None:
     from duel_agents.search.outlook import OUTLOOKS
+    from duel_env.duel.moves import CONVERSIONS
 
     counters = ((f"the counter of {each.opponent}", each.result) for each in found.counters)
     warn_of_cut_offs([("the chain", found.result), *counters])
     lines = [OUTLOOKS[found.outlook]] if found.outlook else []
     lines += [title, *indented(found.chain), f"It chooses {found.chain.distribution.in_words()}."]
+    if bool(found.chain.distribution.charge) != bool(found.chain.distribution.fireball):
+        lines.append(CONVERSIONS)
     lines += [f"{sheet} {found.sheet}.", f"The gain is {found.gain}."]
     show(as_json, found.to_json(), *lines, *counter_lines(found.counters), against=against)

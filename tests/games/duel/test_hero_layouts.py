@@ -91,6 +91,7 @@ FORMS = {
     "merged-header.csv": NUMBERED.replace("Pouvoir 1;Pouvoir 2;Pouvoir 3", "Pouvoirs;;"),
     "columns-with-a-title.csv": "Ma ligue\n\n" + table(["", *column] for column in COLUMNS),
     "columns-with-colons.txt": table([f"{a} :", *rest] for a, *rest in COLUMNS),
+    "empty-corner.csv": table(COLUMNS).removeprefix("Nom"),
     "stacked.csv": table([c[0], c[n]] for n in (1, 2) for c in COLUMNS),
     "no-gap.txt": PASTED.replace("\n\n", "\n"),
     "rules.txt": PASTED.replace("\n\n", "\n-----------\n"),
@@ -113,6 +114,18 @@ def test_a_short_header_gives_way_to_a_full_one(load):
     rows[1][5] = ""
     with pytest.raises(InputError, match="'armour' is missing"):
         load(table(rows))
+
+
+def test_ticks_that_are_in_doubt(load):
+    def ticks(own, theirs):
+        return load(table([[*HEADER, "Soins"], [*BIOMAN, own], [*MORGANE, theirs]]))
+
+    with pytest.raises(InputError, match="'x' beside '✓' may mean no"):
+        ticks("✓", "X")
+    with pytest.warns(InputWarning, match="'[?]' under 'Soins' is no tick"):
+        assert ticks("?", "❌") == TWO
+    with pytest.warns(InputWarning, match="a cell's colour is not read"):
+        assert ticks("", "") == TWO
 
 
 def test_fatalite_is_a_power_among_ticks_and_else_a_finisher(load):
@@ -151,17 +164,12 @@ def test_what_is_done_with_each_tab_is_told(tmp_path):
     def hide(book):
         book["old"].sheet_state = "hidden"
 
-    tabs = {"a": [HEADER, BIOMAN], "b": [HEADER, MORGANE], "old": ROWS, "ranks": [HEADER[:2]]}
+    tabs = {"a": [HEADER, BIOMAN], "b": [HEADER, MORGANE], "old": ROWS, "ranks": [HEADER[:1]]}
     with pytest.warns(InputWarning) as caught:
         assert load_heroes(xlsx(tmp_path / "x.xlsx", hide, **tabs)) == TWO
     expected = "'old', which is hidden", "'ranks', which lacks", "several tabs: 'a', 'b'"
     assert all(part in str(each.message) for part, each in zip(expected, caught, strict=True))
-    with (
-        pytest.raises(
-            InputError, match="tab 'b', row 2: duplicate hero 'Bioman', first at tab 'a'"
-        ),
-        pytest.warns(InputWarning),
-    ):
+    with pytest.raises(InputError, match="tab 'b', row 2: duplicate hero 'Bioman', first at tab"):
         load_heroes(xlsx(tmp_path / "x.xlsx", a=ROWS, b=ROWS))
 
 
@@ -169,6 +177,8 @@ def test_what_is_done_with_each_tab_is_told(tmp_path):
 def test_a_formula_with_no_value_is_not_passed_over(tmp_path, cell):
     with pytest.warns(InputWarning, match="cell 'J2' has an error or no result"):
         load_heroes(xlsx(tmp_path / "x.xlsx", a=[HEADER, [*BIOMAN[:-1], cell]]))
+    with pytest.raises(InputError, match=r"cell 'B2' has an error or no result\n.*'hp' is missing"):
+        load_heroes(xlsx(tmp_path / "x.xlsx", a=[HEADER, ["Bioman", cell, *BIOMAN[2:]]]))
 
 
 def test_a_team_workbook_with_merged_sides(tmp_path):
