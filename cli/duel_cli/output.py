@@ -39,7 +39,9 @@ def print_against(scores: "Mapping[str, Score]", heading: str = "against") -> No
         hardest_first = sorted(scores.items(), key=lambda entry: entry[1].score)
         say("")
         print_table([heading, *SCORE_HEADER], ([n, *score_cells(s)] for n, s in hardest_first))
-        say("")
+        counts = [each.fights for each in scores.values() if each.fights]
+        told = [f"Each simulated row has {min(counts):,} fights or more."] if counts else []
+        say("", *told)
 
 
 def say(*lines: object) -> None:
@@ -124,5 +126,6 @@ def print_lines(reports: "Sequence[LineReport]") -> None:
 
 def counter_lines(counters: Iterable[Any]) -> list[str]:
     return [
-        f"If {c.opponent} answers with {c.chain}, the chain scores {c.result}." for c in counters
+        f"If {c.opponent} answers with {c.chain}, the chain scores {c.result} against it."
+        for c in counters
     ]

@@ -135,8 +135,8 @@ def test_a_powers_worth_is_the_same_for_those_who_hold_it():
 
 
 def test_generated_heroes_are_a_sample_and_widen_the_interval():
-    drawn = balance(generated=3, budget=TINY)
-    given = balance(["@1", "@2", "@3"], budget=TINY)
+    drawn = balance(generated=2, budget=TINY)
+    given = balance(["@1", "@2"], budget=TINY)
     assert drawn.is_sample and drawn.powers[0].gain.value == given.powers[0].gain.value
     assert drawn.powers[0].gain.ci95[1] > given.powers[0].gain.ci95[1]
 

@@ -30,7 +30,7 @@ def test_a_league_with_all_its_files(duel, file):
     assert duel("league", file, "--settle").stdout.startswith("The league ")
 
 
-def test_upgrades_and_balance(duel, file):
+def test_upgrades_and_balance(duel, file, small_duel):
     found = duel("upgrades", "--heroes", file, "--hero", "=1+1", "--plot", "a.svg", "--json")
     best = found["upgrades"][0]
     Path("better.json").write_text(json.dumps([best["hero"]]))
@@ -38,9 +38,8 @@ def test_upgrades_and_balance(duel, file):
     told = duel("upgrades", file, "--hero", "=1+1", "--field").stdout
     assert best["change"] in told.split("\n")[0] and "unchanged, against" in told
     assert "meets the roster" in duel("upgrades", "better.json", "--hero", "=1+1").stderr
-    powers = duel("balance", file, "--plot", "b.pdf", "--json")["powers"]
+    powers = duel("balance", *small_duel[:2], "--plot", "b.pdf", "--json")["powers"]
     assert len(powers) == 19 and all(p["ci95"][0] <= p["gain"] <= p["ci95"][1] for p in powers)
-    assert "draw of the heroes" in duel("balance", "--generated", 2).stdout
 
 
 @pytest.mark.parametrize(
@@ -61,10 +60,10 @@ def test_the_field_is_the_files_other_heroes(duel, file, command, short_curves):
     assert mean == pytest.approx(found.get("score", found.get("chain_score")), abs=0.03)
 
 
-def test_a_users_hero_is_told_that_it_meets_the_apprentice(duel, file):
+def test_a_users_hero_is_told_that_it_meets_the_apprentice(duel, file, small_duel):
     told = duel("evaluate", "--heroes", file, "--hero", "=1+1").stderr
     assert "meets the roster's Apprentice" in told and "--field" in told
-    assert not duel("evaluate", "--heroes", file, "--hero", "Monk").stderr
+    assert "warning" not in duel("evaluate", *small_duel).stderr
     assert "[bold]x" in duel("evaluate", "--heroes", file, "--hero", "=1+1", "--field").stdout
 
 

@@ -120,8 +120,9 @@ class League:
 
     @property
     def warnings(self) -> list[str]:
-        scores = [(each.name, each.result) for each in self.heroes]
-        return cut_off_warnings(scores + [(f"{e.name} as written", e.before) for e in self.heroes])
+        return cut_off_warnings(
+            (e.name, max(e.before, e.result, key=lambda s: s.cut_off or 0)) for e in self.heroes
+        )
 
     def to_json(self) -> dict[str, Any]:
         heroes = [each.to_json() for each in self.heroes]
