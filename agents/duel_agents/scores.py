@@ -113,6 +113,10 @@ class Gain:
         return low > 0 or high < 0
 
     @property
+    def is_clear_rise(self) -> bool:
+        return self.is_clear and self.value > 0
+
+    @property
     def interval(self) -> str:
         return "exact" if self.ci95 is None else "{:+z.3f} to {:+z.3f}".format(*self.ci95)
 

@@ -22,8 +22,6 @@ _LEAST_NAMED = 2
 
 
 class Header(NamedTuple):
-    """The greatest is the likeliest."""
-
     named: int  # Fields.
     is_row: bool
     place: int  # A row's number, or a column's index.

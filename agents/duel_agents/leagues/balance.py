@@ -38,7 +38,7 @@ class PowerWorth:
     def best_for(self) -> tuple[str, Gain] | None:
         """The hero that gains the most, if one clearly does."""
         name, gain = max(self.by_hero.items(), key=lambda entry: entry[1].value)
-        return (name, gain) if gain.is_clear and gain.value > 0 else None
+        return (name, gain) if gain.is_clear_rise else None
 
     def to_json(self) -> dict[str, Any]:
         each = [{"name": n, "gain": g.value, "ci95": g.ci95} for n, g in self.by_hero.items()]

@@ -74,7 +74,7 @@ def _gains(field: Field, hero: Hero, adapted: Hero) -> bool:
     if hero == adapted:
         return False
     gain = Gain.between(*(field.score(each, _CHECK_SHARE).result for each in (hero, adapted)))
-    return gain.is_clear and gain.value > 0
+    return gain.is_clear_rise
 
 
 def _circle(history: Sequence[Round]) -> Sequence[Round]:

@@ -100,7 +100,7 @@ class League:
         told[-1] += f" {first.name} ranks first, at {first.score:.3f} ({first.result.interval})."
         if not Gain.between(self.heroes[1].result, first.result).is_clear:
             told.append(f"{self.heroes[1].name} is too close behind to tell them apart.")
-        if most.gain.is_clear and most.gain.value > 0:
+        if most.gain.is_clear_rise:
             return [*told, f"{most.name} gains the most: {most.gain}."]
         return [*told, "No hero clearly gains."]
 

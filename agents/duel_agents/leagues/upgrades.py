@@ -57,10 +57,10 @@ class Upgrades:
         """In a few sentences."""
         best, name = self.upgrades[0], self.hero.name
         told = [f"No single change clearly helps {name}."]
-        if best.gain.is_clear and best.gain.value > 0:
+        if best.gain.is_clear_rise:
             told = [f"The best change for {name} is '{best.change}', worth {best.gain}."]
             stat = next((e for e in self.upgrades if e.hero.powers == self.hero.powers), best)
-            if stat is not best and stat.gain.is_clear and stat.gain.value > 0:
+            if stat is not best and stat.gain.is_clear_rise:
                 told.append(f"Of the stats, it is '{stat.change}', worth {stat.gain}.")
         return [
             *told,

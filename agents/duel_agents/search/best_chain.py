@@ -94,11 +94,10 @@ def best_chain(
     with evaluator.listing_states(matchup):
         chain, result = find_chain(evaluator, matchup, [as_chain(start) for start in starts])
     answers = find_counters(evaluator, matchup.played_by(chain)) if counters else ()
-    sheet = side_judge(evaluator, matchup).score(matchup.played_by(None))
+    is_sheet = chain == matchup.hero.behaviour
+    sheet = result if is_sheet else side_judge(evaluator, matchup).score(matchup.played_by(None))
     outlook = outlook_of(matchup, result, seed, evaluator.for_search(matchup))
-    return FoundChain(
-        chain, result, answers, result if chain == matchup.hero.behaviour else sheet, outlook
-    )
+    return FoundChain(chain, result, answers, sheet, outlook)
 
 
 def side_judge(judge: Evaluator, matchup: Matchup) -> Evaluator:
