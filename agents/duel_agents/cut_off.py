@@ -10,6 +10,9 @@ from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS
 
 MOST_SCRIPTED_TURNS = 20_000_000  # Under a second.
 MOST_ASKED_TURNS = 30_000  # With a policy to ask on each of them: a few seconds.
+# Armour can absorb all but a rare blow, and the sheets do not show how rare. Scripted fights that
+# seem to stall get this long to end.
+OVERTIME = 20_000
 
 _TURNS_A_BLOW = 18
 _USUAL_ARMOUR = 4  # That figure allows for this much.

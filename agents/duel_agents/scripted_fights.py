@@ -7,8 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.cut_off import cut_off
+from duel_agents.cut_off import OVERTIME, cut_off
 from duel_agents.jobs import Simulator, one_by_one, run_jobs
+from duel_agents.scores import VISIBLE_SHARE
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.threads import thread_count
 from duel_env.duel.engine.fighter import FIGHTER
@@ -18,10 +19,12 @@ from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.dice import RANDOM_DICE
 from duel_env.jit.lanes import lanes_pay
+from duel_env.jit.tally import CUT_OFF
 from duel_env.jit.vectors import LANES
 
 _TURNS_A_CALL = 2_000_000
-_SHORT_FIGHT = 2_000  # Turns. Empty lanes then waste less than a millisecond.
+_SHORT_FIGHT = OVERTIME  # Turns. Empty lanes then waste a few milliseconds at most.
+_STALLS_TRIED = 16
 
 
 def play_scripted(
@@ -29,7 +32,18 @@ def play_scripted(
 ) -> Ints:
     """A tally of `counts[i]` fights for each pairing."""
     limits = np.array([cut_off([pairing], budget) for pairing in pairings])
-    return _play(InitialStates(pairings), limits, counts, np.array(seeds, np.int64), budget)
+    states, fights = InitialStates(pairings), np.array(counts, np.int64)
+    play = partial(_play, states, seeds=np.array(seeds, np.int64), budget=budget)
+    tallies = play(limits, fights)
+    cut = tallies[:, CUT_OFF] / np.maximum(fights, 1)
+    stalled = (cut >= VISIBLE_SHARE) & (limits < OVERTIME)
+    if budget.max_turns is None and stalled.any():
+        # Overtime is dear where nothing can end, so a few fights try it first.
+        few = stalled * np.minimum(fights, _STALLS_TRIED / np.maximum(cut, VISIBLE_SHARE))
+        tried, longer = few.astype(np.int64), np.maximum(limits, OVERTIME)
+        ends = play(longer, tried)[:, CUT_OFF] < play(limits, tried)[:, CUT_OFF]
+        tallies[ends] = play(longer, fights * ends)[ends]
+    return tallies
 
 
 class ChainTrials:
@@ -40,21 +54,19 @@ class ChainTrials:
         self._limits = np.array([cut_off([pairing], budget) for pairing in pairings])
         self._budget = budget
 
-    def play(self, distributions: Floats, fights: int, seeds: Ints) -> Ints:
-        """`[chain, pairing]` tallies. All chains meet a pairing on the dice of its seed."""
+    def play(self, distributions: Floats, fights: Ints | int, seeds: Ints) -> Ints:
+        """By `[chain, pairing]`. All chains meet a pairing on the dice of its seed."""
         states, count = self._states.with_chains(distributions), len(distributions)
-        counts = [fights] * len(states.starts)
+        counts = np.broadcast_to(fights, (count, len(seeds))).T.ravel()
         tallies = _play(
             states, self._limits.repeat(count), counts, seeds.repeat(count), self._budget
         )
         return tallies.reshape(len(seeds), count, -1).swapaxes(0, 1)
 
 
-def _play(
-    states: InitialStates, limits: Ints, counts: Sequence[int], seeds: Ints, budget: Budget
-) -> Ints:
-    setups = Setups(states.starts, states.chains, seeds, limits)
-    if _fill_lanes(states, np.array(counts), limits, budget):
+def _play(states: InitialStates, limits: Ints, fights: Ints, seeds: Ints, budget: Budget) -> Ints:
+    setups, counts = Setups(states.starts, states.chains, seeds, limits), fights.tolist()
+    if _fill_lanes(states, fights, limits, budget):
         return run_jobs(partial(_in_lanes, states, setups), counts, budget.workers, LANES)
     return run_jobs(one_by_one(partial(_simulator, states, setups)), counts, budget.workers)
 

@@ -8,7 +8,16 @@ from dataclasses import replace
 
 import pytest
 
-from duel_agents import Budget, best_chain, evaluate, fight, scripted_fights, skirmish, tournament
+from duel_agents import (
+    Budget,
+    best_chain,
+    evaluate,
+    fight,
+    league,
+    scripted_fights,
+    skirmish,
+    tournament,
+)
 from duel_agents.cut_off import cut_off
 from duel_env import Matchup, roster
 from duel_env.skirmish import Teams
@@ -100,3 +109,27 @@ def test_heavy_armour_lengthens_the_cut_off():
         return cut_off(Matchup.of(tank, tank).pairings, Budget())
 
     assert (turns(4), turns(40)) == (1_620, 16_200)
+
+
+# Only a full fireball, which is rare, gets through the armour, and for one point.
+TANK = small(name="Tank", hp=12, damage=0, armour=9, max_mana=1, behaviour="def(100%)")
+DRIP = small(name="Drip", max_mana=9, mana_speed=1, behaviour="boule(45%) charge(100%)")
+
+
+def test_a_stall_that_ends_in_the_long_run_is_no_draw():
+    how = {"hero": TANK, "opponent": DRIP, "method": "simulate", "fights": 200}
+    assert cut_off(Matchup.of(TANK, DRIP).pairings, Budget()) < 1_000
+    assert evaluate(max_turns=1_000, **how).score > 0.49
+    assert evaluate(**how).score < 0.01 > evaluate(**how | {"method": "exact"}).score
+    assert tournament([TANK, DRIP], fights=200).ranking[0].result.score > 0.99
+
+
+def test_a_stall_that_never_ends_gets_no_more_turns():
+    assert evaluate(hero=WALL, opponent=WALL, method="simulate", fights=99).mean_turns == 500
+
+
+def test_a_search_waits_for_a_win_that_takes_thousands_of_turns():
+    own = small("jujitsu", name="Own", hp=3, damage=1, armour=9, behaviour="att(100%)")
+    foe = small(name="Foe", hp=40, behaviour="att(1%) charge(50%) boule(100%)")
+    [entry] = [e for e in league([own, foe], budget=Budget(fights=500)).heroes if e.name == "Own"]
+    assert (str(entry.chain), entry.score) == ("def(100%)", 1) and entry.result.mean_turns > 3_000

@@ -103,7 +103,10 @@ def _chain_near(shares: Floats) -> Chain:
 @cache
 def _grid() -> tuple[Chain, ...]:
     counts = product(range(_GRID_STEPS + 1), repeat=4)
-    return tuple(plain_chain(point) for point in counts if sum(point) == _GRID_STEPS)
+    even = (plain_chain(point) for point in counts if sum(point) == _GRID_STEPS)
+    # A hero whose defence is nearly proof has its best chain in that corner, on a narrow peak.
+    others = (move.token for move in Move if move is not Move.DEFEND)
+    return (*even, *(Chain.parse(f"def({p}%) {m}(100%)") for m, p in product(others, (93, 98))))
 
 
 def distance(one: Chain, other: Chain) -> float:

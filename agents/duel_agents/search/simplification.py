@@ -71,7 +71,7 @@ def _simpler(trials: Trials, chain: Chain) -> Iterator[Chain]:
 
 def _loss(trials: Trials, chain: Chain, rival: Chain, bouts: int) -> tuple[float, float]:
     """How far `rival` is behind, and at most the standard error. Fights go on while in doubt."""
-    weights, sums, fights = np.array(trials.objective.weights), np.zeros(1), 0
+    weights, sums, fights = np.array(trials.objective.weights), np.zeros(1), 0.0
     for _ in range(bouts):
         by_pairing, played = trials.play(distributions_of([chain, rival]), _BOUT_SHARE)
         sums, fights = sums + played * by_pairing, fights + played

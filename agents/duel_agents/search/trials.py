@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.cut_off import cut_off
+from duel_agents.cut_off import OVERTIME, cut_off
 from duel_agents.scores import tally_scores
 from duel_agents.scripted_fights import ChainTrials
 from duel_agents.simulation import play_out
@@ -66,7 +66,10 @@ class Trials:
     ) -> None:
         pace = max(paces_of([p.played_by(None) for p in objective.pairings]))
         self.objective, self._turns = objective, share * budget.search_turns / _SLOWDOWNS[pace]
-        self._longest = cut_off(objective.pairings, budget, int(self._turns / _LEAST_FIGHTS))
+        most = int(self._turns / _LEAST_FIGHTS)
+        self._longest = cut_off(objective.pairings, budget, most)
+        if pace is Pace.SCRIPTED and budget.max_turns is None:
+            self._longest = max(self._longest, min(OVERTIME, most))
         self._budget, self._advance = budget.but(max_turns=self._longest), advance
         self._hurried = self._longest < cut_off(objective.pairings, budget)
         self.generator = np.random.default_rng(derive_seed(seed, "search"))
@@ -80,36 +83,49 @@ class Trials:
         scores = self.objective.combine(self.play(distributions_of(chains), share)[0])
         return [(chains[i], float(scores[i])) for i in np.argsort(-scores, kind="stable")]
 
-    def play(self, distributions: Floats, share: float) -> tuple[Floats, int]:
-        """`[chain, pairing]` scores on common dice, and the fights behind each."""
+    def play(self, distributions: Floats, share: float) -> tuple[Floats, float]:
+        """`[chain, pairing]` scores on common dice, and the fights that their noise amounts to."""
         columns = len(self.objective.pairings)
 
-        def play(fights: int) -> Ints:
+        def play(fights: Ints | int) -> Ints:
             return self._tally(distributions, fights, self.generator.integers(2**63, size=columns))
 
         turns = share * self._turns
         # Room for this many fights of each, at the worst.
         room = turns / (len(distributions) * columns * self._longest)
         least = _PILOT_FIGHTS if self._longest <= DEFAULT_MAX_TURNS else 1
-        first = int(np.clip(room, least, _PILOT_FIGHTS))
-        tallies = play(first)
-        fights = int(turns * first / tallies[..., TURNS].sum())
-        if fights or first == _PILOT_FIGHTS:
-            tallies += play(fights := max(1, fights))
+        tallies = play(first := int(np.clip(room, least, _PILOT_FIGHTS)))
+        # A few long fights may be the first of many, so a part of the turns looks closer.
+        for part in (0.1, 0.9) if _lengths(tallies).max() > DEFAULT_MAX_TURNS else (1,):
+            fights = _share_out(part * turns, _lengths(tallies))
+            if fights.any() or first == _PILOT_FIGHTS:
+                tallies += play(np.maximum(fights, 1))
         if self._hurried and tallies[..., CUT_OFF].sum() > tallies[..., WIN:].sum() / 2:
             self._hurried = False
             told = f"the search cut most of its fights off after {self._longest:,} turns"
             warnings.warn(f"{told}; --max-turns lets them go on", InputWarning, 2)
         self._advance(share)
-        return tally_scores(tallies), fights + first
+        return tally_scores(tallies), float(1 / np.mean(1 / tallies[..., WIN:].sum(axis=-1)))
 
-    def _tally_players(self, distributions: Floats, fights: int, seeds: Ints) -> Ints:
+    def _tally_players(self, distributions: Floats, fights: Ints | int, seeds: Ints) -> Ints:
         """As `ChainTrials.play`, for any players."""
         chains = map(Chain.from_distribution, distributions)
         players = map(self.objective.played_as or as_chain, chains)
         pairings = [p.played_by(player) for player in players for p in self.objective.pairings]
-        tallies = play_out(pairings, fights, seeds.tolist() * len(distributions), self._budget)
+        counts = np.broadcast_to(fights, (len(distributions), len(seeds))).ravel()
+        tallies = play_out(pairings, counts, seeds.tolist() * len(distributions), self._budget)
         return tallies.reshape(len(distributions), len(seeds), -1)
+
+
+def _lengths(tallies: Ints) -> Floats:
+    return np.asarray(tallies[..., TURNS] / tallies[..., WIN:].sum(axis=-1))
+
+
+def _share_out(turns: float, lengths: Floats) -> Ints:
+    """Equally many fights, but fewer that stall: by the root of their cost, for the least noise."""
+    weights = np.where(lengths > DEFAULT_MAX_TURNS, np.median(lengths) / lengths, 1).clip(max=1)
+    weights **= 0.5
+    return np.asarray(turns * weights / (weights * lengths).sum(), np.int64)
 
 
 def distributions_of(chains: Iterable[Chain]) -> Floats:
