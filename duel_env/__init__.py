@@ -23,13 +23,15 @@ from duel_env.duel.powers import Power
 
 if TYPE_CHECKING:
     from duel_env.duel.chain_files import load_chains
-    from duel_env.duel.hero_files import load_heroes, save_heroes, write_template
+    from duel_env.duel.hero_files import load_heroes
+    from duel_env.duel.hero_saving import save_heroes, write_template
     from duel_env.duel.multi_agent import DuelAECEnv, DuelParallelEnv
     from duel_env.duel.playbook_files import load_playbook
 else:
     _LAZY = {
         "duel.chain_files": ["load_chains"],
-        "duel.hero_files": ["load_heroes", "save_heroes", "write_template"],
+        "duel.hero_files": ["load_heroes"],
+        "duel.hero_saving": ["save_heroes", "write_template"],
         "duel.playbook_files": ["load_playbook"],
     }
     __getattr__, _, _ = lazy_loader.attach(__name__, ["skirmish"], _LAZY)

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from duel_env.common.errors import InputError, require_choice
-from duel_env.common.text import quote, spreadsheet_text
+from duel_env.common.text import printable, quote, spreadsheet_text
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -66,6 +66,20 @@ def write_json(path: PathLike, content: dict[str, Any]) -> None:
     write_file(path, json.dumps({"format": FORMAT} | content, indent=1) + "\n")
 
 
+def write_xlsx(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A workbook of one tab, in which no text is a formula. Its last column is as for a CSV."""
+    from xlsxwriter import Workbook
+
+    with Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
+        tab = book.add_worksheet()
+        tab.add_write_handler(str, lambda tab, *cell: tab.write_string(*cell) if cell[2] else None)
+        for number, row in enumerate(_with_format(header, rows)):
+            tab.write_row(number, 0, [printable(c) if isinstance(c, str) else c for c in row])
+        tab.freeze_panes(1, 1)
+        tab.autofit()
+    write_file(path, content.getvalue())
+
+
 def write_csv(
     path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str = ","
 ) -> None:
@@ -73,7 +87,10 @@ def write_csv(
     text = io.StringIO()
     # Text is always quoted, so that a spreadsheet that splits on semicolons leaves it whole.
     writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
-    lines: list[list[object]] = [[*header, "format"], *([*row, FORMAT] for row in rows)]
-    for row in lines:
+    for row in _with_format(header, rows):
         writer.writerow(spreadsheet_text(c) if isinstance(c, str) else c for c in row)
     write_file(path, text.getvalue().encode("utf-8-sig"))
+
+
+def _with_format(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[list[object]]:
+    return [[*header, "format"], *([*row, FORMAT] for row in rows)]

@@ -51,6 +51,10 @@ def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
     given = [sheet[key] for key in plain + numbered if not is_blank(sheet[key])]
     names = [str(name) for each in given for name in (each if isinstance(each, list) else [each])]
     listed = {POWERS.get(name) for text in names for name in text.split(",")}
+    for key in (key for key in boxes if POWERS.get(key) in listed):
+        if _mark(sheet[key]) and _ticked(key, sheet[key]) is False:
+            told = f"{place}: {quote(key)} is among the powers, but {quote(sheet[key])} in its own"
+            warnings.warn(f"{told} column; the hero gets it", InputWarning, 2)
     names += [key for key in boxes if _ticked(key, sheet[key]) and POWERS.get(key) not in listed]
     rest = {key: value for key, value in sheet.items() if key not in plain + numbered + boxes}
     return rest | {"powers": ", ".join(names)}

@@ -88,6 +88,11 @@ class Form:
     def count_named(self, words: Iterable[str]) -> int:
         return len(set(map(self.names.get, words)) - {None})
 
+    def lacks_fields(self, words: Iterable[str]) -> bool:
+        """Whether `words` leave a required field unnamed."""
+        named = set(map(self.names.get, words))
+        return any(field.required and name not in named for name, field in self.fields.items())
+
     def read(self, sheet: Mapping[Any, Any], ignored: set[str] | None = None) -> dict[str, Any]:
         """The values that `sheet` gives, by field name. Raises all its faults at once.
 

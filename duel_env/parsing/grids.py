@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple, TypeAlias
 
 from duel_env.common.errors import Faults, InputError, InputWarning, located
@@ -19,6 +19,7 @@ _SUMMARIES = {"total", "totaux", "sum", "somme", "average", "mean", "moyenne"}
 _FIGURE = re.compile(r"[\d\s.,]+")
 _ROWS_ABOVE_HEADER, _COLUMNS_BEFORE_HEADER = 100, 10
 _LEAST_NAMED = 2
+_LABELS_AGAIN = 4  # A sheet's own cells may name a few fields by chance.
 
 
 class Header(NamedTuple):
@@ -47,10 +48,39 @@ def read_grid(
 ) -> Iterator[Placed]:
     """`advice` is for a row that has more cells than the header."""
     if header.is_row:
-        below = (row for row in rows if row[0] >= header.place)
-        return _by_row(below, form, faults, advice)
+        return _by_row(_from_header(iter(rows), header.place, form), form, faults, advice)
     beside = [(n, cells[header.place :]) for n, cells in rows if any(cells[header.place :])]
     return _by_column(beside, header.place, form, faults, advice)
+
+
+def _from_header(rows: Iterator[Row], place: int, form: Form) -> Iterator[Row]:
+    """A header that lacks fields may take two rows, as with "Mana" over "max" and "vitesse"."""
+    above: list[str] = []
+    for number, header in rows:
+        if number == place:
+            break
+        above = header
+    below = list(islice(rows, 1))
+    if form.lacks_fields(header):
+        if not form.lacks_fields(joined := _joined(above, header, form)):
+            header = joined
+        elif below and not form.lacks_fields(joined := _joined(header, below[0][1], form)):
+            header, below = joined, []
+    return chain([(place, header)], below, rows)
+
+
+def _joined(upper: list[str], lower: list[str], form: Form) -> list[str]:
+    labels, group = [], ""
+    for top, bottom in zip_longest(upper, lower, fillvalue=""):
+        group = top or group  # In a CSV, a merged cell is empty but for its first column.
+        both, field = f"{group} {bottom}", form.names.get(top)
+        if bottom and (form.names.get(both) or bottom.isdecimal()):
+            labels.append(both)
+        elif field and not form.fields[field].repeats and not form.names.get(bottom):
+            labels.append(top)
+        else:
+            labels.append(bottom or top)
+    return labels
 
 
 def _by_row(rows: Iterator[Row], form: Form, faults: Faults, advice: str) -> Iterator[Placed]:
@@ -78,14 +108,10 @@ def _by_column(
     for block in blocks_of(rows, form):
         for _, cells in block:
             _check_width(cells)
-        labels, *columns = zip_longest(*(cells for _, cells in block), fillvalue="")
-        names = _numbered(labels, form)
-        if not names[0] and "name" not in form.meanings(names).values():  # An empty corner.
-            names[0] = "name"
-        with located(f"rows {block[0][0]} to {block[-1][0]}"):
-            form.check_names(list(filter(None, names)), form.meanings(names))
-        keys = [name or f"row {row[0]}" for name, row in zip(names, block, strict=True)]
-        for index, column in enumerate(columns, first + 1):
+        for index, column in enumerate(zip_longest(*(c for _, c in block), fillvalue=""), first):
+            if index == first or form.count_named(column) >= _LABELS_AGAIN:
+                keys = _keys(column, block, form)  # Sheets side by side each have their labels.
+                continue
             place, filled = f"column {_letters(index)}", [cell for cell in column if cell]
             place += f" from row {block[0][0]}" * (len(block) < len(rows))
             if filled and _is_summary(filled):
@@ -94,6 +120,15 @@ def _by_column(
                 faults.add(f"{place}: {quote(filled[0])} stands alone in its column{advice}")
             elif filled:
                 yield place, _sheet(keys, column)
+
+
+def _keys(labels: Sequence[str], block: Sequence[Row], form: Form) -> list[str]:
+    names = _numbered(labels, form)
+    if not names[0] and "name" not in form.meanings(names).values():  # An empty corner.
+        names[0] = "name"
+    with located(f"rows {block[0][0]} to {block[-1][0]}"):
+        form.check_names(list(filter(None, names)), form.meanings(names))
+    return [name or f"row {row[0]}" for name, row in zip(names, block, strict=True)]
 
 
 def blocks_of(rows: Sequence[Row], form: Form) -> list[list[Row]]:

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 
 from duel_env.common.errors import Faults, InputWarning
@@ -15,9 +16,17 @@ _LINES_LOOKED_AT, _MOST_WARNINGS = 200, 20
 
 def count_labels(text: str, form: Form) -> int:
     """The fields that start one of the first lines."""
+    return form.count_named(_labels(text))
+
+
+def holds_several(text: str, form: Form) -> bool:
+    fields = Counter(filter(None, map(form.names.get, _labels(text))))
+    return sum(count > 1 for count in fields.values()) > 1
+
+
+def _labels(text: str) -> Iterator[str]:
     lines = text.split("\n", _LINES_LOOKED_AT)[:_LINES_LOOKED_AT]
-    labels = (match[1] for match in map(_LABELLED.fullmatch, lines) if match)
-    return form.count_named(labels)
+    return (match[1] for match in map(_LABELLED.fullmatch, lines) if match)
 
 
 def read_pasted(text: str, form: Form, faults: Faults) -> Iterator[Placed]:

@@ -15,7 +15,8 @@ from duel_env.common.text import fold, printable, quote
 from duel_env.common.writing import PathLike, check_format
 from duel_env.parsing.documents import parse_json, parse_yaml
 from duel_env.parsing.fields import Form, is_blank, whole_number
-from duel_env.parsing.pasted import count_labels, read_pasted
+from duel_env.parsing.grids import no_header
+from duel_env.parsing.pasted import count_labels, holds_several, read_pasted
 from duel_env.parsing.spreadsheets import find_layout, read_table
 from duel_env.parsing.workbooks import WORKBOOK_MARKS, find_tabs, read_tabs
 
@@ -36,6 +37,7 @@ class Table(list[tuple[str, Any]]):
     """The sheets of a CSV file, a workbook or pasted text, each with its place."""
 
     tabs: tuple[str, ...] = ()  # The workbook's that they come from.
+    delimiter: str | None = None  # The CSV's.
 
 
 @contextmanager
@@ -91,11 +93,17 @@ def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
     ):
         return parse_json(text)
     if ending in _YAML_ENDINGS:
+        if holds_several(text, form):
+            faults.causes.append("this looks like pasted sheets, not YAML: name the file .txt")
         return parse_yaml(text)
     layout = find_layout(text, form)
     pasted = count_labels(text, form) > max(_MOST_CHANCE_LABELS, layout[1].named if layout else 0)
     if not pasted and (ending in _TABLE_ENDINGS or layout):
-        return Table(read_table(text, form, faults))
+        if layout is None:
+            raise no_header(form)
+        table = Table(read_table(text, *layout, form, faults))
+        table.delimiter = layout[0]
+        return table
     try:
         return parse_yaml(text)
     except InputError:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from duel_env.common.errors import Faults, InputError
 from duel_env.parsing.fields import Form
-from duel_env.parsing.grids import Header, Placed, Row, find_header, no_header, read_grid
+from duel_env.parsing.grids import Header, Placed, Row, find_header, read_grid
 
 _DELIMITERS = ",;\t|"
 _LEAST_SWALLOWED = 4  # Delimiters. A chain on several lines may hold a few.
@@ -23,10 +23,9 @@ def find_layout(text: str, form: Form) -> tuple[str, Header] | None:
     return max(layouts, key=lambda layout: layout[1].named, default=None)
 
 
-def read_table(text: str, form: Form, faults: Faults) -> Iterator[Placed]:
-    if (layout := find_layout(text, form)) is None:
-        raise no_header(form)
-    delimiter, header = layout
+def read_table(
+    text: str, delimiter: str, header: Header, form: Form, faults: Faults
+) -> Iterator[Placed]:
     advice = f"; a cell that contains {delimiter!r} needs quotes around it"
     return read_grid(_rows(text, delimiter), header, form, faults, advice)
 

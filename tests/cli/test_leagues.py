@@ -71,7 +71,7 @@ def test_a_users_hero_is_told_that_it_meets_the_apprentice(duel, file, small_due
     ("command", "told"),
     [
         ("league league.json --out league.json", "the command reads that file"),
-        ("league league.json --out new.xlsx", "unknown file ending"),
+        ("league league.json --out new.ods", "unknown file ending"),
         ("league league.json --plot x.gif", "picture format"),
         ("evaluate --field", "add --heroes FILE --hero NAME"),
         ("evaluate --heroes league.json --hero Monk --field --opponent Monk", "leave out"),

@@ -134,7 +134,7 @@ class League:
 
     def save_heroes(self, path: PathLike, like: PathLike | None = None) -> None:
         """A hero file with the new chains, as `duel_env.save_heroes` writes it."""
-        from duel_env.duel.hero_files import save_heroes
+        from duel_env.duel.hero_saving import save_heroes
 
         save_heroes(path, self.sheets, like)
 

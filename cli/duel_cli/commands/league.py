@@ -28,7 +28,8 @@ def league(
     out: Annotated[
         Path | None,
         Option(
-            metavar="FILE", help="Save the heroes with their new chains: CSV, TSV, YAML or JSON."
+            metavar="FILE",
+            help="Save the heroes with their new chains: xlsx, CSV, TSV, YAML or JSON.",
         ),
         options.OUTPUT,
     ] = None,
@@ -43,7 +44,7 @@ def league(
 ) -> None:
     """Each hero's best chain against all the others of your file, or else of the roster."""
     from duel_agents.search.outlook import OUTLOOKS
-    from duel_env.duel.hero_files import hero_file_ending
+    from duel_env.duel.hero_saving import hero_file_ending
     from duel_env.duel.moves import CONVERSIONS
 
     if out is not None:

@@ -84,7 +84,18 @@ def test_every_form_gives_the_same_two_heroes(path):
 
 
 FIRST, SECOND = (part.splitlines() for part in PASTED.split("\n\n"))
+GROUPS = ["Nom", "Stats", "", "", "", "", "Mana", "", "Comportement", "Pouvoirs", "", ""]
+UNDER_GROUPS = ["", *HEADER[1:6], "max", "vitesse", "", 1, 2, 3]
+NUMBERED_ROWS = NUMBERED.split("\n", 1)[1]
 FORMS = {
+    "two-row-header.csv": table([GROUPS, UNDER_GROUPS]) + NUMBERED_ROWS,
+    "mana-over-two.csv": table(
+        [[*HEADER[:6], "Mana", "", *HEADER[8:]], [*[""] * 6, "max", "vitesse"], *ROWS[1:]]
+    ),
+    "side-by-side.csv": table([a, b, "", a, c] for a, b, c in COLUMNS),
+    "side-by-side-in-two-orders.csv": table(
+        [x[0], x[1], y[0], y[2]] for x, y in zip(COLUMNS, COLUMNS[::-1], strict=True)
+    ),
     "ticks.csv": table(TICKED),
     "ticks-by-column.csv": table(zip(*TICKED, strict=True)),
     "one-header-thrice.csv": NUMBERED.replace(" 1", "").replace(" 2", "").replace(" 3", ""),
@@ -126,6 +137,8 @@ def test_ticks_that_are_in_doubt(load):
         assert ticks("?", "❌") == TWO
     with pytest.warns(InputWarning, match="a cell's colour is not read"):
         assert ticks("", "") == TWO
+    with pytest.warns(InputWarning, match="'Pistolet' is among the powers, but 'non' in its own"):
+        assert load(table([[*HEADER, "Pistolet"], [*BIOMAN, "non"], [*MORGANE, "non"]])) == TWO
 
 
 def test_fatalite_is_a_power_among_ticks_and_else_a_finisher(load):
@@ -146,6 +159,9 @@ def test_fatalite_is_a_power_among_ticks_and_else_a_finisher(load):
         (table([[*HEADER[:5], "Déf", "Défense", *HEADER[6:]]]), "x.csv", "are the same field"),
         (PASTED.replace("Nom : Morgane\n", ""), "x.txt", "line 1: 'Vie' and 'Vie' are the same"),
         (PASTED.replace("Vie : 180\n", ""), "x.txt", "line 12: field 'hp' is missing"),
+        (PASTED, "x.yaml", "looks like pasted sheets, not YAML: name the file .txt"),
+        (table([*ROWS, [*[""] * 9, "Soins"]]), "x.csv", "row 4: 'Soins' stands alone; give a hero"),
+        (table([*ROWS, [*MORGANE[:-1], "Soins"]]), "x.csv", "first at row 3; give a hero one row"),
     ],
 )
 def test_an_ambiguous_or_broken_layout_names_its_cause(load, text, name, told):
@@ -205,15 +221,35 @@ def test_limits_hold_once_a_workbook_is_unpacked(tmp_path):
         load_heroes(xlsx(far, a=[HEADER + ["note"] * 1_000]))
 
 
-@pytest.mark.parametrize("ending", ["csv", "tsv", "yaml", "json"])
+@pytest.mark.parametrize("ending", ["xlsx", "csv", "tsv", "yaml", "json"])
 def test_saved_heroes_read_back(tmp_path, ending):
     names = [*NASTY_NAMES[:-1], "'=x", "''+1", "'plain", "@bioman", "-", "007", "No", 'a;"b', "Zoé"]
+    names += ["{=1+1}", "_x0041_", "http://a.example", "12"]
     heroes = [hero("pistol", "taunt", name=name, weapon=name) for name in names]
     save_heroes(path := tmp_path / f"x.{ending}", heroes, like=CASES / "two.csv")
     assert list(load_heroes(path).values()) == heroes
     if ending == "csv":
         rows = list(csv.reader(path.read_text("utf-8-sig").splitlines(), delimiter=";"))
         assert len(rows[0]) == 12 and not any(c.startswith(tuple("=+-@")) for r in rows for c in r)
+    if ending == "xlsx":
+        cells = [cell for row in openpyxl.load_workbook(path).active for cell in row]
+        assert {c.data_type for c in cells} == {"s", "n"} and not any(c.hyperlink for c in cells)
+
+
+@pytest.mark.parametrize("source", ["a.csv", "by-column.csv", "a.xlsx"])
+def test_a_saved_table_keeps_the_players_headers_and_columns(tmp_path, source):
+    rows = [["Joueur", *HEADER, "Mana"], ["Léa", *BIOMAN, -5], ["007", *MORGANE, ""]]
+    if (like := tmp_path / source).suffix == ".xlsx":
+        xlsx(like, a=rows)
+    else:
+        like.write_text(table(zip(*rows, strict=True) if "column" in source else rows))
+    heroes = [TWO["Morgane"].with_chain("att(100%)"), TWO["Bioman"], hero()]
+    save_heroes(path := tmp_path / "out.xlsx", heroes, like)
+    header, *saved = openpyxl.load_workbook(path).active.values
+    assert list(header) == [*HEADER, "finisher", "Joueur", "Mana", "format"]
+    assert [row[-3:-1] for row in saved] == [("007", None), ("Léa", -5), (None, None)]
+    with pytest.warns(InputWarning, match="ignored the field '(Joueur|Mana)'"):
+        assert list(load_heroes(path).values()) == heroes
 
 
 def test_a_table_says_what_it_cannot_keep(tmp_path):

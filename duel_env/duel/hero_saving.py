@@ -1,0 +1,122 @@
+"""Writing hero files."""
+
+import json
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import yaml
+
+from duel_env.common.errors import Faults, InputError, InputWarning, require_choice
+from duel_env.common.outputs import spare_runs
+from duel_env.common.text import printable, quote
+from duel_env.common.writing import FORMAT, PathLike, write_csv, write_file, write_xlsx
+from duel_env.duel.hero import HERO_FORM, Hero
+from duel_env.duel.hero_files import DEFUSED, hero_sheets
+from duel_env.duel.powers import Power
+from duel_env.parsing.fields import LARGEST_STAT, is_blank
+from duel_env.parsing.sheets import load_document, without_format
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_TABLES = (".xlsx", ".csv", ".tsv")
+_ARCHERY = "att(40%) charge(50%) boule(60%) def(50%)"
+_EXAMPLES = (
+    Hero("Ranger", 28, 8, 4, 2, 10, 6, _ARCHERY, ["pistol"], "bow"),
+    Hero("Witch", 24, 5, 3, 3, 12, 7, "boule(40%) charge(60%) def(30%)", ["born_mage", "stunner"]),
+)
+_HELP = f"""\
+# Heroes for duel-env. Check this file with `duel heroes FILE`.
+# Stats are whole numbers from 1 (damage: 0) to {LARGEST_STAT:_}. French field names work too.
+# Powers: {", ".join(Power)}.
+"""
+
+
+class _Style(NamedTuple):
+    """How a player keeps a file."""
+
+    delimiter: str
+    labels: dict[str, str]  # By field.
+    notes: dict[str, dict[str, Any]]  # By hero: the cells that are no part of a sheet.
+
+
+def write_template(path: PathLike) -> None:
+    """Write two example heroes in a new file, as `save_heroes` does."""
+    hero_file_ending(path)
+    if Path(path).exists():
+        raise InputError(f"{printable(str(path))} already exists: choose another name")
+    save_heroes(path, _EXAMPLES)
+
+
+def hero_file_ending(path: PathLike) -> str:
+    ending = Path(path).suffix.lower()
+    require_choice("file ending", ending, (*_TABLES, ".yaml", ".yml", ".json"))
+    return ending
+
+
+def save_heroes(path: PathLike, heroes: Iterable[Hero], like: PathLike | None = None) -> None:
+    """Write an xlsx, CSV, TSV, YAML or JSON file, by the path's ending, for `load_heroes`.
+
+    A table has a hero a row. From the hero file `like`, it keeps the headers, the semicolons, and
+    the columns that are no part of a sheet.
+    """
+    ending, sheets = hero_file_ending(spare_runs(path)), [hero.to_mapping() for hero in heroes]
+    document = {"format": FORMAT, "heroes": sheets}
+    if ending in _TABLES:
+        _save_table(path, ending, sheets, _style_of(like))
+    elif ending == ".json":
+        write_file(path, json.dumps(document, indent=1) + "\n")
+    else:
+        write_file(path, _HELP + yaml.safe_dump(document, sort_keys=False, allow_unicode=True))
+
+
+def _save_table(
+    path: PathLike, ending: str, sheets: Sequence[dict[str, Any]], style: _Style
+) -> None:
+    notes = [style.notes.get(sheet["name"], {}) for sheet in sheets]
+    others = list(dict.fromkeys(key for each in notes for key in each))
+    header = [*(style.labels.get(field, field) for field in HERO_FORM.fields), *others]
+    if len(HERO_FORM.meanings(header)) != len(HERO_FORM.fields) or len(set(header)) < len(header):
+        header = [*HERO_FORM.fields, *others]  # Two tabs gave a short header two meanings.
+    rows = []
+    for sheet, own in zip(sheets, notes, strict=True):
+        cells = sheet | {"powers": ", ".join(sheet["powers"])}
+        values = *map(cells.get, HERO_FORM.fields), *(_as_number(own.get(key)) for key in others)
+        rows.append(list(map(_cell, values)))
+    if ending == ".xlsx":
+        write_xlsx(path, header, rows)
+    else:
+        write_csv(path, header, rows, "\t" if ending == ".tsv" else style.delimiter)
+
+
+def _as_number(note: object) -> object:
+    return int(note) if isinstance(note, str) and _WHOLE.fullmatch(note) else note
+
+
+def _cell(value: object) -> str | int:
+    if type(value) is int:
+        return value
+    if printable(text := "" if value is None else str(value)) != text:
+        told = f"a table spells out the control characters in {quote(text)}; JSON keeps them"
+        warnings.warn(told, InputWarning, 2)
+    return f"'{text}" if DEFUSED.match(text) else text
+
+
+def _style_of(path: PathLike | None) -> _Style:
+    style = _Style(",", {}, {})
+    if path is None or not Path(path).is_file():  # A pipe has been read already.
+        return style
+    # Its faults and warnings are for `load_heroes` to tell.
+    with suppress(InputError), warnings.catch_warnings(action="ignore", category=InputWarning):
+        document = load_document(path, HERO_FORM, Faults())
+        if getattr(document, "delimiter", None) == ";":
+            style = style._replace(delimiter=";")
+        for _, given in hero_sheets(document):
+            meanings = HERO_FORM.meanings(sheet := without_format(given))
+            labels = {field: key for key, field in meanings.items()}
+            own = {str(k): v for k, v in sheet.items() if k not in meanings and not is_blank(v)}
+            style.notes[str(sheet.get(labels.get("name", ""))).strip()] = own
+            style.labels.update(labels | style.labels)
+    return style
