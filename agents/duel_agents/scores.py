@@ -1,13 +1,14 @@
 """How a matchup went, and how sure that is."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from duel_env.common.arrays import Floats, Ints
+from duel_env.common.text import first_few
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
 
 Z95 = 1.959964
@@ -124,6 +125,11 @@ class Gain:
         return f"{self.value:+z.3f} ({self.interval})"
 
 
+def by_opponent(scores: Mapping[str, Score]) -> list[dict[str, Any]]:
+    """As JSON."""
+    return [{"opponent": name, **score.to_json()} for name, score in scores.items()]
+
+
 def percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.01 else f"{share:.1%}"
 
@@ -136,8 +142,7 @@ def cut_off_warnings(
     if not cut:
         return []
     cut.sort(key=lambda entry: -entry[1])
-    who = ", ".join(label for label, _ in cut[:_MOST_NAMED])
-    who += f" and {len(cut) - _MOST_NAMED:,} more" * (len(cut) > _MOST_NAMED)
+    who = first_few([label for label, _ in cut], _MOST_NAMED)
     shares = " to ".join(dict.fromkeys((percent(cut[-1][1]), percent(cut[0][1]))))
     told = f"{shares} of the fights stalled or ran long, and were cut off as draws"
     return [f"{who}{': ' * bool(who)}{told}" + f"; {flag} lets them go on" * bool(flag)]

@@ -30,8 +30,9 @@ def show(
 
 
 def against_json(scores: "Mapping[str, Score]") -> dict[str, Any]:
-    each = [{"opponent": name, **score.to_json()} for name, score in scores.items()]
-    return {"against": each} if each else {}
+    from duel_agents.scores import by_opponent
+
+    return {"against": by_opponent(scores)} if scores else {}
 
 
 def print_against(scores: "Mapping[str, Score]", heading: str = "against") -> None:

@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _LONGEST_QUOTE = 60
 _INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
@@ -39,6 +39,11 @@ def quote(value: object) -> str:
     if isinstance(value, int) and value.bit_length() > 200:
         return "a huge number"
     return shorten(repr(value), _LONGEST_QUOTE)
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """As in "A, B and 3 more"."""
+    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
 
 
 def spreadsheet_text(text: str) -> str:

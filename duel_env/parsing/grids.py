@@ -49,8 +49,7 @@ def read_grid(
     """`advice` is for a row that has more cells than the header."""
     if header.is_row:
         return _by_row(_from_header(iter(rows), header.place, form), form, faults, advice)
-    beside = [(n, cells[header.place :]) for n, cells in rows if any(cells[header.place :])]
-    return _by_column(beside, header.place, form, faults, advice)
+    return _by_column(list(rows), header.place, form, faults, advice)
 
 
 def _from_header(rows: Iterator[Row], place: int, form: Form) -> Iterator[Row]:
@@ -105,21 +104,34 @@ def _by_row(rows: Iterator[Row], form: Form, faults: Faults, advice: str) -> Ite
 def _by_column(
     rows: Sequence[Row], first: int, form: Form, faults: Faults, advice: str
 ) -> Iterator[Placed]:
-    for block in blocks_of(rows, form):
+    before = {n: cells[:first] for n, cells in rows}
+    beside = [(n, cells[first:]) for n, cells in rows if any(cells[first:])]
+    for block in blocks_of(beside, form):
         for _, cells in block:
             _check_width(cells)
-        for index, column in enumerate(zip_longest(*(c for _, c in block), fillvalue=""), first):
+        labels, *right = enumerate(zip_longest(*(c for _, c in block), fillvalue=""), first)
+        left = enumerate(zip(*(before[n] for n, _ in block), strict=True))
+        for index, column in (labels, *(each for each in left if _has_sheet(*each)), *right):
             if index == first or form.count_named(column) >= _LABELS_AGAIN:
                 keys = _keys(column, block, form)  # Sheets side by side each have their labels.
                 continue
             place, filled = f"column {_letters(index)}", [cell for cell in column if cell]
-            place += f" from row {block[0][0]}" * (len(block) < len(rows))
+            place += f" from row {block[0][0]}" * (len(block) < len(beside))
             if filled and _is_summary(filled):
                 warnings.warn(f"{place}: skipped the {quote(filled[0])} column", InputWarning, 2)
             elif len(filled) == 1:
                 faults.add(f"{place}: {quote(filled[0])} stands alone in its column{advice}")
             elif filled:
                 yield place, _sheet(keys, column)
+
+
+def _has_sheet(index: int, column: Sequence[str]) -> bool:
+    """For one before the labels, which may also number or group them."""
+    figures = [bool(_FIGURE.fullmatch(cell)) for cell in column if cell]
+    if figures and (all(figures) or not any(figures)):
+        told = f"skipped column {_letters(index)}, which comes before the labels"
+        warnings.warn(told, InputWarning, 2)
+    return any(figures) and not all(figures)
 
 
 def _keys(labels: Sequence[str], block: Sequence[Row], form: Form) -> list[str]:

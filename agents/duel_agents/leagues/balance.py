@@ -108,7 +108,8 @@ def balance(
     count = require_whole(
         "generated", GENERATED if generated is None else generated, 2, MOST_HEROES
     )
-    given = map(Hero.from_name, range(1, count + 1)) if heroes is None else heroes
+    drafts = (replace(Hero.from_name(n), name=f"@{n}") for n in range(1, count + 1))
+    given = drafts if heroes is None else heroes
     field = Field.of(
         given, 2, seed, budget.but(fights=fights, max_turns=max_turns, workers=workers)
     )

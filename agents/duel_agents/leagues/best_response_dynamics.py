@@ -10,6 +10,7 @@ from duel_agents.scores import Gain
 from duel_agents.search.hill_climbing import distance
 from duel_env import Hero
 from duel_env.common.progress import progress
+from duel_env.common.text import first_few
 
 MOST_ROUNDS = 12
 
@@ -33,8 +34,7 @@ class Settling:
             return (
                 f"The league settles: in round {self.rounds}, no hero gained more than the noise."
             )
-        who = ", ".join(self.restless[:_MOST_NAMED])
-        who += f" and {len(self.restless) - _MOST_NAMED} more" * (len(self.restless) > _MOST_NAMED)
+        who = first_few(self.restless, _MOST_NAMED)
         if self.outcome == "circle":
             told = f"The league goes round in a circle, with these changing their chains: {who}."
         else:

@@ -9,7 +9,7 @@ from typing import Any
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.best_response_dynamics import Settling, settle_league
 from duel_agents.leagues.field import Field, Record
-from duel_agents.scores import Gain, Score, cut_off_warnings
+from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings
 from duel_agents.search.outlook import OUTLOOKS, Outlook
 from duel_agents.tournaments import Heroes
 from duel_env import Chain, Hero
@@ -74,7 +74,7 @@ class Entry:
             "gain": self.gain.value,
             "gain_ci95": self.gain.ci95,
             "outlook": self.outlook,
-            "against": [{"opponent": n, **score.to_json()} for n, score in self.against.items()],
+            "against": by_opponent(self.against),
         }
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import Field
-from duel_agents.scores import Gain, Score, cut_off_warnings
+from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings
 from duel_agents.tournaments import Heroes, distinct_heroes
 from duel_env import Hero, InputError, Power
 from duel_env.common.writing import FORMAT, PathLike
@@ -80,7 +80,7 @@ class Upgrades:
             "hero": self.hero.to_mapping(),
             **self.result.to_json(),
             "sheet": self.sheet.to_json(),
-            "against": [{"opponent": n, **score.to_json()} for n, score in self.against.items()],
+            "against": by_opponent(self.against),
             "upgrades": [each.to_json() for each in self.upgrades],
         }
 

@@ -27,7 +27,8 @@ _ROUNDING = 0.15  # Of a move's own share.
 
 # Shares of the budget, and the radii of the climbs.
 _GRID_SHARE, _RACE_SHARE = 0.16, 0.06
-_SCOUTING_RADII, _SCOUTING_SHARE = (0.25, 0.15, 0.1), 0.035
+_FACE_RADII, _FACE_SHARE = (0.2, 0.1), 0.02
+_SCOUTING_RADII, _SCOUTING_SHARE = (0.22, 0.12), 0.035
 _FINAL_RADII, _FINAL_SHARE = (0.12, 0.09, 0.06, 0.04, 0.03), 0.08
 _POLISH_RADII, _POLISH_SHARE = (0.08, 0.05, 0.03), 0.3
 
@@ -40,10 +41,10 @@ def search_chains(
         trials = Trials(objective, share, seed, budget, advance)
         known = [_chain_near(np.array(chain.distribution)) for chain in starts]
         peaks = _far_apart([chain for chain, _ in trials.race([*known, *_grid()], _GRID_SHARE)])
-        hills = peaks
+        hills = peaks = [_along_face(trials, chain) for chain in peaks]
         for radius in _SCOUTING_RADII:
             hills = [climb(trials, chain, radius, _SCOUTING_SHARE) for chain in hills]
-        path = [trials.race(hills + known, _RACE_SHARE)[0][0]]
+        path = [trials.race(hills + peaks + known, _RACE_SHARE)[0][0]]
         for radius in _FINAL_RADII:
             path.append(climb(trials, path[-1], radius, _FINAL_SHARE))
         finalists = trials.race([*path[::-1][:3], path[0], *hills], _RACE_SHARE)
@@ -80,6 +81,14 @@ def climb(
     if np.abs(combine(terms @ model) - seen).max() > 0.01 + 2 / fights**0.5:
         return _chain_near(cloud[seen.argmax()])
     return _chain_near(steps[promised.argmax()])
+
+
+def _along_face(trials: Trials, chain: Chain) -> Chain:
+    """With its own moves only. A ridge that one more move would ruin fits no wide quadratic."""
+    moves = [move for move, _ in chain.links]
+    for radius in _FACE_RADII if moves[1:] else ():
+        chain = climb(trials, chain, radius, _FACE_SHARE, moves)
+    return chain
 
 
 def _around(

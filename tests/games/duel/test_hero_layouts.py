@@ -92,6 +92,8 @@ FORMS = {
     "mana-over-two.csv": table(
         [[*HEADER[:6], "Mana", "", *HEADER[8:]], [*[""] * 6, "max", "vitesse"], *ROWS[1:]]
     ),
+    "labels-between.csv": table([b, a, c] for a, b, c in COLUMNS),
+    "labels-last.csv": table([b, c, a] for a, b, c in COLUMNS),
     "side-by-side.csv": table([a, b, "", a, c] for a, b, c in COLUMNS),
     "side-by-side-in-two-orders.csv": table(
         [x[0], x[1], y[0], y[2]] for x, y in zip(COLUMNS, COLUMNS[::-1], strict=True)
@@ -116,6 +118,11 @@ FORMS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_other_layouts(load, name):
     assert load(FORMS[name], name) == TWO
+
+
+def test_a_column_that_numbers_the_labels_is_no_hero(load):
+    with pytest.warns(InputWarning, match="skipped column A, which comes before the labels"):
+        assert load(table([n, *column] for n, column in enumerate(COLUMNS))) == TWO
 
 
 def test_a_short_header_gives_way_to_a_full_one(load):
