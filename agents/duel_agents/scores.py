@@ -12,6 +12,7 @@ from duel_env.common.text import first_few
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
 
 Z95 = 1.959964
+ALIKE = 0.0005  # Of score: what rounding to three decimals hides.
 _MOST_NAMED = 4
 _STALLING = 0.02  # The share of fights cut off from which a player is said to stall.
 VISIBLE_SHARE = 0.0005  # That from which the cut-off can move a score's last printed digit.

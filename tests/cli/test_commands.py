@@ -344,6 +344,7 @@ def test_a_run_leads_with_its_answer(duel, small_duel):
     parts = (
         "its sheet",
         f"{found['chain_score']:.3f}",
+        "a gain of +",
         found["chain"],
         f"{found['playbook_score']:.3f}",
         playbook,

@@ -80,3 +80,12 @@ def test_a_users_hero_is_told_that_it_meets_the_apprentice(duel, file, small_due
 )
 def test_refusals(duel, file, command, told):
     assert told in duel(*command.split(), code=2).stderr
+
+
+def test_a_run_says_when_no_chain_wins(duel, short_curves):
+    heroes = small(name="Ant", damage=0, max_mana=1), small(name="Ox", hp=40, damage=7)
+    Path("two.json").write_text(
+        json.dumps([h.with_chain("att(100%)").to_mapping() for h in heroes])
+    )
+    told = duel("train", "--heroes", "two.json", "--hero", "Ant", "--field", "--steps", 500).stdout
+    assert "No chain was found that wins." in told

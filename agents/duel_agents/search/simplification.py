@@ -6,14 +6,13 @@ from itertools import combinations
 import numpy as np
 
 from duel_agents.budget import Budget
+from duel_agents.scores import ALIKE
 from duel_agents.search.hill_climbing import climb, search_chains
 from duel_agents.search.trials import Objective, Trials, distributions_of
 from duel_env import Chain, Move
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import plain_chain
-
-ALIKE = 0.0005  # Of score: what rounding to three decimals hides.
 
 _MOST_GIVEN_UP = 0.002  # However noisy the fights.
 _HOPELESS = 0.03  # No tuning makes up for this much.

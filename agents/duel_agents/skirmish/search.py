@@ -1,13 +1,15 @@
 """Better chains for the allies, by local search on the simulator."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.scores import tally_scores
+from duel_agents.scores import ALIKE, tally_scores
 from duel_agents.skirmish.evaluation import play_out
+from duel_env.common.arrays import Floats
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.jit.tally import TURNS
@@ -23,6 +25,8 @@ _FULL_HEATS = 250e6  # With fewer actions than this, the heats shrink.
 _HEATS = ((400, 16), (1_600, 6), (6_400, 2), (30_000, 1))
 _LONG_FIGHT = 300  # Actions. Longer fights get smaller heats too.
 _LEAST_GAIN = 0.002  # Below this a change is likely noise, and would only clutter the chain.
+# The fights of each check on a simpler chain, and the most that it may lose there.
+_CHECKS = ((5_000, 0.015), (25_000, 0.004), (100_000, ALIKE))
 _IDLE_PASSES = 2
 _MOST_LINKS = 6
 _PERCENTS = (25, 50, 75, 100)
@@ -43,7 +47,7 @@ def improve_chains(
     """The same fight with the best chains found for the allies, within a budget of `actions`.
 
     The search sets out from the best of the sheets, all-out attack and `starts`, and changes one
-    link of one chain at a time.
+    link of one chain at a time. It ends by dropping the links that earn nothing.
     """
     sheets, budget = find_teams(teams), budget.but(workers=workers)
     actions = _ACTIONS_A_SEARCH_TURN * budget.search_turns if actions is None else actions
@@ -52,17 +56,21 @@ def improve_chains(
     length = play_out(known, 1, 0, budget)[:, TURNS].max()
     spent, idle, slowdown = 0, 0, max(1, length / _LONG_FIGHT)
 
-    def race(holder: Teams, rivals: list[Teams]) -> Teams:
+    def gains_over(holder: Teams, rivals: list[Teams], fights: int) -> Floats:
         nonlocal spent
+        scaled = max(1, int(fights * min(1.0, actions / _FULL_HEATS) / slowdown))
+        tallies = play_out([holder, *rivals], scaled, int(generator.integers(2**63)), budget)
+        spent += (played := int(tallies[:, TURNS].sum()))
+        advance(played)
+        return np.asarray(tally_scores(tallies[1:]) - tally_scores(tallies[0]))
+
+    def scores_alike(holder: Teams, rival: Teams) -> bool:
+        return all(gains_over(holder, [rival], fights)[0] >= -most for fights, most in _CHECKS)
+
+    def race(holder: Teams, rivals: list[Teams]) -> Teams:
         for fights, places in _HEATS:
             if len(rivals) > places or places == 1:
-                scaled = max(1, int(fights * min(1.0, actions / _FULL_HEATS) / slowdown))
-                tallies = play_out(
-                    [holder, *rivals], scaled, int(generator.integers(2**63)), budget
-                )
-                spent += (played := int(tallies[:, TURNS].sum()))
-                advance(played)
-                gains = tally_scores(tallies[1:]) - tally_scores(tallies[0])
+                gains = gains_over(holder, rivals, fights)
                 rivals = [rivals[i] for i in np.argsort(-gains, kind="stable")[:places]]
         shorter = _length(rivals[0]) < _length(holder)
         return rivals[0] if gains.max() > (0 if shorter else _LEAST_GAIN) else holder
@@ -78,7 +86,23 @@ def improve_chains(
                     chains = dict.fromkeys([*borrowed, *_neighbours(own.links, usable)])
                     best = race(best, [_with(best, slot, field, c) for c in chains if c != own])
             idle = idle + 1 if best == before else 0
-    return best
+        return _simplified(best, tokens, partial(scores_alike, best))
+
+
+def _simplified(
+    teams: Teams, chains: Iterable[tuple[int, str]], is_as_good: Callable[[Teams], bool]
+) -> Teams:
+    """Fewer links, and then a last link of 100%."""
+    for slot, field in chains:
+        while True:
+            links = getattr(teams.allies[slot], field).links
+            edits = [links[:i] + links[i + 1 :] for i in reversed(range(len(links)))]
+            edits += [(*links[:-1], (links[-1][0], 100))] * (links[-1][1] < 100)
+            rivals = (_with(teams, slot, field, chain) for chain in _playable(edits))
+            if (simpler := next(filter(is_as_good, rivals), None)) is None:
+                break
+            teams = simpler
+    return teams
 
 
 def _length(teams: Teams) -> int:
@@ -102,6 +126,10 @@ def _neighbours(links: _Links, tokens: Sequence[str]) -> Iterator[SkirmishChain]
             rest = tuple(link for link in links if link[0] != token)
             edits += [((token, 100), *rest), ((token, 30), *rest)]
             edits += [(*rest[:i], (token, 100), *rest[i:]) for i in (1, len(rest) - 1) if i > 0]
+    return _playable(edits)
+
+
+def _playable(edits: Iterable[_Links]) -> Iterator[SkirmishChain]:
     return (SkirmishChain(edit) for edit in edits if any(percent for _, percent in edit))
 
 

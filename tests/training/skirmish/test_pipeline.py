@@ -32,6 +32,16 @@ def test_the_search_beats_both_baselines_on_the_boss():
     assert evaluate(improved, fights=30_000, seed=1).ci95[0] > 0.705 + 0.005
 
 
+def test_the_search_drops_the_links_that_earn_nothing():
+    foe = [{"class": "assassin", "behaviour": "att(100%)"}]
+    wordy = Teams(
+        [{"class": "gladiator", "behaviour": "att_2(100%) att(40%) att(100%) fuite(5%)"}], foe
+    )
+    [ally] = improve_chains(wordy, actions=2e7).allies
+    tokens = [token for token, _ in ally.behaviour.links]
+    assert len(set(tokens)) == len(tokens) and ally.behaviour.links[-1] == ("att", 100)
+
+
 def test_a_run(tmp_path):
     results = skirmish.train(COWARD, steps=30_000, out=tmp_path / "run", budget=QUICK)
     assert results.rows[0].result.score == 0

@@ -9,6 +9,7 @@ from duel_agents.playbooks.distillation import describe, imitate
 from duel_agents.players import ModelAgent
 from duel_agents.replays import MOST_TURNS_KEPT, replay
 from duel_agents.scores import cut_off_warnings
+from duel_agents.search.outlook import outlook_of
 from duel_env import Chain, Matchup
 from duel_env.common.seeds import derive_seed
 from duel_env.common.writing import write_file
@@ -82,6 +83,7 @@ class Ending:
                 playbook_lines=list(reports),
                 playbook_limit=lines,
                 no_better_than=no_better_than(self.baselines, self._model, rows),
+                outlook=outlook_of(matchup, chosen.result, seed, budget),
                 stages=list(export.stages),
                 counters=counters,
                 held_out=held_out,

@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from duel_agents.scores import Score
+from duel_agents.scores import Gain, Score
+from duel_agents.search.outlook import OUTLOOKS
 from duel_training.runs.results import DuelResults, Label
 
 
@@ -12,26 +13,30 @@ class Statement(NamedTuple):
 
 
 def answer(results: DuelResults) -> list[Statement]:
-    def scored(score: float | None, *labels: str) -> str:
-        """`score`, with the interval of the row that it comes from."""
+    def find(score: float | None, *labels: str) -> Score | None:
+        """The row that `score` comes from, for its interval."""
         rows = (row.result for row in map(results.row, labels) if row)
-        found = next((each for each in rows if score in (None, each.score)), None)
-        return _scored(found) if found else "an unknown figure"
+        return next((each for each in rows if score in (None, each.score)), None)
 
-    chain = scored(results.chain_score, Label.EXPORTED, Label.BEST_CHAIN)
+    sheet = find(None, Label.SHEET)
+    chain = find(results.chain_score, Label.EXPORTED, Label.BEST_CHAIN)
     shares = results.chain.distribution.in_words()
+    gain = f", a gain of {Gain.between(sheet, chain)}" if sheet and chain else ""
     told = [
-        Statement(f"As written on its sheet, the hero scores {scored(None, Label.SHEET)}."),
+        Statement(f"As written on its sheet, the hero scores {_scored(sheet)}."),
         Statement(
-            f"This chain, in the game's percentage format, chooses {shares}, and scores {chain}:",
+            f"This chain, in the game's percentage format, chooses {shares},"
+            f" and scores {_scored(chain)}{gain}:",
             str(results.chain),
         ),
     ]
+    if results.outlook:
+        told.insert(1, Statement(OUTLOOKS[results.outlook]))
     if results.playbook and results.playbook_agreement is not None:
         agrees = f"makes the agent's move on {_share(results.playbook_agreement)} of turns"
-        sentence = f"This playbook {agrees}, and scores {scored(None, Label.PLAYBOOK)}:"
+        sentence = f"This playbook {agrees}, and scores {_scored(find(None, Label.PLAYBOOK))}:"
         told.append(Statement(sentence, str(results.playbook)))
-    agent = scored(results.agent_score, Label.AGENT, Label.SAMPLED)
+    agent = _scored(find(results.agent_score, Label.AGENT, Label.SAMPLED))
     perfect = "Perfect play is unknown: this matchup has no quick exact best response."
     if (best := results.row(Label.BEST_RESPONSE)) and best.exact is not None:
         perfect = f"Perfect play scores {best.exact:.3f} (exact)."
@@ -42,8 +47,8 @@ def answer(results: DuelResults) -> list[Statement]:
     return told
 
 
-def _scored(score: Score) -> str:
-    return f"{score.score:.3f} ({score.interval})"
+def _scored(score: Score | None) -> str:
+    return f"{score.score:.3f} ({score.interval})" if score else "an unknown figure"
 
 
 def _share(share: float) -> str:

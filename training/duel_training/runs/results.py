@@ -11,6 +11,7 @@ from duel_agents.levels import tables as level_tables
 from duel_agents.levels.regret import LevelScores
 from duel_agents.playbooks.results import LineReport
 from duel_agents.scores import Score
+from duel_agents.search.outlook import Outlook
 from duel_env import Move
 from duel_env.duel.levels import DIFFICULTIES, LAST_LEVEL
 from duel_training.runs.description import StoredChain, StoredPlaybook
@@ -232,7 +233,7 @@ class DuelResults(Results, frozen=True):
     """A duel run: its `chain` and the chain's `counters`, its `playbook`, and the table in `rows`.
 
     Results that an earlier release wrote have no playbook. `no_better_than` is the best single
-    move, if the agent's interval is not above that move's.
+    move, if the agent's interval is not above that move's. `outlook` is as for `best_chain`.
     """
 
     chain: StoredChain
@@ -248,6 +249,7 @@ class DuelResults(Results, frozen=True):
     playbook_lines: list[LineReport] = []
     playbook_limit: int = Field(DEFAULT_LINES, ge=1, le=MOST_LINES)
     no_better_than: Stage | None = None
+    outlook: Outlook = None
 
     def row(self, label: str) -> Row | None:
         """One of our own, if the table has it."""
