@@ -41,10 +41,12 @@ def run_jobs(
                 break
         return counted
 
-    jobs = _share_out(counts, thread_count(workers), lanes)
+    jobs = _share_out(counts, threads := thread_count(workers), lanes)
     with progress("Simulating", sum(counts)) as advance, thread_pool(workers) as pool:
         try:
-            for job, counted in zip(jobs, pool.map(play, jobs), strict=True):
+            # A search makes many short calls, for which starting a thread is dear.
+            played = pool.map(play, jobs) if threads > 1 and jobs[1:] else map(play, jobs)
+            for job, counted in zip(jobs, played, strict=True):
                 np.add.at(tallies, job[:, 0], counted)
                 advance(int((job[:, 2] - job[:, 1]).sum()))
         finally:
