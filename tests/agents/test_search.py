@@ -12,7 +12,7 @@ from duel_agents.search.simplification import simplify_chain
 from duel_agents.search.trials import Objective
 from duel_agents.simulation import play_out
 from duel_agents.solver.policy_evaluation import exact_score
-from duel_env import Chain, Matchup, load_heroes
+from duel_env import Chain, Hero, Matchup, load_heroes
 from duel_env.duel.matchup import Pairing
 from support import QUICK, ROOT, SMALL, any_hero, hero, playbooks, reference, small
 
@@ -32,6 +32,47 @@ def test_a_sharp_peak_is_kept_beside_a_broad_hill():
     stats |= {"hp": 25, "attack": 10, "max_mana": 9, "mana_speed": 7}
     foe = hero("pistol", **stats, behaviour="att(20%) boule(23%) charge(43%) def(23%)")
     assert str(best_chain(hero=own, opponent=foe, method="simulate").chain) == "att(100%)"
+
+
+def test_a_ridge_that_one_more_move_ruins_is_climbed():
+    own = Hero("A", 772, 31, 33, 5, 192, 11, "att(100%)", ["healing", "taunt", "padawan"])
+    foes = [
+        Hero(
+            "B",
+            553,
+            11,
+            16,
+            7,
+            155,
+            44,
+            "def(12%) att(27%) charge(45%) boule(24%)",
+            ["born_mage", "strategist"],
+        ),
+        Hero(
+            "C",
+            426,
+            31,
+            27,
+            8,
+            33,
+            59,
+            "def(10%) boule(36%) charge(62%) att(75%)",
+            ["wing_tsun", "fatality", "hypnotist"],
+        ),
+        Hero(
+            "D",
+            651,
+            51,
+            26,
+            1,
+            210,
+            43,
+            "def(20%) att(53%) boule(62%) charge(44%)",
+            ["equilibrium"],
+        ),
+    ]
+    # A separate search found def(76%) att(100%), at 0.9595. The grid's def(67%) scores 0.941.
+    assert best_chain(hero=own, opponent=foes, counters=False).score > 0.955
 
 
 def test_large_heroes_get_an_interval():

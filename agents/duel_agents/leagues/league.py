@@ -105,6 +105,15 @@ class League:
         return [*told, "No hero clearly gains."]
 
     @property
+    def terms(self) -> str:
+        """What "before" and "after" are."""
+        if self.settling:
+            return (
+                "Before, all play as written. After, all have adapted, so a hero can lose ground."
+            )
+        return "Before, all play as written. After, a hero alone has changed its chain."
+
+    @property
     def margins(self) -> dict[str, float]:
         """The furthest that an interval reaches, rounded up: of a score, a gain and a pair."""
         kinds = {

@@ -22,6 +22,7 @@ _GRID_STEPS = 6
 _HILLS = 3
 _HILL_DISTANCE = 0.45  # Summed over the four moves.
 _CLOUD = 24
+_NARROWEST = 0.25  # Of a radius.
 _UPSET = 0.003  # More than the noise of a race.
 _ROUNDING = 0.15  # Of a move's own share.
 
@@ -46,7 +47,7 @@ def search_chains(
             hills = [climb(trials, chain, radius, _SCOUTING_SHARE) for chain in hills]
         path = [trials.race(hills + peaks + known, _RACE_SHARE)[0][0]]
         for radius in _FINAL_RADII:
-            path.append(climb(trials, path[-1], radius, _FINAL_SHARE))
+            path.append(climb(trials, path[-1], radius * _width(path[-1]), _FINAL_SHARE))
         finalists = trials.race([*path[::-1][:3], path[0], *hills], _RACE_SHARE)
         # A wide climb can step off a sharp peak, such as a one-move chain, for a broad hill.
         rematch = trials.race([finalists[0][0], *peaks], _RACE_SHARE)
@@ -87,8 +88,13 @@ def _along_face(trials: Trials, chain: Chain) -> Chain:
     """With its own moves only. A ridge that one more move would ruin fits no wide quadratic."""
     moves = [move for move, _ in chain.links]
     for radius in _FACE_RADII if moves[1:] else ():
-        chain = climb(trials, chain, radius, _FACE_SHARE, moves)
+        chain = climb(trials, chain, radius * _width(chain), _FACE_SHARE, moves)
     return chain
+
+
+def _width(chain: Chain) -> float:
+    """Hills narrow towards a chain of one move: 1% of another is far from 3%."""
+    return float(np.clip(_GRID_STEPS * (1 - max(chain.distribution)), _NARROWEST, 1))
 
 
 def _around(

@@ -69,6 +69,7 @@ def league(
     print_table(["name", "gain", "the chain chooses", "hardest opponent"], details, (0, 2, 3))
     say("", *(f"{e.name}: {OUTLOOKS[e.outlook]}" for e in found.heroes if e.outlook))
     say(
+        found.terms,
         CONVERSIONS,
         "A score is the chance of a win plus half that of a draw, on fresh simulated fights.",
         "The 95% intervals are within ±{score:.3f} for a score, ±{gain:.3f} for a gain"
