@@ -6,11 +6,14 @@ from duel_env import Chain, Hero, Matchup, Power
 from duel_training import benchmark
 
 MATCHUPS = 6
+STATS = (18, 4, 2, 2, 6, 3), (36, 11, 6, 5, 15, 9)  # The lowest, and one past the highest.
 
 
-def random_hero(name: str, generator: np.random.Generator) -> Hero:
-    stats = generator.integers((18, 4, 2, 2, 6, 3), (36, 11, 6, 5, 15, 9)).tolist()
-    chain = Chain.from_distribution(generator.dirichlet([3] * 4))
+def random_hero(
+    name: str, generator: np.random.Generator, ranges: tuple = STATS, evenness: float = 3
+) -> Hero:
+    stats = generator.integers(*ranges).tolist()
+    chain = Chain.from_distribution(generator.dirichlet([evenness] * 4))
     powers = generator.choice(list(Power), generator.integers(3), replace=False).tolist()
     return Hero(name, *stats, chain, powers)
 
