@@ -65,7 +65,7 @@ class Reference:
 
 
 if __name__ == "__main__":
-    generator, gaps = np.random.default_rng(2026), []
+    generator, gaps = np.random.default_rng(2027), []
     for number in range(LEAGUES):
         heroes = random_league(number, generator)
         for entry in duel_agents.league(heroes).heroes:

@@ -4,6 +4,8 @@ import difflib
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+SURELY = 0.75  # The likeness for a word that may well be no misspelling at all.
+
 _LONGEST_QUOTE = 60
 _INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # Needed by emoji and by several scripts, and harmless.
@@ -52,8 +54,8 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def nearest(word: str, choices: Iterable[str]) -> str | None:
+def nearest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
     """The choice that `word` is probably a misspelling of."""
     folded = {fold(choice[:100]): choice for choice in choices}
-    matches = difflib.get_close_matches(fold(word[:100]), folded, n=1, cutoff=0.6)
+    matches = difflib.get_close_matches(fold(word[:100]), folded, n=1, cutoff=likeness)
     return folded[matches[0]] if matches else None

@@ -10,7 +10,7 @@ from duel_env.common.errors import Faults, InputError, InputWarning
 from duel_env.common.text import fold, quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.hero import HERO_FORM, POWERS, Hero
-from duel_env.duel.power_columns import gather_powers
+from duel_env.duel.power_columns import UNNAMED, gather_powers
 from duel_env.parsing.fields import is_blank
 from duel_env.parsing.sheets import (
     Table,
@@ -23,6 +23,7 @@ from duel_env.parsing.sheets import (
 
 MOST_HEROES = 10_000
 
+_LINK = re.compile(r"\w{3,10} ?\(\d")
 _ONE_ROW = "give a hero one row, with its powers in one cell or in a column each"
 _LIST_NAMES = ("heroes", "heros")
 DEFUSED = re.compile(r"'+\s*[=+@-]")  # Our tables put a ' before what would be a formula.
@@ -66,8 +67,11 @@ def _whole(sheets: list[tuple[str, Any]], faults: Faults) -> Iterator[tuple[str,
         filled = [k for k in sheet if not is_blank(sheet[k])] if isinstance(sheet, Mapping) else []
         if [HERO_FORM.names.get(key) for key in filled] == ["powers"]:
             faults.add(f"{place}: {quote(sheet[filled[0]])} stands alone; {_ONE_ROW}")
-        else:
-            yield place, sheet
+            continue
+        for key in (k for k in filled if UNNAMED.fullmatch(str(k)) and _LINK.match(str(sheet[k]))):
+            told = f"{place}: {quote(sheet[key])} is in a column with no header, and is not played"
+            warnings.warn(f"{told}; keep a chain in one cell", InputWarning, 2)
+        yield place, sheet
 
 
 def _goes_on(last: Hero | None, hero: Hero) -> bool:

@@ -12,16 +12,18 @@ import yaml
 
 from duel_env.common.errors import Faults, InputError, InputWarning, require_choice
 from duel_env.common.outputs import spare_runs
-from duel_env.common.text import printable, quote
+from duel_env.common.text import fold, printable, quote
 from duel_env.common.writing import FORMAT, PathLike, write_csv, write_file, write_xlsx
 from duel_env.duel.hero import HERO_FORM, Hero
 from duel_env.duel.hero_files import DEFUSED, hero_sheets
-from duel_env.duel.powers import Power
+from duel_env.duel.powers import POWER_SPELLINGS, Power
 from duel_env.parsing.fields import LARGEST_STAT, is_blank
 from duel_env.parsing.sheets import load_document, without_format
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _TABLES = (".xlsx", ".csv", ".tsv")
+_FRENCH = {power.value: word for word, power in reversed(POWER_SPELLINGS.items()) if word != power}
+_FRENCH |= {"weapon": "Arme", "powers": "Pouvoirs spéciaux", "finisher": "Fatalité"}
 _ARCHERY = "att(40%) charge(50%) boule(60%) def(50%)"
 _EXAMPLES = (
     Hero("Ranger", 28, 8, 4, 2, 10, 6, _ARCHERY, ["pistol"], "bow"),
@@ -77,12 +79,15 @@ def _save_table(
 ) -> None:
     notes = [style.notes.get(sheet["name"], {}) for sheet in sheets]
     others = list(dict.fromkeys(key for each in notes for key in each))
-    header = [*(style.labels.get(field, field) for field in HERO_FORM.fields), *others]
+    is_french = fold(style.labels.get("name", "")) in ("nom", "heros")
+    words = _FRENCH if is_french else {}
+    labels = (style.labels.get(field, field) for field in HERO_FORM.fields)
+    header = [*(words.get(label, label) for label in labels), *others]
     if len(HERO_FORM.meanings(header)) != len(HERO_FORM.fields) or len(set(header)) < len(header):
         header = [*HERO_FORM.fields, *others]  # Two tabs gave a short header two meanings.
     rows = []
     for sheet, own in zip(sheets, notes, strict=True):
-        cells = sheet | {"powers": ", ".join(sheet["powers"])}
+        cells = sheet | {"powers": ", ".join(words.get(power, power) for power in sheet["powers"])}
         values = *map(cells.get, HERO_FORM.fields), *(_as_number(own.get(key)) for key in others)
         rows.append(list(map(_cell, values)))
     if ending == ".xlsx":

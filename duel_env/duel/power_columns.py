@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from duel_env.common.errors import InputError, InputWarning
-from duel_env.common.text import fold, quote
+from duel_env.common.text import SURELY, fold, nearest, quote
 from duel_env.duel.hero import HERO_FORM, POWERS
 from duel_env.parsing.fields import is_blank, means_nothing
 
 _NUMBER = re.compile(r"(?i)(?:n[°º]|\bno\.?)?[\W_]*\d+\W*$|^\d+(?:er|e|ème|st|nd|rd|th)?\b")
-_UNNAMED = re.compile(r"(?:column|row) \d+")
+UNNAMED = re.compile(r"(?:column|row) \d+")
 _CROSSES, _CHECKS = set("x×☒"), set("o✓✔☑✅√")
 _TICKS = {*_CROSSES, *_CHECKS, *"●•*+y1", "oui", "yes", "vrai", "true"}
 _BLANKS = {*"-–—_./☐✗✘❌n0", "", "--", "non", "no", "faux", "false"}
@@ -26,6 +26,11 @@ def gather_powers(sheets: Sequence[Placed]) -> list[Placed]:
     if marks & _CROSSES and marks & _CHECKS and not marks & _BLANKS:
         told = f"{quote(min(marks & _CROSSES))} beside {quote(min(marks & _CHECKS))} may mean no"
         raise InputError(f"in the powers' columns, {told}: leave a cell empty for no")
+    for key in list(dict.fromkeys(k for sheet in mappings for k in sheet if _is_other(k)))[:20]:
+        if match := nearest(key, POWERS.spellings, SURELY):
+            warnings.warn(
+                f"{quote(key)} is no power; did you mean {quote(match)}?", InputWarning, 2
+            )
     if marks == {""}:
         told = "nothing is ticked in the powers' columns, and a cell's colour is not read"
         warnings.warn(told, InputWarning, 2)
@@ -64,8 +69,12 @@ def _boxes(sheet: Mapping[str, Any]) -> list[str]:
     return [key for key in sheet if POWERS.get(key) and not HERO_FORM.names.get(key)]
 
 
+def _is_other(key: object) -> bool:
+    return isinstance(key, str) and not (POWERS.get(key) or HERO_FORM.names.get(key))
+
+
 def _is_numbered(key: str, value: object) -> bool:
-    if _UNNAMED.fullmatch(key):  # As beside a header that was merged over several columns.
+    if UNNAMED.fullmatch(key):  # As beside a header that was merged over several columns.
         return POWERS.get(value) is not None
     return HERO_FORM.names.get(_NUMBER.sub("", key[:100])) == "powers"
 

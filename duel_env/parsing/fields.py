@@ -10,7 +10,7 @@ from numbers import Integral, Real
 from typing import Any, Generic, TypeVar
 
 from duel_env.common.errors import Faults, InputError, InputWarning, unknown
-from duel_env.common.text import fold, nearest, quote
+from duel_env.common.text import SURELY, fold, nearest, quote
 
 T = TypeVar("T")
 
@@ -88,10 +88,10 @@ class Form:
     def count_named(self, words: Iterable[str]) -> int:
         return len(set(map(self.names.get, words)) - {None})
 
-    def lacks_fields(self, words: Iterable[str]) -> bool:
-        """Whether `words` leave a required field unnamed."""
+    def lacks_fields(self, words: Iterable[str]) -> list[str]:
+        """The required ones that `words` leave unnamed."""
         named = set(map(self.names.get, words))
-        return any(field.required and name not in named for name, field in self.fields.items())
+        return [name for name, field in self.fields.items() if field.required and name not in named]
 
     def read(self, sheet: Mapping[Any, Any], ignored: set[str] | None = None) -> dict[str, Any]:
         """The values that `sheet` gives, by field name. Raises all its faults at once.
@@ -140,7 +140,7 @@ class Form:
 
     def warn_ignored(self, strangers: Iterable[str], place: str = "") -> None:
         for key in sorted(strangers)[:20]:
-            match = None if self.names.get(key) else nearest(key, self._full.spellings)
+            match = None if self.names.get(key) else nearest(key, self._full.spellings, SURELY)
             hint = f"; did you mean {quote(match)}?" if match else ""
             warnings.warn(f"{place}ignored the field {quote(key)}{hint}", InputWarning, 3)
 

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from typing import NamedTuple, TypeAlias
 
 from duel_env.common.errors import Faults, InputError, InputWarning, located
@@ -29,13 +29,30 @@ class Header(NamedTuple):
 
 
 def find_header(rows: Iterable[Row], form: Form) -> Header | None:
-    """The first row, or else column, of those that name the most fields."""
+    """The row, or else column, that names the most fields; or the first, if tables follow it."""
     top = list(islice(rows, _ROWS_ABOVE_HEADER))
     columns = zip_longest(*(cells[:_COLUMNS_BEFORE_HEADER] for _, cells in top), fillvalue="")
-    found = [Header(form.count_named(cells[:MOST_COLUMNS]), True, number) for number, cells in top]
-    found += [Header(form.count_named(cells), False, i) for i, cells in enumerate(columns)]
+    lines: list[tuple[bool, int, Sequence[str]]] = [(True, n, c[:MOST_COLUMNS]) for n, c in top]
+    lines += [(False, index, cells) for index, cells in enumerate(columns)]
+    found = [Header(form.count_named(cells), is_row, place) for is_row, place, cells in lines]
     best = max(found, key=lambda header: header.named, default=None)
-    return best if best and best.named >= _LEAST_NAMED else None
+    if best is None or best.named < _LEAST_NAMED:
+        return None
+    firsts = (
+        place
+        for is_row, place, cells in lines
+        if is_row == best.is_row and (_is_header if is_row else _has_labels)(cells, form)
+    )
+    return best._replace(place=min(best.place, next(firsts, best.place)))
+
+
+def _is_header(cells: Sequence[str], form: Form) -> bool:
+    words = set(cells)
+    return not form.lacks_fields(words) and form.count_named(words) >= _LEAST_NAMED
+
+
+def _has_labels(column: Sequence[str], form: Form) -> bool:
+    return form.count_named(column) >= _LABELS_AGAIN or _is_header(column, form)
 
 
 def no_header(form: Form) -> InputError:
@@ -58,6 +75,9 @@ def _from_header(rows: Iterator[Row], place: int, form: Form) -> Iterator[Row]:
     for number, header in rows:
         if number == place:
             break
+        if _has_labels(above, form):
+            told = f"skipped what is above row {number}, where a header lacks some of the columns"
+            warnings.warn(told, InputWarning, 2)
         above = header
     below = list(islice(rows, 1))
     if form.lacks_fields(header):
@@ -83,22 +103,33 @@ def _joined(upper: list[str], lower: list[str], form: Form) -> list[str]:
 
 
 def _by_row(rows: Iterator[Row], form: Form, faults: Faults, advice: str) -> Iterator[Placed]:
-    number, header = next(rows)
+    """Tables may be stacked, each with a title and a header of its own."""
+    keys: list[str] = []
+    for (number, cells), (_, below) in pairwise(chain(rows, [(0, [])])):
+        filled = [cell for cell in cells if cell]
+        if not keys or _is_header(cells, form):
+            keys = _columns(number, cells, form)
+            continue
+        if len(filled) == 1 and _is_title(filled[0], below, form):
+            continue
+        if _is_summary(filled):
+            warnings.warn(f"row {number}: skipped the {quote(filled[0])} row", InputWarning, 2)
+        elif extra := [cell for cell in cells[len(keys) :] if cell]:
+            faults.add(f"row {number}: {quote(extra[0])} is beyond the last column{advice}")
+        else:
+            yield f"row {number}", _sheet(keys, cells)
+
+
+def _is_title(text: str, below: Sequence[str], form: Form) -> bool:
+    return text.startswith("#") or _is_header(below, form)
+
+
+def _columns(number: int, header: list[str], form: Form) -> list[str]:
     _check_width(header)
     names = _numbered(header, form)
     with located(f"row {number} (the header)"):  # Told once, rather than on every row.
         form.check_names(list(filter(None, names)), form.meanings(names))
-    keys = [name or f"column {i}" for i, name in enumerate(names, 1)]
-    for number, cells in rows:
-        filled = [cell for cell in cells if cell]
-        if cells == header or (len(filled) == 1 and filled[0].startswith("#")):
-            continue
-        if _is_summary(filled):
-            warnings.warn(f"row {number}: skipped the {quote(filled[0])} row", InputWarning, 2)
-        elif extra := [cell for cell in cells[len(header) :] if cell]:
-            faults.add(f"row {number}: {quote(extra[0])} is beyond the last column{advice}")
-        else:
-            yield f"row {number}", _sheet(keys, cells)
+    return [name or f"column {i}" for i, name in enumerate(names, 1)]
 
 
 def _by_column(
@@ -112,7 +143,7 @@ def _by_column(
         labels, *right = enumerate(zip_longest(*(c for _, c in block), fillvalue=""), first)
         left = enumerate(zip(*(before[n] for n, _ in block), strict=True))
         for index, column in (labels, *(each for each in left if _has_sheet(*each)), *right):
-            if index == first or form.count_named(column) >= _LABELS_AGAIN:
+            if index == first or _has_labels(column, form):
                 keys = _keys(column, block, form)  # Sheets side by side each have their labels.
                 continue
             place, filled = f"column {_letters(index)}", [cell for cell in column if cell]
@@ -170,8 +201,13 @@ def pasted_sheet(block: Sequence[Row], form: Form) -> Placed:
 
 def _sheet(keys: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
     """Empty cells stay, for what their names say of the others."""
-    pairs = list(zip(keys, cells, strict=False))
-    return dict(pairs) | {key: cell for key, cell in pairs if cell}
+    sheet: dict[str, str] = {}
+    for number, (key, cell) in enumerate(zip(keys, cells, strict=False), 1):
+        if cell and sheet.get(key, "") not in ("", cell):  # Two columns of one name.
+            sheet[f"{key} #{number}"] = cell
+        else:
+            sheet[key] = cell or sheet.get(key, "")
+    return sheet
 
 
 def _numbered(labels: Sequence[str], form: Form) -> list[str]:

@@ -54,7 +54,8 @@ def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> lis
     whole = [tab for tab in tabs if tab.header.named >= required]
     chosen = [tab for tab in whole if tab.is_visible] or [max(tabs, key=lambda t: t.header.named)]
     for tab in [tab for tab in tabs + others if tab not in chosen][:20]:
-        why = "lacks some of the columns" if tab.is_visible else "is hidden"
+        lacking = form.lacks_fields(cell for _, cells in tab.rows[:100] for cell in cells)
+        why = f"lacks {', '.join(lacking) or 'a header'}" if tab.is_visible else "is hidden"
         warnings.warn(f"skipped the tab {quote(tab.name)}, which {why}", InputWarning, 2)
     return chosen
 

@@ -14,10 +14,11 @@ from duel_agents.search.outlook import OUTLOOKS, Outlook
 from duel_agents.tournaments import Heroes
 from duel_env import Chain, Hero
 from duel_env.common.outputs import spare_runs
+from duel_env.common.text import first_few
 from duel_env.common.writing import FORMAT, PathLike, write_file
 from duel_env.duel.moves import CONVERSIONS
 
-_HARDEST = 3
+_HARDEST, _CLOSEST = 3, 4
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,9 @@ class League:
         else:
             told = ["With its best chain found, against the others as they are written,"]
         told[-1] += f" {first.name} ranks first, at {first.score:.3f} ({first.result.interval})."
-        if not Gain.between(self.heroes[1].result, first.result).is_clear:
-            told.append(f"{self.heroes[1].name} is too close behind to tell them apart.")
+        behind = self.heroes[1:]
+        if close := [e.name for e in behind if not Gain.between(e.result, first.result).is_clear]:
+            told.append(f"Too close behind to tell apart: {first_few(close, _CLOSEST)}.")
         if most.gain.is_clear_rise:
             return [*told, f"{most.name} gains the most: {most.gain}."]
         return [*told, "No hero clearly gains."]

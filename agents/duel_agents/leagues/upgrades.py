@@ -71,8 +71,8 @@ class Upgrades:
 
     @property
     def warnings(self) -> list[str]:
-        scores = [("as written", self.sheet), ("unchanged", self.result)]
-        return cut_off_warnings(scores + [(each.change, each.result) for each in self.upgrades])
+        scores = [("the sheet as written", self.sheet), ("the unchanged hero", self.result)]
+        return cut_off_warnings(scores + [(f"with {e.change}", e.result) for e in self.upgrades])
 
     def to_json(self) -> dict[str, Any]:
         return {

@@ -6,7 +6,7 @@ which pools all their fights instead of trusting the luckiest.
 
 from collections.abc import Sequence
 from functools import cache
-from itertools import combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement, product
 
 import numpy as np
 
@@ -120,8 +120,10 @@ def _grid() -> tuple[Chain, ...]:
     counts = product(range(_GRID_STEPS + 1), repeat=4)
     even = (plain_chain(point) for point in counts if sum(point) == _GRID_STEPS)
     # A hero whose defence is nearly proof has its best chain in that corner, on a narrow peak.
-    others = (move.token for move in Move if move is not Move.DEFEND)
-    return (*even, *(Chain.parse(f"def({p}%) {m}(100%)") for m, p in product(others, (93, 98))))
+    others = [move.token for move in Move if move is not Move.DEFEND]
+    corner = [f"def({p}%) {m}({q}%)" for m in others for p, q in ((93, 100), (98, 100), (99, 10))]
+    corner += [f"def(93%) {a}(50%) {b}(100%)" for a, b in combinations(others, 2)]
+    return (*even, *map(Chain.parse, corner))
 
 
 def distance(one: Chain, other: Chain) -> float:

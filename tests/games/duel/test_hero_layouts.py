@@ -92,6 +92,23 @@ FORMS = {
     "mana-over-two.csv": table(
         [[*HEADER[:6], "Mana", "", *HEADER[8:]], [*[""] * 6, "max", "vitesse"], *ROWS[1:]]
     ),
+    "a-wider-table-below.csv": table(
+        [
+            ["Débutants"],
+            HEADER,
+            BIOMAN,
+            [],
+            ["Vétérans"],
+            ["Fatalité", *HEADER[::-1]],
+            ["", *MORGANE[::-1]],
+        ]
+    ),
+    "a-longer-sheet-beside.csv": table(
+        [
+            *([x[0], x[1], y[0], y[2]] for x, y in zip(COLUMNS, COLUMNS[::-1], strict=True)),
+            ["", "", "Fatalité"],
+        ]
+    ),
     "labels-between.csv": table([b, a, c] for a, b, c in COLUMNS),
     "labels-last.csv": table([b, c, a] for a, b, c in COLUMNS),
     "side-by-side.csv": table([a, b, "", a, c] for a, b, c in COLUMNS),
@@ -118,6 +135,26 @@ FORMS = {
 @pytest.mark.parametrize("name", FORMS)
 def test_other_layouts(load, name):
     assert load(FORMS[name], name) == TWO
+
+
+@pytest.mark.parametrize(
+    ("rows", "told"),
+    [
+        ([[*HEADER, "Dur a cuir"], [*BIOMAN, "x"]], "no power; did you mean 'Dur à cuire'"),
+        ([[*HEADER, ""], [*BIOMAN, "def(5%)"]], "is not played; keep a chain in one cell"),
+        ([HEADER[2:], MORGANE[2:], [], HEADER, BIOMAN], "skipped what is above row"),
+    ],
+)
+def test_what_is_not_read_is_told(load, rows, told):
+    with pytest.warns(InputWarning) as caught:
+        assert list(load(table(rows)).values()) == [TWO["Bioman"]]
+    assert any(told in str(each.message) for each in caught)
+
+
+def test_two_columns_of_one_name_are_both_saved(tmp_path):
+    (like := tmp_path / "a.csv").write_text(table([[*HEADER, "Note", "Note"], [*BIOMAN, "p", "q"]]))
+    save_heroes(path := tmp_path / "b.csv", [TWO["Bioman"]], like)
+    assert '"p";"q"' in path.read_text("utf-8-sig")
 
 
 def test_a_column_that_numbers_the_labels_is_no_hero(load):
@@ -253,8 +290,9 @@ def test_a_saved_table_keeps_the_players_headers_and_columns(tmp_path, source):
     heroes = [TWO["Morgane"].with_chain("att(100%)"), TWO["Bioman"], hero()]
     save_heroes(path := tmp_path / "out.xlsx", heroes, like)
     header, *saved = openpyxl.load_workbook(path).active.values
-    assert list(header) == [*HEADER, "finisher", "Joueur", "Mana", "format"]
+    assert list(header) == [*HEADER, "Fatalité", "Joueur", "Mana", "format"]
     assert [row[-3:-1] for row in saved] == [("007", None), ("Léa", -5), (None, None)]
+    assert saved[0][9] == "Magicien né, Pistolet, Toujours prêt"
     with pytest.warns(InputWarning, match="ignored the field '(Joueur|Mana)'"):
         assert list(load_heroes(path).values()) == heroes
 
