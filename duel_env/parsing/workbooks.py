@@ -27,6 +27,9 @@ _NOT_A_WORKBOOK = "this is not a workbook that can be read: it is damaged, locke
 _VALUELESS = re.compile(
     rb'<c r="(\w+)"(?:[^<>]* t="e"|[^<>]*><f[^<>]*>[^<>]*</f>(?:<v ?/>|<v></v>)?</c>(?<!"str"))'
 )
+_CELL_PARTS = ("xl/worksheets/", "content.xml")
+# Nor does it see an ods file's merged cells. Those across several sheets matter: by `is_row`.
+_MERGED = [re.compile(rb'number-%s-spanned="(?!1")' % way) for way in (b"columns", b"rows")]
 
 
 class Tab(NamedTuple):
@@ -38,9 +41,15 @@ class Tab(NamedTuple):
 
 def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> list[Tab]:
     """Those that hold sheets. Of any that look as if they might, a warning tells."""
-    if cell := _check_archive(content):
-        faults.causes.append(told := f"the formula in cell {quote(cell)} has an error or no result")
-        warnings.warn(f"{told}, and reads as empty", InputWarning, 2)
+
+    def tell(cause: str, effect: str) -> None:
+        faults.causes.append(cause)
+        warnings.warn(f"{cause}, and {effect}", InputWarning, 3)
+
+    parts = _unpacked(content)
+    if found := next(filter(None, map(_VALUELESS.search, parts)), None):
+        cell = quote(found[1].decode())
+        tell(f"the formula in cell {cell} has an error or no result", "reads as empty")
     tabs, others = [], []
     for name, is_visible, given in _cells(content, most_text):
         rows = [(n, [unicodedata.normalize("NFC", c) for c in cells]) for n, cells in given]
@@ -57,6 +66,8 @@ def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> lis
         lacking = form.lacks_fields(cell for _, cells in tab.rows[:100] for cell in cells)
         why = f"lacks {', '.join(lacking) or 'a header'}" if tab.is_visible else "is hidden"
         warnings.warn(f"skipped the tab {quote(tab.name)}, which {why}", InputWarning, 2)
+    if any(_MERGED[tab.header.is_row].search(part) for tab in chosen for part in parts):
+        tell("a merged cell of an ods file holds only for its first cell", "the others are empty")
     return chosen
 
 
@@ -67,19 +78,18 @@ def read_tabs(tabs: list[Tab], form: Form, faults: Faults) -> Iterator[Placed]:
                 yield f"{label}, {place}", sheet
 
 
-def _check_archive(content: bytes) -> str | None:
-    """Returns the first cell whose formula has no value."""
+def _unpacked(content: bytes) -> list[bytes]:
+    """The parts of an archive that hold cells."""
     if not content.startswith(WORKBOOK_MARKS[0]):
-        return None
+        return []
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
                 limit = LARGEST_UNPACKED // 10**6
                 raise InputError(f"the workbook unpacks to more than the limit of {limit} MB")
-            tabs = [archive.read(n) for n in archive.namelist() if n.startswith("xl/worksheets/")]
+            return [archive.read(n) for n in archive.namelist() if n.startswith(_CELL_PARTS)]
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeError):
         raise InputError(_NOT_A_WORKBOOK) from None
-    return next((found[1].decode() for found in map(_VALUELESS.search, tabs) if found), None)
 
 
 def _cells(content: bytes, most_text: int) -> list[tuple[str, bool, list[Row]]]:

@@ -44,11 +44,11 @@ def xlsx(path, edit=lambda book: None, **tabs):
     return path
 
 
-def ods(path, rows, repeated=1):
+def ods(path, rows, repeated=1, span='table:number-rows-spanned="1"'):
     def cell(value):
         kind = f'"float" office:value="{value}"' if isinstance(value, int) else '"string"'
         text = f"<text:p>{escape(str(value))}</text:p>"
-        return f"<table:table-cell office:value-type={kind}>{text}</table:table-cell>"
+        return f"<table:table-cell {span} office:value-type={kind}>{text}</table:table-cell>"
 
     start = f'<table:table-row table:number-rows-repeated="{repeated}">'
     body = "".join(f"{start}{''.join(map(cell, row))}</table:table-row>" for row in rows)
@@ -218,6 +218,14 @@ def test_workbooks_of_both_kinds_and_both_ways_round(tmp_path):
     assert load_heroes(xlsx(tmp_path / "b.csv", notes=[["hello"]], league=COLUMNS)) == TWO
     ticks = [[True if cell == "x" else cell for cell in row] for row in TICKED]
     assert load_heroes(xlsx(tmp_path / "c.xlsx", a=[[], ["title"], *ticks])) == TWO
+
+
+def test_an_ods_cell_that_is_merged_over_several_heroes_is_told(tmp_path):
+    assert (
+        load_heroes(ods(tmp_path / "a.ods", ROWS, span='table:number-columns-spanned="2"')) == TWO
+    )
+    with pytest.warns(InputWarning, match="holds only for its first cell"):
+        load_heroes(ods(tmp_path / "a.ods", ROWS, span='table:number-rows-spanned="2"'))
 
 
 def test_what_is_done_with_each_tab_is_told(tmp_path):
