@@ -3,61 +3,18 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, pairwise, zip_longest
-from typing import NamedTuple, TypeAlias
+from itertools import chain, pairwise, zip_longest
+from typing import TypeAlias
 
 from duel_env.common.errors import Faults, InputError, InputWarning, located
 from duel_env.common.text import fold, quote
 from duel_env.parsing.fields import Form
+from duel_env.parsing.headers import MOST_COLUMNS, Header, Row, from_header, has_labels, is_header
 
-MOST_COLUMNS = 1_000
-
-Row: TypeAlias = tuple[int, list[str]]  # Its number as a spreadsheet shows it. It holds something.
 Placed: TypeAlias = tuple[str, dict[str, str]]
 
 _SUMMARIES = {"total", "totaux", "sum", "somme", "average", "mean", "moyenne"}
 _FIGURE = re.compile(r"[\d\s.,]+")
-_ROWS_ABOVE_HEADER, _COLUMNS_BEFORE_HEADER = 100, 10
-_LEAST_NAMED = 2
-_LABELS_AGAIN = 4  # A sheet's own cells may name a few fields by chance.
-
-
-class Header(NamedTuple):
-    named: int  # Fields.
-    is_row: bool
-    place: int  # A row's number, or a column's index.
-
-
-def find_header(rows: Iterable[Row], form: Form) -> Header | None:
-    """The row, or else column, that names the most fields; or the first, if tables follow it."""
-    top = list(islice(rows, _ROWS_ABOVE_HEADER))
-    columns = zip_longest(*(cells[:_COLUMNS_BEFORE_HEADER] for _, cells in top), fillvalue="")
-    lines: list[tuple[bool, int, Sequence[str]]] = [(True, n, c[:MOST_COLUMNS]) for n, c in top]
-    lines += [(False, index, cells) for index, cells in enumerate(columns)]
-    found = [Header(form.count_named(cells), is_row, place) for is_row, place, cells in lines]
-    best = max(found, key=lambda header: header.named, default=None)
-    if best is None or best.named < _LEAST_NAMED:
-        return None
-    firsts = (
-        place
-        for is_row, place, cells in lines
-        if is_row == best.is_row and (_is_header if is_row else _has_labels)(cells, form)
-    )
-    return best._replace(place=min(best.place, next(firsts, best.place)))
-
-
-def _is_header(cells: Sequence[str], form: Form) -> bool:
-    words = set(cells)
-    return not form.lacks_fields(words) and form.count_named(words) >= _LEAST_NAMED
-
-
-def _has_labels(column: Sequence[str], form: Form) -> bool:
-    return form.count_named(column) >= _LABELS_AGAIN or _is_header(column, form)
-
-
-def no_header(form: Form) -> InputError:
-    required = ", ".join(name for name, field in form.fields.items() if field.required)
-    return InputError(f"found no header row: it should name the columns {required}")
 
 
 def read_grid(
@@ -65,41 +22,8 @@ def read_grid(
 ) -> Iterator[Placed]:
     """`advice` is for a row that has more cells than the header."""
     if header.is_row:
-        return _by_row(_from_header(iter(rows), header.place, form), form, faults, advice)
+        return _by_row(from_header(iter(rows), header.place, form), form, faults, advice)
     return _by_column(list(rows), header.place, form, faults, advice)
-
-
-def _from_header(rows: Iterator[Row], place: int, form: Form) -> Iterator[Row]:
-    """A header that lacks fields may take two rows, as with "Mana" over "max" and "vitesse"."""
-    above: list[str] = []
-    for number, header in rows:
-        if number == place:
-            break
-        if _has_labels(above, form):
-            told = f"skipped what is above row {number}, where a header lacks some of the columns"
-            warnings.warn(told, InputWarning, 2)
-        above = header
-    below = list(islice(rows, 1))
-    if form.lacks_fields(header):
-        if not form.lacks_fields(joined := _joined(above, header, form)):
-            header = joined
-        elif below and not form.lacks_fields(joined := _joined(header, below[0][1], form)):
-            header, below = joined, []
-    return chain([(place, header)], below, rows)
-
-
-def _joined(upper: list[str], lower: list[str], form: Form) -> list[str]:
-    labels, group = [], ""
-    for top, bottom in zip_longest(upper, lower, fillvalue=""):
-        group = top or group  # In a CSV, a merged cell is empty but for its first column.
-        both, field = f"{group} {bottom}", form.names.get(top)
-        if bottom and (form.names.get(both) or bottom.isdecimal()):
-            labels.append(both)
-        elif field and not form.fields[field].repeats and not form.names.get(bottom):
-            labels.append(top)
-        else:
-            labels.append(bottom or top)
-    return labels
 
 
 def _by_row(rows: Iterator[Row], form: Form, faults: Faults, advice: str) -> Iterator[Placed]:
@@ -107,7 +31,7 @@ def _by_row(rows: Iterator[Row], form: Form, faults: Faults, advice: str) -> Ite
     keys: list[str] = []
     for (number, cells), (_, below) in pairwise(chain(rows, [(0, [])])):
         filled = [cell for cell in cells if cell]
-        if not keys or _is_header(cells, form):
+        if not keys or is_header(cells, form):
             keys = _columns(number, cells, form)
             continue
         if len(filled) == 1 and _is_title(filled[0], below, form):
@@ -121,7 +45,7 @@ def _by_row(rows: Iterator[Row], form: Form, faults: Faults, advice: str) -> Ite
 
 
 def _is_title(text: str, below: Sequence[str], form: Form) -> bool:
-    return text.startswith("#") or _is_header(below, form)
+    return text.startswith("#") or is_header(below, form)
 
 
 def _columns(number: int, header: list[str], form: Form) -> list[str]:
@@ -143,7 +67,7 @@ def _by_column(
         labels, *right = enumerate(zip_longest(*(c for _, c in block), fillvalue=""), first)
         left = enumerate(zip(*(before[n] for n, _ in block), strict=True))
         for index, column in (labels, *(each for each in left if _has_sheet(*each)), *right):
-            if index == first or _has_labels(column, form):
+            if index == first or has_labels(column, form):
                 keys = _keys(column, block, form)  # Sheets side by side each have their labels.
                 continue
             place, filled = f"column {_letters(index)}", [cell for cell in column if cell]

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from duel_env.common.errors import Faults, InputWarning
 from duel_env.common.text import fold, quote
 from duel_env.parsing.fields import Form
-from duel_env.parsing.grids import Placed, Row, blocks_of, pasted_sheet
+from duel_env.parsing.grids import Placed, blocks_of, pasted_sheet
+from duel_env.parsing.headers import Row
 
 _LABELLED = re.compile(r"(?:[*•>]++\s*+)?([^\s:=：-][^:=：]{0,39})[:=：](?:\*\*)?(.*)")
 _LINES_LOOKED_AT, _MOST_WARNINGS = 200, 20

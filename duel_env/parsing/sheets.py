@@ -15,7 +15,7 @@ from duel_env.common.text import fold, printable, quote
 from duel_env.common.writing import PathLike, check_format
 from duel_env.parsing.documents import parse_json, parse_yaml
 from duel_env.parsing.fields import Form, is_blank, whole_number
-from duel_env.parsing.grids import no_header
+from duel_env.parsing.headers import no_header
 from duel_env.parsing.pasted import count_labels, holds_several, read_pasted
 from duel_env.parsing.spreadsheets import find_layout, read_table
 from duel_env.parsing.workbooks import WORKBOOK_MARKS, find_tabs, read_tabs

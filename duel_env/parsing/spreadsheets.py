@@ -8,7 +8,8 @@ from contextlib import suppress
 
 from duel_env.common.errors import Faults, InputError
 from duel_env.parsing.fields import Form
-from duel_env.parsing.grids import Header, Placed, Row, find_header, read_grid
+from duel_env.parsing.grids import Placed, read_grid
+from duel_env.parsing.headers import Header, Row, find_header
 
 _DELIMITERS = ",;\t|"
 _LEAST_SWALLOWED = 4  # Delimiters. A chain on several lines may hold a few.

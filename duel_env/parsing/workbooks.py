@@ -16,7 +16,8 @@ from typing import NamedTuple
 from duel_env.common.errors import Faults, InputError, InputWarning, located
 from duel_env.common.text import quote
 from duel_env.parsing.fields import Form
-from duel_env.parsing.grids import Header, Placed, Row, find_header, no_header, read_grid
+from duel_env.parsing.grids import Placed, read_grid
+from duel_env.parsing.headers import Header, Row, find_header, no_header
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 LARGEST_UNPACKED = 50_000_000
