@@ -3,6 +3,7 @@
 import difflib
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 SURELY = 0.75  # The likeness for a word that may well be no misspelling at all.
 
@@ -11,6 +12,7 @@ _INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # Needed by emoji and by several scripts, and harmless.
 
 
+@lru_cache(maxsize=4_096)  # A table asks about its headers again on every row.
 def fold(text: str) -> str:
     """Reduce a keyword to its letters and digits, without case or accents."""
     return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if c.isalnum())

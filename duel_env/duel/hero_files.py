@@ -13,6 +13,7 @@ from duel_env.duel.hero import HERO_FORM, POWERS, Hero
 from duel_env.duel.power_columns import UNNAMED, gather_powers
 from duel_env.parsing.fields import is_blank
 from duel_env.parsing.sheets import (
+    MOST_SHEETS,
     Table,
     load_document,
     place_of,
@@ -21,7 +22,7 @@ from duel_env.parsing.sheets import (
     without_format,
 )
 
-MOST_HEROES = 10_000
+MOST_HEROES = MOST_SHEETS
 
 _LINK = re.compile(r"\w{3,10} ?\(\d")
 _ONE_ROW = "give a hero one row, with its powers in one cell or in a column each"

@@ -53,7 +53,7 @@ def _columns(number: int, header: list[str], form: Form) -> list[str]:
     names = _numbered(header, form)
     with located(f"row {number} (the header)"):  # Told once, rather than on every row.
         form.check_names(list(filter(None, names)), form.meanings(names))
-    return [name or f"column {i}" for i, name in enumerate(names, 1)]
+    return names
 
 
 def _by_column(
@@ -127,7 +127,9 @@ def _sheet(keys: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
     """Empty cells stay, for what their names say of the others."""
     sheet: dict[str, str] = {}
     for number, (key, cell) in enumerate(zip(keys, cells, strict=False), 1):
-        if cell and sheet.get(key, "") not in ("", cell):  # Two columns of one name.
+        if not key:
+            sheet.update({f"column {number}": cell} if cell else {})
+        elif cell and sheet.get(key, "") not in ("", cell):  # Two columns of one name.
             sheet[f"{key} #{number}"] = cell
         else:
             sheet[key] = cell or sheet.get(key, "")

@@ -5,6 +5,7 @@ import unicodedata
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,7 +23,7 @@ from duel_env.parsing.workbooks import WORKBOOK_MARKS, find_tabs, read_tabs
 
 T = TypeVar("T")
 
-LARGEST_FILE = 5_000_000
+LARGEST_FILE, MOST_SHEETS = 5_000_000, 10_000
 
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _MOST_CHAOS = 2.0  # The library's own limit is for prose, and a table is mostly punctuation.
@@ -38,6 +39,10 @@ class Table(list[tuple[str, Any]]):
 
     tabs: tuple[str, ...] = ()  # The workbook's that they come from.
     delimiter: str | None = None  # The CSV's.
+
+    def __init__(self, sheets: Iterable[tuple[str, Any]]) -> None:
+        """One past the limit is enough for a reader to refuse the file."""
+        super().__init__(islice(sheets, MOST_SHEETS + 1))
 
 
 @contextmanager
