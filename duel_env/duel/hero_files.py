@@ -22,8 +22,6 @@ from duel_env.parsing.sheets import (
     without_format,
 )
 
-MOST_HEROES = MOST_SHEETS
-
 _LINK = re.compile(r"\w{3,10} ?\(\d")
 _ONE_ROW = "give a hero one row, with its powers in one cell or in a column each"
 _LIST_NAMES = ("heroes", "heros")
@@ -53,8 +51,8 @@ def load_heroes(path: PathLike) -> dict[str, Hero]:
 
 def hero_sheets(document: Any) -> list[tuple[str, Any]]:
     """Those of a file, each with its place, and with its powers in one field."""
-    if len(sheets := _list_sheets(document)) > MOST_HEROES:
-        raise InputError(f"the file has more than the limit of {MOST_HEROES:,} heroes")
+    if len(sheets := _list_sheets(document)) > MOST_SHEETS:
+        raise InputError(f"the file has more than the limit of {MOST_SHEETS:,} heroes")
     if isinstance(document, Table):
         sheets = [(place, _as_typed(sheet)) for place, sheet in sheets]
         if document.tabs[1:]:

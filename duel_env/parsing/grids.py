@@ -51,8 +51,7 @@ def _is_title(text: str, below: Sequence[str], form: Form) -> bool:
 def _columns(number: int, header: list[str], form: Form) -> list[str]:
     _check_width(header)
     names = _numbered(header, form)
-    with located(f"row {number} (the header)"):  # Told once, rather than on every row.
-        form.check_names(list(filter(None, names)), form.meanings(names))
+    _check_labels(names, f"row {number} (the header)", form)
     return names
 
 
@@ -93,8 +92,7 @@ def _keys(labels: Sequence[str], block: Sequence[Row], form: Form) -> list[str]:
     names = _numbered(labels, form)
     if not names[0] and "name" not in form.meanings(names).values():  # An empty corner.
         names[0] = "name"
-    with located(f"rows {block[0][0]} to {block[-1][0]}"):
-        form.check_names(list(filter(None, names)), form.meanings(names))
+    _check_labels(names, f"rows {block[0][0]} to {block[-1][0]}", form)
     return [name or f"row {row[0]}" for name, row in zip(names, block, strict=True)]
 
 
@@ -118,8 +116,7 @@ def pasted_sheet(block: Sequence[Row], form: Form) -> Placed:
     """From rows of a label and a value."""
     labels, values = zip(*(cells for _, cells in block), strict=True)
     names, place = _numbered(labels, form), f"line {block[0][0]}"
-    with located(place):
-        form.check_names(names, form.meanings(names))
+    _check_labels(names, place, form)
     return place, _sheet(names, values)
 
 
@@ -149,6 +146,12 @@ def _numbered(labels: Sequence[str], form: Form) -> list[str]:
 
 def _is_summary(filled: Sequence[str]) -> bool:
     return fold(filled[0]) in _SUMMARIES and all(map(_FIGURE.fullmatch, filled[1:]))
+
+
+def _check_labels(names: Sequence[str], place: str, form: Form) -> None:
+    """Told once, rather than for every sheet that has them."""
+    with located(place):
+        form.check_names(list(filter(None, names)), form.meanings(names))
 
 
 def _check_width(cells: Sequence[str]) -> None:
