@@ -58,8 +58,26 @@ def test_the_nash_bounds_are_best_responses_even_when_time_runs_out():
     assert 1 - best_response(opponent_policy=solved.hero, **swapped).score == pytest.approx(
         solved.lower
     )
-    with pytest.raises(InputError, match="one opponent at a time"):
-        nash(scenario="gauntlet")
+
+
+def test_an_equilibrium_against_several_is_that_of_each_duel(tmp_path):
+    hero, others = SMALL["hero"], [SMALL["opponent"], small("berserk", name="Ox", hp=9)]
+    solved = nash(hero=hero, opponent=others)
+    alone = {other.name: nash(hero=hero, opponent=other).score for other in others}
+    assert {name: each.score for name, each in solved.against.items()} == pytest.approx(alone)
+    assert (
+        solved.score == pytest.approx(np.mean([*alone.values()]))
+        and np.ptp([*alone.values()]) > 0.1
+    )
+    answer = best_response(hero=hero, opponent=others, opponent_policy=solved.opponent)
+    assert answer.score == pytest.approx(solved.upper)
+    solved.hero.save(tmp_path / "nash.npz")
+    saved = TableAgent.load(tmp_path / "nash.npz")
+    assert exploitability(saved, hero=hero, opponent=others) == pytest.approx(
+        solved.score - solved.lower, abs=1e-6
+    )
+    each = [exploitability("att(100%)", hero=hero, opponent=other) for other in others]
+    assert exploitability("att(100%)", hero=hero, opponent=others) == pytest.approx(np.mean(each))
 
 
 def test_exploitability():

@@ -48,6 +48,7 @@ def test_upgrades_and_balance(duel, file, small_duel):
         "evaluate",
         "solve best-chain",
         "solve best-response",
+        "solve nash",
         "solve playbook --lines 2",
         "distill --chain att(100%)",
         "train --steps 500",

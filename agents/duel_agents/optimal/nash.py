@@ -1,9 +1,9 @@
 """The equilibrium when both sides see the state, and how far an agent is from it."""
 
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Unpack
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from duel_env import InputError, Matchup
 from duel_env.common.arrays import Bools, Floats
 from duel_env.common.progress import progress
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import MatchupArguments, Pairing, require_one_hero
+from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one, require_one_hero
 
 DEFAULT_TOLERANCE = 1e-3
 DEFAULT_TIME_LIMIT = 120.0
@@ -34,7 +34,8 @@ class Nash:
 
     `hero` scores at least `lower` against anything, and `opponent` holds anything to `upper`.
     The game's value lies between; `score` is our estimate of it. `converged` says whether the
-    bounds came within the tolerance.
+    bounds came within the tolerance. With several opponents these are means, and `against` has the
+    equilibrium against each.
     """
 
     score: float
@@ -43,6 +44,12 @@ class Nash:
     converged: bool
     hero: TableAgent
     opponent: TableAgent
+    against: dict[str, "Nash"] = field(default_factory=dict, compare=False)
+
+    def to_json(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in ("score", "lower", "upper", "converged")}
+        each = [{"opponent": name, **solved.to_json()} for name, solved in self.against.items()]
+        return own | {"against": each} if each else own
 
 
 def nash(
@@ -54,11 +61,12 @@ def nash(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Nash:
-    """Solve the duel of two heroes. Their chains play no part.
+    """Solve the hero's duel with each opponent. Their chains play no part.
 
     A game with stalling may have only approximate equilibria. So the strategies come from games
     discounted less and less, and are certified undiscounted, until the bounds are `tolerance`
-    apart. After `time_limit` seconds the round under way is hurried and certified.
+    apart. After `time_limit` seconds, which the opponents share, the round under way is hurried
+    and certified.
     """
     if not (tolerance >= 0 and time_limit >= 0):
         raise InputError("the tolerance and the time limit must be 0 or more")
@@ -72,9 +80,34 @@ def solve_nash(
     tolerance: float = DEFAULT_TOLERANCE,
     time_limit: float = DEFAULT_TIME_LIMIT,
 ) -> Nash:
-    pairing = _only_pairing(matchup)
-    require_room(Matchup((pairing,)), budget, _STRATEGY_BYTES)
+    duels = _duels(matchup)
+    require_room(Matchup(tuple(duels)), budget, _STRATEGY_BYTES)
     deadline = time.monotonic() + time_limit
+    if len(duels) == 1:
+        return _solve_duel(duels[0], budget, tolerance, deadline)
+    by_name: dict[str, list[tuple[float, Nash]]] = {}
+    with progress("Solving each opponent", len(duels)) as advance:
+        for done, duel in enumerate(duels):
+            now = time.monotonic()
+            own = _solve_duel(duel, budget, tolerance, now + (deadline - now) / (len(duels) - done))
+            by_name.setdefault(duel.opponent.name, []).append((duel.weight, own))
+            advance(1)
+    mean = _mean([each for own in by_name.values() for each in own])
+    return replace(mean, against={name: _mean(own) for name, own in by_name.items()})
+
+
+def _mean(weighted: Sequence[tuple[float, Nash]]) -> Nash:
+    """Both sides see whom they face, so the duels are separate games."""
+    weights, solved = zip(*weighted, strict=True)
+    figures = np.average([(s.score, s.lower, s.upper) for s in solved], axis=0, weights=weights)
+    score, lower, upper = figures.tolist()
+    hero, opponent = map(
+        TableAgent.joined, ([s.hero for s in solved], [s.opponent for s in solved])
+    )
+    return Nash(score, lower, upper, all(s.converged for s in solved), hero, opponent)
+
+
+def _solve_duel(pairing: Pairing, budget: Budget, tolerance: float, deadline: float) -> Nash:
     space = state_space(pairing, budget)
     values = np.zeros((space.slots, 1))
     floors, agents = [-1.0, -1.0], {}
@@ -116,11 +149,15 @@ def exploitability(
     It is as precise as the Nash bounds are close, and exact in a mirror match. Pass the
     matchup's `equilibrium` to save solving it again. `agent` is as for `evaluate`.
     """
-    pairing = _only_pairing(find_matchup(where, agent))
+    duels = _duels(find_matchup(where, agent))
     budget = budget.but(memory_mb=memory_mb, workers=workers)
-    value = nash_score(pairing, budget) if equilibrium is None else equilibrium.score
-    played = pairing.played_by(as_player(agent, greedy, observation))
-    return max(0.0, value - worst_case(played, budget))
+    player = as_player(agent, greedy, observation)
+    if equilibrium is None:
+        value = sum(duel.weight * nash_score(duel, budget) for duel in duels)
+    else:
+        value = equilibrium.score
+    worst = sum(duel.weight * worst_case(duel.played_by(player), budget) for duel in duels)
+    return max(0.0, value - worst)
 
 
 def nash_score(pairing: Pairing, budget: Budget) -> float:
@@ -145,8 +182,6 @@ def _candidates(strategy: Floats, behind: Bools, discount: float) -> Iterator[Fl
     yield strategy.copy()
 
 
-def _only_pairing(matchup: Matchup) -> Pairing:
+def _duels(matchup: Matchup) -> list[Pairing]:
     require_one_hero(matchup, "an equilibrium")
-    if len(matchup.opponents) > 1:
-        raise InputError(f"an equilibrium is for one opponent at a time, and this is {matchup}")
-    return replace(matchup.pairings[0], opponent_policy=None, weight=1.0)
+    return one_on_one(matchup)

@@ -61,6 +61,11 @@ class TableAgent:
         self._tables = tuple(tables)
         self._sheets = np.array([table.setups.sheets[0, table.seat] for table in tables])
 
+    @staticmethod
+    def joined(agents: Sequence["TableAgent"]) -> "TableAgent":
+        """One agent for all their fights."""
+        return TableAgent([table for agent in agents for table in agent._tables])  # noqa: SLF001
+
     @property
     def matchup(self) -> Matchup:
         """The sheets that it was solved for, its own hero first."""

@@ -13,6 +13,7 @@ from duel_cli.output import (
     indented,
     print_lines,
     print_table,
+    say,
     show,
     warn,
     warn_of_cut_offs,
@@ -74,9 +75,12 @@ def robust_chain(
     """The safest chain found, if the opponent may rewrite its own."""
     matchup = where.lineup(budget).matchup()
     found = duel_agents.robust_chain(scenario=matchup, method=method, seed=seed, budget=budget)
-    scores = f"scores {found.result} against its worst counter found"
+    counters = "each one's worst counter found, on average"
+    scores = f"scores {found.result} against "
+    scores += counters if found.counters[1:] else "its worst counter found"
     title = f"{where.title(matchup)}: the safest chain found {scores}."
-    _show_chain(found, title, "Against its own counter, its sheet scores", {}, as_json)
+    sheet = f"Against its own counter{'s' * (len(found.counters) > 1)}, its sheet scores"
+    _show_chain(found, title, sheet, {}, as_json)
 
 
 def playbook(
@@ -137,9 +141,12 @@ def nash(
     solved = duel_agents.nash(tolerance=tolerance, time_limit=time_limit, **how)
     if not solved.converged:
         warn(f"the bounds are still {solved.upper - solved.lower:.2g} apart")
-    found = {name: getattr(solved, name) for name in ("score", "lower", "upper", "converged")}
+    found = solved.to_json()
     bounds = f"lower {solved.lower:.6f}, upper {solved.upper:.6f}"
-    lines = [matchup, f"The Nash score is about {solved.score:.4f} (exact bounds: {bounds})."]
+    lines = [
+        where.title(matchup),
+        f"The Nash score is about {solved.score:.4f} (exact bounds: {bounds}).",
+    ]
     if player is not None:
         found["exploitability"] = duel_agents.exploitability(player, equilibrium=solved, **how)
         lines.append(f"The exploitability of {who.label(player)} is {found['exploitability']:.4f}.")
@@ -147,6 +154,11 @@ def nash(
         if path is not None:
             solved_agent.save(path)
     show(as_json, found, *lines)
+    if solved.against and not as_json:
+        hardest_first = sorted(solved.against.items(), key=lambda entry: entry[1].score)
+        rows = ([n, f"{s.score:.4f}", f"{s.lower:.6f}", f"{s.upper:.6f}"] for n, s in hardest_first)
+        say("")
+        print_table(["against", "Nash score", "lower", "upper"], rows)
 
 
 def _show_chain(
