@@ -135,7 +135,8 @@ class Form:
         strangers = [str(key) for key in keys if key not in meanings]
         for name, field in self.fields.items():
             if field.required and name not in written:
-                faults.add(self._missing(name, strangers))
+                headers = (key for key, meaning in meanings.items() if meaning == name)
+                faults.add(self._missing(name, next(headers, None), strangers))
         faults.raise_any()
 
     def warn_ignored(self, strangers: Iterable[str], place: str = "") -> None:
@@ -144,12 +145,12 @@ class Form:
             hint = f"; did you mean {quote(match)}?" if match else ""
             warnings.warn(f"{place}ignored the field {quote(key)}{hint}", InputWarning, 3)
 
-    def _missing(self, name: str, strangers: list[str]) -> str:
+    def _missing(self, name: str, header: str | None, strangers: list[str]) -> str:
         for key in strangers[:20]:
             match = nearest(key, self._full.spellings)
             if match and self.names.get(match) == name:
                 return f"unknown field {quote(key)}; did you mean {quote(match)}?"
-        return f"field {quote(name.removesuffix('_name'))} is missing or empty"
+        return f"field {quote((header or name).removesuffix('_name'))} is missing or empty"
 
 
 def is_blank(value: object) -> bool:

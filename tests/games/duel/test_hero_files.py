@@ -139,7 +139,7 @@ def test_all_faults_come_at_once_with_their_places(load):
     expected = [
         "x.csv: row 2 ('Zoé'): field 'Vie': '1,000' is ambiguous",
         "field 'Pouvoirs spéciaux': unknown power 'wing-sun'; did you mean 'wing_tsun'?",
-        "row 3 ('007'): field 'attack' is missing",
+        "row 3 ('007'): field 'Attaque' is missing",
         "row 3 ('007'): field 'Vie': '0' is not a whole number from 1 to 1,000,000",
         "row 3 ('007'): field 'Comportement': link 1, 'boule(150%)'",
     ]
@@ -169,6 +169,7 @@ REFUSED = {
     "twice.csv": (CSV + CSV.splitlines()[2], "row 4: duplicate hero '007', first at row 3"),
     "column.csv": (CSV.replace("weapon", "vie"), "'hp' and 'vie' are the same field"),
     "misspelt.csv": (CSV.replace("armour", "armuor"), "header.*'armuor'; did you mean 'armo"),
+    "gap.csv": (CSV.replace("hp", "Vie").replace("1000", ""), "row 2.*field 'Vie' is missing"),
     "shifted.csv": (CSV.replace('"', ""), "row 2: 'wing_tsun' is beyond the last column"),
     "open-quote.csv": (CSV.replace("épée", '"épée'), "row 2: a quote is left open"),
     "open-to-the-end.csv": (ARMED.format('"big sword', "axe", "bow"), "row 2: a quote is left"),

@@ -167,7 +167,7 @@ def test_a_short_header_gives_way_to_a_full_one(load):
     with pytest.warns(InputWarning, match="ignored the field '(Mana|Défense)'$"):
         assert load(table(rows)) == TWO
     rows[1][5] = ""
-    with pytest.raises(InputError, match="'armour' is missing"):
+    with pytest.raises(InputError, match="'Armure' is missing"):
         load(table(rows))
 
 
@@ -245,7 +245,9 @@ def test_what_is_done_with_each_tab_is_told(tmp_path):
 def test_a_formula_with_no_value_is_not_passed_over(tmp_path, cell):
     with pytest.warns(InputWarning, match="cell 'J2' has an error or no result"):
         load_heroes(xlsx(tmp_path / "x.xlsx", a=[HEADER, [*BIOMAN[:-1], cell]]))
-    with pytest.raises(InputError, match=r"cell 'B2' has an error or no result\n.*'hp' is missing"):
+    with pytest.raises(
+        InputError, match=r"cell 'B2' has an error or no result\n.*'Vie' is missing"
+    ):
         load_heroes(xlsx(tmp_path / "x.xlsx", a=[HEADER, ["Bioman", cell, *BIOMAN[2:]]]))
 
 
