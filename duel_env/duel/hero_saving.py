@@ -1,6 +1,7 @@
 """Writing hero files."""
 
 import json
+import math
 import re
 import warnings
 from collections.abc import Iterable, Sequence
@@ -12,15 +13,17 @@ import yaml
 
 from duel_env.common.errors import Faults, InputError, InputWarning, require_choice
 from duel_env.common.outputs import spare_runs
-from duel_env.common.text import fold, printable, quote
+from duel_env.common.text import first_few, fold, printable, quote
 from duel_env.common.writing import FORMAT, PathLike, write_csv, write_file, write_xlsx
 from duel_env.duel.hero import HERO_FORM, Hero
 from duel_env.duel.hero_files import DEFUSED, hero_sheets
 from duel_env.duel.powers import POWER_SPELLINGS, Power
 from duel_env.parsing.fields import LARGEST_STAT, is_blank
+from duel_env.parsing.grids import label_of
 from duel_env.parsing.sheets import load_document, without_format
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
+_DECIMAL = re.compile(r"-?(?![1-9][0-9]{0,2},[0-9]{3}$)(?:0|[1-9][0-9]{0,14})[.,][0-9]+")
 _TABLES = (".xlsx", ".csv", ".tsv")
 _FRENCH = {power.value: word for word, power in reversed(POWER_SPELLINGS.items()) if word != power}
 _FRENCH |= {"weapon": "Arme", "powers": "Pouvoirs spéciaux", "finisher": "Fatalité"}
@@ -65,10 +68,15 @@ def save_heroes(path: PathLike, heroes: Iterable[Hero], like: PathLike | None = 
     the columns that are no part of a sheet.
     """
     ending, sheets = hero_file_ending(spare_runs(path)), [hero.to_mapping() for hero in heroes]
-    document = {"format": FORMAT, "heroes": sheets}
+    document, style = {"format": FORMAT, "heroes": sheets}, _style_of(like)
     if ending in _TABLES:
-        _save_table(path, ending, sheets, _style_of(like))
-    elif ending == ".json":
+        _save_table(path, ending, sheets, style)
+        return
+    filled = (key for own in style.notes.values() for key in own if not is_blank(own[key]))
+    if left := [quote(key) for key in dict.fromkeys(filled)]:
+        told = f"{printable(str(path))} leaves out {first_few(left, 5)}"
+        warnings.warn(f"{told}; a table keeps your own columns", InputWarning, 2)
+    if ending == ".json":
         write_file(path, json.dumps(document, indent=1) + "\n")
     else:
         write_file(path, _HELP + yaml.safe_dump(document, sort_keys=False, allow_unicode=True))
@@ -82,29 +90,35 @@ def _save_table(
     is_french = fold(style.labels.get("name", "")) in ("nom", "heros")
     words = _FRENCH if is_french else {}
     labels = (style.labels.get(field, field) for field in HERO_FORM.fields)
-    header = [*(words.get(label, label) for label in labels), *others]
-    if len(HERO_FORM.meanings(header)) != len(HERO_FORM.fields) or len(set(header)) < len(header):
-        header = [*HERO_FORM.fields, *others]  # Two tabs gave a short header two meanings.
+    header = [words.get(label, label) for label in labels]
+    if len(HERO_FORM.meanings(header + others)) != len(header) or set(header) & set(others):
+        header = list(HERO_FORM.fields)  # Two tabs gave a short header two meanings.
+    header += map(label_of, others)
     rows = []
     for sheet, own in zip(sheets, notes, strict=True):
         cells = sheet | {"powers": ", ".join(words.get(power, power) for power in sheet["powers"])}
-        values = *map(cells.get, HERO_FORM.fields), *(_as_number(own.get(key)) for key in others)
-        rows.append(list(map(_cell, values)))
+        kept = (_as_number(own.get(key), ending) for key in others)
+        rows.append(list(map(_cell, (*map(cells.get, HERO_FORM.fields), *kept))))
     if ending == ".xlsx":
         write_xlsx(path, header, rows)
     else:
         write_csv(path, header, rows, "\t" if ending == ".tsv" else style.delimiter)
 
 
-def _as_number(note: object) -> object:
-    return int(note) if isinstance(note, str) and _WHOLE.fullmatch(note) else note
+def _as_number(note: object, ending: str) -> object:
+    """In a text file a decimal stays as typed, with its comma or its point."""
+    if not isinstance(note, str):
+        return note
+    if ending == ".xlsx" and _DECIMAL.fullmatch(note):
+        return float(note.replace(",", "."))
+    return int(note) if _WHOLE.fullmatch(note) else note
 
 
-def _cell(value: object) -> str | int:
-    if type(value) is int:
+def _cell(value: object) -> str | float:
+    if type(value) is int or (type(value) is float and math.isfinite(value)):
         return value
     if printable(text := "" if value is None else str(value)) != text:
-        told = f"a table spells out the control characters in {quote(text)}; JSON keeps them"
+        told = f"a table spells out the control characters in {quote(text)}"
         warnings.warn(told, InputWarning, 2)
     return f"'{text}" if DEFUSED.match(text) else text
 
@@ -121,7 +135,11 @@ def _style_of(path: PathLike | None) -> _Style:
         for _, given in hero_sheets(document):
             meanings = HERO_FORM.meanings(sheet := without_format(given))
             labels = {field: key for key, field in meanings.items()}
-            own = {str(k): v for k, v in sheet.items() if k not in meanings and not is_blank(v)}
+            own = {
+                k if isinstance(k, str) else str(k): v
+                for k, v in sheet.items()
+                if k not in meanings
+            }
             style.notes[str(sheet.get(labels.get("name", ""))).strip()] = own
             style.labels.update(labels | style.labels)
     return style

@@ -8,9 +8,12 @@ from typing import Any
 from duel_env.common.errors import InputError, InputWarning
 from duel_env.common.text import SURELY, fold, nearest, quote
 from duel_env.duel.hero import HERO_FORM, POWERS
+from duel_env.duel.powers import Power
 from duel_env.parsing.fields import is_blank, means_nothing
+from duel_env.parsing.grids import label_of
 
 _NUMBER = re.compile(r"(?i)(?:n[°º]|\bno\.?)?[\W_]*\d+\W*$|^\d+(?:er|e|ème|st|nd|rd|th)?\b")
+_SEPARATOR = re.compile(r"[,;/+\n]")
 UNNAMED = re.compile(r"(?:column|row) \d+")
 _CROSSES, _CHECKS = set("x×☒"), set("o✓✔☑✅√")
 _TICKS = {*_CROSSES, *_CHECKS, *"●•*+y1", "oui", "yes", "vrai", "true"}
@@ -26,15 +29,30 @@ def gather_powers(sheets: Sequence[Placed]) -> list[Placed]:
     if marks & _CROSSES and marks & _CHECKS and not marks & _BLANKS:
         told = f"{quote(min(marks & _CROSSES))} beside {quote(min(marks & _CHECKS))} may mean no"
         raise InputError(f"in the powers' columns, {told}: leave a cell empty for no")
-    for key in list(dict.fromkeys(k for sheet in mappings for k in sheet if _is_other(k)))[:20]:
-        if match := nearest(key, POWERS.spellings, SURELY):
-            warnings.warn(
-                f"{quote(key)} is no power; did you mean {quote(match)}?", InputWarning, 2
-            )
-    if marks == {""}:
+    others = list(dict.fromkeys(k for sheet in mappings for k in sheet if _is_other(k)))[:20]
+    misspelt = {key: m for key in others if (m := nearest(key, POWERS.spellings, SURELY))}
+    for key, match in misspelt.items():
+        warnings.warn(f"{quote(key)} is no power; did you mean {quote(match)}?", InputWarning, 2)
+    if marks == {""} and not misspelt:
         told = "nothing is ticked in the powers' columns, and a cell's colour is not read"
         warnings.warn(told, InputWarning, 2)
-    return [(at, _gathered(s, at) if isinstance(s, Mapping) else s) for at, s in sheets]
+    gathered = [(at, _gathered(s, at) if isinstance(s, Mapping) else s) for at, s in sheets]
+    _warn_of_unread_powers([s for _, s in gathered if isinstance(s, Mapping)], others)
+    return gathered
+
+
+def _warn_of_unread_powers(sheets: Sequence[Mapping[str, Any]], others: Sequence[str]) -> None:
+    """Such a column may be a wish list, so it is not read."""
+    if any(HERO_FORM.names.get(key) == "powers" for key in {k for s in sheets for k in s if s[k]}):
+        return
+    for key in others:
+        if nearest(key, HERO_FORM.names.spellings, SURELY):
+            continue  # The form itself suggests the right spelling.
+        cells = [cell for sheet in sheets if isinstance(cell := sheet.get(key), str)]
+        firsts = [_SEPARATOR.split(cell, 1)[0] for cell in cells if not means_nothing(cell)]
+        if 2 * sum(POWERS.get(word) is not None for word in firsts) > len(firsts):
+            told = f"{quote(key)} lists powers, which no hero gets"
+            warnings.warn(f"{told}; name the column Pouvoirs, or powers", InputWarning, 2)
 
 
 def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
@@ -56,27 +74,32 @@ def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
     given = [sheet[key] for key in plain + numbered if not is_blank(sheet[key])]
     names = [str(name) for each in given for name in (each if isinstance(each, list) else [each])]
     listed = {POWERS.get(name) for text in names for name in text.split(",")}
-    for key in (key for key in boxes if POWERS.get(key) in listed):
+    for key in (key for key in boxes if _power(key) in listed):
         if _mark(sheet[key]) and _ticked(key, sheet[key]) is False:
             told = f"{place}: {quote(key)} is among the powers, but {quote(sheet[key])} in its own"
             warnings.warn(f"{told} column; the hero gets it", InputWarning, 2)
-    names += [key for key in boxes if _ticked(key, sheet[key]) and POWERS.get(key) not in listed]
+    ticked = (key for key in boxes if _ticked(key, sheet[key]) and _power(key) not in listed)
+    names += dict.fromkeys(map(label_of, ticked))
     rest = {key: value for key, value in sheet.items() if key not in plain + numbered + boxes}
     return rest | {"powers": ", ".join(names)}
 
 
 def _boxes(sheet: Mapping[str, Any]) -> list[str]:
-    return [key for key in sheet if POWERS.get(key) and not HERO_FORM.names.get(key)]
+    return [key for key in sheet if _power(key) and not HERO_FORM.names.get(key)]
+
+
+def _power(key: str) -> Power | None:
+    return POWERS.get(label_of(key))
 
 
 def _is_other(key: object) -> bool:
-    return isinstance(key, str) and not (POWERS.get(key) or HERO_FORM.names.get(key))
+    return isinstance(key, str) and not (_power(key) or HERO_FORM.names.get(key))
 
 
 def _is_numbered(key: str, value: object) -> bool:
     if UNNAMED.fullmatch(key):  # As beside a header that was merged over several columns.
         return POWERS.get(value) is not None
-    return HERO_FORM.names.get(_NUMBER.sub("", key[:100])) == "powers"
+    return HERO_FORM.names.get(_NUMBER.sub("", label_of(key)[:100])) == "powers"
 
 
 def _mark(value: object) -> str:
@@ -85,6 +108,6 @@ def _mark(value: object) -> str:
 
 def _ticked(key: str, value: object) -> bool | None:
     """None if the cell is neither ticked nor left blank."""
-    if (mark := _mark(value)) in _TICKS or POWERS.get(mark) == POWERS.get(key):
+    if (mark := _mark(value)) in _TICKS or POWERS.get(mark) == _power(key):
         return True
     return False if mark in _BLANKS or (fold(mark) and means_nothing(mark)) else None

@@ -17,6 +17,17 @@ _SUMMARIES = {"total", "totaux", "sum", "somme", "average", "mean", "moyenne"}
 _FIGURE = re.compile(r"[\d\s.,]+")
 
 
+class _Twin(str):
+    """The key of a column whose header an earlier one has too."""
+
+    label: str
+
+    def __new__(cls, label: str, number: int) -> "_Twin":
+        twin = super().__new__(cls, f"{label} #{number}")
+        twin.label = label
+        return twin
+
+
 def read_grid(
     rows: Iterable[Row], header: Header, form: Form, faults: Faults, advice: str = ""
 ) -> Iterator[Placed]:
@@ -126,11 +137,14 @@ def _sheet(keys: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
     for number, (key, cell) in enumerate(zip(keys, cells, strict=False), 1):
         if not key:
             sheet.update({f"column {number}": cell} if cell else {})
-        elif cell and sheet.get(key, "") not in ("", cell):  # Two columns of one name.
-            sheet[f"{key} #{number}"] = cell
         else:
-            sheet[key] = cell or sheet.get(key, "")
+            sheet[_Twin(key, number) if key in sheet else key] = cell
     return sheet
+
+
+def label_of(key: str) -> str:
+    """A column's header, without the number that tells it from an earlier one of that name."""
+    return key.label if isinstance(key, _Twin) else key
 
 
 def _numbered(labels: Sequence[str], form: Form) -> list[str]:

@@ -121,7 +121,7 @@ def without_format(sheet: Mapping[str, Any]) -> dict[str, Any]:
     """Check and drop the format version, which only our own files need to have."""
     for key, value in sheet.items():
         if fold(key) == "format" and not is_blank(value):
-            with located("field 'format'"):
+            with located(f"field {quote(key)}, a name that is kept for the file's version"):
                 check_format(whole_number(1, 10**9)(value))
     return {key: value for key, value in sheet.items() if fold(key) != "format"}
 

@@ -151,10 +151,34 @@ def test_what_is_not_read_is_told(load, rows, told):
     assert any(told in str(each.message) for each in caught)
 
 
-def test_two_columns_of_one_name_are_both_saved(tmp_path):
-    (like := tmp_path / "a.csv").write_text(table([[*HEADER, "Note", "Note"], [*BIOMAN, "p", "q"]]))
-    save_heroes(path := tmp_path / "b.csv", [TWO["Bioman"]], like)
-    assert '"p";"q"' in path.read_text("utf-8-sig")
+@pytest.mark.parametrize("own", [("p", "q"), (None, "q"), ("p", None), ("p", "p")])
+def test_two_columns_of_one_name_each_keep_their_cells(tmp_path, own):
+    rows = [[*HEADER, "Note", "Note"], [*BIOMAN, *own], [*MORGANE, "r", "s"]]
+    save_heroes(path := tmp_path / "b.xlsx", TWO.values(), xlsx(tmp_path / "a.xlsx", a=rows))
+    saved = [row[-3:-1] for row in openpyxl.load_workbook(path).active.values]
+    assert saved == [("Note", "Note"), own, ("r", "s")]
+
+
+@pytest.mark.parametrize("ticks", [("x", ""), ("", "x"), ("x", "x")])
+def test_a_power_may_be_ticked_in_either_of_its_columns(load, ticks):
+    found = load(table([[*HEADER, "Provocation", "Provocation"], [*BIOMAN, *ticks]]))
+    assert found["Bioman"].powers == TWO["Bioman"].powers | {"taunt"}
+
+
+def test_powers_under_an_unknown_header_are_pointed_out(load):
+    def told(header, *cells):
+        rows = [[*row[:-1], cell] for row, cell in zip((BIOMAN, MORGANE), cells, strict=True)]
+        with pytest.warns(InputWarning) as caught:
+            load(table([[*HEADER[:-1], header], *rows]))
+        return " ".join(str(each.message) for each in caught)
+
+    assert "'Capacités' lists powers, which no hero gets" in told("Capacités", "-", MORGANE[-1])
+    assert "lists powers" not in told("Classe", "Berserk", "Voleuse")
+
+
+def test_a_column_of_ones_own_named_format_is_explained(load):
+    with pytest.raises(InputError, match="'Format', a name that is kept for the file's version"):
+        load(table([[*HEADER, "Format"], [*BIOMAN, "1v1"]]))
 
 
 def test_a_column_that_numbers_the_labels_is_no_hero(load):
@@ -305,6 +329,21 @@ def test_a_saved_table_keeps_the_players_headers_and_columns(tmp_path, source):
     assert saved[0][9] == "Magicien né, Pistolet, Toujours prêt"
     with pytest.warns(InputWarning, match="ignored the field '(Joueur|Mana)'"):
         assert list(load_heroes(path).values()) == heroes
+
+
+@pytest.mark.parametrize(
+    ("typed", "saved"), [("0.625", 0.625), ("-0,5", -0.5), ("1,000", "1,000"), ("01.5", "01.5")]
+)
+def test_a_players_decimals_are_numbers_in_a_workbook(tmp_path, typed, saved):
+    (like := tmp_path / "a.csv").write_text(table([[*HEADER, "Taux"], [*BIOMAN, typed]]))
+    save_heroes(path := tmp_path / "b.xlsx", [TWO["Bioman"]], like)
+    assert list(openpyxl.load_workbook(path).active.values)[1][-2] == saved
+
+
+def test_json_says_which_columns_it_leaves_out(tmp_path):
+    (like := tmp_path / "a.csv").write_text(table([[*HEADER, "Vide", "Note"], [*BIOMAN, "", "p"]]))
+    with pytest.warns(InputWarning, match="b.json leaves out 'Note'; a table keeps"):
+        save_heroes(tmp_path / "b.json", TWO.values(), like)
 
 
 def test_a_table_says_what_it_cannot_keep(tmp_path):
