@@ -1,7 +1,7 @@
 """How a matchup went, and how sure that is."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -118,12 +118,21 @@ class Gain:
     def is_clear_rise(self) -> bool:
         return self.is_clear and self.value > 0
 
+    def overlaps(self, other: "Gain") -> bool:
+        own, others = (gain.ci95 or (gain.value, gain.value) for gain in (self, other))
+        return own[0] <= others[1] and others[0] <= own[1]
+
     @property
     def interval(self) -> str:
         return "exact" if self.ci95 is None else "{:+z.3f} to {:+z.3f}".format(*self.ci95)
 
     def __str__(self) -> str:
         return f"{self.value:+z.3f} ({self.interval})"
+
+
+def too_close(names: Sequence[str]) -> list[str]:
+    """A sentence on the runners-up that the noise could put first, if there are any."""
+    return [f"Too close to tell apart from it: {first_few(names, _MOST_NAMED)}."] if names else []
 
 
 def by_opponent(scores: Mapping[str, Score]) -> list[dict[str, Any]]:

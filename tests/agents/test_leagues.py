@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from duel_agents import Budget, Gain, Score, balance, best_chain, evaluate, league, upgrades
+from duel_agents.leagues.balance import Balance, PowerWorth
 from duel_agents.leagues.best_response_dynamics import settle_league
 from duel_agents.leagues.field import Field
+from duel_agents.leagues.upgrades import Upgrade, Upgrades
 from duel_env import Hero, InputError, Power
 from support import QUICK, hero, sampling_error, small
 
@@ -104,6 +106,22 @@ def test_upgrades_search_the_chain_again_for_each_change():
         assert is_near(each.result, exact(each.hero, field))
         assert each.gain.value == pytest.approx(each.score - found.result.score)
     assert Hero.from_mapping(mana.to_json()["hero"]) == mana.hero
+
+
+def test_a_first_place_within_the_noise_is_said_to_be_so():
+    gains = {"pistol": 0.3, "jujitsu": 0.29, "berserk": 0.1, "taunt": -0.1}
+    worths = [PowerWorth(Power(p), Gain(g, (g - 0.01, g + 0.01)), {}, 0) for p, g in gains.items()]
+    told = Balance(tuple(worths), ("A", "B"), False, 1, 0, (0, 0), ()).answer
+    assert told[1] == "Too close to tell apart from it: jujitsu." and len(told) == 4
+
+    def result(wins):
+        return Score.from_tallies(np.array([[0, wins, 0, 1_000 - wins, 0]]))
+
+    base, own = result(500), small()
+    changes = {"hp +1": result(700), "attack +1": result(690), "armour +1": result(600)}
+    ranked = tuple(Upgrade(c, own, r, Gain.between(base, r)) for c, r in changes.items())
+    told = Upgrades(own, base, base, {}, ranked).answer
+    assert told[1] == "Too close to tell apart from it: 'attack +1'."
 
 
 def test_a_stat_at_its_limit_is_left_out():

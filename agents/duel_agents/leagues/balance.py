@@ -9,7 +9,7 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import MOST_HEROES, Field, Record
-from duel_agents.scores import Gain, Score, cut_off_warnings
+from duel_agents.scores import Gain, Score, cut_off_warnings, too_close
 from duel_agents.tournaments import Heroes
 from duel_env import Hero, InputError, Power
 from duel_env.common.errors import require_whole
@@ -70,7 +70,9 @@ class Balance:
         doubt = f" ({low} to {high}, with those too close to call)" * (low != high)
         return [
             f"Over {len(self.heroes)} heroes, {first.power} is worth the most: {first.gain}.",
+            *too_close([e.power for e in self.powers[1:] if e.gain.overlaps(first.gain)]),
             f"The least is {last.power}: {last.gain}.",
+            *too_close([e.power for e in self.powers[-2::-1] if e.gain.overlaps(last.gain)]),
             f"Of the {self.pairs:,} pair{'s' * (self.pairs > 1)}, {self.one_sided:.0%} are"
             f" one-sided{doubt}: as written, one hero scores {ONE_SIDED} or more.",
         ]

@@ -9,16 +9,15 @@ from typing import Any
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.best_response_dynamics import Settling, settle_league
 from duel_agents.leagues.field import Field, Record
-from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings
+from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings, too_close
 from duel_agents.search.outlook import OUTLOOKS, Outlook
 from duel_agents.tournaments import Heroes
 from duel_env import Chain, Hero
 from duel_env.common.outputs import spare_runs
-from duel_env.common.text import first_few
 from duel_env.common.writing import FORMAT, PathLike, write_file
 from duel_env.duel.moves import CONVERSIONS
 
-_HARDEST, _CLOSEST = 3, 4
+_HARDEST = 3
 
 
 @dataclass(frozen=True)
@@ -99,9 +98,8 @@ class League:
         else:
             told = ["With its best chain found, against the others as they are written,"]
         told[-1] += f" {first.name} ranks first, at {first.score:.3f} ({first.result.interval})."
-        behind = self.heroes[1:]
-        if close := [e.name for e in behind if not Gain.between(e.result, first.result).is_clear]:
-            told.append(f"Too close behind to tell apart: {first_few(close, _CLOSEST)}.")
+        behind = ((e.name, Gain.between(e.result, first.result)) for e in self.heroes[1:])
+        told += too_close([name for name, lead in behind if not lead.is_clear])
         if most.gain.is_clear_rise:
             return [*told, f"{most.name} gains the most: {most.gain}."]
         return [*told, "No hero clearly gains."]
@@ -112,6 +110,7 @@ class League:
         if self.settling:
             return (
                 "Before, all play as written. After, all have adapted, so a hero can lose ground."
+                " They adapt in the file's order, and another order may end elsewhere."
             )
         return "Before, all play as written. After, a hero alone has changed its chain."
 

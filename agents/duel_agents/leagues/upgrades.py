@@ -1,11 +1,12 @@
 """What each change to a hero's sheet is worth against a field."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import Field
-from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings
+from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings, too_close
 from duel_agents.tournaments import Heroes, distinct_heroes
 from duel_env import Hero, InputError, Power
 from duel_env.common.writing import FORMAT, PathLike
@@ -59,9 +60,13 @@ class Upgrades:
         told = [f"No single change clearly helps {name}."]
         if best.gain.is_clear_rise:
             told = [f"The best change for {name} is '{best.change}', worth {best.gain}."]
-            stat = next((e for e in self.upgrades if e.hero.powers == self.hero.powers), best)
-            if stat is not best and stat.gain.is_clear_rise:
-                told.append(f"Of the stats, it is '{stat.change}', worth {stat.gain}.")
+            told += _rivals(self.upgrades)
+            stats = [each for each in self.upgrades if each.hero.powers == self.hero.powers]
+            if stats and (stat := stats[0]) is not best and stat.gain.is_clear_rise:
+                told += [
+                    f"Of the stats, it is '{stat.change}', worth {stat.gain}.",
+                    *_rivals(stats),
+                ]
         return [
             *told,
             f"As written, {name} scores {self.sheet.score:.3f} ({self.sheet.interval}).",
@@ -126,6 +131,11 @@ def upgrades(
     ]
     found.sort(key=lambda each: -each.score)
     return Upgrades(best, field.score(own).result, base.result, base.against, tuple(found))
+
+
+def _rivals(ranked: Sequence[Upgrade]) -> list[str]:
+    leads = ((each.change, Gain.between(each.result, ranked[0].result)) for each in ranked[1:])
+    return too_close([f"'{change}'" for change, lead in leads if not lead.is_clear])
 
 
 def _changes(hero: Hero) -> dict[str, Hero]:
