@@ -16,6 +16,7 @@ from duel_cli.options import (
     Level,
     VecNormalize,
 )
+from duel_cli.output import warn
 
 if TYPE_CHECKING:
     from duel_agents import Budget, Score
@@ -101,10 +102,23 @@ class MatchupOptions:
             raise InputError("--field is empty: the file has no other hero")
         return others
 
-    def title(self, matchup: "Matchup") -> str:
+    def sides(self, matchup: "Matchup") -> str:
         if not self.field or (count := len(matchup.opponents)) == 1:
             return str(matchup)
         return f"{matchup.hero.name} against the {count:,} other heroes"
+
+    def title(self, matchup: "Matchup") -> str:
+        """The sides, and who plays the opponent if its sheet does not."""
+        played = self._opponent_players()
+        return self.sides(matchup) + (played and f" (played by {played})")
+
+    def warn_of_free_opponent(self) -> None:
+        if played := self._opponent_players():
+            warn(f"here the opponent chooses its own play, and is not held to {played}")
+
+    def _opponent_players(self) -> str:
+        given = self.opponent_agent, *(self.opponent_chain or ()), *(self.opponent_playbook or ())
+        return " or ".join(str(each) for each in given if each)
 
     def against_each(
         self, matchup: "Matchup", player: "Player", method: str, seed: int, budget: "Budget"

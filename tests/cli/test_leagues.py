@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from duel_env import load_heroes
+from duel_env import load_heroes, roster
 from support import NASTY_NAMES, small
 
 
@@ -59,6 +59,21 @@ def test_the_field_is_the_files_other_heroes(duel, file, command, short_curves):
     assert [each["opponent"] for each in found["against"]] == [*NASTY_NAMES[:2], NASTY_NAMES[3]]
     mean = sum(each["score"] for each in found["against"]) / 3
     assert mean == pytest.approx(found.get("score", found.get("chain_score")), abs=0.03)
+
+
+def test_the_output_says_whom_of_the_field_the_hero_meets(duel, file):
+    field = "--heroes", file, "--hero", "=1+1", "--field"
+    assert "one opponent, drawn from these 3" in duel("fight", *field).stderr
+    told = duel("evaluate", *field, "--opponent-chain", "att(100%)").stdout
+    assert told.startswith("=1+1 against the 3 other heroes (played by att(100%))")
+    with_roster = duel("tournament", *field, "--roster", "--json")
+    assert len(with_roster["opponents"]) == 3 + len(roster())
+
+
+@pytest.mark.parametrize("solve", ["nash", "robust-chain"])
+def test_a_free_opponent_is_not_said_to_play_a_chain(duel, small_duel, solve):
+    told = duel("solve", solve, *small_duel, "--opponent-chain", "att(100%)")
+    assert "is not held to att(100%)" in told.stderr and "played by" not in told.stdout
 
 
 def test_a_users_hero_is_told_that_it_meets_the_apprentice(duel, file, small_duel):

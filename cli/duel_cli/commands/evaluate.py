@@ -156,7 +156,8 @@ def tournament(
     if heatmap is not None:
         picture_format(heatmap)
     where.heroes = options.one_hero_file(file, where.heroes)
-    where.field = where.field and bool(where.hero or where.opponent)  # Else all meet the field.
+    # Without these, the field is what a tournament meets anyway, and --roster adds to it.
+    where.field = where.field and bool(where.opponent or (where.hero and not with_roster))
     hero, field = pick_field(where.lineup(budget).where, with_roster)
     players: dict[str, Any] = options.read_chains(chain, chains)
     players |= {str(path): load_playbook(path) for path in playbook or ()}

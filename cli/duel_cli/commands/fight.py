@@ -13,6 +13,7 @@ from duel_cli.output import say, show, warn
 if TYPE_CHECKING:
     from duel_agents.hints import Hint
     from duel_agents.interactive import Prompt
+    from duel_env import Matchup
 
 _PROMPT = "[a]ttack, [d]efend, [c]harge, [f]ireball, [q]uit or ? for help: "
 
@@ -30,6 +31,7 @@ def fight(
     """Watch one fight, turn by turn."""
     matchup, player = who.seat(where.lineup(budget))
     replay = duel_agents.fight(player, scenario=matchup, seed=seed, budget=budget)
+    _warn_of_draw(where, matchup)
     _warn_if_cut_off(replay.outcome)
     if gif is not None:
         replay.save_gif(gif)
@@ -55,9 +57,15 @@ def play(
     from duel_agents import interactive
 
     where.opponent_agent = agent or where.opponent_agent
-    last = interactive.play(where.lineup(budget).matchup(), _answer, hints, seed, budget)
+    _warn_of_draw(where, matchup := where.lineup(budget).matchup())
+    last = interactive.play(matchup, _answer, hints, seed, budget)
     print("You leave the fight." if last is None else f"{last}\n")
     _warn_if_cut_off(None if last is None else last.outcome)
+
+
+def _warn_of_draw(where: MatchupOptions, matchup: "Matchup") -> None:
+    if where.field and (count := len(matchup.opponents)) > 1:
+        warn(f"a fight has one opponent, drawn from these {count:,}; --opponent picks one")
 
 
 def _warn_if_cut_off(outcome: str | None) -> None:

@@ -74,11 +74,12 @@ def robust_chain(
 ) -> None:
     """The safest chain found, if the opponent may rewrite its own."""
     matchup = where.lineup(budget).matchup()
+    where.warn_of_free_opponent()
     found = duel_agents.robust_chain(scenario=matchup, method=method, seed=seed, budget=budget)
     counters = "each one's worst counter found, on average"
     scores = f"scores {found.result} against "
     scores += counters if found.counters[1:] else "its worst counter found"
-    title = f"{where.title(matchup)}: the safest chain found {scores}."
+    title = f"{where.sides(matchup)}: the safest chain found {scores}."
     sheet = f"Against its own counter{'s' * (len(found.counters) > 1)}, its sheet scores"
     _show_chain(found, title, sheet, {}, as_json)
 
@@ -138,13 +139,14 @@ def nash(
     """The equilibrium, with bounds. With a player for the hero, its exploitability too."""
     matchup, player = who.seat(where.lineup(budget))
     how: dict[str, Any] = {"scenario": matchup, "budget": budget}
+    where.warn_of_free_opponent()
     solved = duel_agents.nash(tolerance=tolerance, time_limit=time_limit, **how)
     if not solved.converged:
         warn(f"the bounds are still {solved.upper - solved.lower:.2g} apart")
     found = solved.to_json()
     bounds = f"lower {solved.lower:.6f}, upper {solved.upper:.6f}"
     lines = [
-        where.title(matchup),
+        where.sides(matchup),
         f"The Nash score is about {solved.score:.4f} (exact bounds: {bounds}).",
     ]
     if player is not None:
