@@ -124,6 +124,11 @@ def test_a_first_place_within_the_noise_is_said_to_be_so():
     assert told[1] == "Too close to tell apart from it: 'attack +1'."
 
 
+def test_equal_heroes_gain_too_alike_to_tell():
+    told = league([small(name=name, behaviour="def(90%) att(100%)") for name in "AB"], budget=TINY)
+    assert "gains the most" in told.answer[-2] and told.answer[-1].startswith("Too close")
+
+
 def test_a_stat_at_its_limit_is_left_out():
     found = upgrades(small(attack=10**6, armour=999_990), THREE, budget=TINY)
     changes = [each.change for each in found.upgrades]

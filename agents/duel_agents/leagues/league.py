@@ -101,7 +101,8 @@ class League:
         behind = ((e.name, Gain.between(e.result, first.result)) for e in self.heroes[1:])
         told += too_close([name for name, lead in behind if not lead.is_clear])
         if most.gain.is_clear_rise:
-            return [*told, f"{most.name} gains the most: {most.gain}."]
+            close = [e.name for e in self.heroes if e is not most and e.gain.overlaps(most.gain)]
+            return [*told, f"{most.name} gains the most: {most.gain}.", *too_close(close)]
         return [*told, "No hero clearly gains."]
 
     @property
