@@ -23,9 +23,11 @@ from duel_env.parsing.grids import label_of
 from duel_env.parsing.sheets import load_document, without_format
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
-_DECIMAL = re.compile(r"-?(?![1-9][0-9]{0,2},[0-9]{3}$)(?:0|[1-9][0-9]{0,14})[.,][0-9]+")
+_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})[.,][0-9]{1,20}")
+_MAYBE_NO_DECIMAL = re.compile(r".*0|-?[1-9][0-9]{0,2},[0-9]{3}")  # Version 1.10, or 1,250 points.
 _TABLES = (".xlsx", ".csv", ".tsv")
-_FRENCH = {power.value: word for word, power in reversed(POWER_SPELLINGS.items()) if word != power}
+_FRENCH = {power.value: power.replace("_", "-").title() for power in Power}
+_FRENCH |= {power.value: word for word, power in reversed(POWER_SPELLINGS.items()) if word != power}
 _FRENCH |= {"weapon": "Arme", "powers": "Pouvoirs spéciaux", "finisher": "Fatalité"}
 _ARCHERY = "att(40%) charge(50%) boule(60%) def(50%)"
 _EXAMPLES = (
@@ -53,6 +55,20 @@ def write_template(path: PathLike) -> None:
     if Path(path).exists():
         raise InputError(f"{printable(str(path))} already exists: choose another name")
     save_heroes(path, _EXAMPLES)
+
+
+class _Decimal(float):
+    """A number that a text file gets as it was typed, with its comma or its point."""
+
+    typed: str
+
+    def __new__(cls, typed: str) -> "_Decimal":
+        number = super().__new__(cls, typed.replace(",", "."))
+        number.typed = typed
+        return number
+
+    def __repr__(self) -> str:
+        return self.typed
 
 
 def hero_file_ending(path: PathLike) -> str:
@@ -106,16 +122,15 @@ def _save_table(
 
 
 def _as_number(note: object, ending: str) -> object:
-    """In a text file a decimal stays as typed, with its comma or its point."""
     if not isinstance(note, str):
         return note
-    if ending == ".xlsx" and _DECIMAL.fullmatch(note):
-        return float(note.replace(",", "."))
+    if _DECIMAL.fullmatch(note):
+        return note if ending == ".xlsx" and _MAYBE_NO_DECIMAL.fullmatch(note) else _Decimal(note)
     return int(note) if _WHOLE.fullmatch(note) else note
 
 
 def _cell(value: object) -> str | float:
-    if type(value) is int or (type(value) is float and math.isfinite(value)):
+    if type(value) is int or (isinstance(value, float) and math.isfinite(value)):
         return value
     if printable(text := "" if value is None else str(value)) != text:
         told = f"a table spells out the control characters in {quote(text)}"

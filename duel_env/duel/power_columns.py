@@ -43,16 +43,14 @@ def gather_powers(sheets: Sequence[Placed]) -> list[Placed]:
 
 def _warn_of_unread_powers(sheets: Sequence[Mapping[str, Any]], others: Sequence[str]) -> None:
     """Such a column may be a wish list, so it is not read."""
-    if any(HERO_FORM.names.get(key) == "powers" for key in {k for s in sheets for k in s if s[k]}):
-        return
     for key in others:
         if nearest(key, HERO_FORM.names.spellings, SURELY):
             continue  # The form itself suggests the right spelling.
         cells = [cell for sheet in sheets if isinstance(cell := sheet.get(key), str)]
         firsts = [_SEPARATOR.split(cell, 1)[0] for cell in cells if not means_nothing(cell)]
         if 2 * sum(POWERS.get(word) is not None for word in firsts) > len(firsts):
-            told = f"{quote(key)} lists powers, which no hero gets"
-            warnings.warn(f"{told}; name the column Pouvoirs, or powers", InputWarning, 2)
+            told = f"{quote(key)} lists powers, which no hero gets from it"
+            warnings.warn(f"{told}; for that, name it Pouvoirs, or powers", InputWarning, 2)
 
 
 def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
@@ -74,11 +72,12 @@ def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
     given = [sheet[key] for key in plain + numbered if not is_blank(sheet[key])]
     names = [str(name) for each in given for name in (each if isinstance(each, list) else [each])]
     listed = {POWERS.get(name) for text in names for name in text.split(",")}
-    for key in (key for key in boxes if _power(key) in listed):
+    ticked = [key for key in boxes if _ticked(key, sheet[key]) and _power(key) not in listed]
+    held = listed | set(map(_power, ticked))
+    for key in (key for key in boxes if _power(key) in held):
         if _mark(sheet[key]) and _ticked(key, sheet[key]) is False:
             told = f"{place}: {quote(key)} is among the powers, but {quote(sheet[key])} in its own"
             warnings.warn(f"{told} column; the hero gets it", InputWarning, 2)
-    ticked = (key for key in boxes if _ticked(key, sheet[key]) and _power(key) not in listed)
     names += dict.fromkeys(map(label_of, ticked))
     rest = {key: value for key, value in sheet.items() if key not in plain + numbered + boxes}
     return rest | {"powers": ", ".join(names)}

@@ -130,7 +130,8 @@ class Form:
         for key in keys:
             if (name := meanings.get(key)) is not None:
                 if name in written:
-                    faults.add(f"{quote(written[name])} and {quote(key)} are the same field")
+                    both = f"{quote(written[name])} and {quote(key)}"
+                    faults.add(f"{both} are the same field; rename or remove one")
                 written[name] = key
         strangers = [str(key) for key in keys if key not in meanings]
         for name, field in self.fields.items():

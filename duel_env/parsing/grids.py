@@ -134,11 +134,16 @@ def pasted_sheet(block: Sequence[Row], form: Form) -> Placed:
 def _sheet(keys: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
     """Empty cells stay, for what their names say of the others."""
     sheet: dict[str, str] = {}
+    counts: dict[str, int] = {}
     for number, (key, cell) in enumerate(zip(keys, cells, strict=False), 1):
         if not key:
             sheet.update({f"column {number}": cell} if cell else {})
-        else:
-            sheet[_Twin(key, number) if key in sheet else key] = cell
+            continue
+        name = key
+        while name in sheet:  # By count, not place, so that stacked tables agree.
+            counts[key] = counts.get(key, 1) + 1
+            name = _Twin(key, counts[key])
+        sheet[name] = cell
     return sheet
 
 

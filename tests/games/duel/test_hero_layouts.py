@@ -174,6 +174,9 @@ def test_powers_under_an_unknown_header_are_pointed_out(load):
 
     assert "'Capacités' lists powers, which no hero gets" in told("Capacités", "-", MORGANE[-1])
     assert "lists powers" not in told("Classe", "Berserk", "Voleuse")
+    with pytest.warns(InputWarning) as caught:
+        load(table([[*HEADER, "Talent"], [*BIOMAN, "Soins"]]))
+    assert any("'Talent' lists powers" in str(each.message) for each in caught)
 
 
 def test_a_column_of_ones_own_named_format_is_explained(load):
@@ -332,12 +335,37 @@ def test_a_saved_table_keeps_the_players_headers_and_columns(tmp_path, source):
 
 
 @pytest.mark.parametrize(
-    ("typed", "saved"), [("0.625", 0.625), ("-0,5", -0.5), ("1,000", "1,000"), ("01.5", "01.5")]
+    ("typed", "saved"),
+    [("0.625", 0.625), ("-0,5", -0.5), *((t, t) for t in ("1,250", "1.000", "1.10", "01.5"))],
 )
 def test_a_players_decimals_are_numbers_in_a_workbook(tmp_path, typed, saved):
     (like := tmp_path / "a.csv").write_text(table([[*HEADER, "Taux"], [*BIOMAN, typed]]))
     save_heroes(path := tmp_path / "b.xlsx", [TWO["Bioman"]], like)
     assert list(openpyxl.load_workbook(path).active.values)[1][-2] == saved
+
+
+@pytest.mark.parametrize("typed", ["-0,5", "-0.5", "1.10"])
+@pytest.mark.parametrize("delimiter", [";", ","])
+def test_a_players_decimals_stay_as_typed_in_a_csv(tmp_path, typed, delimiter):
+    with (like := tmp_path / "a.csv").open("w", encoding="utf-8") as file:
+        csv.writer(file, delimiter=delimiter).writerows([[*HEADER, "Taux"], [*BIOMAN, typed]])
+    save_heroes(path := tmp_path / "b.csv", [TWO["Bioman"]], like)
+    _, saved = csv.reader(path.read_text("utf-8-sig").splitlines(), delimiter=delimiter)
+    assert saved[-2] == typed
+
+
+def test_stacked_tables_share_their_columns_of_one_name(tmp_path):
+    first = [[*HEADER, "Note", "Note"], [*BIOMAN, "p", "q"]]
+    second = [[*HEADER, "Club", "Note", "Note"], [*MORGANE, "c", "r", "s"]]
+    like = xlsx(tmp_path / "a.xlsx", a=first + second)
+    save_heroes(path := tmp_path / "b.xlsx", TWO.values(), like)
+    saved = [row[-4:-1] for row in openpyxl.load_workbook(path).active.values]
+    assert saved == [("Note", "Note", "Club"), ("p", "q", None), ("r", "s", "c")]
+
+
+def test_two_columns_of_a_power_that_disagree_get_a_warning(load):
+    with pytest.warns(InputWarning, match="but 'non' in its own column; the hero gets it"):
+        load(table([[*HEADER, "Provocation", "Provocation"], [*BIOMAN, "oui", "non"]]))
 
 
 def test_json_says_which_columns_it_leaves_out(tmp_path):
