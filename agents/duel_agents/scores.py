@@ -111,7 +111,7 @@ class Gain:
     @property
     def is_clear(self) -> bool:
         """Whether its interval leaves out 0."""
-        low, high = self.ci95 or (self.value, self.value)
+        low, high = _bounds(self)
         return low > 0 or high < 0
 
     @property
@@ -119,7 +119,7 @@ class Gain:
         return self.is_clear and self.value > 0
 
     def overlaps(self, other: "Gain") -> bool:
-        own, others = (gain.ci95 or (gain.value, gain.value) for gain in (self, other))
+        own, others = _bounds(self), _bounds(other)
         return own[0] <= others[1] and others[0] <= own[1]
 
     @property
@@ -130,9 +130,19 @@ class Gain:
         return f"{self.value:+z.3f} ({self.interval})"
 
 
+def _bounds(gain: Gain) -> tuple[float, float]:
+    return gain.ci95 or (gain.value, gain.value)
+
+
 def too_close(names: Sequence[str]) -> list[str]:
     """A sentence on the runners-up that the noise could put first, if there are any."""
     return [f"Too close to tell apart from it: {first_few(names, _MOST_NAMED)}."] if names else []
+
+
+def too_close_to_first(ranked: Sequence[tuple[str, Score]]) -> list[str]:
+    """`too_close`, for named scores with the best first."""
+    (_, first), *behind = ranked
+    return too_close([name for name, score in behind if not Gain.between(score, first).is_clear])
 
 
 def by_opponent(scores: Mapping[str, Score]) -> list[dict[str, Any]]:

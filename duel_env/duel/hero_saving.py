@@ -151,7 +151,7 @@ def _style_of(path: PathLike | None) -> _Style:
             meanings = HERO_FORM.meanings(sheet := without_format(given))
             labels = {field: key for key, field in meanings.items()}
             own = {
-                k if isinstance(k, str) else str(k): v
+                k if isinstance(k, str) else str(k): v  # str() would lose a repeated header.
                 for k, v in sheet.items()
                 if k not in meanings
             }

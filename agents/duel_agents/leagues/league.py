@@ -9,7 +9,14 @@ from typing import Any
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.best_response_dynamics import Settling, settle_league
 from duel_agents.leagues.field import Field, Record
-from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings, too_close
+from duel_agents.scores import (
+    Gain,
+    Score,
+    by_opponent,
+    cut_off_warnings,
+    too_close,
+    too_close_to_first,
+)
 from duel_agents.search.outlook import OUTLOOKS, Outlook
 from duel_agents.tournaments import Heroes
 from duel_env import Chain, Hero
@@ -98,8 +105,7 @@ class League:
         else:
             told = ["With its best chain found, against the others as they are written,"]
         told[-1] += f" {first.name} ranks first, at {first.score:.3f} ({first.result.interval})."
-        behind = ((e.name, Gain.between(e.result, first.result)) for e in self.heroes[1:])
-        told += too_close([name for name, lead in behind if not lead.is_clear])
+        told += too_close_to_first([(entry.name, entry.result) for entry in self.heroes])
         if most.gain.is_clear_rise:
             close = [e.name for e in self.heroes if e is not most and e.gain.overlaps(most.gain)]
             return [*told, f"{most.name} gains the most: {most.gain}.", *too_close(close)]

@@ -6,7 +6,7 @@ from typing import Any
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import Field
-from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings, too_close
+from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings, too_close_to_first
 from duel_agents.tournaments import Heroes, distinct_heroes
 from duel_env import Hero, InputError, Power
 from duel_env.common.writing import FORMAT, PathLike
@@ -134,8 +134,7 @@ def upgrades(
 
 
 def _rivals(ranked: Sequence[Upgrade]) -> list[str]:
-    leads = ((each.change, Gain.between(each.result, ranked[0].result)) for each in ranked[1:])
-    return too_close([f"'{change}'" for change, lead in leads if not lead.is_clear])
+    return too_close_to_first([(f"'{each.change}'", each.result) for each in ranked])
 
 
 def _changes(hero: Hero) -> dict[str, Hero]:

@@ -151,6 +151,12 @@ def test_what_is_not_read_is_told(load, rows, told):
     assert any(told in str(each.message) for each in caught)
 
 
+def test_two_columns_of_one_name_are_both_saved(tmp_path):
+    (like := tmp_path / "a.csv").write_text(table([[*HEADER, "Note", "Note"], [*BIOMAN, "p", "q"]]))
+    save_heroes(path := tmp_path / "b.csv", [TWO["Bioman"]], like)
+    assert '"p";"q"' in path.read_text("utf-8-sig")
+
+
 @pytest.mark.parametrize("own", [("p", "q"), (None, "q"), ("p", None), ("p", "p")])
 def test_two_columns_of_one_name_each_keep_their_cells(tmp_path, own):
     rows = [[*HEADER, "Note", "Note"], [*BIOMAN, *own], [*MORGANE, "r", "s"]]
