@@ -27,9 +27,14 @@ _POWER_SEPARATORS = re.compile(r"[,;|/+&\r\n]|\b(?:et|and)\b", re.IGNORECASE)
 _LONGEST_POWER_NAME = 4  # In words.
 
 
+def split_powers(text: str) -> list[str]:
+    """The names in a list of powers, however they are separated."""
+    return [name for part in _POWER_SEPARATORS.split(text) for name in _cut(part)]
+
+
 def _read_powers(value: object) -> frozenset[Power]:
     if isinstance(value, str):
-        value = [name for part in _POWER_SEPARATORS.split(read_text(value)) for name in _cut(part)]
+        value = split_powers(read_text(value))
     if not isinstance(value, Iterable) or isinstance(value, Mapping):
         raise InputError(f"{quote(value)} is not a list of powers")
     faults = Faults()

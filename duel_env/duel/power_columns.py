@@ -7,13 +7,12 @@ from typing import Any
 
 from duel_env.common.errors import InputError, InputWarning
 from duel_env.common.text import SURELY, fold, nearest, quote
-from duel_env.duel.hero import HERO_FORM, POWERS
+from duel_env.duel.hero import HERO_FORM, POWERS, split_powers
 from duel_env.duel.powers import Power
-from duel_env.parsing.fields import is_blank, means_nothing
+from duel_env.parsing.fields import LONGEST_TEXT, is_blank, means_nothing
 from duel_env.parsing.grids import label_of
 
 _NUMBER = re.compile(r"(?i)(?:n[°º]|\bno\.?)?[\W_]*\d+\W*$|^\d+(?:er|e|ème|st|nd|rd|th)?\b")
-_SEPARATOR = re.compile(r"[,;/+\n]")
 UNNAMED = re.compile(r"(?:column|row) \d+")
 _CROSSES, _CHECKS = set("x×☒"), set("o✓✔☑✅√")
 _TICKS = {*_CROSSES, *_CHECKS, *"●•*+y1", "oui", "yes", "vrai", "true"}
@@ -47,7 +46,8 @@ def _warn_of_unread_powers(sheets: Sequence[Mapping[str, Any]], others: Sequence
         if nearest(key, HERO_FORM.names.spellings, SURELY):
             continue  # The form itself suggests the right spelling.
         cells = [cell for sheet in sheets if isinstance(cell := sheet.get(key), str)]
-        firsts = [_SEPARATOR.split(cell, 1)[0] for cell in cells if not means_nothing(cell)]
+        lists = [split_powers(cell[:100]) for cell in cells if not means_nothing(cell)]
+        firsts = [names[0] for names in lists if names]
         if 2 * sum(POWERS.get(word) is not None for word in firsts) > len(firsts):
             told = f"{quote(key)} lists powers, which no hero gets from it"
             warnings.warn(f"{told}; for that, name it Pouvoirs, or powers", InputWarning, 2)
@@ -71,7 +71,7 @@ def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
         warnings.warn(f"{told}; write x or oui", InputWarning, 2)
     given = [sheet[key] for key in plain + numbered if not is_blank(sheet[key])]
     names = [str(name) for each in given for name in (each if isinstance(each, list) else [each])]
-    listed = {POWERS.get(name) for text in names for name in text.split(",")}
+    listed = {POWERS.get(name) for text in names for name in split_powers(text[:LONGEST_TEXT])}
     ticked = [key for key in boxes if _ticked(key, sheet[key]) and _power(key) not in listed]
     held = listed | set(map(_power, ticked))
     for key in (key for key in boxes if _power(key) in held):

@@ -185,6 +185,16 @@ def test_powers_under_an_unknown_header_are_pointed_out(load):
     assert any("'Talent' lists powers" in str(each.message) for each in caught)
 
 
+@pytest.mark.parametrize("between", [", ", " / ", " | ", " & ", " et ", " "])
+def test_a_list_of_powers_is_cut_alike_wherever_it_stands(load, between):
+    listed = between.join(["Wing-Tsun", "Dégâts critiques"])
+    ticked_too = load(table([[*HEADER, "Wing-Tsun"], [*BIOMAN[:-1], listed, "x"]]))
+    assert ticked_too["Bioman"] == TWO["Bioman"]
+    with pytest.warns(InputWarning) as caught:
+        load(table([[*HEADER, "Capacités"], [*BIOMAN, listed]]))
+    assert any("'Capacités' lists powers" in str(each.message) for each in caught)
+
+
 def test_a_column_of_ones_own_named_format_is_explained(load):
     with pytest.raises(InputError, match="'Format', a name that is kept for the file's version"):
         load(table([[*HEADER, "Format"], [*BIOMAN, "1v1"]]))
