@@ -142,6 +142,7 @@ def tournament(
 
     The field is your file, or else the roster; --opponent picks from them. With --hero or
     --scenario, the hero's sheet and each --chain, --playbook and --agent are the entrants.
+    Every opponent plays its own sheet, so the options that replace its play are refused.
     """
     from duel_agents.tournaments import pick_field
     from duel_env import InputError, Playbook, load_playbook
