@@ -1,3 +1,4 @@
+import sys
 from dataclasses import replace
 from itertools import product
 
@@ -6,7 +7,7 @@ import pytest
 
 from duel_agents import Budget, Gain, Score, balance, best_chain, evaluate, league, upgrades
 from duel_agents.leagues.balance import Balance, PowerWorth
-from duel_agents.leagues.best_response_dynamics import settle_league
+from duel_agents.leagues.best_response_dynamics import Settling, settle_league
 from duel_agents.leagues.field import Field
 from duel_agents.leagues.upgrades import Upgrade, Upgrades
 from duel_env import Hero, InputError, Power
@@ -75,6 +76,19 @@ def test_heroes_who_keep_answering_each_other_are_said_to_circle():
     found = league(field, settle=True, budget=QUICK.but(search_turns=5_000_000))
     assert (found.settling.outcome, found.settling.restless) == ("circle", ("A", "B"))
     assert "goes round in a circle" in found.answer[0]
+
+
+def test_a_chain_that_was_answered_does_not_mean_that_none_wins(monkeypatch):
+    def leave_with(*sheets):
+        ending = sheets, Settling("circle", 3, ("A", "B"))
+        monkeypatch.setattr(sys.modules[league.__module__], "settle_league", lambda _: ending)
+        return league(sheets, settle=True, budget=TINY).heroes[-1]
+
+    attacker = small(name="B", behaviour="att(100%)")
+    answered = leave_with(small(name="A", behaviour="charge(100%)"), attacker)
+    assert answered.result.win == 0 and answered.outlook is None
+    hopeless = leave_with(small(name="A", damage=0, max_mana=1), replace(attacker, hp=40, damage=7))
+    assert hopeless.outlook == "none wins"
 
 
 def test_a_slow_drift_is_no_circle(monkeypatch):

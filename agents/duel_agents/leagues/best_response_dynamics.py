@@ -39,7 +39,8 @@ class Settling:
             told = f"The league goes round in a circle, with these changing their chains: {who}."
         else:
             told = f"The league has not settled, and these still gain by changing: {who}."
-        return f"{told} The chains are those of round {self.rounds}."
+        edge = "which may favour whoever changed last"
+        return f"{told} The chains are those of round {self.rounds}, {edge}."
 
 
 def settle_league(field: Field) -> tuple[Round, Settling]:

@@ -209,7 +209,10 @@ def league(
 
     def judge(field: Field, hero: Hero) -> tuple[Record, Outlook]:
         record = field.score(hero)
-        return record, field.outlook(hero, record.result)
+        outlook = field.outlook(hero, record.result)
+        if settle and outlook == "none wins":  # The others may have changed since its search.
+            outlook = field.outlook(hero, field.score(field.adapt(hero, 1)).result)
+        return record, outlook
 
     before = written.each("Scoring the sheets", lambda f, h: f.score(h).result, written.heroes)
     after = final.each("Scoring the new chains", judge, sheets)
