@@ -138,6 +138,15 @@ def test_a_first_place_within_the_noise_is_said_to_be_so():
     assert told[1] == "Too close to tell apart from it: 'attack +1'."
 
 
+def test_a_power_is_as_good_for_those_within_the_noise():
+    def worth(**gains):
+        by_hero = {name: Gain(g, (g - 0.01, g + 0.01)) for name, g in gains.items()}
+        return PowerWorth(Power("pistol"), Gain(0, None), by_hero, 0)
+
+    assert worth(A=0.29, B=0.3, C=0.1).as_good_for == ["A"]
+    assert worth(A=0.2, B=0.3).as_good_for == worth(A=0, B=0).as_good_for == []
+
+
 def test_equal_heroes_gain_too_alike_to_tell():
     told = league([small(name=name, behaviour="def(90%) att(100%)") for name in "AB"], budget=TINY)
     assert "gains the most" in told.answer[-2] and told.answer[-1].startswith("Too close")

@@ -30,6 +30,16 @@ def test_a_league_with_all_its_files(duel, file):
     assert duel("league", file, "--settle").stdout.startswith("The league ")
 
 
+def test_the_tables_tell_a_tie_as_a_tie(duel):
+    heroes = small(name="A"), small(name="Twin"), small(name="C", hp=5)
+    Path("twins.json").write_text(json.dumps([each.to_mapping() for each in heroes]))
+    rows = duel("league", "twins.json").stdout.split("hardest opponent")[1].splitlines()
+    assert [row.split()[0] for row in rows if row.rstrip().endswith("or 1 other")] == ["C"]
+    Path("twins.json").write_text(json.dumps([each.to_mapping() for each in heroes[:2]]))
+    named = [row for row in duel("balance", "twins.json").stdout.splitlines() if "(+0." in row]
+    assert any(row.rstrip().endswith("or 1 other") for row in named)
+
+
 def test_upgrades_and_balance(duel, file, small_duel):
     found = duel("upgrades", "--heroes", file, "--hero", "=1+1", "--plot", "a.svg", "--json")
     best = found["upgrades"][0]

@@ -36,9 +36,17 @@ class PowerWorth:
 
     @property
     def best_for(self) -> tuple[str, Gain] | None:
-        """The hero that gains the most, if one clearly does."""
+        """The hero that gains the most, if its gain is clear."""
         name, gain = max(self.by_hero.items(), key=lambda entry: entry[1].value)
         return (name, gain) if gain.is_clear_rise else None
+
+    @property
+    def as_good_for(self) -> list[str]:
+        """The other heroes that the noise could make `best_for`."""
+        if self.best_for is None:
+            return []
+        name, most = self.best_for
+        return [n for n, gain in self.by_hero.items() if n != name and gain.overlaps(most)]
 
     def to_json(self) -> dict[str, Any]:
         each = [{"name": n, "gain": g.value, "ci95": g.ci95} for n, g in self.by_hero.items()]

@@ -67,6 +67,13 @@ class Entry:
     def hardest(self) -> list[tuple[str, Score]]:
         return sorted(self.against.items(), key=lambda entry: entry[1].score)[:_HARDEST]
 
+    @property
+    def as_hard(self) -> list[str]:
+        """The other opponents that the noise could make the hardest."""
+        name, least = self.hardest[0]
+        rest = {other: score for other, score in self.against.items() if other != name}
+        return [other for other, score in rest.items() if not Gain.between(least, score).is_clear]
+
     def to_json(self) -> dict[str, Any]:
         return {
             "name": self.name,

@@ -132,9 +132,7 @@ def balance(
     own = _read(file, heroes, plot)
     found = duel_agents.balance(own, generated=generated, seed=seed, budget=budget)
     if _open(found, plot, as_json):
-        rows = (
-            [e.power, *_gain_cells(e.gain), e.holders, _best_for(e.best_for)] for e in found.powers
-        )
+        rows = ([e.power, *_gain_cells(e.gain), e.holders, _best_for(e)] for e in found.powers)
         print_table(["power", "gain", "95% interval", "held by", "best for"], rows, words=(0, 4))
         drawn = (
             "allow for the draw of the heroes too" if found.is_sample else "are for these heroes"
@@ -172,8 +170,15 @@ def _gain_cells(gain: "duel_agents.Gain") -> list[str]:
 
 def _hardest(entry: Any) -> str:
     name, score = entry.hardest[0]
-    return f"{name} ({score.score:.2f})"
+    return f"{name} ({score.score:.2f}){_or_others(entry.as_hard)}"
 
 
-def _best_for(best: "tuple[str, duel_agents.Gain] | None") -> str:
-    return "-" if best is None else f"{best[0]} ({best[1].value:+.2f})"
+def _best_for(worth: Any) -> str:
+    if worth.best_for is None:
+        return "-"
+    name, gain = worth.best_for
+    return f"{name} ({gain.value:+.2f}){_or_others(worth.as_good_for)}"
+
+
+def _or_others(close: list[str]) -> str:
+    return f" or {len(close)} other{'s' * (len(close) > 1)}" if close else ""
