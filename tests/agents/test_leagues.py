@@ -187,6 +187,12 @@ def test_generated_heroes_are_a_sample_and_widen_the_interval():
     assert drawn.powers[0].gain.ci95[1] > given.powers[0].gain.ci95[1]
 
 
+def test_a_draw_of_a_large_field_is_said_to_be_one(monkeypatch):
+    monkeypatch.setattr(sys.modules[balance.__module__], "_MOST_STUDIED", 2)
+    found = balance(THREE, budget=TINY)
+    assert found.answer[0].startswith("Over 2 of the 3 heroes,") and found.is_sample
+
+
 def test_a_gains_interval_covers_the_truth():
     generator = np.random.default_rng(0)
 

@@ -69,6 +69,12 @@ class Balance:
     one_sided: float
     one_sided_range: tuple[float, float]
     warnings: tuple[str, ...]
+    left_out: int = 0  # Heroes who served as opponents alone.
+
+    @property
+    def _studied(self) -> str:
+        count = len(self.heroes)
+        return f"{count}{f' of the {count + self.left_out}' * (self.left_out > 0)} heroes"
 
     @property
     def answer(self) -> list[str]:
@@ -77,7 +83,7 @@ class Balance:
         low, high = (f"{share:.0%}" for share in self.one_sided_range)
         doubt = f" ({low} to {high}, with those too close to call)" * (low != high)
         return [
-            f"Over {len(self.heroes)} heroes, {first.power} is worth the most: {first.gain}.",
+            f"Over {self._studied}, {first.power} is worth the most: {first.gain}.",
             *too_close([e.power for e in self.powers[1:] if e.gain.overlaps(first.gain)]),
             f"The least is {last.power}: {last.gain}.",
             *too_close([e.power for e in self.powers[-2::-1] if e.gain.overlaps(last.gain)]),
@@ -94,7 +100,7 @@ class Balance:
 
         gains = {each.power.value: each.gain for each in self.powers}
         dots = [[gain.value for gain in each.by_hero.values()] for each in self.powers]
-        title = f"What a power is worth, over {len(self.heroes)} heroes"
+        title = f"What a power is worth, over {self._studied}"
         save_picture(path, gain_chart(gains, title, dots))
 
 
@@ -145,7 +151,10 @@ def balance(
     labelled += [(h.name, record.result) for h, record in zip(field.heroes, records, strict=True)]
     worst = dict(sorted(labelled, key=lambda entry: entry[1].cut_off or 0))
     names, warnings = tuple(each.name for each in studied), tuple(cut_off_warnings(worst.items()))
-    return Balance(tuple(powers), names, is_sample, len(pairs), share, (least, most), warnings)
+    left_out = len(field.heroes) - len(studied)
+    return Balance(
+        tuple(powers), names, is_sample, len(pairs), share, (least, most), warnings, left_out
+    )
 
 
 def _worth(
