@@ -15,6 +15,7 @@ from duel_env.jit.dice import SCRIPTED_DICE
 
 ROOT = Path(__file__).parent.parent
 FIXTURES = ROOT / "tests" / "fixtures"
+CASES = FIXTURES / "cases"
 DUEL = [sys.executable, "-m", "duel_cli"]
 # For the tests that are about something other than a search's quality.
 QUICK = Budget(fights=10_000, search_turns=2_000_000, export_steps=64)

@@ -16,17 +16,17 @@ from duel_env.common.text import printable, quote, spreadsheet_text
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-FORMAT = 1  # Of everything that the project writes.
+FORMAT = 1  # Of everything that the project writes, unless its kind has moved on.
 DRAFT_SUFFIX = ".part"
 
 
-def check_format(found: object) -> None:
+def check_format(found: object, newest: int = FORMAT) -> None:
     """Refuse what a later release wrote, before anything is read from it or changed."""
     if not isinstance(found, int) or isinstance(found, bool) or found < 1:
         raise InputError(f"{quote(found)} is not a format version")
-    if found > FORMAT:
+    if found > newest:
         raise InputError(
-            f"format {found} is newer than this release, which reads up to {FORMAT}:"
+            f"format {found} is newer than this release, which reads up to {newest}:"
             " upgrade duel-env"
         )
 
@@ -62,8 +62,12 @@ def write_file(path: PathLike, content: bytes | str) -> None:
             draft.unlink()
 
 
+def json_text(content: dict[str, Any]) -> str:
+    return json.dumps({"format": FORMAT} | content, indent=1) + "\n"
+
+
 def write_json(path: PathLike, content: dict[str, Any]) -> None:
-    write_file(path, json.dumps({"format": FORMAT} | content, indent=1) + "\n")
+    write_file(path, json_text(content))
 
 
 def write_xlsx(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

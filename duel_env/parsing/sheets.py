@@ -13,7 +13,7 @@ from charset_normalizer import from_bytes
 
 from duel_env.common.errors import MOST_FAULTS, Faults, InputError, InputWarning, located
 from duel_env.common.text import fold, printable, quote
-from duel_env.common.writing import PathLike, check_format
+from duel_env.common.writing import FORMAT, PathLike, check_format
 from duel_env.parsing.documents import parse_json, parse_yaml
 from duel_env.parsing.fields import Form, is_blank, whole_number
 from duel_env.parsing.headers import no_header
@@ -117,12 +117,19 @@ def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
     return Table(read_pasted(text, form, faults))
 
 
-def without_format(sheet: Mapping[str, Any]) -> dict[str, Any]:
-    """Check and drop the format version, which only our own files need to have."""
+def format_of(sheet: Mapping[str, Any], newest: int = FORMAT) -> int | None:
+    """The format version, which only our own files need to have."""
     for key, value in sheet.items():
         if fold(key) == "format" and not is_blank(value):
             with located(f"field {quote(key)}, a name that is kept for the file's version"):
-                check_format(whole_number(1, 10**9)(value))
+                check_format(version := whole_number(1, 10**9)(value), newest)
+            return version
+    return None
+
+
+def without_format(sheet: Mapping[str, Any], newest: int = FORMAT) -> dict[str, Any]:
+    """Check and drop the format version."""
+    format_of(sheet, newest)
     return {key: value for key, value in sheet.items() if fold(key) != "format"}
 
 
@@ -132,7 +139,11 @@ def place_of(sheet: object, label: str) -> str:
 
 
 def read_sheets(
-    placed: Iterable[tuple[str, Any]], form: Form, build: Callable[..., T], faults: Faults
+    placed: Iterable[tuple[str, Any]],
+    form: Form,
+    build: Callable[..., T],
+    faults: Faults,
+    newest: int = FORMAT,
 ) -> list[tuple[str, T]]:
     """Build each sheet that has no fault. Faults and warnings say where, and whose."""
     built, ignored = [], set[str]()
@@ -145,9 +156,8 @@ def read_sheets(
         names = [value for key, value in sheet.items() if form.names.get(key) == "name" and value]
         where = f"{place} ({quote(names[0])})" if names else place
         with _warnings_at(where), faults.at(where):
-            fields = {
-                k: v.strip() if type(v) is str else v for k, v in without_format(sheet).items()
-            }
+            given = without_format(sheet, newest).items()
+            fields = {key: value.strip() if type(value) is str else value for key, value in given}
             built.append((place, build(**form.read(fields, ignored))))
     form.warn_ignored(ignored)
     return built

@@ -32,7 +32,7 @@ _SPIRITS = Vocabulary(
     "spirit", {word: a.alias for a in ACTIONS if a.verb == SUMMON for word in (a.alias, a.token)}
 )
 _DIE, _WHOLE = whole_number(20, LARGEST_STAT), whole_number(0, LARGEST_STAT)
-_IN_POINTS = {"life": "life_points", "damage": "damage_points"}
+IN_POINTS = {"life": "life_points", "damage": "damage_points"}
 
 
 def _points(least: int) -> Callable[[object], float]:
@@ -54,7 +54,7 @@ def _points(least: int) -> Callable[[object], float]:
 
 
 def _in_half_points(figures: dict[str, Any]) -> dict[str, Any]:
-    for name, in_points in _IN_POINTS.items():
+    for name, in_points in IN_POINTS.items():
         if (points := figures.pop(in_points, None)) is not None:
             if name in figures:
                 raise InputError(f"give either {name}, which is in half-points, or {in_points}")
@@ -62,11 +62,33 @@ def _in_half_points(figures: dict[str, Any]) -> dict[str, Any]:
     return figures
 
 
+def _in_points(figures: dict[str, Any]) -> dict[str, Any]:
+    written = {}
+    for name, value in figures.items():
+        if name in IN_POINTS and value is not None:
+            written[IN_POINTS[name]] = value / 2 if value % 2 else value // 2
+        elif value is not None:
+            written[name] = value
+    return written
+
+
+def _die_names(of_it: str, bare: str, adjective: str) -> list[str]:
+    """The rulebook says "roll d'attaque", "roll en attaque" and "roll défensif"."""
+    endings = of_it, bare, f"en {bare}", adjective
+    return [f"{die} {ending}" for die in ("dé", "roll", "jet") for ending in endings]
+
+
 _BODY = {
-    "life_points": Field(_points(1), ("points de vie",)),
-    "life": Field(whole_number(1, LARGEST_STAT), ("vie", "hp", "pv")),
-    "attack_die": Field(_DIE, ("dé d'attaque", "dé attaque")),
-    "defence_die": Field(_DIE, ("defense_die", "dé de défense", "dé défense")),
+    "life_points": Field(_points(1), ("points de vie", "point de vie", "vie", "pv", "hp", "santé")),
+    "life": Field(whole_number(1, LARGEST_STAT)),
+    "attack_die": Field(_DIE, ("attack_roll", *_die_names("d'attaque", "attaque", "offensif"))),
+    "defence_die": Field(
+        _DIE,
+        (
+            *("defense_die", "defence_roll", "defense_roll"),
+            *_die_names("de défense", "défense", "défensif"),
+        ),
+    ),
 }
 _SPIRIT_FORM = Form(**_BODY)
 
@@ -88,7 +110,7 @@ def _read_spirits(value: object) -> tuple[tuple[str, Spirit], ...]:
                 raise InputError(f"the spirit {quote(word)} is listed twice")
             changes = figures._asdict() if isinstance(figures, Spirit) else figures
             if not (is_blank(changes) or isinstance(changes, Mapping)):
-                raise InputError(f"{name}: expected life, attack_die or defence_die")
+                raise InputError(f"{name}: expected life_points, attack_die or defence_die")
             given = {} if is_blank(changes) else _in_half_points(_SPIRIT_FORM.read(changes or {}))
             spirits[name] = SPIRITS[name]._replace(**given)
     faults.raise_any()
@@ -100,8 +122,8 @@ CHARACTER_FORM = Form(
     name=Field(read_text, ("nom",)),
     behaviour=Field(SkirmishChain.parse, ("behavior", "comportement", "chain", "chaîne")),
     pet_behaviour=Field(SkirmishChain.parse, ("pet_behavior", "comportement du familier")),
-    damage=Field(whole_number(0, LARGEST_STAT), ("dégâts",)),
-    damage_points=Field(_points(0), ("points de dégâts",)),
+    damage_points=Field(_points(0), ("points de dégâts", "point de dégât", "dégâts", "dégât")),
+    damage=Field(whole_number(0, LARGEST_STAT)),
     control_cooldown=Field(_WHOLE, ("recharge contrôle",)),
     heal_cooldown=Field(_WHOLE, ("recharge soin",)),
     spirits=Field(_read_spirits, ("esprits",)),
@@ -115,8 +137,8 @@ CHARACTER_FORM = Form(
 class Character:
     """A class, its chains, and the figures that differ from the class's own.
 
-    `life` and `damage` are in half-points. `life_points` and `damage_points` set them in the
-    points of the game's own rules. A link that the class can never play gets a warning.
+    `life_points` and `damage_points` are in the rulebook's points. They set `life` and `damage`,
+    which are in the engine's half-points. A link that the class can never play gets a warning.
     """
 
     class_name: str
@@ -181,10 +203,10 @@ class Character:
         return CLASSES[self.class_name].summons
 
     def to_mapping(self) -> dict[str, Any]:
-        """The sheet as a team file has it."""
+        """The sheet as a team file has it, in points."""
         sheet = {"class": self.class_name} | vars(self) | {"class_name": None}
         sheet["behaviour"] = str(self.behaviour)
         sheet["pet_behaviour"] = str(self.pet_behaviour) if self.summons else None
         if self.spirits is not None:
-            sheet["spirits"] = {name: spirit._asdict() for name, spirit in self.spirits}
-        return {field: value for field, value in sheet.items() if value is not None}
+            sheet["spirits"] = {name: _in_points(spirit._asdict()) for name, spirit in self.spirits}
+        return _in_points(sheet)

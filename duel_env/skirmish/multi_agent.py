@@ -16,7 +16,8 @@ from duel_env.skirmish.engine.simulator import NO_SIDE
 from duel_env.skirmish.engine.state import NOBODY
 from duel_env.skirmish.initial_state import characters_by_index
 from duel_env.skirmish.settings import SkirmishSettings
-from duel_env.skirmish.teams import TeamsLike, choose_teams
+from duel_env.skirmish.team_files import choose_teams
+from duel_env.skirmish.teams import TeamsLike
 
 
 class SkirmishAECEnv(

@@ -10,7 +10,8 @@ from duel_env.base.single import ArenaEnv
 from duel_env.common.arrays import Observations
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
 from duel_env.skirmish.settings import SkirmishSettings
-from duel_env.skirmish.teams import SIDES, Teams, TeamsLike, choose_teams
+from duel_env.skirmish.team_files import choose_teams
+from duel_env.skirmish.teams import SIDES, Teams, TeamsLike
 
 
 class SkirmishEnv(ArenaEnv[SkirmishArena], SkirmishSettings):

@@ -1,7 +1,6 @@
-"""The two sides of a skirmish, from a scenario, a mapping or a file."""
+"""The two sides of a skirmish, from a scenario or a mapping."""
 
 import itertools
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,22 +8,15 @@ from typing import Any, TypeAlias
 
 from duel_env.common.errors import Faults, InputError, require_choice
 from duel_env.common.text import printable, quote
-from duel_env.common.writing import PathLike
 from duel_env.data import package_data
 from duel_env.parsing.fields import Field, Form, Vocabulary, read_flag, read_text, whole_number
-from duel_env.parsing.sheets import (
-    Table,
-    load_document,
-    place_of,
-    read_sheets,
-    reading,
-    without_format,
-)
+from duel_env.parsing.sheets import place_of, read_sheets, without_format
 from duel_env.skirmish.chain import SkirmishChain
 from duel_env.skirmish.character import CHARACTER_FORM, Character
 from duel_env.skirmish.classes import points
 from duel_env.skirmish.engine.actions import CHARACTERS
 
+TEAMS_FORMAT = 2  # In format 1, `life` and `damage` are in half-points.
 DEFAULT_SCENARIO = "patrol"
 DEFAULT_MAX_ROUNDS, MOST_ROUNDS = 100, 100_000
 
@@ -45,7 +37,7 @@ def _read_side(value: object) -> tuple[Character, ...]:
     sheets = [each.to_mapping() if isinstance(each, Character) else each for each in value]
     placed = [(place_of(sheet, f"character {n}"), sheet) for n, sheet in enumerate(sheets, 1)]
     faults = Faults()
-    characters = read_sheets(placed, CHARACTER_FORM, Character, faults)
+    characters = read_sheets(placed, CHARACTER_FORM, Character, faults, TEAMS_FORMAT)
     faults.raise_any()
     return tuple(character for _, character in characters)
 
@@ -60,7 +52,7 @@ def _read_share(value: object) -> float:
     return share
 
 
-_TEAMS_FORM = Form(
+TEAMS_FORM = Form(
     name=Field(read_text, ("nom",)),
     allies=Field(_read_side, required=True),
     enemies=Field(_read_side, ("ennemis",), required=True),
@@ -68,9 +60,6 @@ _TEAMS_FORM = Form(
     max_rounds=Field(whole_number(1, MOST_ROUNDS)),
     no_escape=Field(read_flag),
     escape_value=Field(_read_share),
-)
-_ROW_FORM = Form(
-    side=Field(SIDES.read, ("camp", "team", "équipe"), required=True), **CHARACTER_FORM.fields
 )
 
 
@@ -87,11 +76,11 @@ class Teams:
     escape_value: float = 0.0
 
     def __post_init__(self) -> None:
-        vars(self).update(_TEAMS_FORM.read(vars(self)))
+        vars(self).update(TEAMS_FORM.read(vars(self)))
 
     @classmethod
     def from_mapping(cls, content: Mapping[str, Any]) -> "Teams":
-        return cls(**_TEAMS_FORM.read(without_format(content)))
+        return cls(**TEAMS_FORM.read(without_format(content, TEAMS_FORMAT)))
 
     def to_mapping(self) -> dict[str, Any]:
         """What a team file holds."""
@@ -155,35 +144,3 @@ def find_teams(teams: TeamsLike) -> Teams:
     name = DEFAULT_SCENARIO if teams is None else teams
     require_choice("skirmish scenario", name, known := scenarios())
     return known[name]
-
-
-def choose_teams(scenario: TeamsLike, teams: TeamsLike | PathLike, **rules: Any) -> Teams:
-    """From an environment's or a command's arguments. Rules that are None stay as they are."""
-    if scenario is not None and teams is not None:
-        raise InputError("give either a scenario or teams")
-    for name in rules:
-        require_choice("argument", name, _TEAMS_FORM.fields)
-    chosen = scenario if teams is None else teams
-    found = load_teams(chosen) if isinstance(chosen, os.PathLike) else find_teams(chosen)
-    return replace(found, **{name: value for name, value in rules.items() if value is not None})
-
-
-def load_teams(path: PathLike) -> Teams:
-    """The one fight of a YAML or JSON file, or of a table with a `side` column."""
-    with reading(path) as faults:
-        document = load_document(path, _ROW_FORM, faults)
-        if isinstance(document, Table):
-            if document.tabs[1:]:
-                tabs = " and ".join(map(quote, document.tabs[:2]))
-                raise InputError(f"a team file holds one fight, but the tabs {tabs} each have one")
-            rows = read_sheets(
-                document, _ROW_FORM, lambda side, **f: (side, Character(**f)), faults
-            )
-            document = {s: [c for _, (side, c) in rows if side == s] for s in ("allies", "enemies")}
-        elif isinstance(document, list) and len(document) == 1:
-            [document] = document
-        if not isinstance(document, Mapping):
-            raise InputError("a team file holds one fight, with its `allies` and its `enemies`")
-        if not faults.messages:
-            teams = Teams.from_mapping(document)
-    return teams

@@ -7,7 +7,8 @@ from duel_env.common.errors import InputError
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep
 from duel_env.skirmish.settings import SkirmishSettings
 from duel_env.skirmish.single import seen_from
-from duel_env.skirmish.teams import TeamsLike, choose_teams
+from duel_env.skirmish.team_files import choose_teams
+from duel_env.skirmish.teams import TeamsLike
 
 
 class SkirmishVectorEnv(ArenaVectorEnv, SkirmishSettings):

@@ -32,7 +32,7 @@ class TeamOptions:
 
     def chosen(self, known: "Teams | None" = None) -> "Teams":
         """`known` stands in where no fight is named."""
-        from duel_env.skirmish.teams import choose_teams
+        from duel_env.skirmish.team_files import choose_teams
 
         teams = self.teams or (None if self.scenario else known)
         return choose_teams(self.scenario, teams, max_rounds=self.max_rounds)

@@ -1,22 +1,26 @@
 import json
 import warnings
 
+import gymnasium as gym
 import pytest
+from gymnasium.envs.registration import EnvSpec
 
+from duel_agents.skirmish import evaluate
 from duel_agents.skirmish.search import _usable_tokens
 from duel_env import InputError, InputWarning
 from duel_env.skirmish import Character, SkirmishChain, Teams, load_teams, scenarios
 from duel_env.skirmish.classes import CLASSES
 from duel_env.skirmish.engine.actions import TOKENS
 from duel_env.skirmish.initial_state import InitialState
-from support import reference
+from duel_env.skirmish.team_files import team_file_text
+from support import CASES, FIXTURES, reference
 
 CLEAN = Teams(
     [
         Character("ranger", SkirmishChain.parse("furtif(30%) att(100%)"), name="Zoé"),
         Character("aede"),
     ],
-    [Character("gladiator", life=1_600, attack_die=150)],
+    [Character("gladiator", life_points=1_600, attack_die=150)],
 )
 FRENCH = """\
 alliés:
@@ -132,3 +136,65 @@ def test_a_link_is_warned_of_only_if_the_engine_never_allows_it(name):
             assert [f"can never play '{token}'" in str(w.message) for w in caught] == [True] * (
                 token not in usable
             )
+
+
+def _duellist(tmp_path, fields, top=""):
+    path = tmp_path / "a.yaml"
+    path.write_text(f"{top}allies: [{{class: spirit, {fields}}}]\nenemies: [{{class: bard}}]\n")
+    return load_teams(path).allies[0]
+
+
+@pytest.mark.parametrize("top", ["", "format: 1\n", "format: 2\n"])
+@pytest.mark.parametrize("word", ["vie", "PV", "hp", "Santé", "points de vie", "life_points"])
+def test_every_word_but_life_means_points(tmp_path, top, word):
+    found = _duellist(tmp_path, f"{word}: 4, dégâts: 1.5, esprits: {{feu: {{{word}: 2}}}}", top)
+    assert (found.life, found.damage, dict(found.spirits)["fire"].life) == (8, 3, 4)
+
+
+@pytest.mark.parametrize(("name", "score"), [("vie", 0.683), ("roll", 0.723)])
+def test_the_rulebooks_own_terms(name, score):
+    with warnings.catch_warnings(action="error"):
+        teams = load_teams(CASES / f"{name}.yaml")
+    assert evaluate(teams).score == pytest.approx(score, abs=0.005)
+
+
+@pytest.mark.parametrize("top", ["", "format: 2\n"])
+@pytest.mark.parametrize(
+    ("fields", "advice"),
+    [
+        ("Life: 4", "life_points"),
+        ("damage: 2", "damage_points"),
+        ("spirits: {feu: {life: 4}}", "life_points"),
+    ],
+)
+def test_a_word_that_reads_two_ways_is_refused(tmp_path, top, fields, advice):
+    with pytest.raises(InputError, match=f"line .*half-points: write {advice}"):
+        _duellist(tmp_path, fields, top)
+
+
+def test_format_1_keeps_its_half_points_and_is_written_in_points(tmp_path):
+    old = _duellist(tmp_path, "life: 5, damage: 4, spirits: {feu: {life: 3}}", "format: 1\n")
+    assert (old.life, old.damage, dict(old.spirits)["fire"].life) == (5, 4, 3)
+    teams = Teams([old], [old])
+    (tmp_path / "b.json").write_text(text := team_file_text(teams))
+    written = json.loads(text)
+    assert (written["format"], written["allies"][0]["life_points"]) == (2, 2.5)
+    assert '"life"' not in text and '"damage"' not in text
+    assert load_teams(tmp_path / "b.json") == teams
+
+
+def test_a_table_has_its_format_in_a_column(tmp_path):
+    (path := tmp_path / "a.csv").write_text("side,class,life,format\nally,bard,5,1\nenemy,bard,,\n")
+    assert load_teams(path).allies[0].life == 5
+    path.write_text("side,class,life\nally,bard,5\nenemy,bard,\n")
+    with pytest.raises(InputError, match=r"row 2: 'life' may mean") as caught:
+        load_teams(path)
+    assert len(caught.value.faults) == 1
+
+
+def test_a_stored_spec_keeps_its_half_points():
+    stored = json.loads((FIXTURES / "specs-format-1" / "skirmish.json").read_text())
+    stored["kwargs"] = {"teams": {"allies": [{"class": "bard", "life": 5}]}}
+    stored["kwargs"]["teams"]["enemies"] = [{"class": "bard", "damage": 3}]
+    teams = gym.make(EnvSpec.from_json(json.dumps(stored))).unwrapped.teams
+    assert (teams.allies[0].life, teams.enemies[0].damage) == (5, 3)

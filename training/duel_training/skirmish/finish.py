@@ -9,8 +9,9 @@ from duel_agents.skirmish import MaskableAgent, fight, improve_chains
 from duel_agents.skirmish.evaluation import estimate
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.common.writing import write_file, write_json
+from duel_env.common.writing import write_file
 from duel_env.skirmish.chain import ALL_OUT
+from duel_env.skirmish.team_files import team_file_text
 from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, Teams
 from duel_training.learning.global_state import isolated
 from duel_training.learning.summary import (
@@ -55,7 +56,7 @@ def finish(
     )
     lines = (f"{unit}: {chain}\n" for unit, chain in results.chains_by_unit)
     write_file(folder.chain, "".join(lines))
-    write_json(folder.path / "teams.json", improved.to_mapping())
+    write_file(folder.path / "teams.json", team_file_text(improved))
     publish(folder, results)
     return results
 
