@@ -1,6 +1,7 @@
 """What SB3's wrappers did to a model's observations in training, done again in play."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,8 +27,11 @@ class Preprocessing:
     def of(
         cls, model: Any, size: int, shape: tuple[int, ...], statistics: Any, padding: str | None
     ) -> "Preprocessing":
-        if padding is None and (env := getattr(model, "env", None)) and env.has_attr("stack_size"):
-            padding = env.get_attr("padding_type")[0]
+        if padding is None and shape != (size,):
+            # The environment may be absent, closed, or without Gymnasium's frame stack.
+            with suppress(AttributeError, EOFError, OSError):
+                if model.env.has_attr("stack_size"):
+                    padding = model.env.get_attr("padding_type")[0]
         # VecFrameStack joins the frames end to end; Gymnasium's wrapper adds a dimension.
         padding = padding or ("zero" if len(shape) == 1 else "reset")
         require_choice("padding of stacked frames", padding, _PADDINGS)

@@ -1,6 +1,5 @@
 """The files that Stable-Baselines3 saves: a model's zip, and VecNormalize's statistics."""
 
-import inspect
 import pickle
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,17 +14,18 @@ _ARRAY_MAKERS = ("_reconstruct", "_frombuffer", "dtype", "ndarray", "scalar")
 
 def load_model(path: PathLike) -> Any:
     """What is needed to play a zip of any algorithm. This runs the code that is pickled in it."""
-    import torch
     from stable_baselines3.common.save_util import load_from_zip_file
 
-    with located(printable(str(path))), torch.random.fork_rng(devices=[]):
+    from duel_agents.global_state import isolated  # These load torch.
+
+    with located(printable(str(path))), isolated():
         try:
             saved: Any = load_from_zip_file(Path(path), device="cpu")
             data, parameters, _ = saved
-            kind, settings = data["policy_class"], dict(data["policy_kwargs"])
-            if "lr_schedule" in inspect.signature(kind).parameters or hasattr(kind, "move_logits"):
-                settings["lr_schedule"] = lambda _: 0.0
-            network = kind(data["observation_space"], data["action_space"], **settings)
+            kind, spaces = data["policy_class"], (data["observation_space"], data["action_space"])
+            # As SB3 builds it: every algorithm but ARS passes a learning-rate schedule, by position.
+            schedule = [] if "n_delta" in data else [lambda _: 0.0]
+            network = kind(*spaces, *schedule, **data["policy_kwargs"])
             network.load_state_dict(parameters["policy"])
         except (
             Exception

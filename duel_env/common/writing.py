@@ -2,11 +2,13 @@
 
 import csv
 import io
+import itertools
 import json
 import os
 import shutil
+import time
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -18,6 +20,8 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 FORMAT = 1  # Of everything that the project writes, unless its kind has moved on.
 DRAFT_SUFFIX = ".part"
+
+_PAUSES = (0.02, 0.1, 0.3)  # Seconds between tries to replace a file that is held.
 
 
 def check_format(found: object, newest: int = FORMAT) -> None:
@@ -54,12 +58,32 @@ def write_file(path: PathLike, content: bytes | str) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        _replace(draft, target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _replace(draft: Path, target: Path) -> None:
+    """Windows refuses while a program holds the target: a virus scanner briefly, Excel for good."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(pause)
+    try:
+        draft.replace(target)
+    except PermissionError as error:
+        raise PermissionError(error.errno, "it is open in another program, or read-only") from None
+
+
+def numbered_names(path: Path) -> Iterator[Path]:
+    """`chain.txt`, then `chain-2.txt`, `chain-3.txt` and so on."""
+    yield path
+    for number in itertools.count(2):
+        yield path.with_stem(f"{path.stem}-{number}")
 
 
 def json_text(content: dict[str, Any]) -> str:

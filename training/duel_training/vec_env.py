@@ -75,6 +75,11 @@ class ArenaVecEnv(VecEnv):
     def env_method(
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
+        if method_name == "set_wrapper_attr":
+            self.set_attr(*args, indices=indices)
+            return [True] * self.num_envs
+        if method_name == "get_wrapper_attr":
+            return self.get_attr(*args, indices=indices)
         if method_name in getattr(self.env, "shared_methods", ()):
             self._require_all(indices, f"call {method_name}")
             return [getattr(self.env, method_name)(*args, **kwargs)] * self.num_envs

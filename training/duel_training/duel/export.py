@@ -23,7 +23,7 @@ from duel_env.duel.policy import RecurrentPolicy
 from duel_training.duel.baselines import Baselines
 from duel_training.duel.loading import load_agent
 from duel_training.duel.planning import new_learner
-from duel_training.learning.global_state import isolated
+from duel_agents.global_state import isolated
 from duel_training.runs.results import Stage
 
 _WATCHED_FIGHTS, _WATCHED_TURNS = 1_024, 200

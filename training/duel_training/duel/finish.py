@@ -27,7 +27,7 @@ from duel_training.duel.comparison import (
 )
 from duel_training.duel.export import Export, after_training, export_policy
 from duel_training.duel.plot_data import move_maps
-from duel_training.learning.global_state import isolated
+from duel_agents.global_state import isolated
 from duel_training.learning.summary import (
     Comparison,
     RowKey,

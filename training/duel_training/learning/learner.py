@@ -7,7 +7,6 @@ step. So a resumed run goes on exactly as it would have, and no generator's stat
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
@@ -21,8 +20,9 @@ from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
 from duel_training.inputs import survey_inputs
 from duel_training.learning.curriculum import Curriculum
-from duel_training.learning.global_state import isolated, seed_globals
+from duel_agents.global_state import isolated, seed_globals
 from duel_training.learning.recipes import CHECKPOINTS, build_model, choose_settings
+from duel_training.learning.summary import scored_rows
 from duel_training.runs.checkpoints import (
     restore_model,
     save_checkpoint,
@@ -31,7 +31,7 @@ from duel_training.runs.checkpoints import (
 )
 from duel_training.runs.description import MOST_STEPS, RunDescription, package_versions
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.logs import CLOCK, STEPS, LogRow, Logs
+from duel_training.runs.logs import CLOCK, STEPS, LogRow, Logs, RowWriter
 from duel_training.vec_env import LeanVecEnv
 
 _LOG_ROWS = 100
@@ -93,7 +93,9 @@ class Learner(BaseCallback):
         """Train up to the target, unless a callback stops it. `watch` gets each updated model."""
         self._folder, self._watch, self._env.tells_all = folder, watch, bool(callbacks)
         self._logs = None if folder is None else Logs(folder.path, self.rows)
-        self._seen = self.agent.num_timesteps
+        self._writer = RowWriter(self._add_row)
+        self._course: object = None  # The curriculum's state, as of the last checkpoint.
+        self._seen, self._rows_saved = self.agent.num_timesteps, len(self.rows)
         self._started = time.monotonic() - (self.rows[-1]["time/elapsed"] if self.rows else 0)
         with isolated(), progress(f"Training {self.run.algo}", self.run.steps) as self._advance:
             self._advance(self._seen)
@@ -111,7 +113,12 @@ class Learner(BaseCallback):
                         f"training diverged by step {self.agent.num_timesteps:,}: its numbers are"
                         " no longer finite. Start a new run, with a lower learning_rate"
                     ) from None
-        if folder is not None:
+                finally:
+                    self._writer.detach()
+                if self._course is not None and len(self.rows) > self._rows_saved:
+                    self._save_checkpoint()  # A callback dumped more as the training ended.
+        if folder is not None and self._logs is not None:
+            self._logs.finish(self.rows)
             weights = {"policy": self.agent.policy.state_dict(), "steps": self.agent.num_timesteps}
             save_tensors(folder.weights, weights)
 
@@ -119,6 +126,7 @@ class Learner(BaseCallback):
         return True
 
     def _on_rollout_start(self) -> None:
+        self._writer.attach(self.agent.logger)  # A callback may have set a logger of its own.
         self._after_update()
         settings = self.run.settings
         if (final := settings.get("final_ent_coef")) is not None:
@@ -145,27 +153,34 @@ class Learner(BaseCallback):
             # Most of the learning comes early, so the curve is finer before the first checkpoint.
             self._log(at_checkpoint or steps * CHECKPOINTS < self.run.steps, is_last)
         if at_checkpoint:
-            extras = {"course": self._curriculum.reach_checkpoint(self.agent)}
-            if self._folder is not None and self._logs is not None:
-                path = self._folder.checkpoint(steps)
-                save_checkpoint(path, self.agent, extras | {"log": json.dumps(self.rows)})
-                self._logs.write(self.rows)
+            self._course = self._curriculum.reach_checkpoint(self.agent)
+            self._save_checkpoint()
             self._start_afresh()
 
+    def _save_checkpoint(self) -> None:
+        if self._folder is not None and self._logs is not None:
+            extras = {"course": self._course, "log": json.dumps(self.rows)}
+            save_checkpoint(self._folder.checkpoint(self.agent.num_timesteps), self.agent, extras)
+            self._rows_saved = len(self.rows)
+            self._logs.write(self.rows)
+
     def _log(self, with_scores: bool, is_last: bool) -> None:
-        row: LogRow = {STEPS: self.agent.num_timesteps, CLOCK: time.time()}
-        row["time/elapsed"] = time.monotonic() - self._started
-        row |= self._env.take_episode_means()
-        for name, value in self.agent.logger.name_to_value.items():
-            with suppress(TypeError, ValueError):  # A callback may record text, or a picture.
-                row[name] = float(value)
-        scored = (each[STEPS] for each in self.rows if "eval/score" in each)
-        due = row[STEPS] >= max(scored, default=0) + self._curriculum.steps_between_scores
+        """Dump our figures through SB3's logger, so that every writer on it gets them."""
+        steps = self.agent.num_timesteps
+        figures = {STEPS: steps, **self._env.take_episode_means()}
+        last_scored = max((row[STEPS] for row in scored_rows(self.rows)), default=0)
+        due = steps >= last_scored + self._curriculum.steps_between_scores
         if with_scores and (due or is_last):
-            row |= self._curriculum.measure(
-                self.agent, derive_seed(self.run.seed, "learning curve")
-            )
-        self.rows.append(row)
+            seed = derive_seed(self.run.seed, "learning curve")
+            figures |= self._curriculum.measure(self.agent, seed)
+        for name, value in figures.items():
+            self.logger.record(name, value)
+        self.logger.dump(steps)
+
+    def _add_row(self, numbers: LogRow) -> None:
+        times: LogRow = {STEPS: self.agent.num_timesteps, CLOCK: time.time()}
+        times["time/elapsed"] = time.monotonic() - self._started
+        self.rows.append(numbers | times)
 
     def _start_afresh(self) -> None:
         seed = derive_seed(self.run.seed, "segment", self.agent.num_timesteps)

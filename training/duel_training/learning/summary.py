@@ -8,7 +8,7 @@ from duel_agents.budget import Budget
 from duel_agents.models import plays_greedy
 from duel_agents.scores import Score
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.logs import STEPS, logged_rows
+from duel_training.runs.logs import STEPS, LogRow, logged_rows
 from duel_training.runs.results import CurvePoint, LearningResults, Row, Stage
 
 _FULL_RUN, _LEAST_PATIENCE = 500_000, 0.1
@@ -36,6 +36,11 @@ def curve_row(score: Score) -> dict[str, float]:
     return row | {"eval/cut_off": score.cut_off or 0.0}
 
 
+def scored_rows(rows: Iterable[LogRow]) -> list[LogRow]:
+    """The rows with a point of the curve. A callback may log an `eval/score` of its own."""
+    return [row for row in rows if "eval/score_low" in row]
+
+
 def learning_curve(folder: RunFolder) -> list[CurvePoint]:
     return [
         CurvePoint(
@@ -46,8 +51,7 @@ def learning_curve(folder: RunFolder) -> list[CurvePoint]:
             cut_off=row.get("eval/cut_off", 0.0),
             exploitability=row.get("eval/exploitability"),
         )
-        for row in logged_rows(folder)
-        if "eval/score" in row
+        for row in scored_rows(logged_rows(folder))
     ]
 
 

@@ -15,7 +15,7 @@ from duel_env.common.seeds import derive_seed
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.levels import Levels
-from duel_training.learning.global_state import isolated
+from duel_agents.global_state import isolated
 from duel_training.learning.learner import Learner, list_callbacks
 from duel_training.learning.resuming import carry_out, stored_run
 from duel_training.learning.summary import learning_curve, learning_results, warn_if_stopped

@@ -13,7 +13,7 @@ from duel_env.common.writing import write_file
 from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.team_files import team_file_text
 from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, Teams
-from duel_training.learning.global_state import isolated
+from duel_agents.global_state import isolated
 from duel_training.learning.summary import (
     Comparison,
     RowKey,

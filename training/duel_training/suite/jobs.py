@@ -1,7 +1,6 @@
 """The units of a sweep. Each is plain data in and plain data out, so it can run anywhere."""
 
 import hashlib
-import threading
 import traceback
 from abc import abstractmethod
 from dataclasses import replace
@@ -11,10 +10,8 @@ from pydantic import BaseModel, Field
 
 from duel_agents.budget import Budget
 from duel_env.common.threads import limited_threads
-from duel_training.learning.global_state import isolated
+from duel_agents.global_state import isolated
 
-# Cells seed the global generators and read the process's clock, so a process runs one at a time.
-_ONE_AT_A_TIME = threading.Lock()
 
 
 class Failure(BaseModel, frozen=True):
@@ -41,7 +38,7 @@ class Job(BaseModel, frozen=True):
 
 def run_job(job: Job) -> BaseModel:
     """Do a job on one core. A failure comes back as text, which any machine can read."""
-    with _ONE_AT_A_TIME, isolated(), limited_threads(1):
+    with isolated(), limited_threads(1):
         try:
             return job.work()
         except (Exception, SystemExit) as error:

@@ -24,7 +24,7 @@ from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Player
 from duel_training.agent_names import import_named
 from duel_training.duel.planning import new_learner
-from duel_training.learning.global_state import seed_globals
+from duel_agents.global_state import seed_globals
 from duel_training.levels.curriculum import new_level_learner
 from duel_training.suite.curves import Recorder
 from duel_training.vec_env import make_sb3_env

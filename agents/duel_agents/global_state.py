@@ -1,0 +1,38 @@
+"""Keeping our use of the global generators and of torch's threads apart from the caller's."""
+
+import random
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+import torch
+
+_ONE_AT_A_TIME = threading.RLock()
+
+
+def seed_globals(seed: int) -> None:
+    """SB3 draws from all three global generators."""
+    random.seed(seed)
+    np.random.seed(seed % 2**32)
+    torch.default_generator.manual_seed(seed)
+
+
+@contextmanager
+def isolated() -> Iterator[None]:
+    """One torch thread, which is the fastest for small networks and repeats on any core count.
+
+    The generators and the thread count are put back afterwards. A process has one set of them, so
+    threads take turns.
+    """
+    with _ONE_AT_A_TIME:
+        python, numpy, tensors = random.getstate(), np.random.get_state(), torch.get_rng_state()
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            yield
+        finally:
+            torch.set_num_threads(threads)
+            random.setstate(python)
+            np.random.set_state(numpy)
+            torch.set_rng_state(tensors)
