@@ -10,8 +10,8 @@ import gymnasium as gym
 from stable_baselines3 import PPO
 
 import duel_agents
-from duel_env import Matchup
 from duel_agents.global_state import isolated
+from duel_env import Matchup
 from duel_training.learning.recipes import default_steps
 from duel_training.suite.tasks import TARGET_REGRET, Stopwatch, Task, run_built_in
 from measuring import hardware, show, show_ratio

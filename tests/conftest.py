@@ -1,5 +1,6 @@
 import json
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -47,3 +48,18 @@ def small_duel(tmp_path):
 def short_curves(monkeypatch):
     """An untrained agent stalls, which makes each point of its curve slow to score."""
     monkeypatch.setattr("duel_training.learning.learner._LOG_ROWS", 2)
+
+
+@pytest.fixture
+def held_open(monkeypatch):
+    """Makes files of a name impossible to replace, as on Windows while Excel has them open."""
+    names, replace = set(), Path.replace
+
+    def refusing(self, target):
+        if Path(target).name in names:
+            raise PermissionError(13, "Access is denied")
+        return replace(self, target)
+
+    monkeypatch.setattr(Path, "replace", refusing)
+    monkeypatch.setattr("duel_env.common.writing._PAUSES", (0,))
+    return names.add

@@ -46,7 +46,8 @@ def _estimate(arena: Arena, can_copy: bool) -> Hint:
     fights = min(_MOST_FIGHTS, _TURNS * _PILOT // int(pilot[:, TURNS].sum()))
     if (tallies := _play_on(arena, fights)) is None:
         return Hint(None, move=move)
-    scores = [Score.from_tallies(tally[None]) for tally in tallies]
+    # A choice that the rules convert has the score of the move that it becomes.
+    scores = [Score.from_tallies(tally[None]) for tally in tallies[arena.real_moves(0)]]
     margin = max(abs(end - each.score) for each in scores for end in each.ci95 or ())
     return Hint(np.array([each.score for each in scores]), margin, move)
 

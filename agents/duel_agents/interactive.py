@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -28,10 +29,11 @@ def play(
     budget: Budget,
 ) -> Scene | None:
     """The fight's last scene, or None if `choose` left it by answering None."""
-    advise = coach(matchup, budget) if hints else None
     arena = Arena(matchup, max_turns=cut_off(matchup.pairings, budget))
     arena.seed(0, secrets.randbits(64) if seed is None else seed)
     arena.restart(arena.everyone)
+    drawn = Matchup((replace(arena.pairing(0), weight=1.0),))
+    advise = coach(drawn, budget) if hints else None
     while arena.ongoing()[0]:
         forced = bool(arena.forced()[0])
         hint = None if advise is None or forced else advise(arena)

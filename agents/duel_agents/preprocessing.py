@@ -66,25 +66,25 @@ class Preprocessing:
 
 
 def needs_statistics(model: Any) -> bool:
-    from duel_agents.sb3_internals import saw_scaled_observations  # It loads torch.
-
-    return saw_scaled_observations(model)
+    return _lacks_statistics(model, None, is_own=False)
 
 
 def find_statistics(model: Any, given: Any) -> Any:
     """`given` is a VecNormalize, its saved file, None for the model's own, or False for none."""
+    if given is False:
+        return None
+    is_own = given is None
     if isinstance(given, str | os.PathLike):
         given = load_statistics(given)
-    elif given is None and hasattr(model, "get_vec_normalize_env"):
+    elif is_own and hasattr(model, "get_vec_normalize_env"):
         given = model.get_vec_normalize_env()
-    blank = getattr(given, "norm_obs", False) and getattr(given.obs_rms, "count", 1) < 1
-    if (given is None or blank) and needs_statistics(model):
+    if _lacks_statistics(model, given, is_own):
         raise InputError(
             "the model was trained under VecNormalize, and lacks its statistics: give what"
-            " VecNormalize.save wrote, with --vec-normalize (vec_normalize=). If only rewards were"
-            " normalised, vec_normalize=False will do"
+            " VecNormalize.save wrote, with --vec-normalize (vec_normalize=). If its observations"
+            " were not normalised, vec_normalize=False will do"
         )
-    if given is None or given is False or not getattr(given, "norm_obs", True):
+    if given is None or not getattr(given, "norm_obs", True):
         return None
     try:
         finite = np.isfinite(given.obs_rms.mean + given.obs_rms.var + given.epsilon).all()
@@ -94,3 +94,19 @@ def find_statistics(model: Any, given: Any) -> Any:
     if not finite:
         raise InputError("the VecNormalize statistics are not finite")
     return given
+
+
+def _lacks_statistics(model: Any, wrapper: Any, is_own: bool) -> bool:
+    """Whether `wrapper` is visibly not the VecNormalize under which `model` learned."""
+    from duel_agents import sb3_internals  # It loads torch.
+
+    if not getattr(model, "num_timesteps", 0):  # A bare policy has no record of its training.
+        return False
+    if wrapper is None:
+        return sb3_internals.saw_scaled_observations(model)
+    if not getattr(wrapper, "norm_obs", True):
+        return sb3_internals.kept_scaled_observation(model)
+    seen = getattr(getattr(wrapper, "obs_rms", None), "count", np.inf)
+    if is_own and wrapper.training and seen < sb3_internals.steps_of_last_learning(model) / 2:
+        return True
+    return bool(seen < getattr(wrapper, "num_envs", 0) + 1)  # New, or only reset.

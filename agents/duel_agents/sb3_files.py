@@ -23,7 +23,7 @@ def load_model(path: PathLike) -> Any:
             saved: Any = load_from_zip_file(Path(path), device="cpu")
             data, parameters, _ = saved
             kind, spaces = data["policy_class"], (data["observation_space"], data["action_space"])
-            # As SB3 builds it: every algorithm but ARS passes a learning-rate schedule, by position.
+            # Every algorithm but ARS passes its policy a learning-rate schedule, by position.
             schedule = [] if "n_delta" in data else [lambda _: 0.0]
             network = kind(*spaces, *schedule, **data["policy_kwargs"])
             network.load_state_dict(parameters["policy"])

@@ -52,12 +52,25 @@ def take_reset_arguments(env: VecEnv) -> tuple[list[int | None], list[dict[str, 
     return queued
 
 
+def steps_of_last_learning(model: Any) -> int:
+    return int(model.num_timesteps - _get(model, "_num_timesteps_at_start"))
+
+
+def kept_scaled_observation(model: Any) -> bool:
+    """Whether the last observation that a model kept is not one that our environments give."""
+    last, original = _get(model, "_last_obs"), _get(model, "_last_original_obs")
+    if last is None:
+        return False
+    # ARS keeps its very first, which fresh statistics scale to about 0.
+    if hasattr(model, "n_delta") and original is not None:
+        return not np.array_equal(last, original)
+    return not 0 <= np.min(last) <= np.max(last) <= 1
+
+
 def saw_scaled_observations(model: Any) -> bool:
     """Whether a model trained on observations that a wrapper such as VecNormalize had changed."""
-    if not hasattr(model, "num_timesteps"):  # A bare policy has no record of its training.
-        return False
-    if (last := _get(model, "_last_obs")) is not None:
-        return not 0 <= np.min(last) <= np.max(last) <= 1
+    if _get(model, "_last_obs") is not None:
+        return kept_scaled_observation(model)
     # Loading with an environment drops that. Off-policy algorithms keep this one in any case.
     return _get(model, "_last_original_obs") is not None and not hasattr(model, "buffer_size")
 

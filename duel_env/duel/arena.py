@@ -10,6 +10,7 @@ from duel_env.common.arrays import Bools, Floats, Ints, Observations
 from duel_env.duel.engine import step as kernels
 from duel_env.duel.fights import Fights
 from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.moves import Move
 from duel_env.duel.playbook import Playbook, chances_in
 from duel_env.duel.policy import ask, ask_again
 from duel_env.duel.pool import Pool
@@ -88,6 +89,12 @@ class Arena(Fights):
         forced = np.empty(self.size, np.bool_)
         kernels.write_forced(self.fighters, seat, forced)
         return forced
+
+    def real_moves(self, index: int) -> Ints:
+        """The move that the rules make of each choice of the first seat, in one fight."""
+        moves = np.empty(len(Move), np.int64)
+        kernels.write_real_moves(self.fighters, index, moves)
+        return moves
 
     def context(self) -> Ints:
         return self.pool.places.take(self.fights["pairing"])

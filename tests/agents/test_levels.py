@@ -191,3 +191,10 @@ def test_estimated_hints_are_the_generalists_own_scores_and_leave_the_fight_alon
     assert abs(estimate.scores[estimate.move] - own) < 2 * estimate.margin < 0.08
     assert (estimate.scores < exact.scores + 2 * estimate.margin).all()
     assert (arena.fighters == before[0]).all() and (arena.dice == before[1]).all()
+
+
+def test_a_converted_fireball_is_estimated_as_the_charge_that_it_is():
+    arena = Arena(matchup := Matchup.of(**SMALL))
+    arena.start(0)
+    scores = coach(matchup, Budget(memory_mb=1e-3))(arena).scores
+    assert scores[Move.FIREBALL] == scores[Move.CHARGE] != scores[Move.ATTACK]

@@ -6,9 +6,12 @@ import numpy as np
 import pytest
 import torch
 from stable_baselines3 import DQN, PPO
-from stable_baselines3.common.vec_env import VecNormalize
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.policies import ActorCriticPolicy
+from stable_baselines3.common.vec_env import VecFrameStack, VecNormalize
 
 from duel_agents import ModelAgent, evaluate, skirmish
+from duel_agents.sb3_files import load_model
 from duel_env import InputError
 from duel_training import ChainPolicy, make_sb3_env
 from support import SMALL
@@ -174,3 +177,55 @@ def test_a_memory_that_cannot_be_cleared_is_refused():
 
 def test_a_function_with_only_keywords_to_spare_gets_no_mask():
     assert skirmish.fight("patrol", lambda seen, **_: 0) == skirmish.fight("patrol", lambda seen: 0)
+
+
+@pytest.mark.parametrize("kind", SHORT)
+@pytest.mark.parametrize("steps", [0, 1, 5])
+def test_a_wrapper_that_the_model_did_not_learn_under_is_refused(tmp_path, kind, steps):
+    trained(kind, VecNormalize(make_sb3_env(4, **SMALL))).save(tmp_path / "model")
+    fresh = VecNormalize(make_sb3_env(4, **SMALL))
+    if steps:
+        fresh.reset()
+    for _ in range(steps - 1):
+        fresh.step(np.zeros(4, int))
+    with pytest.raises(InputError, match="lacks its statistics"):
+        duel_score(kind.load(tmp_path / "model", fresh))
+
+
+def test_statistics_of_rewards_alone_do_not_do_for_scaled_observations():
+    model = trained(PPO, VecNormalize(make_sb3_env(4, **SMALL)))
+    with pytest.raises(InputError, match="lacks its statistics"):
+        duel_score(model, vec_normalize=VecNormalize(make_sb3_env(4, **SMALL), norm_obs=False))
+
+
+@pytest.mark.parametrize("frames", [1, 2])
+@pytest.mark.parametrize("error", [EOFError, BrokenPipeError, AttributeError])
+def test_a_model_whose_environment_no_longer_answers_is_scored(monkeypatch, frames, error):
+    def gone(_):
+        raise error  # As a closed SubprocVecEnv does, or SuperSuit's, which has no such method.
+
+    model = trained(PPO, VecFrameStack(make_sb3_env(4, **SMALL), frames))
+    before = duel_score(model, fights=100)
+    monkeypatch.setattr(model.env, "has_attr", gone)
+    assert duel_score(model, fights=100) == before
+
+
+class Relaying(ActorCriticPolicy):
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+
+
+def test_a_zip_whose_policy_relays_its_arguments_is_played(tmp_path):
+    model = PPO(Relaying, make_sb3_env(4, **SMALL), seed=0)
+    model.save(tmp_path / "model.zip")
+    assert duel_score(load_model(tmp_path / "model.zip")) == duel_score(model)
+
+
+@pytest.mark.parametrize("ours", [True, False])
+def test_the_documented_call_reweights_a_pool_through_either_vector_env(ours):
+    pool = {"opponent": ["Brawler", "General"]}
+    env = make_sb3_env(8, **pool) if ours else make_vec_env("duel_env:Duel-v0", 8, env_kwargs=pool)
+    env.env_method("set_wrapper_attr", "weights", [0, 1])
+    env.reset()
+    assert list(env.env_method("get_wrapper_attr", "weights")[0]) == [0, 1]
+    assert [info["opponent"] for info in env.reset_infos] == [1] * 8

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -10,7 +12,8 @@ from duel_agents import (
     nash,
     tabulate,
 )
-from duel_env import InputError, Move
+from duel_env import InputError, InputWarning, Matchup, Move
+from duel_env.duel.arena import Arena
 from support import SMALL, Fixed, hero, reference, sampling_error, small
 
 SCENARIOS = {row["name"]: row for row in reference("scenarios")}
@@ -178,3 +181,19 @@ def test_a_large_matchup_is_refused_with_the_way_out():
     assert evaluate(fights=100, **giant).method == "simulate"
     with pytest.raises(TooLargeError, match="the limit is 1 MB"):
         evaluate(method="exact", memory_mb=1)
+
+
+def test_move_scores_of_a_batch_are_those_of_its_rows():
+    where = {"hero": SMALL["hero"], "opponent": [SMALL["opponent"], SMALL["hero"]]}
+    best, arena = best_response(**where), Arena(Matchup.of(**where), 12, "full")
+    arena.start(0)
+    arena.step(np.arange(12) % 4)
+    seen = arena.observe()
+    assert len(set(arena.context())) == 2
+    assert best.move_scores(seen).tolist() == [best.move_scores(row).tolist() for row in seen]
+
+
+def test_an_exploitability_says_when_its_bounds_did_not_close():
+    loose = replace(nash(**SMALL), lower=0.25, upper=0.75, converged=False)
+    with pytest.warns(InputWarning, match="between 0.2500 and 0.7500"):
+        exploitability("def(100%)", equilibrium=loose, **SMALL)

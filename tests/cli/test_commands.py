@@ -368,3 +368,13 @@ def test_a_run_leads_with_its_answer(duel, small_duel):
 def test_a_playbook_in_the_wrong_place_is_named(duel, flags, told):
     Path("a.txt").write_text("if mana > 3: boule\nelse: att")
     assert re.search(told, duel("evaluate", *flags, code=2).stderr)
+
+
+def test_hints_are_for_the_opponents_playbook_that_was_drawn(duel, small_duel, tmp_path):
+    for name, move in (("a.txt", "att"), ("b.txt", "def")):
+        (tmp_path / name).write_text(f"if hp < 2: charge(100%)\nelse: {move}(100%)\n")
+    books = "--opponent-playbook", "a.txt", "--opponent-playbook", "b.txt"
+    shown = [
+        duel("play", *small_duel, *books, "--hints", "--seed", n, typed="q\n") for n in range(6)
+    ]
+    assert len({re.search("Exact scores.*", each.stdout)[0] for each in shown}) == 2

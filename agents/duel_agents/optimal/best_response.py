@@ -13,7 +13,7 @@ from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import require_room
 from duel_agents.solver.space import StateSpace, state_space
 from duel_agents.solver.transitions import NET, Expander
-from duel_env import InputError, Matchup, Playbook
+from duel_env import InputError, Matchup, Move, Playbook
 from duel_env.common.arrays import Floats, Observations
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import MatchupArguments, Pairing
@@ -55,12 +55,21 @@ class BestResponse(TableAgent):
         return self.score - exact_score(played, self._budget).score
 
     def move_scores(self, observation: Observations) -> Floats:
-        """The exact score of each move in one full observation, with best play after it."""
-        [(number, _, [slot])] = self._look_up(np.asarray(observation)[None])
-        space, values = self._solved[number]
-        rows = Expander(space, self._tables[number].pairing, 1, values).look_ahead(int(slot))
-        net = rows.exit_value[:, NET] + rows.stay * values[slot, NET]
-        return np.asarray((1 + net[space.plain_choices(np.array([slot]))[0]]) / 2)
+        """The exact score of each move, with best play after it.
+
+        One full observation gives four scores, and a batch gives a row of them for each.
+        """
+        seen = np.atleast_2d(observation)
+        scores = np.empty((len(seen), len(Move)))
+        for number, rows, slots in self._look_up(seen):
+            space, values = self._solved[number]
+            expander = Expander(space, self._tables[number].pairing, 1, values)
+            plain = space.plain_choices(slots)
+            for row, slot, choices in zip(np.arange(len(seen))[rows], slots, plain, strict=True):
+                ahead = expander.look_ahead(int(slot))
+                net = ahead.exit_value[:, NET] + ahead.stay * values[slot, NET]
+                scores[row] = (1 + net[choices]) / 2
+        return scores[0] if np.ndim(observation) == 1 else scores
 
 
 def best_response(

@@ -1,9 +1,10 @@
 """The equilibrium when both sides see the state, and how far an agent is from it."""
 
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -17,15 +18,30 @@ from duel_agents.solver.space import state_space
 from duel_agents.solver.transitions import NET
 from duel_env import InputError, Matchup
 from duel_env.common.arrays import Bools, Floats
+from duel_env.common.errors import InputWarning
 from duel_env.common.progress import progress
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one, require_one_hero
+from duel_env.duel.matchup import MatchupArguments, Pairing, Player, one_on_one, require_one_hero
 
 DEFAULT_TOLERANCE = 1e-3
 DEFAULT_TIME_LIMIT = 120.0
 
 _DISCOUNTS = tuple(1 - 10.0**-power for power in (3, 4, 5, 6, 7))
 _STRATEGY_BYTES = 128  # Both seats' chances, of this round and of the best one.
+
+
+class Bounded(NamedTuple):
+    """An estimate between proven bounds, which `converged` if they came within the tolerance."""
+
+    estimate: float
+    lower: float
+    upper: float
+    converged: bool
+
+    def __str__(self) -> str:
+        if self.converged:
+            return f"{self.estimate:.4f}"
+        return f"between {self.lower:.4f} and {self.upper:.4f}"
 
 
 @dataclass(frozen=True)
@@ -45,6 +61,10 @@ class Nash:
     hero: TableAgent
     opponent: TableAgent
     against: dict[str, "Nash"] = field(default_factory=dict, compare=False)
+
+    @property
+    def value(self) -> Bounded:
+        return Bounded(self.score, self.lower, self.upper, self.converged)
 
     def to_json(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in ("score", "lower", "upper", "converged")}
@@ -146,23 +166,40 @@ def exploitability(
 ) -> float:
     """The Nash score minus the agent's exact score against the best response to it.
 
-    It is as precise as the Nash bounds are close, and exact in a mirror match. Pass the
-    matchup's `equilibrium` to save solving it again. `agent` is as for `evaluate`.
+    It is as precise as the Nash bounds are close, and exact in a mirror match. If they did not
+    close, a warning gives the range that they prove. Pass the matchup's `equilibrium` to save
+    solving it again. `agent` is as for `evaluate`.
     """
-    duels = _duels(find_matchup(where, agent))
-    budget = budget.but(memory_mb=memory_mb, workers=workers)
+    matchup, budget = find_matchup(where, agent), budget.but(memory_mb=memory_mb, workers=workers)
     player = as_player(agent, greedy, observation)
+    found = measure_exploitability(matchup, player, equilibrium, budget)
+    if not found.converged:
+        message = f"the Nash bounds did not close: the exploitability is {found}"
+        warnings.warn(message, InputWarning, stacklevel=2)
+    return found.estimate
+
+
+def measure_exploitability(
+    matchup: Matchup, player: Player | None, equilibrium: Nash | None, budget: Budget
+) -> Bounded:
+    duels = _duels(matchup)
     if equilibrium is None:
-        value = sum(duel.weight * nash_score(duel, budget) for duel in duels)
+        values = [nash_value(duel, budget) for duel in duels]
+        weights = [duel.weight for duel in duels]
+        estimate, lower, upper = np.average([v[:3] for v in values], axis=0, weights=weights)
+        value = Bounded(estimate, lower, upper, all(each.converged for each in values))
     else:
-        value = equilibrium.score
+        value = equilibrium.value
     worst = sum(duel.weight * worst_case(duel.played_by(player), budget) for duel in duels)
-    return max(0.0, value - worst)
+    estimate, lower, upper = (max(0.0, float(figure) - worst) for figure in value[:3])
+    return Bounded(estimate, lower, upper, value.converged)
 
 
-def nash_score(pairing: Pairing, budget: Budget) -> float:
+def nash_value(pairing: Pairing, budget: Budget) -> Bounded:
     a, b = InitialStates([pairing]).starts[0]
-    return 0.5 if a == b else solve_nash(Matchup((pairing,)), budget).score  # A mirror is even.
+    if a == b:  # A mirror is even.
+        return Bounded(0.5, 0.5, 0.5, converged=True)
+    return solve_nash(Matchup((pairing,)), budget).value
 
 
 def worst_case(pairing: Pairing, budget: Budget) -> float:

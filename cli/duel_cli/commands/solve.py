@@ -137,6 +137,8 @@ def nash(
     as_json: options.Json = False,
 ) -> None:
     """The equilibrium, with bounds. With a player for the hero, its exploitability too."""
+    from duel_agents.optimal.nash import measure_exploitability
+
     matchup, player = who.seat(where.lineup(budget))
     how: dict[str, Any] = {"scenario": matchup, "budget": budget}
     where.warn_of_free_opponent()
@@ -150,8 +152,9 @@ def nash(
         f"The Nash score is about {solved.score:.4f} (exact bounds: {bounds}).",
     ]
     if player is not None:
-        found["exploitability"] = duel_agents.exploitability(player, equilibrium=solved, **how)
-        lines.append(f"The exploitability of {who.label(player)} is {found['exploitability']:.4f}.")
+        gap = measure_exploitability(matchup, player, solved, budget)
+        found |= {"exploitability": gap.estimate, "exploitability_bounds": [gap.lower, gap.upper]}
+        lines.append(f"The exploitability of {who.label(player)} is {gap}.")
     for path, solved_agent in ((save, solved.hero), (save_opponent, solved.opponent)):
         if path is not None:
             solved_agent.save(path)

@@ -90,7 +90,7 @@ def train(
         **how,
     )
     if export:
-        _print_run(results, where, matchup, budget, as_json)
+        _print_run(results, where, matchup, seed, budget, as_json)
     else:
         print_learning(results, "To export it: duel export", as_json)
 
@@ -117,13 +117,16 @@ def export(
         scenario=matchup,
         budget=budget,
     )
-    _print_run(results, where, matchup, budget, as_json)
+    _print_run(results, where, matchup, seed, budget, as_json)
 
 
 def _print_run(
-    results: Any, where: MatchupOptions, matchup: Any, budget: Any, as_json: bool
+    results: Any, where: MatchupOptions, matchup: Any, seed: int | None, budget: Any, as_json: bool
 ) -> None:
-    against = where.against_each(matchup, results.chain, "simulate", 0, budget)
+    from duel_training.runs.folder import RunFolder
+
+    seed = RunFolder.open(results.run).description.seed if seed is None else seed
+    against = where.against_each(matchup, results.chain, "simulate", seed, budget)
     print_duel_run(results, against, as_json)
 
 

@@ -241,6 +241,12 @@ def write_forced(fighters: Records, seat: int, forced: Bools) -> None:
 
 
 @kernel
+def write_real_moves(fighters: Records, fight: int, moves: Ints) -> None:
+    for choice in range(len(moves)):
+        moves[choice] = real_move(fighters[fight, 0], choice)
+
+
+@kernel
 def recall_fights(seen: Observations, fighters: Records) -> None:
     """For as many seats as `fighters` has."""
     for i in range(len(seen)):

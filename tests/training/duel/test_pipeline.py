@@ -5,6 +5,7 @@ import random
 import re
 import shutil
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 import gymnasium as gym
@@ -13,6 +14,7 @@ import pytest
 import torch
 from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import EvalCallback, StopTrainingOnRewardThreshold
+from stable_baselines3.common.logger import KVWriter
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import duel_training
@@ -26,6 +28,7 @@ from duel_agents import (
     tabulate,
 )
 from duel_env import InputError, Matchup, load_playbook
+from duel_env.common.errors import InputWarning
 from duel_training import load_agent, load_results, make_sb3_env, report
 from support import FIXTURES, LONG_FIGHT, NASTY_NAMES, QUICK, SMALL, Fixed, small, snapshot
 
@@ -136,6 +139,58 @@ def test_callbacks_see_what_sb3_shows_them_and_change_nothing(run, tmp_path):
     with pytest.raises(InputError, match="a callback is"):
         train(out=tmp_path / "c", callback=EvalCallback, **SMALL)
     assert not (tmp_path / "c").exists()
+
+
+class Collector(KVWriter):
+    def __init__(self):
+        self.dumps = []
+
+    def write(self, key_values, key_excluded, step=0):
+        self.dumps.append(dict(key_values))
+
+
+def read_log(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.filterwarnings("ignore:Training and eval env")
+def test_what_is_dumped_reaches_the_log_and_a_users_writer_once(tmp_path):
+    writer = Collector()
+
+    def add_writer(local, _):
+        if writer not in (writers := local["self"].logger.output_formats):
+            writers.append(writer)
+        return True
+
+    env = make_sb3_env(4, seed=0, **SMALL)
+    evaluation = EvalCallback(env, eval_freq=10, log_path=tmp_path, verbose=0, warn=False)
+    how = {"steps": 60_000, "out": tmp_path / "run", "export": False}
+    learned = train(callback=[add_writer, evaluation], **how, **SMALL)
+    rewards = np.mean(evaluation.evaluations_results, axis=1)
+    logged = [row["eval/mean_reward"] for row in read_log(tmp_path / "run" / "progress.csv")]
+    assert len(rewards) >= 5
+    assert [float(each) for each in logged if each] == pytest.approx(rewards)
+    assert sum("eval/mean_reward" in dump for dump in writer.dumps) == len(rewards)
+    scores = [dump["eval/score"] for dump in writer.dumps if "eval/score" in dump]
+    assert scores[-3:] == [point.score for point in learned.curve[-3:]]
+
+
+def test_a_log_that_a_spreadsheet_holds_does_not_end_the_run(tmp_path, held_open):
+    held_open("progress.csv")
+    with pytest.warns(InputWarning, match="the whole log is in progress-2.csv"):
+        learned = train(steps=20_000, out=tmp_path / "run", export=False, **SMALL)
+    last = read_log(tmp_path / "run" / "progress-2.csv")[-1]
+    assert float(last["eval/score"]) == learned.curve[-1].score
+
+
+def test_trainings_in_threads_keep_their_seeds(tmp_path):
+    def curve(name, seed):
+        return train(steps=40_000, seed=seed, out=tmp_path / name, export=False, **SMALL).curve
+
+    with ThreadPoolExecutor(2) as pool:
+        together = list(pool.map(curve, "ab", (1, 2)))
+    assert together == [curve("c", 1), curve("d", 2)] and together[0] != together[1]
 
 
 def test_the_run_folder(run):

@@ -10,6 +10,7 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.cut_off import cut_off
 from duel_agents.evaluation import Evaluator
+from duel_agents.global_state import isolated
 from duel_agents.players import AgentLike, as_player, find_matchup
 from duel_agents.scores import Score
 from duel_env import Chain, InputError, Matchup, Policy
@@ -23,7 +24,6 @@ from duel_env.duel.policy import RecurrentPolicy
 from duel_training.duel.baselines import Baselines
 from duel_training.duel.loading import load_agent
 from duel_training.duel.planning import new_learner
-from duel_agents.global_state import isolated
 from duel_training.runs.results import Stage
 
 _WATCHED_FIGHTS, _WATCHED_TURNS = 1_024, 200

@@ -5,6 +5,7 @@ from typing import Any
 
 from duel_agents.budget import DEFAULT_LINES, Budget
 from duel_agents.evaluation import Evaluator
+from duel_agents.global_state import isolated
 from duel_agents.playbooks.distillation import describe, imitate
 from duel_agents.players import ModelAgent
 from duel_agents.replays import MOST_TURNS_KEPT, replay
@@ -27,7 +28,6 @@ from duel_training.duel.comparison import (
 )
 from duel_training.duel.export import Export, after_training, export_policy
 from duel_training.duel.plot_data import move_maps
-from duel_agents.global_state import isolated
 from duel_training.learning.summary import (
     Comparison,
     RowKey,

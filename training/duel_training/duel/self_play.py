@@ -1,6 +1,7 @@
 """Self-play: one network plays both seats, against a pool that follows it as it learns."""
 
 import copy
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,11 +12,12 @@ import numpy as np
 from duel_agents.budget import Budget
 from duel_agents.cut_off import cut_off
 from duel_agents.optimal.best_response import solve_best_response
-from duel_agents.optimal.nash import nash_score, worst_case
+from duel_agents.optimal.nash import nash_value, worst_case
 from duel_agents.players import ModelAgent
 from duel_env import Matchup, Policy
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Floats, Observations
+from duel_env.common.errors import InputWarning
 from duel_env.duel.matchup import Pairing, one_on_one
 from duel_training.duel.curriculum import DuelCurriculum
 from duel_training.learning.curriculum import Curriculum
@@ -136,4 +138,8 @@ class SelfPlayCurriculum(Curriculum):
 
     @cached_property
     def _nash_scores(self) -> list[tuple[Pairing, float]]:
-        return [(duel, nash_score(duel, self._budget)) for duel in self._duels]
+        values = [(duel, nash_value(duel, self._budget)) for duel in self._duels]
+        if gaps := [value.upper - value.lower for _, value in values if not value.converged]:
+            message = f"the Nash bounds did not close: an exploitability may be {max(gaps):.2g} off"
+            warnings.warn(message, InputWarning, stacklevel=1)
+        return [(duel, value.estimate) for duel, value in values]

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from stable_baselines3.common.callbacks import BaseCallback
 
+from duel_agents.global_state import isolated
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import InputError, InputWarning, located
 from duel_env.common.text import printable
-from duel_agents.global_state import isolated
 from duel_training.learning.learner import Learner
 from duel_training.learning.recipes import build_model, check_settings
 from duel_training.runs.checkpoints import load_weights, restore_optimiser, saved_tensors

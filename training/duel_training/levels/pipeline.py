@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any, Literal, overload
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.global_state import isolated
 from duel_agents.levels.baselines import best_single_move
 from duel_agents.levels.optima import stored_optima
 from duel_agents.levels.regret import fights_for, score_levels
@@ -15,7 +16,6 @@ from duel_env.common.seeds import derive_seed
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.levels import Levels
-from duel_agents.global_state import isolated
 from duel_training.learning.learner import Learner, list_callbacks
 from duel_training.learning.resuming import carry_out, stored_run
 from duel_training.learning.summary import learning_curve, learning_results, warn_if_stopped

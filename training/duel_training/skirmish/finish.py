@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from duel_agents.budget import DEFAULT_FIGHTS, Budget
+from duel_agents.global_state import isolated
 from duel_agents.scores import cut_off_warnings
 from duel_agents.skirmish import MaskableAgent, fight, improve_chains
 from duel_agents.skirmish.evaluation import estimate
@@ -13,7 +14,6 @@ from duel_env.common.writing import write_file
 from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.team_files import team_file_text
 from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, Teams
-from duel_agents.global_state import isolated
 from duel_training.learning.summary import (
     Comparison,
     RowKey,

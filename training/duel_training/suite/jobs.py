@@ -9,9 +9,8 @@ from typing import ClassVar
 from pydantic import BaseModel, Field
 
 from duel_agents.budget import Budget
-from duel_env.common.threads import limited_threads
 from duel_agents.global_state import isolated
-
+from duel_env.common.threads import limited_threads
 
 
 class Failure(BaseModel, frozen=True):

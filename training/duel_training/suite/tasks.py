@@ -14,6 +14,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.cut_off import MOST_ASKED_TURNS, cut_off
 from duel_agents.evaluation import Evaluator
+from duel_agents.global_state import seed_globals
 from duel_agents.players import AgentLike, ModelAgent, as_player
 from duel_agents.scores import Score
 from duel_agents.simulation import estimate
@@ -24,7 +25,6 @@ from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Player
 from duel_training.agent_names import import_named
 from duel_training.duel.planning import new_learner
-from duel_agents.global_state import seed_globals
 from duel_training.levels.curriculum import new_level_learner
 from duel_training.suite.curves import Recorder
 from duel_training.vec_env import make_sb3_env
