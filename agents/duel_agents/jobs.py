@@ -1,6 +1,5 @@
 """Getting many fights of either game played, and tallied."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from threading import Event
 from typing import TypeAlias
@@ -21,7 +20,6 @@ JobPlayer: TypeAlias = Callable[[Ints, Ints], Iterator[None]]
 _JOBS_A_THREAD, _MOST_JOBS = 8, 4_096
 _FIGHTS_A_JOB = 8_000  # In each lane.
 _LEAST_FIGHTS = 8
-_SECONDS_A_FIGHT = 1e-4
 
 
 def run_jobs(
@@ -104,8 +102,3 @@ def fights_within(wanted: int, cost: float) -> int:
     return (
         wanted if cost <= 1 else min(wanted, max(_LEAST_FIGHTS, int(float(f"{wanted / cost:.2g}"))))
     )
-
-
-def timed_cost(started: float, fights: int) -> float:
-    """For an agent that is called turn by turn, at a cost that only the clock can tell."""
-    return (time.perf_counter() - started) / fights / _SECONDS_A_FIGHT

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.cut_off import cut_off
 from duel_agents.players import AgentLike, as_player, find_matchup
+from duel_agents.samples import GROWTH
 from duel_env import Matchup
 from duel_env.common.errors import require_whole
 from duel_env.common.outputs import spare_runs
@@ -64,8 +65,20 @@ def fight(
 
 
 def replay(matchup: Matchup, seed: int, budget: Budget) -> Replay:
-    turns = cut_off(matchup.pairings, budget, MOST_TURNS_KEPT)
-    arena = Arena(matchup, max_turns=require_whole("max_turns", turns, 1, MOST_TURNS_KEPT))
+    """Past the default horizon the fight goes on for as long as someone is losing life."""
+    horizon = cut_off(matchup.pairings, budget, MOST_TURNS_KEPT)
+    kept = _play(matchup, seed, require_whole("max_turns", horizon, 1, MOST_TURNS_KEPT))
+    while budget.max_turns is None and kept.outcome == "cut off" and horizon < MOST_TURNS_KEPT:
+        longer = _play(matchup, seed, horizon := min(MOST_TURNS_KEPT, GROWTH * horizon))
+        sides = zip(kept.scenes[-1].sides, longer.scenes[-1].sides, strict=True)
+        if longer.outcome == "cut off" and all(b.state.life >= a.state.life for a, b in sides):
+            break
+        kept = longer
+    return kept
+
+
+def _play(matchup: Matchup, seed: int, horizon: int) -> Replay:
+    arena = Arena(matchup, max_turns=horizon)
     arena.seed(0, seed)
     arena.restart(arena.everyone)
     scenes = [arena.scene()]

@@ -9,7 +9,7 @@ import numpy as np
 
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.text import first_few
-from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
+from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TALLY_SIZE, TURNS, WIN
 
 Z95 = 1.959964
 ALIKE = 0.0005  # Of score: what rounding to three decimals hides.
@@ -168,10 +168,17 @@ def cut_off_warnings(
     return [f"{who}{': ' * bool(who)}{told}" + f"; {flag} lets them go on" * bool(flag)]
 
 
+def fights_in(tallies: Ints) -> Ints:
+    return np.asarray(tallies[..., WIN:TALLY_SIZE].sum(axis=-1))
+
+
+def cut_off_share(tallies: Ints) -> Floats:
+    return np.asarray(tallies[..., CUT_OFF] / np.maximum(fights_in(tallies), 1))
+
+
 def tally_scores(tallies: Ints) -> Floats:
     """The score of each tally."""
-    fights = tallies[..., WIN:].sum(axis=-1)
-    return np.asarray((1 + (tallies[..., WIN] - tallies[..., LOSS]) / fights) / 2)
+    return np.asarray((1 + (tallies[..., WIN] - tallies[..., LOSS]) / fights_in(tallies)) / 2)
 
 
 def share_interval(share: float, fights: int) -> tuple[float, float]:

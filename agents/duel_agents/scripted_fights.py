@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.cut_off import OVERTIME, cut_off
+from duel_agents.cut_off import cut_off
 from duel_agents.jobs import Simulator, one_by_one, run_jobs
-from duel_agents.scores import VISIBLE_SHARE
+from duel_agents.samples import Sample, sample_twice
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.threads import thread_count
 from duel_env.duel.engine.fighter import FIGHTER
@@ -19,12 +19,11 @@ from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.dice import RANDOM_DICE
 from duel_env.jit.lanes import lanes_pay
-from duel_env.jit.tally import CUT_OFF
 from duel_env.jit.vectors import LANES
 
 _TURNS_A_CALL = 2_000_000
-_SHORT_FIGHT = OVERTIME  # Turns. Empty lanes then waste a few milliseconds at most.
-_STALLS_TRIED = 16
+_SHORT_FIGHT = 20_000  # Turns. Empty lanes then waste a few milliseconds at most.
+_NO_LIVES = np.empty((0, 2), np.int64)
 
 
 def play_scripted(
@@ -32,18 +31,21 @@ def play_scripted(
 ) -> Ints:
     """A tally of `counts[i]` fights for each pairing."""
     limits = np.array([cut_off([pairing], budget) for pairing in pairings])
-    states, fights = InitialStates(pairings), np.array(counts, np.int64)
-    play = partial(_play, states, seeds=np.array(seeds, np.int64), budget=budget)
-    tallies = play(limits, fights)
-    cut = tallies[:, CUT_OFF] / np.maximum(fights, 1)
-    stalled = (cut >= VISIBLE_SHARE) & (limits < OVERTIME)
-    if budget.max_turns is None and stalled.any():
-        # Overtime is dear where nothing can end, so a few fights try it first.
-        few = stalled * np.minimum(fights, _STALLS_TRIED / np.maximum(cut, VISIBLE_SHARE))
-        tried, longer = few.astype(np.int64), np.maximum(limits, OVERTIME)
-        ends = play(longer, tried)[:, CUT_OFF] < play(limits, tried)[:, CUT_OFF]
-        tallies[ends] = play(longer, fights * ends)[ends]
-    return tallies
+    fights, dice = np.array(counts, np.int64), np.array(seeds, np.int64)
+    return _play(InitialStates(pairings), limits, fights, dice, budget)
+
+
+def sample_scripted(
+    pairing: Pairing, seed: int, budget: Budget, fights: int, horizon: int
+) -> Sample:
+    states = InitialStates([pairing])
+
+    def play(turns: int, lives_left: Ints) -> Ints:
+        setups = Setups(states.starts, states.chains, np.array([seed]), np.array([turns]))
+        player = one_by_one(partial(_simulator, states, setups, lives_left))
+        return np.asarray(run_jobs(player, [fights], budget.workers)[0])
+
+    return sample_twice(play, fights, horizon)
 
 
 class ChainTrials:
@@ -68,7 +70,8 @@ def _play(states: InitialStates, limits: Ints, fights: Ints, seeds: Ints, budget
     setups, counts = Setups(states.starts, states.chains, seeds, limits), fights.tolist()
     if _fill_lanes(states, fights, limits, budget):
         return run_jobs(partial(_in_lanes, states, setups), counts, budget.workers, LANES)
-    return run_jobs(one_by_one(partial(_simulator, states, setups)), counts, budget.workers)
+    player = one_by_one(partial(_simulator, states, setups, _NO_LIVES))
+    return run_jobs(player, counts, budget.workers)
 
 
 def _fill_lanes(states: InitialStates, counts: Ints, limits: Ints, budget: Budget) -> bool:
@@ -93,10 +96,10 @@ def _in_lanes(states: InitialStates, setups: Setups, job: Ints, tallies: Ints) -
             yield
 
 
-def _simulator(states: InitialStates, setups: Setups, i: int) -> Simulator:
+def _simulator(states: InitialStates, setups: Setups, lives_left: Ints, i: int) -> Simulator:
     setup = states.starts[i], states.chains[i], states.clauses, states.playbooks[i], setups.seeds[i]
     # Padded, or two threads could write to one cache line on every turn.
     room = np.empty(6, FIGHTER)[2:4], np.empty(33, RANDOM_DICE)[16:17], np.zeros(1, np.int64)
     return lambda first, last, tally: simulate_fights(
-        *setup, first, last, setups.max_turns[i], _TURNS_A_CALL, *room, tally
+        *setup, first, last, setups.max_turns[i], _TURNS_A_CALL, *room, lives_left, tally
     )

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Any, TypeAlias, cast
 
@@ -140,7 +140,7 @@ def tournament(
     names = [each.name for each in field]
     if fights is not None:
         fights = require_whole("fights", fights, 1, MOST_FIGHTS)
-    budget = budget.but(max_turns=max_turns, workers=workers)
+    budget = replace(budget, fights=fights).but(max_turns=max_turns, workers=workers)
     if hero is None and players:
         raise InputError("chains and agents need a hero to play: name one")
     if len(field) < (2 if hero is None else 1):

@@ -127,6 +127,14 @@ class BaseArena(ABC):
     def results(self) -> Ints: ...
 
     @abstractmethod
+    def ages(self) -> Ints:
+        """How long each fight has lasted, in the unit of the game's horizon."""
+
+    @abstractmethod
+    def lives(self) -> Ints:
+        """By `[fight, side]`."""
+
+    @abstractmethod
     def restart(self, chosen: Ints) -> None: ...
 
     @abstractmethod

@@ -9,12 +9,12 @@ from duel_env.base.chances import remembers
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
 from duel_env.duel.engine import step as kernels
 from duel_env.duel.fights import Fights
+from duel_env.duel.horizon import episode_horizon
 from duel_env.duel.matchup import Matchup, Pairing
 from duel_env.duel.moves import Move
 from duel_env.duel.playbook import Playbook, chances_in
 from duel_env.duel.policy import ask, ask_again
 from duel_env.duel.pool import Pool
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 
 class Arena(Fights):
@@ -26,9 +26,12 @@ class Arena(Fights):
         matchup: Matchup,
         size: int = 1,
         observation: str = "basic",
-        max_turns: int = DEFAULT_MAX_TURNS,
+        max_turns: int | None = None,
     ) -> None:
-        super().__init__(size, observation, max_turns)
+        """Without `max_turns`, the horizon fits the heroes."""
+        horizon = episode_horizon(matchup.pairings) if max_turns is None else max_turns
+        super().__init__(size, observation, horizon)
+        self.fits_horizon = max_turns is None
         self.draw_from(Pool(matchup))
 
     def draw_from(self, pool: Pool) -> None:
@@ -44,6 +47,8 @@ class Arena(Fights):
         pool = Pool(matchup, [(old.pairings[row], int(old.places[row])) for row in in_use])
         self.draw_from(pool if weights is None else pool.weighted(weights))
         self.fights["pairing"] = len(matchup.pairings) + rows
+        if self.fits_horizon:  # To the fights under way too.
+            self.max_turns = episode_horizon(pool.pairings)
         self.memories = {
             (seat, number): self.memories[seat, was]
             for seat in range(2)

@@ -31,6 +31,7 @@ class Fights(BaseArena):
     chains: Floats
     sheets: Observations
     has_opponent_player = False  # Other than its chain.
+    fits_horizon = False  # Whether `max_turns` follows the heroes.
 
     def __init__(self, size: int, observation: str, max_turns: int) -> None:
         require_choice("observation", observation, KINDS)
@@ -49,6 +50,12 @@ class Fights(BaseArena):
 
     def results(self) -> Ints:
         return self.fights["result"]
+
+    def ages(self) -> Ints:
+        return self.fights["turns"]
+
+    def lives(self) -> Ints:
+        return self.fighters["life"]
 
     def ongoing(self) -> Bools:
         return np.asarray(self.fights["result"] == ONGOING)

@@ -19,7 +19,6 @@ from duel_env.duel.engine.observations import FULL_SIZE
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.policy import Policy
 from duel_env.duel.settings import PoolSettings
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 _AGENTS = ("player_0", "player_1")
 _Flags = dict[str, bool]
@@ -34,7 +33,7 @@ class _BothSeats(SpacesByAgent, PoolSettings, SingleEnvMixin[Arena]):
         hero: HeroLike | Sequence[HeroLike] | None = None,
         opponent: HeroLike | Sequence[HeroLike] | None = None,
         observation: str = "basic",
-        max_turns: int = DEFAULT_MAX_TURNS,
+        max_turns: int | None = None,
         scenario: str | Matchup | None = None,
         render_mode: str | None = None,
         max_cycles: int | None = None,
@@ -42,7 +41,7 @@ class _BothSeats(SpacesByAgent, PoolSettings, SingleEnvMixin[Arena]):
     ) -> None:
         matchup = self._name_pool(hero, opponent, None, scenario)
         if max_cycles is not None:
-            if max_turns not in (DEFAULT_MAX_TURNS, max_cycles):
+            if max_turns not in (None, max_cycles):
                 raise InputError("max_cycles is another name for max_turns: give only one")
             max_turns = max_cycles
         self._hold(Arena(matchup, 1, observation, max_turns), render_mode)

@@ -33,6 +33,7 @@ class DuelSettings:
     @max_turns.setter
     def max_turns(self, turns: int) -> None:
         self.arena.max_turns = require_whole("max_turns", turns, 1, MOST_TURNS)
+        self.arena.fits_horizon = False
         self._amend_spec(max_turns=self.max_turns)
 
     max_cycles = max_turns  # PettingZoo's name.

@@ -15,7 +15,7 @@ from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
 from duel_env.duel.fights import Fights
 from duel_env.duel.matchup import Matchup, PlayerPool
 from duel_env.duel.settings import PoolSettings
-from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, DRAW, LOSS, ONGOING, WIN
+from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, ONGOING, WIN
 
 # By result: reward, terminated, truncated.
 _ENDINGS = {
@@ -89,6 +89,7 @@ class DuelEnv(PoolSettings, FightEnv):
     - `opponent`: the same. Default "Apprentice".
     - `opponent_policy`: a chain, a `Playbook`, another `Policy`, or a list of them or of
       `(player, weight)` pairs. Default: the chain on the opponent's sheet.
+    - `max_turns`: default 500, or more for heroes who need it.
     - `scenario`: a benchmark scenario, which supplies the heroes that are not given.
     - `weights`: how often each place in the pool is drawn.
 
@@ -101,7 +102,7 @@ class DuelEnv(PoolSettings, FightEnv):
         opponent: HeroLike | Sequence[HeroLike] | None = None,
         opponent_policy: PlayerPool = None,
         observation: str = "basic",
-        max_turns: int = DEFAULT_MAX_TURNS,
+        max_turns: int | None = None,
         scenario: str | Matchup | None = None,
         render_mode: str | None = None,
         weights: Sequence[float] | None = None,

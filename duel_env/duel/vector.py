@@ -7,9 +7,9 @@ from gymnasium.vector import AutoresetMode
 from duel_env.base.vector import ArenaVectorEnv, step_limit
 from duel_env.duel.arena import Arena
 from duel_env.duel.catalogue import HeroLike
+from duel_env.duel.horizon import episode_horizon
 from duel_env.duel.matchup import Matchup, PlayerPool
 from duel_env.duel.settings import PoolSettings
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 
 class DuelVectorEnv(PoolSettings, ArenaVectorEnv):
@@ -25,7 +25,7 @@ class DuelVectorEnv(PoolSettings, ArenaVectorEnv):
         opponent: HeroLike | Sequence[HeroLike] | None = None,
         opponent_policy: PlayerPool = None,
         observation: str = "basic",
-        max_turns: int = DEFAULT_MAX_TURNS,
+        max_turns: int | None = None,
         scenario: str | Matchup | None = None,
         render_mode: str | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
@@ -33,7 +33,9 @@ class DuelVectorEnv(PoolSettings, ArenaVectorEnv):
         weights: Sequence[float] | None = None,
     ) -> None:
         matchup = self._name_pool(hero, opponent, opponent_policy, scenario)
-        max_turns = min(max_turns, step_limit(max_episode_steps) or max_turns)
+        if limit := step_limit(max_episode_steps):
+            own = episode_horizon(matchup.pairings) if max_turns is None else max_turns
+            max_turns = min(limit, own)
         arena = Arena(matchup, num_envs, observation, max_turns)
         super().__init__(arena, autoreset_mode, render_mode)
         if weights is not None:

@@ -7,7 +7,7 @@ import numpy as np
 from duel_env.base.arena import BaseArena, Step
 from duel_env.common.arrays import Bools, Ints, Observations
 from duel_env.skirmish.engine import step as kernels
-from duel_env.skirmish.engine.actions import ACTION_COUNT, SLOTS
+from duel_env.skirmish.engine.actions import ACTION_COUNT, CHARACTERS, SLOTS
 from duel_env.skirmish.engine.observations import OBSERVATION_NAMES
 from duel_env.skirmish.engine.simulator import SECOND_SIDE
 from duel_env.skirmish.engine.state import EVENT, UNIT
@@ -29,11 +29,16 @@ class SkirmishArena(BaseArena):
     fight_arrays = ("units", "battles", "logs")
 
     def __init__(
-        self, teams: Teams, size: int = 1, scripted_sides: int = SECOND_SIDE, events: int = 0
+        self,
+        teams: Teams,
+        size: int = 1,
+        scripted_sides: int = SECOND_SIDE,
+        events: int = 0,
+        horizon: int | None = None,
     ) -> None:
         super().__init__(size, OBSERVATION_NAMES)
         self.teams = teams
-        setup = InitialState(teams)
+        setup = InitialState(teams, horizon)
         self.units = np.zeros((self.size, 2 * SLOTS), UNIT)
         self.battles = np.repeat(setup.battle, self.size)
         self.logs = np.zeros((self.size, events), EVENT)
@@ -56,6 +61,13 @@ class SkirmishArena(BaseArena):
 
     def results(self) -> Ints:
         return self.battles["result"]
+
+    def ages(self) -> Ints:
+        return self.battles["round"]
+
+    def lives(self) -> Ints:
+        by_side = self.units["life"].reshape(self.size, 2, SLOTS)
+        return np.asarray(by_side[..., :CHARACTERS].sum(axis=2))
 
     def restart(self, chosen: Ints) -> None:
         kernels.restart_fights(self._fights, self._script, chosen)

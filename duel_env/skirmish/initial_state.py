@@ -19,9 +19,11 @@ _OWN_FIGURES = ("damage", "attack_die", "defence_die", "control_cooldown", "heal
 class InitialState:
     """How a fight starts. `sheets`, `spirits` and `chains` go by a unit's index."""
 
-    def __init__(self, teams: Teams) -> None:
+    def __init__(self, teams: Teams, horizon: int | None = None) -> None:
         self.battle = np.zeros(1, BATTLE)
-        for rule in ("max_rounds", "no_escape", "escape_value"):
+        self.battle["max_rounds"] = teams.horizon
+        self.battle["last_round"] = horizon or teams.horizon
+        for rule in ("no_escape", "escape_value"):
             self.battle[rule] = getattr(teams, rule)
         self.battle["ambush"] = {"allies": 0, "enemies": 1}.get(teams.ambush or "", NO_AMBUSH)
         self.sheets = np.zeros(2 * SLOTS, UNIT)

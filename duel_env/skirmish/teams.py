@@ -65,13 +65,16 @@ TEAMS_FORM = Form(
 
 @dataclass(frozen=True)
 class Teams:
-    """One fight: 1 to 4 characters a side. `ambush` names the side that all comes first."""
+    """One fight: 1 to 4 characters a side. `ambush` names the side that all comes first.
+
+    Without `max_rounds` an episode has 100 rounds, and a score plays its fights to their end.
+    """
 
     allies: tuple[Character, ...]
     enemies: tuple[Character, ...]
     name: str = "skirmish"
     ambush: str | None = None
-    max_rounds: int = DEFAULT_MAX_ROUNDS
+    max_rounds: int | None = None
     no_escape: bool = False
     escape_value: float = 0.0
 
@@ -102,6 +105,11 @@ class Teams:
     def swapped(self) -> "Teams":
         ambush = {"allies": "enemies", "enemies": "allies"}.get(self.ambush or "")
         return replace(self, allies=self.enemies, enemies=self.allies, ambush=ambush)
+
+    @property
+    def horizon(self) -> int:
+        """The rounds of an episode."""
+        return self.max_rounds or DEFAULT_MAX_ROUNDS
 
     @property
     def labels(self) -> tuple[list[str], list[str]]:

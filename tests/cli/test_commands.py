@@ -284,7 +284,7 @@ def test_every_output_that_rests_on_the_cut_off_says_so(duel, tmp_path, command)
 
 
 def test_the_skirmish_shows_points_rolls_and_dead_links(duel, tmp_path):
-    allies = [{"class": "assassin", "behaviour": "soin(100%) att(100%)", "life": 3}]
+    allies = [{"class": "assassin", "behaviour": "soin(100%) att(100%)", "vie": 1.5}]
     (tmp_path / "teams.json").write_text(
         json.dumps({"allies": allies, "enemies": [{"class": "bard"}]})
     )

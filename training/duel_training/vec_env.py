@@ -76,10 +76,10 @@ class ArenaVecEnv(VecEnv):
         self, method_name: str, *args: Any, indices: VecEnvIndices = None, **kwargs: Any
     ) -> list[Any]:
         if method_name == "set_wrapper_attr":
-            self.set_attr(*args, indices=indices)
+            self.set_attr(args[0], args[1], indices)
             return [True] * self.num_envs
         if method_name == "get_wrapper_attr":
-            return self.get_attr(*args, indices=indices)
+            return self.get_attr(args[0], indices)
         if method_name in getattr(self.env, "shared_methods", ()):
             self._require_all(indices, f"call {method_name}")
             return [getattr(self.env, method_name)(*args, **kwargs)] * self.num_envs

@@ -70,8 +70,8 @@ def find_playbooks(judge: Evaluator, matchup: Matchup, lines: int) -> tuple[Scor
     objective = Objective.of(matchup, played_as=always)
     share = _CHAIN_SHARE if lines > 1 else 1
     chain = search_chains(objective, share, [matchup.hero.behaviour], judge.seed, budget)[0][0]
-    has_overtime = budget.max_turns is None and matchup.played_by(None).compiled
-    search = Search(matchup, Goal(), judge.seed, budget, endless=judge.solves or has_overtime)
+    endless = judge.solves or budget.max_turns is None
+    search = Search(matchup, Goal(), judge.seed, budget, endless)
     one_line = always(plain_chain(chain.distribution))
     return _choose(judge, matchup, _search(search, one_line, _teacher(judge, matchup), lines))
 

@@ -3,28 +3,30 @@
 Budgets count turns, so a search takes about as long for heroes of any size, and repeats for a seed.
 """
 
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.cut_off import OVERTIME, cut_off
-from duel_agents.scores import tally_scores
+from duel_agents.cut_off import cut_off
+from duel_agents.overtime import Limits
+from duel_agents.scores import cut_off_share, fights_in, tally_scores
 from duel_agents.scripted_fights import ChainTrials
-from duel_agents.simulation import play_out
+from duel_agents.simulation import overtime_of, play_out
 from duel_agents.steadiness import Pace, paces_of
 from duel_env import Chain, Matchup
 from duel_env.common.arrays import Floats, Ints
-from duel_env.common.errors import InputWarning
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing, Player
-from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, TURNS, WIN
+from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, TURNS
 
 _PILOT_FIGHTS = 8
 _LEAST_FIGHTS = 400  # The budget must hold this many of the longest.
+_PATIENCE = 20_000  # Turns that a scripted fight gets at the least, if the budget holds them.
+_TREND_SHARE = 0.25  # Of a play's turns, to see who is losing the fights that are cut off.
+_TREND_FIGHTS = 2, 16  # The fewest and the most, for each chain and pairing.
 # What a turn costs, in turns between two chains.
 _SLOWDOWNS = {Pace.SCRIPTED: 1, Pace.STEADY: 20, Pace.REMEMBERING: 200, Pace.ERRATIC: 200}
 
@@ -64,14 +66,17 @@ class Trials:
         budget: Budget,
         advance: Callable[[float], None],
     ) -> None:
-        pace = max(paces_of([p.played_by(None) for p in objective.pairings]))
+        self._paces = paces_of([p.played_by(None) for p in objective.pairings])
+        pace, self._seed = max(self._paces), seed
         self.objective, self._turns = objective, share * budget.search_turns / _SLOWDOWNS[pace]
         most = int(self._turns / _LEAST_FIGHTS)
         self._longest = cut_off(objective.pairings, budget, most)
-        if pace is Pace.SCRIPTED and budget.max_turns is None:
-            self._longest = max(self._longest, min(OVERTIME, most))
+        self._has_overtime = budget.max_turns is None
+        if pace is Pace.SCRIPTED and self._has_overtime:
+            self._longest = max(self._longest, min(_PATIENCE, most))
         self._budget, self._advance = budget.but(max_turns=self._longest), advance
-        self._hurried = self._longest < cut_off(objective.pairings, budget)
+        self._known_trends: dict[tuple[Chain, int], tuple[int, float]] = {}  # With their fights.
+        self._player_of = objective.played_as or as_chain
         self.generator = np.random.default_rng(derive_seed(seed, "search"))
         self._tally = self._tally_players
         if pace is Pace.SCRIPTED and objective.played_as is None:
@@ -100,17 +105,34 @@ class Trials:
             fights = _share_out(part * turns, _lengths(tallies))
             if fights.any() or first == _PILOT_FIGHTS:
                 tallies += play(np.maximum(fights, 1))
-        if self._hurried and tallies[..., CUT_OFF].sum() > tallies[..., WIN:].sum() / 2:
-            self._hurried = False
-            told = f"the search cut most of its fights off after {self._longest:,} turns"
-            warnings.warn(f"{told}; --max-turns lets them go on", InputWarning, 2)
+        scores = tally_scores(tallies)
+        if self._has_overtime:
+            scores += cut_off_share(tallies) * (self._trends(distributions, tallies, turns) - 0.5)
         self._advance(share)
-        return tally_scores(tallies), float(1 / np.mean(1 / tallies[..., WIN:].sum(axis=-1)))
+        return scores, float(1 / np.mean(1 / fights_in(tallies)))
+
+    def _trends(self, distributions: Floats, tallies: Ints, turns: float) -> Floats:
+        """What the cut-off fights of each tally would score, for at most `turns` more."""
+        trends, stalled = np.full(tallies.shape[:2], 0.5), np.argwhere(tallies[..., CUT_OFF])
+        horizon = min(self._longest, _PATIENCE)
+        fights = turns * _TREND_SHARE / (max(1, len(stalled)) * horizon)
+        limits = Limits(int(np.clip(fights, *_TREND_FIGHTS)), horizon, horizon)
+        for row, column in stalled.tolist():
+            chain = Chain.from_distribution(distributions[row])
+            known = self._known_trends.get((chain, column))
+            if known is None or known[0] < limits.fights:
+                pairing = self.objective.pairings[column].played_by(self._player_of(chain))
+                seed = derive_seed(self._seed, "trend", column)
+                overtime = overtime_of(pairing, self._paces[column], seed, limits, self._budget)
+                known = limits.fights, overtime.score_by_trend(tallies[row, column], horizon)
+                self._known_trends[chain, column] = known
+            trends[row, column] = known[1]
+        return trends
 
     def _tally_players(self, distributions: Floats, fights: Ints | int, seeds: Ints) -> Ints:
         """As `ChainTrials.play`, for any players."""
         chains = map(Chain.from_distribution, distributions)
-        players = map(self.objective.played_as or as_chain, chains)
+        players = map(self._player_of, chains)
         pairings = [p.played_by(player) for player in players for p in self.objective.pairings]
         counts = np.broadcast_to(fights, (len(distributions), len(seeds))).ravel()
         tallies = play_out(pairings, counts, seeds.tolist() * len(distributions), self._budget)
@@ -118,7 +140,7 @@ class Trials:
 
 
 def _lengths(tallies: Ints) -> Floats:
-    return np.asarray(tallies[..., TURNS] / tallies[..., WIN:].sum(axis=-1))
+    return np.asarray(tallies[..., TURNS] / fights_in(tallies))
 
 
 def _share_out(turns: float, lengths: Floats) -> Ints:

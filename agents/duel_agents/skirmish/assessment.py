@@ -8,7 +8,7 @@ from duel_env.common.arrays import Ints
 from duel_env.jit.tally import TALLY_SIZE, WIN
 from duel_env.skirmish.engine.actions import CHARACTERS
 from duel_env.skirmish.engine.simulator import DEATHS, ROUNDS, ROUNDS_SQUARED
-from duel_env.skirmish.teams import Teams
+from duel_env.skirmish.teams import MOST_ROUNDS, Teams
 
 
 class Risk(NamedTuple):
@@ -39,8 +39,9 @@ class Assessment:
         )
         rounds = counts[ROUNDS] / fights
         variance = max(0.0, counts[ROUNDS_SQUARED] / fights - rounds**2)
-        margin = Z95 * (variance / (fights - 1)) ** 0.5 if fights > 1 else teams.max_rounds
-        interval = max(1.0, rounds - margin), min(float(teams.max_rounds), rounds + margin)
+        most = float(teams.max_rounds or MOST_ROUNDS)
+        margin = Z95 * (variance / (fights - 1)) ** 0.5 if fights > 1 else most
+        interval = max(1.0, rounds - margin), min(most, rounds + margin)
         return cls(Score.from_tallies(tally[None, :TALLY_SIZE]), deaths, rounds, interval)
 
     def to_json(self) -> dict[str, Any]:

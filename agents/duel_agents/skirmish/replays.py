@@ -5,15 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from duel_agents.samples import GROWTH
 from duel_agents.skirmish.players import Commander, as_policy
+from duel_env.common.arrays import Ints
 from duel_env.common.seeds import derive_seed
 from duel_env.jit.tally import RESULT_NAMES
 from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.engine.simulator import BOTH_SIDES, SECOND_SIDE
-from duel_env.skirmish.teams import TeamsLike, find_teams
+from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 
 _EVENTS_A_ROUND = 400  # More than 16 units can cause.
 _MOST_EVENTS = 1_000_000
+_MOST_ROUNDS = 6_400  # Of a fight that goes on past the default horizon.
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,20 @@ def fight(
 ) -> SkirmishReplay:
     """Play one fight. The arguments are as for `evaluate`."""
     chosen, policy = find_teams(teams), as_policy(agent, greedy, vec_normalize)
-    events = min(_MOST_EVENTS, _EVENTS_A_ROUND * chosen.max_rounds)
-    arena = SkirmishArena(chosen, 1, BOTH_SIDES if agent is None else SECOND_SIDE, events)
+    horizon = chosen.horizon
+    replay, lives = _play(chosen, policy, seed, horizon)
+    while chosen.max_rounds is None and replay.outcome == "cut off" and horizon < _MOST_ROUNDS:
+        longer, left = _play(chosen, policy, seed, horizon := GROWTH * horizon)
+        if longer.outcome == "cut off" and (left >= lives).all():
+            break
+        replay, lives = longer, left
+    return replay
+
+
+def _play(chosen: Teams, policy: Any, seed: int, horizon: int) -> tuple[SkirmishReplay, Ints]:
+    """The fight, and the life that each side is left with."""
+    events = min(_MOST_EVENTS, _EVENTS_A_ROUND * horizon)
+    arena = SkirmishArena(chosen, 1, BOTH_SIDES if policy is None else SECOND_SIDE, events, horizon)
     arena.seed(0, seed)
     arena.restart(arena.everyone)
     commander = Commander(policy, arena, np.random.default_rng(derive_seed(seed, "agent")))
@@ -51,4 +66,4 @@ def fight(
         commander.step()
         lines += arena.events()
     outcome, rounds = RESULT_NAMES[arena.battles["result"].item()], arena.battles["round"].item()
-    return SkirmishReplay(outcome, rounds, (*lines, "", *arena.standing()))
+    return SkirmishReplay(outcome, rounds, (*lines, "", *arena.standing())), arena.lives()[0]

@@ -7,12 +7,13 @@ from functools import partial
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.scores import ALIKE, tally_scores
-from duel_agents.skirmish.evaluation import play_out
+from duel_agents.overtime import Limits
+from duel_agents.scores import ALIKE, cut_off_share, tally_scores
+from duel_agents.skirmish.simulation import SCRIPTED_OVERTIME, Simulation, play_chains
 from duel_env.common.arrays import Floats
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.jit.tally import TURNS
+from duel_env.jit.tally import CUT_OFF, TURNS
 from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.chain import ALL_OUT, SkirmishChain
 from duel_env.skirmish.engine.actions import ACTIONS, CHARACTERS, TOKENS
@@ -27,6 +28,8 @@ _LONG_FIGHT = 300  # Actions. Longer fights get smaller heats too.
 _LEAST_GAIN = 0.002  # Below this a change is likely noise, and would only clutter the chain.
 # The fights of each check on a simpler chain, and the most that it may lose there.
 _CHECKS = ((5_000, 0.015), (25_000, 0.004), (100_000, ALIKE))
+_PILOT_FIGHTS, _MOST_ROUNDS = 16, 6_400
+_TREND = Limits(16, _MOST_ROUNDS, _MOST_ROUNDS)
 _IDLE_PASSES = 2
 _MOST_LINKS = 6
 _PERCENTS = (25, 50, 75, 100)
@@ -53,16 +56,23 @@ def improve_chains(
     actions = _ACTIONS_A_SEARCH_TURN * budget.search_turns if actions is None else actions
     known = [sheets, sheets.with_chains([ALL_OUT]), *starts]
     generator, tokens = np.random.default_rng(derive_seed(seed, "chains")), _usable_tokens(sheets)
-    length = play_out(known, 1, 0, budget)[:, TURNS].max()
+    horizon = sheets.max_rounds or max(_rounds_needed(teams, budget) for teams in known)
+    length = play_chains(known, 1, horizon, 0, budget)[:, TURNS].max()
     spent, idle, slowdown = 0, 0, max(1, length / _LONG_FIGHT)
 
     def gains_over(holder: Teams, rivals: list[Teams], fights: int) -> Floats:
         nonlocal spent
         scaled = max(1, int(fights * min(1.0, actions / _FULL_HEATS) / slowdown))
-        tallies = play_out([holder, *rivals], scaled, int(generator.integers(2**63)), budget)
+        lineups, dice = [holder, *rivals], int(generator.integers(2**63))
+        tallies = play_chains(lineups, scaled, horizon, dice, budget)
         spent += (played := int(tallies[:, TURNS].sum()))
         advance(played)
-        return np.asarray(tally_scores(tallies[1:]) - tally_scores(tallies[0]))
+        scores = tally_scores(tallies)
+        for i in np.flatnonzero(tallies[:, CUT_OFF]) if sheets.max_rounds is None else ():
+            overtime = Simulation(lineups[i], None, dice, budget).overtime(_TREND)
+            trend = overtime.score_by_trend(tallies[i], horizon)
+            scores[i] += cut_off_share(tallies[i]) * (trend - 0.5)
+        return np.asarray(scores[1:] - scores[0])
 
     def scores_alike(holder: Teams, rival: Teams) -> bool:
         return all(gains_over(holder, [rival], fights)[0] >= -most for fights, most in _CHECKS)
@@ -148,3 +158,13 @@ def _usable_tokens(teams: Teams) -> dict[tuple[int, str], list[str]]:
         for slot, ally in enumerate(teams.allies)
         for is_pet, field in enumerate(_FIELDS[: 1 + ally.summons])
     }
+
+
+def _rounds_needed(teams: Teams, budget: Budget) -> int:
+    """The horizon of a search. Fights that last longer are judged by who is losing life."""
+    simulation = Simulation(teams, None, 0, budget)
+    tally = simulation.play(_PILOT_FIGHTS, teams.horizon)
+    if not tally[CUT_OFF]:
+        return teams.horizon
+    followed = simulation.overtime(SCRIPTED_OVERTIME).follow(tally, teams.horizon)
+    return min(followed.horizon, _MOST_ROUNDS)

@@ -22,12 +22,14 @@ def simulate_fights(
     fighters: Records,
     all_dice: Records,
     under_way: Ints,
+    lives_left: Ints,
     tally: Ints,
 ) -> int:
     """Add fights `first` up to `last` of one pairing to `tally`.
 
     Stops once `turn_budget` is spent, even within a fight, to let Ctrl-C in. It returns the fight
     to go on with, whose state stays in `fighters`, `all_dice` and the turn count `under_way`.
+    A fight that is cut off writes its row of `lives_left`, if that has one.
     """
     a, b, dice, turns = fighters[0], fighters[1], all_dice[0], under_way[0]
     first_a, first_b = playbooks[0], playbooks[1]
@@ -45,6 +47,8 @@ def simulate_fights(
         if result == ONGOING and turns < max_turns:
             under_way[0] = turns
             return number
+        if result == ONGOING and number < len(lives_left):
+            lives_left[number, 0], lives_left[number, 1] = a.life, b.life
         tally[CUT_OFF if result == ONGOING else result] += 1
         tally[TURNS] += turns
         turn_budget, turns = out_of_budget - turns, 0

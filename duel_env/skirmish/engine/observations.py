@@ -60,7 +60,7 @@ def observe(fight: Fight, side: int, out: Observations) -> None:
         wait = place - battle.position + (battle.order_size if place < battle.position else 0)
         out[at + _WAIT] = wait / SLOTS if unit.present else 0.0
         out[at + _FLED] = unit.fled
-    out[2 * _SIDE_SIZE] = battle.round / battle.max_rounds
+    out[2 * _SIDE_SIZE] = min(1.0, battle.round / battle.max_rounds)
     out[2 * _SIDE_SIZE + 1] = battle.swapped
 
 

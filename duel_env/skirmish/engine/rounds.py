@@ -102,7 +102,7 @@ def pass_turn_on(fight: Fight) -> None:
     while battle.result == ONGOING:
         battle.position += 1
         if battle.position == battle.order_size:
-            if battle.round == battle.max_rounds:
+            if battle.round == battle.last_round:
                 battle.result = CUT_OFF
                 return
             battle.round, battle.position = battle.round + 1, 0

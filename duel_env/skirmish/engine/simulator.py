@@ -4,7 +4,7 @@ from duel_env.common.arrays import Bools, Ints, Records
 from duel_env.jit.compiling import helper, inlined, kernel
 from duel_env.jit.dice import seed_fight, uniform
 from duel_env.jit.records import Float64, Int32, record_dtype
-from duel_env.jit.tally import ONGOING, TALLY_SIZE, TURNS
+from duel_env.jit.tally import CUT_OFF, ONGOING, TALLY_SIZE, TURNS
 from duel_env.skirmish.engine.actions import AIM, CHARACTERS, KIND_OF, SLOTS, VERB_OF
 from duel_env.skirmish.engine.legality import first_target, is_legal, targets_for
 from duel_env.skirmish.engine.rounds import start_fight, take_action
@@ -87,6 +87,7 @@ def simulate_fights(
     battles: Records,
     dice: Records,
     log: Records,
+    lives_left: Ints,
     tally: Ints,
 ) -> int:
     """As the duel's simulator. The tally is a long one, and its turns are actions."""
@@ -100,5 +101,10 @@ def simulate_fights(
         tally[fight.battle.result] += 1
         tally[TURNS] += played
         _count_toll(units, fight.battle, tally)
+        if fight.battle.result == CUT_OFF and number < len(lives_left):
+            for side in range(2):
+                lives_left[number, side] = 0
+                for unit in units[side * SLOTS : side * SLOTS + CHARACTERS]:
+                    lives_left[number, side] += unit.life
         action_budget -= played
     return last

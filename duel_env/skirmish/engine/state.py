@@ -62,7 +62,8 @@ class Unit:
 
 class Battle:
     # From the team file.
-    max_rounds: Int32
+    max_rounds: Int32  # What the observation measures the round against.
+    last_round: Int32  # The same, but in overtime.
     escape_value: Float64
     no_escape: Flag
     ambush: Int8

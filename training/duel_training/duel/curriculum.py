@@ -5,7 +5,7 @@ from typing import Any
 from gymnasium.vector import AutoresetMode
 
 from duel_agents.budget import Budget
-from duel_agents.cut_off import cut_off
+from duel_agents.cut_off import MOST_ASKED_TURNS, cut_off
 from duel_agents.players import ModelAgent
 from duel_agents.simulation import estimate
 from duel_env import Chain, Matchup, Move
@@ -28,7 +28,8 @@ def is_chain_policy(model: Any) -> bool:
 class DuelCurriculum(Curriculum):
     def __init__(self, matchup: Matchup, observation: str, budget: Budget) -> None:
         self._matchup, self._observation, self._budget = matchup, observation, budget
-        self._max_turns = cut_off(matchup.pairings, budget)
+        self._max_turns = cut_off(matchup.pairings, budget, MOST_ASKED_TURNS)
+        self._episodes = budget.but(max_turns=self._max_turns)
         if self._max_turns > DEFAULT_MAX_TURNS:
             self.steps_between_scores = self._max_turns
 
@@ -41,10 +42,11 @@ class DuelCurriculum(Curriculum):
             autoreset_mode=AutoresetMode.SAME_STEP,
         )
 
-    def measure(self, model: Any, seed: int) -> LogRow:
+    def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
         played = self._matchup.played_by(ModelAgent(model))
-        return curve_row(estimate(played, self._budget.scaled(CURVE_FIGHTS), seed, self._budget))
+        budget = self._budget if is_last else self._episodes
+        return curve_row(estimate(played, budget.scaled(CURVE_FIGHTS), seed, budget))
 
     def fight_length(self) -> float:
         played = self._matchup.played_by(RANDOM_PLAY)
-        return estimate(played, SURVEY_FIGHTS, 0, self._budget).mean_turns or 0
+        return estimate(played, SURVEY_FIGHTS, 0, self._episodes).mean_turns or 0

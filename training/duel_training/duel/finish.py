@@ -1,6 +1,7 @@
 """The end of a duel run: export, compare, and write the results."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from duel_agents.budget import DEFAULT_LINES, Budget
@@ -48,7 +49,7 @@ class Ending:
     def __init__(self, folder: RunFolder, model: Any, matchup: Matchup, seed: int, budget: Budget):
         self._folder, self._model, self._matchup, self._seed = folder, model, matchup, seed
         self._run, self._agent = folder.description, ModelAgent(model)
-        budget = budget.but(max_turns=self._run.plan.max_turns)
+        budget = replace(budget, max_turns=self._run.plan.user_horizon)
         if self._run.plan.max_turns > DEFAULT_MAX_TURNS:
             budget = on_long_fights(budget, self._run.steps)
         self._budget = after_training(budget, self._run.steps)

@@ -1,6 +1,7 @@
 """From a matchup and a user's choices to a model that is ready to train."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from duel_agents.budget import Budget
@@ -33,6 +34,7 @@ def new_learner(
     max_turns = cut_off(matchup.pairings, budget, MOST_ASKED_TURNS)
     if choices.get("self_play"):
         choices["solvable"] = observation != "hidden" and is_quick(matchup, budget, CHECKPOINTS)
+    choices["max_turns_given"] = budget.max_turns is not None
     plan = DuelPlan.of(matchup, observation=observation, max_turns=max_turns, **choices)
     if plan.self_play:
         if algo not in ("ppo", "a2c"):
@@ -44,7 +46,7 @@ def new_learner(
 
 
 def curriculum_of(plan: DuelPlan, matchup: Matchup, budget: Budget) -> Curriculum:
-    budget = budget.but(max_turns=plan.max_turns)
+    budget = replace(budget, max_turns=plan.user_horizon)
     if plan.self_play:
         solvable = (
             is_quick(matchup, Budget(), CHECKPOINTS) if plan.solvable is None else plan.solvable

@@ -5,14 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.scores import tally_scores
+from duel_agents.scores import cut_off_share, fights_in, tally_scores
 from duel_agents.simulation import affordable, play_out
 from duel_agents.visits import watch
 from duel_env import Chain, Matchup, Policy
 from duel_env.common.arrays import Bools, Ints, Records
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.arena import Arena
-from duel_env.jit.tally import CUT_OFF
 from duel_training.runs.results import Landscape, MoveMap
 
 _MOST_MANAS = 21
@@ -87,7 +86,7 @@ def landscape(matchup: Matchup, chain: Chain, seed: int, budget: Budget) -> Land
     fights = budget.scaled(_LANDSCAPE_FIGHTS) // (1 if matchup.compiled else 10)
     each_pairing = max(1, affordable(pairings, max(1, fights), budget) // len(matchup.pairings))
     seeds = [derive_seed(seed, "landscape")] * len(pairings)
-    tallies = play_out(pairings, each_pairing, seeds, budget)
+    tallies = play_out(pairings, each_pairing, seeds, replace(budget, fights=None))
     means = tally_scores(tallies).reshape(len(cells), -1) @ [p.weight for p in matchup.pairings]
     by_cell = dict(zip(cells, means.round(4).tolist(), strict=True))
     return Landscape(
@@ -95,8 +94,8 @@ def landscape(matchup: Matchup, chain: Chain, seed: int, budget: Budget) -> Land
         rest=rest,
         shares=shares.tolist(),
         scores=[[by_cell.get((j, i)) for i in range(len(shares))] for j in range(len(shares))],
-        fights=each_pairing * len(matchup.pairings),
-        cut_off=float(tallies[:, CUT_OFF].max() / each_pairing),
+        fights=int(fights_in(tallies).reshape(len(cells), -1).sum(axis=1).min()),
+        cut_off=float(cut_off_share(tallies).max()),
     )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.cut_off import cut_off
+from duel_agents.cut_off import MOST_ASKED_TURNS, cut_off
 from duel_agents.optimal.best_response import solve_best_response
 from duel_agents.optimal.nash import nash_value, worst_case
 from duel_agents.players import ModelAgent
@@ -91,7 +91,8 @@ class SelfPlayCurriculum(Curriculum):
         ]
         given = (replace(p, weight=p.weight * _CHAIN_SHARE) for p in matchup.pairings)
         # Two good players can wait for each other for ever, which teaches nothing.
-        cut = min(cut_off(matchup.pairings, budget), int(_PATIENCE * self.fight_length()) + 1)
+        horizon = cut_off(matchup.pairings, budget, MOST_ASKED_TURNS)
+        cut = min(horizon, int(_PATIENCE * self.fight_length()) + 1)
         self._pool = DuelCurriculum(
             Matchup((*pool, *given)), observation, budget.but(max_turns=cut)
         )
@@ -118,8 +119,8 @@ class SelfPlayCurriculum(Curriculum):
         for place, weights in enumerate(saved["past_selves"][: self._saved]):
             self._take_in(place, weights)
 
-    def measure(self, model: Any, seed: int) -> LogRow:
-        row = self._scripted.measure(model, seed)
+    def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
+        row = self._scripted.measure(model, seed, is_last)
         if self._solvable:
             agent = ModelAgent(model, greedy=False)
             row["eval/exploitability"] = sum(

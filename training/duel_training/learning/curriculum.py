@@ -19,7 +19,8 @@ class Curriculum(ABC):
     def make_env(self, n_envs: int) -> ArenaVectorEnv: ...
 
     @abstractmethod
-    def measure(self, model: Any, seed: int) -> LogRow: ...
+    def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
+        """A point of the curve: of the episodes, but for the last, which plays long fights out."""
 
     @abstractmethod
     def fight_length(self) -> float:

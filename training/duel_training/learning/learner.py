@@ -172,7 +172,7 @@ class Learner(BaseCallback):
         due = steps >= last_scored + self._curriculum.steps_between_scores
         if with_scores and (due or is_last):
             seed = derive_seed(self.run.seed, "learning curve")
-            figures |= self._curriculum.measure(self.agent, seed)
+            figures |= self._curriculum.measure(self.agent, seed, is_last)
         for name, value in figures.items():
             self.logger.record(name, value)
         self.logger.dump(steps)

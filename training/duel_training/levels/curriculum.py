@@ -37,7 +37,7 @@ class LevelCurriculum(Curriculum):
             autoreset_mode=AutoresetMode.SAME_STEP,
         )
 
-    def measure(self, model: Any, seed: int) -> LogRow:
+    def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
         scores = glance(ModelAgent(model), self._plan.levels.difficulty, seed, self._budget)
         return curve_row(scores.result) | {"eval/regret": scores.mean_regret}
 

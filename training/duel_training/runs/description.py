@@ -7,6 +7,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, PlainSerializer, PlainValidator, model_validator
 
+from duel_agents.budget import Budget
+from duel_agents.cut_off import MOST_ASKED_TURNS, cut_off
 from duel_env import Chain, Hero, InputError, InputWarning, Matchup, Playbook
 from duel_env.duel.catalogue import find_hero
 from duel_env.duel.chain import as_chain
@@ -60,6 +62,7 @@ class DuelPlan(BaseModel, frozen=True):
     opponents: list[Opponent] = Field(min_length=1)
     observation: Observation
     max_turns: int = Field(ge=1, le=MOST_TURNS)
+    max_turns_given: bool | None = None  # By the user. Format 1 did not say.
     self_play: bool = False
     exploiters: bool = True
     solvable: bool | None = None  # Whether self-play uses the solver. A resumed run must agree.
@@ -78,6 +81,14 @@ class DuelPlan(BaseModel, frozen=True):
             for p in matchup.pairings
         ]
         return cls(hero=matchup.hero, opponents=opponents, **choices)
+
+    @property
+    def user_horizon(self) -> int | None:
+        """`max_turns` if the user set it. Otherwise it limits the episodes, and no final score."""
+        given = self.max_turns_given
+        if given is None:
+            given = self.max_turns != cut_off(self.sheets.pairings, Budget(), MOST_ASKED_TURNS)
+        return self.max_turns if given else None
 
     @property
     def sheets(self) -> Matchup:

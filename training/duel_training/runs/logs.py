@@ -83,7 +83,7 @@ class Logs:
         try:
             _write_table(self._csv, rows)
         except PermissionError:
-            spare = next(path for path in numbered_names(self._csv) if not path.exists())
+            spare = next(p for p in numbered_names(self._csv) if p != self._csv and not p.exists())
             _write_table(spare, rows)
             message = f"another program holds {self._csv.name}: the whole log is in {spare.name}"
             warnings.warn(message, InputWarning, stacklevel=2)

@@ -1,5 +1,6 @@
 """Training the allies against the enemies' chains."""
 
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -23,8 +24,9 @@ _ATTACK_HEAD_START = 3.5  # In logits.
 class SkirmishCurriculum(Curriculum):
     def __init__(self, teams: Teams, budget: Budget) -> None:
         self._teams, self._budget = teams, budget
-        if teams.max_rounds > DEFAULT_MAX_ROUNDS:
-            self.steps_between_scores = teams.max_rounds * len(teams.allies)
+        self._episodes = replace(teams, max_rounds=teams.horizon)
+        if teams.horizon > DEFAULT_MAX_ROUNDS:
+            self.steps_between_scores = teams.horizon * len(teams.allies)
 
     def make_env(self, n_envs: int) -> ArenaVectorEnv:
         return SkirmishVectorEnv(n_envs, self._teams, autoreset_mode=AutoresetMode.SAME_STEP)
@@ -36,10 +38,11 @@ class SkirmishCurriculum(Curriculum):
             model.policy.action_net.bias += _ATTACK_HEAD_START * torch.tensor(attacks)
 
     def fight_length(self) -> float:
-        all_out = self._teams.with_chains([ALL_OUT])
+        all_out = self._episodes.with_chains([ALL_OUT])
         actions = estimate(all_out, None, SURVEY_FIGHTS, 0, self._budget).mean_turns
         return (actions or 0) / 2  # The other half are the enemies'.
 
-    def measure(self, model: Any, seed: int) -> LogRow:
+    def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
         fights = self._budget.scaled(CURVE_FIGHTS)
-        return curve_row(estimate(self._teams, MaskableAgent(model), fights, seed, self._budget))
+        teams = self._teams if is_last else self._episodes
+        return curve_row(estimate(teams, MaskableAgent(model), fights, seed, self._budget))

@@ -35,7 +35,7 @@ def finish(
     folder: RunFolder, model: Any, teams: Teams, seed: int, budget: Budget
 ) -> SkirmishResults:
     agent, curve = MaskableAgent(model), learning_curve(folder)
-    if teams.max_rounds > DEFAULT_MAX_ROUNDS:
+    if teams.horizon > DEFAULT_MAX_ROUNDS:
         budget = on_long_fights(budget, folder.description.steps)
     with isolated():
         literal = literal_chains(teams, agent, seed=derive_seed(seed, "literal"))

@@ -1,7 +1,7 @@
 """A skirmish run from start to finish, in the same folders as the duel's."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, overload
@@ -12,7 +12,7 @@ from duel_agents.skirmish.players import as_policy
 from duel_env.common.errors import InputError, located
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
-from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
+from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, TEAMS_FORMAT, Teams, TeamsLike, find_teams
 from duel_training.agent_names import find_run, load_users_own
 from duel_training.learning.learner import Learner, list_callbacks
 from duel_training.learning.recipes import default_steps
@@ -59,11 +59,13 @@ def train(  # type: ignore[misc]
     if resume:
         folder = RunFolder.resume(out, steps, seed, settings)
         chosen = _teams_of(folder)
-        folder.require_unchanged(teams=(None if teams is None else find_teams(teams), chosen))
+        given = None if teams is None else _as_trained_on(find_teams(teams))
+        folder.require_unchanged(teams=(given, _as_trained_on(chosen)))
         learner = Learner(stored_run(folder), SkirmishCurriculum(chosen, budget))
     else:
         chosen, steps = find_teams(teams), default_steps(_ALGO) if steps is None else steps
-        curriculum, sheets = SkirmishCurriculum(chosen, budget), chosen.to_mapping()
+        curriculum = SkirmishCurriculum(chosen, budget)
+        sheets = {"format": TEAMS_FORMAT} | chosen.to_mapping()
         learner = Learner.new(curriculum, _ALGO, steps, seed or 0, settings, skirmish=sheets)
         folder = RunFolder.create(out, learner.run)
     if not export:
@@ -110,4 +112,11 @@ def _teams_of(folder: RunFolder) -> Teams:
     with located(printable(str(folder.path))):
         if folder.description.skirmish is None:
             raise InputError("this is a run of the duel, not of the skirmish")
-        return Teams.from_mapping(folder.description.skirmish)
+        teams = Teams.from_mapping(stored := folder.description.skirmish)
+    if "format" not in stored and teams.max_rounds == DEFAULT_MAX_ROUNDS:
+        return replace(teams, max_rounds=None)  # Format 1 wrote the default out.
+    return teams
+
+
+def _as_trained_on(teams: Teams) -> Teams:
+    return replace(teams, max_rounds=teams.horizon)

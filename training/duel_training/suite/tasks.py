@@ -54,7 +54,8 @@ class Stopwatch(Recorder):
             return
         with self.paused() as seconds:
             played = self._matchup.played_by(as_player(agent, observation=self._observation))
-            glance = estimate(played, _GLANCE_FIGHTS, 0, self._budget)
+            episodes = self._budget.but(max_turns=cut_off(played.pairings, self._budget))
+            glance = estimate(played, _GLANCE_FIGHTS, 0, episodes)
             if self.is_due(steps):
                 self.add(steps, seconds, self._best, glance)
             # A quick simulation rules out most agents; only a full score rules one in.

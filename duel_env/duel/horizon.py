@@ -1,0 +1,37 @@
+"""The default number of turns after which a duel is cut off."""
+
+from collections.abc import Iterable
+
+from duel_env.duel.engine.traits import TRAITS
+from duel_env.duel.matchup import Pairing
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
+
+MOST_FITTED_TURNS = 20_000_000  # Under a second, between chains.
+
+_TURNS_A_BLOW = 18
+_USUAL_ARMOUR = 4  # That figure allows for this much.
+_HEALER_SLOWDOWN = 20
+_MANA_A_LIFE = [(power, traits.least_mana) for power, traits in TRAITS.items() if traits.least_mana]
+
+
+def fitted_horizon(pairings: Iterable[Pairing]) -> int:
+    """The longest that any of `pairings` needs, and 500 at the least."""
+    return max(DEFAULT_MAX_TURNS, min(MOST_FITTED_TURNS, max(map(_turns_needed, pairings))))
+
+
+def episode_horizon(pairings: Iterable[Pairing]) -> int:
+    """An environment's. The fit is generous, so 500 serves up to twice that, and for any level."""
+    fitted = fitted_horizon(pairings)
+    return fitted if fitted > 2 * DEFAULT_MAX_TURNS else DEFAULT_MAX_TURNS
+
+
+def _turns_needed(pairing: Pairing) -> int:
+    """Enough for both heroes to fall to the weakest blow of either, if it lands only seldom."""
+    a, b = pairing.hero, pairing.opponent
+    blow = max(1, min(a.damage, b.damage, a.mana_speed, b.mana_speed, a.max_mana, b.max_mana))
+    guarded = max(1, blow * _USUAL_ARMOUR // max(a.armour, b.armour, _USUAL_ARMOUR))
+    turns = _TURNS_A_BLOW * (a.hp + b.hp) // guarded
+    for power, mana in _MANA_A_LIFE:
+        if max(a.max_mana, b.max_mana) // mana >= blow and (power in a.powers or power in b.powers):
+            turns *= _HEALER_SLOWDOWN  # A turn's healing can undo such a blow.
+    return turns
