@@ -1,28 +1,18 @@
 """Refusing an output that cannot be written, or that would replace something that matters."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from duel_env.common.errors import InputError
+from duel_env.common.layout import LOCK, RunFile, SweepFile
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 
-# What marks a folder as ours, and the files that we keep in it.
-_KEPT = {
-    ("run", "run.json"): (
-        *("run.json", "weights.pt", "results.json", "chain.txt", "teams.json", "report.html"),
-        *("playbook.txt", "progress.csv", ".lock", "checkpoints/*", "tensorboard/*"),
-    ),
-    ("sweep", "cells"): (
-        "results.json",
-        "results.csv",
-        "report.html",
-        ".lock",
-        "cells/*",
-        "earlier/*",
-    ),
-}
+# Each kind of folder, with what marks it as ours and the names in it.
+_LAYOUTS = (("run", RunFile.DESCRIPTION, RunFile), ("sweep", SweepFile.CELLS, SweepFile))
+_NUMBER = re.compile(r"-\d+(?=\.\w+$)")  # As in chain-2.txt.
 
 
 def check_outputs(
@@ -66,10 +56,10 @@ def spare_runs(path: PathLike) -> PathLike:
 
 def _owner(path: PathLike) -> tuple[str, Path] | None:
     target = _resolved(path)
-    for depth, folder in enumerate(target.parents[:2], 1):
-        for (kind, mark), patterns in _KEPT.items():
-            own = (each for each in patterns if each.count("/") + 1 == depth)
-            if any(map(target.match, own)) and (folder / mark).exists():
+    for folder in target.parents[:2]:
+        name = _NUMBER.sub("", target.relative_to(folder).parts[0])
+        for kind, mark, names in _LAYOUTS:
+            if name in (*names, LOCK) and (folder / mark).exists():
                 return kind, folder
     return None
 

@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 
 import gymnasium as gym
 import pytest
@@ -12,8 +12,11 @@ from stable_baselines3 import PPO
 
 from duel_agents import TableAgent, evaluate, skirmish
 from duel_env import InputWarning, Matchup
-from duel_training import benchmark
-from support import FIXTURES, SMALL
+from duel_training import Benchmark, benchmark
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.storage import read_model
+from duel_training.skirmish import load_agent as load_team
+from support import FIXTURES, QUICK, SMALL
 
 MODELS = FIXTURES / "models-format-1"
 
@@ -59,26 +62,28 @@ def test_a_saved_solver_agent(name, score):
     assert evaluate(agent).score == pytest.approx(score, abs=1e-8)
 
 
-def test_a_sweep_resumes_without_running_a_cell(tmp_path):
-    copy = shutil.copytree(FIXTURES / "sweep-format-1", tmp_path / "sweep")
-    stored = json.loads((copy / "results.json").read_text())
-    how = {"steps": 2_000, "settings": {"gamma": 0.9}, "executor": Executor()}  # It runs nothing.
-    result = benchmark({"small": Matchup.of(**SMALL)}, ["ppo", "chain-ppo"], 2, out=copy, **how)
-    found = result.to_json()
+def test_a_sweep_opens_whole():
+    stored = json.loads((path := FIXTURES / "sweep-format-1" / "results.json").read_text())
+    found = read_model(path, Benchmark).to_json()
     for part in ("references", "cells"):
         assert all(
             old.items() <= new.items() for old, new in zip(stored[part], found[part], strict=True)
         )
-    assert [a["regret"]["iqm"] for a in found["aggregates"]] == [
-        a["regret"]["iqm"] for a in stored["aggregates"]
-    ]
 
 
-def test_another_sweep_in_its_folder_keeps_its_results(tmp_path):
+def test_its_cells_are_not_reused_by_this_code_and_stay_as_earlier_results(tmp_path):
     copy = shutil.copytree(FIXTURES / "sweep-format-1", tmp_path / "sweep")
-    how = {"steps": 2_000, "settings": {"gamma": 0.9}, "executor": Executor()}
-    with pytest.warns(InputWarning, match="earlier"):
+    how = {"steps": 2_000, "settings": {"gamma": 0.9}, "executor": Executor()}  # It runs nothing.
+    with pytest.raises(NotImplementedError):
         benchmark({"small": Matchup.of(**SMALL)}, ["ppo"], 2, out=copy, **how)
-    for name in ("results.json", "results.csv", "report.html"):
-        kept = (copy / "earlier" / f"1-{name}").read_bytes()
-        assert kept == (FIXTURES / "sweep-format-1" / name).read_bytes()
+    with ThreadPoolExecutor(1) as how["executor"], pytest.warns(InputWarning, match="earlier"):
+        benchmark({"small": Matchup.of(**SMALL)}, ["ppo"], 1, out=copy, budget=QUICK, **how)
+    for path in (FIXTURES / "sweep-format-1").rglob("*.*"):
+        place = copy / "cells" / path.name
+        kept = place if path.parent.name == "cells" else copy / "earlier" / f"1-{path.name}"
+        assert kept.read_bytes() == path.read_bytes()
+
+
+def test_a_run_knows_whether_its_horizon_was_the_default():
+    assert RunFolder.open(FIXTURES / "run-format-1").description.plan.user_horizon is None
+    assert load_team(FIXTURES / "skirmish-run-format-1").teams.max_rounds is None

@@ -13,8 +13,8 @@ from duel_agents.replays import MOST_TURNS_KEPT, replay
 from duel_agents.scores import cut_off_warnings
 from duel_agents.search.outlook import outlook_of
 from duel_env import Chain, Matchup
+from duel_env.common.layout import RunFile
 from duel_env.common.seeds import derive_seed
-from duel_env.common.writing import write_file
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.playbook import file_text
@@ -94,8 +94,9 @@ class Ending:
                 landscape=self.baselines.landscape(chain),
                 sample_fight=self._sample_fight(),
             )
-        write_file(self._folder.chain, f"{chain}\n")
-        write_file(self._folder.playbook, file_text(playbook))
+        earlier = _editable_files(self._folder.earlier_results(DuelResults))
+        for name, text in _editable_files(results).items():
+            self._folder.write_for_editing(name, text, earlier.get(name))
         publish(self._folder, results)
         return results
 
@@ -120,6 +121,13 @@ class Ending:
             return list(map(str, scenes))
         first, last = scenes[:_SCENES_AT_EACH_END], scenes[-_SCENES_AT_EACH_END:]
         return [*map(str, first), f"… {skipped:,} turns …", *map(str, last)]
+
+
+def _editable_files(results: DuelResults | None) -> dict[RunFile, str]:
+    if results is None:
+        return {}
+    playbook = {} if results.playbook is None else {RunFile.PLAYBOOK: file_text(results.playbook)}
+    return {RunFile.CHAIN: f"{results.chain}\n"} | playbook
 
 
 def _joined(old: Mapping[str, Chain], new: Mapping[str, Chain]) -> dict[str, Chain]:

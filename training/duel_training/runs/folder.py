@@ -5,15 +5,17 @@ import itertools
 import json
 import re
 import time
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from duel_env import InputError, Matchup
-from duel_env.common.errors import Faults
+from duel_env.common.errors import Faults, InputWarning
+from duel_env.common.layout import RunFile
 from duel_env.common.text import printable
-from duel_env.common.writing import PathLike
+from duel_env.common.writing import PathLike, numbered_names, write_file
 from duel_training.runs.description import DuelPlan, RunDescription
 from duel_training.runs.results import DuelResults, Finished, LevelResults, SkirmishResults
 from duel_training.runs.storage import (
@@ -26,15 +28,14 @@ from duel_training.runs.storage import (
 
 R = TypeVar("R", bound=Finished)
 
-_DESCRIPTION = "run.json"
+_DESCRIPTION = RunFile.DESCRIPTION
 
 
 class RunFolder:
     def __init__(self, path: Path, description: RunDescription) -> None:
         self.path, self.description = path, description
-        self.weights, self.results = path / "weights.pt", path / "results.json"
-        self.chain, self.report = path / "chain.txt", path / "report.html"
-        self.playbook = path / "playbook.txt"
+        self.weights, self.results = path / RunFile.WEIGHTS, path / RunFile.RESULTS
+        self.report = path / RunFile.REPORT
 
     @classmethod
     def open(cls, path: PathLike) -> "RunFolder":
@@ -119,6 +120,22 @@ class RunFolder:
         )
         return results if finished or latest else None
 
+    def earlier_results(self, kind: type[R]) -> R | None:
+        """Those of the last export, whichever weights it was of."""
+        with suppress(InputError):
+            return read_model(self.results, kind)
+        return None
+
+    def write_for_editing(self, name: RunFile, text: str, earlier: str | None) -> None:
+        """Write a file that a user may have edited since it held `earlier`. An edit is kept."""
+        ours = {each.encode() for each in (text, earlier) if each is not None}
+        names = numbered_names(self.path / name)
+        path = next(each for each in names if not each.exists() or each.read_bytes() in ours)
+        write_file(path, text)
+        if path.name != name:
+            told = f"{printable(str(self.path / name))} may have been edited, so it is kept"
+            warnings.warn(f"{told}: the new one is {path.name}", InputWarning, stacklevel=2)
+
     @property
     def weights_sha256(self) -> str | None:
         return (
@@ -126,11 +143,11 @@ class RunFolder:
         )
 
     def checkpoint(self, steps: int) -> Path:
-        return self.path / "checkpoints" / f"step-{steps:012d}.pt"
+        return self.path / RunFile.CHECKPOINTS / f"step-{steps:012d}.pt"
 
     @property
     def last_checkpoint(self) -> Path | None:
-        found = self.path.glob("checkpoints/step-*.pt")
+        found = (self.path / RunFile.CHECKPOINTS).glob("step-*.pt")
         return max((p for p in found if re.fullmatch(r"step-\d{12}", p.stem)), default=None)
 
 

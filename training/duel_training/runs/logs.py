@@ -17,6 +17,7 @@ from tensorboard.compat.proto import event_pb2, summary_pb2
 from tensorboard.summary.writer.record_writer import RecordWriter
 
 from duel_env.common.errors import InputWarning
+from duel_env.common.layout import RunFile
 from duel_env.common.writing import numbered_names, write_csv
 from duel_training.runs.checkpoints import saved_tensors
 from duel_training.runs.folder import RunFolder
@@ -61,8 +62,8 @@ class RowWriter(KVWriter):
 
 class Logs:
     def __init__(self, folder: Path, rows: Sequence[LogRow]) -> None:
-        self._csv = folder / "progress.csv"
-        self._events = folder / "tensorboard" / "events.out.tfevents.duel"
+        self._csv = folder / RunFile.LOG
+        self._events = folder / RunFile.TENSORBOARD / "events.out.tfevents.duel"
         self._events.parent.mkdir(exist_ok=True)
         header = event_pb2.Event(file_version="brain.Event:2")  # type: ignore[attr-defined]
         self._events.write_bytes(_records([header]))  # In place, since TensorBoard may hold it.

@@ -11,12 +11,11 @@ from pydantic import BaseModel, ValidationError
 
 from duel_env import InputError
 from duel_env.common.errors import located
+from duel_env.common.layout import LOCK
 from duel_env.common.text import printable
 from duel_env.common.writing import DRAFT_SUFFIX, check_format, write_json
 
 M = TypeVar("M", bound=BaseModel)
-
-LOCK = ".lock"
 
 
 def read_model(path: Path, model: type[M]) -> M:

@@ -8,9 +8,9 @@ from duel_agents.global_state import isolated
 from duel_agents.scores import cut_off_warnings
 from duel_agents.skirmish import MaskableAgent, fight, improve_chains
 from duel_agents.skirmish.evaluation import estimate
+from duel_env.common.layout import RunFile
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.common.writing import write_file
 from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.team_files import team_file_text
 from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, Teams
@@ -54,11 +54,23 @@ def finish(
         curve=curve,
         sample_fight=[str(replay)],
     )
-    lines = (f"{unit}: {chain}\n" for unit, chain in results.chains_by_unit)
-    write_file(folder.chain, "".join(lines))
-    write_file(folder.path / "teams.json", team_file_text(improved))
+    earlier = _editable_files(teams, folder.earlier_results(SkirmishResults))
+    for name, text in _editable_files(teams, results).items():
+        folder.write_for_editing(name, text, earlier.get(name))
     publish(folder, results)
     return results
+
+
+def _editable_files(teams: Teams, results: SkirmishResults | None) -> dict[RunFile, str]:
+    if results is None:
+        return {}
+    lines = (f"{unit}: {chain}\n" for unit, chain in results.chains_by_unit)
+    allies = [
+        ally.to_mapping() | {key: text for key, text in own.items() if key != "name"}
+        for ally, own in zip(teams.allies, results.chains, strict=True)
+    ]
+    played = Teams.from_mapping(teams.to_mapping() | {"allies": allies})
+    return {RunFile.CHAIN: "".join(lines), RunFile.TEAMS: team_file_text(played)}
 
 
 def _compare(

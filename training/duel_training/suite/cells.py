@@ -58,7 +58,6 @@ class ScenarioJob(Job, frozen=True):
     scenario: str
     hero: StoredHero
     opponents: list[StoredHero]
-    release: str
 
     @property
     def matchup(self) -> Matchup:

@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter, NullFormatter
 from pydantic import BaseModel
 from scipy import stats
 
-from duel_agents.charts import label, new_figure
+from duel_agents.charts import labels, new_figure
 from duel_agents.scores import Score
 from duel_env.common.arrays import Floats
 from duel_env.common.errors import require_whole
@@ -88,7 +88,8 @@ def curves_chart(panels: Mapping[str, Mapping[str, Sequence[Curve]]]) -> Figure:
         6.4 if columns == 1 else 8, (4 if rows == 1 else 2.6 * rows) + len(names) / 5
     )
     handles = {}
-    for number, (title, entrants) in enumerate(panels.items(), 1):
+    titled = zip(labels(list(panels), 50), panels.values(), strict=True)
+    for number, (title, entrants) in enumerate(titled, 1):
         axes = figure.add_subplot(rows, columns, number)
         for name, curves in entrants.items():
             steps, mean, low, high = mean_curve(curves)
@@ -97,19 +98,17 @@ def curves_chart(panels: Mapping[str, Mapping[str, Sequence[Curve]]]) -> Figure:
             axes.fill_between(steps, low, high, alpha=0.2, color=colour, lw=0)
         _frame(axes, title, max(p.regret for c in entrants.values() for each in c for p in each))
     figure.supxlabel("environment steps. The bands are 95% intervals of the mean.", size="medium")
-    labels = [label(name, 70) for name in handles]
-    wide = max(map(len, labels)) > 25
+    shown = labels(list(handles), 70)
+    wide = max(map(len, shown)) > 25
     figure.legend(
-        handles.values(), labels, loc="outside upper center", ncols=3 - 2 * wide, frameon=False
+        handles.values(), shown, loc="outside upper center", ncols=3 - 2 * wide, frameon=False
     )
     return figure
 
 
 def _frame(axes: Axes, title: str, highest: float) -> None:
     """A band of two seeds is too wide to set the scale."""
-    axes.set(
-        title=label(title, 50), xscale="log", ylabel="regret", ylim=(0, 1.1 * max(highest, 0.01))
-    )
+    axes.set(title=title, xscale="log", ylabel="regret", ylim=(0, 1.1 * max(highest, 0.01)))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     low, high = axes.get_xlim()
     axes.xaxis.set_minor_formatter(NullFormatter() if high > 10 * low else EngFormatter(sep=""))

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from duel_agents.charts import picture_bytes
 from duel_env.common.errors import InputError, InputWarning
+from duel_env.common.layout import SweepFile
 from duel_env.common.text import printable
 from duel_env.common.writing import write_csv, write_file
 from duel_training.runs.storage import is_vacant, read_model, write_model
@@ -19,8 +20,7 @@ from duel_training.suite.summary import Benchmark
 
 S = TypeVar("S", Benchmark, LevelBenchmark)
 
-_PICTURES = ("svg", "pdf")
-_FILES = ("results.csv", "report.html", "results.json", "curves.csv", "curves.svg", "curves.pdf")
+_PICTURES = {"svg": SweepFile.CURVES_SVG, "pdf": SweepFile.CURVES_PDF}
 
 
 class _Kind(BaseModel):
@@ -28,10 +28,10 @@ class _Kind(BaseModel):
 
 
 def claim(folder: Path) -> Path:
-    ours = (folder / "cells").is_dir() or (folder.is_dir() and is_vacant(folder))
+    ours = (folder / SweepFile.CELLS).is_dir() or (folder.is_dir() and is_vacant(folder))
     if folder.exists() and not ours:
         raise InputError(f"{printable(str(folder))} exists and is not a sweep: choose another")
-    (folder / "cells").mkdir(parents=True, exist_ok=True)
+    (folder / SweepFile.CELLS).mkdir(parents=True, exist_ok=True)
     return folder
 
 
@@ -40,7 +40,7 @@ def publish(folder: Path, result: S) -> S:
 
     Returns what the files now hold.
     """
-    if (stored := folder / "results.json").exists():
+    if (stored := folder / SweepFile.RESULTS).exists():
         try:
             if (read_model(stored, _Kind).difficulty is None) != isinstance(result, Benchmark):
                 raise InputError("a sweep is either of scenarios or of levels")
@@ -48,7 +48,7 @@ def publish(folder: Path, result: S) -> S:
         except InputError as error:
             _set_aside(folder, str(error))
     header, *rows = result.csv_rows()
-    write_csv(folder / "results.csv", header, rows)
+    write_csv(folder / SweepFile.TABLE, header, rows)
     points: list[dict[str, object]] = [
         result.csv_key(cell)
         | point.model_dump(exclude={"ci95"})
@@ -58,19 +58,21 @@ def publish(folder: Path, result: S) -> S:
     ]
     chart = curves_chart(panels) if (panels := result.curves()) else None
     if chart is not None:
-        write_csv(folder / "curves.csv", list(points[0]), [list(each.values()) for each in points])
-        for kind in _PICTURES:
-            write_file(folder / f"curves.{kind}", picture_bytes(chart, kind))
-    write_file(folder / "report.html", benchmark_page(result, chart))
+        write_csv(
+            folder / SweepFile.CURVES, list(points[0]), [list(each.values()) for each in points]
+        )
+        for kind, name in _PICTURES.items():
+            write_file(folder / name, picture_bytes(chart, kind))
+    write_file(folder / SweepFile.REPORT, benchmark_page(result, chart))
     write_model(stored, result)
     return result
 
 
 def _set_aside(folder: Path, why: str) -> None:
-    (earlier := folder / "earlier").mkdir(exist_ok=True)
+    (earlier := folder / SweepFile.EARLIER).mkdir(exist_ok=True)
     number = next(n for n in itertools.count(1) if not any(earlier.glob(f"{n}-*")))
-    for name in _FILES:
-        if (folder / name).exists():
+    for name in SweepFile:
+        if (folder / name).is_file():
             (folder / name).rename(earlier / f"{number}-{name}")
     where = printable(str(earlier / f"{number}-*"))
     warnings.warn(f"the results that were here are now {where}: {why}", InputWarning, 4)

@@ -10,7 +10,9 @@ from pydantic import BaseModel, Field
 
 from duel_agents.budget import Budget
 from duel_agents.global_state import isolated
+from duel_env.common.errors import InputError
 from duel_env.common.threads import limited_threads
+from duel_training.suite.provenance import code_digest
 
 
 class Failure(BaseModel, frozen=True):
@@ -19,9 +21,10 @@ class Failure(BaseModel, frozen=True):
 
 
 class Job(BaseModel, frozen=True):
-    """Each kind has a `release`, which keeps apart the results that other code produced."""
+    """`release` says what code is to do it, and keeps apart the results of any other."""
 
     answer: ClassVar[type[BaseModel]]
+    release: str
     budget: Budget = Field(exclude=True)
 
     @property
@@ -39,6 +42,8 @@ def run_job(job: Job) -> BaseModel:
     """Do a job on one core. A failure comes back as text, which any machine can read."""
     with isolated(), limited_threads(1):
         try:
+            if not job.release.startswith(code_digest()):
+                raise InputError("this worker has another version of duel-env than the sweep")
             return job.work()
         except (Exception, SystemExit) as error:
             return Failure(error=f"{type(error).__name__}: {error}", details=traceback.format_exc())

@@ -57,7 +57,6 @@ class LevelOutcome(BaseModel, frozen=True):
 class BaselinesJob(Job, frozen=True):
     answer: ClassVar[type[BaseModel]] = Baselines
     difficulty: str
-    release: str
 
     def work(self) -> Baselines:
         test_set, budget = (self.difficulty, stored_optima(self.difficulty)), self.budget
@@ -74,7 +73,6 @@ class BaselinesJob(Job, frozen=True):
 class OptimaJob(Job, frozen=True):
     answer: ClassVar[type[BaseModel]] = Optima
     levels: Levels
-    release: str
 
     def work(self) -> Optima:
         solved = solve_levels(self.levels.numbers, self.levels.difficulty, self.budget)
@@ -86,7 +84,6 @@ class LevelCell(Job, frozen=True):
 
     answer: ClassVar[type[BaseModel]] = LevelOutcome
     levels: Levels
-    release: str
     algo: str
     seed: int
     steps: int

@@ -10,13 +10,13 @@ from typing import Any
 from pydantic import BaseModel
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_env import InputError, __version__
+from duel_env import InputError
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.common.writing import PathLike
 from duel_env.duel.levels import Levels
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.learning.recipes import LEVEL_RECIPES, choose_settings
-from duel_training.runs.description import MOST_STEPS, package_versions
+from duel_training.runs.description import MOST_STEPS
 from duel_training.suite.folder import publish
 from duel_training.suite.jobs import Failure, Job
 from duel_training.suite.level_cells import (
@@ -29,12 +29,12 @@ from duel_training.suite.level_cells import (
     OptimaJob,
 )
 from duel_training.suite.level_summary import LevelBenchmark, LevelCellResult
+from duel_training.suite.provenance import made_by, versions
 from duel_training.suite.running import (
     PLUG_IN_STEPS,
     answered,
     list_seeds,
     list_variants,
-    release_of,
 )
 from duel_training.suite.summary import FailedCell
 
@@ -70,7 +70,7 @@ def benchmark_levels(
     if not (ranges := [Levels(difficulty, start_level, count) for count in counts]):
         raise InputError("num_levels needs at least one number")
     budget = budget.but(workers=workers)
-    shared: dict[str, Any] = {"budget": budget.but(workers=1), "release": __version__}
+    shared: dict[str, Any] = {"budget": budget.but(workers=1), "release": made_by()}
     references: list[Job] = [BaselinesJob(difficulty=difficulty, **shared)]
     if limited := max(min(each.num_levels, SCORED_TRAINING_LEVELS) for each in ranges):
         references.append(OptimaJob(levels=replace(ranges[0], num_levels=limited), **shared))
@@ -79,7 +79,7 @@ def benchmark_levels(
     for algo, variant, levels in product(algos, list_variants(settings), ranges):
         own: dict[str, Any] = shared | {
             "algo": algo,
-            "release": release_of(algo),
+            "release": made_by(algo),
             "settings": variant,
         }
         own |= {"levels": levels, "observation": observation}
@@ -123,7 +123,7 @@ def _gather(
     return LevelBenchmark(
         folder=str(folder),
         difficulty=difficulty,
-        versions=package_versions(),
+        versions=versions(),
         baselines=next((each for each in references if isinstance(each, Baselines)), None),
         training_optima=next((each.optima for each in references if isinstance(each, Optima)), {}),
         cells=done,

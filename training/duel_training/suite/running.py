@@ -8,10 +8,10 @@ from typing import Any
 
 from pydantic import BaseModel
 
-import duel_env
 from duel_agents.budget import Budget
 from duel_env import InputError
 from duel_env.common.errors import require_whole
+from duel_env.common.layout import SweepFile
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_count
 from duel_env.common.writing import PathLike
@@ -19,7 +19,7 @@ from duel_training.runs.storage import only_writer, read_model, remove_drafts, w
 from duel_training.suite.executors import Answers, LocalProcesses, on_dask, on_executor
 from duel_training.suite.folder import claim
 from duel_training.suite.jobs import Failure, Job
-from duel_training.suite.tasks import plug_in_digest, plug_in_file
+from duel_training.suite.tasks import plug_in_file
 
 PLUG_IN_STEPS = 1_000_000
 
@@ -33,7 +33,7 @@ def answered(
     executor: Executor | None,
 ) -> Iterator[dict[str, BaseModel]]:
     """By each job's file name. The folder stays locked within the block."""
-    cells = claim(Path(out)) / "cells"
+    cells = claim(Path(out)) / SweepFile.CELLS
     with only_writer(Path(out)):
         remove_drafts(Path(out))
         kept = (job for job in jobs if (cells / job.file_name).exists())
@@ -47,10 +47,6 @@ def answered(
                     answers[job.file_name] = answer
                     advance(1)
         yield answers
-
-
-def release_of(algo: str) -> str:
-    return duel_env.__version__ + (f" {plug_in_digest(algo)}" if ":" in algo else "")
 
 
 def list_seeds(seeds: int | Sequence[int]) -> list[int]:

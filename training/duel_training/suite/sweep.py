@@ -17,16 +17,16 @@ from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import require_one_hero
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.learning.recipes import DUEL_ALGORITHMS, choose_settings, default_steps
-from duel_training.runs.description import MOST_STEPS, package_versions
+from duel_training.runs.description import MOST_STEPS
 from duel_training.suite.cells import Cell, Outcome, Reference, ScenarioJob
 from duel_training.suite.folder import publish
 from duel_training.suite.jobs import Failure
+from duel_training.suite.provenance import made_by, versions
 from duel_training.suite.running import (
     PLUG_IN_STEPS,
     answered,
     list_seeds,
     list_variants,
-    release_of,
 )
 from duel_training.suite.summary import Benchmark, CellResult, FailedCell, aggregate
 
@@ -54,8 +54,10 @@ def benchmark(
 
     With neither scenarios nor algorithms this is the standard suite. An algorithm is a built-in
     name or "module:function" (see `Task`). A list of `settings` makes a variant of each
-    algorithm for each. Finished cells are kept in `out` and never run twice,
-    and a failed one is listed in `failures`. Cells run on `workers` spawned processes, so a
+    algorithm for each. Finished cells are kept in `out`, and are run again only by other code.
+    The result has the cells of earlier sweeps there too. A failed one is in `failures`.
+
+    Cells run on `workers` spawned processes, so a
     script needs its `if __name__ == "__main__"`, or on the Dask `cluster`, or on `executor`.
     """
     require_choice("observation", observation, OBSERVATION_KINDS)
@@ -74,9 +76,7 @@ def benchmark(
     ]
     cells = list({cell.file_name: cell for cell in cells}.values())
     with answered([*references, *cells], out, budget, cluster, executor) as answers:
-        result = _gather(references, cells, answers, Path(out), steps)
-        publish(Path(out), result)
-    return result
+        return publish(Path(out), _gather(references, cells, answers, Path(out), steps))
 
 
 def _plan_references(
@@ -93,9 +93,7 @@ def _plan_references(
         if not matchup.scripted or len(weights) > 1:
             raise InputError(f"{quote(name)}: a scenario's opponents are chains, equally likely")
         heroes: Any = {"hero": matchup.hero, "opponents": [p.opponent for p in matchup.pairings]}
-        jobs.append(
-            ScenarioJob(scenario=name, release=duel_env.__version__, budget=budget, **heroes)
-        )
+        jobs.append(ScenarioJob(scenario=name, release=made_by(), budget=budget, **heroes))
     return jobs
 
 
@@ -111,7 +109,7 @@ def _plan_cells(
         require_whole("steps", steps, 1, MOST_STEPS)
     shared: dict[str, Any] = dict(job, algo=algo, observation=observation, settings=settings)
     if ":" in algo:
-        shared["release"] = release_of(algo)
+        shared["release"] = made_by(algo)
         steps = steps or PLUG_IN_STEPS
     else:
         require_choice("algorithm", algo, [*DUEL_ALGORITHMS, "module:function"])
@@ -146,7 +144,7 @@ def _gather(
         folder=str(folder),
         observation=cells[0].observation,
         steps=steps,
-        versions=package_versions(),
+        versions=versions(),
         references=[each for each in solved.values() if isinstance(each, Reference)],
         cells=done,
         failures=failed,

@@ -1,6 +1,5 @@
 """What an algorithm is given in a cell of the benchmark, and how one is plugged in."""
 
-import hashlib
 import importlib
 import inspect
 from collections.abc import Callable, Mapping
@@ -139,10 +138,3 @@ def find_plug_in(name: str) -> Callable[[Task], AgentLike]:
 def plug_in_file(name: str) -> Path | None:
     source = inspect.getsourcefile(importlib.import_module(name.partition(":")[0]))
     return None if source is None else Path(source)
-
-
-def plug_in_digest(name: str) -> str:
-    """Changes with the plug-in's file, so that an edited algorithm is run again."""
-    find_plug_in(name)
-    path = plug_in_file(name)
-    return "" if path is None else hashlib.sha256(path.read_bytes()).hexdigest()
