@@ -3,17 +3,21 @@
 import io
 import warnings
 from collections.abc import Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.text import Text
 
 from duel_agents.scores import Gain
 from duel_env.common.arrays import Floats
+from duel_env.common.fonts import fonts_for, own_font
 from duel_env.common.outputs import spare_runs
-from duel_env.common.text import shorten
+from duel_env.common.text import shorten_apart
 from duel_env.common.writing import PathLike, picture_format, write_file
 
 _MOST_ANNOTATED = 20
@@ -22,9 +26,14 @@ _HEAT, _SHADES = "RdBu", 21
 _UP, _DOWN, _FLAT = "#0072b2", "#d55e00", "#a9b1bd"
 
 
+def labels(texts: Sequence[str], width: int = 28) -> list[str]:
+    """Users' texts for a figure, where `$` would start a formula and `_` hide a legend's entry."""
+    plain = (text.replace("$", r"\$") for text in shorten_apart(texts, width))
+    return [f" {text}" if text.startswith("_") else text for text in plain]
+
+
 def label(text: str, width: int = 28) -> str:
-    """A user's text for a figure, in which `$` would otherwise start a formula."""
-    return shorten(text, width).replace("$", r"\$")
+    return labels([text], width)[0]
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -33,10 +42,25 @@ def new_figure(width: float, height: float) -> Figure:
 
 def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
     content = io.BytesIO()
+    for text in figure.findobj(Text):
+        _choose_fonts(text)
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # `fonts_for` has told.
         figure.savefig(content, format=kind, dpi=130)
     return content.getvalue()
+
+
+def _choose_fonts(text: Text) -> None:
+    text.set_usetex(False)  # Whatever the user's settings: a name is not TeX.
+    if not text.get_text().isascii():
+        paths = dict.fromkeys([own_font(), *fonts_for(text.get_text())])
+        text.set_fontfamily(list(map(_family, paths)))
+
+
+@cache
+def _family(path: str) -> str:
+    fontManager.addfont(path)
+    return FontProperties(fname=path).get_name()
 
 
 def save_picture(path: PathLike, figure: Figure) -> None:
@@ -67,8 +91,8 @@ def heat_map(
     axes.set_title(title)
     if largest <= _MOST_LABELLED:
         size = 9 if largest <= _MOST_ANNOTATED else 7
-        axes.set_yticks(range(rows), list(map(label, entrants)), size=size)
-        names = list(map(label, opponents))
+        axes.set_yticks(range(rows), labels(entrants), size=size)
+        names = labels(opponents)
         axes.set_xticks(
             range(columns), names, size=size, rotation=50, ha="right", rotation_mode="anchor"
         )
@@ -127,7 +151,7 @@ def arrow_chart(rows: Sequence[tuple[str, float, float]], title: str) -> Figure:
 def _rows(names: Sequence[str], title: str) -> tuple[Figure, Axes]:
     figure = new_figure(7, 1.7 + 0.25 * len(names))
     axes = figure.subplots()
-    axes.set_yticks(range(len(names)), list(map(label, names)), size=9)
+    axes.set_yticks(range(len(names)), labels(names), size=9)
     axes.set(ylim=(len(names) - 0.4, -0.6), title=title, axisbelow=True)
     axes.grid(color="0.92")
     return figure, axes

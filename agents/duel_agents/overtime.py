@@ -74,7 +74,7 @@ class Overtime:
         wanted, sampled = int(fights_in(tally)), int(fights_in(followed.tally))
         allowed = max(self.limits.turns, tally[TURNS]) / wanted
         count = fights_within(wanted, followed.tally[TURNS] / sampled / allowed)
-        is_enough = sampled >= wanted if keep_count else 2 * sampled > count
+        is_enough = sampled == wanted if keep_count else 2 * sampled > count
         if is_enough and not followed.tally[CUT_OFF]:
             return followed.tally
         return play(wanted if keep_count else count, followed.horizon)
@@ -111,7 +111,8 @@ class Overtime:
 
     def _sample_size(self, tally: Ints) -> int:
         cut = max(self.limits.fights, _HEALER_FIGHTS) if self.heals else self.limits.fights
-        return max(cut, int(min(fights_in(tally), np.ceil(cut / cut_off_share(tally)))))
+        enough = int(min(fights_in(tally), np.ceil(cut / cut_off_share(tally))))
+        return max(enough, min(cut, _HEALER_FIGHTS))
 
     def _stretches_left(self, sample: Sample) -> Floats:
         """`[fight, side]`: how many more stretches like the last its life would see it through."""

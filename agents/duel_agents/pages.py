@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from duel_agents.charts import picture_bytes
 from duel_agents.scores import VISIBLE_SHARE, percent
-from duel_env.common.text import printable
+from duel_env.common.text import printable, shorten_apart
 from duel_env.common.writing import FORMAT
 
 
@@ -23,7 +23,7 @@ def render(template: Path, **content: Any) -> str:
         lstrip_blocks=True,
         finalize=_plain,
     )
-    environment.filters.update(picture=_data_url, percent=percent)
+    environment.filters.update(picture=_data_url, percent=percent, shorten_apart=shorten_apart)
     return environment.get_template(template.name).render(
         format=FORMAT, visible_share=VISIBLE_SHARE, **content
     )

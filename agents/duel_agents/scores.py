@@ -134,6 +134,13 @@ def _bounds(gain: Gain) -> tuple[float, float]:
     return gain.ci95 or (gain.value, gain.value)
 
 
+def ranks_of(scores: Sequence[Score]) -> list[int]:
+    """From 1. Equal scores share a rank."""
+    values = np.array([each.score for each in scores])
+    behind = np.searchsorted(np.sort(values), values + 1e-12, side="right")
+    return [1 + len(values) - count for count in behind.tolist()]
+
+
 def too_close(names: Sequence[str]) -> list[str]:
     """A sentence on the runners-up that the noise could put first, if there are any."""
     return [f"Too close to tell apart from it: {first_few(names, _MOST_NAMED)}."] if names else []

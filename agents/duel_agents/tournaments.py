@@ -13,7 +13,7 @@ from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.cut_off import cut_off
 from duel_agents.jobs import fights_within
 from duel_agents.players import AgentLike, as_player
-from duel_agents.scores import VISIBLE_SHARE, Score, tally_scores
+from duel_agents.scores import VISIBLE_SHARE, Score, ranks_of, tally_scores
 from duel_agents.simulation import ALLOWANCE, fight_costs, play_out
 from duel_agents.steadiness import Pace
 from duel_env import Hero, InputError, Matchup, roster
@@ -222,15 +222,16 @@ def _rank(
         met = tallies[row, fights[row] > 0]
         return Score.from_tallies(met, np.full(len(met), 1 / len(met)))
 
+    results = [overall(row) for row in order]
     ranking = tuple(
         Standing(
             rank,
             entrants[row],
-            overall(row),
+            result,
             if_clear(row, int(np.nanargmin(matrix[row])), winning=False),
             if_clear(row, int(np.nanargmax(matrix[row])), winning=True),
         )
-        for rank, row in enumerate(order, 1)
+        for rank, row, result in zip(ranks_of(results), order, results, strict=True)
     )
     columns = order if round_robin else np.arange(len(opponents))
     labels = tuple(entrants[i] for i in order), tuple(opponents[j] for j in columns)

@@ -10,4 +10,4 @@ __all__ = ["main"]
 def main() -> None:
     from duel_cli.app import app
 
-    app(prog_name="duel")
+    app(prog_name="duel", windows_expand_args=False)  # A name may hold `$` or `*`.

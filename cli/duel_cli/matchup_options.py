@@ -131,6 +131,13 @@ class MatchupOptions:
         return score_each(matchup.played_by(player), method, seed, budget)
 
 
+# For a command in which no one else plays the opponent. Its help leaves out the options listed.
+SheetsOnly = Annotated[
+    MatchupOptions,
+    ("opponent_chain", "opponent_playbook", "opponent_agent", "opponent_vec_normalize"),
+]
+
+
 @dataclass
 class PlayerOptions:
     chain: ChainText = None

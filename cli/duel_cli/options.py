@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from duel_env import Chain
 
 # The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
-FIGHTS, MAX_TURNS, MEMORY_MB, TOLERANCE, TIME_LIMIT = 200_000, 500, 2_000, 1e-3, 120
+FIGHTS, MEMORY_MB, TOLERANCE, TIME_LIMIT = 200_000, 2_000, 1e-3, 120
 LINES = 5
 _CUT_OFF = "A simulated fight is a draw after this many turns."
 
@@ -22,7 +22,7 @@ LIMITS = {
     name: Annotated[kind | None, Option(metavar=unit, help=about)]
     for name, kind, unit, about in (
         ("fights", int, "N", f"Fights to simulate. Default: {FIGHTS}, or fewer if they are long."),
-        ("max_turns", int, "N", f"{_CUT_OFF} Default: to fit the heroes, {MAX_TURNS} or more."),
+        ("max_turns", int, "N", f"{_CUT_OFF} Default: only a stalemate is."),
         ("memory_mb", float, "MB", f"The exact solver's memory limit. Default: {MEMORY_MB}."),
         ("workers", int, "N", "Default: one for each core."),
     )

@@ -2,12 +2,15 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from duel_agents import Score
     from duel_agents.playbooks.results import LineReport
+
+UNSAVED: list[str] = []  # Why outputs of the command under way were not written.
 
 _WIDE = 400  # A file or a pipe has no edge to wrap at.
 
@@ -55,6 +58,17 @@ def warn(message: str) -> None:
     from duel_env.common.text import printable
 
     print(f"warning: {printable(message)}", file=sys.stderr)
+
+
+def save(path: Path | None, write: Callable[[Path], object]) -> None:
+    """Write an output, if it was asked for. A failure waits until the answer has been printed."""
+    from duel_env.common.errors import InputError
+
+    if path is not None:
+        try:
+            write(path)
+        except (InputError, OSError) as error:
+            UNSAVED.append(f"cannot write {path}: {getattr(error, 'strerror', None) or error}")
 
 
 def print_table(

@@ -1,5 +1,6 @@
 """What every command shares: common options, progress, warnings and exit codes."""
 
+import copy
 import functools
 import inspect
 import io
@@ -8,13 +9,13 @@ import warnings
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Annotated, Any, NoReturn, get_args, get_origin
 
 import typer
 
 import duel_agents
 from duel_cli.options import FOLDER, LIMITS, OUTPUT
-from duel_cli.output import warn
+from duel_cli.output import UNSAVED, warn
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
 
@@ -26,14 +27,18 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
     """
     declared = dict(inspect.signature(function).parameters)
     limits = declared.pop("budget").annotation.__metadata__ if "budget" in declared else ()
-    groups: Any = {n: p.annotation for n, p in declared.items() if is_dataclass(p.annotation)}
-    parameters = [
-        parameter.replace(kind=parameter.KEYWORD_ONLY)
-        for name, own in declared.items()
-        for parameter in (
-            inspect.signature(groups[name]).parameters.values() if name in groups else [own]
-        )
-    ]
+    groups: dict[str, Any] = {}
+    parameters: list[inspect.Parameter] = []
+    for name, own in declared.items():
+        is_annotated = get_origin(own.annotation) is Annotated
+        kind, unlisted = get_args(own.annotation)[:2] if is_annotated else (own.annotation, ())
+        if is_dataclass(kind):
+            groups[name] = kind
+            members = inspect.signature(groups[name]).parameters.values()
+            parameters += [_hidden(each) if each.name in unlisted else each for each in members]
+        else:
+            parameters.append(own)
+    parameters = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
     marks = {p.name: getattr(p.annotation, "__metadata__", ())[-1:] for p in parameters}
     written = {name: mark[0] for name, mark in marks.items() if mark in ((OUTPUT,), (FOLDER,))}
 
@@ -58,6 +63,13 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
+
+
+def _hidden(parameter: inspect.Parameter) -> inspect.Parameter:
+    """It is still parsed, so that the command can say why it has no use for it."""
+    kind, option = get_args(parameter.annotation)
+    (option := copy.copy(option)).hidden = True
+    return parameter.replace(annotation=Annotated[kind, option])
 
 
 def _prepare_paths(arguments: dict[str, Any], written: dict[str, str]) -> None:
@@ -85,6 +97,7 @@ def _run_guarded(run: Callable[[], None]) -> None:
     from duel_env.common.progress import show_progress
     from duel_env.common.text import printable
 
+    UNSAVED.clear()
     try:
         with warnings.catch_warnings(), show_progress():
             warnings.showwarning = lambda message, *_, **__: warn(str(message))
@@ -100,6 +113,8 @@ def _run_guarded(run: Callable[[], None]) -> None:
         _stop(_INTERRUPTED, "Stopped.", *getattr(error, "__notes__", ()))
     except MemoryError:
         _stop(_FAILED, "error: out of memory")
+    if UNSAVED:
+        _stop(_FAILED, *(f"error: {printable(why)}" for why in UNSAVED))
 
 
 def _stop(code: int, *lines: str) -> NoReturn:

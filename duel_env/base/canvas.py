@@ -1,10 +1,12 @@
 """What the pictures of both games are drawn with."""
 
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from itertools import groupby
+from operator import itemgetter
 
 from PIL import Image, ImageDraw, ImageFont
+
+from duel_env.common.fonts import USUAL_FACE, fonts_for, own_font
 
 WIDTH, HEIGHT = 640, 400  # Multiples of 16, as video encoders like.
 PAPER, INK, FAINT, TRACK = "#f7f8fa", "#1c2330", "#566070", "#dde1e8"
@@ -17,16 +19,38 @@ def draw_text(text: str) -> Image.Image:
     image = Image.new("RGB", (WIDTH + 160, HEIGHT + 80), PAPER)
     pen = ImageDraw.Draw(image)
     for number, line in enumerate(text.split("\n")[-_MOST_TEXT_LINES:]):
-        pen.text((12, 8 + 16 * number), line[:200], INK, load_font(13, "DejaVuSansMono"))
+        write_text(pen, (12, 8 + 16 * number), line[:200], 13, INK, "la", "DejaVuSansMono")
     return image
 
 
+def write_text(
+    pen: ImageDraw.ImageDraw,
+    at: tuple[float, float],
+    text: str,
+    size: int,
+    colour: str,
+    anchor: str = "lm",
+    face: str = USUAL_FACE,
+) -> None:
+    """`anchor` is Pillow's. Each run of characters is in a font that has them."""
+    runs = _runs(text, size, face)
+    x = at[0] - "lmr".index(anchor[0]) / 2 * sum(font.getlength(run) for run, font in runs)
+    for run, font in runs:
+        pen.text((x, at[1]), run, colour, font, f"l{anchor[1]}")
+        x += font.getlength(run)
+
+
+def text_width(text: str, size: int) -> float:
+    return sum(font.getlength(run) for run, font in _runs(text, size, USUAL_FACE))
+
+
+def _runs(text: str, size: int, face: str) -> list[tuple[str, ImageFont.FreeTypeFont]]:
+    if text.isascii():
+        return [(text, _load_font(own_font(face), size))]
+    by_font = groupby(zip(text, fonts_for(text, face), strict=True), key=itemgetter(1))
+    return [("".join(map(itemgetter(0), run)), _load_font(path, size)) for path, run in by_font]
+
+
 @cache
-def load_font(size: int, face: str = "DejaVuSans") -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    """A font of Matplotlib's, found without importing it: Pillow's own font has no accents."""
-    package = find_spec("matplotlib")
-    if package is not None and package.origin is not None:
-        path = Path(package.origin).parent / f"mpl-data/fonts/ttf/{face}.ttf"
-        if path.exists():
-            return ImageFont.truetype(path, size)
-    return ImageFont.load_default(size)
+def _load_font(path: str, size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(path, size)

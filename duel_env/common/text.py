@@ -2,6 +2,7 @@
 
 import difflib
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -32,6 +33,25 @@ def shorten(text: str, width: int) -> str:
     """Printable text of at most `width` characters."""
     text = printable(text[: width + 1])
     return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def shorten_apart(texts: Sequence[str], width: int) -> list[str]:
+    """As `shorten`, but texts that differ still do: by their ends, or else by a number."""
+    short = {text: shorten(text, width) for text in texts}
+    for attempt in (_keep_both_ends, _numbered):
+        counts = Counter(short.values())
+        alike = [text for text in short if counts[short[text]] > 1]
+        short |= {text: attempt(printable(text), width, n) for n, text in enumerate(alike, 1)}
+    return [short[text] for text in texts]
+
+
+def _keep_both_ends(text: str, width: int, _: int) -> str:
+    head = (width - 1) // 2
+    return text if len(text) <= width else f"{text[:head]}…{text[head + 1 - width :]}"
+
+
+def _numbered(text: str, width: int, number: int) -> str:
+    return f"{shorten(text, max(2, width - len(str(number)) - 1))}#{number}"
 
 
 def quote(value: object) -> str:

@@ -102,7 +102,10 @@ def write_xlsx(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[ob
         tab = book.add_worksheet()
         tab.add_write_handler(str, lambda tab, *cell: tab.write_string(*cell) if cell[2] else None)
         for number, row in enumerate(_with_format(header, rows)):
-            tab.write_row(number, 0, [printable(c) if isinstance(c, str) else c for c in row])
+            cells = [printable(c) if isinstance(c, str) else c for c in row]
+            if tab.write_row(number, 0, cells):
+                limits = "a cell holds 32,767 characters, and a row 16,384 cells"
+                raise InputError(f"row {number + 1} does not fit a workbook: {limits}")
         tab.freeze_panes(1, 1)
         tab.autofit()
     write_file(path, content.getvalue())

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw
 
-from duel_env.base.canvas import FAINT, HEIGHT, INK, PAPER, TRACK, WIDTH, load_font
+from duel_env.base.canvas import FAINT, HEIGHT, INK, PAPER, TRACK, WIDTH, text_width, write_text
+from duel_env.common.text import shorten_apart
 from duel_env.duel.engine.fighter import STUN_LIMIT, TAUNTED
 from duel_env.duel.moves import MOVE_COLOURS
 from duel_env.duel.narration import Scene, Side, power_name
@@ -18,6 +19,7 @@ _LIFE, _LOST, _MANA, _STUN, _GOLD = "#c62f45", "#f2b3bc", "#3566d6", "#8a4fc7", 
 _MOST_LINES, _POWER_ROWS = 7, 2
 _MOST_FRAMES = 501
 _FRAME_MS, _FIRST_FRAME_MS, _LAST_FRAME_MS = 1_200, 2_400, 4_000
+_LONGEST_NAME = 40
 
 
 def draw_scene(scene: Scene) -> Image.Image:
@@ -53,7 +55,7 @@ def animate(scenes: Sequence[Scene]) -> bytes:
 
 def _draw_side(pen: ImageDraw.ImageDraw, scene: Scene, side: Side, left: int) -> None:
     state, right, wins = side.state, left + _PANEL, side is scene.winner
-    _write(pen, (left, 38), side.name, 20, room=_PANEL - 90 * wins)
+    write_text(pen, (left, 38), _fitting_name(scene, side, _PANEL - 90 * wins), 20, INK)
     if wins:
         pen.rounded_rectangle((right - 80, 26, right, 50), 6, _GOLD)
         _write(pen, (right - 40, 38), "WINNER", 14, INK, "mm")
@@ -86,14 +88,20 @@ def _draw_side(pen: ImageDraw.ImageDraw, scene: Scene, side: Side, left: int) ->
             _write(pen, (left + _PANEL // 2, 230), move, 17, "white", "mm")
 
 
+def _fitting_name(scene: Scene, side: Side, room: int) -> str:
+    names, seat = [each.name for each in scene.sides], side is scene.sides[1]
+    shorter = (shorten_apart(names, width)[seat] for width in range(_LONGEST_NAME, 3, -1))
+    return next((name for name in shorter if text_width(name, 20) <= room), "…")
+
+
 def _draw_powers(pen: ImageDraw.ImageDraw, side: Side, fired: set[Power], left: int) -> None:
     """Lit as they fire, and struck out once forgotten. Of too many, those that fire come first."""
-    font, powers = load_font(11), side.powers
+    powers = side.powers
 
     def places() -> list[tuple[int, int, int]]:
         found, x, row = [], 0, 0
         for power in powers:
-            width = int(font.getlength(power_name(power))) + 12
+            width = int(text_width(power_name(power), 11)) + 12
             x, row = (
                 (0, row + 1) if x + width > _PANEL - 28 * (row == _POWER_ROWS - 1) else (x, row)
             )
@@ -115,7 +123,7 @@ def _draw_powers(pen: ImageDraw.ImageDraw, side: Side, fired: set[Power], left: 
 
 
 def _draw_die(pen: ImageDraw.ImageDraw, right: int, rolled: int, sides: int, wins: bool) -> None:
-    width = max(26, int(load_font(15).getlength(str(rolled))) + 10)
+    width = max(26, int(text_width(str(rolled), 15)) + 10)
     pen.rounded_rectangle((right - width, 218, right, 242), 5, _GOLD if wins else "white")
     _write(pen, (right - width // 2, 230), str(rolled), 15, INK, "mm")
     _write(pen, (right - width - 6, 230), f"d{sides}", 13, "white", "rm")
@@ -147,7 +155,7 @@ def _write(
     anchor: str = "lm",
     room: int = _PANEL,
 ) -> None:
-    font, text = load_font(size), text[:200]
-    while font.getlength(text) > room:
+    text = text[:200]
+    while text_width(text, size) > room:
         text = text[:-2] + "…"
-    pen.text(at, text, colour, font, anchor)
+    write_text(pen, at, text, size, colour, anchor)

@@ -9,15 +9,15 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import yaml
-
 from duel_env.common.errors import Faults, InputError, InputWarning, require_choice
 from duel_env.common.outputs import spare_runs
 from duel_env.common.text import first_few, fold, printable, quote
 from duel_env.common.writing import FORMAT, PathLike, write_csv, write_file, write_xlsx
 from duel_env.duel.hero import HERO_FORM, Hero
 from duel_env.duel.hero_files import DEFUSED, hero_sheets
+from duel_env.duel.hero_workbooks import with_chains
 from duel_env.duel.powers import POWER_SPELLINGS, Power
+from duel_env.parsing.documents import yaml_text
 from duel_env.parsing.fields import LARGEST_STAT, is_blank
 from duel_env.parsing.grids import label_of
 from duel_env.parsing.sheets import load_document, without_format
@@ -81,9 +81,15 @@ def save_heroes(path: PathLike, heroes: Iterable[Hero], like: PathLike | None = 
     """Write an xlsx, CSV, TSV, YAML or JSON file, by the path's ending, for `load_heroes`.
 
     A table has a hero a row. From the hero file `like`, it keeps the headers, the semicolons, and
-    the columns that are no part of a sheet.
+    the columns that are no part of a sheet. If both are xlsx files, and the heroes differ from
+    those of `like` only in their chains, it is a copy of `like` with those chains.
     """
-    ending, sheets = hero_file_ending(spare_runs(path)), [hero.to_mapping() for hero in heroes]
+    ending, heroes = hero_file_ending(spare_runs(path)), list(heroes)
+    is_copy = like is not None and ending == Path(like).suffix.lower() == ".xlsx"
+    if like is not None and is_copy and (copy := with_chains(like, heroes)) is not None:
+        write_file(path, copy)
+        return
+    sheets = [hero.to_mapping() for hero in heroes]
     document, style = {"format": FORMAT, "heroes": sheets}, _style_of(like)
     if ending in _TABLES:
         _save_table(path, ending, sheets, style)
@@ -95,7 +101,7 @@ def save_heroes(path: PathLike, heroes: Iterable[Hero], like: PathLike | None = 
     if ending == ".json":
         write_file(path, json.dumps(document, indent=1) + "\n")
     else:
-        write_file(path, _HELP + yaml.safe_dump(document, sort_keys=False, allow_unicode=True))
+        write_file(path, _HELP + yaml_text(document))
 
 
 def _save_table(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 from duel_env.common.arrays import Records
-from duel_env.common.text import printable, shorten
+from duel_env.common.text import printable, shorten_apart
 from duel_env.duel.engine.fighter import (
     ATTACK,
     CHARGE,
@@ -180,7 +180,7 @@ class Scene:
         return {"turn": self.turn, "hero": sides[0], "opponent": sides[1], "text": self.lines}
 
     def __str__(self) -> str:
-        names = [shorten(side.name, 24) for side in self.sides]
+        names = shorten_apart([side.name for side in self.sides], 24)
         width = max(map(len, names))
         bars = [
             f"{name:<{width}}  life {_bar(side.state.life, side.state.hp)}"

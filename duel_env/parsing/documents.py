@@ -23,7 +23,7 @@ _NULLS = {"", "~", "null", "Null", "NULL"}
 _TOO_DEEP = f"the file is nested deeper than the limit of {DEEPEST_NESTING} levels"
 # No-break spaces and tabs in the margin, or after a colon, come from pasting and typing.
 _ODD_MARGIN = re.compile(r"^[ \t\u00a0\u202f]*+(?:-[\t\u00a0\u202f])?", re.MULTILINE)
-_ODD_GAP = re.compile(r"(?<=:)[\u00a0\u202f]")
+_ODD_GAP = re.compile(r"(?<=:)[\u00a0\u202f]")  # So `yaml_text` escapes them.
 
 
 class Sheet(dict[str, Any]):
@@ -71,6 +71,18 @@ def parse_yaml(text: str) -> Any:
         raise InputError(f"not valid YAML: {printable(str(error).splitlines()[0])}") from None
     documents = [each for each in builder.documents if not isinstance(each, Blank)]
     return documents[0] if len(documents) == 1 else documents
+
+
+def yaml_text(document: Any) -> str:
+    """What `parse_yaml` reads back as it was."""
+    return yaml.dump(document, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
+
+
+class _Dumper(yaml.SafeDumper):
+    def analyze_scalar(self, scalar: str) -> Any:
+        """Text with anything but plain spaces goes in double quotes, as escapes."""
+        self.allow_unicode = scalar.isprintable()
+        return super().analyze_scalar(scalar)
 
 
 def _sheet(pairs: list[tuple[Any, Any]], line: int | None = None) -> Sheet:

@@ -80,7 +80,7 @@ def _by_column(
             if index == first or has_labels(column, form):
                 keys = _keys(column, block, form)  # Sheets side by side each have their labels.
                 continue
-            place, filled = f"column {_letters(index)}", [cell for cell in column if cell]
+            place, filled = f"column {column_letters(index)}", [cell for cell in column if cell]
             place += f" from row {block[0][0]}" * (len(block) < len(beside))
             if filled and _is_summary(filled):
                 warnings.warn(f"{place}: skipped the {quote(filled[0])} column", InputWarning, 2)
@@ -94,7 +94,7 @@ def _has_sheet(index: int, column: Sequence[str]) -> bool:
     """For one before the labels, which may also number or group them."""
     figures = [bool(_FIGURE.fullmatch(cell)) for cell in column if cell]
     if figures and (all(figures) or not any(figures)):
-        told = f"skipped column {_letters(index)}, which comes before the labels"
+        told = f"skipped column {column_letters(index)}, which comes before the labels"
         warnings.warn(told, InputWarning, 2)
     return any(figures) and not all(figures)
 
@@ -164,7 +164,8 @@ def _numbered(labels: Sequence[str], form: Form) -> list[str]:
 
 
 def _is_summary(filled: Sequence[str]) -> bool:
-    return fold(filled[0]) in _SUMMARIES and all(map(_FIGURE.fullmatch, filled[1:]))
+    others = (cell for cell in filled if cell != filled[0])  # Its label may be a merged cell.
+    return fold(filled[0]) in _SUMMARIES and all(map(_FIGURE.fullmatch, others))
 
 
 def _check_labels(names: Sequence[str], place: str, form: Form) -> None:
@@ -178,5 +179,5 @@ def _check_width(cells: Sequence[str]) -> None:
         raise InputError(f"the table has more than the limit of {MOST_COLUMNS:,} columns")
 
 
-def _letters(index: int) -> str:
-    return (_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
+def column_letters(index: int) -> str:
+    return (column_letters(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, TypeVar
 
-from charset_normalizer import from_bytes
+import chardet
 
 from duel_env.common.errors import MOST_FAULTS, Faults, InputError, InputWarning, located
 from duel_env.common.text import fold, printable, quote
@@ -25,8 +25,10 @@ T = TypeVar("T")
 
 LARGEST_FILE, MOST_SHEETS = 5_000_000, 10_000
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_MOST_CHAOS = 2.0  # The library's own limit is for prose, and a table is mostly punctuation.
+_ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "mac-roman"),  # Excel's CSV on Windows and on a Mac.
+]
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # Around text that was copied from a forum.
 _LINE_END = re.compile(r"\r{1,2}\n|\r")
 _MOST_CHANCE_LABELS = 3  # Text with more fields before a colon is pasted sheets.
@@ -73,13 +75,12 @@ def _read_bytes(path: PathLike) -> bytes:
 
 
 def _decoded(content: bytes) -> str:
-    readings = from_bytes(content, threshold=_MOST_CHAOS, cp_isolation=_ENCODINGS)
-    if not readings:
-        raise InputError("the text is not UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
-    # They come best first, but for UTF-8 with symbols in it, which is ranked under its mojibake.
-    best = min(readings, key=lambda reading: reading.encoding != "utf_8")
-    # Composed, because macOS may save é as two characters, and names are compared exactly.
-    text = unicodedata.normalize("NFC", str(best))
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=LARGEST_FILE)
+    try:
+        # Composed, because macOS may save é as two characters, and names are compared exactly.
+        text = unicodedata.normalize("NFC", content.decode(encoding["encoding"] or "utf-8"))
+    except UnicodeError:
+        raise InputError("the text is in no encoding that can be read: save it as UTF-8") from None
     return _FENCE.sub("", _LINE_END.sub("\n", text).lstrip("\ufeff").rstrip("\x1a\x00"))
 
 

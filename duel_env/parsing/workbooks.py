@@ -8,29 +8,35 @@ import sys
 import unicodedata
 import warnings
 import zipfile
-import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from duel_env.common.errors import Faults, InputError, InputWarning, located
-from duel_env.common.text import quote
+from duel_env.common.text import first_few, quote
 from duel_env.parsing.fields import Form
-from duel_env.parsing.grids import Placed, read_grid
+from duel_env.parsing.grids import Placed, column_letters, read_grid
 from duel_env.parsing.headers import Header, Row, find_header, no_header
 
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 LARGEST_UNPACKED = 50_000_000
 
 _MOST_SECONDS, _TOP_ROWS = 30, 10
+_MOST_NAMED = 200  # Cells of a tab that have no value.
 _NOT_A_WORKBOOK = "this is not a workbook that can be read: it is damaged, locked or something else"
-# The library reads both as an empty cell: a formula's error, and a formula with no result.
-_VALUELESS = re.compile(
-    rb'<c r="(\w+)"(?:[^<>]* t="e"|[^<>]*><f[^<>]*>[^<>]*</f>(?:<v ?/>|<v></v>)?</c>(?<!"str"))'
-)
-_CELL_PARTS = ("xl/worksheets/", "content.xml")
-# Nor does it see an ods file's merged cells. Those across several sheets matter: by `is_row`.
-_MERGED = [re.compile(rb'number-%s-spanned="(?!1")' % way) for way in (b"columns", b"rows")]
+
+
+class Cell(str):
+    """A cell's text, which knows its tab, and its row and column there, from 1."""
+
+    tab: str
+    row: int
+    column: int
+
+    def __new__(cls, text: str, tab: str, row: int, column: int) -> "Cell":
+        cell = super().__new__(cls, unicodedata.normalize("NFC", text))
+        cell.tab, cell.row, cell.column = tab, row, column
+        return cell
 
 
 class Tab(NamedTuple):
@@ -42,18 +48,16 @@ class Tab(NamedTuple):
 
 def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> list[Tab]:
     """Those that hold sheets. Of any that look as if they might, a warning tells."""
-
-    def tell(cause: str, effect: str) -> None:
-        faults.causes.append(cause)
-        warnings.warn(f"{cause}, and {effect}", InputWarning, 3)
-
-    parts = _unpacked(content)
-    if found := next(filter(None, map(_VALUELESS.search, parts)), None):
-        cell = quote(found[1].decode())
-        tell(f"the formula in cell {cell} has an error or no result", "reads as empty")
+    _check_unpacked_size(content)
     tabs, others = [], []
-    for name, is_visible, given in _cells(content, most_text):
-        rows = [(n, [unicodedata.normalize("NFC", c) for c in cells]) for n, cells in given]
+    for name, is_visible, given, valueless in _cells(content, most_text):
+        if valueless:
+            faults.causes.append(cause := _no_value(name, valueless))
+            warnings.warn(f"{cause}, which reads as empty", InputWarning, 2)
+        rows: list[Row] = [
+            (row, [text and Cell(text, name, row, n) for n, text in enumerate(cells, 1)])
+            for row, cells in given
+        ]
         if header := find_header(rows, form):
             tabs.append(Tab(name, is_visible, rows, header))
         elif is_visible and any(form.count_named(cells) for _, cells in rows[:_TOP_ROWS]):
@@ -67,8 +71,6 @@ def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> lis
         lacking = form.lacks_fields(cell for _, cells in tab.rows[:100] for cell in cells)
         why = f"lacks {', '.join(lacking) or 'a header'}" if tab.is_visible else "is hidden"
         warnings.warn(f"skipped the tab {quote(tab.name)}, which {why}", InputWarning, 2)
-    if any(_MERGED[tab.header.is_row].search(part) for tab in chosen for part in parts):
-        tell("a merged cell of an ods file holds only for its first cell", "the others are empty")
     return chosen
 
 
@@ -79,21 +81,25 @@ def read_tabs(tabs: list[Tab], form: Form, faults: Faults) -> Iterator[Placed]:
                 yield f"{label}, {place}", sheet
 
 
-def _unpacked(content: bytes) -> list[bytes]:
-    """The parts of an archive that hold cells."""
+def _no_value(tab: str, places: list[tuple[int, int]]) -> str:
+    cells = first_few([f"'{column_letters(x)}{y + 1}'" for y, x in places], _MOST_NAMED)
+    subject = f"cells {cells} have" if places[1:] else f"cell {cells} has"
+    return f"tab {quote(tab)}: {subject} an error or no result"
+
+
+def _check_unpacked_size(content: bytes) -> None:
     if not content.startswith(WORKBOOK_MARKS[0]):
-        return []
+        return
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
                 limit = LARGEST_UNPACKED // 10**6
                 raise InputError(f"the workbook unpacks to more than the limit of {limit} MB")
-            return [archive.read(n) for n in archive.namelist() if n.startswith(_CELL_PARTS)]
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, UnicodeError):
+    except (zipfile.BadZipFile, EOFError, RuntimeError, OSError, UnicodeError):
         raise InputError(_NOT_A_WORKBOOK) from None
 
 
-def _cells(content: bytes, most_text: int) -> list[tuple[str, bool, list[Row]]]:
+def _cells(content: bytes, most_text: int) -> list[tuple[str, bool, list[Row], list[Any]]]:
     command = sys.executable, "-P", Path(__file__).with_name("workbook_cells.py"), str(most_text)
     too_large = InputError(
         f"the workbook's cells are more than the limit of {most_text // 10**6} MB as text;"

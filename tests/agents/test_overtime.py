@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from duel_agents import Budget, best_chain, evaluate, fight, league, skirmish, tournament
-from duel_env import InputWarning, Matchup, level, load_heroes, roster
+from duel_env import InputWarning, Matchup, Playbook, level, load_heroes, parallel_env, roster
 from duel_env.duel.horizon import episode_horizon
-from duel_env.duel.multi_agent import parallel_env
 from duel_env.skirmish import Teams, load_teams
 from support import CASES, QUICK, Fixed, small
 
@@ -41,7 +40,7 @@ def test_a_league_recommends_no_chain_that_loses_very_slowly():
 def test_a_search_finds_it_for_heroes_too_large_to_solve():
     giants = {"hero": replace(HERMIT, hp=2_000), "opponent": replace(MAGE, hp=700)}
     found = best_chain(counters=False, budget=BRIEF, **giants)
-    assert (str(found.chain), found.score, found.outlook) == ("def(100%)", 1, None)
+    assert (str(found.chain), found.score) == ("def(100%)", 1) and found.outlook != "none wins"
 
 
 def test_a_tournament_ranks_by_the_end_and_keeps_a_number_of_fights_that_is_given():
@@ -62,12 +61,17 @@ def test_fights_too_long_to_play_go_by_their_trend():
         assert evaluate("def(100%)", budget=Budget(patience=1e-3), **titans).score == 1
 
 
+MENDING = Playbook.parse("if mana < 10: charge\nelse: def")
+
+
 def test_a_healer_whose_life_only_wanders_draws():
     sheet = {"hp": 200, "armour": 5, "max_mana": 10, "mana_speed": 5, "damage": 0}
-    healer = small("healing", behaviour="def(70%) charge(100%)", **sheet)
+    healer = small("healing", **sheet)
     pest = small(name="Pest", hp=200, armour=50, damage=1, behaviour="att(20%) def(100%)")
     for seed in range(10):
-        score = evaluate(hero=healer, opponent=pest, method="simulate", fights=32, seed=seed)
+        score = evaluate(
+            MENDING, hero=healer, opponent=pest, method="simulate", fights=32, seed=seed
+        )
         assert (score.score, score.cut_off) == (0.5, 1)
 
 

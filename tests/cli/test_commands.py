@@ -15,7 +15,6 @@ from duel_agents import Budget, best_response, evaluate
 from duel_agents.budget import DEFAULT_FIGHTS, DEFAULT_LINES
 from duel_agents.optimal.nash import DEFAULT_TIME_LIMIT, DEFAULT_TOLERANCE
 from duel_cli import options
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from duel_training import make_sb3_env
 from support import FIXTURES, NASTY_NAMES, SMALL, run_duel, small, snapshot
 
@@ -174,8 +173,8 @@ def test_help_loads_no_library_and_shows_the_librarys_defaults():
     code = "import sys, duel_cli.app; print({'numpy', 'duel_env'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
     assert "tournament" in run_duel("--help").stdout
-    shown = options.FIGHTS, options.MAX_TURNS, options.MEMORY_MB
-    assert shown == (DEFAULT_FIGHTS, DEFAULT_MAX_TURNS, Budget().memory_mb)
+    shown = options.FIGHTS, options.MEMORY_MB
+    assert shown == (DEFAULT_FIGHTS, Budget().memory_mb)
     assert (options.TOLERANCE, options.TIME_LIMIT) == (DEFAULT_TOLERANCE, DEFAULT_TIME_LIMIT)
     assert options.LINES == DEFAULT_LINES
 

@@ -6,7 +6,7 @@ from PIL import Image
 
 from duel_agents import evaluation
 from duel_env import load_heroes, roster
-from support import NASTY_NAMES, SMALL, small
+from support import CASES, NASTY_NAMES, SMALL, small
 
 
 @pytest.fixture
@@ -126,3 +126,34 @@ def test_the_table_of_a_run_on_a_field_follows_its_seed(duel, short_curves, monk
     duel("train", *field, "--steps", 500, "--seed", 7, "--out", "run")
     duel("export", "run", *field)
     assert seeds == [7, 7]
+
+
+def test_tied_heroes_share_a_rank(duel):
+    ranking = duel("tournament", CASES / "tied.csv", "--json")["ranking"]
+    assert [each["rank"] for each in ranking] == [1, 1, 1]
+
+
+@pytest.mark.parametrize("command", ["evaluate", "tournament --hero Squire --opponent Monk"])
+def test_a_chain_labelled_sheet_replaces_no_one(duel, command):
+    told = duel(*command.split(), "--chains", CASES / "sheet-label.txt").stdout
+    assert "sheet (2)" in told and "sheet  " in told
+
+
+def test_two_hero_files_are_refused(duel, file):
+    assert (
+        "give one hero file" in duel("heroes", file, "--heroes", CASES / "tied.csv", code=2).stderr
+    )
+
+
+def test_the_answer_is_printed_though_an_output_is_held_open(duel, file, held_open):
+    held_open("new.csv")
+    done = duel("league", file, "--out", "new.csv", "--page", "page.html", code=1)
+    assert "ranks first" in done.stdout or "rank first" in done.stdout
+    assert "cannot write new.csv: it is open in another program" in done.stderr
+    assert Path("page.html").exists()
+
+
+@pytest.mark.parametrize("command", ["tournament", "solve nash", "solve robust-chain"])
+def test_help_leaves_out_what_a_command_has_no_use_for(duel, command):
+    assert "--opponent-chain" not in duel(*command.split(), "--help").stdout
+    assert "--opponent-chain" in duel("evaluate", "--help").stdout

@@ -1,7 +1,6 @@
 """Every hero's best chain against all the others."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from duel_agents.scores import (
     Score,
     by_opponent,
     cut_off_warnings,
+    ranks_of,
     too_close,
     too_close_to_first,
 )
@@ -223,7 +223,7 @@ def league(
 
     before = written.each("Scoring the sheets", lambda f, h: f.score(h).result, written.heroes)
     after = final.each("Scoring the new chains", judge, sheets)
-    ranks = zip(_ranks(before), _ranks([record.result for record, _ in after]), strict=True)
+    ranks = zip(ranks_of(before), ranks_of([record.result for record, _ in after]), strict=True)
     entries = [
         Entry(hero, old.behaviour, was, record.result, *rank, record.against, outlook)
         for hero, old, was, (record, outlook), rank in zip(
@@ -231,7 +231,3 @@ def league(
         )
     ]
     return League(tuple(sorted(entries, key=lambda entry: entry.rank)), sheets, settling)
-
-
-def _ranks(scores: Sequence[Score]) -> list[int]:
-    return [1 + sum(other.score > own.score + 1e-12 for other in scores) for own in scores]

@@ -1,6 +1,9 @@
 """`duel evaluate` and `duel tournament`."""
 
+import itertools
+from collections.abc import Mapping
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -8,7 +11,7 @@ from typer import Argument, Option
 import duel_agents
 from duel_cli import options
 from duel_cli.level_options import LevelOptions, refuse_given, refuse_on_levels
-from duel_cli.matchup_options import MatchupOptions, PlayerOptions
+from duel_cli.matchup_options import MatchupOptions, PlayerOptions, SheetsOnly
 from duel_cli.output import (
     SCORE_HEADER,
     against_json,
@@ -16,6 +19,7 @@ from duel_cli.output import (
     print_json,
     print_table,
     print_tables,
+    save,
     say,
     score_cells,
     score_lines,
@@ -61,7 +65,7 @@ def evaluate(
             against=where.against_each(matchup, player, method, seed, budget),
         )
         return
-    players = {label if player else "sheet": player} | options.read_chains(None, chains)
+    players = _entrants({label if player else "sheet": player}, options.read_chains(None, chains))
     scores = [(name, duel_agents.evaluate(each, **how)) for name, each in players.items()]
     scores.sort(key=lambda entry: -entry[1].score)
     warn_of_cut_offs(scores)
@@ -73,6 +77,15 @@ def evaluate(
         print_table(["player", *SCORE_HEADER], ([name, *score_cells(s)] for name, s in scores))
         for name, against in each.items():
             print_against(against, f"{name} against")
+
+
+def _entrants(*groups: Mapping[str, Any]) -> dict[str, Any]:
+    """By label. One whose label another player has taken is numbered, and replaces no one."""
+    entrants: dict[str, Any] = {}
+    for label, player in (entry for group in groups for entry in group.items()):
+        names = itertools.chain([label], (f"{label} ({n})" for n in itertools.count(2)))
+        entrants[next(name for name in names if entrants.get(name, player) == player)] = player
+    return entrants
 
 
 def _evaluate_levels(
@@ -104,7 +117,7 @@ def _evaluate_levels(
 
 
 def tournament(
-    where: MatchupOptions,
+    where: SheetsOnly,
     budget: options.TournamentLimits,
     file: Annotated[Path | None, Argument(metavar="[FILE]", help="The same as --heroes.")] = None,
     with_roster: Annotated[bool, Option("--roster", help="Add the roster to your heroes.")] = False,
@@ -142,7 +155,7 @@ def tournament(
 
     The field is your file, or else the roster; --opponent picks from them. With --hero or
     --scenario, the hero's sheet and each --chain, --playbook and --agent are the entrants.
-    Every opponent plays its own sheet, so the options that replace its play are refused.
+    Every opponent plays its own sheet.
     """
     from duel_agents.tournaments import pick_field
     from duel_env import InputError, Playbook, load_playbook
@@ -160,21 +173,21 @@ def tournament(
     # Without these, the field is what a tournament meets anyway, and --roster adds to it.
     where.field = where.field and bool(where.opponent or (where.hero and not with_roster))
     hero, field = pick_field(where.lineup(budget).where, with_roster)
-    players: dict[str, Any] = options.read_chains(chain, chains)
-    players |= {str(path): load_playbook(path) for path in playbook or ()}
-    players |= load_entrants(agent or (), vec_normalize or ())
+    players = _entrants(
+        options.read_chains(chain, chains),
+        {str(path): load_playbook(path) for path in playbook or ()},
+        load_entrants(agent or (), vec_normalize or ()),
+    )
     if players and hero is None:
         raise InputError("chains, playbooks and agents need a hero to play: add --hero NAME")
     for playbook_given in (each for each in players.values() if isinstance(each, Playbook)):
         warn_of_idle_lines(playbook_given, [(hero, foe) for foe in field if hero])
-    entrants = None if hero is None else {"sheet": None} | players
+    entrants = None if hero is None else _entrants({"sheet": None}, players)
     how: dict[str, Any] = {"fights": fights, "seed": seed, "budget": budget}
     result = duel_agents.tournament(field, hero=hero, players=entrants, **how)
     warn_of_cut_offs((f"{a} against {b}", score) for a, b, score in result.cut_off)
-    if csv is not None:
-        result.save_csv(csv)
-    if heatmap is not None:
-        result.save_heat_map(heatmap)
+    save(csv, result.save_csv)
+    save(heatmap, result.save_heat_map)
     if as_json:
         print_json(result.to_json())
     else:
@@ -182,7 +195,7 @@ def tournament(
 
 
 def _print_tournament(result: "duel_agents.Tournament") -> None:
-    from duel_env.common.text import shorten
+    from duel_env.common.text import shorten_apart
 
     ranking = (
         [s.rank, s.name, *score_cells(s.result)[-2:], s.countered_by or "-", s.counters or "-"]
@@ -195,11 +208,14 @@ def _print_tournament(result: "duel_agents.Tournament") -> None:
     if len(result.opponents) > _WIDEST_MATRIX:
         say(f"{result.fights_a_pair}. For the matrix, use --csv, --heatmap or --json.")
         return
-    numbered = result.opponents == result.entrants
-    columns = [str(n) if numbered else shorten(o, 8) for n, o in enumerate(result.opponents, 1)]
+    keys = ascii_uppercase[: len(result.opponents)]  # Not ranks, which may be tied.
+    if result.opponents == result.entrants:
+        columns, names = list(keys), list(map("{} {}".format, keys, result.entrants))
+    else:
+        columns, names = shorten_apart(result.opponents, 8), list(result.entrants)
     rows = (
-        [f"{rank} {name}", *("-" if cell is None else f"{100 * cell:.0f}" for cell in cells)]
-        for rank, (name, cells) in enumerate(zip(result.entrants, result.cells, strict=True), 1)
+        [name, *("-" if cell is None else f"{100 * cell:.0f}" for cell in cells)]
+        for name, cells in zip(names, result.cells, strict=True)
     )
     print_table(["score in %, against", *columns], rows)
     margin = 98 / result.fights**0.5

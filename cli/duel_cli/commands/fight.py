@@ -8,7 +8,7 @@ from typer import Option
 import duel_agents
 from duel_cli import options
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
-from duel_cli.output import say, show, warn
+from duel_cli.output import save, say, show, warn
 
 if TYPE_CHECKING:
     from duel_agents.hints import Hint
@@ -33,8 +33,7 @@ def fight(
     replay = duel_agents.fight(player, scenario=matchup, seed=seed, budget=budget)
     _warn_of_draw(where, matchup)
     _warn_if_cut_off(replay.outcome)
-    if gif is not None:
-        replay.save_gif(gif)
+    save(gif, replay.save_gif)
     show(as_json, replay.to_json(), *str(replay).split("\n"))
 
 

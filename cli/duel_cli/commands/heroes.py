@@ -28,7 +28,7 @@ def chain(
 
 def heroes(
     file: Annotated[
-        Path | None, Argument(metavar="[FILE]", help="A hero file, or @name. Default: the roster.")
+        str | None, Argument(metavar="[FILE]", help="A hero file, or @name. Default: the roster.")
     ] = None,
     also_file: options.HeroesFile = None,
     template: Annotated[
@@ -43,25 +43,25 @@ def heroes(
     from duel_env.common.outputs import check_writable
     from duel_env.duel.hero import STATS
 
-    file = file or also_file
-    if (level, difficulty) != (None, None) and (file or template or level is None):
+    path = options.one_hero_file(None if file is None else Path(file), also_file)
+    if (level, difficulty) != (None, None) and (path or template or level is None):
         raise duel_env.InputError("to list a level's heroes, give --level N and no file")
     if template:
-        file = file or Path("heroes.yaml")
-        check_writable(file)
-        duel_env.write_template(file)
+        path = path or Path("heroes.yaml")
+        check_writable(path)
+        duel_env.write_template(path)
     if level is not None:
         [pairing] = duel_env.level(level, difficulty or "hard").pairings
         found = [pairing.hero, pairing.opponent]
-    elif str(file).startswith("@") and not os.path.lexists(str(file)):
-        found = [duel_env.Hero.from_name(str(file)[1:])]
+    elif file and file.startswith("@") and not os.path.lexists(file):
+        found = [duel_env.Hero.from_name(file[1:])]  # As typed: a Path would change its slashes.
     else:
-        found = list((duel_env.roster() if file is None else duel_env.load_heroes(file)).values())
+        found = list((duel_env.roster() if path is None else duel_env.load_heroes(path)).values())
     sheets = [hero.to_mapping() for hero in found]
     if as_json:
         print_json(sheets)
     elif template:
-        say(f"Wrote {file}. Edit it, then check it with: duel heroes {file}")
+        say(f"Wrote {path}. Edit it, then check it with: duel heroes {path}")
     else:
         rows = (
             [s["name"], *(s[stat] for stat in STATS), ", ".join(s["powers"]), s["behaviour"]]

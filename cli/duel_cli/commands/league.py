@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import duel_agents
 from duel_cli import options
-from duel_cli.output import print_against, print_table, say, show, warn
+from duel_cli.output import print_against, print_table, save, say, show, warn
 
 if TYPE_CHECKING:
     from duel_env import Hero
@@ -50,10 +50,8 @@ def league(
     if out is not None:
         hero_file_ending(out)
     found = duel_agents.league(_read(file, heroes, plot), settle=settle, seed=seed, budget=budget)
-    if out is not None:
-        found.save_heroes(out, like=file or heroes)
-    if page is not None:
-        found.save_page(page)
+    save(out, lambda path: found.save_heroes(path, like=file or heroes))
+    save(page, found.save_page)
     if not _open(found, plot, as_json):
         return
     rows = (
@@ -158,8 +156,7 @@ def _open(found: Any, plot: Path | None, as_json: bool) -> bool:
     """Whether the text goes on."""
     for warning in found.warnings:
         warn(warning)
-    if plot is not None:
-        found.save_plot(plot)
+    save(plot, found.save_plot)
     show(as_json, found.to_json(), *found.answer, "")
     return not as_json
 

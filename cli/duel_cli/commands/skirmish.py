@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from duel_env.skirmish import Teams
 
 _AGENTS = options.AGENTS.replace(
-    "a saved solver agent, a playbook's .txt, best-response, nash, ", ""
+    "a saved solver agent, a playbook's .txt, best-response, nash, generalist, ", ""
 )
 
 
@@ -27,7 +27,8 @@ class TeamOptions:
     ] = None
     teams: Annotated[Path | None, Option(metavar="FILE", help="A fight of your own.")] = None
     max_rounds: Annotated[
-        int | None, Option(metavar="N", help="A fight is then a draw. Default: the file's, or 100.")
+        int | None,
+        Option(metavar="N", help="A fight is then a draw. Default: the file's, or none."),
     ] = None
 
     def chosen(self, known: "Teams | None" = None) -> "Teams":

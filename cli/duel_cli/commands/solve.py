@@ -6,8 +6,8 @@ from typing import Annotated, Any
 from typer import Option
 
 import duel_agents
-from duel_cli import options
-from duel_cli.matchup_options import MatchupOptions, PlayerOptions
+from duel_cli import options, output
+from duel_cli.matchup_options import MatchupOptions, PlayerOptions, SheetsOnly
 from duel_cli.output import (
     counter_lines,
     indented,
@@ -42,8 +42,7 @@ def best_response(
     if player is not None:
         found["regret"] = best.regret(player)
         lines.append(f"The regret of {who.label(player)} is {found['regret']:z.6f}.")
-    if save is not None:
-        best.save(save)
+    output.save(save, best.save)
     show(as_json, found, *lines, against=where.against_each(matchup, best, "exact", seed, budget))
 
 
@@ -66,7 +65,7 @@ def best_chain(
 
 
 def robust_chain(
-    where: MatchupOptions,
+    where: SheetsOnly,
     budget: options.DuelLimits,
     method: options.Method = "auto",
     seed: options.Seed = 0,
@@ -100,8 +99,7 @@ def playbook(
     )
     lengths = list(enumerate(found.by_length, 1))
     warn_of_cut_offs((f"the playbook of length {n}", each.result) for n, each in lengths)
-    if save is not None:
-        found.playbook.save(save)
+    output.save(save, found.playbook.save)
     title = f"{where.title(matchup)}: the best playbook found scores {found.result}."
     against = where.against_each(matchup, found.playbook, method, seed, budget)
     show(as_json, found.to_json(), title, *indented(found.playbook), against=against)
@@ -120,7 +118,7 @@ def playbook(
 
 
 def nash(
-    where: MatchupOptions,
+    where: SheetsOnly,
     budget: options.SolverLimits,
     who: PlayerOptions,
     save: _Save = None,
@@ -133,7 +131,7 @@ def nash(
     time_limit: Annotated[
         float, Option(metavar="SECONDS", help="Then certify what there is.")
     ] = options.TIME_LIMIT,
-    seed: options.Seed = 0,
+    seed: Annotated[int, Option(hidden=True)] = 0,  # Nothing here is drawn at random.
     as_json: options.Json = False,
 ) -> None:
     """The equilibrium, with bounds. With a player for the hero, its exploitability too."""
@@ -155,9 +153,8 @@ def nash(
         gap = measure_exploitability(matchup, player, solved, budget)
         found |= {"exploitability": gap.estimate, "exploitability_bounds": [gap.lower, gap.upper]}
         lines.append(f"The exploitability of {who.label(player)} is {gap}.")
-    for path, solved_agent in ((save, solved.hero), (save_opponent, solved.opponent)):
-        if path is not None:
-            solved_agent.save(path)
+    output.save(save, solved.hero.save)
+    output.save(save_opponent, solved.opponent.save)
     show(as_json, found, *lines)
     if solved.against and not as_json:
         hardest_first = sorted(solved.against.items(), key=lambda entry: entry[1].score)

@@ -7,7 +7,7 @@ from typer import Option
 
 import duel_agents
 import duel_training
-from duel_cli import options
+from duel_cli import options, output
 from duel_cli.level_options import LevelOptions, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
 from duel_cli.output import indented, print_lines, show, warn_of_cut_offs
@@ -149,8 +149,7 @@ def distill(
     how: dict[str, Any] = {"scenario": matchup, "method": method, "seed": seed, "budget": budget}
     found = duel_agents.distill(player, lines, **how)
     warn_of_cut_offs([("the playbook", found.result)])
-    if save is not None:
-        found.playbook.save(save)
+    output.save(save, found.playbook.save)
     agrees = f"makes the move of {who.label(player)} on {found.agreement:.0%} of turns"
     title = f"{where.title(matchup)}: this playbook {agrees}, and scores {found.result}."
     against = where.against_each(matchup, found.playbook, method, seed, budget)

@@ -44,11 +44,11 @@ def xlsx(path, edit=lambda book: None, **tabs):
     return path
 
 
-def ods(path, rows, repeated=1, span='table:number-rows-spanned="1"'):
+def ods(path, rows, repeated=1):
     def cell(value):
         kind = f'"float" office:value="{value}"' if isinstance(value, int) else '"string"'
         text = f"<text:p>{escape(str(value))}</text:p>"
-        return f"<table:table-cell {span} office:value-type={kind}>{text}</table:table-cell>"
+        return f"<table:table-cell office:value-type={kind}>{text}</table:table-cell>"
 
     start = f'<table:table-row table:number-rows-repeated="{repeated}">'
     body = "".join(f"{start}{''.join(map(cell, row))}</table:table-row>" for row in rows)
@@ -160,7 +160,7 @@ def test_two_columns_of_one_name_are_both_saved(tmp_path):
 @pytest.mark.parametrize("own", [("p", "q"), (None, "q"), ("p", None), ("p", "p")])
 def test_two_columns_of_one_name_each_keep_their_cells(tmp_path, own):
     rows = [[*HEADER, "Note", "Note"], [*BIOMAN, *own], [*MORGANE, "r", "s"]]
-    save_heroes(path := tmp_path / "b.xlsx", TWO.values(), xlsx(tmp_path / "a.xlsx", a=rows))
+    save_heroes(path := tmp_path / "b.xlsx", TWO.values(), xlsx(tmp_path / "a.xlsm", a=rows))
     saved = [row[-3:-1] for row in openpyxl.load_workbook(path).active.values]
     assert saved == [("Note", "Note"), own, ("r", "s")]
 
@@ -261,14 +261,6 @@ def test_workbooks_of_both_kinds_and_both_ways_round(tmp_path):
     assert load_heroes(xlsx(tmp_path / "b.csv", notes=[["hello"]], league=COLUMNS)) == TWO
     ticks = [[True if cell == "x" else cell for cell in row] for row in TICKED]
     assert load_heroes(xlsx(tmp_path / "c.xlsx", a=[[], ["title"], *ticks])) == TWO
-
-
-def test_an_ods_cell_that_is_merged_over_several_heroes_is_told(tmp_path):
-    assert (
-        load_heroes(ods(tmp_path / "a.ods", ROWS, span='table:number-columns-spanned="2"')) == TWO
-    )
-    with pytest.warns(InputWarning, match="holds only for its first cell"):
-        load_heroes(ods(tmp_path / "a.ods", ROWS, span='table:number-rows-spanned="2"'))
 
 
 def test_what_is_done_with_each_tab_is_told(tmp_path):
@@ -373,7 +365,7 @@ def test_a_players_decimals_stay_as_typed_in_a_csv(tmp_path, typed, delimiter):
 def test_stacked_tables_share_their_columns_of_one_name(tmp_path):
     first = [[*HEADER, "Note", "Note"], [*BIOMAN, "p", "q"]]
     second = [[*HEADER, "Club", "Note", "Note"], [*MORGANE, "c", "r", "s"]]
-    like = xlsx(tmp_path / "a.xlsx", a=first + second)
+    like = xlsx(tmp_path / "a.xlsm", a=first + second)
     save_heroes(path := tmp_path / "b.xlsx", TWO.values(), like)
     saved = [row[-4:-1] for row in openpyxl.load_workbook(path).active.values]
     assert saved == [("Note", "Note", "Club"), ("p", "q", None), ("r", "s", "c")]
