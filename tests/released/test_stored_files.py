@@ -11,8 +11,8 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 
 from duel_agents import TableAgent, evaluate, skirmish
-from duel_env import InputWarning, Matchup
-from duel_training import Benchmark, benchmark
+from duel_env import InputWarning, Matchup, load_heroes, load_playbook
+from duel_training import Benchmark, LevelBenchmark, benchmark, load_agent, load_results, train
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.storage import read_model
 from duel_training.skirmish import load_agent as load_team
@@ -26,6 +26,8 @@ MODELS = FIXTURES / "models-format-1"
     [
         ("duel", 11.993898),
         ("duel-vector", 5.995888),
+        ("levels", 22.985107),
+        ("levels-vector", 54.765717),
         ("skirmish", 28.777779),
         ("skirmish-vector", 44.654999),
     ],
@@ -87,3 +89,32 @@ def test_its_cells_are_not_reused_by_this_code_and_stay_as_earlier_results(tmp_p
 def test_a_run_knows_whether_its_horizon_was_the_default():
     assert RunFolder.open(FIXTURES / "run-format-1").description.plan.user_horizon is None
     assert load_team(FIXTURES / "skirmish-run-format-1").teams.max_rounds is None
+
+
+@pytest.mark.filterwarnings("error:.*edited")
+def test_a_run_with_its_playbook(tmp_path):
+    run = shutil.copytree(FIXTURES / "run-playbook-format-1", tmp_path / "run")
+    stored, results = json.loads((run / "results.json").read_text()), load_results(run)
+    assert results.playbook == load_playbook(run / "playbook.txt")
+    assert (str(results.playbook), results.agent_score) == (stored["playbook"], 0.8561)
+    assert evaluate(load_agent(run)).score == pytest.approx(results.row("agent (greedy)").exact)
+    assert train(out=run, resume=True) == results
+    more = train(out=run, resume=True, compare={"new": "def(9%) att(100%)"}, budget=QUICK)
+    assert {"mine", "new"} <= {row.label for row in more.rows}
+
+
+def test_a_sweep_on_levels():
+    stored = json.loads((path := FIXTURES / "level-sweep-format-1" / "results.json").read_text())
+    found = read_model(path, LevelBenchmark)
+    for old, new in zip(stored["cells"], found.cells, strict=True):
+        assert (new.mean_regret, new.training_regret) == (
+            old["mean_regret"],
+            old["training_regret"],
+        )
+        assert (new.levels.arguments(), new.seed) == (old["levels"], old["seed"])
+        assert [p.regret for p in new.curve] == [p["regret"] for p in old["curve"]]
+
+
+def test_a_saved_hero_workbook():
+    saved = load_heroes(FIXTURES / "workbooks" / "heroes-format-1.xlsx")
+    assert saved == load_heroes(FIXTURES.parents[1] / "examples" / "heros.csv")
