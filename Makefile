@@ -20,10 +20,10 @@ bench: install .venv-peers/installed
 
 # These two make the package's own data again.
 test-levels: install
-	$(BIN)/python -m duel_agents.levels.optima
+	$(BIN)/python -m duel_agents.evaluation.levels.optima
 
 generalist: install
-	$(BIN)/python -m duel_training.levels.generalist
+	$(BIN)/python -m duel_training.training.generalist
 
 install: .venv/installed
 

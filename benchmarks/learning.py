@@ -10,10 +10,10 @@ import gymnasium as gym
 from stable_baselines3 import PPO
 
 import duel_agents
-from duel_agents.global_state import isolated
+from duel_agents.policies.global_state import isolated
 from duel_env import Matchup
 from duel_training.learning.recipes import default_steps
-from duel_training.suite.tasks import TARGET_REGRET, Stopwatch, Task, run_built_in
+from duel_training.sweeps.tasks import TARGET_REGRET, Stopwatch, Task, run_built_in
 from measuring import hardware, show, show_ratio
 
 GOAL, SEEDS, MOST_DEFAULT_STEPS = 0.95, (0, 1, 2), 400_000

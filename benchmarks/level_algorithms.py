@@ -10,10 +10,10 @@ from duel_env.base.arena import Step
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
 from duel_env.duel.engine.observations import OBSERVATION_NAMES
-from duel_env.duel.level_arena import LevelArena
+from duel_env.duel.envs.level_arena import LevelArena
 from duel_env.duel.levels import Levels
 from duel_training import Task
-from duel_training.levels.curriculum import LevelCurriculum, new_level_learner
+from duel_training.problems.levels import LevelCurriculum, new_level_learner
 
 HIDDEN = OBSERVATION_NAMES["hidden"]
 _LAST_MOVE = slice(HIDDEN.index("opponent_last_attack"), HIDDEN.index("opponent_last_idle"))

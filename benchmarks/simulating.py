@@ -8,10 +8,11 @@ from statistics import geometric_mean
 from unittest.mock import patch
 
 import duel_env
-from duel_agents import Budget, scripted_fights
+from duel_agents import Budget
+from duel_agents.simulation import scripted
 from duel_env import Matchup, Playbook
 from duel_env.duel.matchup import Pairing
-from duel_env.jit.lanes import vector_instructions
+from duel_env.jit.simd.lanes import vector_instructions
 from duel_env.jit.tally import TURNS, WIN
 from measuring import Work, hardware, one_core, race, show, show_ratio
 
@@ -26,7 +27,7 @@ def fights(pairings: tuple[Pairing, ...], lanes: str) -> Work:
 
     def work() -> tuple[float, float]:
         with patch.dict(os.environ, DUEL_LANES=lanes):
-            tallies = scripted_fights.play_scripted(pairings, counts, seeds, Budget(workers=1))
+            tallies = scripted.play_scripted(pairings, counts, seeds, Budget(workers=1))
         return tallies[:, TURNS].sum(), tallies[:, TURNS].sum() + tallies[:, WIN].sum()
 
     return work
@@ -34,7 +35,7 @@ def fights(pairings: tuple[Pairing, ...], lanes: str) -> Work:
 
 def gain(name: str, pairings: tuple[Pairing, ...]) -> tuple[float, float]:
     """The rate of the path that the package chooses, and its ratio to the scalar path's."""
-    with patch.object(scripted_fights, "new_crew", wraps=scripted_fights.new_crew) as crews:
+    with patch.object(scripted, "new_crew", wraps=scripted.new_crew) as crews:
         fights(pairings, "")()
     chosen, scalar = race(
         {"chosen": fights(pairings, ""), "scalar": fights(pairings, "0")}

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 import duel_agents
-from duel_agents.optimal.mdp import transition_matrices
+from duel_agents.solver.mdp import transition_matrices
 from duel_agents.solver.space import StateSpace
 from duel_env import Matchup, roster
 from measuring import hardware, in_new_process, show, show_ratio

@@ -10,7 +10,7 @@ import numpy as np
 
 import duel_agents
 from duel_agents.scores import tally_scores
-from duel_agents.scripted_fights import ChainTrials
+from duel_agents.simulation.scripted import ChainTrials
 from duel_env import Chain, Hero, Matchup, Power
 from duel_env.duel.chain import plain_chain
 from duel_env.jit.tally import TURNS

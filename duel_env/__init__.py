@@ -17,22 +17,22 @@ from duel_env.duel.hero import Hero
 from duel_env.duel.levels import level
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.moves import Move
-from duel_env.duel.playbook import Playbook
+from duel_env.duel.playbooks.playbook import Playbook
 from duel_env.duel.policy import Policy, RecurrentPolicy
 from duel_env.duel.powers import Power
 
 if TYPE_CHECKING:
-    from duel_env.duel.chain_files import load_chains
-    from duel_env.duel.hero_files import load_heroes
-    from duel_env.duel.hero_saving import save_heroes, write_template
-    from duel_env.duel.multi_agent import DuelAECEnv, DuelParallelEnv
-    from duel_env.duel.playbook_files import load_playbook
+    from duel_env.duel.envs.multi_agent import DuelAECEnv, DuelParallelEnv
+    from duel_env.duel.files.chains import load_chains
+    from duel_env.duel.files.heroes import load_heroes
+    from duel_env.duel.files.playbooks import load_playbook
+    from duel_env.duel.files.saving import save_heroes, write_template
 else:
     _LAZY = {
-        "duel.chain_files": ["load_chains"],
-        "duel.hero_files": ["load_heroes"],
-        "duel.hero_saving": ["save_heroes", "write_template"],
-        "duel.playbook_files": ["load_playbook"],
+        "duel.files.chains": ["load_chains"],
+        "duel.files.heroes": ["load_heroes"],
+        "duel.files.saving": ["save_heroes", "write_template"],
+        "duel.files.playbooks": ["load_playbook"],
     }
     __getattr__, _, _ = lazy_loader.attach(__name__, ["skirmish"], _LAZY)
 
@@ -64,14 +64,14 @@ __all__ = [
 
 def parallel_env(**arguments: Any) -> "DuelParallelEnv":
     """The duel as a PettingZoo Parallel env. Takes `Duel-v0`'s arguments but `opponent_policy`."""
-    from duel_env.duel.multi_agent import DuelParallelEnv
+    from duel_env.duel.envs.multi_agent import DuelParallelEnv
 
     return DuelParallelEnv(**arguments)
 
 
 def env(**arguments: Any) -> "DuelAECEnv":
     """The duel as a PettingZoo AEC env, with the arguments of `parallel_env`."""
-    from duel_env.duel.multi_agent import DuelAECEnv
+    from duel_env.duel.envs.multi_agent import DuelAECEnv
 
     return DuelAECEnv(**arguments)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from duel_agents import Budget
 from duel_env import Chain, Hero, Playbook, Power
-from duel_env.duel.conditions import TERMS, Condition
+from duel_env.duel.playbooks.conditions import TERMS, Condition
 from duel_env.jit.dice import SCRIPTED_DICE
 
 ROOT = Path(__file__).parent.parent

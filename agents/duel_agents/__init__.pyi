@@ -1,27 +1,27 @@
 from . import skirmish as skirmish
 from .budget import Budget as Budget
-from .evaluation import evaluate as evaluate
-from .generalist_agent import generalist as generalist
+from .evaluation.evaluator import evaluate as evaluate
+from .evaluation.levels.regret import LevelScores as LevelScores, evaluate_levels as evaluate_levels
+from .evaluation.replays import Replay as Replay, fight as fight
 from .leagues.balance import Balance as Balance, balance as balance
 from .leagues.league import League as League, league as league
+from .leagues.tournaments import Tournament as Tournament, tournament as tournament
 from .leagues.upgrades import Upgrades as Upgrades, upgrades as upgrades
-from .levels.regret import LevelScores as LevelScores, evaluate_levels as evaluate_levels
-from .optimal.best_response import BestResponse as BestResponse, best_response as best_response
-from .optimal.mdp import Tabulation as Tabulation, tabulate as tabulate
-from .optimal.nash import Nash as Nash, exploitability as exploitability, nash as nash
-from .optimal.table_agent import TableAgent as TableAgent
-from .playbooks.best_playbook import best_playbook as best_playbook
-from .playbooks.distillation import distill as distill
-from .playbooks.results import Distilled as Distilled, FoundPlaybook as FoundPlaybook
-from .players import FunctionAgent as FunctionAgent, ModelAgent as ModelAgent
-from .replays import Replay as Replay, fight as fight
+from .policies.duel import FunctionAgent as FunctionAgent, ModelAgent as ModelAgent
+from .policies.generalist import generalist as generalist
 from .scores import Gain as Gain, Score as Score
-from .search.best_chain import (
+from .search.chains.best_chain import (
     CounterChain as CounterChain,
     FoundChain as FoundChain,
     best_chain as best_chain,
     counter_chains as counter_chains,
 )
-from .search.robust_chain import robust_chain as robust_chain
+from .search.chains.robust_chain import robust_chain as robust_chain
+from .search.playbooks.best_playbook import best_playbook as best_playbook
+from .search.playbooks.distillation import distill as distill
+from .search.playbooks.results import Distilled as Distilled, FoundPlaybook as FoundPlaybook
+from .solver.best_response import BestResponse as BestResponse, best_response as best_response
+from .solver.mdp import Tabulation as Tabulation, tabulate as tabulate
+from .solver.nash import Nash as Nash, exploitability as exploitability, nash as nash
 from .solver.size import TooLargeError as TooLargeError
-from .tournaments import Tournament as Tournament, tournament as tournament
+from .solver.table_agent import TableAgent as TableAgent

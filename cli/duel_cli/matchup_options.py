@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from duel_agents import Budget, Score
     from duel_env import Hero
     from duel_env.duel.matchup import Matchup, Player
-    from duel_training.duel.lineup import Lineup, NamedAgent
+    from duel_training.loading.resolve import Lineup, NamedAgent
 
 
 @dataclass
@@ -65,7 +65,7 @@ class MatchupOptions:
 
     def lineup(self, budget: "Budget") -> "Lineup":
         import duel_env
-        from duel_training.duel.lineup import Lineup, NamedAgent
+        from duel_training.loading.resolve import Lineup, NamedAgent
 
         if self.scenario and (self.hero or self.opponent):
             raise duel_env.InputError("give either --scenario, or --hero and --opponent")
@@ -126,7 +126,7 @@ class MatchupOptions:
         """With --field, the player's score against each opponent."""
         if not self.field:
             return {}
-        from duel_agents.evaluation import score_each
+        from duel_agents.evaluation.evaluator import score_each
 
         return score_each(matchup.played_by(player), method, seed, budget)
 
@@ -163,8 +163,8 @@ class PlayerOptions:
     def named(self) -> "tuple[Player, NamedAgent]":
         """The chain or the playbook, and the agent, of which at most one is given."""
         import duel_env
-        from duel_env.duel.playbook_syntax import is_playbook
-        from duel_training.duel.lineup import NamedAgent
+        from duel_env.duel.playbooks.syntax import is_playbook
+        from duel_training.loading.resolve import NamedAgent
 
         given = [
             f"--{n}" for n in ("chain", "playbook", "agent") if vars(self)[n] not in (None, [])

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from duel_agents import Score
-    from duel_agents.playbooks.results import LineReport
+    from duel_agents.search.playbooks.results import LineReport
 
 UNSAVED: list[str] = []  # Why outputs of the command under way were not written.
 
@@ -131,7 +131,7 @@ def indented(script: object) -> list[str]:
 
 
 def print_lines(reports: "Sequence[LineReport]") -> None:
-    from duel_agents.playbooks.results import line_table
+    from duel_agents.search.playbooks.results import line_table
 
     if len(reports) > 1:
         header, *rows = line_table(reports)

@@ -63,7 +63,7 @@ def print_duel_run(results: "DuelResults", against: "dict[str, Score]", as_json:
 
 
 def print_level_run(results: "LevelResults", as_json: bool) -> None:
-    from duel_agents.levels.tables import sentences
+    from duel_agents.evaluation.levels.tables import sentences
 
     if _open(results, as_json):
         say(

@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from duel_env.base.arena import BaseArena, Step
-from duel_env.base.holder import ASSIGNED, METADATA, ArenaHolder, Fixed, warn_of_options
+from duel_env.base.env import ASSIGNED, METADATA, ArenaHolder, Fixed, warn_of_options
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError, require_whole
 from duel_env.parsing.fields import Vocabulary

@@ -15,7 +15,7 @@ from duel_env.duel.engine.opening import start_fights
 from duel_env.duel.hero import STATS
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import Move
-from duel_env.duel.playbook import Playbook, clauses_of
+from duel_env.duel.playbooks.playbook import Playbook, clauses_of
 
 
 class InitialStates:

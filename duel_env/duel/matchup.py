@@ -11,7 +11,7 @@ from duel_env.common.text import printable, quote
 from duel_env.duel.catalogue import DEFAULT_SCENARIO, HeroLike, find_hero, scenarios
 from duel_env.duel.chain import Chain
 from duel_env.duel.hero import Hero
-from duel_env.duel.playbook import Playbook, as_playbook, read_script
+from duel_env.duel.playbooks.playbook import Playbook, as_playbook, read_script
 from duel_env.duel.policy import OBSERVATION_KINDS, Policy, RecurrentPolicy
 
 AnyPolicy: TypeAlias = Policy | RecurrentPolicy

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol, runtime_checkable
 
-from duel_env.base.chances import checked_chances, predicted_chances
+from duel_env.base.policy import checked_chances, predicted_chances
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.duel.engine.observations import KINDS
 from duel_env.duel.moves import Move

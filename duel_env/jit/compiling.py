@@ -24,7 +24,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 _njit: Any = numba.njit  # Its stubs lack the options below.
 _PACKAGE = Path(__file__).parents[1]
 # All that a kernel may compile in from outside its own folder.
-_SHARED_SOURCES = ("jit/*.py", "*/engine/*.py", "duel/moves.py", "duel/powers.py")
+_SHARED_SOURCES = ("jit/**/*.py", "*/engine/*.py", "duel/moves.py", "duel/powers.py")
 _JIT_IS_OFF = getattr(config, "DISABLE_JIT", False)
 _DIGEST_SIZE = hashlib.sha256().digest_size
 # Compiled code cannot allocate: it writes into its arguments. In return `_nrt=False` spares it

@@ -6,7 +6,7 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
-from duel_env.base.holder import FIGHT_OVER, METADATA
+from duel_env.base.env import FIGHT_OVER, METADATA
 from duel_env.base.single import AEC_PROGRESS, SingleEnvMixin, SpacesByAgent
 from duel_env.common.arrays import Observations
 from duel_env.common.errors import InputError

@@ -1,6 +1,6 @@
 """The arguments of the skirmish's environments, as their attributes."""
 
-from duel_env.base.holder import Fixed
+from duel_env.base.env import Fixed
 from duel_env.skirmish.engine.actions import ACTION_NAMES
 
 

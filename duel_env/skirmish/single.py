@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from duel_env.base.holder import FIGHT_OVER
+from duel_env.base.env import FIGHT_OVER
 from duel_env.base.single import ArenaEnv
 from duel_env.common.arrays import Observations
 from duel_env.skirmish.arena import SkirmishArena, events_to_keep

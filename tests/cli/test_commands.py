@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 from duel_agents import Budget, best_response, evaluate
 from duel_agents.budget import DEFAULT_FIGHTS, DEFAULT_LINES
-from duel_agents.optimal.nash import DEFAULT_TIME_LIMIT, DEFAULT_TOLERANCE
+from duel_agents.solver.nash import DEFAULT_TIME_LIMIT, DEFAULT_TOLERANCE
 from duel_cli import options
 from duel_training import make_sb3_env
 from support import FIXTURES, NASTY_NAMES, SMALL, run_duel, small, snapshot

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from duel_agents import evaluation
+from duel_agents.evaluation import evaluator
 from duel_env import load_heroes, roster
 from support import CASES, NASTY_NAMES, SMALL, small
 
@@ -119,8 +119,8 @@ def test_a_run_says_when_no_chain_wins(duel, short_curves):
 
 
 def test_the_table_of_a_run_on_a_field_follows_its_seed(duel, short_curves, monkeypatch):
-    seeds, score_each = [], evaluation.score_each
-    monkeypatch.setattr(evaluation, "score_each", lambda *a: seeds.append(a[2]) or score_each(*a))
+    seeds, score_each = [], evaluator.score_each
+    monkeypatch.setattr(evaluator, "score_each", lambda *a: seeds.append(a[2]) or score_each(*a))
     Path("two.json").write_text(json.dumps([hero.to_mapping() for hero in SMALL.values()]))
     field = "--heroes", "two.json", "--hero", "Imp", "--field"
     duel("train", *field, "--steps", 500, "--seed", 7, "--out", "run")

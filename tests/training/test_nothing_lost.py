@@ -11,7 +11,7 @@ from duel_env import InputError, InputWarning, Matchup, load_playbook
 from duel_env.common.outputs import spare_runs
 from duel_env.skirmish import load_teams
 from duel_training import benchmark, export_run, skirmish, train
-from duel_training.suite import provenance
+from duel_training.sweeps import provenance
 from support import QUICK, SMALL
 
 pytestmark = pytest.mark.filterwarnings("error:.*edited")
@@ -75,14 +75,14 @@ def test_other_code_runs_a_cell_again(folders, tmp_path, monkeypatch):
     out = shutil.copytree(folders / "sweep", tmp_path / "sweep")
     before = set((out / "cells").iterdir())
     for module in ("provenance", "jobs"):
-        monkeypatch.setattr(f"duel_training.suite.{module}.code_digest", lambda: "other")
+        monkeypatch.setattr(f"duel_training.sweeps.{module}.code_digest", lambda: "other")
     with pytest.warns(InputWarning, match="earlier"):
         sweep(out, "ppo")
     assert len(set((out / "cells").iterdir()) - before) == len(before)
 
 
 def test_a_worker_with_other_code_does_no_job(tmp_path, monkeypatch):
-    monkeypatch.setattr("duel_training.suite.jobs.code_digest", lambda: "other")
+    monkeypatch.setattr("duel_training.sweeps.jobs.code_digest", lambda: "other")
     [failure] = sweep(tmp_path / "sweep", "ppo").failures
     assert "another version of duel-env" in failure.error
 

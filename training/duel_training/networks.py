@@ -11,7 +11,7 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import Tensor, nn
 
-from duel_agents.sb3_internals import SavesArguments
+from duel_agents.policies.sb3_internals import SavesArguments
 
 _MASKED = -1e8
 

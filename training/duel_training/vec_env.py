@@ -10,9 +10,9 @@ from gymnasium.vector import AutoresetMode
 from stable_baselines3.common.vec_env import VecEnv, VecMonitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvIndices, VecEnvStepReturn
 
-from duel_agents.sb3_internals import take_reset_arguments
+from duel_agents.policies.sb3_internals import take_reset_arguments
 from duel_env.base.arena import Step
-from duel_env.base.holder import warn_of_options
+from duel_env.base.env import warn_of_options
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Ints, Observations
 from duel_env.common.errors import InputError

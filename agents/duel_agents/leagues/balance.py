@@ -9,8 +9,8 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import MOST_HEROES, Field, Record
+from duel_agents.leagues.tournaments import Heroes
 from duel_agents.scores import Gain, Score, cut_off_warnings, too_close
-from duel_agents.tournaments import Heroes
 from duel_env import Hero, InputError, Power
 from duel_env.common.errors import require_whole
 from duel_env.common.writing import FORMAT, PathLike
@@ -96,7 +96,7 @@ class Balance:
 
     def save_plot(self, path: PathLike) -> None:
         """The gains with their intervals, and a dot for each hero, as a PNG, SVG or PDF."""
-        from duel_agents.charts import gain_chart, save_picture
+        from duel_agents.reports.charts import gain_chart, save_picture
 
         gains = {each.power.value: each.gain for each in self.powers}
         dots = [[gain.value for gain in each.by_hero.values()] for each in self.powers]

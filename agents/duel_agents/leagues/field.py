@@ -8,13 +8,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
-from duel_agents.jobs import fights_within
+from duel_agents.leagues.tournaments import Heroes, distinct_heroes
 from duel_agents.scores import Score
-from duel_agents.search.outlook import Outlook, outlook_of
-from duel_agents.search.simplification import readable_chain
-from duel_agents.search.trials import Objective
-from duel_agents.simulation import fight_costs, play_out
-from duel_agents.tournaments import Heroes, distinct_heroes
+from duel_agents.search.chains.outlook import Outlook, outlook_of
+from duel_agents.search.chains.simplification import readable_chain
+from duel_agents.search.chains.trials import Objective
+from duel_agents.simulation.duel import fight_costs, play_out
+from duel_agents.simulation.jobs import fights_within
 from duel_env import Hero, InputError, Matchup
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress, stop_on

@@ -8,6 +8,7 @@ from typing import Any
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.best_response_dynamics import Settling, settle_league
 from duel_agents.leagues.field import Field, Record
+from duel_agents.leagues.tournaments import Heroes
 from duel_agents.scores import (
     Gain,
     Score,
@@ -17,8 +18,7 @@ from duel_agents.scores import (
     too_close,
     too_close_to_first,
 )
-from duel_agents.search.outlook import OUTLOOKS, Outlook
-from duel_agents.tournaments import Heroes
+from duel_agents.search.chains.outlook import OUTLOOKS, Outlook
 from duel_env import Chain, Hero
 from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import FORMAT, PathLike, write_file
@@ -158,14 +158,14 @@ class League:
 
     def save_heroes(self, path: PathLike, like: PathLike | None = None) -> None:
         """A hero file with the new chains, as `duel_env.save_heroes` writes it."""
-        from duel_env.duel.hero_saving import save_heroes
+        from duel_env.duel.files.saving import save_heroes
 
         save_heroes(path, self.sheets, like)
 
     def save_page(self, path: PathLike) -> None:
         """One HTML file that works offline."""
-        from duel_agents.charts import heat_shades
-        from duel_agents.pages import render
+        from duel_agents.reports.charts import heat_shades
+        from duel_agents.reports.html import render
 
         title, template = (
             f"A league of {len(self.heroes)} heroes",
@@ -183,7 +183,7 @@ class League:
 
     def save_plot(self, path: PathLike) -> None:
         """Each hero's score before and after, as a PNG, SVG or PDF."""
-        from duel_agents.charts import arrow_chart, save_picture
+        from duel_agents.reports.charts import arrow_chart, save_picture
 
         rows = [(each.name, each.score_before, each.score) for each in self.heroes]
         title = "Once all have adapted" if self.settling else "If each hero adapts alone"

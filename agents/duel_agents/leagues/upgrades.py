@@ -6,8 +6,8 @@ from typing import Any
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import Field
+from duel_agents.leagues.tournaments import Heroes, distinct_heroes
 from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings, too_close_to_first
-from duel_agents.tournaments import Heroes, distinct_heroes
 from duel_env import Hero, InputError, Power
 from duel_env.common.writing import FORMAT, PathLike
 from duel_env.duel.catalogue import HeroLike, find_hero
@@ -91,7 +91,7 @@ class Upgrades:
 
     def save_plot(self, path: PathLike) -> None:
         """The gains with their intervals, as a PNG, SVG or PDF."""
-        from duel_agents.charts import gain_chart, label, save_picture
+        from duel_agents.reports.charts import gain_chart, label, save_picture
 
         gains = {each.change: each.gain for each in self.upgrades}
         save_picture(path, gain_chart(gains, f"What a change is worth to {label(self.hero.name)}"))

@@ -1,1 +1,1 @@
-"""Searching for the duel's best chains."""
+"""Searching for the scripts that players can use: chains and playbooks."""

@@ -3,12 +3,12 @@
 from typing import Any
 
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_FIGHTS, MOST_FIGHTS, Budget
-from duel_agents.jobs import fights_within
 from duel_agents.scores import Score
+from duel_agents.simulation.jobs import fights_within
 from duel_agents.skirmish.assessment import Assessment
 from duel_agents.skirmish.players import Function, as_policy
 from duel_agents.skirmish.simulation import Simulation
-from duel_env.base.chances import remembers
+from duel_env.base.policy import remembers
 from duel_env.common.errors import require_whole
 from duel_env.common.seeds import derive_seed
 from duel_env.jit.tally import TURNS

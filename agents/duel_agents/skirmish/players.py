@@ -8,9 +8,9 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from duel_agents.models import ModelPlayer, Predictor, is_predictor
+from duel_agents.policies.models import ModelPlayer, Predictor, is_predictor
 from duel_env.base.arena import Step
-from duel_env.base.chances import predicted_chances, remembers
+from duel_env.base.policy import predicted_chances, remembers
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
 from duel_env.common.errors import InputError
 from duel_env.common.text import quote

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from duel_agents.samples import GROWTH
+from duel_agents.simulation.samples import GROWTH
 from duel_agents.skirmish.players import Commander, as_policy
 from duel_env.common.arrays import Ints
 from duel_env.common.seeds import derive_seed

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.overtime import Limits
 from duel_agents.scores import ALIKE, cut_off_share, tally_scores
+from duel_agents.simulation.long_fights import Limits
 from duel_agents.skirmish.simulation import SCRIPTED_OVERTIME, Simulation, play_chains
 from duel_env.common.arrays import Floats
 from duel_env.common.progress import progress

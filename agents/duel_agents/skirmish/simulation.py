@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.jobs import Simulator, one_by_one, run_jobs, tally_steps
-from duel_agents.overtime import Limits, Overtime
-from duel_agents.samples import Sample, sample_steps, sample_twice
+from duel_agents.simulation.jobs import Simulator, one_by_one, run_jobs, tally_steps
+from duel_agents.simulation.long_fights import Limits, Overtime
+from duel_agents.simulation.samples import Sample, sample_steps, sample_twice
 from duel_agents.skirmish.players import Commander, Function
 from duel_env.base.arena import Step
 from duel_env.common.arrays import Bools, Ints

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from duel_agents.budget import Budget
-from duel_agents.steadiness import has_exact_score
+from duel_agents.policies.kinds import has_exact_score
 from duel_env import Hero, InputError, Matchup
 from duel_env.common.text import quote
 from duel_env.duel.engine.traits import TRAITS, Traits

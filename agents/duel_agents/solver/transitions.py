@@ -9,17 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from duel_agents.budget import Budget
+from duel_agents.policies.kinds import NotSolvableError, ask_steadily, require_steady
 from duel_agents.solver.indexing import Index, grid_of, place_of
 from duel_agents.solver.outcomes import Bench, enter_state, list_outcomes, new_bench, plain_choice
 from duel_agents.solver.space import StateSpace
-from duel_agents.steadiness import NotSolvableError, ask_steadily, require_steady
 from duel_env.common.arrays import Bools, Floats, Ints
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_pool
 from duel_env.duel.engine.choices import chain_in_force
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
-from duel_env.duel.playbook import Playbook, chances_in
+from duel_env.duel.playbooks.playbook import Playbook, chances_in
 from duel_env.jit.compiling import inlined, kernel
 from duel_env.jit.tally import LOSS, ONGOING, WIN
 

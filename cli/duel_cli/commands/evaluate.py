@@ -91,7 +91,7 @@ def _entrants(*groups: Mapping[str, Any]) -> dict[str, Any]:
 def _evaluate_levels(
     who: PlayerOptions, on: LevelOptions, method: str, seed: int, budget: Any, as_json: bool
 ) -> None:
-    from duel_agents.levels.tables import sentences, tables
+    from duel_agents.evaluation.levels.tables import sentences, tables
     from duel_env import InputError
     from duel_env.common.errors import require_choice
 
@@ -157,11 +157,11 @@ def tournament(
     --scenario, the hero's sheet and each --chain, --playbook and --agent are the entrants.
     Every opponent plays its own sheet.
     """
-    from duel_agents.tournaments import pick_field
+    from duel_agents.leagues.tournaments import pick_field
     from duel_env import InputError, Playbook, load_playbook
     from duel_env.common.writing import picture_format
-    from duel_env.duel.playbook import warn_of_idle_lines
-    from duel_training.duel.lineup import load_entrants
+    from duel_env.duel.playbooks.playbook import warn_of_idle_lines
+    from duel_training.loading.resolve import load_entrants
 
     refuse_given(
         "is not for a tournament, in which every opponent plays its own sheet",

@@ -11,8 +11,8 @@ from duel_cli.matchup_options import MatchupOptions, PlayerOptions
 from duel_cli.output import save, say, show, warn
 
 if TYPE_CHECKING:
-    from duel_agents.hints import Hint
-    from duel_agents.interactive import Prompt
+    from duel_agents.evaluation.hints import Hint
+    from duel_agents.evaluation.interactive import Prompt
     from duel_env import Matchup
 
 _PROMPT = "[a]ttack, [d]efend, [c]harge, [f]ireball, [q]uit or ? for help: "
@@ -53,7 +53,7 @@ def play(
 
     `--against best-response` is the best response to the chain on your hero's sheet.
     """
-    from duel_agents import interactive
+    from duel_agents.evaluation import interactive
 
     where.opponent_agent = agent or where.opponent_agent
     _warn_of_draw(where, matchup := where.lineup(budget).matchup())
@@ -98,8 +98,8 @@ def _hint_text(hint: "Hint") -> str:
 
 def _ask_move(prompt: "Prompt") -> int | None:
     from duel_env import InputError
-    from duel_env.duel.help import help_lines
     from duel_env.duel.moves import MOVE_SPELLINGS, Move
+    from duel_env.duel.rendering.help import help_lines
     from duel_env.parsing.fields import Vocabulary
 
     short = {key: move for move in Move for key in (move.name[0], move.token[0], str(move.value))}

@@ -43,8 +43,8 @@ def league(
     as_json: options.Json = False,
 ) -> None:
     """Each hero's best chain against all the others of your file, or else of the roster."""
-    from duel_agents.search.outlook import OUTLOOKS
-    from duel_env.duel.hero_saving import hero_file_ending
+    from duel_agents.search.chains.outlook import OUTLOOKS
+    from duel_env.duel.files.saving import hero_file_ending
     from duel_env.duel.moves import CONVERSIONS
 
     if out is not None:

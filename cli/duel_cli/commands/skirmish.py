@@ -52,7 +52,7 @@ class AllyOptions:
     vec_normalize: options.VecNormalize = None
 
     def seat(self, where: TeamOptions) -> "tuple[Teams, Any]":
-        from duel_agents.models import refuse_statistics
+        from duel_agents.policies.models import refuse_statistics
         from duel_env import InputError
 
         if self.agent is None:
@@ -61,7 +61,7 @@ class AllyOptions:
             return teams.with_chains(self.chain) if self.chain else teams, None
         if self.chain:
             raise InputError("give either --chain or --agent")
-        from duel_training.skirmish.pipeline import load_named
+        from duel_training.training.skirmish import load_named
 
         agent = load_named(self.agent, self.greedy, self.vec_normalize)
         return where.chosen(getattr(agent, "teams", None)), agent

@@ -135,7 +135,7 @@ def nash(
     as_json: options.Json = False,
 ) -> None:
     """The equilibrium, with bounds. With a player for the hero, its exploitability too."""
-    from duel_agents.optimal.nash import measure_exploitability
+    from duel_agents.solver.nash import measure_exploitability
 
     matchup, player = who.seat(where.lineup(budget))
     how: dict[str, Any] = {"scenario": matchup, "budget": budget}
@@ -170,7 +170,7 @@ def _show_chain(
     against: "dict[str, duel_agents.Score]",
     as_json: bool,
 ) -> None:
-    from duel_agents.search.outlook import OUTLOOKS
+    from duel_agents.search.chains.outlook import OUTLOOKS
     from duel_env.duel.moves import CONVERSIONS
 
     counters = ((f"the counter of {each.opponent}", each.result) for each in found.counters)

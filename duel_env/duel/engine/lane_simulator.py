@@ -11,10 +11,10 @@ from duel_env.duel.engine.fighter import FIGHTER, Fighter
 from duel_env.duel.engine.turn import play_turn
 from duel_env.jit.compiling import inlined, kernel
 from duel_env.jit.dice import RANDOM_DICE, RandomDice, seed_fight, uniform
-from duel_env.jit.lanes import column, put, repeat, take
 from duel_env.jit.records import Int32, Int64, record_dtype
+from duel_env.jit.simd.lanes import column, put, repeat, take
+from duel_env.jit.simd.vectors import LANES
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, ONGOING, TURNS, WIN
-from duel_env.jit.vectors import LANES
 
 _LONGEST_RUN = 2**30
 

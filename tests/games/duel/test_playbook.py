@@ -13,9 +13,9 @@ from hypothesis import given, settings, strategies as st
 import duel_env
 from duel_env import InputError, InputWarning, Matchup, Playbook, load_playbook
 from duel_env.common.text import printable
-from duel_env.duel.conditions import TERMS, dead_lines
 from duel_env.duel.engine.fighter import FIGHTER
-from duel_env.duel.playbook import lines_in
+from duel_env.duel.playbooks.conditions import TERMS, dead_lines
+from duel_env.duel.playbooks.playbook import lines_in
 from support import NASTY_NAMES, THREE_LINES, hero, playbooks, small
 
 OPERATORS = {

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from duel_env.jit.compiling import inlined
-from duel_env.jit.lanes import column, repeat
-from duel_env.jit.vectors import LANES
+from duel_env.jit.simd.lanes import column, repeat
+from duel_env.jit.simd.vectors import LANES
 
 LANE = np.dtype([("x", np.int32), ("y", np.int32)])
 X, Y = np.arange(LANES) * 7 - 50, np.arange(LANES) % 5 - 1

@@ -12,15 +12,15 @@ from typing import Any
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from stable_baselines3.common.logger import Logger
 
-from duel_agents.global_state import isolated, seed_globals
-from duel_agents.models import NotFiniteError, require_finite
-from duel_agents.sb3_internals import start_episodes
+from duel_agents.policies.global_state import isolated, seed_globals
+from duel_agents.policies.models import NotFiniteError, require_finite
+from duel_agents.policies.sb3_internals import start_episodes
 from duel_env.common.errors import InputError, require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
 from duel_training.inputs import survey_inputs
-from duel_training.learning.curriculum import Curriculum
+from duel_training.learning.problem import Curriculum
 from duel_training.learning.recipes import CHECKPOINTS, build_model, choose_settings
 from duel_training.learning.summary import scored_rows
 from duel_training.runs.checkpoints import (

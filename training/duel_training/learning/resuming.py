@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from stable_baselines3.common.callbacks import BaseCallback
 
-from duel_agents.global_state import isolated
+from duel_agents.policies.global_state import isolated
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import InputError, InputWarning, located
 from duel_env.common.text import printable

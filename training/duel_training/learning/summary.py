@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import Any, TypeAlias
 
 from duel_agents.budget import Budget
-from duel_agents.models import plays_greedy
+from duel_agents.policies.models import plays_greedy
 from duel_agents.scores import Score
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import STEPS, LogRow, logged_rows

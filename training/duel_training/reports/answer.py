@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from duel_agents.scores import Gain, Score
-from duel_agents.search.outlook import OUTLOOKS
+from duel_agents.search.chains.outlook import OUTLOOKS
 from duel_training.runs.results import DuelResults, Label
 
 

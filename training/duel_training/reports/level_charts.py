@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from duel_agents.charts import new_figure
-from duel_agents.levels.regret import LevelScores
+from duel_agents.evaluation.levels.regret import LevelScores
+from duel_agents.reports.charts import new_figure
 from duel_training.runs.results import LevelResults
 
 

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from duel_agents.charts import label, new_figure
+from duel_agents.reports.charts import label, new_figure
 from duel_env import Chain, Move
 from duel_env.duel.moves import MOVE_COLOURS, MOVE_NAMES
 from duel_training.runs.results import Landscape, MoveMap, Results

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from duel_agents.levels.tables import sentences
-from duel_agents.pages import render
-from duel_agents.playbooks.results import line_table
+from duel_agents.evaluation.levels.tables import sentences
+from duel_agents.reports.html import render
+from duel_agents.search.playbooks.results import line_table
 from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import PathLike, write_file
 from duel_training.reports import TEMPLATES

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from duel_agents.sb3_internals import get_counters, set_counters
+from duel_agents.policies.sb3_internals import get_counters, set_counters
 from duel_env import InputError
 from duel_env.common.errors import located
 from duel_env.common.text import printable

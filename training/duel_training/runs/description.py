@@ -8,13 +8,13 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, PlainSerializer, PlainValidator, model_validator
 
 from duel_agents.budget import Budget
-from duel_agents.cut_off import MOST_ASKED_TURNS, cut_off
+from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
 from duel_env import Chain, Hero, InputError, InputWarning, Matchup, Playbook
 from duel_env.duel.catalogue import find_hero
 from duel_env.duel.chain import as_chain
 from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Pairing
-from duel_env.duel.playbook import as_playbook
+from duel_env.duel.playbooks.playbook import as_playbook
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_env.jit.tally import MOST_TURNS
 

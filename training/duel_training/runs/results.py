@@ -7,11 +7,11 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from duel_agents.budget import DEFAULT_LINES, MOST_LINES
-from duel_agents.levels import tables as level_tables
-from duel_agents.levels.regret import LevelScores
-from duel_agents.playbooks.results import LineReport
+from duel_agents.evaluation.levels import tables as level_tables
+from duel_agents.evaluation.levels.regret import LevelScores
 from duel_agents.scores import Score
-from duel_agents.search.outlook import Outlook
+from duel_agents.search.chains.outlook import Outlook
+from duel_agents.search.playbooks.results import LineReport
 from duel_env import Move
 from duel_env.duel.levels import DIFFICULTIES, LAST_LEVEL
 from duel_training.runs.description import StoredChain, StoredPlaybook

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from duel_agents import Budget, evaluate, scripted_fights
-from duel_agents.scripted_fights import play_scripted
+from duel_agents import Budget, evaluate
+from duel_agents.simulation import scripted
+from duel_agents.simulation.scripted import play_scripted
 from duel_env import InputError, Matchup, Power, level
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.tally import CUT_OFF, WIN
@@ -19,9 +20,9 @@ def on_both(pairings, counts, seeds, workers=1, turns_a_call=None, **limits):
         patch.setenv("DUEL_LANES", "0")
         one_by_one = play_scripted(pairings, counts, seeds, Budget(workers=1, **limits))
         patch.setenv("DUEL_LANES", "1")
-        patch.delattr(scripted_fights, "simulate_fights")
+        patch.delattr(scripted, "simulate_fights")
         if turns_a_call:
-            patch.setattr(scripted_fights, "_TURNS_A_CALL", turns_a_call)
+            patch.setattr(scripted, "_TURNS_A_CALL", turns_a_call)
         in_lanes = play_scripted(pairings, counts, seeds, Budget(workers=workers, **limits))
     assert in_lanes[:, WIN:].sum(axis=1).tolist() == list(counts)
     assert in_lanes.tolist() == one_by_one.tolist()
@@ -70,7 +71,7 @@ def test_a_pairing_that_stalls_beside_quick_ones():
 
 def test_a_few_long_fights_are_played_one_at_a_time(monkeypatch):
     monkeypatch.setenv("DUEL_LANES", "1")
-    monkeypatch.delattr(scripted_fights, "simulate_in_lanes")
+    monkeypatch.delattr(scripted, "simulate_in_lanes")
     assert evaluate(method="simulate", fights=5, max_turns=10**6).fights == 5
 
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 
 from duel_agents import evaluate, tabulate
 from duel_env import Matchup, Power
-from duel_env.duel.arena import Arena
+from duel_env.duel.envs.arena import Arena
 from support import any_hero, hero, reference, sampling_error, small
 
 

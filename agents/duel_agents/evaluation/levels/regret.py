@@ -1,0 +1,231 @@
+"""How far an agent is from perfect play, over many levels."""
+
+import math
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.evaluation.levels.optima import solve_levels, stored_optima
+from duel_agents.policies.duel import AgentLike, FunctionAgent, as_player
+from duel_agents.policies.kinds import Pace, paces_of
+from duel_agents.scores import Z95, Score
+from duel_agents.simulation.duel import play_together
+from duel_env import Chain, InputError, InputWarning, Power, level
+from duel_env.common.arrays import Ints
+from duel_env.common.errors import require_whole
+from duel_env.common.progress import progress
+from duel_env.duel.levels import LAST_LEVEL
+from duel_env.duel.matchup import Pairing, Player
+from duel_env.duel.playbooks.playbook import always
+from duel_env.duel.policy import sees_last_moves
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
+
+MOST_LEVELS = 10_000
+
+_MOST_FIGHTS = 10**9
+_WORST = 5
+_FIGHTS = {Pace.SCRIPTED: 2_000, Pace.STEADY: 500, Pace.REMEMBERING: 100, Pace.ERRATIC: 25}
+_FUNCTION_FIGHTS = 100  # It is called row by row.
+
+
+@dataclass(frozen=True)
+class LevelScore:
+    """One level. `ci95` is the interval of its `regret`."""
+
+    level: int
+    optimum: float
+    score: float
+    regret: float
+    ci95: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class PowerRegret:
+    """The mean regret on the `levels` where `holder`, "hero" or "opponent", has a power."""
+
+    power: Power
+    holder: str
+    levels: int
+    mean_regret: float
+    ci95: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class LevelScores:
+    """An agent's regret: each level's exact optimum, minus its simulated score there.
+
+    Every `ci95` allows for the luck of the fights on these very levels. `ci95_all_levels` also
+    allows for the luck of the levels, and so covers the mean over all of that difficulty.
+    """
+
+    difficulty: str
+    mean_regret: float
+    ci95: tuple[float, float]
+    ci95_all_levels: tuple[float, float] | None
+    median_regret: float
+    optimum: float
+    result: Score
+    fights_a_level: int
+    levels: tuple[LevelScore, ...]
+    by_power: tuple[PowerRegret, ...]  # The highest regret first.
+    notes: tuple[str, ...] = ()
+
+    @property
+    def worst(self) -> list[LevelScore]:
+        return sorted(self.levels, key=lambda each: -each.regret)[:_WORST]
+
+    def to_json(self) -> dict[str, Any]:
+        more = {"score": self.result.score, "worst": list(map(asdict, self.worst))}
+        return asdict(self) | {"result": self.result.to_json()} | more
+
+    def __str__(self) -> str:
+        levels = counted(len(self.levels), f"{self.difficulty} level")
+        fights = f"{levels}, {counted(self.fights_a_level, 'fight')} each"
+        return f"mean regret {self.mean_regret:z.4f} (95% interval {span(self.ci95)}; {fights})"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def span(interval: tuple[float, float], digits: int = 4) -> str:
+    return " to ".join(f"{end:z.{digits}f}" for end in interval)
+
+
+def evaluate_levels(
+    agent: AgentLike = None,
+    *,
+    difficulty: str = "hard",
+    levels: Sequence[int] | None = None,
+    fights: int | None = None,
+    seed: int = 0,
+    greedy: bool | None = None,
+    observation: str = "relative",
+    vec_normalize: Any = None,
+    budget: Budget = DEFAULT_BUDGET,
+) -> LevelScores:
+    """Score anything that `evaluate` takes on the 200 test levels. None plays each hero's sheet.
+
+    `fights` are for each level, and end at turn 500, as in the environment. Other `levels`, such
+    as those of training, are solved first, in about a second each. `observation` is what a
+    function is given. A chain plays as an agent does, and is not written on the sheet.
+    """
+    player = as_player(agent, greedy, observation, vec_normalize)
+    require_whole("seed", seed, 0)
+    fights = require_whole(
+        "fights", fights_for(player, budget) if fights is None else fights, 1, _MOST_FIGHTS
+    )
+    if budget.max_turns not in (None, DEFAULT_MAX_TURNS):
+        raise InputError(f"levels are scored with the cut-off at {DEFAULT_MAX_TURNS} turns alone")
+    optima = stored_optima(difficulty)
+    if levels is not None:
+        optima = _find_optima(levels, difficulty, budget)
+    return score_levels(player, difficulty, optima, fights, seed, budget)
+
+
+def fights_for(player: Player, budget: Budget) -> int:
+    """A level's, so that a test set takes seconds however the player is asked."""
+    fights = _FIGHTS[paces_of(seat_on_levels(player, "hard", [0]))[0]]
+    return budget.scaled(
+        min(fights, _FUNCTION_FIGHTS) if isinstance(player, FunctionAgent) else fights
+    )
+
+
+def score_levels(
+    player: Player,
+    difficulty: str,
+    optima: Mapping[int, float],
+    fights: int,
+    seed: int,
+    budget: Budget,
+) -> LevelScores:
+    pairings = seat_on_levels(player, difficulty, list(optima))
+    tallies = play_together(pairings, fights, seed, budget.but(max_turns=DEFAULT_MAX_TURNS))
+    told = "This agent is not shown the opponent's chain, and perfect play knows it: the regret"
+    notes = (f"{told} includes the worth of knowing it.",) * _lacks_chain(player)
+    return summarise(difficulty, optima, tallies, notes)
+
+
+def seat_on_levels(player: Player, difficulty: str, numbers: Sequence[int]) -> list[Pairing]:
+    # Perfect play keeps the sheet's chain, which a Strategist copies.
+    player = always(player) if isinstance(player, Chain) else player
+    return [_pairing(number, difficulty).played_by(player) for number in numbers]
+
+
+def summarise(
+    difficulty: str, optima: Mapping[int, float], tallies: Ints, notes: tuple[str, ...] = ()
+) -> LevelScores:
+    best = np.array(list(optima.values()))
+
+    def regret_on(rows: Any) -> tuple[float, tuple[float, float]]:
+        score, optimum = Score.of_strata(tallies[rows]), float(best[rows].mean())
+        low, high = score.ci95 or (0, 1)
+        return optimum - score.score, (optimum - high, optimum - low)
+
+    each = [
+        LevelScore(number, optimum, optimum - regret, regret, interval)
+        for row, (number, optimum) in enumerate(optima.items())
+        for regret, interval in [regret_on([row])]
+    ]
+    pairings = [_pairing(number, difficulty) for number in optima]
+    by_power = [
+        PowerRegret(power, holder, len(rows), *regret_on(rows))
+        for holder in ("hero", "opponent")
+        for power in Power
+        if (rows := [n for n, p in enumerate(pairings) if power in getattr(p, holder).powers])
+    ]
+    regrets, (mean, interval) = [e.regret for e in each], regret_on(slice(None))
+    margin = Z95 * float(np.std(regrets, ddof=1)) / math.sqrt(len(each)) if each[29:] else None
+    result = Score.of_strata(tallies)
+    return LevelScores(
+        difficulty=difficulty,
+        mean_regret=mean,
+        ci95=interval,
+        ci95_all_levels=None if margin is None else (mean - margin, mean + margin),
+        median_regret=float(np.median(regrets)),
+        optimum=float(best.mean()),
+        result=result,
+        fights_a_level=(result.fights or 0) // len(each),
+        levels=tuple(each),
+        by_power=tuple(sorted(by_power, key=lambda row: -row.mean_regret)),
+        notes=notes,
+    )
+
+
+@lru_cache(maxsize=2_048)
+def _pairing(number: int, difficulty: str) -> Pairing:
+    return level(number, difficulty).pairings[0]
+
+
+def _lacks_chain(player: Player) -> bool:
+    return sees_last_moves(player) or getattr(player, "observation", None) == "basic"
+
+
+def _find_optima(levels: Any, difficulty: str, budget: Budget) -> dict[int, float]:
+    if isinstance(levels, str) or not isinstance(levels, Iterable):
+        raise InputError('levels is a list or a range(); "easy" or "hard" is the difficulty')
+    levels = list(islice(levels, MOST_LEVELS + 1))
+    if not 1 <= len(levels) <= MOST_LEVELS:
+        raise InputError(f"from 1 to {MOST_LEVELS:,} levels can be scored at once")
+    numbers = list(dict.fromkeys(require_whole("a level", n, 0, LAST_LEVEL) for n in levels))
+    known: dict[int, float | None] = dict(stored_optima(difficulty))
+    unsolved = [number for number in numbers if number not in known]
+    with progress("Solving levels", len(unsolved)) as advance:
+        for number, optimum in solve_levels(unsolved, difficulty, budget):
+            known[number] = optimum
+            advance(1)
+    optima = {n: optimum for n in numbers if (optimum := known[n]) is not None}
+    told = f"the cut-off at {DEFAULT_MAX_TURNS} turns changes the optimum of"
+    if not optima:
+        raise InputError(f"{told} every one of these levels")
+    if left_out := [str(number) for number in numbers if number not in optima]:
+        warnings.warn(
+            f"{told} level {', '.join(left_out[:10])}: {len(left_out)} left out", InputWarning, 3
+        )
+    return optima

@@ -1,0 +1,252 @@
+"""Tournaments: every hero against every other, or one hero's players against a field."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from typing import Any, TypeAlias, cast
+
+import numpy as np
+
+from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
+from duel_agents.policies.duel import AgentLike, as_player
+from duel_agents.policies.kinds import Pace
+from duel_agents.scores import VISIBLE_SHARE, Score, ranks_of, tally_scores
+from duel_agents.simulation.duel import ALLOWANCE, fight_costs, play_out
+from duel_agents.simulation.horizon import cut_off
+from duel_agents.simulation.jobs import fights_within
+from duel_env import Hero, InputError, Matchup, roster
+from duel_env.common.arrays import Floats, Ints
+from duel_env.common.errors import require_whole
+from duel_env.common.outputs import spare_runs
+from duel_env.common.seeds import derive_seed
+from duel_env.common.text import quote
+from duel_env.common.writing import FORMAT, PathLike, write_csv
+from duel_env.duel.catalogue import HeroLike, find_hero
+from duel_env.duel.matchup import MatchupArguments, Pairing, listed
+from duel_env.jit.tally import CUT_OFF, LOSS, TALLY_SIZE, WIN
+
+Heroes: TypeAlias = Iterable[HeroLike] | Mapping[str, Hero]
+
+MOST_PAIRS = 500_000
+_FIGHTS_A_PAIR = 1_000
+
+# How many times their allowance the fights may take: each pair's, or a small field's in all.
+_PAIR_SLACK, _FIELD_SLACK = 8, 1_500
+
+
+@dataclass(frozen=True)
+class Standing:
+    """An entrant's mean result over its opponents, and its worst and best matchups.
+
+    `countered_by` is the opponent that it does worst against, and `counters` the one that it does
+    best against. Each is None unless that matchup's interval is clear of an even score.
+    """
+
+    rank: int
+    name: str
+    result: Score
+    countered_by: str | None
+    counters: str | None
+
+
+@dataclass(frozen=True)
+class Tournament:
+    """`matrix[i, j]` is the score of `entrants[i]` against `opponents[j]`, best entrant first.
+
+    A hero does not fight itself: those cells are NaN. `cut_off` lists the pairs whose scores rest
+    on fights that were cut off as draws: the entrant, the opponent and the score.
+    """
+
+    entrants: tuple[str, ...]
+    opponents: tuple[str, ...]
+    matrix: Floats
+    ranking: tuple[Standing, ...]
+    fights: int
+    cut_off: tuple[tuple[str, str, Score], ...] = ()
+    most_fights: int | None = None  # Of any pair; `fights` is the fewest.
+
+    @property
+    def fights_a_pair(self) -> str:
+        counts = dict.fromkeys((self.fights, self.most_fights or self.fights))
+        return f"{' to '.join(f'{count:,}' for count in counts)} fights a pair"
+
+    def to_json(self) -> dict[str, Any]:
+        ranking = [vars(standing) | standing.result.to_json() for standing in self.ranking]
+        return {
+            "format": FORMAT,
+            "fights": self.fights,
+            "most_fights": self.most_fights or self.fights,
+            "entrants": self.entrants,
+            "opponents": self.opponents,
+            "matrix": self.cells,
+            "ranking": [{k: v for k, v in row.items() if k != "result"} for row in ranking],
+            "cut_off": [
+                {"entrant": a, "opponent": b, "share": score.cut_off}
+                for a, b, score in self.cut_off
+            ],
+        }
+
+    def save_csv(self, path: PathLike) -> None:
+        """The ranking, each entrant followed by its row of the matrix."""
+        header = ["rank", "name", "score", "low", "high", "countered by", "best against"]
+        header += [f"against {name}" for name in self.opponents]
+        rows = [
+            [s.rank, s.name, s.result.score, *(s.result.ci95 or ()), s.countered_by, s.counters, *r]
+            for s, r in zip(self.ranking, self.cells, strict=True)
+        ]
+        if self.cut_off:
+            header.append("share cut off as draws (see --max-turns)")
+            rows = [[*row, s.result.cut_off] for row, s in zip(rows, self.ranking, strict=True)]
+        write_csv(spare_runs(path), header, rows)
+
+    def save_heat_map(self, path: PathLike) -> None:
+        """A PNG, SVG or PDF picture, by the path's ending."""
+        from duel_agents.reports.charts import heat_map, save_picture
+
+        title = f"Row against column, {self.fights_a_pair}"
+        if self.cut_off:
+            title += (
+                f"\nFights cut off as draws in {len(self.cut_off):,} of the pairs: see --max-turns"
+            )
+        save_picture(path, heat_map(self.matrix, self.entrants, self.opponents, title))
+
+    @property
+    def cells(self) -> list[list[float | None]]:
+        """The matrix as lists, with None for NaN."""
+        return [[None if np.isnan(cell) else cell for cell in row] for row in self.matrix.tolist()]
+
+
+def tournament(
+    heroes: Heroes | None = None,
+    *,
+    hero: HeroLike | None = None,
+    players: Mapping[str, AgentLike] | None = None,
+    fights: int | None = None,
+    seed: int = 0,
+    max_turns: int | None = None,
+    workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Tournament:
+    """A round robin of `heroes` (default: the roster), at `fights` fights a pair.
+
+    By default that is 1,000, or fewer for a pair whose fights are very long.
+
+    With `hero`, the entrants are instead its `players`, chains or agents by label (default: its
+    sheet), and each fights all of `heroes`. The result does not depend on `workers`.
+    """
+    field = distinct_heroes(heroes)
+    names = [each.name for each in field]
+    if fights is not None:
+        fights = require_whole("fights", fights, 1, MOST_FIGHTS)
+    budget = replace(budget, fights=fights).but(max_turns=max_turns, workers=workers)
+    if hero is None and players:
+        raise InputError("chains and agents need a hero to play: name one")
+    if len(field) < (2 if hero is None else 1):
+        raise InputError("a tournament needs at least two heroes")
+    entrants = names if hero is None else list(players or ["sheet"])
+    pairs = len(entrants) * len(field) if hero else len(field) * (len(field) - 1) // 2
+    if pairs > MOST_PAIRS:
+        raise InputError(f"{pairs:,} pairs is more than the limit of {MOST_PAIRS:,}")
+
+    tallies = np.zeros((len(entrants), len(field), TALLY_SIZE), np.int64)
+    if hero is None:
+        pairings = [Pairing(a, b) for a, b in combinations(field, 2)]
+        seeds = np.random.default_rng(derive_seed(seed)).integers(2**63, size=pairs).tolist()
+        rows, columns = np.triu_indices(len(field), 1)
+        tallies[rows, columns] = played = _play(pairings, fights, seeds, budget)
+        played[:, [WIN, LOSS]] = played[:, [LOSS, WIN]]
+        tallies[columns, rows] = played
+    else:
+        own, agents = find_hero(hero), [as_player((players or {}).get(e)) for e in entrants]
+        pairings = [Pairing(own, foe).played_by(agent) for agent in agents for foe in field]
+        # Every player gets the same dice against an opponent, which sharpens their comparison.
+        seeds = [derive_seed(seed, column) for column in range(len(field))] * len(agents)
+        tallies.flat[:] = _play(pairings, fights, seeds, budget)
+    return _rank(entrants, names, tallies, round_robin=hero is None)
+
+
+def distinct_heroes(heroes: Heroes | None) -> list[Hero]:
+    """By default, the roster."""
+    given = roster() if heroes is None else heroes
+    if isinstance(given, str | os.PathLike):
+        raise InputError("heroes are a list or a mapping: read a file with duel_env.load_heroes")
+    field = [find_hero(each) for each in (given.values() if isinstance(given, Mapping) else given)]
+    if twice := [name for name, count in Counter(h.name for h in field).items() if count > 1]:
+        raise InputError(*(f"the hero {quote(name)} is entered twice" for name in twice))
+    return field
+
+
+def pick_field(where: MatchupArguments, with_roster: bool) -> tuple[Hero | None, list[Hero]]:
+    """The hero that `where` names, if any, and whom it meets.
+
+    With no opponent named, that is the user's other heroes, and the roster if they are too few.
+    """
+    own, named = dict(where.get("heroes") or {}), where.get("hero")
+    if where.get("scenario"):
+        matchup = Matchup.of(**where)
+        return matchup.hero, list(matchup.opponents)
+    hero = None if named is None else find_hero(cast(HeroLike, named), own)
+    if opponents := where.get("opponent"):
+        return hero, [find_hero(each, own) for each in listed(opponents)]
+    field = roster() | own if with_roster or len(own) < 2 else own
+    return hero, [each for each in field.values() if hero is None or each.name != hero.name]
+
+
+def _play(
+    pairings: Sequence[Pairing], fights: int | None, seeds: Sequence[int], budget: Budget
+) -> Ints:
+    counts: Any = fights or _FIGHTS_A_PAIR
+    slack = max(_PAIR_SLACK, _FIELD_SLACK / len(pairings))
+    allowed = slack * budget.patience * ALLOWANCE[Pace.SCRIPTED]
+    if fights is None and cut_off(pairings, budget) > allowed:
+        costs = fight_costs(pairings, budget) / slack
+        counts = np.array([fights_within(_FIGHTS_A_PAIR, cost) for cost in costs])
+    return play_out(pairings, counts, seeds, budget)
+
+
+def _rank(
+    entrants: Sequence[str], opponents: Sequence[str], tallies: Ints, round_robin: bool
+) -> Tournament:
+    with np.errstate(invalid="ignore"):
+        matrix = tally_scores(tallies)
+    fights = tallies[..., WIN:].sum(axis=-1)
+    order = np.argsort(-np.nanmean(matrix, axis=1), kind="stable")
+
+    def if_clear(row: int, column: int, winning: bool) -> str | None:
+        low, high = Score.from_tallies(tallies[row, column][None]).ci95 or (0, 1)
+        return opponents[column] if (low > 0.5 if winning else high < 0.5) else None
+
+    def overall(row: int) -> Score:
+        met = tallies[row, fights[row] > 0]
+        return Score.from_tallies(met, np.full(len(met), 1 / len(met)))
+
+    results = [overall(row) for row in order]
+    ranking = tuple(
+        Standing(
+            rank,
+            entrants[row],
+            result,
+            if_clear(row, int(np.nanargmin(matrix[row])), winning=False),
+            if_clear(row, int(np.nanargmax(matrix[row])), winning=True),
+        )
+        for rank, row, result in zip(ranks_of(results), order, results, strict=True)
+    )
+    columns = order if round_robin else np.arange(len(opponents))
+    labels = tuple(entrants[i] for i in order), tuple(opponents[j] for j in columns)
+    cut = tuple(
+        (entrants[row], opponents[column], Score.from_tallies(tallies[row, column][None]))
+        for row, column in np.argwhere(
+            tallies[..., CUT_OFF] >= VISIBLE_SHARE * np.maximum(fights, 1)
+        )
+        if row < column or not round_robin
+    )
+    return Tournament(
+        *labels,
+        matrix[np.ix_(order, columns)],
+        ranking,
+        int(fights[fights > 0].min()),
+        cut,
+        int(fights.max()),
+    )

@@ -1,1 +1,0 @@
-"""Perfect play in the duel, as agents and as arrays."""

@@ -1,0 +1,1 @@
+"""Users' models and functions, adapted into policies that a batch can ask."""

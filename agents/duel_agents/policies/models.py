@@ -1,0 +1,238 @@
+"""Any Stable-Baselines3 or sb3-contrib model as a player, in either game."""
+
+import inspect
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from duel_agents.policies.preprocessing import Preprocessing, find_statistics
+from duel_env.base.policy import predicted_chances
+from duel_env.common.arrays import Bools, Floats, Observations
+from duel_env.common.errors import InputError
+
+_STOCK = ("torch.", "stable_baselines3.", "sb3_contrib.", "duel_training.")
+
+
+class NotFiniteError(InputError):
+    """A model whose weights, or whose answers, hold a NaN or an infinity."""
+
+
+def is_model(agent: object) -> bool:
+    has_network = hasattr(agent, "policy") or hasattr(agent, "state_dict")
+    return has_network and hasattr(agent, "observation_space")
+
+
+def network_of(model: Any) -> Any:
+    """A model's policy may stand for it."""
+    return getattr(model, "policy", model)
+
+
+def can_sample(model: Any) -> bool:
+    """DQN, QR-DQN and ARS have no distribution."""
+    return hasattr(network_of(model), "get_distribution")
+
+
+def plays_greedy(model: Any) -> bool:
+    """The default. A chain policy or a self-play agent samples: mixing is what it learned."""
+    return not getattr(network_of(model), "samples", False)
+
+
+def require_finite(model: Any) -> None:
+    if not all(each.isfinite().all() for each in network_of(model).state_dict().values()):
+        raise NotFiniteError("the model's weights are not finite: its training diverged")
+
+
+@dataclass(frozen=True, eq=False)
+class ModelPlayer:
+    """Plays as the model's own `predict` does, and leaves the model as it found it."""
+
+    model: Any
+    greedy: bool | None = None
+    _: KW_ONLY
+    vec_normalize: Any = field(default=None, repr=False)
+    padding: str | None = None
+    _preprocessing: Preprocessing = field(init=False, repr=False)
+
+    _GAME: ClassVar[str]
+    _SIZES: ClassVar[tuple[int, ...]]  # Of the game's observations, the largest first.
+    _ACTIONS: ClassVar[int]
+    _DTYPE: ClassVar[str]
+
+    def __post_init__(self) -> None:
+        require_finite(self.model)
+        statistics = find_statistics(self.model, self.vec_normalize)
+        prepare = Preprocessing.of(self.model, *self._sizes(), statistics, self.padding)
+        greedy = plays_greedy(self.model) if self.greedy is None else self.greedy
+        vars(self).update(greedy=greedy, _preprocessing=prepare)
+
+    @classmethod
+    def of(cls, agent: Any, protocol: type, greedy: bool | None, vec_normalize: Any) -> Self | None:
+        """`agent` as this game's player, or None if it is no model or follows `protocol` itself."""
+        if isinstance(agent, cls):  # Checked again, since the model may have trained since.
+            given = {"greedy": greedy, "vec_normalize": vec_normalize}
+            return replace(
+                agent, **{name: each for name, each in given.items() if each is not None}
+            )
+        if isinstance(agent, ModelPlayer):
+            raise InputError(f"the model was not made for the {cls._GAME}")
+        if is_model(agent) and not isinstance(agent, protocol):
+            return cls(agent, greedy, vec_normalize=vec_normalize)
+        refuse_statistics(vec_normalize)
+        return None
+
+    @cached_property
+    def has_memory(self) -> bool:
+        if self._preprocessing.stacks or hasattr(network_of(self.model), "lstm_actor"):
+            return True
+        if self._has_stock_predict:
+            return False
+        blank, masks = (
+            np.zeros((1, self._preprocessing.size), "f4"),
+            np.ones((1, self._ACTIONS), "?"),
+        )
+        return self._play(blank, None, np.ones(1, np.bool_), masks)[1][1] is not None
+
+    @cached_property
+    def is_steady(self) -> bool:
+        """Whether it surely gives one observation one answer: a user's own layer might not."""
+        stock = all(type(layer).__module__.startswith(_STOCK) for layer in self._layers)
+        return stock and self._has_stock_predict
+
+    @cached_property
+    def _layers(self) -> list[Any]:
+        return list(network_of(self.model).modules())
+
+    @property
+    def _predict(self) -> Any:
+        return getattr(self.model, "predict", None) or network_of(self.model).predict
+
+    @cached_property
+    def _has_stock_predict(self) -> bool:
+        methods = self._predict, network_of(self.model).predict
+        return all(getattr(each, "__module__", "").startswith(_STOCK) for each in methods)
+
+    @cached_property
+    def _takes_masks(self) -> bool:
+        return "action_masks" in inspect.signature(network_of(self.model).predict).parameters
+
+    def _sizes(self) -> tuple[int, tuple[int, ...]]:
+        """That of one observation, and the shape of the model's input."""
+        network = network_of(self.model)
+        shape = network.observation_space.shape or (0,)
+        if getattr(network.action_space, "n", 0) == self._ACTIONS:
+            for size in self._SIZES:
+                if shape[-1] and (
+                    shape[-1] % size == 0 if len(shape) == 1 else shape[1:] == (size,)
+                ):
+                    return size, shape
+        raise InputError(f"the model was not made for the {self._GAME}: it observes {shape}")
+
+    def _answer(self, observations: Observations, masks: Bools | None) -> Floats:
+        if self.has_memory:
+            raise InputError("this model has memory: ask it through predict(), with its state")
+        return self._play(observations, None, None, masks)[0]
+
+    def _play(
+        self, observations: Observations, state: Any, starts: Bools | None, masks: Bools | None
+    ) -> tuple[Floats, Any]:
+        frames, hidden = state or (None, None)
+        inputs, frames = self._preprocessing.apply(np.asarray(observations), frames, starts)
+        network = network_of(self.model)
+        masking = {"action_masks": masks} if self._takes_masks else {}
+        knows_chances = hasattr(network, "move_logits") or (can_sample(network) and not self.greedy)
+        with _evaluation_mode(self._layers):
+            if knows_chances and self._has_stock_predict:
+                chances, hidden = self._chances(network, inputs, hidden, starts, masking)
+            else:
+                greedy = self.greedy or not can_sample(network)
+                told = self._predict(inputs, hidden, starts, deterministic=greedy, **masking)
+                chances, hidden = predicted_chances(told, (len(inputs), self._ACTIONS))
+        return chances, (frames, hidden)
+
+    def _chances(
+        self, network: Any, inputs: Floats, hidden: Any, starts: Any, masking: dict[str, Any]
+    ) -> tuple[Floats, Any]:
+        """`predict` would only draw from these, and on torch's global generator."""
+        import torch
+
+        with torch.no_grad():
+            tensor = torch.as_tensor(inputs, dtype=torch.float32, device=network.device)
+            if hasattr(network, "move_logits"):  # Our own policies skip building a distribution.
+                logits = network.move_logits(tensor, **masking)
+            elif hasattr(network, "lstm_actor"):
+                layers, _, width = network.lstm_hidden_state_shape
+                hidden = hidden or (tensor.new_zeros(layers, len(tensor), width),) * 2
+                fresh = torch.as_tensor(starts, dtype=torch.float32, device=network.device)
+                distribution, hidden = network.get_distribution(tensor, hidden, fresh)
+                logits = distribution.distribution.logits
+            else:
+                logits = network.get_distribution(tensor, **masking).distribution.logits
+        logits = logits.detach().cpu()
+        if not logits.amax(dim=1).isfinite().all():
+            raise NotFiniteError("the model's answers are not finite: its training diverged")
+        if self.greedy:
+            return np.eye(self._ACTIONS, dtype=self._DTYPE)[logits.numpy().argmax(axis=1)], hidden
+        return logits.softmax(dim=1, dtype=getattr(torch, self._DTYPE)).numpy(), hidden
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """A user's object with SB3's `predict(observation, state, episode_start)`."""
+
+    agent: Any
+    greedy: bool = True
+    observation: str = "basic"
+
+    def predict(
+        self, observation: Observations, state: Any, episode_start: Bools, action_masks: Any = None
+    ) -> Any:
+        offered = {"state": state, "episode_start": episode_start, "deterministic": self.greedy}
+        offered |= {} if action_masks is None else {"action_masks": action_masks}
+        taken = self._parameters
+        ordered = [name for name, each in taken.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
+        in_order = []
+        if len(ordered) > 2 and ordered[2] not in ("deterministic", "action_masks"):
+            in_order = [offered.pop("state"), offered.pop("episode_start")]  # Whatever their names.
+        takes_any = any(each.kind is each.VAR_KEYWORD for each in taken.values())
+        named = {name: value for name, value in offered.items() if takes_any or name in taken}
+        told = self.agent.predict(observation, *in_order, **named)
+        if (
+            not (in_order or "episode_start" in named)
+            and isinstance(told, tuple)
+            and told[-1] is not None
+        ):
+            raise InputError("predict() keeps a state, so it must take episode_start to clear it")
+        return told
+
+    @cached_property
+    def _parameters(self) -> dict[str, inspect.Parameter]:
+        return dict(inspect.signature(self.agent.predict).parameters)
+
+
+def is_predictor(agent: Any) -> bool:
+    if not callable(getattr(agent, "predict", None)):
+        return False
+    parameters = inspect.signature(agent.predict).parameters
+    return "state" in parameters or (len(parameters) >= 3 and not callable(agent))
+
+
+@contextmanager
+def _evaluation_mode(layers: list[Any]) -> Iterator[None]:
+    """In training mode, batch norm and dropout would answer otherwise, and change their state."""
+    modes = [(vars(layer), layer.training) for layer in layers]  # Torch's own setter is slow.
+    for attributes, _ in modes:
+        attributes["training"] = False
+    try:
+        yield
+    finally:
+        for attributes, training in modes:
+            attributes["training"] = training
+
+
+def refuse_statistics(vec_normalize: Any) -> None:
+    if vec_normalize is not None:
+        raise InputError("VecNormalize statistics are for an SB3 model, and this agent is none")

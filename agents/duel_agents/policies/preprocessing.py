@@ -1,0 +1,112 @@
+"""What SB3's wrappers did to a model's observations in training, done again in play."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from duel_agents.policies.sb3_files import load_statistics
+from duel_env.common.arrays import Bools, Floats, Observations
+from duel_env.common.errors import InputError, require_choice
+
+_PADDINGS = ("zero", "reset")
+
+
+@dataclass(frozen=True)
+class Preprocessing:
+    """From observations of `size` numbers to inputs of `shape`, which may be several frames."""
+
+    size: int
+    shape: tuple[int, ...]
+    statistics: Any  # A VecNormalize, or None.
+    padding: str  # What fills the frames at a fight's start: zeros, or its first observation.
+
+    @classmethod
+    def of(
+        cls, model: Any, size: int, shape: tuple[int, ...], statistics: Any, padding: str | None
+    ) -> "Preprocessing":
+        if padding is None and shape != (size,):
+            # The environment may be absent, closed, or without Gymnasium's frame stack.
+            with suppress(AttributeError, EOFError, OSError):
+                if model.env.has_attr("stack_size"):
+                    padding = model.env.get_attr("padding_type")[0]
+        # VecFrameStack joins the frames end to end; Gymnasium's wrapper adds a dimension.
+        padding = padding or ("zero" if len(shape) == 1 else "reset")
+        require_choice("padding of stacked frames", padding, _PADDINGS)
+        if statistics is not None and statistics.obs_rms.mean.shape not in (shape, (size,)):
+            found = statistics.obs_rms.mean.shape
+            raise InputError(f"the VecNormalize statistics are for a shape of {found}, not {shape}")
+        return cls(size, shape, statistics, padding)
+
+    @property
+    def stacks(self) -> bool:
+        return self.shape != (self.size,)
+
+    def apply(self, seen: Observations, frames: Any, starts: Bools | None) -> tuple[Floats, Any]:
+        """The inputs, and the frames to pass in next time."""
+        inputs = self._normalised(seen)
+        if not self.stacks:
+            return inputs, None
+        count = int(np.prod(self.shape)) // self.size
+        blank = np.repeat(inputs[:, None] * (self.padding == "reset"), count, axis=1)
+        if frames is not None and starts is not None:
+            frames = np.where(starts[:, None, None], blank, frames)
+        frames = np.concatenate([(blank if frames is None else frames)[:, 1:], inputs[:, None]], 1)
+        return self._normalised(frames.reshape(-1, *self.shape)), frames
+
+    def _normalised(self, inputs: Floats) -> Floats:
+        """The statistics' shape tells whether they were taken before the stacking or after."""
+        known = self.statistics
+        if known is None or known.obs_rms.mean.shape != inputs.shape[1:]:
+            return inputs
+        scaled = (inputs - known.obs_rms.mean) / np.sqrt(known.obs_rms.var + known.epsilon)
+        return np.asarray(np.clip(scaled, -known.clip_obs, known.clip_obs), np.float32)
+
+
+def needs_statistics(model: Any) -> bool:
+    return _lacks_statistics(model, None, is_own=False)
+
+
+def find_statistics(model: Any, given: Any) -> Any:
+    """`given` is a VecNormalize, its saved file, None for the model's own, or False for none."""
+    if given is False:
+        return None
+    is_own = given is None
+    if isinstance(given, str | os.PathLike):
+        given = load_statistics(given)
+    elif is_own and hasattr(model, "get_vec_normalize_env"):
+        given = model.get_vec_normalize_env()
+    if _lacks_statistics(model, given, is_own):
+        raise InputError(
+            "the model was trained under VecNormalize, and lacks its statistics: give what"
+            " VecNormalize.save wrote, with --vec-normalize (vec_normalize=). If its observations"
+            " were not normalised, vec_normalize=False will do"
+        )
+    if given is None or not getattr(given, "norm_obs", True):
+        return None
+    try:
+        finite = np.isfinite(given.obs_rms.mean + given.obs_rms.var + given.epsilon).all()
+        finite &= given.clip_obs > 0
+    except (AttributeError, TypeError, ValueError):
+        raise InputError("vec_normalize takes a VecNormalize, or the file that it saved") from None
+    if not finite:
+        raise InputError("the VecNormalize statistics are not finite")
+    return given
+
+
+def _lacks_statistics(model: Any, wrapper: Any, is_own: bool) -> bool:
+    """Whether `wrapper` is visibly not the VecNormalize under which `model` learned."""
+    from duel_agents.policies import sb3_internals  # It loads torch.
+
+    if not getattr(model, "num_timesteps", 0):  # A bare policy has no record of its training.
+        return False
+    if wrapper is None:
+        return sb3_internals.saw_scaled_observations(model)
+    if not getattr(wrapper, "norm_obs", True):
+        return sb3_internals.kept_scaled_observation(model)
+    seen = getattr(getattr(wrapper, "obs_rms", None), "count", np.inf)
+    if is_own and wrapper.training and seen < sb3_internals.steps_of_last_learning(model) / 2:
+        return True
+    return bool(seen < getattr(wrapper, "num_envs", 0) + 1)  # New, or only reset.

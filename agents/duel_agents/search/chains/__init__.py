@@ -1,0 +1,1 @@
+"""Finding the best chain, its counters, and the safest chain."""

@@ -1,0 +1,157 @@
+"""The best chain that a search can find, and the chains that counter it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Unpack
+
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.policies.duel import find_matchup
+from duel_agents.scores import Gain, Score
+from duel_agents.search.chains.hill_climbing import search_chains
+from duel_agents.search.chains.outlook import Outlook, outlook_of
+from duel_agents.search.chains.refinement import EVALUATIONS, refine
+from duel_agents.search.chains.simplification import readable_chain, simplify_chain
+from duel_agents.search.chains.trials import Objective
+from duel_env import Chain, Matchup
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.chain import as_chain
+from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
+
+COUNTER_SHARE = 0.4  # Of a search's turns.
+_SIDE_SOLVES = 100
+
+
+@dataclass(frozen=True)
+class CounterChain:
+    """The best chain found for an opponent who knows ours, and our score against it."""
+
+    opponent: str
+    chain: Chain
+    result: Score
+
+    def to_json(self) -> dict[str, Any]:
+        return {"opponent": self.opponent, "chain": str(self.chain), **self.result.to_json()}
+
+
+@dataclass(frozen=True)
+class FoundChain:
+    """The best chain found, which is not proved to be the best, with one counter an opponent.
+
+    `sheet` is the score of the hero's own chain, on the same terms. `outlook` is "none wins" or
+    "nearly any wins" where the choice hardly matters.
+    """
+
+    chain: Chain
+    result: Score
+    counters: tuple[CounterChain, ...]
+    sheet: Score | None = None
+    outlook: Outlook = None
+
+    @property
+    def score(self) -> float:
+        return self.result.score
+
+    @property
+    def gain(self) -> Gain | None:
+        return None if self.sheet is None else Gain.between(self.sheet, self.result)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "chain": str(self.chain),
+            **self.result.to_json(),
+            "counters": [counter.to_json() for counter in self.counters],
+            "distribution": self.chain.distribution._asdict(),
+            "sheet": self.sheet and self.sheet.to_json(),
+            "gain": self.gain and self.gain.value,
+            "gain_ci95": self.gain and self.gain.ci95,
+            "outlook": self.outlook,
+        }
+
+
+def best_chain(
+    *,
+    method: str = "auto",
+    starts: Sequence[Chain | str] = (),
+    counters: bool = True,
+    seed: int = 0,
+    max_turns: int | None = None,
+    memory_mb: float | None = None,
+    workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> FoundChain:
+    """Search all whole-percentage chains for the hero's best, as written on its sheet.
+
+    The search runs on the simulator. Where that is quick, or `method` is "exact", the result is
+    then refined and scored exactly; otherwise its score has an interval. `counters=False` skips the
+    search for each opponent's answer.
+    """
+    matchup = find_matchup(where)
+    budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
+    evaluator = Evaluator.for_job(matchup, method, EVALUATIONS, seed, budget)
+    with evaluator.listing_states(matchup):
+        chain, result = find_chain(evaluator, matchup, [as_chain(start) for start in starts])
+    answers = find_counters(evaluator, matchup.played_by(chain)) if counters else ()
+    is_sheet = chain == matchup.hero.behaviour
+    sheet = result if is_sheet else side_judge(evaluator, matchup).score(matchup.played_by(None))
+    outlook = outlook_of(matchup, result, seed, evaluator.for_search(matchup))
+    return FoundChain(chain, result, answers, sheet, outlook)
+
+
+def side_judge(judge: Evaluator, matchup: Matchup) -> Evaluator:
+    """For a score that is only there to compare with, and is not worth a wait."""
+    seed = derive_seed(judge.seed, "beside")
+    return Evaluator.for_job(matchup, judge.method, _SIDE_SOLVES, seed, judge.budget)
+
+
+def counter_chains(
+    chain: Chain | str | None = None,
+    *,
+    method: str = "auto",
+    seed: int = 0,
+    max_turns: int | None = None,
+    memory_mb: float | None = None,
+    workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> tuple[CounterChain, ...]:
+    """For each opponent, the best chain found against `chain`, by default the hero's own."""
+    matchup = find_matchup(where).played_by(None if chain is None else as_chain(chain))
+    budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
+    return find_counters(Evaluator.for_job(matchup, method, 1, seed, budget), matchup)
+
+
+def find_chain(
+    evaluator: Evaluator, matchup: Matchup, starts: Sequence[Chain] = ()
+) -> tuple[Chain, Score]:
+    known = [matchup.hero.behaviour, *starts]
+    objective, budget = Objective.of(matchup), evaluator.for_search(matchup)
+    finalists = search_chains(objective, 1, known, evaluator.seed, budget)
+    with evaluator.unless_too_slow():
+        if evaluator.solves:
+            return refine(evaluator, matchup, finalists)
+    chain = simplify_chain(objective, finalists[0][0], 1, evaluator.seed, budget)
+    return chain, evaluator.score(matchup.played_by(chain))
+
+
+def find_counters(
+    evaluator: Evaluator, matchup: Matchup, share: float = COUNTER_SHARE
+) -> tuple[CounterChain, ...]:
+    """For the chain on the hero's sheet."""
+    duels = one_on_one(matchup)
+    share /= len(duels) ** 0.5
+    chains = (
+        _find_reply(duel, share, evaluator.seed, evaluator.for_search(matchup)) for duel in duels
+    )
+    return tuple(map(partial(score_counter, evaluator), duels, chains))
+
+
+def _find_reply(duel: Pairing, share: float, seed: int, budget: Budget) -> Chain:
+    reverse = Objective.of(Matchup((duel.swapped(),)))
+    return readable_chain(reverse, share, [duel.opponent.behaviour], seed, budget)
+
+
+def score_counter(evaluator: Evaluator, duel: Pairing, reply: Chain) -> CounterChain:
+    return CounterChain(duel.opponent.name, reply, evaluator.score(Matchup((duel.against(reply),))))

@@ -1,0 +1,144 @@
+"""A global search over whole-percentage chains, on the simulator.
+
+A grid finds the hills. Each is then climbed by fitting a quadratic to a cloud of nearby chains,
+which pools all their fights instead of trusting the luckiest.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import combinations, combinations_with_replacement, product
+
+import numpy as np
+
+from duel_agents.budget import Budget
+from duel_agents.search.chains.trials import Objective, Trials
+from duel_env import Chain, Move
+from duel_env.common.arrays import Floats
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.chain import plain_chain
+
+_GRID_STEPS = 6
+_HILLS = 3
+_HILL_DISTANCE = 0.45  # Summed over the four moves.
+_CLOUD = 24
+_NARROWEST = 0.25  # Of a radius.
+_UPSET = 0.003  # More than the noise of a race.
+_ROUNDING = 0.15  # Of a move's own share.
+
+# Shares of the budget, and the radii of the climbs.
+_GRID_SHARE, _RACE_SHARE = 0.16, 0.06
+_FACE_RADII, _FACE_SHARE = (0.2, 0.1), 0.02
+_SCOUTING_RADII, _SCOUTING_SHARE = (0.22, 0.12), 0.035
+_FINAL_RADII, _FINAL_SHARE = (0.12, 0.09, 0.06, 0.04, 0.03), 0.08
+_POLISH_RADII, _POLISH_SHARE = (0.08, 0.05, 0.03), 0.3
+
+
+def search_chains(
+    objective: Objective, share: float, starts: Sequence[Chain], seed: int, budget: Budget
+) -> list[tuple[Chain, float]]:
+    """The finalists, best first, for a `share` of the budget. Their scores are biased upwards."""
+    with progress("Searching chains", 1.0) as advance:
+        trials = Trials(objective, share, seed, budget, advance)
+        known = [_chain_near(np.array(chain.distribution)) for chain in starts]
+        peaks = _far_apart([chain for chain, _ in trials.race([*known, *_grid()], _GRID_SHARE)])
+        hills = peaks = [_along_face(trials, chain) for chain in peaks]
+        for radius in _SCOUTING_RADII:
+            hills = [climb(trials, chain, radius, _SCOUTING_SHARE) for chain in hills]
+        path = [trials.race(hills + peaks + known, _RACE_SHARE)[0][0]]
+        for radius in _FINAL_RADII:
+            path.append(climb(trials, path[-1], radius * _width(path[-1]), _FINAL_SHARE))
+        finalists = trials.race([*path[::-1][:3], path[0], *hills], _RACE_SHARE)
+        # A wide climb can step off a sharp peak, such as a one-move chain, for a broad hill.
+        rematch = trials.race([finalists[0][0], *peaks], _RACE_SHARE)
+        upset = rematch[0][1] > dict(rematch)[finalists[0][0]] + _UPSET
+        return rematch if upset else finalists
+
+
+def polish_chain(
+    objective: Objective, rivals: list[Chain], seed: int, budget: Budget
+) -> tuple[Chain, float]:
+    """Climb on from the best of these, on many more fights. The score is biased upwards."""
+    with progress("Refining the chain", _POLISH_SHARE * (len(_POLISH_RADII) + 2)) as advance:
+        trials = Trials(objective, 1, derive_seed(seed, "polish"), budget, advance)
+        path = [trials.race(rivals, _POLISH_SHARE)[0][0] if rivals[1:] else rivals[0]]
+        for radius in _POLISH_RADII:
+            path.append(climb(trials, path[-1], radius, _POLISH_SHARE))
+        return trials.race(path[::-1], _POLISH_SHARE)[0]
+
+
+def climb(
+    trials: Trials, chain: Chain, radius: float, share: float, moves: Sequence[Move] = tuple(Move)
+) -> Chain:
+    """One step, among the chains that play only `moves`."""
+    centre, combine = np.array(chain.distribution), trials.objective.combine
+    cloud = np.vstack([centre, _around(centre, moves, radius, _CLOUD, trials.generator)])
+    scores, fights = trials.play(cloud, share)
+    terms = _quadratic_terms((cloud - centre) / radius)
+    model = np.linalg.lstsq(terms, scores, rcond=1e-6)[0]
+    steps = _around(centre, moves, radius, 2_000, trials.generator)
+    promised, seen = combine(_quadratic_terms((steps - centre) / radius) @ model), combine(scores)
+    # On a cliff no quadratic fits, and the best chain really played is the safer step.
+    if np.abs(combine(terms @ model) - seen).max() > 0.01 + 2 / fights**0.5:
+        return _chain_near(cloud[seen.argmax()])
+    return _chain_near(steps[promised.argmax()])
+
+
+def _along_face(trials: Trials, chain: Chain) -> Chain:
+    """With its own moves only. A ridge that one more move would ruin fits no wide quadratic."""
+    moves = [move for move, _ in chain.links]
+    for radius in _FACE_RADII if moves[1:] else ():
+        chain = climb(trials, chain, radius * _width(chain), _FACE_SHARE, moves)
+    return chain
+
+
+def _width(chain: Chain) -> float:
+    """Hills narrow towards a chain of one move: 1% of another is far from 3%."""
+    return float(np.clip(_GRID_STEPS * (1 - max(chain.distribution)), _NARROWEST, 1))
+
+
+def _around(
+    centre: Floats, moves: Sequence[Move], radius: float, count: int, generator: np.random.Generator
+) -> Floats:
+    """Distributions near `centre`. Many have moves at exactly 0, as the best often do."""
+    steps, drawn = np.zeros((count, len(Move))), generator.normal(size=(count, len(moves)))
+    steps[:, list(moves)] = drawn - drawn.mean(axis=1, keepdims=True)
+    lengths = radius * np.sqrt(generator.random((count, 1)))
+    points = np.maximum(centre + steps * lengths / np.linalg.norm(steps, axis=1)[:, None], 0)
+    return np.asarray(points / points.sum(axis=1, keepdims=True))
+
+
+def _chain_near(shares: Floats) -> Chain:
+    """One that ends at 100%, unless that would be too coarse for a rare move."""
+    plain = plain_chain(shares)
+    is_near = (np.abs(plain.distribution - shares) <= _ROUNDING * shares).all()
+    return plain if is_near else Chain.from_distribution(shares)
+
+
+@cache
+def _grid() -> tuple[Chain, ...]:
+    counts = product(range(_GRID_STEPS + 1), repeat=4)
+    even = (plain_chain(point) for point in counts if sum(point) == _GRID_STEPS)
+    # A hero whose defence is nearly proof has its best chain in that corner, on a narrow peak.
+    others = [move.token for move in Move if move is not Move.DEFEND]
+    corner = [f"def({p}%) {m}({q}%)" for m in others for p, q in ((93, 100), (98, 100), (99, 10))]
+    corner += [f"def(93%) {a}(50%) {b}(100%)" for a, b in combinations(others, 2)]
+    return (*even, *map(Chain.parse, corner))
+
+
+def distance(one: Chain, other: Chain) -> float:
+    return float(np.abs(np.subtract(one.distribution, other.distribution)).sum())
+
+
+def _far_apart(ranked: list[Chain]) -> list[Chain]:
+    hills: list[Chain] = []
+    for chain in ranked:
+        if len(hills) < _HILLS and all(distance(chain, hill) > _HILL_DISTANCE for hill in hills):
+            hills.append(chain)
+    return hills
+
+
+def _quadratic_terms(offsets: Floats) -> Floats:
+    """Three of the four shares fix the last."""
+    basis = np.column_stack([np.ones(len(offsets)), offsets[:, :3]]).T
+    return np.column_stack([a * b for a, b in combinations_with_replacement(basis, 2)])

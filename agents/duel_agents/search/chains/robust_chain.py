@@ -1,0 +1,124 @@
+"""The chain with the best worst case, when the opponent may rewrite its own."""
+
+from typing import Unpack
+
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.policies.duel import find_matchup
+from duel_agents.scores import VISIBLE_SHARE, Score
+from duel_agents.search.chains.best_chain import (
+    COUNTER_SHARE,
+    CounterChain,
+    FoundChain,
+    find_counters,
+    score_counter,
+    side_judge,
+)
+from duel_agents.search.chains.hill_climbing import search_chains
+from duel_agents.search.chains.outlook import Outlook
+from duel_agents.search.chains.refinement import EVALUATIONS, refine
+from duel_agents.search.chains.simplification import readable_chain, simplify_chain
+from duel_agents.search.chains.trials import Objective
+from duel_agents.simulation.duel import estimate
+from duel_env import Chain, Matchup
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
+
+_MOST_ROUNDS = 8
+_ROUND_SHARE, _SHEET_SHARE = 0.9, 0.1  # Of a search's turns.
+_CHECK_FIGHTS = 40_000
+_NOTHING_NEW = 0.003  # A new counter must do this much better than the known ones to matter.
+_FIRST_REPLIES = ("att(100%)", "charge(100%)", "boule(100%)", "def(50%) boule(100%)")
+
+
+def robust_chain(
+    *,
+    method: str = "auto",
+    seed: int = 0,
+    max_turns: int | None = None,
+    memory_mb: float | None = None,
+    workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> FoundChain:
+    """Search for the hero's safest chain. Its score is against the worst counters found.
+
+    Each round finds the best chain against all the counters so far, then its counters. With
+    several opponents, each rewrites its own chain. `method` is as for `best_chain`.
+    """
+    matchup = find_matchup(where)
+    budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
+    judge = Evaluator.for_job(matchup, method, EVALUATIONS, seed, budget)
+    with judge.listing_states(matchup.swapped()):  # Counters are solved from their own seat.
+        return _trade_counters(judge, matchup)
+
+
+def _trade_counters(judge: Evaluator, matchup: Matchup) -> FoundChain:
+    duels, budget = one_on_one(matchup), judge.for_search(matchup)
+    replies = [[duel.opponent.behaviour, *map(Chain.parse, _FIRST_REPLIES)] for duel in duels]
+    tried: list[Chain] = []
+    with progress("Trading counters", _MOST_ROUNDS) as advance:
+        for number in range(_MOST_ROUNDS):
+            dice, objective = derive_seed(judge.seed, number), _objective(duels, replies)
+            tried.append(readable_chain(objective, _ROUND_SHARE, tried, dice, budget))
+            before = _worst_case(judge, tried[-1], duels, replies)
+            for duel, known in zip(duels, replies, strict=True):
+                reverse = Objective.of(Matchup((duel.played_by(tried[-1]).swapped(),)))
+                share, starts = COUNTER_SHARE / len(duels), [duel.opponent.behaviour]
+                known.append(search_chains(reverse, share, starts, dice, budget)[0][0])
+            advance(1)
+            if before - _worst_case(judge, tried[-1], duels, replies) < _NOTHING_NEW:
+                break
+    chain = max(tried, key=lambda each: _worst_case(judge, each, duels, replies))
+    counters = tuple(
+        _worst_counter(judge, duel.played_by(chain), known)
+        for duel, known in zip(duels, replies, strict=True)
+    )
+    countered = (d.played_by(chain).against(c.chain) for d, c in zip(duels, counters, strict=True))
+    result = counters[0].result if len(duels) == 1 else judge.score(Matchup(tuple(countered)))
+    outlook: Outlook = "none wins" if result.win < VISIBLE_SHARE else None
+    return FoundChain(chain, result, counters, _countered_sheet(judge, matchup), outlook)
+
+
+def _countered_sheet(judge: Evaluator, matchup: Matchup) -> Score:
+    """The score of the hero's own chain, if each opponent answers it."""
+    side, duels = side_judge(judge, matchup), one_on_one(matchup)
+    answers = zip(duels, find_counters(side, matchup, _SHEET_SHARE), strict=True)
+    return side.score(Matchup(tuple(d.played_by(None).against(c.chain) for d, c in answers)))
+
+
+def _objective(duels: list[Pairing], replies: list[list[Chain]]) -> Objective:
+    groups = [[d.against(r) for r in known] for d, known in zip(duels, replies, strict=True)]
+    return Objective(groups, [duel.weight for duel in duels])
+
+
+def _rough_score(judge: Evaluator, pairing: Pairing) -> float:
+    seed = derive_seed(judge.seed, "rough score")
+    matchup, fights = Matchup((pairing,)), judge.budget.scaled(_CHECK_FIGHTS)
+    return estimate(matchup, fights, seed, judge.for_search(matchup)).score
+
+
+def _worst_case(
+    judge: Evaluator, chain: Chain, duels: list[Pairing], replies: list[list[Chain]]
+) -> float:
+    return sum(
+        duel.weight * min(_rough_score(judge, duel.played_by(chain).against(r)) for r in set(known))
+        for duel, known in zip(duels, replies, strict=True)
+    )
+
+
+def _worst_counter(judge: Evaluator, duel: Pairing, known: list[Chain]) -> CounterChain:
+    """A robust chain has several counters of about equal strength, so all are tried."""
+    ranked = [
+        (reply, 1 - _rough_score(judge, duel.against(reply))) for reply in dict.fromkeys(known)
+    ]
+    ranked.sort(key=lambda entry: -entry[1])
+    reverse = Matchup((duel.swapped(),))
+    with judge.unless_too_slow():
+        if judge.solves:
+            reply, theirs = refine(judge, reverse, ranked)
+            return CounterChain(duel.opponent.name, reply, theirs.swapped())
+    objective, budget = Objective.of(reverse), judge.for_search(reverse)
+    reply = simplify_chain(objective, ranked[0][0], COUNTER_SHARE, judge.seed, budget)
+    return score_counter(judge, duel, reply)

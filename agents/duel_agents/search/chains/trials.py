@@ -1,0 +1,154 @@
+"""What a chain search wants, and the fights on which it compares chains.
+
+Budgets count turns, so a search takes about as long for heroes of any size, and repeats for a seed.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from duel_agents.budget import Budget
+from duel_agents.policies.kinds import Pace, paces_of
+from duel_agents.scores import cut_off_share, fights_in, tally_scores
+from duel_agents.simulation.duel import overtime_of, play_out
+from duel_agents.simulation.horizon import cut_off
+from duel_agents.simulation.long_fights import Limits
+from duel_agents.simulation.scripted import ChainTrials
+from duel_env import Chain, Matchup
+from duel_env.common.arrays import Floats, Ints
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.chain import as_chain
+from duel_env.duel.matchup import Pairing, Player
+from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, TURNS
+
+_PILOT_FIGHTS = 8
+_LEAST_FIGHTS = 400  # The budget must hold this many of the longest.
+_PATIENCE = 20_000  # Turns that a scripted fight gets at the least, if the budget holds them.
+_TREND_SHARE = 0.25  # Of a play's turns, to see who is losing the fights that are cut off.
+_TREND_FIGHTS = 2, 16  # The fewest and the most, for each chain and pairing.
+# What a turn costs, in turns between two chains.
+_SLOWDOWNS = {Pace.SCRIPTED: 1, Pace.STEADY: 20, Pace.REMEMBERING: 200, Pace.ERRATIC: 200}
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A chain's score: the weighted mean, over groups, of its worst score in each group."""
+
+    groups: Sequence[Sequence[Pairing]]
+    weights: Sequence[float]
+    played_as: Callable[[Chain], Player] | None = None  # If a chain is not to go on the sheet.
+
+    @classmethod
+    def of(
+        cls, matchup: Matchup, played_as: Callable[[Chain], Player] | None = None
+    ) -> "Objective":
+        return cls([[p] for p in matchup.pairings], [p.weight for p in matchup.pairings], played_as)
+
+    @property
+    def pairings(self) -> list[Pairing]:
+        return [pairing for group in self.groups for pairing in group]
+
+    def combine(self, scores: Floats) -> Floats:
+        """From `[chain, pairing]` scores to `[chain]`."""
+        firsts = np.cumsum([0, *map(len, self.groups)])[:-1]
+        return np.asarray(np.minimum.reduceat(scores, firsts, axis=1) @ np.array(self.weights))
+
+
+class Trials:
+    """Has a `share` of the budget's turns, of which each play takes a share, for `advance`."""
+
+    def __init__(
+        self,
+        objective: Objective,
+        share: float,
+        seed: int,
+        budget: Budget,
+        advance: Callable[[float], None],
+    ) -> None:
+        self._paces = paces_of([p.played_by(None) for p in objective.pairings])
+        pace, self._seed = max(self._paces), seed
+        self.objective, self._turns = objective, share * budget.search_turns / _SLOWDOWNS[pace]
+        most = int(self._turns / _LEAST_FIGHTS)
+        self._longest = cut_off(objective.pairings, budget, most)
+        self._has_overtime = budget.max_turns is None
+        if pace is Pace.SCRIPTED and self._has_overtime:
+            self._longest = max(self._longest, min(_PATIENCE, most))
+        self._budget, self._advance = budget.but(max_turns=self._longest), advance
+        self._known_trends: dict[tuple[Chain, int], tuple[int, float]] = {}  # With their fights.
+        self._player_of = objective.played_as or as_chain
+        self.generator = np.random.default_rng(derive_seed(seed, "search"))
+        self._tally = self._tally_players
+        if pace is Pace.SCRIPTED and objective.played_as is None:
+            self._tally = ChainTrials(objective.pairings, self._budget).play
+
+    def race(self, chains: Iterable[Chain], share: float) -> list[tuple[Chain, float]]:
+        """Best first."""
+        chains = list(dict.fromkeys(chains))
+        scores = self.objective.combine(self.play(distributions_of(chains), share)[0])
+        return [(chains[i], float(scores[i])) for i in np.argsort(-scores, kind="stable")]
+
+    def play(self, distributions: Floats, share: float) -> tuple[Floats, float]:
+        """`[chain, pairing]` scores on common dice, and the fights that their noise amounts to."""
+        columns = len(self.objective.pairings)
+
+        def play(fights: Ints | int) -> Ints:
+            return self._tally(distributions, fights, self.generator.integers(2**63, size=columns))
+
+        turns = share * self._turns
+        # Room for this many fights of each, at the worst.
+        room = turns / (len(distributions) * columns * self._longest)
+        least = _PILOT_FIGHTS if self._longest <= DEFAULT_MAX_TURNS else 1
+        tallies = play(first := int(np.clip(room, least, _PILOT_FIGHTS)))
+        # A few long fights may be the first of many, so a part of the turns looks closer.
+        for part in (0.1, 0.9) if _lengths(tallies).max() > DEFAULT_MAX_TURNS else (1,):
+            fights = _share_out(part * turns, _lengths(tallies))
+            if fights.any() or first == _PILOT_FIGHTS:
+                tallies += play(np.maximum(fights, 1))
+        scores = tally_scores(tallies)
+        if self._has_overtime:
+            scores += cut_off_share(tallies) * (self._trends(distributions, tallies, turns) - 0.5)
+        self._advance(share)
+        return scores, float(1 / np.mean(1 / fights_in(tallies)))
+
+    def _trends(self, distributions: Floats, tallies: Ints, turns: float) -> Floats:
+        """What the cut-off fights of each tally would score, for at most `turns` more."""
+        trends, stalled = np.full(tallies.shape[:2], 0.5), np.argwhere(tallies[..., CUT_OFF])
+        horizon = min(self._longest, _PATIENCE)
+        fights = turns * _TREND_SHARE / (max(1, len(stalled)) * horizon)
+        limits = Limits(int(np.clip(fights, *_TREND_FIGHTS)), horizon, horizon)
+        for row, column in stalled.tolist():
+            chain = Chain.from_distribution(distributions[row])
+            known = self._known_trends.get((chain, column))
+            if known is None or known[0] < limits.fights:
+                pairing = self.objective.pairings[column].played_by(self._player_of(chain))
+                seed = derive_seed(self._seed, "trend", column)
+                overtime = overtime_of(pairing, self._paces[column], seed, limits, self._budget)
+                known = limits.fights, overtime.score_by_trend(tallies[row, column], horizon)
+                self._known_trends[chain, column] = known
+            trends[row, column] = known[1]
+        return trends
+
+    def _tally_players(self, distributions: Floats, fights: Ints | int, seeds: Ints) -> Ints:
+        """As `ChainTrials.play`, for any players."""
+        chains = map(Chain.from_distribution, distributions)
+        players = map(self._player_of, chains)
+        pairings = [p.played_by(player) for player in players for p in self.objective.pairings]
+        counts = np.broadcast_to(fights, (len(distributions), len(seeds))).ravel()
+        tallies = play_out(pairings, counts, seeds.tolist() * len(distributions), self._budget)
+        return tallies.reshape(len(distributions), len(seeds), -1)
+
+
+def _lengths(tallies: Ints) -> Floats:
+    return np.asarray(tallies[..., TURNS] / fights_in(tallies))
+
+
+def _share_out(turns: float, lengths: Floats) -> Ints:
+    """Equally many fights, but fewer that stall: by the root of their cost, for the least noise."""
+    weights = np.where(lengths > DEFAULT_MAX_TURNS, np.median(lengths) / lengths, 1).clip(max=1)
+    weights **= 0.5
+    return np.asarray(turns * weights / (weights * lengths).sum(), np.int64)
+
+
+def distributions_of(chains: Iterable[Chain]) -> Floats:
+    return np.array([chain.distribution for chain in chains])

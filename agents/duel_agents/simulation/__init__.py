@@ -1,0 +1,1 @@
+"""Scoring by playing many fights."""

@@ -1,0 +1,139 @@
+"""Playing on the fights that a default horizon cuts off, in either game.
+
+A sample is played at longer and longer horizons. Its fights stay draws only if no one is losing
+life. If they end, the matchup is scored afresh, on as many whole fights as can be afforded.
+"""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from duel_agents.scores import VISIBLE_SHARE, cut_off_share, fights_in
+from duel_agents.simulation.jobs import fights_within
+from duel_agents.simulation.samples import GROWTH, Sample, Sampler
+from duel_env.common.arrays import Floats, Ints
+from duel_env.common.errors import InputWarning
+from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
+
+# A healer's life wanders even in a stalemate, so its fall must stand out from that of many fights.
+_STANDARD_ERRORS, _HEALER_FIGHTS = 3, 16
+_SEARCHED_SHARE = 0.01  # Of fights cut off, from which a search looks at their trend.
+_BY_TREND = "some fights are too long to play out: they went to the side losing life more slowly"
+
+
+@dataclass(frozen=True)
+class Limits:
+    """How far overtime goes. Horizons are in the game's own unit, turns or rounds."""
+
+    fights: int  # Cut-off fights in a sample.
+    patience: int  # From this horizon on, a stretch in which no life is lost is a stalemate.
+    longest: int  # At this horizon, fights go to the side that is losing life more slowly.
+    turns: int = 0  # The least that scoring afresh may spend, as a tally counts turns.
+
+    def shared(self, matchups: float, floor: "Limits") -> "Limits":
+        """For one of many matchups that stall in one job."""
+        shares = {
+            name: max(getattr(floor, name), int(getattr(self, name) / matchups))
+            for name in ("patience", "longest", "turns")
+        }
+        return replace(self, **shares)
+
+
+class Followed(NamedTuple):
+    tally: Ints
+    horizon: int  # Long enough for the fights that end at all.
+    by_trend: bool = False
+
+
+@dataclass(frozen=True)
+class Overtime:
+    """For one matchup. `heals` says whether life can rise again and again."""
+
+    sample: Sampler
+    heals: bool
+    limits: Limits
+
+    def finish(
+        self, tally: Ints, horizon: int, play: Callable[[int, int], Ints], keep_count: bool
+    ) -> Ints:
+        """What replaces a `tally` that was cut off at `horizon`. It may be of fewer fights.
+
+        `play` tallies a number of fights at a horizon.
+        """
+        if cut_off_share(tally) < VISIBLE_SHARE:
+            return tally
+        followed = self.follow(tally, horizon)
+        if followed.by_trend:
+            warnings.warn(_BY_TREND, InputWarning, stacklevel=1)
+            return followed.tally
+        if followed.horizon == horizon:
+            return tally
+        wanted, sampled = int(fights_in(tally)), int(fights_in(followed.tally))
+        allowed = max(self.limits.turns, tally[TURNS]) / wanted
+        count = fights_within(wanted, followed.tally[TURNS] / sampled / allowed)
+        is_enough = sampled == wanted if keep_count else 2 * sampled > count
+        if is_enough and not followed.tally[CUT_OFF]:
+            return followed.tally
+        return play(wanted if keep_count else count, followed.horizon)
+
+    def follow(self, tally: Ints, horizon: int) -> Followed:
+        """Play until a sample's fights have ended, or are stalemates, or are too long."""
+        fights, needed, longest = self._sample_size(tally), horizon, self.limits.longest
+        while True:
+            sample = self.sample(fights, horizon := min(GROWTH * horizon, longest))
+            if sample.late_ends or not sample.tally[CUT_OFF]:
+                needed = GROWTH * max(needed // GROWTH + 1, horizon)
+            if not sample.tally[CUT_OFF]:
+                return Followed(sample.tally, needed)
+            stretches = self._stretches_left(sample)
+            is_stalemate = np.isinf(stretches).all()
+            if horizon == longest and not is_stalemate:
+                return Followed(_awarded(sample.tally, stretches), needed, by_trend=True)
+            if horizon == longest:
+                return Followed(sample.tally, needed)
+            if horizon >= self.limits.patience and not is_stalemate:
+                horizon = max(horizon, int(horizon * np.median(stretches.min(axis=1))))
+            elif horizon >= self.limits.patience and not sample.late_ends:
+                return Followed(sample.tally, needed)
+
+    def score_by_trend(self, tally: Ints, horizon: int) -> float:
+        """What the fights that `horizon` cut off would score, at a price that a search can pay."""
+        if cut_off_share(tally) < _SEARCHED_SHARE:
+            return 0.5
+        sample = self.sample(self._sample_size(tally), min(horizon, self.limits.longest))
+        if not sample.tally[CUT_OFF]:
+            return 0.5
+        late = _awarded(np.zeros_like(tally), self._stretches_left(sample))
+        return float(1 + (late[WIN] - late[LOSS]) / sample.tally[CUT_OFF]) / 2
+
+    def _sample_size(self, tally: Ints) -> int:
+        cut = max(self.limits.fights, _HEALER_FIGHTS) if self.heals else self.limits.fights
+        enough = int(min(fights_in(tally), np.ceil(cut / cut_off_share(tally))))
+        return max(enough, min(cut, _HEALER_FIGHTS))
+
+    def _stretches_left(self, sample: Sample) -> Floats:
+        """`[fight, side]`: how many more stretches like the last its life would see it through."""
+        lost = (sample.before - sample.after).astype(np.float64)
+        if self.heals:
+            falling = lost.sum(axis=0) > _STANDARD_ERRORS * np.sqrt((lost**2).sum(axis=0))
+        else:
+            falling = (lost > 0).any(axis=0)
+        # Halfway to the mean: where blows are rare, a fight that saw none is not a stalemate.
+        lost = lost.clip(min=0)
+        rates = falling * (lost + lost.mean(axis=0)) / 2
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.maximum(sample.after, 1) / rates)
+
+
+def _awarded(tally: Ints, stretches: Floats) -> Ints:
+    """The tally, with each cut-off fight given to the side whose life would last longer."""
+    first, second = stretches.T
+    awarded = tally.copy()
+    awarded[WIN] += np.count_nonzero(first > second)
+    awarded[DRAW] += np.count_nonzero(first == second)
+    awarded[LOSS] += np.count_nonzero(first < second)
+    awarded[CUT_OFF] = 0
+    return awarded

@@ -1,0 +1,83 @@
+"""Watching where a player really goes, and what it plays there."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from duel_agents.budget import Budget
+from duel_agents.policies.duel import CERTAIN
+from duel_agents.policies.kinds import Pace, paces_of
+from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
+from duel_env import Matchup
+from duel_env.base.policy import remembers
+from duel_env.common.arrays import Floats, Ints, Records
+from duel_env.duel.envs.arena import Arena
+
+_Part: TypeAlias = tuple[Records, Ints, Floats]
+
+_FIRST_FIGHTS, _MOST_AT_ONCE = 16, 8_192
+_ERRATIC_SLOWDOWN, _ASKS = 10, 22
+
+
+@dataclass(frozen=True)
+class Visits:
+    """Turns of whole fights on which the hero had a choice."""
+
+    fighters: Records  # [turn, seat], as the turn began.
+    chances: Floats  # [turn, choice]. Of a player with memory: the one that it made.
+    fights: int
+
+
+def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
+    """About `turns` of the first seat's, which a policy or a playbook plays."""
+    pace = max(paces_of(matchup.pairings))
+    longest = min(cut_off(matchup.pairings, budget), MOST_ASKED_TURNS)
+    generator, parts = np.random.default_rng(seed), list[_Part]()
+    fights = played = 0
+    size = _FIRST_FIGHTS if longest < MOST_ASKED_TURNS else 2
+    turns = -(-turns // _ERRATIC_SLOWDOWN) if pace is Pace.ERRATIC else turns
+    while played < turns:
+        # A player that keeps notes must see one fight after the other.
+        size = 1 if pace is Pace.ERRATIC else size
+        arena = Arena(matchup, size, max_turns=longest)
+        arena.start(int(generator.integers(2**63)))
+        played += _watch_to_the_end(arena, pace <= Pace.STEADY, generator, parts)
+        fights += size
+        size = min(_MOST_AT_ONCE, 1 + (turns - played) * fights // played)
+    fighters, pairings, chances = map(np.concatenate, zip(*parts, strict=True))
+    if pace > Pace.STEADY and not remembers(policy := matchup.pairings[0].policy):
+        chances = _ask_afterwards(matchup, policy, fighters, pairings)
+    return Visits(fighters, chances, fights)
+
+
+def _ask_afterwards(matchup: Matchup, policy: Any, fighters: Records, pairings: Ints) -> Floats:
+    """Many times, if it draws its moves by itself: one move would not show its mix."""
+    arena = Arena(matchup, len(fighters))
+    arena.fighters[:], arena.fights["pairing"] = fighters, pairings
+    first, second = arena.chances(policy), arena.chances(policy)
+    more = [] if np.allclose(first, second) else [arena.chances(policy) for _ in range(_ASKS)]
+    return np.asarray(np.mean([first, second, *more], axis=0))
+
+
+def _watch_to_the_end(
+    arena: Arena, steady: bool, generator: np.random.Generator, parts: list[_Part]
+) -> int:
+    """Returns the turns played. A fight that has ended plays on unwatched, if it cannot leave."""
+    watched, played, policy = arena.ongoing(), 0, arena.matchup.pairings[0].policy
+    while watched.any():
+        if steady:
+            chances = arena.chances(policy)
+            draws = generator.random((arena.size, 1))
+            choices = arena.choices((chances.cumsum(axis=1)[:, :-1] <= draws).sum(axis=1))
+        else:
+            chances = CERTAIN[(choices := arena.choices())[0]]
+        free = np.flatnonzero(watched & ~arena.forced())
+        parts.append((arena.fighters.take(free, axis=0), arena.context()[free], chances[free]))
+        played += int(watched.sum())
+        arena.play(choices)
+        watched &= arena.ongoing()
+        if steady and not watched.all():
+            arena.keep(np.flatnonzero(watched))
+            watched = arena.ongoing()
+    return played

@@ -1,0 +1,1 @@
+"""The duel's batch of fights, and the environments over it."""

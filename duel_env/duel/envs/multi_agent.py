@@ -1,0 +1,161 @@
+"""The PettingZoo environments of the duel."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from pettingzoo import AECEnv, ParallelEnv
+
+from duel_env.base.env import FIGHT_OVER, METADATA
+from duel_env.base.single import AEC_PROGRESS, SingleEnvMixin, SpacesByAgent
+from duel_env.common.arrays import Floats, Observations
+from duel_env.common.errors import InputError, require_choice
+from duel_env.common.text import quote
+from duel_env.duel.catalogue import HeroLike
+from duel_env.duel.engine.fighter import NO_MOVE
+from duel_env.duel.engine.observations import FULL_SIZE
+from duel_env.duel.envs.arena import Arena
+from duel_env.duel.envs.settings import PoolSettings
+from duel_env.duel.matchup import Matchup
+from duel_env.duel.policy import Policy
+
+_AGENTS = ("player_0", "player_1")
+_Flags = dict[str, bool]
+_Infos = dict[str, dict[str, Any]]
+
+
+class _BothSeats(SpacesByAgent, PoolSettings, SingleEnvMixin[Arena]):
+    metadata = METADATA | {"name": "duel_v0", "is_parallelizable": True}
+
+    def __init__(
+        self,
+        hero: HeroLike | Sequence[HeroLike] | None = None,
+        opponent: HeroLike | Sequence[HeroLike] | None = None,
+        observation: str = "basic",
+        max_turns: int | None = None,
+        scenario: str | Matchup | None = None,
+        render_mode: str | None = None,
+        max_cycles: int | None = None,
+        weights: Sequence[float] | None = None,
+    ) -> None:
+        matchup = self._name_pool(hero, opponent, None, scenario)
+        if max_cycles is not None:
+            if max_turns not in (None, max_cycles):
+                raise InputError("max_cycles is another name for max_turns: give only one")
+            max_turns = max_cycles
+        self._hold(Arena(matchup, 1, observation, max_turns), render_mode)
+        self._seat_agents(list(_AGENTS), self.arena, FULL_SIZE)
+        if weights is not None:
+            self.weights = weights
+
+    def set_pool(
+        self,
+        hero: Any = None,
+        opponent: Any = None,
+        opponent_policy: Any = None,
+        *args: Any,
+        **more: Any,
+    ) -> None:
+        """As in `Duel-v0`, but for `opponent_policy`."""
+        if opponent_policy is not None:
+            raise InputError("your own agents play both seats here: leave out opponent_policy")
+        super().set_pool(hero, opponent, None, *args, **more)
+
+    def observe(self, agent: str) -> Observations:
+        self._require_start()
+        return np.asarray(self.arena.observe(_AGENTS.index(agent))[0])
+
+    def state(self) -> Observations:
+        """`player_0`'s `full` observation: nothing in the duel is hidden."""
+        self._require_start()
+        return np.asarray(self.arena.observe(0, "full")[0])
+
+    def probabilities(self, agent: str, policy: Policy) -> Floats:
+        """The chances that a playbook or another Policy gives each move in that seat, now."""
+        self._require_start()
+        require_choice("agent", agent, _AGENTS)
+        if not isinstance(policy, Policy):
+            raise InputError(f"{quote(policy)} is neither a Playbook nor another Policy")
+        return np.asarray(self.arena.chances(policy, _AGENTS.index(agent))[0])
+
+    def _begin(self, seed: int | None, options: dict[str, Any] | None) -> _Infos:
+        self._restart(seed, options)
+        self.agents = list(_AGENTS)
+        self._show()
+        return self._infos([NO_MOVE, NO_MOVE])
+
+    def _play(self, moves: list[int]) -> tuple[dict[str, float], _Flags, _Flags, _Infos]:
+        step = self.arena.play(np.array(moves)[:, None])
+        reward = float(step.rewards[0])
+        self._show()
+        return (
+            dict(zip(_AGENTS, (reward, 0.0 - reward), strict=True)),
+            dict.fromkeys(_AGENTS, bool(step.terminated[0])),
+            dict.fromkeys(_AGENTS, bool(step.truncated[0])),
+            self._infos([int(step.report[key][0]) for key in ("move", "opponent_move")]),
+        )
+
+    def _infos(self, moves: list[int]) -> _Infos:
+        return {
+            agent: {
+                "action_mask": self.arena.masks(seat)[0].astype(np.int8),
+                "move": moves[seat],
+                "opponent_move": moves[1 - seat],
+            }
+            for seat, agent in enumerate(_AGENTS)
+        }
+
+
+class DuelParallelEnv(_BothSeats, ParallelEnv[str, Observations, Any]):
+    """The duel with an agent in each seat: `player_0` is `hero`, and `player_1` is `opponent`.
+
+    Actions, observations and rewards are those of `Duel-v0`, and each seat sees itself first.
+    Each info has an int8 `action_mask`, and the last `move` and `opponent_move`.
+    """
+
+    _PROGRESS = ("agents",)
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[dict[str, Observations], _Infos]:
+        infos = self._begin(seed, options)
+        return {agent: self.observe(agent) for agent in _AGENTS}, infos
+
+    def step(
+        self, actions: Mapping[str, int]
+    ) -> tuple[dict[str, Observations], dict[str, float], _Flags, _Flags, _Infos]:
+        if not self.agents:
+            raise ResetNeeded(FIGHT_OVER)
+        if set(actions) != set(_AGENTS):
+            raise InputError(f"step() takes one action for each of {' and '.join(_AGENTS)}")
+        played = self._play([self.arena.check_action(actions[agent]) for agent in _AGENTS])
+        if not self.arena.ongoing()[0]:
+            self.agents = []
+        return {agent: self.observe(agent) for agent in _AGENTS}, *played
+
+
+class DuelAECEnv(_BothSeats, AECEnv[str, Observations, Any]):
+    """The same duel, one seat after the other. The second does not see the first's move.
+
+    PettingZoo's own conversion won't do: its wrappers need `unwrapped` to be an AEC environment.
+    """
+
+    _PROGRESS = (*AEC_PROGRESS, "_first_move")
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self.infos = self._begin(seed, options)
+        self._open_accounts()
+        self.agent_selection, self._first_move = _AGENTS[0], 0
+
+    def step(self, action: int | None) -> None:
+        if not self.agents:
+            raise ResetNeeded(FIGHT_OVER)
+        if self.terminations[agent := self.agent_selection] or self.truncations[agent]:
+            self._was_dead_step(action)
+        elif agent == _AGENTS[0]:
+            self._first_move, self.agent_selection = self.arena.check_action(action), _AGENTS[1]
+        else:
+            played = self._play([self._first_move, self.arena.check_action(action)])
+            self.rewards, self.terminations, self.truncations, self.infos = played
+            self._cumulative_rewards, self.agent_selection = dict(self.rewards), _AGENTS[0]

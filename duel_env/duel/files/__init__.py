@@ -1,0 +1,1 @@
+"""The files that players keep: heroes, chains and playbooks."""

@@ -1,0 +1,1 @@
+"""A duel in words and in pictures."""

@@ -1,0 +1,1 @@
+"""Playing several fights at once, in the lanes of vector instructions."""

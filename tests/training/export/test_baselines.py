@@ -1,0 +1,34 @@
+import threading
+
+import duel_training
+from duel_env import Matchup
+from duel_training.export import baselines
+from duel_training.export.baselines import Baselines
+from support import QUICK, SMALL, Fixed
+
+
+def test_a_run_ends_alike_whether_or_not_its_baselines_were_found_early(tmp_path, monkeypatch):
+    solved, threads, solve = threading.Event(), [], baselines.solve_best_response
+
+    def noting(*arguments):
+        threads.append(threading.current_thread())
+        best = solve(*arguments)
+        solved.set()
+        return best
+
+    def run(workers, callback):
+        how = {"steps": 500, "out": tmp_path / str(workers), "callback": callback}
+        results = duel_training.train(budget=QUICK.but(workers=workers), **how, **SMALL)
+        return results.rows, results.stages, results.counters, results.landscape
+
+    monkeypatch.setattr(baselines, "solve_best_response", noting)
+    assert run(2, lambda *_: solved.wait(120)) == run(1, lambda *_: True)
+    assert [thread is threading.current_thread() for thread in threads] == [False, True]
+
+
+def test_a_users_policy_is_never_asked_from_another_thread():
+    opponent = Fixed(*[0.25] * 4)
+    found = Baselines(Matchup.of(opponent_policy=opponent, **SMALL), 0, QUICK.but(workers=2))
+    before = threading.active_count()
+    with found.getting_ahead():
+        assert threading.active_count() == before

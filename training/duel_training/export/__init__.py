@@ -1,0 +1,1 @@
+"""What follows the learning: chains and playbooks, and the table that compares them."""

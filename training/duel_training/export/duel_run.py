@@ -1,0 +1,155 @@
+"""The end of a duel run: export, compare, and write the results."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from duel_agents.budget import DEFAULT_LINES, Budget
+from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.evaluation.replays import MOST_TURNS_KEPT, replay
+from duel_agents.policies.duel import ModelAgent
+from duel_agents.policies.global_state import isolated
+from duel_agents.scores import cut_off_warnings
+from duel_agents.search.chains.outlook import outlook_of
+from duel_agents.search.playbooks.distillation import describe, imitate
+from duel_env import Chain, Matchup
+from duel_env.common.layout import RunFile
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.chain import as_chain
+from duel_env.duel.matchup import Pairing
+from duel_env.duel.playbooks.playbook import file_text
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
+from duel_training.export.baselines import Baselines
+from duel_training.export.chain import Export, after_training, export_policy
+from duel_training.export.comparison import (
+    agent_entries,
+    compare,
+    explain,
+    given_rows,
+    no_better_than,
+)
+from duel_training.export.plot_data import move_maps
+from duel_training.learning.summary import (
+    Comparison,
+    RowKey,
+    learning_curve,
+    on_long_fights,
+    summarise,
+)
+from duel_training.reports.run_report import publish
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.results import DuelResults, HeldOut, StoredCounter
+
+_SCENES_AT_EACH_END = 200  # Kept of a long sample fight.
+
+
+class Ending:
+    """What follows the learning of a run's `model`. The run keeps its own cut-off."""
+
+    def __init__(self, folder: RunFolder, model: Any, matchup: Matchup, seed: int, budget: Budget):
+        self._folder, self._model, self._matchup, self._seed = folder, model, matchup, seed
+        self._run, self._agent = folder.description, ModelAgent(model)
+        budget = replace(budget, max_turns=self._run.plan.user_horizon)
+        if self._run.plan.max_turns > DEFAULT_MAX_TURNS:
+            budget = on_long_fights(budget, self._run.steps)
+        self._budget = after_training(budget, self._run.steps)
+        self.baselines = Baselines(matchup, seed, self._budget)
+
+    def finish(
+        self, chains: Mapping[str, Chain], refine: bool = False, lines: int = DEFAULT_LINES
+    ) -> DuelResults:
+        """`chains` join those of the plan in the table."""
+        matchup, seed, budget = self._matchup, self._seed, self._budget
+        curve, given = learning_curve(self._folder), _joined(self._run.plan.compare, chains)
+        with isolated():
+            agents = agent_entries(self._model)
+            with self.baselines.getting_ahead([player for *_, player in agents.values()]):
+                export = export_policy(self.baselines, self._agent)
+                playbook = imitate(played := matchup.played_by(self._agent), lines, seed, budget)
+                agreement, reports = describe(played, playbook, seed, budget)
+            rows = compare(self.baselines, agents, export, playbook, given, refine)
+            chosen = rows[RowKey.BEST_CHAIN if refine else RowKey.EXPORTED]
+            chain = as_chain(chosen.chain or export.chain)
+            counters = [StoredCounter(**vars(each)) for each in self.baselines.counters(chain)]
+            held_out = self._held_out(chain)
+            warnings = _warn_of_cut_offs(rows, export, counters, held_out)
+            results = DuelResults(
+                **summarise(self._folder, str(matchup), self._model, rows, warnings),
+                curve=curve,
+                chain=chain,
+                chain_score=chosen.result.score,
+                playbook=playbook,
+                playbook_score=rows[RowKey.PLAYBOOK].result.score,
+                playbook_agreement=agreement,
+                playbook_lines=list(reports),
+                playbook_limit=lines,
+                no_better_than=no_better_than(self.baselines, self._model, rows),
+                outlook=outlook_of(matchup, chosen.result, seed, budget),
+                stages=list(export.stages),
+                counters=counters,
+                held_out=held_out,
+                exploitability=curve[-1].exploitability if curve else None,
+                notes=explain(self._model, rows, export, matchup),
+                move_maps=move_maps(matchup, self._agent, seed, budget),
+                landscape=self.baselines.landscape(chain),
+                sample_fight=self._sample_fight(),
+            )
+        earlier = _editable_files(self._folder.earlier_results(DuelResults))
+        for name, text in _editable_files(results).items():
+            self._folder.write_for_editing(name, text, earlier.get(name))
+        publish(self._folder, results)
+        return results
+
+    def extend(self, results: DuelResults, chains: Mapping[str, Chain]) -> DuelResults:
+        """Finish again with more chains, keeping those that `results` had, and its refinement."""
+        kept = {row.label: as_chain(row.chain or "") for row in given_rows(results.rows)}
+        refine = results.chain != results.stages[-1].chain
+        return self.finish(_joined(kept, chains), refine, results.playbook_limit)
+
+    def _held_out(self, chain: Chain) -> list[HeldOut]:
+        evaluator, rows = Evaluator(derive_seed(self._seed, "held out"), self._budget), []
+        for name, opponent in self._run.plan.held_out.items():
+            unseen = Matchup((Pairing(self._matchup.hero, opponent),))
+            scores = [evaluator.score(unseen.played_by(each)) for each in (self._agent, chain)]
+            rows.append(HeldOut(opponent=name, agent=scores[0], chain=scores[1]))
+        return rows
+
+    def _sample_fight(self) -> list[str]:
+        budget = self._budget.but(max_turns=min(self._run.plan.max_turns, MOST_TURNS_KEPT))
+        scenes = replay(self._matchup.played_by(self._agent), self._seed, budget).scenes
+        if (skipped := len(scenes) - 2 * _SCENES_AT_EACH_END) <= _SCENES_AT_EACH_END:
+            return list(map(str, scenes))
+        first, last = scenes[:_SCENES_AT_EACH_END], scenes[-_SCENES_AT_EACH_END:]
+        return [*map(str, first), f"… {skipped:,} turns …", *map(str, last)]
+
+
+def _editable_files(results: DuelResults | None) -> dict[RunFile, str]:
+    if results is None:
+        return {}
+    playbook = {} if results.playbook is None else {RunFile.PLAYBOOK: file_text(results.playbook)}
+    return {RunFile.CHAIN: f"{results.chain}\n"} | playbook
+
+
+def _joined(old: Mapping[str, Chain], new: Mapping[str, Chain]) -> dict[str, Chain]:
+    joined = dict(old)
+    for label, chain in new.items():
+        while joined.setdefault(label, chain) != chain:
+            label += " (new)"
+    return joined
+
+
+def _warn_of_cut_offs(
+    rows: Comparison, export: Export, counters: list[StoredCounter], held_out: list[HeldOut]
+) -> list[str]:
+    """A line for each row that the run is about, and one for all its other scores."""
+    keys = RowKey.AGENT, RowKey.SAMPLED, RowKey.PLAYBOOK, RowKey.EXPORTED
+    main = [rows[key] for key in keys if key in rows]
+    told = [line for row in main for line in cut_off_warnings([(row.label, row.result)])]
+    scores = [(row.label, row.result) for row in rows.values() if row not in main]
+    scores += [(stage.label, stage.result) for stage in export.stages[1:-1]]  # The ends are rows.
+    scores += [(f"the counter of {each.opponent}", each.result) for each in counters]
+    for each in held_out:
+        scores += [
+            (f"the {who} against {each.opponent}", getattr(each, who)) for who in ("agent", "chain")
+        ]
+    return told + cut_off_warnings(scores)

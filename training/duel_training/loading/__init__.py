@@ -1,0 +1,1 @@
+"""Agents from the runs and the files that hold them."""

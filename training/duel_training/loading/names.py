@@ -1,0 +1,66 @@
+"""Agents and algorithms as a command line names them: by a path, or as `module:function`."""
+
+import importlib
+import re
+import zipfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from duel_agents.policies import sb3_files
+from duel_env.common.errors import InputError
+from duel_env.common.text import printable, quote
+
+if TYPE_CHECKING:
+    from duel_training.runs.folder import RunFolder
+
+
+def import_named(name: str) -> Any:
+    module, _, attribute = name.partition(":")
+    try:
+        return getattr(importlib.import_module(module), attribute)
+    except Exception as error:  # Importing runs the researcher's code, which may raise anything.
+        raise InputError(f"cannot load {quote(name)}: {printable(repr(error))}") from error
+
+
+def load_users_own(name: str) -> Any:
+    """What `module:function` names, or the model in an SB3 zip. None for any other name."""
+    path = Path(name)
+    if re.fullmatch(r"[\w.]+:\w+", name) and not path.exists():
+        return import_named(name)
+    if "policy.pth" not in (members := _members(path)):
+        if path.suffix.lower() == ".zip" and "about.npy" not in members:
+            why = "it is not an SB3 model, or it is damaged" if path.is_file() else "no such file"
+            raise InputError(f"{printable(name)}: {why}")
+        return None
+    if path.suffix.lower() != ".zip":
+        raise InputError(
+            f"{printable(name)} is an SB3 model, and loading one runs the code in it:"
+            " if you trust it, give it the ending .zip"
+        )
+    return sb3_files.load_model(path)
+
+
+def is_solver_agent(name: str) -> bool:
+    """Any file that is not a run's weights is taken for one, and its reader says if it is not."""
+    path = Path(name)
+    return path.is_file() and (path.resolve().suffix != ".pt" or "about.npy" in _members(path))
+
+
+def find_run(name: str) -> "tuple[RunFolder, Path | None]":
+    """A run by its folder, or by one of its checkpoints, which is then returned too."""
+    from duel_training.runs.folder import RunFolder
+
+    if not (path := Path(name)).is_file():
+        return RunFolder.open(path), None
+    if path.resolve().suffix != ".pt":
+        raise InputError(f"{printable(name)} is not a run, a run's checkpoint or an SB3 zip")
+    folder = path.resolve().parent
+    return RunFolder.open(folder.parent if folder.name == "checkpoints" else folder), path
+
+
+def _members(path: Path) -> list[str]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.namelist()
+    except (OSError, ValueError, zipfile.BadZipFile):
+        return []

@@ -1,0 +1,174 @@
+"""A duel's heroes and players, as a command line names them."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from zipfile import is_zipfile
+
+import duel_agents
+import duel_env
+from duel_agents.budget import Budget
+from duel_agents.policies.duel import as_player
+from duel_agents.policies.models import is_model, refuse_statistics
+from duel_agents.policies.preprocessing import needs_statistics
+from duel_env import Hero, InputError, InputWarning, Matchup, Playbook, Policy
+from duel_env.common.errors import located
+from duel_env.common.text import printable
+from duel_env.common.writing import PathLike
+from duel_env.duel.catalogue import DEFAULT_SCENARIO
+from duel_env.duel.matchup import MatchupArguments, Player, names_matchup
+from duel_env.duel.playbooks.playbook import warn_of_idle_lines
+from duel_training.loading.names import find_run, is_solver_agent, load_users_own
+
+_SOLVED = ("best-response", "nash")
+_GENERALIST = "generalist"  # A run or a file of that name comes first.
+_PLAYBOOK_ENDINGS = (".txt", ".playbook")
+
+
+@dataclass(frozen=True)
+class NamedAgent:
+    """A run or its checkpoint, a saved agent or playbook, `module:function`, or a solver's."""
+
+    name: str | None
+    greedy: bool | None = None
+    observation: str | None = None  # For a function.
+    vec_normalize: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        if self.name is None or self.name in _SOLVED:
+            refuse_statistics(self.vec_normalize)
+
+    def for_levels(self) -> Any:
+        if self.name in _SOLVED:
+            raise InputError(f"{self.name} is solved for one matchup: try --level N, not --levels")
+        return None if self.name is None else self.load(usual="relative")
+
+    def load(self, agent: Any = None, usual: str = "basic") -> Any:
+        """`agent` is what `load_users_own` gave, if asked already. A function sees the `usual`."""
+        name = self.name or ""
+        if agent is None and (agent := load_users_own(name)) is None:
+            agent = _load_ours(name)
+        with located(printable(name)):
+            player = as_player(agent, self.greedy, self.observation or usual, self.vec_normalize)
+            if self.observation not in (None, sees := getattr(player, "observation", None)):
+                raise InputError(f"its observation is {sees}: leave out --observation")
+        return player
+
+
+@dataclass(frozen=True)
+class Lineup:
+    """The heroes that `where` names. `opponent_agent` joins the chains that play the opponent."""
+
+    where: MatchupArguments
+    opponent_agent: NamedAgent
+    budget: Budget
+
+    @property
+    def is_given(self) -> bool:
+        return bool(self.opponent_agent.name) or names_matchup(self.where)
+
+    def matchup(self, known: Matchup | None = None) -> Matchup:
+        """Heroes that are not named come from `known`, else from the opponent's agent's run."""
+        if known is not None and not self.is_given:
+            return known
+        where: dict[str, Any] = dict(self.where)
+        pool = list(where.pop("opponent_policy", None) or ())
+        if (name := self.opponent_agent.name) and name not in _SOLVED:
+            pool.append(self.opponent_agent.load())
+            home = _home_of(pool[-1])
+            known = known or (home and home.swapped())
+        if known is not None and not where.get("scenario"):
+            at_home = {each.name: each for each in (*known.opponents, known.hero)}
+            where["heroes"] = at_home | dict(where.get("heroes") or {})
+            where["hero"] = where.get("hero") or known.hero
+            where["opponent"] = where.get("opponent") or list(known.opponents)
+        _warn_of_default_opponent(where)
+        if name in _SOLVED:
+            pool.append(self._solve(name, Matchup.of(**where).swapped()))
+        return _warned(Matchup.of(opponent_policy=pool or None, **where), seat=1)
+
+    def with_player(self, script: Player, agent: NamedAgent) -> tuple[Matchup, Player]:
+        """The matchup, and who plays the hero. An agent that we saved brings its own heroes."""
+        matchup, player = self._with_player(script, agent)
+        _warned(matchup.played_by(player), seat=0)
+        return matchup, player
+
+    def _with_player(self, script: Player, agent: NamedAgent) -> tuple[Matchup, Player]:
+        if agent.name is None:
+            return self.matchup(), script
+        if agent.name in _SOLVED:
+            matchup = self.matchup()
+            return matchup, self._solve(agent.name, matchup)
+        player = agent.load()
+        known = _home_of(player) if self.is_given else getattr(player, "matchup", None)
+        return self.matchup(known), player
+
+    def for_run(self, run: PathLike) -> Matchup | None:
+        """What to tell a run of its matchup again, if anything."""
+        from duel_training.runs.folder import RunFolder
+
+        sheets = RunFolder.open(run).description.plan.sheets
+        return self.matchup(sheets) if self.is_given else None
+
+    def _solve(self, kind: str, matchup: Matchup) -> Policy:
+        from duel_agents.solver import best_response, nash
+
+        if kind == "nash":
+            return nash.solve_nash(matchup, self.budget).hero
+        return best_response.solve_best_response(matchup, self.budget)
+
+
+def load_entrants(names: Sequence[str], statistics: Sequence[PathLike]) -> dict[str, Any]:
+    """By name. `statistics` go, in order, to the models that cannot play without."""
+    entrants, left = {}, list(statistics)
+    for name in names:
+        model = load_users_own(name) if left else None
+        takes = is_model(model) and (len(statistics) == len(names) or needs_statistics(model))
+        entrants[name] = NamedAgent(name, vec_normalize=left.pop(0) if takes else None).load(model)
+    if left:
+        raise InputError(f"no --agent needs the statistics in {printable(str(left[0]))}")
+    return entrants
+
+
+def _load_ours(name: str) -> Any:
+    if name == _GENERALIST and not (Path(name).is_file() or Path(name, "run.json").exists()):
+        return duel_agents.generalist()
+    path = Path(name)
+    if path.suffix.lower() in _PLAYBOOK_ENDINGS and not (path.is_dir() or is_zipfile(path)):
+        return duel_env.load_playbook(name)
+    if is_solver_agent(name):
+        return duel_agents.TableAgent.load(name)
+    folder, weights = find_run(name)  # A wrong path is refused before torch takes seconds to load.
+    from duel_training.loading.runs import agent_of
+
+    return agent_of(folder, weights=weights)
+
+
+def _warn_of_default_opponent(where: dict[str, Any]) -> None:
+    own = where.get("heroes") or {}
+    if where.get("hero") in own and not (where.get("opponent") or where.get("scenario")):
+        [usual] = duel_env.scenarios()[DEFAULT_SCENARIO].opponents
+        whose = "your" if usual in own else "the roster's"
+        told = f"no opponent is named, so {printable(where['hero'])} meets {whose} {usual}"
+        advice = "add --opponent NAME, or --field for all the file's other heroes"
+        warnings.warn(f"{told}; {advice}", InputWarning, 1)
+
+
+def _warned(matchup: Matchup, seat: int) -> Matchup:
+    """Of the lines that the seat's playbooks can never play with these heroes."""
+    duels: dict[Playbook, list[tuple[Hero, Hero]]] = {}
+    for pairing in (matchup.swapped() if seat else matchup).pairings:
+        if isinstance(pairing.policy, Playbook):
+            duels.setdefault(pairing.policy, []).append((pairing.hero, pairing.opponent))
+    for playbook, heroes in duels.items():
+        warn_of_idle_lines(playbook, heroes)
+    return matchup
+
+
+def _home_of(player: Any) -> Matchup | None:
+    """The sheets that a saved agent was made for."""
+    if hasattr(player, "plan"):
+        return getattr(player.plan, "sheets", None)
+    return getattr(player, "matchup", None)

@@ -1,0 +1,1 @@
+"""What can be learned: a matchup, levels or a skirmish."""

@@ -1,0 +1,57 @@
+"""What made a sweep's result: our code and data, the libraries, and a plug-in's code."""
+
+import hashlib
+import importlib
+import inspect
+import sys
+import sysconfig
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+
+from duel_training.runs.description import package_versions
+from duel_training.sweeps.tasks import find_plug_in
+
+_PACKAGES = ("duel_env", "duel_agents", "duel_training")
+_ENDINGS = (".py", ".json", ".npz")
+
+
+def versions() -> dict[str, str]:
+    """Sweeps with other ones do not share a table."""
+    return package_versions() | {"code": code_digest()}
+
+
+def made_by(algo: str = "") -> str:
+    """For the key of a job that runs `algo`, if any. It starts with `code_digest`."""
+    parts = [code_digest(), *package_versions().values()]
+    if ":" in algo:
+        find_plug_in(algo)
+        parts.append(_digest(_plug_in_files(sys.modules[algo.partition(":")[0]])))
+    return " ".join(parts)
+
+
+@cache
+def code_digest() -> str:
+    folders = (Path(importlib.import_module(name).__path__[0]) for name in _PACKAGES)
+    return _digest(p for folder in folders for p in folder.rglob("*") if p.suffix in _ENDINGS)
+
+
+def _plug_in_files(module: ModuleType) -> set[Path]:
+    """Those of the module, of its own package, and of the user's modules that these import."""
+    installed = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
+    package, files, waiting = module.__name__.partition(".")[0], set[Path](), [module]
+    while waiting:
+        each = waiting.pop()
+        top, path = each.__name__.partition(".")[0], Path(getattr(each, "__file__", None) or "")
+        is_others = top in _PACKAGES or any(map(path.is_relative_to, installed))
+        if path not in files and path.is_file() and (top == package or not is_others):
+            files.add(path)
+            waiting += filter(None, map(inspect.getmodule, list(vars(each).values())))
+    return files
+
+
+def _digest(files: Iterable[Path]) -> str:
+    """Of their contents alone, whichever line ends a checkout gave them."""
+    each = (hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).digest() for path in files)
+    return hashlib.sha256(b"".join(sorted(each))).hexdigest()[:16]

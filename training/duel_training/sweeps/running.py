@@ -1,0 +1,76 @@
+"""Running what is left of a sweep's jobs, and keeping their answers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import Executor
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from duel_agents.budget import Budget
+from duel_env import InputError
+from duel_env.common.errors import require_whole
+from duel_env.common.layout import SweepFile
+from duel_env.common.progress import progress
+from duel_env.common.threads import thread_count
+from duel_env.common.writing import PathLike
+from duel_training.runs.storage import only_writer, read_model, remove_drafts, write_model
+from duel_training.sweeps.executors import Answers, LocalProcesses, on_dask, on_executor
+from duel_training.sweeps.folder import claim
+from duel_training.sweeps.jobs import Failure, Job
+from duel_training.sweeps.tasks import plug_in_file
+
+PLUG_IN_STEPS = 1_000_000
+
+
+@contextmanager
+def answered(
+    jobs: Sequence[Job],
+    out: PathLike,
+    budget: Budget,
+    cluster: str | None,
+    executor: Executor | None,
+) -> Iterator[dict[str, BaseModel]]:
+    """By each job's file name. The folder stays locked within the block."""
+    cells = claim(Path(out)) / SweepFile.CELLS
+    with only_writer(Path(out)):
+        remove_drafts(Path(out))
+        kept = (job for job in jobs if (cells / job.file_name).exists())
+        answers = {job.file_name: read_model(cells / job.file_name, job.answer) for job in kept}
+        if left := [job for job in jobs if job.file_name not in answers]:
+            arriving = _answers(left, budget, cluster, executor)
+            with progress("Benchmark", len(left)) as advance, closing(arriving):
+                for job, answer in arriving:  # Only this process writes: no shared disk is needed.
+                    if not isinstance(answer, Failure):
+                        write_model(cells / job.file_name, answer)
+                    answers[job.file_name] = answer
+                    advance(1)
+        yield answers
+
+
+def list_seeds(seeds: int | Sequence[int]) -> list[int]:
+    if not isinstance(seeds, Sequence):
+        return list(range(require_whole("seeds", seeds, 1, 10_000)))
+    if not seeds:
+        raise InputError("a sweep needs at least one seed")
+    return [require_whole("a seed", seed, 0) for seed in dict.fromkeys(seeds)]
+
+
+def list_variants(settings: Any) -> Sequence[Mapping[str, Any]]:
+    return [settings or {}] if not settings or isinstance(settings, Mapping) else settings
+
+
+def _answers(
+    jobs: Sequence[Job], budget: Budget, cluster: str | None, executor: Executor | None
+) -> Answers:
+    if executor is not None:
+        yield from on_executor(jobs, executor)
+    elif cluster is None:
+        with LocalProcesses(thread_count(budget.workers)) as processes:
+            yield from on_executor(jobs, processes)
+    else:
+        # A plug-in that is one file travels with the sweep. One in a package must be installed.
+        algos = {getattr(job, "algo", "") for job in jobs}
+        files = {plug_in_file(algo) for algo in algos if ":" in algo and "." not in algo}
+        yield from on_dask(jobs, cluster, [f for f in files if f and f.stem != "__init__"])
