@@ -35,13 +35,13 @@ def fights(pairings: tuple[Pairing, ...], lanes: str) -> Work:
 
 def gain(name: str, pairings: tuple[Pairing, ...]) -> tuple[float, float]:
     """The rate of the path that the package chooses, and its ratio to the scalar path's."""
-    with patch.object(scripted, "new_crew", wraps=scripted.new_crew) as crews:
+    with patch.object(scripted, "new_workspace", wraps=scripted.new_workspace) as workspaces:
         fights(pairings, "")()
     chosen, scalar = race(
         {"chosen": fights(pairings, ""), "scalar": fights(pairings, "0")}
     ).values()
     ratio = chosen.per_second / scalar.per_second
-    path = f"{vector_instructions()} lanes" if crews.called else "scalar"
+    path = f"{vector_instructions()} lanes" if workspaces.called else "scalar"
     show(name, f"{ratio:.2f}x; {path} {chosen}; scalar {scalar}")
     if chosen.checksum != scalar.checksum:
         sys.exit("The two paths counted otherwise.")

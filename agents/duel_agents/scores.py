@@ -20,7 +20,7 @@ VISIBLE_SHARE = 0.0005  # That from which the cut-off can move a score's last pr
 
 @dataclass(frozen=True)
 class Score:
-    """Chances of each result, and `score = win + draw / 2`.
+    """Probabilities of each result, and `score = win + draw / 2`.
 
     A simulated score has its 95% interval, its number of fights, their mean length, and the
     share of them that were cut off and counted as draws.

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from duel_agents import Budget, Score
     from duel_env import Hero
     from duel_env.duel.matchup import Matchup, Player
-    from duel_training.loading.resolve import Lineup, NamedAgent
+    from duel_training.loading.resolve import NamedAgent, Resolver
 
 
 @dataclass
@@ -63,9 +63,9 @@ class MatchupOptions:
         Option("--field", help="All the other heroes of your file are the opponents."),
     ] = None
 
-    def lineup(self, budget: "Budget") -> "Lineup":
+    def resolver(self, budget: "Budget") -> "Resolver":
         import duel_env
-        from duel_training.loading.resolve import Lineup, NamedAgent
+        from duel_training.loading.resolve import NamedAgent, Resolver
 
         if self.scenario and (self.hero or self.opponent):
             raise duel_env.InputError("give either --scenario, or --hero and --opponent")
@@ -87,7 +87,7 @@ class MatchupOptions:
         if self.field:
             where["opponent"] = self._others(where["heroes"])
         agent = NamedAgent(self.opponent_agent, vec_normalize=self.opponent_vec_normalize)
-        return Lineup(where, agent, budget)
+        return Resolver(where, agent, budget)
 
     def _others(self, heroes: "dict[str, Hero] | None") -> "list[Hero]":
         from duel_env import InputError
@@ -157,8 +157,8 @@ class PlayerOptions:
     ] = None
     vec_normalize: VecNormalize = None
 
-    def seat(self, lineup: "Lineup") -> "tuple[Matchup, Player]":
-        return lineup.with_player(*self.named())
+    def seat(self, resolver: "Resolver") -> "tuple[Matchup, Player]":
+        return resolver.with_player(*self.named())
 
     def named(self) -> "tuple[Player, NamedAgent]":
         """The chain or the playbook, and the agent, of which at most one is given."""

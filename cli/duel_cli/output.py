@@ -112,8 +112,8 @@ def score_cells(score: "Score") -> list[str]:
 
 
 def score_lines(score: "Score") -> list[str]:
-    chances = f"win {score.win:.4f}  draw {score.draw:.4f}  loss {score.loss:.4f}"
-    return [chances, f"{'score' if score.ci95 is None else 'simulated score'} {score}"]
+    probabilities = f"win {score.win:.4f}  draw {score.draw:.4f}  loss {score.loss:.4f}"
+    return [probabilities, f"{'score' if score.ci95 is None else 'simulated score'} {score}"]
 
 
 def warn_of_cut_offs(

@@ -51,7 +51,7 @@ class Fixed:
         setattr(env, self._slot, value)
 
 
-class ArenaHolder(Generic[B]):
+class BaseEnv(Generic[B]):
     arena: B
     _PROGRESS: ClassVar[tuple[str, ...]] = ()  # Our own attributes that change in a fight.
 

@@ -8,18 +8,18 @@ from duel_env.common.arrays import Floats
 from duel_env.common.errors import InputError
 
 
-def checked_chances(answer: Any, shape: tuple[int, int]) -> Floats:
-    chances = np.asarray(answer, dtype=np.float64)
-    if chances.shape != shape:
-        raise InputError(f"a policy gave probabilities of shape {chances.shape}, not {shape}")
-    totals = chances @ np.ones(shape[1])
-    if len(chances) and not (chances.min() >= 0 and np.abs(totals - 1).max() < 1e-3):
+def checked_probabilities(answer: Any, shape: tuple[int, int]) -> Floats:
+    probabilities = np.asarray(answer, dtype=np.float64)
+    if probabilities.shape != shape:
+        raise InputError(f"a policy gave probabilities of shape {probabilities.shape}, not {shape}")
+    totals = probabilities @ np.ones(shape[1])
+    if len(probabilities) and not (probabilities.min() >= 0 and np.abs(totals - 1).max() < 1e-3):
         raise InputError("a policy gave probabilities that are negative or do not sum to 1")
-    return np.ascontiguousarray(chances / totals[:, None])
+    return np.ascontiguousarray(probabilities / totals[:, None])
 
 
-def predicted_chances(prediction: Any, shape: tuple[int, int]) -> tuple[Floats, Any]:
-    """From what a `predict` returns: an action or the chances for each row, and its state."""
+def predicted_probabilities(prediction: Any, shape: tuple[int, int]) -> tuple[Floats, Any]:
+    """From what a `predict` returns: an action or the probabilities for each row, and its state."""
     if not isinstance(prediction, tuple) or len(prediction) != 2:
         raise InputError("predict() must return a pair: the actions, and the next state")
     answer, (rows, count) = np.asarray(prediction[0]), shape
@@ -30,7 +30,7 @@ def predicted_chances(prediction: Any, shape: tuple[int, int]) -> tuple[Floats, 
         if not 0 <= answer.min() <= answer.max() < count:
             raise InputError(f"predict() gave an action outside 0 to {count - 1}")
         answer = np.eye(count)[answer.ravel()]
-    return checked_chances(answer, shape), prediction[1]
+    return checked_probabilities(answer, shape), prediction[1]
 
 
 def remembers(policy: object) -> bool:

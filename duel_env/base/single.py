@@ -8,7 +8,7 @@ from gymnasium.spaces import Box, Space
 from gymnasium.utils import seeding
 
 from duel_env.base.arena import BaseArena
-from duel_env.base.env import ASSIGNED, METADATA, ArenaHolder, B, warn_of_options
+from duel_env.base.env import ASSIGNED, METADATA, B, BaseEnv, warn_of_options
 from duel_env.common.arrays import Bools, Observations
 from duel_env.common.errors import require_whole
 
@@ -19,7 +19,7 @@ AEC_PROGRESS = (
 )
 
 
-class SingleEnvMixin(ArenaHolder[B]):
+class SingleEnvMixin(BaseEnv[B]):
     """Seeding, restarting and rendering for a batch of one."""
 
     def _restart(

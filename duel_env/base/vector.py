@@ -10,7 +10,7 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from duel_env.base.arena import BaseArena, Step
-from duel_env.base.env import ASSIGNED, METADATA, ArenaHolder, Fixed, warn_of_options
+from duel_env.base.env import ASSIGNED, METADATA, BaseEnv, Fixed, warn_of_options
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError, require_whole
 from duel_env.parsing.fields import Vocabulary
@@ -18,7 +18,7 @@ from duel_env.parsing.fields import Vocabulary
 _MODES = Vocabulary("autoreset mode", {mode.value: mode for mode in AutoresetMode})
 
 
-class ArenaVectorEnv(ArenaHolder[BaseArena], VectorEnv[Observations, Any, Any]):
+class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
     """One kernel call a step. Fight `i` plays as a single environment seeded with `seed + i`."""
 
     _PROGRESS = ("_waiting",)

@@ -12,8 +12,8 @@ from duel_env.duel.generated import named_sheet
 from duel_env.duel.powers import POWER_SPELLINGS, Power
 from duel_env.parsing.fields import (
     LARGEST_STAT,
-    Field,
     Form,
+    FormField,
     Vocabulary,
     means_nothing,
     read_text,
@@ -64,43 +64,43 @@ def _cut(text: str) -> list[str]:
 
 _STAT = whole_number(1, LARGEST_STAT)
 HERO_FORM = Form(
-    name=Field(read_text, ("nom", "hero", "héros"), required=True),
-    hp=Field(
+    name=FormField(read_text, ("nom", "hero", "héros"), required=True),
+    hp=FormField(
         _STAT, ("vie", "life", "health", "pv", "points de vie"), required=True, short=("pdv",)
     ),
-    attack=Field(_STAT, ("attaque",), required=True, short=("att", "atk", "atq")),
-    damage=Field(
+    attack=FormField(_STAT, ("attaque",), required=True, short=("att", "atk", "atq")),
+    damage=FormField(
         whole_number(0, LARGEST_STAT),
         ("dégâts", "dégât"),
         required=True,
         short=("dég", "dmg", "dgt"),
     ),
-    weapon=Field(read_text, ("arme",)),
-    armour=Field(
+    weapon=FormField(read_text, ("arme",)),
+    armour=FormField(
         _STAT, ("armure", "armor"), required=True, short=("défense", "defence", "déf", "arm")
     ),
-    max_mana=Field(_STAT, ("mana max",), required=True, short=("mana", "mm")),
-    mana_speed=Field(
+    max_mana=FormField(_STAT, ("mana max",), required=True, short=("mana", "mm")),
+    mana_speed=FormField(
         _STAT,
         ("vitesse mana", "vitesse de mana"),
         required=True,
         short=("vit mana", "v mana", "vm", "vitesse", "speed"),
     ),
-    behaviour=Field(
+    behaviour=FormField(
         as_chain,
         ("comportement", "behavior", "chain", "chaîne"),
         required=True,
         short=("comp", "chaîne de comportement"),
         wraps=True,
     ),
-    powers=Field(
+    powers=FormField(
         _read_powers,
         ("pouvoirs spéciaux", "pouvoirs", "pouvoir", "special powers"),
         short=("power", "pouvoir spécial", "special power"),
         wraps=True,
         repeats=True,
     ),
-    finisher=Field(read_text, ("fatalité",)),
+    finisher=FormField(read_text, ("fatalité",)),
 )
 
 

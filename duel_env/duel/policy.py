@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol, runtime_checkable
 
-from duel_env.base.policy import checked_chances, predicted_chances
+from duel_env.base.policy import checked_probabilities, predicted_probabilities
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.duel.engine.observations import KINDS
 from duel_env.duel.moves import Move
@@ -12,14 +12,14 @@ OBSERVATION_KINDS = tuple(KINDS)
 
 @runtime_checkable
 class Policy(Protocol):
-    """Anything that turns a batch of observations into chances for the four moves."""
+    """Anything that turns a batch of observations into probabilities for the four moves."""
 
     @property
     def observation(self) -> str:
         """The kind of observation it takes: "basic", "full", "relative" or "hidden"."""
 
     def probabilities(self, observations: Observations) -> Floats:
-        """From `[n, d]` observations, each with its own hero first, to `[n, 4]` chances."""
+        """From `[n, d]` observations, each with its own hero first, to `[n, 4]` probabilities."""
 
 
 @runtime_checkable
@@ -33,21 +33,21 @@ class RecurrentPolicy(Protocol):
     def predict(
         self, observation: Observations, state: Any, episode_start: Bools
     ) -> tuple[Any, Any]:
-        """`[n]` moves or `[n, 4]` chances, and the `state` for the next call, which starts as None.
+        """`[n]` moves or `[n, 4]` probabilities, and the next `state`, which starts as None.
 
         Row `i` is always the same environment's. `episode_start` is true on a fight's first turn.
         """
 
 
 def ask(policy: Any, observations: Observations) -> Floats:
-    return checked_chances(policy.probabilities(observations), (len(observations), len(Move)))
+    return checked_probabilities(policy.probabilities(observations), (len(observations), len(Move)))
 
 
 def ask_again(
     policy: RecurrentPolicy, observations: Observations, memory: Any, starts: Bools
 ) -> tuple[Floats, Any]:
     prediction = policy.predict(observations, memory, starts)
-    return predicted_chances(prediction, (len(observations), len(Move)))
+    return predicted_probabilities(prediction, (len(observations), len(Move)))
 
 
 def sees_last_moves(policy: object) -> bool:

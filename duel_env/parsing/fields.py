@@ -53,7 +53,7 @@ _FLAGS = Vocabulary(
 
 
 @dataclass(frozen=True)
-class Field:
+class FormField:
     """One field of a sheet: how to read it, and what else it may be called.
 
     A `short` name counts only where the sheet has no full one: "Mana" may stand beside "Mana max".
@@ -70,7 +70,7 @@ class Field:
 class Form:
     """The fields of one kind of sheet."""
 
-    def __init__(self, **fields: Field) -> None:
+    def __init__(self, **fields: FormField) -> None:
         self.fields = fields
         full = {word: name for name, field in fields.items() for word in (name, *field.spellings)}
         short = {word: name for name, field in fields.items() for word in field.short}

@@ -36,7 +36,7 @@ _TABLE_ENDINGS = (".csv", ".tsv", ".tab")
 _YAML_ENDINGS = (".yaml", ".yml")
 
 
-class Table(list[tuple[str, Any]]):
+class SheetTable(list[tuple[str, Any]]):
     """The sheets of a CSV file, a workbook or pasted text, each with its place."""
 
     tabs: tuple[str, ...] = ()  # The workbook's that they come from.
@@ -85,10 +85,10 @@ def _decoded(content: bytes) -> str:
 
 
 def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
-    """A Table, or what a JSON or YAML file holds. Without a known ending, the text decides."""
+    """A SheetTable, or what a JSON or YAML file holds. Without a known ending, the text decides."""
     if (content := _read_bytes(path)).startswith(WORKBOOK_MARKS):
         tabs = find_tabs(content, LARGEST_FILE, form, faults)
-        table = Table(read_tabs(tabs, form, faults))
+        table = SheetTable(read_tabs(tabs, form, faults))
         table.tabs = tuple(tab.name for tab in tabs)
         return table
     text, ending = _decoded(content), Path(path).suffix.lower()
@@ -107,7 +107,7 @@ def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
     if not pasted and (ending in _TABLE_ENDINGS or layout):
         if layout is None:
             raise no_header(form)
-        table = Table(read_table(text, *layout, form, faults))
+        table = SheetTable(read_table(text, *layout, form, faults))
         table.delimiter = layout[0]
         return table
     try:
@@ -115,7 +115,7 @@ def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
     except InputError:
         if not pasted:
             raise
-    return Table(read_pasted(text, form, faults))
+    return SheetTable(read_pasted(text, form, faults))
 
 
 def format_of(sheet: Mapping[str, Any], newest: int = FORMAT) -> int | None:

@@ -11,8 +11,8 @@ from duel_env.common.errors import Faults, InputError, InputWarning
 from duel_env.common.text import quote
 from duel_env.parsing.fields import (
     LARGEST_STAT,
-    Field,
     Form,
+    FormField,
     Vocabulary,
     is_blank,
     read_flag,
@@ -79,10 +79,12 @@ def _die_names(of_it: str, bare: str, adjective: str) -> list[str]:
 
 
 _BODY = {
-    "life_points": Field(_points(1), ("points de vie", "point de vie", "vie", "pv", "hp", "santé")),
-    "life": Field(whole_number(1, LARGEST_STAT)),
-    "attack_die": Field(_DIE, ("attack_roll", *_die_names("d'attaque", "attaque", "offensif"))),
-    "defence_die": Field(
+    "life_points": FormField(
+        _points(1), ("points de vie", "point de vie", "vie", "pv", "hp", "santé")
+    ),
+    "life": FormField(whole_number(1, LARGEST_STAT)),
+    "attack_die": FormField(_DIE, ("attack_roll", *_die_names("d'attaque", "attaque", "offensif"))),
+    "defence_die": FormField(
         _DIE,
         (
             *("defense_die", "defence_roll", "defense_roll"),
@@ -118,17 +120,17 @@ def _read_spirits(value: object) -> tuple[tuple[str, Spirit], ...]:
 
 
 CHARACTER_FORM = Form(
-    class_name=Field(_CLASSES.read, ("class", "classe"), required=True),
-    name=Field(read_text, ("nom",)),
-    behaviour=Field(SkirmishChain.parse, ("behavior", "comportement", "chain", "chaîne")),
-    pet_behaviour=Field(SkirmishChain.parse, ("pet_behavior", "comportement du familier")),
-    damage_points=Field(_points(0), ("points de dégâts", "point de dégât", "dégâts", "dégât")),
-    damage=Field(whole_number(0, LARGEST_STAT)),
-    control_cooldown=Field(_WHOLE, ("recharge contrôle",)),
-    heal_cooldown=Field(_WHOLE, ("recharge soin",)),
-    spirits=Field(_read_spirits, ("esprits",)),
-    bonus=Field(whole_number(-LARGEST_STAT, LARGEST_STAT)),
-    mech=Field(read_flag, ("mécha",)),
+    class_name=FormField(_CLASSES.read, ("class", "classe"), required=True),
+    name=FormField(read_text, ("nom",)),
+    behaviour=FormField(SkirmishChain.parse, ("behavior", "comportement", "chain", "chaîne")),
+    pet_behaviour=FormField(SkirmishChain.parse, ("pet_behavior", "comportement du familier")),
+    damage_points=FormField(_points(0), ("points de dégâts", "point de dégât", "dégâts", "dégât")),
+    damage=FormField(whole_number(0, LARGEST_STAT)),
+    control_cooldown=FormField(_WHOLE, ("recharge contrôle",)),
+    heal_cooldown=FormField(_WHOLE, ("recharge soin",)),
+    spirits=FormField(_read_spirits, ("esprits",)),
+    bonus=FormField(whole_number(-LARGEST_STAT, LARGEST_STAT)),
+    mech=FormField(read_flag, ("mécha",)),
     **_BODY,
 )
 

@@ -8,14 +8,21 @@ from typing import Any
 from duel_env.common.errors import Faults, InputError, require_choice
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike, json_text
-from duel_env.parsing.fields import Field, Form, is_blank
-from duel_env.parsing.sheets import Table, format_of, load_document, place_of, read_sheets, reading
+from duel_env.parsing.fields import Form, FormField, is_blank
+from duel_env.parsing.sheets import (
+    SheetTable,
+    format_of,
+    load_document,
+    place_of,
+    read_sheets,
+    reading,
+)
 from duel_env.skirmish.character import CHARACTER_FORM, IN_POINTS, Character
 from duel_env.skirmish.teams import SIDES, TEAMS_FORM, TEAMS_FORMAT, Teams, TeamsLike, find_teams
 
 _SIDES = ("allies", "enemies")
 _ROW_FORM = Form(
-    side=Field(SIDES.read, ("camp", "team", "équipe"), required=True), **CHARACTER_FORM.fields
+    side=FormField(SIDES.read, ("camp", "team", "équipe"), required=True), **CHARACTER_FORM.fields
 )
 
 
@@ -39,14 +46,14 @@ def load_teams(path: PathLike) -> Teams:
     """The one fight of a YAML or JSON file, or of a table with a `side` column."""
     with reading(path) as faults:
         document = load_document(path, _ROW_FORM, faults)
-        if isinstance(document, Table):
+        if isinstance(document, SheetTable):
             teams = _from_table(document, faults)
         else:
             teams = _from_document(document, faults)
     return teams
 
 
-def _from_table(table: Table, faults: Faults) -> Teams:
+def _from_table(table: SheetTable, faults: Faults) -> Teams:
     if table.tabs[1:]:
         tabs = " and ".join(map(quote, table.tabs[:2]))
         raise InputError(f"a team file holds one fight, but the tabs {tabs} each have one")

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from duel_env.common.errors import Faults, InputError, require_choice
 from duel_env.common.text import printable, quote
 from duel_env.data import package_data
-from duel_env.parsing.fields import Field, Form, Vocabulary, read_flag, read_text, whole_number
+from duel_env.parsing.fields import Form, FormField, Vocabulary, read_flag, read_text, whole_number
 from duel_env.parsing.sheets import place_of, read_sheets, without_format
 from duel_env.skirmish.chain import SkirmishChain
 from duel_env.skirmish.character import CHARACTER_FORM, Character
@@ -53,13 +53,13 @@ def _read_share(value: object) -> float:
 
 
 TEAMS_FORM = Form(
-    name=Field(read_text, ("nom",)),
-    allies=Field(_read_side, required=True),
-    enemies=Field(_read_side, ("ennemis",), required=True),
-    ambush=Field(SIDES.read, ("embuscade",)),
-    max_rounds=Field(whole_number(1, MOST_ROUNDS)),
-    no_escape=Field(read_flag),
-    escape_value=Field(_read_share),
+    name=FormField(read_text, ("nom",)),
+    allies=FormField(_read_side, required=True),
+    enemies=FormField(_read_side, ("ennemis",), required=True),
+    ambush=FormField(SIDES.read, ("embuscade",)),
+    max_rounds=FormField(whole_number(1, MOST_ROUNDS)),
+    no_escape=FormField(read_flag),
+    escape_value=FormField(_read_share),
 )
 
 

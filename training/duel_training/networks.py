@@ -49,9 +49,9 @@ class _Direct(SavesArguments):
         latent = self.mlp_extractor.forward_actor(self.pi_features_extractor(observations.float()))
         logits = _masked(self.action_net(latent), action_masks)
         if self.least_chance:
-            chances = logits.softmax(dim=1)
-            floor = chances.amax(dim=1, keepdim=True).clamp(max=self.least_chance)
-            return logits.masked_fill(chances < floor, _MASKED)
+            probabilities = logits.softmax(dim=1)
+            floor = probabilities.amax(dim=1, keepdim=True).clamp(max=self.least_chance)
+            return logits.masked_fill(probabilities < floor, _MASKED)
         return logits
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
@@ -77,7 +77,7 @@ class _Direct(SavesArguments):
         return values, log_chances.gather(0, actions.long().view(1, -1))[0], entropy
 
     def _heads(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
-        """Log chances as `[action, sample]`, the layout in which torch vectorises a softmax."""
+        """Log probabilities as `[action, sample]`, in which torch vectorises a softmax."""
         if self.in_bfloat16:
             with torch.autocast("cpu", torch.bfloat16):
                 features = self.pi_features_extractor(observations.float()).float()

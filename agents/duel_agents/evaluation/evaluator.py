@@ -9,7 +9,7 @@ from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.policies.kinds import NotSolvableError
 from duel_agents.scores import Score
 from duel_agents.simulation.duel import estimate, simulate
-from duel_agents.solver.size import impatient, is_quick, require_room
+from duel_agents.solver.size import impatient, is_quick, require_memory
 from duel_env import Matchup
 from duel_env.common.background import meanwhile
 from duel_env.common.errors import require_choice, require_whole
@@ -58,11 +58,11 @@ def score_each(matchup: Matchup, method: str, seed: int, budget: Budget) -> dict
     pairings: dict[str, list[Pairing]] = {}
     for pairing in matchup.pairings:
         pairings.setdefault(pairing.opponent.name, []).append(pairing)
-    judge = Evaluator.for_job(matchup, method, 1, derive_seed(seed, "each"), budget)
+    evaluator = Evaluator.for_job(matchup, method, 1, derive_seed(seed, "each"), budget)
     fights, scores = budget.scaled(DEFAULT_FIGHTS // min(len(pairings), 20)), {}
     with progress("Scoring each opponent", len(pairings)) as advance:
         for name, own in pairings.items():
-            scores[name] = judge.estimate(Matchup(tuple(own)), fights)
+            scores[name] = evaluator.estimate(Matchup(tuple(own)), fights)
             advance(1)
     return scores
 
@@ -80,7 +80,7 @@ class Evaluator:
         """For a job that scores `matchup` about `solves` times."""
         require_choice("method", method, METHODS)
         if method == "exact":
-            require_room(matchup, budget)
+            require_memory(matchup, budget)
             return cls(seed, budget, method)
         if method == "auto" and is_quick(matchup, budget, solves):
             return cls(seed, impatient(budget, solves), method)

@@ -7,7 +7,7 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.policies.generalist import generalist
-from duel_agents.policies.kinds import NotSolvableError, Pace, paces_of
+from duel_agents.policies.kinds import NotSolvableError, PolicyKind, kinds_of
 from duel_agents.scores import Score
 from duel_agents.solver.best_response import solve_best_response
 from duel_agents.solver.size import TooLargeError
@@ -34,13 +34,15 @@ def coach(matchup: Matchup, budget: Budget) -> Callable[[Arena], Hint]:
     try:
         best = solve_best_response(matchup, budget)
     except (TooLargeError, NotSolvableError):
-        can_copy = max(paces_of(matchup.pairings)) <= Pace.STEADY  # An opponent's memory cannot be.
+        can_copy = (
+            max(kinds_of(matchup.pairings)) <= PolicyKind.STATELESS
+        )  # An opponent's memory cannot be.
         return lambda arena: _estimate(arena, can_copy)
     return lambda arena: Hint(best.move_scores(arena.observe(0, "full")[0]))
 
 
 def _estimate(arena: Arena, can_copy: bool) -> Hint:
-    move = Move(int(arena.chances(generalist()).argmax()))
+    move = Move(int(arena.probabilities(generalist()).argmax()))
     if not can_copy or (pilot := _play_on(arena, _PILOT)) is None:
         return Hint(None, move=move)
     fights = min(_MOST_FIGHTS, _TURNS * _PILOT // int(pilot[:, TURNS].sum()))
@@ -66,5 +68,5 @@ def _play_on(fight: Arena, fights: int) -> Ints | None:
         if not going.any():
             return tallies
         arena.keep(np.flatnonzero(going))
-        first, actions = first[going], arena.chances(generalist()).argmax(axis=1)
+        first, actions = first[going], arena.probabilities(generalist()).argmax(axis=1)
     return None

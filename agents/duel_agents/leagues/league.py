@@ -214,7 +214,7 @@ def league(
         found = written.each("Searching chains", lambda f, hero: f.adapt(hero, 1), written.heroes)
         sheets, settling, final = tuple(found), None, written
 
-    def judge(field: Field, hero: Hero) -> tuple[Record, Outlook]:
+    def evaluator(field: Field, hero: Hero) -> tuple[Record, Outlook]:
         record = field.score(hero)
         outlook = field.outlook(hero, record.result)
         if settle and outlook == "none wins":  # The others may have changed since its search.
@@ -222,7 +222,7 @@ def league(
         return record, outlook
 
     before = written.each("Scoring the sheets", lambda f, h: f.score(h).result, written.heroes)
-    after = final.each("Scoring the new chains", judge, sheets)
+    after = final.each("Scoring the new chains", evaluator, sheets)
     ranks = zip(ranks_of(before), ranks_of([record.result for record, _ in after]), strict=True)
     entries = [
         Entry(hero, old.behaviour, was, record.result, *rank, record.against, outlook)

@@ -11,7 +11,7 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.policies.duel import AgentLike, as_player
-from duel_agents.policies.kinds import Pace
+from duel_agents.policies.kinds import PolicyKind
 from duel_agents.scores import VISIBLE_SHARE, Score, ranks_of, tally_scores
 from duel_agents.simulation.duel import ALLOWANCE, fight_costs, play_out
 from duel_agents.simulation.horizon import cut_off
@@ -199,7 +199,7 @@ def _play(
 ) -> Ints:
     counts: Any = fights or _FIGHTS_A_PAIR
     slack = max(_PAIR_SLACK, _FIELD_SLACK / len(pairings))
-    allowed = slack * budget.patience * ALLOWANCE[Pace.SCRIPTED]
+    allowed = slack * budget.patience * ALLOWANCE[PolicyKind.SCRIPTED]
     if fights is None and cut_off(pairings, budget) > allowed:
         costs = fight_costs(pairings, budget) / slack
         counts = np.array([fights_within(_FIGHTS_A_PAIR, cost) for cost in costs])

@@ -38,20 +38,20 @@ class FunctionAgent:
         rows = np.ascontiguousarray(observations)
         keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
         _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        if not vars(self).get("_is_erratic"):
-            chances = self._answers(rows[first])[inverse]
+        if not vars(self).get("_is_nondeterministic"):
+            probabilities = self._answers(rows[first])[inverse]
             repeats = np.flatnonzero(first[inverse] != np.arange(len(rows)))[:_REPEATS_CHECKED]
-            if np.allclose(self._answers(rows[repeats]), chances[repeats], equal_nan=True):
-                return chances
-            vars(self)["_is_erratic"] = True
+            if np.allclose(self._answers(rows[repeats]), probabilities[repeats], equal_nan=True):
+                return probabilities
+            vars(self)["_is_nondeterministic"] = True
         return self._answers(rows.copy())
 
     def _answers(self, rows: Observations) -> Floats:
-        answers = [self.chances_of(self.function(row)) for row in rows]
+        answers = [self.probabilities_of(self.function(row)) for row in rows]
         return np.array(answers, dtype=np.float64).reshape(-1, len(Move))
 
     @staticmethod
-    def chances_of(given: Any) -> Any:
+    def probabilities_of(given: Any) -> Any:
         answer = np.array(given)  # A copy: the function may fill the same array each time.
         if answer.shape == (len(Move),):
             return answer

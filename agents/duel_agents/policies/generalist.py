@@ -27,7 +27,7 @@ class Generalist:
     layers: Sequence[tuple[Observations, Observations]]  # Weights and biases.
 
     observation = "relative"
-    is_steady = True
+    is_deterministic = True
 
     @classmethod
     def load(cls, path: PathLike) -> "Generalist":

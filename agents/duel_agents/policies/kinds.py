@@ -24,61 +24,63 @@ _TWO_WAYS = (
 )
 
 
-class Pace(IntEnum):
+class PolicyKind(IntEnum):
     """How a pairing can be played. Each is slower than the one before."""
 
     SCRIPTED = 0  # Chains and playbooks, in compiled code.
-    STEADY = 1  # Policies, in large batches.
-    REMEMBERING = 2  # In batches that keep their rows.
-    ERRATIC = 3  # A call for every turn, one fight after the other.
+    STATELESS = 1  # Policies, in large batches.
+    RECURRENT = 2  # In batches that keep their rows.
+    NONDETERMINISTIC = 3  # A call for every turn, one fight after the other.
 
 
 class NotSolvableError(InputError):
     """A matchup that turned out to have no exact score, or no quick one."""
 
 
-def paces_of(pairings: Sequence[Pairing]) -> list[Pace]:
-    known: dict[int, Pace] = {}
+def kinds_of(pairings: Sequence[Pairing]) -> list[PolicyKind]:
+    known: dict[int, PolicyKind] = {}
     for pairing in pairings:
         for seat, policy in enumerate(pairing.policies):
             if id(policy) not in known:
-                known[id(policy)] = _pace(policy, pairing, seat)
+                known[id(policy)] = _kind_of(policy, pairing, seat)
     return [max(known[id(p.policy)], known[id(p.opponent_policy)]) for p in pairings]
 
 
 def has_exact_score(pairings: Sequence[Pairing]) -> bool:
     policies = (policy for pairing in pairings for policy in pairing.policies)
-    return not any(map(sees_last_moves, policies)) and max(paces_of(pairings)) <= Pace.STEADY
+    return (
+        not any(map(sees_last_moves, policies)) and max(kinds_of(pairings)) <= PolicyKind.STATELESS
+    )
 
 
-def require_steady(pairing: Pairing) -> None:
+def require_solvable(pairing: Pairing) -> None:
     if any(map(sees_last_moves, pairing.policies)):
         raise NotSolvableError(f"a player sees the last moves, {_SIMULATE}")
-    if (pace := paces_of([pairing])[0]) is Pace.REMEMBERING:
+    if (kind := kinds_of([pairing])[0]) is PolicyKind.RECURRENT:
         raise NotSolvableError(f"a player has memory, {_SIMULATE}")
-    if pace is Pace.ERRATIC:
+    if kind is PolicyKind.NONDETERMINISTIC:
         raise NotSolvableError(_TWO_WAYS)
 
 
-def ask_steadily(policy: Any, observations: Observations) -> Floats:
+def ask_twice(policy: Any, observations: Observations) -> Floats:
     """Asks twice, which finds chance that is too rare, or in too few states, for a sample."""
-    chances = ask(policy, observations)
+    probabilities = ask(policy, observations)
     # A function answers row by row, and slowly. A network rounds alike only in a like batch.
     again = slice(None, None, _FUNCTION_STRIDE if hasattr(policy, "function") else 1)
-    if not getattr(policy, "is_steady", False) and _differ(
-        chances[again], ask(policy, observations[again])
+    if not getattr(policy, "is_deterministic", False) and _differ(
+        probabilities[again], ask(policy, observations[again])
     ):
         raise NotSolvableError(_TWO_WAYS)
-    return chances
+    return probabilities
 
 
-def _pace(policy: Any, pairing: Pairing, seat: int) -> Pace:
+def _kind_of(policy: Any, pairing: Pairing, seat: int) -> PolicyKind:
     if is_script(policy):
-        return Pace.SCRIPTED
+        return PolicyKind.SCRIPTED
     if remembers(policy):
-        return Pace.REMEMBERING
-    if getattr(policy, "is_steady", False):
-        return Pace.STEADY
+        return PolicyKind.RECURRENT
+    if getattr(policy, "is_deterministic", False):
+        return PolicyKind.STATELESS
     arena, visits = Arena(Matchup((pairing,)), _FIGHTS), []
     arena.start(0)
     for _ in range(_TURNS):
@@ -90,8 +92,8 @@ def _pace(policy: Any, pairing: Pairing, seat: int) -> Pace:
     for size in generator.integers(1, _LARGEST_BATCH, _BATCHES):
         rows = generator.integers(len(seen), size=size)
         if _differ(first[rows], ask(policy, seen[rows])):
-            return Pace.ERRATIC
-    return Pace.STEADY
+            return PolicyKind.NONDETERMINISTIC
+    return PolicyKind.STATELESS
 
 
 def _differ(one: Floats, other: Floats) -> bool:

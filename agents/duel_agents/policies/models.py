@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from duel_agents.policies.preprocessing import Preprocessing, find_statistics
-from duel_env.base.policy import predicted_chances
+from duel_env.base.policy import predicted_probabilities
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError
 
@@ -97,7 +97,7 @@ class ModelPlayer:
         return self._play(blank, None, np.ones(1, np.bool_), masks)[1][1] is not None
 
     @cached_property
-    def is_steady(self) -> bool:
+    def is_deterministic(self) -> bool:
         """Whether it surely gives one observation one answer: a user's own layer might not."""
         stock = all(type(layer).__module__.startswith(_STOCK) for layer in self._layers)
         return stock and self._has_stock_predict
@@ -143,17 +143,19 @@ class ModelPlayer:
         inputs, frames = self._preprocessing.apply(np.asarray(observations), frames, starts)
         network = network_of(self.model)
         masking = {"action_masks": masks} if self._takes_masks else {}
-        knows_chances = hasattr(network, "move_logits") or (can_sample(network) and not self.greedy)
+        has_logits = hasattr(network, "move_logits") or (can_sample(network) and not self.greedy)
         with _evaluation_mode(self._layers):
-            if knows_chances and self._has_stock_predict:
-                chances, hidden = self._chances(network, inputs, hidden, starts, masking)
+            if has_logits and self._has_stock_predict:
+                probabilities, hidden = self._probabilities(
+                    network, inputs, hidden, starts, masking
+                )
             else:
                 greedy = self.greedy or not can_sample(network)
                 told = self._predict(inputs, hidden, starts, deterministic=greedy, **masking)
-                chances, hidden = predicted_chances(told, (len(inputs), self._ACTIONS))
-        return chances, (frames, hidden)
+                probabilities, hidden = predicted_probabilities(told, (len(inputs), self._ACTIONS))
+        return probabilities, (frames, hidden)
 
-    def _chances(
+    def _probabilities(
         self, network: Any, inputs: Floats, hidden: Any, starts: Any, masking: dict[str, Any]
     ) -> tuple[Floats, Any]:
         """`predict` would only draw from these, and on torch's global generator."""

@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 
 from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
-from duel_agents.policies.kinds import Pace, paces_of
+from duel_agents.policies.kinds import PolicyKind, kinds_of
 from duel_agents.scores import VISIBLE_SHARE, Score, cut_off_share
 from duel_agents.simulation.horizon import cut_off
 from duel_agents.simulation.jobs import fights_within
-from duel_agents.simulation.long_fights import Limits, Overtime
+from duel_agents.simulation.long_fights import Limits, LongFights
 from duel_agents.simulation.policy_fights import FIGHTS_A_BATCH, play_policies, sample_policies
 from duel_agents.simulation.scripted import play_scripted, sample_scripted
 from duel_env import Matchup
@@ -27,13 +27,18 @@ from duel_env.jit.tally import TALLY_SIZE, TURNS
 _REMEMBERED_TOGETHER = 1_024
 _PILOT_FIGHTS = 16
 # The turns allowed for each fight that is wanted, so that 200,000 take seconds.
-ALLOWANCE = {Pace.SCRIPTED: 150, Pace.STEADY: 50, Pace.REMEMBERING: 4, Pace.ERRATIC: 1}
-# Overtime for a job in which one pairing stalls, and the least for each of many.
-_OVERTIME = {
-    Pace.SCRIPTED: (Limits(16, 100_000, 8_000_000, 8_000_000), Limits(16, 16_000, 320_000)),
-    Pace.STEADY: (Limits(160, 2_000, 128_000), Limits(160, 2_000, 8_000)),
-    Pace.REMEMBERING: (Limits(64, 2_000, 64_000), Limits(64, 2_000, 8_000)),
-    Pace.ERRATIC: (Limits(4, 2_000, 64_000), Limits(4, 2_000, 8_000)),
+ALLOWANCE = {
+    PolicyKind.SCRIPTED: 150,
+    PolicyKind.STATELESS: 50,
+    PolicyKind.RECURRENT: 4,
+    PolicyKind.NONDETERMINISTIC: 1,
+}
+# The limits for a job in which one pairing stalls, and the least for each of many.
+_LONG_FIGHT_LIMITS = {
+    PolicyKind.SCRIPTED: (Limits(16, 100_000, 8_000_000, 8_000_000), Limits(16, 16_000, 320_000)),
+    PolicyKind.STATELESS: (Limits(160, 2_000, 128_000), Limits(160, 2_000, 8_000)),
+    PolicyKind.RECURRENT: (Limits(64, 2_000, 64_000), Limits(64, 2_000, 8_000)),
+    PolicyKind.NONDETERMINISTIC: (Limits(4, 2_000, 64_000), Limits(4, 2_000, 8_000)),
 }
 
 
@@ -66,9 +71,9 @@ def affordable(pairings: Sequence[Pairing], fights: int, budget: Budget) -> int:
 
 def fight_costs(pairings: Sequence[Pairing], budget: Budget) -> Floats:
     """For each pairing, how many times its allowance a fight takes up to the horizon."""
-    each, paces = max(1, _PILOT_FIGHTS // len(pairings)), paces_of(pairings)
-    tallies = _play_to_horizon(pairings, paces, each, range(len(pairings)), budget)
-    allowed = np.array([ALLOWANCE[pace] for pace in paces]) * budget.patience
+    each, kinds = max(1, _PILOT_FIGHTS // len(pairings)), kinds_of(pairings)
+    tallies = _play_to_horizon(pairings, kinds, each, range(len(pairings)), budget)
+    allowed = np.array([ALLOWANCE[kind] for kind in kinds]) * budget.patience
     return np.asarray(tallies[:, TURNS] / each / allowed)
 
 
@@ -77,69 +82,71 @@ def play_out(
 ) -> Ints:
     """A tally for each pairing. Pairings with the same seed get the same dice.
 
-    Those that the default horizon cuts off go to overtime, where they get fewer fights unless the
+    Those that the default horizon cuts off are played on, in smaller numbers unless the
     budget sets their number.
     """
-    paces = paces_of(pairings)
-    tallies = _play_to_horizon(pairings, paces, fights, seeds, budget)
+    kinds = kinds_of(pairings)
+    tallies = _play_to_horizon(pairings, kinds, fights, seeds, budget)
     if budget.max_turns is not None:
         return tallies
     stalled = np.flatnonzero(cut_off_share(tallies) >= VISIBLE_SHARE).tolist()
     with progress("Playing long fights out", len(stalled)) as advance:
         for i in stalled:
-            most, least = _OVERTIME[paces[i]]
+            most, least = _LONG_FIGHT_LIMITS[kinds[i]]
             limits = most.shared(len(stalled) / budget.patience, least)
-            overtime = overtime_of(pairings[i], paces[i], seeds[i], limits, budget)
-            play = partial(_play_alone, pairings[i], paces[i], seeds[i], budget)
+            long_fights = long_fights_of(pairings[i], kinds[i], seeds[i], limits, budget)
+            play = partial(_play_alone, pairings[i], kinds[i], seeds[i], budget)
             horizon = cut_off([pairings[i]], budget)
-            tallies[i] = overtime.finish(tallies[i], horizon, play, budget.fights is not None)
+            tallies[i] = long_fights.finish(tallies[i], horizon, play, budget.fights is not None)
             advance(1)
     return tallies
 
 
-def overtime_of(
-    pairing: Pairing, pace: Pace, seed: int, limits: Limits, budget: Budget
-) -> Overtime:
+def long_fights_of(
+    pairing: Pairing, kind: PolicyKind, seed: int, limits: Limits, budget: Budget
+) -> LongFights:
     powers = (*pairing.hero.powers, *pairing.opponent.powers)
     heals = any(power.bit & HEALS_AGAIN for power in powers)
-    if pace is Pace.SCRIPTED:
-        return Overtime(partial(sample_scripted, pairing, seed, budget), heals, limits)
-    return Overtime(partial(sample_policies, pairing, pace, seed), heals, limits)
+    if kind is PolicyKind.SCRIPTED:
+        return LongFights(partial(sample_scripted, pairing, seed, budget), heals, limits)
+    return LongFights(partial(sample_policies, pairing, kind, seed), heals, limits)
 
 
 def _play_to_horizon(
     pairings: Sequence[Pairing],
-    paces: Sequence[Pace],
+    kinds: Sequence[PolicyKind],
     fights: Ints | int,
     seeds: Sequence[int],
     budget: Budget,
 ) -> Ints:
     counts = np.broadcast_to(fights, len(pairings)).tolist()
-    scripted = [count * (pace is Pace.SCRIPTED) for count, pace in zip(counts, paces, strict=True)]
+    scripted = [
+        count * (kind is PolicyKind.SCRIPTED) for count, kind in zip(counts, kinds, strict=True)
+    ]
     tallies = play_scripted(pairings, scripted, seeds, budget)
     with progress("Simulating", sum(counts) - sum(scripted)) as advance:
-        for i in np.flatnonzero(paces).tolist():
+        for i in np.flatnonzero(kinds).tolist():
             horizon = cut_off([pairings[i]], budget)
-            tallies[i] = play_policies(pairings[i], paces[i], seeds[i], counts[i], horizon)
+            tallies[i] = play_policies(pairings[i], kinds[i], seeds[i], counts[i], horizon)
             advance(counts[i])
     return tallies
 
 
 def _play_alone(
-    pairing: Pairing, pace: Pace, seed: int, budget: Budget, fights: int, horizon: int
+    pairing: Pairing, kind: PolicyKind, seed: int, budget: Budget, fights: int, horizon: int
 ) -> Ints:
     limited = budget.but(max_turns=horizon)
-    return np.asarray(_play_to_horizon([pairing], [pace], fights, [seed], limited)[0])
+    return np.asarray(_play_to_horizon([pairing], [kind], fights, [seed], limited)[0])
 
 
 def play_together(pairings: Sequence[Pairing], fights: int, seed: int, budget: Budget) -> Ints:
     """As `play_out`, for few fights of many pairings: a policy is asked about all in one batch."""
-    paces = paces_of(pairings)
-    if (pace := max(paces)) in (Pace.SCRIPTED, Pace.ERRATIC):
+    kinds = kinds_of(pairings)
+    if (kind := max(kinds)) in (PolicyKind.SCRIPTED, PolicyKind.NONDETERMINISTIC):
         seeds = [derive_seed(seed, row) for row in range(len(pairings))]
         return play_out(pairings, fights, seeds, budget)
     total, tallies = len(pairings) * fights, np.zeros((len(pairings), TALLY_SIZE), np.int64)
-    begun = min(total, FIGHTS_A_BATCH if pace is Pace.STEADY else _REMEMBERED_TOGETHER)
+    begun = min(total, FIGHTS_A_BATCH if kind is PolicyKind.STATELESS else _REMEMBERED_TOGETHER)
     arena = Arena(Matchup(tuple(pairings)), begun, max_turns=cut_off(pairings, budget))
     arena.seed_all(derive_seed(seed))
     arena.restart_on(arena.everyone, arena.everyone % len(pairings))
@@ -155,7 +162,7 @@ def play_together(pairings: Sequence[Pairing], fights: int, seed: int, budget: B
             free, idle = np.split(over, [total - begun])
             arena.restart_on(free, (begun + np.arange(len(free))) % len(pairings))
             begun, counted[idle] = begun + len(free), False
-            if pace is Pace.STEADY and len(idle):
+            if kind is PolicyKind.STATELESS and len(idle):
                 arena.keep(np.flatnonzero(counted))
                 counted = arena.ongoing()
     return tallies

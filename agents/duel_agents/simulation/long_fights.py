@@ -26,7 +26,7 @@ _BY_TREND = "some fights are too long to play out: they went to the side losing 
 
 @dataclass(frozen=True)
 class Limits:
-    """How far overtime goes. Horizons are in the game's own unit, turns or rounds."""
+    """How far long fights are followed. Horizons are in the game's own unit, turns or rounds."""
 
     fights: int  # Cut-off fights in a sample.
     patience: int  # From this horizon on, a stretch in which no life is lost is a stalemate.
@@ -49,7 +49,7 @@ class Followed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Overtime:
+class LongFights:
     """For one matchup. `heals` says whether life can rise again and again."""
 
     sample: Sampler

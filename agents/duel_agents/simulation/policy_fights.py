@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from duel_agents.policies.duel import FunctionAgent
-from duel_agents.policies.kinds import Pace
+from duel_agents.policies.kinds import PolicyKind
 from duel_agents.simulation.jobs import tally_steps
 from duel_agents.simulation.samples import Sample, sample_steps
 from duel_env import Matchup
-from duel_env.base.policy import checked_chances
+from duel_env.base.policy import checked_probabilities
 from duel_env.common.arrays import Ints
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
@@ -27,9 +27,9 @@ FIGHTS_A_BATCH = 8_192  # Large enough for inference, small enough for the cache
 _REMEMBERED_AT_ONCE = 256
 
 
-def play_policies(pairing: Pairing, pace: Pace, seed: int, fights: int, horizon: int) -> Ints:
+def play_policies(pairing: Pairing, kind: PolicyKind, seed: int, fights: int, horizon: int) -> Ints:
     make_arena = partial(Arena, Matchup((pairing,)), max_turns=horizon)
-    play = (_play_at_once, _play_in_places, _play_one_by_one)[pace - Pace.STEADY]
+    play = (_play_at_once, _play_in_places, _play_one_by_one)[kind - PolicyKind.STATELESS]
     tally = np.zeros(TALLY_SIZE, np.int64)
     with progress("Simulating", fights) as advance:
         for first in range(0, fights, FIGHTS_A_BATCH):
@@ -39,8 +39,10 @@ def play_policies(pairing: Pairing, pace: Pace, seed: int, fights: int, horizon:
     return tally
 
 
-def sample_policies(pairing: Pairing, pace: Pace, seed: int, fights: int, horizon: int) -> Sample:
-    size = 1 if pace is Pace.ERRATIC else min(fights, _REMEMBERED_AT_ONCE)
+def sample_policies(
+    pairing: Pairing, kind: PolicyKind, seed: int, fights: int, horizon: int
+) -> Sample:
+    size = 1 if kind is PolicyKind.NONDETERMINISTIC else min(fights, _REMEMBERED_AT_ONCE)
     arena = Arena(Matchup((pairing,)), size, max_turns=horizon)
     arena.start(seed)
     return sample_steps(arena, fights, horizon, lambda: arena.play(arena.choices()))
@@ -79,8 +81,8 @@ def _play_one_by_one(make_arena: Callable[[int], Arena], fights: int, seed: int)
             return BY_CHAIN
         given = agent.function(arena.observe(seat, agent.observation)[0])
         if not (isinstance(given, int | np.integer) and 0 <= given < len(Move)):
-            [chances] = checked_chances([agent.chances_of(given)], (1, len(Move)))
-            given = generator.choice(len(Move), p=chances)
+            [probabilities] = checked_probabilities([agent.probabilities_of(given)], (1, len(Move)))
+            given = generator.choice(len(Move), p=probabilities)
         return int(given)
 
     for _ in range(fights):

@@ -13,7 +13,7 @@ from duel_agents.simulation.samples import Sample, sample_twice
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.threads import thread_count
 from duel_env.duel.engine.fighter import FIGHTER
-from duel_env.duel.engine.lane_simulator import Setups, new_crew, simulate_in_lanes
+from duel_env.duel.engine.lane_simulator import Setups, new_workspace, simulate_in_lanes
 from duel_env.duel.engine.simulator import simulate_fights
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
@@ -78,8 +78,8 @@ def _fill_lanes(states: InitialStates, counts: Ints, limits: Ints, budget: Budge
     """A few long fights are quicker one at a time."""
     if not lanes_pay():
         return False
-    crews = max(thread_count(budget.workers), len(_changes(states.playbooks)) - 1)
-    return not 0 < counts[limits > _SHORT_FIGHT].sum() < LANES * crews
+    workspaces = max(thread_count(budget.workers), len(_changes(states.playbooks)) - 1)
+    return not 0 < counts[limits > _SHORT_FIGHT].sum() < LANES * workspaces
 
 
 def _changes(playbooks: Ints) -> list[int]:
@@ -91,7 +91,7 @@ def _in_lanes(states: InitialStates, setups: Setups, job: Ints, tallies: Ints) -
     playbooks = states.playbooks[job[:, 0]]
     for first, last in pairwise(_changes(playbooks)):
         tables = states.tables[playbooks[first, 0]], states.tables[playbooks[first, 1]]
-        work = job[first:last].copy(), setups, tables, new_crew()
+        work = job[first:last].copy(), setups, tables, new_workspace()
         while not simulate_in_lanes(*work, _TURNS_A_CALL // LANES + 1, tallies[first:last]):
             yield
 
@@ -99,7 +99,7 @@ def _in_lanes(states: InitialStates, setups: Setups, job: Ints, tallies: Ints) -
 def _simulator(states: InitialStates, setups: Setups, lives_left: Ints, i: int) -> Simulator:
     setup = states.starts[i], states.chains[i], states.clauses, states.playbooks[i], setups.seeds[i]
     # Padded, or two threads could write to one cache line on every turn.
-    room = np.empty(6, FIGHTER)[2:4], np.empty(33, RANDOM_DICE)[16:17], np.zeros(1, np.int64)
+    workspace = np.empty(6, FIGHTER)[2:4], np.empty(33, RANDOM_DICE)[16:17], np.zeros(1, np.int64)
     return lambda first, last, tally: simulate_fights(
-        *setup, first, last, setups.max_turns[i], _TURNS_A_CALL, *room, lives_left, tally
+        *setup, first, last, setups.max_turns[i], _TURNS_A_CALL, *workspace, lives_left, tally
     )

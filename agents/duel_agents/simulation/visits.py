@@ -7,7 +7,7 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.policies.duel import CERTAIN
-from duel_agents.policies.kinds import Pace, paces_of
+from duel_agents.policies.kinds import PolicyKind, kinds_of
 from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
 from duel_env import Matchup
 from duel_env.base.policy import remembers
@@ -17,7 +17,7 @@ from duel_env.duel.envs.arena import Arena
 _Part: TypeAlias = tuple[Records, Ints, Floats]
 
 _FIRST_FIGHTS, _MOST_AT_ONCE = 16, 8_192
-_ERRATIC_SLOWDOWN, _ASKS = 10, 22
+_NONDETERMINISTIC_SLOWDOWN, _ASKS = 10, 22
 
 
 @dataclass(frozen=True)
@@ -25,38 +25,40 @@ class Visits:
     """Turns of whole fights on which the hero had a choice."""
 
     fighters: Records  # [turn, seat], as the turn began.
-    chances: Floats  # [turn, choice]. Of a player with memory: the one that it made.
+    probabilities: Floats  # [turn, choice]. Of a player with memory: the one that it made.
     fights: int
 
 
 def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
     """About `turns` of the first seat's, which a policy or a playbook plays."""
-    pace = max(paces_of(matchup.pairings))
+    kind = max(kinds_of(matchup.pairings))
     longest = min(cut_off(matchup.pairings, budget), MOST_ASKED_TURNS)
     generator, parts = np.random.default_rng(seed), list[_Part]()
     fights = played = 0
     size = _FIRST_FIGHTS if longest < MOST_ASKED_TURNS else 2
-    turns = -(-turns // _ERRATIC_SLOWDOWN) if pace is Pace.ERRATIC else turns
+    turns = (
+        -(-turns // _NONDETERMINISTIC_SLOWDOWN) if kind is PolicyKind.NONDETERMINISTIC else turns
+    )
     while played < turns:
         # A player that keeps notes must see one fight after the other.
-        size = 1 if pace is Pace.ERRATIC else size
+        size = 1 if kind is PolicyKind.NONDETERMINISTIC else size
         arena = Arena(matchup, size, max_turns=longest)
         arena.start(int(generator.integers(2**63)))
-        played += _watch_to_the_end(arena, pace <= Pace.STEADY, generator, parts)
+        played += _watch_to_the_end(arena, kind <= PolicyKind.STATELESS, generator, parts)
         fights += size
         size = min(_MOST_AT_ONCE, 1 + (turns - played) * fights // played)
-    fighters, pairings, chances = map(np.concatenate, zip(*parts, strict=True))
-    if pace > Pace.STEADY and not remembers(policy := matchup.pairings[0].policy):
-        chances = _ask_afterwards(matchup, policy, fighters, pairings)
-    return Visits(fighters, chances, fights)
+    fighters, pairings, probabilities = map(np.concatenate, zip(*parts, strict=True))
+    if kind > PolicyKind.STATELESS and not remembers(policy := matchup.pairings[0].policy):
+        probabilities = _ask_afterwards(matchup, policy, fighters, pairings)
+    return Visits(fighters, probabilities, fights)
 
 
 def _ask_afterwards(matchup: Matchup, policy: Any, fighters: Records, pairings: Ints) -> Floats:
     """Many times, if it draws its moves by itself: one move would not show its mix."""
     arena = Arena(matchup, len(fighters))
     arena.fighters[:], arena.fights["pairing"] = fighters, pairings
-    first, second = arena.chances(policy), arena.chances(policy)
-    more = [] if np.allclose(first, second) else [arena.chances(policy) for _ in range(_ASKS)]
+    first, second = arena.probabilities(policy), arena.probabilities(policy)
+    more = [] if np.allclose(first, second) else [arena.probabilities(policy) for _ in range(_ASKS)]
     return np.asarray(np.mean([first, second, *more], axis=0))
 
 
@@ -67,13 +69,15 @@ def _watch_to_the_end(
     watched, played, policy = arena.ongoing(), 0, arena.matchup.pairings[0].policy
     while watched.any():
         if steady:
-            chances = arena.chances(policy)
+            probabilities = arena.probabilities(policy)
             draws = generator.random((arena.size, 1))
-            choices = arena.choices((chances.cumsum(axis=1)[:, :-1] <= draws).sum(axis=1))
+            choices = arena.choices((probabilities.cumsum(axis=1)[:, :-1] <= draws).sum(axis=1))
         else:
-            chances = CERTAIN[(choices := arena.choices())[0]]
+            probabilities = CERTAIN[(choices := arena.choices())[0]]
         free = np.flatnonzero(watched & ~arena.forced())
-        parts.append((arena.fighters.take(free, axis=0), arena.context()[free], chances[free]))
+        parts.append(
+            (arena.fighters.take(free, axis=0), arena.context()[free], probabilities[free])
+        )
         played += int(watched.sum())
         arena.play(choices)
         watched &= arena.ongoing()

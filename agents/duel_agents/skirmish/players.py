@@ -10,7 +10,7 @@ import numpy as np
 
 from duel_agents.policies.models import ModelPlayer, Predictor, is_predictor
 from duel_env.base.arena import Step
-from duel_env.base.policy import predicted_chances, remembers
+from duel_env.base.policy import predicted_probabilities, remembers
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
 from duel_env.common.errors import InputError
 from duel_env.common.text import quote
@@ -22,7 +22,7 @@ from duel_env.skirmish.engine.observations import OBSERVATION_NAMES
 @runtime_checkable
 class SkirmishPolicy(Protocol):
     def probabilities(self, observations: Observations, masks: Bools) -> Floats:
-        """From `[n, d]` observations and `[n, 76]` masks to `[n, 76]` chances."""
+        """From `[n, d]` observations and `[n, 76]` masks to `[n, 76]` probabilities."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,14 +46,14 @@ class MaskableAgent(ModelPlayer):
 
 @dataclass(frozen=True, eq=False)
 class Function:
-    """From one observation, and its mask if it takes one, to an action or to 76 chances."""
+    """From one observation, and its mask if it takes one, to an action or to 76 probabilities."""
 
     function: Callable[..., Any]
 
     def probabilities(self, observations: Observations, masks: Bools) -> Floats:
         rows = map(self.function, *(observations, masks)[: 1 + self._takes_mask])
         answers = [np.array(each) for each in rows]
-        return predicted_chances((answers, None), (len(masks), ACTION_COUNT))[0]
+        return predicted_probabilities((answers, None), (len(masks), ACTION_COUNT))[0]
 
     @cached_property
     def _takes_mask(self) -> bool:
@@ -89,12 +89,12 @@ class Commander:
         shape = len(masks), ACTION_COUNT
         if remembers(self._policy):
             told = self._policy.predict(self._observations, self._memory, self._starts, masks)
-            chances, self._memory = predicted_chances(told, shape)
+            probabilities, self._memory = predicted_probabilities(told, shape)
         else:
-            chances = np.asarray(self._policy.probabilities(self._observations, masks))
-        if chances.shape != shape or not chances.min() >= 0:
+            probabilities = np.asarray(self._policy.probabilities(self._observations, masks))
+        if probabilities.shape != shape or not probabilities.min() >= 0:
             raise InputError(f"a policy must give probabilities of shape {shape}")
-        totals = chances.cumsum(axis=1)
+        totals = probabilities.cumsum(axis=1)
         if not 0 < totals[:, -1].min() <= totals[:, -1].max() < np.inf:
             raise InputError("a policy gave probabilities that are all 0, or not finite")
         draws = (1 - self._generator.random((len(totals), 1))) * totals[:, -1:]

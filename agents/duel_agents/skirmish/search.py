@@ -9,7 +9,7 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.scores import ALIKE, cut_off_share, tally_scores
 from duel_agents.simulation.long_fights import Limits
-from duel_agents.skirmish.simulation import SCRIPTED_OVERTIME, Simulation, play_chains
+from duel_agents.skirmish.simulation import SCRIPTED_LIMITS, Simulation, play_chains
 from duel_env.common.arrays import Floats
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
@@ -69,8 +69,8 @@ def improve_chains(
         advance(played)
         scores = tally_scores(tallies)
         for i in np.flatnonzero(tallies[:, CUT_OFF]) if sheets.max_rounds is None else ():
-            overtime = Simulation(lineups[i], None, dice, budget).overtime(_TREND)
-            trend = overtime.score_by_trend(tallies[i], horizon)
+            long_fights = Simulation(lineups[i], None, dice, budget).long_fights(_TREND)
+            trend = long_fights.score_by_trend(tallies[i], horizon)
             scores[i] += cut_off_share(tallies[i]) * (trend - 0.5)
         return np.asarray(scores[1:] - scores[0])
 
@@ -166,5 +166,5 @@ def _rounds_needed(teams: Teams, budget: Budget) -> int:
     tally = simulation.play(_PILOT_FIGHTS, teams.horizon)
     if not tally[CUT_OFF]:
         return teams.horizon
-    followed = simulation.overtime(SCRIPTED_OVERTIME).follow(tally, teams.horizon)
+    followed = simulation.long_fights(SCRIPTED_LIMITS).follow(tally, teams.horizon)
     return min(followed.horizon, _MOST_ROUNDS)

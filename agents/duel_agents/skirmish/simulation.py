@@ -8,7 +8,7 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.simulation.jobs import Simulator, one_by_one, run_jobs, tally_steps
-from duel_agents.simulation.long_fights import Limits, Overtime
+from duel_agents.simulation.long_fights import Limits, LongFights
 from duel_agents.simulation.samples import Sample, sample_steps, sample_twice
 from duel_agents.skirmish.players import Commander, Function
 from duel_env.base.arena import Step
@@ -22,9 +22,9 @@ from duel_env.skirmish.engine.state import EVENT
 from duel_env.skirmish.initial_state import InitialState
 from duel_env.skirmish.teams import MOST_ROUNDS, Teams
 
-SCRIPTED_OVERTIME = Limits(16, 6_400, MOST_ROUNDS, 8_000_000)
+SCRIPTED_LIMITS = Limits(16, 6_400, MOST_ROUNDS, 8_000_000)
 
-_POLICY_OVERTIME, _FUNCTION_OVERTIME = Limits(64, 400, 12_800), Limits(4, 400, 6_400)
+_POLICY_LIMITS, _FUNCTION_LIMITS = Limits(64, 400, 12_800), Limits(4, 400, 6_400)
 _ACTIONS_A_CALL = 500_000
 _FIGHTS_AT_ONCE = 1_024
 _NO_LIVES = np.empty((0, 2), np.int64)
@@ -44,9 +44,9 @@ class Simulation:
         tally = self.play(fights, self.teams.horizon)
         if self.teams.max_rounds is not None:
             return tally
-        limits = _FUNCTION_OVERTIME if isinstance(self.policy, Function) else _POLICY_OVERTIME
-        overtime = self.overtime(SCRIPTED_OVERTIME if self.policy is None else limits)
-        return overtime.finish(tally, self.teams.horizon, self.play, keep_count)
+        limits = _FUNCTION_LIMITS if isinstance(self.policy, Function) else _POLICY_LIMITS
+        long_fights = self.long_fights(SCRIPTED_LIMITS if self.policy is None else limits)
+        return long_fights.finish(tally, self.teams.horizon, self.play, keep_count)
 
     def play(self, fights: int, horizon: int, lives_left: Ints = _NO_LIVES) -> Ints:
         if self.policy is None:
@@ -57,10 +57,10 @@ class Simulation:
         tally[:TALLY_SIZE] = tally_steps(arena, fights, step, count)
         return tally
 
-    def overtime(self, limits: Limits) -> Overtime:
+    def long_fights(self, limits: Limits) -> LongFights:
         characters = self.teams.allies + self.teams.enemies
         heals = any(CLASSES[each.class_name].heal_cooldown is not None for each in characters)
-        return Overtime(self._sample, heals, limits)
+        return LongFights(self._sample, heals, limits)
 
     def _sample(self, fights: int, horizon: int) -> Sample:
         if self.policy is None:
@@ -97,9 +97,9 @@ def play_chains(
     def simulator(i: int) -> Simulator:
         start, dice = setups[i], np.empty(1, RANDOM_DICE)
         script = start.sheets, start.spirits, start.chains, seed
-        room = start.sheets.copy(), start.battle.copy(), dice, np.empty(0, EVENT)
+        workspace = start.sheets.copy(), start.battle.copy(), dice, np.empty(0, EVENT)
         return lambda first, last, tally: simulate_fights(
-            *script, first, last, _ACTIONS_A_CALL, *room, lives_left, tally
+            *script, first, last, _ACTIONS_A_CALL, *workspace, lives_left, tally
         )
 
     return run_jobs(

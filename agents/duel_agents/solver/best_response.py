@@ -9,9 +9,9 @@ from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.solver.policy_evaluation import exact_score
 from duel_agents.solver.policy_iteration import best_moves
-from duel_agents.solver.size import require_room
+from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import StateSpace, state_space
-from duel_agents.solver.table_agent import Table, TableAgent
+from duel_agents.solver.table_agent import PolicyTable, TableAgent
 from duel_agents.solver.transitions import NET, Expander
 from duel_env import InputError, Matchup, Move, Playbook
 from duel_env.common.arrays import Floats, Observations
@@ -35,7 +35,7 @@ class BestResponse(TableAgent):
         for pairing in matchup.pairings:
             space = state_space(pairing, self._budget)
             moves, values = best_moves(space, pairing, self._budget.but(sweep_limit=sweep_limit))
-            tables.append(Table(pairing, 0, space.index, moves))
+            tables.append(PolicyTable(pairing, 0, space.index, moves))
             self._solved.append((space, values))
             net += pairing.weight * float(values[space.start_slot, NET])
         super().__init__(tables)
@@ -88,7 +88,7 @@ def best_response(
 
 
 def solve_best_response(matchup: Matchup, budget: Budget) -> BestResponse:
-    require_room(matchup, budget)
+    require_memory(matchup, budget)
     _require_distinct(matchup.pairings)
     return BestResponse(matchup, budget.memory_mb, budget.workers, budget.sweep_limit)
 

@@ -8,9 +8,9 @@ from scipy import sparse
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.duel import find_matchup
-from duel_agents.policies.kinds import require_steady
+from duel_agents.policies.kinds import require_solvable
 from duel_agents.solver.policy_iteration import best_moves
-from duel_agents.solver.size import estimate_size, require_room
+from duel_agents.solver.size import estimate_size, require_memory
 from duel_agents.solver.space import StateSpace
 from duel_agents.solver.transitions import NET, WINS, Expander
 from duel_env import InputError
@@ -63,9 +63,9 @@ def tabulate(
     [pairing] = matchup.pairings
     size = estimate_size(pairing)
     extra = _BYTES_A_STATE + int(_BYTES_A_TRANSITION * size.transitions / size.states)
-    require_room(matchup, budget, extra)
+    require_memory(matchup, budget, extra)
 
-    require_steady(pairing.played_by(None))
+    require_solvable(pairing.played_by(None))
     space = StateSpace(pairing, budget, only_reachable=True)
     slots = np.flatnonzero(space.live)
     transitions, endings = transition_matrices(space, pairing)

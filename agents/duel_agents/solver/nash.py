@@ -12,9 +12,9 @@ from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.solver.best_response import solve_best_response
 from duel_agents.solver.shapley import discounted_strategies
-from duel_agents.solver.size import require_room
+from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import state_space
-from duel_agents.solver.table_agent import Table, TableAgent
+from duel_agents.solver.table_agent import PolicyTable, TableAgent
 from duel_agents.solver.transitions import NET
 from duel_env import InputError, Matchup
 from duel_env.common.arrays import Bools, Floats
@@ -27,7 +27,7 @@ DEFAULT_TOLERANCE = 1e-3
 DEFAULT_TIME_LIMIT = 120.0
 
 _DISCOUNTS = tuple(1 - 10.0**-power for power in (3, 4, 5, 6, 7))
-_STRATEGY_BYTES = 128  # Both seats' chances, of this round and of the best one.
+_STRATEGY_BYTES = 128  # Both seats' probabilities, of this round and of the best one.
 
 
 class Bounded(NamedTuple):
@@ -101,7 +101,7 @@ def solve_nash(
     time_limit: float = DEFAULT_TIME_LIMIT,
 ) -> Nash:
     duels = _duels(matchup)
-    require_room(Matchup(tuple(duels)), budget, _STRATEGY_BYTES)
+    require_memory(Matchup(tuple(duels)), budget, _STRATEGY_BYTES)
     deadline = time.monotonic() + time_limit
     if len(duels) == 1:
         return _solve_duel(duels[0], budget, tolerance, deadline)
@@ -137,7 +137,7 @@ def _solve_duel(pairing: Pairing, budget: Budget, tolerance: float, deadline: fl
             for seat, seated in enumerate((pairing, pairing.swapped())):
                 behind = values[:, NET] * (-1) ** seat <= 0
                 for play in _candidates(strategies[seat], behind, discount):
-                    agent = TableAgent([Table(pairing, seat, space.index, play)])
+                    agent = TableAgent([PolicyTable(pairing, seat, space.index, play)])
                     floor = worst_case(seated.played_by(agent), budget)
                     if floor > floors[seat]:
                         floors[seat], agents[seat] = floor, agent

@@ -22,7 +22,7 @@ class Outcome:
     result: Int32
 
 
-class Bench(NamedTuple):
+class Workspace(NamedTuple):
     """One thread's room to work in."""
 
     before: Records
@@ -32,18 +32,18 @@ class Bench(NamedTuple):
     weights: Floats  # [seat, choice]
 
 
-def new_bench(start: Records) -> Bench:
+def new_workspace(start: Records) -> Workspace:
     # Two charges at the most, and whatever the powers add to each pair of rolls.
     rolls = np.minimum(HIGHEST_MULTIPLIER * start["mana_speed"].astype(np.int64), start["max_mana"])
     room = int(np.prod(rolls)) * 64 + 2**16
     outcomes = np.empty(room, record_dtype(Outcome))
     dice = np.zeros(1, ENUMERATING_DICE)
-    return Bench(start.copy(), start.copy(), dice, outcomes, np.zeros((2, 4)))
+    return Workspace(start.copy(), start.copy(), dice, outcomes, np.zeros((2, 4)))
 
 
 @inlined
-def enter_state(bench: Bench, index: Index, slot: int) -> None:
-    load_slot(index, slot, bench.before[0], bench.before[1])
+def enter_state(workspace: Workspace, index: Index, slot: int) -> None:
+    load_slot(index, slot, workspace.before[0], workspace.before[1])
 
 
 @inlined
@@ -61,14 +61,14 @@ def write_plain_choices(index: Index, pair: Records, slots: Ints, out: Ints) -> 
 
 
 @helper
-def list_outcomes(bench: Bench, choice_a: int, choice_b: int) -> int:
-    """Fill `bench.outcomes` for one pair of choices in the state entered, and count them."""
-    a, b, dice = bench.after[0], bench.after[1], bench.dice[0]
+def list_outcomes(workspace: Workspace, choice_a: int, choice_b: int) -> int:
+    """Fill `workspace.outcomes` for one pair of choices in the state entered, and count them."""
+    a, b, dice = workspace.after[0], workspace.after[1], workspace.dice[0]
     count = 0
     first_outcome(dice)
-    while count < len(bench.outcomes):
-        bench.after[0], bench.after[1] = bench.before[0], bench.before[1]
-        outcome = bench.outcomes[count]
+    while count < len(workspace.outcomes):
+        workspace.after[0], workspace.after[1] = workspace.before[0], workspace.before[1]
+        outcome = workspace.outcomes[count]
         outcome.result = play_turn(a, b, choice_a, choice_b, dice)
         outcome.probability = dice.probability
         outcome.status, outcome.lives = key_of(a, b)

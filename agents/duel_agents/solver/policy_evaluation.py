@@ -10,7 +10,7 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.scores import Score
-from duel_agents.solver.size import require_room
+from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import state_space
 from duel_agents.solver.transitions import NET, WINS, Expander, Rows, Slab
 from duel_env import Matchup
@@ -25,7 +25,7 @@ _LEAK = 1e-14  # Keeps the direct solve regular when a cycle is all but closed.
 
 
 def exact_score(matchup: Matchup, budget: Budget) -> Score:
-    require_room(matchup, budget)
+    require_memory(matchup, budget)
     total = np.zeros(2)
     for pairing in matchup.pairings:
         space = state_space(pairing, budget)

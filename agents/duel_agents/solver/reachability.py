@@ -12,7 +12,13 @@ from duel_agents.solver.indexing import (
     grid_of,
     place_of,
 )
-from duel_agents.solver.outcomes import Bench, enter_state, list_outcomes, new_bench, plain_choice
+from duel_agents.solver.outcomes import (
+    Workspace,
+    enter_state,
+    list_outcomes,
+    new_workspace,
+    plain_choice,
+)
 from duel_env.common.arrays import Bools, Ints, Records
 from duel_env.jit.compiling import kernel
 from duel_env.jit.tally import ONGOING
@@ -31,13 +37,13 @@ def reachable_states(
     status, lives, cell = describe_start(start)
     keys, live, queue = np.array([[status, lives]]), np.zeros(grid, np.bool_), np.zeros(grid, "i4")
     live[cell], queue[0] = True, cell
-    index, counts, bench = build_index(keys, 1), np.array([1, 0, 1]), new_bench(start)
+    index, counts, workspace = build_index(keys, 1), np.array([1, 0, 1]), new_workspace(start)
     while counts[_HEAD] < counts[_TAIL]:
         if counts[_BLOCKS] == len(keys):
             keys, live, queue = (_doubled(array) for array in (keys, live, queue))
             index = build_index(keys, counts[_BLOCKS])
         head = counts[_HEAD]
-        _search(bench, index, live, queue, counts)
+        _search(workspace, index, live, queue, counts)
         on_progress(counts[_HEAD] - head, counts[_BLOCKS] * grid)
     return keys[: counts[_BLOCKS]], live.reshape(-1, grid)[: counts[_BLOCKS]]
 
@@ -49,17 +55,17 @@ def _doubled(array: Records) -> Records:
 
 
 @kernel
-def _search(bench: Bench, index: Index, live: Bools, queue: Ints, counts: Ints) -> None:
+def _search(workspace: Workspace, index: Index, live: Bools, queue: Ints, counts: Ints) -> None:
     """Breadth first. Returns, to be called again, when a block has no room or time is up."""
-    a, b = bench.before[0], bench.before[1]
+    a, b = workspace.before[0], workspace.before[1]
     grid, work = grid_of(a, b), 0
     while counts[_HEAD] < counts[_TAIL] and work < _OUTCOMES_A_CALL:
-        enter_state(bench, index, int(queue[counts[_HEAD]]))
+        enter_state(workspace, index, int(queue[counts[_HEAD]]))
         for pair in range(16):
             choice_a, choice_b = pair >> 2, pair & 3
             if plain_choice(a, choice_a) != choice_a or plain_choice(b, choice_b) != choice_b:
                 continue
-            for outcome in bench.outcomes[: list_outcomes(bench, choice_a, choice_b)]:
+            for outcome in workspace.outcomes[: list_outcomes(workspace, choice_a, choice_b)]:
                 work += 1
                 if outcome.result != ONGOING:
                     continue

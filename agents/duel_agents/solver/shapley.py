@@ -27,7 +27,7 @@ def discounted_strategies(
     deadline: float,
     budget: Budget,
 ) -> Floats:
-    """`[seat, slot, move]` chances. `values` holds a first guess, and gets the game's values.
+    """`[seat, slot, move]` probabilities. `values` holds a first guess, and gets the game's values.
 
     Past `deadline`, a `time.monotonic()`, each slab that is left gets only two sweeps.
     """
@@ -35,11 +35,11 @@ def discounted_strategies(
     precision = (1 - discount) * 1e-3
 
     def iterate(slab: Slab) -> None:
-        room = new_game(), np.zeros((2, 4), np.int64), np.zeros((2, 4, 4))
+        workspace = new_game(), np.zeros((2, 4), np.int64), np.zeros((2, 4, 4))
         first, second = strategies[:, slab.slots.start : slab.slots.stop]
         for sweep in range(_MOST_SWEEPS):
             slab.spend(0)
-            change = _sweep(slab.rows, discount, precision, slab.values, first, second, *room)
+            change = _sweep(slab.rows, discount, precision, slab.values, first, second, *workspace)
             if change < precision or (sweep and time.monotonic() > deadline):
                 return
 

@@ -75,7 +75,7 @@ def estimate_size(pairing: Pairing, extra_bytes_a_state: int = 0) -> Size:
     return Size(blocks * grid, blocks * grid * (a * b + 3 * (a + b) + 11), memory / 1e6)
 
 
-def require_room(matchup: Matchup, budget: Budget, extra_bytes_a_state: int = 0) -> None:
+def require_memory(matchup: Matchup, budget: Budget, extra_bytes_a_state: int = 0) -> None:
     if not (memory_mb := budget.memory_mb) > 0:
         raise InputError(f"the memory limit must be above 0, not {quote(memory_mb)}")
     for pairing in matchup.pairings:

@@ -27,8 +27,8 @@ _IS_CHAIN = np.array(["chain_" in name for name in OBSERVATION_NAMES["full"][SHE
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """What one seat of a pairing plays in each slot: `[slot]` moves or `[slot, 4]` chances."""
+class PolicyTable:
+    """What one seat of a pairing plays: `[slot]` moves or `[slot, 4]` probabilities."""
 
     pairing: Pairing
     seat: int
@@ -55,9 +55,9 @@ class TableAgent:
     """
 
     observation = "full"
-    is_steady = True
+    is_deterministic = True
 
-    def __init__(self, tables: Sequence[Table]) -> None:
+    def __init__(self, tables: Sequence[PolicyTable]) -> None:
         self._tables = tuple(tables)
         self._sheets = np.array([table.setups.sheets[0, table.seat] for table in tables])
 
@@ -73,11 +73,11 @@ class TableAgent:
         return Matchup(tuple(Pairing(p.hero, p.opponent, weight=p.weight) for p in seated))
 
     def probabilities(self, observations: Observations) -> Floats:
-        chances = np.empty((len(observations), 4))
+        probabilities = np.empty((len(observations), 4))
         for number, rows, slots in self._look_up(observations):
             play = self._tables[number].play[slots]
-            chances[rows] = CERTAIN[play] if play.ndim == 1 else play
-        return chances
+            probabilities[rows] = CERTAIN[play] if play.ndim == 1 else play
+        return probabilities
 
     def save(self, path: PathLike) -> None:
         """Write the agent as a NumPy archive that holds no code."""
@@ -133,16 +133,16 @@ class TableAgent:
         return np.asarray(distances.argmin(axis=0))
 
 
-def _read_table(described: dict[str, Any], archive: Any, number: int) -> Table:
+def _read_table(described: dict[str, Any], archive: Any, number: int) -> PolicyTable:
     """Compiled code will index these arrays unchecked, so their shapes are checked here."""
     hero, opponent = (Hero.from_mapping(sheet) for sheet in described["heroes"])
     keys, play = archive[f"keys{number}"], archive[f"play{number}"]
     slots = len(keys) * (hero.max_mana + 1) * (opponent.max_mana + 1)
     moves = play.shape == (slots,) and play.dtype == np.uint8 and play.max() < len(CERTAIN)
-    chances = play.shape == (slots, 4) and play.dtype == np.float32
+    probabilities = play.shape == (slots, 4) and play.dtype == np.float32
     keyed = keys.dtype == np.int64 and keys.shape[1:] == (2,)
-    if not (keyed and (moves or chances) and described["seat"] in (0, 1)):
+    if not (keyed and (moves or probabilities) and described["seat"] in (0, 1)):
         raise ValueError("the arrays do not fit the heroes")
     index = build_index(np.ascontiguousarray(keys), len(keys))
     pairing = Pairing(hero, opponent, weight=float(described["weight"]))
-    return Table(pairing, int(described["seat"]), index, play)
+    return PolicyTable(pairing, int(described["seat"]), index, play)

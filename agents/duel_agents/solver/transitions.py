@@ -9,9 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.policies.kinds import NotSolvableError, ask_steadily, require_steady
+from duel_agents.policies.kinds import NotSolvableError, ask_twice, require_solvable
 from duel_agents.solver.indexing import Index, grid_of, place_of
-from duel_agents.solver.outcomes import Bench, enter_state, list_outcomes, new_bench, plain_choice
+from duel_agents.solver.outcomes import (
+    Workspace,
+    enter_state,
+    list_outcomes,
+    new_workspace,
+    plain_choice,
+)
 from duel_agents.solver.space import StateSpace
 from duel_env.common.arrays import Bools, Floats, Ints
 from duel_env.common.progress import progress
@@ -19,7 +25,7 @@ from duel_env.common.threads import thread_pool
 from duel_env.duel.engine.choices import chain_in_force
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
-from duel_env.duel.playbooks.playbook import Playbook, chances_in
+from duel_env.duel.playbooks.playbook import Playbook, probabilities_in
 from duel_env.jit.compiling import inlined, kernel
 from duel_env.jit.tally import LOSS, ONGOING, WIN
 
@@ -37,9 +43,9 @@ class Rows(NamedTuple):
 
     width: int  # Rows a state: 1, 4 or 16.
     stay: Floats  # The chance of coming straight back to the same state.
-    outflow: Floats  # All the other chances, summed: 1 - stay would lose the small ones.
+    outflow: Floats  # All the other probabilities, summed: 1 - stay would lose the small ones.
     exit_chance: Floats  # Of ending the fight or leaving the slab.
-    exit_value: Floats  # [row, column]: what those exits are worth, times their chances.
+    exit_value: Floats  # [row, column]: what those exits are worth, times their probabilities.
     first_edge: Ints  # The edges within the slab, in compressed sparse rows.
     targets: Ints
     weights: Floats
@@ -75,7 +81,7 @@ class Expander:
     def solve_backwards(self, label: str, solve: Callable[[Slab], None], budget: Budget) -> None:
         """Have `solve` fill in the values of every slab, the last turns of a fight first."""
         if self._open_seats < 2:
-            require_steady(self._pairing.played_by(None) if self._open_seats else self._pairing)
+            require_solvable(self._pairing.played_by(None) if self._open_seats else self._pairing)
         self._sweeps_left = budget.sweep_limit or math.inf
         with progress(label, self.space.slots) as advance, thread_pool(budget.workers) as pool:
             try:
@@ -92,41 +98,43 @@ class Expander:
 
     def expand(self, slots: range, solved: int | None = None) -> Slab:
         """`solved` is the number of slots with known values: by default, those before the slab."""
-        if not hasattr(self._thread, "bench"):
-            self._thread.bench = new_bench(self.space.start)
+        if not hasattr(self._thread, "workspace"):
+            self._thread.workspace = new_workspace(self.space.start)
         live, width = self.space.live[slots.start : slots.stop], 4**self._open_seats
-        count, room = len(slots) * width, int(np.count_nonzero(live) * self.space.edges_a_state)
+        count, capacity = len(slots) * width, int(np.count_nonzero(live) * self.space.edges_a_state)
         stay, outflow, exit_chance = np.zeros((3, count))
         exit_value, first_edge = np.zeros((count, self.values.shape[1])), np.zeros(count + 1, "i8")
-        edges = np.empty(room, np.int32), np.empty(room)
+        edges = np.empty(capacity, np.int32), np.empty(capacity)
         rows = Rows(width, stay, outflow, exit_chance, exit_value, first_edge, *edges)
-        where = self._thread.bench, self.space.index, slots.start, live
-        who = self._setups.chains[0], self._chances(slots, 0), self._chances(slots, 1)
+        where = self._thread.workspace, self.space.index, slots.start, live
+        who = self._setups.chains[0], self._probabilities(slots, 0), self._probabilities(slots, 1)
         known = self.values[: slots.start if solved is None else solved]
         state = 0
         while state < len(slots):
             self._spend(0)
             state, full = _expand(*where, *who, known, rows, state)
             if full:
-                room += room // 2 + 1024
-                larger = np.resize(rows.targets, room), np.resize(rows.weights, room)
+                capacity += capacity // 2 + 1024
+                larger = np.resize(rows.targets, capacity), np.resize(rows.weights, capacity)
                 rows = rows._replace(targets=larger[0], weights=larger[1])
         return Slab(slots, rows, self.values[slots.start : slots.stop], self._spend)
 
-    def _chances(self, slots: range, seat: int) -> Floats:
-        """A policy's chances in each slot. Empty for a chain, or a seat whose choice is open."""
+    def _probabilities(self, slots: range, seat: int) -> Floats:
+        """A policy's probabilities in each slot. Empty for a chain, or for an open choice."""
         policy = self._pairing.policies[seat]
         if policy is None or seat < self._open_seats:
             return np.empty((0, 4))
         states = np.flatnonzero(self.space.live[slots.start : slots.stop])
-        chances = np.zeros((len(slots), 4))
+        probabilities = np.zeros((len(slots), 4))
         if isinstance(policy, Playbook):
-            chances[states] = chances_in(policy, self.space.fighters(states + slots.start), seat)
-            return chances
+            probabilities[states] = probabilities_in(
+                policy, self.space.fighters(states + slots.start), seat
+            )
+            return probabilities
         with self._policy_lock:
             seen = self.space.observe(states + slots.start, seat, policy.observation, self._setups)
-            chances[states] = ask_steadily(policy, seen)
-        return chances
+            probabilities[states] = ask_twice(policy, seen)
+        return probabilities
 
     def _spend(self, edges: float) -> None:
         if self._stopped.is_set():
@@ -141,7 +149,7 @@ class Expander:
 
 @kernel
 def _expand(
-    bench: Bench,
+    workspace: Workspace,
     index: Index,
     first_slot: int,
     live: Bools,
@@ -162,20 +170,20 @@ def _expand(
             _clear_row(rows, row, rows.first_edge[first_row])
         if not live[state]:
             continue
-        enter_state(bench, index, first_slot + state)
-        _weigh_choices(bench, 0, rows.width >= 4, chains, chances_a, state)
-        _weigh_choices(bench, 1, rows.width == 16, chains, chances_b, state)
+        enter_state(workspace, index, first_slot + state)
+        _weigh_choices(workspace, 0, rows.width >= 4, chains, chances_a, state)
+        _weigh_choices(workspace, 1, rows.width == 16, chains, chances_b, state)
         edge = rows.first_edge[first_row]
         for pair in range(16):
             row = first_row + (pair * rows.width >> 4)
-            weight = bench.weights[0, pair >> 2] * bench.weights[1, pair & 3]
+            weight = workspace.weights[0, pair >> 2] * workspace.weights[1, pair & 3]
             if weight > 0:
-                count = list_outcomes(bench, pair >> 2, pair & 3)
+                count = list_outcomes(workspace, pair >> 2, pair & 3)
                 if edge + count > len(rows.targets):
                     return state, True
                 work += count
                 slab = first_slot, len(live), state
-                edge = _add_outcomes(bench, count, weight, index, slab, values, rows, row, edge)
+                edge = _add_outcomes(workspace, count, weight, index, slab, values, rows, row, edge)
             rows.first_edge[row + 1] = edge
     return len(live), False
 
@@ -190,23 +198,28 @@ def _clear_row(rows: Rows, row: int, edge: int) -> None:
 
 @inlined
 def _weigh_choices(
-    bench: Bench, seat: int, is_open: bool, chains: Floats, chances: Floats, state: int
+    workspace: Workspace,
+    seat: int,
+    is_open: bool,
+    chains: Floats,
+    probabilities: Floats,
+    state: int,
 ) -> None:
     """Weigh a seat's choices, merging those that become the same move."""
-    me, weights = bench.before[seat], bench.weights[seat]
+    me, weights = workspace.before[seat], workspace.weights[seat]
     weights[0] = weights[1] = weights[2] = weights[3] = 0
     for choice in range(4):
         if is_open:
             weights[plain_choice(me, choice)] = 1
-        elif len(chances):
-            weights[plain_choice(me, choice)] += chances[state, choice]
+        elif len(probabilities):
+            weights[plain_choice(me, choice)] += probabilities[state, choice]
         else:
             weights[plain_choice(me, choice)] += chains[seat, chain_in_force(me), choice]
 
 
 @inlined
 def _add_outcomes(
-    bench: Bench,
+    workspace: Workspace,
     count: int,
     weight: float,
     index: Index,
@@ -218,10 +231,10 @@ def _add_outcomes(
 ) -> int:
     """Sort outcomes into staying, edges and exits. Returns the next free edge."""
     first_slot, size, state = slab
-    grid, with_wins = grid_of(bench.before[0], bench.before[1]), values.shape[1] > WINS
+    grid, with_wins = grid_of(workspace.before[0], workspace.before[1]), values.shape[1] > WINS
     status = lives = block = -1
     inner = leaving = net = wins = 0.0
-    for outcome in bench.outcomes[:count]:
+    for outcome in workspace.outcomes[:count]:
         chance = weight * outcome.probability
         if outcome.result != ONGOING:
             leaving += chance

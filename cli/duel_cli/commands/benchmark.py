@@ -77,9 +77,9 @@ def benchmark(
     else:
         refuse_given("is only for --levels", start_level=start_level, num_levels=num_levels)
         named = (MatchupOptions(name, heroes=heroes) for name in scenario or ())
-        matchups = {str(each.scenario): each.lineup(budget).matchup() for each in named}
-        if (lineup := own.lineup(budget)).is_given:
-            matchups[str(lineup.matchup())] = lineup.matchup()
+        matchups = {str(each.scenario): each.resolver(budget).matchup() for each in named}
+        if (resolver := own.resolver(budget)).is_given:
+            matchups[str(resolver.matchup())] = resolver.matchup()
         result = duel_training.benchmark(matchups or None, **how)
     if as_json:
         print_json(result.to_json())

@@ -51,7 +51,7 @@ def evaluate(
         _evaluate_levels(who, on, method, seed, budget, as_json)
         return
     on.refuse_without_levels()
-    matchup, player = who.seat(where.lineup(budget))
+    matchup, player = who.seat(where.resolver(budget))
     how: dict[str, Any] = {"method": method, "seed": seed, "scenario": matchup, "budget": budget}
     label = who.label(player or matchup.hero.behaviour)
     if chains is None:
@@ -172,7 +172,7 @@ def tournament(
     where.heroes = options.one_hero_file(file, where.heroes)
     # Without these, the field is what a tournament meets anyway, and --roster adds to it.
     where.field = where.field and bool(where.opponent or (where.hero and not with_roster))
-    hero, field = pick_field(where.lineup(budget).where, with_roster)
+    hero, field = pick_field(where.resolver(budget).where, with_roster)
     players = _entrants(
         options.read_chains(chain, chains),
         {str(path): load_playbook(path) for path in playbook or ()},

@@ -29,7 +29,7 @@ def fight(
     as_json: options.Json = False,
 ) -> None:
     """Watch one fight, turn by turn."""
-    matchup, player = who.seat(where.lineup(budget))
+    matchup, player = who.seat(where.resolver(budget))
     replay = duel_agents.fight(player, scenario=matchup, seed=seed, budget=budget)
     _warn_of_draw(where, matchup)
     _warn_if_cut_off(replay.outcome)
@@ -56,7 +56,7 @@ def play(
     from duel_agents.evaluation import interactive
 
     where.opponent_agent = agent or where.opponent_agent
-    _warn_of_draw(where, matchup := where.lineup(budget).matchup())
+    _warn_of_draw(where, matchup := where.resolver(budget).matchup())
     last = interactive.play(matchup, _answer, hints, seed, budget)
     print("You leave the fight." if last is None else f"{last}\n")
     _warn_if_cut_off(None if last is None else last.outcome)

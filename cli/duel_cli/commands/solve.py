@@ -35,7 +35,7 @@ def best_response(
     as_json: options.Json = False,
 ) -> None:
     """The best play that sees the state. With a player for the hero, its regret too."""
-    matchup, player = who.seat(where.lineup(budget))
+    matchup, player = who.seat(where.resolver(budget))
     best = duel_agents.best_response(scenario=matchup, budget=budget)
     found: dict[str, Any] = {"score": best.score, "method": "exact", "states": best.states}
     lines = [matchup, f"The best response scores {best.score:.6f} (exact, {best.states:,} states)."]
@@ -55,7 +55,7 @@ def best_chain(
     as_json: options.Json = False,
 ) -> None:
     """The best chain that a global search finds, for heroes of any size."""
-    matchup = where.lineup(budget).matchup()
+    matchup = where.resolver(budget).matchup()
     found = duel_agents.best_chain(
         scenario=matchup, method=method, counters=counters, seed=seed, budget=budget
     )
@@ -72,7 +72,7 @@ def robust_chain(
     as_json: options.Json = False,
 ) -> None:
     """The safest chain found, if the opponent may rewrite its own."""
-    matchup = where.lineup(budget).matchup()
+    matchup = where.resolver(budget).matchup()
     where.warn_of_free_opponent()
     found = duel_agents.robust_chain(scenario=matchup, method=method, seed=seed, budget=budget)
     counters = "each one's worst counter found, on average"
@@ -93,7 +93,7 @@ def playbook(
     as_json: options.Json = False,
 ) -> None:
     """The best playbook that a search finds, and the score of each shorter one."""
-    matchup = where.lineup(budget).matchup()
+    matchup = where.resolver(budget).matchup()
     found = duel_agents.best_playbook(
         lines, scenario=matchup, method=method, seed=seed, budget=budget
     )
@@ -137,7 +137,7 @@ def nash(
     """The equilibrium, with bounds. With a player for the hero, its exploitability too."""
     from duel_agents.solver.nash import measure_exploitability
 
-    matchup, player = who.seat(where.lineup(budget))
+    matchup, player = who.seat(where.resolver(budget))
     how: dict[str, Any] = {"scenario": matchup, "budget": budget}
     where.warn_of_free_opponent()
     solved = duel_agents.nash(tolerance=tolerance, time_limit=time_limit, **how)

@@ -78,11 +78,11 @@ def train(
         return
     on.refuse_without_levels()
     compared = options.read_chains(compare, chains)
-    lineup = where.lineup(budget)
-    matchup = lineup.matchup() if lineup.is_given or not resume else None
+    resolver = where.resolver(budget)
+    matchup = resolver.matchup() if resolver.is_given or not resume else None
     results = duel_training.train(
         scenario=matchup,
-        heroes=lineup.where["heroes"],
+        heroes=resolver.where["heroes"],
         self_play=self_play,
         exploiters=exploiters,
         held_out=held_out or (),
@@ -107,7 +107,7 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Find a run's chain and its agent's playbook again, and update its results."""
-    compared, matchup = options.read_chains(compare, chains), where.lineup(budget).for_run(run)
+    compared, matchup = options.read_chains(compare, chains), where.resolver(budget).for_run(run)
     results = duel_training.export_run(
         run,
         refine=refine,
@@ -143,7 +143,7 @@ def distill(
     """A playbook that imitates any agent on a matchup, as in: duel distill --agent generalist"""
     from duel_env import InputError
 
-    matchup, player = who.seat(where.lineup(budget))
+    matchup, player = who.seat(where.resolver(budget))
     if player is None:
         raise InputError("name the agent to imitate, as in --agent generalist")
     how: dict[str, Any] = {"scenario": matchup, "method": method, "seed": seed, "budget": budget}

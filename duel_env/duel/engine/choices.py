@@ -7,13 +7,18 @@ from duel_env.jit.dice import RandomDice, uniform
 
 
 @inlined
-def draw_move(chances: Floats, dice: RandomDice) -> int:
-    return move_drawn(chances, uniform(dice))
+def draw_move(probabilities: Floats, dice: RandomDice) -> int:
+    return move_drawn(probabilities, uniform(dice))
 
 
 @inlined
-def move_drawn(chances: Floats, draw: float) -> int:
-    attack, defend, charge, fireball = chances[0], chances[1], chances[2], chances[3]
+def move_drawn(probabilities: Floats, draw: float) -> int:
+    attack, defend, charge, fireball = (
+        probabilities[0],
+        probabilities[1],
+        probabilities[2],
+        probabilities[3],
+    )
     # Scaled by the very sum it is compared with, so that rounding never picks a 0% move.
     draw *= attack + defend + charge + fireball
     return (

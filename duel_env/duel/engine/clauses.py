@@ -17,7 +17,7 @@ NO_PLAYBOOK = -1  # In place of a playbook's first clause.
 class Clause:
     """The test `low <= terms[left] - terms[right] <= high`, or a play if it has a `line`."""
 
-    chances: Annotated[Floats, (np.float64, (4,))]
+    probabilities: Annotated[Floats, (np.float64, (4,))]
     low: Int32
     high: Int32
     left: Int8
@@ -59,7 +59,7 @@ def choose(
     """One roll either way, so that `else: CHAIN` plays the very fights of that chain."""
     if first == NO_PLAYBOOK:
         return draw_move(chains[chain_in_force(me)], dice)
-    return draw_move(clauses[find_play(me, foe, clauses, first)].chances, dice)
+    return draw_move(clauses[find_play(me, foe, clauses, first)].probabilities, dice)
 
 
 @kernel

@@ -24,7 +24,7 @@ class Lane:
     dice: Annotated[RandomDice, RANDOM_DICE]
     seed: Int64
     number: Int64  # Of the fight under way.
-    began: Int64  # The run, by the crew's clock.
+    began: Int64  # The run, by the workspace's clock.
     a: Annotated[Fighter, FIGHTER]
     b: Annotated[Fighter, FIGHTER]
     start_a: Annotated[Fighter, FIGHTER]
@@ -51,7 +51,7 @@ class Setups(NamedTuple):
     max_turns: Ints
 
 
-class Crew(NamedTuple):
+class Workspace(NamedTuple):
     """The lanes of one job, and all that is kept between two calls."""
 
     lanes: Records
@@ -60,9 +60,9 @@ class Crew(NamedTuple):
     progress: Ints  # The job's next row, and the turns played.
 
 
-def new_crew() -> Crew:
+def new_workspace() -> Workspace:
     lanes = np.zeros(LANES, LANE)
-    return Crew(lanes, column(lanes, "left"), np.zeros(1, LANE), np.zeros(2, np.int64))
+    return Workspace(lanes, column(lanes, "left"), np.zeros(1, LANE), np.zeros(2, np.int64))
 
 
 @kernel
@@ -70,7 +70,7 @@ def simulate_in_lanes(
     job: Ints,
     setups: Setups,
     playbooks: tuple[Records, Records],
-    crew: Crew,
+    workspace: Workspace,
     turn_budget: int,
     tallies: Ints,
 ) -> bool:
@@ -79,7 +79,7 @@ def simulate_in_lanes(
     All rows have the same two playbooks, or no clause for a chain. Returns False once each lane
     has played `turn_budget` turns, to let Ctrl-C in: call it again.
     """
-    lane, (row, clock) = crew.spare[0], crew.progress
+    lane, (row, clock) = workspace.spare[0], workspace.progress
     pause, free = clock + turn_budget, 0 if clock else -1
     while True:
         for i in range(LANES):
@@ -87,21 +87,21 @@ def simulate_in_lanes(
                 if row < len(job):
                     _begin_run(lane, job, row, setups)
                     row += job[row, 1] == job[row, 2]
-                elif not _share_run(lane, crew):
+                elif not _share_run(lane, workspace):
                     break
                 lane.turns = lane.wins = lane.draws = lane.losses = lane.cut_offs = 0
                 lane.began = clock
-                put(crew.lanes, i, lane)
-        crew.progress[0], crew.progress[1] = row, clock
-        if crew.left[_busiest(crew)] <= 0:
+                put(workspace.lanes, i, lane)
+        workspace.progress[0], workspace.progress[1] = row, clock
+        if workspace.left[_busiest(workspace)] <= 0:
             return True
         if clock == pause:
             return False
-        turns, free = repeat(_play, pause - clock, crew.lanes, playbooks)
+        turns, free = repeat(_play, pause - clock, workspace.lanes, playbooks)
         clock += turns
         for i in range(LANES):
             if free >> i & 1:
-                take(crew.lanes, i, lane)
+                take(workspace.lanes, i, lane)
                 _count(lane, clock, tallies[lane.row])
 
 
@@ -120,23 +120,23 @@ def _begin_run(lane: Lane, job: Ints, row: int, setups: Setups) -> None:
 
 
 @inlined
-def _share_run(lane: Lane, crew: Crew) -> bool:
+def _share_run(lane: Lane, workspace: Workspace) -> bool:
     """Take the later half of the busiest lane's fights, if it has two."""
-    other = _busiest(crew)
-    if crew.left[other] < 2:
+    other = _busiest(workspace)
+    if workspace.left[other] < 2:
         return False
-    take(crew.lanes, other, lane)
+    take(workspace.lanes, other, lane)
     lane.left //= 2
-    crew.left[other] -= lane.left
-    lane.number += crew.left[other]
+    workspace.left[other] -= lane.left
+    lane.number += workspace.left[other]
     return True
 
 
 @inlined
-def _busiest(crew: Crew) -> int:
+def _busiest(workspace: Workspace) -> int:
     busiest = 0
     for i in range(LANES):
-        busiest = i if crew.left[i] > crew.left[busiest] else busiest
+        busiest = i if workspace.left[i] > workspace.left[busiest] else busiest
     return busiest
 
 
@@ -187,7 +187,7 @@ def _choose(me: Fighter, foe: Fighter, chains: Floats, clauses: Records, draw: f
     for clause in clauses:
         if clause.line:
             if holds:
-                choice, undecided = move_drawn(clause.chances, draw), False
+                choice, undecided = move_drawn(clause.probabilities, draw), False
             holds = undecided
         else:
             holds &= passes(terms, clause)

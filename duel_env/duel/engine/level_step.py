@@ -57,17 +57,17 @@ def _restart(
 
 
 @inlined
-def _enter(sheet: Sheet, me: Fighter, chances: Floats) -> None:
+def _enter(sheet: Sheet, me: Fighter, probabilities: Floats) -> None:
     me.hp, me.attack, me.damage, me.armour = sheet.hp, sheet.attack, sheet.damage, sheet.armour
     me.max_mana, me.mana_speed, me.powers = sheet.max_mana, sheet.mana_speed, sheet.powers
     begin_turn(me, 0)  # Wipes the last fight's last turn.
     reached = 1.0
-    for link in range(len(chances)):
-        chances[sheet.moves[link]] = reached * (sheet.percents[link] / 100)
+    for link in range(len(probabilities)):
+        probabilities[sheet.moves[link]] = reached * (sheet.percents[link] / 100)
         reached *= 1 - sheet.percents[link] / 100
-    total = chances[0] + chances[1] + chances[2] + chances[3]
-    for move in range(len(chances)):
-        chances[move] /= total
+    total = probabilities[0] + probabilities[1] + probabilities[2] + probabilities[3]
+    for move in range(len(probabilities)):
+        probabilities[move] /= total
 
 
 @kernel

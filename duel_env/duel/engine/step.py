@@ -201,9 +201,9 @@ def observe_fights(
 
 
 @kernel
-def draw_choices(chances: Floats, dice: Records, chosen: Ints, choices: Ints) -> None:
+def draw_choices(probabilities: Floats, dice: Records, chosen: Ints, choices: Ints) -> None:
     for row, i in enumerate(chosen):
-        choices[i] = draw_move(chances[row], dice[i])
+        choices[i] = draw_move(probabilities[row], dice[i])
 
 
 @kernel
@@ -222,7 +222,7 @@ def follow_playbooks(
         fight.lines[seat], first = 0, playbooks[fight.pairing, seat]
         if first != NO_PLAYBOOK and fight.result == ONGOING:
             play = clauses[find_play(me, fighters[i, 1 - seat], clauses, first)]
-            choices[i] = draw_move(play.chances, dice[i])
+            choices[i] = draw_move(play.probabilities, dice[i])
             fight.lines[seat] = 0 if is_forced(me) else play.line
 
 

@@ -13,7 +13,7 @@ from duel_env.duel.envs.pool import Pool
 from duel_env.duel.horizon import episode_horizon
 from duel_env.duel.matchup import Matchup, Pairing
 from duel_env.duel.moves import Move
-from duel_env.duel.playbooks.playbook import Playbook, chances_in
+from duel_env.duel.playbooks.playbook import Playbook, probabilities_in
 from duel_env.duel.policy import ask, ask_again
 
 
@@ -116,15 +116,15 @@ class Arena(Fights):
                 if len(chosen) and remembers(policy):  # It keeps a row for every fight.
                     seen, starts = self.observe(seat, policy.observation), self.fights["turns"] == 0
                     memory = self.memories.get((seat, number))
-                    chances, memories[seat, number] = ask_again(policy, seen, memory, starts)
-                    answers.append((seat, chosen, chances[chosen]))
+                    probabilities, memories[seat, number] = ask_again(policy, seen, memory, starts)
+                    answers.append((seat, chosen, probabilities[chosen]))
                 elif len(chosen):
                     seen = self.observe(seat, policy.observation, chosen)
                     answers.append((seat, chosen, ask(policy, seen)))
         # No die is rolled until every policy has answered, so one that raises changes nothing.
         self.memories |= memories
-        for seat, chosen, chances in answers:
-            kernels.draw_choices(chances, self.dice, chosen, choices[seat])
+        for seat, chosen, probabilities in answers:
+            kernels.draw_choices(probabilities, self.dice, chosen, choices[seat])
         for seat in range(actions is not None, 2):
             self._follow_playbooks(seat, choices[seat])
         return choices
@@ -135,10 +135,10 @@ class Arena(Fights):
         self._follow_playbooks(1, choice := np.full(1, kernels.BY_CHAIN))
         return int(choice[0])
 
-    def chances(self, policy: Any, seat: int = 0) -> Floats:
+    def probabilities(self, policy: Any, seat: int = 0) -> Floats:
         """What a playbook, or a policy without memory, would play in each fight."""
         if isinstance(policy, Playbook):
-            return chances_in(policy, self.fighters, seat)
+            return probabilities_in(policy, self.fighters, seat)
         return ask(policy, self.observe(seat, policy.observation))
 
     def step(self, actions: Ints, restart_at_once: bool = False) -> Step:

@@ -72,12 +72,12 @@ class _BothSeats(SpacesByAgent, PoolSettings, SingleEnvMixin[Arena]):
         return np.asarray(self.arena.observe(0, "full")[0])
 
     def probabilities(self, agent: str, policy: Policy) -> Floats:
-        """The chances that a playbook or another Policy gives each move in that seat, now."""
+        """The probabilities that a playbook or another Policy gives each move in that seat, now."""
         self._require_start()
         require_choice("agent", agent, _AGENTS)
         if not isinstance(policy, Policy):
             raise InputError(f"{quote(policy)} is neither a Playbook nor another Policy")
-        return np.asarray(self.arena.chances(policy, _AGENTS.index(agent))[0])
+        return np.asarray(self.arena.probabilities(policy, _AGENTS.index(agent))[0])
 
     def _begin(self, seed: int | None, options: dict[str, Any] | None) -> _Infos:
         self._restart(seed, options)

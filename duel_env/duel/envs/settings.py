@@ -147,7 +147,7 @@ class LevelSettings(DuelSettings):
         self.draw_from(Levels(self.drawn.difficulty), levels, weights)
 
     def draw_from(self, drawn: Levels, levels: Any = None, weights: Any = None) -> None:
-        spans, chances = spans_of(drawn), np.asarray([1.0])
+        spans, probabilities = spans_of(drawn), np.asarray([1.0])
         if levels is not None:
             if drawn.start_level or drawn.num_levels:
                 raise InputError("give a list of levels, or start_level and num_levels: not both")
@@ -155,11 +155,11 @@ class LevelSettings(DuelSettings):
             spans = np.repeat(spans, len(numbers))
             spans["first"], spans["count"] = numbers, 1
             given = np.ones(len(numbers)) if weights is None else weights
-            chances = read_weights(given, len(numbers), "level")
+            probabilities = read_weights(given, len(numbers), "level")
         elif weights is not None:
             raise InputError("weights are for a list of levels: give `levels` too")
-        self.arena.draw_from(spans, chances)
-        self.drawn, self.listed = drawn, () if levels is None else (spans["first"], chances)
+        self.arena.draw_from(spans, probabilities)
+        self.drawn, self.listed = drawn, () if levels is None else (spans["first"], probabilities)
         listed = dict(zip(("levels", "weights"), self.listed or (None, None), strict=True))
         self._amend_spec(**drawn.arguments(), **listed)
 

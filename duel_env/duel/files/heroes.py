@@ -14,7 +14,7 @@ from duel_env.duel.hero import HERO_FORM, POWERS, Hero
 from duel_env.parsing.fields import is_blank
 from duel_env.parsing.sheets import (
     MOST_SHEETS,
-    Table,
+    SheetTable,
     load_document,
     place_of,
     read_sheets,
@@ -53,7 +53,7 @@ def hero_sheets(document: Any) -> list[tuple[str, Any]]:
     """Those of a file, each with its place, and with its powers in one field."""
     if len(sheets := _list_sheets(document)) > MOST_SHEETS:
         raise InputError(f"the file has more than the limit of {MOST_SHEETS:,} heroes")
-    if isinstance(document, Table):
+    if isinstance(document, SheetTable):
         sheets = [(place, _as_typed(sheet)) for place, sheet in sheets]
         if document.tabs[1:]:
             tabs = ", ".join(map(quote, document.tabs[:20]))
@@ -97,7 +97,7 @@ def _read_hero(**fields: Any) -> Hero:
 
 def _list_sheets(document: Any) -> list[tuple[str, Any]]:
     """A list of heroes, under `heroes:` or not; a mapping from their names; or a single hero."""
-    if isinstance(document, Table):
+    if isinstance(document, SheetTable):
         return document
     if isinstance(document, list):
         return [(place_of(sheet, f"hero {n}"), sheet) for n, sheet in enumerate(document, 1)]

@@ -52,7 +52,7 @@ class Playbook:
     lines: tuple[Line, ...]
 
     observation: ClassVar[str] = "full"
-    is_steady: ClassVar[bool] = True
+    is_deterministic: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if isinstance(self.lines, str):
@@ -97,7 +97,7 @@ class Playbook:
                 f"a playbook counts in points, so it takes [n, {FULL_SIZE}] observations:"
                 ' make the environment with observation="full"'
             )
-        return chances_in(self, recall_fighters(seen))
+        return probabilities_in(self, recall_fighters(seen))
 
     @cached_property
     def _clauses(self) -> Records:
@@ -147,9 +147,9 @@ def lines_in(playbook: Playbook, fighters: Records, seat: int = 0) -> Ints:
     return lines
 
 
-def chances_in(playbook: Playbook, fighters: Records, seat: int = 0) -> Floats:
-    chances = np.array([line.chain.distribution for line in playbook.lines])
-    return np.asarray(chances.take(lines_in(playbook, fighters, seat), axis=0))
+def probabilities_in(playbook: Playbook, fighters: Records, seat: int = 0) -> Floats:
+    probabilities = np.array([line.chain.distribution for line in playbook.lines])
+    return np.asarray(probabilities.take(lines_in(playbook, fighters, seat), axis=0))
 
 
 def warn_of_idle_lines(playbook: Playbook, duels: Sequence[tuple[Hero, Hero]]) -> None:

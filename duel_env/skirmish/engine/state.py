@@ -63,7 +63,7 @@ class Unit:
 class Battle:
     # From the team file.
     max_rounds: Int32  # What the observation measures the round against.
-    last_round: Int32  # The same, but in overtime.
+    last_round: Int32  # Where the fight is cut off: later, for one that is played out.
     escape_value: Float64
     no_escape: Flag
     ambush: Int8

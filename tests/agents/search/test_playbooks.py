@@ -17,7 +17,7 @@ from duel_agents import (
 )
 from duel_agents.search.playbooks.branching import play_race, play_rollouts
 from duel_agents.search.playbooks.edits import plainer_edits
-from duel_agents.search.playbooks.opponent_model import Habits
+from duel_agents.search.playbooks.opponent_model import OpponentModel
 from duel_agents.search.playbooks.rollouts import Rollouts, Standings, real_moves
 from duel_agents.simulation.visits import watch
 from duel_env import InputError, Matchup, Playbook, roster
@@ -92,7 +92,7 @@ def test_a_race_that_replays_only_what_differs_measures_the_true_scores():
     matchup = Matchup.of(SMALL["hero"], [SMALL["opponent"], small(hp=4)], [(MIXING, 3), None])
     texts = MIXING, MIXING.replace("mana >= 2: boule", "mana >= 3: boule"), "else: att"
     entrants, standings = [Playbook.parse(text) for text in texts], Standings(3)
-    rollouts = Rollouts(matchup, Habits(matchup), 500, endless=False)
+    rollouts = Rollouts(matchup, OpponentModel(matchup), 500, endless=False)
     rollouts.race(entrants, [1, 2], standings, 2e6, 0.0, np.random.default_rng(0))
     exact = [evaluate(each, scenario=matchup).score for each in entrants]
     assert standings.worths == pytest.approx(exact, abs=sampling_error(0.5, standings.fights.min()))
@@ -146,7 +146,7 @@ def test_a_slow_loss_is_not_taken_for_a_draw():
     )
     where = {"hero": replace(wall, max_mana=1), "opponent": replace(pest, max_mana=1)}
     assert evaluate("else: def", method="simulate", fights=100, max_turns=500, **where).score == 0.5
-    rollouts = Rollouts(matchup := Matchup.of(**where), Habits(matchup), 500, endless=True)
+    rollouts = Rollouts(matchup := Matchup.of(**where), OpponentModel(matchup), 500, endless=True)
     standings = Standings(1)
     rollouts.race([Playbook.parse("else: def")], [], standings, 1e4, 0.0, np.random.default_rng(0))
     assert standings.worths[0] == 0
@@ -191,7 +191,7 @@ def test_each_line_plays_what_the_agent_plays_there():
     playbook = distill(best, 3, budget=MODEST).playbook
     visits = watch(best.matchup.played_by(best), 100_000, 1, MODEST)
     lines, moves = lines_in(playbook, visits.fighters), real_moves(visits.fighters)
-    agrees = moves == moves[np.arange(len(moves)), visits.chances.argmax(axis=1), None]
+    agrees = moves == moves[np.arange(len(moves)), visits.probabilities.argmax(axis=1), None]
     for number, line in enumerate(playbook.lines):
         shares = agrees[lines == number].mean(axis=0)
         assert shares[line.chain.links[0].move] > shares.max() - 0.05

@@ -86,13 +86,13 @@ class Baselines:
     def solved_chain(self, start: Chain) -> tuple[Chain, Score]:
         """What `best_chain` finds when it is also told of `start`."""
         dice = derive_seed(self.seed, "solve")
-        judge = Evaluator.for_job(self.matchup, "auto", EVALUATIONS, dice, self.budget)
-        return find_chain(judge, self.matchup, [start])
+        evaluator = Evaluator.for_job(self.matchup, "auto", EVALUATIONS, dice, self.budget)
+        return find_chain(evaluator, self.matchup, [start])
 
     @_kept
     def counters(self, chain: Chain) -> tuple[CounterChain, ...]:
-        judge = Evaluator.for_job(self.matchup, "auto", 1, self.seed, self.budget)
-        return find_counters(judge, self.matchup.played_by(chain))
+        evaluator = Evaluator.for_job(self.matchup, "auto", 1, self.seed, self.budget)
+        return find_counters(evaluator, self.matchup.played_by(chain))
 
     @_kept
     def landscape(self, chain: Chain) -> Landscape:
@@ -101,8 +101,8 @@ class Baselines:
     @_kept
     def simulated_score(self, player: Player) -> Score:
         """On fights that chose no player."""
-        judge = Evaluator(derive_seed(self.seed, "comparison"), self.budget)
-        return judge.score(self.matchup.played_by(player))
+        evaluator = Evaluator(derive_seed(self.seed, "comparison"), self.budget)
+        return evaluator.score(self.matchup.played_by(player))
 
     @_kept
     def exact_score(self, player: Player) -> float:

@@ -83,10 +83,10 @@ def export_chain(
 
 def export_policy(baselines: Baselines, policy: AnyPolicy, refine: bool = False) -> Export:
     matchup, seed, budget = baselines.matchup, baselines.seed, baselines.budget
-    judge = Evaluator(derive_seed(seed, "export"), budget)
+    evaluator = Evaluator(derive_seed(seed, "export"), budget)
 
     def stage(label: str, chain: Chain) -> Stage:
-        return Stage(label=label, chain=chain, result=judge.score(matchup.played_by(chain)))
+        return Stage(label=label, chain=chain, result=evaluator.score(matchup.played_by(chain)))
 
     with isolated():
         frequencies = move_frequencies(matchup.played_by(policy), seed, budget)

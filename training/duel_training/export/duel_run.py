@@ -43,7 +43,7 @@ from duel_training.runs.results import DuelResults, HeldOut, StoredCounter
 _SCENES_AT_EACH_END = 200  # Kept of a long sample fight.
 
 
-class Ending:
+class Finaliser:
     """What follows the learning of a run's `model`. The run keeps its own cut-off."""
 
     def __init__(self, folder: RunFolder, model: Any, matchup: Matchup, seed: int, budget: Budget):

@@ -40,7 +40,7 @@ def move_maps(matchup: Matchup, agent: Policy, seed: int, budget: Budget) -> lis
         near = _is_near(seen, lives).all(axis=1)
         met = np.zeros((len(theirs), len(own)), np.bool_)
         met[_nearest(theirs, seen["mana"][near, 1]), _nearest(own, seen["mana"][near, 0])] = True
-        choices = arena.choices(arena.chances(agent).argmax(axis=1))
+        choices = arena.choices(arena.probabilities(agent).argmax(axis=1))
         moves = arena.play(choices).report["move"].astype(int).reshape(met.shape)
         maps.append(
             MoveMap(

@@ -193,8 +193,8 @@ def build_model(run: RunDescription, env: VecEnv) -> Any:
 
 def _envs_within(most: int, steps: int, steps_each: float) -> int:
     """Up to `most` environments, of which each takes `steps_each` between two checkpoints."""
-    room = max(1, steps / (CHECKPOINTS * steps_each))
-    return min(most, 1 << int(math.log2(room)))
+    capacity = max(1, steps / (CHECKPOINTS * steps_each))
+    return min(most, 1 << int(math.log2(capacity)))
 
 
 def _check_setting(name: str, value: Any, default: Any) -> None:

@@ -58,7 +58,7 @@ class NamedAgent:
 
 
 @dataclass(frozen=True)
-class Lineup:
+class Resolver:
     """The heroes that `where` names. `opponent_agent` joins the chains that play the opponent."""
 
     where: MatchupArguments

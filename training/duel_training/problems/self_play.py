@@ -30,22 +30,22 @@ _ONE_MOVE_CHAINS = ((1, 0, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))
 _PATIENCE = 4  # Training cuts a fight at this many times its usual length.
 
 
-class _Understudy:
-    """A place in the pool. It plays fixed chances until it is given an agent.
+class _OpponentSlot:
+    """A place in the pool. It plays fixed probabilities until it is given an agent.
 
     The pool's chains play through one too, so that the sheet does not give them away.
     """
 
-    is_steady = True
+    is_deterministic = True
 
-    def __init__(self, observation: str, chances: Sequence[float] = (0.25,) * 4) -> None:
+    def __init__(self, observation: str, probabilities: Sequence[float] = (0.25,) * 4) -> None:
         self.observation = observation
         self.agent: Policy | None = None
-        self._chances = chances
+        self._probabilities = probabilities
 
     def probabilities(self, observations: Observations) -> Floats:
         if self.agent is None:
-            return np.tile(self._chances, (len(observations), 1))
+            return np.tile(self._probabilities, (len(observations), 1))
         return self.agent.probabilities(observations)
 
 
@@ -63,11 +63,14 @@ class SelfPlayCurriculum(Curriculum):
         self._duels, self._budget = one_on_one(matchup), budget
         self.steps_between_scores = self._scripted.steps_between_scores
         self._solvable = solvable
-        chains = [None, *(_Understudy("basic", chances) for chances in _ONE_MOVE_CHAINS)]
-        self._present = _Understudy(observation)
-        self._past = [_Understudy(observation) for _ in range(_PAST_SELVES)]
+        chains = [
+            None,
+            *(_OpponentSlot("basic", probabilities) for probabilities in _ONE_MOVE_CHAINS),
+        ]
+        self._present = _OpponentSlot(observation)
+        self._past = [_OpponentSlot(observation) for _ in range(_PAST_SELVES)]
         self._exploiters = [
-            _Understudy("full") for _ in self._past if exploiters and self._solvable
+            _OpponentSlot("full") for _ in self._past if exploiters and self._solvable
         ]
         self._networks: list[Any] = []
         self._saved = 0

@@ -66,9 +66,9 @@ class ScenarioJob(Job, frozen=True):
     def work(self) -> Reference | Outcome:
         matchup, budget = self.matchup, self.budget
         best = solve_best_response(matchup, budget).score
-        judge = Evaluator.for_job(matchup, "exact", 1, 0, budget)
-        chain, found = find_chain(judge, matchup)
-        searched = find_playbooks(judge, matchup, DEFAULT_LINES)[-1]
+        evaluator = Evaluator.for_job(matchup, "exact", 1, 0, budget)
+        chain, found = find_chain(evaluator, matchup)
+        searched = find_playbooks(evaluator, matchup, DEFAULT_LINES)[-1]
         return Reference(
             scenario=self.scenario,
             sheet=exact_score(matchup, budget).score,

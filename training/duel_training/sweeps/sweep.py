@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 import duel_env
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.solver.size import require_room
+from duel_agents.solver.size import require_memory
 from duel_env import InputError, Matchup
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.common.text import quote
@@ -88,7 +88,7 @@ def _plan_references(
     jobs = []
     for name, matchup in scenarios.items():
         require_one_hero(matchup, "a scenario")
-        require_room(matchup, budget)
+        require_memory(matchup, budget)
         weights = {round(pairing.weight, 12) for pairing in matchup.pairings}
         if not matchup.scripted or len(weights) > 1:
             raise InputError(f"{quote(name)}: a scenario's opponents are chains, equally likely")

@@ -13,7 +13,7 @@ from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import MatchupArguments, names_matchup, require_one_hero
-from duel_training.export.duel_run import Ending
+from duel_training.export.duel_run import Finaliser
 from duel_training.learning.learner import Learner, list_callbacks
 from duel_training.learning.resuming import carry_out, stored_run
 from duel_training.learning.summary import learning_results
@@ -94,7 +94,7 @@ def train(  # type: ignore[misc]
     if not export:
         learned = partial(learning_results, folder, str(matchup), learner.agent)
         return carry_out(learner, folder, callbacks, learned)
-    ending = Ending(folder, learner.agent, matchup, learner.run.seed, budget)
+    ending = Finaliser(folder, learner.agent, matchup, learner.run.seed, budget)
     finished = partial(folder.read_results, DuelResults)
     finish, ahead = partial(ending.finish, chains), ending.baselines.getting_ahead
     results = carry_out(learner, folder, callbacks, finish, finished, ahead)
@@ -130,7 +130,7 @@ def export_run(
     folder.require_unchanged(max_turns=(budget.max_turns, plan.max_turns))
     seed = folder.description.seed if seed is None else seed
     with folder.writing():
-        return Ending(folder, agent.model, matchup, seed, budget).finish(chains, refine, lines)
+        return Finaliser(folder, agent.model, matchup, seed, budget).finish(chains, refine, lines)
 
 
 def label_chains(chains: Chains) -> dict[str, Chain]:

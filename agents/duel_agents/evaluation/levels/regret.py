@@ -13,7 +13,7 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation.levels.optima import solve_levels, stored_optima
 from duel_agents.policies.duel import AgentLike, FunctionAgent, as_player
-from duel_agents.policies.kinds import Pace, paces_of
+from duel_agents.policies.kinds import PolicyKind, kinds_of
 from duel_agents.scores import Z95, Score
 from duel_agents.simulation.duel import play_together
 from duel_env import Chain, InputError, InputWarning, Power, level
@@ -30,7 +30,12 @@ MOST_LEVELS = 10_000
 
 _MOST_FIGHTS = 10**9
 _WORST = 5
-_FIGHTS = {Pace.SCRIPTED: 2_000, Pace.STEADY: 500, Pace.REMEMBERING: 100, Pace.ERRATIC: 25}
+_FIGHTS = {
+    PolicyKind.SCRIPTED: 2_000,
+    PolicyKind.STATELESS: 500,
+    PolicyKind.RECURRENT: 100,
+    PolicyKind.NONDETERMINISTIC: 25,
+}
 _FUNCTION_FIGHTS = 100  # It is called row by row.
 
 
@@ -131,7 +136,7 @@ def evaluate_levels(
 
 def fights_for(player: Player, budget: Budget) -> int:
     """A level's, so that a test set takes seconds however the player is asked."""
-    fights = _FIGHTS[paces_of(seat_on_levels(player, "hard", [0]))[0]]
+    fights = _FIGHTS[kinds_of(seat_on_levels(player, "hard", [0]))[0]]
     return budget.scaled(
         min(fights, _FUNCTION_FIGHTS) if isinstance(player, FunctionAgent) else fights
     )

@@ -95,15 +95,17 @@ def best_chain(
         chain, result = find_chain(evaluator, matchup, [as_chain(start) for start in starts])
     answers = find_counters(evaluator, matchup.played_by(chain)) if counters else ()
     is_sheet = chain == matchup.hero.behaviour
-    sheet = result if is_sheet else side_judge(evaluator, matchup).score(matchup.played_by(None))
+    sheet = (
+        result if is_sheet else side_evaluator(evaluator, matchup).score(matchup.played_by(None))
+    )
     outlook = outlook_of(matchup, result, seed, evaluator.for_search(matchup))
     return FoundChain(chain, result, answers, sheet, outlook)
 
 
-def side_judge(judge: Evaluator, matchup: Matchup) -> Evaluator:
+def side_evaluator(evaluator: Evaluator, matchup: Matchup) -> Evaluator:
     """For a score that is only there to compare with, and is not worth a wait."""
-    seed = derive_seed(judge.seed, "beside")
-    return Evaluator.for_job(matchup, judge.method, _SIDE_SOLVES, seed, judge.budget)
+    seed = derive_seed(evaluator.seed, "beside")
+    return Evaluator.for_job(matchup, evaluator.method, _SIDE_SOLVES, seed, evaluator.budget)
 
 
 def counter_chains(

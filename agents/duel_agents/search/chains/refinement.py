@@ -25,25 +25,35 @@ _SAME_GAME = 0.003  # A simulated score this far from the exact one is too rough
 
 
 def refine(
-    judge: Evaluator, matchup: Matchup, finalists: Sequence[tuple[Chain, float]]
+    evaluator: Evaluator, matchup: Matchup, finalists: Sequence[tuple[Chain, float]]
 ) -> tuple[Chain, Score]:
     """Improve on the simulator's finalists, by its own means wherever those are enough."""
 
     @cache
     def solved(chain: Chain) -> Score:
-        return judge.solve(matchup.played_by(chain))
+        return evaluator.solve(matchup.played_by(chain))
 
     def best_of(chains: Iterable[Chain]) -> Chain:
         return max(chains, key=lambda chain: solved(chain).score)
 
     def simplest(chain: Chain) -> tuple[Chain, Score]:
-        chain = simplify_chain(objective, chain, 1, judge.seed, budget, lambda c: solved(c).score)
+        chain = simplify_chain(
+            objective, chain, 1, evaluator.seed, budget, lambda c: solved(c).score
+        )
         return chain, solved(chain)
 
-    hills, objective, budget = _rivals(finalists), Objective.of(matchup), judge.for_search(matchup)
+    hills, objective, budget = (
+        _rivals(finalists),
+        Objective.of(matchup),
+        evaluator.for_search(matchup),
+    )
     work = sum(estimate_size(pairing).transitions for pairing in matchup.pairings)
-    if judge.method == "auto" and matchup.played_by(None).compiled and work > _CHEAP_TRANSITIONS:
-        chain, simulated = polish_chain(objective, hills, judge.seed, budget)
+    if (
+        evaluator.method == "auto"
+        and matchup.played_by(None).compiled
+        and work > _CHEAP_TRANSITIONS
+    ):
+        chain, simulated = polish_chain(objective, hills, evaluator.seed, budget)
         if abs(simulated - solved(chain).score) < _SAME_GAME:
             return simplest(chain)
         hills.append(chain)

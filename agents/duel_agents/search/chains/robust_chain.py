@@ -12,7 +12,7 @@ from duel_agents.search.chains.best_chain import (
     FoundChain,
     find_counters,
     score_counter,
-    side_judge,
+    side_evaluator,
 )
 from duel_agents.search.chains.hill_climbing import search_chains
 from duel_agents.search.chains.outlook import Outlook
@@ -49,41 +49,41 @@ def robust_chain(
     """
     matchup = find_matchup(where)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
-    judge = Evaluator.for_job(matchup, method, EVALUATIONS, seed, budget)
-    with judge.listing_states(matchup.swapped()):  # Counters are solved from their own seat.
-        return _trade_counters(judge, matchup)
+    evaluator = Evaluator.for_job(matchup, method, EVALUATIONS, seed, budget)
+    with evaluator.listing_states(matchup.swapped()):  # Counters are solved from their own seat.
+        return _trade_counters(evaluator, matchup)
 
 
-def _trade_counters(judge: Evaluator, matchup: Matchup) -> FoundChain:
-    duels, budget = one_on_one(matchup), judge.for_search(matchup)
+def _trade_counters(evaluator: Evaluator, matchup: Matchup) -> FoundChain:
+    duels, budget = one_on_one(matchup), evaluator.for_search(matchup)
     replies = [[duel.opponent.behaviour, *map(Chain.parse, _FIRST_REPLIES)] for duel in duels]
     tried: list[Chain] = []
     with progress("Trading counters", _MOST_ROUNDS) as advance:
         for number in range(_MOST_ROUNDS):
-            dice, objective = derive_seed(judge.seed, number), _objective(duels, replies)
+            dice, objective = derive_seed(evaluator.seed, number), _objective(duels, replies)
             tried.append(readable_chain(objective, _ROUND_SHARE, tried, dice, budget))
-            before = _worst_case(judge, tried[-1], duels, replies)
+            before = _worst_case(evaluator, tried[-1], duels, replies)
             for duel, known in zip(duels, replies, strict=True):
                 reverse = Objective.of(Matchup((duel.played_by(tried[-1]).swapped(),)))
                 share, starts = COUNTER_SHARE / len(duels), [duel.opponent.behaviour]
                 known.append(search_chains(reverse, share, starts, dice, budget)[0][0])
             advance(1)
-            if before - _worst_case(judge, tried[-1], duels, replies) < _NOTHING_NEW:
+            if before - _worst_case(evaluator, tried[-1], duels, replies) < _NOTHING_NEW:
                 break
-    chain = max(tried, key=lambda each: _worst_case(judge, each, duels, replies))
+    chain = max(tried, key=lambda each: _worst_case(evaluator, each, duels, replies))
     counters = tuple(
-        _worst_counter(judge, duel.played_by(chain), known)
+        _worst_counter(evaluator, duel.played_by(chain), known)
         for duel, known in zip(duels, replies, strict=True)
     )
     countered = (d.played_by(chain).against(c.chain) for d, c in zip(duels, counters, strict=True))
-    result = counters[0].result if len(duels) == 1 else judge.score(Matchup(tuple(countered)))
+    result = counters[0].result if len(duels) == 1 else evaluator.score(Matchup(tuple(countered)))
     outlook: Outlook = "none wins" if result.win < VISIBLE_SHARE else None
-    return FoundChain(chain, result, counters, _countered_sheet(judge, matchup), outlook)
+    return FoundChain(chain, result, counters, _countered_sheet(evaluator, matchup), outlook)
 
 
-def _countered_sheet(judge: Evaluator, matchup: Matchup) -> Score:
+def _countered_sheet(evaluator: Evaluator, matchup: Matchup) -> Score:
     """The score of the hero's own chain, if each opponent answers it."""
-    side, duels = side_judge(judge, matchup), one_on_one(matchup)
+    side, duels = side_evaluator(evaluator, matchup), one_on_one(matchup)
     answers = zip(duels, find_counters(side, matchup, _SHEET_SHARE), strict=True)
     return side.score(Matchup(tuple(d.played_by(None).against(c.chain) for d, c in answers)))
 
@@ -93,32 +93,33 @@ def _objective(duels: list[Pairing], replies: list[list[Chain]]) -> Objective:
     return Objective(groups, [duel.weight for duel in duels])
 
 
-def _rough_score(judge: Evaluator, pairing: Pairing) -> float:
-    seed = derive_seed(judge.seed, "rough score")
-    matchup, fights = Matchup((pairing,)), judge.budget.scaled(_CHECK_FIGHTS)
-    return estimate(matchup, fights, seed, judge.for_search(matchup)).score
+def _rough_score(evaluator: Evaluator, pairing: Pairing) -> float:
+    seed = derive_seed(evaluator.seed, "rough score")
+    matchup, fights = Matchup((pairing,)), evaluator.budget.scaled(_CHECK_FIGHTS)
+    return estimate(matchup, fights, seed, evaluator.for_search(matchup)).score
 
 
 def _worst_case(
-    judge: Evaluator, chain: Chain, duels: list[Pairing], replies: list[list[Chain]]
+    evaluator: Evaluator, chain: Chain, duels: list[Pairing], replies: list[list[Chain]]
 ) -> float:
     return sum(
-        duel.weight * min(_rough_score(judge, duel.played_by(chain).against(r)) for r in set(known))
+        duel.weight
+        * min(_rough_score(evaluator, duel.played_by(chain).against(r)) for r in set(known))
         for duel, known in zip(duels, replies, strict=True)
     )
 
 
-def _worst_counter(judge: Evaluator, duel: Pairing, known: list[Chain]) -> CounterChain:
+def _worst_counter(evaluator: Evaluator, duel: Pairing, known: list[Chain]) -> CounterChain:
     """A robust chain has several counters of about equal strength, so all are tried."""
     ranked = [
-        (reply, 1 - _rough_score(judge, duel.against(reply))) for reply in dict.fromkeys(known)
+        (reply, 1 - _rough_score(evaluator, duel.against(reply))) for reply in dict.fromkeys(known)
     ]
     ranked.sort(key=lambda entry: -entry[1])
     reverse = Matchup((duel.swapped(),))
-    with judge.unless_too_slow():
-        if judge.solves:
-            reply, theirs = refine(judge, reverse, ranked)
+    with evaluator.unless_too_slow():
+        if evaluator.solves:
+            reply, theirs = refine(evaluator, reverse, ranked)
             return CounterChain(duel.opponent.name, reply, theirs.swapped())
-    objective, budget = Objective.of(reverse), judge.for_search(reverse)
-    reply = simplify_chain(objective, ranked[0][0], COUNTER_SHARE, judge.seed, budget)
-    return score_counter(judge, duel, reply)
+    objective, budget = Objective.of(reverse), evaluator.for_search(reverse)
+    reply = simplify_chain(objective, ranked[0][0], COUNTER_SHARE, evaluator.seed, budget)
+    return score_counter(evaluator, duel, reply)

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.policies.kinds import Pace, paces_of
+from duel_agents.policies.kinds import PolicyKind, kinds_of
 from duel_agents.scores import cut_off_share, fights_in, tally_scores
-from duel_agents.simulation.duel import overtime_of, play_out
+from duel_agents.simulation.duel import long_fights_of, play_out
 from duel_agents.simulation.horizon import cut_off
 from duel_agents.simulation.long_fights import Limits
 from duel_agents.simulation.scripted import ChainTrials
@@ -28,7 +28,12 @@ _PATIENCE = 20_000  # Turns that a scripted fight gets at the least, if the budg
 _TREND_SHARE = 0.25  # Of a play's turns, to see who is losing the fights that are cut off.
 _TREND_FIGHTS = 2, 16  # The fewest and the most, for each chain and pairing.
 # What a turn costs, in turns between two chains.
-_SLOWDOWNS = {Pace.SCRIPTED: 1, Pace.STEADY: 20, Pace.REMEMBERING: 200, Pace.ERRATIC: 200}
+_SLOWDOWNS = {
+    PolicyKind.SCRIPTED: 1,
+    PolicyKind.STATELESS: 20,
+    PolicyKind.RECURRENT: 200,
+    PolicyKind.NONDETERMINISTIC: 200,
+}
 
 
 @dataclass(frozen=True)
@@ -66,20 +71,20 @@ class Trials:
         budget: Budget,
         advance: Callable[[float], None],
     ) -> None:
-        self._paces = paces_of([p.played_by(None) for p in objective.pairings])
-        pace, self._seed = max(self._paces), seed
-        self.objective, self._turns = objective, share * budget.search_turns / _SLOWDOWNS[pace]
+        self._kinds = kinds_of([p.played_by(None) for p in objective.pairings])
+        kind, self._seed = max(self._kinds), seed
+        self.objective, self._turns = objective, share * budget.search_turns / _SLOWDOWNS[kind]
         most = int(self._turns / _LEAST_FIGHTS)
         self._longest = cut_off(objective.pairings, budget, most)
-        self._has_overtime = budget.max_turns is None
-        if pace is Pace.SCRIPTED and self._has_overtime:
+        self._is_endless = budget.max_turns is None
+        if kind is PolicyKind.SCRIPTED and self._is_endless:
             self._longest = max(self._longest, min(_PATIENCE, most))
         self._budget, self._advance = budget.but(max_turns=self._longest), advance
         self._known_trends: dict[tuple[Chain, int], tuple[int, float]] = {}  # With their fights.
         self._player_of = objective.played_as or as_chain
         self.generator = np.random.default_rng(derive_seed(seed, "search"))
         self._tally = self._tally_players
-        if pace is Pace.SCRIPTED and objective.played_as is None:
+        if kind is PolicyKind.SCRIPTED and objective.played_as is None:
             self._tally = ChainTrials(objective.pairings, self._budget).play
 
     def race(self, chains: Iterable[Chain], share: float) -> list[tuple[Chain, float]]:
@@ -106,7 +111,7 @@ class Trials:
             if fights.any() or first == _PILOT_FIGHTS:
                 tallies += play(np.maximum(fights, 1))
         scores = tally_scores(tallies)
-        if self._has_overtime:
+        if self._is_endless:
             scores += cut_off_share(tallies) * (self._trends(distributions, tallies, turns) - 0.5)
         self._advance(share)
         return scores, float(1 / np.mean(1 / fights_in(tallies)))
@@ -123,8 +128,10 @@ class Trials:
             if known is None or known[0] < limits.fights:
                 pairing = self.objective.pairings[column].played_by(self._player_of(chain))
                 seed = derive_seed(self._seed, "trend", column)
-                overtime = overtime_of(pairing, self._paces[column], seed, limits, self._budget)
-                known = limits.fights, overtime.score_by_trend(tallies[row, column], horizon)
+                long_fights = long_fights_of(
+                    pairing, self._kinds[column], seed, limits, self._budget
+                )
+                known = limits.fights, long_fights.score_by_trend(tallies[row, column], horizon)
                 self._known_trends[chain, column] = known
             trends[row, column] = known[1]
         return trends

@@ -17,9 +17,11 @@ from duel_env.duel.playbooks.playbook import lines_in
 _WATCHED_TURNS, _FIGHTS = 200_000, 100_000
 
 
-def report_lines(matchup: Matchup, playbook: Playbook, judge: Evaluator) -> tuple[LineReport, ...]:
-    played, budget = matchup.played_by(playbook), judge.budget
-    seed = derive_seed(judge.seed, "lines")
+def report_lines(
+    matchup: Matchup, playbook: Playbook, evaluator: Evaluator
+) -> tuple[LineReport, ...]:
+    played, budget = matchup.played_by(playbook), evaluator.budget
+    seed = derive_seed(evaluator.seed, "lines")
     fighters = watch(played, budget.scaled(_WATCHED_TURNS), seed, budget).fighters
     counts = np.bincount(lines_in(playbook, fighters), minlength=len(playbook.lines))
     shares = (counts / counts.sum()).tolist()
@@ -27,9 +29,9 @@ def report_lines(matchup: Matchup, playbook: Playbook, judge: Evaluator) -> tupl
         return (LineReport(str(playbook), 1.0),)
 
     def score(each: Playbook) -> Score:
-        with judge.unless_too_slow():
-            if judge.solves:
-                return judge.solve(matchup.played_by(each))
+        with evaluator.unless_too_slow():
+            if evaluator.solves:
+                return evaluator.solve(matchup.played_by(each))
         return estimate(matchup.played_by(each), budget.scaled(_FIGHTS), seed, budget)
 
     whole, *others = map(score, [playbook, *map(Playbook, shorter_edits(playbook.lines))])

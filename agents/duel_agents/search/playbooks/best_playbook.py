@@ -57,49 +57,53 @@ def best_playbook(
     """
     lines, matchup = require_whole("lines", lines, 1, MOST_LINES), find_matchup(where)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
-    judge = Evaluator.for_job(matchup, method, lines, require_whole("seed", seed, 0), budget)
-    found = find_playbooks(judge, matchup, lines)
-    line_judge = Evaluator.for_job(matchup, method, _SOLVES_A_LINE * lines, seed, budget)
-    reports = report_lines(matchup, found[-1].playbook, line_judge)
+    evaluator = Evaluator.for_job(matchup, method, lines, require_whole("seed", seed, 0), budget)
+    found = find_playbooks(evaluator, matchup, lines)
+    line_evaluator = Evaluator.for_job(matchup, method, _SOLVES_A_LINE * lines, seed, budget)
+    reports = report_lines(matchup, found[-1].playbook, line_evaluator)
     return FoundPlaybook(found[-1].playbook, found[-1].result, reports, found)
 
 
-def find_playbooks(judge: Evaluator, matchup: Matchup, lines: int) -> tuple[ScoredPlaybook, ...]:
+def find_playbooks(
+    evaluator: Evaluator, matchup: Matchup, lines: int
+) -> tuple[ScoredPlaybook, ...]:
     """One for each length from 1 to `lines`."""
-    budget = judge.for_search(matchup)
+    budget = evaluator.for_search(matchup)
     objective = Objective.of(matchup, played_as=always)
     share = _CHAIN_SHARE if lines > 1 else 1
-    chain = search_chains(objective, share, [matchup.hero.behaviour], judge.seed, budget)[0][0]
-    endless = judge.solves or budget.max_turns is None
-    search = Search(matchup, Goal(), judge.seed, budget, endless)
+    chain = search_chains(objective, share, [matchup.hero.behaviour], evaluator.seed, budget)[0][0]
+    endless = evaluator.solves or budget.max_turns is None
+    search = Search(matchup, Goal(), evaluator.seed, budget, endless)
     one_line = always(plain_chain(chain.distribution))
-    return _choose(judge, matchup, _search(search, one_line, _teacher(judge, matchup), lines))
+    return _choose(
+        evaluator, matchup, _search(search, one_line, _teacher(evaluator, matchup), lines)
+    )
 
 
 def _choose(
-    judge: Evaluator, matchup: Matchup, finalists: Sequence[Playbook]
+    evaluator: Evaluator, matchup: Matchup, finalists: Sequence[Playbook]
 ) -> tuple[ScoredPlaybook, ...]:
     """By the real game: a longer playbook must be worth its reading."""
-    budget = judge.for_search(matchup)
+    budget = evaluator.for_search(matchup)
 
     @cache
     def score(playbook: Playbook) -> Score:
-        return judge.score(matchup.played_by(playbook))
+        return evaluator.score(matchup.played_by(playbook))
 
     @cache
     def sample(playbook: Playbook) -> Score:
-        fights, seed = budget.scaled(_CHOOSING_FIGHTS), derive_seed(judge.seed, "choosing")
+        fights, seed = budget.scaled(_CHOOSING_FIGHTS), derive_seed(evaluator.seed, "choosing")
         return estimate(matchup.played_by(playbook), fights, seed, budget)
 
     def is_as_good(plainer: Playbook, other: Playbook) -> bool:
-        measure = score if judge.solves and score(other).method == "exact" else sample
+        measure = score if evaluator.solves and score(other).method == "exact" else sample
         price = Goal.price * max(0, complexity(other.lines) - complexity(plainer.lines))
         return measure(other).score - measure(plainer).score <= price
 
     def checked(playbook: Playbook) -> Playbook:
         """The search saw another game if its opponent was a stand-in, or its fights cut off."""
         same = matchup.played_by(None).compiled
-        same = same and not (judge.solves and sample(playbook).rests_on_cut_off)
+        same = same and not (evaluator.solves and sample(playbook).rests_on_cut_off)
         return playbook if same else simplify(playbook, is_as_good)
 
     with progress("Scoring playbooks", len(finalists)) as advance:
@@ -113,13 +117,13 @@ def _choose(
     return tuple(chosen)
 
 
-def _teacher(judge: Evaluator, matchup: Matchup) -> Imitation | None:
+def _teacher(evaluator: Evaluator, matchup: Matchup) -> Imitation | None:
     """The best response, where it is quick to find. Its moves show which strategy to start from."""
-    budget = judge.budget
-    if judge.solves and is_quick(matchup, budget, _SOLVES_A_TEACHER):
+    budget = evaluator.budget
+    if evaluator.solves and is_quick(matchup, budget, _SOLVES_A_TEACHER):
         with suppress(InputError):  # Too slow after all, or a pool that cannot be told apart.
             best = solve_best_response(matchup, impatient(budget, _SOLVES_A_TEACHER))
-            shown = Demonstration.of(matchup.played_by(best), judge.seed, budget)
+            shown = Demonstration.of(matchup.played_by(best), evaluator.seed, budget)
             return Imitation(shown, best.score)
     return None
 

@@ -62,12 +62,12 @@ class Opponents(NamedTuple):
     chains: Floats
     clauses: Records
     playbooks: Ints
-    habits: Floats
+    opponent_model: Floats
     habit_of: Ints
     halfway: int  # To the cut-off, if that is only the search's own. Else -1.
 
 
-class Field(NamedTuple):
+class Race(NamedTuple):
     """The playbooks of one call, and its room to work in."""
 
     clauses: Records
@@ -79,7 +79,7 @@ class Field(NamedTuple):
     dice: Records
 
 
-def new_field(tables: list[Records], lead_weight: float) -> Field:
+def new_race(tables: list[Records], lead_weight: float) -> Race:
     entrants = np.zeros(len(tables), ENTRANT)
     entrants["first"] = np.cumsum([0, *map(len, tables)])[:-1]
     memo = np.zeros(((len(tables) > 1) << _MEMO_BITS, 2), np.int64)
@@ -90,17 +90,17 @@ def new_field(tables: list[Records], lead_weight: float) -> Field:
         np.empty(33, RANDOM_DICE)[16:17],
     )
     weight = float(lead_weight)  # An int would compile the kernels again.
-    return Field(np.concatenate(tables, dtype=tables[0].dtype), entrants, weight, memo, *room)
+    return Race(np.concatenate(tables, dtype=tables[0].dtype), entrants, weight, memo, *room)
 
 
 @kernel
 def play_rollouts(
-    rollouts: Records, fighters: Records, field: Field, opponents: Opponents, turns: float
+    rollouts: Records, fighters: Records, race: Race, opponents: Opponents, turns: float
 ) -> int:
     """Play each on, in place, until `turns` are spent. Returns how many were."""
     for i in range(len(rollouts)):
         turns += rollouts[i].turn
-        _play_on(rollouts[i], fighters[i], 0, 0, field, opponents)
+        _play_on(rollouts[i], fighters[i], 0, 0, race, opponents)
         turns -= rollouts[i].turn
         if turns <= 0:
             return i + 1
@@ -109,11 +109,11 @@ def play_rollouts(
 
 @kernel
 def play_race(
-    field: Field, opponents: Opponents, seed: int, longest: int, turns: float, most_each: float
+    race: Race, opponents: Opponents, seed: int, longest: int, turns: float, most_each: float
 ) -> None:
     """Add fights to the entrants until `turns` are spent. A rival stops at `most_each` of them."""
-    entrants, fight, own, dice = field.entrants, field.rollouts[0], field.fighters[0], field.dice[0]
-    branch, number = field.rollouts[1], 0
+    entrants, fight, own, dice = race.entrants, race.rollouts[0], race.fighters[0], race.dice[0]
+    branch, number = race.rollouts[1], 0
     running = (1 << len(entrants)) - 2
     while turns > 0 and (running or len(entrants) == 1):
         seed_fight(dice, seed, number)
@@ -123,18 +123,18 @@ def play_race(
             fight.pairing += 1
         own[0], own[1] = opponents.starts[fight.pairing, 0], opponents.starts[fight.pairing, 1]
         alike = running
-        parting = _play_on(fight, own, 0, alike, field, opponents)
+        parting = _play_on(fight, own, 0, alike, race, opponents)
         while parting:
             alike &= ~parting
             for rival in range(1, len(entrants)):
                 if parting >> rival & 1:
-                    field.rollouts[1] = fight
-                    field.fighters[1, 0], field.fighters[1, 1] = own[0], own[1]
-                    _play_on(branch, field.fighters[1], rival, 0, field, opponents)
+                    race.rollouts[1] = fight
+                    race.fighters[1, 0], race.fighters[1, 1] = own[0], own[1]
+                    _play_on(branch, race.fighters[1], rival, 0, race, opponents)
                     entrants[rival].latest = branch.worth
                     entrants[rival].turns += branch.turn - fight.turn
                     turns -= branch.turn - fight.turn + 1
-            parting = _play_on(fight, own, 0, alike, field, opponents)
+            parting = _play_on(fight, own, 0, alike, race, opponents)
         turns -= fight.turn + entrants[0].turns
         entrants[0].turns = 0
         _count(entrants[0], fight.worth)
@@ -166,26 +166,26 @@ def _count(entrant: Entrant, gain: float) -> None:
 
 @helper
 def _play_on(
-    rollout: Rollout, pair: Records, entrant: int, rivals: int, field: Field, opponents: Opponents
+    rollout: Rollout, pair: Records, entrant: int, rivals: int, race: Race, opponents: Opponents
 ) -> int:
     """To the end, or to a turn on which some of `rivals` would choose otherwise: returns them."""
-    a, b, dice, result = pair[0], pair[1], field.dice[0], ONGOING
+    a, b, dice, result = pair[0], pair[1], race.dice[0], ONGOING
     chains, theirs = opponents.chains[rollout.pairing, 1], opponents.playbooks[rollout.pairing, 1]
-    first, habits = field.entrants[entrant].first, opponents.habit_of[rollout.pairing]
+    first, opponent_model = race.entrants[entrant].first, opponents.habit_of[rollout.pairing]
     while result == ONGOING and rollout.turn < rollout.until:
-        parting = rivals & _dissenters(a, b, field) if rivals and not is_forced(a) else 0
+        parting = rivals & _dissenters(a, b, race) if rivals and not is_forced(a) else 0
         if parting:
             return parting
         if rollout.turn == opponents.halfway:
             rollout.life, rollout.opponent_life = a.life, b.life
         seed_fight(dice, rollout.seed, rollout.turn)
-        choice = draw_move(field.clauses[find_play(a, b, field.clauses, first)].chances, dice)
+        choice = draw_move(race.clauses[find_play(a, b, race.clauses, first)].probabilities, dice)
         if rollout.choice != OWN_CHOICE:
             choice, rollout.choice = rollout.choice, OWN_CHOICE
-        if habits < 0:
+        if opponent_model < 0:
             reply = choose(b, a, chains, opponents.clauses, theirs, dice)
         else:
-            reply = draw_move(opponents.habits[habits, habit_in(b, a)], dice)
+            reply = draw_move(opponents.opponent_model[opponent_model, habit_in(b, a)], dice)
         result = play_turn(a, b, choice, reply, dice)
         rollout.turn += 1
     score = (1 + int(result == WIN) - int(result == LOSS)) / 2
@@ -193,7 +193,7 @@ def _play_on(
         score = _outlook(
             (rollout.life - a.life) / a.life, (rollout.opponent_life - b.life) / b.life
         )
-    rollout.worth = score + field.lead_weight * (a.life / a.hp - b.life / b.hp)
+    rollout.worth = score + race.lead_weight * (a.life / a.hp - b.life / b.hp)
     return 0
 
 
@@ -205,20 +205,20 @@ def _outlook(own_pace: float, their_pace: float) -> float:
 
 
 @inlined
-def _dissenters(a: Fighter, b: Fighter, field: Field) -> int:
-    """The rivals whose chances in this state are not the first entrant's."""
+def _dissenters(a: Fighter, b: Fighter, race: Race) -> int:
+    """The rivals whose probabilities in this state are not the first entrant's."""
     key = 0
     for term in terms_of(a, b):
         key = (key + term) * 0x2545F4914F6CDD1D
-    known = field.memo[key >> 64 - _MEMO_BITS & (1 << _MEMO_BITS) - 1]
+    known = race.memo[key >> 64 - _MEMO_BITS & (1 << _MEMO_BITS) - 1]
     if known[0] != key:
         known[0], known[1] = key, 0
-        field.entrants[0].turns += _WATCHING * len(field.entrants)
-        own = field.clauses[find_play(a, b, field.clauses, 0)].chances
-        for rival in range(1, len(field.entrants)):
-            theirs = field.clauses[
-                find_play(a, b, field.clauses, field.entrants[rival].first)
-            ].chances
+        race.entrants[0].turns += _WATCHING * len(race.entrants)
+        own = race.clauses[find_play(a, b, race.clauses, 0)].probabilities
+        for rival in range(1, len(race.entrants)):
+            theirs = race.clauses[
+                find_play(a, b, race.clauses, race.entrants[rival].first)
+            ].probabilities
             known[1] |= (
                 int(own[0] != theirs[0] or own[1] != theirs[1] or own[2] != theirs[2]) << rival
             )

@@ -51,12 +51,12 @@ def distill(
     player = as_player(agent, greedy, observation, vec_normalize)
     matchup = find_matchup(where, agent).played_by(None)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
-    judge = Evaluator.for_job(matchup, method, 1, require_whole("seed", seed, 0), budget)
+    evaluator = Evaluator.for_job(matchup, method, 1, require_whole("seed", seed, 0), budget)
     if player is None or isinstance(player, Chain):
         player = always(player or matchup.hero.behaviour)
     playbook = imitate(matchup.played_by(player), lines, seed, budget)
     details = describe(matchup.played_by(player), playbook, seed, budget)
-    return Distilled(playbook, judge.score(matchup.played_by(playbook)), *details)
+    return Distilled(playbook, evaluator.score(matchup.played_by(playbook)), *details)
 
 
 def imitate(played: Matchup, lines: int, seed: int, budget: Budget) -> Playbook:
@@ -92,5 +92,5 @@ def describe(
 ) -> tuple[float, tuple[LineReport, ...]]:
     """Its agreement with the agent in `played`, and its lines."""
     visits = watch(played, watched_turns(budget), derive_seed(seed, "agreement"), budget)
-    agreement = Demonstration(visits.fighters, visits.chances).agreement(playbook.lines)
+    agreement = Demonstration(visits.fighters, visits.probabilities).agreement(playbook.lines)
     return min(1.0, agreement), report_lines(played, playbook, Evaluator(seed, budget))

@@ -32,17 +32,19 @@ def watched_turns(budget: Budget) -> int:
 class Demonstration:
     """Turns of an agent's own fights, and how far a playbook would have played them alike."""
 
-    def __init__(self, fighters: Records, chances: Floats) -> None:
+    def __init__(self, fighters: Records, probabilities: Floats) -> None:
         moves = real_moves(fighters)
-        turns = np.column_stack([*terms_in(fighters), moves, np.round(chances * 100)]).astype("i4")
+        turns = np.column_stack([*terms_in(fighters), moves, np.round(probabilities * 100)]).astype(
+            "i4"
+        )
         kinds = np.ascontiguousarray(turns).view(f"V{turns.shape[1] * turns.itemsize}").ravel()
         _, kept, counts = np.unique(kinds, return_index=True, return_counts=True)
-        self.fighters, self.chances = fighters[kept], chances[kept]
+        self.fighters, self.probabilities = fighters[kept], probabilities[kept]
         self.shares = counts / len(turns)
         self.sample, self.repeats = Sample(self.fighters), counts.astype(np.float64)
         # [turn, choice, move]: two choices that the rules make one move agree.
         self._becomes = (moves[kept, :, None] == np.arange(len(Move))).astype(float)
-        self._moves = np.einsum("tc,tcm->tm", self.chances, self._becomes)
+        self._moves = np.einsum("tc,tcm->tm", self.probabilities, self._becomes)
         self.overlap = cache(self._overlap)
 
     @classmethod
@@ -50,14 +52,14 @@ class Demonstration:
         """Few enough to fit lines to, from many more fights than they would fill."""
         visits = watch(played, watched_turns(budget), derive_seed(seed, "demonstration"), budget)
         generator = np.random.default_rng(derive_seed(seed))
-        kept = generator.permutation(len(visits.chances))[:_FITTED_TURNS]
-        return cls(visits.fighters[kept], visits.chances[kept])
+        kept = generator.permutation(len(visits.probabilities))[:_FITTED_TURNS]
+        return cls(visits.fighters[kept], visits.probabilities[kept])
 
     def agreement(self, lines: Lines) -> float:
         return float(self.sample.by_line(lines, self.overlap).sum())
 
     def mean_play(self, states: Floats | float = 1.0) -> Chain:
-        return plain_chain((states * self.shares) @ self.chances)
+        return plain_chain((states * self.shares) @ self.probabilities)
 
     def _overlap(self, chain: Chain) -> Floats:
         """Of each state's share of the turns, the part on which the two can agree."""
@@ -132,7 +134,7 @@ class Imitation(Goal):
 
 def _usual_mixes(shown: Demonstration) -> list[Chain]:
     """The means of the agent's commonest kinds of mix, if it has any."""
-    kinds = np.round(shown.chances * 5) @ 6 ** np.arange(len(Move))
-    shares = np.bincount(kinds.astype(int), shown.shares * (shown.chances.max(axis=1) < 0.9))
+    kinds = np.round(shown.probabilities * 5) @ 6 ** np.arange(len(Move))
+    shares = np.bincount(kinds.astype(int), shown.shares * (shown.probabilities.max(axis=1) < 0.9))
     commonest = np.argsort(-shares, kind="stable")[:_MIXES]
     return [shown.mean_play(1.0 * (kinds == kind)) for kind in commonest if shares[kind]]

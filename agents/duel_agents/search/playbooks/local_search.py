@@ -23,7 +23,7 @@ from duel_agents.search.playbooks.edits import (
     fitted_edits,
 )
 from duel_agents.search.playbooks.fitting import Sample
-from duel_agents.search.playbooks.opponent_model import Habits
+from duel_agents.search.playbooks.opponent_model import OpponentModel
 from duel_agents.search.playbooks.rollouts import Advantages, Rollouts, Standings
 from duel_agents.simulation.horizon import cut_off
 from duel_env import Chain, Matchup, Playbook
@@ -82,14 +82,14 @@ class Search:
         self, matchup: Matchup, goal: Goal, seed: int, budget: Budget, endless: bool = False
     ) -> None:
         matchup = matchup.played_by(None)
-        self.goal, self._habits = goal, Habits(matchup)
+        self.goal, self._opponent_model = goal, OpponentModel(matchup)
         self._seed, self._budget, self._calls = seed, budget, 0
         # A step has a fixed cost too, so a smaller budget takes fewer, and not only shorter ones.
         self._effort: float = (budget.search_turns / DEFAULT_BUDGET.search_turns) ** (1 / 3)
         self.turns = budget.search_turns / self._effort
         longest = cut_off(matchup.pairings, budget, int(self.turns / _LEAST_FIGHTS))
         endless |= longest < cut_off(matchup.pairings, budget)
-        self.rollouts = Rollouts(matchup, self._habits, longest, endless)
+        self.rollouts = Rollouts(matchup, self._opponent_model, longest, endless)
         self._stopped = Event()
 
     def toward(self, goal: Goal) -> "Search":
@@ -106,7 +106,7 @@ class Search:
         """See what those that need a stand-in do against `playbooks`."""
         self._calls += 1
         turns, seed = int(_WATCHED_SHARE * self.turns), derive_seed(self._seed, self._calls)
-        self._habits.learn(playbooks, turns, seed, self._budget)
+        self._opponent_model.learn(playbooks, turns, seed, self._budget)
 
     def check_stop(self) -> None:
         if self._stopped.is_set():
@@ -164,11 +164,11 @@ class Search:
         states = fighters[:: 1 + len(fighters) // _COMPARED_STATES].copy()
         plainest: dict[bytes, Playbook] = {}
 
-        def admit(edits: Iterable[Lines], room: int) -> None:
+        def admit(edits: Iterable[Lines], capacity: int) -> None:
             """Of those that play alike in the sample, only the plainest is worth a race."""
-            room += len(plainest)
+            capacity += len(plainest)
             for edit in edits:
-                if len(plainest) >= room:
+                if len(plainest) >= capacity:
                     return
                 rival = Playbook(self.goal.adopt(edit))
                 plays = np.array([hash(line.chain.distribution) for line in rival.lines])
@@ -179,6 +179,6 @@ class Search:
 
         fitted = fitted_edits(lines, evidence, climb.most_lines, self.goal.price, generator)
         blind = (blind_edit(lines, evidence.sample, climb.most_lines, generator) for _ in count())
-        for edits, room in (([lines], 1), (fitted, _FITTED), (blind, _BLIND)):
-            admit(islice(edits, _TRIES * room), room)
+        for edits, capacity in (([lines], 1), (fitted, _FITTED), (blind, _BLIND)):
+            admit(islice(edits, _TRIES * capacity), capacity)
         return list(plainest.values())

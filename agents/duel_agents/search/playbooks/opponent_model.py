@@ -18,8 +18,8 @@ _STEPS = 16  # Into which each life and mana is cut.
 _PRIOR = 0.5  # The turns that a coarser mean counts for, in a cell that is seldom met.
 
 
-class Habits:
-    """Each such opponent's mean chances by both lives and manas, as far as it has been watched.
+class OpponentModel:
+    """Each such opponent's mean probabilities by both lives and manas, as far as watched.
 
     No score that is shown comes from these.
     """
@@ -31,7 +31,7 @@ class Habits:
             p for p, is_asked in zip(matchup.pairings, asked, strict=True) if is_asked
         ]
         self._seen = np.zeros((len(self._pairings), _STEPS**2, _STEPS**2, len(Move)), "f4")
-        self.chances = np.ones((len(self._pairings), _STEPS**4, len(Move)), "f4")
+        self.probabilities = np.ones((len(self._pairings), _STEPS**4, len(Move)), "f4")
 
     def learn(self, playbooks: Sequence[Playbook], turns: int, seed: int, budget: Budget) -> None:
         """Watch the real opponents against `playbooks`."""
@@ -41,11 +41,11 @@ class Habits:
             visits = watch(Matchup(tuple(facing)), share, derive_seed(seed, table), budget)
             cells = np.empty(len(visits.fighters), np.int64)
             _find_habits(visits.fighters, cells)
-            np.add.at(seen.reshape(-1, len(Move)), cells, visits.chances)
+            np.add.at(seen.reshape(-1, len(Move)), cells, visits.probabilities)
             mean = np.full(len(Move), 1 / len(Move))
             for counts in (seen.sum(axis=(0, 1)), seen.sum(axis=0), seen):
                 mean = (counts + _PRIOR * mean) / (counts.sum(axis=-1, keepdims=True) + _PRIOR)
-            self.chances[table] = mean.reshape(-1, len(Move))
+            self.probabilities[table] = mean.reshape(-1, len(Move))
 
 
 @inlined

@@ -9,12 +9,12 @@ from duel_agents.search.playbooks.branching import (
     OWN_CHOICE,
     ROLLOUT,
     Opponents,
-    new_field,
+    new_race,
     play_race,
     play_rollouts,
     write_real_moves,
 )
-from duel_agents.search.playbooks.opponent_model import Habits
+from duel_agents.search.playbooks.opponent_model import OpponentModel
 from duel_env import Matchup, Move, Playbook
 from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.initial_state import InitialStates
@@ -53,12 +53,20 @@ class Standings:
 
 
 class Rollouts:
-    def __init__(self, matchup: Matchup, habits: Habits, longest: int, endless: bool) -> None:
+    def __init__(
+        self, matchup: Matchup, opponent_model: OpponentModel, longest: int, endless: bool
+    ) -> None:
         """If the game is `endless`, a fight that takes `longest` turns is judged by its trend."""
         setups, self._longest = InitialStates(matchup.pairings), longest
         thresholds = np.cumsum([pairing.weight for pairing in matchup.pairings])
         thresholds[-1] = np.inf
-        players = setups.chains, setups.clauses, setups.playbooks, habits.chances, habits.table_of
+        players = (
+            setups.chains,
+            setups.clauses,
+            setups.playbooks,
+            opponent_model.probabilities,
+            opponent_model.table_of,
+        )
         self._opponents = Opponents(
             setups.starts, thresholds, *players, longest // 2 if endless else -1
         )
@@ -74,20 +82,20 @@ class Rollouts:
     ) -> None:
         """Add `turns` of fights of the first playbook, and of those at `rivals`, to `standings`."""
         places = [0, *rivals]
-        field = new_field([clauses_of(playbooks[place]) for place in places], lead_weight)
+        race = new_race([clauses_of(playbooks[place]) for place in places], lead_weight)
         seed, most_each = int(generator.integers(2**63)), _PATIENCE * turns / len(places)
-        play_race(field, self._opponents, seed, self._longest, max(1.0, turns), most_each)
+        play_race(race, self._opponents, seed, self._longest, max(1.0, turns), most_each)
         for name, sums in vars(standings).items():
-            sums[places] += field.entrants[name]
+            sums[places] += race.entrants[name]
 
     def advantages(
         self, playbook: Playbook, turns: float, lead_weight: float, generator: np.random.Generator
     ) -> Advantages:
         """From states of its own fights, every move is tried, and the fight played out."""
-        field, starts = new_field([clauses_of(playbook)], lead_weight), self._opponents.starts
+        race, starts = new_race([clauses_of(playbook)], lead_weight), self._opponents.starts
 
         def play(rollouts: Records, fighters: Records, most: float) -> Records:
-            return rollouts[: play_rollouts(rollouts, fighters, field, self._opponents, most)]
+            return rollouts[: play_rollouts(rollouts, fighters, race, self._opponents, most)]
 
         fights = np.zeros(1 + int(turns * _WATCHED_SHARE / _SHORT_FIGHT), ROLLOUT)
         fights["seed"] = generator.integers(2**63, size=len(fights))
