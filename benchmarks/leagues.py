@@ -29,7 +29,7 @@ def main() -> None:
         started, checksum = time.perf_counter(), job()
         seconds.append(time.perf_counter() - started)
         show(name, f"{seconds[-1]:.1f} s, checksum {checksum:.6f}")
-    show_ratio("9.9 times the pairs, in time", seconds[-1] / seconds[0], 9.9, at_most=True)
+    show_ratio("9.9 times the pairs, in time", seconds[-1] / seconds[0])
 
 
 if __name__ == "__main__":

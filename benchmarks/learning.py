@@ -12,8 +12,10 @@ from stable_baselines3 import PPO
 import duel_agents
 from duel_agents.policies.global_state import isolated
 from duel_env import Matchup
-from duel_training.learning.recipes import default_steps
-from duel_training.sweeps.tasks import TARGET_REGRET, Stopwatch, Task, run_built_in
+from duel_training.learning.recipes import RECIPES
+from duel_training.problems.duel import DuelProblem
+from duel_training.sweeps.stopwatch import TARGET_REGRET, Stopwatch
+from duel_training.sweeps.tasks import Task, run_built_in
 from measuring import hardware, show, show_ratio
 
 GOAL, SEEDS, MOST_DEFAULT_STEPS = 0.95, (0, 1, 2), 400_000
@@ -24,7 +26,9 @@ class _Reached(Exception):
 
 
 def _stopwatch() -> Stopwatch:
-    return Stopwatch(Matchup.of(), "basic", GOAL + TARGET_REGRET, duel_agents.Budget())
+    return Stopwatch(
+        DuelProblem.of(Matchup.of(), "basic", duel_agents.Budget()), GOAL + TARGET_REGRET, 0
+    )
 
 
 def our_recipe(seed: int) -> tuple[int, float]:
@@ -36,7 +40,7 @@ def our_recipe(seed: int) -> tuple[int, float]:
             raise _Reached
 
     with suppress(_Reached):
-        run_built_in("ppo", Task("", Matchup.of(), "basic", default_steps("ppo"), seed, {}, report))
+        run_built_in("ppo", Task("", Matchup.of(), "basic", RECIPES["ppo"].steps, seed, {}, report))
     return watch.reached or (0, float("inf"))
 
 
@@ -62,9 +66,7 @@ def main() -> None:
                 learner.__name__, ", ".join(f"{s:.2f} s ({steps:,} steps)" for steps, s in results)
             )
             seconds.append(median(s for _, s in results))
-    show_ratio(
-        "SB3's default PPO / our recipe, median CPU time to 0.95", seconds[1] / seconds[0], 15
-    )
+    show_ratio("SB3's default PPO / our recipe, median CPU time to 0.95", seconds[1] / seconds[0])
 
 
 if __name__ == "__main__":

@@ -10,10 +10,12 @@ from duel_env.base.arena import Step
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Bools, Floats, Ints, Observations
 from duel_env.duel.engine.observations import OBSERVATION_NAMES
-from duel_env.duel.envs.level_arena import LevelArena
+from duel_env.duel.envs.arena import Arena
+from duel_env.duel.envs.sources import LevelSource
 from duel_env.duel.levels import Levels
 from duel_training import Task
-from duel_training.problems.levels import LevelCurriculum, new_level_learner
+from duel_training.learning.learner import Learner
+from duel_training.problems.levels import LevelProblem
 
 HIDDEN = OBSERVATION_NAMES["hidden"]
 _LAST_MOVE = slice(HIDDEN.index("opponent_last_attack"), HIDDEN.index("opponent_last_idle"))
@@ -32,8 +34,8 @@ def default_ppo(task: Task) -> PPO:
 def with_memory(task: Task) -> "Remembering":
     """Our recipe on `hidden`, with a count of the opponent's moves so far beside it."""
     assert task.levels is not None and task.observation == "hidden"
-    how = "ppo", "hidden", task.steps, task.seed, task.settings, task.budget
-    learner = new_level_learner(task.levels, *how, _CountingCurriculum)
+    problem = _CountingProblem.of(task.levels, "hidden", task.budget)
+    learner = Learner.new(problem, "ppo", task.steps, task.seed, task.settings)
     agent = Remembering(learner.agent)
     learner.learn(watch=lambda model: task.report(model.num_timesteps, agent))
     return agent
@@ -56,11 +58,11 @@ class Remembering:
         return self.model.predict(inputs, deterministic=True)[0], counts
 
 
-class _CountingArena(LevelArena):
+class _CountingArena(Arena):
     """The kernels fill in `hidden`, and leave the columns after it to us."""
 
     def __init__(self, levels: Levels, size: int) -> None:
-        super().__init__(levels, size, "hidden", 500)
+        super().__init__(LevelSource(levels), size, "hidden")
         self.observation_names = (*HIDDEN, *_MEMORY)
         self._counts = np.zeros((size, 4), np.float32)
 
@@ -80,7 +82,7 @@ class _CountingArena(LevelArena):
         return step
 
 
-class _CountingCurriculum(LevelCurriculum):
+class _CountingProblem(LevelProblem):
     def make_env(self, n_envs: int) -> ArenaVectorEnv:
-        arena = _CountingArena(self._plan.levels, n_envs)
+        arena = _CountingArena(self.levels, n_envs)
         return ArenaVectorEnv(arena, AutoresetMode.SAME_STEP, None)

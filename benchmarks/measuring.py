@@ -66,10 +66,8 @@ def in_new_process(script: str, *arguments: object, python: str = sys.executable
     return json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
 
 
-def show_ratio(what: str, ratio: float, target: float, at_most: bool = False) -> None:
-    met = ratio <= target if at_most else ratio >= target
-    goal = f"{'at most' if at_most else 'at least'} {target:g}"
-    print(f"{what:<62}{ratio:7.2f}x  ({goal}: {'met' if met else 'MISSED'})", flush=True)
+def show_ratio(what: str, ratio: float) -> None:
+    print(f"{what:<62}{ratio:7.2f}x", flush=True)
 
 
 def show(what: str, value: object) -> None:

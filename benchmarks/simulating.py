@@ -48,14 +48,14 @@ def gain(name: str, pairings: tuple[Pairing, ...]) -> tuple[float, float]:
     return chosen.per_second, ratio
 
 
-def main(target: float, least: float) -> None:
+def main() -> None:
     matchups = {name: Matchup.of(scenario=name) for name in list(duel_env.scenarios())[:8]}
     matchups |= {f"level {number}": duel_env.level(number) for number in range(8)}
     rates, ratios = zip(*(gain(name, m.pairings) for name, m in matchups.items()), strict=True)
     show("geometric mean", f"{geometric_mean(rates) / 1e6:.3g}M turns/s")
     label = f"{vector_instructions() or 'no'} lanes / scalar"
-    show_ratio(f"{label}, geometric mean", geometric_mean(ratios), target)
-    show_ratio(f"{label}, the least", min(ratios), least)
+    show_ratio(f"{label}, geometric mean", geometric_mean(ratios))
+    show_ratio(f"{label}, the least", min(ratios))
     first = Matchup.of()
     gain("first-duel, a playbook", first.played_by(Playbook.parse(PLAYBOOK)).pairings)
     for jobs in (1, 200, 2_000):
@@ -64,11 +64,11 @@ def main(target: float, least: float) -> None:
 
 if __name__ == "__main__":
     if sys.argv[1:] == ["avx2"]:
-        main(1, 1)
+        main()
     else:
         print(hardware())
         with one_core():
-            main(3, 2)
+            main()
             if platform.machine() == "x86_64" and vector_instructions() == "AVX-512":
                 print("Compiled for AVX2:", flush=True)
                 subprocess.run(

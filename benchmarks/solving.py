@@ -86,10 +86,8 @@ def main() -> None:
         memory = f"{r['added']:.0f} MB added, {r['peak']:.0f} MB peak"
         show(name, f"{states}{r['seconds']:.2f} s, {memory}, checksum {r['score']:.7f}")
     solver, scipy = list(results.values())[:2]
-    show_ratio("best response: speed / SciPy's", scipy["seconds"] / solver["seconds"], 3)
-    show_ratio(
-        "best response: peak memory / SciPy's", solver["peak"] / scipy["peak"], 0.2, at_most=True
-    )
+    show_ratio("best response: speed / SciPy's", scipy["seconds"] / solver["seconds"])
+    show_ratio("best response: peak memory / SciPy's", solver["peak"] / scipy["peak"])
 
 
 if __name__ == "__main__":

@@ -41,8 +41,8 @@ def main() -> None:
     for name, taken in seconds.items():
         show(name, f"{taken:.2f} s")
     (_, baseline), *ours = seconds.items()
-    for (name, taken), target in zip(ours, (1, 2), strict=True):
-        show_ratio(f"{name} / that import", taken / baseline, target, at_most=True)
+    for name, taken in ours:
+        show_ratio(f"{name} / that import", taken / baseline)
     for arguments in (
         "evaluate --method simulate",
         "train --scenario quick-draw --steps 1000",

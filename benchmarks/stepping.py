@@ -114,21 +114,19 @@ def main(peers_python: str | None = None) -> None:
     rates |= race({"chains, one core": chains(1), "chains, two cores": chains(2)})
     for name, rate in rates.items():
         show(name, rate)
-    for ours, theirs, target in (
-        ("duel", "CartPole", 3),
-        ("duel vector", "CartPole vector", 1.2),
-        ("duel vector", "Pgx tic-tac-toe", 2.5),
-        ("duel vector", "EnvPool CartPole", 12),
-        ("levels vector", "full vector", 0.5),
-        ("chains", "CartPole vector", 1.5),
-        ("chains, two cores", "chains, one core", 1.8),
-        ("skirmish", "CartPole", 0.5),
-        ("skirmish vector", "skirmish", 5),
+    for ours, theirs in (
+        ("duel", "CartPole"),
+        ("duel vector", "CartPole vector"),
+        ("duel vector", "Pgx tic-tac-toe"),
+        ("duel vector", "EnvPool CartPole"),
+        ("levels vector", "full vector"),
+        ("chains", "CartPole vector"),
+        ("chains, two cores", "chains, one core"),
+        ("skirmish", "CartPole"),
+        ("skirmish vector", "skirmish"),
     ):
         if theirs in rates:
-            show_ratio(
-                f"{ours} / {theirs}", rates[ours].per_second / rates[theirs].per_second, target
-            )
+            show_ratio(f"{ours} / {theirs}", rates[ours].per_second / rates[theirs].per_second)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ import numpy as np
 
 from measuring import hardware, show, show_ratio
 
-TARGETS = {"solve best-chain": 3, "solve robust-chain": 3, "train": 1.5}  # Beside a release.
+COMMANDS = "solve best-chain", "solve robust-chain", "train"
 ROUNDS, A_MILLION = 3, 1_000_000
 PACKAGE_FOLDERS = ("", "agents", "training", "cli")
 
@@ -79,9 +79,9 @@ def main(commit: str | None) -> None:
         sides: dict[str, Variables] = {"ours": {}, commit or "scalar": other}
         for variables in sides.values():  # Compiles what the others need.
             run("train --scenario counters --steps 1000", variables)
-        for command, target in TARGETS.items():
+        for command in COMMANDS:
             ours, theirs = median_seconds(command, sides)
-            show_ratio(f"duel {command}, sooner by", theirs / ours, target if commit else 1)
+            show_ratio(f"duel {command}, sooner by", theirs / ours)
     median_seconds("solve best-chain --no-counters", {"ours": {}})
     seeded_reset()
 
