@@ -1,4 +1,4 @@
-"""The public surface as plain data: names, parameters, members, flags and environment ids.
+"""The public surface as plain data: names, parameters, environment ids, and documented members.
 
 `python tests/surface.py > tests/fixtures/surface.json` records it, once for each release.
 """
@@ -8,6 +8,8 @@ import enum
 import importlib
 import inspect
 import json
+import re
+from pathlib import Path
 
 import gymnasium
 from gymnasium.envs.registration import load_env_creator
@@ -84,6 +86,19 @@ def surface():
     return found
 
 
+def documented(found, root):
+    """Without the members and the flags that no page under `root` shows."""
+    text = "".join(page.read_text() for page in [root / "README.md", *root.glob("docs/*.md")])
+    shown = set(re.findall(r"--[\w-]+|\w+", text))
+    for name, entry in found.items():
+        owner, _, member = name.rpartition(".")
+        if name.split()[0] == "duel":
+            yield name, entry | {"names": [flag for flag in entry["names"] if flag in shown]}
+        elif owner not in found or member in shown:
+            yield name, entry
+
+
 if __name__ == "__main__":
-    lines = (f" {json.dumps(name)}: {json.dumps(entry)}" for name, entry in surface().items())
+    recorded = documented(surface(), Path(__file__).parents[1])
+    lines = (f" {json.dumps(name)}: {json.dumps(entry)}" for name, entry in recorded)
     print("{\n" + ",\n".join(lines) + "\n}")

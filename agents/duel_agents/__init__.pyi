@@ -9,6 +9,7 @@ from .leagues.tournaments import Tournament as Tournament, tournament as tournam
 from .leagues.upgrades import Upgrades as Upgrades, upgrades as upgrades
 from .policies.duel import FunctionAgent as FunctionAgent, ModelAgent as ModelAgent
 from .policies.generalist import generalist as generalist
+from .reports.report import Report as Report
 from .scores import Gain as Gain, Score as Score
 from .search.chains.best_chain import (
     CounterChain as CounterChain,

@@ -7,11 +7,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from duel_agents.stats import bounded_interval
 from duel_env.common.arrays import Floats, Ints
-from duel_env.common.text import first_few
+from duel_env.common.text import counted, first_few
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TALLY_SIZE, TURNS, WIN
 
-Z95 = 1.959964
 ALIKE = 0.0005  # Of score: what rounding to three decimals hides.
 _MOST_NAMED = 4
 _STALLING = 0.02  # The share of fights cut off from which a player is said to stall.
@@ -43,30 +43,32 @@ class Score:
 
     @classmethod
     def from_tallies(cls, tallies: Ints, weights: Floats | None = None) -> "Score":
-        """From `[pairing, TALLY_SIZE]` counts, each pairing weighing as `weights` say."""
+        """The score of `[pairing, TALLY_SIZE]` counts, with `weights` for the pairings."""
         fights = tallies[:, WIN:].sum(axis=1)
         weights = fights / fights.sum() if weights is None else weights
         mean = (weights @ (tallies / fights[:, None])).tolist()
         draw = mean[DRAW] + mean[CUT_OFF]
         score = mean[WIN] + draw / 2
-        interval = _interval(score, mean[WIN] + draw / 4, 1 / float((weights**2 / fights).sum()))
+        interval = bounded_interval(
+            score, mean[WIN] + draw / 4, 1 / float((weights**2 / fights).sum())
+        )
         details = int(fights.sum()), mean[CUT_OFF], mean[TURNS]
         return cls(mean[WIN], draw, mean[LOSS], score, "simulate", interval, *details)
 
     @classmethod
     def of_strata(cls, tallies: Ints) -> "Score":
-        """From equally many fights of each pairing. How the pairings differ is no part of luck."""
+        """The score of equally many fights of each pairing, whose differences are not luck."""
         pooled, fights = cls.from_tallies(tallies), int(tallies[0, WIN:].sum())
         if len(tallies) == 1 or fights == 1:
             return pooled
         scores = tally_scores(tallies)
         squares = (tallies[:, WIN] + (tallies[:, DRAW] + tallies[:, CUT_OFF]) / 4) / fights
         within = float((squares - scores**2).mean()) * fights / (fights - 1)
-        interval = _interval(pooled.score, within + pooled.score**2, fights * len(tallies))
+        interval = bounded_interval(pooled.score, within + pooled.score**2, fights * len(tallies))
         return replace(pooled, ci95=interval)
 
     def swapped(self) -> "Score":
-        """As the opponent sees it."""
+        """The same result, as the opponent sees it."""
         ci95 = self.ci95 and (1 - self.ci95[1], 1 - self.ci95[0])
         return replace(self, win=self.loss, loss=self.win, score=1 - self.score, ci95=ci95)
 
@@ -88,8 +90,10 @@ class Score:
     def __str__(self) -> str:
         if self.ci95 is None:
             return f"{self.score:.4f} (exact)"
-        cut = f", {percent(self.cut_off or 0)} of them cut off as draws" * self.rests_on_cut_off
-        return f"{self.score:.3f} (95% interval {self.interval}, {self.fights:,} fights{cut})"
+        about = f"95% interval {self.interval}, {self.fights:,} fights"
+        if self.rests_on_cut_off:
+            about += f", {percent(self.cut_off or 0)} of them cut off as draws"
+        return f"{self.score:.3f} ({about})"
 
 
 @dataclass(frozen=True)
@@ -101,7 +105,7 @@ class Gain:
 
     @classmethod
     def between(cls, before: Score, after: Score) -> "Gain":
-        """Newcombe's interval, for independent fights. On common dice it errs on the wide side."""
+        """The gain, with Newcombe's interval, which errs wide on common random numbers."""
         value = after.score - before.score
         if before is after or not (before.ci95 or after.ci95):
             return cls(value, None)
@@ -135,7 +139,7 @@ def _bounds(gain: Gain) -> tuple[float, float]:
 
 
 def ranks_of(scores: Sequence[Score]) -> list[int]:
-    """From 1. Equal scores share a rank."""
+    """Each score's rank, from 1. Equal scores share one."""
     values = np.array([each.score for each in scores])
     behind = np.searchsorted(np.sort(values), values + 1e-12, side="right")
     return [1 + len(values) - count for count in behind.tolist()]
@@ -146,6 +150,11 @@ def too_close(names: Sequence[str]) -> list[str]:
     return [f"Too close to tell apart from it: {first_few(names, _MOST_NAMED)}."] if names else []
 
 
+def or_others(close: Sequence[str]) -> str:
+    """What follows a name in a table, if the noise could put others in its place."""
+    return f" or {counted(len(close), 'other')}" if close else ""
+
+
 def too_close_to_first(ranked: Sequence[tuple[str, Score]]) -> list[str]:
     """`too_close`, for named scores with the best first."""
     (_, first), *behind = ranked
@@ -153,7 +162,7 @@ def too_close_to_first(ranked: Sequence[tuple[str, Score]]) -> list[str]:
 
 
 def by_opponent(scores: Mapping[str, Score]) -> list[dict[str, Any]]:
-    """As JSON."""
+    """Scores by opponent, as JSON."""
     return [{"opponent": name, **score.to_json()} for name, score in scores.items()]
 
 
@@ -161,9 +170,7 @@ def percent(share: float) -> str:
     return f"{share:.0%}" if share >= 0.01 else f"{share:.1%}"
 
 
-def cut_off_warnings(
-    scores: Iterable[tuple[str, Score]], flag: str | None = "--max-turns"
-) -> list[str]:
+def cut_off_warnings(scores: Iterable[tuple[str, Score]], limit: str = "`max_turns=`") -> list[str]:
     """One line for all the labelled scores that rest on fights that were cut off, if any do."""
     cut = [(label, score.cut_off or 0) for label, score in scores if score.rests_on_cut_off]
     if not cut:
@@ -171,8 +178,10 @@ def cut_off_warnings(
     cut.sort(key=lambda entry: -entry[1])
     who = first_few([label for label, _ in cut], _MOST_NAMED)
     shares = " to ".join(dict.fromkeys((percent(cut[-1][1]), percent(cut[0][1]))))
-    told = f"{shares} of the fights stalled or ran long, and were cut off as draws"
-    return [f"{who}{': ' * bool(who)}{told}" + f"; {flag} lets them go on" * bool(flag)]
+    told = (
+        f"{shares} of the fights were cut off as draws: they stalled for good, or reached {limit}"
+    )
+    return [f"{who}: {told}" if who else told]
 
 
 def fights_in(tallies: Ints) -> Ints:
@@ -186,15 +195,3 @@ def cut_off_share(tallies: Ints) -> Floats:
 def tally_scores(tallies: Ints) -> Floats:
     """The score of each tally."""
     return np.asarray((1 + (tallies[..., WIN] - tallies[..., LOSS]) / fights_in(tallies)) / 2)
-
-
-def share_interval(share: float, fights: int) -> tuple[float, float]:
-    return _interval(share, share, fights)
-
-
-def _interval(mean: float, mean_square: float, fights: float) -> tuple[float, float]:
-    """Agresti and Coull's: about two wins and two losses more keep it honest near 0 and 1."""
-    total = fights + Z95**2
-    centre, square = ((moment * fights + Z95**2 / 2) / total for moment in (mean, mean_square))
-    margin = Z95 * math.sqrt(max(square - centre**2, 0) / total)
-    return max(0.0, min(centre - margin, mean)), min(1.0, max(centre + margin, mean))

@@ -91,7 +91,7 @@ Out = Annotated[
 Lines = Annotated[int, Option(metavar="N", help="The most lines of the playbook, counting else.")]
 SavedPlaybook = Annotated[
     Path | None,
-    Option("--save", "--out", metavar="FILE", help="Save the playbook, for --playbook."),
+    Option("--save", metavar="FILE", help="Save the playbook, for --playbook."),
     OUTPUT,
 ]
 Counters = Annotated[
@@ -147,7 +147,7 @@ def read_variants(pairs: list[str] | None) -> list[dict[str, Any]]:
 
 
 def read_chains(texts: list[str] | None, file: Path | None) -> "dict[str, Chain]":
-    """By label. A chain from the command line goes by its own text."""
+    """The user's chains by label. One from the command line goes by its own text."""
     from duel_env import Chain, load_chains
     from duel_env.common.errors import Faults
     from duel_env.common.text import quote

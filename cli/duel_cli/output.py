@@ -1,51 +1,74 @@
 """Printing. Whatever a user wrote is printed as plain text."""
 
 import json
+import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from duel_agents import Score
-    from duel_agents.search.playbooks.results import LineReport
+    from duel_agents.reports.blocks import Block
+    from duel_agents.reports.report import Report
 
 UNSAVED: list[str] = []  # Why outputs of the command under way were not written.
 
-_WIDE = 400  # A file or a pipe has no edge to wrap at.
+_ARGUMENT = re.compile(r'`(\w+)=(?:(True|False)|"([^`]*)")?`')
+
+
+def show(
+    as_json: bool,
+    value: Any,
+    report: "Report | Sequence[Block]",
+    against: "Mapping[str, Score] | None" = None,
+    after: Sequence[str] = (),
+) -> None:
+    """A command's answer, as JSON or in words, and its score `against` each hero of a field."""
+    from duel_agents.reports.blocks import against_each, texts
+    from duel_agents.reports.report import Report
+    from duel_agents.scores import by_opponent
+
+    report = report if isinstance(report, Report) else Report("", report)
+    for warning in report.warnings:
+        warn(warning)
+    if as_json:
+        print_json(value | {"against": by_opponent(against)} if against else value)
+        return
+    whole = replace(report, blocks=[*report.blocks, *against_each(against or {}), *texts(*after)])
+    print(whole.text(None) if sys.stdout.isatty() else whole)
+
+
+def show_run(results: Any, as_json: bool, against: "Mapping[str, Score] | None" = None) -> None:
+    """The results of a run of any problem, whether it was exported or not."""
+    from duel_agents.reports.blocks import texts
+    from duel_agents.reports.report import Report
+    from duel_training.reports.run_report import report_of
+    from duel_training.runs.folder import RunFolder
+    from duel_training.runs.results import LearningResults
+
+    folder, place = RunFolder.open(results.run), f"Run: {results.run}"
+    if not isinstance(results, LearningResults):
+        report = report_of(folder, results)
+        show(as_json, results.to_json(), report, against, [place, f"Report: {folder.report}"])
+        return
+    next_step = "To export it: duel export"
+    if folder.description.skirmish:
+        next_step = "To export it: duel skirmish export"
+    elif folder.description.levels:
+        next_step = "To score it: duel train --resume --out"
+    last = results.curve[-1]
+    score = f"The agent scores {last.score:.3f} (95% interval {last.low:.3f} to {last.high:.3f})."
+    blocks = texts(score, place, f"{next_step} {results.run}")
+    subtitle = f"{results.algo}, {results.steps:,} steps"
+    show(as_json, results.to_json(), Report(results.title, blocks, subtitle=subtitle))
 
 
 def print_json(value: Any) -> None:
     from duel_env.common.writing import FORMAT
 
     print(json.dumps({"format": FORMAT} | value if isinstance(value, dict) else value, indent=1))
-
-
-def show(
-    as_json: bool, value: Any, *lines: object, against: "Mapping[str, Score] | None" = None
-) -> None:
-    """A command's answer, as JSON or in words, and its score `against` each hero of a field."""
-    if as_json:
-        print_json(value | against_json(against) if against else value)
-    else:
-        say(*lines)
-        print_against(against or {})
-
-
-def against_json(scores: "Mapping[str, Score]") -> dict[str, Any]:
-    from duel_agents.scores import by_opponent
-
-    return {"against": by_opponent(scores)} if scores else {}
-
-
-def print_against(scores: "Mapping[str, Score]", heading: str = "against") -> None:
-    if scores:
-        hardest_first = sorted(scores.items(), key=lambda entry: entry[1].score)
-        say("")
-        print_table([heading, *SCORE_HEADER], ([n, *score_cells(s)] for n, s in hardest_first))
-        counts = [each.fights for each in scores.values() if each.fights]
-        told = [f"Each simulated row has {min(counts):,} fights or more."] if counts else []
-        say("", *told)
 
 
 def say(*lines: object) -> None:
@@ -55,9 +78,20 @@ def say(*lines: object) -> None:
 
 
 def warn(message: str) -> None:
+    complain(f"warning: {message}")
+
+
+def complain(message: str) -> None:
+    """Print on stderr, with a flag for each argument that the library names, as in `out=`."""
     from duel_env.common.text import printable
 
-    print(f"warning: {printable(message)}", file=sys.stderr)
+    def as_flag(found: re.Match[str]) -> str:
+        name, switch, value = found[1].replace("_", "-"), found[2], found[3]
+        if switch == "False":
+            return f"--no-{name}"
+        return f"--{name}" if value is None else f"--{name} {value}"
+
+    print(printable(_ARGUMENT.sub(as_flag, message)), file=sys.stderr)
 
 
 def save(path: Path | None, write: Callable[[Path], object]) -> None:
@@ -69,78 +103,3 @@ def save(path: Path | None, write: Callable[[Path], object]) -> None:
             write(path)
         except (InputError, OSError) as error:
             UNSAVED.append(f"cannot write {path}: {getattr(error, 'strerror', None) or error}")
-
-
-def print_table(
-    header: Sequence[str], rows: Iterable[Sequence[object]], words: Sequence[int] = (0,)
-) -> None:
-    """Columns in `words` are left-aligned and may wrap. A cell that is a list has several lines."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    from duel_env.common.text import printable
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for index, name in enumerate(header):
-        if index in words:
-            table.add_column(Text(printable(name)), overflow="fold")
-        else:
-            table.add_column(Text(printable(name)), justify="right", no_wrap=True)
-    for row in rows:
-        cells = (cell if isinstance(cell, list) else [cell] for cell in row)
-        table.add_row(*(Text("\n".join(printable(str(x)) for x in cell)) for cell in cells))
-    console = Console(width=None if sys.stdout.isatty() else _WIDE, highlight=False)
-    with console.capture() as capture:
-        console.print(table)
-    print(*(line.rstrip() for line in capture.get().splitlines()), sep="\n")
-
-
-def print_tables(tables: Mapping[str, Sequence[Sequence[str]]]) -> None:
-    """Each under its title."""
-    for title, (header, *rows) in tables.items():
-        say("", title, "")
-        print_table(header, rows, [0, *(n for n, name in enumerate(header) if name == "powers")])
-
-
-SCORE_HEADER = ("win", "draw", "loss", "score", "95% interval")
-
-
-def score_cells(score: "Score") -> list[str]:
-    return [*(f"{x:.3f}" for x in (score.win, score.draw, score.loss, score.score)), score.interval]
-
-
-def score_lines(score: "Score") -> list[str]:
-    probabilities = f"win {score.win:.4f}  draw {score.draw:.4f}  loss {score.loss:.4f}"
-    return [probabilities, f"{'score' if score.ci95 is None else 'simulated score'} {score}"]
-
-
-def warn_of_cut_offs(
-    scores: "Iterable[tuple[str, Score]]", flag: str | None = "--max-turns"
-) -> None:
-    from duel_agents.scores import cut_off_warnings
-
-    for warning in cut_off_warnings(scores, flag):
-        warn(warning)
-
-
-def indented(script: object) -> list[str]:
-    """A chain or a playbook, set apart so that it is easy to copy."""
-    return ["", *(f"    {line}" for line in str(script).split("\n")), ""]
-
-
-def print_lines(reports: "Sequence[LineReport]") -> None:
-    from duel_agents.search.playbooks.results import line_table
-
-    if len(reports) > 1:
-        header, *rows = line_table(reports)
-        print_table(header, rows)
-        say("")
-
-
-def counter_lines(counters: Iterable[Any]) -> list[str]:
-    return [
-        f"If {c.opponent} answers with {c.chain}, the chain scores {c.result} against it."
-        for c in counters
-    ]

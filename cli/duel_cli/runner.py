@@ -15,7 +15,7 @@ import typer
 
 import duel_agents
 from duel_cli.options import FOLDER, LIMITS, OUTPUT
-from duel_cli.output import UNSAVED, warn
+from duel_cli.output import UNSAVED, complain, warn
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
 
@@ -66,7 +66,7 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def _hidden(parameter: inspect.Parameter) -> inspect.Parameter:
-    """It is still parsed, so that the command can say why it has no use for it."""
+    """An option left out of the help. It is still parsed, so that the command can say why."""
     kind, option = get_args(parameter.annotation)
     (option := copy.copy(option)).hidden = True
     return parameter.replace(annotation=Annotated[kind, option])
@@ -95,7 +95,6 @@ def _run_guarded(run: Callable[[], None]) -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     from duel_env.common.errors import InputError
     from duel_env.common.progress import show_progress
-    from duel_env.common.text import printable
 
     UNSAVED.clear()
     try:
@@ -103,20 +102,21 @@ def _run_guarded(run: Callable[[], None]) -> None:
             warnings.showwarning = lambda message, *_, **__: warn(str(message))
             run()
     except InputError as error:
-        _stop(_BAD_INPUT, *(f"error: {printable(line)}" for line in str(error).split("\n")))
+        _stop(_BAD_INPUT, *(f"error: {line}" for line in str(error).split("\n")))
     except BrokenPipeError:
         raise
     except OSError as error:
-        place = f"{printable(str(error.filename))}: " if error.filename else ""
+        place = f"{error.filename}: " if error.filename else ""
         _stop(_FAILED, f"error: {place}{error.strerror or error}", *getattr(error, "__notes__", ()))
     except KeyboardInterrupt as error:
         _stop(_INTERRUPTED, "Stopped.", *getattr(error, "__notes__", ()))
     except MemoryError:
         _stop(_FAILED, "error: out of memory")
     if UNSAVED:
-        _stop(_FAILED, *(f"error: {printable(why)}" for why in UNSAVED))
+        _stop(_FAILED, *(f"error: {why}" for why in UNSAVED))
 
 
 def _stop(code: int, *lines: str) -> NoReturn:
-    print(*lines, sep="\n", file=sys.stderr)
+    for line in lines:
+        complain(line)
     raise typer.Exit(code)

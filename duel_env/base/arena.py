@@ -35,10 +35,10 @@ class BaseArena(ABC):
     """Fights that advance together, each on dice of its own."""
 
     action_count: ClassVar[int]
-    context_name: ClassVar[str]
+    context_name: str
     before_first_step: ClassVar[dict[str, int | bool]]  # The rest of `info`.
-    fight_arrays: ClassVar[tuple[str, ...]]  # All that changes in a fight, but for the dice.
-    reset_options: ClassVar[tuple[str, ...]] = ()
+    fight_arrays: tuple[str, ...]  # All that changes in a fight, but for the dice.
+    reset_options: tuple[str, ...] = ()
 
     def __init__(self, size: int, observation_names: tuple[str, ...]) -> None:
         self.size = require_whole("num_envs", size, 1, MOST_FIGHTS_AT_ONCE)
@@ -70,16 +70,22 @@ class BaseArena(ABC):
         twin, source = copy.copy(self), fights_of or self
         for name in (*self.fight_arrays, "dice"):
             array = getattr(source, name)
-            setattr(twin, name, array.view(np.uint8).copy().view(array.dtype))  # Not by field.
+            setattr(twin, name, array.take(source.everyone, axis=0))  # `copy` goes by field.
         twin.memories = copy.deepcopy(source.memories) if source.memories else {}
         return twin
+
+    def keep(self, chosen: Ints) -> None:
+        """Drop all fights but `chosen`, if the arena `can_drop_fights`."""
+        for name in (*self.fight_arrays, "dice"):
+            setattr(self, name, getattr(self, name).take(chosen, axis=0))
+        self.size, self.everyone = len(chosen), np.arange(len(chosen))
 
     def restarter(self, options: Mapping[str, Any]) -> Callable[[Ints], None]:
         """`restart`, as the `reset_options` among these ask. Bad ones raise now."""
         return self.restart
 
     def restart_alone(self) -> tuple[Observations, int]:
-        """For an arena of one: the new fight's observation and context."""
+        """Restart an arena of one, and return the new fight's observation and context."""
         self.restart(self.everyone)
         return self.observe()[0], self.context().item()
 
@@ -121,7 +127,12 @@ class BaseArena(ABC):
     @property
     @abstractmethod
     def game(self) -> object:
-        """Equal for two arenas of which one can take over the other's fights."""
+        """A value that is equal for two arenas if one can take over the other's fights."""
+
+    @property
+    @abstractmethod
+    def can_drop_fights(self) -> bool:
+        """False if a recurrent policy plays, which keeps a row for each fight."""
 
     @abstractmethod
     def results(self) -> Ints: ...
@@ -132,7 +143,7 @@ class BaseArena(ABC):
 
     @abstractmethod
     def lives(self) -> Ints:
-        """By `[fight, side]`."""
+        """The life left, by `[fight, side]`."""
 
     @abstractmethod
     def restart(self, chosen: Ints) -> None: ...
@@ -146,6 +157,13 @@ class BaseArena(ABC):
     @abstractmethod
     def step(self, actions: Ints, restart_at_once: bool = False) -> Step:
         """Play checked actions. A fight that was over restarts instead."""
+
+    @abstractmethod
+    def choices(self) -> Ints:
+        """What the arena's own players pick, for `play`."""
+
+    @abstractmethod
+    def play(self, choices: Ints, restart_at_once: bool = False) -> Step: ...
 
     @abstractmethod
     def narrate(self, index: int) -> str: ...

@@ -6,7 +6,7 @@ from operator import itemgetter
 
 from PIL import Image, ImageDraw, ImageFont
 
-from duel_env.common.fonts import USUAL_FACE, fonts_for, own_font
+from duel_env.common.fonts import USUAL_FACE, drawable, fonts_for, own_font
 
 WIDTH, HEIGHT = 640, 400  # Multiples of 16, as video encoders like.
 PAPER, INK, FAINT, TRACK = "#f7f8fa", "#1c2330", "#566070", "#dde1e8"
@@ -47,6 +47,7 @@ def text_width(text: str, size: int) -> float:
 def _runs(text: str, size: int, face: str) -> list[tuple[str, ImageFont.FreeTypeFont]]:
     if text.isascii():
         return [(text, _load_font(own_font(face), size))]
+    text = drawable(text)
     by_font = groupby(zip(text, fonts_for(text, face), strict=True), key=itemgetter(1))
     return [("".join(map(itemgetter(0), run)), _load_font(path, size)) for path, run in by_font]
 

@@ -2,7 +2,6 @@
 
 import copy
 import secrets
-import warnings
 from collections.abc import Mapping
 from enum import Enum
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeVar
@@ -13,7 +12,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.utils import seeding
 
 from duel_env.base.arena import BaseArena
-from duel_env.common.errors import InputError, InputWarning, require_choice
+from duel_env.common.errors import InputError, require_choice, warn
 from duel_env.common.seeds import derive_seeds
 from duel_env.common.text import quote
 
@@ -89,7 +88,7 @@ class BaseEnv(Generic[B]):
 
     @property
     def np_random(self) -> np.random.Generator:
-        """Once assigned, it gives the dice of this fight and of each one up to a seeded reset."""
+        """The generator. Once assigned, it gives the dice of each fight up to a seeded reset."""
         if self._np_random is None:
             self._np_random, self._np_random_seed = seeding.np_random()
         return self._np_random
@@ -145,7 +144,7 @@ class BaseEnv(Generic[B]):
 def warn_of_options(options: Mapping[str, Any] | None, *known: str) -> None:
     for name in options or ():
         if name not in known:
-            warnings.warn(f"reset() ignored the option {quote(name)}", InputWarning, 4)
+            warn(f"reset() ignored the option {quote(name)}")
 
 
 def _or_fresh(seed: int | None) -> int:
@@ -153,7 +152,7 @@ def _or_fresh(seed: int | None) -> int:
 
 
 def _plain(value: Any) -> Any:
-    """As JSON data that the environments take in its place. Other policies stay."""
+    """An argument as JSON data that the environments take in its place. Policies stay."""
     if hasattr(value, "to_mapping") and getattr(value, "compiled", True):
         return value.to_mapping()
     if hasattr(value, "links") or hasattr(value, "lines"):  # A chain, or a playbook.

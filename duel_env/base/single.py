@@ -95,7 +95,7 @@ class SpacesByAgent:
         self.action_spaces = {agent: arena.action_space() for agent in agents}
 
     def _open_accounts(self) -> None:
-        """For an AEC environment, at the start of a fight."""
+        """Reset an AEC environment's rewards and flags, at the start of a fight."""
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict.fromkeys(self.agents, 0.0)
         self.terminations = dict.fromkeys(self.agents, False)

@@ -19,7 +19,7 @@ _MODES = Vocabulary("autoreset mode", {mode.value: mode for mode in AutoresetMod
 
 
 class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
-    """One kernel call a step. Fight `i` plays as a single environment seeded with `seed + i`."""
+    """A vector environment. Fight `i` plays as a single one that is seeded with `seed + i`."""
 
     _PROGRESS = ("_waiting",)
     autoreset_mode = Fixed()

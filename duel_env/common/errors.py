@@ -1,7 +1,12 @@
-"""The error and the warning that bad input gives."""
+"""The error and the warning that bad input gives.
 
+A message names an argument in backticks, as in `max_turns=`. The command shows its flag instead.
+"""
+
+import warnings
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from numbers import Integral
 
 from duel_env.common.text import nearest, quote, shorten
@@ -24,6 +29,37 @@ class InputError(ValueError):
 
 class InputWarning(UserWarning):
     """Input that can be used, but probably does not say what its author meant."""
+
+
+_held_warnings: ContextVar[list[str] | None] = ContextVar("held_warnings", default=None)
+
+
+def warn(message: str) -> None:
+    """Give an InputWarning, unless this thread is holding its warnings back."""
+    if (held := _held_warnings.get()) is None:
+        warnings.warn(message, InputWarning, stacklevel=3)
+    else:
+        held.append(message)
+
+
+@contextmanager
+def holding_warnings() -> Iterator[list[str]]:
+    """Gather the block's warnings. Unlike `warnings.catch_warnings`, it is safe in threads."""
+    held: list[str] = []
+    token = _held_warnings.set(held)
+    try:
+        yield held
+    finally:
+        _held_warnings.reset(token)
+
+
+@contextmanager
+def warnings_at(place: str) -> Iterator[None]:
+    """Say where the block's warnings arose. If it raises, they are dropped."""
+    with holding_warnings() as held:
+        yield
+    for message in held:
+        warn(f"{place}: {message}")
 
 
 class Faults:

@@ -1,18 +1,21 @@
 """Finding an installed font for the characters that our own lacks."""
 
-import warnings
 from contextlib import suppress
 from functools import cache, lru_cache
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
-from duel_env.common.errors import InputWarning
+from duel_env.common.errors import warn
 
 if TYPE_CHECKING:
     from matplotlib.ft2font import FT2Font
 
 USUAL_FACE = "DejaVuSans"
+
+_BOX = "□"
+_FREETYPE = Lock()  # An open font is for one thread at a time.
 
 
 @cache
@@ -23,13 +26,20 @@ def own_font(face: str = USUAL_FACE) -> str:
     return str(folder / f"mpl-data/fonts/ttf/{face}.ttf")
 
 
-def fonts_for(text: str, face: str = USUAL_FACE) -> list[str]:
-    """The file of a font for each character. A warning tells of those that no font has."""
-    found = [_font_with(character, face) for character in text]
-    if None in found:
+def drawable(text: str) -> str:
+    """The text with a box for each character that no installed font has, and a warning of it."""
+    with _FREETYPE:
+        shown = "".join(each if _font_with(each, USUAL_FACE) else _BOX for each in text)
+    if shown != text:
         told = "no installed font has all the characters of a name, so a picture shows boxes"
-        warnings.warn(f"{told}: install one, such as Noto", InputWarning, stacklevel=1)
-    return [path or own_font(face) for path in found]
+        warn(f"{told}: install one, such as Noto")
+    return shown
+
+
+def fonts_for(text: str, face: str = USUAL_FACE) -> list[str]:
+    """The file of a font for each character."""
+    with _FREETYPE:
+        return [_font_with(character, face) or own_font(face) for character in text]
 
 
 @cache
@@ -55,7 +65,7 @@ def _opened(path: str) -> "FT2Font":
 
 @cache
 def _installed() -> list[str]:
-    """As they are now, which Matplotlib's own list is not. Plain sans-serif ones come first."""
+    """The system's fonts, plain sans-serif first. Matplotlib's own list may be out of date."""
     from matplotlib.font_manager import findSystemFonts
 
     def rank(path: str) -> tuple[bool, bool, int, str]:

@@ -18,7 +18,7 @@ _NUMBER = re.compile(r"-\d+(?=\.\w+$)")  # As in chain-2.txt.
 def check_outputs(
     files: Sequence[PathLike], folders: Iterable[PathLike], inputs: Iterable[PathLike]
 ) -> None:
-    """For one command, which writes `files`, and our own files in `folders`."""
+    """Refuse the outputs of a command that writes `files`, and our own files in `folders`."""
     read = [each for each in inputs if os.path.isfile(each)]  # noqa: PTH113
     for number, path in enumerate(files):
         check_writable(spare_runs(path))

@@ -87,6 +87,11 @@ def stop_on(event: Event) -> None:
     _stop.set(event)
 
 
+def check_stop() -> None:
+    if (stop := _stop.get()) is not None and stop.is_set():
+        raise CancelledError
+
+
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     """A job of `total` units. Call what this gives with the units done since the last call."""
@@ -95,8 +100,7 @@ def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     def advance(units: float) -> None:
         nonlocal done
         done += units
-        if (stop := _stop.get()) is not None and stop.is_set():
-            raise CancelledError
+        check_stop()
         if display is not None:
             display.update(job, done / max(total, 1e-9))
 

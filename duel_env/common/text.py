@@ -36,7 +36,7 @@ def shorten(text: str, width: int) -> str:
 
 
 def shorten_apart(texts: Sequence[str], width: int) -> list[str]:
-    """As `shorten`, but texts that differ still do: by their ends, or else by a number."""
+    """Shortened texts that still differ where they did: by their ends, or else by a number."""
     short = {text: shorten(text, width) for text in texts}
     for attempt in (_keep_both_ends, _numbered):
         counts = Counter(short.values())
@@ -65,9 +65,15 @@ def quote(value: object) -> str:
     return shorten(repr(value), _LONGEST_QUOTE)
 
 
+def counted(count: int, noun: str) -> str:
+    """A count with its noun, as in "1 fight" and "2,000 fights"."""
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def first_few(names: Sequence[str], most: int) -> str:
-    """As in "A, B and 3 more"."""
-    return ", ".join(names[:most]) + f" and {len(names) - most:,} more" * (len(names) > most)
+    """The first names of a list, as in "A, B and 3 more"."""
+    shown = ", ".join(names[:most])
+    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
 
 
 def spreadsheet_text(text: str) -> str:

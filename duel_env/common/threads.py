@@ -5,12 +5,18 @@ forked after it had run.
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from threading import Event
+from typing import TypeVar
 
 from duel_env.common.errors import InputError, require_whole
+from duel_env.common.progress import stop_on
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _limit: ContextVar[int | None] = ContextVar("limit", default=None)
 
@@ -36,6 +42,30 @@ def thread_pool(workers: int | None = None) -> Iterator[ThreadPoolExecutor]:
         yield pool
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def parallel_map(
+    work: Callable[[T], R],
+    jobs: Iterable[T],
+    workers: int | None,
+    on_done: Callable[[], None] = lambda: None,
+) -> list[R]:
+    """Each job's result, in order. An error or Ctrl-C stops the others as they next advance."""
+    stopped = Event()
+
+    def run(job: T) -> R:
+        stop_on(stopped)
+        return work(job)
+
+    with thread_pool(workers) as pool:
+        try:
+            results = []
+            for result in pool.map(run, jobs):
+                results.append(result)
+                on_done()
+            return results
+        finally:
+            stopped.set()
 
 
 @contextmanager

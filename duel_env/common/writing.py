@@ -42,7 +42,7 @@ def picture_format(path: PathLike) -> str:
 
 
 def write_file(path: PathLike, content: bytes | str) -> None:
-    """Through a symbolic link, and keeping the mode of the file that it replaces."""
+    """Replace a file atomically, through a symbolic link, and keep its mode."""
     data, target = (
         content.encode() if isinstance(content, str) else content,
         Path(os.path.realpath(path)),

@@ -1,6 +1,5 @@
 """A duel hero's behaviour chain."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -10,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from duel_env.common.arrays import Floats
-from duel_env.common.errors import InputError, InputWarning
+from duel_env.common.errors import InputError, warn
 from duel_env.common.text import quote
 from duel_env.duel.moves import MOVE_SPELLINGS, Move
 from duel_env.parsing.chain_syntax import check_percents, format_links, parse_links
@@ -33,7 +32,7 @@ class Distribution(NamedTuple):
     fireball: float
 
     def in_words(self) -> str:
-        """As in "defend 64%, attack 36%"."""
+        """The shares in words, as in "defend 64%, attack 36%"."""
         played = sorted(zip(self, self._fields, strict=True), key=lambda pair: -pair[0])
         return ", ".join(
             f"{m} {p:.{0 if 0.01 <= p <= 0.99 or p == 1 else 1}%}" for p, m in played if p
@@ -65,7 +64,7 @@ class Chain:
         if dead := chain.dead_links:
             shown = format_links((move.token, percent) for move, percent in dead)
             message = f"in {quote(str(chain))}, {quote(shown)} can never fire"
-            warnings.warn(f"{message}: it is at 0% or comes after a 100% link", InputWarning, 2)
+            warn(f"{message}: it is at 0% or comes after a 100% link")
         return chain
 
     @classmethod

@@ -26,11 +26,12 @@ def episode_horizon(pairings: Iterable[Pairing]) -> int:
 
 
 def _turns_needed(pairing: Pairing) -> int:
-    """Enough for both heroes to fall to the weakest blow of either, if it lands only seldom."""
+    """The turns for both heroes to fall to the weakest blow, if it lands only seldom."""
     a, b = pairing.hero, pairing.opponent
     blow = max(1, min(a.damage, b.damage, a.mana_speed, b.mana_speed, a.max_mana, b.max_mana))
     guarded = max(1, blow * _USUAL_ARMOUR // max(a.armour, b.armour, _USUAL_ARMOUR))
-    turns = _TURNS_A_BLOW * (a.hp + b.hp) // guarded
+    charging = max(2 * hero.max_mana // hero.mana_speed for hero in (a, b))  # For a full fireball.
+    turns = max(_TURNS_A_BLOW, charging) * (a.hp + b.hp) // guarded
     for power, mana in _MANA_A_LIFE:
         if max(a.max_mana, b.max_mana) // mana >= blow and (power in a.powers or power in b.powers):
             turns *= _HEALER_SLOWDOWN  # A turn's healing can undo such a blow.

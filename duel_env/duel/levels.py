@@ -31,7 +31,7 @@ def level_pairing(tier: int, number: int) -> Pairing:
 
 @dataclass(frozen=True)
 class Levels:
-    """Those that an environment draws from. `num_levels` is 0 for all up to the test levels."""
+    """The levels that an environment draws from. `num_levels` is 0 for no limit."""
 
     difficulty: str = "hard"
     start_level: int = 0
@@ -54,10 +54,11 @@ class Levels:
         return range(self.start_level, end)
 
     def arguments(self) -> dict[str, Any]:
-        """As `DuelLevels-v0` takes them."""
+        """The arguments of `DuelLevels-v0` for these levels."""
         return dict(vars(self))
 
     def __str__(self) -> str:
         count = f"{self.num_levels:,}" if self.num_levels else "unlimited"
-        start = f" from {self.start_level}" * bool(self.start_level)
-        return f"{count} {self.difficulty} level{'s' * (self.num_levels != 1)}{start}"
+        start = f" from {self.start_level}" if self.start_level else ""
+        noun = "level" if self.num_levels == 1 else "levels"
+        return f"{count} {self.difficulty} {noun}{start}"

@@ -159,7 +159,7 @@ class Matchup:
 
     @property
     def heroes(self) -> tuple[Hero, ...]:
-        """Those in the first seat, once each."""
+        """The heroes in the first seat, once each."""
         return tuple(dict.fromkeys(pairing.hero for pairing in self.pairings))
 
     @property
@@ -205,7 +205,7 @@ class MatchupArguments(TypedDict, total=False):
 
 
 def is_script(policy: object) -> bool:
-    """Whether it is a playbook, or None for the sheet's chain."""
+    """Whether a player is a playbook, or None for the sheet's chain."""
     return policy is None or isinstance(policy, Playbook)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol, runtime_checkable
 
-from duel_env.base.policy import checked_probabilities, predicted_probabilities
+from duel_env.base.policy import ask
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.duel.engine.observations import KINDS
 from duel_env.duel.moves import Move
@@ -19,7 +19,7 @@ class Policy(Protocol):
         """The kind of observation it takes: "basic", "full", "relative" or "hidden"."""
 
     def probabilities(self, observations: Observations) -> Floats:
-        """From `[n, d]` observations, each with its own hero first, to `[n, 4]` probabilities."""
+        """`[n, 4]` probabilities, for `[n, d]` observations with its own hero first."""
 
 
 @runtime_checkable
@@ -39,15 +39,9 @@ class RecurrentPolicy(Protocol):
         """
 
 
-def ask(policy: Any, observations: Observations) -> Floats:
-    return checked_probabilities(policy.probabilities(observations), (len(observations), len(Move)))
-
-
-def ask_again(
-    policy: RecurrentPolicy, observations: Observations, memory: Any, starts: Bools
-) -> tuple[Floats, Any]:
-    prediction = policy.predict(observations, memory, starts)
-    return predicted_probabilities(prediction, (len(observations), len(Move)))
+def move_probabilities(policy: Any, observations: Observations) -> Floats:
+    """What a policy without memory plays in each row, checked."""
+    return ask(policy, observations, len(Move))[0]
 
 
 def sees_last_moves(policy: object) -> bool:

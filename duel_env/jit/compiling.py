@@ -66,7 +66,7 @@ def _helper(function: Callable[..., Any], **options: bool) -> object:
 
 
 def _refuse_to_run(*_: object) -> NoReturn:
-    """In plain Python the records' small integers would overflow, and give wrong results."""
+    """Stand in for a kernel without Numba: in plain Python its small integers would overflow."""
     raise InputError("the engines run only as compiled code: unset NUMBA_DISABLE_JIT")
 
 

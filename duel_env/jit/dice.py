@@ -164,7 +164,7 @@ def _ramp_sum(last: int, cap: int) -> int:
 
 @inlined
 def chance_higher(sides: int, other_sides: int) -> float:
-    """That the first of two dice is the higher."""
+    """The probability that the first of two dice is the higher."""
     return _pairs_won(sides, other_sides, 0) / (sides * other_sides)
 
 

@@ -55,7 +55,7 @@ def parse_links(text: object, tokens: Vocabulary[T]) -> list[tuple[T, float]]:
 
 
 def plain_text(text: str) -> str:
-    """Without the wide forms and the invisible characters that come with pasted text."""
+    """The text without the wide forms and invisible characters that come with pasting."""
     return unicodedata.normalize("NFKC", text).translate(_ZERO_WIDTH)
 
 

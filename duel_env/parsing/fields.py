@@ -3,13 +3,12 @@
 import math
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any, Generic, TypeVar
 
-from duel_env.common.errors import Faults, InputError, InputWarning, unknown
+from duel_env.common.errors import Faults, InputError, unknown, warn
 from duel_env.common.text import SURELY, fold, nearest, quote
 
 T = TypeVar("T")
@@ -144,7 +143,7 @@ class Form:
         for key in sorted(strangers)[:20]:
             match = None if self.names.get(key) else nearest(key, self._full.spellings, SURELY)
             hint = f"; did you mean {quote(match)}?" if match else ""
-            warnings.warn(f"{place}ignored the field {quote(key)}{hint}", InputWarning, 3)
+            warn(f"{place}ignored the field {quote(key)}{hint}")
 
     def _missing(self, name: str, header: str | None, strangers: list[str]) -> str:
         for key in strangers[:20]:

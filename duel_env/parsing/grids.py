@@ -1,12 +1,11 @@
 """Sheets from a grid of cells: a sheet a row under a header, or a sheet a column beside one."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, pairwise, zip_longest
 from typing import TypeAlias
 
-from duel_env.common.errors import Faults, InputError, InputWarning, located
+from duel_env.common.errors import Faults, InputError, located, warn
 from duel_env.common.text import fold, quote
 from duel_env.parsing.fields import Form
 from duel_env.parsing.headers import MOST_COLUMNS, Header, Row, from_header, has_labels, is_header
@@ -48,7 +47,7 @@ def _by_row(rows: Iterator[Row], form: Form, faults: Faults, advice: str) -> Ite
         if len(filled) == 1 and _is_title(filled[0], below, form):
             continue
         if _is_summary(filled):
-            warnings.warn(f"row {number}: skipped the {quote(filled[0])} row", InputWarning, 2)
+            warn(f"row {number}: skipped the {quote(filled[0])} row")
         elif extra := [cell for cell in cells[len(keys) :] if cell]:
             faults.add(f"row {number}: {quote(extra[0])} is beyond the last column{advice}")
         else:
@@ -81,9 +80,10 @@ def _by_column(
                 keys = _keys(column, block, form)  # Sheets side by side each have their labels.
                 continue
             place, filled = f"column {column_letters(index)}", [cell for cell in column if cell]
-            place += f" from row {block[0][0]}" * (len(block) < len(beside))
+            if len(block) < len(beside):
+                place += f" from row {block[0][0]}"
             if filled and _is_summary(filled):
-                warnings.warn(f"{place}: skipped the {quote(filled[0])} column", InputWarning, 2)
+                warn(f"{place}: skipped the {quote(filled[0])} column")
             elif len(filled) == 1:
                 faults.add(f"{place}: {quote(filled[0])} stands alone in its column{advice}")
             elif filled:
@@ -91,11 +91,11 @@ def _by_column(
 
 
 def _has_sheet(index: int, column: Sequence[str]) -> bool:
-    """For one before the labels, which may also number or group them."""
+    """Whether a column before the labels holds a sheet, and does not number or group them."""
     figures = [bool(_FIGURE.fullmatch(cell)) for cell in column if cell]
     if figures and (all(figures) or not any(figures)):
         told = f"skipped column {column_letters(index)}, which comes before the labels"
-        warnings.warn(told, InputWarning, 2)
+        warn(told)
     return any(figures) and not all(figures)
 
 
@@ -124,7 +124,7 @@ def blocks_of(rows: Sequence[Row], form: Form) -> list[list[Row]]:
 
 
 def pasted_sheet(block: Sequence[Row], form: Form) -> Placed:
-    """From rows of a label and a value."""
+    """A sheet and its place, from rows of a label and a value."""
     labels, values = zip(*(cells for _, cells in block), strict=True)
     names, place = _numbered(labels, form), f"line {block[0][0]}"
     _check_labels(names, place, form)
@@ -169,7 +169,7 @@ def _is_summary(filled: Sequence[str]) -> bool:
 
 
 def _check_labels(names: Sequence[str], place: str, form: Form) -> None:
-    """Told once, rather than for every sheet that has them."""
+    """Check a header once, rather than for every sheet under it."""
     with located(place):
         form.check_names(list(filter(None, names)), form.meanings(names))
 

@@ -1,11 +1,10 @@
 """Finding the header of a grid of cells: one row or two, or a column of labels."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple, TypeAlias
 
-from duel_env.common.errors import InputError, InputWarning
+from duel_env.common.errors import InputError, warn
 from duel_env.parsing.fields import Form
 
 MOST_COLUMNS = 1_000
@@ -63,7 +62,7 @@ def from_header(rows: Iterator[Row], place: int, form: Form) -> Iterator[Row]:
             break
         if has_labels(above, form):
             told = f"skipped what is above row {number}, where a header lacks some of the columns"
-            warnings.warn(told, InputWarning, 2)
+            warn(told)
         above = header
     below = list(islice(rows, 1))
     if form.lacks_fields(header):

@@ -1,11 +1,10 @@
 """Sheets pasted from the game or a forum: a `label: value` on each line."""
 
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator
 
-from duel_env.common.errors import Faults, InputWarning
+from duel_env.common.errors import Faults, warn
 from duel_env.common.text import fold, quote
 from duel_env.parsing.fields import Form
 from duel_env.parsing.grids import Placed, blocks_of, pasted_sheet
@@ -50,5 +49,5 @@ def _rows(text: str, form: Form) -> list[Row]:
             label, value = rows[-1][1]
             rows[-1] = number, [label, f"{value[:100_000]}\n{line.lstrip('-*• ')}".strip()]
         elif not line.startswith("#") and (skipped := skipped + 1) <= _MOST_WARNINGS:
-            warnings.warn(f"line {number}: skipped {quote(line)}", InputWarning, 2)
+            warn(f"line {number}: skipped {quote(line)}")
     return rows

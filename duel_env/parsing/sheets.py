@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import islice
@@ -11,7 +10,13 @@ from typing import Any, TypeVar
 
 import chardet
 
-from duel_env.common.errors import MOST_FAULTS, Faults, InputError, InputWarning, located
+from duel_env.common.errors import (
+    MOST_FAULTS,
+    Faults,
+    InputError,
+    located,
+    warnings_at,
+)
 from duel_env.common.text import fold, printable, quote
 from duel_env.common.writing import FORMAT, PathLike, check_format
 from duel_env.parsing.documents import parse_json, parse_yaml
@@ -43,7 +48,7 @@ class SheetTable(list[tuple[str, Any]]):
     delimiter: str | None = None  # The CSV's.
 
     def __init__(self, sheets: Iterable[tuple[str, Any]]) -> None:
-        """One past the limit is enough for a reader to refuse the file."""
+        """Keep one sheet past the limit, which is enough for a reader to refuse the file."""
         super().__init__(islice(sheets, MOST_SHEETS + 1))
 
 
@@ -51,7 +56,7 @@ class SheetTable(list[tuple[str, Any]]):
 def reading(path: PathLike) -> Iterator[Faults]:
     """Gather a file's faults and warnings, and give each the file's name."""
     name, faults = printable(str(path)), Faults()
-    with _warnings_at(name), located(name):
+    with warnings_at(name), located(name):
         with faults.at():
             yield faults
         faults.raise_any()
@@ -156,17 +161,9 @@ def read_sheets(
             continue
         names = [value for key, value in sheet.items() if form.names.get(key) == "name" and value]
         where = f"{place} ({quote(names[0])})" if names else place
-        with _warnings_at(where), faults.at(where):
+        with warnings_at(where), faults.at(where):
             given = without_format(sheet, newest).items()
             fields = {key: value.strip() if type(value) is str else value for key, value in given}
             built.append((place, build(**form.read(fields, ignored))))
     form.warn_ignored(ignored)
     return built
-
-
-@contextmanager
-def _warnings_at(place: str) -> Iterator[None]:
-    with warnings.catch_warnings(record=True, action="always", category=InputWarning) as caught:
-        yield
-    for warning in caught or ():
-        warnings.warn(f"{place}: {warning.message}", warning.category, 3)

@@ -57,7 +57,7 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
 
 
 def _check_quotes(cells: list[str], lines: list[str], delimiter: str) -> None:
-    """Only for a row in doubt: any other may have text after a quote, as people type it."""
+    """Check a doubtful row strictly. Any other may have text after a quote, as people type."""
     tidy = (re.sub(rf'" +(?={re.escape(delimiter)}|$)', '"', line) for line in lines)
     next(csv.reader(tidy, delimiter=delimiter, skipinitialspace=True, strict=True))
     whole_row = max(len(cells) - 1, _LEAST_SWALLOWED)

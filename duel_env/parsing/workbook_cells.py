@@ -93,7 +93,7 @@ def _xls_marks(content: bytes, marks: dict[str, Marks]) -> None:
 
 
 def _marks(content: bytes) -> dict[str, Marks]:
-    """By tab."""
+    """What the values do not show, by tab."""
     marks: dict[str, Marks] = defaultdict(Marks)
     if not content.startswith(b"PK"):
         _xls_marks(content, marks)

@@ -13,6 +13,8 @@ from lxml import etree
 from openpyxl.formula.translate import Translator
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
+from duel_env.common.errors import warn
+from duel_env.common.text import quote
 from duel_env.parsing.grids import column_letters
 from duel_env.parsing.workbooks import Cell
 
@@ -24,14 +26,15 @@ def with_cells(content: bytes, edits: Iterable[tuple[Cell, str]]) -> bytes:
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     book = etree.fromstring(parts[_BOOK])
-    paths, tabs = _paths_of_tabs(book, etree.fromstring(parts[_LINKS])), {}
+    paths = _paths_of_tabs(book, etree.fromstring(parts[_LINKS]))
+    tabs = {name: _Tab(name, etree.fromstring(parts[path])) for name, path in paths.items()}
     for cell, text in edits:
-        if (path := paths[cell.tab]) not in tabs:
-            tabs[path] = _Tab(etree.fromstring(parts[path]))
-        tabs[path].write(cell, text)
+        tabs[cell.tab].write(cell, text)
+    written = {(name, at): text for name, tab in tabs.items() for at, text in tab.written.items()}
+    changed = {paths[name]: tab.root for name, tab in tabs.items() if tab.refresh(written)}
     for calculation in book.iter("{*}calcPr"):
         calculation.set("calcId", "0")  # So that Excel calculates what depends on those cells.
-    for path, root in {_BOOK: book, **{path: tab.root for path, tab in tabs.items()}}.items():
+    for path, root in {_BOOK: book, **changed}.items():
         parts[path] = etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
     with zipfile.ZipFile(edited := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, part in parts.items():
@@ -46,7 +49,9 @@ def _paths_of_tabs(book: Any, links: Any) -> dict[str, str]:
 
 
 class _Tab:
-    def __init__(self, root: Any) -> None:
+    def __init__(self, name: str, root: Any) -> None:
+        self.name = name
+        self.written: dict[str, str] = {}  # By address.
         self.root, self._space = root, f"{{{etree.QName(root).namespace}}}"
         self._cells = {cell.get("r"): cell for cell in root.iter("{*}c")}
 
@@ -54,7 +59,11 @@ class _Tab:
         """A formula stays one, since the workbook lists them, and gives that text."""
         self._unmerge(cell)
         element = self._element(cell)
+        self.written[element.get("r")] = text
         if (formula := element.find("{*}f")) is not None:
+            warn(
+                f"tab {quote(self.name)}: the formula in {element.get('r')} now gives a fixed text"
+            )
             self._unshare(formula)
         del element[:]
         if formula is None:
@@ -64,6 +73,20 @@ class _Tab:
             element.set("t", "str")
             self._add(element, "f", '"{}"'.format(text.replace('"', '""')))
             self._add(element, "v", text)
+
+    def refresh(self, written: dict[tuple[str, str], str]) -> bool:
+        """Update the saved result of each plain reference to a cell that was written.
+
+        Excel calculates the rest, but not every program does. Returns whether the tab has changed.
+        """
+        has_changed = bool(self.written)
+        for formula in self.root.iter("{*}f"):
+            tab, _, address = (formula.text or "").replace("$", "").rpartition("!")
+            text = written.get((tab.strip("'").replace("''", "'") or self.name, address))
+            if text is not None and (result := formula.getparent().find("{*}v")) is not None:
+                result.text, has_changed = text, True
+                formula.getparent().set("t", "str")
+        return has_changed
 
     def _add(self, parent: Any, tag: str, text: str | None = None) -> Any:
         child = etree.SubElement(parent, self._space + tag)
@@ -77,13 +100,14 @@ class _Tab:
             left, top, right, bottom = corners
             covers = left <= cell.column <= right and top <= cell.row <= bottom
             if covers and (cell.row, cell.column) != (top, left):
+                warn(f"tab {quote(self.name)}: {merged.get('ref')} is no longer merged")
                 (listed := merged.getparent()).remove(merged)
                 listed.set("count", str(len(listed)))
                 if not len(listed):
                     self.root.remove(listed)
 
     def _element(self, cell: Cell) -> Any:
-        """One that a merged cell covered may not be stored."""
+        """A cell's element, which is made if a merged cell had covered it."""
         if (address := f"{column_letters(cell.column - 1)}{cell.row}") not in self._cells:
             row = self.root.find(f"{{*}}sheetData/{{*}}row[@r='{cell.row}']")
             self._add(row, "c").set("r", address)

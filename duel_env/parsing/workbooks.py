@@ -6,13 +6,12 @@ import re
 import subprocess
 import sys
 import unicodedata
-import warnings
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from duel_env.common.errors import Faults, InputError, InputWarning, located
+from duel_env.common.errors import Faults, InputError, located, warn
 from duel_env.common.text import first_few, quote
 from duel_env.parsing.fields import Form
 from duel_env.parsing.grids import Placed, column_letters, read_grid
@@ -47,13 +46,13 @@ class Tab(NamedTuple):
 
 
 def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> list[Tab]:
-    """Those that hold sheets. Of any that look as if they might, a warning tells."""
+    """The tabs that hold sheets. A warning tells of any other that looks as if it might."""
     _check_unpacked_size(content)
     tabs, others = [], []
     for name, is_visible, given, valueless in _cells(content, most_text):
         if valueless:
             faults.causes.append(cause := _no_value(name, valueless))
-            warnings.warn(f"{cause}, which reads as empty", InputWarning, 2)
+            warn(f"{cause}, which reads as empty")
         rows: list[Row] = [
             (row, [text and Cell(text, name, row, n) for n, text in enumerate(cells, 1)])
             for row, cells in given
@@ -70,7 +69,7 @@ def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> lis
     for tab in [tab for tab in tabs + others if tab not in chosen][:20]:
         lacking = form.lacks_fields(cell for _, cells in tab.rows[:100] for cell in cells)
         why = f"lacks {', '.join(lacking) or 'a header'}" if tab.is_visible else "is hidden"
-        warnings.warn(f"skipped the tab {quote(tab.name)}, which {why}", InputWarning, 2)
+        warn(f"skipped the tab {quote(tab.name)}, which {why}")
     return chosen
 
 

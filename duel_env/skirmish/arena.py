@@ -1,10 +1,11 @@
 """A batch of skirmishes: the core of the single, vector and multi-agent environments."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from duel_env.base.arena import BaseArena, Step
+from duel_env.base.policy import ask, is_recurrent
 from duel_env.common.arrays import Bools, Ints, Observations
 from duel_env.skirmish.engine import step as kernels
 from duel_env.skirmish.engine.actions import ACTION_COUNT, CHARACTERS, SLOTS
@@ -21,12 +22,15 @@ def events_to_keep(render_mode: str | None) -> int:
 
 
 class SkirmishArena(BaseArena):
-    """Chains play `scripted_sides`. Each step keeps up to `events` events for narration."""
+    """Chains play `scripted_sides`, and the caller or a seated policy plays the rest.
+
+    Each step keeps up to `events` events for narration.
+    """
 
     action_count = ACTION_COUNT
     context_name = "actor"
     before_first_step = dict.fromkeys(["illegal"], False)
-    fight_arrays = ("units", "battles", "logs")
+    fight_arrays = ("units", "battles", "logs", "_is_fresh")
 
     def __init__(
         self,
@@ -43,6 +47,8 @@ class SkirmishArena(BaseArena):
         self.battles = np.repeat(setup.battle, self.size)
         self.logs = np.zeros((self.size, events), EVENT)
         self._spirits = setup.spirits
+        self._policy: Any = None
+        self._is_fresh = np.ones(self.size, np.bool_)  # Where the policy has not yet acted.
         self.gather()
         self._script = setup.sheets, setup.chains, scripted_sides
 
@@ -54,6 +60,30 @@ class SkirmishArena(BaseArena):
         twin = super().copy(fights_of)
         twin.gather()
         return twin
+
+    def keep(self, chosen: Ints) -> None:
+        super().keep(chosen)
+        self.gather()
+
+    def seat(self, policy: Any, generator: np.random.Generator) -> None:
+        """Let a policy choose for the first side. `generator` draws from its probabilities."""
+        self._policy, self._generator = policy, generator
+
+    @property
+    def can_drop_fights(self) -> bool:
+        return not is_recurrent(self._policy)
+
+    def choices(self) -> Ints:
+        asked = self.observe(), ACTION_COUNT, self.masks(), self.memories.get(0), self._is_fresh
+        probabilities, self.memories[0] = ask(self._policy, *asked)
+        totals = probabilities.cumsum(axis=1)
+        draws = (1 - self._generator.random((self.size, 1))) * totals[:, -1:]
+        return np.asarray((totals >= draws).argmax(axis=1))
+
+    def play(self, choices: Ints, restart_at_once: bool = False) -> Step:
+        step = self.step(choices, restart_at_once)
+        self._is_fresh = (step.terminated | step.truncated) if restart_at_once else ~step.played
+        return step
 
     def gather(self) -> None:
         """Put the arrays together once, as the kernels take them."""
@@ -71,6 +101,7 @@ class SkirmishArena(BaseArena):
 
     def restart(self, chosen: Ints) -> None:
         kernels.restart_fights(self._fights, self._script, chosen)
+        self._is_fresh[chosen] = True
 
     def observe(self, side: int = 0) -> Observations:
         out = np.empty((self.size, len(OBSERVATION_NAMES)), np.float32)

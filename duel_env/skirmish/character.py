@@ -2,12 +2,11 @@
 
 import copy
 import re
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import InitVar, dataclass
 from typing import Any
 
-from duel_env.common.errors import Faults, InputError, InputWarning
+from duel_env.common.errors import Faults, InputError, warn
 from duel_env.common.text import quote
 from duel_env.parsing.fields import (
     LARGEST_STAT,
@@ -177,16 +176,17 @@ class Character:
 
     def _warn_of_dead_links(self) -> None:
         chains = [(self.class_name, CLASSES[self.class_name], self.behaviour)]
-        chains += [("pet", PET, self.pet_behaviour)] * self.summons
+        if self.summons:
+            chains.append(("pet", PET, self.pet_behaviour))
         spirits = SPIRITS if self.spirits is None else dict(self.spirits)
         for who, traits, chain in chains:
             for token in dict.fromkeys(token for token, _ in chain.links):
                 if not can_ever_play(traits, spirits, ACTIONS[TOKEN_ACTIONS[token]]):
                     told = f"this {who} can never play {quote(token)}, so that link is skipped"
-                    warnings.warn(f"in {quote(str(chain))}, {told}", InputWarning, 4)
+                    warn(f"in {quote(str(chain))}, {told}")
 
     def with_found_chains(self, **chains: SkirmishChain) -> "Character":
-        """For searches, which change chains too often to check the sheet each time."""
+        """The character with a search's chains, which change too often to check the sheet."""
         character = copy.copy(self)
         vars(character).update(chains)
         return character
@@ -197,7 +197,7 @@ class Character:
 
     @property
     def full_life(self) -> int:
-        """In half-points."""
+        """The life that it starts with, in half-points."""
         return self.life or (MECH_LIFE if self.in_mech else LIFE)
 
     @property

@@ -54,7 +54,8 @@ def describe(teams: Teams, events: Records, result: int) -> list[str]:
             lines.append(f"  {names[unit]} {deed}.")
         else:
             rolls = f"{names[unit]} rolls {first}, {names[other]} {second}"
-            rolls += ": a tie, rolled again" * (first == second)
+            if first == second:
+                rolls += ": a tie, rolled again"
             lines.append(_EVENT_LINES[what].format(rolls=rolls, life=points(second), **words))
     return lines + ([] if result == ONGOING else [_VERDICTS[result]])
 

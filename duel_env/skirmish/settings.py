@@ -5,7 +5,7 @@ from duel_env.skirmish.engine.actions import ACTION_NAMES
 
 
 class SkirmishSettings:
-    """None can change in a live environment: the observation itself rests on `max_rounds`."""
+    """The arguments, which are all fixed: the observation itself rests on `max_rounds`."""
 
     action_names = ACTION_NAMES
     teams, side, no_escape, escape_value = Fixed(), Fixed(), Fixed(), Fixed()

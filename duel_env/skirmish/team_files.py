@@ -27,7 +27,7 @@ _ROW_FORM = Form(
 
 
 def choose_teams(scenario: TeamsLike, teams: TeamsLike | PathLike, **rules: Any) -> Teams:
-    """From an environment's or a command's arguments. Rules that are None stay as they are."""
+    """The teams that an environment's or a command's arguments name, with their `rules`."""
     if scenario is not None and teams is not None:
         raise InputError("give either a scenario or teams")
     for name in rules:

@@ -127,7 +127,7 @@ class Teams:
 
     @property
     def lives(self) -> str:
-        """The same, as a sentence."""
+        """Each character's life in points, as a sentence."""
         shown = (f"{label} {points(int(2 * life))}" for label, life in self.life_points.items())
         return f"Life in points: {', '.join(shown)}."
 

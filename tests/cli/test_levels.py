@@ -58,7 +58,7 @@ def test_train_and_benchmark_on_levels(duel, short_curves):
     assert found["difficulty"] == "easy" and 0 < found["mean_regret"] < 1
     assert f"{found['mean_regret']:.4f}" in duel("train", "--resume", "--out", "run").stdout
     assert "Squire" in duel("fight", "--agent", "run", "--against", "run").stdout
-    assert "duel distill" in duel("export", "run", code=2).stderr
+    assert "distill gives its playbook" in duel("export", "run", code=2).stderr
     table = duel("benchmark", "--levels", "easy", "--seeds", 1, "--workers", 1, *short).stdout
     assert "each level's best move" in table and Path("runs/benchmark-levels/curves.pdf").exists()
 

@@ -12,9 +12,14 @@ from stable_baselines3 import PPO
 
 from duel_agents import TableAgent, evaluate, skirmish
 from duel_env import InputWarning, Matchup, load_heroes, load_playbook
-from duel_training import Benchmark, LevelBenchmark, benchmark, load_agent, load_results, train
+from duel_training import (
+    benchmark,
+    load_agent,
+    load_benchmark,
+    load_results,
+    train,
+)
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.storage import read_model
 from duel_training.skirmish import load_agent as load_team
 from support import FIXTURES, QUICK, SMALL
 
@@ -66,11 +71,15 @@ def test_a_saved_solver_agent(name, score):
 
 def test_a_sweep_opens_whole():
     stored = json.loads((path := FIXTURES / "sweep-format-1" / "results.json").read_text())
-    found = read_model(path, Benchmark).to_json()
-    for part in ("references", "cells"):
-        assert all(
-            old.items() <= new.items() for old, new in zip(stored[part], found[part], strict=True)
-        )
+    found = load_benchmark(path).to_json()
+    for old, new in zip(stored["cells"], found["cells"], strict=True):
+        assert old.items() <= new.items()
+    [old], [new] = stored["references"], found["references"]
+    scores = [new["optimum"], *(each["agent_score"] for each in new["baselines"].values())]
+    assert scores == [old["best_response"], old["sheet"], old["best_chain"]]
+    assert [a["regret"]["iqm"] for a in found["aggregates"]] == [
+        a["regret"]["iqm"] for a in stored["aggregates"]
+    ]
 
 
 def test_its_cells_are_not_reused_by_this_code_and_stay_as_earlier_results(tmp_path):
@@ -105,7 +114,7 @@ def test_a_run_with_its_playbook(tmp_path):
 
 def test_a_sweep_on_levels():
     stored = json.loads((path := FIXTURES / "level-sweep-format-1" / "results.json").read_text())
-    found = read_model(path, LevelBenchmark)
+    found = load_benchmark(path)
     for old, new in zip(stored["cells"], found.cells, strict=True):
         assert (new.mean_regret, new.training_regret) == (
             old["mean_regret"],

@@ -1,4 +1,4 @@
-"""A program written against a release keeps working."""
+"""A program that follows a release's README and docs keeps working."""
 
 import json
 

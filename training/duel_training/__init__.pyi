@@ -1,5 +1,5 @@
 from . import skirmish as skirmish
-from .export.chain import Export as Export, export_chain as export_chain
+from .export.chain import Export as Export
 from .loading.runs import TrainedAgent as TrainedAgent, load_agent as load_agent
 from .networks import ChainPolicy as ChainPolicy
 from .reports.run_report import report as report
@@ -9,11 +9,10 @@ from .runs.results import (
     LearningResults as LearningResults,
     LevelResults as LevelResults,
 )
-from .sweeps.level_summary import LevelBenchmark as LevelBenchmark
-from .sweeps.level_sweep import benchmark_levels as benchmark_levels
-from .sweeps.summary import Benchmark as Benchmark
-from .sweeps.sweep import benchmark as benchmark
+from .sweeps.folder import load_benchmark as load_benchmark
+from .sweeps.results import Benchmark as Benchmark, LevelBenchmark as LevelBenchmark
+from .sweeps.sweep import benchmark as benchmark, benchmark_levels as benchmark_levels
 from .sweeps.tasks import Task as Task
-from .training.duel import export_run as export_run, train as train
+from .training.duel import export_chain as export_chain, export_run as export_run, train as train
 from .training.levels import train_levels as train_levels
 from .vec_env import make_sb3_env as make_sb3_env

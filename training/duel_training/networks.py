@@ -45,7 +45,7 @@ class _Direct(SavesArguments):
         self.least_chance, self.samples, self.in_bfloat16 = least_chance, samples, bfloat16
 
     def move_logits(self, observations: Tensor, action_masks: Any = None) -> Tensor:
-        """For play, not for learning: moves less likely than `least_chance` are dropped."""
+        """Logits for play, not for learning: moves under `least_chance` are dropped."""
         latent = self.mlp_extractor.forward_actor(self.pi_features_extractor(observations.float()))
         logits = _masked(self.action_net(latent), action_masks)
         if self.least_chance:

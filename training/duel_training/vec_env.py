@@ -19,7 +19,7 @@ from duel_env.common.errors import InputError
 
 
 class ArenaVecEnv(VecEnv):
-    """All the fights step in one kernel call, and restart in the step that ends them."""
+    """SB3's vector API over a batch. A fight restarts in the step that ends it."""
 
     def __init__(self, env: ArenaVectorEnv) -> None:
         self.env = env
@@ -102,7 +102,7 @@ class ArenaVecEnv(VecEnv):
 
 
 class LeanVecEnv(ArenaVecEnv):
-    """For our own training, where a dict for every fight and step would cost more than the game.
+    """The adapter of our own training, where a dict for every fight costs more than the game.
 
     Only a truncated fight gets an info of its own, which is all that the algorithms read.
     For a user's callbacks it `tells_all`, with the `episode` of SB3's monitor.

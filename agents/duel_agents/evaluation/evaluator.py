@@ -54,7 +54,7 @@ def evaluate(
 
 
 def score_each(matchup: Matchup, method: str, seed: int, budget: Budget) -> dict[str, Score]:
-    """By opponent. They share the fights of one score, but each gets a twentieth or more."""
+    """The score against each opponent. Each gets a twentieth of a score's fights or more."""
     pairings: dict[str, list[Pairing]] = {}
     for pairing in matchup.pairings:
         pairings.setdefault(pairing.opponent.name, []).append(pairing)
@@ -77,7 +77,7 @@ class Evaluator:
 
     @classmethod
     def for_job(cls, matchup: Matchup, method: str, solves: int, seed: int, budget: Budget) -> Self:
-        """For a job that scores `matchup` about `solves` times."""
+        """The evaluator for a job that scores `matchup` about `solves` times."""
         require_choice("method", method, METHODS)
         if method == "exact":
             require_memory(matchup, budget)
@@ -105,7 +105,7 @@ class Evaluator:
         return simulate(matchup, seed, self.budget)
 
     def estimate(self, matchup: Matchup, fights: int) -> Score:
-        """As `score`, on at most that many fights."""
+        """The score, on at most that many fights if it is simulated."""
         with self.unless_too_slow():
             if self.solves:
                 return self.solve(matchup)
@@ -117,7 +117,7 @@ class Evaluator:
         return exact_score(matchup, self.budget)
 
     def listing_states(self, matchup: Matchup) -> AbstractContextManager[None]:
-        """For a block that ends by solving `matchup`: the one step of that which has one core."""
+        """List a matchup's states beside a block that will solve it: that step has one core."""
         if not self.solves:
             return nullcontext()
         from duel_agents.solver.space import state_space

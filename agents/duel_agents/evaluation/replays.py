@@ -26,7 +26,7 @@ class Replay:
 
     @property
     def outcome(self) -> str:
-        """For the hero: "win", "draw", "loss" or "cut off"."""
+        """How it ended for the hero: "win", "draw", "loss" or "cut off"."""
         return self.scenes[-1].outcome
 
     @property

@@ -10,9 +10,13 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import MOST_HEROES, Field, Record
 from duel_agents.leagues.tournaments import Heroes
-from duel_agents.scores import Gain, Score, cut_off_warnings, too_close
+from duel_agents.reports.blocks import Table, aside, texts
+from duel_agents.reports.report import Report
+from duel_agents.scores import Gain, Score, cut_off_warnings, or_others, too_close
+from duel_agents.stats import margin_of_mean
 from duel_env import Hero, InputError, Power
 from duel_env.common.errors import require_whole
+from duel_env.common.text import counted
 from duel_env.common.writing import FORMAT, PathLike
 
 GENERATED = 20
@@ -74,25 +78,45 @@ class Balance:
     @property
     def _studied(self) -> str:
         count = len(self.heroes)
-        return f"{count}{f' of the {count + self.left_out}' * (self.left_out > 0)} heroes"
+        return (
+            f"{count} of the {count + self.left_out} heroes" if self.left_out else f"{count} heroes"
+        )
 
     @property
     def answer(self) -> list[str]:
-        """In a few sentences."""
+        """The strongest and the weakest power, and the one-sided pairs, in a few sentences."""
         first, last = self.powers[0], self.powers[-1]
         low, high = (f"{share:.0%}" for share in self.one_sided_range)
-        doubt = f" ({low} to {high}, with those too close to call)" * (low != high)
+        doubt = f" ({low} to {high}, with those too close to call)" if low != high else ""
         return [
             f"Over {self._studied}, {first.power} is worth the most: {first.gain}.",
             *too_close([e.power for e in self.powers[1:] if e.gain.overlaps(first.gain)]),
             f"The least is {last.power}: {last.gain}.",
             *too_close([e.power for e in self.powers[-2::-1] if e.gain.overlaps(last.gain)]),
-            f"Of the {self.pairs:,} pair{'s' * (self.pairs > 1)}, {self.one_sided:.0%} are"
+            f"Of the {counted(self.pairs, 'pair')}, {self.one_sided:.0%} are"
             f" one-sided{doubt}: as written, one hero scores {ONE_SIDED} or more.",
         ]
 
     def to_json(self) -> dict[str, Any]:
         return {"format": FORMAT, **vars(self), "powers": [each.to_json() for each in self.powers]}
+
+    def report(self) -> Report:
+        rows = []
+        for each in self.powers:
+            best = "-"
+            if each.best_for is not None:
+                name, gain = each.best_for
+                best = f"{name} ({gain.value:+.2f}){or_others(each.as_good_for)}"
+            worth = f"{each.gain.value:+z.3f}", each.gain.interval
+            rows.append([each.power, *worth, each.holders, best])
+        drawn = "allow for the draw of the heroes too" if self.is_sample else "are for these heroes"
+        blocks = [
+            *texts(*self.answer),
+            Table(["power", "gain", "95% interval", "held by", "best for"], rows, (0, 4)),
+            aside("A gain is the score with the power minus that without, each on its best chain."),
+            aside(f"The intervals {drawn}."),
+        ]
+        return Report("What each power is worth", blocks, self.warnings)
 
     def save_plot(self, path: PathLike) -> None:
         """The gains with their intervals, and a dot for each hero, as a PNG, SVG or PDF."""
@@ -177,10 +201,7 @@ def _worth(
     luck = np.linalg.norm([np.ptp(gain.ci95 or 0) / 2 for gain in by_hero.values()]) / len(values)
     mean, margin = float(values.mean()), float(luck)
     if is_sample:  # The spread between the heroes includes the luck of their fights.
-        from scipy.special import stdtrit
-
-        error = values.std(ddof=1) / len(values) ** 0.5
-        margin = max(margin, float(stdtrit(len(values) - 1, 0.975) * error))
+        margin = max(margin, float(margin_of_mean(values.std(ddof=1), len(values))))
     holders = sum(power in hero.powers for hero in field)
     interval = max(-1.0, mean - margin), min(1.0, mean + margin)
     return PowerWorth(power, Gain(mean, interval), by_hero, holders)

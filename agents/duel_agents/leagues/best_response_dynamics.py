@@ -60,7 +60,7 @@ def settle_league(field: Field) -> tuple[Round, Settling]:
 
 
 def _play_round(field: Field, number: int) -> Round:
-    """One at a time: heroes that all change at once overshoot, and seldom settle."""
+    """Let the heroes adapt one at a time: all at once, they overshoot and seldom settle."""
     with progress(f"Round {number}", len(field.heroes)) as advance:
         for place, hero in enumerate(field.heroes):
             adapted = field.adapt(hero, _SEARCH_SHARE)

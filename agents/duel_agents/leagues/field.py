@@ -2,24 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from threading import Event
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
+from duel_agents.leagues.payoffs import mean_result, play_pairs
 from duel_agents.leagues.tournaments import Heroes, distinct_heroes
 from duel_agents.scores import Score
 from duel_agents.search.chains.outlook import Outlook, outlook_of
 from duel_agents.search.chains.simplification import readable_chain
 from duel_agents.search.chains.trials import Objective
-from duel_agents.simulation.duel import fight_costs, play_out
-from duel_agents.simulation.jobs import fights_within
 from duel_env import Hero, InputError, Matchup
+from duel_env.common.arrays import Floats
 from duel_env.common.errors import require_whole
-from duel_env.common.progress import progress, stop_on
+from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.common.threads import thread_count, thread_pool
+from duel_env.common.threads import parallel_map, thread_count
 from duel_env.duel.matchup import Pairing
 
 T = TypeVar("T")
@@ -63,52 +63,40 @@ class Field:
         return Matchup(tuple(Pairing(hero, foe) for foe in self.heroes if foe.name != hero.name))
 
     def adapt(self, hero: Hero, share: float) -> Hero:
-        """With the best chain that a `share` of a search finds."""
+        """The hero with the best chain that a `share` of a search finds."""
         objective, seed = Objective.of(self.matchup(hero)), self._dice("search", hero)
         return hero.with_chain(
             readable_chain(objective, share, [hero.behaviour], seed, self.budget)
         )
 
     def score(self, hero: Hero, share: float = 1) -> Record:
-        """On a `share` of the budget's fights. Unless those are given, long pairs get fewer."""
+        """The hero's record, on a `share` of the budget's fights. Long pairs may get fewer."""
         pairings = self.matchup(hero).pairings
         wanted = (
             share * (self.budget.fights or DEFAULT_FIGHTS) * max(1 / len(pairings), _LEAST_A_PAIR)
         )
-        counts = np.full(len(pairings), max(1, round(wanted)))
-        if self.budget.fights is None:
-            costs = fight_costs(pairings, self.budget)
-            # A few long pairs may use the turns that the short ones leave.
-            slack = max(1.0, len(costs) / max(1, (costs > 1).sum()) / 2)
-            counts[:] = [fights_within(counts[0], cost / slack) for cost in costs]
-        seeds = np.random.default_rng(self._dice("score", hero)).integers(2**63, size=len(counts))
-        tallies = play_out(pairings, counts, seeds.tolist(), self.budget)
+        generator = np.random.default_rng(self._dice("score", hero))
+        seeds = generator.integers(2**63, size=len(pairings)).tolist()
+        tallies = play_pairs(pairings, max(1, round(wanted)), seeds, _slack, self.budget)
         each = (Score.from_tallies(tally[None]) for tally in tallies)
         against = {p.opponent.name: score for p, score in zip(pairings, each, strict=True)}
-        return Record(Score.from_tallies(tallies, np.full(len(counts), 1 / len(counts))), against)
+        return Record(mean_result(tallies), against)
 
     def outlook(self, hero: Hero, result: Score) -> Outlook:
         return outlook_of(self.matchup(hero), result, self._dice("outlook", hero), self.budget)
 
     def each(self, label: str, work: Callable[["Field", T], R], jobs: Sequence[T]) -> list[R]:
-        """On all cores. Whole jobs keep them busier than a job's short calls would."""
-        threads, stopped = thread_count(self.budget.workers), Event()
+        """Do the jobs on all cores. Whole jobs keep them busier than a job's short calls would."""
+        threads = thread_count(self.budget.workers)
         field = replace(self, budget=self.budget.but(workers=max(1, threads // len(jobs))))
-
-        def run(job: T) -> R:
-            stop_on(stopped)
-            return work(field, job)
-
-        with progress(label, len(jobs)) as advance, thread_pool(threads) as pool:
-            try:
-                results = []
-                for result in pool.map(run, jobs):
-                    results.append(result)
-                    advance(1)
-                return results
-            finally:
-                stopped.set()
+        with progress(label, len(jobs)) as advance:
+            return parallel_map(partial(work, field), jobs, threads, lambda: advance(1))
 
     def _dice(self, purpose: str, hero: Hero) -> int:
         names = [each.name for each in self.heroes]
         return derive_seed(self.seed, purpose, [*names, hero.name].index(hero.name))
+
+
+def _slack(costs: Floats) -> float:
+    """A few long pairs may use the turns that the short ones leave."""
+    return max(1.0, len(costs) / max(1, int((costs > 1).sum())) / 2)

@@ -2,26 +2,43 @@
 
 import math
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.best_response_dynamics import Settling, settle_league
 from duel_agents.leagues.field import Field, Record
 from duel_agents.leagues.tournaments import Heroes
+from duel_agents.reports.blocks import (
+    WHAT_A_SCORE_IS,
+    Block,
+    Card,
+    Cell,
+    Details,
+    Heading,
+    Matrix,
+    Panels,
+    Picture,
+    Script,
+    Table,
+    Text,
+    aside,
+    sheet_blocks,
+    texts,
+)
+from duel_agents.reports.report import Report
 from duel_agents.scores import (
     Gain,
     Score,
     by_opponent,
     cut_off_warnings,
+    or_others,
     ranks_of,
     too_close,
     too_close_to_first,
 )
 from duel_agents.search.chains.outlook import OUTLOOKS, Outlook
 from duel_env import Chain, Hero
-from duel_env.common.outputs import spare_runs
-from duel_env.common.writing import FORMAT, PathLike, write_file
+from duel_env.common.writing import FORMAT, PathLike
 from duel_env.duel.moves import CONVERSIONS
 
 _HARDEST = 3
@@ -74,6 +91,18 @@ class Entry:
         rest = {other: score for other, score in self.against.items() if other != name}
         return [other for other, score in rest.items() if not Gain.between(least, score).is_clear]
 
+    def card(self) -> Card:
+        chooses = f"It chooses {self.chain.distribution.in_words()}, and scores {self.score:.3f}."
+        hardest = (f"{name} {each.score:.3f} ({each.interval})" for name, each in self.hardest)
+        blocks = [
+            *sheet_blocks(self.hero.to_mapping()),
+            Script(str(self.chain)),
+            Text(f"{chooses} The gain is {self.gain}."),
+            aside(f"Before: {self.chain_before}"),
+            Text(f"Hardest opponents: {', '.join(hardest)}."),
+        ]
+        return Card(f"{self.rank}. {self.name}", blocks)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "name": self.name,
@@ -105,7 +134,7 @@ class League:
 
     @property
     def answer(self) -> list[str]:
-        """In a few sentences."""
+        """Who ranks first and who gains the most, in a few sentences."""
         first, most = self.heroes[0], max(self.heroes, key=lambda entry: entry.gain.value)
         if self.settling:
             told = [str(self.settling), "With all on their new chains,"]
@@ -117,16 +146,6 @@ class League:
             close = [e.name for e in self.heroes if e is not most and e.gain.overlaps(most.gain)]
             return [*told, f"{most.name} gains the most: {most.gain}.", *too_close(close)]
         return [*told, "No hero clearly gains."]
-
-    @property
-    def terms(self) -> str:
-        """What "before" and "after" are."""
-        if self.settling:
-            return (
-                "Before, all play as written. After, all have adapted, so a hero can lose ground."
-                " They adapt in the file's order, and another order may end elsewhere."
-            )
-        return "Before, all play as written. After, a hero alone has changed its chain."
 
     @property
     def margins(self) -> dict[str, float]:
@@ -162,32 +181,77 @@ class League:
 
         save_heroes(path, self.sheets, like)
 
-    def save_page(self, path: PathLike) -> None:
-        """One HTML file that works offline."""
-        from duel_agents.reports.charts import heat_shades
-        from duel_agents.reports.html import render
+    def report(self) -> Report:
+        """The ranking, and on a page also who beats whom and each hero's sheet."""
+        terms = "Before, all play as written. After, a hero alone has changed its chain."
+        if self.settling:
+            terms = (
+                "Before, all play as written. After, all have adapted, so a hero can lose ground."
+                " They adapt in the file's order, and another order may end elsewhere."
+            )
+        ranking = [
+            [e.rank, e.rank_before, e.name, _scored(e.before), _scored(e.result), e.chain]
+            for e in self.heroes
+        ]
+        details = [
+            [
+                e.name,
+                Cell(f"{e.gain.value:+z.3f}", e.gain.interval),
+                e.chain.distribution.in_words(),
+                f"{e.hardest[0][0]} ({e.hardest[0][1].score:.2f}){or_others(e.as_hard)}",
+            ]
+            for e in self.heroes
+        ]
+        blocks = [
+            *texts(*self.answer),
+            Table(["#", "was", "name", "before", "after", "new chain"], ranking, (2, 5)),
+            Table(["name", "gain", "the chain chooses", "hardest opponent"], details, (0, 2, 3)),
+            *texts(*(f"{e.name}: {OUTLOOKS[e.outlook]}" for e in self.heroes if e.outlook)),
+            aside(terms),
+            aside(CONVERSIONS),
+            aside(f"{WHAT_A_SCORE_IS}, on fresh simulated fights."),
+            aside(
+                "The 95% intervals are within ±{score:.3f} for a score, ±{gain:.3f} for a gain"
+                " and ±{pair:.3f} for one opponent.".format(**self.margins)
+            ),
+            Picture(self._chart, "Each hero's score, before and after"),
+            Details([Heading("Who beats whom"), *self._who_beats_whom(), Heading("The heroes")]),
+            Panels([entry.card() for entry in self.heroes]),
+        ]
+        return Report(f"A league of {len(self.heroes)} heroes", blocks, self.warnings)
 
-        title, template = (
-            f"A league of {len(self.heroes)} heroes",
-            Path(__file__).with_name("league.html"),
-        )
-        page = render(
-            template,
-            title=title,
-            league=self,
-            shades=heat_shades(),
-            outlooks=OUTLOOKS,
-            conversions=CONVERSIONS,
-        )
-        write_file(spare_runs(path), page)
+    def save_page(self, path: PathLike) -> None:
+        """The report, as one HTML file that works offline."""
+        self.report().save(path)
 
     def save_plot(self, path: PathLike) -> None:
         """Each hero's score before and after, as a PNG, SVG or PDF."""
-        from duel_agents.reports.charts import arrow_chart, save_picture
+        from duel_agents.reports.charts import save_picture
+
+        save_picture(path, self._chart())
+
+    def _chart(self) -> Any:
+        from duel_agents.reports.charts import arrow_chart
 
         rows = [(each.name, each.score_before, each.score) for each in self.heroes]
         title = "Once all have adapted" if self.settling else "If each hero adapts alone"
-        save_picture(path, arrow_chart(rows, title))
+        return arrow_chart(rows, title)
+
+    def _who_beats_whom(self) -> list[Block]:
+        names = [entry.name for entry in self.heroes]
+        scores = [
+            [None if name == entry.name else entry.against[name].score for name in names]
+            for entry in self.heroes
+        ]
+        column = "as written. So the two cells of a pair need not add up to 100"
+        if self.settling:
+            column = "on its new chain. The two cells of a pair come from different fights"
+        told = f"The row's score in %, on its new chain, against the column {column}."
+        return [aside(told), Matrix(names, names, scores)]
+
+
+def _scored(score: Score) -> Cell:
+    return Cell(f"{score.score:.3f}", score.interval)
 
 
 def league(
@@ -214,7 +278,7 @@ def league(
         found = written.each("Searching chains", lambda f, hero: f.adapt(hero, 1), written.heroes)
         sheets, settling, final = tuple(found), None, written
 
-    def evaluator(field: Field, hero: Hero) -> tuple[Record, Outlook]:
+    def assess(field: Field, hero: Hero) -> tuple[Record, Outlook]:
         record = field.score(hero)
         outlook = field.outlook(hero, record.result)
         if settle and outlook == "none wins":  # The others may have changed since its search.
@@ -222,7 +286,7 @@ def league(
         return record, outlook
 
     before = written.each("Scoring the sheets", lambda f, h: f.score(h).result, written.heroes)
-    after = final.each("Scoring the new chains", evaluator, sheets)
+    after = final.each("Scoring the new chains", assess, sheets)
     ranks = zip(ranks_of(before), ranks_of([record.result for record, _ in after]), strict=True)
     entries = [
         Entry(hero, old.behaviour, was, record.result, *rank, record.against, outlook)

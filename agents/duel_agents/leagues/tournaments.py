@@ -10,12 +10,14 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
+from duel_agents.leagues.payoffs import mean_result, play_pairs
 from duel_agents.policies.duel import AgentLike, as_player
 from duel_agents.policies.kinds import PolicyKind
-from duel_agents.scores import VISIBLE_SHARE, Score, ranks_of, tally_scores
-from duel_agents.simulation.duel import ALLOWANCE, fight_costs, play_out
+from duel_agents.reports.blocks import SCORE_HEADER, Block, Matrix, Table, aside, score_cells
+from duel_agents.reports.report import Report
+from duel_agents.scores import VISIBLE_SHARE, Score, cut_off_warnings, ranks_of, tally_scores
+from duel_agents.simulation.duel import ALLOWANCE
 from duel_agents.simulation.horizon import cut_off
-from duel_agents.simulation.jobs import fights_within
 from duel_env import Hero, InputError, Matchup, roster
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
@@ -64,12 +66,12 @@ class Tournament:
     matrix: Floats
     ranking: tuple[Standing, ...]
     fights: int
-    cut_off: tuple[tuple[str, str, Score], ...] = ()
-    most_fights: int | None = None  # Of any pair; `fights` is the fewest.
+    cut_off: tuple[tuple[str, str, Score], ...]
+    most_fights: int  # Of any pair; `fights` is the fewest.
 
     @property
     def fights_a_pair(self) -> str:
-        counts = dict.fromkeys((self.fights, self.most_fights or self.fights))
+        counts = dict.fromkeys((self.fights, self.most_fights))
         return f"{' to '.join(f'{count:,}' for count in counts)} fights a pair"
 
     def to_json(self) -> dict[str, Any]:
@@ -77,7 +79,7 @@ class Tournament:
         return {
             "format": FORMAT,
             "fights": self.fights,
-            "most_fights": self.most_fights or self.fights,
+            "most_fights": self.most_fights,
             "entrants": self.entrants,
             "opponents": self.opponents,
             "matrix": self.cells,
@@ -88,6 +90,21 @@ class Tournament:
             ],
         }
 
+    def report(self) -> Report:
+        ranking = [
+            [s.rank, s.name, *score_cells(s.result)[-2:], s.countered_by or "-", s.counters or "-"]
+            for s in self.ranking
+        ]
+        header = ["#", "name", *SCORE_HEADER[-2:], "countered by", "best against"]
+        margin = 98 / self.fights**0.5
+        blocks: list[Block] = [
+            Table(header, ranking, (1, 4, 5)),
+            Matrix(self.entrants, self.opponents, self.cells),
+            aside(f"{self.fights_a_pair}: a pair's 95% interval is within ±{margin:.1f} points."),
+        ]
+        warnings = cut_off_warnings((f"{a} against {b}", score) for a, b, score in self.cut_off)
+        return Report("A tournament", blocks, warnings)
+
     def save_csv(self, path: PathLike) -> None:
         """The ranking, each entrant followed by its row of the matrix."""
         header = ["rank", "name", "score", "low", "high", "countered by", "best against"]
@@ -97,7 +114,7 @@ class Tournament:
             for s, r in zip(self.ranking, self.cells, strict=True)
         ]
         if self.cut_off:
-            header.append("share cut off as draws (see --max-turns)")
+            header.append("share cut off as draws")
             rows = [[*row, s.result.cut_off] for row, s in zip(rows, self.ranking, strict=True)]
         write_csv(spare_runs(path), header, rows)
 
@@ -107,9 +124,7 @@ class Tournament:
 
         title = f"Row against column, {self.fights_a_pair}"
         if self.cut_off:
-            title += (
-                f"\nFights cut off as draws in {len(self.cut_off):,} of the pairs: see --max-turns"
-            )
+            title += f"\nFights cut off as draws in {len(self.cut_off):,} of the pairs"
         save_picture(path, heat_map(self.matrix, self.entrants, self.opponents, title))
 
     @property
@@ -155,7 +170,7 @@ def tournament(
         pairings = [Pairing(a, b) for a, b in combinations(field, 2)]
         seeds = np.random.default_rng(derive_seed(seed)).integers(2**63, size=pairs).tolist()
         rows, columns = np.triu_indices(len(field), 1)
-        tallies[rows, columns] = played = _play(pairings, fights, seeds, budget)
+        tallies[rows, columns] = played = _play(pairings, seeds, budget)
         played[:, [WIN, LOSS]] = played[:, [LOSS, WIN]]
         tallies[columns, rows] = played
     else:
@@ -163,12 +178,12 @@ def tournament(
         pairings = [Pairing(own, foe).played_by(agent) for agent in agents for foe in field]
         # Every player gets the same dice against an opponent, which sharpens their comparison.
         seeds = [derive_seed(seed, column) for column in range(len(field))] * len(agents)
-        tallies.flat[:] = _play(pairings, fights, seeds, budget)
+        tallies.flat[:] = _play(pairings, seeds, budget)
     return _rank(entrants, names, tallies, round_robin=hero is None)
 
 
 def distinct_heroes(heroes: Heroes | None) -> list[Hero]:
-    """By default, the roster."""
+    """The heroes as a list, by default the roster. No two may share a name."""
     given = roster() if heroes is None else heroes
     if isinstance(given, str | os.PathLike):
         raise InputError("heroes are a list or a mapping: read a file with duel_env.load_heroes")
@@ -194,16 +209,13 @@ def pick_field(where: MatchupArguments, with_roster: bool) -> tuple[Hero | None,
     return hero, [each for each in field.values() if hero is None or each.name != hero.name]
 
 
-def _play(
-    pairings: Sequence[Pairing], fights: int | None, seeds: Sequence[int], budget: Budget
-) -> Ints:
-    counts: Any = fights or _FIGHTS_A_PAIR
+def _play(pairings: Sequence[Pairing], seeds: Sequence[int], budget: Budget) -> Ints:
     slack = max(_PAIR_SLACK, _FIELD_SLACK / len(pairings))
-    allowed = slack * budget.patience * ALLOWANCE[PolicyKind.SCRIPTED]
-    if fights is None and cut_off(pairings, budget) > allowed:
-        costs = fight_costs(pairings, budget) / slack
-        counts = np.array([fights_within(_FIGHTS_A_PAIR, cost) for cost in costs])
-    return play_out(pairings, counts, seeds, budget)
+    may_be_long = (
+        cut_off(pairings, budget) > slack * budget.patience * ALLOWANCE[PolicyKind.SCRIPTED]
+    )
+    fights = budget.fights or _FIGHTS_A_PAIR
+    return play_pairs(pairings, fights, seeds, (lambda _: slack) if may_be_long else None, budget)
 
 
 def _rank(
@@ -218,11 +230,7 @@ def _rank(
         low, high = Score.from_tallies(tallies[row, column][None]).ci95 or (0, 1)
         return opponents[column] if (low > 0.5 if winning else high < 0.5) else None
 
-    def overall(row: int) -> Score:
-        met = tallies[row, fights[row] > 0]
-        return Score.from_tallies(met, np.full(len(met), 1 / len(met)))
-
-    results = [overall(row) for row in order]
+    results = [mean_result(tallies[row, fights[row] > 0]) for row in order]
     ranking = tuple(
         Standing(
             rank,

@@ -7,6 +7,8 @@ from typing import Any
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import Field
 from duel_agents.leagues.tournaments import Heroes, distinct_heroes
+from duel_agents.reports.blocks import Table, texts
+from duel_agents.reports.report import Report
 from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings, too_close_to_first
 from duel_env import Hero, InputError, Power
 from duel_env.common.writing import FORMAT, PathLike
@@ -55,7 +57,7 @@ class Upgrades:
 
     @property
     def answer(self) -> list[str]:
-        """In a few sentences."""
+        """The best change, and what the hero scores without it, in a few sentences."""
         best, name = self.upgrades[0], self.hero.name
         told = [f"No single change clearly helps {name}."]
         if best.gain.is_clear_rise:
@@ -88,6 +90,16 @@ class Upgrades:
             "against": by_opponent(self.against),
             "upgrades": [each.to_json() for each in self.upgrades],
         }
+
+    def report(self) -> Report:
+        rows = [
+            [e.change, f"{e.gain.value:+z.3f}", e.gain.interval, f"{e.score:.3f}", e.hero.behaviour]
+            for e in self.upgrades
+        ]
+        table = Table(["change", "gain", "95% interval", "score", "with the chain"], rows, (0, 4))
+        return Report(
+            f"Upgrades for {self.hero.name}", [*texts(*self.answer), table], self.warnings
+        )
 
     def save_plot(self, path: PathLike) -> None:
         """The gains with their intervals, as a PNG, SVG or PDF."""

@@ -20,7 +20,7 @@ def seed_globals(seed: int) -> None:
 
 @contextmanager
 def isolated() -> Iterator[None]:
-    """One torch thread, which is the fastest for small networks and repeats on any core count.
+    """Run a block on one torch thread: the fastest for small networks, and repeatable.
 
     The generators and the thread count are put back afterwards. A process has one set of them, so
     threads take turns.

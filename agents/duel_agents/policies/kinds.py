@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from duel_env.base.policy import remembers
+from duel_env.base.policy import is_recurrent
 from duel_env.common.arrays import Floats, Observations
 from duel_env.common.errors import InputError
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.matchup import Matchup, Pairing, is_script
-from duel_env.duel.policy import ask, sees_last_moves
+from duel_env.duel.policy import move_probabilities, sees_last_moves
 
 _FIGHTS, _TURNS = 24, 30  # Played to see where a policy goes.
 _BATCHES, _LARGEST_BATCH = 12, 300  # Then asked again.
 _FUNCTION_STRIDE = 5
 _ROUNDING = 1e-4
-_SIMULATE = "so there is no exact score: `duel evaluate` simulates it, unless --method is exact"
+_SIMULATE = 'so there is no exact score: `method="simulate"` scores it'
 _TWO_WAYS = (
     f"a player answers one observation in two ways, {_SIMULATE}. To mix its moves and still be"
     " solved, it must return their probabilities"
@@ -63,12 +63,12 @@ def require_solvable(pairing: Pairing) -> None:
 
 
 def ask_twice(policy: Any, observations: Observations) -> Floats:
-    """Asks twice, which finds chance that is too rare, or in too few states, for a sample."""
-    probabilities = ask(policy, observations)
+    """A policy's probabilities. It is asked twice, to find chance too rare for a sample."""
+    probabilities = move_probabilities(policy, observations)
     # A function answers row by row, and slowly. A network rounds alike only in a like batch.
     again = slice(None, None, _FUNCTION_STRIDE if hasattr(policy, "function") else 1)
     if not getattr(policy, "is_deterministic", False) and _differ(
-        probabilities[again], ask(policy, observations[again])
+        probabilities[again], move_probabilities(policy, observations[again])
     ):
         raise NotSolvableError(_TWO_WAYS)
     return probabilities
@@ -77,7 +77,7 @@ def ask_twice(policy: Any, observations: Observations) -> Floats:
 def _kind_of(policy: Any, pairing: Pairing, seat: int) -> PolicyKind:
     if is_script(policy):
         return PolicyKind.SCRIPTED
-    if remembers(policy):
+    if is_recurrent(policy):
         return PolicyKind.RECURRENT
     if getattr(policy, "is_deterministic", False):
         return PolicyKind.STATELESS
@@ -87,11 +87,11 @@ def _kind_of(policy: Any, pairing: Pairing, seat: int) -> PolicyKind:
         visits.append(arena.observe(seat, policy.observation))
         arena.play(arena.choices(), restart_at_once=True)
     seen, generator = np.concatenate(visits), np.random.default_rng(0)
-    first = ask(policy, seen.copy())
+    first = move_probabilities(policy, seen.copy())
     # Batches of odd sizes, in no order: a player that counts its calls cannot keep in step.
     for size in generator.integers(1, _LARGEST_BATCH, _BATCHES):
         rows = generator.integers(len(seen), size=size)
-        if _differ(first[rows], ask(policy, seen[rows])):
+        if _differ(first[rows], move_probabilities(policy, seen[rows])):
             return PolicyKind.NONDETERMINISTIC
     return PolicyKind.STATELESS
 

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
+from threading import Lock
 from typing import Any, ClassVar, Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError
 
 _STOCK = ("torch.", "stable_baselines3.", "sb3_contrib.", "duel_training.")
+_NETWORK_LOCKS: WeakKeyDictionary[Any, Lock] = WeakKeyDictionary()
 
 
 class NotFiniteError(InputError):
@@ -120,7 +123,7 @@ class ModelPlayer:
         return "action_masks" in inspect.signature(network_of(self.model).predict).parameters
 
     def _sizes(self) -> tuple[int, tuple[int, ...]]:
-        """That of one observation, and the shape of the model's input."""
+        """The size of one observation, and the shape of the model's input."""
         network = network_of(self.model)
         shape = network.observation_space.shape or (0,)
         if getattr(network.action_space, "n", 0) == self._ACTIONS:
@@ -224,15 +227,19 @@ def is_predictor(agent: Any) -> bool:
 
 @contextmanager
 def _evaluation_mode(layers: list[Any]) -> Iterator[None]:
-    """In training mode, batch norm and dropout would answer otherwise, and change their state."""
-    modes = [(vars(layer), layer.training) for layer in layers]  # Torch's own setter is slow.
-    for attributes, _ in modes:
-        attributes["training"] = False
-    try:
-        yield
-    finally:
-        for attributes, training in modes:
-            attributes["training"] = training
+    """Put a network in evaluation mode, so that batch norm and dropout stay as they are.
+
+    Threads that share a network take turns, or one would put its mode back under another.
+    """
+    with _NETWORK_LOCKS.setdefault(layers[0], Lock()):
+        modes = [(vars(layer), layer.training) for layer in layers]  # Torch's own setter is slow.
+        for attributes, _ in modes:
+            attributes["training"] = False
+        try:
+            yield
+        finally:
+            for attributes, training in modes:
+                attributes["training"] = training
 
 
 def refuse_statistics(vec_normalize: Any) -> None:

@@ -16,7 +16,7 @@ _PADDINGS = ("zero", "reset")
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """From observations of `size` numbers to inputs of `shape`, which may be several frames."""
+    """Turns observations of `size` numbers into inputs of `shape`, which may stack frames."""
 
     size: int
     shape: tuple[int, ...]
@@ -81,7 +81,7 @@ def find_statistics(model: Any, given: Any) -> Any:
     if _lacks_statistics(model, given, is_own):
         raise InputError(
             "the model was trained under VecNormalize, and lacks its statistics: give what"
-            " VecNormalize.save wrote, with --vec-normalize (vec_normalize=). If its observations"
+            " VecNormalize.save wrote, with `vec_normalize=`. If its observations"
             " were not normalised, vec_normalize=False will do"
         )
     if given is None or not getattr(given, "norm_obs", True):

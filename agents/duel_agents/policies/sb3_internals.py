@@ -20,7 +20,7 @@ class SB3ChangedError(Exception):
 
 
 class SavesArguments:
-    """For a policy with arguments of its own, which `policy.save` would leave out."""
+    """A mixin for a policy with arguments of its own, which `policy.save` would leave out."""
 
     own_arguments: tuple[str, ...]
 
@@ -32,7 +32,8 @@ class SavesArguments:
 def get_counters(model: Any) -> dict[str, Any]:
     """How far a model has got, which its parameters do not tell."""
     is_dqn = isinstance(model, stable_baselines3.DQN)
-    return {name: _get(model, name) for name in _COUNTERS + _DQN_COUNTERS * is_dqn}
+    names = _COUNTERS + _DQN_COUNTERS if is_dqn else _COUNTERS
+    return {name: _get(model, name) for name in names}
 
 
 def set_counters(model: Any, counters: dict[str, Any]) -> None:

@@ -1,9 +1,9 @@
 """Matplotlib figures, made without pyplot so that no window or global state is touched."""
 
 import io
-import warnings
 from collections.abc import Mapping, Sequence
 from functools import cache
+from threading import Lock
 
 import numpy as np
 from matplotlib import colormaps
@@ -15,11 +15,12 @@ from matplotlib.text import Text
 
 from duel_agents.scores import Gain
 from duel_env.common.arrays import Floats
-from duel_env.common.fonts import fonts_for, own_font
+from duel_env.common.fonts import drawable, fonts_for, own_font
 from duel_env.common.outputs import spare_runs
 from duel_env.common.text import shorten_apart
 from duel_env.common.writing import PathLike, picture_format, write_file
 
+_DRAWING = Lock()  # Matplotlib's fonts and its parser of formulas are for one thread at a time.
 _MOST_ANNOTATED = 20
 _MOST_LABELLED = 120
 _HEAT, _SHADES = "RdBu", 21
@@ -28,7 +29,7 @@ _UP, _DOWN, _FLAT = "#0072b2", "#d55e00", "#a9b1bd"
 
 def labels(texts: Sequence[str], width: int = 28) -> list[str]:
     """Users' texts for a figure, where `$` would start a formula and `_` hide a legend's entry."""
-    plain = (text.replace("$", r"\$") for text in shorten_apart(texts, width))
+    plain = (text.replace("$", r"\$") for text in map(drawable, shorten_apart(texts, width)))
     return [f" {text}" if text.startswith("_") else text for text in plain]
 
 
@@ -42,10 +43,9 @@ def new_figure(width: float, height: float) -> Figure:
 
 def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
     content = io.BytesIO()
-    for text in figure.findobj(Text):
-        _choose_fonts(text)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")  # `fonts_for` has told.
+    with _DRAWING:
+        for text in figure.findobj(Text):
+            _choose_fonts(text)
         figure.savefig(content, format=kind, dpi=130)
     return content.getvalue()
 
@@ -125,13 +125,15 @@ def gain_chart(
     shown = [f"{gain.value:+z.3f}" for gain in gains.values()]
     axes.secondary_yaxis("right").set_yticks(range(len(gains)), shown, size=9)
     axes.axvline(0, color="0.3", linewidth=0.8)
-    legend = "\nlines: 95% interval; grey: too small to tell" + "; dots: heroes" * bool(dots)
+    legend = "\nlines: 95% interval; grey: too small to tell"
+    if dots:
+        legend += "; dots: heroes"
     axes.set_xlabel(f"gain in score{legend}")
     return figure
 
 
 def arrow_chart(rows: Sequence[tuple[str, float, float]], title: str) -> Figure:
-    """For each name, a score before and after."""
+    """A chart of each name's score, before and after."""
     names, before, after = zip(*rows, strict=True)
     figure, axes = _rows(names, title)
     colours = [_UP if new >= old else _DOWN for _, old, new in rows]

@@ -1,37 +1,46 @@
-"""Filling the HTML templates."""
+"""Drawing a report as one HTML page."""
 
 import base64
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from matplotlib.figure import Figure
 
-from duel_agents.reports.charts import picture_bytes
-from duel_agents.scores import VISIBLE_SHARE, percent
+from duel_agents.reports.blocks import Block, Picture
+from duel_agents.reports.charts import heat_shades, picture_bytes
 from duel_env.common.text import printable, shorten_apart
 from duel_env.common.writing import FORMAT
 
 
-def render(template: Path, **content: Any) -> str:
-    """A template may extend page.html. Values are escaped, and control characters spelled out."""
+def draw_page(title: str, subtitle: str, warnings: Sequence[str], blocks: Sequence[Block]) -> str:
+    """Values are escaped, and their control characters spelled out."""
     environment = Environment(
-        loader=FileSystemLoader([template.parent, Path(__file__).parent]),
+        loader=FileSystemLoader(Path(__file__).parent),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=_plain,
     )
-    environment.filters.update(picture=_data_url, percent=percent, shorten_apart=shorten_apart)
-    return environment.get_template(template.name).render(
-        format=FORMAT, visible_share=VISIBLE_SHARE, **content
+    environment.filters.update(
+        data_url=_data_url, shorten_apart=shorten_apart, kind=lambda block: type(block).__name__
+    )
+    template = environment.get_template("page.html")
+    return template.render(
+        title=title,
+        subtitle=subtitle,
+        warnings=warnings,
+        blocks=blocks,
+        format=FORMAT,
+        shades=heat_shades(),
     )
 
 
 def _plain(value: object) -> object:
-    return "\n".join(map(printable, value.split("\n"))) if type(value) is str else value
+    if hasattr(value, "__html__"):  # What a macro has drawn already.
+        return value
+    return "\n".join(map(printable, str(value).split("\n")))
 
 
-def _data_url(figure: Figure) -> str:
-    return f"data:image/png;base64,{base64.b64encode(picture_bytes(figure)).decode()}"
+def _data_url(picture: Picture) -> str:
+    return f"data:image/png;base64,{base64.b64encode(picture_bytes(picture.draw())).decode()}"

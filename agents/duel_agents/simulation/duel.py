@@ -1,31 +1,32 @@
 """Scoring by playing many fights. A seed gives the same result on any number of threads."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
-from duel_agents.policies.kinds import PolicyKind, kinds_of
-from duel_agents.scores import VISIBLE_SHARE, Score, cut_off_share
+from duel_agents.policies.kinds import NotSolvableError, PolicyKind, kinds_of
+from duel_agents.scores import VISIBLE_SHARE, Score, cut_off_share, fights_in
 from duel_agents.simulation.horizon import cut_off
 from duel_agents.simulation.jobs import fights_within
-from duel_agents.simulation.long_fights import Limits, LongFights
-from duel_agents.simulation.policy_fights import FIGHTS_A_BATCH, play_policies, sample_policies
+from duel_agents.simulation.long_fights import Limits, LongFights, warn_of_trend
+from duel_agents.simulation.policy_fights import play_policies, sample_policies
 from duel_agents.simulation.scripted import play_scripted, sample_scripted
+from duel_agents.solver.size import impatient, is_quick
 from duel_env import Matchup
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.engine.traits import HEALS_AGAIN
-from duel_env.duel.envs.arena import Arena
 from duel_env.duel.matchup import Pairing
-from duel_env.jit.tally import TALLY_SIZE, TURNS
+from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
 
-_REMEMBERED_TOGETHER = 1_024
 _PILOT_FIGHTS = 16
+_SOLVES = 2  # A stalled pairing is solved if this many solves of each such would be quick.
 # The turns allowed for each fight that is wanted, so that 200,000 take seconds.
 ALLOWANCE = {
     PolicyKind.SCRIPTED: 150,
@@ -92,14 +93,43 @@ def play_out(
     stalled = np.flatnonzero(cut_off_share(tallies) >= VISIBLE_SHARE).tolist()
     with progress("Playing long fights out", len(stalled)) as advance:
         for i in stalled:
-            most, least = _LONG_FIGHT_LIMITS[kinds[i]]
-            limits = most.shared(len(stalled) / budget.patience, least)
-            long_fights = long_fights_of(pairings[i], kinds[i], seeds[i], limits, budget)
-            play = partial(_play_alone, pairings[i], kinds[i], seeds[i], budget)
-            horizon = cut_off([pairings[i]], budget)
-            tallies[i] = long_fights.finish(tallies[i], horizon, play, budget.fights is not None)
+            tallies[i] = _finish(pairings[i], kinds[i], tallies[i], seeds[i], len(stalled), budget)
             advance(1)
     return tallies
+
+
+def _finish(
+    pairing: Pairing, kind: PolicyKind, tally: Ints, seed: int, stalled: int, budget: Budget
+) -> Ints:
+    """What replaces the tally of one of a job's `stalled` pairings."""
+    most, least = _LONG_FIGHT_LIMITS[kind]
+    limits = most.shared(stalled / budget.patience, least)
+    long_fights = long_fights_of(pairing, kind, seed, limits, budget)
+    play = partial(_play_alone, pairing, kind, seed, budget)
+    found = long_fights.finish(tally, cut_off([pairing], budget), play, budget.fights is not None)
+    # A sample misses a rare death where life heals, and is short where a policy is asked.
+    may_end = long_fights.heals or kind is not PolicyKind.SCRIPTED
+    if found.awarded is not None or (may_end and cut_off_share(found.tally) >= VISIBLE_SHARE):
+        with suppress(NotSolvableError):
+            if is_quick(Matchup((pairing,)), budget, _SOLVES * stalled):
+                return _drawn_from_solution(
+                    pairing, tally, seed, impatient(budget, _SOLVES * stalled)
+                )
+    if found.awarded is not None:
+        warn_of_trend()
+    return found.tally
+
+
+def _drawn_from_solution(pairing: Pairing, tally: Ints, seed: int, budget: Budget) -> Ints:
+    """A tally of as many fights as `tally` has, each ending by the exact probabilities."""
+    from duel_agents.solver.policy_evaluation import exact_score
+
+    exact, drawn = exact_score(Matchup((pairing,)), budget), tally.copy()
+    shares = np.array([exact.win, exact.loss, exact.draw])
+    ends = np.random.default_rng(seed).multinomial(fights_in(tally), shares / shares.sum())
+    drawn[WIN], drawn[LOSS], drawn[CUT_OFF] = ends[0], ends[1], min(ends[2], tally[CUT_OFF])
+    drawn[DRAW] = ends[2] - drawn[CUT_OFF]
+    return drawn
 
 
 def long_fights_of(
@@ -127,7 +157,8 @@ def _play_to_horizon(
     with progress("Simulating", sum(counts) - sum(scripted)) as advance:
         for i in np.flatnonzero(kinds).tolist():
             horizon = cut_off([pairings[i]], budget)
-            tallies[i] = play_policies(pairings[i], kinds[i], seeds[i], counts[i], horizon)
+            dice = derive_seed(seeds[i], 0)
+            [tallies[i]] = play_policies([pairings[i]], kinds[i], dice, counts[i], horizon)
             advance(counts[i])
     return tallies
 
@@ -140,29 +171,9 @@ def _play_alone(
 
 
 def play_together(pairings: Sequence[Pairing], fights: int, seed: int, budget: Budget) -> Ints:
-    """As `play_out`, for few fights of many pairings: a policy is asked about all in one batch."""
+    """A tally for each of many pairings, with a policy asked about all in one batch."""
     kinds = kinds_of(pairings)
     if (kind := max(kinds)) in (PolicyKind.SCRIPTED, PolicyKind.NONDETERMINISTIC):
         seeds = [derive_seed(seed, row) for row in range(len(pairings))]
         return play_out(pairings, fights, seeds, budget)
-    total, tallies = len(pairings) * fights, np.zeros((len(pairings), TALLY_SIZE), np.int64)
-    begun = min(total, FIGHTS_A_BATCH if kind is PolicyKind.STATELESS else _REMEMBERED_TOGETHER)
-    arena = Arena(Matchup(tuple(pairings)), begun, max_turns=cut_off(pairings, budget))
-    arena.seed_all(derive_seed(seed))
-    arena.restart_on(arena.everyone, arena.everyone % len(pairings))
-    counted = arena.ongoing()
-    with progress("Simulating", total) as advance:
-        while counted.any():
-            arena.play(arena.choices())
-            over = np.flatnonzero(counted & ~arena.ongoing())
-            rows = arena.fights["pairing"][over]
-            np.add.at(tallies, (rows, arena.results()[over]), 1)
-            np.add.at(tallies[:, TURNS], rows, arena.fights["turns"][over])
-            advance(len(over))
-            free, idle = np.split(over, [total - begun])
-            arena.restart_on(free, (begun + np.arange(len(free))) % len(pairings))
-            begun, counted[idle] = begun + len(free), False
-            if kind is PolicyKind.STATELESS and len(idle):
-                arena.keep(np.flatnonzero(counted))
-                counted = arena.ongoing()
-    return tallies
+    return play_policies(pairings, kind, derive_seed(seed), fights, cut_off(pairings, budget))

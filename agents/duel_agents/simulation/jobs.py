@@ -6,11 +6,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from duel_env.base.arena import BaseArena, Step
-from duel_env.common.arrays import Bools, Ints
+from duel_env.common.arrays import Ints
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_count, thread_pool
-from duel_env.jit.tally import TALLY_SIZE, TURNS
+from duel_env.jit.tally import TALLY_SIZE
 
 # Adds fights from a first up to a last to a tally, and returns how far it got.
 Simulator: TypeAlias = Callable[[int, int, Ints], int]
@@ -75,26 +74,6 @@ def _share_out(counts: Sequence[int], threads: int, lanes: int) -> list[Ints]:
     before = np.append(0, ends)[pairings]
     rows = np.column_stack([pairings, cuts[:-1] - before, cuts[1:] - before])
     return np.split(rows, np.flatnonzero(cuts[:-1] % size == 0))[1:]
-
-
-def tally_steps(
-    arena: BaseArena,
-    fights: int,
-    step: Callable[[], Step],
-    on_end: Callable[[Bools], None] = lambda _: None,
-) -> Ints:
-    """Each place in the arena plays a set number of fights, so that short ones are not favoured."""
-    left, tally = (fights + arena.everyone) // arena.size, np.zeros(TALLY_SIZE, np.int64)
-    with progress("Simulating", fights) as advance:
-        while left.any():
-            last = step()
-            ended = (last.terminated | last.truncated) & (left > 0)
-            tally += np.bincount(arena.results()[ended], minlength=TALLY_SIZE)
-            tally[TURNS] += np.count_nonzero(last.played & (left > 0))
-            on_end(ended)
-            left -= ended
-            advance(int(ended.sum()))
-    return tally
 
 
 def fights_within(wanted: int, cost: float) -> int:

@@ -4,7 +4,7 @@ A sample is played at longer and longer horizons. Its fights stay draws only if 
 life. If they end, the matchup is scored afresh, on as many whole fights as can be afforded.
 """
 
-import warnings
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -15,13 +15,13 @@ from duel_agents.scores import VISIBLE_SHARE, cut_off_share, fights_in
 from duel_agents.simulation.jobs import fights_within
 from duel_agents.simulation.samples import GROWTH, Sample, Sampler
 from duel_env.common.arrays import Floats, Ints
-from duel_env.common.errors import InputWarning
-from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
+from duel_env.common.errors import warn
+from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TALLY_SIZE, TURNS, WIN
 
 # A healer's life wanders even in a stalemate, so its fall must stand out from that of many fights.
 _STANDARD_ERRORS, _HEALER_FIGHTS = 3, 16
 _SEARCHED_SHARE = 0.01  # Of fights cut off, from which a search looks at their trend.
-_BY_TREND = "some fights are too long to play out: they went to the side losing life more slowly"
+_MARGIN = 1.5  # On the turns that a trend says a fight will take.
 
 
 @dataclass(frozen=True)
@@ -29,15 +29,15 @@ class Limits:
     """How far long fights are followed. Horizons are in the game's own unit, turns or rounds."""
 
     fights: int  # Cut-off fights in a sample.
-    patience: int  # From this horizon on, a stretch in which no life is lost is a stalemate.
+    stalemate: int  # From this horizon on, a stretch in which no life is lost is a stalemate.
     longest: int  # At this horizon, fights go to the side that is losing life more slowly.
     turns: int = 0  # The least that scoring afresh may spend, as a tally counts turns.
 
     def shared(self, matchups: float, floor: "Limits") -> "Limits":
-        """For one of many matchups that stall in one job."""
+        """The limits of one of many matchups that stall in one job."""
         shares = {
             name: max(getattr(floor, name), int(getattr(self, name) / matchups))
-            for name in ("patience", "longest", "turns")
+            for name in ("stalemate", "longest", "turns")
         }
         return replace(self, **shares)
 
@@ -45,12 +45,12 @@ class Limits:
 class Followed(NamedTuple):
     tally: Ints
     horizon: int  # Long enough for the fights that end at all.
-    by_trend: bool = False
+    awarded: Ints | None = None  # A tally of those that were decided without being played out.
 
 
 @dataclass(frozen=True)
 class LongFights:
-    """For one matchup. `heals` says whether life can rise again and again."""
+    """The long fights of one matchup. `heals` says whether life can rise again and again."""
 
     sample: Sampler
     heals: bool
@@ -58,45 +58,52 @@ class LongFights:
 
     def finish(
         self, tally: Ints, horizon: int, play: Callable[[int, int], Ints], keep_count: bool
-    ) -> Ints:
+    ) -> Followed:
         """What replaces a `tally` that was cut off at `horizon`. It may be of fewer fights.
 
         `play` tallies a number of fights at a horizon.
         """
         if cut_off_share(tally) < VISIBLE_SHARE:
-            return tally
+            return Followed(tally, horizon)
         followed = self.follow(tally, horizon)
-        if followed.by_trend:
-            warnings.warn(_BY_TREND, InputWarning, stacklevel=1)
-            return followed.tally
+        if followed.awarded is not None:
+            return followed
         if followed.horizon == horizon:
-            return tally
+            return Followed(tally, horizon)
         wanted, sampled = int(fights_in(tally)), int(fights_in(followed.tally))
         allowed = max(self.limits.turns, tally[TURNS]) / wanted
         count = fights_within(wanted, followed.tally[TURNS] / sampled / allowed)
         is_enough = sampled == wanted if keep_count else 2 * sampled > count
-        if is_enough and not followed.tally[CUT_OFF]:
-            return followed.tally
-        return play(wanted if keep_count else count, followed.horizon)
+        if followed.horizon > GROWTH * self.limits.longest or (
+            is_enough and not followed.tally[CUT_OFF]
+        ):
+            return followed
+        return followed._replace(tally=play(wanted if keep_count else count, followed.horizon))
 
     def follow(self, tally: Ints, horizon: int) -> Followed:
         """Play until a sample's fights have ended, or are stalemates, or are too long."""
         fights, needed, longest = self._sample_size(tally), horizon, self.limits.longest
+        has_ended = False
         while True:
             sample = self.sample(fights, horizon := min(GROWTH * horizon, longest))
             if sample.late_ends or not sample.tally[CUT_OFF]:
-                needed = GROWTH * max(needed // GROWTH + 1, horizon)
+                needed, has_ended = max(needed + 1, GROWTH * horizon), True
             if not sample.tally[CUT_OFF]:
                 return Followed(sample.tally, needed)
             stretches = self._stretches_left(sample)
-            is_stalemate = np.isinf(stretches).all()
-            if horizon == longest and not is_stalemate:
-                return Followed(_awarded(sample.tally, stretches), needed, by_trend=True)
-            if horizon == longest:
-                return Followed(sample.tally, needed)
-            if horizon >= self.limits.patience and not is_stalemate:
-                horizon = max(horizon, int(horizon * np.median(stretches.min(axis=1))))
-            elif horizon >= self.limits.patience and not sample.late_ends:
+            turns_to_end = horizon * (1 + np.median(stretches.min(axis=1)))
+            if np.isfinite(turns_to_end) and horizon == longest:
+                return _with_awarded(sample.tally, needed, _by_trend(stretches))
+            if np.isfinite(turns_to_end) and horizon >= self.limits.stalemate:
+                # Fewer fights can be followed further, for the same turns.
+                stretch = math.ceil(_MARGIN * turns_to_end / longest)
+                if longest == self.limits.longest and 1 < stretch <= self.limits.fights // 2:
+                    fights, longest = max(2, fights // stretch), longest * stretch
+                horizon = max(horizon, int(turns_to_end))
+            elif self.heals and has_ended:  # A healer dies of a run of bad luck, with no trend.
+                if horizon == longest:
+                    return _with_awarded(sample.tally, needed, _as_the_others(sample.tally, tally))
+            elif horizon == longest or (horizon >= self.limits.stalemate and not sample.late_ends):
                 return Followed(sample.tally, needed)
 
     def score_by_trend(self, tally: Ints, horizon: int) -> float:
@@ -106,7 +113,7 @@ class LongFights:
         sample = self.sample(self._sample_size(tally), min(horizon, self.limits.longest))
         if not sample.tally[CUT_OFF]:
             return 0.5
-        late = _awarded(np.zeros_like(tally), self._stretches_left(sample))
+        late = _by_trend(self._stretches_left(sample))
         return float(1 + (late[WIN] - late[LOSS]) / sample.tally[CUT_OFF]) / 2
 
     def _sample_size(self, tally: Ints) -> int:
@@ -128,12 +135,31 @@ class LongFights:
             return np.asarray(np.maximum(sample.after, 1) / rates)
 
 
-def _awarded(tally: Ints, stretches: Floats) -> Ints:
-    """The tally, with each cut-off fight given to the side whose life would last longer."""
+def warn_of_trend() -> None:
+    warn("some fights are too long to play out, and went to the side that was winning them")
+
+
+def _by_trend(stretches: Floats) -> Ints:
+    """A tally in which each cut-off fight goes to the side whose life would last longer."""
     first, second = stretches.T
-    awarded = tally.copy()
-    awarded[WIN] += np.count_nonzero(first > second)
-    awarded[DRAW] += np.count_nonzero(first == second)
-    awarded[LOSS] += np.count_nonzero(first < second)
-    awarded[CUT_OFF] = 0
+    awarded = np.zeros(TALLY_SIZE, np.int64)
+    awarded[[WIN, DRAW, LOSS]] = np.sum([first > second, first == second, first < second], axis=1)
     return awarded
+
+
+def _as_the_others(sample: Ints, first: Ints) -> Ints:
+    """A tally in which a sample's cut-off fights end as did those that outlasted the `first`."""
+    won, lost = (
+        max(0, sample[r] / fights_in(sample) - first[r] / fights_in(first)) for r in (WIN, LOSS)
+    )
+    awarded = np.zeros(TALLY_SIZE, np.int64)
+    awarded[WIN] = round(sample[CUT_OFF] * (won / (won + lost) if won + lost else 0.5))
+    awarded[LOSS] = sample[CUT_OFF] - awarded[WIN]
+    return awarded
+
+
+def _with_awarded(tally: Ints, horizon: int, awarded: Ints) -> Followed:
+    decided = tally.copy()
+    decided[:TALLY_SIZE] += awarded
+    decided[CUT_OFF] = 0
+    return Followed(decided, horizon, awarded)

@@ -5,9 +5,9 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from duel_agents.simulation.jobs import tally_steps
-from duel_env.base.arena import BaseArena, Step
-from duel_env.common.arrays import Bools, Ints
+from duel_agents.simulation.rollout import IDLE, rollout
+from duel_env.base.arena import BaseArena
+from duel_env.common.arrays import Ints
 from duel_env.jit.tally import CUT_OFF
 
 GROWTH = 4  # A sample's last stretch starts at this fraction of its horizon.
@@ -30,36 +30,32 @@ Sampler: TypeAlias = Callable[[int, int], Sample]  # From a number of fights and
 
 
 def sample_twice(play: Callable[[int, Ints], Ints], fights: int, horizon: int) -> Sample:
-    """From a simulator that repeats its fights. `play` tallies them, and writes the lives left."""
+    """A sample from a simulator that repeats its fights. `play` also writes the lives left."""
     before, after = np.full((2, fights, 2), ENDED)
     early, tally = play(max(1, horizon // GROWTH), before), play(horizon, after)
     cut = after[:, 0] != ENDED
     return Sample(tally, before[cut], after[cut], int(early[CUT_OFF] - tally[CUT_OFF]))
 
 
-def sample_steps(
-    arena: BaseArena,
-    fights: int,
-    horizon: int,
-    step: Callable[[], Step],
-    on_end: Callable[[Bools], None] = lambda _: None,
+def sample_rollout(
+    arena: BaseArena, fights: int, horizon: int, on_end: Callable[[Ints, Ints], None] | None = None
 ) -> Sample:
-    """From an arena that has started, and that cuts its fights off at `horizon`."""
-    marked, mark = arena.lives().astype(np.int64), horizon // GROWTH
-    pairs: list[Ints] = [np.empty((2, 0, 2), np.int64)]
-    late_ends = 0
+    """A sample from an arena that has started, and that cuts its fights off at `horizon`."""
+    before, after = np.full((2, fights, 2), ENDED)
+    is_late, mark = np.zeros(fights, np.bool_), horizon // GROWTH
 
-    def note(ended: Bools) -> None:
-        nonlocal late_ends
-        early = arena.ages() <= mark
-        if early.any():
-            marked[early] = arena.lives()[early]
-        if ended.any():
-            cut = ended & (arena.results() == CUT_OFF)
-            pairs.append(np.stack([marked[cut], arena.lives()[cut]]))
-            late_ends += int(np.count_nonzero(ended & ~cut & ~early))
-            on_end(ended)
+    def choose(numbers: Ints) -> Ints:
+        if (early := (arena.ages() <= mark) & (numbers != IDLE)).any():
+            before[numbers[early]] = arena.lives()[early]
+        return arena.choices()
 
-    tally = tally_steps(arena, fights, step, note)
-    before, after = np.concatenate(pairs, axis=1)
-    return Sample(tally, before, after, late_ends)
+    def note(places: Ints, numbers: Ints) -> None:
+        cut = arena.results()[places] == CUT_OFF
+        after[numbers[cut]] = arena.lives()[places[cut]]
+        is_late[numbers] = ~cut & (arena.ages()[places] > mark)
+        if on_end is not None:
+            on_end(places, numbers)
+
+    [tally] = rollout(arena, fights, choose=choose, on_end=note)
+    cut = after[:, 0] != ENDED
+    return Sample(tally, before[cut], after[cut], int(is_late.sum()))

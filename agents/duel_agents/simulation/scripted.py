@@ -57,7 +57,7 @@ class ChainTrials:
         self._budget = budget
 
     def play(self, distributions: Floats, fights: Ints | int, seeds: Ints) -> Ints:
-        """By `[chain, pairing]`. All chains meet a pairing on the dice of its seed."""
+        """Tallies by `[chain, pairing]`. All chains meet a pairing on common random numbers."""
         states, count = self._states.with_chains(distributions), len(distributions)
         counts = np.broadcast_to(fights, (count, len(seeds))).T.ravel()
         tallies = _play(

@@ -9,10 +9,12 @@ from duel_agents.budget import Budget
 from duel_agents.policies.duel import CERTAIN
 from duel_agents.policies.kinds import PolicyKind, kinds_of
 from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
+from duel_agents.simulation.rollout import IDLE, rollout
 from duel_env import Matchup
-from duel_env.base.policy import remembers
+from duel_env.base.policy import is_recurrent
 from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.envs.arena import Arena
+from duel_env.jit.tally import TURNS
 
 _Part: TypeAlias = tuple[Records, Ints, Floats]
 
@@ -30,7 +32,7 @@ class Visits:
 
 
 def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
-    """About `turns` of the first seat's, which a policy or a playbook plays."""
+    """About `turns` turns of the first seat, which a policy or a playbook plays."""
     kind = max(kinds_of(matchup.pairings))
     longest = min(cut_off(matchup.pairings, budget), MOST_ASKED_TURNS)
     generator, parts = np.random.default_rng(seed), list[_Part]()
@@ -48,13 +50,13 @@ def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
         fights += size
         size = min(_MOST_AT_ONCE, 1 + (turns - played) * fights // played)
     fighters, pairings, probabilities = map(np.concatenate, zip(*parts, strict=True))
-    if kind > PolicyKind.STATELESS and not remembers(policy := matchup.pairings[0].policy):
+    if kind > PolicyKind.STATELESS and not is_recurrent(policy := matchup.pairings[0].policy):
         probabilities = _ask_afterwards(matchup, policy, fighters, pairings)
     return Visits(fighters, probabilities, fights)
 
 
 def _ask_afterwards(matchup: Matchup, policy: Any, fighters: Records, pairings: Ints) -> Floats:
-    """Many times, if it draws its moves by itself: one move would not show its mix."""
+    """A policy's probabilities in these states: the mean of many answers, if they differ."""
     arena = Arena(matchup, len(fighters))
     arena.fighters[:], arena.fights["pairing"] = fighters, pairings
     first, second = arena.probabilities(policy), arena.probabilities(policy)
@@ -63,25 +65,23 @@ def _ask_afterwards(matchup: Matchup, policy: Any, fighters: Records, pairings: 
 
 
 def _watch_to_the_end(
-    arena: Arena, steady: bool, generator: np.random.Generator, parts: list[_Part]
+    arena: Arena, is_stateless: bool, generator: np.random.Generator, parts: list[_Part]
 ) -> int:
-    """Returns the turns played. A fight that has ended plays on unwatched, if it cannot leave."""
-    watched, played, policy = arena.ongoing(), 0, arena.matchup.pairings[0].policy
-    while watched.any():
-        if steady:
+    """Add each turn of the arena's fights to `parts`, and return how many were played."""
+    policy = arena.source.pairings[0].policy
+
+    def choose(numbers: Ints) -> Ints:
+        if is_stateless:
             probabilities = arena.probabilities(policy)
             draws = generator.random((arena.size, 1))
             choices = arena.choices((probabilities.cumsum(axis=1)[:, :-1] <= draws).sum(axis=1))
         else:
-            probabilities = CERTAIN[(choices := arena.choices())[0]]
-        free = np.flatnonzero(watched & ~arena.forced())
+            choices = arena.choices()
+            probabilities = CERTAIN[choices[0]]
+        free = np.flatnonzero((numbers != IDLE) & ~arena.forced())
         parts.append(
             (arena.fighters.take(free, axis=0), arena.context()[free], probabilities[free])
         )
-        played += int(watched.sum())
-        arena.play(choices)
-        watched &= arena.ongoing()
-        if steady and not watched.all():
-            arena.keep(np.flatnonzero(watched))
-            watched = arena.ongoing()
-    return played
+        return choices
+
+    return int(rollout(arena, arena.size, choose=choose)[0, TURNS])

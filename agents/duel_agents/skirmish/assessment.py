@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from duel_agents.scores import Z95, Score, share_interval
+from duel_agents.reports.blocks import Table, score_blocks, texts
+from duel_agents.reports.report import Report
+from duel_agents.scores import Score, cut_off_warnings
+from duel_agents.stats import bounded_interval, margin_of_mean, span
 from duel_env.common.arrays import Ints
 from duel_env.jit.tally import TALLY_SIZE, WIN
 from duel_env.skirmish.engine.actions import CHARACTERS
@@ -31,7 +34,7 @@ class Assessment:
     def of(cls, teams: Teams, tally: Ints) -> "Assessment":
         fights, counts = int(tally[WIN:TALLY_SIZE].sum()), tally.tolist()
         deaths = tuple(
-            Risk(label, side, dead / fights, share_interval(dead / fights, fights))
+            Risk(label, side, dead / fights, bounded_interval(dead / fights, dead / fights, fights))
             for side, labels, first in zip(
                 ("allies", "enemies"), teams.labels, (0, CHARACTERS), strict=True
             )
@@ -39,11 +42,22 @@ class Assessment:
         )
         rounds = counts[ROUNDS] / fights
         variance = max(0.0, counts[ROUNDS_SQUARED] / fights - rounds**2)
-        most = float(teams.max_rounds or MOST_ROUNDS)
-        margin = Z95 * (variance / (fights - 1)) ** 0.5 if fights > 1 else most
+        most = float(teams.max_rounds or max(MOST_ROUNDS, 2 * rounds))
+        deviation = (variance * fights / max(1, fights - 1)) ** 0.5
+        margin = margin_of_mean(deviation, fights) if fights > 1 else most
         interval = max(1.0, rounds - margin), min(most, rounds + margin)
         return cls(Score.from_tallies(tally[None, :TALLY_SIZE]), deaths, rounds, interval)
 
     def to_json(self) -> dict[str, Any]:
         rounds = {"rounds": self.rounds, "rounds_ci95": self.rounds_ci95}
         return self.result.to_json() | rounds | {"deaths": [each._asdict() for each in self.deaths]}
+
+    def report(self, teams: Teams) -> Report:
+        length = f"A fight takes {self.rounds:.2f} rounds on average ({span(self.rounds_ci95, 2)})."
+        rows = [
+            [each.character, each.side, f"{each.risk:.1%}", "{:.1%} to {:.1%}".format(*each.ci95)]
+            for each in self.deaths
+        ]
+        blocks = [*texts(teams), *score_blocks(self.result), *texts(length, teams.lives)]
+        blocks.append(Table(["character", "side", "risk of death", "95% interval"], rows, (0, 1)))
+        return Report(str(teams), blocks, cut_off_warnings([("", self.result)], "`max_rounds=`"))

@@ -8,7 +8,7 @@ from duel_agents.simulation.jobs import fights_within
 from duel_agents.skirmish.assessment import Assessment
 from duel_agents.skirmish.players import Function, as_policy
 from duel_agents.skirmish.simulation import Simulation
-from duel_env.base.policy import remembers
+from duel_env.base.policy import is_recurrent
 from duel_env.common.errors import require_whole
 from duel_env.common.seeds import derive_seed
 from duel_env.jit.tally import TURNS
@@ -47,7 +47,7 @@ def assess(
     vec_normalize: Any = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Assessment:
-    """As `evaluate`, with each character's risk of death and the rounds, from the same fights."""
+    """The score of `evaluate`, with each character's risk of death and the mean rounds."""
     chosen, policy = find_teams(teams), as_policy(agent, greedy, vec_normalize)
     if budget.fights is None:
         return _assess_within(chosen, policy, DEFAULT_FIGHTS, seed, budget)
@@ -57,7 +57,7 @@ def assess(
 
 
 def estimate(teams: Teams, policy: Any, fights: int, seed: int, budget: Budget) -> Score:
-    """On `fights` fights, or on fewer if a few played for the purpose prove long."""
+    """The score on `fights` fights, or on fewer if a few played beforehand prove long."""
     return _assess_within(teams, policy, fights, seed, budget).result
 
 
@@ -72,4 +72,4 @@ def _allowance(policy: Any) -> float:
     """The actions allowed for each fight that is wanted."""
     if policy is None or isinstance(policy, Function):
         return 150 if policy is None else 0.2
-    return 2 if remembers(policy) else 50
+    return 2 if is_recurrent(policy) else 50

@@ -9,12 +9,10 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 
 from duel_agents.policies.models import ModelPlayer, Predictor, is_predictor
-from duel_env.base.arena import Step
-from duel_env.base.policy import predicted_probabilities, remembers
-from duel_env.common.arrays import Bools, Floats, Ints, Observations
+from duel_env.base.policy import predicted_probabilities
+from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError
 from duel_env.common.text import quote
-from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.engine.actions import ACTION_COUNT
 from duel_env.skirmish.engine.observations import OBSERVATION_NAMES
 
@@ -22,7 +20,7 @@ from duel_env.skirmish.engine.observations import OBSERVATION_NAMES
 @runtime_checkable
 class SkirmishPolicy(Protocol):
     def probabilities(self, observations: Observations, masks: Bools) -> Floats:
-        """From `[n, d]` observations and `[n, 76]` masks to `[n, 76]` probabilities."""
+        """`[n, 76]` probabilities, for `[n, d]` observations and their masks."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +44,7 @@ class MaskableAgent(ModelPlayer):
 
 @dataclass(frozen=True, eq=False)
 class Function:
-    """From one observation, and its mask if it takes one, to an action or to 76 probabilities."""
+    """A user's function of an observation, and its mask if it takes one, as a policy."""
 
     function: Callable[..., Any]
 
@@ -75,33 +73,3 @@ def as_policy(agent: Any, greedy: bool | None = None, vec_normalize: Any = None)
     if callable(agent) and not isinstance(agent, type):
         return Function(agent)
     raise InputError(f"{quote(agent)} is not a policy, an SB3 model or a function")
-
-
-class Commander:
-    """A policy that plays the allies of an arena, with its memory of each fight."""
-
-    def __init__(self, policy: Any, arena: SkirmishArena, generator: np.random.Generator) -> None:
-        self._policy, self._arena, self._generator = policy, arena, generator
-        self._observations, self._memory = arena.observe(), None
-        self._starts = np.ones(arena.size, np.bool_)
-
-    def choose(self, masks: Bools) -> Ints:
-        shape = len(masks), ACTION_COUNT
-        if remembers(self._policy):
-            told = self._policy.predict(self._observations, self._memory, self._starts, masks)
-            probabilities, self._memory = predicted_probabilities(told, shape)
-        else:
-            probabilities = np.asarray(self._policy.probabilities(self._observations, masks))
-        if probabilities.shape != shape or not probabilities.min() >= 0:
-            raise InputError(f"a policy must give probabilities of shape {shape}")
-        totals = probabilities.cumsum(axis=1)
-        if not 0 < totals[:, -1].min() <= totals[:, -1].max() < np.inf:
-            raise InputError("a policy gave probabilities that are all 0, or not finite")
-        draws = (1 - self._generator.random((len(totals), 1))) * totals[:, -1:]
-        return np.asarray((totals >= draws).argmax(axis=1))
-
-    def step(self, actions: Ints | None = None) -> Step:
-        """Play `actions`, or those that the policy chooses."""
-        step = self._arena.step(self.choose(self._arena.masks()) if actions is None else actions)
-        self._observations, self._starts = step.observations, ~step.played
-        return step

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from duel_agents.simulation.samples import GROWTH
-from duel_agents.skirmish.players import Commander, as_policy
+from duel_agents.skirmish.players import as_policy
 from duel_env.common.arrays import Ints
 from duel_env.common.seeds import derive_seed
 from duel_env.jit.tally import RESULT_NAMES
@@ -60,10 +60,10 @@ def _play(chosen: Teams, policy: Any, seed: int, horizon: int) -> tuple[Skirmish
     arena = SkirmishArena(chosen, 1, BOTH_SIDES if policy is None else SECOND_SIDE, events, horizon)
     arena.seed(0, seed)
     arena.restart(arena.everyone)
-    commander = Commander(policy, arena, np.random.default_rng(derive_seed(seed, "agent")))
+    arena.seat(policy, np.random.default_rng(derive_seed(seed, "agent")))
     lines = [str(chosen), chosen.lives, "", *arena.events()]
     while not arena.battles["result"].item():
-        commander.step()
+        arena.play(arena.choices())
         lines += arena.events()
     outcome, rounds = RESULT_NAMES[arena.battles["result"].item()], arena.battles["round"].item()
     return SkirmishReplay(outcome, rounds, (*lines, "", *arena.standing())), arena.lives()[0]

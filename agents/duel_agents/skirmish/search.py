@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.halving import successive_halving
 from duel_agents.scores import ALIKE, cut_off_share, tally_scores
 from duel_agents.simulation.long_fights import Limits
 from duel_agents.skirmish.simulation import SCRIPTED_LIMITS, Simulation, play_chains
@@ -78,12 +79,18 @@ def improve_chains(
         return all(gains_over(holder, [rival], fights)[0] >= -most for fights, most in _CHECKS)
 
     def race(holder: Teams, rivals: list[Teams]) -> Teams:
-        for fights, places in _HEATS:
-            if len(rivals) > places or places == 1:
-                gains = gains_over(holder, rivals, fights)
-                rivals = [rivals[i] for i in np.argsort(-gains, kind="stable")[:places]]
-        shorter = _length(rivals[0]) < _length(holder)
-        return rivals[0] if gains.max() > (0 if shorter else _LEAST_GAIN) else holder
+        gains: dict[Teams, float] = {}
+
+        def rank(running: list[Teams], heat: int) -> list[Teams]:
+            fights, places = _HEATS[heat]
+            if len(running) <= places and places > 1:
+                return running
+            gains.update(zip(running, gains_over(holder, running, fights), strict=True))
+            return sorted(running, key=lambda rival: -gains[rival])
+
+        best = successive_halving(rivals, [places for _, places in _HEATS], rank)[0]
+        needed = 0 if _length(best) < _length(holder) else _LEAST_GAIN
+        return best if gains[best] > needed else holder
 
     with progress("Improving the chains", actions) as advance:
         best = race(known[0], known[1:])
@@ -102,12 +109,13 @@ def improve_chains(
 def _simplified(
     teams: Teams, chains: Iterable[tuple[int, str]], is_as_good: Callable[[Teams], bool]
 ) -> Teams:
-    """Fewer links, and then a last link of 100%."""
+    """The teams with fewer links, and then a last link of 100%, where that costs nothing."""
     for slot, field in chains:
         while True:
             links = getattr(teams.allies[slot], field).links
             edits = [links[:i] + links[i + 1 :] for i in reversed(range(len(links)))]
-            edits += [(*links[:-1], (links[-1][0], 100))] * (links[-1][1] < 100)
+            if links[-1][1] < 100:
+                edits.append((*links[:-1], (links[-1][0], 100)))
             rivals = (_with(teams, slot, field, chain) for chain in _playable(edits))
             if (simpler := next(filter(is_as_good, rivals), None)) is None:
                 break

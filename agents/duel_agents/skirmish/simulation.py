@@ -7,17 +7,19 @@ from typing import Any
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.simulation.jobs import Simulator, one_by_one, run_jobs, tally_steps
-from duel_agents.simulation.long_fights import Limits, LongFights
-from duel_agents.simulation.samples import Sample, sample_steps, sample_twice
-from duel_agents.skirmish.players import Commander, Function
-from duel_env.base.arena import Step
-from duel_env.common.arrays import Bools, Ints
+from duel_agents.scores import fights_in
+from duel_agents.simulation.jobs import Simulator, one_by_one, run_jobs
+from duel_agents.simulation.long_fights import Limits, LongFights, warn_of_trend
+from duel_agents.simulation.rollout import rollout
+from duel_agents.simulation.samples import Sample, sample_rollout, sample_twice
+from duel_agents.skirmish.players import Function
+from duel_env.common.arrays import Ints
 from duel_env.jit.dice import RANDOM_DICE
-from duel_env.jit.tally import TALLY_SIZE
+from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
 from duel_env.skirmish.arena import SkirmishArena
 from duel_env.skirmish.classes import CLASSES
-from duel_env.skirmish.engine.simulator import LONG_TALLY_SIZE, count_tolls, simulate_fights
+from duel_env.skirmish.engine.actions import CHARACTERS
+from duel_env.skirmish.engine.simulator import DEATHS, LONG_TALLY_SIZE, count_tolls, simulate_fights
 from duel_env.skirmish.engine.state import EVENT
 from duel_env.skirmish.initial_state import InitialState
 from duel_env.skirmish.teams import MOST_ROUNDS, Teams
@@ -40,21 +42,26 @@ class Simulation:
     budget: Budget
 
     def play_out(self, fights: int, keep_count: bool) -> Ints:
-        """To their end, unless the teams have a `max_rounds`."""
+        """A tally of fights played to their end, unless the teams have a `max_rounds`."""
         tally = self.play(fights, self.teams.horizon)
         if self.teams.max_rounds is not None:
             return tally
         limits = _FUNCTION_LIMITS if isinstance(self.policy, Function) else _POLICY_LIMITS
         long_fights = self.long_fights(SCRIPTED_LIMITS if self.policy is None else limits)
-        return long_fights.finish(tally, self.teams.horizon, self.play, keep_count)
+        tally, _, awarded = long_fights.finish(tally, self.teams.horizon, self.play, keep_count)
+        if awarded is not None:
+            warn_of_trend()
+            deaths = tally[DEATHS:].reshape(2, CHARACTERS)  # The losers would have died.
+            deaths[:] = np.minimum(deaths + awarded[[LOSS, WIN], None], fights_in(tally))
+        return tally
 
     def play(self, fights: int, horizon: int, lives_left: Ints = _NO_LIVES) -> Ints:
         if self.policy is None:
             how = fights, horizon, self.seed, self.budget, lives_left
             return np.asarray(play_chains([self.teams], *how)[0])
         tally = np.zeros(LONG_TALLY_SIZE, np.int64)
-        arena, step, count = self._start(fights, horizon, tally)
-        tally[:TALLY_SIZE] = tally_steps(arena, fights, step, count)
+        arena, count = self._start(fights, horizon, tally)
+        [tally[:TALLY_SIZE]] = rollout(arena, fights, on_end=count)
         return tally
 
     def long_fights(self, limits: Limits) -> LongFights:
@@ -66,21 +73,21 @@ class Simulation:
         if self.policy is None:
             return sample_twice(lambda at, lives: self.play(fights, at, lives), fights, horizon)
         tally = np.zeros(LONG_TALLY_SIZE, np.int64)
-        arena, step, count = self._start(fights, horizon, tally)
-        sample = sample_steps(arena, fights, horizon, step, count)
+        arena, count = self._start(fights, horizon, tally)
+        sample = sample_rollout(arena, fights, horizon, count)
         tally[:TALLY_SIZE] = sample.tally
         return sample._replace(tally=tally)
 
     def _start(
         self, fights: int, horizon: int, tally: Ints
-    ) -> tuple[SkirmishArena, Callable[[], Step], Callable[[Bools], None]]:
-        """An arena, what steps it, and what adds the toll of fights that end to `tally`."""
+    ) -> tuple[SkirmishArena, Callable[[Ints, Ints], None]]:
+        """An arena that has started, and what adds the toll of fights that end to `tally`."""
         # A function may keep notes, so it gets the turns in their order.
         size = 1 if isinstance(self.policy, Function) else min(fights, _FIGHTS_AT_ONCE)
         arena = SkirmishArena(self.teams, size, horizon=horizon)
         arena.start(self.seed)
-        step = Commander(self.policy, arena, np.random.default_rng([self.seed, 1])).step
-        return arena, step, lambda ended: count_tolls(arena.units, arena.battles, ended, tally)
+        arena.seat(self.policy, np.random.default_rng([self.seed, 1]))
+        return arena, lambda places, _: count_tolls(arena.units, arena.battles, places, tally)
 
 
 def play_chains(

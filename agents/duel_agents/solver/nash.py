@@ -1,7 +1,6 @@
 """The equilibrium when both sides see the state, and how far an agent is from it."""
 
 import time
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Unpack
@@ -10,6 +9,8 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
+from duel_agents.reports.blocks import Table, texts
+from duel_agents.reports.report import Report
 from duel_agents.solver.best_response import solve_best_response
 from duel_agents.solver.shapley import discounted_strategies
 from duel_agents.solver.size import require_memory
@@ -18,7 +19,7 @@ from duel_agents.solver.table_agent import PolicyTable, TableAgent
 from duel_agents.solver.transitions import NET
 from duel_env import InputError, Matchup
 from duel_env.common.arrays import Bools, Floats
-from duel_env.common.errors import InputWarning
+from duel_env.common.errors import warn
 from duel_env.common.progress import progress
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import MatchupArguments, Pairing, Player, one_on_one, require_one_hero
@@ -70,6 +71,17 @@ class Nash:
         own = {name: getattr(self, name) for name in ("score", "lower", "upper", "converged")}
         each = [{"opponent": name, **solved.to_json()} for name, solved in self.against.items()]
         return own | {"against": each} if each else own
+
+    def report(self, title: str = "The matchup") -> Report:
+        bounds = f"lower {self.lower:.6f}, upper {self.upper:.6f}"
+        blocks = texts(title, f"The Nash score is about {self.score:.4f} (exact bounds: {bounds}).")
+        hardest_first = sorted(self.against.items(), key=lambda entry: entry[1].score)
+        if rows := [
+            [n, f"{s.score:.4f}", f"{s.lower:.6f}", f"{s.upper:.6f}"] for n, s in hardest_first
+        ]:
+            blocks.append(Table(["against", "Nash score", "lower", "upper"], rows))
+        gap = f"the bounds are still {self.upper - self.lower:.2g} apart"
+        return Report(title, blocks, [] if self.converged else [gap])
 
 
 def nash(
@@ -175,7 +187,7 @@ def exploitability(
     found = measure_exploitability(matchup, player, equilibrium, budget)
     if not found.converged:
         message = f"the Nash bounds did not close: the exploitability is {found}"
-        warnings.warn(message, InputWarning, stacklevel=2)
+        warn(message)
     return found.estimate
 
 

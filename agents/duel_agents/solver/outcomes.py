@@ -23,7 +23,7 @@ class Outcome:
 
 
 class Workspace(NamedTuple):
-    """One thread's room to work in."""
+    """The arrays that one thread works in."""
 
     before: Records
     after: Records

@@ -38,7 +38,7 @@ class Size:
 
 
 def _within_reach(me: Hero, foe: Hero) -> list[Traits]:
-    """Those of the powers that `me` may hold at some point of the fight."""
+    """The traits of the powers that `me` may hold at some point of the fight."""
     learns = any(TRAITS[power].learns for power in me.powers)
     return [TRAITS[power] for power in (me.powers | foe.powers if learns else me.powers)]
 
@@ -88,9 +88,8 @@ def require_memory(matchup: Matchup, budget: Budget, extra_bytes_a_state: int = 
 def too_large(pairing: Pairing, need: str, memory_mb: float) -> TooLargeError:
     return TooLargeError(
         f"{quote(pairing.hero.name)} against {quote(pairing.opponent.name)} needs {need} to solve"
-        f" exactly, and the limit is {memory_mb:,g} MB. Raise it with --memory-mb (memory_mb=), or"
-        " simulate: `duel evaluate --method simulate`, `duel solve best-chain` and `duel train`"
-        " take heroes of any size."
+        f" exactly, and the limit is {memory_mb:,g} MB. Raise it with `memory_mb=`, or simulate:"
+        ' `method="simulate"`, chain searches and training take heroes of any size.'
     )
 
 
@@ -108,7 +107,7 @@ def is_quick(matchup: Matchup, budget: Budget, solves: int = 1) -> bool:
 
 
 def impatient(budget: Budget, solves: int = 1) -> Budget:
-    """For solves that are only worth having if quick, which the sheets cannot fully tell."""
+    """The budget of solves that are only worth having if quick, which sheets cannot tell."""
     return budget.but(sweep_limit=budget.sweep_limit or _QUICK_SWEEPS // min(solves, 4))
 
 

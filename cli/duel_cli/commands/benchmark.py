@@ -9,17 +9,19 @@ import duel_training
 from duel_cli import options
 from duel_cli.level_options import refuse_given, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions
-from duel_cli.output import print_json, print_table, say, warn
+from duel_cli.output import show
 
 
 def benchmark(
     budget: options.SolverLimits,
     scenario: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Repeatable. Default: all 8.")
+        list[str] | None,
+        Option(metavar="NAME", help="Of either game. Repeatable. Default: the duel's 8."),
     ] = None,
     hero: Annotated[str | None, Option(metavar="NAME", help="A matchup of your own.")] = None,
     opponent: Annotated[list[str] | None, Option(metavar="NAME", help="Repeatable.")] = None,
     heroes: options.HeroesFile = None,
+    teams: Annotated[Path | None, Option(metavar="FILE", help="A skirmish of your own.")] = None,
     level: options.Level = None,
     difficulty: options.Difficulty = None,
     levels: options.Difficulties = None,
@@ -30,7 +32,10 @@ def benchmark(
     ] = None,
     algo: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="ppo, chain-ppo, dqn, a2c or module:function. Repeatable."),
+        Option(
+            metavar="NAME",
+            help="ppo, chain-ppo, dqn, a2c, maskable-ppo or module:function. Repeatable.",
+        ),
     ] = None,
     seeds: Annotated[int, Option(metavar="N", help="How many seeds.")] = 3,
     seed: Annotated[int, Option(metavar="N", help="The first seed.")] = 0,
@@ -53,12 +58,14 @@ def benchmark(
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Sweep scenarios, algorithms and seeds, and measure each agent's regret.
+    """Sweep scenarios, algorithms and seeds, and measure each agent's regret or score.
 
     Without --scenario, --levels and --algo this is the standard suite. Run it again to resume it.
     Several --set values for one name are compared.
     """
+    from duel_env import skirmish
     from duel_env.common.errors import require_whole
+    from duel_training.sweeps.report import report_of
 
     how: dict[str, Any] = {"algorithms": algo or None, "steps": steps, "cluster": cluster}
     how |= {"seeds": range(seed, seed + require_whole("--seeds", seeds, 1, 10_000))}
@@ -69,29 +76,23 @@ def benchmark(
         if value is not None
     }
     own = MatchupOptions(None, hero, opponent, heroes=heroes, level=level, difficulty=difficulty)
-    result: duel_training.Benchmark | duel_training.LevelBenchmark
     if levels is not None:
-        refuse_on_levels(**vars(own) | {"scenario": scenario})
+        refuse_on_levels(**vars(own) | {"scenario": scenario, "teams": teams})
         how["start_level"], how["num_levels"] = start_level or 0, num_levels or 0
         result = duel_training.benchmark_levels(levels, **how)
     else:
         refuse_given("is only for --levels", start_level=start_level, num_levels=num_levels)
-        named = (MatchupOptions(name, heroes=heroes) for name in scenario or ())
-        matchups = {str(each.scenario): each.resolver(budget).matchup() for each in named}
+        scenarios: dict[str, Any] = {
+            name: skirmish.scenarios().get(name)
+            or MatchupOptions(name, heroes=heroes).resolver(budget).matchup()
+            for name in scenario or ()
+        }
         if (resolver := own.resolver(budget)).is_given:
-            matchups[str(resolver.matchup())] = resolver.matchup()
-        result = duel_training.benchmark(matchups or None, **how)
-    if as_json:
-        print_json(result.to_json())
-    else:
-        for title, (header, *rows) in result.tables().items():
-            say(title, "")
-            print_table(header, rows)
-            say("")
-        say(f"report.html, results.csv, results.json and the curves are in {result.folder}")
-    for note in result.notes:
-        warn(note)
-    for cell in result.failures:
-        warn(f"{cell.label} failed on {cell.scenario} with seed {cell.seed}: {cell.error}")
+            scenarios[str(resolver.matchup())] = resolver.matchup()
+        if teams is not None:
+            scenarios[teams.stem] = skirmish.load_teams(teams)
+        result = duel_training.benchmark(scenarios or None, **how)
+    files = f"report.html, results.csv, results.json and the curves are in {result.folder}"
+    show(as_json, result.to_json(), report_of(result), after=[files])
     if result.failures:
         raise Exit(1)

@@ -2,8 +2,8 @@
 
 import itertools
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
-from string import ascii_uppercase
 from typing import Annotated, Any
 
 from typer import Argument, Option
@@ -12,22 +12,8 @@ import duel_agents
 from duel_cli import options
 from duel_cli.level_options import LevelOptions, refuse_given, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions, SheetsOnly
-from duel_cli.output import (
-    SCORE_HEADER,
-    against_json,
-    print_against,
-    print_json,
-    print_table,
-    print_tables,
-    save,
-    say,
-    score_cells,
-    score_lines,
-    show,
-    warn_of_cut_offs,
-)
+from duel_cli.output import save, show
 
-_WIDEST_MATRIX = 12
 _SAVED = options.AGENTS.replace(" best-response, nash,", "")
 
 
@@ -46,6 +32,17 @@ def evaluate(
     With --levels, its regret on the 200 test levels, with --fights for each. --num-levels scores
     that many training levels instead, which are solved first.
     """
+    from duel_agents.reports.blocks import (
+        SCORE_HEADER,
+        Table,
+        Text,
+        against_each,
+        score_blocks,
+        score_cells,
+    )
+    from duel_agents.reports.report import Report
+    from duel_agents.scores import by_opponent, cut_off_warnings
+
     if on.levels is not None:
         refuse_on_levels(**vars(where), chains=chains)
         _evaluate_levels(who, on, method, seed, budget, as_json)
@@ -56,31 +53,28 @@ def evaluate(
     label = who.label(player or matchup.hero.behaviour)
     if chains is None:
         score = duel_agents.evaluate(player, **how)
-        warn_of_cut_offs([("", score)])
-        show(
-            as_json,
-            score.to_json(),
-            f"{where.title(matchup)}, with the hero playing {label}",
-            *score_lines(score),
-            against=where.against_each(matchup, player, method, seed, budget),
-        )
+        blocks = [
+            Text(f"{where.title(matchup)}, with the hero playing {label}"),
+            *score_blocks(score),
+        ]
+        against = where.against_each(matchup, player, method, seed, budget)
+        show(as_json, score.to_json(), Report("", blocks, cut_off_warnings([("", score)])), against)
         return
     players = _entrants({label if player else "sheet": player}, options.read_chains(None, chains))
     scores = [(name, duel_agents.evaluate(each, **how)) for name, each in players.items()]
     scores.sort(key=lambda entry: -entry[1].score)
-    warn_of_cut_offs(scores)
-    each = {n: where.against_each(matchup, players[n], method, seed, budget) for n, _ in scores}
-    if as_json:
-        print_json([{"label": n, **s.to_json(), **against_json(each[n])} for n, s in scores])
-    else:
-        say(where.title(matchup), "")
-        print_table(["player", *SCORE_HEADER], ([name, *score_cells(s)] for name, s in scores))
-        for name, against in each.items():
-            print_against(against, f"{name} against")
+    rows = [[name, *score_cells(score)] for name, score in scores]
+    found, blocks = [], [Text(where.title(matchup)), Table(["player", *SCORE_HEADER], rows)]
+    for name, score in scores:
+        found.append({"label": name, **score.to_json()})
+        if against := where.against_each(matchup, players[name], method, seed, budget):
+            found[-1]["against"] = by_opponent(against)
+            blocks += against_each(against, f"{name} against")
+    show(as_json, found, Report("", blocks, cut_off_warnings(scores)))
 
 
 def _entrants(*groups: Mapping[str, Any]) -> dict[str, Any]:
-    """By label. One whose label another player has taken is numbered, and replaces no one."""
+    """Players by label. One whose label is taken gets a number, and replaces no one."""
     entrants: dict[str, Any] = {}
     for label, player in (entry for group in groups for entry in group.items()):
         names = itertools.chain([label], (f"{label} ({n})" for n in itertools.count(2)))
@@ -91,7 +85,7 @@ def _entrants(*groups: Mapping[str, Any]) -> dict[str, Any]:
 def _evaluate_levels(
     who: PlayerOptions, on: LevelOptions, method: str, seed: int, budget: Any, as_json: bool
 ) -> None:
-    from duel_agents.evaluation.levels.tables import sentences, tables
+    from duel_agents.reports.blocks import Text
     from duel_env import InputError
     from duel_env.common.errors import require_choice
 
@@ -109,11 +103,12 @@ def _evaluate_levels(
         seed=seed,
         budget=budget,
     )
-    warn_of_cut_offs([("", scores.result)], None)
-    player = who.label(script or "each hero's own chain")
-    show(as_json, scores.to_json(), f"Playing {player}", *sentences(scores))
-    if not as_json:
-        print_tables(tables(scores))
+    report, player = scores.report(), who.label(script or "each hero's own chain")
+    show(
+        as_json,
+        scores.to_json(),
+        replace(report, blocks=[Text(f"Playing {player}"), *report.blocks]),
+    )
 
 
 def tournament(
@@ -145,7 +140,7 @@ def tournament(
     ] = None,
     heatmap: Annotated[
         Path | None,
-        Option("--heatmap", "--plot", metavar="FILE", help="Save a PNG, SVG or PDF."),
+        Option("--heatmap", metavar="FILE", help="Save a PNG, SVG or PDF."),
         options.OUTPUT,
     ] = None,
     seed: options.Seed = 0,
@@ -185,38 +180,6 @@ def tournament(
     entrants = None if hero is None else _entrants({"sheet": None}, players)
     how: dict[str, Any] = {"fights": fights, "seed": seed, "budget": budget}
     result = duel_agents.tournament(field, hero=hero, players=entrants, **how)
-    warn_of_cut_offs((f"{a} against {b}", score) for a, b, score in result.cut_off)
     save(csv, result.save_csv)
     save(heatmap, result.save_heat_map)
-    if as_json:
-        print_json(result.to_json())
-    else:
-        _print_tournament(result)
-
-
-def _print_tournament(result: "duel_agents.Tournament") -> None:
-    from duel_env.common.text import shorten_apart
-
-    ranking = (
-        [s.rank, s.name, *score_cells(s.result)[-2:], s.countered_by or "-", s.counters or "-"]
-        for s in result.ranking
-    )
-    print_table(
-        ["#", "name", *SCORE_HEADER[-2:], "countered by", "best against"], ranking, (1, 4, 5)
-    )
-    say("")
-    if len(result.opponents) > _WIDEST_MATRIX:
-        say(f"{result.fights_a_pair}. For the matrix, use --csv, --heatmap or --json.")
-        return
-    keys = ascii_uppercase[: len(result.opponents)]  # Not ranks, which may be tied.
-    if result.opponents == result.entrants:
-        columns, names = list(keys), list(map("{} {}".format, keys, result.entrants))
-    else:
-        columns, names = shorten_apart(result.opponents, 8), list(result.entrants)
-    rows = (
-        [name, *("-" if cell is None else f"{100 * cell:.0f}" for cell in cells)]
-        for name, cells in zip(names, result.cells, strict=True)
-    )
-    print_table(["score in %, against", *columns], rows)
-    margin = 98 / result.fights**0.5
-    say("", f"{result.fights_a_pair}: each cell's 95% interval is within ±{margin:.1f}.")
+    show(as_json, result.to_json(), result.report())

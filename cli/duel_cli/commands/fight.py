@@ -29,12 +29,16 @@ def fight(
     as_json: options.Json = False,
 ) -> None:
     """Watch one fight, turn by turn."""
+    from duel_agents.reports.blocks import (
+        texts,
+    )
+
     matchup, player = who.seat(where.resolver(budget))
     replay = duel_agents.fight(player, scenario=matchup, seed=seed, budget=budget)
     _warn_of_draw(where, matchup)
     _warn_if_cut_off(replay.outcome)
     save(gif, replay.save_gif)
-    show(as_json, replay.to_json(), *str(replay).split("\n"))
+    show(as_json, replay.to_json(), texts(*str(replay).split("\n")))
 
 
 def play(
@@ -69,7 +73,7 @@ def _warn_of_draw(where: MatchupOptions, matchup: "Matchup") -> None:
 
 def _warn_if_cut_off(outcome: str | None) -> None:
     if outcome == "cut off":
-        warn("the fight was cut off as a draw; --max-turns lets it go on")
+        warn("the fight was cut off as a draw: it stalled for good, or reached --max-turns")
 
 
 def _answer(prompt: "Prompt") -> int | None:

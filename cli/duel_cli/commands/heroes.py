@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from duel_cli import options
-from duel_cli.output import print_json, print_table, say, show
+from duel_cli.output import print_json, say, show
 
 
 def chain(
@@ -15,15 +15,18 @@ def chain(
     as_json: options.Json = False,
 ) -> None:
     """Check a chain, and show how often it plays each move."""
+    from duel_agents.reports.blocks import (
+        aside,
+        texts,
+    )
     from duel_env import Chain
     from duel_env.duel.moves import CONVERSIONS
 
     parsed = Chain.parse(" ".join(text))
     shares = parsed.distribution._asdict()
     bars = (f"{move:<9}{p:>7.1%}  {'#' * round(40 * p)}".rstrip() for move, p in shares.items())
-    show(
-        as_json, {"chain": str(parsed), "distribution": shares}, parsed, "", *bars, "", CONVERSIONS
-    )
+    blocks = [*texts(parsed, "", *bars), aside(CONVERSIONS)]
+    show(as_json, {"chain": str(parsed), "distribution": shares}, blocks)
 
 
 def heroes(
@@ -40,6 +43,9 @@ def heroes(
 ) -> None:
     """Check and list heroes, or write a starter file."""
     import duel_env
+    from duel_agents.reports.blocks import (
+        Table,
+    )
     from duel_env.common.outputs import check_writable
     from duel_env.duel.hero import STATS
 
@@ -68,4 +74,4 @@ def heroes(
             for s in sheets
         )
         header = ["name", "hp", "att", "dmg", "arm", "mana", "speed", "powers", "chain"]
-        print_table(header, rows, words=(0, 7, 8))
+        show(as_json, sheets, [Table(header, list(rows), (0, 7, 8))])

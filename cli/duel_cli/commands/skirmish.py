@@ -9,8 +9,7 @@ from typer import Option
 import duel_agents
 import duel_training
 from duel_cli import options
-from duel_cli.output import print_table, score_lines, show, warn, warn_of_cut_offs
-from duel_cli.run_output import print_learning, print_skirmish_run
+from duel_cli.output import show, show_run, warn
 
 if TYPE_CHECKING:
     from duel_env.skirmish import Teams
@@ -61,9 +60,9 @@ class AllyOptions:
             return teams.with_chains(self.chain) if self.chain else teams, None
         if self.chain:
             raise InputError("give either --chain or --agent")
-        from duel_training.training.skirmish import load_named
+        from duel_training.loading.runs import load_named_team
 
-        agent = load_named(self.agent, self.greedy, self.vec_normalize)
+        agent = load_named_team(self.agent, self.greedy, self.vec_normalize)
         return where.chosen(getattr(agent, "teams", None)), agent
 
 
@@ -88,10 +87,7 @@ def train(
     results = duel_training.skirmish.train(
         chosen, out=out, resume=resume, export=export, budget=budget, **how
     )
-    if export:
-        print_skirmish_run(results, as_json)
-    else:
-        print_learning(results, "To export it: duel skirmish export", as_json)
+    show_run(results, as_json)
 
 
 def export(
@@ -101,7 +97,7 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Turn a trained agent into a chain for each character."""
-    print_skirmish_run(duel_training.skirmish.export_run(run, seed=seed, budget=budget), as_json)
+    show_run(duel_training.skirmish.export_run(run, seed=seed, budget=budget), as_json)
 
 
 def evaluate(
@@ -114,24 +110,18 @@ def evaluate(
     """Score the allies' sheets, other chains or an agent, by simulation."""
     teams, player = who.seat(where)
     found = duel_agents.skirmish.assess(teams, player, seed=seed, budget=budget)
-    warn_of_cut_offs([("", found.result)], "--max-rounds")
-    low, high = found.rounds_ci95
-    rounds = f"A fight takes {found.rounds:.2f} rounds on average ({low:.2f} to {high:.2f})."
-    value = found.to_json() | {"life_points": teams.life_points}
-    show(as_json, value, teams, *score_lines(found.result), rounds, teams.lives, "")
-    if not as_json:
-        rows = (
-            [e.character, e.side, f"{e.risk:.1%}", "{:.1%} to {:.1%}".format(*e.ci95)]
-            for e in found.deaths
-        )
-        print_table(["character", "side", "risk of death", "95% interval"], rows, words=(0, 1))
+    show(as_json, found.to_json() | {"life_points": teams.life_points}, found.report(teams))
 
 
 def fight(
     where: TeamOptions, who: AllyOptions, seed: options.Seed = 0, as_json: options.Json = False
 ) -> None:
     """Watch one fight, action by action."""
+    from duel_agents.reports.blocks import (
+        texts,
+    )
+
     replay = duel_agents.skirmish.fight(*who.seat(where), seed=seed)
     if replay.outcome == "cut off":
-        warn("the fight was cut off as a draw; --max-rounds lets it go on")
-    show(as_json, replay.to_json(), *replay.lines)
+        warn("the fight was cut off as a draw: it stalled for good, or reached --max-rounds")
+    show(as_json, replay.to_json(), texts(*replay.lines))

@@ -10,8 +10,7 @@ import duel_training
 from duel_cli import options, output
 from duel_cli.level_options import LevelOptions, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
-from duel_cli.output import indented, print_lines, show, warn_of_cut_offs
-from duel_cli.run_output import print_duel_run, print_learning, print_level_run
+from duel_cli.output import print_json, say, show, show_run
 
 
 def train(
@@ -71,10 +70,7 @@ def train(
         found = duel_training.train_levels(
             on.levels, start_level=on.start_level, num_levels=on.num_levels, **how
         )
-        if export:
-            print_level_run(found, as_json)
-        else:
-            print_learning(found, "To score it: duel train --resume --out", as_json)
+        show_run(found, as_json)
         return
     on.refuse_without_levels()
     compared = options.read_chains(compare, chains)
@@ -89,10 +85,7 @@ def train(
         compare=compared,
         **how,
     )
-    if export:
-        _print_run(results, where, matchup, seed, budget, as_json)
-    else:
-        print_learning(results, "To export it: duel export", as_json)
+    show_run(results, as_json, _against(results, where, matchup, seed, budget) if export else None)
 
 
 def export(
@@ -117,17 +110,17 @@ def export(
         scenario=matchup,
         budget=budget,
     )
-    _print_run(results, where, matchup, seed, budget, as_json)
+    show_run(results, as_json, _against(results, where, matchup, seed, budget))
 
 
-def _print_run(
-    results: Any, where: MatchupOptions, matchup: Any, seed: int | None, budget: Any, as_json: bool
-) -> None:
+def _against(
+    results: Any, where: MatchupOptions, matchup: Any, seed: int | None, budget: Any
+) -> "dict[str, duel_agents.Score]":
+    """With --field, the score of the run's chain against each opponent."""
     from duel_training.runs.folder import RunFolder
 
     seed = RunFolder.open(results.run).description.seed if seed is None else seed
-    against = where.against_each(matchup, results.chain, "simulate", seed, budget)
-    print_duel_run(results, against, as_json)
+    return where.against_each(matchup, results.chain, "simulate", seed, budget)
 
 
 def distill(
@@ -148,14 +141,9 @@ def distill(
         raise InputError("name the agent to imitate, as in --agent generalist")
     how: dict[str, Any] = {"scenario": matchup, "method": method, "seed": seed, "budget": budget}
     found = duel_agents.distill(player, lines, **how)
-    warn_of_cut_offs([("the playbook", found.result)])
     output.save(save, found.playbook.save)
-    agrees = f"makes the move of {who.label(player)} on {found.agreement:.0%} of turns"
-    title = f"{where.title(matchup)}: this playbook {agrees}, and scores {found.result}."
     against = where.against_each(matchup, found.playbook, method, seed, budget)
-    show(as_json, found.to_json(), title, *indented(found.playbook), against=against)
-    if not as_json:
-        print_lines(found.lines)
+    show(as_json, found.to_json(), found.report(where.title(matchup), who.label(player)), against)
 
 
 def report(
@@ -169,4 +157,7 @@ def report(
     if out is not None:
         check_writable(out)
     path = duel_training.report(run, out)
-    show(as_json, {"report": str(path)}, path)
+    if as_json:
+        print_json({"report": str(path)})
+    else:
+        say(path)

@@ -31,7 +31,7 @@ CLAUSE = record_dtype(Clause)
 
 @inlined
 def terms_of(me: Fighter, foe: Fighter) -> Any:
-    """In the order of `conditions.TERMS`, and then 0, from which a plain number is measured."""
+    """The values of `conditions.TERMS`, and then 0, from which a plain number is measured."""
     own = me.life, me.mana, np.int32(me.stun_points), np.int32(me.stunned)
     theirs = foe.life, foe.mana, np.int32(foe.stun_points), np.int32(foe.stunned)
     return own + theirs + (np.int32(0),)
@@ -56,7 +56,7 @@ def find_play(me: Fighter, foe: Fighter, clauses: Records, first: int) -> int:
 def choose(
     me: Fighter, foe: Fighter, chains: Floats, clauses: Records, first: int, dice: RandomDice
 ) -> int:
-    """One roll either way, so that `else: CHAIN` plays the very fights of that chain."""
+    """A seat's choice. It takes one roll either way, so `else: CHAIN` plays as that chain."""
     if first == NO_PLAYBOOK:
         return draw_move(chains[chain_in_force(me)], dice)
     return draw_move(clauses[find_play(me, foe, clauses, first)].probabilities, dice)

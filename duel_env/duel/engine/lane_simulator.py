@@ -43,7 +43,7 @@ LANE = record_dtype(Lane)
 
 
 class Setups(NamedTuple):
-    """By pairing."""
+    """How each pairing starts, with its seed and its horizon."""
 
     starts: Records
     chains: Floats
@@ -154,7 +154,7 @@ def _count(lane: Lane, clock: int, tally: Ints) -> None:
 
 @inlined
 def _play(lane: Lane, clauses_a: Records, clauses_b: Records) -> bool:
-    """One turn. Returns whether it was the last of the lane's run."""
+    """Play one turn, and return whether it was the last of the lane's run."""
     a, b = lane.a, lane.b
     if lane.turns == 0:
         _restart(a, lane.start_a)
@@ -178,7 +178,7 @@ def _play(lane: Lane, clauses_a: Records, clauses_b: Records) -> bool:
 
 @inlined
 def _choose(me: Fighter, foe: Fighter, chains: Floats, clauses: Records, draw: float) -> int:
-    """As `clauses.choose`, but the lanes go through every clause together."""
+    """The choice of `clauses.choose`, with the lanes going through every clause together."""
     if not len(clauses):
         if chain_in_force(me):
             return move_drawn(chains[1], draw)

@@ -1,69 +1,19 @@
 """The kernels behind every duel environment: many fights, one turn at a time."""
 
-from typing import Annotated
-
-import numpy as np
+from typing import Any
 
 from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
 from duel_env.duel.engine.choices import chain_in_force, draw_move
 from duel_env.duel.engine.clauses import NO_PLAYBOOK, find_play
 from duel_env.duel.engine.fighter import Fighter
 from duel_env.duel.engine.observations import VITALS_SIZE, observe, recall_vitals
+from duel_env.duel.engine.starts import DRAWN, Fight, begin_fight, context_of
 from duel_env.duel.engine.turn import is_forced, play_turn, real_move
 from duel_env.jit.compiling import inlined, kernel
-from duel_env.jit.dice import RandomDice, uniform
-from duel_env.jit.records import Int8, Int32, record_dtype
+from duel_env.jit.dice import RandomDice
 from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, WIN
 
 BY_CHAIN = -1  # In place of a choice: draw it from the fighter's chain.
-
-
-class Fight:
-    pairing: Int32
-    turns: Int32
-    result: Int8
-    lines: Annotated[Ints, (np.int8, (2,))]  # Of each seat's playbook, last turn: from 1, or 0.
-
-
-FIGHT = record_dtype(Fight)
-
-
-@inlined
-def draw_place(thresholds: Floats, dice: RandomDice) -> int:
-    """The first of the rising `thresholds` that is above a draw. One alone needs no draw."""
-    low, high = 0, len(thresholds) - 1
-    draw = uniform(dice) if high else 0.0
-    while low < high:
-        middle = (low + high) // 2
-        if draw < thresholds[middle]:
-            high = middle
-        else:
-            low = middle + 1
-    return low
-
-
-@inlined
-def _restart(pair: Records, fight: Fight, starts: Records, row: int) -> None:
-    fight.pairing, fight.turns, fight.result = row, 0, ONGOING
-    pair[0], pair[1] = starts[row, 0], starts[row, 1]
-
-
-@inlined
-def tell_step(
-    a: Fighter,
-    b: Fighter,
-    fight: Fight,
-    context: int,
-    i: int,
-    rewards: Floats,
-    ended: Bools,
-    report: Ints,
-) -> None:
-    """`ended` gets terminated and truncated; `report`, both real moves and the `context`."""
-    report[0, i], report[1, i], report[2, i] = a.move, b.move, context
-    rewards[i] = int(fight.result == WIN) - int(fight.result == LOSS)
-    ended[0, i] = (fight.result != ONGOING) & (fight.result != CUT_OFF)
-    ended[1, i] = fight.result == CUT_OFF
 
 
 @inlined
@@ -91,20 +41,19 @@ def restart_fights(
     fighters: Records,
     fights: Records,
     dice: Records,
-    starts: Records,
+    starts: Any,
+    spans: Any,
     thresholds: Floats,
+    chains: Floats,
+    sheets: Observations,
+    levels: Any,
     chosen: Ints,
+    asked: Ints,
 ) -> None:
-    for i in chosen:
-        _restart(fighters[i], fights[i], starts, draw_place(thresholds, dice[i]))
-
-
-@kernel
-def restart_pairings(
-    fighters: Records, fights: Records, starts: Records, chosen: Ints, rows: Ints
-) -> None:
+    """Each `chosen` fight gets the pairing or the level that is `asked`, which may be DRAWN."""
+    source = starts, spans, thresholds, chains, sheets
     for place, i in enumerate(chosen):
-        _restart(fighters[i], fights[i], starts, rows[place])
+        begin_fight(fighters[i], fights[i], dice[i], *source, levels, asked[place])
 
 
 @kernel
@@ -112,10 +61,12 @@ def step_fights(
     fighters: Records,
     fights: Records,
     all_dice: Records,
-    starts: Records,
+    starts: Any,
+    spans: Any,
     thresholds: Floats,
     chains: Floats,
     sheets: Observations,
+    levels: Any,
     choices: Ints,
     max_turns: int,
     restart_at_once: bool,
@@ -128,20 +79,25 @@ def step_fights(
 ) -> None:
     """Play a turn of each fight, or restart it if it was over.
 
-    With `restart_at_once`, a fight that ends leaves its last view in `final_observations`.
+    `ended` gets terminated and truncated, and `report` both real moves and the context. With
+    `restart_at_once`, a fight that ends leaves its last view in `final_observations`.
     """
+    source = starts, spans, thresholds, chains, sheets
     for i in range(len(fights)):
         a, b, fight, dice = fighters[i, 0], fighters[i, 1], fights[i], all_dice[i]
         if fight.result == ONGOING:
             advance(a, b, fight, dice, chains, choices[0, i], choices[1, i], max_turns)
         else:
-            _restart(fighters[i], fight, starts, draw_place(thresholds, dice))
-        row = fight.pairing
-        tell_step(a, b, fight, row, i, rewards, ended, report)
+            begin_fight(fighters[i], fight, dice, *source, levels, DRAWN)
+        report[0, i], report[1, i], report[2, i] = a.move, b.move, context_of(fight, levels)
+        rewards[i] = int(fight.result == WIN) - int(fight.result == LOSS)
+        ended[0, i] = (fight.result != ONGOING) & (fight.result != CUT_OFF)
+        ended[1, i] = fight.result == CUT_OFF
         if restart_at_once and fight.result != ONGOING:
+            row = fight.pairing
             observe(a, b, kind, sheets[row, 0], chains[row, 1], final_observations[i])
-            row = draw_place(thresholds, dice)
-            _restart(fighters[i], fight, starts, row)
+            begin_fight(fighters[i], fight, dice, *source, levels, DRAWN)
+        row = fight.pairing
         observe(a, b, kind, sheets[row, 0], chains[row, 1], observations[i])
 
 
@@ -150,18 +106,22 @@ def restart_first_fight(
     fighters: Records,
     fights: Records,
     dice: Records,
-    starts: Records,
+    starts: Any,
+    spans: Any,
     thresholds: Floats,
     chains: Floats,
     sheets: Observations,
+    levels: Any,
     kind: int,
     observation: Observations,
 ) -> int:
-    """All of a lone fight's reset in one call: returns its pairing."""
-    row = draw_place(thresholds, dice[0])
-    _restart(fighters[0], fights[0], starts, row)
+    """Reset a lone fight in one call, and return its context."""
+    begin_fight(
+        fighters[0], fights[0], dice[0], starts, spans, thresholds, chains, sheets, levels, DRAWN
+    )
+    row = fights[0].pairing
     observe(fighters[0, 0], fighters[0, 1], kind, sheets[row, 0], chains[row, 1], observation)
-    return row
+    return context_of(fights[0], levels)
 
 
 @kernel
@@ -177,7 +137,7 @@ def step_first_fight(
     kind: int,
     observation: Observations,
 ) -> tuple[int, int, int]:
-    """One turn of a lone fight, whose cost is the call itself: the result and both moves."""
+    """Play one turn of a lone fight in one call, and return the result and both moves."""
     a, b, fight = fighters[0, 0], fighters[0, 1], fights[0]
     advance(a, b, fight, all_dice[0], chains, choice_a, choice_b, max_turns)
     observe(a, b, kind, sheets[fight.pairing, 0], chains[fight.pairing, 1], observation)
@@ -219,7 +179,7 @@ def follow_playbooks(
     """Draw the seat's choice wherever a playbook plays it, and note the line that fired."""
     for i in range(len(fights)):
         me, fight = fighters[i, seat], fights[i]
-        fight.lines[seat], first = 0, playbooks[fight.pairing, seat]
+        fight.lines[seat], first = 0, playbooks[fight.players, seat]
         if first != NO_PLAYBOOK and fight.result == ONGOING:
             play = clauses[find_play(me, fighters[i, 1 - seat], clauses, first)]
             choices[i] = draw_move(play.probabilities, dice[i])
@@ -241,14 +201,15 @@ def write_forced(fighters: Records, seat: int, forced: Bools) -> None:
 
 
 @kernel
-def write_real_moves(fighters: Records, fight: int, moves: Ints) -> None:
-    for choice in range(len(moves)):
-        moves[choice] = real_move(fighters[fight, 0], choice)
+def write_real_moves(fighters: Records, moves: Ints) -> None:
+    for i in range(len(fighters)):
+        for choice in range(4):
+            moves[i, choice] = real_move(fighters[i, 0], choice)
 
 
 @kernel
 def recall_fights(seen: Observations, fighters: Records) -> None:
-    """For as many seats as `fighters` has."""
+    """Decode observations into life, mana and stun, for as many seats as `fighters` has."""
     for i in range(len(seen)):
         for seat in range(fighters.shape[1]):
             recall_vitals(fighters[i, seat], seat * VITALS_SIZE, seen[i])

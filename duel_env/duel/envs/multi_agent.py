@@ -57,7 +57,7 @@ class _BothSeats(SpacesByAgent, PoolSettings, SingleEnvMixin[Arena]):
         *args: Any,
         **more: Any,
     ) -> None:
-        """As in `Duel-v0`, but for `opponent_policy`."""
+        """Draw the next fights from another pool, as in `Duel-v0` but for `opponent_policy`."""
         if opponent_policy is not None:
             raise InputError("your own agents play both seats here: leave out opponent_policy")
         super().set_pool(hero, opponent, None, *args, **more)

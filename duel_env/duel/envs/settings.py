@@ -10,8 +10,7 @@ from duel_env.base.env import Fixed
 from duel_env.common.arrays import Floats
 from duel_env.common.errors import InputError, require_whole
 from duel_env.duel.catalogue import HeroLike
-from duel_env.duel.envs.level_arena import spans_of
-from duel_env.duel.envs.pool import read_weights
+from duel_env.duel.envs.sources import read_weights, spans_of
 from duel_env.duel.levels import FIRST_TEST_LEVEL, Levels
 from duel_env.duel.matchup import Matchup, PlayerPool
 from duel_env.jit.tally import MOST_TURNS
@@ -39,7 +38,7 @@ class DuelSettings:
     max_cycles = max_turns  # PettingZoo's name.
 
     def _amend_spec(self, **arguments: Any) -> None:
-        """None takes an argument out."""
+        """Keep the spec in step with changed arguments. None takes one out."""
         if self.spec is not None:
             given = self.spec.kwargs | arguments
             kept = {k: v for k, v in given.items() if v is not None or k not in arguments}
@@ -54,7 +53,7 @@ class PoolSettings(DuelSettings):
     @property
     def matchup(self) -> Matchup:
         """The pool, in the order of `info["opponent"]`, and with the weights that it was given."""
-        return self.arena.matchup  # type: ignore[no-any-return]
+        return self.arena.source.matchup  # type: ignore[no-any-return]
 
     @matchup.setter
     def matchup(self, _: Matchup) -> None:
@@ -63,13 +62,13 @@ class PoolSettings(DuelSettings):
     @property
     def weights(self) -> Floats:
         """How often each pairing is drawn. Assign a whole new list to change it."""
-        weights: Floats = self.arena.pool.weights.view()
+        weights: Floats = self.arena.source.weights.view()
         weights.flags.writeable = False
         return weights
 
     @weights.setter
     def weights(self, weights: Sequence[float] | Floats) -> None:
-        self.arena.draw_from(self.arena.pool.weighted(weights))
+        self.arena.source = self.arena.source.weighted(weights)
         self._amend_spec(weights=self.weights)
 
     def set_pool(
@@ -119,6 +118,7 @@ class LevelSettings(DuelSettings):
     shared_methods: ClassVar[tuple[str, ...]] = ("set_levels",)
     difficulty, start_level, num_levels = _OfLevels(), _OfLevels(), _OfLevels()
 
+    opponent_policy = Fixed()
     drawn: Levels
     listed: tuple[Any, ...] = ()  # The levels and the weights that `set_levels` was given.
 
@@ -158,7 +158,7 @@ class LevelSettings(DuelSettings):
             probabilities = read_weights(given, len(numbers), "level")
         elif weights is not None:
             raise InputError("weights are for a list of levels: give `levels` too")
-        self.arena.draw_from(spans, probabilities)
+        self.arena.source = self.arena.source.drawing_from(spans, probabilities)
         self.drawn, self.listed = drawn, () if levels is None else (spans["first"], probabilities)
         listed = dict(zip(("levels", "weights"), self.listed or (None, None), strict=True))
         self._amend_spec(**drawn.arguments(), **listed)

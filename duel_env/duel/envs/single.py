@@ -1,4 +1,4 @@
-"""The Gymnasium environment of the duel."""
+"""The Gymnasium environments of the duel: on a pool of heroes, and on levels."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,10 +12,11 @@ from duel_env.common.arrays import Observations
 from duel_env.duel.catalogue import HeroLike
 from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
 from duel_env.duel.envs.arena import Arena
-from duel_env.duel.envs.fights import Fights
-from duel_env.duel.envs.settings import PoolSettings
+from duel_env.duel.envs.settings import LevelSettings, PoolSettings
+from duel_env.duel.envs.sources import LevelSource
+from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Matchup, PlayerPool
-from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, ONGOING, WIN
+from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, DRAW, LOSS, ONGOING, WIN
 
 # By result: reward, terminated, truncated.
 _ENDINGS = {
@@ -27,12 +28,12 @@ _ENDINGS = {
 }
 
 
-class FightEnv(ArenaEnv[Fights]):
+class FightEnv(ArenaEnv[Arena]):
     """One duel, stepped in one kernel call."""
 
     _PROGRESS = ("_over", "_context", "_observation")
 
-    def __init__(self, arena: Fights, render_mode: str | None) -> None:
+    def __init__(self, arena: Arena, render_mode: str | None) -> None:
         super().__init__(arena, render_mode)
         self._observation = np.empty(len(self.observation_names), np.float32)
         self._context_name = arena.context_name
@@ -45,7 +46,7 @@ class FightEnv(ArenaEnv[Fights]):
             raise ResetNeeded(FIGHT_OVER)
         plain = type(action) in (int, np.int64) and 0 <= action < arena.action_count
         choice = int(action) if plain else arena.check_action(action)
-        reply = arena.reply(choice) if arena.has_opponent_player else BY_CHAIN
+        reply = arena.reply(choice) if arena.source.has_opponent_player else BY_CHAIN
         result, move, opponent_move = step_first_fight(
             arena.fighters,
             arena.fights,
@@ -111,3 +112,42 @@ class DuelEnv(PoolSettings, FightEnv):
         super().__init__(Arena(matchup, 1, observation, max_turns), render_mode)
         if weights is not None:
             self.weights = weights
+
+
+class LevelsEnv(LevelSettings, FightEnv):
+    """`DuelLevels-v0`: the duel of `Duel-v0`, between two new heroes in every episode.
+
+    ## Actions, rewards and end
+    As in `Duel-v0`. `info` has the `level` in place of the `opponent`, and
+    `reset(options={"level": n})` picks one. `duel_env.level(n, difficulty)` is its matchup.
+
+    ## Observations
+    float32 in 0..1, named by `observation_names`: `relative` (the default), `hidden`, which
+    lacks the opponent's chain, `full` or `basic`.
+
+    ## Arguments
+    - `difficulty`: "easy", with equal heroes, or "hard", with stronger opponents.
+    - `start_level`, `num_levels`: the first level, and how many are drawn from; 0 for no limit.
+      The test levels are never drawn.
+    - `levels`, `weights`: a list of levels in place of that range, and how often each is drawn.
+    - `opponent_policy`: as in `Duel-v0`. Default: the chain on each opponent's sheet.
+
+    For a curriculum, assign to any of the first five, or call `set_levels`.
+    """
+
+    def __init__(
+        self,
+        difficulty: str = "hard",
+        start_level: int = 0,
+        num_levels: int = 0,
+        observation: str = "relative",
+        max_turns: int = DEFAULT_MAX_TURNS,
+        levels: Sequence[int] | None = None,
+        weights: Sequence[float] | None = None,
+        render_mode: str | None = None,
+        opponent_policy: PlayerPool = None,
+    ) -> None:
+        drawn = Levels(difficulty, start_level, num_levels)
+        arena = Arena(LevelSource(drawn, opponent_policy), 1, observation, max_turns)
+        super().__init__(arena, render_mode)
+        self.draw_from(drawn, levels, weights)

@@ -1,4 +1,4 @@
-"""The native vector environment of the duel."""
+"""The native vector environments of the duel."""
 
 from collections.abc import Sequence
 
@@ -7,9 +7,11 @@ from gymnasium.vector import AutoresetMode
 from duel_env.base.vector import ArenaVectorEnv, step_limit
 from duel_env.duel.catalogue import HeroLike
 from duel_env.duel.envs.arena import Arena
-from duel_env.duel.envs.settings import PoolSettings
-from duel_env.duel.horizon import episode_horizon
+from duel_env.duel.envs.settings import LevelSettings, PoolSettings
+from duel_env.duel.envs.sources import LevelSource
+from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Matchup, PlayerPool
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 
 class DuelVectorEnv(PoolSettings, ArenaVectorEnv):
@@ -33,10 +35,40 @@ class DuelVectorEnv(PoolSettings, ArenaVectorEnv):
         weights: Sequence[float] | None = None,
     ) -> None:
         matchup = self._name_pool(hero, opponent, opponent_policy, scenario)
-        if limit := step_limit(max_episode_steps):
-            own = episode_horizon(matchup.pairings) if max_turns is None else max_turns
-            max_turns = min(limit, own)
         arena = Arena(matchup, num_envs, observation, max_turns)
-        super().__init__(arena, autoreset_mode, render_mode)
+        super().__init__(_limited(arena, max_episode_steps), autoreset_mode, render_mode)
         if weights is not None:
             self.weights = weights
+
+
+class LevelsVectorEnv(LevelSettings, ArenaVectorEnv):
+    """`num_envs` copies of `DuelLevels-v0`, with its arguments. `gym.make_vec` builds this.
+
+    The option `level` of `reset` is one number for all, or a list with a number or None for each.
+    """
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        difficulty: str = "hard",
+        start_level: int = 0,
+        num_levels: int = 0,
+        observation: str = "relative",
+        max_turns: int = DEFAULT_MAX_TURNS,
+        levels: Sequence[int] | None = None,
+        weights: Sequence[float] | None = None,
+        render_mode: str | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        max_episode_steps: int | None = None,
+        opponent_policy: PlayerPool = None,
+    ) -> None:
+        drawn = Levels(difficulty, start_level, num_levels)
+        arena = Arena(LevelSource(drawn, opponent_policy), num_envs, observation, max_turns)
+        super().__init__(_limited(arena, max_episode_steps), autoreset_mode, render_mode)
+        self.draw_from(drawn, levels, weights)
+
+
+def _limited(arena: Arena, max_episode_steps: int | None) -> Arena:
+    if limit := step_limit(max_episode_steps):
+        arena.max_turns, arena.fits_horizon = min(limit, arena.max_turns), False
+    return arena

@@ -27,7 +27,7 @@ def load_chains(path: PathLike) -> dict[str, Chain]:
         if not lines:
             raise InputError("the file has no chains")
         if _PLAYBOOKS_END.fullmatch(lines[-1][1]):
-            raise InputError("this is a playbook, for --playbook, and not a list of chains")
+            raise InputError("this is a playbook, for `playbook=`, and not a list of chains")
         if len(lines) > MOST_CHAINS:
             raise InputError(f"the file has more than the limit of {MOST_CHAINS:,} chains")
         for number, line in lines:

@@ -1,12 +1,11 @@
 """Reading hero files."""
 
 import re
-import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from duel_env.common.errors import Faults, InputError, InputWarning
+from duel_env.common.errors import Faults, InputError, warn
 from duel_env.common.text import fold, quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.files.power_columns import UNNAMED, gather_powers
@@ -43,21 +42,21 @@ def load_heroes(path: PathLike) -> dict[str, Hero]:
         for place, hero in read_sheets(_whole(sheets, faults), HERO_FORM, _read_hero, faults):
             if hero.name in heroes:
                 told = f"{place}: duplicate hero {quote(hero.name)}, first at {places[hero.name]}"
-                faults.add(told + f"; {_ONE_ROW}" * _goes_on(last, hero))
+                faults.add(f"{told}; {_ONE_ROW}" if _goes_on(last, hero) else told)
             heroes[hero.name] = last = hero
             places.setdefault(hero.name, place)
     return heroes
 
 
 def hero_sheets(document: Any) -> list[tuple[str, Any]]:
-    """Those of a file, each with its place, and with its powers in one field."""
+    """The sheets of a file, each with its place, and with its powers in one field."""
     if len(sheets := _list_sheets(document)) > MOST_SHEETS:
         raise InputError(f"the file has more than the limit of {MOST_SHEETS:,} heroes")
     if isinstance(document, SheetTable):
         sheets = [(place, _as_typed(sheet)) for place, sheet in sheets]
         if document.tabs[1:]:
             tabs = ", ".join(map(quote, document.tabs[:20]))
-            warnings.warn(f"took the heroes of several tabs: {tabs}", InputWarning, 2)
+            warn(f"took the heroes of several tabs: {tabs}")
     return gather_powers(sheets)
 
 
@@ -69,12 +68,12 @@ def _whole(sheets: list[tuple[str, Any]], faults: Faults) -> Iterator[tuple[str,
             continue
         for key in (k for k in filled if UNNAMED.fullmatch(str(k)) and _LINK.match(str(sheet[k]))):
             told = f"{place}: {quote(sheet[key])} is in a column with no header, and is not played"
-            warnings.warn(f"{told}; keep a chain in one cell", InputWarning, 2)
+            warn(f"{told}; keep a chain in one cell")
         yield place, sheet
 
 
 def _goes_on(last: Hero | None, hero: Hero) -> bool:
-    """As where a hero's cells are merged over a row for each power."""
+    """Whether a row repeats the last hero, as where cells are merged over its powers."""
     return last is not None and last != hero and replace(last, powers=hero.powers) == hero
 
 
@@ -91,7 +90,7 @@ def _read_hero(**fields: Any) -> Hero:
         text = getattr(hero, field)
         if (power := POWERS.get(text)) is not None and power not in hero.powers:
             told = f"the {field} {quote(text)} is named like a power, which the hero does not get"
-            warnings.warn(f"{told}; several powers in one cell need quotes", InputWarning, 2)
+            warn(f"{told}; several powers in one cell need quotes")
     return hero
 
 
@@ -107,7 +106,7 @@ def _list_sheets(document: Any) -> list[tuple[str, Any]]:
     for key, value in entries.items():
         if fold(key) in _LIST_NAMES and (isinstance(value, list) or _maps_names(value)):
             for other in [name for name in entries if name != key][:20]:
-                warnings.warn(f"ignored {quote(other)}, beside {quote(key)}", InputWarning, 2)
+                warn(f"ignored {quote(other)}, beside {quote(key)}")
             return _list_sheets(value)
     if _maps_names(entries):
         return [(place_of(sheet, "hero"), _named(name, sheet)) for name, sheet in entries.items()]

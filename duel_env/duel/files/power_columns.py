@@ -1,11 +1,10 @@
 """Powers that a sheet spreads over several columns: numbered ones, or one to tick for each."""
 
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from duel_env.common.errors import InputError, InputWarning
+from duel_env.common.errors import InputError, warn
 from duel_env.common.text import SURELY, fold, nearest, quote
 from duel_env.duel.hero import HERO_FORM, POWERS, split_powers
 from duel_env.duel.powers import Power
@@ -31,10 +30,10 @@ def gather_powers(sheets: Sequence[Placed]) -> list[Placed]:
     others = list(dict.fromkeys(k for sheet in mappings for k in sheet if _is_other(k)))[:20]
     misspelt = {key: m for key in others if (m := nearest(key, POWERS.spellings, SURELY))}
     for key, match in misspelt.items():
-        warnings.warn(f"{quote(key)} is no power; did you mean {quote(match)}?", InputWarning, 2)
+        warn(f"{quote(key)} is no power; did you mean {quote(match)}?")
     if marks == {""} and not misspelt:
         told = "nothing is ticked in the powers' columns, and a cell's colour is not read"
-        warnings.warn(told, InputWarning, 2)
+        warn(told)
     gathered = [(at, _gathered(s, at) if isinstance(s, Mapping) else s) for at, s in sheets]
     _warn_of_unread_powers([s for _, s in gathered if isinstance(s, Mapping)], others)
     return gathered
@@ -50,7 +49,7 @@ def _warn_of_unread_powers(sheets: Sequence[Mapping[str, Any]], others: Sequence
         firsts = [names[0] for names in lists if names]
         if 2 * sum(POWERS.get(word) is not None for word in firsts) > len(firsts):
             told = f"{quote(key)} lists powers, which no hero gets from it"
-            warnings.warn(f"{told}; for that, name it Pouvoirs, or powers", InputWarning, 2)
+            warn(f"{told}; for that, name it Pouvoirs, or powers")
 
 
 def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
@@ -63,12 +62,12 @@ def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
                 boxes.append(key)
             elif _ticked(key, value) and not POWERS.get(value):
                 told = f"{place}: {quote(value)} under {quote(key)} is read as a finisher's text"
-                warnings.warn(f"{told}; for the power, name the column fatality", InputWarning, 2)
+                warn(f"{told}; for the power, name the column fatality")
     if not numbered and not boxes:
         return sheet
     for key in (key for key in boxes if _ticked(key, sheet[key]) is None):
         told = f"{place}: {quote(sheet[key])} under {quote(key)} is no tick, and gives no power"
-        warnings.warn(f"{told}; write x or oui", InputWarning, 2)
+        warn(f"{told}; write x or oui")
     given = [sheet[key] for key in plain + numbered if not is_blank(sheet[key])]
     names = [str(name) for each in given for name in (each if isinstance(each, list) else [each])]
     listed = {POWERS.get(name) for text in names for name in split_powers(text[:LONGEST_TEXT])}
@@ -77,7 +76,7 @@ def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
     for key in (key for key in boxes if _power(key) in held):
         if _mark(sheet[key]) and _ticked(key, sheet[key]) is False:
             told = f"{place}: {quote(key)} is among the powers, but {quote(sheet[key])} in its own"
-            warnings.warn(f"{told} column; the hero gets it", InputWarning, 2)
+            warn(f"{told} column; the hero gets it")
     names += dict.fromkeys(map(label_of, ticked))
     rest = {key: value for key, value in sheet.items() if key not in plain + numbered + boxes}
     return rest | {"powers": ", ".join(names)}
@@ -106,7 +105,7 @@ def _mark(value: object) -> str:
 
 
 def _ticked(key: str, value: object) -> bool | None:
-    """None if the cell is neither ticked nor left blank."""
+    """Whether a cell is ticked, or None if it is neither ticked nor blank."""
     if (mark := _mark(value)) in _TICKS or POWERS.get(mark) == _power(key):
         return True
     return False if mark in _BLANKS or (fold(mark) and means_nothing(mark)) else None

@@ -3,13 +3,18 @@
 import json
 import math
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from duel_env.common.errors import Faults, InputError, InputWarning, require_choice
+from duel_env.common.errors import (
+    Faults,
+    InputError,
+    holding_warnings,
+    require_choice,
+    warn,
+)
 from duel_env.common.outputs import spare_runs
 from duel_env.common.text import first_few, fold, printable, quote
 from duel_env.common.writing import FORMAT, PathLike, write_csv, write_file, write_xlsx
@@ -97,7 +102,7 @@ def save_heroes(path: PathLike, heroes: Iterable[Hero], like: PathLike | None = 
     filled = (key for own in style.notes.values() for key in own if not is_blank(own[key]))
     if left := [quote(key) for key in dict.fromkeys(filled)]:
         told = f"{printable(str(path))} leaves out {first_few(left, 5)}"
-        warnings.warn(f"{told}; a table keeps your own columns", InputWarning, 2)
+        warn(f"{told}; a table keeps your own columns")
     if ending == ".json":
         write_file(path, json.dumps(document, indent=1) + "\n")
     else:
@@ -140,7 +145,7 @@ def _cell(value: object) -> str | float:
         return value
     if printable(text := "" if value is None else str(value)) != text:
         told = f"a table spells out the control characters in {quote(text)}"
-        warnings.warn(told, InputWarning, 2)
+        warn(told)
     return f"'{text}" if DEFUSED.match(text) else text
 
 
@@ -149,7 +154,7 @@ def _style_of(path: PathLike | None) -> _Style:
     if path is None or not Path(path).is_file():  # A pipe has been read already.
         return style
     # Its faults and warnings are for `load_heroes` to tell.
-    with suppress(InputError), warnings.catch_warnings(action="ignore", category=InputWarning):
+    with suppress(InputError), holding_warnings():
         document = load_document(path, HERO_FORM, Faults())
         if getattr(document, "delimiter", None) == ";":
             style = style._replace(delimiter=";")

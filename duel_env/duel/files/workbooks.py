@@ -1,11 +1,10 @@
 """A player's own workbook, with new chains."""
 
-import warnings
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from duel_env.common.errors import Faults, InputError, InputWarning
+from duel_env.common.errors import Faults, InputError, holding_warnings
 from duel_env.common.writing import PathLike
 from duel_env.duel.files.heroes import hero_sheets, load_heroes
 from duel_env.duel.hero import HERO_FORM, Hero
@@ -20,7 +19,7 @@ def with_chains(path: PathLike, heroes: Sequence[Hero]) -> bytes | None:
     if not zipfile.is_zipfile(path) or "xl/workbook.xml" not in zipfile.ZipFile(path).namelist():
         return None
     try:
-        with warnings.catch_warnings(action="ignore", category=InputWarning):  # They were told.
+        with holding_warnings():  # They were told.
             written, cells = list(load_heroes(path).values()), _chain_cells(path)
     except InputError:
         return None
@@ -41,7 +40,7 @@ def with_chains(path: PathLike, heroes: Sequence[Hero]) -> bytes | None:
 
 
 def _chain_cells(path: PathLike) -> list[Cell]:
-    """In the order of the file's heroes."""
+    """The cell of each hero's chain, in the file's order."""
     sheets = (without_format(s) for _, s in hero_sheets(load_document(path, HERO_FORM, Faults())))
     return [
         sheet[key]

@@ -52,7 +52,7 @@ class Condition(NamedTuple):
         return Span(TERMS.index(self.term), right, low + self.number, high + self.number)
 
     def __str__(self) -> str:
-        offset = f" {'+' if self.number > 0 else '-'} {abs(self.number)}" * (self.number != 0)
+        offset = f" {'+' if self.number > 0 else '-'} {abs(self.number)}" if self.number else ""
         right = self.number if self.other is None else self.other + offset
         return f"{self.term} {self.operator} {right}"
 

@@ -1,6 +1,5 @@
 """A playbook: a short list of conditions, each with a chain."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 
 from duel_env.common.arrays import Floats, Ints, Observations, Records
-from duel_env.common.errors import Faults, InputError, InputWarning
+from duel_env.common.errors import Faults, InputError, warn, warnings_at
 from duel_env.common.outputs import spare_runs
 from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, write_file
@@ -73,16 +72,13 @@ class Playbook:
         faults, lines, written = Faults(), [], list(split_lines(text))
         _check_count(len(written))
         for number, line in written:
-            with warnings.catch_warnings(record=True, action="always") as caught:  # noqa: SIM117
-                with faults.at(f"line {number}"):
-                    lines.append(_checked(*read_line(line)))
-            for warning in caught or ():
-                warnings.warn(f"line {number}: {warning.message}", InputWarning, 2)
+            with warnings_at(f"line {number}"), faults.at(f"line {number}"):
+                lines.append(_checked(*read_line(line)))
         faults.raise_any()
         _check_order(lines, [number for number, _ in written])
         for index, why in dead_lines([line.tests for line in lines]):
             told = f"line {written[index][0]}: {quote(str(lines[index]))} can never play: {why}"
-            warnings.warn(told, InputWarning, 2)
+            warn(told)
         return cls(tuple(lines))
 
     def save(self, path: PathLike) -> None:
@@ -90,7 +86,7 @@ class Playbook:
         write_file(spare_runs(path), file_text(self))
 
     def probabilities(self, observations: Observations) -> Floats:
-        """Exact up to stats of 400,000. Past that, an observation may miss a point."""
+        """What it plays. Past stats of 400,000, an observation may miss a point."""
         seen = np.ascontiguousarray(observations, dtype=np.float32)
         if seen.ndim != 2 or seen.shape[1] != FULL_SIZE:
             raise InputError(
@@ -153,18 +149,14 @@ def probabilities_in(playbook: Playbook, fighters: Records, seat: int = 0) -> Fl
 
 
 def warn_of_idle_lines(playbook: Playbook, duels: Sequence[tuple[Hero, Hero]]) -> None:
-    """For the lines that other heroes could reach, and none of these."""
+    """Warn of the lines that other heroes could reach, and none of these."""
     tests = [line.tests for line in playbook.lines]
     idle = set(range(len(tests))) - dict(dead_lines(tests)).keys()
     for heroes in duels:
         idle &= dict(dead_lines(tests, heroes) if idle else ()).keys()
     for index in sorted(idle if duels else ()):
         told = f"{quote(str(playbook.lines[index]))} can never play"
-        warnings.warn(
-            f"{told} for {quote(duels[0][0].name)}, with these heroes' hp and max_mana",
-            InputWarning,
-            2,
-        )
+        warn(f"{told} for {quote(duels[0][0].name)}, with these heroes' hp and max_mana")
 
 
 def _checked(tests: Sequence[Condition], chain: Chain) -> Line:

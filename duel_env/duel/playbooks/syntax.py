@@ -1,11 +1,10 @@
 """The text of a playbook, as people type it in English or French."""
 
 import re
-import warnings
 from collections.abc import Iterator
 from itertools import pairwise
 
-from duel_env.common.errors import InputError, InputWarning, unknown
+from duel_env.common.errors import InputError, unknown, warn
 from duel_env.common.text import fold, quote
 from duel_env.duel.chain import MOVES, Chain, Link
 from duel_env.duel.playbooks.conditions import TERMS, Condition
@@ -82,7 +81,7 @@ def split_lines(text: str) -> Iterator[tuple[int, str]]:
 
 
 def read_line(line: str) -> tuple[tuple[Condition, ...], Chain]:
-    """Its tests, of which `else` has none, and its play."""
+    """A line's tests, of which `else` has none, and its play."""
     if not (keyword := _KEYWORD.match(line)):
         raise InputError(f"cannot read {quote(line)}: {_EXAMPLE}")
     rest = line[keyword.end() :].strip()
@@ -109,7 +108,7 @@ def _read_play(text: str) -> Chain:
     chain = Chain.parse(text)
     if len(chain.links) == 1 and chain.links[0].percent < 100:
         told = f"{quote(str(chain))} plays every time, since a chain repeats until a link fires"
-        warnings.warn(f"{told}: {_MIX}", InputWarning, 2)
+        warn(f"{told}: {_MIX}")
     return chain
 
 

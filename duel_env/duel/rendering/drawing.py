@@ -26,7 +26,8 @@ def draw_scene(scene: Scene) -> Image.Image:
     image = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
     pen = ImageDraw.Draw(image)
     title = f"Turn {scene.turn:,}" if scene.turn else "Start"
-    title += ": a draw" * (scene.result != ONGOING and scene.winner is None)
+    if scene.result != ONGOING and scene.winner is None:
+        title += ": a draw"
     _write(pen, (WIDTH // 2, 14), title, 14, FAINT, "mm")
     for side, left in zip(scene.sides, (_MARGIN, WIDTH - _MARGIN - _PANEL), strict=True):
         _draw_side(pen, scene, side, left)
@@ -77,7 +78,7 @@ def _draw_side(pen: ImageDraw.ImageDraw, scene: Scene, side: Side, left: int) ->
             lit = state.stunned or point < state.stun_points
             pen.circle((left + 48 + 18 * point, 201), 6, _STUN if lit else TRACK)
     label = "STUNNED" if state.stunned else "TAUNTED" if state.taunt_role == TAUNTED else ""
-    _write(pen, (right, 201), label * bool(state.life), 13, _STUN, "rm")
+    _write(pen, (right, 201), label if state.life else "", 13, _STUN, "rm")
     if scene.turn:
         pen.rounded_rectangle((left, 214, right, 246), 8, MOVE_COLOURS[state.move])
         move = side.move_name.upper()

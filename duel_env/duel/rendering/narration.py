@@ -64,14 +64,14 @@ class Side:
 
     @property
     def stats(self) -> str:
-        """As they stand in this fight."""
+        """The stats as they stand in this fight."""
         own = self.state
         blows = f"attack {own.attack:,}, damage {own.damage:,}"
         return f"{blows}, armour {own.armour:,}, mana speed {own.mana_speed:,}"
 
     @property
     def powers(self) -> list[Power]:
-        """Those of its sheet, even if forgotten, and any that it has learned."""
+        """The powers of its sheet, even if forgotten, and any that it has learned."""
         return [p for p in Power if p in self.hero.powers or self.state.powers & p.bit]
 
     @property
@@ -106,7 +106,7 @@ class Scene:
 
     @property
     def outcome(self) -> str:
-        """For the first hero: ongoing, win, draw, loss or cut off."""
+        """How the fight stands for the first hero: ongoing, win, draw, loss or cut off."""
         return RESULT_NAMES[self.result]
 
     @property
@@ -146,7 +146,7 @@ class Scene:
     def lines(self) -> list[str]:
         """What happened in the turn, a sentence a line."""
         seats = (self.sides, self.sides[::-1])
-        clash = [_clash] * self.is_clash
+        clash = [_clash] if self.is_clash else []
         steps = (_rule, _move, *clash, _powers, _wounds) if self.turn else (_opening,)
         lines = [line for step in steps for me, foe in seats for line in step(me, foe)]
         return lines + ([self.verdict] if self.result != ONGOING else [])

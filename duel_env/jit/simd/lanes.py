@@ -26,7 +26,7 @@ _FAST_ENOUGH = {"+avx512dq": "AVX-512", "+avx2": "AVX2"}
 
 @cache
 def vector_instructions() -> str | None:
-    """Those that Numba compiles for here, if lanes are known to be faster with them."""
+    """The instructions that Numba compiles for here, if lanes are faster with them."""
     features = cpu_target.target_context.codegen().magic_tuple()[2].split(",")
     return next((name for feature, name in _FAST_ENOUGH.items() if feature in features), None)
 

@@ -76,7 +76,7 @@ class Vectors:
         return self.convert(value, _CONVERSIONS[function])
 
     def convert(self, value: Any, kind: ir.Type) -> ir.Value:
-        """As a vector of that kind."""
+        """The value as a vector of that kind."""
         builder, wanted, present = self._builder, ir.VectorType(kind, LANES), kind_of(value)
         if not isinstance(value, ir.Value):
             return wanted([{FLAG: bool, REAL: float}.get(kind, int)(value)] * LANES)
@@ -99,7 +99,7 @@ class Vectors:
         return self._builder.select(self.convert(condition, FLAG), *self._alike(chosen, other))
 
     def bits(self, condition: Any) -> ir.Value:
-        """One for each lane, in a shared number."""
+        """A mask as one shared number, with a bit for each lane."""
         return self._builder.bitcast(self.convert(condition, FLAG), ir.IntType(LANES))
 
     def _alike(self, *operands: Any, least: ir.Type = FLAG) -> list[ir.Value]:

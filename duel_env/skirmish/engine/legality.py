@@ -143,7 +143,7 @@ def _fills_area(fight: Fight, me: Unit, kind: int, size: int, targets: int) -> b
 
 @helper
 def write_mask(fight: Fight, mask: Bools) -> None:
-    """For the unit whose choice it is. Once the fight is over, only waiting is legal."""
+    """Write the legal actions of the unit whose choice it is: only waiting, once it is over."""
     me, targets = fight.units[fight.battle.actor], 0
     mask[0] = True
     for action in range(1, ACTION_COUNT):

@@ -72,7 +72,7 @@ def _offset(is_enemy: bool, slot: int) -> int:
 
 @inlined
 def _squash(amount: int, half: int) -> float:
-    """From 0 and up onto 0..1, with `half` at the middle."""
+    """Map an amount from 0 up onto 0..1, with `half` at the middle."""
     return amount / (amount + half) if amount > 0 else 0.0
 
 

@@ -92,7 +92,7 @@ def end_turn(fight: Fight, me: Unit) -> None:
 
 @inlined
 def pass_turn_on(fight: Fight) -> None:
-    """To the actor's pet, or to the next character in the fight."""
+    """Give the turn to the actor's pet, or to the next character in the fight."""
     battle, units = fight.battle, fight.units
     if not is_pet(units[battle.actor]):
         pet = units[battle.actor + CHARACTERS]
@@ -114,7 +114,7 @@ def pass_turn_on(fight: Fight) -> None:
 
 @inlined
 def reward_of(fight: Fight) -> float:
-    """For the first side."""
+    """The first side's reward."""
     result = fight.battle.result
     if result not in (WIN, LOSS):
         return 0.0

@@ -1,6 +1,6 @@
 """Units that play their chains."""
 
-from duel_env.common.arrays import Bools, Ints, Records
+from duel_env.common.arrays import Ints, Records
 from duel_env.jit.compiling import helper, inlined, kernel
 from duel_env.jit.dice import seed_fight, uniform
 from duel_env.jit.records import Float64, Int32, record_dtype
@@ -68,10 +68,9 @@ def _count_toll(units: Records, battle: Battle, tally: Ints) -> None:
 
 
 @kernel
-def count_tolls(units: Records, battles: Records, ended: Bools, tally: Ints) -> None:
-    for i in range(len(ended)):
-        if ended[i]:
-            _count_toll(units[i], battles[i], tally)
+def count_tolls(units: Records, battles: Records, ended: Ints, tally: Ints) -> None:
+    for i in ended:
+        _count_toll(units[i], battles[i], tally)
 
 
 @kernel
@@ -90,7 +89,7 @@ def simulate_fights(
     lives_left: Ints,
     tally: Ints,
 ) -> int:
-    """As the duel's simulator. The tally is a long one, and its turns are actions."""
+    """Add fights `first` up to `last` to a long tally, whose turns are actions."""
     fight = Fight(units, battles[0], spirits, dice[0], log)
     for number in range(first, last):
         if action_budget <= 0:

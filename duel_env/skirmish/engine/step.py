@@ -59,7 +59,7 @@ def step_fights(
     flags: Bools,
     actors: Ints,
 ) -> None:
-    """As the duel's. `flags` gets terminated, truncated, played and illegal."""
+    """Play an action in each fight. `flags` gets terminated, truncated, played and illegal."""
     units, battles, spirits, dice, logs = fights
     for i in range(len(actions)):
         fight = Fight(units[i], battles[i], spirits, dice[i], logs[i])

@@ -44,7 +44,7 @@ def test_a_reloaded_model_needs_its_statistics(tmp_path, kind, arguments, score)
     (model := trained(kind, env)).save(tmp_path / "model")
     env.save(tmp_path / "statistics.pkl")
     loaded = kind.load(tmp_path / "model")
-    with pytest.raises(InputError, match=r"lacks its statistics.*--vec-normalize"):
+    with pytest.raises(InputError, match=r"lacks its statistics.*`vec_normalize=`"):
         score(loaded)
     assert score(loaded, vec_normalize=env) == score(model) != score(loaded, vec_normalize=False)
     assert score(loaded, vec_normalize=tmp_path / "statistics.pkl") == score(model)

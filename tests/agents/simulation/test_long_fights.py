@@ -1,5 +1,6 @@
 """A long fight is not a draw, in any score or search of either game."""
 
+import warnings
 from dataclasses import replace
 
 import gymnasium as gym
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 
 from duel_agents import Budget, best_chain, evaluate, fight, league, skirmish, tournament
-from duel_env import InputWarning, Matchup, Playbook, level, load_heroes, parallel_env, roster
+from duel_env import Hero, InputWarning, Matchup, Playbook, level, load_heroes, parallel_env, roster
 from duel_env.duel.horizon import episode_horizon
 from duel_env.skirmish import Teams, load_teams
 from support import CASES, QUICK, Fixed, small
@@ -57,7 +58,7 @@ def test_a_policy_plays_to_the_end_too(agent):
 
 def test_fights_too_long_to_play_go_by_their_trend():
     titans = {"hero": replace(HERMIT, hp=59_000), "opponent": replace(MAGE, hp=70_000)}
-    with pytest.warns(InputWarning, match="losing life more slowly"):
+    with pytest.warns(InputWarning, match="too long to play out"):
         assert evaluate("def(100%)", budget=Budget(patience=1e-3), **titans).score == 1
 
 
@@ -68,10 +69,10 @@ def test_a_healer_whose_life_only_wanders_draws():
     sheet = {"hp": 200, "armour": 5, "max_mana": 10, "mana_speed": 5, "damage": 0}
     healer = small("healing", **sheet)
     pest = small(name="Pest", hp=200, armour=50, damage=1, behaviour="att(20%) def(100%)")
+    where = {"hero": healer, "opponent": pest, "method": "simulate", "fights": 32}
     for seed in range(10):
-        score = evaluate(
-            MENDING, hero=healer, opponent=pest, method="simulate", fights=32, seed=seed
-        )
+        memory_mb = 1 if seed else None  # Without the solver, the sample alone must tell.
+        score = evaluate(MENDING, seed=seed, memory_mb=memory_mb, **where)
         assert (score.score, score.cut_off) == (0.5, 1)
 
 
@@ -131,3 +132,37 @@ def test_the_roster_and_the_levels_keep_500_turns():
     levels = [level(n, difficulty) for n in range(500) for difficulty in ("easy", "hard")]
     everyone = Matchup.of(list(roster()), list(roster()))
     assert {episode_horizon(each.pairings) for each in [everyone, *levels]} == {500}
+
+
+def test_a_healer_who_dies_only_of_rare_bad_luck_is_solved():
+    attacker = Hero("A", 10, 5, 3, 2, 10, 1, "att(100%)")
+    healer = Hero("B", 15, 5, 0, 4, 60, 1, "att(10%) def(100%)", ["healing", "always_ready"])
+    first = tournament([healer, attacker]).ranking[0]
+    assert (first.name, first.result.score, first.result.cut_off) == ("A", 1, 0)
+
+
+def test_a_few_fights_are_played_out_before_a_trend_that_would_turn_is_trusted():
+    attacker = Hero("A", 300, 5, 2, 3, 2, 1, "att(100%)")
+    late = Hero("B", 250, 5, 2, 3, 2, 1, "att(0.05%) def(100%)", ["berserk"])
+    with warnings.catch_warnings(action="error"):
+        how = {"method": "simulate", "budget": Budget(patience=0.01, memory_mb=1e-3)}
+        assert evaluate(hero=attacker, opponent=late, **how).score == 0
+
+
+def test_the_horizon_allows_for_a_long_charge():
+    slow, wall = (
+        Hero("a", 20, 5, 1, 2, 40, 1, "charge(100%)"),
+        Hero("b", 200, 5, 1, 40, 5, 1, "def(9%)"),
+    )
+    env = gym.make("duel_env:Duel-v0", hero=slow, opponent=wall)
+    env.reset(seed=0)
+    while not any(ended := env.step(2)[2:4]):
+        pass
+    assert ended == (True, False)
+
+
+def test_the_losers_of_a_skirmish_that_goes_by_its_trend_die():
+    sides = ([{"class": "gladiator", "life_points": life}] for life in (500_000, 400_000))
+    with pytest.warns(InputWarning, match="too long to play out"):
+        found = skirmish.assess(Teams(*sides), budget=Budget(fights=16))
+    assert [found.result.win, *(each.risk for each in found.deaths)] == [1, 0, 1]

@@ -62,7 +62,7 @@ def test_a_resumed_run_is_the_same_as_an_unbroken_one(tmp_path, trainer, argumen
     with pytest.MonkeyPatch.context() as patch, pytest.raises(type(error)) as caught:
         stop_at_write(patch, 8, error)
         trainer(steps=1_000, seed=5, out=tmp_path / "broken", **arguments)
-    assert "--resume" in caught.value.__notes__[0]
+    assert "`resume=True`" in caught.value.__notes__[0]
     resumed = trainer(out=tmp_path / "broken", resume=True)
     assert resumed.model_dump() == whole.model_dump()
     assert essence(tmp_path / "broken") == essence(tmp_path / "whole")
@@ -87,7 +87,7 @@ def flip_a_byte(content):
         ("run.json", lambda content: content[:50], "run.json: the file is damaged"),
         ("run.json", lambda content: content.replace(b'"seed"', b'"sd"'), "seed: Field required"),
         ("run.json", lambda content: content.replace(b'"trunk"', b'"x"'), "settings"),
-        ("run.json", lambda content: content.replace(b'"format": 1', b'"format": 2'), "newer"),
+        ("run.json", lambda content: content.replace(b'"format": 2', b'"format": 3'), "newer"),
         ("checkpoint", lambda content: content[:-10], "damaged"),
         ("checkpoint", flip_a_byte, "damaged"),
     ],
@@ -156,7 +156,7 @@ def test_results_belong_to_the_weights(stopped, tmp_path):
             "duel_training.export.duel_run.Finaliser.finish", Mock(side_effect=KeyboardInterrupt)
         )
         train(out=copy, resume=True)
-    assert "--resume" in caught.value.__notes__[0]
+    assert "`resume=True`" in caught.value.__notes__[0]
     with pytest.raises(InputError, match="no results for its latest weights"):
         duel_training.report(copy)
     assert train(out=copy, resume=True).steps >= 3_000 > early.steps

@@ -11,8 +11,12 @@ from functools import partial
 import pytest
 
 import duel_training
-from duel_agents import best_response, evaluate
+from duel_agents import best_response, evaluate, skirmish
+from duel_agents.reports.blocks import Table
 from duel_env import InputError, InputWarning, Matchup
+from duel_env.skirmish import scenarios
+from duel_training import load_benchmark
+from duel_training.sweeps.report import report_of
 from support import QUICK, SMALL
 
 benchmark = partial(duel_training.benchmark, budget=QUICK)
@@ -46,6 +50,11 @@ def counted(task):
     with open(os.environ["VICTIM_NOTE"], "a") as note:
         note.write(f"{task.seed} ")
     return "att(100%)"
+
+def batched(task):
+    envs = task.make_vec_env(5, autoreset_mode="SameStep")
+    assert envs.reset(seed=task.seed)[0].shape == (5, *task.make_env().observation_space.shape)
+    return "att(100%)" if task.teams is None else lambda _, mask: int(mask.argmax())
 
 def raises(task):
     raise RuntimeError("no luck")
@@ -91,17 +100,19 @@ def test_the_tables_show_playbooks_and_keep_the_chain_gap_for_programs(on_one_pr
     [reference], cell = on_one_process.references, on_one_process.cells[0]
     best = best_response(**SMALL).score
     assert cell.playbook_regret == pytest.approx(best - evaluate(cell.playbook, **SMALL).score)
-    assert reference.best_playbook == evaluate(reference.best_playbook_text, **SMALL).score
-    assert reference.best_chain < reference.best_playbook <= best
-    header, _, baseline = on_one_process.tables()["Agents: means over seeds"]
-    assert "playbook's regret" in header and "chain gap" not in header
-    assert baseline[1:4] == [
-        "best playbook (baseline)",
-        f"{reference.best_playbook:.4f}",
-        f"{best - reference.best_playbook:.4f}",
+    chain, playbook = (reference.baselines[f"best {n} found"] for n in ("chain", "playbook"))
+    assert playbook.agent_score == evaluate(playbook.playbook, **SMALL).score
+    assert chain.agent_score < playbook.agent_score <= best
+    agents, _, baselines = (b for b in report_of(on_one_process).blocks if isinstance(b, Table))
+    assert "playbook's regret" in agents.header and "chain gap" not in agents.header
+    assert baselines.rows[2][1:5] == [
+        "best playbook found",
+        f"{playbook.agent_score:.4f}",
+        "exact",
+        f"{best - playbook.agent_score:.4f}",
     ]
     found = on_one_process.to_json()
-    assert found["cells"][0]["chain_gap"] == reference.best_chain - cell.chain_score
+    assert found["cells"][0]["chain_gap"] == chain.agent_score - cell.chain_score
     assert {"chain_gap", "playbook_regret"} < found["aggregates"][0].keys()
 
 
@@ -131,7 +142,7 @@ def test_scores_costs_and_resuming(tmp_path, plug_ins):
         built_in = benchmark(SCENARIOS, ["ppo"], 1, steps=60_000, out=tmp_path, executor=executor)
         assert executor.jobs == 4
     [reference], cell = first.references, first.cells[0]
-    assert (reference.sheet, reference.best_response) == (
+    assert (reference.baselines["sheet's chain"].agent_score, reference.optimum) == (
         evaluate(**SMALL).score,
         best_response(**SMALL).score,
     )
@@ -235,17 +246,47 @@ def test_variants_are_labelled_and_a_rerun_replaces_none(tmp_path, plug_ins):
             stored() == expected(5, 20, 90)
             and "attack=90" in (tmp_path / "results.csv").read_text()
         )
-        with pytest.warns(InputWarning, match="earlier"):
-            sweep(
-                tmp_path, "scripted", settings={"attack": 5}, observation="basic", executor=executor
-            )
-    assert (stored(), stored("earlier/1-results.json")) == (expected(5), expected(5, 20, 90))
+        basic = {"settings": {"attack": 5}, "observation": "basic", "executor": executor}
+        both = sweep(tmp_path, "scripted", **basic)
+        assert len(both.aggregates) == 4 and "attack=5, basic" in str(report_of(both))
+        other = {"=small": Matchup.of(**SMALL).swapped()}
+        with pytest.warns(InputWarning, match="earlier.*other heroes"):
+            benchmark(other, ["my_algorithms:scripted"], 1, out=tmp_path, **basic)
+    assert (len(stored()), stored("earlier/1-results.json")) == (1, expected(5, 20, 90))
 
 
 def test_an_agent_with_memory_is_simulated_and_marked(tmp_path, plug_ins):
     with ThreadPoolExecutor(1) as executor:
         result = sweep(tmp_path, "remembers", executor=executor)
-    low, high = result.cells[0].simulated.ci95
+    low, high = result.cells[0].ci95
     assert low - 0.005 < evaluate("att(100%)", **SMALL).score < high + 0.005
     page = (tmp_path / "report.html").read_text()
     assert "(simulated)" in page and "Every score is exact" not in page
+
+
+def test_a_skirmish_is_swept_on_its_scores_with_its_own_algorithm(tmp_path):
+    with ThreadPoolExecutor(1) as executor:
+        how = {
+            "steps": 2_000,
+            "out": tmp_path,
+            "executor": executor,
+            "budget": QUICK.but(fights=2_000),
+        }
+        result = benchmark(["patrol"], None, 2, **how)
+        with pytest.raises(InputError, match="unknown algorithm 'ppo'"):
+            benchmark(["patrol"], ["ppo"], 1, **how)
+    [reference], [aggregate], cell = result.references, result.aggregates, result.cells[0]
+    assert (cell.algo, cell.regret, reference.optimum) == ("maskable-ppo", None, None)
+    assert cell.ci95[0] < cell.agent_score == cell.curve[-1].score < cell.ci95[1]
+    assert aggregate.agent_score.iqm == pytest.approx(sum(c.agent_score for c in result.cells) / 2)
+    low, high = reference.baselines["sheets' chains"].ci95
+    assert low - 0.01 < skirmish.evaluate("patrol").score < high + 0.01
+    assert "regret" not in str(report_of(result)) and load_benchmark(tmp_path) == result
+
+
+def test_a_plug_in_gets_a_vector_environment_of_either_game(tmp_path, plug_ins):
+    both = SCENARIOS | {"patrol": scenarios()["patrol"]}
+    with ThreadPoolExecutor(1) as executor:
+        how = {"out": tmp_path, "executor": executor, "budget": QUICK.but(fights=20)}
+        result = benchmark(both, ["my_algorithms:batched"], 1, **how)
+    assert [cell.scenario for cell in result.cells] == list(both) and not result.failures

@@ -196,7 +196,7 @@ def test_trainings_in_threads_keep_their_seeds(tmp_path):
 def test_the_run_folder(run):
     out, results = run
     description = json.loads((out / "run.json").read_text())
-    assert (description["format"], description["seed"]) == (1, 0)
+    assert (description["format"], description["seed"]) == (2, 0)
     assert (
         description["duel"]["hero"] == SMALL["hero"].to_mapping()
         and description["versions"]["torch"]
@@ -274,7 +274,7 @@ def test_settings_can_be_overridden_and_are_checked(tmp_path):
     assert (model.gamma, model.policy.action_net.in_features) == (0.5, 7)
     for bad, told in (
         ({"gama": 1}, "did you mean 'gamma'"),
-        ({"gamma": 2}, "0 to 1"),
+        ({"gamma": 2}, "gamma is 2: .* less than or equal to 1"),
         ({"batch_size": 1}, "refuses"),
     ):
         with pytest.raises(InputError, match=told):
@@ -293,7 +293,7 @@ def test_a_stalling_agent_is_warned_about(tmp_path):
     results = train(hero=wall, opponent=wall, steps=500, max_turns=20, out=tmp_path / "run")
     for label in ("agent (greedy)", "sheet's chain"):
         [told] = [text for text in results.warnings if label in text]
-        assert "100% of the fights stalled" in told and "--max-turns" in told
+        assert "100% of the fights were cut off" in told and "`max_turns=`" in told
 
 
 def test_a_users_own_model_is_exported_as_written_on_the_sheet():

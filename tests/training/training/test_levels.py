@@ -14,9 +14,9 @@ from stable_baselines3.common.callbacks import BaseCallback
 import duel_training
 from duel_agents import ModelAgent, best_response, evaluate, evaluate_levels
 from duel_agents.policies.generalist import Generalist
-from duel_env import InputError, InputWarning, Matchup, level
+from duel_env import InputError, Matchup, level
 from duel_training import load_agent, load_results
-from duel_training.sweeps.curves import RegretPoint, mean_curve
+from duel_training.sweeps.curves import CurvePoint, mean_curve
 from duel_training.training.generalist import save_generalist, train_generalist
 from support import FIXTURES, QUICK, SMALL, snapshot
 
@@ -79,7 +79,7 @@ class Stop(BaseCallback):
 def test_a_resumed_run_is_the_same_as_an_unbroken_one(run, tmp_path):
     with pytest.raises(KeyboardInterrupt) as stop:
         train("easy", out=tmp_path, callback=Stop(), **SHORT)
-    assert "duel train --resume" in stop.value.__notes__[0]
+    assert "`resume=True`" in stop.value.__notes__[0]
     assert train(out=tmp_path, resume=True, export=False).curve == load_results(run).curve
     assert train(out=tmp_path, resume=True).test == load_results(run).test
 
@@ -98,7 +98,7 @@ def test_a_stored_run_on_levels_opens(tmp_path):
         ({"algo": "chain-ppo"}, "unknown algorithm for levels"),
         ({"difficulty": "hrad"}, "did you mean 'hard'"),
         ({"start_level": 10**12}, "kept for testing"),
-        ({"settings": {"bfloat16": 1}}, "true or false"),
+        ({"settings": {"bfloat16": 1}}, "valid boolean"),
     ],
 )
 def test_a_bad_run_is_refused_before_it_makes_a_folder(bad, told, tmp_path):
@@ -133,8 +133,7 @@ def test_a_sweep_keeps_curves_and_regrets_and_adds_to_its_table(tmp_path, monkey
         )
         points = list(csv.DictReader((out / "curves.csv").read_text("utf-8-sig").splitlines()))
         pictures = [(out / f"curves.{kind}").read_bytes()[:5] for kind in ("svg", "pdf")]
-        with pytest.warns(InputWarning, match="either of scenarios or of levels"):
-            duel_training.benchmark({"small": Matchup.of(**SMALL)}, ["ppo"], 1, **how)
+        with_duel = duel_training.benchmark({"small": Matchup.of(**SMALL)}, ["ppo"], 1, **how)
     cell, [failure, _] = first.cells[0], first.failures
     assert "no luck" in failure.error and [point.steps for point in cell.curve] == [10, 100, 1_000]
     assert cell.curve[0].regret > cell.curve[-1].regret == pytest.approx(cell.mean_regret)
@@ -146,12 +145,12 @@ def test_a_sweep_keeps_curves_and_regrets_and_adds_to_its_table(tmp_path, monkey
     ].training_regret is None
     assert len(points) == sum(len(each["curve"]) for each in stored["cells"])
     assert pictures == [b"<?xml", b"%PDF-"] and "worth of knowing" in page and "generalist" in page
-    assert (out / "earlier" / "1-curves.svg").exists()
+    assert with_duel.cells[:3] == both.cells and with_duel.cells[3].scenario == "small"
 
 
 def test_the_mean_curve_has_students_interval_across_seeds():
     def curve(*points):
-        return [RegretPoint(steps=s, cpu_seconds=0, regret=r, ci95=(r, r)) for s, r in points]
+        return [CurvePoint(steps=s, cpu_seconds=0, regret=r, ci95=(r, r)) for s, r in points]
 
     curves = (
         curve((10, 0.5), (30, 0.1)),

@@ -22,11 +22,11 @@ from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import Link
 from duel_env.duel.matchup import Player
 from duel_training.export.plot_data import landscape
-from duel_training.problems.duel import RANDOM_PLAY
 from duel_training.runs.results import Landscape
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+RANDOM_PLAY = Chain(tuple(Link(move, 100 / (len(Move) - move)) for move in Move))
 ONE_MOVE = {f"always {move.name.lower()}": Chain((Link(move, 100),)) for move in Move}
 
 
@@ -42,7 +42,10 @@ def _kept(method: F) -> F:
 
 @dataclass(frozen=True, eq=False)
 class Baselines:
-    """Each result is found once, and is the same whenever and on whichever thread that is."""
+    """A matchup's results that need no agent.
+
+    Each is found once, and is the same whenever and on whichever thread that is.
+    """
 
     matchup: Matchup
     seed: int
@@ -50,7 +53,7 @@ class Baselines:
     found: dict[Hashable, object] = field(default_factory=dict, repr=False)
 
     def getting_ahead(self, players: Sequence[Player] = ()) -> AbstractContextManager[None]:
-        """For a block that needs one core. `players`, which must be thread-safe, are scored too."""
+        """Work ahead beside a block that needs one core. Thread-safe `players` are scored too."""
         if not self.matchup.played_by(None).compiled:  # A user's policy need not be thread-safe.
             return nullcontext()
         return meanwhile(
@@ -78,7 +81,7 @@ class Baselines:
 
     @_kept
     def search(self, *starts: Chain) -> Chain:
-        """On the simulator alone."""
+        """The best chain that the simulator alone finds."""
         dice = derive_seed(derive_seed(self.seed, "export"), len(starts))
         return readable_chain(Objective.of(self.matchup), 1, starts, dice, self.budget)
 
@@ -100,7 +103,7 @@ class Baselines:
 
     @_kept
     def simulated_score(self, player: Player) -> Score:
-        """On fights that chose no player."""
+        """A player's score, on fights that chose no player."""
         evaluator = Evaluator(derive_seed(self.seed, "comparison"), self.budget)
         return evaluator.score(self.matchup.played_by(player))
 
@@ -111,7 +114,7 @@ class Baselines:
 
     @_kept
     def best_response(self) -> BestResponse | None:
-        """None for a pool whose players cannot be told apart, or if the solve is too slow."""
+        """The best response, or None if it is too slow or cannot tell the pool's players apart."""
         with suppress(InputError):
             return solve_best_response(self.matchup, impatient(self.budget, EVALUATIONS))
         return None

@@ -6,19 +6,19 @@ from typing import TypeAlias
 
 from duel_agents.policies.duel import ModelAgent
 from duel_agents.policies.kinds import NotSolvableError
-from duel_agents.policies.models import can_sample
+from duel_agents.policies.models import can_sample, network_of
 from duel_env import Chain, Matchup, Move, Playbook, Power
 from duel_env.common.progress import progress
 from duel_env.duel.matchup import Player
 from duel_env.duel.playbooks.playbook import always
-from duel_training.export.baselines import ONE_MOVE, Baselines
+from duel_training.export.baselines import ONE_MOVE, RANDOM_PLAY, Baselines
 from duel_training.export.chain import Export
 from duel_training.learning.summary import (
     Comparison,
     RowKey,
     outclasses,
 )
-from duel_training.problems.duel import RANDOM_PLAY, is_chain_policy
+from duel_training.networks import ChainPolicy
 from duel_training.runs.results import Label, Row, RowKind, Stage
 
 Entries: TypeAlias = dict[Hashable, tuple[str, RowKind, Player]]
@@ -81,7 +81,7 @@ def _written(matchup: Matchup, given: Mapping[str, Chain]) -> Entries:
 
 
 def given_rows(rows: Sequence[Row]) -> list[Row]:
-    """Those of the user's chains: the baselines after our own."""
+    """The rows of the user's chains: the baselines after our own."""
     return [row for row in rows if row.kind == "baseline"][2 + len(Move) :]
 
 
@@ -97,7 +97,7 @@ def agent_entries(model: object) -> Entries:
     entries: Entries = {}
     if can_sample(model):
         entries[RowKey.SAMPLED] = Label.SAMPLED, "learned", ModelAgent(model, greedy=False)
-    if not is_chain_policy(model):
+    if not isinstance(network_of(model), ChainPolicy):
         entries[RowKey.AGENT] = Label.AGENT, "learned", ModelAgent(model, greedy=True)
     return entries
 

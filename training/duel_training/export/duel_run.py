@@ -1,10 +1,8 @@
 """The end of a duel run: export, compare, and write the results."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
-from duel_agents.budget import DEFAULT_LINES, Budget
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.evaluation.replays import MOST_TURNS_KEPT, replay
 from duel_agents.policies.duel import ModelAgent
@@ -18,25 +16,23 @@ from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.playbooks.playbook import file_text
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from duel_training.export.baselines import Baselines
-from duel_training.export.chain import Export, after_training, export_policy
+from duel_training.export.chain import Export, export_policy
 from duel_training.export.comparison import (
     agent_entries,
     compare,
     explain,
-    given_rows,
     no_better_than,
 )
 from duel_training.export.plot_data import move_maps
+from duel_training.learning.problem import Problem
 from duel_training.learning.summary import (
     Comparison,
     RowKey,
+    describe_run,
     learning_curve,
-    on_long_fights,
     summarise,
 )
-from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults, HeldOut, StoredCounter
 
@@ -44,27 +40,25 @@ _SCENES_AT_EACH_END = 200  # Kept of a long sample fight.
 
 
 class Finaliser:
-    """What follows the learning of a run's `model`. The run keeps its own cut-off."""
+    """Exports a run's model, and compares it. Chain policies train on `problem`."""
 
-    def __init__(self, folder: RunFolder, model: Any, matchup: Matchup, seed: int, budget: Budget):
-        self._folder, self._model, self._matchup, self._seed = folder, model, matchup, seed
+    def __init__(self, problem: Problem, baselines: Baselines, folder: RunFolder, model: Any):
+        self._problem, self.baselines, self._folder, self._model = problem, baselines, folder, model
+        self._matchup, self._seed, self._budget = (
+            baselines.matchup,
+            baselines.seed,
+            baselines.budget,
+        )
         self._run, self._agent = folder.description, ModelAgent(model)
-        budget = replace(budget, max_turns=self._run.plan.user_horizon)
-        if self._run.plan.max_turns > DEFAULT_MAX_TURNS:
-            budget = on_long_fights(budget, self._run.steps)
-        self._budget = after_training(budget, self._run.steps)
-        self.baselines = Baselines(matchup, seed, self._budget)
 
-    def finish(
-        self, chains: Mapping[str, Chain], refine: bool = False, lines: int = DEFAULT_LINES
-    ) -> DuelResults:
+    def finish(self, chains: Mapping[str, Chain], refine: bool, lines: int) -> DuelResults:
         """`chains` join those of the plan in the table."""
         matchup, seed, budget = self._matchup, self._seed, self._budget
-        curve, given = learning_curve(self._folder), _joined(self._run.plan.compare, chains)
+        curve, given = learning_curve(self._folder), joined(self._run.plan.compare, chains)
         with isolated():
             agents = agent_entries(self._model)
             with self.baselines.getting_ahead([player for *_, player in agents.values()]):
-                export = export_policy(self.baselines, self._agent)
+                export = export_policy(self._problem, self.baselines, self._agent)
                 playbook = imitate(played := matchup.played_by(self._agent), lines, seed, budget)
                 agreement, reports = describe(played, playbook, seed, budget)
             rows = compare(self.baselines, agents, export, playbook, given, refine)
@@ -74,8 +68,8 @@ class Finaliser:
             held_out = self._held_out(chain)
             warnings = _warn_of_cut_offs(rows, export, counters, held_out)
             results = DuelResults(
-                **summarise(self._folder, str(matchup), self._model, rows, warnings),
-                curve=curve,
+                **describe_run(self._folder, str(matchup), self._model, warnings),
+                **summarise(self._model, rows),
                 chain=chain,
                 chain_score=chosen.result.score,
                 playbook=playbook,
@@ -97,14 +91,7 @@ class Finaliser:
         earlier = _editable_files(self._folder.earlier_results(DuelResults))
         for name, text in _editable_files(results).items():
             self._folder.write_for_editing(name, text, earlier.get(name))
-        publish(self._folder, results)
         return results
-
-    def extend(self, results: DuelResults, chains: Mapping[str, Chain]) -> DuelResults:
-        """Finish again with more chains, keeping those that `results` had, and its refinement."""
-        kept = {row.label: as_chain(row.chain or "") for row in given_rows(results.rows)}
-        refine = results.chain != results.stages[-1].chain
-        return self.finish(_joined(kept, chains), refine, results.playbook_limit)
 
     def _held_out(self, chain: Chain) -> list[HeldOut]:
         evaluator, rows = Evaluator(derive_seed(self._seed, "held out"), self._budget), []
@@ -130,12 +117,13 @@ def _editable_files(results: DuelResults | None) -> dict[RunFile, str]:
     return {RunFile.CHAIN: f"{results.chain}\n"} | playbook
 
 
-def _joined(old: Mapping[str, Chain], new: Mapping[str, Chain]) -> dict[str, Chain]:
-    joined = dict(old)
+def joined(old: Mapping[str, Chain], new: Mapping[str, Chain]) -> dict[str, Chain]:
+    """Both sets of chains. A new one whose label another has gets "(new)" after it."""
+    both = dict(old)
     for label, chain in new.items():
-        while joined.setdefault(label, chain) != chain:
+        while both.setdefault(label, chain) != chain:
             label += " (new)"
-    return joined
+    return both
 
 
 def _warn_of_cut_offs(

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from duel_agents.skirmish.players import Commander, as_policy
+from duel_agents.simulation.rollout import ENDLESS, rollout
+from duel_agents.skirmish.players import as_policy
 from duel_env.common.arrays import Bools, Ints
 from duel_env.common.errors import InputError
 from duel_env.common.seeds import derive_seed
@@ -27,13 +28,16 @@ def literal_chains(teams: TeamsLike, agent: Any, *, seed: int = 0) -> Teams:
     chosen = find_teams(teams)
     arena, generator = SkirmishArena(chosen, _FIGHTS), np.random.default_rng(derive_seed(seed, 1))
     arena.start(derive_seed(seed))
-    commander, records = Commander(policy, arena, generator), []
-    for _ in range(_STEPS):
-        masks, real = arena.masks(), arena.results() == ONGOING
-        actions = commander.choose(masks)
+    arena.seat(policy, generator)
+    records = []
+
+    def choose(_: Ints) -> Ints:
+        masks, real, actions = arena.masks(), arena.results() == ONGOING, arena.choices()
         actions *= masks[arena.everyone, actions]  # An illegal action is a wait.
         records.append((arena.context()[real], masks[real], actions[real]))
-        commander.step(actions)
+        return actions
+
+    rollout(arena, ENDLESS, steps=_STEPS, choose=choose)
     slots, masks, actions = map(np.concatenate, zip(*records, strict=True))
     legal = np.logical_or.reduceat(masks, _FIRST_ACTIONS, axis=1)
     tokens = np.searchsorted(_FIRST_ACTIONS, actions, side="right") - 1
@@ -51,7 +55,7 @@ def literal_chains(teams: TeamsLike, agent: Any, *, seed: int = 0) -> Teams:
 
 
 def chain_from_choices(tokens: Ints, legal: Bools, free: set[str]) -> SkirmishChain | None:
-    """From the token of each choice, and the `[choice, token]` flags of those that were legal."""
+    """The chain that imitates the token of each choice, given those that were `legal` then."""
     times = np.bincount(tokens, minlength=len(TOKENS))
     order = sorted(
         np.flatnonzero(times).tolist(),

@@ -56,7 +56,7 @@ def move_maps(matchup: Matchup, agent: Policy, seed: int, budget: Budget) -> lis
 
 
 def _usual_lives(seen: Records, seat: int, start: Records) -> Ints:
-    """That seat low, and the other at its median life then."""
+    """Both lives, with that seat low and the other at its median then."""
     lives = start["life"].copy()
     lives[seat] = np.ceil(_LOW_LIFE * start["hp"][seat])
     if len(others := seen["life"][_is_near(seen, lives)[:, seat], 1 - seat]):

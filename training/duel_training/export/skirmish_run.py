@@ -18,23 +18,22 @@ from duel_training.export.literal_chains import literal_chains
 from duel_training.learning.summary import (
     Comparison,
     RowKey,
-    learning_curve,
+    describe_run,
     on_long_fights,
     outclasses,
     summarise,
 )
-from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import Label, Row, RowKind, SkirmishResults
 
-_AGENT_FIGHTS = 100_000  # A network plays these, some 30 times slower than chains.
+AGENT_FIGHTS = 100_000  # A network plays these, some 30 times slower than chains.
 _WHY = "The agent beats every set of chains because it sees the fight and picks its targets."
 
 
 def finish(
     folder: RunFolder, model: Any, teams: Teams, seed: int, budget: Budget
 ) -> SkirmishResults:
-    agent, curve = MaskableAgent(model), learning_curve(folder)
+    agent = MaskableAgent(model)
     if teams.horizon > DEFAULT_MAX_ROUNDS:
         budget = on_long_fights(budget, folder.description.steps)
     with isolated():
@@ -43,21 +42,20 @@ def finish(
         rows = _compare(teams, model, literal, improved, derive_seed(seed, "comparison"), budget)
         replay = fight(teams, agent, seed=seed)
     chain_rows = (row for key, row in rows.items() if key not in (RowKey.AGENT, RowKey.SAMPLED))
-    warnings = cut_off_warnings(((r.label, r.result) for r in rows.values()), "--max-rounds")
+    warnings = cut_off_warnings(((r.label, r.result) for r in rows.values()), "`max_rounds=`")
     results = SkirmishResults(
-        **summarise(folder, str(teams), model, rows, warnings),
+        **describe_run(folder, str(teams), model, warnings),
+        **summarise(model, rows),
         chains=_list_chains(improved),
         chain_score=rows[RowKey.EXPORTED].result.score,
         literal_chains=_list_chains(literal),
         literal_score=rows[RowKey.IMITATION].result.score,
-        notes=[_WHY] * outclasses(model, rows, chain_rows) + [teams.lives],
-        curve=curve,
+        notes=[_WHY, teams.lives] if outclasses(model, rows, chain_rows) else [teams.lives],
         sample_fight=[str(replay)],
     )
     earlier = _editable_files(teams, folder.earlier_results(SkirmishResults))
     for name, text in _editable_files(teams, results).items():
         folder.write_for_editing(name, text, earlier.get(name))
-    publish(folder, results)
     return results
 
 
@@ -87,7 +85,7 @@ def _compare(
     rows = {}
     with progress("Comparing", len(entries)) as advance:
         for key, (label, kind, lineup, player) in entries.items():
-            fights = budget.scaled(DEFAULT_FIGHTS if player is None else _AGENT_FIGHTS)
+            fights = budget.scaled(DEFAULT_FIGHTS if player is None else AGENT_FIGHTS)
             score = estimate(lineup, player, fights, seed, budget)
             rows[key] = Row(label=str(label), kind=kind, result=score)
             advance(1)

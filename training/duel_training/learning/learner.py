@@ -7,6 +7,7 @@ step. So a resumed run goes on exactly as it would have, and no generator's stat
 import json
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing, nullcontext
 from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
@@ -20,7 +21,7 @@ from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
 from duel_training.inputs import survey_inputs
-from duel_training.learning.problem import Curriculum
+from duel_training.learning.problem import Problem
 from duel_training.learning.recipes import CHECKPOINTS, build_model, choose_settings
 from duel_training.learning.summary import scored_rows
 from duel_training.runs.checkpoints import (
@@ -41,47 +42,47 @@ _INPUT_FIGHTS = 512  # Watched to choose the network's inputs.
 class Learner(BaseCallback):
     """A model in training. Making one, or restoring it, writes nothing."""
 
-    def __init__(self, run: RunDescription, curriculum: Curriculum) -> None:
+    def __init__(self, run: RunDescription, problem: Problem) -> None:
         super().__init__()
-        self.run, self._curriculum = run, curriculum
-        self._env = LeanVecEnv(curriculum.make_env(run.settings["n_envs"]))
+        self.run, self._problem = run, problem
+        self._env = LeanVecEnv(problem.make_env(run.settings["n_envs"]))
         with isolated():
             seed_globals(derive_seed(run.seed, "weights"))
             self.agent = build_model(run, self._env)
-            curriculum.enrol(self.agent)
+            problem.enrol(self.agent)
         self.agent.set_logger(Logger(None, []))
         self.rows: list[LogRow] = []
 
     @classmethod
     def new(
         cls,
-        curriculum: Curriculum,
-        algo: str,
-        steps: int,
-        seed: int,
-        overrides: Mapping[str, Any] | None,
-        **game: Any,
+        problem: Problem,
+        algo: str | None = None,
+        steps: int | None = None,
+        seed: int = 0,
+        overrides: Mapping[str, Any] | None = None,
     ) -> "Learner":
-        """For a new run, whose `game` is a plan of the `duel` or `levels`, or a `skirmish`."""
-        steps, seed = require_whole("steps", steps, 1, MOST_STEPS), require_whole("seed", seed, 0)
-        length, on_levels = curriculum.fight_length(), "levels" in game
-        settings = choose_settings(algo, steps, overrides, length, on_levels)
+        """A learner for a new run. What is None comes from the problem's recipes."""
+        recipe = problem.recipe(algo := algo or next(iter(problem.recipes)))
+        steps = require_whole("steps", recipe.steps if steps is None else steps, 1, MOST_STEPS)
+        overrides = problem.default_settings() | dict(overrides or {})
+        settings = choose_settings(algo, recipe, steps, overrides, problem.fight_length())
         run = RunDescription(
             algo=algo,
             steps=steps,
-            seed=seed,
+            seed=require_whole("seed", seed, 0),
             settings=json.loads(json.dumps(settings)),
-            inputs=survey_inputs(curriculum.make_env(_INPUT_FIGHTS).arena, on_levels),
+            inputs=survey_inputs(problem.make_env(_INPUT_FIGHTS).arena, problem.has_sparse_inputs),
             versions=package_versions(),
-            **game,
+            **dict(problem.plan),
         )
-        return cls(run, curriculum)
+        return cls(run, problem)
 
     def restore(self, folder: RunFolder) -> None:
         if (path := folder.last_checkpoint) is not None:
             with saved_tensors(path) as saved:
                 restore_model(path, saved, self.agent)
-                self._curriculum.restore(saved["course"])
+                self._problem.restore(saved["course"])
                 self.rows = json.loads(saved["log"])
 
     def learn(
@@ -94,10 +95,12 @@ class Learner(BaseCallback):
         self._folder, self._watch, self._env.tells_all = folder, watch, bool(callbacks)
         self._logs = None if folder is None else Logs(folder.path, self.rows)
         self._writer = RowWriter(self._add_row)
-        self._course: object = None  # The curriculum's state, as of the last checkpoint.
+        self._problem_state: object = None  # The problem's state, as of the last checkpoint.
         self._seen, self._rows_saved = self.agent.num_timesteps, len(self.rows)
         self._started = time.monotonic() - (self.rows[-1]["time/elapsed"] if self.rows else 0)
-        with isolated(), progress(f"Training {self.run.algo}", self.run.steps) as self._advance:
+        closing_logs = nullcontext() if self._logs is None else closing(self._logs)
+        label = f"Training {self.run.algo}"
+        with isolated(), closing_logs, progress(label, self.run.steps) as self._advance:
             self._advance(self._seen)
             if (left := self.run.steps - self._seen) > 0:
                 self._start_afresh()
@@ -115,7 +118,7 @@ class Learner(BaseCallback):
                     ) from None
                 finally:
                     self._writer.detach()
-                if self._course is not None and len(self.rows) > self._rows_saved:
+                if self._problem_state is not None and len(self.rows) > self._rows_saved:
                     self._save_checkpoint()  # A callback dumped more as the training ended.
         if folder is not None and self._logs is not None:
             self._logs.finish(self.rows)
@@ -153,13 +156,13 @@ class Learner(BaseCallback):
             # Most of the learning comes early, so the curve is finer before the first checkpoint.
             self._log(at_checkpoint or steps * CHECKPOINTS < self.run.steps, is_last)
         if at_checkpoint:
-            self._course = self._curriculum.reach_checkpoint(self.agent)
+            self._problem_state = self._problem.reach_checkpoint(self.agent)
             self._save_checkpoint()
             self._start_afresh()
 
     def _save_checkpoint(self) -> None:
         if self._folder is not None and self._logs is not None:
-            extras = {"course": self._course, "log": json.dumps(self.rows)}
+            extras = {"course": self._problem_state, "log": json.dumps(self.rows)}
             save_checkpoint(self._folder.checkpoint(self.agent.num_timesteps), self.agent, extras)
             self._rows_saved = len(self.rows)
             self._logs.write(self.rows)
@@ -169,10 +172,10 @@ class Learner(BaseCallback):
         steps = self.agent.num_timesteps
         figures = {STEPS: steps, **self._env.take_episode_means()}
         last_scored = max((row[STEPS] for row in scored_rows(self.rows)), default=0)
-        due = steps >= last_scored + self._curriculum.steps_between_scores
+        due = steps >= last_scored + self._problem.steps_between_scores
         if with_scores and (due or is_last):
             seed = derive_seed(self.run.seed, "learning curve")
-            figures |= self._curriculum.measure(self.agent, seed, is_last)
+            figures |= self._problem.measure(self.agent, seed, is_last)
         for name, value in figures.items():
             self.logger.record(name, value)
         self.logger.dump(steps)
@@ -190,8 +193,10 @@ class Learner(BaseCallback):
 
 
 def list_callbacks(callback: Any) -> list[BaseCallback]:
-    """From what SB3's `learn` takes: a callback, a function, or a list of them."""
-    given = callback if isinstance(callback, list | tuple) else [callback] * (callback is not None)
+    """The callbacks in what SB3's `learn` takes: a callback, a function, or a list of them."""
+    if callback is None:
+        return []
+    given = callback if isinstance(callback, list | tuple) else [callback]
     for each in given:
         if isinstance(each, type) or not (isinstance(each, BaseCallback) or callable(each)):
             raise InputError(f"a callback is an SB3 BaseCallback or a function, not {quote(each)}")

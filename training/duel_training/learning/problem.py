@@ -1,33 +1,130 @@
-"""What a game supplies to the training loop."""
+"""What training and the benchmark need to know of whatever is learned."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, ClassVar
 
+from gymnasium.vector import AutoresetMode
+from pydantic import BaseModel
+
+from duel_agents.budget import Budget
+from duel_agents.scores import Score
 from duel_env.base.vector import ArenaVectorEnv
+from duel_env.common.errors import require_choice
+from duel_training.learning.recipes import Recipe, Settings
+from duel_training.learning.summary import curve_row
+from duel_training.runs.description import Plan
+from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import LogRow
+from duel_training.runs.results import Finished
 
-CURVE_FIGHTS = 2_000  # Behind a point of the learning curve.
+CURVE_FIGHTS = 2_000  # Behind a point of a learning curve.
 SURVEY_FIGHTS = 300  # To tell how long fights are.
 
 
-class Curriculum(ABC):
-    """What a model trains on, and how it is measured at each checkpoint."""
+class Outcome(BaseModel, frozen=True):
+    """How good a player is, for a sweep. Each kind of problem fills in what it has."""
+
+    agent_score: float
+    ci95: tuple[float, float] | None = None  # Of that score, unless it is exact.
+    cut_off: float = 0.0
+    chain: str | None = None
+    chain_score: float | None = None
+    playbook: str | None = None
+    playbook_score: float | None = None
+    median_regret: float | None = None
+    training_scores: dict[int, float] = {}  # By level.
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, score: Score, **more: Any) -> "Outcome":
+        return cls(agent_score=score.score, ci95=score.ci95, cut_off=score.cut_off or 0, **more)
+
+
+class Reference(BaseModel, frozen=True):
+    """What a problem's agents are measured against: perfect play, and players that do not learn."""
+
+    scenario: str = ""
+    optimum: float | None
+    baselines: dict[str, Outcome]
+    training_optima: dict[int, float | None] = {}  # By level. None where a level is left out.
+
+
+class Problem(ABC):
+    """A matchup, levels or a skirmish: its environment, its score, its optimum and its export."""
+
+    env_id: ClassVar[str]
+    vector_env: ClassVar[Callable[..., ArenaVectorEnv]]
+    recipes: ClassVar[Mapping[str, Recipe]]  # The default algorithm is the first.
+    results_type: ClassVar[type[Finished]]
+    has_sparse_inputs: ClassVar[bool] = False
 
     steps_between_scores = 0  # Where one fight may be long, a short run is scored less often.
 
-    @abstractmethod
-    def make_env(self, n_envs: int) -> ArenaVectorEnv: ...
+    def __init__(self, title: str, plan: Plan, observation: str, budget: Budget) -> None:
+        self.title, self.plan, self.observation, self.budget = title, plan, observation, budget
 
     @abstractmethod
-    def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
-        """A point of the curve: of the episodes, but for the last, which plays long fights out."""
+    def env_arguments(self) -> dict[str, Any]: ...
 
     @abstractmethod
     def fight_length(self) -> float:
         """About how many steps a fight takes."""
 
+    @abstractmethod
+    def as_policy(self, agent: Any) -> Any:
+        """A model, a function or any other agent as a player of this problem."""
+
+    @abstractmethod
+    def estimate(self, policy: Any, seed: int, plays_out: bool = False) -> Score:
+        """A quick score on the episodes of training, or else one that `plays_out` long fights."""
+
+    @abstractmethod
+    def score(self, policy: Any, seed: int) -> Score:
+        """The score that counts."""
+
+    @abstractmethod
+    def optimum(self) -> float | None:
+        """The score of perfect play, if it can be known."""
+
+    @abstractmethod
+    def reference(self) -> Reference: ...
+
+    @abstractmethod
+    def assess(self, policy: Any, seed: int, steps: int) -> Outcome:
+        """All that a sweep records of a policy that trained for `steps`."""
+
+    @abstractmethod
+    def finalise(self, folder: RunFolder, model: Any, seed: int) -> Finished:
+        """Export a run's model, and score it."""
+
+    def adds_to(self, stored: Any) -> bool:
+        """Whether a finished run must be exported again. If so, it keeps what `stored` had."""
+        return False
+
+    def make_env(self, n_envs: int) -> ArenaVectorEnv:
+        make = type(self).vector_env
+        return make(n_envs, **self.env_arguments(), autoreset_mode=AutoresetMode.SAME_STEP)
+
+    def recipe(self, algo: str) -> Recipe:
+        require_choice("algorithm", algo, self.recipes)
+        return self.recipes[algo]
+
+    def default_settings(self) -> Settings:
+        """Settings that count as the user's own, unless the user gives others."""
+        return {}
+
+    def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
+        """A point of a run's learning curve."""
+        return curve_row(self.estimate(self.as_policy(model), seed, plays_out=is_last))
+
+    def beside_learning(self, folder: RunFolder) -> AbstractContextManager[None]:
+        """Work for the export that needs no agent, on the cores that learning leaves idle."""
+        return nullcontext()
+
     def enrol(self, model: Any) -> None:  # noqa: B027
-        """Called once with the new model."""
+        """Take note of the new model, or prepare it."""
 
     def reach_checkpoint(self, model: Any) -> dict[str, Any]:
         """Whatever else a checkpoint must hold, as tensors and plain values."""

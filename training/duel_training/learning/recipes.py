@@ -4,11 +4,13 @@ Settings are plain JSON, so that a run can be rebuilt without unpickling anythin
 """
 
 import inspect
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Annotated, Any, Literal
 
+from pydantic import Field, TypeAdapter, ValidationError
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.base_class import BaseAlgorithm
@@ -16,7 +18,7 @@ from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecEnv
 from torch import nn
 
-from duel_env.common.errors import Faults, InputError, require_choice, require_whole
+from duel_env.common.errors import Faults, InputError, require_choice
 from duel_env.common.text import quote
 from duel_training.inputs import Trunk
 from duel_training.networks import ChainPolicy, DirectPolicy, MaskedPolicy
@@ -48,6 +50,14 @@ _COUNTS = {"n_envs", "n_steps", "batch_size", "n_epochs", "buffer_size", "train_
 _COUNTS |= {"gradient_steps", "target_update_interval", "stats_window_size"}
 _SHARES = {"gamma", "gae_lambda", "tau", "exploration_fraction", "least_chance"}
 _SHARES |= {"exploration_initial_eps", "exploration_final_eps"}
+_LAYERS = list[Annotated[int, Field(ge=1, le=8192)]]
+_KINDS: dict[str, Any] = {
+    "activation": Literal["relu", "tanh"],
+    "trunk": _LAYERS,
+    "net_arch": _LAYERS | Annotated[dict[Literal["pi", "vf"], _LAYERS], Field(min_length=2)],
+    "ramps": Annotated[int, Field(ge=0, le=1024)],
+    "learning_starts": Annotated[int, Field(ge=0, le=10**8)],
+}
 
 
 @dataclass(frozen=True)
@@ -92,7 +102,8 @@ RECIPES = {
     "chain-ppo": Recipe(PPO, ChainPolicy, 2_000_000, _CHAIN_PPO),
     "maskable-ppo": Recipe(MaskablePPO, MaskedPolicy, 6_000_000, _MASKABLE_PPO),
 }
-DUEL_ALGORITHMS = ("ppo", "dqn", "a2c", "chain-ppo")
+DUEL_RECIPES = {algo: RECIPES[algo] for algo in ("ppo", "dqn", "a2c", "chain-ppo")}
+SKIRMISH_RECIPES = {"maskable-ppo": RECIPES["maskable-ppo"]}
 
 # Any hero is much more to learn than one. A chain, which ignores the heroes, has no place here.
 _WIDE: Settings = {"ramps": 0, "trunk": [256, 128, 128], "learning_rate": 2e-3}
@@ -111,28 +122,12 @@ SELF_PLAY = {"least_chance": 0.05, "ent_coef": 0.02, "final_ent_coef": 0.002}
 SELF_PLAY |= {"gamma": 0.999, "gae_lambda": 0.5, "learning_rate": 3e-3}
 
 
-def default_steps(
-    algo: str, observation: str = "basic", opponents: int = 1, self_play: bool = False
-) -> int:
-    """Seeing more, PPO has more to learn, most of all with a pool to tell apart."""
-    if self_play:
-        return 8_000_000
-    if algo == "ppo" and observation != "basic":
-        return 14_000_000 if opponents == 1 else 26_000_000
-    return RECIPES[algo].steps
-
-
 def choose_settings(
-    algo: str,
-    steps: int,
-    overrides: Mapping[str, Any] | None = None,
-    fight_length: float = 0,
-    on_levels: bool = False,
+    algo: str, recipe: Recipe, steps: int, overrides: Mapping[str, Any], fight_length: float = 0
 ) -> Settings:
     """The recipe's settings with the user's `overrides`, checked, and fitted to the run."""
-    recipe, overrides = (LEVEL_RECIPES if on_levels else RECIPES)[algo], dict(overrides or {})
     check_settings(algo, overrides)
-    settings = _OWN | recipe.settings | overrides
+    settings = _OWN | recipe.settings | dict(overrides)
     if "ent_coef" in overrides and "final_ent_coef" not in overrides:
         settings.pop("final_ent_coef", None)  # Whoever sets only this expects it to stay.
     length_name = "train_freq" if "train_freq" in settings else "n_steps"
@@ -159,7 +154,11 @@ def check_settings(algo: str, settings: Mapping[str, Any]) -> None:
     for name, value in settings.items():
         with faults.at():
             require_choice(f"{algo} setting", name, known)
-            _check_setting(name, value, known[name])
+            try:
+                kind = TypeAdapter(_kind_of(name, known[name]))
+                kind.validate_json(json.dumps(value, default=str), strict=True)
+            except ValidationError as error:
+                faults.add(f"{name} is {quote(value)}: {error.errors()[0]['msg'].lower()}")
     faults.raise_any()
 
 
@@ -197,22 +196,13 @@ def _envs_within(most: int, steps: int, steps_each: float) -> int:
     return min(most, 1 << int(math.log2(capacity)))
 
 
-def _check_setting(name: str, value: Any, default: Any) -> None:
-    if name == "activation":
-        require_choice(name, value, _ACTIVATIONS)
-    elif name in ("trunk", "net_arch"):
-        heads = name == "net_arch" and isinstance(value, dict) and set(value) == {"pi", "vf"}
-        for layers in value.values() if heads else [value]:
-            if not isinstance(layers, list | tuple):
-                raise InputError(f"{name} is a list of layer widths, not {quote(value)}")
-            for width in layers:
-                require_whole(f"a width in {name}", width, 1, 8192)
-    elif isinstance(default, bool):
-        if not isinstance(value, bool):
-            raise InputError(f"{name} is true or false, not {quote(value)}")
-    elif name in _COUNTS or name in ("ramps", "learning_starts"):
-        require_whole(name, value, int(name in _COUNTS), 1024 if name == "ramps" else 10**8)
-    elif value is not None or default is not None:
-        top = 1 if name in _SHARES else 1e9
-        if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= top:
-            raise InputError(f"{name} is a number from 0 to {top:g}, not {quote(value)}")
+def _kind_of(name: str, default: Any) -> Any:
+    """The type that a setting's value must have."""
+    if name in _KINDS:
+        return _KINDS[name]
+    if isinstance(default, bool):
+        return bool
+    if name in _COUNTS:
+        return Annotated[int, Field(ge=1, le=10**8)]
+    number: Any = Annotated[float, Field(ge=0, le=1 if name in _SHARES else 1e9)]
+    return number if default is not None else number | None

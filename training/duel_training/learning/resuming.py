@@ -1,25 +1,23 @@
-"""Taking up a run of either game from wherever it stands."""
+"""A stored run's description and model."""
 
 import warnings
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from stable_baselines3.common.callbacks import BaseCallback
+from gymnasium.vector import AutoresetMode
 
 from duel_agents.policies.global_state import isolated
 from duel_env.base.vector import ArenaVectorEnv
-from duel_env.common.errors import InputError, InputWarning, located
+from duel_env.common.errors import InputError, located, warn
 from duel_env.common.text import printable
-from duel_training.learning.learner import Learner
+from duel_env.duel.envs.vector import DuelVectorEnv
+from duel_env.skirmish.vector import SkirmishVectorEnv
 from duel_training.learning.recipes import build_model, check_settings
 from duel_training.runs.checkpoints import load_weights, restore_optimiser, saved_tensors
 from duel_training.runs.description import RunDescription
 from duel_training.runs.folder import RunFolder
 from duel_training.vec_env import LeanVecEnv
-
-R = TypeVar("R")
 
 
 def stored_run(folder: RunFolder) -> RunDescription:
@@ -29,40 +27,20 @@ def stored_run(folder: RunFolder) -> RunDescription:
     return folder.description
 
 
-def carry_out(
-    learner: Learner,
-    folder: RunFolder,
-    callbacks: Sequence[BaseCallback],
-    finish: Callable[[], R],
-    stored: Callable[[], R | None] = lambda: None,
-    beside_learning: Callable[[], AbstractContextManager[None]] = nullcontext,
-) -> R:
-    """Learn what is left, and `finish`, unless the run has `stored` its results already."""
-    # Everything is read before the lock is taken, so that a damaged run is left untouched.
-    checkpoint = folder.last_checkpoint
-    learner.restore(folder)
-    if folder.weights.exists():
-        load_weights(folder.weights, learner.agent)
-        if (results := stored()) is not None:
-            return results
-    with folder.writing(resumable=True):
-        if not folder.weights.exists():
-            if folder.last_checkpoint != checkpoint:  # Another writer got further meanwhile.
-                learner.restore(folder)
-            with beside_learning():
-                learner.learn(folder, callbacks=callbacks)
-        return finish()
-
-
-def load_model(folder: RunFolder, env: ArenaVectorEnv, path: Path | None = None) -> Any:
-    """From `path`, or the final weights, or else the last checkpoint of a run that was stopped."""
+def load_model(folder: RunFolder, path: Path | None = None) -> Any:
+    """A run's model: from `path`, or the final weights, or else the last checkpoint."""
     name, checkpoint = printable(str(folder.path)), path or folder.last_checkpoint
     if path is None and not folder.weights.exists():
         if checkpoint is None:
-            raise InputError(f"{name} has no weights yet: finish it with --resume")
-        warnings.warn(f"{name} is unfinished: using its last checkpoint", InputWarning, 4)
+            raise InputError(f"{name} has no weights yet: finish it with `resume=True`")
+        warn(f"{name} is unfinished: using its last checkpoint")
         path = checkpoint
-    run = stored_run(folder)
+    run, mode = stored_run(folder), AutoresetMode.SAME_STEP
+    plan = run.duel or run.levels  # The model needs only the spaces of its environment.
+    env: ArenaVectorEnv = SkirmishVectorEnv(autoreset_mode=mode)
+    if plan is not None:
+        env = DuelVectorEnv(observation=plan.observation, autoreset_mode=mode)
+    # SB3 would warn that a batch does not fit the rollout of this one environment.
     with isolated(), located(name), warnings.catch_warnings(action="ignore"):
         model = build_model(run, LeanVecEnv(env))
     if checkpoint is not None:  # For training further. It can play without.

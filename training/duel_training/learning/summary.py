@@ -9,9 +9,9 @@ from duel_agents.policies.models import plays_greedy
 from duel_agents.scores import Score
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import STEPS, LogRow, logged_rows
-from duel_training.runs.results import CurvePoint, LearningResults, Row, Stage
+from duel_training.runs.results import CurvePoint, Row, Stage
 
-_FULL_RUN, _LEAST_PATIENCE = 500_000, 0.1
+_FULL_RUN, _LEAST_EFFORT = 500_000, 0.1
 
 
 class RowKey(Enum):
@@ -55,28 +55,26 @@ def learning_curve(folder: RunFolder) -> list[CurvePoint]:
     ]
 
 
-def learning_results(folder: RunFolder, title: str, model: Any) -> LearningResults:
-    about = {"run": str(folder.path), "title": title, "algo": folder.description.algo}
-    return LearningResults(**about, steps=model.num_timesteps, curve=learning_curve(folder))
-
-
-def warn_if_stopped(folder: RunFolder, model: Any) -> list[str]:
+def describe_run(folder: RunFolder, title: str, model: Any, warnings: list[str]) -> dict[str, Any]:
+    """The fields that the results of every finished run have."""
     steps, target = model.num_timesteps, folder.description.steps
-    why = "a callback stopped the run" if folder.weights.exists() else "the run is unfinished"
-    return [f"{why}: these are the results of step {steps:,} of {target:,}"] * (steps < target)
-
-
-def summarise(
-    folder: RunFolder, title: str, model: Any, rows: Comparison, warnings: list[str]
-) -> dict[str, Any]:
-    """The fields of `Results` that both games fill in alike."""
+    if steps < target:
+        why = "a callback stopped the run" if folder.weights.exists() else "the run is unfinished"
+        warnings = [f"{why}: these are the results of step {steps:,} of {target:,}", *warnings]
     return {
-        "warnings": warn_if_stopped(folder, model) + warnings,
-        "weights_sha256": folder.weights_sha256,
         "run": str(folder.path),
         "title": title,
         "algo": folder.description.algo,
-        "steps": model.num_timesteps,
+        "steps": steps,
+        "curve": learning_curve(folder),
+        "warnings": warnings,
+        "weights_sha256": folder.weights_sha256,
+    }
+
+
+def summarise(model: Any, rows: Comparison) -> dict[str, Any]:
+    """The fields of `Results` that come from a comparison."""
+    return {
         "agent_score": _agent_row(model, rows).result.score,
         "sampled_score": rows.get(RowKey.SAMPLED, _agent_row(model, rows)).result.score,
         "rows": list(rows.values()),
@@ -94,5 +92,5 @@ def _agent_row(model: Any, rows: Comparison) -> Row:
 
 
 def on_long_fights(budget: Budget, steps: int) -> Budget:
-    """A short run should not wait for as many of them as a full one."""
-    return budget.but(patience=budget.patience * min(1.0, max(_LEAST_PATIENCE, steps / _FULL_RUN)))
+    """The budget of a run on long fights: a short one should not wait for as many of them."""
+    return budget.but(patience=budget.patience * min(1.0, max(_LEAST_EFFORT, steps / _FULL_RUN)))

@@ -41,7 +41,7 @@ def load_users_own(name: str) -> Any:
 
 
 def is_solver_agent(name: str) -> bool:
-    """Any file that is not a run's weights is taken for one, and its reader says if it is not."""
+    """Whether to try a file as a solver's agent: any that is not a run's weights."""
     path = Path(name)
     return path.is_file() and (path.resolve().suffix != ".pt" or "about.npy" in _members(path))
 

@@ -1,6 +1,5 @@
 """A duel's heroes and players, as a command line names them."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,8 @@ from duel_agents.budget import Budget
 from duel_agents.policies.duel import as_player
 from duel_agents.policies.models import is_model, refuse_statistics
 from duel_agents.policies.preprocessing import needs_statistics
-from duel_env import Hero, InputError, InputWarning, Matchup, Playbook, Policy
-from duel_env.common.errors import located
+from duel_env import Hero, InputError, Matchup, Playbook, Policy
+from duel_env.common.errors import located, warn
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import DEFAULT_SCENARIO
@@ -42,7 +41,9 @@ class NamedAgent:
 
     def for_levels(self) -> Any:
         if self.name in _SOLVED:
-            raise InputError(f"{self.name} is solved for one matchup: try --level N, not --levels")
+            raise InputError(
+                f"{self.name} is solved for one matchup: try one `level=`, not `levels=`"
+            )
         return None if self.name is None else self.load(usual="relative")
 
     def load(self, agent: Any = None, usual: str = "basic") -> Any:
@@ -53,7 +54,7 @@ class NamedAgent:
         with located(printable(name)):
             player = as_player(agent, self.greedy, self.observation or usual, self.vec_normalize)
             if self.observation not in (None, sees := getattr(player, "observation", None)):
-                raise InputError(f"its observation is {sees}: leave out --observation")
+                raise InputError(f"its observation is {sees}: leave out `observation=`")
         return player
 
 
@@ -121,14 +122,14 @@ class Resolver:
 
 
 def load_entrants(names: Sequence[str], statistics: Sequence[PathLike]) -> dict[str, Any]:
-    """By name. `statistics` go, in order, to the models that cannot play without."""
+    """Agents by name. `statistics` go, in order, to the models that cannot play without."""
     entrants, left = {}, list(statistics)
     for name in names:
         model = load_users_own(name) if left else None
         takes = is_model(model) and (len(statistics) == len(names) or needs_statistics(model))
         entrants[name] = NamedAgent(name, vec_normalize=left.pop(0) if takes else None).load(model)
     if left:
-        raise InputError(f"no --agent needs the statistics in {printable(str(left[0]))}")
+        raise InputError(f"no `agent=` needs the statistics in {printable(str(left[0]))}")
     return entrants
 
 
@@ -152,12 +153,12 @@ def _warn_of_default_opponent(where: dict[str, Any]) -> None:
         [usual] = duel_env.scenarios()[DEFAULT_SCENARIO].opponents
         whose = "your" if usual in own else "the roster's"
         told = f"no opponent is named, so {printable(where['hero'])} meets {whose} {usual}"
-        advice = "add --opponent NAME, or --field for all the file's other heroes"
-        warnings.warn(f"{told}; {advice}", InputWarning, 1)
+        advice = "add `opponent=`, or `field=True` for all the file's other heroes"
+        warn(f"{told}; {advice}")
 
 
 def _warned(matchup: Matchup, seat: int) -> Matchup:
-    """Of the lines that the seat's playbooks can never play with these heroes."""
+    """The matchup, after a warning of the lines that the seat's playbooks can never play."""
     duels: dict[Playbook, list[tuple[Hero, Hero]]] = {}
     for pairing in (matchup.swapped() if seat else matchup).pairings:
         if isinstance(pairing.policy, Playbook):

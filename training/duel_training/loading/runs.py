@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-
-from gymnasium.vector import AutoresetMode
+from typing import Any
 
 from duel_agents.policies.duel import ModelAgent
+from duel_agents.skirmish.players import MaskableAgent, as_policy
 from duel_env import Matchup
+from duel_env.common.errors import InputError, located
+from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
-from duel_env.duel.envs.vector import DuelVectorEnv
+from duel_env.skirmish import Teams
 from duel_training.learning.resuming import load_model
+from duel_training.loading.names import find_run, load_users_own
 from duel_training.runs.description import DuelPlan, LevelPlan
 from duel_training.runs.folder import RunFolder
 
@@ -41,5 +44,39 @@ def agent_of(
     folder: RunFolder, greedy: bool | None = None, weights: Path | None = None
 ) -> TrainedAgent:
     plan = folder.description.levels or folder.description.plan
-    env = DuelVectorEnv(observation=plan.observation, autoreset_mode=AutoresetMode.SAME_STEP)
-    return TrainedAgent(load_model(folder, env, weights), greedy, plan=plan)
+    return TrainedAgent(load_model(folder, weights), greedy, plan=plan)
+
+
+@dataclass(frozen=True, eq=False)
+class TrainedTeam(MaskableAgent):
+    """A skirmish run's agent, with the SB3 `model` behind it and the `teams` that it trained on."""
+
+    teams: Teams = field(kw_only=True, repr=False)
+
+
+def load_team(run: PathLike, *, greedy: bool | None = None) -> TrainedTeam:
+    """A skirmish run's agent. No pickled code is run."""
+    return team_of(RunFolder.open(run), greedy)
+
+
+def team_of(
+    folder: RunFolder, greedy: bool | None = None, weights: Path | None = None
+) -> TrainedTeam:
+    teams = teams_of(folder)
+    return TrainedTeam(load_model(folder, weights), greedy, teams=teams)
+
+
+def teams_of(folder: RunFolder) -> Teams:
+    with located(printable(str(folder.path))):
+        if folder.description.skirmish is None:
+            raise InputError("this is a run of the duel, not of the skirmish")
+        return Teams.from_mapping(folder.description.skirmish)
+
+
+def load_named_team(name: str, greedy: bool | None, vec_normalize: PathLike | None) -> Any:
+    """Who plays the allies: a run or its checkpoint, an SB3 zip or `module:function`."""
+    if (agent := load_users_own(name)) is None:
+        folder, weights = find_run(name)
+        agent = team_of(folder, weights=weights)
+    with located(printable(name)):
+        return as_policy(agent, greedy, vec_normalize)

@@ -1,52 +1,155 @@
-"""Training on the duel, against the matchup's opponents."""
+"""Learning one matchup of the duel, against its opponents."""
 
-from typing import Any
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
-from gymnasium.vector import AutoresetMode
-
-from duel_agents.budget import Budget
-from duel_agents.policies.duel import ModelAgent
+from duel_agents.budget import DEFAULT_LINES, Budget
+from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.policies.duel import as_player
+from duel_agents.scores import Score
+from duel_agents.search.chains.best_chain import find_chain
+from duel_agents.search.playbooks.best_playbook import find_playbooks
+from duel_agents.search.playbooks.distillation import imitate
 from duel_agents.simulation.duel import estimate
 from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
-from duel_env import Chain, Matchup, Move
-from duel_env.base.vector import ArenaVectorEnv
-from duel_env.duel.chain import Link
+from duel_agents.solver.best_response import solve_best_response
+from duel_agents.solver.policy_evaluation import exact_score
+from duel_env import Chain, Matchup
+from duel_env.common.errors import require_choice
+from duel_env.duel.chain import as_chain
 from duel_env.duel.envs.vector import DuelVectorEnv
+from duel_env.duel.playbooks.playbook import always
+from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
-from duel_training.learning.problem import CURVE_FIGHTS, SURVEY_FIGHTS, Curriculum
-from duel_training.learning.summary import curve_row
-from duel_training.networks import ChainPolicy
-from duel_training.runs.logs import LogRow
+from duel_training.export.baselines import RANDOM_PLAY, Baselines
+from duel_training.export.chain import after_training, export_policy
+from duel_training.export.comparison import given_rows
+from duel_training.export.duel_run import Finaliser, joined
+from duel_training.learning.problem import CURVE_FIGHTS, SURVEY_FIGHTS, Outcome, Problem, Reference
+from duel_training.learning.recipes import DUEL_RECIPES, Recipe
+from duel_training.learning.summary import on_long_fights
+from duel_training.runs.description import DuelPlan, Plan
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.results import DuelResults
 
-RANDOM_PLAY = Chain(tuple(Link(move, 100 / (len(Move) - move)) for move in Move))
+BEST_CHAIN = "best chain found"
 
 
-def is_chain_policy(model: Any) -> bool:
-    return isinstance(model.policy, ChainPolicy)
+@dataclass(frozen=True)
+class ExportOptions:
+    """`chains` join the table, `refine` takes the solver's chain, `lines` limits the playbook."""
+
+    chains: Mapping[str, Chain] = field(default_factory=dict)
+    refine: bool = False
+    lines: int = DEFAULT_LINES
 
 
-class DuelCurriculum(Curriculum):
-    def __init__(self, matchup: Matchup, observation: str, budget: Budget) -> None:
-        self._matchup, self._observation, self._budget = matchup, observation, budget
-        self._max_turns = cut_off(matchup.pairings, budget, MOST_ASKED_TURNS)
-        self._episodes = budget.but(max_turns=self._max_turns)
-        if self._max_turns > DEFAULT_MAX_TURNS:
-            self.steps_between_scores = self._max_turns
+class DuelProblem(Problem):
+    """`matchup` is the plan's, with any player that a plan cannot store."""
 
-    def make_env(self, n_envs: int) -> ArenaVectorEnv:
-        return DuelVectorEnv(
-            n_envs,
-            scenario=self._matchup,
-            observation=self._observation,
-            max_turns=self._max_turns,
-            autoreset_mode=AutoresetMode.SAME_STEP,
-        )
+    env_id, vector_env = "duel_env:Duel-v0", DuelVectorEnv
+    recipes, results_type = DUEL_RECIPES, DuelResults
 
-    def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
-        played = self._matchup.played_by(ModelAgent(model))
-        budget = self._budget if is_last else self._episodes
-        return curve_row(estimate(played, budget.scaled(CURVE_FIGHTS), seed, budget))
+    def __init__(self, plan: DuelPlan, matchup: Matchup, budget: Budget) -> None:
+        budget = replace(budget, max_turns=plan.user_horizon)
+        super().__init__(str(matchup), Plan(duel=plan), plan.observation, budget)
+        self.matchup, self.export_options = matchup, ExportOptions()
+        self._max_turns, self._episodes = plan.max_turns, budget.but(max_turns=plan.max_turns)
+        self._baselines: dict[int, Baselines] = {}  # By seed.
+        if plan.max_turns > DEFAULT_MAX_TURNS:
+            self.steps_between_scores = plan.max_turns
+
+    @classmethod
+    def of(cls, matchup: Matchup, observation: str, budget: Budget, **choices: Any) -> Self:
+        """A new problem. `choices` are the other fields of a DuelPlan."""
+        require_choice("observation", observation, OBSERVATION_KINDS)
+        choices["max_turns"] = cut_off(matchup.pairings, budget, MOST_ASKED_TURNS)
+        choices["max_turns_given"] = budget.max_turns is not None
+        return cls(DuelPlan.of(matchup, observation=observation, **choices), matchup, budget)
+
+    def env_arguments(self) -> dict[str, Any]:
+        return {
+            "scenario": self.matchup,
+            "observation": self.observation,
+            "max_turns": self._max_turns,
+        }
+
+    def recipe(self, algo: str) -> Recipe:
+        recipe = super().recipe(algo)
+        if algo != "ppo" or self.observation == "basic":
+            return recipe
+        # Seeing more, PPO has more to learn, most of all with a pool to tell apart.
+        return replace(recipe, steps=26_000_000 if self.matchup.pairings[1:] else 14_000_000)
 
     def fight_length(self) -> float:
-        played = self._matchup.played_by(RANDOM_PLAY)
+        played = self.matchup.played_by(RANDOM_PLAY)
         return estimate(played, SURVEY_FIGHTS, 0, self._episodes).mean_turns or 0
+
+    def as_policy(self, agent: Any) -> Any:
+        return as_player(agent, observation=self.observation)
+
+    def estimate(self, policy: Any, seed: int, plays_out: bool = False) -> Score:
+        budget = self.budget if plays_out else self._episodes
+        return estimate(self.matchup.played_by(policy), budget.scaled(CURVE_FIGHTS), seed, budget)
+
+    def score(self, policy: Any, seed: int) -> Score:
+        """The exact score, however long that takes, unless the agent has none."""
+        return Evaluator(0, self.budget, "auto").score(self.matchup.played_by(policy))
+
+    def optimum(self) -> float:
+        return solve_best_response(self.matchup, self.budget).score
+
+    def reference(self) -> Reference:
+        evaluator = Evaluator.for_job(self.matchup, "exact", 1, 0, self.budget)
+        chain, score = find_chain(evaluator, self.matchup)
+        found = find_playbooks(evaluator, self.matchup, DEFAULT_LINES)[-1]
+        sheet = str(self.matchup.hero.behaviour)
+        baselines = {
+            "sheet's chain": Outcome.of(exact_score(self.matchup, self.budget), chain=sheet),
+            BEST_CHAIN: Outcome.of(score, chain=str(chain)),
+            "best playbook found": Outcome.of(found.result, playbook=str(found.playbook)),
+        }
+        return Reference(optimum=self.optimum(), baselines=baselines)
+
+    def assess(self, policy: Any, seed: int, steps: int) -> Outcome:
+        if isinstance(policy, Chain):
+            chain, playbook = policy, always(policy)
+        else:
+            baselines = Baselines(self.matchup, seed, after_training(self.budget, steps))
+            chain = export_policy(self._for_chains(), baselines, policy).chain
+            playbook = imitate(self.matchup.played_by(policy), DEFAULT_LINES, seed, self.budget)
+        return Outcome.of(
+            self.score(policy, seed),
+            chain=str(chain),
+            chain_score=exact_score(self.matchup.played_by(chain), self.budget).score,
+            playbook=str(playbook),
+            playbook_score=exact_score(self.matchup.played_by(playbook), self.budget).score,
+        )
+
+    def beside_learning(self, folder: RunFolder) -> AbstractContextManager[None]:
+        return self._baselines_of(folder, folder.description.seed).getting_ahead()
+
+    def adds_to(self, stored: DuelResults) -> bool:
+        kept = {row.label: as_chain(row.chain or "") for row in given_rows(stored.rows)}
+        chains = joined(kept, self.export_options.chains)
+        was_refined = stored.chain != stored.stages[-1].chain
+        self.export_options = ExportOptions(chains, was_refined, stored.playbook_limit)
+        return chains != kept
+
+    def finalise(self, folder: RunFolder, model: Any, seed: int) -> DuelResults:
+        options = self.export_options
+        finaliser = Finaliser(self._for_chains(), self._baselines_of(folder, seed), folder, model)
+        return finaliser.finish(options.chains, options.refine, options.lines)
+
+    def _for_chains(self) -> "DuelProblem":
+        """The problem of an export's chain policies, whatever the agent's was."""
+        return DuelProblem.of(self.matchup, "basic", self.budget)
+
+    def _baselines_of(self, folder: RunFolder, seed: int) -> Baselines:
+        steps, budget = folder.description.steps, self.budget
+        if self._max_turns > DEFAULT_MAX_TURNS:
+            budget = on_long_fights(budget, steps)
+        new = Baselines(self.matchup, seed, after_training(budget, steps))
+        return self._baselines.setdefault(seed, new)

@@ -1,7 +1,6 @@
 """Self-play: one network plays both seats, against a pool that follows it as it learns."""
 
 import copy
-import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,23 +10,23 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.policies.duel import ModelAgent
-from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
 from duel_agents.solver.best_response import solve_best_response
 from duel_agents.solver.nash import nash_value, worst_case
-from duel_env import Matchup, Policy
-from duel_env.base.vector import ArenaVectorEnv
+from duel_env import InputError, Matchup, Policy
 from duel_env.common.arrays import Floats, Observations
-from duel_env.common.errors import InputWarning
+from duel_env.common.errors import warn
 from duel_env.duel.matchup import Pairing, one_on_one
-from duel_training.learning.problem import Curriculum
-from duel_training.problems.duel import DuelCurriculum
+from duel_training.learning.recipes import SELF_PLAY, Recipe, Settings
+from duel_training.problems.duel import DuelProblem
+from duel_training.runs.description import DuelPlan
 from duel_training.runs.logs import LogRow
 
 # Shares of the fights, before they are scaled to sum to 1.
 _PRESENT_SHARE, _PAST_SHARE, _CHAIN_SHARE, _EXPLOITER_SHARE = 0.3, 0.5, 0.2, 1.0
 _PAST_SELVES = 4
 _ONE_MOVE_CHAINS = ((1, 0, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))
-_PATIENCE = 4  # Training cuts a fight at this many times its usual length.
+_STEPS = 8_000_000
+_USUAL_LENGTHS = 4  # Training cuts a fight at this many times its usual length.
 
 
 class _OpponentSlot:
@@ -49,20 +48,17 @@ class _OpponentSlot:
         return self.agent.probabilities(observations)
 
 
-class SelfPlayCurriculum(Curriculum):
+class SelfPlayProblem(DuelProblem):
     """The pool holds the present self, the selves of the last checkpoints, and chains.
 
     With `exploiters`, and where the solver is quick, it also holds the exact best response to
     each past self: they show the learner weaknesses that no self of its own would find.
     """
 
-    def __init__(
-        self, matchup: Matchup, observation: str, budget: Budget, solvable: bool, exploiters: bool
-    ):
-        self._scripted = DuelCurriculum(matchup, observation, budget)
-        self._duels, self._budget = one_on_one(matchup), budget
-        self.steps_between_scores = self._scripted.steps_between_scores
-        self._solvable = solvable
+    def __init__(self, plan: DuelPlan, matchup: Matchup, budget: Budget) -> None:
+        super().__init__(plan, matchup, budget)
+        observation, exploiters = plan.observation, plan.exploiters
+        self._duels, self._solvable = one_on_one(matchup), plan.solvable
         chains = [
             None,
             *(_OpponentSlot("basic", probabilities) for probabilities in _ONE_MOVE_CHAINS),
@@ -94,17 +90,20 @@ class SelfPlayCurriculum(Curriculum):
         ]
         given = (replace(p, weight=p.weight * _CHAIN_SHARE) for p in matchup.pairings)
         # Two good players can wait for each other for ever, which teaches nothing.
-        horizon = cut_off(matchup.pairings, budget, MOST_ASKED_TURNS)
-        cut = min(horizon, int(_PATIENCE * self.fight_length()) + 1)
-        self._pool = DuelCurriculum(
-            Matchup((*pool, *given)), observation, budget.but(max_turns=cut)
-        )
+        self._max_episode = min(plan.max_turns, int(_USUAL_LENGTHS * self.fight_length()) + 1)
+        self._pool = Matchup((*pool, *given))
 
-    def make_env(self, n_envs: int) -> ArenaVectorEnv:
-        return self._pool.make_env(n_envs)
+    def env_arguments(self) -> dict[str, Any]:
+        return super().env_arguments() | {"scenario": self._pool, "max_turns": self._max_episode}
 
-    def fight_length(self) -> float:
-        return self._scripted.fight_length()
+    def recipe(self, algo: str) -> Recipe:
+        recipe = super().recipe(algo)
+        if algo not in ("ppo", "a2c"):
+            raise InputError("self-play needs an agent that can mix its moves by state: ppo or a2c")
+        return replace(recipe, steps=_STEPS)
+
+    def default_settings(self) -> Settings:
+        return SELF_PLAY
 
     def enrol(self, model: Any) -> None:
         self._present.agent = ModelAgent(model, greedy=False)
@@ -123,11 +122,11 @@ class SelfPlayCurriculum(Curriculum):
             self._take_in(place, weights)
 
     def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
-        row = self._scripted.measure(model, seed, is_last)
+        row = super().measure(model, seed, is_last)
         if self._solvable:
             agent = ModelAgent(model, greedy=False)
             row["eval/exploitability"] = sum(
-                duel.weight * max(0, value - worst_case(duel.played_by(agent), self._budget))
+                duel.weight * max(0, value - worst_case(duel.played_by(agent), self.budget))
                 for duel, value in self._nash_scores
             )
         return row
@@ -136,14 +135,12 @@ class SelfPlayCurriculum(Curriculum):
         self._networks[place].load_state_dict(weights)
         if self._exploiters:
             facing = (seated.played_by(self._past[place]).swapped() for seated in self._seatings)
-            self._exploiters[place].agent = solve_best_response(
-                Matchup(tuple(facing)), self._budget
-            )
+            self._exploiters[place].agent = solve_best_response(Matchup(tuple(facing)), self.budget)
 
     @cached_property
     def _nash_scores(self) -> list[tuple[Pairing, float]]:
-        values = [(duel, nash_value(duel, self._budget)) for duel in self._duels]
+        values = [(duel, nash_value(duel, self.budget)) for duel in self._duels]
         if gaps := [value.upper - value.lower for _, value in values if not value.converged]:
             message = f"the Nash bounds did not close: an exploitability may be {max(gaps):.2g} off"
-            warnings.warn(message, InputWarning, stacklevel=1)
+            warn(message)
         return [(duel, value.estimate) for duel, value in values]

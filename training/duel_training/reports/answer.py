@@ -1,18 +1,16 @@
 """What a duel run found, in the few plain sentences that open its output and its report."""
 
-from typing import NamedTuple
-
+from duel_agents.reports.blocks import (
+    Block,
+    Script,
+    Text,
+)
 from duel_agents.scores import Gain, Score
 from duel_agents.search.chains.outlook import OUTLOOKS
 from duel_training.runs.results import DuelResults, Label
 
 
-class Statement(NamedTuple):
-    sentence: str
-    script: str | None = None  # The chain or the playbook that it is about.
-
-
-def answer(results: DuelResults) -> list[Statement]:
+def answer(results: DuelResults) -> list[Block]:
     def find(score: float | None, *labels: str) -> Score | None:
         """The row that `score` comes from, for its interval."""
         rows = (row.result for row in map(results.row, labels) if row)
@@ -22,28 +20,28 @@ def answer(results: DuelResults) -> list[Statement]:
     chain = find(results.chain_score, Label.EXPORTED, Label.BEST_CHAIN)
     shares = results.chain.distribution.in_words()
     gain = f", a gain of {Gain.between(sheet, chain)}" if sheet and chain else ""
-    told = [
-        Statement(f"As written on its sheet, the hero scores {_scored(sheet)}."),
-        Statement(
+    told: list[Block] = [
+        Text(f"As written on its sheet, the hero scores {_scored(sheet)}."),
+        Text(
             f"This chain, in the game's percentage format, chooses {shares},"
-            f" and scores {_scored(chain)}{gain}:",
-            str(results.chain),
+            f" and scores {_scored(chain)}{gain}:"
         ),
+        Script(str(results.chain)),
     ]
     if results.outlook:
-        told.insert(1, Statement(OUTLOOKS[results.outlook]))
+        told.insert(1, Text(OUTLOOKS[results.outlook]))
     if results.playbook and results.playbook_agreement is not None:
         agrees = f"makes the agent's move on {_share(results.playbook_agreement)} of turns"
         sentence = f"This playbook {agrees}, and scores {_scored(find(None, Label.PLAYBOOK))}:"
-        told.append(Statement(sentence, str(results.playbook)))
+        told += [Text(sentence), Script(str(results.playbook))]
     agent = _scored(find(results.agent_score, Label.AGENT, Label.SAMPLED))
     perfect = "Perfect play is unknown: this matchup has no quick exact best response."
     if (best := results.row(Label.BEST_RESPONSE)) and best.exact is not None:
         perfect = f"Perfect play scores {best.exact:.3f} (exact)."
-    told.append(Statement(f"The agent itself scores {agent}. {perfect}"))
+    told.append(Text(f"The agent itself scores {agent}. {perfect}"))
     if plain := results.no_better_than:
         one_move = f"'{plain.label}' scores {_scored(plain.result)}"
-        told.append(Statement(f"The agent is no better than one move: {one_move}."))
+        told.append(Text(f"The agent is no better than one move: {one_move}."))
     return told
 
 
@@ -52,5 +50,5 @@ def _scored(score: Score | None) -> str:
 
 
 def _share(share: float) -> str:
-    """Never rounded up to all."""
+    """A share as a percentage, which is never rounded up to all."""
     return f"{min(share, 0.99) if share < 1 - 1e-9 else 1:.0%}"

@@ -1,21 +1,44 @@
 """A run's report."""
 
+from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from duel_agents.evaluation.levels.tables import sentences
-from duel_agents.reports.html import render
+from duel_agents.reports.blocks import (
+    SCORE_HEADER,
+    WHAT_A_SCORE_IS,
+    Block,
+    Card,
+    Cell,
+    Details,
+    Heading,
+    Log,
+    Panels,
+    Picture,
+    Script,
+    Table,
+    Text,
+    aside,
+    score_cells,
+    sheet_blocks,
+    texts,
+)
+from duel_agents.reports.report import Report
+from duel_agents.scores import VISIBLE_SHARE, percent
+from duel_agents.search.chains.best_chain import CounterChain
 from duel_agents.search.playbooks.results import line_table
 from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import PathLike, write_file
-from duel_training.reports import TEMPLATES
 from duel_training.reports.answer import answer
 from duel_training.reports.level_charts import regret_chart, spread_chart
 from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart
 from duel_training.runs.description import DuelPlan
 from duel_training.runs.folder import RunFolder, load_results
-from duel_training.runs.results import DuelResults, LevelResults, Results
+from duel_training.runs.results import DuelResults, Finished, LevelResults, Results, SkirmishResults
 from duel_training.runs.storage import write_model
+
+R = TypeVar("R", bound=Finished)
 
 
 def report(run: PathLike, out: PathLike | None = None) -> Path:
@@ -25,47 +48,151 @@ def report(run: PathLike, out: PathLike | None = None) -> Path:
     path = own if out is None else Path(out)
     if path.resolve() != own.resolve():
         spare_runs(path)
-    write_file(path, _page(folder, load_results(run)))
+    write_file(path, report_of(folder, load_results(run)).html())
     return path
 
 
-def publish(folder: RunFolder, results: LevelResults | Results) -> None:
-    """The results go last: they mark the run as finished."""
-    write_file(folder.report, _page(folder, results))
+def publish(folder: RunFolder, results: R) -> R:
+    """Save a run's report and its results, which go last: they mark the run as finished."""
+    write_file(folder.report, report_of(folder, results).html())
     write_model(folder.results, results)
+    return results
 
 
-def _page(folder: RunFolder, results: LevelResults | Results) -> str:
+def report_of(folder: RunFolder, results: Any) -> Report:
     if isinstance(results, LevelResults):
-        return _level_page(results)
-    parts: dict[str, Any] = {"curve": curve_chart(results) if results.curve else None}
-    if isinstance(results, DuelResults):
-        parts["answer"], parts["line_table"] = answer(results), line_table(results.playbook_lines)
-        parts["sheets"] = _sheets(folder.description.plan)
-        parts["move_maps"] = [move_chart(moves) for moves in results.move_maps]
-        parts["landscape"] = landscape_chart(results.landscape, results.chain)
-    is_duel = isinstance(results, DuelResults)
-    return render(
-        TEMPLATES / "run.html", title=results.title, results=results, is_duel=is_duel, **parts
+        blocks = _on_levels(results)
+    elif isinstance(results, DuelResults):
+        blocks = _on_a_matchup(results, folder.description.plan)
+    else:
+        blocks = _on_a_skirmish(results)
+    subtitle = f"{results.algo}, {results.steps:,} steps"
+    return Report(results.title, blocks, results.warnings, subtitle)
+
+
+def _on_a_matchup(results: DuelResults, plan: DuelPlan) -> list[Block]:
+    solved = [row.chain for row in results.rows if row.kind == "solved" and row.chain]
+    findings = [f"The solver's best chain found is {chain}." for chain in solved]
+    findings += [str(CounterChain(**dict(counter))) for counter in results.counters]
+    if results.exploitability is not None:
+        findings.append(f"The sampled agent's exploitability is {results.exploitability:.3f}.")
+    findings += [
+        f"Against {each.opponent}, which it never trained on, the agent scores {each.agent},"
+        f" and the chain {each.chain}."
+        for each in results.held_out
+    ]
+    stages = [
+        [s.label, s.chain, f"{s.result.score:.3f}", s.result.interval] for s in results.stages
+    ]
+    return [
+        *answer(results),
+        aside(f"{WHAT_A_SCORE_IS}; its 95% interval is in brackets."),
+        aside("The original game knows only chains, not playbooks."),
+        *line_table(results.playbook_lines),
+        Details([Heading("The sheets"), Panels(_sheets(plan))]),
+        *_comparison(results),
+        *texts(*findings),
+        Table(["export stage", "chain", *SCORE_HEADER[-2:]], stages, (0, 1)),
+        Details([*_curve(results), *_moves(results), *_landscape(results), *_sample(results)]),
+    ]
+
+
+def _on_a_skirmish(results: SkirmishResults) -> list[Block]:
+    chains = "\n".join(f"{unit}: {chain}" for unit, chain in results.chains_by_unit)
+    return [
+        Text("The exported chains, in the game's percentage format:"),
+        Script(chains),
+        *_comparison(results),
+        Details([*_curve(results), *_sample(results)]),
+    ]
+
+
+def _on_levels(results: LevelResults) -> list[Block]:
+    best = results.test.optimum
+    rows = [
+        [name, f"{each.score:.3f}", each.interval, f"{best - each.score:z.3f}"]
+        for name, each in (results.baselines | {"agent": results.test.result}).items()
+    ]
+    rows.append(["perfect play", f"{best:.3f}", "exact", "0.000"])
+    curve = Picture(partial(regret_chart, results), "The mean regret, as training goes on")
+    return [
+        Text("The agent is scored on test levels, which training never draws."),
+        *results.test.answer(),
+        aside(f"{WHAT_A_SCORE_IS}, and regret is how far it is below that of perfect play."),
+        Table(["player", "score", "95% interval", "regret"], rows),
+        *([curve] if results.curve else []),
+        Picture(
+            partial(spread_chart, results.test), "The score on each level, against its optimum"
+        ),
+        *results.test.breakdown(),
+    ]
+
+
+def _comparison(results: Results) -> list[Block]:
+    has_regret = results.rows[0].regret is not None
+    lines: list[list[object]] = []
+    for kind, rows in groupby(results.rows, lambda row: row.kind):
+        lines.append([kind])
+        for row in rows:
+            regret = [f"{row.regret:z.3f}"] if has_regret else []
+            lines.append([Cell(row.label, row.chain or ""), *score_cells(row.result), *regret])
+    header, method = ["player", *SCORE_HEADER], f"Each row is {results.fights} fresh fights."
+    if has_regret:
+        header.append("regret")
+        method += " Regret, against the best response, is exact."
+    heading = Details([Heading("Comparison")])
+    return [heading, Table(header, lines), aside(method), *texts(*results.notes)]
+
+
+def _curve(results: Results) -> list[Block]:
+    if not results.curve:
+        return []
+    picture = Picture(partial(curve_chart, results), "The agent's score against the steps")
+    cut = max(point.cut_off for point in results.curve)
+    return [Heading("Learning curve"), picture, *_cut_off_note("At a point of this curve", cut)]
+
+
+def _moves(results: DuelResults) -> list[Block]:
+    told = "Its likeliest move by both manas, against the first opponent, with no one stunned."
+    if results.move_maps and results.move_maps[0].met:
+        told += (
+            " Faded cells never came up, with lives within a tenth of these, in"
+            f" {results.move_maps[0].fights:,} of its fights, so its move there says little."
+        )
+    maps = [Picture(partial(move_chart, each), "The agent's moves") for each in results.move_maps]
+    return [Heading("The agent's moves"), aside(told), Panels(maps)]
+
+
+def _landscape(results: DuelResults) -> list[Block]:
+    landscape = results.landscape
+    told = (
+        f"Each cell is a chain, simulated for {landscape.fights:,} fights or more (95% interval"
+        f" within ±{0.98 / landscape.fights**0.5:.2f}). The star is the chain above."
     )
+    picture = Picture(partial(landscape_chart, landscape, results.chain), "The chains around it")
+    notes = _cut_off_note("In a cell", landscape.cut_off)
+    return [Heading("Scores around the chain"), aside(told), *notes, picture]
 
 
-def _level_page(results: LevelResults) -> str:
-    return render(
-        TEMPLATES / "levels.html",
-        title=f"An agent trained on {results.title}",
-        results=results,
-        sentences=sentences(results.test),
-        curve=regret_chart(results) if results.curve else None,
-        spread=spread_chart(results.test),
-        tables=results.tables(),
-    )
+def _sample(results: Results) -> list[Block]:
+    return [Heading("A sample fight of the agent"), Log("\n\n".join(results.sample_fight))]
 
 
-def _sheets(plan: DuelPlan) -> list[dict[str, Any]]:
-    """The hero's and each opponent's, with its player where that is not the sheet's chain."""
-    sheets = [plan.hero.to_mapping() | {"player": None}]
-    for each in plan.opponents:
-        player = each.playbook or (each.played_by and f"a {each.played_by}")
-        sheets.append(each.hero.to_mapping() | {"player": player and str(player)})
-    return sheets
+def _cut_off_note(where: str, share: float) -> list[Block]:
+    if share < VISIBLE_SHARE:
+        return []
+    return [aside(f"{where}, up to {percent(share)} of the fights were cut off as draws.")]
+
+
+def _sheets(plan: DuelPlan) -> list[Card]:
+    """The hero's sheet and each opponent's, with its player where that is not its chain."""
+    cards = []
+    for hero, opponent in ((plan.hero, None), *((each.hero, each) for each in plan.opponents)):
+        blocks = [aside("opponent" if opponent else "hero"), *sheet_blocks(hero.to_mapping())]
+        blocks += texts(f"Chain: {hero.behaviour}")
+        if opponent and opponent.playbook:
+            blocks += [Text("Played by:"), Script(str(opponent.playbook))]
+        elif opponent and opponent.played_by:
+            blocks += texts(f"Played by a {opponent.played_by}")
+        cards.append(Card(hero.name, blocks))
+    return cards

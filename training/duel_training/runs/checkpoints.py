@@ -58,7 +58,7 @@ def save_checkpoint(path: Path, model: Any, extras: dict[str, Any]) -> None:
 
 
 def load_weights(path: Path, model: Any) -> None:
-    """From a run's final weights, or from a checkpoint."""
+    """Load a run's final weights, or a checkpoint's, into a model."""
     with saved_tensors(path) as saved:
         model.policy.load_state_dict(saved["policy"])
         steps = saved["steps"] if "steps" in saved else saved["counters"]["num_timesteps"]
@@ -66,7 +66,7 @@ def load_weights(path: Path, model: Any) -> None:
 
 
 def restore_optimiser(content: dict[str, Any], model: Any) -> None:
-    """With the weights and the counters."""
+    """Restore a model's optimiser, with its weights and its counters."""
     model.set_parameters({name: content[name] for name in model.get_parameters()})
     set_counters(model, content["counters"])
 

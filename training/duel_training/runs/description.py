@@ -1,15 +1,13 @@
 """`run.json`: all that is needed to rebuild a run, as plain data."""
 
-import warnings
 from importlib.metadata import version
 from platform import python_version
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, PlainSerializer, PlainValidator, model_validator
 
-from duel_agents.budget import Budget
-from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
-from duel_env import Chain, Hero, InputError, InputWarning, Matchup, Playbook
+from duel_env import Chain, Hero, InputError, Matchup, Playbook
+from duel_env.common.errors import holding_warnings
 from duel_env.duel.catalogue import find_hero
 from duel_env.duel.chain import as_chain
 from duel_env.duel.levels import Levels
@@ -29,7 +27,7 @@ def _quietly(read: Any) -> PlainValidator:
     """Stored input has had its warnings already."""
 
     def validate(value: Any) -> Any:
-        with warnings.catch_warnings(action="ignore", category=InputWarning):
+        with holding_warnings():
             return read(value)
 
     return PlainValidator(validate)
@@ -62,10 +60,10 @@ class DuelPlan(BaseModel, frozen=True):
     opponents: list[Opponent] = Field(min_length=1)
     observation: Observation
     max_turns: int = Field(ge=1, le=MOST_TURNS)
-    max_turns_given: bool | None = None  # By the user. Format 1 did not say.
+    max_turns_given: bool = False  # By the user.
     self_play: bool = False
     exploiters: bool = True
-    solvable: bool | None = None  # Whether self-play uses the solver. A resumed run must agree.
+    solvable: bool = False  # Whether self-play uses the solver. A resumed run must agree.
     held_out: dict[str, StoredHero] = {}
     compare: dict[str, StoredChain] = {}
 
@@ -85,10 +83,7 @@ class DuelPlan(BaseModel, frozen=True):
     @property
     def user_horizon(self) -> int | None:
         """`max_turns` if the user set it. Otherwise it limits the episodes, and no final score."""
-        given = self.max_turns_given
-        if given is None:
-            given = self.max_turns != cut_off(self.sheets.pairings, Budget(), MOST_ASKED_TURNS)
-        return self.max_turns if given else None
+        return self.max_turns if self.max_turns_given else None
 
     @property
     def sheets(self) -> Matchup:
@@ -112,15 +107,20 @@ class LevelPlan(BaseModel, frozen=True):
     observation: Observation
 
 
-class RunDescription(BaseModel, frozen=True):
+class Plan(BaseModel, frozen=True):
+    """A problem as plain data: one of these three."""
+
+    duel: DuelPlan | None = None
+    skirmish: dict[str, Any] | None = None  # As in a team file.
+    levels: LevelPlan | None = None
+
+
+class RunDescription(Plan, frozen=True):
     algo: str = Field(pattern="^(ppo|dqn|a2c|chain-ppo|maskable-ppo)$")
     steps: int = Field(ge=1, le=MOST_STEPS)
     seed: int = Field(ge=0)
     settings: dict[str, Any]
     inputs: list[Input] = Field(min_length=1)
-    duel: DuelPlan | None = None
-    skirmish: dict[str, Any] | None = None  # As in a team file.
-    levels: LevelPlan | None = None
     versions: dict[str, str]
 
     @model_validator(mode="after")
@@ -138,11 +138,11 @@ class RunDescription(BaseModel, frozen=True):
     def plan(self) -> DuelPlan:
         if self.levels is not None:
             raise InputError(
-                "this run trained on levels, so it has no one hero: `duel train --resume`"
-                " (train_levels) finishes it, and `duel distill` gives its playbook for a hero"
+                "this run trained on levels, so it has no one hero: training it again with"
+                " `resume=True` finishes it, and distill gives its playbook for a hero"
             )
         if self.duel is None:
-            raise InputError("this is a skirmish run: use `duel skirmish` (duel_training.skirmish)")
+            raise InputError("this is a skirmish run: use the skirmish's own training and export")
         return self.duel
 
 

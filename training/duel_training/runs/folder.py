@@ -5,20 +5,21 @@ import itertools
 import json
 import re
 import time
-import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from duel_env import InputError, Matchup
-from duel_env.common.errors import Faults, InputWarning
+from duel_env.common.errors import Faults, warn
 from duel_env.common.layout import RunFile
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike, numbered_names, write_file
 from duel_training.runs.description import DuelPlan, RunDescription
+from duel_training.runs.migrations import description_from_format_1
 from duel_training.runs.results import DuelResults, Finished, LevelResults, SkirmishResults
 from duel_training.runs.storage import (
+    MIGRATED_FORMAT,
     is_vacant,
     only_writer,
     read_model,
@@ -41,7 +42,8 @@ class RunFolder:
     def open(cls, path: PathLike) -> "RunFolder":
         if not (Path(path) / _DESCRIPTION).exists():
             raise InputError(f"{printable(str(path))} is not a run: it has no {_DESCRIPTION}")
-        return cls(Path(path), read_model(Path(path) / _DESCRIPTION, RunDescription))
+        stored = read_model(Path(path) / _DESCRIPTION, RunDescription, description_from_format_1)
+        return cls(Path(path), stored)
 
     @classmethod
     def resume(
@@ -53,7 +55,7 @@ class RunFolder:
     ) -> "RunFolder":
         """Open a run to go on with it, unless its training has been changed."""
         if path is None:
-            raise InputError("name the run to resume, with --out (out=)")
+            raise InputError("name the run to resume, with `out=`")
         folder = cls.open(path)
         run = folder.description
         changed = run.settings | json.loads(json.dumps(dict(settings or {})))
@@ -68,7 +70,7 @@ class RunFolder:
         folder = _fresh_folder(description.algo) if path is None else Path(path)
         taken = InputError(
             f"{printable(str(folder))} already exists, and a run never overwrites anything:"
-            " choose another folder, or add --resume to go on with the run in it"
+            " choose another folder, or add `resume=True` to go on with the run in it"
         )
         if folder.exists() and not (folder.is_dir() and is_vacant(folder)):
             raise taken
@@ -76,7 +78,7 @@ class RunFolder:
         with only_writer(folder):
             if not is_vacant(folder):
                 raise taken
-            write_model(folder / _DESCRIPTION, description)
+            write_model(folder / _DESCRIPTION, description, MIGRATED_FORMAT)
         return cls(folder, description)
 
     @contextmanager
@@ -88,10 +90,8 @@ class RunFolder:
                 yield
             except (KeyboardInterrupt, OSError) as error:
                 if resumable or not self.results.exists():
-                    command = "duel skirmish train" if self.description.skirmish else "duel train"
-                    error.add_note(
-                        f"To go on: {command} --resume --out {printable(str(self.path))}"
-                    )
+                    out = printable(str(self.path))
+                    error.add_note(f'To go on, train with `resume=True` `out="{out}"`')
                 raise
 
     def require_unchanged(self, **arguments: tuple[Any, Any]) -> None:
@@ -108,7 +108,7 @@ class RunFolder:
         self.require_unchanged(heroes=((given.hero, given.opponents), (plan.hero, plan.opponents)))
 
     def read_results(self, kind: type[R]) -> R | None:
-        """None unless they are of the latest weights: a stopped run may have been exported."""
+        """The results, if they are of the latest weights: a stopped run may have been exported."""
         if not self.results.exists():
             return None
         results = read_model(self.results, kind).model_copy(update={"run": str(self.path)})
@@ -121,7 +121,7 @@ class RunFolder:
         return results if finished or latest else None
 
     def earlier_results(self, kind: type[R]) -> R | None:
-        """Those of the last export, whichever weights it was of."""
+        """The results of the last export, whichever weights it was of."""
         with suppress(InputError):
             return read_model(self.results, kind)
         return None
@@ -134,7 +134,7 @@ class RunFolder:
         write_file(path, text)
         if path.name != name:
             told = f"{printable(str(self.path / name))} may have been edited, so it is kept"
-            warnings.warn(f"{told}: the new one is {path.name}", InputWarning, stacklevel=2)
+            warn(f"{told}: the new one is {path.name}")
 
     @property
     def weights_sha256(self) -> str | None:
@@ -168,6 +168,6 @@ def load_results(run: PathLike) -> DuelResults | LevelResults | SkirmishResults:
     of = folder.description
     kind = DuelResults if of.duel else LevelResults if of.levels else SkirmishResults
     if (results := folder.read_results(kind)) is None:
-        told = "has no results for its latest weights yet: finish it with --resume"
+        told = "has no results for its latest weights yet: finish it with `resume=True`"
         raise InputError(f"{printable(str(run))} {told}")
     return cast("DuelResults | LevelResults | SkirmishResults", results)

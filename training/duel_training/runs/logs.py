@@ -4,19 +4,16 @@ Both are written whole from the rows, which checkpoints hold. So a resumed run's
 and no repeat, wherever it was stopped.
 """
 
-import io
 import json
-import warnings
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from stable_baselines3.common.logger import KVWriter, Logger
-from tensorboard.compat.proto import event_pb2, summary_pb2
-from tensorboard.summary.writer.record_writer import RecordWriter
+from torch.utils.tensorboard import SummaryWriter
 
-from duel_env.common.errors import InputWarning
+from duel_env.common.errors import warn
 from duel_env.common.layout import RunFile
 from duel_env.common.writing import numbered_names, write_csv
 from duel_training.runs.checkpoints import saved_tensors
@@ -63,10 +60,8 @@ class RowWriter(KVWriter):
 class Logs:
     def __init__(self, folder: Path, rows: Sequence[LogRow]) -> None:
         self._csv = folder / RunFile.LOG
-        self._events = folder / RunFile.TENSORBOARD / "events.out.tfevents.duel"
-        self._events.parent.mkdir(exist_ok=True)
-        header = event_pb2.Event(file_version="brain.Event:2")  # type: ignore[attr-defined]
-        self._events.write_bytes(_records([header]))  # In place, since TensorBoard may hold it.
+        # TensorBoard drops what an earlier attempt logged from that step on.
+        self._board: Any = SummaryWriter(str(folder / RunFile.TENSORBOARD), purge_step=0)
         self._written = 0
         self.write(rows)
 
@@ -74,10 +69,14 @@ class Logs:
         """Bring the files up to `rows`, which only ever grow."""
         with suppress(PermissionError):  # Excel holds the file: a later write catches up.
             _write_table(self._csv, rows)
-        # Appended, so that a TensorBoard that is already watching sees them.
-        with self._events.open("ab") as file:
-            file.write(_records([_event(row) for row in rows[self._written :]]))
+        for row in rows[self._written :]:
+            for name in row.keys() - {STEPS, CLOCK}:
+                self._board.add_scalar(name, row[name], int(row[STEPS]), row[CLOCK])
+        self._board.flush()
         self._written = len(rows)
+
+    def close(self) -> None:
+        self._board.close()
 
     def finish(self, rows: Sequence[LogRow]) -> None:
         """Write the whole table, under another name if the usual one is still held."""
@@ -87,27 +86,12 @@ class Logs:
             spare = next(p for p in numbered_names(self._csv) if p != self._csv and not p.exists())
             _write_table(spare, rows)
             message = f"another program holds {self._csv.name}: the whole log is in {spare.name}"
-            warnings.warn(message, InputWarning, stacklevel=2)
+            warn(message)
 
 
 def _write_table(path: Path, rows: Sequence[LogRow]) -> None:
     names = list(dict.fromkeys([STEPS, CLOCK, *(name for row in rows for name in row)]))
     write_csv(path, names, ([row.get(name) for name in names] for row in rows))
-
-
-def _event(row: LogRow) -> object:
-    summary = summary_pb2.Summary()  # type: ignore[attr-defined]
-    for name, value in row.items():
-        if name not in (STEPS, CLOCK):
-            summary.value.add(tag=name, simple_value=value)
-    return event_pb2.Event(wall_time=row[CLOCK], step=int(row[STEPS]), summary=summary)  # type: ignore[attr-defined]
-
-
-def _records(events: list[object]) -> bytes:
-    data = io.BytesIO()
-    for event in events:
-        RecordWriter(data).write(event.SerializeToString())  # type: ignore[attr-defined]
-    return data.getvalue()
 
 
 def logged_rows(folder: RunFolder) -> list[LogRow]:

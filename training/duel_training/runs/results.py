@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from duel_agents.budget import DEFAULT_LINES, MOST_LINES
-from duel_agents.evaluation.levels import tables as level_tables
 from duel_agents.evaluation.levels.regret import LevelScores
 from duel_agents.scores import Score
 from duel_agents.search.chains.outlook import Outlook
@@ -20,7 +19,7 @@ RowKind: TypeAlias = Literal["baseline", "learned", "searched", "solved"]
 
 
 class Label(StrEnum):
-    """Those of our own rows. A user's chain, which is a baseline, may take the same."""
+    """The labels of our own rows. A user's chain, which is a baseline, may take the same."""
 
     SHEET = "sheet's chain"
     IMITATION = "frequency chain (lossy)"
@@ -187,16 +186,6 @@ class LevelResults(Finished, frozen=True, allow_inf_nan=False):
     def baselines(self) -> dict[str, Score]:
         return {"sheet's chain": self.sheet, "each level's best move": self.single_move}
 
-    def tables(self) -> dict[str, list[list[str]]]:
-        best = self.test.optimum
-        rows = [
-            [name, f"{each.score:.3f}", each.interval, f"{best - each.score:z.3f}"]
-            for name, each in (self.baselines | {"agent": self.test.result}).items()
-        ]
-        perfect = ["perfect play", f"{best:.3f}", "exact", "0.000"]
-        compared = [["player", "score", "95% interval", "regret"], *rows, perfect]
-        return {"On the test levels": compared} | level_tables.tables(self.test)
-
     def to_json(self) -> dict[str, Any]:
         own = self.model_dump(mode="json", exclude={"test"})
         return {"run": self.run} | self.test.to_json() | own
@@ -222,7 +211,7 @@ class Results(Finished, frozen=True):
     def fights(self) -> str:
         """How many fights are behind each row."""
         counts = sorted({row.result.fights or 0 for row in self.rows})
-        return f"{counts[0]:,}" + " or more" * (len(counts) > 1)
+        return f"{counts[0]:,} or more" if len(counts) > 1 else f"{counts[0]:,}"
 
     def to_json(self) -> dict[str, Any]:
         for_pictures = {"sample_fight", "move_maps", "landscape"}
@@ -252,7 +241,7 @@ class DuelResults(Results, frozen=True):
     outlook: Outlook = None
 
     def row(self, label: str) -> Row | None:
-        """One of our own, if the table has it."""
+        """One of our own rows, if the table has it."""
         own = (row for row in self.rows if row.kind != "baseline" or label == Label.SHEET)
         return next((row for row in own if row.label == label), None)
 

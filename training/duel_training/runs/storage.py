@@ -1,10 +1,10 @@
 """Reading our own JSON files back, and keeping a folder to one writer."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
@@ -13,12 +13,16 @@ from duel_env import InputError
 from duel_env.common.errors import located
 from duel_env.common.layout import LOCK
 from duel_env.common.text import printable
-from duel_env.common.writing import DRAFT_SUFFIX, check_format, write_json
+from duel_env.common.writing import DRAFT_SUFFIX, FORMAT, check_format, write_json
 
 M = TypeVar("M", bound=BaseModel)
+Migration: TypeAlias = Callable[[dict[str, Any]], dict[str, Any]]
+
+MIGRATED_FORMAT = 2
 
 
-def read_model(path: Path, model: type[M]) -> M:
+def read_model(path: Path, model: type[M], migration: Migration | None = None) -> M:
+    """A kind of file that has a `migration` is in format 2, and goes through it from format 1."""
     with located(printable(str(path))):
         try:
             content = json.loads(path.read_bytes())
@@ -28,16 +32,20 @@ def read_model(path: Path, model: type[M]) -> M:
             raise InputError(f"the file is damaged: {error}") from None
         if not isinstance(content, dict) or "format" not in content:
             raise InputError("the file is damaged: it has no format version")
-        check_format(content["format"])
+        check_format(content["format"], FORMAT if migration is None else MIGRATED_FORMAT)
         try:
+            if migration is not None and content["format"] == FORMAT:
+                content = migration(content)
             return model.model_validate(content)
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
             raise InputError(f"the file is damaged: {printable('; '.join(faults))}") from None
+        except (LookupError, TypeError) as error:  # From a migration.
+            raise InputError(f"the file is damaged: {printable(repr(error))}") from None
 
 
-def write_model(path: Path, model: BaseModel) -> None:
-    write_json(path, model.model_dump(mode="json"))
+def write_model(path: Path, model: BaseModel, version: int = FORMAT) -> None:
+    write_json(path, {"format": version} | model.model_dump(mode="json"))
 
 
 @contextmanager

@@ -96,7 +96,7 @@ def on_dask(jobs: Sequence[Job], address: str, files: Iterable[Path]) -> Answers
         from distributed import Client
     except ImportError:
         raise InputError(
-            "--cluster needs Dask: install duel-env with its `cluster` extra"
+            "`cluster=` needs Dask: install duel-env with its `cluster` extra"
         ) from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
@@ -111,7 +111,7 @@ def on_dask(jobs: Sequence[Job], address: str, files: Iterable[Path]) -> Answers
 
 
 def _dispatch(jobs: Sequence[Job], client: Any) -> Answers:
-    """One job to a worker at a time, let go as soon as it is done.
+    """Give each worker one job at a time, and let the job go as soon as it is done.
 
     Left to itself, Dask blames a death on every job that the worker held, and runs again all
     that the worker had finished.

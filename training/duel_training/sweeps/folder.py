@@ -1,30 +1,22 @@
 """A sweep's folder. What an earlier sweep left there is never replaced."""
 
 import itertools
-import warnings
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
-
-from pydantic import BaseModel
+from typing import Any
 
 from duel_agents.reports.charts import picture_bytes
-from duel_env.common.errors import InputError, InputWarning
+from duel_env.common.errors import InputError, warn
 from duel_env.common.layout import SweepFile
 from duel_env.common.text import printable
-from duel_env.common.writing import write_csv, write_file
-from duel_training.runs.storage import is_vacant, read_model, write_model
+from duel_env.common.writing import PathLike, write_csv, write_file
+from duel_training.runs.storage import MIGRATED_FORMAT, is_vacant, read_model, write_model
 from duel_training.sweeps.curves import curves_chart
-from duel_training.sweeps.level_summary import LevelBenchmark
-from duel_training.sweeps.report import benchmark_page
-from duel_training.sweeps.summary import Benchmark
-
-S = TypeVar("S", Benchmark, LevelBenchmark)
+from duel_training.sweeps.migrations import results_from_format_1
+from duel_training.sweeps.report import cell_rows, curves_of, point_rows, report_of
+from duel_training.sweeps.results import Benchmark
 
 _PICTURES = {"svg": SweepFile.CURVES_SVG, "pdf": SweepFile.CURVES_PDF}
-
-
-class _Kind(BaseModel):
-    difficulty: str | None = None  # Only a sweep on levels has one.
 
 
 def claim(folder: Path) -> Path:
@@ -35,37 +27,36 @@ def claim(folder: Path) -> Path:
     return folder
 
 
-def publish(folder: Path, result: S) -> S:
-    """Earlier cells stay in the files, or, if they cannot share a table, move to `earlier/`.
+def load_benchmark(path: PathLike) -> Benchmark:
+    """The results of a sweep, from its folder or from a `results.json`, as those in `earlier/`."""
+    stored = Path(path, SweepFile.RESULTS) if Path(path).is_dir() else Path(path)
+    result = read_model(stored, Benchmark, results_from_format_1)
+    return result.model_copy(update={"folder": str(stored.parent)})
 
-    Returns what the files now hold.
+
+def publish(folder: Path, result: Benchmark) -> Benchmark:
+    """Write a sweep's files, and return what they now hold.
+
+    Earlier cells stay in them, or, if they cannot share a table, move to `earlier/`.
     """
-    if (stored := folder / SweepFile.RESULTS).exists():
+    if (folder / SweepFile.RESULTS).exists():
         try:
-            if (read_model(stored, _Kind).difficulty is None) != isinstance(result, Benchmark):
-                raise InputError("a sweep is either of scenarios or of levels")
-            result = result.after(read_model(stored, type(result)))
+            result = result.after(load_benchmark(folder))
         except InputError as error:
             _set_aside(folder, str(error))
-    header, *rows = result.csv_rows()
-    write_csv(folder / SweepFile.TABLE, header, rows)
-    points: list[dict[str, object]] = [
-        result.csv_key(cell)
-        | point.model_dump(exclude={"ci95"})
-        | dict(zip(("ci95_low", "ci95_high"), point.ci95, strict=True))
-        for cell in result.cells
-        for point in cell.curve
-    ]
-    chart = curves_chart(panels) if (panels := result.curves()) else None
-    if chart is not None:
-        write_csv(
-            folder / SweepFile.CURVES, list(points[0]), [list(each.values()) for each in points]
-        )
+    _write_rows(folder / SweepFile.TABLE, cell_rows(result))
+    if curves := curves_of(result):
+        _write_rows(folder / SweepFile.CURVES, point_rows(result))
+        chart = curves_chart(curves)
         for kind, name in _PICTURES.items():
             write_file(folder / name, picture_bytes(chart, kind))
-    write_file(folder / SweepFile.REPORT, benchmark_page(result, chart))
-    write_model(stored, result)
+    write_file(folder / SweepFile.REPORT, report_of(result).html())
+    write_model(folder / SweepFile.RESULTS, result, MIGRATED_FORMAT)
     return result
+
+
+def _write_rows(path: Path, rows: Sequence[dict[str, Any]]) -> None:
+    write_csv(path, list(rows[0]) if rows else [], [list(row.values()) for row in rows])
 
 
 def _set_aside(folder: Path, why: str) -> None:
@@ -75,4 +66,4 @@ def _set_aside(folder: Path, why: str) -> None:
         if (folder / name).is_file():
             (folder / name).rename(earlier / f"{number}-{name}")
     where = printable(str(earlier / f"{number}-*"))
-    warnings.warn(f"the results that were here are now {where}: {why}", InputWarning, 4)
+    warn(f"the results that were here are now {where}: {why}")

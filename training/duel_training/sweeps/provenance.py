@@ -11,7 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from duel_training.runs.description import package_versions
-from duel_training.sweeps.tasks import find_plug_in
+from duel_training.sweeps.tasks import find_plug_in, is_plug_in
 
 _PACKAGES = ("duel_env", "duel_agents", "duel_training")
 _ENDINGS = (".py", ".json", ".npz")
@@ -23,9 +23,9 @@ def versions() -> dict[str, str]:
 
 
 def made_by(algo: str = "") -> str:
-    """For the key of a job that runs `algo`, if any. It starts with `code_digest`."""
+    """What makes a job that runs `algo`, if any, for its key. It starts with `code_digest`."""
     parts = [code_digest(), *package_versions().values()]
-    if ":" in algo:
+    if is_plug_in(algo):
         find_plug_in(algo)
         parts.append(_digest(_plug_in_files(sys.modules[algo.partition(":")[0]])))
     return " ".join(parts)
@@ -38,7 +38,7 @@ def code_digest() -> str:
 
 
 def _plug_in_files(module: ModuleType) -> set[Path]:
-    """Those of the module, of its own package, and of the user's modules that these import."""
+    """The files of a module, of its own package, and of the user's modules that they import."""
     installed = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
     package, files, waiting = module.__name__.partition(".")[0], set[Path](), [module]
     while waiting:
@@ -52,6 +52,6 @@ def _plug_in_files(module: ModuleType) -> set[Path]:
 
 
 def _digest(files: Iterable[Path]) -> str:
-    """Of their contents alone, whichever line ends a checkout gave them."""
+    """A digest of the files' contents, whichever line ends a checkout gave them."""
     each = (hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).digest() for path in files)
     return hashlib.sha256(b"".join(sorted(each))).hexdigest()[:16]

@@ -1,49 +1,234 @@
-"""A sweep's report."""
+"""A sweep's report, and its tables for a spreadsheet."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from duel_agents.reports.blocks import (
+    WHAT_A_SCORE_IS,
+    Block,
+    Card,
+    Details,
+    Heading,
+    Panels,
+    Picture,
+    Script,
+    Table,
+    aside,
+)
 from duel_agents.reports.charts import labels, new_figure
-from duel_agents.reports.html import render
-from duel_training.reports import TEMPLATES
-from duel_training.sweeps.level_summary import LevelBenchmark
-from duel_training.sweeps.summary import Benchmark
-from duel_training.sweeps.tasks import TARGET_REGRET
+from duel_agents.reports.report import Report
+from duel_agents.scores import VISIBLE_SHARE, percent
+from duel_agents.stats import span
+from duel_training.learning.problem import Outcome
+from duel_training.sweeps.curves import Curve, curves_chart
+from duel_training.sweeps.results import Benchmark, Cell, Entrant, grouped
+from duel_training.sweeps.stopwatch import TARGET_REGRET
 
 _SMALLEST_REGRET = 1e-4  # The left edge of a logarithmic axis.
+_NONE = "-"
+_CSV_FIGURES = (
+    *("regret", "mean_regret", "median_regret", "training_regret", "agent_score", "steps"),
+    *("cpu_seconds", "steps_to_target", "cpu_seconds_to_target", "chain", "chain_score"),
+    *("chain_gap", "playbook_regret"),
+)
 
 
-def benchmark_page(result: Benchmark | LevelBenchmark, curves: Figure | None) -> str:
-    on_levels = isinstance(result, LevelBenchmark)
-    chart = _regret_chart(result) if isinstance(result, Benchmark) and result.cells else None
-    parts = {"on_levels": on_levels, "chart": chart, "curves": curves, "tables": result.tables()}
-    title = "Duel benchmark" + " on levels" * on_levels
-    return render(TEMPLATES / "benchmark.html", title=title, result=result, **parts)
+def report_of(result: Benchmark) -> Report:
+    name = _namer(result)
+    methods = [f"{WHAT_A_SCORE_IS}."]
+    if any(reference.optimum is not None for reference in result.references):
+        methods.append("Regret is the score of perfect play minus the player's.")
+    if all(cell.ci95 is None for cell in result.cells):
+        methods.append("Every score is exact.")
+    else:
+        widest = max(np.ptp(cell.ci95 or 0) for cell in result.cells) / 2
+        methods.append(f"The 95% interval of each simulated cell is within ±{widest:.4f}.")
+    blocks: list[Block] = []
+    if result.cells:
+        blocks += [Heading("Agents: means over seeds"), _agents(result, name)]
+        blocks += [Heading("Interquartile means, with 95% intervals"), _aggregates(result, name)]
+    blocks += [Heading("Baselines"), _baselines(result), *map(aside, methods)]
+    if any(cell.regret is not None for cell in result.cells):
+        blocks.append(Picture(partial(_regret_chart, result), "The regret of each cell"))
+    if curves := curves_of(result):
+        picture = Picture(partial(curves_chart, curves), "Each entrant's curve, across seeds")
+        blocks.append(Details([Heading("As training goes on"), picture]))
+    playbooks = [
+        Card(f"{reference.scenario}: the best playbook found", [Script(each.playbook)])
+        for reference in result.references
+        for each in reference.baselines.values()
+        if each.playbook
+    ]
+    versions = ", ".join(f"{package} {version}" for package, version in result.versions.items())
+    blocks += [Panels(playbooks), Details([aside(versions)])]
+    return Report("Benchmark", blocks, _warnings(result, name))
+
+
+def curves_of(result: Benchmark) -> dict[str, dict[str, list[Curve]]]:
+    """The curve of each seed, by scenario and entrant."""
+    name, drawn = _namer(result), [cell for cell in result.cells if cell.curve]
+    return {
+        cells[0].scenario: {
+            name(own[0]): [cell.curve for cell in own] for own in grouped(cells, lambda c: c.key)
+        }
+        for cells in grouped(drawn, lambda cell: cell.scenario)
+    }
+
+
+def cell_rows(result: Benchmark) -> list[dict[str, Any]]:
+    """A row for each cell, for `results.csv`."""
+    return [
+        _csv_key(cell)
+        | {name: getattr(cell, name) for name in _CSV_FIGURES}
+        | {"method": "exact" if cell.ci95 is None else f"simulated, {span(cell.ci95)}"}
+        | {"playbook": cell.playbook and cell.playbook.replace("\n", "; ")}
+        for cell in result.cells
+    ]
+
+
+def point_rows(result: Benchmark) -> list[dict[str, Any]]:
+    """A row for each point of each curve, for `curves.csv`."""
+    return [
+        _csv_key(cell)
+        | point.model_dump(exclude={"ci95"})
+        | {"ci95_low": point.ci95[0], "ci95_high": point.ci95[1]}
+        for cell in result.cells
+        for point in cell.curve
+    ]
+
+
+def _csv_key(cell: Cell) -> dict[str, Any]:
+    named = {"scenario": cell.scenario, "algo": cell.algo, "settings": cell.label.partition(" ")[2]}
+    levels = {name: getattr(cell.levels, name, None) for name in ("start_level", "num_levels")}
+    trained = {"observation": cell.observation, "planned_steps": cell.planned_steps}
+    return named | {"seed": cell.seed} | levels | trained
+
+
+def _namer(result: Benchmark) -> Callable[[Entrant], str]:
+    """Each entrant goes by its label, and by whatever else differs between those of one label."""
+
+    def parts(entrant: Entrant) -> list[str]:
+        steps = f"{entrant.planned_steps:,} steps" if entrant.planned_steps else "default steps"
+        return [entrant.label, str(entrant.levels or ""), entrant.observation, steps]
+
+    def name(entrant: Entrant) -> str:
+        label, *own = parts(entrant)
+        rivals = [parts(cell)[1:] for cell in result.cells if cell.label == label]
+        differing = [part for n, part in enumerate(own) if any(r[n] != part for r in rivals)]
+        return ", ".join(filter(None, [label, *differing]))
+
+    return name
+
+
+def _agents(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
+    def mean(cells: Sequence[Cell], figure: str, style: str, missing: str = _NONE) -> str:
+        known = [value for cell in cells if (value := getattr(cell, figure)) is not None]
+        part = f" ({len(known)} of {len(cells)})" if len(known) < len(cells) else ""
+        return f"{np.mean(known):{style}}{part}" if known else missing
+
+    rows = []
+    for cells in grouped(result.cells, lambda cell: (cell.scenario, cell.key)):
+        regrets = [cell.regret for cell in cells if cell.regret is not None]
+        never, is_simulated = "never" if regrets else _NONE, any(cell.ci95 for cell in cells)
+        row = {
+            "scenario": cells[0].scenario,
+            "algorithm": f"{name(cells[0])} (simulated)" if is_simulated else name(cells[0]),
+            "seeds": str(len(cells)),
+            "score": mean(cells, "agent_score", ".4f"),
+            "regret": mean(cells, "regret", "z.4f"),
+            "worst regret": f"{max(regrets):z.4f}" if regrets else _NONE,
+            "median level's regret": mean(cells, "median_regret", "z.4f"),
+            "playbook's regret": mean(cells, "playbook_regret", "z.4f"),
+            f"steps to {TARGET_REGRET}": mean(cells, "steps_to_target", ",.0f", never),
+            f"CPU s to {TARGET_REGRET}": mean(cells, "cpu_seconds_to_target", ".1f", never),
+            "CPU s": mean(cells, "cpu_seconds", ".0f"),
+        }
+        rows.append(row)
+    return _table(rows, "scenario", "algorithm")
+
+
+def _aggregates(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
+    rows = [
+        {
+            "algorithm": name(each),
+            "scenarios": str(len(each.scenarios)),
+            "cells": str(each.cells),
+            "score": _NONE if each.regret else str(each.agent_score),
+            "regret": str(each.regret or _NONE),
+            "playbook's regret": str(each.playbook_regret or _NONE),
+            "training regret": str(each.training_regret or _NONE),
+        }
+        for each in result.aggregates
+    ]
+    return _table(rows, "algorithm")
+
+
+def _baselines(result: Benchmark) -> Table:
+    rows = []
+    for reference in result.references:
+        best, players = reference.optimum, dict(reference.baselines)
+        if best is not None:
+            players["perfect play"] = Outcome(agent_score=best)
+        for player, each in players.items():
+            row = {
+                "scenario": reference.scenario,
+                "player": player,
+                "score": f"{each.agent_score:.4f}",
+                "95% interval": span(each.ci95) if each.ci95 else "exact",
+                "regret": _NONE if best is None else f"{best - each.agent_score:z.4f}",
+                "chain": each.chain or _NONE,
+            }
+            rows.append(row)
+    return _table(rows, "scenario", "player", "chain")
+
+
+def _table(rows: Sequence[dict[str, str]], *words: str) -> Table:
+    """A table of the columns in which some row has a figure."""
+    header = [name for name in (rows[0] if rows else ()) if any(row[name] != _NONE for row in rows)]
+    left = [number for number, name in enumerate(header) if name in words]
+    return Table(header, [[row[name] for name in header] for row in rows], left)
+
+
+def _warnings(result: Benchmark, name: Callable[[Entrant], str]) -> list[str]:
+    told = [f"{name(cell)}: {note}" for cell in result.cells for note in cell.notes]
+    if (cut := max((cell.cut_off for cell in result.cells), default=0)) >= VISIBLE_SHARE:
+        told.append(f"Up to {percent(cut)} of a cell's fights were cut off, and count as draws.")
+    return list(dict.fromkeys([*told, *map(str, result.failures)]))
 
 
 def _regret_chart(result: Benchmark) -> Figure:
-    names = [reference.scenario for reference in result.references]
-    figure = new_figure(6.4, 1.8 + 0.5 * len(names) + 0.12 * len(result.aggregates))
-    axes = figure.subplots()
-    offsets = np.linspace(-0.4, 0.4, len(result.aggregates) + 2)[1:-1]
-    shown = labels([aggregate.label for aggregate in result.aggregates], 40)
-    for offset, aggregate, name in zip(offsets, result.aggregates, shown, strict=True):
-        cells = [cell for cell in result.cells if cell.label == aggregate.label]
-        regrets = [max(cell.regret, _SMALLEST_REGRET) for cell in cells]
-        heights = [names.index(cell.scenario) + offset for cell in cells]
-        axes.scatter(regrets, heights, s=22, alpha=0.7, label=name)
-    if found := [(n, r) for n, r in enumerate(result.references) if r.best_playbook is not None]:
-        regrets = [
-            max(r.best_response - (r.best_playbook or 0), _SMALLEST_REGRET) for _, r in found
-        ]
-        axes.scatter(
-            regrets, [n for n, _ in found], s=160, c="black", marker="|", label="best playbook"
+    solved = [cell for cell in result.cells if cell.regret is not None]
+    entrants, name = grouped(solved, lambda cell: cell.key), _namer(result)
+    scenarios = list(dict.fromkeys(cell.scenario for cell in solved))
+    figure = new_figure(6.4, 1.8 + 0.5 * len(scenarios) + 0.12 * len(entrants))
+    axes, shown = figure.subplots(), labels([name(cells[0]) for cells in entrants], 40)
+    offsets = np.linspace(-0.4, 0.4, len(entrants) + 2)[1:-1]
+    for offset, cells, label in zip(offsets, entrants, shown, strict=True):
+        regrets = [max(cell.regret or 0, _SMALLEST_REGRET) for cell in cells]
+        heights = [scenarios.index(cell.scenario) + offset for cell in cells]
+        axes.scatter(regrets, heights, s=22, alpha=0.7, label=label)
+    playbooks = [
+        (
+            max((each.optimum or 0) - found.agent_score, _SMALLEST_REGRET),
+            scenarios.index(each.scenario),
         )
+        for each in result.references
+        for found in each.baselines.values()
+        if found.playbook and each.scenario in scenarios
+    ]
+    if playbooks:
+        across, down = np.transpose(playbooks)
+        axes.scatter(across, down, s=160, c="black", marker="|", label="best playbook")
     axes.axvline(TARGET_REGRET, color="0.4", ls=":")
-    axes.set(xscale="log", xlim=(0.7 * _SMALLEST_REGRET, 1.2), ylim=(len(names) - 0.5, -0.5))
+    axes.set(xscale="log", xlim=(0.7 * _SMALLEST_REGRET, 1.2), ylim=(len(scenarios) - 0.5, -0.5))
     axes.set_xlabel(f"regret of each seed (less than {_SMALLEST_REGRET:g} is drawn there)")
-    axes.set_yticks(range(len(names)), labels(names))
+    axes.set_yticks(range(len(scenarios)), labels(scenarios))
     axes.grid(axis="x", alpha=0.25)
-    long_labels = any(len(aggregate.label) > 12 for aggregate in result.aggregates)
-    figure.legend(loc="outside lower center", ncols=2 if long_labels else 4, frameon=False)
+    figure.legend(
+        loc="outside lower center", ncols=2 if max(map(len, shown)) > 12 else 4, frameon=False
+    )
     return figure

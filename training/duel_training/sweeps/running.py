@@ -1,16 +1,13 @@
 """Running what is left of a sweep's jobs, and keeping their answers."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel
 
 from duel_agents.budget import Budget
-from duel_env import InputError
-from duel_env.common.errors import require_whole
 from duel_env.common.layout import SweepFile
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_count
@@ -21,8 +18,6 @@ from duel_training.sweeps.folder import claim
 from duel_training.sweeps.jobs import Failure, Job
 from duel_training.sweeps.tasks import plug_in_file
 
-PLUG_IN_STEPS = 1_000_000
-
 
 @contextmanager
 def answered(
@@ -32,7 +27,7 @@ def answered(
     cluster: str | None,
     executor: Executor | None,
 ) -> Iterator[dict[str, BaseModel]]:
-    """By each job's file name. The folder stays locked within the block."""
+    """The answer of each job, by its file name. The folder stays locked within the block."""
     cells = claim(Path(out)) / SweepFile.CELLS
     with only_writer(Path(out)):
         remove_drafts(Path(out))
@@ -47,18 +42,6 @@ def answered(
                     answers[job.file_name] = answer
                     advance(1)
         yield answers
-
-
-def list_seeds(seeds: int | Sequence[int]) -> list[int]:
-    if not isinstance(seeds, Sequence):
-        return list(range(require_whole("seeds", seeds, 1, 10_000)))
-    if not seeds:
-        raise InputError("a sweep needs at least one seed")
-    return [require_whole("a seed", seed, 0) for seed in dict.fromkeys(seeds)]
-
-
-def list_variants(settings: Any) -> Sequence[Mapping[str, Any]]:
-    return [settings or {}] if not settings or isinstance(settings, Mapping) else settings
 
 
 def _answers(

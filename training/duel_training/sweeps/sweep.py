@@ -1,152 +1,226 @@
-"""Planning a sweep, and gathering its results."""
+"""Planning a sweep of problems, algorithms and seeds, and gathering its results."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from pydantic import BaseModel
 
 import duel_env
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.solver.size import require_memory
-from duel_env import InputError, Matchup
+from duel_env import InputError, Matchup, skirmish
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
+from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import require_one_hero
-from duel_env.duel.policy import OBSERVATION_KINDS
-from duel_training.learning.recipes import DUEL_ALGORITHMS, choose_settings, default_steps
+from duel_training.learning.problem import Problem, Reference
+from duel_training.learning.recipes import choose_settings
+from duel_training.problems.duel import DuelProblem
+from duel_training.problems.levels import SCORED_TRAINING_LEVELS, LevelProblem
+from duel_training.problems.skirmish import SkirmishProblem
 from duel_training.runs.description import MOST_STEPS
-from duel_training.sweeps.cells import Cell, Outcome, Reference, ScenarioJob
 from duel_training.sweeps.folder import publish
-from duel_training.sweeps.jobs import Failure
 from duel_training.sweeps.provenance import made_by, versions
-from duel_training.sweeps.running import (
-    PLUG_IN_STEPS,
-    answered,
-    list_seeds,
-    list_variants,
-)
-from duel_training.sweeps.summary import Benchmark, CellResult, FailedCell, aggregate
+from duel_training.sweeps.results import Benchmark, Cell, Entrant, FailedCell
+from duel_training.sweeps.running import answered
+from duel_training.sweeps.tasks import is_plug_in
+from duel_training.sweeps.trials import ReferenceJob, Trial
 
-DEFAULT_FOLDER = "runs/benchmark"
+Scenarios: TypeAlias = Sequence[str] | Mapping[str, Matchup | skirmish.Teams]
+Variants: TypeAlias = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
-# The standard suite: each algorithm, and how many of the scenarios it runs on.
+_PLUG_IN_STEPS = 1_000_000
+# The standard suite: each algorithm, and how many of the duel's scenarios it runs on.
 _SUITE = {"ppo": 8, "chain-ppo": 8, "dqn": 3, "a2c": 3}
 
 
 def benchmark(
-    scenarios: Sequence[str] | Mapping[str, Matchup] | None = None,
+    scenarios: Scenarios | None = None,
     algorithms: Sequence[str] | None = None,
     seeds: int | Sequence[int] = 3,
     *,
     observation: str = "full",
     steps: int | None = None,
-    settings: Mapping[str, Any] | Sequence[Mapping[str, Any]] | None = None,
-    out: PathLike = DEFAULT_FOLDER,
+    settings: Variants = None,
+    out: PathLike = "runs/benchmark",
     workers: int | None = None,
     cluster: str | None = None,
     executor: Executor | None = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Benchmark:
-    """Train every algorithm on every scenario with every seed, and score each.
+    """Train every algorithm on every scenario of either game with every seed, and score each.
 
     With neither scenarios nor algorithms this is the standard suite. An algorithm is a built-in
-    name or "module:function" (see `Task`). A list of `settings` makes a variant of each
-    algorithm for each. Finished cells are kept in `out`, and are run again only by other code.
-    The result has the cells of earlier sweeps there too. A failed one is in `failures`.
+    name or "module:function" (see `Task`). A list of `settings` makes a variant of each algorithm
+    for each. Finished cells are kept in `out`, and are run again only by other code. The result
+    has the cells of earlier sweeps there too. A failed one is in `failures`.
 
-    Cells run on `workers` spawned processes, so a
-    script needs its `if __name__ == "__main__"`, or on the Dask `cluster`, or on `executor`.
+    Cells run on `workers` spawned processes, so a script needs its `if __name__ == "__main__"`,
+    or on the Dask `cluster`, or on `executor`.
     """
-    require_choice("observation", observation, OBSERVATION_KINDS)
-    budget = budget.but(workers=workers)
-    references = _plan_references(scenarios, budget.but(workers=1))
-    named = [algorithms] if isinstance(algorithms, str) else algorithms
-    algos = list(dict.fromkeys(named or _SUITE))
-    reach = _SUITE if scenarios is None and algorithms is None else {}
-    cells = [
-        cell
-        for number, job in enumerate(references)
-        for algo in algos
-        if number < reach.get(algo, len(references))
-        for variant in list_variants(settings)
-        for cell in _plan_cells(job, algo, list_seeds(seeds), observation, steps, variant)
-    ]
-    cells = list({cell.file_name: cell for cell in cells}.values())
-    with answered([*references, *cells], out, budget, cluster, executor) as answers:
-        return publish(Path(out), _gather(references, cells, answers, Path(out), steps))
+    entries = []
+    for number, (name, played) in enumerate(_named(scenarios).items()):
+        if isinstance(played, skirmish.Teams):
+            problem = SkirmishProblem(played, budget)
+            entries.append(_Entry(name, problem, [problem], list(problem.recipes)))
+            continue
+        _require_solvable(name, played, budget)
+        reference, trained = (
+            DuelProblem.of(played, seen, budget) for seen in ("basic", observation)
+        )
+        usual = [algo for algo, reach in _SUITE.items() if scenarios or number < reach]
+        entries.append(_Entry(name, reference, [trained], usual))
+    sweep = _Sweep(algorithms, seeds, steps, settings, budget.but(workers=workers))
+    return sweep.run(entries, Path(out), cluster, executor)
 
 
-def _plan_references(
-    scenarios: Sequence[str] | Mapping[str, Matchup] | None, budget: Budget
-) -> list[ScenarioJob]:
-    if not isinstance(scenarios, Mapping):
-        names = [scenarios] if isinstance(scenarios, str) else scenarios or duel_env.scenarios()
-        scenarios = {name: Matchup.of(scenario=name) for name in names}
-    jobs = []
-    for name, matchup in scenarios.items():
-        require_one_hero(matchup, "a scenario")
-        require_memory(matchup, budget)
-        weights = {round(pairing.weight, 12) for pairing in matchup.pairings}
-        if not matchup.scripted or len(weights) > 1:
-            raise InputError(f"{quote(name)}: a scenario's opponents are chains, equally likely")
-        heroes: Any = {"hero": matchup.hero, "opponents": [p.opponent for p in matchup.pairings]}
-        jobs.append(ScenarioJob(scenario=name, release=made_by(), budget=budget, **heroes))
-    return jobs
+def benchmark_levels(
+    difficulty: str = "hard",
+    algorithms: Sequence[str] | None = None,
+    seeds: int | Sequence[int] = 3,
+    *,
+    start_level: int = 0,
+    num_levels: int | Sequence[int] = 0,
+    observation: str = "relative",
+    steps: int | None = None,
+    settings: Variants = None,
+    out: PathLike = "runs/benchmark-levels",
+    workers: int | None = None,
+    cluster: str | None = None,
+    executor: Executor | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Benchmark:
+    """Train every algorithm, by default "ppo", on levels, and score each on the test set.
+
+    Several `num_levels` are compared. With a limited number, the first 100 are solved too, for
+    the regret in training. The rest is as for `benchmark`.
+    """
+    counts = num_levels if isinstance(num_levels, Sequence) else [num_levels]
+    if not (ranges := [Levels(difficulty, start_level, count) for count in counts]):
+        raise InputError("num_levels needs at least one number")
+    solved = min(max(each.num_levels for each in ranges), SCORED_TRAINING_LEVELS)
+    reference = LevelProblem.of(replace(ranges[0], num_levels=solved), "relative", budget)
+    trained = [LevelProblem.of(each, observation, budget) for each in ranges]
+    sweep = _Sweep(algorithms, seeds, steps, settings, budget.but(workers=workers))
+    entry = _Entry(f"{difficulty} levels", reference, trained, ["ppo"])
+    return sweep.run([entry], Path(out), cluster, executor)
 
 
-def _plan_cells(
-    job: ScenarioJob,
-    algo: str,
-    seeds: Sequence[int],
-    observation: str,
-    steps: int | None,
-    settings: Mapping[str, Any],
-) -> list[Cell]:
-    if steps is not None:
-        require_whole("steps", steps, 1, MOST_STEPS)
-    shared: dict[str, Any] = dict(job, algo=algo, observation=observation, settings=settings)
-    if ":" in algo:
-        shared["release"] = made_by(algo)
-        steps = steps or PLUG_IN_STEPS
-    else:
-        require_choice("algorithm", algo, [*DUEL_ALGORITHMS, "module:function"])
-        steps = steps or default_steps(algo, observation, len(job.opponents))
-        choose_settings(algo, steps, settings)  # To refuse bad ones now.
-    return [Cell(**shared, steps=steps, seed=seed) for seed in seeds]
+class _Entry(NamedTuple):
+    """A scenario: the problem that gives its reference, and those that are trained on."""
+
+    scenario: str
+    reference: Problem
+    problems: Sequence[Problem]
+    usual_algorithms: Sequence[str]
+
+
+@dataclass(frozen=True)
+class _Sweep:
+    algorithms: Sequence[str] | None
+    seeds: int | Sequence[int]
+    steps: int | None
+    settings: Variants
+    budget: Budget
+
+    def run(
+        self, entries: Sequence[_Entry], out: Path, cluster: str | None, executor: Executor | None
+    ) -> Benchmark:
+        on_one_core = self.budget.but(workers=1)
+        references = [
+            ReferenceJob(
+                scenario=e.scenario, plan=e.reference.plan, release=made_by(), budget=on_one_core
+            )
+            for e in entries
+        ]
+        trials = {trial.file_name: trial for entry in entries for trial in self._trials(entry)}
+        jobs = [*references, *trials.values()]
+        with answered(jobs, out, self.budget, cluster, executor) as answers:
+            solved = {job.scenario: answers[job.file_name] for job in references}
+            found = [(trial, answers[name]) for name, trial in trials.items()]
+            return publish(out, _gather(solved, found, out))
+
+    def _trials(self, entry: _Entry) -> Iterator[Trial]:
+        named = [self.algorithms] if isinstance(self.algorithms, str) else self.algorithms
+        is_one = not self.settings or isinstance(self.settings, Mapping)
+        variants: Any = [self.settings or {}] if is_one else self.settings
+        for algo, variant, problem in product(
+            named or entry.usual_algorithms, variants, entry.problems
+        ):
+            entrant = Entrant(
+                algo=algo,
+                settings=variant,
+                observation=problem.observation,
+                levels=getattr(problem, "levels", None),
+                planned_steps=self._checked_steps(),
+            )
+            steps = self.steps or _PLUG_IN_STEPS
+            if not is_plug_in(algo):
+                steps = self.steps or problem.recipe(algo).steps
+                choose_settings(
+                    algo, problem.recipe(algo), steps, variant
+                )  # To refuse bad ones now.
+            for seed in _listed(self.seeds):
+                yield Trial(
+                    scenario=entry.scenario,
+                    plan=problem.plan,
+                    entrant=entrant,
+                    seed=seed,
+                    steps=steps,
+                    release=made_by(algo),
+                    budget=self.budget.but(workers=1),
+                )
+
+    def _checked_steps(self) -> int | None:
+        return None if self.steps is None else require_whole("steps", self.steps, 1, MOST_STEPS)
+
+
+def _named(scenarios: Scenarios | None) -> Mapping[str, Matchup | skirmish.Teams]:
+    if isinstance(scenarios, Mapping):
+        return scenarios
+    duels, skirmishes = duel_env.scenarios(), skirmish.scenarios()
+    names = [scenarios] if isinstance(scenarios, str) else scenarios or duels
+    for name in names:
+        require_choice("scenario", name, [*duels, *skirmishes])
+    return {name: skirmishes.get(name) or Matchup.of(scenario=name) for name in names}
+
+
+def _require_solvable(name: str, matchup: Matchup, budget: Budget) -> None:
+    require_one_hero(matchup, "a scenario")
+    require_memory(matchup, budget)
+    weights = {round(pairing.weight, 12) for pairing in matchup.pairings}
+    if not matchup.scripted or len(weights) > 1:
+        raise InputError(f"{quote(name)}: a scenario's opponents are chains, equally likely")
+
+
+def _listed(seeds: int | Sequence[int]) -> list[int]:
+    if not isinstance(seeds, Sequence):
+        return list(range(require_whole("seeds", seeds, 1, 10_000)))
+    if not seeds:
+        raise InputError("a sweep needs at least one seed")
+    return [require_whole("a seed", seed, 0) for seed in dict.fromkeys(seeds)]
 
 
 def _gather(
-    jobs: Sequence[ScenarioJob],
-    cells: Sequence[Cell],
-    answers: Mapping[str, BaseModel],
-    folder: Path,
-    steps: int | None,
+    solved: Mapping[str, BaseModel], found: Sequence[tuple[Trial, BaseModel]], out: Path
 ) -> Benchmark:
-    solved = {job.scenario: answers[job.file_name] for job in jobs}
-    done, failed = [], []
-    for cell in cells:
-        outcome, reference = answers[cell.file_name], solved[cell.scenario]
-        named: dict[str, Any] = {"scenario": cell.scenario, "algo": cell.algo, "seed": cell.seed}
-        named["settings"] = cell.model_dump(mode="json")["settings"]
-        if isinstance(outcome, Outcome) and isinstance(reference, Reference):
-            regret = reference.best_response - outcome.agent_score
-            gap = reference.best_chain - outcome.chain_score
-            if outcome.playbook_score is not None:
-                named["playbook_regret"] = reference.best_response - outcome.playbook_score
-            done.append(CellResult(**named, **dict(outcome), regret=regret, chain_gap=gap))
+    """A trial fails with its scenario's reference, too."""
+    cells, failures = [], []
+    for trial, answer in found:
+        reference = solved[trial.scenario]
+        if isinstance(answer, Cell) and isinstance(reference, Reference):
+            cells.append(answer.measured_against(reference))
         else:
-            failure = outcome if isinstance(outcome, Failure) else reference
-            failed.append(FailedCell(**named, **dict(failure)))
+            why = dict(reference if isinstance(answer, Cell) else answer)
+            failures.append(
+                FailedCell(**dict(trial.entrant), **why, scenario=trial.scenario, seed=trial.seed)
+            )
+    references = [each for each in solved.values() if isinstance(each, Reference)]
     return Benchmark(
-        folder=str(folder),
-        observation=cells[0].observation,
-        steps=steps,
-        versions=versions(),
-        references=[each for each in solved.values() if isinstance(each, Reference)],
-        cells=done,
-        failures=failed,
-        aggregates=aggregate(done),
+        folder=str(out), versions=versions(), references=references, cells=cells, failures=failures
     )

@@ -1,26 +1,30 @@
-"""A duel run from start to finish."""
+"""Training on a matchup of the duel, and exporting what was learned."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any, Literal, TypeAlias, Unpack, overload
+from typing import Any, Literal, TypeAlias, Unpack, cast, overload
 
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_LINES, MOST_LINES, Budget
-from duel_agents.policies.duel import find_matchup
-from duel_env import Chain, Hero, InputError, Matchup, roster
+from duel_agents.policies.duel import AgentLike, as_player, find_matchup
+from duel_agents.solver.size import is_quick
+from duel_env import Chain, Hero, InputError, Matchup, Policy, RecurrentPolicy, roster
 from duel_env.common.errors import Faults, require_whole
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import MatchupArguments, names_matchup, require_one_hero
-from duel_training.export.duel_run import Finaliser
-from duel_training.learning.learner import Learner, list_callbacks
-from duel_training.learning.resuming import carry_out, stored_run
-from duel_training.learning.summary import learning_results
-from duel_training.loading.runs import agent_of
-from duel_training.problems.planning import curriculum_of, new_learner
+from duel_training.export.baselines import Baselines
+from duel_training.export.chain import Export, export_policy
+from duel_training.learning.recipes import CHECKPOINTS
+from duel_training.loading.runs import agent_of, load_agent
+from duel_training.problems.duel import DuelProblem, ExportOptions
+from duel_training.problems.plans import duel_problem
+from duel_training.problems.self_play import SelfPlayProblem
+from duel_training.runs.description import DuelPlan
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults, LearningResults
+from duel_training.training.run import Training, export_again
 
 Chains: TypeAlias = Iterable[Chain | str] | Mapping[str, Chain | str]
 
@@ -60,29 +64,35 @@ def train(  # type: ignore[misc]
     `callback` is as for SB3's `learn`. It returns `DuelResults`; or, if `export` is False,
     `LearningResults` as soon as the learning ends.
     """
-    callbacks = list_callbacks(callback)
     if resume and not export and compare:
-        raise InputError("chains are compared in the export: leave out --no-export (export=False)")
+        raise InputError("chains are compared in the export: leave out `export=False`")
+    training = Training(
+        algo=algo,
+        steps=steps,
+        seed=seed,
+        settings=settings,
+        out=out,
+        resume=resume,
+        callback=callback,
+        export=export,
+    )
     chains, budget = label_chains(compare), budget.but(max_turns=max_turns)
-    folder = RunFolder.resume(out, steps, seed, settings) if resume else None
+    folder = training.stored_folder()
     stored = None if folder is None else folder.description.plan
-    matchup = stored.matchup if stored and not names_matchup(where) else find_matchup(where)
-    named = [held_out] if isinstance(held_out, str) else held_out
-    unseen = _find_held_out(named, matchup, where.get("heroes"))
-    matchup = _without(matchup, unseen or (stored.held_out if stored else {}))
-
-    require_one_hero(matchup, "a run")
+    matchup, unseen = _trained_and_held_out(where, held_out, stored)
     if folder is None:
         observation = observation or ("full" if self_play else "basic")
         choices: dict[str, Any] = {"held_out": unseen, "compare": chains}
-        choices |= {"self_play": self_play, "exploiters": exploiters is not False}
-        algo, seed = algo or "ppo", seed or 0
-        learner = new_learner(matchup, algo, observation, steps, seed, settings, budget, **choices)
-        folder = RunFolder.create(out, learner.run)
+        if self_play:
+            solvable = observation != "hidden" and is_quick(matchup, budget, CHECKPOINTS)
+            choices |= {"self_play": True, "solvable": solvable}
+        kind = SelfPlayProblem if self_play else DuelProblem
+        problem = kind.of(
+            matchup, observation, budget, exploiters=exploiters is not False, **choices
+        )
     else:
-        run, plan = stored_run(folder), folder.description.plan
+        plan = folder.description.plan
         folder.require_unchanged(
-            algo=(algo, run.algo),
             observation=(observation, plan.observation),
             self_play=(self_play or None, plan.self_play),
             exploiters=(exploiters, plan.exploiters),
@@ -90,19 +100,9 @@ def train(  # type: ignore[misc]
             max_turns=(budget.max_turns, plan.max_turns),
         )
         folder.require_matchup(matchup)
-        learner = Learner(run, curriculum_of(plan, matchup, budget))
-    if not export:
-        learned = partial(learning_results, folder, str(matchup), learner.agent)
-        return carry_out(learner, folder, callbacks, learned)
-    ending = Finaliser(folder, learner.agent, matchup, learner.run.seed, budget)
-    finished = partial(folder.read_results, DuelResults)
-    finish, ahead = partial(ending.finish, chains), ending.baselines.getting_ahead
-    results = carry_out(learner, folder, callbacks, finish, finished, ahead)
-    shown = {(row.label.replace(" (new)", ""), row.chain) for row in results.rows}
-    if all((label.replace(" (new)", ""), str(chain)) in shown for label, chain in chains.items()):
-        return results
-    with folder.writing():  # The run had finished, without these.
-        return ending.extend(results, chains)
+        problem = duel_problem(plan, matchup, budget)
+    problem.export_options = ExportOptions(chains)
+    return training.run(problem, folder)
 
 
 def export_run(
@@ -128,9 +128,37 @@ def export_run(
     require_one_hero(matchup, "a run")
     folder.require_matchup(matchup)
     folder.require_unchanged(max_turns=(budget.max_turns, plan.max_turns))
-    seed = folder.description.seed if seed is None else seed
-    with folder.writing():
-        return Finaliser(folder, agent.model, matchup, seed, budget).finish(chains, refine, lines)
+    problem = DuelProblem(plan, matchup, budget)
+    problem.export_options = ExportOptions(chains, refine, lines)
+    return cast(DuelResults, export_again(problem, folder, agent.model, seed))
+
+
+def export_chain(
+    agent: AgentLike,
+    *,
+    refine: bool = False,
+    steps: int | None = None,
+    seed: int = 0,
+    max_turns: int | None = None,
+    workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> Export:
+    """Find a chain for a run's folder, an SB3 model or any other agent. Nothing is written.
+
+    A chain policy trains for `steps` from the agent's move frequencies and from other starts.
+    The chain itself comes from a search over whole-percentage chains, as written on the sheet,
+    which needs no agent: `duel_agents.distill` shows what the agent learned.
+    `refine` adds the solver's search. A run brings its own matchup.
+    """
+    if isinstance(agent, str | os.PathLike):
+        agent = load_agent(agent)
+    if not isinstance(policy := as_player(agent), Policy | RecurrentPolicy):
+        raise InputError("export_chain takes a run's folder, an SB3 model, a Policy or a function")
+    budget = budget.but(export_steps=steps, max_turns=max_turns, workers=workers)
+    matchup = find_matchup(where, agent)
+    problem = DuelProblem.of(matchup, "basic", budget)
+    return export_policy(problem, Baselines(matchup, seed, budget), policy, refine)
 
 
 def label_chains(chains: Chains) -> dict[str, Chain]:
@@ -143,6 +171,18 @@ def label_chains(chains: Chains) -> dict[str, Chain]:
             labelled[label] = as_chain(chain)
     faults.raise_any()
     return labelled
+
+
+def _trained_and_held_out(
+    where: MatchupArguments, held_out: Sequence[HeroLike], stored: DuelPlan | None
+) -> tuple[Matchup, dict[str, Hero]]:
+    """The matchup to train on, and the opponents that the user named to keep out of it."""
+    matchup = stored.matchup if stored and not names_matchup(where) else find_matchup(where)
+    named = [held_out] if isinstance(held_out, str) else held_out
+    unseen = _find_held_out(named, matchup, where.get("heroes"))
+    matchup = _without(matchup, unseen or (stored.held_out if stored else {}))
+    require_one_hero(matchup, "a run")
+    return matchup, unseen
 
 
 def _find_held_out(

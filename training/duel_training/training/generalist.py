@@ -13,9 +13,10 @@ from duel_env import show_progress
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.writing import FORMAT, PathLike, write_file
 from duel_env.duel.engine.generator import EASY, HARD, VARIED
-from duel_env.duel.engine.level_step import SPAN
-from duel_env.duel.levels import FIRST_TEST_LEVEL, Levels
-from duel_training.problems.levels import LevelCurriculum, new_level_learner
+from duel_env.duel.envs.sources import spans_of
+from duel_env.duel.levels import Levels
+from duel_training.learning.learner import Learner
+from duel_training.problems.levels import LevelProblem
 
 STEPS = 300_000_000
 SETTINGS: dict[str, Any] = {"trunk": [256, 256, 128], "bfloat16": True}
@@ -25,19 +26,19 @@ SETTINGS |= {"ent_coef": 0.04, "final_ent_coef": 0.0}
 _SHARES = {HARD: 0.65, EASY: 0.15, VARIED: 0.2}
 
 
-class _AllKinds(LevelCurriculum):
+class _AllKinds(LevelProblem):
     def make_env(self, n_envs: int) -> ArenaVectorEnv:
         env: Any = super().make_env(n_envs)
-        spans = np.array([(tier, 0, FIRST_TEST_LEVEL) for tier in _SHARES], SPAN)
-        env.arena.draw_from(spans, np.array(list(_SHARES.values())))
+        spans = spans_of(Levels()).repeat(len(_SHARES))
+        spans["tier"], shares = list(_SHARES), np.array(list(_SHARES.values()))
+        env.arena.source = env.arena.source.drawing_from(spans, shares)
         return env  # type: ignore[no-any-return]
 
 
 def train_generalist(steps: int = STEPS, settings: dict[str, Any] = SETTINGS) -> Any:
-    """With no run folder, nothing is scored on the test levels along the way."""
-    learner = new_level_learner(
-        Levels(), "ppo", "relative", steps, 0, settings, DEFAULT_BUDGET, _AllKinds
-    )
+    """Train the generalist's model. With no run folder, it is never scored on a test level."""
+    problem = _AllKinds.of(Levels(), "relative", DEFAULT_BUDGET)
+    learner = Learner.new(problem, "ppo", steps, 0, settings)
     learner.learn()
     return learner.agent
 

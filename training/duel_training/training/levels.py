@@ -1,29 +1,16 @@
-"""A run on levels, from start to finish."""
+"""Training on levels."""
 
 from collections.abc import Mapping
-from functools import partial
 from typing import Any, Literal, overload
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.evaluation.levels.baselines import best_single_move
-from duel_agents.evaluation.levels.optima import stored_optima
-from duel_agents.evaluation.levels.regret import fights_for, score_levels
-from duel_agents.policies.duel import ModelAgent
-from duel_agents.policies.global_state import isolated
-from duel_agents.scores import cut_off_warnings
 from duel_env import InputError
-from duel_env.common.seeds import derive_seed
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.levels import Levels
-from duel_training.learning.learner import Learner, list_callbacks
-from duel_training.learning.resuming import carry_out, stored_run
-from duel_training.learning.summary import learning_curve, learning_results, warn_if_stopped
-from duel_training.problems.levels import LevelCurriculum, new_level_learner
-from duel_training.reports.run_report import publish
-from duel_training.runs.description import LevelPlan
-from duel_training.runs.folder import RunFolder
+from duel_training.problems.levels import LevelProblem
 from duel_training.runs.results import LearningResults, LevelResults
+from duel_training.training.run import Training
 
 
 @overload
@@ -54,56 +41,26 @@ def train_levels(  # type: ignore[misc]
     arguments are those of `train`. It returns `LevelResults`; or, if `export` is False,
     `LearningResults` as soon as the learning ends.
     """
-    callbacks = list_callbacks(callback)
-    if budget.max_turns is not None:
-        raise InputError("levels keep their cut-off at 500 turns: leave out --max-turns")
-    asked = {"difficulty": difficulty, "start_level": start_level, "num_levels": num_levels}
-    if resume:
-        folder = RunFolder.resume(out, steps, seed, settings)
-        run, plan = stored_run(folder), _plan_of(folder)
-        folder.require_unchanged(
-            algo=(algo, run.algo),
-            observation=(observation, plan.observation),
-            **{name: (value, getattr(plan.levels, name)) for name, value in asked.items()},
-        )
-        learner = Learner(run, LevelCurriculum(plan, budget))
-    else:
-        given: Any = {name: value for name, value in asked.items() if value is not None}
-        how = algo or "ppo", observation or "relative", steps, seed or 0, settings, budget
-        learner = new_level_learner(Levels(**given), *how)
-        folder = RunFolder.create(out, learner.run)
-    if not export:
-        learned = partial(learning_results, folder, str(_plan_of(folder).levels), learner.agent)
-        return carry_out(learner, folder, callbacks, learned)
-    finished = partial(folder.read_results, LevelResults)
-    ending = partial(_finish, folder, learner.agent, budget)
-    return carry_out(learner, folder, callbacks, ending, finished)
-
-
-def _plan_of(folder: RunFolder) -> LevelPlan:
-    if folder.description.levels is None:
-        raise InputError(f"{printable(str(folder.path))} is not a run on levels")
-    return folder.description.levels
-
-
-def _finish(folder: RunFolder, model: Any, budget: Budget) -> LevelResults:
-    run, levels = folder.description, _plan_of(folder).levels
-    test_set = levels.difficulty, stored_optima(levels.difficulty)
-    seed, fights = derive_seed(run.seed, "test"), fights_for(None, budget)
-    with isolated():
-        agent = ModelAgent(model)
-        test = score_levels(agent, *test_set, fights_for(agent, budget), seed, budget)
-    results = LevelResults(
-        run=str(folder.path),
-        title=str(levels),
-        algo=run.algo,
-        steps=model.num_timesteps,
-        curve=learning_curve(folder),
-        test=test,
-        sheet=score_levels(None, *test_set, fights, seed, budget).result,
-        single_move=best_single_move(*test_set, fights, seed, budget).result,
-        warnings=warn_if_stopped(folder, model) + cut_off_warnings([("", test.result)], None),
-        weights_sha256=folder.weights_sha256,
+    training = Training(
+        algo=algo,
+        steps=steps,
+        seed=seed,
+        settings=settings,
+        out=out,
+        resume=resume,
+        callback=callback,
+        export=export,
     )
-    publish(folder, results)
-    return results
+    asked = {"difficulty": difficulty, "start_level": start_level, "num_levels": num_levels}
+    if (folder := training.stored_folder()) is None:
+        given: Any = {name: value for name, value in asked.items() if value is not None}
+        return training.run(
+            LevelProblem.of(Levels(**given), observation or "relative", budget), None
+        )
+    if (plan := folder.description.levels) is None:
+        raise InputError(f"{printable(str(folder.path))} is not a run on levels")
+    folder.require_unchanged(
+        observation=(observation, plan.observation),
+        **{name: (value, getattr(plan.levels, name)) for name, value in asked.items()},
+    )
+    return training.run(LevelProblem(plan, budget), folder)

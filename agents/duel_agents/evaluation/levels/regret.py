@@ -1,7 +1,5 @@
 """How far an agent is from perfect play, over many levels."""
 
-import math
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
@@ -14,12 +12,16 @@ from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation.levels.optima import solve_levels, stored_optima
 from duel_agents.policies.duel import AgentLike, FunctionAgent, as_player
 from duel_agents.policies.kinds import PolicyKind, kinds_of
-from duel_agents.scores import Z95, Score
+from duel_agents.reports.blocks import Block, Heading, Table, texts
+from duel_agents.reports.report import Report
+from duel_agents.scores import Score, cut_off_warnings
 from duel_agents.simulation.duel import play_together
-from duel_env import Chain, InputError, InputWarning, Power, level
+from duel_agents.stats import margin_of_mean, span
+from duel_env import Chain, InputError, Power, level
 from duel_env.common.arrays import Ints
-from duel_env.common.errors import require_whole
+from duel_env.common.errors import require_whole, warn
 from duel_env.common.progress import progress
+from duel_env.common.text import counted
 from duel_env.duel.levels import LAST_LEVEL
 from duel_env.duel.matchup import Pairing, Player
 from duel_env.duel.playbooks.playbook import always
@@ -30,6 +32,7 @@ MOST_LEVELS = 10_000
 
 _MOST_FIGHTS = 10**9
 _WORST = 5
+_SAMPLE_OF_LEVELS = 30  # Fewer say too little of all levels: their regrets are skewed.
 _FIGHTS = {
     PolicyKind.SCRIPTED: 2_000,
     PolicyKind.STATELESS: 500,
@@ -89,18 +92,48 @@ class LevelScores:
         more = {"score": self.result.score, "worst": list(map(asdict, self.worst))}
         return asdict(self) | {"result": self.result.to_json()} | more
 
+    def answer(self) -> list[Block]:
+        """The regret, in a few sentences."""
+        count = counted(len(self.levels), f"{self.difficulty} level")
+        told = [
+            f"The mean regret on {count} is {self.mean_regret:z.4f} (95% interval"
+            f" {span(self.ci95)}), and the median {self.median_regret:z.4f}.",
+            f"The score is {self.result.score:.4f}, from {counted(self.fights_a_level, 'fight')} a"
+            f" level; that of perfect play is {self.optimum:.4f} (exact).",
+        ]
+        if self.ci95_all_levels:
+            whole = span(self.ci95_all_levels)
+            told.append(f"Taking these levels as a sample of all, the mean regret is {whole}.")
+        return texts(*told, *self.notes)
+
+    def breakdown(self) -> list[Block]:
+        """The worst levels, and the regret by power."""
+        worst = []
+        for each in self.worst:
+            pairing = _pairing(each.level, self.difficulty)
+            held = (", ".join(sorted(h.powers)) or "none" for h in (pairing.hero, pairing.opponent))
+            figures = (f"{figure:z.3f}" for figure in (each.optimum, each.score, each.regret))
+            worst.append([each.level, *figures, span(each.ci95, 3), " against ".join(held)])
+        header = ["level", "optimum", "score", "regret", "95% interval", "powers"]
+        blocks: list[Block] = [Heading("The worst levels"), Table(header, worst, (5,))]
+        by_power = {row.power: [row.power.value, "0", "-", "0", "-"] for row in self.by_power}
+        for row in self.by_power:
+            regret = f"{row.mean_regret:z.3f} ± {(row.ci95[1] - row.ci95[0]) / 2:.3f}"
+            first = 1 if row.holder == "hero" else 3
+            by_power[row.power][first : first + 2] = str(row.levels), regret
+        if by_power:
+            header = ["power", "levels", "on the hero", "levels", "on the opponent"]
+            blocks += [Heading("Mean regret by power"), Table(header, list(by_power.values()))]
+        return blocks
+
+    def report(self) -> Report:
+        warnings = cut_off_warnings([("", self.result)], f"turn {DEFAULT_MAX_TURNS}")
+        return Report("Regret on levels", self.answer() + self.breakdown(), warnings)
+
     def __str__(self) -> str:
         levels = counted(len(self.levels), f"{self.difficulty} level")
         fights = f"{levels}, {counted(self.fights_a_level, 'fight')} each"
         return f"mean regret {self.mean_regret:z.4f} (95% interval {span(self.ci95)}; {fights})"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def span(interval: tuple[float, float], digits: int = 4) -> str:
-    return " to ".join(f"{end:z.{digits}f}" for end in interval)
 
 
 def evaluate_levels(
@@ -153,7 +186,7 @@ def score_levels(
     pairings = seat_on_levels(player, difficulty, list(optima))
     tallies = play_together(pairings, fights, seed, budget.but(max_turns=DEFAULT_MAX_TURNS))
     told = "This agent is not shown the opponent's chain, and perfect play knows it: the regret"
-    notes = (f"{told} includes the worth of knowing it.",) * _lacks_chain(player)
+    notes = (f"{told} includes the worth of knowing it.",) if _lacks_chain(player) else ()
     return summarise(difficulty, optima, tallies, notes)
 
 
@@ -186,7 +219,9 @@ def summarise(
         if (rows := [n for n, p in enumerate(pairings) if power in getattr(p, holder).powers])
     ]
     regrets, (mean, interval) = [e.regret for e in each], regret_on(slice(None))
-    margin = Z95 * float(np.std(regrets, ddof=1)) / math.sqrt(len(each)) if each[29:] else None
+    margin = None
+    if len(each) >= _SAMPLE_OF_LEVELS:
+        margin = margin_of_mean(float(np.std(regrets, ddof=1)), len(each))
     result = Score.of_strata(tallies)
     return LevelScores(
         difficulty=difficulty,
@@ -230,7 +265,5 @@ def _find_optima(levels: Any, difficulty: str, budget: Budget) -> dict[int, floa
     if not optima:
         raise InputError(f"{told} every one of these levels")
     if left_out := [str(number) for number in numbers if number not in optima]:
-        warnings.warn(
-            f"{told} level {', '.join(left_out[:10])}: {len(left_out)} left out", InputWarning, 3
-        )
+        warn(f"{told} level {', '.join(left_out[:10])}: {len(left_out)} left out")
     return optima

@@ -8,9 +8,11 @@ from typing import Any, Unpack
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.policies.duel import find_matchup
-from duel_agents.scores import Gain, Score
+from duel_agents.reports.blocks import Script, Text, texts
+from duel_agents.reports.report import Report
+from duel_agents.scores import Gain, Score, cut_off_warnings
 from duel_agents.search.chains.hill_climbing import search_chains
-from duel_agents.search.chains.outlook import Outlook, outlook_of
+from duel_agents.search.chains.outlook import OUTLOOKS, Outlook, outlook_of
 from duel_agents.search.chains.refinement import EVALUATIONS, refine
 from duel_agents.search.chains.simplification import readable_chain, simplify_chain
 from duel_agents.search.chains.trials import Objective
@@ -18,6 +20,7 @@ from duel_env import Chain, Matchup
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
+from duel_env.duel.moves import CONVERSIONS
 
 COUNTER_SHARE = 0.4  # Of a search's turns.
 _SIDE_SOLVES = 100
@@ -34,28 +37,34 @@ class CounterChain:
     def to_json(self) -> dict[str, Any]:
         return {"opponent": self.opponent, "chain": str(self.chain), **self.result.to_json()}
 
+    def __str__(self) -> str:
+        scores = f"the chain scores {self.result} against it"
+        return f"If {self.opponent} answers with {self.chain}, {scores}."
+
 
 @dataclass(frozen=True)
 class FoundChain:
     """The best chain found, which is not proved to be the best, with one counter an opponent.
 
-    `sheet` is the score of the hero's own chain, on the same terms. `outlook` is "none wins" or
-    "nearly any wins" where the choice hardly matters.
+    `sheet` is the score of the hero's own chain, on the same terms: against its worst counter, if
+    the chain `is_robust`. `outlook` is "none wins" or "nearly any wins" where the choice hardly
+    matters.
     """
 
     chain: Chain
     result: Score
     counters: tuple[CounterChain, ...]
-    sheet: Score | None = None
-    outlook: Outlook = None
+    sheet: Score
+    outlook: Outlook
+    is_robust: bool = False
 
     @property
     def score(self) -> float:
         return self.result.score
 
     @property
-    def gain(self) -> Gain | None:
-        return None if self.sheet is None else Gain.between(self.sheet, self.result)
+    def gain(self) -> Gain:
+        return Gain.between(self.sheet, self.result)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -63,11 +72,33 @@ class FoundChain:
             **self.result.to_json(),
             "counters": [counter.to_json() for counter in self.counters],
             "distribution": self.chain.distribution._asdict(),
-            "sheet": self.sheet and self.sheet.to_json(),
-            "gain": self.gain and self.gain.value,
-            "gain_ci95": self.gain and self.gain.ci95,
+            "sheet": self.sheet.to_json(),
+            "gain": self.gain.value,
+            "gain_ci95": self.gain.ci95,
             "outlook": self.outlook,
         }
+
+    def report(self, title: str = "The matchup") -> Report:
+        found, sheet = f"the best chain found scores {self.result}", "As written"
+        if self.is_robust:
+            found, sheet = f"the safest chain found scores {self.result} against", "Against its own"
+            if len(self.counters) > 1:
+                found, sheet = (
+                    f"{found} each one's worst counter found, on average",
+                    f"{sheet} counters",
+                )
+            else:
+                found, sheet = f"{found} its worst counter found", f"{sheet} counter"
+        shares = self.chain.distribution
+        blocks = texts(OUTLOOKS[self.outlook]) if self.outlook else []
+        blocks += [Text(f"{title}: {found}."), Script(str(self.chain))]
+        blocks += texts(f"It chooses {shares.in_words()}.")
+        if bool(shares.charge) != bool(shares.fireball):
+            blocks += texts(CONVERSIONS)
+        blocks += texts(f"{sheet}, its sheet scores {self.sheet}.", f"The gain is {self.gain}.")
+        counters = [(f"the counter of {each.opponent}", each.result) for each in self.counters]
+        warnings = cut_off_warnings([("the chain", self.result), *counters])
+        return Report(title, blocks + texts(*self.counters), warnings)
 
 
 def best_chain(
@@ -103,7 +134,7 @@ def best_chain(
 
 
 def side_evaluator(evaluator: Evaluator, matchup: Matchup) -> Evaluator:
-    """For a score that is only there to compare with, and is not worth a wait."""
+    """An evaluator for a score that is only there to compare with, and is not worth a wait."""
     seed = derive_seed(evaluator.seed, "beside")
     return Evaluator.for_job(matchup, evaluator.method, _SIDE_SOLVES, seed, evaluator.budget)
 
@@ -141,7 +172,7 @@ def find_chain(
 def find_counters(
     evaluator: Evaluator, matchup: Matchup, share: float = COUNTER_SHARE
 ) -> tuple[CounterChain, ...]:
-    """For the chain on the hero's sheet."""
+    """Each opponent's best answer found to the chain on the hero's sheet."""
     duels = one_on_one(matchup)
     share /= len(duels) ** 0.5
     chains = (

@@ -41,16 +41,16 @@ def search_chains(
     with progress("Searching chains", 1.0) as advance:
         trials = Trials(objective, share, seed, budget, advance)
         known = [_chain_near(np.array(chain.distribution)) for chain in starts]
-        peaks = _far_apart([chain for chain, _ in trials.race([*known, *_grid()], _GRID_SHARE)])
+        peaks = _far_apart([chain for chain, _ in trials.rank([*known, *_grid()], _GRID_SHARE)])
         hills = peaks = [_along_face(trials, chain) for chain in peaks]
         for radius in _SCOUTING_RADII:
             hills = [climb(trials, chain, radius, _SCOUTING_SHARE) for chain in hills]
-        path = [trials.race(hills + peaks + known, _RACE_SHARE)[0][0]]
+        path = [trials.rank(hills + peaks + known, _RACE_SHARE)[0][0]]
         for radius in _FINAL_RADII:
             path.append(climb(trials, path[-1], radius * _width(path[-1]), _FINAL_SHARE))
-        finalists = trials.race([*path[::-1][:3], path[0], *hills], _RACE_SHARE)
+        finalists = trials.rank([*path[::-1][:3], path[0], *hills], _RACE_SHARE)
         # A wide climb can step off a sharp peak, such as a one-move chain, for a broad hill.
-        rematch = trials.race([finalists[0][0], *peaks], _RACE_SHARE)
+        rematch = trials.rank([finalists[0][0], *peaks], _RACE_SHARE)
         upset = rematch[0][1] > dict(rematch)[finalists[0][0]] + _UPSET
         return rematch if upset else finalists
 
@@ -61,16 +61,16 @@ def polish_chain(
     """Climb on from the best of these, on many more fights. The score is biased upwards."""
     with progress("Refining the chain", _POLISH_SHARE * (len(_POLISH_RADII) + 2)) as advance:
         trials = Trials(objective, 1, derive_seed(seed, "polish"), budget, advance)
-        path = [trials.race(rivals, _POLISH_SHARE)[0][0] if rivals[1:] else rivals[0]]
+        path = [trials.rank(rivals, _POLISH_SHARE)[0][0] if rivals[1:] else rivals[0]]
         for radius in _POLISH_RADII:
             path.append(climb(trials, path[-1], radius, _POLISH_SHARE))
-        return trials.race(path[::-1], _POLISH_SHARE)[0]
+        return trials.rank(path[::-1], _POLISH_SHARE)[0]
 
 
 def climb(
     trials: Trials, chain: Chain, radius: float, share: float, moves: Sequence[Move] = tuple(Move)
 ) -> Chain:
-    """One step, among the chains that play only `moves`."""
+    """The chain one step uphill, among those that play only `moves`."""
     centre, combine = np.array(chain.distribution), trials.objective.combine
     cloud = np.vstack([centre, _around(centre, moves, radius, _CLOUD, trials.generator)])
     scores, fights = trials.play(cloud, share)
@@ -85,7 +85,7 @@ def climb(
 
 
 def _along_face(trials: Trials, chain: Chain) -> Chain:
-    """With its own moves only. A ridge that one more move would ruin fits no wide quadratic."""
+    """Climb with a chain's own moves only: a ridge that one more would ruin fits no quadratic."""
     moves = [move for move, _ in chain.links]
     for radius in _FACE_RADII if moves[1:] else ():
         chain = climb(trials, chain, radius * _width(chain), _FACE_SHARE, moves)
@@ -109,7 +109,7 @@ def _around(
 
 
 def _chain_near(shares: Floats) -> Chain:
-    """One that ends at 100%, unless that would be too coarse for a rare move."""
+    """A chain for these shares. It ends at 100%, unless that is too coarse for a rare move."""
     plain = plain_chain(shares)
     is_near = (np.abs(plain.distribution - shares) <= _ROUNDING * shares).all()
     return plain if is_near else Chain.from_distribution(shares)

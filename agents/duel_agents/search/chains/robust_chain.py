@@ -78,7 +78,9 @@ def _trade_counters(evaluator: Evaluator, matchup: Matchup) -> FoundChain:
     countered = (d.played_by(chain).against(c.chain) for d, c in zip(duels, counters, strict=True))
     result = counters[0].result if len(duels) == 1 else evaluator.score(Matchup(tuple(countered)))
     outlook: Outlook = "none wins" if result.win < VISIBLE_SHARE else None
-    return FoundChain(chain, result, counters, _countered_sheet(evaluator, matchup), outlook)
+    return FoundChain(
+        chain, result, counters, _countered_sheet(evaluator, matchup), outlook, is_robust=True
+    )
 
 
 def _countered_sheet(evaluator: Evaluator, matchup: Matchup) -> Score:

@@ -57,7 +57,7 @@ def _simpler(trials: Trials, chain: Chain) -> Iterator[Chain]:
         faces = [np.eye(len(Move))[list(moves)].sum(axis=0) for moves in combinations(Move, size)]
         # A move that the chain lacks can stand in for two that it has.
         rivals = [plain_chain(face * np.where(shares, shares, 0.2)) for face in faces]
-        ranked = trials.race([chain, *rivals], _RACE_SHARE)
+        ranked = trials.rank([chain, *rivals], _RACE_SHARE)
         rival, score = next(entry for entry in ranked if entry[0] != chain)
         if score > dict(ranked)[chain] - _HOPELESS:
             moves = [move for move, _ in rival.links]

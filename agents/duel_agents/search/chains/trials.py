@@ -55,7 +55,7 @@ class Objective:
         return [pairing for group in self.groups for pairing in group]
 
     def combine(self, scores: Floats) -> Floats:
-        """From `[chain, pairing]` scores to `[chain]`."""
+        """Each chain's score, from its `[chain, pairing]` scores."""
         firsts = np.cumsum([0, *map(len, self.groups)])[:-1]
         return np.asarray(np.minimum.reduceat(scores, firsts, axis=1) @ np.array(self.weights))
 
@@ -87,14 +87,14 @@ class Trials:
         if kind is PolicyKind.SCRIPTED and objective.played_as is None:
             self._tally = ChainTrials(objective.pairings, self._budget).play
 
-    def race(self, chains: Iterable[Chain], share: float) -> list[tuple[Chain, float]]:
-        """Best first."""
+    def rank(self, chains: Iterable[Chain], share: float) -> list[tuple[Chain, float]]:
+        """The chains and their scores, best first."""
         chains = list(dict.fromkeys(chains))
         scores = self.objective.combine(self.play(distributions_of(chains), share)[0])
         return [(chains[i], float(scores[i])) for i in np.argsort(-scores, kind="stable")]
 
     def play(self, distributions: Floats, share: float) -> tuple[Floats, float]:
-        """`[chain, pairing]` scores on common dice, and the fights that their noise amounts to."""
+        """`[chain, pairing]` scores on common random numbers, and the fights behind each."""
         columns = len(self.objective.pairings)
 
         def play(fights: Ints | int) -> Ints:
@@ -137,7 +137,7 @@ class Trials:
         return trends
 
     def _tally_players(self, distributions: Floats, fights: Ints | int, seeds: Ints) -> Ints:
-        """As `ChainTrials.play`, for any players."""
+        """The tallies of `ChainTrials.play`, where a player is not a chain."""
         chains = map(Chain.from_distribution, distributions)
         players = map(self._player_of, chains)
         pairings = [p.played_by(player) for player in players for p in self.objective.pairings]
@@ -151,7 +151,7 @@ def _lengths(tallies: Ints) -> Floats:
 
 
 def _share_out(turns: float, lengths: Floats) -> Ints:
-    """Equally many fights, but fewer that stall: by the root of their cost, for the least noise."""
+    """The fights for each cell: fewer where they stall, by the root of their cost."""
     weights = np.where(lengths > DEFAULT_MAX_TURNS, np.median(lengths) / lengths, 1).clip(max=1)
     weights **= 0.5
     return np.asarray(turns * weights / (weights * lengths).sum(), np.int64)

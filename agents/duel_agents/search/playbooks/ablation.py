@@ -42,7 +42,7 @@ def report_lines(
 
 
 def _interval(whole: Score, without: Score) -> tuple[float, float] | None:
-    """Newcombe's, from the two scores' own. Their common dice only make it safer."""
+    """Newcombe's, from the two scores' own. Their common random numbers only make it safer."""
     if whole.ci95 is None and without.ci95 is None:
         return None
     (low, high), (least, most) = (each.ci95 or (each.score,) * 2 for each in (whole, without))

@@ -67,7 +67,7 @@ def best_playbook(
 def find_playbooks(
     evaluator: Evaluator, matchup: Matchup, lines: int
 ) -> tuple[ScoredPlaybook, ...]:
-    """One for each length from 1 to `lines`."""
+    """The best playbook found for each length from 1 to `lines`."""
     budget = evaluator.for_search(matchup)
     objective = Objective.of(matchup, played_as=always)
     share = _CHAIN_SHARE if lines > 1 else 1
@@ -83,7 +83,7 @@ def find_playbooks(
 def _choose(
     evaluator: Evaluator, matchup: Matchup, finalists: Sequence[Playbook]
 ) -> tuple[ScoredPlaybook, ...]:
-    """By the real game: a longer playbook must be worth its reading."""
+    """Pick each length's playbook by the real game: a longer one must be worth its reading."""
     budget = evaluator.for_search(matchup)
 
     @cache
@@ -171,7 +171,7 @@ def _search(
 
 
 def _of_length(known: Sequence[Playbook], length: int) -> list[Playbook]:
-    """Those that long, or made so by dropping a line of the longer ones. Else, any shorter."""
+    """The playbooks of that length, some made by dropping a line, and a few shorter ones."""
     pool = [each for each in known if len(each.lines) == length]
     longer = [each for each in known if len(each.lines) == length + 1][:2]
     shorter = [each for each in known if len(each.lines) < length]

@@ -55,7 +55,7 @@ ROLLOUT, ENTRANT = record_dtype(Rollout), record_dtype(Entrant)
 
 
 class Opponents(NamedTuple):
-    """By pairing."""
+    """The starts and the players of the fights, by pairing."""
 
     starts: Records
     thresholds: Floats
@@ -168,7 +168,7 @@ def _count(entrant: Entrant, gain: float) -> None:
 def _play_on(
     rollout: Rollout, pair: Records, entrant: int, rivals: int, race: Race, opponents: Opponents
 ) -> int:
-    """To the end, or to a turn on which some of `rivals` would choose otherwise: returns them."""
+    """Play to the end, or to a turn on which some `rivals` would differ, and return them."""
     a, b, dice, result = pair[0], pair[1], race.dice[0], ONGOING
     chains, theirs = opponents.chains[rollout.pairing, 1], opponents.playbooks[rollout.pairing, 1]
     first, opponent_model = race.entrants[entrant].first, opponents.habit_of[rollout.pairing]

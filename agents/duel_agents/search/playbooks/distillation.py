@@ -90,7 +90,7 @@ def imitate(played: Matchup, lines: int, seed: int, budget: Budget) -> Playbook:
 def describe(
     played: Matchup, playbook: Playbook, seed: int, budget: Budget
 ) -> tuple[float, tuple[LineReport, ...]]:
-    """Its agreement with the agent in `played`, and its lines."""
+    """A playbook's agreement with the agent in `played`, and the reports of its lines."""
     visits = watch(played, watched_turns(budget), derive_seed(seed, "agreement"), budget)
     agreement = Demonstration(visits.fighters, visits.probabilities).agreement(playbook.lines)
     return min(1.0, agreement), report_lines(played, playbook, Evaluator(seed, budget))

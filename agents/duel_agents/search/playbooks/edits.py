@@ -46,7 +46,7 @@ def _weight(test: Condition) -> float:
 
 
 def plain_numbers(test: Condition) -> tuple[int, ...]:
-    """Those that need no digits to say: none, some, less and more."""
+    """The numbers of a test that need no digits to say: none, some, less and more."""
     if test.other:
         return 0, 1 if test.operator == ">=" else -1
     return (int(test.operator == ">="),)
@@ -86,7 +86,7 @@ def fitted_edits(
 def blind_edit(
     lines: Lines, sample: Sample, most_lines: int, generator: np.random.Generator
 ) -> Lines:
-    """For what a sample cannot show, such as a change that leads the fight somewhere new."""
+    """A random edit, for what a sample cannot show, such as a fight that goes somewhere new."""
     place = int(generator.integers(len(lines)))
     (tests, chain), move = lines[place], int(generator.integers(len(ONE_MOVE)))
     kind = generator.choice(list(_BLIND_EDITS), p=list(_BLIND_EDITS.values()))
@@ -115,7 +115,7 @@ def blind_edit(
 
 
 def plainer_edits(lines: Lines) -> Iterator[Lines]:
-    """Without one line, one test or one link."""
+    """The playbook without one line, one test or one link, in every way."""
     yield from shorter_edits(lines)
     for place, (tests, chain) in enumerate(lines):
         for index in range(len(tests) if len(tests) > 1 else 0):
@@ -129,7 +129,7 @@ def plainer_edits(lines: Lines) -> Iterator[Lines]:
 
 
 def reordered_edits(lines: Lines) -> Iterator[Lines]:
-    """With one line moved, or with `else` and the line above it turned the other way round."""
+    """The playbook with one line moved, or with `else` and the line above it exchanged."""
     for place, line in enumerate(lines[:-1]):
         rest = _without(lines, place)
         yield from ((*rest[:other], line, *rest[other:]) for other in range(len(rest)))
@@ -141,7 +141,7 @@ def reordered_edits(lines: Lines) -> Iterator[Lines]:
 
 
 def shorter_edits(lines: Lines) -> list[Lines]:
-    """Without each line in turn. Without `else`, the line above takes its turns."""
+    """The playbook without each line in turn. Without `else`, the line above takes its turns."""
     return [_without(lines, place) for place in range(len(lines) if len(lines) > 1 else 0)]
 
 

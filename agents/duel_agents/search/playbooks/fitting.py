@@ -65,7 +65,7 @@ class Sample:
         return self._test(gauge, cut, above), total
 
     def any_test(self, generator: np.random.Generator) -> Condition:
-        """At random, through a state of the sample."""
+        """A random test, whose boundary goes through a state of the sample."""
         if not self._gauges:
             return self._test(-1, 0, True)
         gauge, above = int(generator.integers(len(self._gauges))), generator.random() < 0.5

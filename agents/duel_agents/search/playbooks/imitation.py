@@ -110,7 +110,7 @@ class Imitation(Goal):
         return Evidence(sample, gains, self._plays, repeats)
 
     def first_fit(self, most_lines: int, generator: np.random.Generator) -> Playbook:
-        """On the agent's moves alone, which takes no fights."""
+        """A playbook fitted to the agent's moves alone, which takes no fights."""
         shown = self._shown
         evidence = Evidence(
             shown.sample,

@@ -3,16 +3,15 @@
 import copy
 import math
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from functools import cache
 from itertools import count, islice
-from threading import Event
 from typing import TypeVar
 
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.halving import successive_halving
 from duel_agents.search.playbooks.branching import MOST_ENTRANTS
 from duel_agents.search.playbooks.edits import (
     ONE_MOVE,
@@ -28,8 +27,9 @@ from duel_agents.search.playbooks.rollouts import Advantages, Rollouts, Standing
 from duel_agents.simulation.horizon import cut_off
 from duel_env import Chain, Matchup, Playbook
 from duel_env.common.arrays import Floats
+from duel_env.common.progress import check_stop
 from duel_env.common.seeds import derive_seed
-from duel_env.common.threads import thread_pool
+from duel_env.common.threads import parallel_map
 from duel_env.duel.playbooks.playbook import lines_in
 
 T = TypeVar("T")
@@ -90,10 +90,9 @@ class Search:
         longest = cut_off(matchup.pairings, budget, int(self.turns / _LEAST_FIGHTS))
         endless |= longest < cut_off(matchup.pairings, budget)
         self.rollouts = Rollouts(matchup, self._opponent_model, longest, endless)
-        self._stopped = Event()
 
     def toward(self, goal: Goal) -> "Search":
-        """The same fights, for another goal."""
+        """A search on the same fights, for another goal."""
         other = copy.copy(self)
         other.goal = goal
         return other
@@ -108,25 +107,20 @@ class Search:
         turns, seed = int(_WATCHED_SHARE * self.turns), derive_seed(self._seed, self._calls)
         self._opponent_model.learn(playbooks, turns, seed, self._budget)
 
-    def check_stop(self) -> None:
-        if self._stopped.is_set():
-            raise CancelledError
-
     def each(self, work: Callable[[T, np.random.Generator], R], jobs: Sequence[T]) -> list[R]:
-        """On all cores, each job with a generator of its own."""
+        """Do the jobs on all cores, each with a generator of its own."""
         self._calls += 1
-        seeds = [derive_seed(self._seed, self._calls, number) for number in range(len(jobs))]
-        with thread_pool(self._budget.workers) as pool:
-            try:
-                return list(pool.map(work, jobs, map(np.random.default_rng, seeds)))
-            except BaseException:
-                self._stopped.set()
-                raise
+
+        def run(number: int) -> R:
+            seed = derive_seed(self._seed, self._calls, number)
+            return work(jobs[number], np.random.default_rng(seed))
+
+        return parallel_map(run, range(len(jobs)), self._budget.workers)
 
     def climb(self, climb: Climb, generator: np.random.Generator) -> Playbook:
         playbook = climb.start
         for _ in range(self.scaled(climb.steps)):
-            self.check_stop()
+            check_stop()
             rivals = self._rivals(playbook, climb, generator)
             share = climb.share * (1 - _SAMPLE_SHARE)
             playbook = self.race([playbook, *rivals], share, climb.lead_weight, generator)[0]
@@ -139,20 +133,20 @@ class Search:
         lead_weight: float,
         generator: np.random.Generator,
     ) -> list[Playbook]:
-        """Best first, by successive halving. The first one given is measured in every round."""
+        """The playbooks, best first, by successive halving. The first plays in every round."""
         entrants = list(dict.fromkeys(playbooks))[:MOST_ENTRANTS]
-        standings, running, beaten = Standings(len(entrants)), [*range(len(entrants))], list[int]()
-        rounds = max(1, (len(entrants) - 1).bit_length() - 1)
-        for left in reversed(range(rounds if len(entrants) > 1 else 0)):
-            rivals, turns = list(filter(None, running)), share * self.turns / rounds
-            self.rollouts.race(entrants, rivals, standings, turns, lead_weight, generator)
+        standings, rivals = Standings(len(entrants)), range(1, len(entrants))
+        rounds = max(1, len(rivals).bit_length() - 1) if rivals else 0
+
+        def rank(running: list[int], number: int) -> list[int]:
+            turns = share * self.turns / rounds
+            self.rollouts.race(entrants, running, standings, turns, lead_weight, generator)
             worths = standings.worths.tolist()
-            running = sorted([0, *rivals], key=lambda i: -self.goal.merit(entrants[i], worths[i]))
-            if left:
-                rivals = list(filter(None, running))
-                half = (len(rivals) + 1) // 2
-                running, beaten = rivals[:half], rivals[half:] + beaten
-        return [entrants[i] for i in running + beaten]
+            ranked = [0, *running] if number == rounds - 1 else running
+            return sorted(ranked, key=lambda i: -self.goal.merit(entrants[i], worths[i]))
+
+        places = [math.ceil(len(rivals) / 2**number) for number in range(1, rounds + 1)]
+        return [entrants[i] for i in successive_halving(rivals, places, rank) or [0]]
 
     def _rivals(
         self, playbook: Playbook, climb: Climb, generator: np.random.Generator
@@ -165,7 +159,7 @@ class Search:
         plainest: dict[bytes, Playbook] = {}
 
         def admit(edits: Iterable[Lines], capacity: int) -> None:
-            """Of those that play alike in the sample, only the plainest is worth a race."""
+            """Take edits in. Of those that play alike in the sample, only the plainest stays."""
             capacity += len(plainest)
             for edit in edits:
                 if len(plainest) >= capacity:

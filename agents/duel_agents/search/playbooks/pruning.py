@@ -17,6 +17,7 @@ from duel_agents.search.playbooks.fitting import Sample
 from duel_agents.search.playbooks.local_search import Search
 from duel_agents.search.playbooks.rollouts import Standings
 from duel_env import Chain, Playbook
+from duel_env.common.progress import check_stop
 from duel_env.duel.playbooks.conditions import Condition
 from duel_env.duel.playbooks.playbook import Line
 
@@ -33,7 +34,7 @@ def prune(
     def is_as_good(plainer: Playbook, present: Playbook) -> bool:
         standings = Standings(2)
         for left in reversed(range(_ROUNDS)):
-            search.check_stop()
+            check_stop()
             turns = share * search.turns / 3**left
             search.rollouts.race([present, plainer], [1], standings, turns, 0.0, generator)
             (own, theirs), error = standings.worths.tolist(), standings.errors[1]
@@ -78,7 +79,7 @@ def simplify(
 
 
 def _plainer(lines: Lines) -> Iterator[Lines]:
-    """Without one part, or with a plainer number in one test."""
+    """The playbook without one part, or with a plainer number in one test."""
     yield from plainer_edits(lines)
     for place, (tests, chain) in enumerate(lines):
         for index, test in enumerate(tests):

@@ -1,10 +1,13 @@
 """What the searches for a playbook return."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from duel_agents.scores import Score
+from duel_agents.reports.blocks import Block, Script, Table, Text
+from duel_agents.reports.report import Report
+from duel_agents.scores import Score, cut_off_warnings
+from duel_agents.stats import span
 from duel_env import Playbook
 
 
@@ -60,6 +63,21 @@ class FoundPlaybook(ScoredPlaybook):
         lines = [line.to_json() for line in self.lines]
         return super().to_json() | {"lines": lines, "by_length": lengths}
 
+    def report(self, title: str = "The matchup") -> Report:
+        lengths = list(enumerate(self.by_length, 1))
+        rows = [
+            [f"at most {n}", f"{each.score:.4f}", each.result.interval, each.playbook]
+            for n, each in lengths
+        ]
+        blocks = [
+            Text(f"{title}: the best playbook found scores {self.result}."),
+            Script(str(self.playbook)),
+            *line_table(self.lines),
+            Table(["lines", "score", "95% interval", "best playbook found"], rows, (0, 3)),
+        ]
+        scores = ((f"the playbook of length {n}", each.result) for n, each in lengths)
+        return Report(title, blocks, cut_off_warnings(scores))
+
 
 @dataclass(frozen=True)
 class Distilled(ScoredPlaybook):
@@ -76,12 +94,22 @@ class Distilled(ScoredPlaybook):
         lines = [line.to_json() for line in self.lines]
         return super().to_json() | {"agreement": self.agreement, "lines": lines}
 
+    def report(self, title: str = "The matchup", agent: str = "the agent") -> Report:
+        agrees = f"makes the move of {agent} on {self.agreement:.0%} of turns"
+        blocks = [
+            Text(f"{title}: this playbook {agrees}, and scores {self.result}."),
+            Script(str(self.playbook)),
+            *line_table(self.lines),
+        ]
+        return Report(title, blocks, cut_off_warnings([("the playbook", self.result)]))
 
-def line_table(reports: Iterable[LineReport]) -> list[list[str]]:
-    """A header and its rows, as the terminal and the report show them."""
-    rows = [["line", "turns", "cost of removing it", "95% interval"]]
-    for each in reports:
-        cost = "-" if each.cost is None else f"{each.cost:z.4f}"
-        span = "{:z.4f} to {:z.4f}".format(*each.cost_ci95) if each.cost_ci95 else "exact"
-        rows.append([each.line, f"{each.share:.1%}", cost, "-" if each.cost is None else span])
-    return rows
+
+def line_table(reports: Sequence[LineReport]) -> list[Block]:
+    """What each line of a playbook does, if it has several."""
+    if len(reports) < 2:
+        return []
+    rows = [
+        [e.line, f"{e.share:.1%}", f"{e.cost:z.4f}", span(e.cost_ci95) if e.cost_ci95 else "exact"]
+        for e in reports
+    ]
+    return [Table(["line", "turns", "cost of removing it", "95% interval"], rows)]

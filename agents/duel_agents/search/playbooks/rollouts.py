@@ -91,7 +91,7 @@ class Rollouts:
     def advantages(
         self, playbook: Playbook, turns: float, lead_weight: float, generator: np.random.Generator
     ) -> Advantages:
-        """From states of its own fights, every move is tried, and the fight played out."""
+        """What each move is worth, by playing it out from states of the playbook's own fights."""
         race, starts = new_race([clauses_of(playbook)], lead_weight), self._opponents.starts
 
         def play(rollouts: Records, fighters: Records, most: float) -> Records:

@@ -5,8 +5,7 @@ import pytest
 
 from duel_env import Matchup, Power
 from duel_env.duel.engine.traits import TRAITS
-from duel_env.duel.envs.arena import Arena
-from duel_env.duel.envs.fights import masks_of
+from duel_env.duel.envs.arena import Arena, masks_of
 from support import hero
 
 

@@ -296,3 +296,48 @@ def test_no_kind_of_observation_can_pass_for_a_stack_of_another():
     sizes = [len(names) for names in OBSERVATION_NAMES.values()]
     stacked = [size * frames for size in sizes for frames in range(1, 8)]
     assert len(set(stacked)) == len(stacked)
+
+
+class Watching:
+    """Its moves turn on all that it is shown."""
+
+    def __init__(self, observation):
+        self.observation = observation
+
+    def probabilities(self, seen):
+        weights = 1 + np.abs(np.sin(np.outer(seen @ np.arange(seen.shape[1]), [1, 2, 3, 4])))
+        return weights / weights.sum(axis=1, keepdims=True)
+
+
+OPPONENTS = {
+    "a chain": "def(30%) charge(50%) boule(100%)",
+    "a playbook": "if mana >= 4: boule\nelse: charge(50%) att(100%)",
+    "a policy on full": Watching("full"),
+    "a policy on relative": Watching("relative"),
+}
+
+
+@pytest.mark.parametrize("observation", ["relative", "full"])
+@pytest.mark.parametrize("name", OPPONENTS)
+def test_an_opponent_policy_plays_a_level_as_it_plays_that_matchup(name, observation):
+    how = {"opponent_policy": OPPONENTS[name], "observation": observation, "render_mode": "ansi"}
+    for number in range(6):
+        [pairing] = level(number).pairings
+        same = gym.make("duel_env:Duel-v0", hero=pairing.hero, opponent=pairing.opponent, **how)
+        env = gym.make("duel_env:DuelLevels-v0", **how)
+        assert np.allclose(env.reset(options={"level": number})[0], same.reset()[0])
+        same.unwrapped.arena.dice[:] = env.unwrapped.arena.dice
+        for turn in range(30):
+            step, expected = env.step(turn % 4), same.step(turn % 4)
+            assert np.allclose(step[0], expected[0]) and env.render() == same.render()
+            if step[2] or step[3]:
+                break
+
+
+def test_each_level_draws_its_opponents_player_by_weight():
+    pool = [("else: def", 3), ("att(100%)", 1), ("charge(100%)", 0)]
+    made = gym.make_vec("duel_env:DuelLevels-v0", 4_000, opponent_policy=pool)
+    envs = gym.make_vec(type(made.spec).from_json(made.spec.to_json()))
+    envs.reset(seed=0)
+    moves = envs.step(np.ones(4_000, int))[4]["opponent_move"]
+    assert np.bincount(moves, minlength=3)[:3] / 4_000 == pytest.approx([0.25, 0.75, 0], abs=0.03)

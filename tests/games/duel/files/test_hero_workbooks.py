@@ -126,8 +126,9 @@ def test_a_copy_changes_only_the_chains(tmp_path):
 @pytest.mark.parametrize("first", ["def(100%)", A[-1]])
 def test_a_copy_parts_heroes_who_shared_a_chain(tmp_path, first):
     like = xlsx(tmp_path / "a.xlsx", [HEADER, A, B[:-1]], [(1, 7, 2, 7)])
-    with_new_chains(like, tmp_path / "b.xlsx", (first, "att(100%)"))
-    with_new_chains(like, tmp_path / "b.xlsx", ("att(100%)", first))
+    for chains in ((first, "att(100%)"), ("att(100%)", first)):
+        with pytest.warns(InputWarning, match="H2:H3 is no longer merged"):
+            with_new_chains(like, tmp_path / "b.xlsx", chains)
 
 
 def test_a_copy_takes_a_hero_a_column_and_a_chain_from_a_formula(tmp_path):
@@ -135,8 +136,18 @@ def test_a_copy_takes_a_hero_a_column_and_a_chain_from_a_formula(tmp_path):
         tab.write_formula("C8", "=B8", None, A[-1])
 
     like = xlsx(tmp_path / "a.xlsx", list(zip(HEADER, A, B, strict=True)), edit=refer)
-    with_new_chains(like, tmp_path / "b.xlsx", ("att(100%)", A[-1]))
+    with pytest.warns(InputWarning, match="the formula in C8 now gives a fixed text"):
+        with_new_chains(like, tmp_path / "b.xlsx", ("att(100%)", A[-1]))
     assert cells_of(tmp_path / "b.xlsx")["S", "C8"][0] == f'="{A[-1]}"'
+
+
+def test_a_cell_that_shows_a_chain_shows_the_new_one(tmp_path):
+    def refer(book, _):
+        book.add_worksheet("Notes").write_formula("A1", "='S'!$H$2", None, A[-1])
+
+    with_new_chains(xlsx(tmp_path / "a.xlsx", [HEADER, A, B], edit=refer), tmp_path / "b.xlsx")
+    notes = openpyxl.load_workbook(tmp_path / "b.xlsx", data_only=True)["Notes"]
+    assert notes["A1"].value == "def(100%)"
 
 
 def test_heroes_that_differ_in_more_get_a_table_of_their_own(tmp_path):

@@ -1,24 +1,50 @@
-"""The interquartile mean of a sweep's cells, and how sure it is."""
+"""The 95% intervals that scores, regrets and sweeps are given."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
-from scipy import stats
 
 from duel_env.common.arrays import Floats
 
+Z95 = 1.959964
+
+_FEW = 30  # Above this many values, Student's margin is the normal one, and SciPy need not load.
 _RESAMPLES = 1_000
 
 
-class Estimate(BaseModel, frozen=True):
+def margin_of_mean(deviation: Any, count: int) -> Any:
+    """Half of Student's interval for the mean of `count` values with that standard deviation."""
+    return (Z95 if count > _FEW else _student(count - 1)) * deviation / math.sqrt(count)
+
+
+def bounded_interval(mean: float, mean_square: float, count: float) -> tuple[float, float]:
+    """Agresti and Coull's interval for a mean of values from 0 to 1.
+
+    About two wins and two losses more keep it honest near the ends.
+    """
+    total = count + Z95**2
+    centre, square = ((moment * count + Z95**2 / 2) / total for moment in (mean, mean_square))
+    margin = Z95 * math.sqrt(max(square - centre**2, 0) / total)
+    return max(0.0, min(centre - margin, mean)), min(1.0, max(centre + margin, mean))
+
+
+def span(interval: tuple[float, float], digits: int = 4) -> str:
+    """An interval in words."""
+    return " to ".join(f"{end:z.{digits}f}" for end in interval)
+
+
+@dataclass(frozen=True)
+class Estimate:
     """An interquartile mean. It has no interval unless every scenario has several seeds."""
 
     iqm: float
     ci95: tuple[float, float] | None
 
     def __str__(self) -> str:
-        bounds = "" if self.ci95 is None else " ({:z.4f} to {:z.4f})".format(*self.ci95)
+        bounds = "" if self.ci95 is None else f" ({span(self.ci95)})"
         return f"{self.iqm:z.4f}{bounds}"
 
 
@@ -42,9 +68,17 @@ def interquartile_mean(strata: Sequence[Sequence[float]]) -> Estimate:
     )
     # Half of Welch and Satterthwaite's figure, which skewed regrets make too hopeful.
     freedom = max(seeds.min() - 1, shares.sum() ** 2 / (shares**2 / (seeds - 1)).sum() / 2)
-    margin = float(stats.t.ppf(0.975, freedom) * _iqm(np.hstack(drawn)).std())
+    margin = _student(freedom) * float(_iqm(np.hstack(drawn)).std())
     return Estimate(iqm=iqm, ci95=(iqm - margin, iqm + margin))
 
 
 def _iqm(values: Floats) -> Floats:
-    return np.asarray(stats.trim_mean(values, 0.25, axis=-1))
+    from scipy.stats import trim_mean
+
+    return np.asarray(trim_mean(values, 0.25, axis=-1))
+
+
+def _student(freedom: float) -> float:
+    from scipy.special import stdtrit
+
+    return float(stdtrit(freedom, 0.975))

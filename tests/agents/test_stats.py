@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import trim_mean
 
-from duel_training.sweeps.interquartile import interquartile_mean
+from duel_agents.stats import interquartile_mean
 
 
 def test_seeds_are_resampled_within_scenarios():

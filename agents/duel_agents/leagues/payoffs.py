@@ -1,0 +1,36 @@
+"""Many pairs played in one go, and an entrant's mean over those that it is in."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from duel_agents.budget import Budget
+from duel_agents.scores import Score
+from duel_agents.simulation.duel import fight_costs, play_out
+from duel_agents.simulation.jobs import fights_within
+from duel_env.common.arrays import Floats, Ints
+from duel_env.duel.matchup import Pairing
+
+
+def play_pairs(
+    pairings: Sequence[Pairing],
+    fights: int,
+    seeds: Sequence[int],
+    slack: Callable[[Floats], float] | None,
+    budget: Budget,
+) -> Ints:
+    """A tally of `fights` fights for each pairing, or of fewer if they are long.
+
+    From what each pairing's fights cost, `slack` says how many times their allowance they may take.
+    Without it, or if the budget sets the number of fights, none gets fewer for its cost.
+    """
+    counts = np.full(len(pairings), fights)
+    if slack is not None and budget.fights is None:
+        costs = fight_costs(pairings, budget)
+        counts[:] = [fights_within(fights, cost) for cost in costs / slack(costs)]
+    return play_out(pairings, counts, seeds, budget)
+
+
+def mean_result(tallies: Ints) -> Score:
+    """The score over several opponents, each counting alike however many fights it had."""
+    return Score.from_tallies(tallies, np.full(len(tallies), 1 / len(tallies)))

@@ -1,0 +1,37 @@
+"""What a result shows of itself."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from duel_agents.reports.blocks import Block, Heading
+from duel_agents.reports.terminal import WIDE, draw_text
+from duel_env.common.outputs import spare_runs
+from duel_env.common.writing import PathLike, write_file
+
+
+@dataclass(frozen=True)
+class Report:
+    """Blocks, the answer first. As text, it shows its `title` only if it has a `subtitle`."""
+
+    title: str
+    blocks: Sequence[Block]
+    warnings: Sequence[str] = ()
+    subtitle: str = ""
+
+    def text(self, width: int | None = WIDE) -> str:
+        """The blocks for a terminal, without the warnings. A `width` of None is the terminal's."""
+        opening = [Heading(f"{self.title}: {self.subtitle}")] if self.subtitle else []
+        return draw_text([*opening, *self.blocks], width)
+
+    def html(self) -> str:
+        """One page, which needs no network and runs no script."""
+        from duel_agents.reports.html import draw_page  # It loads Matplotlib.
+
+        return draw_page(self.title, self.subtitle, self.warnings, self.blocks)
+
+    def save(self, path: PathLike) -> None:
+        """Write the page."""
+        write_file(spare_runs(path), self.html())
+
+    def __str__(self) -> str:
+        return self.text()

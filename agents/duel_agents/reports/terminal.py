@@ -1,0 +1,76 @@
+"""Drawing a report as plain text."""
+
+from collections.abc import Sequence
+from string import ascii_uppercase
+
+from duel_agents.reports.blocks import Block, Cell, Heading, Matrix, Script, Table, Text
+from duel_env.common.text import printable, shorten_apart
+
+WIDE = 400  # A file or a pipe has no edge to wrap at.
+_WIDEST_MATRIX = 12
+
+
+def draw_text(blocks: Sequence[Block], width: int | None) -> str:
+    lines: list[str] = []
+    last: Block | None = None
+    for block in blocks:
+        if not (drawn := _lines_of(block, width)):
+            continue
+        is_same_paragraph = (
+            isinstance(block, Text) and isinstance(last, Text) and block.is_aside == last.is_aside
+        )
+        if lines and not is_same_paragraph:
+            lines.append("")
+        lines, last = lines + drawn, block
+    return "\n".join(lines)
+
+
+def _lines_of(block: Block, width: int | None) -> list[str]:
+    match block:
+        case Heading(text) | Text(text):
+            return [printable(text)]
+        case Script(text):
+            return [f"    {printable(line)}" for line in text.split("\n")]
+        case Table():
+            return _table_lines(block, width)
+        case Matrix() if len(block.columns) <= _WIDEST_MATRIX:
+            return _table_lines(_as_table(block), width)
+    return []
+
+
+def _as_table(matrix: Matrix) -> Table:
+    columns, names = shorten_apart(matrix.columns, 8), list(matrix.rows)
+    if matrix.rows == matrix.columns:
+        columns = list(ascii_uppercase[: len(names)])  # Not ranks, which may be tied.
+        names = [f"{key} {name}" for key, name in zip(columns, names, strict=True)]
+    rows = [
+        [name, *("-" if score is None else f"{100 * score:.0f}" for score in scores)]
+        for name, scores in zip(names, matrix.scores, strict=True)
+    ]
+    return Table(["score in %, against", *columns], rows)
+
+
+def _table_lines(table: Table, width: int | None) -> list[str]:
+    from rich import box, console, table as tables, text
+
+    def plain(cell: object, indent: str = "") -> text.Text:
+        lines = (cell.text if isinstance(cell, Cell) else str(cell)).split("\n")
+        return text.Text(indent + "\n".join(map(printable, lines)))
+
+    drawn = tables.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for index, name in enumerate(table.header):
+        if index in table.words:
+            drawn.add_column(plain(name), overflow="fold")
+        else:
+            drawn.add_column(plain(name), justify="right", no_wrap=True)
+    indent = ""
+    for first, *rest in table.rows:
+        if rest:
+            drawn.add_row(plain(first, indent), *map(plain, rest))
+        else:
+            drawn.add_row(plain(f"{first}:"))
+            indent = "  "
+    screen = console.Console(width=width, highlight=False)
+    with screen.capture() as capture:
+        screen.print(drawn)
+    return [line.rstrip() for line in capture.get().splitlines()]

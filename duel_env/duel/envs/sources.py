@@ -1,0 +1,184 @@
+"""Where a batch's fights come from, and who plays them: a pool of pairings, or levels.
+
+Copies of an arena share their source, so a source is never changed.
+"""
+
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
+from duel_env.common.errors import InputError
+from duel_env.duel.chain import Chain
+from duel_env.duel.engine.clauses import NO_PLAYBOOK
+from duel_env.duel.engine.observations import SHEET_SIZE
+from duel_env.duel.engine.starts import LEVEL, SPAN
+from duel_env.duel.horizon import episode_horizon
+from duel_env.duel.initial_state import InitialStates
+from duel_env.duel.levels import DIFFICULTIES, Levels, level_pairing
+from duel_env.duel.matchup import Matchup, Pairing, PlayerPool, is_script, weighted_pool
+from duel_env.duel.moves import Move
+from duel_env.duel.playbooks.playbook import read_script
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
+
+
+class Tables(NamedTuple):
+    """What the kernels read in the row of a fight's `pairing`."""
+
+    chains: Floats
+    sheets: Observations
+    levels: Records | None
+
+
+class Source(ABC):
+    """The kernels draw one of `starts`, or else of `spans`, by the `thresholds`.
+
+    `pairings` say who plays each seat: its chain, a playbook or a policy.
+    """
+
+    context_name: ClassVar[str]  # In `info`.
+    starts: Records | None = None
+    spans: Records | None = None
+    thresholds: Floats
+
+    def __init__(self, pairings: Sequence[Pairing]) -> None:
+        self.pairings, self.setups = tuple(pairings), InitialStates(pairings)
+        self.policies = [_policies_of_seat(pairings, seat) for seat in range(2)]
+        self.has_playbook = (self.setups.playbooks != NO_PLAYBOOK).any(axis=0).tolist()
+        self.has_opponent_player = bool(self.policies[1]) or self.has_playbook[1]
+
+    @property
+    @abstractmethod
+    def horizon(self) -> int:
+        """The default `max_turns`."""
+
+    @abstractmethod
+    def tables(self, size: int, observation: str) -> Tables:
+        """The tables of a new batch of that size."""
+
+    @abstractmethod
+    def pairing(self, fight: Any, levels: Any) -> Pairing:
+        """The heroes and the players of a fight."""
+
+    @abstractmethod
+    def context(self, fights: Records, levels: Any) -> Ints:
+        """What `info` says of each fight, under `context_name`."""
+
+
+class Pool(Source):
+    """A matchup's pairings, then the `retired` ones of fights that began under an earlier pool.
+
+    `places` has the number that `info` gives for each.
+    """
+
+    context_name = "opponent"
+
+    def __init__(self, matchup: Matchup, retired: Sequence[tuple[Pairing, int]] = ()) -> None:
+        super().__init__((*matchup.pairings, *(pairing for pairing, _ in retired)))
+        self.matchup, self.has_retired = matchup, bool(retired)
+        self.places: Ints = np.array([*range(len(matchup.pairings)), *(n for _, n in retired)])
+        self.weights = np.array([pairing.weight for pairing in matchup.pairings])
+        self.starts, self.thresholds = self.setups.starts, _thresholds_of(self.weights)
+
+    def weighted(self, weights: object) -> Self:
+        """The pool with other weights. A weight of 0 keeps its pairing's place."""
+        twin = copy.copy(self)
+        twin.weights = read_weights(weights, len(self.weights), "pairing of the pool")
+        twin.thresholds = _thresholds_of(twin.weights)
+        return twin
+
+    @property
+    def horizon(self) -> int:
+        return episode_horizon(self.pairings)
+
+    def tables(self, size: int, observation: str) -> Tables:
+        return Tables(self.setups.chains, self.setups.sheets, None)
+
+    def pairing(self, fight: Any, levels: Any) -> Pairing:
+        return self.pairings[int(fight["pairing"])]
+
+    def context(self, fights: Records, levels: Any) -> Ints:
+        return self.places.take(fights["pairing"])
+
+
+class LevelSource(Source):
+    """Levels, each made as its fight starts, with a member of `opponent_policy` to play the foe."""
+
+    context_name = "level"
+    horizon = DEFAULT_MAX_TURNS
+
+    def __init__(self, levels: Levels, opponent_policy: PlayerPool = None) -> None:
+        members, weights = zip(*weighted_pool(opponent_policy) or [(None, 0.0)], strict=True)
+        self._players = [read_script(each) if isinstance(each, str) else each for each in members]
+        self._shares = read_weights(weights, len(weights), "player")
+        anyone = level_pairing(DIFFICULTIES[levels.difficulty], 0)
+        super().__init__([anyone.against(player) for player in self._players])
+        self._draw_from(spans_of(levels), np.ones(1))
+
+    def drawing_from(self, spans: Records, weights: Floats) -> Self:
+        """The source with other levels, and the same players."""
+        twin = copy.copy(self)
+        twin._draw_from(spans, weights)  # noqa: SLF001
+        return twin
+
+    def tables(self, size: int, observation: str) -> Tables:
+        # Sheets are slow to write, and only the `full` observation shows them.
+        shown = {observation, *(policy.observation for policy, _ in self.policies[1])}
+        width = 2 * SHEET_SIZE if "full" in shown else 0
+        seats = 2 if self.policies[1] or not width else 1
+        sheets = np.zeros((size, seats, width), np.float32)
+        return Tables(np.zeros((size, 2, 2, len(Move))), sheets, np.zeros(size, LEVEL))
+
+    def pairing(self, fight: Any, levels: Any) -> Pairing:
+        level = levels[fight["pairing"]]
+        own = level_pairing(int(level["tier"]), int(level["number"]))
+        return own.against(self._players[fight["players"]])
+
+    def context(self, fights: Records, levels: Any) -> Ints:
+        return np.array(levels["number"])
+
+    def _draw_from(self, spans: Records, weights: Floats) -> None:
+        """Each span once for each player, so that one draw chooses both."""
+        self.spans = spans.repeat(len(self._players))
+        for row, player in enumerate(self._players):
+            own = self.spans[row :: len(self._players)]
+            own["players"] = row
+            own["opponent_chain"] = player.distribution if isinstance(player, Chain) else 0
+        self.thresholds = _thresholds_of(np.outer(weights, self._shares).ravel())
+
+
+def spans_of(levels: Levels) -> Records:
+    """The one span of a range of levels."""
+    spans = np.zeros(1, SPAN)
+    spans["tier"] = DIFFICULTIES[levels.difficulty]
+    spans["first"], spans["count"] = levels.start_level, len(levels.numbers)
+    return spans
+
+
+def read_weights(given: Any, count: int, each: str) -> Floats:
+    """A user's weights, scaled to sum to 1."""
+    try:
+        weights = np.array(given, dtype=np.float64)
+    except (TypeError, ValueError):
+        weights = np.empty(())
+    if weights.shape != (count,):
+        raise InputError(f"weights must be {count:,} numbers: one for each {each}")
+    if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
+        raise InputError("weights must be finite, none negative and not all 0")
+    return np.asarray(weights / weights.sum())
+
+
+def _thresholds_of(weights: Floats) -> Floats:
+    """Running totals. The last is exactly 1, so that no draw lands on a weight of 0."""
+    totals = np.cumsum(weights)
+    return np.asarray(totals / totals[-1])
+
+
+def _policies_of_seat(pairings: Sequence[Pairing], seat: int) -> list[tuple[Any, Bools]]:
+    """Each policy once, with the pairings it plays, so that it is asked in one batch."""
+    players = [pairing.policies[seat] for pairing in pairings]
+    distinct = {id(player): player for player in players if not is_script(player)}
+    return [(each, np.array([player is each for player in players])) for each in distinct.values()]

@@ -1,0 +1,25 @@
+"""Bringing a run that an earlier release stored up to the present format, as it is read."""
+
+from typing import Any
+
+from duel_agents.budget import Budget
+from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
+from duel_agents.solver.size import is_quick
+from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS
+from duel_training.runs.description import DuelPlan
+
+_SOLVES = 20  # Format 1 used the solver in self-play if one for each checkpoint was quick.
+
+
+def description_from_format_1(content: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 wrote a default horizon as if it were given, and at first had no `solvable`."""
+    if isinstance(teams := content.get("skirmish"), dict):
+        if teams.get("max_rounds") == DEFAULT_MAX_ROUNDS:
+            del teams["max_rounds"]
+    elif isinstance(stored := content.get("duel"), dict):
+        plan = DuelPlan.model_validate(stored | {"solvable": False})
+        fitted = cut_off(plan.sheets.pairings, Budget(), MOST_ASKED_TURNS)
+        stored["max_turns_given"] = plan.max_turns != fitted
+        if stored.get("solvable") is None:
+            stored["solvable"] = plan.self_play and is_quick(plan.sheets, Budget(), _SOLVES)
+    return content

@@ -1,0 +1,153 @@
+"""A sweep's results: one long table of cells, and each entrant's aggregate."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, Self
+
+import numpy as np
+from pydantic import BaseModel, Field, computed_field
+
+from duel_agents.stats import Estimate, interquartile_mean
+from duel_env import InputError
+from duel_env.duel.levels import Levels
+from duel_training.learning.problem import Outcome, Reference
+from duel_training.problems.duel import BEST_CHAIN
+from duel_training.sweeps.curves import CurvePoint
+
+_AGGREGATED = ("agent_score", "regret", "chain_gap", "playbook_regret", "training_regret")
+
+
+class Entrant(BaseModel, frozen=True):
+    """An algorithm, and all that sets its cells apart from another's on the same scenario."""
+
+    algo: str
+    settings: dict[str, Any] = {}
+    observation: str
+    levels: Levels | None = None  # Those that it trains on.
+    planned_steps: int | None = None  # If they are not the recipe's own.
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def label(self) -> str:
+        """The algorithm with its settings, as in `ppo gamma=0.99`."""
+        words = (
+            f"{name}={value!r}".replace(", ", ",") for name, value in sorted(self.settings.items())
+        )
+        return " ".join([self.algo, *words])
+
+    @property
+    def key(self) -> Hashable:
+        return self.label, self.observation, self.levels, self.planned_steps
+
+
+class Cell(Entrant, Outcome, frozen=True):
+    """One entrant on one scenario with one seed. A figure that its problem lacks is None."""
+
+    scenario: str
+    seed: int
+    steps: int
+    cpu_seconds: float
+    regret: float | None  # The optimum minus the agent's score.
+    steps_to_target: int | None = None  # None if its regret was never that low.
+    cpu_seconds_to_target: float | None = None
+    curve: list[CurvePoint] = []
+    chain_gap: float | None = None  # The best chain's score minus the exported chain's.
+    playbook_regret: float | None = None  # Of the playbook distilled from the agent.
+    training_regret: float | None = None  # On its own first levels, if those were solved.
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def mean_regret(self) -> float | None:
+        """On levels, the regret under the name that `evaluate_levels` gives it."""
+        return None if self.levels is None else self.regret
+
+    def measured_against(self, reference: Reference) -> Self:
+        """The cell with the figures that its scenario's reference gives."""
+        found: dict[str, float] = {}
+        if self.chain_score is not None:
+            found["chain_gap"] = reference.baselines[BEST_CHAIN].agent_score - self.chain_score
+        if self.playbook_score is not None and reference.optimum is not None:
+            found["playbook_regret"] = reference.optimum - self.playbook_score
+        if self.training_scores.keys() <= reference.training_optima.keys():
+            pairs = ((reference.training_optima[n], s) for n, s in self.training_scores.items())
+            if regrets := [optimum - score for optimum, score in pairs if optimum is not None]:
+                found["training_regret"] = float(np.mean(regrets))
+        return self.model_copy(update=found)
+
+
+class FailedCell(Entrant, frozen=True):
+    scenario: str
+    seed: int
+    error: str
+    details: str
+
+    def __str__(self) -> str:
+        return f"{self.label} failed on {self.scenario} with seed {self.seed}: {self.error}"
+
+
+class Aggregate(Entrant, frozen=True):
+    """An entrant's interquartile means, of the figures that all its cells have."""
+
+    scenarios: list[str]
+    cells: int
+    agent_score: Estimate
+    regret: Estimate | None
+    chain_gap: Estimate | None
+    playbook_regret: Estimate | None
+    training_regret: Estimate | None
+
+    @classmethod
+    def of(cls, cells: Sequence[Cell]) -> Self:
+        strata = grouped(cells, lambda cell: cell.scenario)
+        means: dict[str, Any] = dict.fromkeys(_AGGREGATED)
+        for name in _AGGREGATED:
+            if all(getattr(cell, name) is not None for cell in cells):
+                means[name] = interquartile_mean([[getattr(c, name) for c in s] for s in strata])
+        entrant = {name: getattr(cells[0], name) for name in Entrant.model_fields}
+        return cls(**entrant, **means, scenarios=[s[0].scenario for s in strata], cells=len(cells))
+
+
+class Benchmark(BaseModel, frozen=True):
+    """Every cell of a sweep, each scenario's reference, and each entrant's aggregate."""
+
+    folder: str = Field("", exclude=True)
+    versions: dict[str, str]
+    references: list[Reference]
+    cells: list[Cell]
+    failures: list[FailedCell]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def aggregates(self) -> list[Aggregate]:
+        return [Aggregate.of(own) for own in grouped(self.cells, lambda cell: cell.key)]
+
+    def to_json(self) -> dict[str, Any]:
+        return {"folder": self.folder} | self.model_dump(mode="json")
+
+    def after(self, old: Self) -> Self:
+        """This sweep with the cells of an earlier one in the same folder."""
+        if old.versions != self.versions:
+            raise InputError("they were made by other code")
+        references = {each.scenario: each for each in old.references}
+        for each in self.references:
+            known = references.get(each.scenario, each)
+            if (known.optimum, known.baselines) != (each.optimum, each.baselines):
+                raise InputError(f"their {each.scenario} had other heroes, or another budget")
+            optima = known.training_optima | each.training_optima
+            references[each.scenario] = each.model_copy(update={"training_optima": optima})
+        cells = {(cell.scenario, cell.key, cell.seed): cell for cell in old.cells}
+        for cell in self.cells:
+            if cells.setdefault((cell.scenario, cell.key, cell.seed), cell).curve != cell.curve:
+                raise InputError(f"their {cell.label} was other code")
+        measured = [cell.measured_against(references[cell.scenario]) for cell in cells.values()]
+        measured.sort(key=lambda cell: list(references).index(cell.scenario))
+        return self.model_copy(update={"references": list(references.values()), "cells": measured})
+
+
+LevelBenchmark = Benchmark  # The name of what `benchmark_levels` returns.
+
+
+def grouped(cells: Sequence[Cell], key: Callable[[Cell], Hashable]) -> list[list[Cell]]:
+    groups: dict[Hashable, list[Cell]] = {}
+    for cell in cells:
+        groups.setdefault(key(cell), []).append(cell)
+    return list(groups.values())

@@ -1,0 +1,67 @@
+"""A trial's clock, its curve, and when it first came close to perfect play."""
+
+import time
+from typing import Any
+
+from duel_agents.scores import Score
+from duel_env.common.errors import require_whole
+from duel_training.learning.problem import Problem
+from duel_training.sweeps.curves import CurvePoint
+
+TARGET_REGRET = 0.05
+
+_LEAST_GROWTH = 1.1  # Of the steps, from one point of the curve to the next.
+_SLACK = 0.01  # By which a quick estimate may fall short of the target, and still be checked.
+
+
+class Stopwatch:
+    """CPU time since it was made. Scoring is off the clock."""
+
+    def __init__(self, problem: Problem, optimum: float | None, seed: int) -> None:
+        self.curve: list[CurvePoint] = []
+        self.reached: tuple[int, float] | None = None  # The steps and the seconds to the target.
+        self._problem, self._optimum, self._seed = problem, optimum, seed
+        self._started = time.process_time()
+
+    @property
+    def seconds(self) -> float:
+        return time.process_time() - self._started
+
+    def check(self, steps: int, agent: Any) -> None:
+        """What an algorithm calls as `task.report`."""
+        require_whole("the steps that are reported", steps, 0)
+        is_due = not self.curve or steps > self.curve[-1].steps * _LEAST_GROWTH
+        if not is_due and (self.reached or self._optimum is None):
+            return
+        seconds, policy = self.seconds, self._problem.as_policy(agent)
+        estimate = self._problem.estimate(policy, self._seed)
+        if is_due:
+            self._add(steps, seconds, estimate.score, estimate.ci95)
+        if self._may_have_reached(estimate):
+            self._note(steps, seconds, self._problem.score(policy, self._seed).score)
+        self._started = time.process_time() - seconds
+
+    def stop(self, steps: int, seconds: float, score: float, ci95: Any) -> None:
+        """End the curve on the agent's final score."""
+        self._add(steps, seconds, score, ci95)
+        self._note(steps, seconds, score)
+
+    def _may_have_reached(self, estimate: Score) -> bool:
+        """A quick estimate rules out most agents; only the score that counts rules one in."""
+        if self.reached or self._optimum is None:
+            return False
+        highest = max(estimate.ci95 or (estimate.score,)) + _SLACK
+        return estimate.stalls or highest >= self._optimum - TARGET_REGRET
+
+    def _note(self, steps: int, seconds: float, score: float) -> None:
+        if self._optimum is not None and score >= self._optimum - TARGET_REGRET:
+            self.reached = self.reached or (steps, seconds)
+
+    def _add(self, steps: int, seconds: float, score: float, ci95: Any) -> None:
+        (low, high), regret = ci95 or (score, score), None
+        if (best := self._optimum) is not None:
+            low, high, regret = best - high, best - low, best - score
+        point = CurvePoint(
+            steps=steps, cpu_seconds=seconds, regret=regret, ci95=(low, high), score=score
+        )
+        self.curve = [*(each for each in self.curve if each.steps < steps), point]
