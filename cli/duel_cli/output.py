@@ -44,13 +44,13 @@ def show_run(results: Any, as_json: bool, against: "Mapping[str, Score] | None" 
     """The results of a run of any problem, whether it was exported or not."""
     from duel_agents.reports.blocks import texts
     from duel_agents.reports.report import Report
-    from duel_training.reports.run_report import report_of
+    from duel_training.reports.run_report import run_report
     from duel_training.runs.folder import RunFolder
     from duel_training.runs.results import LearningResults
 
     folder, place = RunFolder.open(results.run), f"Run: {results.run}"
     if not isinstance(results, LearningResults):
-        report = report_of(folder, results)
+        report = run_report(folder, results)
         show(as_json, results.to_json(), report, against, [place, f"Report: {folder.report}"])
         return
     next_step = "To export it: duel export"

@@ -112,16 +112,22 @@ def write_xlsx(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[ob
 
 
 def write_csv(
-    path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]], delimiter: str = ","
+    path: PathLike,
+    header: Sequence[str],
+    rows: Iterable[Sequence[object]],
+    delimiter: str = ",",
+    version: int = FORMAT,
 ) -> None:
     """A table that Excel opens as UTF-8, with the format version as its last column."""
     text = io.StringIO()
     # Text is always quoted, so that a spreadsheet that splits on semicolons leaves it whole.
     writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
-    for row in _with_format(header, rows):
+    for row in _with_format(header, rows, version):
         writer.writerow(spreadsheet_text(c) if isinstance(c, str) else c for c in row)
     write_file(path, text.getvalue().encode("utf-8-sig"))
 
 
-def _with_format(header: Sequence[str], rows: Iterable[Sequence[object]]) -> list[list[object]]:
-    return [[*header, "format"], *([*row, FORMAT] for row in rows)]
+def _with_format(
+    header: Sequence[str], rows: Iterable[Sequence[object]], version: int = FORMAT
+) -> list[list[object]]:
+    return [[*header, "format"], *([*row, version] for row in rows)]

@@ -52,7 +52,8 @@ class Pairing:
         if player is not None:
             if not isinstance(player, Policy | RecurrentPolicy):
                 raise InputError(
-                    f"{quote(player)} is neither a chain nor a Policy, such as a Playbook"
+                    f"{quote(player)} is neither a chain nor a Policy, such as a Playbook."
+                    " duel_agents.FunctionAgent and ModelAgent make one of a function or a model"
                 )
             require_choice("observation", player.observation, OBSERVATION_KINDS)
         return replace(self, policy=player)

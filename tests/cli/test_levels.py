@@ -104,7 +104,7 @@ def test_hints_are_marked_as_estimates_where_the_solver_is_too_large(duel):
         ("train --levels hard --self-play", "--self-play is for one matchup"),
         ("train --start-level 0", "only for --levels"),
         ("benchmark --levels hard --scenario plague", "--scenario is for one matchup"),
-        ("benchmark --levels hard --algo chain-ppo", "algorithm for levels"),
+        ("benchmark --levels hard --algo chain-ppo", "chain-ppo is not for"),
         ("distill", "name the agent"),
         ("heroes --difficulty easy", "give --level N"),
     ],

@@ -11,16 +11,17 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3 import PPO
 
 from duel_agents import TableAgent, evaluate, skirmish
-from duel_env import InputWarning, Matchup, load_heroes, load_playbook
+from duel_env import InputError, InputWarning, Matchup, load_heroes, load_playbook
 from duel_training import (
     benchmark,
     load_agent,
     load_benchmark,
     load_results,
+    report_of,
     train,
 )
 from duel_training.runs.folder import RunFolder
-from duel_training.skirmish import load_agent as load_team
+from duel_training.skirmish import export_run as export_teams, load_agent as load_team
 from support import FIXTURES, QUICK, SMALL
 
 MODELS = FIXTURES / "models-format-1"
@@ -127,3 +128,23 @@ def test_a_sweep_on_levels():
 def test_a_saved_hero_workbook():
     saved = load_heroes(FIXTURES / "workbooks" / "heroes-format-1.xlsx")
     assert saved == load_heroes(FIXTURES.parents[1] / "examples" / "heros.csv")
+
+
+def test_an_unedited_team_file_of_format_1_is_replaced_and_an_edited_one_kept(tmp_path):
+    for name in ("unedited", "edited"):
+        shutil.copytree(FIXTURES / "skirmish-run-format-1", tmp_path / name)
+    edited = tmp_path / "edited" / "teams.json"
+    edited.write_text(edited.read_text().replace('"max_rounds": 100', '"max_rounds": 7'))
+    export_teams(tmp_path / "unedited", budget=QUICK)
+    with pytest.warns(InputWarning, match="teams.json may have been edited"):
+        export_teams(tmp_path / "edited", budget=QUICK)
+    assert [path.parent.name for path in tmp_path.glob("*/teams-2.json")] == ["edited"]
+
+
+def test_stored_runs_and_sweeps_have_reports():
+    run = load_results(FIXTURES / "run-playbook-format-1")
+    assert str(run.chain) in str(report_of(run))
+    sweep = load_benchmark(FIXTURES / "sweep-format-1")
+    assert sweep.cells[0].scenario in str(report_of(sweep))
+    with pytest.raises(InputError, match="is a run, not a sweep"):
+        load_benchmark(FIXTURES / "run-playbook-format-1")

@@ -78,7 +78,8 @@ class Entry:
 
     @property
     def gain(self) -> Gain:
-        return Gain.between(self.before, self.result)
+        is_same = self.chain == self.chain_before and self.before == self.result
+        return Gain.between(self.before, self.before if is_same else self.result)
 
     @property
     def hardest(self) -> list[tuple[str, Score]]:

@@ -136,17 +136,17 @@ def arrow_chart(rows: Sequence[tuple[str, float, float]], title: str) -> Figure:
     """A chart of each name's score, before and after."""
     names, before, after = zip(*rows, strict=True)
     figure, axes = _rows(names, title)
-    colours = [_UP if new >= old else _DOWN for _, old, new in rows]
+    colours = [_FLAT if new == old else _UP if new > old else _DOWN for _, old, new in rows]
     places = range(len(rows))
     axes.hlines(places, before, after, colours)
     axes.scatter(before, places, 30, "white", edgecolors=colours, zorder=2)
     axes.scatter(after, places, 40, colours, zorder=3)
     axes.scatter([], [], 30, "white", edgecolors="0.3", label="as written")
-    for colour, way in ((_UP, "up"), (_DOWN, "down")):
+    for colour, way in ((_UP, "up"), (_DOWN, "down"), (_FLAT, "level")):
         if colour in colours:
             axes.scatter([], [], 40, colour, label=f"{way}, with its new chain")
     axes.set(xlim=(-0.02, 1.02), xlabel="score against the others")
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 
 

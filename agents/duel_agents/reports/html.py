@@ -1,6 +1,7 @@
 """Drawing a report as one HTML page."""
 
 import base64
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -29,7 +30,7 @@ def draw_page(title: str, subtitle: str, warnings: Sequence[str], blocks: Sequen
     return template.render(
         title=title,
         subtitle=subtitle,
-        warnings=warnings,
+        warnings=[re.sub(r"`(\w+)=`", r"\1", each) for each in warnings],  # A page has no code.
         blocks=blocks,
         format=FORMAT,
         shades=heat_shades(),

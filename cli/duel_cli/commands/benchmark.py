@@ -65,7 +65,7 @@ def benchmark(
     """
     from duel_env import skirmish
     from duel_env.common.errors import require_whole
-    from duel_training.sweeps.report import report_of
+    from duel_training.sweeps.report import sweep_report
 
     how: dict[str, Any] = {"algorithms": algo or None, "steps": steps, "cluster": cluster}
     how |= {"seeds": range(seed, seed + require_whole("--seeds", seeds, 1, 10_000))}
@@ -93,6 +93,6 @@ def benchmark(
             scenarios[teams.stem] = skirmish.load_teams(teams)
         result = duel_training.benchmark(scenarios or None, **how)
     files = f"report.html, results.csv, results.json and the curves are in {result.folder}"
-    show(as_json, result.to_json(), report_of(result), after=[files])
+    show(as_json, result.to_json(), sweep_report(result), after=[files])
     if result.failures:
         raise Exit(1)

@@ -111,7 +111,9 @@ class LevelSource(Source):
     horizon = DEFAULT_MAX_TURNS
 
     def __init__(self, levels: Levels, opponent_policy: PlayerPool = None) -> None:
-        members, weights = zip(*weighted_pool(opponent_policy) or [(None, 0.0)], strict=True)
+        if not (pool := weighted_pool(opponent_policy)):
+            raise InputError("a list for `opponent_policy=` needs at least one player")
+        members, weights = zip(*pool, strict=True)
         self._players = [read_script(each) if isinstance(each, str) else each for each in members]
         self._shares = read_weights(weights, len(weights), "player")
         anyone = level_pairing(DIFFICULTIES[levels.difficulty], 0)

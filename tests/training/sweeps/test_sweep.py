@@ -15,8 +15,7 @@ from duel_agents import best_response, evaluate, skirmish
 from duel_agents.reports.blocks import Table
 from duel_env import InputError, InputWarning, Matchup
 from duel_env.skirmish import scenarios
-from duel_training import load_benchmark
-from duel_training.sweeps.report import report_of
+from duel_training import load_benchmark, report_of
 from support import QUICK, SMALL
 
 benchmark = partial(duel_training.benchmark, budget=QUICK)
@@ -273,7 +272,7 @@ def test_a_skirmish_is_swept_on_its_scores_with_its_own_algorithm(tmp_path):
             "budget": QUICK.but(fights=2_000),
         }
         result = benchmark(["patrol"], None, 2, **how)
-        with pytest.raises(InputError, match="unknown algorithm 'ppo'"):
+        with pytest.raises(InputError, match="ppo is not for"):
             benchmark(["patrol"], ["ppo"], 1, **how)
     [reference], [aggregate], cell = result.references, result.aggregates, result.cells[0]
     assert (cell.algo, cell.regret, reference.optimum) == ("maskable-ppo", None, None)

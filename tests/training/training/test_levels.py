@@ -95,7 +95,7 @@ def test_a_stored_run_on_levels_opens(tmp_path):
 @pytest.mark.parametrize(
     ("bad", "told"),
     [
-        ({"algo": "chain-ppo"}, "unknown algorithm for levels"),
+        ({"algo": "chain-ppo"}, "chain-ppo is not for .* levels"),
         ({"difficulty": "hrad"}, "did you mean 'hard'"),
         ({"start_level": 10**12}, "kept for testing"),
         ({"settings": {"bfloat16": 1}}, "valid boolean"),

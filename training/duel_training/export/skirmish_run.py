@@ -1,6 +1,10 @@
 """The end of a skirmish run: export, compare, and write the results."""
 
+import json
 from collections.abc import Hashable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from duel_agents.budget import DEFAULT_FIGHTS, Budget
@@ -8,11 +12,12 @@ from duel_agents.policies.global_state import isolated
 from duel_agents.scores import cut_off_warnings
 from duel_agents.skirmish import MaskableAgent, fight, improve_chains
 from duel_agents.skirmish.evaluation import estimate
+from duel_env.common.errors import InputError, holding_warnings
 from duel_env.common.layout import RunFile
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.skirmish.chain import ALL_OUT
-from duel_env.skirmish.team_files import team_file_text
+from duel_env.skirmish.team_files import load_teams, team_file_text
 from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, Teams
 from duel_training.export.literal_chains import literal_chains
 from duel_training.learning.summary import (
@@ -54,6 +59,8 @@ def finish(
         sample_fight=[str(replay)],
     )
     earlier = _editable_files(teams, folder.earlier_results(SkirmishResults))
+    if RunFile.TEAMS in earlier:
+        earlier[RunFile.TEAMS] = _as_stored(folder.path / RunFile.TEAMS, earlier[RunFile.TEAMS])
     for name, text in _editable_files(teams, results).items():
         folder.write_for_editing(name, text, earlier.get(name))
     return results
@@ -69,6 +76,15 @@ def _editable_files(teams: Teams, results: SkirmishResults | None) -> dict[RunFi
     ]
     played = Teams.from_mapping(teams.to_mapping() | {"allies": allies})
     return {RunFile.CHAIN: "".join(lines), RunFile.TEAMS: team_file_text(played)}
+
+
+def _as_stored(path: Path, text: str) -> str:
+    """The file's own text if it holds the teams of `text`, as another format may write them."""
+    with suppress(InputError, OSError, UnicodeError), holding_warnings():
+        stored, ours = load_teams(path), Teams.from_mapping(json.loads(text))
+        if replace(stored, max_rounds=stored.horizon) == replace(ours, max_rounds=ours.horizon):
+            return path.read_bytes().decode()
+    return text
 
 
 def _compare(

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from duel_agents.budget import Budget
 from duel_agents.scores import Score
 from duel_env.base.vector import ArenaVectorEnv
-from duel_env.common.errors import require_choice
-from duel_training.learning.recipes import Recipe, Settings
+from duel_env.common.errors import InputError, require_choice
+from duel_training.learning.recipes import RECIPES, Recipe, Settings
 from duel_training.learning.summary import curve_row
 from duel_training.runs.description import Plan
 from duel_training.runs.folder import RunFolder
@@ -108,6 +108,8 @@ class Problem(ABC):
         return make(n_envs, **self.env_arguments(), autoreset_mode=AutoresetMode.SAME_STEP)
 
     def recipe(self, algo: str) -> Recipe:
+        if algo in RECIPES and algo not in self.recipes:
+            raise InputError(f"{algo} is not for {self.title}: choose {', '.join(self.recipes)}")
         require_choice("algorithm", algo, self.recipes)
         return self.recipes[algo]
 

@@ -17,7 +17,7 @@ from duel_env.duel.envs.vector import LevelsVectorEnv
 from duel_env.duel.levels import Levels
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.learning.problem import CURVE_FIGHTS, Outcome, Problem, Reference
-from duel_training.learning.recipes import LEVEL_RECIPES, Recipe
+from duel_training.learning.recipes import LEVEL_RECIPES
 from duel_training.learning.summary import describe_run
 from duel_training.runs.description import LevelPlan, Plan
 from duel_training.runs.folder import RunFolder
@@ -47,10 +47,6 @@ class LevelProblem(Problem):
 
     def env_arguments(self) -> dict[str, Any]:
         return self.levels.arguments() | {"observation": self.observation}
-
-    def recipe(self, algo: str) -> Recipe:
-        require_choice("algorithm for levels", algo, self.recipes)
-        return self.recipes[algo]
 
     def fight_length(self) -> float:
         return _USUAL_FIGHT

@@ -48,18 +48,18 @@ def report(run: PathLike, out: PathLike | None = None) -> Path:
     path = own if out is None else Path(out)
     if path.resolve() != own.resolve():
         spare_runs(path)
-    write_file(path, report_of(folder, load_results(run)).html())
+    write_file(path, run_report(folder, load_results(run)).html())
     return path
 
 
 def publish(folder: RunFolder, results: R) -> R:
     """Save a run's report and its results, which go last: they mark the run as finished."""
-    write_file(folder.report, report_of(folder, results).html())
+    write_file(folder.report, run_report(folder, results).html())
     write_model(folder.results, results)
     return results
 
 
-def report_of(folder: RunFolder, results: Any) -> Report:
+def run_report(folder: RunFolder, results: Any) -> Report:
     if isinstance(results, LevelResults):
         blocks = _on_levels(results)
     elif isinstance(results, DuelResults):

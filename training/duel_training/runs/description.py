@@ -138,11 +138,13 @@ class RunDescription(Plan, frozen=True):
     def plan(self) -> DuelPlan:
         if self.levels is not None:
             raise InputError(
-                "this run trained on levels, so it has no one hero: training it again with"
-                " `resume=True` finishes it, and distill gives its playbook for a hero"
+                "this run trained on levels, so it has no one hero to export: distill gives its"
+                " playbook for a hero, and training with `resume=True` gives its results"
             )
         if self.duel is None:
-            raise InputError("this is a skirmish run: use the skirmish's own training and export")
+            raise InputError(
+                "this is a skirmish run: it is for `duel skirmish`, or duel_training.skirmish"
+            )
         return self.duel
 
 

@@ -74,9 +74,10 @@ def curves_chart(panels: Mapping[str, Mapping[str, Sequence[Curve]]]) -> Figure:
 
 
 def _frame(axes: Axes, title: str, points: Curve) -> None:
-    """The points set the scale, since the band of two seeds is too wide to."""
-    axes.set(title=title, xscale="log", ylim=(0, 1.1 * max(0.01, *(p.value for p in points))))
-    axes.set_ylabel("score" if points[0].regret is None else "regret")
+    """The points set the scale of a regret, since the band of two seeds is too wide to."""
+    is_score = points[0].regret is None
+    top = 1 if is_score else 1.1 * max(0.01, *(p.value for p in points))
+    axes.set(title=title, xscale="log", ylim=(0, top), ylabel="score" if is_score else "regret")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     low, high = axes.get_xlim()
     axes.xaxis.set_minor_formatter(NullFormatter() if high > 10 * low else EngFormatter(sep=""))

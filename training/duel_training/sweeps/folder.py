@@ -7,13 +7,13 @@ from typing import Any
 
 from duel_agents.reports.charts import picture_bytes
 from duel_env.common.errors import InputError, warn
-from duel_env.common.layout import SweepFile
+from duel_env.common.layout import RunFile, SweepFile
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike, write_csv, write_file
 from duel_training.runs.storage import MIGRATED_FORMAT, is_vacant, read_model, write_model
 from duel_training.sweeps.curves import curves_chart
 from duel_training.sweeps.migrations import results_from_format_1
-from duel_training.sweeps.report import cell_rows, curves_of, point_rows, report_of
+from duel_training.sweeps.report import cell_rows, curves_of, point_rows, sweep_report
 from duel_training.sweeps.results import Benchmark
 
 _PICTURES = {"svg": SweepFile.CURVES_SVG, "pdf": SweepFile.CURVES_PDF}
@@ -30,6 +30,8 @@ def claim(folder: Path) -> Path:
 def load_benchmark(path: PathLike) -> Benchmark:
     """The results of a sweep, from its folder or from a `results.json`, as those in `earlier/`."""
     stored = Path(path, SweepFile.RESULTS) if Path(path).is_dir() else Path(path)
+    if (stored.parent / RunFile.DESCRIPTION).exists():
+        raise InputError(f"{printable(str(path))} is a run, not a sweep: load_results reads it")
     result = read_model(stored, Benchmark, results_from_format_1)
     return result.model_copy(update={"folder": str(stored.parent)})
 
@@ -50,13 +52,14 @@ def publish(folder: Path, result: Benchmark) -> Benchmark:
         chart = curves_chart(curves)
         for kind, name in _PICTURES.items():
             write_file(folder / name, picture_bytes(chart, kind))
-    write_file(folder / SweepFile.REPORT, report_of(result).html())
+    write_file(folder / SweepFile.REPORT, sweep_report(result).html())
     write_model(folder / SweepFile.RESULTS, result, MIGRATED_FORMAT)
     return result
 
 
 def _write_rows(path: Path, rows: Sequence[dict[str, Any]]) -> None:
-    write_csv(path, list(rows[0]) if rows else [], [list(row.values()) for row in rows])
+    header, values = list(rows[0]) if rows else [], [list(row.values()) for row in rows]
+    write_csv(path, header, values, version=MIGRATED_FORMAT)
 
 
 def _set_aside(folder: Path, why: str) -> None:

@@ -23,6 +23,7 @@ from duel_agents.reports.charts import labels, new_figure
 from duel_agents.reports.report import Report
 from duel_agents.scores import VISIBLE_SHARE, percent
 from duel_agents.stats import span
+from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.learning.problem import Outcome
 from duel_training.sweeps.curves import Curve, curves_chart
 from duel_training.sweeps.results import Benchmark, Cell, Entrant, grouped
@@ -37,11 +38,15 @@ _CSV_FIGURES = (
 )
 
 
-def report_of(result: Benchmark) -> Report:
+def sweep_report(result: Benchmark) -> Report:
     name = _namer(result)
     methods = [f"{WHAT_A_SCORE_IS}."]
     if any(reference.optimum is not None for reference in result.references):
         methods.append("Regret is the score of perfect play minus the player's.")
+    if seen := [
+        kind for kind in OBSERVATION_KINDS if any(c.observation == kind for c in result.cells)
+    ]:
+        methods.append(f"The duel's agents had the {' or '.join(seen)} observation.")
     if all(cell.ci95 is None for cell in result.cells):
         methods.append("Every score is exact.")
     else:
@@ -50,7 +55,8 @@ def report_of(result: Benchmark) -> Report:
     blocks: list[Block] = []
     if result.cells:
         blocks += [Heading("Agents: means over seeds"), _agents(result, name)]
-        blocks += [Heading("Interquartile means, with 95% intervals"), _aggregates(result, name)]
+        blocks += [Heading("Interquartile means"), _aggregates(result, name)]
+        methods.append("Given several seeds, an interquartile mean has its 95% interval.")
     blocks += [Heading("Baselines"), _baselines(result), *map(aside, methods)]
     if any(cell.regret is not None for cell in result.cells):
         blocks.append(Picture(partial(_regret_chart, result), "The regret of each cell"))
@@ -84,7 +90,8 @@ def cell_rows(result: Benchmark) -> list[dict[str, Any]]:
     return [
         _csv_key(cell)
         | {name: getattr(cell, name) for name in _CSV_FIGURES}
-        | {"method": "exact" if cell.ci95 is None else f"simulated, {span(cell.ci95)}"}
+        | {"method": "exact" if cell.ci95 is None else "simulated"}
+        | dict(zip(("score_low", "score_high"), cell.ci95 or (None, None), strict=True))
         | {"playbook": cell.playbook and cell.playbook.replace("\n", "; ")}
         for cell in result.cells
     ]
@@ -113,12 +120,13 @@ def _namer(result: Benchmark) -> Callable[[Entrant], str]:
 
     def parts(entrant: Entrant) -> list[str]:
         steps = f"{entrant.planned_steps:,} steps" if entrant.planned_steps else "default steps"
-        return [entrant.label, str(entrant.levels or ""), entrant.observation, steps]
+        seen = entrant.observation if entrant.observation in OBSERVATION_KINDS else ""
+        return [entrant.label, str(entrant.levels or ""), seen, steps]
 
     def name(entrant: Entrant) -> str:
         label, *own = parts(entrant)
         rivals = [parts(cell)[1:] for cell in result.cells if cell.label == label]
-        differing = [part for n, part in enumerate(own) if any(r[n] != part for r in rivals)]
+        differing = [part for n, part in enumerate(own) if {r[n] for r in rivals} - {part, ""}]
         return ", ".join(filter(None, [label, *differing]))
 
     return name
@@ -138,6 +146,7 @@ def _agents(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
             "scenario": cells[0].scenario,
             "algorithm": f"{name(cells[0])} (simulated)" if is_simulated else name(cells[0]),
             "seeds": str(len(cells)),
+            "steps": mean(cells, "steps", ",.0f"),
             "score": mean(cells, "agent_score", ".4f"),
             "regret": mean(cells, "regret", "z.4f"),
             "worst regret": f"{max(regrets):z.4f}" if regrets else _NONE,
@@ -223,9 +232,9 @@ def _regret_chart(result: Benchmark) -> Figure:
     if playbooks:
         across, down = np.transpose(playbooks)
         axes.scatter(across, down, s=160, c="black", marker="|", label="best playbook")
-    axes.axvline(TARGET_REGRET, color="0.4", ls=":")
+    axes.axvline(TARGET_REGRET, color="0.4", ls=":", label=f"regret of {TARGET_REGRET}")
     axes.set(xscale="log", xlim=(0.7 * _SMALLEST_REGRET, 1.2), ylim=(len(scenarios) - 0.5, -0.5))
-    axes.set_xlabel(f"regret of each seed (less than {_SMALLEST_REGRET:g} is drawn there)")
+    axes.set_xlabel(f"regret of each seed (the scale stops at {_SMALLEST_REGRET:g})")
     axes.set_yticks(range(len(scenarios)), labels(scenarios))
     axes.grid(axis="x", alpha=0.25)
     figure.legend(
