@@ -17,7 +17,7 @@ from measuring import Rate, Work, hardware, in_new_process, one_core, race, show
 
 DUEL, SKIRMISH, CARTPOLE = "duel_env:Duel-v0", "duel_env:Skirmish-v0", "CartPole-v1"
 LEVELS = "duel_env:DuelLevels-v0"
-FIGHTS_AT_ONCE = 4_096
+FIGHTS_AT_ONCE, SHARED = 4_096, 16_384  # For one thread, and for several.
 
 
 def _record_actions(env: Any, steps: int) -> list[Any]:
@@ -112,6 +112,11 @@ def main(peers_python: str | None = None) -> None:
         for peer in ("Pgx tic-tac-toe", "EnvPool CartPole") if peers_python else ():
             rates[peer] = Rate(*in_new_process("peers.py", peer, python=peers_python or ""))
     rates |= race({"chains, one core": chains(1), "chains, two cores": chains(2)})
+    for game, name in (("duel", DUEL), ("levels", LEVELS)):
+        threads = {"one thread": 1, "two threads": 2}.items()
+        rates |= race(
+            {f"{game}, {told}": vector(name, SHARED, 200, num_threads=n) for told, n in threads}
+        )
     for name, rate in rates.items():
         show(name, rate)
     for ours, theirs in (
@@ -122,6 +127,8 @@ def main(peers_python: str | None = None) -> None:
         ("levels vector", "full vector"),
         ("chains", "CartPole vector"),
         ("chains, two cores", "chains, one core"),
+        ("duel, two threads", "duel, one thread"),
+        ("levels, two threads", "levels, one thread"),
         ("skirmish", "CartPole"),
         ("skirmish vector", "skirmish"),
     ):

@@ -39,6 +39,7 @@ class BaseArena(ABC):
     before_first_step: ClassVar[dict[str, int | bool]]  # The rest of `info`.
     fight_arrays: tuple[str, ...]  # All that changes in a fight, but for the dice.
     reset_options: tuple[str, ...] = ()
+    num_threads = 1  # For a step. Each fight has its own dice, so the number changes no result.
 
     def __init__(self, size: int, observation_names: tuple[str, ...]) -> None:
         self.size = require_whole("num_envs", size, 1, MOST_FIGHTS_AT_ONCE)

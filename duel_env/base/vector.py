@@ -13,6 +13,7 @@ from duel_env.base.arena import BaseArena, Step
 from duel_env.base.env import ASSIGNED, METADATA, BaseEnv, Fixed, warn_of_options
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError, require_whole
+from duel_env.common.threads import MOST_THREADS
 from duel_env.parsing.fields import Vocabulary
 
 _MODES = Vocabulary("autoreset mode", {mode.value: mode for mode in AutoresetMode})
@@ -25,11 +26,15 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
     autoreset_mode = Fixed()
 
     def __init__(
-        self, arena: BaseArena, autoreset_mode: AutoresetMode | str, render_mode: str | None
+        self,
+        arena: BaseArena,
+        autoreset_mode: AutoresetMode | str,
+        render_mode: str | None,
+        num_threads: int,
     ) -> None:
         self.autoreset_mode = mode = _MODES.read(getattr(autoreset_mode, "value", autoreset_mode))
         self._hold(arena, render_mode)
-        self.num_envs = arena.size
+        self.num_envs, self.num_threads = arena.size, num_threads
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.single_observation_space = arena.observation_space()
         self.single_action_space = arena.action_space()
@@ -39,6 +44,15 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         self._waiting = np.zeros(arena.size, np.bool_)  # For a reset, when none is automatic.
         self._manual = mode is AutoresetMode.DISABLED
         arena.seed_all(secrets.randbits(64))
+
+    @property
+    def num_threads(self) -> int:
+        """The threads that share a step. Any number gives the same results."""
+        return self.arena.num_threads
+
+    @num_threads.setter
+    def num_threads(self, count: int) -> None:
+        self.arena.num_threads = require_whole("num_threads", count, 1, MOST_THREADS)
 
     def reset(
         self,

@@ -18,13 +18,15 @@ from duel_env.common.progress import stop_on
 T = TypeVar("T")
 R = TypeVar("R")
 
+MOST_THREADS = 4_096
+
 _limit: ContextVar[int | None] = ContextVar("limit", default=None)
 
 
 def thread_count(workers: int | None = None) -> int:
     """`workers` if given, else DUEL_THREADS, else the cores that this process may use."""
     if workers is not None:
-        return require_whole("workers", workers, 1, 4096)
+        return require_whole("workers", workers, 1, MOST_THREADS)
     if limit := _limit.get():
         return limit
     if setting := os.environ.get("DUEL_THREADS"):

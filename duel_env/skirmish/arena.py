@@ -1,5 +1,6 @@
 """A batch of skirmishes: the core of the single, vector and multi-agent environments."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from duel_env.base.arena import BaseArena, Step
 from duel_env.base.policy import ask, is_recurrent
 from duel_env.common.arrays import Bools, Ints, Observations
+from duel_env.common.splitting import split_rows
 from duel_env.skirmish.engine import step as kernels
 from duel_env.skirmish.engine.actions import ACTION_COUNT, CHARACTERS, SLOTS
 from duel_env.skirmish.engine.observations import OBSERVATION_NAMES
@@ -122,8 +124,9 @@ class SkirmishArena(BaseArena):
         rewards, flags = np.zeros(self.size), np.zeros((4, self.size), np.bool_)
         actors = np.empty(self.size, np.int64)
         chosen = np.ascontiguousarray(actions, np.int64)
-        outputs = observations, final, rewards, flags, actors
-        kernels.step_fights(self._fights, self._script, chosen, restart_at_once, *outputs)
+        outputs: Any = observations, final, rewards, flags, actors
+        inputs = self._fights, self._script, chosen, restart_at_once
+        split_rows(partial(kernels.step_fights, *inputs, *outputs), self.size, self.num_threads)
         report: dict[str, Ints | Bools] = {"actor": actors, "illegal": flags[3]}
         return Step(observations, rewards, flags[0], flags[1], final, flags[2], report)
 

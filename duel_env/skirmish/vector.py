@@ -26,10 +26,11 @@ class SkirmishVectorEnv(ArenaVectorEnv, SkirmishSettings):
         max_rounds: int | None = None,
         no_escape: bool | None = None,
         escape_value: float | None = None,
+        num_threads: int = 1,
     ) -> None:
         if step_limit(max_episode_steps) is not None:
             raise InputError("a skirmish is limited in rounds, not steps: use max_rounds")
         rules = {"max_rounds": max_rounds, "no_escape": no_escape, "escape_value": escape_value}
         self.teams = seen_from(side, choose_teams(scenario, teams, **rules))
         arena = SkirmishArena(self.teams, num_envs, events=events_to_keep(render_mode))
-        super().__init__(arena, autoreset_mode, render_mode)
+        super().__init__(arena, autoreset_mode, render_mode, num_threads)

@@ -76,14 +76,16 @@ def step_fights(
     rewards: Floats,
     ended: Bools,
     report: Ints,
+    first: int,
+    last: int,
 ) -> None:
-    """Play a turn of each fight, or restart it if it was over.
+    """Play a turn of each fight from `first` up to `last`, or restart it if it was over.
 
     `ended` gets terminated and truncated, and `report` both real moves and the context. With
     `restart_at_once`, a fight that ends leaves its last view in `final_observations`.
     """
     source = starts, spans, thresholds, chains, sheets
-    for i in range(len(fights)):
+    for i in range(max(first, 0), last):  # Numba then knows that no index counts from the end.
         a, b, fight, dice = fighters[i, 0], fighters[i, 1], fights[i], all_dice[i]
         if fight.result == ONGOING:
             advance(a, b, fight, dice, chains, choices[0, i], choices[1, i], max_turns)

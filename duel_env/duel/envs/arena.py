@@ -1,6 +1,7 @@
 """A batch of duels: the core of every environment, and of every fight that asks a policy."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from duel_env.base.arena import BaseArena, Step
 from duel_env.base.policy import ask, is_recurrent
 from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
 from duel_env.common.errors import InputError, require_choice, require_whole
+from duel_env.common.splitting import split_rows
 from duel_env.duel.engine import step as kernels
 from duel_env.duel.engine.fighter import FIGHTER, NO_MOVE
 from duel_env.duel.engine.observations import KINDS, OBSERVATION_NAMES, VITALS_SIZE
@@ -184,7 +186,8 @@ class Arena(BaseArena):
         report = np.empty((3, self.size), np.int64)
         rules = self.max_turns, restart_at_once, self.kind
         outputs: Any = observations, final, rewards, ended, report
-        kernels.step_fights(*self._arrays(), choices, *rules, *outputs)
+        step = partial(kernels.step_fights, *self._arrays(), choices, *rules, *outputs)
+        split_rows(step, self.size, self.num_threads)
         is_renumbered = self.levels is None and self.source.has_retired
         context = self.source.places[report[2]] if is_renumbered else report[2]
         told = {"move": report[0], "opponent_move": report[1], self.context_name: context}

@@ -18,6 +18,7 @@ class DuelVectorEnv(PoolSettings, ArenaVectorEnv):
     """`num_envs` copies of `Duel-v0`, with its arguments. `gym.make_vec` builds this.
 
     `autoreset_mode` is any of Gymnasium's three. `max_episode_steps` lowers `max_turns`.
+    `num_threads` share each step, with the same results for any number.
     """
 
     def __init__(
@@ -33,10 +34,13 @@ class DuelVectorEnv(PoolSettings, ArenaVectorEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         weights: Sequence[float] | None = None,
+        num_threads: int = 1,
     ) -> None:
         matchup = self._name_pool(hero, opponent, opponent_policy, scenario)
         arena = Arena(matchup, num_envs, observation, max_turns)
-        super().__init__(_limited(arena, max_episode_steps), autoreset_mode, render_mode)
+        super().__init__(
+            _limited(arena, max_episode_steps), autoreset_mode, render_mode, num_threads
+        )
         if weights is not None:
             self.weights = weights
 
@@ -61,10 +65,13 @@ class LevelsVectorEnv(LevelSettings, ArenaVectorEnv):
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         max_episode_steps: int | None = None,
         opponent_policy: PlayerPool = None,
+        num_threads: int = 1,
     ) -> None:
         drawn = Levels(difficulty, start_level, num_levels)
         arena = Arena(LevelSource(drawn, opponent_policy), num_envs, observation, max_turns)
-        super().__init__(_limited(arena, max_episode_steps), autoreset_mode, render_mode)
+        super().__init__(
+            _limited(arena, max_episode_steps), autoreset_mode, render_mode, num_threads
+        )
         self.draw_from(drawn, levels, weights)
 
 

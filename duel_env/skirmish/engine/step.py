@@ -58,10 +58,15 @@ def step_fights(
     rewards: Floats,
     flags: Bools,
     actors: Ints,
+    first: int,
+    last: int,
 ) -> None:
-    """Play an action in each fight. `flags` gets terminated, truncated, played and illegal."""
+    """Play an action in each fight from `first` up to `last`.
+
+    `flags` gets terminated, truncated, played and illegal.
+    """
     units, battles, spirits, dice, logs = fights
-    for i in range(len(actions)):
+    for i in range(max(first, 0), last):
         fight = Fight(units[i], battles[i], spirits, dice[i], logs[i])
         battle = fight.battle
         flags[2, i] = not battle.closed
