@@ -1,4 +1,4 @@
-"""The league commands on all cores, and a league with ten times the pairs."""
+"""A league on all cores, one that settles, and one with ten times the pairs."""
 
 import time
 from dataclasses import replace
@@ -19,8 +19,6 @@ def main() -> None:
     jobs = {
         "league": lambda: duel_agents.league(HEROES).heroes[0].score,
         "league --settle": lambda: duel_agents.league(HEROES, settle=True).heroes[0].score,
-        "upgrades": lambda: duel_agents.upgrades("Bioman", HEROES).upgrades[0].score,
-        "balance": lambda: duel_agents.balance(HEROES).powers[0].gain.value,
         f"league of {MANY}": lambda: duel_agents.league(many).heroes[0].score,
     }
     duel_agents.evaluate(method="simulate")  # Loads the compiled code.

@@ -43,11 +43,7 @@ def main() -> None:
     (_, baseline), *ours = seconds.items()
     for name, taken in ours:
         show_ratio(f"{name} / that import", taken / baseline)
-    for arguments in (
-        "evaluate --method simulate",
-        "train --scenario quick-draw --steps 1000",
-        "skirmish fight",
-    ):
+    for arguments in ("evaluate --method simulate", "skirmish fight"):
         show(f"compiling for duel {arguments}", f"{compile_seconds(*arguments.split()):.1f} s")
 
 

@@ -1,4 +1,4 @@
-"""Whole commands on all cores, beside the scalar simulator or beside the code of a commit."""
+"""Whole commands on all cores, in turns with the code of a commit if one is named."""
 
 import argparse
 import json
@@ -9,14 +9,15 @@ import tempfile
 import time
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
 
+import duel_env
 from measuring import hardware, show, show_ratio
 
-COMMANDS = "solve best-chain", "solve robust-chain", "train"
+LEAGUE = str(Path(__file__).parents[1] / "examples" / "league.csv")
 ROUNDS, A_MILLION = 3, 1_000_000
 PACKAGE_FOLDERS = ("", "agents", "training", "cli")
 
@@ -26,11 +27,12 @@ Variables = dict[str, str]
 class Run(NamedTuple):
     seconds: float
     megabytes: float
-    checksum: float
+    scores: dict[str, float]
 
 
 def run(command: str, variables: Variables) -> Run:
-    words = [sys.executable, "-m", "duel_cli", *command.split(), "--json"]
+    arguments = [LEAGUE if word == "FILE" else word for word in command.split()]
+    words = [sys.executable, "-m", "duel_cli", *arguments, "--json"]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as out:
         started, environment = time.perf_counter(), os.environ | variables
         child = subprocess.Popen(
@@ -39,18 +41,33 @@ def run(command: str, variables: Variables) -> Run:
         usage, seconds = os.wait4(child.pid, 0)[2], time.perf_counter() - started
         out.seek(0)
         found = json.load(out)
-    return Run(seconds, usage.ru_maxrss / 1e3, found.get("score", found.get("chain_score")))
+    return Run(seconds, usage.ru_maxrss / 1e3, scores_in(found))
 
 
-def median_seconds(command: str, sides: dict[str, Variables]) -> list[float]:
-    """The sides take turns, so that they meet the same noise."""
-    rounds = [[run(command, variables) for variables in sides.values()] for _ in range(ROUNDS)]
+def scores_in(found: dict[str, Any]) -> dict[str, float]:
+    """The figures that a quicker command must not make worse."""
+    if "powers" in found:
+        return {each["power"]: each["gain"] for each in found["powers"]}
+    if listed := found.get("heroes") or found.get("upgrades"):
+        return {each.get("name") or each["change"]: each["score"] for each in listed}
+    names = "score", "agent_score", "chain_score", "playbook_score"
+    return {name: found[name] for name in names if name in found}
+
+
+def compare(command: str, sides: dict[str, Variables], rounds: int = 1) -> list[float]:
+    """Each side's median seconds. They take turns, so that they meet the same noise."""
+    played = [[run(command, variables) for variables in sides.values()] for _ in range(rounds)]
     medians = []
-    for name, runs in zip(sides, zip(*rounds, strict=True), strict=True):
-        times, last = ", ".join(f"{each.seconds:.1f}" for each in runs), runs[-1]
-        told = f"{times} s, {last.megabytes:.0f} MB, checksum {last.checksum:.6f}"
-        show(f"duel {command}, {name}", told)
+    for name, runs in zip(sides, zip(*played, strict=True), strict=True):
+        times, scores = ", ".join(f"{each.seconds:.1f}" for each in runs), runs[0].scores
+        figures = ", ".join(f"{label} {score:.4f}" for label, score in list(scores.items())[:3])
+        show(f"duel {command}, {name}", f"{times} s, {runs[-1].megabytes:.0f} MB, {figures}")
         medians.append(median(each.seconds for each in runs))
+    if len(sides) > 1:
+        ours, theirs = (each.scores for each in played[0])
+        worst = min(ours, key=lambda label: ours[label] - theirs[label])
+        show("the worst change", f"{worst} {ours[worst] - theirs[worst]:+.4f}")
+        show_ratio(f"duel {command}, sooner by", medians[1] / medians[0])
     return medians
 
 
@@ -75,20 +92,29 @@ def seeded_reset() -> None:
 
 def main(commit: str | None) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        other = checked_out(commit, folder) if commit else {"DUEL_LANES": "0"}
-        sides: dict[str, Variables] = {"ours": {}, commit or "scalar": other}
-        for variables in sides.values():  # Compiles what the others need.
-            run("train --scenario counters --steps 1000", variables)
-        for command in COMMANDS:
-            ours, theirs = median_seconds(command, sides)
-            show_ratio(f"duel {command}, sooner by", theirs / ours)
-    median_seconds("solve best-chain --no-counters", {"ours": {}})
+        sides: dict[str, Variables] = {"ours": {}}
+        if commit:
+            sides[commit] = checked_out(commit, folder)
+        for name, variables in sides.items():
+            variables["NUMBA_CACHE_DIR"] = str(Path(folder, f"{name}-cache"))
+        print("With nothing compiled:")
+        first = compare("train", sides)
+        print("Compiled:")
+        for name, cold, warm in zip(sides, first, compare("train", sides, ROUNDS), strict=True):
+            show(f"compiling for duel train, {name}", f"{cold - warm:.1f} s")
+        for scenario in list(duel_env.scenarios())[1:]:
+            compare(f"train --scenario {scenario}", sides)
+        compare("solve best-chain", sides, ROUNDS)
+        compare("solve robust-chain", sides, ROUNDS)
+        compare("league FILE", sides, ROUNDS)
+        compare("upgrades --heroes FILE --hero Bioman", sides)
+        compare("balance FILE", sides)
     seeded_reset()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("commit", nargs="?", help="time its code, in place of the scalar simulator")
+    parser.add_argument("commit", nargs="?", help="time its code too")
     commit = parser.parse_args().commit
     print(hardware())
     main(commit)

@@ -63,3 +63,18 @@ def held_open(monkeypatch):
     monkeypatch.setattr(Path, "replace", refusing)
     monkeypatch.setattr("duel_env.common.writing._PAUSES", (0,))
     return names.add
+
+
+@pytest.fixture(scope="session", autouse=True)
+def blank_pictures():
+    """A page's figures are made but not rendered, which would be a third of a short run's time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("duel_agents.reports.html.picture_bytes", lambda _: b"")
+        yield
+
+
+@pytest.fixture
+def real_pictures(monkeypatch):
+    from duel_agents.reports.charts import picture_bytes
+
+    monkeypatch.setattr("duel_agents.reports.html.picture_bytes", picture_bytes)

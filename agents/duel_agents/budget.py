@@ -22,7 +22,7 @@ class Budget:
     fights: int | None = None  # Behind a simulated score. Default: 200,000, or fewer if long.
     patience: float = 1.0  # Scales the turns after which that default settles for fewer.
     search_turns: int = 100_000_000  # For a chain search. Its other steps keep in proportion.
-    export_steps: int = 600_000  # For each chain policy that an export trains.
+    export_steps: int = 400_000  # For each chain policy that an export trains.
     sweep_limit: int | None = None  # Edges after which a solve gives up. "auto" sets its own.
 
     def __post_init__(self) -> None:

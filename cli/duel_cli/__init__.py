@@ -4,10 +4,17 @@
 `duel_env` is imported only inside functions.
 """
 
+import atexit
+import gc
+
 __all__ = ["main"]
 
 
 def main() -> None:
+    # Loading PyTorch and Numba makes a million lasting objects, which the collector would go
+    # through again and again, and once more on the way out.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from duel_cli.app import app
 
     app(prog_name="duel", windows_expand_args=False)  # A name may hold `$` or `*`.

@@ -84,7 +84,9 @@ Greedy = Annotated[
     ),
 ]
 Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.", show_default=False)]
-Steps = Annotated[int | None, Option(metavar="N", help="Environment steps. Default: the recipe's.")]
+Steps = Annotated[
+    int | None, Option(metavar="N", help="Environment steps. Default: the recipe's, at most.")
+]
 Out = Annotated[
     Path | None, Option(metavar="RUN", help="Default: a fresh folder under runs/."), FOLDER
 ]
@@ -99,6 +101,10 @@ Counters = Annotated[
 ]
 Export = Annotated[
     bool, Option("--export/--no-export", help="--no-export stops as soon as the learning ends.")
+]
+Details = Annotated[bool, Option("--details", help="Print the tables too, as the report has them.")]
+Device = Annotated[
+    str, Option(metavar="NAME", help="Where PyTorch learns, such as cpu, cuda, cuda:1 or mps.")
 ]
 Resume = Annotated[bool, Option("--resume", help="Go on with the stopped run in --out.")]
 Settings = Annotated[

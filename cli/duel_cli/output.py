@@ -24,10 +24,12 @@ def show(
     report: "Report | Sequence[Block]",
     against: "Mapping[str, Score] | None" = None,
     after: Sequence[str] = (),
+    details: bool = True,
 ) -> None:
     """A command's answer, as JSON or in words, and its score `against` each hero of a field."""
-    from duel_agents.reports.blocks import against_each, texts
+    from duel_agents.reports.blocks import Details, against_each, aside
     from duel_agents.reports.report import Report
+    from duel_agents.reports.terminal import WIDE
     from duel_agents.scores import by_opponent
 
     report = report if isinstance(report, Report) else Report("", report)
@@ -36,11 +38,14 @@ def show(
     if as_json:
         print_json(value | {"against": by_opponent(against)} if against else value)
         return
-    whole = replace(report, blocks=[*report.blocks, *against_each(against or {}), *texts(*after)])
-    print(whole.text(None) if sys.stdout.isatty() else whole)
+    closing: list[Block] = [Details(against_each(against or {})), *map(aside, after)]
+    whole = replace(report, blocks=[*report.blocks, *closing])
+    print(whole.text(None if sys.stdout.isatty() else WIDE, details=details))
 
 
-def show_run(results: Any, as_json: bool, against: "Mapping[str, Score] | None" = None) -> None:
+def show_run(
+    results: Any, as_json: bool, details: bool, against: "Mapping[str, Score] | None" = None
+) -> None:
     """The results of a run of any problem, whether it was exported or not."""
     from duel_agents.reports.blocks import texts
     from duel_agents.reports.report import Report
@@ -51,7 +56,8 @@ def show_run(results: Any, as_json: bool, against: "Mapping[str, Score] | None" 
     folder, place = RunFolder.open(results.run), f"Run: {results.run}"
     if not isinstance(results, LearningResults):
         report = run_report(folder, results)
-        show(as_json, results.to_json(), report, against, [place, f"Report: {folder.report}"])
+        files = [place, f"Report: {folder.report}"]
+        show(as_json, results.to_json(), report, against, files, details)
         return
     next_step = "To export it: duel export"
     if folder.description.skirmish:

@@ -28,7 +28,7 @@ def test_train_then_everything_that_takes_a_run(duel, small_duel, tmp_path):
     run = trained["run"]
     assert run.startswith("runs/") and trained["steps"] >= 5_000
     assert {"forum", "att(9%) def(9%)"} < {row["label"] for row in trained["rows"]}
-    text = duel("train", "--resume", "--out", run).stdout
+    text = duel("train", "--resume", "--out", run, "--details").stdout
     assert trained["chain"] in text and "regret" in text and "(lossy)" in text
     exported = duel("export", run, "--json")
     assert (exported["chain"], exported["chain_score"]) == (
@@ -107,7 +107,7 @@ def test_play(duel, small_duel):
     assert "You leave" in duel("play", typed="").stdout
 
 
-def test_the_skirmish(duel):
+def test_the_skirmish(real_pictures, duel):
     trained = duel("skirmish", "train", "--steps", 1_000, "--out", "run", "--json")
     assert [ally["class"] for ally in trained["chains"]] == ["templar", "cleric"]
     assert trained["chains"][1]["behaviour"] in duel("skirmish", "export", "run").stdout
@@ -336,7 +336,7 @@ def test_a_playbook_plays_in_every_command(duel, small_duel, tmp_path):
     )
 
 
-def test_a_run_leads_with_its_answer(duel, small_duel):
+def test_a_run_leads_with_its_answer(duel, small_duel, tmp_path):
     text = duel("train", *small_duel, "--steps", 20_000, "--out", "run").stdout
     found = duel("train", "--resume", "--out", "run", "--json")
     playbook = found["playbook"].replace("\n", "\n    ")
@@ -345,11 +345,17 @@ def test_a_run_leads_with_its_answer(duel, small_duel):
         f"{found['chain_score']:.3f}",
         "a gain of +",
         found["chain"],
+        "If Elf answers with",
         f"{found['playbook_score']:.3f}",
         playbook,
         "Perfect play",
-        "baseline:",
+        "report.html",
     )
+    assert len(text.splitlines()) <= 25 and "baseline:" not in text
+    assert f"This chain, {found['chain_origin']}, scores" in text
+    duel("report", "run", "--plot", "scores.svg")
+    assert "perfect play" in (tmp_path / "scores.svg").read_text()
+    assert "use --device cpu" in duel("train", "--device", "cuda:99", code=2).stderr
     places = [text.index(part) for part in parts]
     assert places == sorted(places) and 0 < found["playbook_agreement"] <= 1
 

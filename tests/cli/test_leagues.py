@@ -16,7 +16,7 @@ def file(tmp_path):
     return "league.json"
 
 
-def test_a_league_with_all_its_files(duel, file):
+def test_a_league_with_all_its_files(real_pictures, duel, file):
     flags = "--out", "new.csv", "--page", "page.html", "--plot", "plot.png"
     found = duel("league", file, *flags, "--json")["heroes"]
     chains = {name: str(each.behaviour) for name, each in load_heroes("new.csv").items()}

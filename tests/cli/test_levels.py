@@ -48,7 +48,7 @@ def test_evaluate_on_levels(duel):
     assert "The mean regret on 1 hard level is" in told.stdout
 
 
-def test_train_and_benchmark_on_levels(duel, short_curves):
+def test_train_and_benchmark_on_levels(real_pictures, duel, short_curves):
     short = "--steps", 500, "--set", "trunk=[8]"
     assert (
         "--resume --out run"

@@ -79,7 +79,7 @@ class _Direct(SavesArguments):
     def _heads(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
         """Log probabilities as `[action, sample]`, in which torch vectorises a softmax."""
         if self.in_bfloat16:
-            with torch.autocast("cpu", torch.bfloat16):
+            with torch.autocast(observations.device.type, torch.bfloat16):
                 features = self.pi_features_extractor(observations.float()).float()
         else:
             features = self.pi_features_extractor(observations.float())
@@ -131,7 +131,7 @@ class ChainPolicy(DirectPolicy):
     @property
     def distribution(self) -> list[float]:
         """The chance of each move."""
-        return list(self.action_net.logits.detach().double().softmax(dim=0).tolist())
+        return list(self.action_net.logits.detach().cpu().double().softmax(dim=0).tolist())
 
     def start_from(self, distribution: Any) -> None:
         with torch.no_grad():

@@ -154,13 +154,14 @@ def balance(
         given, 2, seed, budget.but(fights=fights, max_turns=max_turns, workers=workers)
     )
     drawn = np.random.default_rng(field.seed).permutation(len(field.heroes))[:_MOST_STUDIED]
-    studied = [field.heroes[place] for place in sorted(drawn)]
+    written = [field.heroes[place] for place in sorted(drawn)]
+    studied = field.each("Searching chains", lambda f, hero: f.adapt(hero, 1), written)
     is_sample = heroes is None or len(studied) < len(field.heroes)
 
     sheets = [*studied, *(replace(h, powers=h.powers ^ {p}) for h, p in product(studied, Power))]
     scores = field.each(
         "Trying powers",
-        lambda f, h: f.score(f.adapt(h, _SEARCH_SHARE), _SCORE_SHARE).result,
+        lambda f, h: f.score(f.readapt(h, _SEARCH_SHARE), _SCORE_SHARE).result,
         sheets,
     )
     found = dict(zip(sheets, scores, strict=True))

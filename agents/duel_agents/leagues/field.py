@@ -11,6 +11,7 @@ from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
 from duel_agents.leagues.payoffs import mean_result, play_pairs
 from duel_agents.leagues.tournaments import Heroes, distinct_heroes
 from duel_agents.scores import Score
+from duel_agents.search.chains.hill_climbing import retune_chain
 from duel_agents.search.chains.outlook import Outlook, outlook_of
 from duel_agents.search.chains.simplification import readable_chain
 from duel_agents.search.chains.trials import Objective
@@ -68,6 +69,12 @@ class Field:
         return hero.with_chain(
             readable_chain(objective, share, [hero.behaviour], seed, self.budget)
         )
+
+    def readapt(self, hero: Hero, share: float) -> Hero:
+        """`adapt`, for a sheet whose chain was the best before a small change. It may stay."""
+        objective, seed = Objective.of(self.matchup(hero)), self._dice("search", hero)
+        chain = retune_chain(objective, share, hero.behaviour, seed, self.budget)
+        return self.adapt(hero, share) if chain is None else hero.with_chain(chain)
 
     def score(self, hero: Hero, share: float = 1) -> Record:
         """The hero's record, on a `share` of the budget's fights. Long pairs may get fewer."""

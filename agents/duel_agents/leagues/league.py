@@ -13,9 +13,9 @@ from duel_agents.reports.blocks import (
     Block,
     Card,
     Cell,
-    Details,
     Heading,
     Matrix,
+    PageOnly,
     Panels,
     Picture,
     Script,
@@ -216,7 +216,7 @@ class League:
                 " and ±{pair:.3f} for one opponent.".format(**self.margins)
             ),
             Picture(self._chart, "Each hero's score, before and after"),
-            Details([Heading("Who beats whom"), *self._who_beats_whom(), Heading("The heroes")]),
+            PageOnly([Heading("Who beats whom"), *self._who_beats_whom(), Heading("The heroes")]),
             Panels([entry.card() for entry in self.heroes]),
         ]
         return Report(f"A league of {len(self.heroes)} heroes", blocks, self.warnings)

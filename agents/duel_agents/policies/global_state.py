@@ -11,11 +11,13 @@ import torch
 _ONE_AT_A_TIME = threading.RLock()
 
 
-def seed_globals(seed: int) -> None:
-    """SB3 draws from all three global generators."""
+def seed_globals(seed: int, device: str = "cpu") -> None:
+    """SB3 draws from all three global generators, and from that of its device."""
     random.seed(seed)
     np.random.seed(seed % 2**32)
     torch.default_generator.manual_seed(seed)
+    if torch.device(device).type != "cpu":
+        torch.manual_seed(seed)
 
 
 @contextmanager

@@ -3,6 +3,8 @@
 Python would let us set one that SB3 has dropped, and training would go wrong in silence.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -43,6 +45,16 @@ def set_counters(model: Any, counters: dict[str, Any]) -> None:
 def start_episodes(model: Any, observations: Observations) -> None:
     """Tell a model that all its environments have been reset."""
     _set(model, _last_obs=observations, _last_episode_starts=np.ones(len(observations), np.bool_))
+
+
+@contextmanager
+def without_episode_statistics(model: Any) -> Iterator[None]:
+    """Spare a model its search of every `info` for a monitor's figures: a tenth of a step."""
+    _set(model, _update_info_buffer=lambda *_: None)
+    try:
+        yield
+    finally:
+        delattr(model, "_update_info_buffer")
 
 
 def take_reset_arguments(env: VecEnv) -> tuple[list[int | None], list[dict[str, Any]]]:

@@ -85,13 +85,20 @@ class Log:
 
 @dataclass(frozen=True)
 class Details:
+    """Blocks that a page shows, and a terminal only when it is asked to."""
+
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
+class PageOnly:
     """Blocks that a page shows and a terminal leaves out, as it does all pictures and panels."""
 
     blocks: Sequence["Block"]
 
 
 Block: TypeAlias = (
-    Heading | Text | Script | Table | Matrix | Picture | Card | Panels | Log | Details
+    Heading | Text | Script | Table | Matrix | Picture | Card | Panels | Log | Details | PageOnly
 )
 
 

@@ -18,10 +18,10 @@ class Report:
     warnings: Sequence[str] = ()
     subtitle: str = ""
 
-    def text(self, width: int | None = WIDE) -> str:
+    def text(self, width: int | None = WIDE, *, details: bool = False) -> str:
         """The blocks for a terminal, without the warnings. A `width` of None is the terminal's."""
         opening = [Heading(f"{self.title}: {self.subtitle}")] if self.subtitle else []
-        return draw_text([*opening, *self.blocks], width)
+        return draw_text([*opening, *self.blocks], width, details)
 
     def html(self) -> str:
         """One page, which needs no network and runs no script."""

@@ -1,19 +1,19 @@
 """Drawing a report as plain text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
-from duel_agents.reports.blocks import Block, Cell, Heading, Matrix, Script, Table, Text
+from duel_agents.reports.blocks import Block, Cell, Details, Heading, Matrix, Script, Table, Text
 from duel_env.common.text import printable, shorten_apart
 
 WIDE = 400  # A file or a pipe has no edge to wrap at.
 _WIDEST_MATRIX = 12
 
 
-def draw_text(blocks: Sequence[Block], width: int | None) -> str:
+def draw_text(blocks: Sequence[Block], width: int | None, details: bool) -> str:
     lines: list[str] = []
     last: Block | None = None
-    for block in blocks:
+    for block in _unfolded(blocks) if details else blocks:
         if not (drawn := _lines_of(block, width)):
             continue
         is_same_paragraph = (
@@ -23,6 +23,11 @@ def draw_text(blocks: Sequence[Block], width: int | None) -> str:
             lines.append("")
         lines, last = lines + drawn, block
     return "\n".join(lines)
+
+
+def _unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        yield from block.blocks if isinstance(block, Details) else [block]
 
 
 def _lines_of(block: Block, width: int | None) -> list[str]:

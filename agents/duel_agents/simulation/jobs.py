@@ -23,7 +23,7 @@ _LEAST_FIGHTS = 8
 
 def run_jobs(
     player: JobPlayer,
-    counts: Sequence[int],
+    counts: Sequence[int] | Ints,
     workers: int | None,
     lanes: int = 1,
     size: int = TALLY_SIZE,
@@ -38,8 +38,9 @@ def run_jobs(
                 break
         return counted
 
-    jobs = _share_out(counts, threads := thread_count(workers), lanes)
-    with progress("Simulating", sum(counts)) as advance, thread_pool(workers) as pool:
+    wanted = np.asarray(counts, np.int64)
+    jobs = _share_out(wanted, threads := thread_count(workers), lanes)
+    with progress("Simulating", int(wanted.sum())) as advance, thread_pool(workers) as pool:
         try:
             # A search makes many short calls, for which starting a thread is dear.
             played = pool.map(play, jobs) if threads > 1 and jobs[1:] else map(play, jobs)
@@ -64,11 +65,14 @@ def one_by_one(make_simulator: Callable[[int], Simulator]) -> JobPlayer:
     return play
 
 
-def _share_out(counts: Sequence[int], threads: int, lanes: int) -> list[Ints]:
+def _share_out(counts: Ints, threads: int, lanes: int) -> list[Ints]:
     """Jobs of equal size, each with rows of a pairing, its first fight and its last."""
-    ends, total = np.cumsum(counts, dtype=np.int64), sum(counts)
-    size = min(_FIGHTS_A_JOB * lanes, total // (_JOBS_A_THREAD * threads) + 1)
+    ends, total = counts.cumsum(), int(counts.sum())
+    size = min(_FIGHTS_A_JOB * lanes, total // (_JOBS_A_THREAD * threads if threads > 1 else 1) + 1)
     size = max(size, total // _MOST_JOBS, min(lanes**2, total // threads + 1), lanes)
+    if total <= size:  # As in most of a search's many calls.
+        own = np.flatnonzero(counts)
+        return [np.column_stack([own, np.zeros_like(own), counts[own]])] if total else []
     cuts = np.union1d(ends, np.arange(0, total, size))
     pairings = np.searchsorted(ends, cuts[:-1], side="right")
     before = np.append(0, ends)[pairings]

@@ -67,19 +67,21 @@ class ChainTrials:
 
 
 def _play(states: InitialStates, limits: Ints, fights: Ints, seeds: Ints, budget: Budget) -> Ints:
-    setups, counts = Setups(states.starts, states.chains, seeds, limits), fights.tolist()
+    setups = Setups(states.starts, states.chains, seeds, limits)
     if _fill_lanes(states, fights, limits, budget):
-        return run_jobs(partial(_in_lanes, states, setups), counts, budget.workers, LANES)
+        return run_jobs(partial(_in_lanes, states, setups), fights, budget.workers, LANES)
     player = one_by_one(partial(_simulator, states, setups, _NO_LIVES))
-    return run_jobs(player, counts, budget.workers)
+    return run_jobs(player, fights, budget.workers)
 
 
 def _fill_lanes(states: InitialStates, counts: Ints, limits: Ints, budget: Budget) -> bool:
     """A few long fights are quicker one at a time."""
     if not lanes_pay():
         return False
+    if (long := counts[limits > _SHORT_FIGHT].sum()) == 0:
+        return True
     workspaces = max(thread_count(budget.workers), len(_changes(states.playbooks)) - 1)
-    return not 0 < counts[limits > _SHORT_FIGHT].sum() < LANES * workspaces
+    return bool(long >= LANES * workspaces)
 
 
 def _changes(playbooks: Ints) -> list[int]:

@@ -15,6 +15,7 @@ from duel_agents.solver.space import state_space
 from duel_agents.solver.transitions import NET, WINS, Expander, Rows, Slab
 from duel_env import Matchup
 from duel_env.common.arrays import Floats, Ints
+from duel_env.duel.matchup import Pairing
 from duel_env.jit.compiling import kernel
 
 TOLERANCE = 1e-11
@@ -26,13 +27,21 @@ _LEAK = 1e-14  # Keeps the direct solve regular when a cycle is all but closed.
 
 def exact_score(matchup: Matchup, budget: Budget) -> Score:
     require_memory(matchup, budget)
-    total = np.zeros(2)
-    for pairing in matchup.pairings:
-        space = state_space(pairing, budget)
-        values = np.zeros((space.slots, 2))
-        Expander(space, pairing, 0, values).solve_backwards("Scoring exactly", settle, budget)
-        total += pairing.weight * values[space.start_slot]
-    return Score.exact(total[WINS], total[WINS] - total[NET])
+    return score_of(
+        sum((p.weight * exact_values(p, budget) for p in matchup.pairings), np.zeros(2))
+    )
+
+
+def exact_values(pairing: Pairing, budget: Budget) -> Floats:
+    """The `NET` and `WINS` of a fight's start."""
+    space = state_space(pairing, budget)
+    values = np.zeros((space.slots, 2))
+    Expander(space, pairing, 0, values).solve_backwards("Scoring exactly", settle, budget)
+    return np.array(values[space.start_slot])
+
+
+def score_of(values: Floats) -> Score:
+    return Score.exact(values[WINS], values[WINS] - values[NET])
 
 
 def settle(slab: Slab, picks: Ints | int = 0) -> None:

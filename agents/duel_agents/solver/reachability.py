@@ -65,11 +65,14 @@ def _search(workspace: Workspace, index: Index, live: Bools, queue: Ints, counts
             choice_a, choice_b = pair >> 2, pair & 3
             if plain_choice(a, choice_a) != choice_a or plain_choice(b, choice_b) != choice_b:
                 continue
+            status = lives = place = -1
             for outcome in workspace.outcomes[: list_outcomes(workspace, choice_a, choice_b)]:
                 work += 1
                 if outcome.result != ONGOING:
                     continue
-                place = place_of(index, outcome.status, outcome.lives)
+                if outcome.status != status or outcome.lives != lives:
+                    status, lives = outcome.status, outcome.lives
+                    place = place_of(index, status, lives)
                 if index.table[place] == ABSENT:
                     block = counts[_BLOCKS]
                     if block == len(index.keys):

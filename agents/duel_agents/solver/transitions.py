@@ -1,10 +1,12 @@
 """One slab of states as rows of transitions, and the backward pass over all the slabs."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from threading import Event, Lock, local
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +31,8 @@ from duel_env.duel.playbooks.playbook import Playbook, probabilities_in
 from duel_env.jit.compiling import inlined, kernel
 from duel_env.jit.tally import LOSS, ONGOING, WIN
 
-# The columns of a table of values. A fight that never ends is worth 0 in both.
+# The columns of a table of values, which repeat for each of several players. A fight that never
+# ends is worth 0 in both.
 NET, WINS = range(2)  # P(win) - P(loss), and P(win).
 
 _OUTCOMES_A_CALL = 4_000_000
@@ -57,7 +60,7 @@ class Slab:
     rows: Rows
     values: Floats  # The slab's part of the table, to be filled in.
     # To call between kernels, with the edges swept. It raises after Ctrl-C, or past the limit.
-    spend: Callable[[float], None]
+    spend: Callable[..., None]
 
 
 class _StoppedError(Exception):
@@ -76,13 +79,14 @@ class Expander:
         self._stopped = Event()
         self._policy_lock = Lock()  # A user's policy need not be thread-safe.
         self._thread = local()
-        self._sweeps_left, self._sweeps_lock = math.inf, Lock()
+        self._sweep_limit, self._sweeps_lock = math.inf, Lock()
+        self._swept: defaultdict[int, float] = defaultdict(float)  # By player.
 
     def solve_backwards(self, label: str, solve: Callable[[Slab], None], budget: Budget) -> None:
         """Have `solve` fill in the values of every slab, the last turns of a fight first."""
         if self._open_seats < 2:
             require_solvable(self._pairing.played_by(None) if self._open_seats else self._pairing)
-        self._sweeps_left = budget.sweep_limit or math.inf
+        self._sweep_limit = budget.sweep_limit or math.inf
         with progress(label, self.space.slots) as advance, thread_pool(budget.workers) as pool:
             try:
                 for level in self.space.levels:
@@ -98,16 +102,12 @@ class Expander:
 
     def expand(self, slots: range, solved: int | None = None) -> Slab:
         """`solved` is the number of slots with known values: by default, those before the slab."""
-        if not hasattr(self._thread, "workspace"):
-            self._thread.workspace = new_workspace(self.space.start)
-        live, width = self.space.live[slots.start : slots.stop], 4**self._open_seats
-        count, capacity = len(slots) * width, int(np.count_nonzero(live) * self.space.edges_a_state)
-        stay, outflow, exit_chance = np.zeros((3, count))
-        exit_value, first_edge = np.zeros((count, self.values.shape[1])), np.zeros(count + 1, "i8")
-        edges = np.empty(capacity, np.int32), np.empty(capacity)
-        rows = Rows(width, stay, outflow, exit_chance, exit_value, first_edge, *edges)
-        where = self._thread.workspace, self.space.index, slots.start, live
-        who = self._setups.chains[0], self._probabilities(slots, 0), self._probabilities(slots, 1)
+        where = self._place(slots)
+        capacity = int(np.count_nonzero(where[-1]) * self.space.edges_a_state)
+        rows = _new_rows(len(slots), 4**self._open_seats, self.values.shape[1], capacity)
+        policies = (None,) * self._open_seats + self._pairing.policies[self._open_seats :]
+        chances_a, chances_b = (self._probabilities(policies[n], slots, n) for n in range(2))
+        who = self._setups.chains[0], chances_a, chances_b
         known = self.values[: slots.start if solved is None else solved]
         state = 0
         while state < len(slots):
@@ -119,10 +119,25 @@ class Expander:
                 rows = rows._replace(targets=larger[0], weights=larger[1])
         return Slab(slots, rows, self.values[slots.start : slots.stop], self._spend)
 
-    def _probabilities(self, slots: range, seat: int) -> Floats:
+    def played_by(self, slab: Slab, player: int, policy: Any, chains: Floats) -> Slab:
+        """A slab with an open first seat, as one of the table's players plays it.
+
+        That is by its `policy`, or else its `chains`. The new slab has values of its own.
+        """
+        size, probabilities = len(slab.slots), self._probabilities(policy, slab.slots, 0)
+        rows = _new_rows(size, 1, 2, int(slab.rows.first_edge[-1]))
+        _mix_rows(*self._place(slab.slots), chains, probabilities, slab.rows, 2 * player, rows)
+        return Slab(slab.slots, rows, np.empty((size, 2)), partial(self._spend, player=player))
+
+    def _place(self, slots: range) -> tuple[Workspace, Index, int, Bools]:
+        if not hasattr(self._thread, "workspace"):
+            self._thread.workspace = new_workspace(self.space.start)
+        live = self.space.live[slots.start : slots.stop]
+        return self._thread.workspace, self.space.index, slots.start, live
+
+    def _probabilities(self, policy: Any, slots: range, seat: int) -> Floats:
         """A policy's probabilities in each slot. Empty for a chain, or for an open choice."""
-        policy = self._pairing.policies[seat]
-        if policy is None or seat < self._open_seats:
+        if policy is None:
             return np.empty((0, 4))
         states = np.flatnonzero(self.space.live[slots.start : slots.stop])
         probabilities = np.zeros((len(slots), 4))
@@ -136,15 +151,22 @@ class Expander:
             probabilities[states] = ask_twice(policy, seen)
         return probabilities
 
-    def _spend(self, edges: float) -> None:
+    def _spend(self, edges: float, player: int = 0) -> None:
         if self._stopped.is_set():
             raise _StoppedError
         with self._sweeps_lock:
-            self._sweeps_left -= edges
-            if self._sweeps_left < 0:
+            self._swept[player] += edges
+            if self._swept[player] > self._sweep_limit:
                 raise NotSolvableError(
                     "the solve went past its sweep_limit: these fights are slow to end"
                 )
+
+
+def _new_rows(states: int, width: int, columns: int, edges: int) -> Rows:
+    stay, outflow, exit_chance = np.zeros((3, count := states * width))
+    exit_value, first_edge = np.zeros((count, columns)), np.zeros(count + 1, np.int64)
+    targets, weights = np.empty(edges, np.int32), np.empty(edges)
+    return Rows(width, stay, outflow, exit_chance, exit_value, first_edge, targets, weights)
 
 
 @kernel
@@ -186,6 +208,39 @@ def _expand(
                 edge = _add_outcomes(workspace, count, weight, index, slab, values, rows, row, edge)
             rows.first_edge[row + 1] = edge
     return len(live), False
+
+
+@kernel
+def _mix_rows(
+    workspace: Workspace,
+    index: Index,
+    first_slot: int,
+    live: Bools,
+    chains: Floats,
+    probabilities: Floats,
+    rows: Rows,
+    first_column: int,
+    mixed: Rows,
+) -> None:
+    """Add up each state's four rows, weighted by a player's choices."""
+    edge = 0
+    for state in range(len(live)):
+        if live[state]:
+            enter_state(workspace, index, first_slot + state)
+            _weigh_choices(workspace, 0, False, chains, probabilities, state)
+            for choice in range(4):
+                weight, row = workspace.weights[0, choice], 4 * state + choice
+                if weight == 0:
+                    continue
+                mixed.outflow[state] += weight * rows.outflow[row]
+                mixed.exit_chance[state] += weight * rows.exit_chance[row]
+                mixed.exit_value[state, NET] += weight * rows.exit_value[row, first_column + NET]
+                mixed.exit_value[state, WINS] += weight * rows.exit_value[row, first_column + WINS]
+                for own in range(rows.first_edge[row], rows.first_edge[row + 1]):
+                    mixed.targets[edge] = rows.targets[own]
+                    mixed.weights[edge] = weight * rows.weights[own]
+                    edge += 1
+        mixed.first_edge[state + 1] = edge
 
 
 @inlined
@@ -231,7 +286,7 @@ def _add_outcomes(
 ) -> int:
     """Sort outcomes into staying, edges and exits. Returns the next free edge."""
     first_slot, size, state = slab
-    grid, with_wins = grid_of(workspace.before[0], workspace.before[1]), values.shape[1] > WINS
+    grid, columns = grid_of(workspace.before[0], workspace.before[1]), values.shape[1]
     status = lives = block = -1
     inner = leaving = net = wins = 0.0
     for outcome in workspace.outcomes[:count]:
@@ -253,15 +308,15 @@ def _add_outcomes(
             edge += 1
         elif 0 <= slot < len(values):
             leaving += chance
-            net += chance * values[slot, NET]
-            wins += chance * values[slot, WINS] if with_wins else 0.0
+            for column in range(columns):
+                rows.exit_value[row, column] += chance * values[slot, column]
         else:
             raise RuntimeError("a fight went back to a layer that it had left")
     rows.outflow[row] += inner + leaving
     rows.exit_chance[row] += leaving
-    rows.exit_value[row, NET] += net
-    if with_wins:
-        rows.exit_value[row, WINS] += wins
+    if net or wins:  # Of the fights that end.
+        for column in range(columns):
+            rows.exit_value[row, column] += wins if column % 2 == WINS else net
     return edge
 
 

@@ -56,6 +56,7 @@ def benchmark(
     cluster: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler.")
     ] = None,
+    device: options.Device = "cpu",
     as_json: options.Json = False,
 ) -> None:
     """Sweep scenarios, algorithms and seeds, and measure each agent's regret or score.
@@ -69,7 +70,7 @@ def benchmark(
 
     how: dict[str, Any] = {"algorithms": algo or None, "steps": steps, "cluster": cluster}
     how |= {"seeds": range(seed, seed + require_whole("--seeds", seeds, 1, 10_000))}
-    how |= {"settings": options.read_variants(settings), "budget": budget}
+    how |= {"settings": options.read_variants(settings), "budget": budget, "device": device}
     how |= {
         name: value
         for name, value in (("observation", observation), ("out", out))

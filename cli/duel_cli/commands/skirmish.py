@@ -74,7 +74,9 @@ def train(
     out: options.Out = None,
     resume: options.Resume = False,
     export: options.Export = True,
+    device: options.Device = "cpu",
     seed: options.RunSeed = None,
+    details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
     """Train the allies with MaskablePPO, export their chains, and compare."""
@@ -85,19 +87,20 @@ def train(
         "settings": options.read_settings(settings),
     }
     results = duel_training.skirmish.train(
-        chosen, out=out, resume=resume, export=export, budget=budget, **how
+        chosen, out=out, resume=resume, export=export, device=device, budget=budget, **how
     )
-    show_run(results, as_json)
+    show_run(results, as_json, details)
 
 
 def export(
     budget: options.Workers,
     run: Annotated[options.Run, options.FOLDER],
     seed: options.RunSeed = None,
+    details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
     """Turn a trained agent into a chain for each character."""
-    show_run(duel_training.skirmish.export_run(run, seed=seed, budget=budget), as_json)
+    show_run(duel_training.skirmish.export_run(run, seed=seed, budget=budget), as_json, details)
 
 
 def evaluate(

@@ -52,10 +52,12 @@ def train(
     out: options.Out = None,
     resume: options.Resume = False,
     export: options.Export = True,
+    device: options.Device = "cpu",
     seed: options.RunSeed = None,
+    details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
-    """Train an agent, and end with a chain, the agent's playbook and a comparison.
+    """Train an agent, and end with a chain, the agent's playbook and their scores.
 
     With --levels it learns to play any hero, and ends with its regret on the test levels.
     """
@@ -63,14 +65,14 @@ def train(
 
     how: dict[str, Any] = {"algo": algo, "observation": observation, "steps": steps, "seed": seed}
     how |= {"settings": options.read_settings(settings), "budget": budget}
-    how |= {"out": out, "resume": resume, "export": export}
+    how |= {"out": out, "resume": resume, "export": export, "device": device}
     if on.levels is not None or (resume and out and RunFolder.open(out).description.levels):
         own = {"self_play": self_play or None, "exploiters": exploiters, "held_out": held_out}
         refuse_on_levels(**vars(where), **own, compare=compare, chains=chains)
         found = duel_training.train_levels(
             on.levels, start_level=on.start_level, num_levels=on.num_levels, **how
         )
-        show_run(found, as_json)
+        show_run(found, as_json, details)
         return
     on.refuse_without_levels()
     compared = options.read_chains(compare, chains)
@@ -85,18 +87,24 @@ def train(
         compare=compared,
         **how,
     )
-    show_run(results, as_json, _against(results, where, matchup, seed, budget) if export else None)
+    show_run(
+        results,
+        as_json,
+        details,
+        _against(results, where, matchup, seed, budget) if export else None,
+    )
 
 
 def export(
     where: MatchupOptions,
     budget: options.SolverLimits,
     run: Annotated[options.Run, options.FOLDER],
-    refine: Annotated[bool, Option("--refine", help="Polish the chain with the solver.")] = False,
+    refine: Annotated[bool, Option("--refine", help="Search for the chain for longer.")] = False,
     lines: options.Lines = options.LINES,
     compare: options.Compare = None,
     chains: options.ChainsFile = None,
     seed: options.RunSeed = None,
+    details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
     """Find a run's chain and its agent's playbook again, and update its results."""
@@ -110,7 +118,7 @@ def export(
         scenario=matchup,
         budget=budget,
     )
-    show_run(results, as_json, _against(results, where, matchup, seed, budget))
+    show_run(results, as_json, details, _against(results, where, matchup, seed, budget))
 
 
 def _against(
@@ -149,14 +157,17 @@ def distill(
 def report(
     run: options.Run,
     out: Annotated[Path | None, Option(metavar="FILE", help="Default: RUN/report.html.")] = None,
+    plot: Annotated[
+        Path | None, Option(metavar="FILE", help="Also save its first picture: PNG, SVG or PDF.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Write a run's report: one HTML file that works offline."""
     from duel_env.common.outputs import check_writable
 
-    if out is not None:
-        check_writable(out)
-    path = duel_training.report(run, out)
+    for each in filter(None, (out, plot)):
+        check_writable(each)
+    path = duel_training.report(run, out, plot=plot)
     if as_json:
         print_json({"report": str(path)})
     else:

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 
 from duel_agents import Budget, Score, best_chain, counter_chains, evaluate, robust_chain
 from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.search.chains.hill_climbing import distance, retune_chain
 from duel_agents.search.chains.simplification import simplify_chain
 from duel_agents.search.chains.trials import Objective
 from duel_agents.simulation.duel import play_out
@@ -14,6 +15,7 @@ from duel_agents.simulation.scripted import ChainTrials
 from duel_agents.solver.policy_evaluation import exact_score
 from duel_env import Chain, Hero, Matchup, load_heroes
 from duel_env.duel.matchup import Pairing
+from duel_env.jit.tally import TURNS
 from support import QUICK, ROOT, SMALL, any_hero, hero, playbooks, reference, small
 
 
@@ -171,3 +173,41 @@ def test_a_link_is_dropped_only_if_it_earns_nothing():
     assert simplified("def(19%) att(13%)", scenario="berserkers").links[-1].percent == 100
     padded = simplified("charge(63%) def(1%) boule(56%) att(1%)")
     assert {move.token for move, _ in padded.links} == {"charge", "boule"}
+
+
+@pytest.fixture
+def turns_played(monkeypatch):
+    counts, play = [], ChainTrials.play
+
+    def counting(*arguments):
+        counts.append(int((tallies := play(*arguments))[..., TURNS].sum()))
+        return tallies
+
+    monkeypatch.setattr(ChainTrials, "play", counting)
+    return counts
+
+
+def test_a_search_spends_its_turns_where_the_result_is_in_doubt(turns_played):
+    def turns(**where):
+        turns_played.clear()
+        best_chain(method="simulate", counters=False, **where)
+        return sum(turns_played)
+
+    even, one_sided = turns(scenario="first-duel"), turns(hero=hero(attack=40), opponent=hero())
+    assert 3 * one_sided < even < Budget().search_turns / 2
+
+
+def test_fights_go_to_the_opponents_whose_results_vary():
+    pool = Objective.of(Matchup.of(scenario="first-duel", opponent=["Monk", "Brawler"]))
+    fights = pool.fights_for(0.01, deviations := np.array([0.5, 0.1]))
+    assert fights[0] == pytest.approx(5 * fights[1])
+    assert pool.error(deviations / fights**0.5) == pytest.approx(0.01)
+
+
+def test_a_like_matchups_chain_is_kept_only_if_it_is_still_on_the_best_hill():
+    objective, best = (
+        Objective.of(Matchup.of(scenario="berserkers")),
+        Chain.parse("def(59%) att(100%)"),
+    )
+    assert distance(retune_chain(objective, 0.2, best, 0, Budget()), best) < 0.25
+    assert retune_chain(objective, 0.2, Chain.parse("boule(100%)"), 0, Budget()) is None

@@ -27,9 +27,11 @@ from duel_agents import (
     nash,
     tabulate,
 )
-from duel_env import InputError, Matchup, load_playbook
+from duel_env import Chain, InputError, Matchup, load_playbook
 from duel_env.common.errors import InputWarning
 from duel_training import load_agent, load_results, make_sb3_env, report
+from duel_training.export.baselines import Baselines
+from duel_training.export.chain import SEARCHED, choose_chain, origin_in_words
 from support import FIXTURES, LONG_FIGHT, NASTY_NAMES, QUICK, SMALL, Fixed, small, snapshot
 
 train = partial(duel_training.train, budget=QUICK)
@@ -50,10 +52,11 @@ def test_a_run_learns_and_ends_with_the_comparison(run):
         *("random play", "sheet's chain", "always attack", "always defend", "always charge"),
         *("always fireball", "mine", "frequency chain (lossy)", "chain from RL"),
         *("agent's playbook", "agent (sampled)", "agent (greedy)", "exported chain"),
-        *("best chain found", "best response"),
+        "best response",
     ]
     assert rows["agent (greedy)"].regret < 0.03 and rows["best response"].regret == 0
-    assert rows["exported chain"].exact > rows["best chain found"].exact - 0.01
+    assert results.chain_score > max(row.exact for row in results.rows if row.chain) - 1e-9
+    assert results.chain_score > best_chain(budget=QUICK, **SMALL).score - 0.002
     assert results.chain_score == rows["exported chain"].result.score
     assert "beats every chain" in results.notes[0] and not results.warnings
 
@@ -74,7 +77,7 @@ def test_the_table_tells_the_learned_chain_from_the_searched_one(run):
     learned, exported = results.row("chain from RL"), results.row("exported chain")
     assert (learned.kind, exported.kind) == ("learned", "searched")
     assert learned.chain in [str(s.chain) for s in results.stages if "chain policy from" in s.label]
-    assert f"reached the chain {learned.chain}. A search found" in results.notes[1]
+    assert f"reached the chain {learned.chain}." in results.notes[1]
 
 
 def test_the_report_opens_with_the_answer_and_fades_what_is_never_met(run):
@@ -82,7 +85,8 @@ def test_the_report_opens_with_the_answer_and_fades_what_is_never_met(run):
     page = html.unescape((out / "report.html").read_text())
     labels = "sheet's chain", "exported chain", "agent's playbook", "agent (greedy)"
     scores = [f"scores {results.row(label).result.score:.3f} (" for label in labels]
-    places = [page.index(text) for text in (*scores, "Perfect play", "Elf</b>", "<h2>Comparison")]
+    parts = 'alt="The main scores"', *scores, "Perfect play", "Elf</b>", "<h2>Comparison"
+    places = [page.index(text) for text in parts]
     assert places == sorted(places)
     start = np.array(results.move_maps[0].met)
     assert start[0, 0] and not all(np.all(each.met) for each in results.move_maps)
@@ -248,13 +252,32 @@ def test_loading_runs_no_pickled_code(run, tmp_path):
     assert not (tmp_path / "sprung").exists()
 
 
-def test_refining_keeps_the_learned_chain_apart(run, tmp_path):
-    refined = export_run(shutil.copytree(run[0], tmp_path / "copy"), refine=True)
-    chains = {row.label: row.chain for row in refined.rows}
-    assert (chains["exported chain"], chains["best chain found"]) == (
-        str(run[1].chain),
-        str(refined.chain),
-    )
+def test_refining_searches_on_and_is_kept_when_chains_are_added(run, tmp_path):
+    refined = export_run(copy := shutil.copytree(run[0], tmp_path / "copy"), refine=True)
+    assert refined.stages[:-1] == run[1].stages and refined.stages[-1].label == "longer search"
+    assert refined.chain_score >= run[1].chain_score
+    assert train(out=copy, resume=True, compare=["att(9%) def(100%)"]).stages == refined.stages
+
+
+def test_the_best_chain_that_a_run_meets_is_exported_with_its_origin(run, tmp_path, monkeypatch):
+    """With a search that fails, another candidate wins."""
+    hopeless = Chain.parse("def(100%)"), None
+    monkeypatch.setattr("duel_training.export.baselines.find_chain", lambda *_: hopeless)
+    copy = shutil.copytree(run[0], tmp_path / "copy")
+    results = export_run(copy, compare={"forum": (best := "att(90%) charge(100%)")})
+    winner = max((row for row in results.rows if row.chain), key=lambda row: row.exact)
+    assert str(results.chain) == winner.chain and winner.kind == "baseline"
+    assert results.chain_origin == f"listed as '{winner.label}'"
+    assert f"This chain, {results.chain_origin}, scores" in str(duel_training.report_of(results))
+    assert results.chain_score >= evaluate(best, **SMALL).score - 1e-9
+
+
+def test_the_chain_from_rl_is_exported_if_it_is_the_best():
+    baselines, weak = Baselines(Matchup.of(**SMALL), 0, QUICK), Chain.parse("def(100%)")
+    candidates = {"chain policy from the sheet": Chain.parse("att(100%)"), SEARCHED: weak}
+    export = choose_chain(baselines, candidates)
+    assert export.chain == export.learned_chain != weak and export.used_learned_chain
+    assert origin_in_words(export.origin) == "learned by RL"
 
 
 @pytest.mark.parametrize(
@@ -294,6 +317,8 @@ def test_a_stalling_agent_is_warned_about(tmp_path):
     for label in ("agent (greedy)", "sheet's chain"):
         [told] = [text for text in results.warnings if label in text]
         assert "100% of the fights were cut off" in told and "`max_turns=`" in told
+    text = str(duel_training.report_of(results))
+    assert "a draw after 20 turns" in text and "(exact)" not in text
 
 
 def test_a_users_own_model_is_exported_as_written_on_the_sheet():
@@ -339,7 +364,7 @@ def test_self_play_is_less_exploitable(run, tmp_path):
     assert len([point for point in results.curve if point.exploitability is not None]) >= 10
 
 
-def test_the_report_is_offline_and_keeps_names_as_text(tmp_path):
+def test_the_report_is_offline_and_keeps_names_as_text(tmp_path, real_pictures):
     where = {"hero": small(name=NASTY_NAMES[0], weapon=NASTY_NAMES[0])}
     where["opponent"] = [small(name=name, hp=4) for name in NASTY_NAMES[1:]]
     results = train(steps=500, out=tmp_path / "run", compare={NASTY_NAMES[0]: "att(5%)"}, **where)
@@ -347,13 +372,13 @@ def test_the_report_is_offline_and_keeps_names_as_text(tmp_path):
     assert page == (tmp_path / "run" / "report.html").read_text()
     assert str(results.chain) in page and "&lt;script&gt;alert(1)" in page
     assert "<script" not in page and "\x1b" not in page
-    assert [source[:11] for source in re.findall(r'(?:src|href)="([^"]*)', page)] == [
-        "data:image/"
-    ] * 5
+    assert [source[:27] for source in re.findall(r'(?:src|href)="([^"]*)', page)] == [
+        "data:image/png;base64,iVBOR"
+    ] * 6
     assert sorted(path.name for path in tmp_path.iterdir()) == ["page.html", "run"]
 
 
-def test_a_format_1_run_still_opens(tmp_path):
+def test_a_format_1_run_still_opens(tmp_path, real_pictures):
     copy = shutil.copytree(FIXTURES / "run-format-1", tmp_path / "run")
     stored, agent = load_results(copy), load_agent(copy)
     [row] = [row for row in stored.rows if row.label == "agent (greedy)"]
@@ -367,7 +392,7 @@ def test_a_format_1_run_still_opens(tmp_path):
 def test_a_chain_may_take_the_label_of_one_of_our_rows(tmp_path):
     labels = dict.fromkeys(("exported chain", "agent (greedy)", "random play"), "def(100%)")
     results = train(steps=2_000, compare=labels, out=tmp_path / "run", **SMALL)
-    assert [row.result.score for row in results.rows if row.chain == "def(100%)"] == [0] * 4
+    assert [round(r.result.score, 9) for r in results.rows if r.chain == "def(100%)"] == [0] * 4
     assert min(results.agent_score, results.chain_score) > 0.1
 
 

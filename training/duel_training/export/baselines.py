@@ -1,23 +1,24 @@
 """What a run's agent is measured against. Idle cores can find it early."""
 
-from collections.abc import Callable, Hashable, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import wraps
+from threading import Lock
 from typing import Any, TypeVar, cast
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.policies.kinds import NotSolvableError
 from duel_agents.scores import Score
 from duel_agents.search.chains.best_chain import CounterChain, find_chain, find_counters
 from duel_agents.search.chains.refinement import EVALUATIONS
-from duel_agents.search.chains.simplification import readable_chain
-from duel_agents.search.chains.trials import Objective
 from duel_agents.solver.best_response import BestResponse, solve_best_response
-from duel_agents.solver.policy_evaluation import exact_score
+from duel_agents.solver.many_players import exact_scores
 from duel_agents.solver.size import impatient, is_quick
 from duel_env import Chain, InputError, Matchup, Move
 from duel_env.common.background import meanwhile
+from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import Link
 from duel_env.duel.matchup import Player
@@ -33,8 +34,10 @@ ONE_MOVE = {f"always {move.name.lower()}": Chain((Link(move, 100),)) for move in
 def _kept(method: F) -> F:
     @wraps(method)
     def kept(self: "Baselines", *args: Hashable) -> object:
-        if (key := (method, args)) not in self.found:
-            self.found[key] = method(self, *args)
+        key = method, args
+        with self.locks.setdefault(key, Lock()):  # Wait for a thread that is already at it.
+            if key not in self.found:
+                self.found[key] = method(self, *args)
         return self.found[key]
 
     return cast(F, kept)
@@ -51,70 +54,91 @@ class Baselines:
     seed: int
     budget: Budget
     found: dict[Hashable, object] = field(default_factory=dict, repr=False)
+    locks: dict[Hashable, Lock] = field(default_factory=dict, repr=False)
+    exact: dict[Player, Score] = field(default_factory=dict, repr=False)
+    ahead: list[ExitStack] = field(default_factory=list, repr=False)  # The work under way, if any.
 
-    def getting_ahead(self, players: Sequence[Player] = ()) -> AbstractContextManager[None]:
-        """Work ahead beside a block that needs one core. Thread-safe `players` are scored too."""
-        if not self.matchup.played_by(None).compiled:  # A user's policy need not be thread-safe.
-            return nullcontext()
-        return meanwhile(
-            lambda cores: replace(self, budget=self.budget.but(workers=cores)).prepare(players),
-            self.budget.workers,
-        )
+    @contextmanager
+    def getting_ahead(self) -> Iterator[None]:
+        """Work ahead beside a block that needs one core. An inner block ends the outer's work."""
 
-    def prepare(self, players: Sequence[Player]) -> None:
-        """Find what the end of a run will most likely ask for."""
-        sheet = self.matchup.hero.behaviour
-        chain = self.search(sheet)
+        def work(cores: int) -> None:
+            replace(self, budget=self.budget.but(workers=cores)).prepare()
+
+        # A user's policy need not be thread-safe.
+        if not self.ahead and self.matchup.played_by(None).compiled:
+            self.ahead.append(ExitStack())
+            self.ahead[0].enter_context(meanwhile(work, self.budget.workers))
+        try:
+            yield
+        finally:
+            if self.ahead:
+                self.ahead.pop().close()
+
+    def prepare(self) -> None:
+        """Find what a run will most likely ask for, in the order in which it does."""
+        best = self.best_response()
+        chain = self.search()
         self.counters(chain)
         self.landscape(chain)
-        for player in players:
-            self.simulated_score(player)
-        if self.are_quick_to_solve and self.solved_chain(chain)[1].method == "exact":
-            for player in (RANDOM_PLAY, sheet, *ONE_MOVE.values(), chain, *players):
-                self.exact_score(player)
-            if (best := self.best_response()) is not None:
-                self.simulated_score(best)
+        players = [RANDOM_PLAY, self.matchup.hero.behaviour, *ONE_MOVE.values(), chain]
+        self.exact_scores(players if best is None else [*players, best])
 
     @property
     def are_quick_to_solve(self) -> bool:
         return is_quick(self.matchup, self.budget, EVALUATIONS)
 
-    @_kept
-    def search(self, *starts: Chain) -> Chain:
-        """The best chain that the simulator alone finds."""
-        dice = derive_seed(derive_seed(self.seed, "export"), len(starts))
-        return readable_chain(Objective.of(self.matchup), 1, starts, dice, self.budget)
+    @property
+    def _method(self) -> str:
+        """The solver knows only the endless game."""
+        return "auto" if self.budget.max_turns is None else "simulate"
 
     @_kept
-    def solved_chain(self, start: Chain) -> tuple[Chain, Score]:
-        """What `best_chain` finds when it is also told of `start`."""
-        dice = derive_seed(self.seed, "solve")
-        evaluator = Evaluator.for_job(self.matchup, "auto", EVALUATIONS, dice, self.budget)
-        return find_chain(evaluator, self.matchup, [start])
+    def search(self, *starts: Chain) -> Chain:
+        """What `best_chain` finds when it is also told of `starts`."""
+        dice = derive_seed(self.seed, "search", len(starts))
+        evaluator = Evaluator.for_job(self.matchup, self._method, EVALUATIONS, dice, self.budget)
+        return find_chain(evaluator, self.matchup, starts)[0]
 
     @_kept
     def counters(self, chain: Chain) -> tuple[CounterChain, ...]:
-        evaluator = Evaluator.for_job(self.matchup, "auto", 1, self.seed, self.budget)
+        evaluator = Evaluator.for_job(self.matchup, self._method, 1, self.seed, self.budget)
         return find_counters(evaluator, self.matchup.played_by(chain))
 
     @_kept
     def landscape(self, chain: Chain) -> Landscape:
         return landscape(self.matchup, chain, self.seed, self.budget)
 
-    @_kept
-    def simulated_score(self, player: Player) -> Score:
-        """A player's score, on fights that chose no player."""
-        evaluator = Evaluator(derive_seed(self.seed, "comparison"), self.budget)
-        return evaluator.score(self.matchup.played_by(player))
+    def exact_scores(self, players: Sequence[Player]) -> list[Score] | None:
+        """The scores in the endless game, if all are quick. New ones are solved in one pass."""
+        with suppress(NotSolvableError):
+            if self.are_quick_to_solve:
+                new = [each for each in dict.fromkeys(players) if each not in self.exact]
+                solved = exact_scores(self.matchup, new, impatient(self.budget, EVALUATIONS))
+                self.exact.update(zip(new, solved, strict=True))
+                return [self.exact[player] for player in players]
+        return None
+
+    def scores(self, players: Sequence[Player], purpose: str = "comparison") -> list[Score]:
+        """Exact scores, unless the user limits the turns. Else on the dice of a `purpose`."""
+        if self._method == "auto" and (exact := self.exact_scores(players)):
+            return exact
+        scores = []
+        with progress("Comparing", len(players)) as advance:
+            for player in players:
+                scores.append(self.simulated_score(player, purpose))
+                advance(1)
+        return scores
 
     @_kept
-    def exact_score(self, player: Player) -> float:
-        played = self.matchup.played_by(player)
-        return exact_score(played, impatient(self.budget, EVALUATIONS)).score
+    def simulated_score(self, player: Player, purpose: str) -> Score:
+        evaluator = Evaluator(derive_seed(self.seed, purpose), self.budget)
+        return evaluator.score(self.matchup.played_by(player))
 
     @_kept
     def best_response(self) -> BestResponse | None:
         """The best response, or None if it is too slow or cannot tell the pool's players apart."""
         with suppress(InputError):
-            return solve_best_response(self.matchup, impatient(self.budget, EVALUATIONS))
+            if self.are_quick_to_solve:
+                return solve_best_response(self.matchup, impatient(self.budget, EVALUATIONS))
         return None

@@ -1,19 +1,17 @@
-"""The chains that end a run: those that learning reaches, and the one that a search finds."""
+"""The chains that end a run: those that learning reaches, a search's, and the best of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.policies.global_state import isolated
-from duel_agents.scores import Score
+from duel_agents.scores import Gain, Score
 from duel_agents.search.playbooks.rollouts import real_moves
 from duel_agents.simulation.visits import watch
 from duel_env import Chain, Matchup
 from duel_env.common.arrays import Floats
-from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.matchup import AnyPolicy
 from duel_env.duel.moves import Move
@@ -22,19 +20,29 @@ from duel_training.learning.learner import Learner
 from duel_training.learning.problem import Problem
 from duel_training.runs.results import Stage
 
-_WATCHED_TURNS = 200_000
+_WATCHED_TURNS = 50_000
 _SMOOTHING = 0.12  # Gradients cannot revive a move that starts at 0.
 _NEGLIGIBLE = 0.01
+_CLOSE = 0.01  # A chain policy that ends this near the search's chain needs no other start.
+_ROUNDING = 1e-9  # Exact scores this close are equal.
+_REFINING = 4  # Times the turns of a search.
+_CHOOSING = "export"  # The dice on which a chain is chosen.
+
+IMITATED, SEARCHED, REFINED = "move frequencies", "search on the simulator", "longer search"
 _LEARNED, _HELPED = "chain policy from", "search from the best chain policy"
 
 
 @dataclass(frozen=True)
 class Export:
-    """The chain, its score on fights that did not choose it, and what each stage reached."""
+    """The best chain of all the `stages`, and the label of the one that is its `origin`.
+
+    Its score is exact, or else from fights that did not choose it.
+    """
 
     chain: Chain
     result: Score
     stages: tuple[Stage, ...]
+    origin: str = SEARCHED
 
     @property
     def chain_score(self) -> float:
@@ -43,49 +51,76 @@ class Export:
     @property
     def learned_chain(self) -> Chain:
         """The best that reinforcement learning reached."""
-        return _best_learned(self.stages).chain
+        learned = (stage for stage in self.stages if stage.label.startswith(_LEARNED))
+        return max(learned, key=lambda stage: stage.result.score).chain
 
     @property
     def used_learned_chain(self) -> bool:
-        """Whether the search fell short of that chain, and went on from it."""
-        return any(stage.label == _HELPED for stage in self.stages)
+        """Whether the chain is that one, or a search went on from it."""
+        return self.origin == _HELPED or self.origin.startswith(_LEARNED)
 
 
-def export_policy(
+def candidate_chains(
     problem: Problem, baselines: Baselines, policy: AnyPolicy, refine: bool = False
-) -> Export:
-    """The stages of an export. `problem` is the matchup's, for chain policies to train on."""
+) -> dict[str, Chain]:
+    """What each way to a chain reaches. `problem` is the one that chain policies train on."""
     matchup, seed, budget = baselines.matchup, baselines.seed, baselines.budget
-    evaluator = Evaluator(derive_seed(seed, "export"), budget)
 
-    def stage(label: str, chain: Chain) -> Stage:
-        return Stage(label=label, chain=chain, result=evaluator.score(matchup.played_by(chain)))
+    def score(chain: Chain) -> Score:
+        return baselines.simulated_score(chain, _CHOOSING)
 
     with isolated():
         frequencies = move_frequencies(matchup.played_by(policy), seed, budget)
-    stages = [stage("move frequencies", Chain.from_distribution(frequencies))]
     starts = {
         "the frequencies": frequencies,
         "the sheet": np.array(matchup.hero.behaviour.distribution),
         "even odds": np.full(4, 0.25),
     }
-    with progress("Exporting", len(starts) + 1) as advance:
-        for name, start in starts.items():
-            chain = _train_chain_policy(problem, start, derive_seed(seed, name), budget)
-            stages.append(stage(f"{_LEARNED} {name}", chain))
-            advance(1)
-        stages.append(stage("search on the simulator", baselines.search(matchup.hero.behaviour)))
-    if (learned := _best_learned(stages)).result.score > max(stages[-1].result.ci95 or ()):
-        stages.append(stage(_HELPED, baselines.search(learned.chain, stages[-1].chain)))
+    learned = {}
+    for name, start in starts.items():
+        chain = _train_chain_policy(problem, start, derive_seed(seed, name), budget)
+        learned[f"{_LEARNED} {name}"] = chain
+        if score(chain).score > score(baselines.search()).score - _CLOSE:
+            break
+    found = {SEARCHED: (searched := baselines.search())}
+    best = max(learned.values(), key=lambda chain: score(chain).score)
+    if Gain.between(score(searched), score(best)).is_clear_rise:
+        found[_HELPED] = baselines.search(best, searched)
     if refine:
-        refined = baselines.solved_chain(stages[-1].chain)[0]
-        stages.append(stage("refined by the solver", refined))
-    return Export(stages[-1].chain, stages[-1].result, tuple(stages))
+        longer = budget.but(search_turns=_REFINING * budget.search_turns)
+        found[REFINED] = Baselines(matchup, seed, longer).search(best, *found.values())
+    return {IMITATED: Chain.from_distribution(frequencies)} | learned | found
 
 
-def _best_learned(stages: Sequence[Stage]) -> Stage:
-    learned = (stage for stage in stages if stage.label.startswith(_LEARNED))
-    return max(learned, key=lambda stage: stage.result.score)
+def choose_chain(
+    baselines: Baselines, candidates: Mapping[str, Chain], rivals: Sequence[tuple[str, Chain]] = ()
+) -> Export:
+    """The last search's chain, unless another candidate or one of `rivals` is clearly better."""
+    labelled = [*candidates.items(), *rivals]
+    scores = baselines.scores([chain for _, chain in labelled], _CHOOSING)
+    stages = [
+        Stage(label=label, chain=chain, result=score)
+        for (label, chain), score in zip(labelled, scores, strict=True)
+    ]
+    chosen, best = stages[len(candidates) - 1], max(stages, key=lambda stage: stage.result.score)
+    gain = Gain.between(chosen.result, best.result)
+    if gain.is_clear_rise and gain.value > _ROUNDING:
+        chosen = best
+    [result] = baselines.scores([chosen.chain])
+    return Export(chosen.chain, result, tuple(stages[: len(candidates)]), chosen.label)
+
+
+def origin_in_words(label: str) -> str:
+    """Where an exported chain came from."""
+    if label.startswith(_LEARNED):
+        return "learned by RL"
+    known = {
+        SEARCHED: "found by a search",
+        REFINED: "found by a longer search",
+        _HELPED: "found by a search from RL's chain",
+        IMITATED: "made of the agent's move frequencies",
+    }
+    return known.get(label, f"listed as '{label}'")
 
 
 def after_training(budget: Budget, steps: int) -> Budget:

@@ -1,14 +1,11 @@
 """The table that closes a duel run."""
 
-from collections.abc import Hashable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Hashable, Mapping
 from typing import TypeAlias
 
 from duel_agents.policies.duel import ModelAgent
-from duel_agents.policies.kinds import NotSolvableError
 from duel_agents.policies.models import can_sample, network_of
 from duel_env import Chain, Matchup, Move, Playbook, Power
-from duel_env.common.progress import progress
 from duel_env.duel.matchup import Player
 from duel_env.duel.playbooks.playbook import always
 from duel_training.export.baselines import ONE_MOVE, RANDOM_PLAY, Baselines
@@ -24,68 +21,34 @@ from duel_training.runs.results import Label, Row, RowKind, Stage
 Entries: TypeAlias = dict[Hashable, tuple[str, RowKind, Player]]
 
 
-def compare(
-    baselines: Baselines,
-    agents: Entries,
-    export: Export,
-    playbook: Playbook,
-    given: Mapping[str, Chain],
-    refine: bool,
-) -> Comparison:
-    """Every row is simulated on fresh fights, and solved too where the matchup fits."""
-    entries = _written(baselines.matchup, given) | _learned(export, playbook) | agents
-    entries[RowKey.EXPORTED] = Label.EXPORTED, "searched", export.chain
+def compare(baselines: Baselines, entries: Entries) -> Comparison:
+    """Every row is exact where that is quick, and otherwise simulated on fresh fights."""
     players = [player for *_, player in entries.values()]
-    with progress("Comparing", len(players)) as advance:
-        for player in players:
-            baselines.simulated_score(player)
-            advance(1)
-
-    exact: dict[Player, float] = {}
-    if baselines.are_quick_to_solve or refine:
-        chain, score = baselines.solved_chain(export.chain)
-        entries[RowKey.BEST_CHAIN] = Label.BEST_CHAIN, "solved", chain
-        if score.method == "exact":
-            others = [player for player in players if player != chain]
-            with suppress(NotSolvableError):
-                exact = {chain: score.score} | _solve(baselines, others)
-    if (best := baselines.best_response() if exact else None) is not None:
-        entries[RowKey.BEST_RESPONSE] = Label.BEST_RESPONSE, "solved", best
-        exact[best] = best.score
+    if baselines.exact_scores(players) and (best := baselines.best_response()) is not None:
+        entries = entries | {RowKey.BEST_RESPONSE: (Label.BEST_RESPONSE, "solved", best)}
+        players.append(best)
+    exact = [score.score for score in baselines.exact_scores(players) or ()]
+    has_regret, scores = bool(exact) and RowKey.BEST_RESPONSE in entries, baselines.scores(players)
     return {
         key: Row(
             label=str(label),
             kind=kind,
-            result=baselines.simulated_score(player),
+            result=scores[n],
             chain=str(player) if isinstance(player, Chain) and player is not RANDOM_PLAY else None,
-            exact=exact.get(player),
-            regret=None if best is None else best.score - exact[player],
+            exact=exact[n] if exact else None,
+            regret=exact[-1] - exact[n] if has_regret else None,
         )
-        for key, (label, kind, player) in entries.items()
+        for n, (key, (label, kind, player)) in enumerate(entries.items())
     }
 
 
-def _solve(baselines: Baselines, players: list[Player]) -> dict[Player, float]:
-    exact = {}
-    with progress("Solving", len(players)) as advance:
-        for player in players:
-            exact[player] = baselines.exact_score(player)
-            advance(1)
-    return exact
-
-
-def _written(matchup: Matchup, given: Mapping[str, Chain]) -> Entries:
+def written_entries(matchup: Matchup, given: Mapping[str, Chain]) -> Entries:
     chains = [("random play", RANDOM_PLAY), (Label.SHEET, matchup.hero.behaviour)]
     numbered = enumerate([*chains, *ONE_MOVE.items(), *given.items()])
     return {number: (label, "baseline", chain) for number, (label, chain) in numbered}
 
 
-def given_rows(rows: Sequence[Row]) -> list[Row]:
-    """The rows of the user's chains: the baselines after our own."""
-    return [row for row in rows if row.kind == "baseline"][2 + len(Move) :]
-
-
-def _learned(export: Export, playbook: Playbook) -> Entries:
+def learned_entries(export: Export, playbook: Playbook) -> Entries:
     return {
         RowKey.IMITATION: (Label.IMITATION, "learned", export.stages[0].chain),
         RowKey.LEARNED_CHAIN: (Label.LEARNED_CHAIN, "learned", export.learned_chain),
@@ -106,7 +69,7 @@ def no_better_than(baselines: Baselines, model: object, rows: Comparison) -> Sta
     """The best single move, played as an agent plays it, unless the agent is clearly above it."""
     scores = [row.result for row in list(rows.values())[2 : 2 + len(Move)]]
     if _has_strategist(baselines.matchup):  # Those rows were written on the sheet, for it to copy.
-        scores = [baselines.simulated_score(always(each)) for each in ONE_MOVE.values()]
+        scores = baselines.scores([always(each) for each in ONE_MOVE.values()])
     moves = zip(ONE_MOVE.items(), scores, strict=True)
     stages = [Stage(label=label, chain=chain, result=score) for (label, chain), score in moves]
     return None if outclasses(model, rows, stages) else max(stages, key=lambda s: s.result.score)
@@ -123,11 +86,7 @@ def explain(model: object, rows: Comparison, export: Export, matchup: Matchup) -
             "The agent beats every chain because it sees life and mana and picks its moment,"
             " while a chain plays the same odds every turn."
         )
-    origin = "from that one" if export.used_learned_chain else "by itself, without the agent"
-    notes.append(
-        f"Reinforcement learning reached the chain {export.learned_chain}."
-        f" A search found the exported chain {origin}."
-    )
+    notes.append(f"Reinforcement learning reached the chain {export.learned_chain}.")
     if _has_strategist(matchup):
         notes.append(
             "A Strategist copies the chain on the sheet. Chains are scored as written there;"

@@ -10,19 +10,20 @@ from duel_agents.policies.global_state import isolated
 from duel_agents.scores import cut_off_warnings
 from duel_agents.search.chains.outlook import outlook_of
 from duel_agents.search.playbooks.distillation import describe, imitate
-from duel_env import Chain, Matchup
+from duel_env import Chain, Matchup, Playbook
 from duel_env.common.layout import RunFile
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.playbooks.playbook import file_text
-from duel_training.export.baselines import Baselines
-from duel_training.export.chain import Export, export_policy
+from duel_training.export.baselines import ONE_MOVE, Baselines
+from duel_training.export.chain import Export, candidate_chains, choose_chain, origin_in_words
 from duel_training.export.comparison import (
     agent_entries,
     compare,
     explain,
+    learned_entries,
     no_better_than,
+    written_entries,
 )
 from duel_training.export.plot_data import move_maps
 from duel_training.learning.problem import Problem
@@ -34,7 +35,7 @@ from duel_training.learning.summary import (
     summarise,
 )
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import DuelResults, HeldOut, StoredCounter
+from duel_training.runs.results import DuelResults, HeldOut, Label, StoredCounter
 
 _SCENES_AT_EACH_END = 200  # Kept of a long sample fight.
 
@@ -56,29 +57,29 @@ class Finaliser:
         matchup, seed, budget = self._matchup, self._seed, self._budget
         curve, given = learning_curve(self._folder), joined(self._run.plan.compare, chains)
         with isolated():
-            agents = agent_entries(self._model)
-            with self.baselines.getting_ahead([player for *_, player in agents.values()]):
-                export = export_policy(self._problem, self.baselines, self._agent)
+            with self.baselines.getting_ahead():
+                candidates = candidate_chains(self._problem, self.baselines, self._agent, refine)
                 playbook = imitate(played := matchup.played_by(self._agent), lines, seed, budget)
                 agreement, reports = describe(played, playbook, seed, budget)
-            rows = compare(self.baselines, agents, export, playbook, given, refine)
-            chosen = rows[RowKey.BEST_CHAIN if refine else RowKey.EXPORTED]
-            chain = as_chain(chosen.chain or export.chain)
+            export, rows = self._compare(candidates, playbook, given)
+            chain = export.chain
             counters = [StoredCounter(**vars(each)) for each in self.baselines.counters(chain)]
             held_out = self._held_out(chain)
             warnings = _warn_of_cut_offs(rows, export, counters, held_out)
             results = DuelResults(
                 **describe_run(self._folder, str(matchup), self._model, warnings),
                 **summarise(self._model, rows),
+                max_turns=budget.max_turns,
                 chain=chain,
-                chain_score=chosen.result.score,
+                chain_score=rows[RowKey.EXPORTED].result.score,
+                chain_origin=origin_in_words(export.origin),
                 playbook=playbook,
                 playbook_score=rows[RowKey.PLAYBOOK].result.score,
                 playbook_agreement=agreement,
                 playbook_lines=list(reports),
                 playbook_limit=lines,
                 no_better_than=no_better_than(self.baselines, self._model, rows),
-                outlook=outlook_of(matchup, chosen.result, seed, budget),
+                outlook=outlook_of(matchup, export.result, seed, budget),
                 stages=list(export.stages),
                 counters=counters,
                 held_out=held_out,
@@ -92,6 +93,20 @@ class Finaliser:
         for name, text in _editable_files(results).items():
             self._folder.write_for_editing(name, text, earlier.get(name))
         return results
+
+    def _compare(
+        self, candidates: Mapping[str, Chain], playbook: Playbook, given: Mapping[str, Chain]
+    ) -> tuple[Export, Comparison]:
+        baselines = self.baselines
+        written, agents = written_entries(self._matchup, given), agent_entries(self._model)
+        others = [player for *_, player in (written | agents).values()]
+        others += filter(None, [baselines.best_response()])
+        baselines.exact_scores([*candidates.values(), playbook, *others])  # For the steps below.
+        rivals = [(Label.SHEET, self._matchup.hero.behaviour), *ONE_MOVE.items(), *given.items()]
+        export = choose_chain(baselines, candidates, rivals)
+        entries = written | learned_entries(export, playbook) | agents
+        entries[RowKey.EXPORTED] = Label.EXPORTED, "searched", export.chain
+        return export, compare(baselines, entries)
 
     def _held_out(self, chain: Chain) -> list[HeldOut]:
         evaluator, rows = Evaluator(derive_seed(self._seed, "held out"), self._budget), []
@@ -129,10 +144,10 @@ def joined(old: Mapping[str, Chain], new: Mapping[str, Chain]) -> dict[str, Chai
 def _warn_of_cut_offs(
     rows: Comparison, export: Export, counters: list[StoredCounter], held_out: list[HeldOut]
 ) -> list[str]:
-    """A line for each row that the run is about, and one for all its other scores."""
+    """A line for the rows that the run is about, and one for all its other scores."""
     keys = RowKey.AGENT, RowKey.SAMPLED, RowKey.PLAYBOOK, RowKey.EXPORTED
     main = [rows[key] for key in keys if key in rows]
-    told = [line for row in main for line in cut_off_warnings([(row.label, row.result)])]
+    told = cut_off_warnings((row.label, row.result) for row in main)
     scores = [(row.label, row.result) for row in rows.values() if row not in main]
     scores += [(stage.label, stage.result) for stage in export.stages[1:-1]]  # The ends are rows.
     scores += [(f"the counter of {each.opponent}", each.result) for each in counters]

@@ -12,15 +12,18 @@ from typing import Any
 
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import ConstantSchedule
 
 from duel_agents.policies.global_state import isolated, seed_globals
 from duel_agents.policies.models import NotFiniteError, require_finite
-from duel_agents.policies.sb3_internals import start_episodes
+from duel_agents.policies.sb3_internals import start_episodes, without_episode_statistics
 from duel_env.common.errors import InputError, require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
 from duel_training.inputs import survey_inputs
+from duel_training.learning.devices import find_device
+from duel_training.learning.early_stopping import final_step, review, share_left
 from duel_training.learning.problem import Problem
 from duel_training.learning.recipes import CHECKPOINTS, build_model, choose_settings
 from duel_training.learning.summary import scored_rows
@@ -42,13 +45,13 @@ _INPUT_FIGHTS = 512  # Watched to choose the network's inputs.
 class Learner(BaseCallback):
     """A model in training. Making one, or restoring it, writes nothing."""
 
-    def __init__(self, run: RunDescription, problem: Problem) -> None:
+    def __init__(self, run: RunDescription, problem: Problem, device: str = "cpu") -> None:
         super().__init__()
-        self.run, self._problem = run, problem
+        self.run, self._problem, self._device = run, problem, find_device(device)
         self._env = LeanVecEnv(problem.make_env(run.settings["n_envs"]))
         with isolated():
             seed_globals(derive_seed(run.seed, "weights"))
-            self.agent = build_model(run, self._env)
+            self.agent = build_model(run, self._env, self._device)
             problem.enrol(self.agent)
         self.agent.set_logger(Logger(None, []))
         self.rows: list[LogRow] = []
@@ -61,22 +64,25 @@ class Learner(BaseCallback):
         steps: int | None = None,
         seed: int = 0,
         overrides: Mapping[str, Any] | None = None,
+        device: str = "cpu",
     ) -> "Learner":
         """A learner for a new run. What is None comes from the problem's recipes."""
         recipe = problem.recipe(algo := algo or next(iter(problem.recipes)))
+        stops_early = steps is None and recipe.stops_early
         steps = require_whole("steps", recipe.steps if steps is None else steps, 1, MOST_STEPS)
         overrides = problem.default_settings() | dict(overrides or {})
         settings = choose_settings(algo, recipe, steps, overrides, problem.fight_length())
         run = RunDescription(
             algo=algo,
             steps=steps,
+            stops_early=stops_early,
             seed=require_whole("seed", seed, 0),
             settings=json.loads(json.dumps(settings)),
             inputs=survey_inputs(problem.make_env(_INPUT_FIGHTS).arena, problem.has_sparse_inputs),
             versions=package_versions(),
             **dict(problem.plan),
         )
-        return cls(run, problem)
+        return cls(run, problem, device)
 
     def restore(self, folder: RunFolder) -> None:
         if (path := folder.last_checkpoint) is not None:
@@ -100,13 +106,14 @@ class Learner(BaseCallback):
         self._started = time.monotonic() - (self.rows[-1]["time/elapsed"] if self.rows else 0)
         closing_logs = nullcontext() if self._logs is None else closing(self._logs)
         label = f"Training {self.run.algo}"
-        with isolated(), closing_logs, progress(label, self.run.steps) as self._advance:
-            self._advance(self._seen)
-            if (left := self.run.steps - self._seen) > 0:
+        unwatched = nullcontext() if callbacks else without_episode_statistics(self.agent)
+        with isolated(), closing_logs, unwatched, progress(label, 1) as self._advance:
+            self._advance(self._seen / self._end)
+            if self._seen < self._end:
                 self._start_afresh()
                 try:
                     self.agent.learn(
-                        left,
+                        self.run.steps - self._seen,
                         [self, *callbacks] if callbacks else self,
                         log_interval=None,
                         reset_num_timesteps=False,
@@ -125,16 +132,26 @@ class Learner(BaseCallback):
             weights = {"policy": self.agent.policy.state_dict(), "steps": self.agent.num_timesteps}
             save_tensors(folder.weights, weights)
 
+    @property
+    def _end(self) -> int:
+        return final_step(self.run, self.rows)
+
     def _on_step(self) -> bool:
-        return True
+        if self._is_over:  # SB3 lets a callback stop it only after one more step, which is dropped.
+            self.agent.num_timesteps = self._seen
+        return not self._is_over
 
     def _on_rollout_start(self) -> None:
         self._writer.attach(self.agent.logger)  # A callback may have set a logger of its own.
         self._after_update()
-        settings = self.run.settings
+        settings, self._is_over = self.run.settings, self._seen >= self._end
+        left = share_left(self.run, self.rows, self._seen)
         if (final := settings.get("final_ent_coef")) is not None:
-            left = 1 - self.agent.num_timesteps / self.run.steps
             self.agent.ent_coef = final + (settings["ent_coef"] - final) * left
+        if self._end < self.run.steps:
+            final = settings["final_learning_rate"]
+            rate = final + (settings["learning_rate"] - final) * max(0, left)
+            self.agent.lr_schedule = ConstantSchedule(rate)
 
     def _on_training_end(self) -> None:
         self._after_update(is_last=True)
@@ -144,8 +161,8 @@ class Learner(BaseCallback):
         if steps == before:
             return
         require_finite(self.agent)
-        self._seen = steps
-        self._advance(steps - before)
+        self._seen, end = steps, self._end
+        is_last |= steps >= end
         if self._watch is not None:
             self._watch(self.agent)
         at_log, at_checkpoint = (
@@ -154,7 +171,8 @@ class Learner(BaseCallback):
         )
         if at_log and self._folder is not None:
             # Most of the learning comes early, so the curve is finer before the first checkpoint.
-            self._log(at_checkpoint or steps * CHECKPOINTS < self.run.steps, is_last)
+            self._log(at_checkpoint, at_checkpoint or steps * CHECKPOINTS < self.run.steps, is_last)
+        self._advance(steps / self._end - before / end)
         if at_checkpoint:
             self._problem_state = self._problem.reach_checkpoint(self.agent)
             self._save_checkpoint()
@@ -167,7 +185,7 @@ class Learner(BaseCallback):
             self._rows_saved = len(self.rows)
             self._logs.write(self.rows)
 
-    def _log(self, with_scores: bool, is_last: bool) -> None:
+    def _log(self, at_checkpoint: bool, with_scores: bool, is_last: bool) -> None:
         """Dump our figures through SB3's logger, so that every writer on it gets them."""
         steps = self.agent.num_timesteps
         figures = {STEPS: steps, **self._env.take_episode_means()}
@@ -176,6 +194,8 @@ class Learner(BaseCallback):
         if with_scores and (due or is_last):
             seed = derive_seed(self.run.seed, "learning curve")
             figures |= self._problem.measure(self.agent, seed, is_last)
+        if at_checkpoint and self.run.stops_early:
+            figures |= review(self.run, [*self.rows, figures], self._problem.ceiling)
         for name, value in figures.items():
             self.logger.record(name, value)
         self.logger.dump(steps)
@@ -187,7 +207,7 @@ class Learner(BaseCallback):
 
     def _start_afresh(self) -> None:
         seed = derive_seed(self.run.seed, "segment", self.agent.num_timesteps)
-        seed_globals(seed)
+        seed_globals(seed, self._device)
         self.agent.action_space.seed(seed)
         start_episodes(self.agent, self._env.restart(seed))
 

@@ -103,6 +103,10 @@ class Problem(ABC):
         """Whether a finished run must be exported again. If so, it keeps what `stored` had."""
         return False
 
+    def ceiling(self) -> float:
+        """A score that no agent passes: the optimum, if that is quick to find."""
+        return 1.0
+
     def make_env(self, n_envs: int) -> ArenaVectorEnv:
         make = type(self).vector_env
         return make(n_envs, **self.env_arguments(), autoreset_mode=AutoresetMode.SAME_STEP)

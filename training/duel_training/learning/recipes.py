@@ -66,6 +66,7 @@ class Recipe:
     policy: Any
     steps: int
     settings: Settings
+    stops_early: bool = False  # Whether a run that is given no steps may take fewer than these.
 
 
 _NETWORK: Settings = {"ramps": 8, "trunk": [64, 64]}
@@ -103,6 +104,7 @@ RECIPES = {
     "maskable-ppo": Recipe(MaskablePPO, MaskedPolicy, 6_000_000, _MASKABLE_PPO),
 }
 DUEL_RECIPES = {algo: RECIPES[algo] for algo in ("ppo", "dqn", "a2c", "chain-ppo")}
+DUEL_RECIPES["ppo"] = replace(RECIPES["ppo"], stops_early=True)
 SKIRMISH_RECIPES = {"maskable-ppo": RECIPES["maskable-ppo"]}
 
 # Any hero is much more to learn than one. A chain, which ignores the heroes, has no place here.
@@ -162,7 +164,7 @@ def check_settings(algo: str, settings: Mapping[str, Any]) -> None:
     faults.raise_any()
 
 
-def build_model(run: RunDescription, env: VecEnv) -> Any:
+def build_model(run: RunDescription, env: VecEnv, device: str = "cpu") -> Any:
     """A fresh model. Its weights come from torch's global generator, which it does not seed."""
     algo, settings, recipe = run.algo, run.settings, RECIPES[run.algo]
     own = {*_OWN, "final_ent_coef", "bfloat16"}
@@ -183,7 +185,7 @@ def build_model(run: RunDescription, env: VecEnv) -> Any:
         network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
     try:
         model: Any = recipe.algorithm(
-            recipe.policy, env, schedule, policy_kwargs=network, device="cpu", **arguments
+            recipe.policy, env, schedule, policy_kwargs=network, device=device, **arguments
         )
     except (AssertionError, KeyError, TypeError, ValueError) as error:
         raise InputError(f"{algo} refuses these settings: {error}") from None

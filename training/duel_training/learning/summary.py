@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 
 from duel_agents.budget import Budget
 from duel_agents.policies.models import plays_greedy
-from duel_agents.scores import Score
+from duel_agents.scores import ALIKE, Gain, Score
+from duel_training.learning.early_stopping import final_step
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import STEPS, LogRow, logged_rows
 from duel_training.runs.results import CurvePoint, Row, Stage
@@ -23,7 +24,6 @@ class RowKey(Enum):
     EXPORTED = auto()
     SAMPLED = auto()
     AGENT = auto()
-    BEST_CHAIN = auto()
     BEST_RESPONSE = auto()
 
 
@@ -57,7 +57,7 @@ def learning_curve(folder: RunFolder) -> list[CurvePoint]:
 
 def describe_run(folder: RunFolder, title: str, model: Any, warnings: list[str]) -> dict[str, Any]:
     """The fields that the results of every finished run have."""
-    steps, target = model.num_timesteps, folder.description.steps
+    steps, target = model.num_timesteps, final_step(folder.description, logged_rows(folder))
     if steps < target:
         why = "a callback stopped the run" if folder.weights.exists() else "the run is unfinished"
         warnings = [f"{why}: these are the results of step {steps:,} of {target:,}", *warnings]
@@ -66,6 +66,7 @@ def describe_run(folder: RunFolder, title: str, model: Any, warnings: list[str])
         "title": title,
         "algo": folder.description.algo,
         "steps": steps,
+        "stopped_early": target <= steps < folder.description.steps,
         "curve": learning_curve(folder),
         "warnings": warnings,
         "weights_sha256": folder.weights_sha256,
@@ -82,9 +83,9 @@ def summarise(model: Any, rows: Comparison) -> dict[str, Any]:
 
 
 def outclasses(model: Any, rows: Comparison, chains: Iterable[Row | Stage]) -> bool:
-    """Whether the agent's interval is above those of all the chains."""
-    lowest = min(_agent_row(model, rows).result.ci95 or ())
-    return all(lowest > max(row.result.ci95 or ()) for row in chains)
+    """Whether the agent is clearly above all the chains."""
+    gains = (Gain.between(row.result, _agent_row(model, rows).result) for row in chains)
+    return all(gain.is_clear_rise and gain.value > ALIKE for gain in gains)
 
 
 def _agent_row(model: Any, rows: Comparison) -> Row:

@@ -24,22 +24,21 @@ from duel_env.duel.playbooks.playbook import always
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from duel_training.export.baselines import RANDOM_PLAY, Baselines
-from duel_training.export.chain import after_training, export_policy
-from duel_training.export.comparison import given_rows
+from duel_training.export.chain import REFINED, after_training, candidate_chains, choose_chain
 from duel_training.export.duel_run import Finaliser, joined
 from duel_training.learning.problem import CURVE_FIGHTS, SURVEY_FIGHTS, Outcome, Problem, Reference
 from duel_training.learning.recipes import DUEL_RECIPES, Recipe
 from duel_training.learning.summary import on_long_fights
 from duel_training.runs.description import DuelPlan, Plan
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import DuelResults
+from duel_training.runs.results import DuelResults, given_rows
 
 BEST_CHAIN = "best chain found"
 
 
 @dataclass(frozen=True)
 class ExportOptions:
-    """`chains` join the table, `refine` takes the solver's chain, `lines` limits the playbook."""
+    """`chains` join the table, `refine` searches for longer, `lines` limits the playbook."""
 
     chains: Mapping[str, Chain] = field(default_factory=dict)
     refine: bool = False
@@ -101,6 +100,12 @@ class DuelProblem(Problem):
     def optimum(self) -> float:
         return solve_best_response(self.matchup, self.budget).score
 
+    def ceiling(self) -> float:
+        if self.budget.max_turns is not None:  # A fight that is cut off may beat the endless game.
+            return 1.0
+        baselines = next(iter(self._baselines.values()), Baselines(self.matchup, 0, self.budget))
+        return 1.0 if (best := baselines.best_response()) is None else best.score
+
     def reference(self) -> Reference:
         evaluator = Evaluator.for_job(self.matchup, "exact", 1, 0, self.budget)
         chain, score = find_chain(evaluator, self.matchup)
@@ -118,7 +123,8 @@ class DuelProblem(Problem):
             chain, playbook = policy, always(policy)
         else:
             baselines = Baselines(self.matchup, seed, after_training(self.budget, steps))
-            chain = export_policy(self._for_chains(), baselines, policy).chain
+            candidates = candidate_chains(self._for_chains(), baselines, policy)
+            chain = choose_chain(baselines, candidates).chain
             playbook = imitate(self.matchup.played_by(policy), DEFAULT_LINES, seed, self.budget)
         return Outcome.of(
             self.score(policy, seed),
@@ -134,7 +140,7 @@ class DuelProblem(Problem):
     def adds_to(self, stored: DuelResults) -> bool:
         kept = {row.label: as_chain(row.chain or "") for row in given_rows(stored.rows)}
         chains = joined(kept, self.export_options.chains)
-        was_refined = stored.chain != stored.stages[-1].chain
+        was_refined = any(stage.label == REFINED for stage in stored.stages)
         self.export_options = ExportOptions(chains, was_refined, stored.playbook_limit)
         return chains != kept
 

@@ -100,7 +100,7 @@ class SelfPlayProblem(DuelProblem):
         recipe = super().recipe(algo)
         if algo not in ("ppo", "a2c"):
             raise InputError("self-play needs an agent that can mix its moves by state: ppo or a2c")
-        return replace(recipe, steps=_STEPS)
+        return replace(recipe, steps=_STEPS, stops_early=False)
 
     def default_settings(self) -> Settings:
         return SELF_PLAY

@@ -1,51 +1,85 @@
 """What a duel run found, in the few plain sentences that open its output and its report."""
 
-from duel_agents.reports.blocks import (
-    Block,
-    Script,
-    Text,
-)
+from duel_agents.reports.blocks import Block, Script, Text, texts
 from duel_agents.scores import Gain, Score
 from duel_agents.search.chains.outlook import OUTLOOKS
-from duel_training.runs.results import DuelResults, Label
+from duel_training.runs.results import DuelResults, Label, Results
+
+SHEET, CHAIN, ANSWERED = "the sheet as written", "the chain", "the chain, if countered"
+PLAYBOOK, AGENT, PERFECT = "the playbook", "the agent", "perfect play"
 
 
-def answer(results: DuelResults) -> list[Block]:
+def perfect_score(results: Results) -> float | None:
+    """The optimum, if it was solved and the run's scores are of the same, endless, game."""
+    solved = (row.exact for row in results.rows if row.kind == "solved" and not row.chain)
+    return next(solved, None) if results.max_turns is None else None
+
+
+def main_scores(results: DuelResults) -> dict[str, Score]:
+    """Those of the scores that the answer is about which the run has."""
+
     def find(score: float | None, *labels: str) -> Score | None:
         """The row that `score` comes from, for its interval."""
         rows = (row.result for row in map(results.row, labels) if row)
         return next((each for each in rows if score in (None, each.score)), None)
 
-    sheet = find(None, Label.SHEET)
-    chain = find(results.chain_score, Label.EXPORTED, Label.BEST_CHAIN)
-    shares = results.chain.distribution.in_words()
+    best, counters = perfect_score(results), results.counters
+    scores = {
+        SHEET: find(None, Label.SHEET),
+        CHAIN: find(results.chain_score, Label.EXPORTED, Label.BEST_CHAIN),
+        ANSWERED: counters[0].result if len(counters) == 1 else None,
+        PLAYBOOK: find(None, Label.PLAYBOOK),
+        AGENT: find(results.agent_score, Label.AGENT, Label.SAMPLED),
+        PERFECT: None if best is None else Score.exact(best, 1 - best),
+    }
+    return {name: score for name, score in scores.items() if score is not None}
+
+
+def answer(results: DuelResults) -> list[Block]:
+    scores = main_scores(results)
+    sheet, chain = scores.get(SHEET), scores.get(CHAIN)
     gain = f", a gain of {Gain.between(sheet, chain)}" if sheet and chain else ""
-    told: list[Block] = [
-        Text(f"As written on its sheet, the hero scores {_scored(sheet)}."),
-        Text(
-            f"This chain, in the game's percentage format, chooses {shares},"
-            f" and scores {_scored(chain)}{gain}:"
-        ),
-        Script(str(results.chain)),
-    ]
+    origin = f", {results.chain_origin}," if results.chain_origin else ""
+    told = texts(f"As written on its sheet, the hero scores {scored(sheet)}.")
     if results.outlook:
-        told.insert(1, Text(OUTLOOKS[results.outlook]))
+        told += texts(OUTLOOKS[results.outlook])
+    told += texts(f"This chain{origin} scores {scored(chain)}{gain}:")
+    told.append(Script(str(results.chain)))
+    if results.chain.links[1:]:
+        told += texts(f"It chooses {results.chain.distribution.in_words()}.")
+    told += texts(*_if_answered(results))
     if results.playbook and results.playbook_agreement is not None:
         agrees = f"makes the agent's move on {_share(results.playbook_agreement)} of turns"
-        sentence = f"This playbook {agrees}, and scores {_scored(find(None, Label.PLAYBOOK))}:"
+        sentence = f"This playbook {agrees}, and scores {scored(scores.get(PLAYBOOK))}:"
         told += [Text(sentence), Script(str(results.playbook))]
-    agent = _scored(find(results.agent_score, Label.AGENT, Label.SAMPLED))
     perfect = "Perfect play is unknown: this matchup has no quick exact best response."
-    if (best := results.row(Label.BEST_RESPONSE)) and best.exact is not None:
-        perfect = f"Perfect play scores {best.exact:.3f} (exact)."
-    told.append(Text(f"The agent itself scores {agent}. {perfect}"))
+    if results.max_turns is not None:
+        perfect = f"In all these scores, a fight is a draw after {results.max_turns:,} turns."
+    elif PERFECT in scores:
+        perfect = f"Perfect play scores {scored(scores[PERFECT])}."
+    told += texts(f"The agent itself scores {scored(scores.get(AGENT))}. {perfect}")
     if plain := results.no_better_than:
-        one_move = f"'{plain.label}' scores {_scored(plain.result)}"
-        told.append(Text(f"The agent is no better than one move: {one_move}."))
+        one_move = f"'{plain.label}' scores {scored(plain.result)}"
+        told += texts(f"The agent is no better than one move: {one_move}.")
     return told
 
 
-def _scored(score: Score | None) -> str:
+def _if_answered(results: DuelResults) -> list[str]:
+    """The chain's worst case. The details have the answer of each opponent of a pool."""
+    if not results.counters:
+        return []
+    worst = min(results.counters, key=lambda counter: counter.result.score)
+    told = (
+        f"If {worst.opponent} answers with {worst.chain}, the chain scores {scored(worst.result)}"
+    )
+    return [
+        f"{told} against it. No other opponent's answer hurts more."
+        if results.counters[1:]
+        else f"{told}."
+    ]
+
+
+def scored(score: Score | None) -> str:
     return f"{score.score:.3f} ({score.interval})" if score else "an unknown figure"
 
 

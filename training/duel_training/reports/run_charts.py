@@ -1,5 +1,6 @@
 """The pictures of a run's report."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,33 +10,77 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
 from duel_agents.reports.charts import label, new_figure
+from duel_agents.scores import Score
 from duel_env import Chain, Move
 from duel_env.duel.moves import MOVE_COLOURS, MOVE_NAMES
-from duel_training.runs.results import Landscape, MoveMap, Results
+from duel_training.reports.answer import AGENT, ANSWERED, CHAIN, PERFECT, PLAYBOOK, perfect_score
+from duel_training.runs.results import Label, Landscape, MoveMap, Results
 
 _LINE_STYLES = (("#009e73", "--"), ("#d55e00", ":"), ("#555555", "-."))
+_PLAIN_BAR = "#a9b1bd"
+_BARS = {
+    CHAIN: "#0072b2",
+    ANSWERED: "#9cc3de",
+    PLAYBOOK: "#009e73",
+    AGENT: "#e69f00",
+    PERFECT: "0.25",
+}
 _FADED = 0.18
 
 
+def scores_chart(scores: Mapping[str, Score], title: str) -> Figure:
+    """A bar for each, with its interval unless it is exact."""
+    figure = new_figure(6.4, 1.0 + 0.34 * len(scores))
+    axes = figure.subplots()
+    for row, (name, score) in enumerate(scores.items()):
+        axes.barh(row, score.score, 0.68, color=_BARS.get(name.removesuffix("s"), _PLAIN_BAR))
+        low, high = score.ci95 or (score.score, score.score)
+        axes.hlines(row, low, high, color="black", lw=1.4)
+        axes.text(high + 0.012, row, f"{score.score:.3f}", va="center")
+    axes.set_yticks(range(len(scores)), list(scores))
+    axes.set_xticks(np.linspace(0, 1, 5))
+    axes.set(xlim=(0, 1.12), ylim=(len(scores) - 0.5, -0.5), axisbelow=True)
+    axes.set(title=label(title, 48), xlabel="score: wins, plus half the draws")
+    axes.spines[["top", "right", "bottom"]].set_visible(False)
+    axes.tick_params(length=0)
+    axes.grid(axis="x", color="0.9")
+    return figure
+
+
 def curve_chart(results: Results) -> Figure:
-    """The agent's score under the solved scores or, failing those, among the baselines."""
+    """The agent's gap to perfect play or, if that is unknown, its score among the baselines."""
     figure = new_figure(6.4, 4.0)
     axes = figure.subplots()
+    best = perfect_score(results)
+
+    def scaled(scores: Any) -> Any:
+        return scores if best is None else best - np.asarray(scores)
+
     steps = [point.steps for point in results.curve]
-    axes.plot(steps, [p.score for p in results.curve], "o-", ms=3, label="agent, 95% interval")
-    lows, highs = [p.low for p in results.curve], [p.high for p in results.curve]
-    axes.fill_between(steps, lows, highs, alpha=0.25)
-    solved = [row for row in results.rows if row.kind == "solved"][::-1]
-    ranked = sorted(results.rows, key=lambda row: -row.result.score)
-    for row, (colour, style) in zip(
-        solved or [row for row in ranked if row.kind == "baseline"][:2], _LINE_STYLES, strict=False
-    ):
-        score = row.result.score if row.exact is None else row.exact
-        axes.axhline(score, color=colour, ls=style, label=f"{label(row.label)} ({score:.3f})")
+    score, low, high = scaled(np.array([(p.score, p.low, p.high) for p in results.curve]).T)
+    axes.plot(steps, score, "o-", ms=3, label="agent, 95% interval")
+    axes.fill_between(steps, low, high, alpha=0.25)
+    marked = [row for row in results.rows if row.kind == "searched"]
+    marked += [r for r in results.rows if (r.kind, r.label) == ("learned", Label.PLAYBOOK)]
+    written = (row for row in results.rows if row.kind == "baseline")
+    marked.append(max(written, key=lambda row: row.result.score))
+    for row, (colour, style) in zip(marked, _LINE_STYLES, strict=False):
+        told = f"{label(row.label)} (score {row.result.score:.3f})"
+        axes.axhline(scaled(row.result.score), color=colour, ls=style, label=told)
     gaps = [p.exploitability for p in results.curve if p.exploitability is not None]
     if len(gaps) == len(steps):
         axes.plot(steps, gaps, "s-", ms=3, color="#cc79a7", label="exploitability")
-    axes.set(xlabel="environment steps", ylabel="score", ylim=(0, 1.03), xlim=(0, None))
+    if best is None:
+        axes.set(ylabel="score", ylim=(0, 1.03))
+    else:
+        # Logarithmic only above the noise, which it would otherwise magnify.
+        is_precise = np.abs(high - low)[-1] < 0.02
+        axes.set_yscale("symlog", linthresh=0.02 if is_precise else 0.1)
+        axes.set_yticks([0, *((0.01, 0.02) if is_precise else ()), 0.05, 0.1, 0.2, 0.5, 1])
+        axes.axhline(0, color="black", lw=1)
+        axes.set(ylabel=f"gap to perfect play ({best:.3f})", ylim=(min(-0.002, high.min()), 1.1))
+        axes.yaxis.set_major_formatter("{x:g}")
+    axes.set(xlabel="environment steps", xlim=(0, None))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(alpha=0.25)
     figure.legend(loc="outside lower center", ncols=2, frameon=False)

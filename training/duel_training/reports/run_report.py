@@ -14,6 +14,7 @@ from duel_agents.reports.blocks import (
     Details,
     Heading,
     Log,
+    PageOnly,
     Panels,
     Picture,
     Script,
@@ -24,31 +25,48 @@ from duel_agents.reports.blocks import (
     sheet_blocks,
     texts,
 )
+from duel_agents.reports.charts import save_picture
 from duel_agents.reports.report import Report
-from duel_agents.scores import VISIBLE_SHARE, percent
+from duel_agents.scores import VISIBLE_SHARE, Score, percent
 from duel_agents.search.chains.best_chain import CounterChain
 from duel_agents.search.playbooks.results import line_table
 from duel_env.common.outputs import spare_runs
+from duel_env.common.text import quote
 from duel_env.common.writing import PathLike, write_file
-from duel_training.reports.answer import answer
+from duel_training.reports.answer import AGENT, PERFECT, answer, main_scores, scored
 from duel_training.reports.level_charts import regret_chart, spread_chart
-from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart
+from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart, scores_chart
 from duel_training.runs.description import DuelPlan
 from duel_training.runs.folder import RunFolder, load_results
-from duel_training.runs.results import DuelResults, Finished, LevelResults, Results, SkirmishResults
+from duel_training.runs.results import (
+    DuelResults,
+    Finished,
+    Label,
+    LevelResults,
+    Results,
+    SkirmishResults,
+    given_rows,
+)
 from duel_training.runs.storage import write_model
 
 R = TypeVar("R", bound=Finished)
 
+_MOST_ASKED = 3  # Of the user's chains, in the answer. The table has them all.
 
-def report(run: PathLike, out: PathLike | None = None) -> Path:
-    """Write a finished run's report, by default in its folder, and return its path."""
+
+def report(run: PathLike, out: PathLike | None = None, *, plot: PathLike | None = None) -> Path:
+    """Write a finished run's report, by default in its folder, and return its path.
+
+    `plot` also saves the picture that opens it, as a PNG, SVG or PDF.
+    """
     folder = RunFolder.open(run)
     own = folder.report
     path = own if out is None else Path(out)
     if path.resolve() != own.resolve():
         spare_runs(path)
-    write_file(path, run_report(folder, load_results(run)).html())
+    write_file(path, run_report(folder, results := load_results(run)).html())
+    if plot is not None:
+        save_picture(plot, _scores_picture(results).draw())
     return path
 
 
@@ -67,44 +85,69 @@ def run_report(folder: RunFolder, results: Any) -> Report:
     else:
         blocks = _on_a_skirmish(results)
     subtitle = f"{results.algo}, {results.steps:,} steps"
+    if results.stopped_early:
+        subtitle += ", when more no longer helped"
     return Report(results.title, blocks, results.warnings, subtitle)
 
 
 def _on_a_matchup(results: DuelResults, plan: DuelPlan) -> list[Block]:
-    solved = [row.chain for row in results.rows if row.kind == "solved" and row.chain]
-    findings = [f"The solver's best chain found is {chain}." for chain in solved]
-    findings += [str(CounterChain(**dict(counter))) for counter in results.counters]
-    if results.exploitability is not None:
-        findings.append(f"The sampled agent's exploitability is {results.exploitability:.3f}.")
-    findings += [
-        f"Against {each.opponent}, which it never trained on, the agent scores {each.agent},"
-        f" and the chain {each.chain}."
+    asked_for = [
+        f"To compare, {quote(row.label)} scores {scored(row.result)}."
+        for row in given_rows(results.rows)[:_MOST_ASKED]
+    ]
+    asked_for += [
+        f"Against {each.opponent}, which it never trained on, the agent scores"
+        f" {scored(each.agent)}, and the chain {scored(each.chain)}."
         for each in results.held_out
     ]
+    if results.exploitability is not None:
+        asked_for.append(f"The sampled agent's exploitability is {results.exploitability:.3f}.")
+    solved = [row.chain for row in results.rows if row.kind == "solved" and row.chain]
+    findings = [f"The solver's best chain found is {chain}." for chain in solved]
+    if results.counters[1:]:
+        findings += [str(CounterChain(**dict(counter))) for counter in results.counters]
     stages = [
         [s.label, s.chain, f"{s.result.score:.3f}", s.result.interval] for s in results.stages
     ]
-    return [
-        *answer(results),
-        aside(f"{WHAT_A_SCORE_IS}; its 95% interval is in brackets."),
+    details = [
+        aside(f"{WHAT_A_SCORE_IS}. It is exact, or has its 95% interval in brackets."),
         aside("The original game knows only chains, not playbooks."),
         *line_table(results.playbook_lines),
-        Details([Heading("The sheets"), Panels(_sheets(plan))]),
+        PageOnly([Heading("The sheets"), Panels(_sheets(plan))]),
         *_comparison(results),
         *texts(*findings),
         Table(["export stage", "chain", *SCORE_HEADER[-2:]], stages, (0, 1)),
-        Details([*_curve(results), *_moves(results), *_landscape(results), *_sample(results)]),
+        PageOnly([*_curve(results), *_moves(results), *_landscape(results), *_sample(results)]),
     ]
+    return [_scores_picture(results), *answer(results), *texts(*asked_for), Details(details)]
 
 
 def _on_a_skirmish(results: SkirmishResults) -> list[Block]:
     chains = "\n".join(f"{unit}: {chain}" for unit, chain in results.chains_by_unit)
+    sheets, exported, agent = map(scored, _main_scores(results).values())
     return [
-        Text("The exported chains, in the game's percentage format:"),
+        _scores_picture(results),
+        Text(f"As written on their sheets, the allies score {sheets}."),
+        Text(f"These chains, found by a search, score {exported}:"),
         Script(chains),
-        *_comparison(results),
-        Details([*_curve(results), *_sample(results)]),
+        Text(f"The agent itself scores {agent}."),
+        Details([*_comparison(results), PageOnly([*_curve(results), *_sample(results)])]),
     ]
+
+
+def _main_scores(results: Any) -> dict[str, Score]:
+    if isinstance(results, DuelResults):
+        return main_scores(results)
+    if isinstance(results, LevelResults):
+        perfect = Score.exact(results.test.optimum, 1 - results.test.optimum)
+        return results.baselines | {AGENT: results.test.result, PERFECT: perfect}
+    agent = next(row for row in results.rows if row.label == Label.AGENT)
+    first, last = results.rows[0].result, results.rows[-1].result
+    return {"the sheets as written": first, "the chains": last, AGENT: agent.result}
+
+
+def _scores_picture(results: Any) -> Picture:
+    return Picture(partial(scores_chart, _main_scores(results), results.title), "The main scores")
 
 
 def _on_levels(results: LevelResults) -> list[Block]:
@@ -116,15 +159,16 @@ def _on_levels(results: LevelResults) -> list[Block]:
     rows.append(["perfect play", f"{best:.3f}", "exact", "0.000"])
     curve = Picture(partial(regret_chart, results), "The mean regret, as training goes on")
     return [
+        _scores_picture(results),
         Text("The agent is scored on test levels, which training never draws."),
         *results.test.answer(),
         aside(f"{WHAT_A_SCORE_IS}, and regret is how far it is below that of perfect play."),
-        Table(["player", "score", "95% interval", "regret"], rows),
+        Details([Table(["player", "score", "95% interval", "regret"], rows)]),
         *([curve] if results.curve else []),
         Picture(
             partial(spread_chart, results.test), "The score on each level, against its optimum"
         ),
-        *results.test.breakdown(),
+        Details(results.test.breakdown()),
     ]
 
 
@@ -136,11 +180,14 @@ def _comparison(results: Results) -> list[Block]:
         for row in rows:
             regret = [f"{row.regret:z.3f}"] if has_regret else []
             lines.append([Cell(row.label, row.chain or ""), *score_cells(row.result), *regret])
-    header, method = ["player", *SCORE_HEADER], f"Each row is {results.fights} fresh fights."
+    header, method = ["player", *SCORE_HEADER], "Each row is exact."
+    if results.rows[0].result.method == "simulate":
+        method = f"Each row is {results.fights} fresh fights."
     if has_regret:
         header.append("regret")
-        method += " Regret, against the best response, is exact."
-    heading = Details([Heading("Comparison")])
+        method += " Regret, against the best response, is exact"
+        method += "." if results.max_turns is None else ", and is that of fights with no limit."
+    heading = PageOnly([Heading("Comparison")])
     return [heading, Table(header, lines), aside(method), *texts(*results.notes)]
 
 

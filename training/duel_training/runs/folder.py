@@ -60,7 +60,9 @@ class RunFolder:
         run = folder.description
         changed = run.settings | json.loads(json.dumps(dict(settings or {})))
         folder.require_unchanged(
-            steps=(steps, run.steps), seed=(seed, run.seed), settings=(changed, run.settings)
+            steps=(steps, None if run.stops_early else run.steps),
+            seed=(seed, run.seed),
+            settings=(changed, run.settings),
         )
         return folder
 

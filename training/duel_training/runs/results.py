@@ -55,7 +55,7 @@ def _require_grid(rows: Sequence[Sequence[object]], height: int, width: int) -> 
 
 
 class Row(BaseModel, frozen=True):
-    """A line of the comparison. `result` is simulated; `exact` and `regret` are solved."""
+    """A line of the comparison. `exact` and `regret` are None unless it was solved."""
 
     label: str
     kind: RowKind
@@ -63,6 +63,11 @@ class Row(BaseModel, frozen=True):
     chain: str | None = None
     exact: Share | None = None
     regret: float | None = Field(default=None, ge=-1, le=1)
+
+
+def given_rows(rows: Sequence[Row]) -> list[Row]:
+    """The rows of the user's chains: the baselines after our own."""
+    return [row for row in rows if row.kind == "baseline"][2 + len(Move) :]
 
 
 class Stage(BaseModel, frozen=True):
@@ -158,6 +163,7 @@ class Finished(BaseModel, frozen=True):
     steps: Count
     warnings: list[str]
     curve: list[CurvePoint]
+    stopped_early: bool = False  # Because more steps no longer helped.
     weights_sha256: str | None = None  # Of `weights.pt`, if the run had finished.
 
 
@@ -199,6 +205,7 @@ class Results(Finished, frozen=True):
     chain_score: Share
     rows: list[Row] = Field(min_length=1)
     notes: list[str]
+    max_turns: Count | None = None  # The user's limit. Only `exact` and `regret` ignore it.
     sample_fight: list[str]
 
     @model_validator(mode="after")
@@ -221,8 +228,9 @@ class Results(Finished, frozen=True):
 class DuelResults(Results, frozen=True):
     """A duel run: its `chain` and the chain's `counters`, its `playbook`, and the table in `rows`.
 
-    Results that an earlier release wrote have no playbook. `no_better_than` is the best single
-    move, if the agent's interval is not above that move's. `outlook` is as for `best_chain`.
+    `chain_origin` says where the chain came from. `no_better_than` is the best single move, if
+    the agent is not clearly above it. `outlook` is as for `best_chain`. Results of format 1 may
+    have no playbook and no origin.
     """
 
     chain: StoredChain
@@ -239,6 +247,7 @@ class DuelResults(Results, frozen=True):
     playbook_limit: int = Field(DEFAULT_LINES, ge=1, le=MOST_LINES)
     no_better_than: Stage | None = None
     outlook: Outlook = None
+    chain_origin: str | None = None
 
     def row(self, label: str) -> Row | None:
         """One of our own rows, if the table has it."""

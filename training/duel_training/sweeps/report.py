@@ -11,8 +11,8 @@ from duel_agents.reports.blocks import (
     WHAT_A_SCORE_IS,
     Block,
     Card,
-    Details,
     Heading,
+    PageOnly,
     Panels,
     Picture,
     Script,
@@ -62,7 +62,7 @@ def sweep_report(result: Benchmark) -> Report:
         blocks.append(Picture(partial(_regret_chart, result), "The regret of each cell"))
     if curves := curves_of(result):
         picture = Picture(partial(curves_chart, curves), "Each entrant's curve, across seeds")
-        blocks.append(Details([Heading("As training goes on"), picture]))
+        blocks.append(PageOnly([Heading("As training goes on"), picture]))
     playbooks = [
         Card(f"{reference.scenario}: the best playbook found", [Script(each.playbook)])
         for reference in result.references
@@ -70,7 +70,7 @@ def sweep_report(result: Benchmark) -> Report:
         if each.playbook
     ]
     versions = ", ".join(f"{package} {version}" for package, version in result.versions.items())
-    blocks += [Panels(playbooks), Details([aside(versions)])]
+    blocks += [Panels(playbooks), PageOnly([aside(versions)])]
     return Report("Benchmark", blocks, _warnings(result, name))
 
 
@@ -112,7 +112,7 @@ def _csv_key(cell: Cell) -> dict[str, Any]:
     named = {"scenario": cell.scenario, "algo": cell.algo, "settings": cell.label.partition(" ")[2]}
     levels = {name: getattr(cell.levels, name, None) for name in ("start_level", "num_levels")}
     trained = {"observation": cell.observation, "planned_steps": cell.planned_steps}
-    return named | {"seed": cell.seed} | levels | trained
+    return named | {"seed": cell.seed} | levels | trained | {"device": cell.device}
 
 
 def _namer(result: Benchmark) -> Callable[[Entrant], str]:
@@ -121,7 +121,7 @@ def _namer(result: Benchmark) -> Callable[[Entrant], str]:
     def parts(entrant: Entrant) -> list[str]:
         steps = f"{entrant.planned_steps:,} steps" if entrant.planned_steps else "default steps"
         seen = entrant.observation if entrant.observation in OBSERVATION_KINDS else ""
-        return [entrant.label, str(entrant.levels or ""), seen, steps]
+        return [entrant.label, str(entrant.levels or ""), seen, steps, entrant.device]
 
     def name(entrant: Entrant) -> str:
         label, *own = parts(entrant)

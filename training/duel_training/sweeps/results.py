@@ -24,6 +24,7 @@ class Entrant(BaseModel, frozen=True):
     observation: str
     levels: Levels | None = None  # Those that it trains on.
     planned_steps: int | None = None  # If they are not the recipe's own.
+    device: str = "cpu"
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -36,7 +37,7 @@ class Entrant(BaseModel, frozen=True):
 
     @property
     def key(self) -> Hashable:
-        return self.label, self.observation, self.levels, self.planned_steps
+        return self.label, self.observation, self.levels, self.planned_steps, self.device
 
 
 class Cell(Entrant, Outcome, frozen=True):

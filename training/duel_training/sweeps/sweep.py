@@ -18,8 +18,9 @@ from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import require_one_hero
+from duel_training.learning.devices import find_device
 from duel_training.learning.problem import Problem, Reference
-from duel_training.learning.recipes import choose_settings
+from duel_training.learning.recipes import check_settings
 from duel_training.problems.duel import DuelProblem
 from duel_training.problems.levels import SCORED_TRAINING_LEVELS, LevelProblem
 from duel_training.problems.skirmish import SkirmishProblem
@@ -51,6 +52,7 @@ def benchmark(
     workers: int | None = None,
     cluster: str | None = None,
     executor: Executor | None = None,
+    device: str = "cpu",
     budget: Budget = DEFAULT_BUDGET,
 ) -> Benchmark:
     """Train every algorithm on every scenario of either game with every seed, and score each.
@@ -61,7 +63,7 @@ def benchmark(
     has the cells of earlier sweeps there too. A failed one is in `failures`.
 
     Cells run on `workers` spawned processes, so a script needs its `if __name__ == "__main__"`,
-    or on the Dask `cluster`, or on `executor`.
+    or on the Dask `cluster`, or on `executor`. Their models learn on `device`.
     """
     entries = []
     for number, (name, played) in enumerate(_named(scenarios).items()):
@@ -75,7 +77,7 @@ def benchmark(
         )
         usual = [algo for algo, reach in _SUITE.items() if scenarios or number < reach]
         entries.append(_Entry(name, reference, [trained], usual))
-    sweep = _Sweep(algorithms, seeds, steps, settings, budget.but(workers=workers))
+    sweep = _Sweep(algorithms, seeds, steps, settings, device, budget.but(workers=workers))
     return sweep.run(entries, Path(out), cluster, executor)
 
 
@@ -93,6 +95,7 @@ def benchmark_levels(
     workers: int | None = None,
     cluster: str | None = None,
     executor: Executor | None = None,
+    device: str = "cpu",
     budget: Budget = DEFAULT_BUDGET,
 ) -> Benchmark:
     """Train every algorithm, by default "ppo", on levels, and score each on the test set.
@@ -106,7 +109,7 @@ def benchmark_levels(
     solved = min(max(each.num_levels for each in ranges), SCORED_TRAINING_LEVELS)
     reference = LevelProblem.of(replace(ranges[0], num_levels=solved), "relative", budget)
     trained = [LevelProblem.of(each, observation, budget) for each in ranges]
-    sweep = _Sweep(algorithms, seeds, steps, settings, budget.but(workers=workers))
+    sweep = _Sweep(algorithms, seeds, steps, settings, device, budget.but(workers=workers))
     entry = _Entry(f"{difficulty} levels", reference, trained, ["ppo"])
     return sweep.run([entry], Path(out), cluster, executor)
 
@@ -126,11 +129,14 @@ class _Sweep:
     seeds: int | Sequence[int]
     steps: int | None
     settings: Variants
+    device: str
     budget: Budget
 
     def run(
         self, entries: Sequence[_Entry], out: Path, cluster: str | None, executor: Executor | None
     ) -> Benchmark:
+        if cluster is None and executor is None:  # Others' workers may have what we lack.
+            find_device(self.device)
         on_one_core = self.budget.but(workers=1)
         references = [
             ReferenceJob(
@@ -158,20 +164,19 @@ class _Sweep:
                 observation=problem.observation,
                 levels=getattr(problem, "levels", None),
                 planned_steps=self._checked_steps(),
+                device=str(self.device),
             )
-            steps = self.steps or _PLUG_IN_STEPS
+            usual_steps = _PLUG_IN_STEPS
             if not is_plug_in(algo):
-                steps = self.steps or problem.recipe(algo).steps
-                choose_settings(
-                    algo, problem.recipe(algo), steps, variant
-                )  # To refuse bad ones now.
+                usual_steps = problem.recipe(algo).steps
+                check_settings(algo, variant)
             for seed in _listed(self.seeds):
                 yield Trial(
                     scenario=entry.scenario,
                     plan=problem.plan,
                     entrant=entrant,
                     seed=seed,
-                    steps=steps,
+                    steps=self.steps or usual_steps,
                     release=made_by(algo),
                     budget=self.budget.but(workers=1),
                 )

@@ -47,6 +47,7 @@ class Task:
     budget: Budget = DEFAULT_BUDGET
     levels: Levels | None = None  # With `difficulty`, `start_level` and `num_levels`.
     teams: Teams | None = None
+    device: str = "cpu"  # For PyTorch.
 
     def make_env(self) -> gymnasium.Env[Any, Any]:
         """A Gymnasium environment. Seed it in its first `reset`."""
@@ -79,7 +80,8 @@ def is_plug_in(algo: str) -> bool:
 
 def run_built_in(algo: str, task: Task) -> Any:
     """Train one of our recipes, and return its model."""
-    learner, due = Learner.new(task.problem, algo, task.steps, task.seed, task.settings), 0.0
+    learner = Learner.new(task.problem, algo, task.steps, task.seed, task.settings, task.device)
+    due = 0.0
 
     def watch(model: Any) -> None:
         nonlocal due

@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from duel_agents.policies.global_state import seed_globals
 from duel_env.common.seeds import derive_seed
+from duel_training.learning.devices import find_device
 from duel_training.learning.problem import Reference
 from duel_training.problems.plans import problem_of
 from duel_training.runs.description import Plan
@@ -52,9 +53,10 @@ class Trial(Job, frozen=True):
             settings=self.entrant.settings,
             report=watch.check,
             budget=self.budget,
+            device=find_device(self.entrant.device),
             **learned,
         )
-        seed_globals(derive_seed(self.seed))
+        seed_globals(derive_seed(self.seed), task.device)
         agent = (
             find_plug_in(self.algo)(task)
             if is_plug_in(self.algo)

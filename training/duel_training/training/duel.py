@@ -15,7 +15,7 @@ from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import MatchupArguments, names_matchup, require_one_hero
 from duel_training.export.baselines import Baselines
-from duel_training.export.chain import Export, export_policy
+from duel_training.export.chain import Export, candidate_chains, choose_chain
 from duel_training.learning.recipes import CHECKPOINTS
 from duel_training.loading.runs import agent_of, load_agent
 from duel_training.problems.duel import DuelProblem, ExportOptions
@@ -51,6 +51,7 @@ def train(  # type: ignore[misc]
     resume: bool = False,
     callback: Any = None,
     export: bool = True,
+    device: str = "cpu",
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Any:
@@ -61,8 +62,9 @@ def train(  # type: ignore[misc]
     responses unless `exploiters` is False. `held_out` heroes, or chains for the
     first opponent, are kept out of training and scored at the end. `compare` adds chains to the
     table. With `resume`, the run in `out` goes on to its target, and needs no other argument.
-    `callback` is as for SB3's `learn`. It returns `DuelResults`; or, if `export` is False,
-    `LearningResults` as soon as the learning ends.
+    `callback` and `device` are as for SB3. Without `steps`, PPO stops when more no longer help.
+    It returns `DuelResults`; or, if `export` is False, `LearningResults` as soon as the learning
+    ends.
     """
     if resume and not export and compare:
         raise InputError("chains are compared in the export: leave out `export=False`")
@@ -75,6 +77,7 @@ def train(  # type: ignore[misc]
         resume=resume,
         callback=callback,
         export=export,
+        device=device,
     )
     chains, budget = label_chains(compare), budget.but(max_turns=max_turns)
     folder = training.stored_folder()
@@ -117,9 +120,8 @@ def export_run(
 ) -> DuelResults:
     """Export a run's agent again, and rewrite its chain, playbook, results and report.
 
-    With `refine` the chain is the solver's, which the table keeps apart from the exported one.
-    The playbook has at most `lines` lines. The matchup need only be given if a Policy other than
-    a playbook played the run's opponent.
+    With `refine` the search for the chain goes on for longer. The playbook has at most `lines`
+    lines. The matchup need only be given if a Policy other than a playbook played the opponent.
     """
     lines = require_whole("lines", lines, 1, MOST_LINES)
     folder = RunFolder.open(run)
@@ -146,10 +148,9 @@ def export_chain(
 ) -> Export:
     """Find a chain for a run's folder, an SB3 model or any other agent. Nothing is written.
 
-    A chain policy trains for `steps` from the agent's move frequencies and from other starts.
-    The chain itself comes from a search over whole-percentage chains, as written on the sheet,
-    which needs no agent: `duel_agents.distill` shows what the agent learned.
-    `refine` adds the solver's search. A run brings its own matchup.
+    It is the best of a search over whole-percentage chains, which needs no agent, and of a chain
+    policy that trains for `steps` from the agent's move frequencies. `duel_agents.distill` shows
+    what the agent learned. `refine` searches for longer. A run brings its own matchup.
     """
     if isinstance(agent, str | os.PathLike):
         agent = load_agent(agent)
@@ -158,7 +159,8 @@ def export_chain(
     budget = budget.but(export_steps=steps, max_turns=max_turns, workers=workers)
     matchup = find_matchup(where, agent)
     problem = DuelProblem.of(matchup, "basic", budget)
-    return export_policy(problem, Baselines(matchup, seed, budget), policy, refine)
+    baselines = Baselines(matchup, seed, budget)
+    return choose_chain(baselines, candidate_chains(problem, baselines, policy, refine))
 
 
 def label_chains(chains: Chains) -> dict[str, Chain]:

@@ -33,6 +33,7 @@ def train_levels(  # type: ignore[misc]
     resume: bool = False,
     callback: Any = None,
     export: bool = True,
+    device: str = "cpu",
     budget: Budget = DEFAULT_BUDGET,
 ) -> Any:
     """Train one agent on `DuelLevels-v0`, score it on the test levels, and save the run.
@@ -50,6 +51,7 @@ def train_levels(  # type: ignore[misc]
         resume=resume,
         callback=callback,
         export=export,
+        device=device,
     )
     asked = {"difficulty": difficulty, "start_level": start_level, "num_levels": num_levels}
     if (folder := training.stored_folder()) is None:

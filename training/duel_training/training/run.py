@@ -28,6 +28,7 @@ class Training:
     resume: bool
     callback: Any
     export: bool
+    device: str
 
     def stored_folder(self) -> RunFolder | None:
         """The run to go on with, if there is one. It must not have been asked to change."""
@@ -41,10 +42,11 @@ class Training:
         """Train in `folder`, or else in a new one."""
         callbacks = list_callbacks(self.callback)
         if folder is None:
-            learner = Learner.new(problem, self.algo, self.steps, self.seed or 0, self.settings)
+            asked = self.algo, self.steps, self.seed or 0, self.settings, self.device
+            learner = Learner.new(problem, *asked)
             folder = RunFolder.create(self.out, learner.run)
         else:
-            learner = Learner(stored_run(folder), problem)
+            learner = Learner(stored_run(folder), problem, self.device)
         # Everything is read before the lock is taken, so that a damaged run is left untouched.
         checkpoint, stored = folder.last_checkpoint, None
         learner.restore(folder)
@@ -53,13 +55,14 @@ class Training:
             stored = folder.read_results(problem.results_type) if self.export else None
         if stored is not None and not problem.adds_to(stored):
             return stored
-        with folder.writing(resumable=True):
+        working_ahead = problem.beside_learning(folder) if self.export else nullcontext()
+        with folder.writing(resumable=True), working_ahead:
             if not folder.weights.exists():
                 if folder.last_checkpoint != checkpoint:  # Another writer got further meanwhile.
                     learner.restore(folder)
-                with problem.beside_learning(folder) if self.export else nullcontext():
-                    learner.learn(folder, callbacks=callbacks)
+                learner.learn(folder, callbacks=callbacks)
             if self.export:
+                learner.agent.policy.cpu()  # So that it ends as a later export would.
                 return publish(folder, problem.finalise(folder, learner.agent, learner.run.seed))
         return LearningResults(
             run=str(folder.path),

@@ -29,6 +29,7 @@ def train(  # type: ignore[misc]
     resume: bool = False,
     callback: Any = None,
     export: bool = True,
+    device: str = "cpu",
     budget: Budget = DEFAULT_BUDGET,
 ) -> Any:
     """Train the allies with MaskablePPO, export their chains, compare, and save the run.
@@ -43,6 +44,7 @@ def train(  # type: ignore[misc]
         resume=resume,
         callback=callback,
         export=export,
+        device=device,
     )
     if (folder := training.stored_folder()) is None:
         return training.run(SkirmishProblem(find_teams(teams), budget), None)

@@ -11,7 +11,7 @@ from itertools import combinations, combinations_with_replacement, product
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.search.chains.trials import Objective, Trials
+from duel_agents.search.chains.trials import Objective, Trials, distributions_of
 from duel_env import Chain, Move
 from duel_env.common.arrays import Floats
 from duel_env.common.progress import progress
@@ -20,18 +20,24 @@ from duel_env.duel.chain import plain_chain
 
 _GRID_STEPS = 6
 _HILLS = 3
+_HOPELESS = 0.12  # Of score. A hill this far below the best on the grid is not climbed.
 _HILL_DISTANCE = 0.45  # Summed over the four moves.
-_CLOUD = 24
+_MET, _SAME_SPOT = 0.15, 0.08
+_CLOUD, _STEPS = 24, 600  # The chains that are played, and those that their model is asked about.
 _NARROWEST = 0.25  # Of a radius.
-_UPSET = 0.003  # More than the noise of a race.
+_BOUTS = (1, 3, 9)  # The care of each, in a race.
+_DOUBT = 3  # Standard errors behind the leader, within which a chain plays on.
 _ROUNDING = 0.15  # Of a move's own share.
 
 # Shares of the budget, and the radii of the climbs.
 _GRID_SHARE, _RACE_SHARE = 0.16, 0.06
 _FACE_RADII, _FACE_SHARE = (0.2, 0.1), 0.02
 _SCOUTING_RADII, _SCOUTING_SHARE = (0.22, 0.12), 0.035
-_FINAL_RADII, _FINAL_SHARE = (0.12, 0.09, 0.06, 0.04, 0.03), 0.08
+_FINAL_RADII, _FINAL_SHARE = (0.12, 0.09, 0.06), 0.08
+_LAST_RADII = (0.1, 0.06)
+_RETUNING_SHARE, _RIVALS, _CLEAR_LEAD = 0.15, 4, 0.01
 _POLISH_RADII, _POLISH_SHARE = (0.08, 0.05, 0.03), 0.3
+_POLISH_CARE = 1.6
 
 
 def search_chains(
@@ -41,30 +47,68 @@ def search_chains(
     with progress("Searching chains", 1.0) as advance:
         trials = Trials(objective, share, seed, budget, advance)
         known = [_chain_near(np.array(chain.distribution)) for chain in starts]
-        peaks = _far_apart([chain for chain, _ in trials.rank([*known, *_grid()], _GRID_SHARE)])
-        hills = peaks = [_along_face(trials, chain) for chain in peaks]
+        ranked = trials.rank([*known, *_grid()], _GRID_SHARE)
+        peaks = _far_apart([chain for chain, score in ranked if score > ranked[0][1] - _HOPELESS])
+        hills = peaks = [_along_face(trials, chain, _FACE_RADII, _FACE_SHARE) for chain in peaks]
         for radius in _SCOUTING_RADII:
-            hills = [climb(trials, chain, radius, _SCOUTING_SHARE) for chain in hills]
-        path = [trials.rank(hills + peaks + known, _RACE_SHARE)[0][0]]
+            hills = [climb(trials, chain, radius, _SCOUTING_SHARE) for chain in _distinct(hills)]
+        path = [race(trials, [*known, *hills, *peaks], _RACE_SHARE)[0][0]]
         for radius in _FINAL_RADII:
             path.append(climb(trials, path[-1], radius * _width(path[-1]), _FINAL_SHARE))
-        finalists = trials.rank([*path[::-1][:3], path[0], *hills], _RACE_SHARE)
+            if path[-3:] == [path[-1]] * 3:
+                break
+        path.append(_along_face(trials, path[-1], _LAST_RADII, _FINAL_SHARE))
         # A wide climb can step off a sharp peak, such as a one-move chain, for a broad hill.
-        rematch = trials.rank([finalists[0][0], *peaks], _RACE_SHARE)
-        upset = rematch[0][1] > dict(rematch)[finalists[0][0]] + _UPSET
-        return rematch if upset else finalists
+        return race(trials, [*path[::-1], *hills, *peaks, *known], _RACE_SHARE)
+
+
+def retune_chain(
+    objective: Objective, share: float, chain: Chain, seed: int, budget: Budget
+) -> Chain | None:
+    """The top of the hill of a like matchup's best chain, or None if a search should decide."""
+    trials = Trials(objective, share, derive_seed(seed, "retune"), budget, lambda _: None)
+    ranked = [each for each, _ in trials.rank(_grid(), _GRID_SHARE)]
+    others = [each for each in ranked if distance(each, chain) > _HILL_DISTANCE][:_RIVALS]
+    path = [chain, climb(trials, chain, _FINAL_RADII[0] * _width(chain), _RETUNING_SHARE)]
+    path.append(_along_face(trials, path[-1], _LAST_RADII[:1], _RETUNING_SHARE))
+    (best, score), *rest = race(trials, [*path, *others, *ranked[:_RIVALS]], _RACE_SHARE)
+    has_rival = any(each in others and own > score - _CLEAR_LEAD for each, own in rest)
+    has_moved = best not in path or len(best.links) > len(chain.links)
+    return None if has_rival or has_moved else best
+
+
+def race(trials: Trials, chains: Sequence[Chain], share: float) -> list[tuple[Chain, float]]:
+    """The chains and their scores, best first. They play on while the best hill is in doubt.
+
+    Of those on that hill that cannot be told apart, the first that was given wins.
+    """
+    running, results, variance = list(dict.fromkeys(chains)), dict[Chain, float](), np.inf
+    for care in _BOUTS:
+        scores, error = trials.play(distributions_of(running), share, care)
+        weight = 1 / (1 + error**2 / variance)  # Of this bout, beside the earlier ones.
+        variance = weight * error**2
+        for chain, score in zip(running, trials.objective.combine(scores).tolist(), strict=True):
+            results[chain] = weight * score + (1 - weight) * results.get(chain, 0)
+        leader = max(running, key=results.__getitem__)
+        running = [c for c in running if results[leader] - results[c] < _DOUBT * variance**0.5]
+        if all(distance(leader, chain) <= _SAME_SPOT for chain in running):
+            break
+    winner = next(chain for chain in running if distance(leader, chain) <= _SAME_SPOT)
+    return sorted(results.items(), key=lambda entry: (entry[0] != winner, -entry[1]))
 
 
 def polish_chain(
     objective: Objective, rivals: list[Chain], seed: int, budget: Budget
-) -> tuple[Chain, float]:
-    """Climb on from the best of these, on many more fights. The score is biased upwards."""
+) -> tuple[Chain, float, float]:
+    """Climb on from the best of these, on more fights. Returns a score and its error too."""
     with progress("Refining the chain", _POLISH_SHARE * (len(_POLISH_RADII) + 2)) as advance:
-        trials = Trials(objective, 1, derive_seed(seed, "polish"), budget, advance)
+        trials = Trials(objective, 1, derive_seed(seed, "polish"), budget, advance, _POLISH_CARE)
         path = [trials.rank(rivals, _POLISH_SHARE)[0][0] if rivals[1:] else rivals[0]]
         for radius in _POLISH_RADII:
             path.append(climb(trials, path[-1], radius, _POLISH_SHARE))
-        return trials.rank(path[::-1], _POLISH_SHARE)[0]
+        scores, error = trials.play(distributions_of(path := path[::-1]), _POLISH_SHARE)
+        best = (combined := objective.combine(scores)).argmax()
+        return path[best], float(combined[best]), error
 
 
 def climb(
@@ -73,22 +117,22 @@ def climb(
     """The chain one step uphill, among those that play only `moves`."""
     centre, combine = np.array(chain.distribution), trials.objective.combine
     cloud = np.vstack([centre, _around(centre, moves, radius, _CLOUD, trials.generator)])
-    scores, fights = trials.play(cloud, share)
+    scores, error = trials.play(cloud, share)
     terms = _quadratic_terms((cloud - centre) / radius)
     model = np.linalg.lstsq(terms, scores, rcond=1e-6)[0]
-    steps = _around(centre, moves, radius, 2_000, trials.generator)
+    steps = _around(centre, moves, radius, _STEPS, trials.generator)
     promised, seen = combine(_quadratic_terms((steps - centre) / radius) @ model), combine(scores)
     # On a cliff no quadratic fits, and the best chain really played is the safer step.
-    if np.abs(combine(terms @ model) - seen).max() > 0.01 + 2 / fights**0.5:
+    if np.abs(combine(terms @ model) - seen).max() > 0.01 + 4 * error:
         return _chain_near(cloud[seen.argmax()])
     return _chain_near(steps[promised.argmax()])
 
 
-def _along_face(trials: Trials, chain: Chain) -> Chain:
+def _along_face(trials: Trials, chain: Chain, radii: Sequence[float], share: float) -> Chain:
     """Climb with a chain's own moves only: a ridge that one more would ruin fits no quadratic."""
     moves = [move for move, _ in chain.links]
-    for radius in _FACE_RADII if moves[1:] else ():
-        chain = climb(trials, chain, radius * _width(chain), _FACE_SHARE, moves)
+    for radius in radii if moves[1:] else ():
+        chain = climb(trials, chain, radius * _width(chain), share, moves)
     return chain
 
 
@@ -136,6 +180,11 @@ def _far_apart(ranked: list[Chain]) -> list[Chain]:
         if len(hills) < _HILLS and all(distance(chain, hill) > _HILL_DISTANCE for hill in hills):
             hills.append(chain)
     return hills
+
+
+def _distinct(hills: list[Chain]) -> list[Chain]:
+    """Two climbs that have met go on as one."""
+    return [c for n, c in enumerate(hills) if all(distance(c, o) > _MET for o in hills[:n])]
 
 
 def _quadratic_terms(offsets: Floats) -> Floats:

@@ -53,8 +53,8 @@ def refine(
         and matchup.played_by(None).compiled
         and work > _CHEAP_TRANSITIONS
     ):
-        chain, simulated = polish_chain(objective, hills, evaluator.seed, budget)
-        if abs(simulated - solved(chain).score) < _SAME_GAME:
+        chain, simulated, error = polish_chain(objective, hills, evaluator.seed, budget)
+        if abs(simulated - solved(chain).score) < _SAME_GAME + 3 * min(error, _SAME_GAME):
             return simplest(chain)
         hills.append(chain)
     return simplest(best_of(_climb_exactly(best_of(hills), solved)))

@@ -19,6 +19,7 @@ _HOPELESS = 0.03  # No tuning makes up for this much.
 _RACE_SHARE, _CLIMB_SHARE, _BOUT_SHARE = 0.04, 0.05, 0.06
 _RADII = (0.15, 0.06)
 _MOST_BOUTS = 6
+_CARE = 2.5  # These chains are close, and only the last few are in doubt.
 
 
 def readable_chain(
@@ -39,7 +40,7 @@ def simplify_chain(
 ) -> Chain:
     """The fewest links, and then a last link of 100%. `exact_score` settles the close cases."""
     with progress("Shortening the chain", 1.0) as advance:
-        trials = Trials(objective, share, derive_seed(seed, "simplify"), budget, advance)
+        trials = Trials(objective, share, derive_seed(seed, "simplify"), budget, advance, _CARE)
         for rival in _simpler(trials, chain):
             loss, noise = _loss(trials, chain, rival, 1 if exact_score else _MOST_BOUTS)
             if exact_score is None:
@@ -70,14 +71,12 @@ def _simpler(trials: Trials, chain: Chain) -> Iterator[Chain]:
 
 def _loss(trials: Trials, chain: Chain, rival: Chain, bouts: int) -> tuple[float, float]:
     """How far `rival` is behind, and at most the standard error. Fights go on while in doubt."""
-    weights, sums, fights = np.array(trials.objective.weights), np.zeros(1), 0.0
-    for _ in range(bouts):
-        by_pairing, played = trials.play(distributions_of([chain, rival]), _BOUT_SHARE)
-        sums, fights = sums + played * by_pairing, fights + played
-        means = np.asarray(sums / fights)
-        own, theirs = trials.objective.combine(means)
-        variance = (means * (1 - means)).mean(axis=1).sum() * (weights**2).sum() / fights
-        loss, noise = float(own - theirs), float(variance**0.5)
+    sums, variance = np.zeros((2, len(trials.objective.pairings))), 0.0
+    for bout in range(1, bouts + 1):
+        scores, error = trials.play(distributions_of([chain, rival]), _BOUT_SHARE)
+        sums, variance = sums + scores, variance + 2 * error**2
+        own, theirs = trials.objective.combine(sums / bout)
+        loss, noise = float(own - theirs), variance**0.5 / bout
         if abs(loss - ALIKE) > 2 * noise:
             break
     return loss, noise

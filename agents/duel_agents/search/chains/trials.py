@@ -1,14 +1,16 @@
 """What a chain search wants, and the fights on which it compares chains.
 
-Budgets count turns, so a search takes about as long for heroes of any size, and repeats for a seed.
+A play stops once its scores are precise enough, which takes few fights where the result is seldom
+in doubt. Its limit counts turns, so large heroes take little longer, and a seed repeats a search.
 """
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from duel_agents.budget import Budget
+from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.kinds import PolicyKind, kinds_of
 from duel_agents.scores import cut_off_share, fights_in, tally_scores
 from duel_agents.simulation.duel import long_fights_of, play_out
@@ -20,11 +22,14 @@ from duel_env.common.arrays import Floats, Ints
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing, Player
-from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, TURNS
+from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, LOSS, TURNS, WIN
 
 _PILOT_FIGHTS = 8
+_EVEN_FIGHTS = 1_500_000  # What a whole search needs, between heroes who win half the time each.
+_LEAST_VARIANCE = 0.01  # Of a fight's score, since a pilot may miss a rare result.
 _LEAST_FIGHTS = 400  # The budget must hold this many of the longest.
 _PATIENCE = 20_000  # Turns that a scripted fight gets at the least, if the budget holds them.
+_FAR_BEHIND = 0.05  # Of score.
 _TREND_SHARE = 0.25  # Of a play's turns, to see who is losing the fights that are cut off.
 _TREND_FIGHTS = 2, 16  # The fewest and the most, for each chain and pairing.
 # What a turn costs, in turns between two chains.
@@ -50,18 +55,34 @@ class Objective:
     ) -> "Objective":
         return cls([[p] for p in matchup.pairings], [p.weight for p in matchup.pairings], played_as)
 
-    @property
+    @cached_property
     def pairings(self) -> list[Pairing]:
         return [pairing for group in self.groups for pairing in group]
 
     def combine(self, scores: Floats) -> Floats:
         """Each chain's score, from its `[chain, pairing]` scores."""
-        firsts = np.cumsum([0, *map(len, self.groups)])[:-1]
-        return np.asarray(np.minimum.reduceat(scores, firsts, axis=1) @ np.array(self.weights))
+        return np.asarray(np.minimum.reduceat(scores, self._firsts, axis=1) @ self.weights)
+
+    def fights_for(self, error: float, deviations: Floats) -> Floats:
+        """Each pairing's fights for that standard error of a score, by Neyman's allocation."""
+        spread = np.maximum.reduceat(deviations, self._firsts) @ self.weights
+        weights = np.repeat(self.weights, list(map(len, self.groups)))
+        return np.asarray(weights * deviations * spread / error**2)
+
+    def error(self, errors: Floats) -> float:
+        """The standard error of a score, from that of each pairing."""
+        return float(np.linalg.norm(np.maximum.reduceat(errors, self._firsts) * self.weights))
+
+    @cached_property
+    def _firsts(self) -> Ints:
+        return np.cumsum([0, *map(len, self.groups)])[:-1]
 
 
 class Trials:
-    """Has a `share` of the budget's turns, of which each play takes a share, for `advance`."""
+    """Has a `share` of the budget's turns, of which each play may take a share, for `advance`.
+
+    `care` multiplies the fights that count as enough. So does a budget above the default.
+    """
 
     def __init__(
         self,
@@ -70,10 +91,13 @@ class Trials:
         seed: int,
         budget: Budget,
         advance: Callable[[float], None],
+        care: float = 1,
     ) -> None:
         self._kinds = kinds_of([p.played_by(None) for p in objective.pairings])
         kind, self._seed = max(self._kinds), seed
         self.objective, self._turns = objective, share * budget.search_turns / _SLOWDOWNS[kind]
+        care *= share**0.5 * max(1, budget.search_turns / DEFAULT_BUDGET.search_turns)
+        self._even_fights = care * _EVEN_FIGHTS
         most = int(self._turns / _LEAST_FIGHTS)
         self._longest = cut_off(objective.pairings, budget, most)
         self._is_endless = budget.max_turns is None
@@ -93,8 +117,8 @@ class Trials:
         scores = self.objective.combine(self.play(distributions_of(chains), share)[0])
         return [(chains[i], float(scores[i])) for i in np.argsort(-scores, kind="stable")]
 
-    def play(self, distributions: Floats, share: float) -> tuple[Floats, float]:
-        """`[chain, pairing]` scores on common random numbers, and the fights behind each."""
+    def play(self, distributions: Floats, share: float, care: float = 1) -> tuple[Floats, float]:
+        """`[chain, pairing]` scores on common random numbers, and a chain's standard error."""
         columns = len(self.objective.pairings)
 
         def play(fights: Ints | int) -> Ints:
@@ -107,18 +131,27 @@ class Trials:
         tallies = play(first := int(np.clip(room, least, _PILOT_FIGHTS)))
         # A few long fights may be the first of many, so a part of the turns looks closer.
         for part in (0.1, 0.9) if _lengths(tallies).max() > DEFAULT_MAX_TURNS else (1,):
-            fights = _share_out(part * turns, _lengths(tallies))
-            if fights.any() or first == _PILOT_FIGHTS:
-                tallies += play(np.maximum(fights, 1))
+            error = 0.5 * (len(distributions) / (part * share * care * self._even_fights)) ** 0.5
+            wanted = self.objective.fights_for(error, _deviations(tallies)).astype(np.int64)
+            fights = np.minimum(_share_out(part * turns, _lengths(tallies)), wanted - first)
+            if fights.clip(min=0).mean() > first / 2:  # Else they would add little to the pilot.
+                tallies += play(fights.clip(min=0))
         scores = tally_scores(tallies)
-        if self._is_endless:
+        if self._is_endless and tallies[..., CUT_OFF].any():
             scores += cut_off_share(tallies) * (self._trends(distributions, tallies, turns) - 0.5)
         self._advance(share)
-        return scores, float(1 / np.mean(1 / fights_in(tallies)))
+        errors = _deviations(tallies) * np.mean(1 / fights_in(tallies), axis=0) ** 0.5
+        return scores, self.objective.error(errors)
 
     def _trends(self, distributions: Floats, tallies: Ints, turns: float) -> Floats:
-        """What the cut-off fights of each tally would score, for at most `turns` more."""
-        trends, stalled = np.full(tallies.shape[:2], 0.5), np.argwhere(tallies[..., CUT_OFF])
+        """What the cut-off fights of each tally would score, for at most `turns` more.
+
+        They stay draws for a chain that would be far behind even if it won them all.
+        """
+        scores, open_scores = tally_scores(tallies), cut_off_share(tallies) / 2
+        lowest, highest = (self.objective.combine(scores + s * open_scores) for s in (-1, 1))
+        matters = (highest > lowest.max() - _FAR_BEHIND)[:, None] & (tallies[..., CUT_OFF] > 0)
+        trends, stalled = np.full(scores.shape, 0.5), np.argwhere(matters)
         horizon = min(self._longest, _PATIENCE)
         fights = turns * _TREND_SHARE / (max(1, len(stalled)) * horizon)
         limits = Limits(int(np.clip(fights, *_TREND_FIGHTS)), horizon, horizon)
@@ -148,6 +181,15 @@ class Trials:
 
 def _lengths(tallies: Ints) -> Floats:
     return np.asarray(tallies[..., TURNS] / fights_in(tallies))
+
+
+def _deviations(tallies: Ints) -> Floats:
+    """The standard deviation of a fight's score in each pairing, with all the chains pooled."""
+    pooled = tallies.sum(axis=0)
+    wins, losses = (pooled[:, result] / fights_in(pooled) for result in (WIN, LOSS))
+    return np.asarray(
+        np.maximum((wins + losses - (wins - losses) ** 2) / 4, _LEAST_VARIANCE) ** 0.5
+    )
 
 
 def _share_out(turns: float, lengths: Floats) -> Ints:

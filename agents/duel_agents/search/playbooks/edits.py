@@ -67,7 +67,8 @@ def fitted_edits(
             for tests in _fit_tests(sample, gains, start):
                 edited = (*rest[:place], Line(tests, chain), *rest[place:])
                 change = without + gains * sample.passing(tests) - present
-                luck = _LUCK * len(tests) * float(change @ (change / evidence.repeats)) ** 0.5
+                # Not a dot product, for which BLAS would wake threads that fight with ours.
+                luck = _LUCK * len(tests) * float((change**2 / evidence.repeats).sum()) ** 0.5
                 promised[edited] = float(change.sum()) - luck - price * complexity(edited)
 
     for place, line in enumerate(lines[:-1]):
