@@ -1,13 +1,11 @@
-"""The figures of docs/playbooks.md. Name the parts to run: best, unseen, distilled."""
+"""The figures of docs/playbooks.md. Name the parts to run: best, unseen."""
 
 import sys
-import tempfile
 import time
 
 import numpy as np
 
 import duel_agents
-import duel_training
 from duel_env import Matchup, scenarios
 from unseen_heroes import random_hero
 
@@ -37,21 +35,8 @@ def unseen() -> None:
     print(f"Five lines close {closed / gap:.1%} of the gap, summed over {UNSEEN} matchups.")
 
 
-def distilled() -> None:
-    print("| scenario | agent | playbook | gap | agreement | seconds |")
-    for name in scenarios():
-        with tempfile.TemporaryDirectory() as folder:
-            duel_training.train(scenario=name, out=folder, export=False)
-            agent = duel_training.load_agent(folder)
-        started = time.perf_counter()
-        copy = duel_agents.distill(agent)
-        seconds, score = time.perf_counter() - started, duel_agents.evaluate(agent).score
-        scores = " | ".join(f"{each:.3f}" for each in (score, copy.score, score - copy.score))
-        print(f"| `{name}` | {scores} | {copy.agreement:.0%} | {seconds:.1f} |", flush=True)
-
-
 if __name__ == "__main__":
     duel_agents.best_playbook(2, budget=duel_agents.Budget(search_turns=10**6))  # Compiles.
-    parts = {"best": best, "unseen": unseen, "distilled": distilled}
+    parts = {"best": best, "unseen": unseen}
     for part in sys.argv[1:] or parts:
         parts[part]()
