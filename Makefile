@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train test lint install bench test-levels generalist
+.PHONY: train test lint install bench test-levels generalist minimax
 
 train: install
 	$(BIN)/duel train $(ARGS)
@@ -18,12 +18,15 @@ lint: install
 bench: install .venv-peers/installed
 	$(BIN)/python benchmarks/run_all.py --peers .venv-peers/bin/python --beside "$(BESIDE)"
 
-# These two make the package's own data again.
+# These make the package's own data again.
 test-levels: install
 	$(BIN)/python -m duel_agents.evaluation.levels.optima
 
 generalist: install
 	$(BIN)/python -m duel_training.training.generalist
+
+minimax: install
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m duel_training.training.minimax
 
 install: .venv/installed
 

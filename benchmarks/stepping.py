@@ -65,8 +65,8 @@ def vector(name: str, size: int = FIGHTS_AT_ONCE, steps: int = 1_000, **argument
         for action in actions:
             _, rewards, terminated, truncated, _ = env.step(action)
             real -= np.count_nonzero(terminated | truncated)
-            checksum += rewards.sum()
-        return real, checksum
+            checksum += rewards[:: arguments.get("seats", 1)].sum()
+        return real / arguments.get("seats", 1), checksum
 
     return work
 
@@ -105,6 +105,8 @@ def main(peers_python: str | None = None) -> None:
         works |= {"skirmish vector": vector(SKIRMISH, steps=100), "chains": chains(1)}
         works |= {"full vector": vector(DUEL, steps=300, observation="full")}
         works |= {"levels vector": vector(LEVELS, steps=300)}
+        works |= {"duel, two seats": vector(DUEL, 2 * FIGHTS_AT_ONCE, seats=2)}
+        works |= {"levels, two seats": vector(LEVELS, 2 * FIGHTS_AT_ONCE, 300, seats=2)}
         rates = race(works)
         copies = {call: planning(call) for call in ("clone", "get_state", "set_state")}
         for call, rate in race(copies | {"deepcopy": planning("deepcopy", 200)}).items():
@@ -125,6 +127,8 @@ def main(peers_python: str | None = None) -> None:
         ("duel vector", "Pgx tic-tac-toe"),
         ("duel vector", "EnvPool CartPole"),
         ("levels vector", "full vector"),
+        ("duel, two seats", "duel vector"),
+        ("levels, two seats", "levels vector"),
         ("chains", "CartPole vector"),
         ("chains, two cores", "chains, one core"),
         ("duel, two threads", "duel, one thread"),

@@ -22,7 +22,12 @@ from duel_env.duel.policy import Policy, RecurrentPolicy
 from duel_env.duel.powers import Power
 
 if TYPE_CHECKING:
-    from duel_env.duel.envs.multi_agent import DuelAECEnv, DuelParallelEnv
+    from duel_env.duel.envs.multi_agent import (
+        DuelAECEnv,
+        DuelParallelEnv,
+        LevelsAECEnv,
+        LevelsParallelEnv,
+    )
     from duel_env.duel.files.chains import load_chains
     from duel_env.duel.files.heroes import load_heroes
     from duel_env.duel.files.playbooks import load_playbook
@@ -62,18 +67,22 @@ __all__ = [
 ]
 
 
-def parallel_env(**arguments: Any) -> "DuelParallelEnv":
-    """The duel as a PettingZoo Parallel env. Takes `Duel-v0`'s arguments but `opponent_policy`."""
-    from duel_env.duel.envs.multi_agent import DuelParallelEnv
+def parallel_env(**arguments: Any) -> "DuelParallelEnv | LevelsParallelEnv":
+    """The duel as a PettingZoo Parallel env.
 
-    return DuelParallelEnv(**arguments)
+    It takes the arguments of `Duel-v0` or, as in `difficulty="easy"`, those of `DuelLevels-v0`;
+    but no `opponent_policy`.
+    """
+    from duel_env.duel.envs.multi_agent import DuelParallelEnv, LevelsParallelEnv, names_levels
+
+    return (LevelsParallelEnv if names_levels(arguments) else DuelParallelEnv)(**arguments)
 
 
-def env(**arguments: Any) -> "DuelAECEnv":
+def env(**arguments: Any) -> "DuelAECEnv | LevelsAECEnv":
     """The duel as a PettingZoo AEC env, with the arguments of `parallel_env`."""
-    from duel_env.duel.envs.multi_agent import DuelAECEnv
+    from duel_env.duel.envs.multi_agent import DuelAECEnv, LevelsAECEnv, names_levels
 
-    return DuelAECEnv(**arguments)
+    return (LevelsAECEnv if names_levels(arguments) else DuelAECEnv)(**arguments)
 
 
 def _register(name: str, single: str, vector: str) -> None:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from typer.testing import CliRunner
 
-from support import QUICK, SMALL
+from support import QUICK, SMALL, SMALLEST_LEVELS
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # Torch's threads would fight the other test worker.
 
@@ -78,3 +78,12 @@ def real_pictures(monkeypatch):
     from duel_agents.reports.charts import picture_bytes
 
     monkeypatch.setattr("duel_agents.reports.html.picture_bytes", picture_bytes)
+
+
+@pytest.fixture
+def two_test_levels(monkeypatch):
+    """The two smallest in place of the 50 on which exploitability is measured, in this process."""
+    from duel_agents.evaluation.levels import optima
+
+    stored = optima._stored  # noqa: SLF001
+    monkeypatch.setattr(optima, "_stored", lambda name: stored(name) | {"small": SMALLEST_LEVELS})

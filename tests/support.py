@@ -20,6 +20,7 @@ DUEL = [sys.executable, "-m", "duel_cli"]
 # For the tests that are about something other than a search's quality.
 QUICK = Budget(fights=10_000, search_turns=2_000_000, export_steps=64)
 THREE_LINES = "if mana <= 7 and opponent_mana >= 4: def\nif opponent_mana = 0: att\nelse: boule"
+SMALLEST_LEVELS = [1000000000046, 1000000000064]  # Of the easy test set for exploitability.
 NASTY_NAMES = ["<script>alert(1)</script>", "[bold]x", "=1+1", "$x^$", "../x", "a\x1b[2J\x07\rb"]
 
 

@@ -1,9 +1,14 @@
 from . import skirmish as skirmish
 from .budget import Budget as Budget
 from .evaluation.evaluator import evaluate as evaluate
+from .evaluation.levels.exploitability import (
+    Exploitability as Exploitability,
+    evaluate_exploitability as evaluate_exploitability,
+)
 from .evaluation.levels.regret import LevelScores as LevelScores, evaluate_levels as evaluate_levels
 from .evaluation.replays import Replay as Replay, fight as fight
 from .leagues.balance import Balance as Balance, balance as balance
+from .leagues.cross_play import CrossPlay as CrossPlay, cross_play as cross_play
 from .leagues.league import League as League, league as league
 from .leagues.tournaments import Tournament as Tournament, tournament as tournament
 from .leagues.upgrades import Upgrades as Upgrades, upgrades as upgrades
@@ -23,6 +28,7 @@ from .search.playbooks.distillation import distill as distill
 from .search.playbooks.results import Distilled as Distilled, FoundPlaybook as FoundPlaybook
 from .solver.best_response import BestResponse as BestResponse, best_response as best_response
 from .solver.mdp import Tabulation as Tabulation, tabulate as tabulate
+from .solver.minimax import minimax as minimax
 from .solver.nash import Nash as Nash, exploitability as exploitability, nash as nash
 from .solver.size import TooLargeError as TooLargeError
 from .solver.table_agent import TableAgent as TableAgent

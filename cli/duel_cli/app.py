@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from duel_cli.commands import benchmark, evaluate, fight, heroes, league, skirmish, solve, train
+from duel_cli.commands import (
+    benchmark,
+    evaluate,
+    fight,
+    heroes,
+    league,
+    skirmish,
+    solve,
+    tournament,
+    train,
+)
 from duel_cli.runner import as_command
 
 
@@ -29,9 +39,10 @@ app = _group(
     train.export,
     train.distill,
     evaluate.evaluate,
+    evaluate.exploitability,
     heroes.chain,
     heroes.heroes,
-    evaluate.tournament,
+    tournament.tournament,
     league.league,
     league.upgrades,
     league.balance,

@@ -16,6 +16,15 @@ class LevelOptions:
         int | None, Option(metavar="N", help="With --levels: how many training levels.")
     ] = None
 
+    def numbers(self) -> range | None:
+        """The training levels to score in place of the test set, if any."""
+        from duel_env.common.errors import InputError
+
+        if self.num_levels == 0 or (self.start_level is not None and self.num_levels is None):
+            raise InputError("each level must be solved: say how many, with --num-levels 1 or more")
+        first = self.start_level or 0
+        return None if self.num_levels is None else range(first, first + self.num_levels)
+
     def refuse_without_levels(self) -> None:
         refuse_given(
             "is only for --levels", start_level=self.start_level, num_levels=self.num_levels

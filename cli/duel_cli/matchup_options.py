@@ -1,5 +1,7 @@
 """The options that name a matchup, and who plays its hero."""
 
+import itertools
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -181,3 +183,12 @@ class PlayerOptions:
 
     def label(self, player: "Player") -> str:
         return str(self.agent or (self.playbook and self.playbook[0]) or player)
+
+
+def entrants(*groups: Mapping[str, Any]) -> dict[str, Any]:
+    """Players by label. One whose label is taken gets a number, and replaces no one."""
+    labelled: dict[str, Any] = {}
+    for label, player in (entry for group in groups for entry in group.items()):
+        names = itertools.chain([label], (f"{label} ({n})" for n in itertools.count(2)))
+        labelled[next(name for name in names if labelled.get(name, player) == player)] = player
+    return labelled

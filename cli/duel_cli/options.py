@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
 FIGHTS, MEMORY_MB, TOLERANCE, TIME_LIMIT = 200_000, 2_000, 1e-3, 120
-LINES = 5
+LINES, DISCOUNT = 5, 0.99
 _CUT_OFF = "A simulated fight is a draw after this many turns."
 
 # A command's `budget` parameter becomes those of these flags that its annotation names.
@@ -70,7 +70,8 @@ Compare = Annotated[
 ]
 AGENTS = (
     "a run, a run's checkpoint, a saved solver agent, a playbook's .txt, best-response, nash,"
-    " generalist, module:function or an SB3 .zip. The last two run code: load only what you trust."
+    " generalist, minimax, module:function or an SB3 .zip. The last two run code: load only what"
+    " you trust."
 )
 VecNormalize = Annotated[
     Path | None, Option(metavar="FILE", help="What VecNormalize.save wrote for the agent's model.")
@@ -105,6 +106,9 @@ Export = Annotated[
 Details = Annotated[bool, Option("--details", help="Print the tables too, as the report has them.")]
 Device = Annotated[
     str, Option(metavar="NAME", help="Where PyTorch learns, such as cpu, cuda, cuda:1 or mps.")
+]
+SelfPlay = Annotated[
+    bool, Option("--self-play", help="Learn both seats at once, to be hard to exploit.")
 ]
 Resume = Annotated[bool, Option("--resume", help="Go on with the stopped run in --out.")]
 Settings = Annotated[

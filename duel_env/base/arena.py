@@ -39,6 +39,7 @@ class BaseArena(ABC):
     before_first_step: ClassVar[dict[str, int | bool]]  # The rest of `info`.
     fight_arrays: tuple[str, ...]  # All that changes in a fight, but for the dice.
     reset_options: tuple[str, ...] = ()
+    seats = 1  # Those that the caller plays. Each has a row in what it gives and gets.
     num_threads = 1  # For a step. Each fight has its own dice, so the number changes no result.
 
     def __init__(self, size: int, observation_names: tuple[str, ...]) -> None:
@@ -47,6 +48,21 @@ class BaseArena(ABC):
         self.dice = np.zeros(self.size, RANDOM_DICE)
         self.everyone = np.arange(self.size)
         self.memories: dict[object, Any] = {}  # Of the policies that have one.
+
+    @property
+    def rows(self) -> int:
+        return self.size * self.seats
+
+    def by_row(self, by_fight: Any) -> Any:
+        return by_fight if self.seats == 1 else np.repeat(by_fight, self.seats)
+
+    def by_fight(self, name: str, by_row: Any) -> Any:
+        """A caller's list for the rows, in which the seats of a fight must agree."""
+        if len(by_row) != self.rows:
+            raise InputError(f"there are {len(by_row):,} {name} for {self.rows:,} environments")
+        if self.seats == 2 and not np.array_equal(by_row[0::2], by_row[1::2]):
+            raise InputError(f"rows 2i and 2i + 1 are one fight: give them the same {name}")
+        return by_row[:: self.seats]
 
     def seed(self, index: int, seed: int) -> None:
         self.dice["state"][index] = derive_seed(seed)
@@ -92,8 +108,8 @@ class BaseArena(ABC):
 
     def opening_info(self) -> dict[str, Ints | Bools]:
         """`info` for fights that have just started. It has the keys of every step's."""
-        rest = {name: np.full(self.size, value) for name, value in self.before_first_step.items()}
-        return rest | {self.context_name: self.context()}
+        rest = {name: np.full(self.rows, value) for name, value in self.before_first_step.items()}
+        return rest | {self.context_name: self.by_row(self.context())}
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0.0, 1.0, (len(self.observation_names),), np.float32)
@@ -113,8 +129,8 @@ class BaseArena(ABC):
 
     def check_actions(self, actions: Any) -> Ints:
         array = np.asarray(actions)
-        if array.shape != (self.size,):
-            raise InputError(f"actions must have shape ({self.size},), not {array.shape}")
+        if array.shape != (self.rows,):
+            raise InputError(f"actions must have shape ({self.rows},), not {array.shape}")
         if array.dtype.kind not in "iu":
             raise InputError(f"actions must be integers, not {array.dtype}")
         if array.min() < 0 or array.max() >= self.action_count:

@@ -126,7 +126,7 @@ class BaseEnv(Generic[B]):
 
     @property
     def _origin(self) -> object:
-        return type(self), self.arena.size, self.arena.game
+        return type(self), self.arena.size, self.arena.seats, self.arena.game
 
     def _copy_progress(self, source: Mapping[str, Any]) -> dict[str, Any]:
         names = ("_started", *self._PROGRESS)

@@ -34,14 +34,14 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
     ) -> None:
         self.autoreset_mode = mode = _MODES.read(getattr(autoreset_mode, "value", autoreset_mode))
         self._hold(arena, render_mode)
-        self.num_envs, self.num_threads = arena.size, num_threads
+        self.num_envs, self.num_threads = arena.rows, num_threads
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.single_observation_space = arena.observation_space()
         self.single_action_space = arena.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._same_step = mode is AutoresetMode.SAME_STEP
-        self._waiting = np.zeros(arena.size, np.bool_)  # For a reset, when none is automatic.
+        self._waiting = np.zeros(arena.rows, np.bool_)  # For a reset, when none is automatic.
         self._manual = mode is AutoresetMode.DISABLED
         arena.seed_all(secrets.randbits(64))
 
@@ -61,9 +61,10 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, dict[str, Any]]:
         seeds = self._seeds(seed)
-        chosen = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
-        if chosen.shape != (self.num_envs,) or chosen.dtype != np.bool_:
+        rows = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
+        if rows.shape != (self.num_envs,) or rows.dtype != np.bool_:
             raise InputError(f"reset_mask must be {self.num_envs} booleans")
+        chosen = self.arena.by_fight("reset_mask", rows)
         if not self._started and not chosen.all():
             raise ResetNeeded("the first reset() must reset every fight")
         restart = self.arena.restarter(options) if options else self.arena.restart
@@ -76,9 +77,9 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         if (seeded := chosen & [each is not None for each in seeds]).any():
             self.arena.seed_each(np.flatnonzero(seeded), np.array(seeds, object)[seeded].tolist())
         restart(np.flatnonzero(chosen))
-        self._started, self._waiting = True, self._waiting & ~chosen
+        self._started, self._waiting = True, self._waiting & ~rows
         self._show()
-        return self.arena.observe(), _masked(self.arena.opening_info(), chosen)
+        return self.arena.observe(), _masked(self.arena.opening_info(), rows)
 
     def step(self, actions: Any) -> tuple[Observations, Floats, Bools, Bools, dict[str, Any]]:
         step, everyone = self.play(actions), np.ones(self.num_envs, np.bool_)
@@ -98,7 +99,7 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         """`step` without the making of `info`, for adapters to other APIs."""
         self._require_start()
         if self._manual and self._waiting.any():
-            over = int(self._waiting.argmax())
+            over = int(self._waiting.argmax()) // self.arena.seats
             raise ResetNeeded(f"fight {over} is over: reset it, with the option reset_mask")
         step = self.arena.step(self.arena.check_actions(actions), self._same_step)
         if self._manual:
@@ -115,21 +116,23 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         if self.render_mode is None:
             return None
         self._require_start()
-        frames = tuple(self.arena.render(i, self.render_mode) for i in range(self.num_envs))
+        frames = tuple(self.arena.render(i, self.render_mode) for i in range(self.arena.size))
         if self.render_mode == "human":
             print(*frames, sep="\n\n", end="\n\n")
             return None
-        return frames
+        return tuple(frame for frame in frames for _ in range(self.arena.seats))
 
     def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
+        """Each fight's seed. In a list, that is the one of its first row."""
         if seed is None:
             return [None]
         if not isinstance(seed, Sequence | np.ndarray):
             first = require_whole("seed", seed, 0)
-            return list(range(first, first + self.num_envs))
+            return list(range(first, first + self.arena.size))
         if len(seed) != self.num_envs:
             raise InputError(f"there are {len(seed)} seeds for {self.num_envs} environments")
-        return [None if each is None else require_whole("seed", each, 0) for each in seed]
+        firsts = seed[:: self.arena.seats]
+        return [None if each is None else require_whole("seed", each, 0) for each in firsts]
 
 
 def _masked(values: dict[str, Any], mask: Bools) -> dict[str, Any]:

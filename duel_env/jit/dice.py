@@ -38,6 +38,7 @@ class EnumeratingDice:
     probability: Float64  # Of the outcome just played.
     depth: Int32  # Draws made in this play.
     known: Int32  # Draws whose branch is already chosen.
+    most_faces: Int32  # Unless it is 0, that many evenly spread faces stand for a larger die.
     branch: _DrawList
     width: _DrawList
 
@@ -170,6 +171,11 @@ def chance_higher(sides: int, other_sides: int) -> float:
 
 def _enumerated_roll(dice: EnumeratingDice, sides: int, cap: int) -> int:
     faces = min(sides, cap)
+    if 0 < dice.most_faces < faces:
+        dice.probability /= dice.most_faces
+        middle = 2 * _next_branch(dice, dice.most_faces) + 1
+        inwards = middle > dice.most_faces  # Rounds a middle between two faces, to keep the mean.
+        return min(cap, 1 + (middle * sides - inwards) // (2 * dice.most_faces))
     value = 1 + _next_branch(dice, faces)
     dice.probability *= (sides - faces + 1 if value == faces else 1) / sides
     return value

@@ -13,6 +13,7 @@ from stable_baselines3.common.vec_env import VecNormalize
 
 from duel_agents import Budget, best_response, evaluate
 from duel_agents.budget import DEFAULT_FIGHTS, DEFAULT_LINES
+from duel_agents.evaluation.levels.exploitability import DEFAULT_DISCOUNT
 from duel_agents.solver.nash import DEFAULT_TIME_LIMIT, DEFAULT_TOLERANCE
 from duel_cli import options
 from duel_training import make_sb3_env
@@ -176,7 +177,7 @@ def test_help_loads_no_library_and_shows_the_librarys_defaults():
     shown = options.FIGHTS, options.MEMORY_MB
     assert shown == (DEFAULT_FIGHTS, Budget().memory_mb)
     assert (options.TOLERANCE, options.TIME_LIMIT) == (DEFAULT_TOLERANCE, DEFAULT_TIME_LIMIT)
-    assert options.LINES == DEFAULT_LINES
+    assert (options.LINES, options.DISCOUNT) == (DEFAULT_LINES, DEFAULT_DISCOUNT)
 
 
 @pytest.mark.parametrize(

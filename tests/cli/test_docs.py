@@ -45,7 +45,7 @@ def shortened(words):
 
 
 @pytest.fixture
-def short_training(monkeypatch, short_curves):
+def short_training(monkeypatch, short_curves, two_test_levels):
     """Python examples get the small budget too, and no learner trains for long."""
     for package in (duel_agents, duel_training):
         for name in package.__all__:

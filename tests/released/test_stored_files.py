@@ -14,6 +14,7 @@ from duel_agents import TableAgent, evaluate, skirmish
 from duel_env import InputError, InputWarning, Matchup, load_heroes, load_playbook
 from duel_training import (
     benchmark,
+    export_run,
     load_agent,
     load_benchmark,
     load_results,
@@ -148,3 +149,20 @@ def test_stored_runs_and_sweeps_have_reports():
     assert sweep.cells[0].scenario in str(report_of(sweep))
     with pytest.raises(InputError, match="is a run, not a sweep"):
         load_benchmark(FIXTURES / "run-playbook-format-1")
+
+
+@pytest.mark.parametrize(
+    ("name", "score"),
+    [("self-play-format-1", 0.84014730), ("self-play-alone-format-1", 0.84629418)],
+)
+def test_a_self_play_run_opens_plays_exports_and_goes_on(name, score, tmp_path):
+    run = shutil.copytree(FIXTURES / name, tmp_path / "run")
+    stored = load_results(run)
+    assert evaluate(load_agent(run)).score == pytest.approx(score, abs=1e-6)
+    assert "0.327" in str(report_of(stored)) and train(out=run, resume=True) == stored
+    exported = export_run(run, budget=QUICK)
+    assert exported.exploitability == stored.exploitability and exported.robust_chain
+    for last in (run / "weights.pt", run / "results.json", max((run / "checkpoints").iterdir())):
+        last.unlink()
+    resumed = train(out=run, resume=True, budget=QUICK)
+    assert resumed.steps == stored.steps and resumed.agent_score == pytest.approx(score, abs=0.02)

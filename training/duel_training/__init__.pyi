@@ -9,6 +9,7 @@ from .runs.results import (
     DuelResults as DuelResults,
     LearningResults as LearningResults,
     LevelResults as LevelResults,
+    SelfPlayResults as SelfPlayResults,
 )
 from .sweeps.folder import load_benchmark as load_benchmark
 from .sweeps.results import Benchmark as Benchmark, LevelBenchmark as LevelBenchmark

@@ -8,6 +8,7 @@ from gymnasium import spaces
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
+from duel_agents.policies.network import Network
 from duel_env.base.arena import BaseArena
 from duel_training.runs.description import Input
 
@@ -20,6 +21,7 @@ def survey_inputs(arena: BaseArena, sparse: bool = False) -> list[Input]:
     """The indices that vary under random play. The rest would only slow the network down.
 
     If `sparse`, one that is mostly 0 is fed as 0 then: dozens of rare flags at -1 slow learning.
+    With two seats no chain plays, so those on the sheets are left out.
     """
     generator = np.random.default_rng(0)
     arena.start(0)
@@ -38,6 +40,7 @@ def survey_inputs(arena: BaseArena, sparse: bool = False) -> list[Input]:
         else Input(index=index, low=float(low[index]), high=float(high[index]))
         for index, name in enumerate(arena.observation_names)
         if name in _GAUGES or high[index] > low[index]
+        if arena.seats == 1 or "chain_" not in name
     ]
 
 
@@ -76,3 +79,11 @@ class Trunk(BaseFeaturesExtractor):
             picked.mul_(self.scale).add_(self.offset).clamp_(-1, 1)
         )
         return features
+
+    def as_network(self, head: nn.Linear) -> Network:
+        """A copy for NumPy, with a last layer."""
+        linear = [*(each for each in self.layers if isinstance(each, nn.Linear)), head]
+        layers = [
+            (e.weight.numpy(force=True).T.copy(), e.bias.numpy(force=True).copy()) for e in linear
+        ]
+        return Network(self.columns.numpy(), self.scale.numpy(), self.offset.numpy(), layers)

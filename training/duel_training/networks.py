@@ -12,6 +12,7 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import Tensor, nn
 
 from duel_agents.policies.sb3_internals import SavesArguments
+from duel_env.duel.envs.arena import masks_of
 
 _MASKED = -1e8
 
@@ -19,12 +20,13 @@ _MASKED = -1e8
 class _Direct(SavesArguments):
     """`least_chance` drops unlikelier moves in play, and `samples` makes it play at random.
 
-    Both are arguments, so that SB3 saves them with the policy. With `bfloat16` its shared layers
+    With `masks` it never picks a move of the duel that the rules would convert. All three are
+    arguments, so that SB3 saves them with the policy. With `bfloat16` its shared layers
     learn in that precision; it always plays in 32 bits.
     """
 
-    own_arguments = ("least_chance", "samples")
-    least_chance, in_bfloat16 = 0.0, False
+    own_arguments = ("least_chance", "samples", "masks")
+    least_chance, masks, in_bfloat16 = 0.0, False, False
 
     action_dist: Any
     action_net: Any
@@ -39,15 +41,17 @@ class _Direct(SavesArguments):
         least_chance: float = 0.0,
         samples: bool = False,
         bfloat16: bool = False,
+        masks: bool = False,
         **kwargs: Any,
     ):
         super().__init__(*args, **kwargs)
         self.least_chance, self.samples, self.in_bfloat16 = least_chance, samples, bfloat16
+        self.masks = masks
 
     def move_logits(self, observations: Tensor, action_masks: Any = None) -> Tensor:
         """Logits for play, not for learning: moves under `least_chance` are dropped."""
         latent = self.mlp_extractor.forward_actor(self.pi_features_extractor(observations.float()))
-        logits = _masked(self.action_net(latent), action_masks)
+        logits = self._masked(self.action_net(latent), observations, action_masks)
         if self.least_chance:
             probabilities = logits.softmax(dim=1)
             floor = probabilities.amax(dim=1, keepdim=True).clamp(max=self.least_chance)
@@ -87,15 +91,16 @@ class _Direct(SavesArguments):
         if self.vf_features_extractor is not self.pi_features_extractor:
             features = self.vf_features_extractor(observations.float())
         critic = self.mlp_extractor.forward_critic(features)
-        logits = _masked(self.action_net(actor), masks)
+        logits = self._masked(self.action_net(actor), observations, masks)
         return logits.T.contiguous().log_softmax(dim=0), self.value_net(critic)
 
-
-def _masked(logits: Tensor, masks: Any) -> Tensor:
-    if masks is None:
-        return logits
-    hidden = torch.as_tensor(masks, device=logits.device).view(logits.shape) == 0
-    return logits.masked_fill(hidden, _MASKED)
+    def _masked(self, logits: Tensor, observations: Tensor, masks: Any) -> Tensor:
+        if masks is None and self.masks:
+            masks = masks_of(observations.numpy(force=True))
+        if masks is None:
+            return logits
+        hidden = torch.as_tensor(masks, device=logits.device).view(logits.shape) == 0
+        return logits.masked_fill(hidden, _MASKED)
 
 
 class DirectPolicy(_Direct, ActorCriticPolicy):

@@ -28,11 +28,15 @@ class ArenaVecEnv(VecEnv):
 
     def reset(self) -> Observations:
         seeds, options = take_reset_arguments(self)
-        known = self.env.arena.reset_options
+        arena = self.env.arena
+        seeds = [
+            seed for seed in seeds[: arena.size] for _ in range(arena.seats)
+        ]  # Fight by fight.
+        known = arena.reset_options
         warn_of_options({name: None for each in options for name in each}, *known)
         asked = {name: [each.get(name) for each in options] for name in known if any(options)}
         observations, _ = self.env.reset(seed=seeds, options=asked)
-        self._note_starts(self.env.arena.everyone)
+        self._note_starts(np.arange(self.num_envs))
         return observations
 
     def step_async(self, actions: Any) -> None:
@@ -54,7 +58,8 @@ class ArenaVecEnv(VecEnv):
 
     def _note_starts(self, started: Ints) -> None:
         arena = self.env.arena
-        for index, context in zip(started, arena.context()[started].tolist(), strict=True):
+        contexts = arena.context()[started // arena.seats].tolist()
+        for index, context in zip(started, contexts, strict=True):
             self.reset_infos[index] = {**arena.before_first_step, arena.context_name: context}
 
     def close(self) -> None:
@@ -162,7 +167,8 @@ def make_sb3_env(
 ) -> VecEnv:
     """`n_envs` fights for any SB3 algorithm, with episode statistics and action masks.
 
-    `arguments` are the environment's own, such as `hero`, `opponent` or `scenario`.
+    `arguments` are the environment's own, such as `hero`, `opponent` or `scenario`. With
+    `seats=2` there are half as many fights, and the algorithm plays both sides of each.
     """
     env = ArenaVecEnv(native_env(env_id, n_envs, **arguments))
     if seed is not None:

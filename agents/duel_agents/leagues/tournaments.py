@@ -10,12 +10,20 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
-from duel_agents.leagues.payoffs import mean_result, play_pairs
+from duel_agents.leagues.payoffs import play_pairs
 from duel_agents.policies.duel import AgentLike, as_player
 from duel_agents.policies.kinds import PolicyKind
 from duel_agents.reports.blocks import SCORE_HEADER, Block, Matrix, Table, aside, score_cells
 from duel_agents.reports.report import Report
-from duel_agents.scores import VISIBLE_SHARE, Score, cut_off_warnings, ranks_of, tally_scores
+from duel_agents.scores import (
+    VISIBLE_SHARE,
+    Score,
+    cut_off_share,
+    cut_off_warnings,
+    fights_in,
+    ranks_of,
+    tally_scores,
+)
 from duel_agents.simulation.duel import ALLOWANCE
 from duel_agents.simulation.horizon import cut_off
 from duel_env import Hero, InputError, Matchup, roster
@@ -27,7 +35,7 @@ from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, write_csv
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.matchup import MatchupArguments, Pairing, listed
-from duel_env.jit.tally import CUT_OFF, LOSS, TALLY_SIZE, WIN
+from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
 
 Heroes: TypeAlias = Iterable[HeroLike] | Mapping[str, Hero]
 
@@ -120,12 +128,17 @@ class Tournament:
 
     def save_heat_map(self, path: PathLike) -> None:
         """A PNG, SVG or PDF picture, by the path's ending."""
-        from duel_agents.reports.charts import heat_map, save_picture
+        from duel_agents.reports.charts import save_picture
+
+        save_picture(path, self._heat_map())
+
+    def _heat_map(self) -> Any:
+        from duel_agents.reports.charts import heat_map
 
         title = f"Row against column, {self.fights_a_pair}"
         if self.cut_off:
             title += f"\nFights cut off as draws in {len(self.cut_off):,} of the pairs"
-        save_picture(path, heat_map(self.matrix, self.entrants, self.opponents, title))
+        return heat_map(self.matrix, self.entrants, self.opponents, title)
 
     @property
     def cells(self) -> list[list[float | None]]:
@@ -179,7 +192,7 @@ def tournament(
         # Every player gets the same dice against an opponent, which sharpens their comparison.
         seeds = [derive_seed(seed, column) for column in range(len(field))] * len(agents)
         tallies.flat[:] = _play(pairings, seeds, budget)
-    return _rank(entrants, names, tallies, round_robin=hero is None)
+    return rank(entrants, names, tallies[:, :, None], np.ones(1), round_robin=hero is None)
 
 
 def distinct_heroes(heroes: Heroes | None) -> list[Hero]:
@@ -218,36 +231,45 @@ def _play(pairings: Sequence[Pairing], seeds: Sequence[int], budget: Budget) -> 
     return play_pairs(pairings, fights, seeds, (lambda _: slack) if may_be_long else None, budget)
 
 
-def _rank(
-    entrants: Sequence[str], opponents: Sequence[str], tallies: Ints, round_robin: bool
+def rank(
+    entrants: Sequence[str],
+    opponents: Sequence[str],
+    tallies: Ints,
+    weights: Floats,
+    round_robin: bool,
 ) -> Tournament:
+    """`tallies` are by `[entrant, opponent, pairing]`, with `weights` for the pairings."""
     with np.errstate(invalid="ignore"):
-        matrix = tally_scores(tallies)
-    fights = tallies[..., WIN:].sum(axis=-1)
+        matrix = tally_scores(tallies) @ weights
+    fights = fights_in(tallies).sum(axis=-1)
     order = np.argsort(-np.nanmean(matrix, axis=1), kind="stable")
 
+    def score(row: int, column: int) -> Score:
+        return Score.from_tallies(tallies[row, column], weights)
+
     def if_clear(row: int, column: int, winning: bool) -> str | None:
-        low, high = Score.from_tallies(tallies[row, column][None]).ci95 or (0, 1)
+        low, high = score(row, column).ci95 or (0, 1)
         return opponents[column] if (low > 0.5 if winning else high < 0.5) else None
 
-    results = [mean_result(tallies[row, fights[row] > 0]) for row in order]
+    def mean(met: Ints) -> Score:
+        return Score.from_tallies(np.concatenate(met), np.tile(weights, len(met)) / len(met))
+
+    results = [mean(tallies[row, fights[row] > 0]) for row in order]
     ranking = tuple(
         Standing(
-            rank,
+            place,
             entrants[row],
             result,
             if_clear(row, int(np.nanargmin(matrix[row])), winning=False),
             if_clear(row, int(np.nanargmax(matrix[row])), winning=True),
         )
-        for rank, row, result in zip(ranks_of(results), order, results, strict=True)
+        for place, row, result in zip(ranks_of(results), order, results, strict=True)
     )
     columns = order if round_robin else np.arange(len(opponents))
     labels = tuple(entrants[i] for i in order), tuple(opponents[j] for j in columns)
     cut = tuple(
-        (entrants[row], opponents[column], Score.from_tallies(tallies[row, column][None]))
-        for row, column in np.argwhere(
-            tallies[..., CUT_OFF] >= VISIBLE_SHARE * np.maximum(fights, 1)
-        )
+        (entrants[row], opponents[column], score(row, column))
+        for row, column in np.argwhere(cut_off_share(tallies) @ weights >= VISIBLE_SHARE)
         if row < column or not round_robin
     )
     return Tournament(

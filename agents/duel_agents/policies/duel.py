@@ -1,7 +1,7 @@
 """Functions and Stable-Baselines3 models as policies."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -109,6 +109,19 @@ def as_player(
     if callable(agent) and not isinstance(agent, type):
         return FunctionAgent(agent, observation)
     raise InputError(f"{quote(agent)} is not a chain, a policy, an SB3 model or a function")
+
+
+def as_mixed_player(
+    agent: AgentLike,
+    greedy: bool | None = None,
+    observation: str = "basic",
+    vec_normalize: Any = None,
+) -> Player:
+    """`as_player`, against an opponent who answers: unless told otherwise, a model samples."""
+    player = as_player(agent, greedy, observation, vec_normalize)
+    if isinstance(player, ModelAgent) and player.asked_greedy is None:
+        return replace(player, greedy=False)
+    return player
 
 
 def find_matchup(where: MatchupArguments, agent: AgentLike = None) -> Matchup:

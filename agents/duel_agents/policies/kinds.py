@@ -17,11 +17,8 @@ _FIGHTS, _TURNS = 24, 30  # Played to see where a policy goes.
 _BATCHES, _LARGEST_BATCH = 12, 300  # Then asked again.
 _FUNCTION_STRIDE = 5
 _ROUNDING = 1e-4
-_SIMULATE = 'so there is no exact score: `method="simulate"` scores it'
-_TWO_WAYS = (
-    f"a player answers one observation in two ways, {_SIMULATE}. To mix its moves and still be"
-    " solved, it must return their probabilities"
-)
+TO_MIX = "To mix its moves and still be solved, it must return their probabilities"
+_TWO_WAYS = "answers one observation in two ways"
 
 
 class PolicyKind(IntEnum):
@@ -31,6 +28,9 @@ class PolicyKind(IntEnum):
     STATELESS = 1  # Policies, in large batches.
     RECURRENT = 2  # In batches that keep their rows.
     NONDETERMINISTIC = 3  # A call for every turn, one fight after the other.
+
+
+_UNSOLVABLE = {PolicyKind.RECURRENT: "has memory", PolicyKind.NONDETERMINISTIC: _TWO_WAYS}
 
 
 class NotSolvableError(InputError):
@@ -46,6 +46,11 @@ def kinds_of(pairings: Sequence[Pairing]) -> list[PolicyKind]:
     return [max(known[id(p.policy)], known[id(p.opponent_policy)]) for p in pairings]
 
 
+def slowness_of(*players: object) -> int:
+    """How many times a network's time the slowest takes for a move, as one that searches says."""
+    return max(getattr(player, "slowness", 1) for player in players)
+
+
 def has_exact_score(pairings: Sequence[Pairing]) -> bool:
     policies = (policy for pairing in pairings for policy in pairing.policies)
     return (
@@ -53,13 +58,16 @@ def has_exact_score(pairings: Sequence[Pairing]) -> bool:
     )
 
 
-def require_solvable(pairing: Pairing) -> None:
+def why_unsolvable(pairing: Pairing) -> str | None:
+    """What a player does that the state does not tell, if anything."""
     if any(map(sees_last_moves, pairing.policies)):
-        raise NotSolvableError(f"a player sees the last moves, {_SIMULATE}")
-    if (kind := kinds_of([pairing])[0]) is PolicyKind.RECURRENT:
-        raise NotSolvableError(f"a player has memory, {_SIMULATE}")
-    if kind is PolicyKind.NONDETERMINISTIC:
-        raise NotSolvableError(_TWO_WAYS)
+        return "sees the last moves"
+    return _UNSOLVABLE.get(kinds_of([pairing])[0])
+
+
+def require_solvable(pairing: Pairing) -> None:
+    if why := why_unsolvable(pairing):
+        raise _not_solvable(why)
 
 
 def ask_twice(policy: Any, observations: Observations) -> Floats:
@@ -70,8 +78,13 @@ def ask_twice(policy: Any, observations: Observations) -> Floats:
     if not getattr(policy, "is_deterministic", False) and _differ(
         probabilities[again], move_probabilities(policy, observations[again])
     ):
-        raise NotSolvableError(_TWO_WAYS)
+        raise _not_solvable(_TWO_WAYS)
     return probabilities
+
+
+def _not_solvable(why: str) -> NotSolvableError:
+    told = f'a player {why}, so there is no exact score: `method="simulate"` scores it'
+    return NotSolvableError(f"{told}. {TO_MIX}" if why == _TWO_WAYS else told)
 
 
 def _kind_of(policy: Any, pairing: Pairing, seat: int) -> PolicyKind:

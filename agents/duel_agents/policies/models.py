@@ -58,6 +58,7 @@ class ModelPlayer:
     _: KW_ONLY
     vec_normalize: Any = field(default=None, repr=False)
     padding: str | None = None
+    asked_greedy: bool | None = field(init=False, repr=False)  # `greedy`, as it was given.
     _preprocessing: Preprocessing = field(init=False, repr=False)
 
     _GAME: ClassVar[str]
@@ -70,15 +71,16 @@ class ModelPlayer:
         statistics = find_statistics(self.model, self.vec_normalize)
         prepare = Preprocessing.of(self.model, *self._sizes(), statistics, self.padding)
         greedy = plays_greedy(self.model) if self.greedy is None else self.greedy
-        vars(self).update(greedy=greedy, _preprocessing=prepare)
+        vars(self).update(asked_greedy=self.greedy, greedy=greedy, _preprocessing=prepare)
 
     @classmethod
     def of(cls, agent: Any, protocol: type, greedy: bool | None, vec_normalize: Any) -> Self | None:
         """`agent` as this game's player, or None if it is no model or follows `protocol` itself."""
         if isinstance(agent, cls):  # Checked again, since the model may have trained since.
-            given = {"greedy": greedy, "vec_normalize": vec_normalize}
             return replace(
-                agent, **{name: each for name, each in given.items() if each is not None}
+                agent,
+                greedy=agent.asked_greedy if greedy is None else greedy,
+                vec_normalize=agent.vec_normalize if vec_normalize is None else vec_normalize,
             )
         if isinstance(agent, ModelPlayer):
             raise InputError(f"the model was not made for the {cls._GAME}")

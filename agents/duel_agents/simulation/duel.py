@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
-from duel_agents.policies.kinds import NotSolvableError, PolicyKind, kinds_of
+from duel_agents.policies.kinds import NotSolvableError, PolicyKind, kinds_of, slowness_of
 from duel_agents.scores import VISIBLE_SHARE, Score, cut_off_share, fights_in
 from duel_agents.simulation.horizon import cut_off
 from duel_agents.simulation.jobs import fights_within
@@ -75,6 +75,7 @@ def fight_costs(pairings: Sequence[Pairing], budget: Budget) -> Floats:
     each, kinds = max(1, _PILOT_FIGHTS // len(pairings)), kinds_of(pairings)
     tallies = _play_to_horizon(pairings, kinds, each, range(len(pairings)), budget)
     allowed = np.array([ALLOWANCE[kind] for kind in kinds]) * budget.patience
+    allowed /= [slowness_of(*pairing.policies) for pairing in pairings]
     return np.asarray(tallies[:, TURNS] / each / allowed)
 
 

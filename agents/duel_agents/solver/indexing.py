@@ -71,12 +71,17 @@ def cell_of(a: Fighter, b: Fighter) -> int:
 
 
 @inlined
+def hash_of(first: int, second: int) -> int:
+    mixed = np.uint64(first * 1_000_003 + second) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
+    return int(np.int64(mixed >> np.uint64(32)))
+
+
+@inlined
 def place_of(index: Index, status: int, lives: int) -> int:
     """Where in the table a key is, or would go."""
-    mixed = np.uint64(status * 1_000_003 + lives) * np.uint64(0x9E3779B97F4A7C15)
-    mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
     last = len(index.table) - 1
-    place = int(np.int64(mixed >> np.uint64(32))) & last
+    place = hash_of(status, lives) & last
     while index.table[place] != ABSENT:
         key = index.keys[index.table[place]]
         if key[0] == status and key[1] == lives:
@@ -96,7 +101,11 @@ def slot_of(index: Index, a: Fighter, b: Fighter) -> int:
 def load_slot(index: Index, slot: int, a: Fighter, b: Fighter) -> None:
     """Put two fighters, whose stats are set, in the state of `slot`."""
     block, cell = slot // grid_of(a, b), slot % grid_of(a, b)
-    status, lives = index.keys[block, 0], index.keys[block, 1]
+    load_state(index.keys[block, 0], index.keys[block, 1], cell, a, b)
+
+
+@inlined
+def load_state(status: int, lives: int, cell: int, a: Fighter, b: Fighter) -> None:
     _unpack_status(a, status >> STATUS_BITS)
     _unpack_status(b, status)
     a.life, b.life = lives >> LIFE_BITS, lives & (1 << LIFE_BITS) - 1

@@ -64,6 +64,11 @@ class Nash:
     against: dict[str, "Nash"] = field(default_factory=dict, compare=False)
 
     @property
+    def agent(self) -> TableAgent:
+        """`hero` and `opponent` as one agent, which plays either seat."""
+        return TableAgent.joined([self.hero, self.opponent])
+
+    @property
     def value(self) -> Bounded:
         return Bounded(self.score, self.lower, self.upper, self.converged)
 

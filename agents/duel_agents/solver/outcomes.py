@@ -18,7 +18,7 @@ class Outcome:
     probability: Float64
     status: Int64
     lives: Int64
-    cell: Int32
+    cell: Int64
     result: Int32
 
 
@@ -32,12 +32,14 @@ class Workspace(NamedTuple):
     weights: Floats  # [seat, choice]
 
 
-def new_workspace(start: Records) -> Workspace:
+def new_workspace(start: Records, most_faces: int = 0) -> Workspace:
+    """For the heroes of `start`; or for any, if `most_faces` are to stand for a larger die."""
     # Two charges at the most, and whatever the powers add to each pair of rolls.
     rolls = np.minimum(HIGHEST_MULTIPLIER * start["mana_speed"].astype(np.int64), start["max_mana"])
-    room = int(np.prod(rolls)) * 64 + 2**16
+    room = (most_faces**2 or int(np.prod(rolls))) * 64 + 2**16
     outcomes = np.empty(room, record_dtype(Outcome))
     dice = np.zeros(1, ENUMERATING_DICE)
+    dice["most_faces"] = most_faces
     return Workspace(start.copy(), start.copy(), dice, outcomes, np.zeros((2, 4)))
 
 

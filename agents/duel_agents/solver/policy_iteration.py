@@ -10,7 +10,15 @@ import numpy as np
 from duel_agents.budget import Budget
 from duel_agents.solver.policy_evaluation import TOLERANCE, settle
 from duel_agents.solver.space import StateSpace
-from duel_agents.solver.transitions import NET, Expander, Rows, Slab, is_played, value_ahead
+from duel_agents.solver.transitions import (
+    NET,
+    Expander,
+    Rows,
+    Slab,
+    discount_rows,
+    is_played,
+    value_ahead,
+)
 from duel_env.common.arrays import Floats, Ints
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.compiling import inlined, kernel
@@ -19,12 +27,19 @@ _MARGIN = 10 * TOLERANCE  # A gain that rounding cannot explain.
 _SWEEPS_BETWEEN_SETTLINGS = 6
 
 
-def best_moves(space: StateSpace, pairing: Pairing, budget: Budget) -> tuple[Ints, Floats]:
-    """For each slot, the first seat's best move and its net value, `[slot, NET]`."""
+def best_moves(
+    space: StateSpace, pairing: Pairing, budget: Budget, discount: float = 1.0
+) -> tuple[Ints, Floats]:
+    """For each slot, the first seat's best move and its net value, `[slot, NET]`.
+
+    The reward of turn `t` counts `discount ** (t - 1)`.
+    """
     moves, values = np.zeros(space.slots, np.uint8), np.zeros((space.slots, 1))
 
     def decide(slab: Slab) -> None:
         picks = moves[slab.slots.start : slab.slots.stop]
+        if discount < 1:
+            discount_rows(slab.rows, discount)
         _start_from_floor(slab.rows, picks, slab.values)
         _improve(slab.rows, picks, slab.values)
         while True:
@@ -37,6 +52,7 @@ def best_moves(space: StateSpace, pairing: Pairing, budget: Budget) -> tuple[Int
                 return
 
     Expander(space, pairing, 1, values).solve_backwards("Finding the best moves", decide, budget)
+    values /= discount
     return moves, values
 
 

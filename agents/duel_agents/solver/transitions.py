@@ -162,6 +162,19 @@ class Expander:
                 )
 
 
+def discount_rows(rows: Rows, discount: float) -> None:
+    """Make a fight end, worth 0, with chance `1 - discount` before each turn.
+
+    A value is then `discount` times that of the discounted game, whose first turn counts in full.
+    """
+    ends = (1 - discount) * (rows.outflow + rows.stay > 0)
+    edges = rows.weights[: rows.first_edge[-1]]
+    for scaled in (rows.stay, rows.outflow, rows.exit_chance, rows.exit_value, edges):
+        scaled *= discount
+    rows.outflow[:] += ends
+    rows.exit_chance[:] += ends
+
+
 def _new_rows(states: int, width: int, columns: int, edges: int) -> Rows:
     stay, outflow, exit_chance = np.zeros((3, count := states * width))
     exit_value, first_edge = np.zeros((count, columns)), np.zeros(count + 1, np.int64)

@@ -30,6 +30,7 @@ def benchmark(
         list[int] | None,
         Option(metavar="N", help="With --levels: how many to train on; 0 for all. Repeatable."),
     ] = None,
+    self_play: options.SelfPlay = False,
     algo: Annotated[
         list[str] | None,
         Option(
@@ -49,7 +50,7 @@ def benchmark(
         Path | None,
         Option(
             metavar="FOLDER",
-            help="Finished cells are kept here. Default: runs/benchmark, or runs/benchmark-levels.",
+            help="Finished cells are kept here. Default: runs/benchmark[-levels|-self-play].",
         ),
         options.FOLDER,
     ] = None,
@@ -80,9 +81,14 @@ def benchmark(
     if levels is not None:
         refuse_on_levels(**vars(own) | {"scenario": scenario, "teams": teams})
         how["start_level"], how["num_levels"] = start_level or 0, num_levels or 0
-        result = duel_training.benchmark_levels(levels, **how)
+        result = duel_training.benchmark_levels(levels, self_play=self_play, **how)
     else:
-        refuse_given("is only for --levels", start_level=start_level, num_levels=num_levels)
+        given = {
+            "start_level": start_level,
+            "num_levels": num_levels,
+            "self_play": self_play or None,
+        }
+        refuse_given("is only for --levels", **given)
         scenarios: dict[str, Any] = {
             name: skirmish.scenarios().get(name)
             or MatchupOptions(name, heroes=heroes).resolver(budget).matchup()

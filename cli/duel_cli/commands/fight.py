@@ -1,5 +1,6 @@
 """`duel fight` and `duel play`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -56,11 +57,19 @@ def play(
     """Play the hero yourself, against a chain, a playbook, a trained agent or the best response.
 
     `--against best-response` is the best response to the chain on your hero's sheet.
+    `--against nash` plays an equilibrium, or minimax where the heroes are too large to solve.
     """
     from duel_agents.evaluation import interactive
 
     where.opponent_agent = agent or where.opponent_agent
-    _warn_of_draw(where, matchup := where.resolver(budget).matchup())
+    try:
+        matchup = where.resolver(budget).matchup()
+    except duel_agents.TooLargeError:
+        if where.opponent_agent != "nash":
+            raise
+        warn("these heroes are too large for nash, so minimax plays the opponent")
+        matchup = replace(where, opponent_agent="minimax").resolver(budget).matchup()
+    _warn_of_draw(where, matchup)
     last = interactive.play(matchup, _answer, hints, seed, budget)
     print("You leave the fight." if last is None else f"{last}\n")
     _warn_if_cut_off(None if last is None else last.outcome)

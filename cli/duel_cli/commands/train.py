@@ -29,15 +29,13 @@ def train(
     ] = None,
     steps: options.Steps = None,
     settings: options.Settings = None,
-    self_play: Annotated[
-        bool, Option("--self-play", help="Train both seats against past selves and chains.")
-    ] = False,
+    self_play: options.SelfPlay = False,
     exploiters: Annotated[
         bool | None,
         Option(
             "--exploiters/--no-exploiters",
             show_default=False,
-            help="In self-play, add exact best responses to the pool. Default: where quick.",
+            help="In self-play on a matchup, meet exact best responses too. Default: where quick.",
         ),
     ] = None,
     held_out: Annotated[
@@ -59,16 +57,24 @@ def train(
 ) -> None:
     """Train an agent, and end with a chain, the agent's playbook and their scores.
 
-    With --levels it learns to play any hero, and ends with its regret on the test levels.
+    With --levels it learns to play any hero, and ends with its regret on the test levels, or with
+    --self-play its exploitability there.
     """
     from duel_training.runs.folder import RunFolder
 
     how: dict[str, Any] = {"algo": algo, "observation": observation, "steps": steps, "seed": seed}
     how |= {"settings": options.read_settings(settings), "budget": budget}
-    how |= {"out": out, "resume": resume, "export": export, "device": device}
+    how |= {
+        "out": out,
+        "resume": resume,
+        "export": export,
+        "device": device,
+        "self_play": self_play,
+    }
     if on.levels is not None or (resume and out and RunFolder.open(out).description.levels):
-        own = {"self_play": self_play or None, "exploiters": exploiters, "held_out": held_out}
-        refuse_on_levels(**vars(where), **own, compare=compare, chains=chains)
+        refuse_on_levels(
+            **vars(where), exploiters=exploiters, held_out=held_out, compare=compare, chains=chains
+        )
         found = duel_training.train_levels(
             on.levels, start_level=on.start_level, num_levels=on.num_levels, **how
         )
@@ -81,7 +87,6 @@ def train(
     results = duel_training.train(
         scenario=matchup,
         heroes=resolver.where["heroes"],
-        self_play=self_play,
         exploiters=exploiters,
         held_out=held_out or (),
         compare=compared,

@@ -6,7 +6,8 @@ from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
 from duel_env.duel.engine.choices import chain_in_force, draw_move
 from duel_env.duel.engine.clauses import NO_PLAYBOOK, find_play
 from duel_env.duel.engine.fighter import Fighter
-from duel_env.duel.engine.observations import VITALS_SIZE, observe, recall_vitals
+from duel_env.duel.engine.observations import VITALS_SIZE, observe, recall, recall_vitals
+from duel_env.duel.engine.opening import swap_stats
 from duel_env.duel.engine.starts import DRAWN, Fight, begin_fight, context_of
 from duel_env.duel.engine.turn import is_forced, play_turn, real_move
 from duel_env.jit.compiling import inlined, kernel
@@ -71,6 +72,7 @@ def step_fights(
     max_turns: int,
     restart_at_once: bool,
     kind: int,
+    second_seat: Any,
     observations: Observations,
     final_observations: Observations,
     rewards: Floats,
@@ -82,7 +84,8 @@ def step_fights(
     """Play a turn of each fight from `first` up to `last`, or restart it if it was over.
 
     `ended` gets terminated and truncated, and `report` both real moves and the context. With
-    `restart_at_once`, a fight that ends leaves its last view in `final_observations`.
+    `restart_at_once`, a fight that ends leaves its last view in `final_observations`. Unless
+    `second_seat` is None, for which Numba compiles no branch, a fight has two rows in each.
     """
     source = starts, spans, thresholds, chains, sheets
     for i in range(max(first, 0), last):  # Numba then knows that no index counts from the end.
@@ -91,16 +94,51 @@ def step_fights(
             advance(a, b, fight, dice, chains, choices[0, i], choices[1, i], max_turns)
         else:
             begin_fight(fighters[i], fight, dice, *source, levels, DRAWN)
-        report[0, i], report[1, i], report[2, i] = a.move, b.move, context_of(fight, levels)
-        rewards[i] = int(fight.result == WIN) - int(fight.result == LOSS)
-        ended[0, i] = (fight.result != ONGOING) & (fight.result != CUT_OFF)
-        ended[1, i] = fight.result == CUT_OFF
+        row, context = i if second_seat is None else 2 * i, context_of(fight, levels)
+        _report_turn(a, b, fight, WIN, LOSS, context, row, rewards, ended, report)
+        if second_seat is not None:
+            _report_turn(b, a, fight, LOSS, WIN, context, row + 1, rewards, ended, report)
         if restart_at_once and fight.result != ONGOING:
-            row = fight.pairing
-            observe(a, b, kind, sheets[row, 0], chains[row, 1], final_observations[i])
+            _observe_seats(a, b, fight, kind, sheets, chains, second_seat, final_observations, row)
             begin_fight(fighters[i], fight, dice, *source, levels, DRAWN)
-        row = fight.pairing
-        observe(a, b, kind, sheets[row, 0], chains[row, 1], observations[i])
+        _observe_seats(a, b, fight, kind, sheets, chains, second_seat, observations, row)
+
+
+@inlined
+def _report_turn(
+    me: Fighter,
+    foe: Fighter,
+    fight: Fight,
+    won: int,
+    lost: int,
+    context: int,
+    row: int,
+    rewards: Floats,
+    ended: Bools,
+    report: Ints,
+) -> None:
+    report[0, row], report[1, row], report[2, row] = me.move, foe.move, context
+    rewards[row] = int(fight.result == won) - int(fight.result == lost)
+    ended[0, row] = (fight.result != ONGOING) & (fight.result != CUT_OFF)
+    ended[1, row] = fight.result == CUT_OFF
+
+
+@inlined
+def _observe_seats(
+    a: Fighter,
+    b: Fighter,
+    fight: Fight,
+    kind: int,
+    sheets: Observations,
+    chains: Floats,
+    second_seat: Any,
+    out: Observations,
+    row: int,
+) -> None:
+    own = fight.pairing
+    observe(a, b, kind, sheets[own, 0], chains[own, 1], out[row])
+    if second_seat is not None:
+        observe(b, a, kind, sheets[own, 1], chains[own, 0], out[row + 1])
 
 
 @kernel
@@ -215,3 +253,12 @@ def recall_fights(seen: Observations, fighters: Records) -> None:
     for i in range(len(seen)):
         for seat in range(fighters.shape[1]):
             recall_vitals(fighters[i, seat], seat * VITALS_SIZE, seen[i])
+
+
+@kernel
+def recall_states(seen: Observations, fighters: Records) -> None:
+    """Decode `full` observations into fighters that hold the stats of their sheets."""
+    for i in range(len(seen)):
+        recall(fighters[i, 0], 0, seen[i])
+        recall(fighters[i, 1], 1, seen[i])
+        swap_stats(fighters[i, 0], fighters[i, 1])

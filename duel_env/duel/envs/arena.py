@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import numpy as np
 
@@ -28,11 +28,13 @@ from duel_env.parsing.fields import LARGEST_STAT
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+T = TypeVar("T", Observations, Bools)
+
 
 class Arena(BaseArena):
     """Duels of two seats. Each seat is played by the caller, or by whoever the source gives it.
 
-    Without `max_turns`, the horizon is the source's.
+    The caller has the first `seats`. Without `max_turns`, the horizon is the source's.
     """
 
     action_count = len(Move)
@@ -44,16 +46,18 @@ class Arena(BaseArena):
         size: int = 1,
         observation: str = "basic",
         max_turns: int | None = None,
+        seats: int = 1,
     ) -> None:
         require_choice("observation", observation, KINDS)
         super().__init__(size, OBSERVATION_NAMES[observation])
         self.source: Any = Pool(source) if isinstance(source, Matchup) else source
+        self.seats = seats
         self.observation, self.kind = observation, KINDS[observation]
         self.fits_horizon = max_turns is None
         horizon = self.source.horizon if max_turns is None else max_turns
         self.max_turns = require_whole("max_turns", horizon, 1, MOST_TURNS)
         self.context_name = self.source.context_name
-        self.chains, self.sheets, self.levels = self.source.tables(self.size, observation)
+        self.chains, self.sheets, self.levels = self.source.tables(self.size, observation, seats)
         self.fighters, self.fights = np.zeros((self.size, 2), FIGHTER), np.zeros(self.size, FIGHT)
         self.fight_arrays = ("fighters", "fights")
         if self.levels is not None:  # Each fight has a row of its own in every table.
@@ -66,7 +70,7 @@ class Arena(BaseArena):
         in_use, rows = np.unique(self.fights["pairing"], return_inverse=True)
         pool = Pool(matchup, [(old.pairings[row], int(old.places[row])) for row in in_use])
         self.source = pool if weights is None else pool.weighted(weights)
-        self.chains, self.sheets, _ = pool.tables(self.size, self.observation)
+        self.chains, self.sheets, _ = pool.tables(self.size, self.observation, self.seats)
         self.fights["pairing"] = self.fights["players"] = len(matchup.pairings) + rows
         if self.fits_horizon:
             self.max_turns = pool.horizon
@@ -112,6 +116,12 @@ class Arena(BaseArena):
         """Restart each chosen fight on the pool's pairing, or the level, that is asked for it."""
         kernels.restart_fights(*self._arrays(), chosen, asked)
 
+    def set_gauges(self, chosen: Ints, life: Floats, mana: Floats) -> None:
+        """Give fights other lives and manas, as `[fight, seat]` shares of their range, below 1."""
+        fighters = self.fighters
+        fighters["life"][chosen] = 1 + life * fighters["hp"][chosen]
+        fighters["mana"][chosen] = mana * (fighters["max_mana"][chosen] + 1)
+
     def restart_alone(self) -> tuple[Observations, int]:
         seen = np.empty(len(self.observation_names), np.float32)
         return seen, kernels.restart_first_fight(*self._arrays(), self.kind, seen)
@@ -119,13 +129,15 @@ class Arena(BaseArena):
     def restarter(self, options: Mapping[str, Any]) -> Callable[[Ints], None]:
         if self.levels is None:
             return self.restart
-        numbers = _read_levels(options.get("level"), self.size)
+        numbers = self._read_levels(options.get("level"))
         return lambda chosen: self.restart_on(chosen, numbers[chosen])
 
     def observe(
-        self, seat: int = 0, kind: str | None = None, chosen: Ints | None = None
+        self, seat: int | None = None, kind: str | None = None, chosen: Ints | None = None
     ) -> Observations:
-        """What a seat sees, with its own hero first."""
+        """What a seat sees, with its own hero first. By default, the caller's rows."""
+        if seat is None:
+            return self._in_rows(lambda each: self.observe(each, kind, chosen))
         chosen, kind = self.everyone if chosen is None else chosen, kind or self.observation
         if seat >= self.sheets.shape[1] or (kind == "full" and not self.sheets.shape[2]):
             raise InputError("this batch of levels keeps no sheets for that seat's observation")
@@ -134,8 +146,8 @@ class Arena(BaseArena):
         kernels.observe_fights(*fights, chosen, seat, KINDS[kind], out)
         return out
 
-    def masks(self, seat: int = 0) -> Bools:
-        return _masks(self.fighters, seat)
+    def masks(self, seat: int | None = None) -> Bools:
+        return self._in_rows(self.masks) if seat is None else _masks(self.fighters, seat)
 
     def forced(self, seat: int = 0) -> Bools:
         """Where the rules will ignore the seat's choice."""
@@ -175,16 +187,18 @@ class Arena(BaseArena):
         return int(choice[0])
 
     def step(self, actions: Ints, restart_at_once: bool = False) -> Step:
-        return self.play(self.choices(actions), restart_at_once)
+        if self.seats == 1:
+            return self.play(self.choices(actions), restart_at_once)
+        return self.play(np.array([actions[0::2], actions[1::2]], np.int64), restart_at_once)
 
     def play(self, choices: Ints, restart_at_once: bool = False) -> Step:
-        """Play both seats' choices. The step is the first seat's, and the second's is opposite."""
-        shape = (self.size, len(self.observation_names))
+        """Play both seats' choices. The step has the caller's rows."""
+        shape = (rows := self.rows, len(self.observation_names))
         observations = np.empty(shape, np.float32)
         final = np.zeros(shape, np.float32) if restart_at_once else observations
-        rewards, ended = np.empty(self.size), np.empty((2, self.size), np.bool_)
-        report = np.empty((3, self.size), np.int64)
-        rules = self.max_turns, restart_at_once, self.kind
+        rewards, ended = np.empty(rows), np.empty((2, rows), np.bool_)
+        report = np.empty((3, rows), np.int64)
+        rules = self.max_turns, restart_at_once, self.kind, None if self.seats == 1 else True
         outputs: Any = observations, final, rewards, ended, report
         step = partial(kernels.step_fights, *self._arrays(), choices, *rules, *outputs)
         split_rows(step, self.size, self.num_threads)
@@ -210,6 +224,20 @@ class Arena(BaseArena):
         fights, source = (self.fighters, self.fights, self.dice), self.source
         draws = source.starts, source.spans, source.thresholds
         return *fights, *draws, self.chains, self.sheets, self.levels
+
+    def _in_rows(self, of_seat: Callable[[int], T]) -> T:
+        if self.seats == 1:
+            return of_seat(0)
+        both: Any = np.stack([of_seat(0), of_seat(1)], axis=1)
+        return cast(T, both.reshape(-1, both.shape[2]))
+
+    def _read_levels(self, given: Any) -> Ints:
+        """The option `level` of `reset`: one number for all, or a number or None for each row."""
+        is_list = isinstance(given, Sequence) and not isinstance(given, str)
+        asked = self.by_fight("levels", given) if is_list or np.ndim(given) else [given] * self.size
+        return np.array(
+            [DRAWN if n is None else require_whole("a level", n, 0, LAST_LEVEL) for n in asked]
+        )
 
     def _ask_policies(self, seats: Sequence[int]) -> list[tuple[int, Ints, Floats]]:
         """Each policy's seat, fights and probabilities. If one raises, nothing has changed."""
@@ -250,13 +278,3 @@ def _masks(fighters: Records, seat: int) -> Bools:
     masks = np.empty((len(fighters), len(Move)), np.bool_)
     kernels.write_masks(fighters, seat, masks)
     return masks
-
-
-def _read_levels(given: Any, size: int) -> Ints:
-    """The option `level` of `reset`: one number for all fights, or a number or None for each."""
-    is_list = isinstance(given, Sequence) and not isinstance(given, str)
-    asked: Any = given if is_list or np.ndim(given) else [given] * size
-    if len(asked) != size:
-        raise InputError(f"there are {len(asked):,} levels for {size:,} environments")
-    numbers = [DRAWN if n is None else require_whole("a level", n, 0, LAST_LEVEL) for n in asked]
-    return np.array(numbers, np.int64)

@@ -16,51 +16,36 @@ from duel_env.duel.catalogue import HeroLike
 from duel_env.duel.engine.fighter import NO_MOVE
 from duel_env.duel.engine.observations import FULL_SIZE
 from duel_env.duel.envs.arena import Arena
-from duel_env.duel.envs.settings import PoolSettings
+from duel_env.duel.envs.settings import LevelSettings, PoolSettings
+from duel_env.duel.envs.sources import LevelSource, Source
+from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.policy import Policy
 
 _AGENTS = ("player_0", "player_1")
+_OF_LEVELS = ("difficulty", "start_level", "num_levels", "levels")
+_OF_POOLS = ("hero", "opponent", "scenario")
 _Flags = dict[str, bool]
 _Infos = dict[str, dict[str, Any]]
 
 
-class _BothSeats(SpacesByAgent, PoolSettings, SingleEnvMixin[Arena]):
+class _BothSeats(SpacesByAgent, SingleEnvMixin[Arena]):
     metadata = METADATA | {"name": "duel_v0", "is_parallelizable": True}
 
-    def __init__(
+    def _open(
         self,
-        hero: HeroLike | Sequence[HeroLike] | None = None,
-        opponent: HeroLike | Sequence[HeroLike] | None = None,
-        observation: str = "basic",
-        max_turns: int | None = None,
-        scenario: str | Matchup | None = None,
-        render_mode: str | None = None,
-        max_cycles: int | None = None,
-        weights: Sequence[float] | None = None,
+        source: Source | Matchup,
+        observation: str,
+        max_turns: int | None,
+        max_cycles: int | None,
+        render_mode: str | None,
     ) -> None:
-        matchup = self._name_pool(hero, opponent, None, scenario)
         if max_cycles is not None:
             if max_turns not in (None, max_cycles):
                 raise InputError("max_cycles is another name for max_turns: give only one")
             max_turns = max_cycles
-        self._hold(Arena(matchup, 1, observation, max_turns), render_mode)
+        self._hold(Arena(source, 1, observation, max_turns, seats=2), render_mode)
         self._seat_agents(list(_AGENTS), self.arena, FULL_SIZE)
-        if weights is not None:
-            self.weights = weights
-
-    def set_pool(
-        self,
-        hero: Any = None,
-        opponent: Any = None,
-        opponent_policy: Any = None,
-        *args: Any,
-        **more: Any,
-    ) -> None:
-        """Draw the next fights from another pool, as in `Duel-v0` but for `opponent_policy`."""
-        if opponent_policy is not None:
-            raise InputError("your own agents play both seats here: leave out opponent_policy")
-        super().set_pool(hero, opponent, None, *args, **more)
 
     def observe(self, agent: str) -> Observations:
         self._require_start()
@@ -86,28 +71,67 @@ class _BothSeats(SpacesByAgent, PoolSettings, SingleEnvMixin[Arena]):
         return self._infos([NO_MOVE, NO_MOVE])
 
     def _play(self, moves: list[int]) -> tuple[dict[str, float], _Flags, _Flags, _Infos]:
-        step = self.arena.play(np.array(moves)[:, None])
-        reward = float(step.rewards[0])
+        step = self.arena.step(np.array(moves))
         self._show()
-        return (
-            dict(zip(_AGENTS, (reward, 0.0 - reward), strict=True)),
-            dict.fromkeys(_AGENTS, bool(step.terminated[0])),
-            dict.fromkeys(_AGENTS, bool(step.truncated[0])),
-            self._infos([int(step.report[key][0]) for key in ("move", "opponent_move")]),
+        rewards, terminated, truncated = (
+            dict(zip(_AGENTS, each.tolist(), strict=True))
+            for each in (step.rewards, step.terminated, step.truncated)
         )
+        return rewards, terminated, truncated, self._infos(step.report["move"].tolist())
 
     def _infos(self, moves: list[int]) -> _Infos:
+        level = {} if self.arena.levels is None else {"level": self.arena.context().item()}
         return {
             agent: {
                 "action_mask": self.arena.masks(seat)[0].astype(np.int8),
                 "move": moves[seat],
                 "opponent_move": moves[1 - seat],
+                **level,
             }
             for seat, agent in enumerate(_AGENTS)
         }
 
 
-class DuelParallelEnv(_BothSeats, ParallelEnv[str, Observations, Any]):
+class _OnPool(PoolSettings, _BothSeats):
+    def __init__(
+        self,
+        hero: HeroLike | Sequence[HeroLike] | None = None,
+        opponent: HeroLike | Sequence[HeroLike] | None = None,
+        observation: str = "basic",
+        max_turns: int | None = None,
+        scenario: str | Matchup | None = None,
+        render_mode: str | None = None,
+        max_cycles: int | None = None,
+        weights: Sequence[float] | None = None,
+    ) -> None:
+        matchup = self._name_pool(hero, opponent, None, scenario)
+        self._open(matchup, observation, max_turns, max_cycles, render_mode)
+        if weights is not None:
+            self.weights = weights
+
+
+class _OnLevels(LevelSettings, _BothSeats):
+    metadata = _BothSeats.metadata | {"name": "duel_levels_v0"}
+
+    def __init__(
+        self,
+        difficulty: str = "hard",
+        start_level: int = 0,
+        num_levels: int = 0,
+        observation: str = "relative",
+        max_turns: int | None = None,
+        levels: Sequence[int] | None = None,
+        weights: Sequence[float] | None = None,
+        render_mode: str | None = None,
+        max_cycles: int | None = None,
+    ) -> None:
+        drawn = Levels(difficulty, start_level, num_levels)
+        source = LevelSource(drawn, keeps_sheets=True)  # For `state`.
+        self._open(source, observation, max_turns, max_cycles, render_mode)
+        self.draw_from(drawn, levels, weights)
+
+
+class _Parallel(_BothSeats, ParallelEnv[str, Observations, Any]):
     """The duel with an agent in each seat: `player_0` is `hero`, and `player_1` is `opponent`.
 
     Actions, observations and rewards are those of `Duel-v0`, and each seat sees itself first.
@@ -135,7 +159,7 @@ class DuelParallelEnv(_BothSeats, ParallelEnv[str, Observations, Any]):
         return {agent: self.observe(agent) for agent in _AGENTS}, *played
 
 
-class DuelAECEnv(_BothSeats, AECEnv[str, Observations, Any]):
+class _AEC(_BothSeats, AECEnv[str, Observations, Any]):
     """The same duel, one seat after the other. The second does not see the first's move.
 
     PettingZoo's own conversion won't do: its wrappers need `unwrapped` to be an AEC environment.
@@ -159,3 +183,27 @@ class DuelAECEnv(_BothSeats, AECEnv[str, Observations, Any]):
             played = self._play([self._first_move, self.arena.check_action(action)])
             self.rewards, self.terminations, self.truncations, self.infos = played
             self._cumulative_rewards, self.agent_selection = dict(self.rewards), _AGENTS[0]
+
+
+class DuelParallelEnv(_OnPool, _Parallel):
+    """`Duel-v0` as a Parallel environment."""
+
+
+class LevelsParallelEnv(_OnLevels, _Parallel):
+    """`DuelLevels-v0` as a Parallel environment."""
+
+
+class DuelAECEnv(_OnPool, _AEC):
+    """`Duel-v0` as an AEC environment."""
+
+
+class LevelsAECEnv(_OnLevels, _AEC):
+    """`DuelLevels-v0` as an AEC environment."""
+
+
+def names_levels(arguments: Mapping[str, Any]) -> bool:
+    """Whether the arguments are those of levels, and not of a pool."""
+    of_levels, of_pools = ([n for n in each if n in arguments] for each in (_OF_LEVELS, _OF_POOLS))
+    if of_levels and of_pools:
+        raise InputError(f"give either {of_levels[0]} or {of_pools[0]}: a level has its own heroes")
+    return bool(of_levels)

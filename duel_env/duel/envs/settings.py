@@ -26,6 +26,11 @@ class DuelSettings:
     observation = Fixed()
 
     @property
+    def seats(self) -> int:
+        """How many of a fight's two seats the caller plays."""
+        return int(self.arena.seats)
+
+    @property
     def max_turns(self) -> int:
         return int(self.arena.max_turns)
 
@@ -83,6 +88,7 @@ class PoolSettings(DuelSettings):
 
         Without a `scenario`, the heroes, opponents and players that are left out stay.
         """
+        refuse_opponent_policy(opponent_policy, self.seats)
         named: dict[str, Any] = {"hero": hero, "opponent": opponent}
         named |= {"opponent_policy": opponent_policy, "scenario": scenario}
         if scenario is None:
@@ -162,6 +168,11 @@ class LevelSettings(DuelSettings):
         self.drawn, self.listed = drawn, () if levels is None else (spans["first"], probabilities)
         listed = dict(zip(("levels", "weights"), self.listed or (None, None), strict=True))
         self._amend_spec(**drawn.arguments(), **listed)
+
+
+def refuse_opponent_policy(opponent_policy: PlayerPool, seats: int) -> None:
+    if seats == 2 and opponent_policy is not None:
+        raise InputError("your own agents play both seats here: leave out opponent_policy")
 
 
 def _training_levels(levels: Any) -> Any:

@@ -56,7 +56,7 @@ class Source(ABC):
         """The default `max_turns`."""
 
     @abstractmethod
-    def tables(self, size: int, observation: str) -> Tables:
+    def tables(self, size: int, observation: str, seats: int) -> Tables:
         """The tables of a new batch of that size."""
 
     @abstractmethod
@@ -94,7 +94,7 @@ class Pool(Source):
     def horizon(self) -> int:
         return episode_horizon(self.pairings)
 
-    def tables(self, size: int, observation: str) -> Tables:
+    def tables(self, size: int, observation: str, seats: int) -> Tables:
         return Tables(self.setups.chains, self.setups.sheets, None)
 
     def pairing(self, fight: Any, levels: Any) -> Pairing:
@@ -105,12 +105,19 @@ class Pool(Source):
 
 
 class LevelSource(Source):
-    """Levels, each made as its fight starts, with a member of `opponent_policy` to play the foe."""
+    """Levels, each made as its fight starts, with a member of `opponent_policy` to play the foe.
+
+    Sheets are slow to write, so they are kept only for the `full` observation, or if it
+    `keeps_sheets`.
+    """
 
     context_name = "level"
     horizon = DEFAULT_MAX_TURNS
 
-    def __init__(self, levels: Levels, opponent_policy: PlayerPool = None) -> None:
+    def __init__(
+        self, levels: Levels, opponent_policy: PlayerPool = None, keeps_sheets: bool = False
+    ) -> None:
+        self._keeps_sheets = keeps_sheets
         if not (pool := weighted_pool(opponent_policy)):
             raise InputError("a list for `opponent_policy=` needs at least one player")
         members, weights = zip(*pool, strict=True)
@@ -126,12 +133,10 @@ class LevelSource(Source):
         twin._draw_from(spans, weights)  # noqa: SLF001
         return twin
 
-    def tables(self, size: int, observation: str) -> Tables:
-        # Sheets are slow to write, and only the `full` observation shows them.
+    def tables(self, size: int, observation: str, seats: int) -> Tables:
         shown = {observation, *(policy.observation for policy, _ in self.policies[1])}
-        width = 2 * SHEET_SIZE if "full" in shown else 0
-        seats = 2 if self.policies[1] or not width else 1
-        sheets = np.zeros((size, seats, width), np.float32)
+        width = 2 * SHEET_SIZE if "full" in shown or self._keeps_sheets else 0
+        sheets = np.zeros((size, 2 if self.policies[1] or not width else seats, width), np.float32)
         return Tables(np.zeros((size, 2, 2, len(Move))), sheets, np.zeros(size, LEVEL))
 
     def pairing(self, fight: Any, levels: Any) -> Pairing:

@@ -13,11 +13,11 @@ from duel_env.common.outputs import spare_runs
 from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, write_file
 from duel_env.duel.chain import Chain
+from duel_env.duel.decode import recall_fighters
 from duel_env.duel.engine.clauses import CLAUSE, find_lines
 from duel_env.duel.engine.observations import FULL_SIZE
 from duel_env.duel.hero import Hero
 from duel_env.duel.playbooks.conditions import Condition, dead_lines
-from duel_env.duel.playbooks.decode import recall_fighters
 from duel_env.duel.playbooks.syntax import is_playbook, read_line, split_lines
 
 MOST_LINES, MOST_TESTS = 100, 10

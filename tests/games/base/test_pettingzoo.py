@@ -1,3 +1,5 @@
+from functools import partial
+
 import gymnasium as gym
 import numpy as np
 import pytest
@@ -10,7 +12,9 @@ from duel_env import InputError, Move, skirmish
 pytestmark = pytest.mark.filterwarnings("error:Your environment should override")
 
 
-@pytest.mark.parametrize("make", [duel_env.env, skirmish.env])
+@pytest.mark.parametrize(
+    "make", [duel_env.env, partial(duel_env.env, difficulty="easy"), skirmish.env]
+)
 def test_the_aec_environments_pass_pettingzoos_tests(make):
     official.api_test(make(), num_cycles=300)
     official.seed_test(make, num_cycles=100)
@@ -26,6 +30,18 @@ def test_the_parallel_environment_passes_pettingzoos_tests():
     official.parallel_api_test(duel_env.parallel_env(observation="full"), num_cycles=300)
     official.parallel_seed_test(duel_env.parallel_env)
     official.max_cycles_test(duel_env)
+
+
+def test_the_parallel_environment_takes_levels():
+    official.parallel_api_test(duel_env.parallel_env(num_levels=5), num_cycles=300)
+    official.parallel_seed_test(partial(duel_env.parallel_env, difficulty="easy"))
+    env = duel_env.parallel_env(difficulty="easy")
+    seen, infos = env.reset(seed=0, options={"level": 7})
+    same = duel_env.parallel_env(scenario=duel_env.level(7, "easy"), observation="relative")
+    assert all(map(np.allclose, seen.values(), same.reset(seed=0)[0].values()))
+    assert infos["player_1"]["level"] == 7 and np.allclose(env.state(), same.state())
+    with pytest.raises(InputError, match="a level has its own heroes"):
+        duel_env.parallel_env(difficulty="easy", hero="Monk")
 
 
 def test_each_seat_sees_itself_first_and_rewards_are_opposite():

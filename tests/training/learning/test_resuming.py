@@ -53,9 +53,14 @@ def essence(folder):
             OSError(errno.ENOSPC, "full"),
         ),
         (train, SMALL | {"self_play": True}, KeyboardInterrupt()),
+        (
+            train,
+            SMALL | {"self_play": True, "exploiters": False, "settings": {"magnet_interval": 7}},
+            KeyboardInterrupt(),
+        ),
         (partial(skirmish.train, budget=QUICK), {"teams": "patrol"}, KeyboardInterrupt()),
     ],
-    ids=["ppo", "dqn", "self-play", "skirmish"],
+    ids=["ppo", "dqn", "self-play", "two seats", "skirmish"],
 )
 def test_a_resumed_run_is_the_same_as_an_unbroken_one(tmp_path, trainer, arguments, error):
     whole = trainer(steps=1_000, seed=5, out=tmp_path / "whole", **arguments)
@@ -162,7 +167,7 @@ def test_results_belong_to_the_weights(stopped, tmp_path):
     assert train(out=copy, resume=True).steps >= 3_000 > early.steps
 
 
-def test_self_play_resumes_with_the_pool_that_it_began_with(tmp_path):
+def test_self_play_resumes_in_the_way_that_it_began(tmp_path):
     how = SMALL | {"self_play": True, "steps": 1_000, "budget": QUICK.but(memory_mb=0.01)}
     train(out=tmp_path / "whole", **how)
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt):

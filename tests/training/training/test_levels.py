@@ -14,11 +14,14 @@ from stable_baselines3.common.callbacks import BaseCallback
 import duel_training
 from duel_agents import ModelAgent, best_response, evaluate, evaluate_levels
 from duel_agents.policies.generalist import Generalist
+from duel_agents.policies.network import Network
+from duel_agents.solver.minimax import rate
 from duel_env import InputError, Matchup, level
+from duel_env.duel.envs.arena import Arena
 from duel_training import load_agent, load_results
 from duel_training.sweeps.curves import CurvePoint, mean_curve
-from duel_training.training.generalist import save_generalist, train_generalist
-from support import FIXTURES, QUICK, SMALL, snapshot
+from duel_training.training.generalist import actor_of, train_generalist
+from support import FIXTURES, QUICK, SMALL, small, snapshot
 
 NARROW = {"trunk": [32]}
 train = partial(duel_training.train_levels, budget=QUICK)
@@ -109,9 +112,9 @@ def test_a_bad_run_is_refused_before_it_makes_a_folder(bad, told, tmp_path):
 
 def test_the_saved_generalist_plays_as_the_network_that_was_trained(tmp_path):
     model = train_generalist(4_000, {"trunk": [16, 8], "bfloat16": True})
-    save_generalist(model, tmp_path / "agent.npz")
+    actor_of(model).save(tmp_path / "agent.npz")
     seen = np.random.default_rng(0).random((3_000, *model.observation_space.shape), np.float32)
-    chances = Generalist.load(tmp_path / "agent.npz").probabilities(seen)
+    chances = Generalist(Network.load(tmp_path / "agent.npz")).probabilities(seen)
     assert np.array_equal(chances, ModelAgent(model).probabilities(seen))
     assert np.count_nonzero(chances.sum(axis=0)) > 1
 
@@ -162,3 +165,18 @@ def test_the_mean_curve_has_students_interval_across_seeds():
     assert (low[2], high[2]) == pytest.approx(
         stats.ttest_1samp([0.1, 0.2, 0.3], 0).confidence_interval()
     )
+
+
+def test_minimax_trains_again_to_the_same_network(tmp_path):
+    from duel_training.training import minimax
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in (("_FIGHTS", 64), ("_LARGE_FIGHTS", 4), ("_LARGE_PAIRINGS", 9)):
+            patch.setattr(minimax, name, value)
+        patch.setattr(minimax, "_BATCHES", 16)
+        minimax.train_minimax(4).save(tmp_path / "minimax.npz")
+        again = minimax.train_minimax(4)
+    network = Network.load(tmp_path / "minimax.npz")
+    assert all(map(np.array_equal, network.layers[0], again.layers[0]))
+    fighters = Arena(Matchup.of(small(hp=20, damage=4), small(hp=2, damage=1))).source.starts
+    assert rate(network, fighters)[0] > 0.2

@@ -52,7 +52,7 @@ class Learner(BaseCallback):
         with isolated():
             seed_globals(derive_seed(run.seed, "weights"))
             self.agent = build_model(run, self._env, self._device)
-            problem.enrol(self.agent)
+            self._hooks = problem.hooks(self.agent, self._env.env.arena, run.settings)
         self.agent.set_logger(Logger(None, []))
         self.rows: list[LogRow] = []
 
@@ -70,8 +70,8 @@ class Learner(BaseCallback):
         recipe = problem.recipe(algo := algo or next(iter(problem.recipes)))
         stops_early = steps is None and recipe.stops_early
         steps = require_whole("steps", recipe.steps if steps is None else steps, 1, MOST_STEPS)
-        overrides = problem.default_settings() | dict(overrides or {})
-        settings = choose_settings(algo, recipe, steps, overrides, problem.fight_length())
+        length, seats = problem.fight_length(), problem.seats
+        settings = choose_settings(algo, recipe, steps, overrides or {}, length, seats)
         run = RunDescription(
             algo=algo,
             steps=steps,
@@ -88,7 +88,7 @@ class Learner(BaseCallback):
         if (path := folder.last_checkpoint) is not None:
             with saved_tensors(path) as saved:
                 restore_model(path, saved, self.agent)
-                self._problem.restore(saved["course"])
+                self._hooks.restore(saved["course"])
                 self.rows = json.loads(saved["log"])
 
     def learn(
@@ -101,7 +101,7 @@ class Learner(BaseCallback):
         self._folder, self._watch, self._env.tells_all = folder, watch, bool(callbacks)
         self._logs = None if folder is None else Logs(folder.path, self.rows)
         self._writer = RowWriter(self._add_row)
-        self._problem_state: object = None  # The problem's state, as of the last checkpoint.
+        self._course: object = None  # The state of the hooks, as of the last checkpoint.
         self._seen, self._rows_saved = self.agent.num_timesteps, len(self.rows)
         self._started = time.monotonic() - (self.rows[-1]["time/elapsed"] if self.rows else 0)
         closing_logs = nullcontext() if self._logs is None else closing(self._logs)
@@ -125,7 +125,7 @@ class Learner(BaseCallback):
                     ) from None
                 finally:
                     self._writer.detach()
-                if self._problem_state is not None and len(self.rows) > self._rows_saved:
+                if self._course is not None and len(self.rows) > self._rows_saved:
                     self._save_checkpoint()  # A callback dumped more as the training ended.
         if folder is not None and self._logs is not None:
             self._logs.finish(self.rows)
@@ -144,6 +144,7 @@ class Learner(BaseCallback):
     def _on_rollout_start(self) -> None:
         self._writer.attach(self.agent.logger)  # A callback may have set a logger of its own.
         self._after_update()
+        self._hooks.before_rollout()
         settings, self._is_over = self.run.settings, self._seen >= self._end
         left = share_left(self.run, self.rows, self._seen)
         if (final := settings.get("final_ent_coef")) is not None:
@@ -152,6 +153,9 @@ class Learner(BaseCallback):
             final = settings["final_learning_rate"]
             rate = final + (settings["learning_rate"] - final) * max(0, left)
             self.agent.lr_schedule = ConstantSchedule(rate)
+
+    def _on_rollout_end(self) -> None:
+        self._hooks.after_rollout()
 
     def _on_training_end(self) -> None:
         self._after_update(is_last=True)
@@ -174,13 +178,13 @@ class Learner(BaseCallback):
             self._log(at_checkpoint, at_checkpoint or steps * CHECKPOINTS < self.run.steps, is_last)
         self._advance(steps / self._end - before / end)
         if at_checkpoint:
-            self._problem_state = self._problem.reach_checkpoint(self.agent)
+            self._course = self._hooks.reach_checkpoint()
             self._save_checkpoint()
             self._start_afresh()
 
     def _save_checkpoint(self) -> None:
         if self._folder is not None and self._logs is not None:
-            extras = {"course": self._problem_state, "log": json.dumps(self.rows)}
+            extras = {"course": self._course, "log": json.dumps(self.rows)}
             save_checkpoint(self._folder.checkpoint(self.agent.num_timesteps), self.agent, extras)
             self._rows_saved = len(self.rows)
             self._logs.write(self.rows)
@@ -190,7 +194,9 @@ class Learner(BaseCallback):
         steps = self.agent.num_timesteps
         figures = {STEPS: steps, **self._env.take_episode_means()}
         last_scored = max((row[STEPS] for row in scored_rows(self.rows)), default=0)
-        due = steps >= last_scored + self._problem.steps_between_scores
+        due = (
+            steps >= last_scored * self._problem.score_spacing + self._problem.steps_between_scores
+        )
         if with_scores and (due or is_last):
             seed = derive_seed(self.run.seed, "learning curve")
             figures |= self._problem.measure(self.agent, seed, is_last)

@@ -51,6 +51,23 @@ class Reference(BaseModel, frozen=True):
     training_optima: dict[int, float | None] = {}  # By level. None where a level is left out.
 
 
+class Hooks:
+    """What a problem adds to the training loop. By default, nothing."""
+
+    def before_rollout(self) -> None:
+        pass
+
+    def after_rollout(self) -> None:
+        """The rollout has its advantages, and is about to be learned from."""
+
+    def reach_checkpoint(self) -> dict[str, Any]:
+        """Whatever else a checkpoint must hold, as tensors and plain values."""
+        return {}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        """Take back what `reach_checkpoint` gave."""
+
+
 class Problem(ABC):
     """A matchup, levels or a skirmish: its environment, its score, its optimum and its export."""
 
@@ -59,6 +76,10 @@ class Problem(ABC):
     recipes: ClassVar[Mapping[str, Recipe]]  # The default algorithm is the first.
     results_type: ClassVar[type[Finished]]
     has_sparse_inputs: ClassVar[bool] = False
+    seats: ClassVar[int] = 1  # Those that the learner plays.
+    score_spacing: ClassVar[float] = (
+        1.0  # Where a score is dear, the steps grow by this between two.
+    )
 
     steps_between_scores = 0  # Where one fight may be long, a short run is scored less often.
 
@@ -117,24 +138,14 @@ class Problem(ABC):
         require_choice("algorithm", algo, self.recipes)
         return self.recipes[algo]
 
-    def default_settings(self) -> Settings:
-        """Settings that count as the user's own, unless the user gives others."""
-        return {}
-
     def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
         """A point of a run's learning curve."""
         return curve_row(self.estimate(self.as_policy(model), seed, plays_out=is_last))
 
+    def hooks(self, model: Any, arena: Any, settings: Settings) -> Hooks:
+        """What to add to the training of a new model on that arena."""
+        return Hooks()
+
     def beside_learning(self, folder: RunFolder) -> AbstractContextManager[None]:
         """Work for the export that needs no agent, on the cores that learning leaves idle."""
         return nullcontext()
-
-    def enrol(self, model: Any) -> None:  # noqa: B027
-        """Take note of the new model, or prepare it."""
-
-    def reach_checkpoint(self, model: Any) -> dict[str, Any]:
-        """Whatever else a checkpoint must hold, as tensors and plain values."""
-        return {}
-
-    def restore(self, saved: dict[str, Any]) -> None:  # noqa: B027
-        """Take back what `reach_checkpoint` gave."""

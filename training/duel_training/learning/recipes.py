@@ -47,8 +47,8 @@ _RESERVED = {
     *("use_sde", "sde_sample_freq"),
 }
 _COUNTS = {"n_envs", "n_steps", "batch_size", "n_epochs", "buffer_size", "train_freq"}
-_COUNTS |= {"gradient_steps", "target_update_interval", "stats_window_size"}
-_SHARES = {"gamma", "gae_lambda", "tau", "exploration_fraction", "least_chance"}
+_COUNTS |= {"gradient_steps", "target_update_interval", "stats_window_size", "magnet_interval"}
+_SHARES = {"gamma", "gae_lambda", "tau", "exploration_fraction", "least_chance", "restart_chance"}
 _SHARES |= {"exploration_initial_eps", "exploration_final_eps"}
 _LAYERS = list[Annotated[int, Field(ge=1, le=8192)]]
 _KINDS: dict[str, Any] = {
@@ -67,6 +67,9 @@ class Recipe:
     steps: int
     settings: Settings
     stops_early: bool = False  # Whether a run that is given no steps may take fewer than these.
+
+    def but(self, steps: int, changes: Settings) -> "Recipe":
+        return replace(self, steps=steps, settings=self.settings | changes)
 
 
 _NETWORK: Settings = {"ramps": 8, "trunk": [64, 64]}
@@ -109,26 +112,46 @@ SKIRMISH_RECIPES = {"maskable-ppo": RECIPES["maskable-ppo"]}
 
 # Any hero is much more to learn than one. A chain, which ignores the heroes, has no place here.
 _WIDE: Settings = {"ramps": 0, "trunk": [256, 128, 128], "learning_rate": 2e-3}
-_ON_LEVELS: dict[str, tuple[int, Settings]] = {
-    "ppo": (20_000_000, _WIDE | {"n_envs": 2048}),
-    "a2c": (20_000_000, _WIDE),
-    "dqn": (5_000_000, _WIDE | {"learning_rate": 1e-3}),
-}
 LEVEL_RECIPES = {
-    algo: replace(RECIPES[algo], steps=steps, settings=RECIPES[algo].settings | changes)
-    for algo, (steps, changes) in _ON_LEVELS.items()
+    "ppo": RECIPES["ppo"].but(20_000_000, _WIDE | {"n_envs": 2048}),
+    "a2c": RECIPES["a2c"].but(20_000_000, _WIDE),
+    "dqn": RECIPES["dqn"].but(5_000_000, _WIDE | {"learning_rate": 1e-3}),
 }
 
-# A patient opponent waits for any long shot that a softmax leaves in, so the agent drops them.
-SELF_PLAY = {"least_chance": 0.05, "ent_coef": 0.02, "final_ent_coef": 0.002}
-SELF_PLAY |= {"gamma": 0.999, "gae_lambda": 0.5, "learning_rate": 3e-3}
+# Plain self-play circles round a mixed equilibrium. A steady entropy bonus, and a pull towards a
+# magnet that follows the policy, make it settle.
+_TWO_SEATS: Settings = {
+    "kl_coef": 0.5,
+    "magnet_interval": 10,
+    "restart_chance": 0.03,
+    "masks": True,
+}
+# Most of a return is luck, so advantages lean on the value, and the value gets more weight.
+_SELF_PLAY = _TWO_SEATS | {"gamma": 0.99, "gae_lambda": 0.3, "vf_coef": 2.0}
+_SELF_PLAY |= {"ent_coef": 0.1, "final_ent_coef": 0.1}
+# On one matchup a patient opponent waits for any long shot that a softmax leaves in.
+_WITH_EXPLOITERS: Settings = {"least_chance": 0.05, "ent_coef": 0.02, "final_ent_coef": 0.002}
+_WITH_EXPLOITERS |= {"gamma": 0.999, "gae_lambda": 0.5, "learning_rate": 3e-3}
+_ALONE = _SELF_PLAY | {"least_chance": 0.1, "gamma": 0.997, "kl_coef": 1.0, "trunk": [128, 64]}
+_ALONE |= {"ent_coef": 0.2, "final_ent_coef": 0.05, "learning_rate": 3e-3}
+EXPLOITER_RECIPES = {a: RECIPES[a].but(8_000_000, _WITH_EXPLOITERS) for a in ("ppo", "a2c")}
+DUEL_SELF_PLAY_RECIPES = {a: RECIPES[a].but(20_000_000, _ALONE) for a in ("ppo", "a2c")}
+LEVEL_SELF_PLAY_RECIPES = {
+    "ppo": LEVEL_RECIPES["ppo"].but(20_000_000, _SELF_PLAY | {"batch_size": 1024}),
+    "a2c": LEVEL_RECIPES["a2c"].but(20_000_000, _SELF_PLAY),
+}
 
 
 def choose_settings(
-    algo: str, recipe: Recipe, steps: int, overrides: Mapping[str, Any], fight_length: float = 0
+    algo: str,
+    recipe: Recipe,
+    steps: int,
+    overrides: Mapping[str, Any],
+    fight_length: float = 0,
+    seats: int = 1,
 ) -> Settings:
     """The recipe's settings with the user's `overrides`, checked, and fitted to the run."""
-    check_settings(algo, overrides)
+    check_settings(algo, overrides, two_seats=seats == 2)
     settings = _OWN | recipe.settings | dict(overrides)
     if "ent_coef" in overrides and "final_ent_coef" not in overrides:
         settings.pop("final_ent_coef", None)  # Whoever sets only this expects it to stay.
@@ -141,17 +164,18 @@ def choose_settings(
             if length_name not in overrides:
                 settings[length_name] *= settings["n_envs"] // fewer
             settings["n_envs"] = fewer
+        settings["n_envs"] = max(seats, settings["n_envs"])
     if "n_epochs" in settings and "batch_size" not in overrides:
         rollout = settings["n_envs"] * settings["n_steps"]
         settings["batch_size"] = min(settings["batch_size"], max(rollout // 8, min(rollout, 16)))
     return settings
 
 
-def check_settings(algo: str, settings: Mapping[str, Any]) -> None:
+def check_settings(algo: str, settings: Mapping[str, Any], two_seats: bool) -> None:
     recipe = RECIPES[algo]
     arguments = inspect.signature(recipe.algorithm.__init__).parameters
     known = {name: each.default for name, each in arguments.items() if name not in _RESERVED}
-    known |= _OWN | recipe.settings
+    known |= _OWN | recipe.settings | (_TWO_SEATS if two_seats else {})
     faults = Faults()
     for name, value in settings.items():
         with faults.at():
@@ -167,7 +191,7 @@ def check_settings(algo: str, settings: Mapping[str, Any]) -> None:
 def build_model(run: RunDescription, env: VecEnv, device: str = "cpu") -> Any:
     """A fresh model. Its weights come from torch's global generator, which it does not seed."""
     algo, settings, recipe = run.algo, run.settings, RECIPES[run.algo]
-    own = {*_OWN, "final_ent_coef", "bfloat16"}
+    own = {*_OWN, *_TWO_SEATS, "final_ent_coef", "bfloat16"}
     arguments = {name: value for name, value in settings.items() if name not in own}
     schedule = LinearSchedule(arguments.pop("learning_rate"), settings["final_learning_rate"], 1)
     trunk = {"inputs": run.inputs, "ramps": settings["ramps"], "layers": settings["trunk"]}
@@ -179,7 +203,8 @@ def build_model(run: RunDescription, env: VecEnv, device: str = "cpu") -> Any:
     }
     if recipe.algorithm is not DQN:
         network["least_chance"] = settings["least_chance"]
-        network["samples"] = run.duel is not None and run.duel.self_play
+        network["samples"] = run.self_play
+        network["masks"] = settings.get("masks", False)
         network["bfloat16"] = settings.get("bfloat16", False)
     if not settings.get("use_rms_prop"):
         network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}

@@ -23,8 +23,8 @@ from duel_training.vec_env import LeanVecEnv
 def stored_run(folder: RunFolder) -> RunDescription:
     """The run's description, whose settings are checked as a user's were."""
     with located(f"{printable(str(folder.path / 'run.json'))}: the file is damaged"):
-        check_settings(folder.description.algo, folder.description.settings)
-    return folder.description
+        check_settings((run := folder.description).algo, run.settings, run.two_seats)
+    return run
 
 
 def load_model(folder: RunFolder, path: Path | None = None) -> Any:

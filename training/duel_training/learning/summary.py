@@ -50,6 +50,7 @@ def learning_curve(folder: RunFolder) -> list[CurvePoint]:
             high=row["eval/score_high"],
             cut_off=row.get("eval/cut_off", 0.0),
             exploitability=row.get("eval/exploitability"),
+            mean_exploitability=row.get("eval/mean_exploitability"),
         )
         for row in scored_rows(logged_rows(folder))
     ]

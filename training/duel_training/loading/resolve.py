@@ -1,6 +1,6 @@
 """A duel's heroes and players, as a command line names them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,12 +17,12 @@ from duel_env.common.errors import located, warn
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import DEFAULT_SCENARIO
-from duel_env.duel.matchup import MatchupArguments, Player, names_matchup
+from duel_env.duel.matchup import MatchupArguments, Player, names_matchup, one_on_one
 from duel_env.duel.playbooks.playbook import warn_of_idle_lines
 from duel_training.loading.names import find_run, is_solver_agent, load_users_own
 
-_SOLVED = ("best-response", "nash")
-_GENERALIST = "generalist"  # A run or a file of that name comes first.
+SOLVED = ("best-response", "nash")
+_SHIPPED = ("generalist", "minimax")  # A run or a file of such a name comes first.
 _PLAYBOOK_ENDINGS = (".txt", ".playbook")
 
 
@@ -36,11 +36,11 @@ class NamedAgent:
     vec_normalize: PathLike | None = None
 
     def __post_init__(self) -> None:
-        if self.name is None or self.name in _SOLVED:
+        if self.name is None or self.name in SOLVED:
             refuse_statistics(self.vec_normalize)
 
     def for_levels(self) -> Any:
-        if self.name in _SOLVED:
+        if self.name in SOLVED:
             raise InputError(
                 f"{self.name} is solved for one matchup: try one `level=`, not `levels=`"
             )
@@ -76,9 +76,9 @@ class Resolver:
             return known
         where: dict[str, Any] = dict(self.where)
         pool = list(where.pop("opponent_policy", None) or ())
-        if (name := self.opponent_agent.name) and name not in _SOLVED:
+        if (name := self.opponent_agent.name) and name not in SOLVED:
             pool.append(self.opponent_agent.load())
-            home = _home_of(pool[-1])
+            home = home_of(pool[-1])
             known = known or (home and home.swapped())
         if known is not None and not where.get("scenario"):
             at_home = {each.name: each for each in (*known.opponents, known.hero)}
@@ -86,7 +86,7 @@ class Resolver:
             where["hero"] = where.get("hero") or known.hero
             where["opponent"] = where.get("opponent") or list(known.opponents)
         _warn_of_default_opponent(where)
-        if name in _SOLVED:
+        if name in SOLVED:
             pool.append(self._solve(name, Matchup.of(**where).swapped()))
         return _warned(Matchup.of(opponent_policy=pool or None, **where), seat=1)
 
@@ -99,12 +99,31 @@ class Resolver:
     def _with_player(self, script: Player, agent: NamedAgent) -> tuple[Matchup, Player]:
         if agent.name is None:
             return self.matchup(), script
-        if agent.name in _SOLVED:
+        if agent.name in SOLVED:
             matchup = self.matchup()
             return matchup, self._solve(agent.name, matchup)
         player = agent.load()
-        known = _home_of(player) if self.is_given else getattr(player, "matchup", None)
+        known = home_of(player) if self.is_given else getattr(player, "matchup", None)
         return self.matchup(known), player
+
+    def in_both_seats(self, script: Player, agent: NamedAgent) -> tuple[Matchup, Player]:
+        """`with_player`, for a player that is to take the opponent's seat as well."""
+        matchup, player = self.with_player(script, agent)
+        if agent.name == "best-response":
+            player = self.solved_for_both(agent.name, matchup)
+        return matchup, player
+
+    def solved_for_both(self, kind: str, matchup: Matchup) -> Policy:
+        if kind == "nash":
+            return self._solve(kind, matchup)
+        sheets = Matchup(tuple(one_on_one(matchup)))
+        return duel_agents.TableAgent.joined(
+            [self._solve(kind, m) for m in (sheets, sheets.swapped())]
+        )
+
+    def for_players(self, players: Iterable[Any]) -> Matchup:
+        """Heroes that are not named come from the first player that was made for some."""
+        return self.matchup(next(filter(None, map(home_of, players)), None))
 
     def for_run(self, run: PathLike) -> Matchup | None:
         """What to tell a run of its matchup again, if anything."""
@@ -113,29 +132,33 @@ class Resolver:
         sheets = RunFolder.open(run).description.plan.sheets
         return self.matchup(sheets) if self.is_given else None
 
-    def _solve(self, kind: str, matchup: Matchup) -> Policy:
+    def _solve(self, kind: str, matchup: Matchup) -> "duel_agents.TableAgent":
         from duel_agents.solver import best_response, nash
 
         if kind == "nash":
-            return nash.solve_nash(matchup, self.budget).hero
+            return nash.solve_nash(matchup, self.budget).agent
         return best_response.solve_best_response(matchup, self.budget)
 
 
-def load_entrants(names: Sequence[str], statistics: Sequence[PathLike]) -> dict[str, Any]:
+def load_entrants(
+    names: Sequence[str], statistics: Sequence[PathLike], greedy: bool | None = None
+) -> dict[str, Any]:
     """Agents by name. `statistics` go, in order, to the models that cannot play without."""
     entrants, left = {}, list(statistics)
     for name in names:
         model = load_users_own(name) if left else None
         takes = is_model(model) and (len(statistics) == len(names) or needs_statistics(model))
-        entrants[name] = NamedAgent(name, vec_normalize=left.pop(0) if takes else None).load(model)
+        entrants[name] = NamedAgent(
+            name, greedy, vec_normalize=left.pop(0) if takes else None
+        ).load(model)
     if left:
         raise InputError(f"no `agent=` needs the statistics in {printable(str(left[0]))}")
     return entrants
 
 
 def _load_ours(name: str) -> Any:
-    if name == _GENERALIST and not (Path(name).is_file() or Path(name, "run.json").exists()):
-        return duel_agents.generalist()
+    if name in _SHIPPED and not (Path(name).is_file() or Path(name, "run.json").exists()):
+        return getattr(duel_agents, name)()
     path = Path(name)
     if path.suffix.lower() in _PLAYBOOK_ENDINGS and not (path.is_dir() or is_zipfile(path)):
         return duel_env.load_playbook(name)
@@ -168,7 +191,7 @@ def _warned(matchup: Matchup, seat: int) -> Matchup:
     return matchup
 
 
-def _home_of(player: Any) -> Matchup | None:
+def home_of(player: Any) -> Matchup | None:
     """The sheets that a saved agent was made for."""
     if hasattr(player, "plan"):
         return getattr(player.plan, "sheets", None)

@@ -61,12 +61,8 @@ class DuelProblem(Problem):
             self.steps_between_scores = plan.max_turns
 
     @classmethod
-    def of(cls, matchup: Matchup, observation: str, budget: Budget, **choices: Any) -> Self:
-        """A new problem. `choices` are the other fields of a DuelPlan."""
-        require_choice("observation", observation, OBSERVATION_KINDS)
-        choices["max_turns"] = cut_off(matchup.pairings, budget, MOST_ASKED_TURNS)
-        choices["max_turns_given"] = budget.max_turns is not None
-        return cls(DuelPlan.of(matchup, observation=observation, **choices), matchup, budget)
+    def of(cls, matchup: Matchup, observation: str, budget: Budget) -> Self:
+        return cls(new_plan(matchup, observation, budget), matchup, budget)
 
     def env_arguments(self) -> dict[str, Any]:
         return {
@@ -159,3 +155,11 @@ class DuelProblem(Problem):
             budget = on_long_fights(budget, steps)
         new = Baselines(self.matchup, seed, after_training(budget, steps))
         return self._baselines.setdefault(seed, new)
+
+
+def new_plan(matchup: Matchup, observation: str, budget: Budget, **choices: Any) -> DuelPlan:
+    """`choices` are the other fields of the plan."""
+    require_choice("observation", observation, OBSERVATION_KINDS)
+    choices["max_turns"] = cut_off(matchup.pairings, budget, MOST_ASKED_TURNS)
+    choices["max_turns_given"] = budget.max_turns is not None
+    return DuelPlan.of(matchup, observation=observation, **choices)

@@ -1,6 +1,6 @@
 """Learning to play any hero, on levels, with the test levels behind every score."""
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation.levels.baselines import best_single_move
@@ -31,7 +31,8 @@ _USUAL_FIGHT = 25  # Turns.
 
 class LevelProblem(Problem):
     env_id, vector_env = "duel_env:DuelLevels-v0", LevelsVectorEnv
-    recipes, results_type, has_sparse_inputs = LEVEL_RECIPES, LevelResults, True
+    recipes, has_sparse_inputs = LEVEL_RECIPES, True
+    results_type: ClassVar[type[Finished]] = LevelResults
 
     def __init__(self, plan: LevelPlan, budget: Budget) -> None:
         if budget.max_turns is not None:
@@ -43,7 +44,9 @@ class LevelProblem(Problem):
     @classmethod
     def of(cls, levels: Levels, observation: str, budget: Budget) -> Self:
         require_choice("observation", observation, OBSERVATION_KINDS)
-        return cls(LevelPlan(levels=levels, observation=observation), budget)
+        return cls(
+            LevelPlan(levels=levels, observation=observation, self_play=cls.seats == 2), budget
+        )
 
     def env_arguments(self) -> dict[str, Any]:
         return self.levels.arguments() | {"observation": self.observation}

@@ -1,146 +1,177 @@
-"""Self-play: one network plays both seats, against a pool that follows it as it learns."""
+"""Self-play: one network learns both seats at once, of a matchup or of levels."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
-
-import numpy as np
+from typing import Any, ClassVar
 
 from duel_agents.budget import Budget
-from duel_agents.policies.duel import ModelAgent
-from duel_agents.solver.best_response import solve_best_response
+from duel_agents.evaluation.levels.exploitability import Exploitability, evaluate_exploitability
+from duel_agents.evaluation.levels.optima import small_test_levels
+from duel_agents.policies.duel import as_mixed_player
+from duel_agents.policies.generalist import generalist
+from duel_agents.policies.global_state import isolated
+from duel_agents.scores import Score
+from duel_agents.search.chains.robust_chain import robust_chain
 from duel_agents.solver.nash import nash_value, worst_case
-from duel_env import InputError, Matchup, Policy
-from duel_env.common.arrays import Floats, Observations
+from duel_agents.solver.size import is_quick
+from duel_env import InputError, Matchup
 from duel_env.common.errors import warn
-from duel_env.duel.matchup import Pairing, one_on_one
-from duel_training.learning.recipes import SELF_PLAY, Recipe, Settings
+from duel_env.duel.matchup import Pairing, Player, one_on_one
+from duel_training.export.baselines import RANDOM_PLAY
+from duel_training.learning.problem import Hooks, Outcome, Problem, Reference
+from duel_training.learning.recipes import (
+    DUEL_SELF_PLAY_RECIPES,
+    EXPLOITER_RECIPES,
+    LEVEL_SELF_PLAY_RECIPES,
+    RECIPES,
+    Recipe,
+    Settings,
+)
+from duel_training.learning.self_play import Regulariser
+from duel_training.learning.summary import describe_run
 from duel_training.problems.duel import DuelProblem
-from duel_training.runs.description import DuelPlan
+from duel_training.problems.exploiters import ExploiterPool
+from duel_training.problems.levels import LevelProblem
+from duel_training.runs.description import DuelPlan, LevelPlan
+from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import LogRow
+from duel_training.runs.results import DuelResults, RobustChain, SelfPlayResults
 
-# Shares of the fights, before they are scaled to sum to 1.
-_PRESENT_SHARE, _PAST_SHARE, _CHAIN_SHARE, _EXPLOITER_SHARE = 0.3, 0.5, 0.2, 1.0
-_PAST_SELVES = 4
-_ONE_MOVE_CHAINS = ((1, 0, 0, 0), (0, 0, 1, 0), (0, 0, 0, 1))
-_STEPS = 8_000_000
-_USUAL_LENGTHS = 4  # Training cuts a fight at this many times its usual length.
+CURVE_LEVELS = 6  # The first of the test set: those behind a point of a learning curve.
 
-
-class _OpponentSlot:
-    """A place in the pool. It plays fixed probabilities until it is given an agent.
-
-    The pool's chains play through one too, so that the sheet does not give them away.
-    """
-
-    is_deterministic = True
-
-    def __init__(self, observation: str, probabilities: Sequence[float] = (0.25,) * 4) -> None:
-        self.observation = observation
-        self.agent: Policy | None = None
-        self._probabilities = probabilities
-
-    def probabilities(self, observations: Observations) -> Floats:
-        if self.agent is None:
-            return np.tile(self._probabilities, (len(observations), 1))
-        return self.agent.probabilities(observations)
+_EVEN = 0.5  # An equilibrium's score, over both seats.
+_USUAL_LENGTHS = 4  # Training against a pool cuts a fight at this many times its usual length.
 
 
-class SelfPlayProblem(DuelProblem):
-    """The pool holds the present self, the selves of the last checkpoints, and chains.
+class _SelfPlay(Problem):
+    seats: ClassVar[int] = 2
+    score_spacing: ClassVar[float] = 1.5
 
-    With `exploiters`, and where the solver is quick, it also holds the exact best response to
-    each past self: they show the learner weaknesses that no self of its own would find.
-    """
+    def env_arguments(self) -> dict[str, Any]:
+        return super().env_arguments() | {"seats": self.seats}  # type: ignore[safe-super]
+
+    def hooks(self, model: Any, arena: Any, settings: Settings) -> Hooks:
+        return Regulariser(model, arena, settings)
+
+    def recipe(self, algo: str) -> Recipe:
+        if algo in RECIPES and algo not in self.recipes:
+            raise InputError("self-play needs an agent that can mix its moves by state: ppo or a2c")
+        return Problem.recipe(self, algo)
+
+    def as_policy(self, agent: Any) -> Any:
+        return as_mixed_player(agent, observation=self.observation)
+
+
+class DuelSelfPlay(_SelfPlay, DuelProblem):
+    """The opponents' chains are only scored against."""
+
+    recipes = DUEL_SELF_PLAY_RECIPES
 
     def __init__(self, plan: DuelPlan, matchup: Matchup, budget: Budget) -> None:
         super().__init__(plan, matchup, budget)
-        observation, exploiters = plan.observation, plan.exploiters
-        self._duels, self._solvable = one_on_one(matchup), plan.solvable
-        chains = [
-            None,
-            *(_OpponentSlot("basic", probabilities) for probabilities in _ONE_MOVE_CHAINS),
-        ]
-        self._present = _OpponentSlot(observation)
-        self._past = [_OpponentSlot(observation) for _ in range(_PAST_SELVES)]
-        self._exploiters = [
-            _OpponentSlot("full") for _ in self._past if exploiters and self._solvable
-        ]
-        self._networks: list[Any] = []
-        self._saved = 0
-        groups: list[tuple[Sequence[Policy | None], float]] = [
-            ([self._present], _PRESENT_SHARE),
-            (self._past, _PAST_SHARE),
-            (chains, _CHAIN_SHARE),
-            (self._exploiters, _EXPLOITER_SHARE),
-        ]
-        self._seatings = [
-            replace(seated, weight=duel.weight / len(both))
-            for duel in self._duels
-            for both in [[duel] if duel.hero == duel.opponent else [duel, duel.swapped()]]
-            for seated in both
-        ]
-        pool = [
-            replace(seated, opponent_policy=player, weight=seated.weight * share / len(players))
-            for seated in self._seatings
-            for players, share in groups
-            for player in players
-        ]
-        given = (replace(p, weight=p.weight * _CHAIN_SHARE) for p in matchup.pairings)
-        # Two good players can wait for each other for ever, which teaches nothing.
-        self._max_episode = min(plan.max_turns, int(_USUAL_LENGTHS * self.fight_length()) + 1)
-        self._pool = Matchup((*pool, *given))
-
-    def env_arguments(self) -> dict[str, Any]:
-        return super().env_arguments() | {"scenario": self._pool, "max_turns": self._max_episode}
-
-    def recipe(self, algo: str) -> Recipe:
-        recipe = super().recipe(algo)
-        if algo not in ("ppo", "a2c"):
-            raise InputError("self-play needs an agent that can mix its moves by state: ppo or a2c")
-        return replace(recipe, steps=_STEPS, stops_early=False)
-
-    def default_settings(self) -> Settings:
-        return SELF_PLAY
-
-    def enrol(self, model: Any) -> None:
-        self._present.agent = ModelAgent(model, greedy=False)
-        for past in self._past:
-            self._networks.append(copy.deepcopy(model.policy))
-            past.agent = ModelAgent(self._networks[-1], greedy=False)
-
-    def reach_checkpoint(self, model: Any) -> dict[str, Any]:
-        self._take_in(self._saved % _PAST_SELVES, model.policy.state_dict())
-        self._saved += 1
-        return {"saved": self._saved, "past_selves": [each.state_dict() for each in self._networks]}
-
-    def restore(self, saved: dict[str, Any]) -> None:
-        self._saved = saved["saved"]
-        for place, weights in enumerate(saved["past_selves"][: self._saved]):
-            self._take_in(place, weights)
+        self._solvable = plan.solvable
 
     def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
         row = super().measure(model, seed, is_last)
         if self._solvable:
-            agent = ModelAgent(model, greedy=False)
-            row["eval/exploitability"] = sum(
-                duel.weight * max(0, value - worst_case(duel.played_by(agent), self.budget))
-                for duel, value in self._nash_scores
-            )
+            row["eval/exploitability"] = self._exploitability(self.as_policy(model))
         return row
 
-    def _take_in(self, place: int, weights: dict[str, Any]) -> None:
-        self._networks[place].load_state_dict(weights)
-        if self._exploiters:
-            facing = (seated.played_by(self._past[place]).swapped() for seated in self._seatings)
-            self._exploiters[place].agent = solve_best_response(Matchup(tuple(facing)), self.budget)
+    def finalise(self, folder: RunFolder, model: Any, seed: int) -> DuelResults:
+        results = super().finalise(folder, model, seed)
+        method = "auto" if self.budget.max_turns is None else "simulate"
+        found = robust_chain(scenario=self.matchup, method=method, seed=seed, budget=self.budget)
+        solves = self._solvable and is_quick(self.matchup, self.budget)
+        gap = self._exploitability(found.chain) if solves else None
+        robust = RobustChain(chain=found.chain, result=found.result, exploitability=gap)
+        return results.model_copy(update={"robust_chain": robust})
+
+    def _exploitability(self, player: Player) -> float:
+        """The undiscounted one, of the hero's seat."""
+        return sum(
+            duel.weight * max(0, value - worst_case(duel.played_by(player), self.budget))
+            for duel, value in self._nash_scores
+        )
 
     @cached_property
     def _nash_scores(self) -> list[tuple[Pairing, float]]:
-        values = [(duel, nash_value(duel, self.budget)) for duel in self._duels]
+        values = [(duel, nash_value(duel, self.budget)) for duel in one_on_one(self.matchup)]
         if gaps := [value.upper - value.lower for _, value in values if not value.converged]:
-            message = f"the Nash bounds did not close: an exploitability may be {max(gaps):.2g} off"
-            warn(message)
+            warn(f"the Nash bounds did not close: an exploitability may be {max(gaps):.2g} off")
         return [(duel, value.estimate) for duel, value in values]
+
+
+class ExploiterSelfPlay(DuelSelfPlay):
+    """One seat at a time, against an `ExploiterPool`. On one matchup that does far better."""
+
+    recipes, seats = EXPLOITER_RECIPES, 1
+
+    def __init__(self, plan: DuelPlan, matchup: Matchup, budget: Budget) -> None:
+        super().__init__(plan, matchup, budget)
+        self._pool = ExploiterPool(matchup, plan.observation, self.budget)
+        # Two good players can wait for each other for ever, which teaches nothing.
+        self._max_episode = min(plan.max_turns, int(_USUAL_LENGTHS * self.fight_length()) + 1)
+
+    def env_arguments(self) -> dict[str, Any]:
+        own = {"scenario": self._pool.matchup, "max_turns": self._max_episode}
+        return super().env_arguments() | own
+
+    def hooks(self, model: Any, arena: Any, settings: Settings) -> Hooks:
+        self._pool.enrol(model)
+        return self._pool
+
+
+class LevelSelfPlay(_SelfPlay, LevelProblem):
+    """An agent's score is its worst case, over both seats. So its regret is its exploitability."""
+
+    recipes, results_type = LEVEL_SELF_PLAY_RECIPES, SelfPlayResults
+
+    def __init__(self, plan: LevelPlan, budget: Budget) -> None:
+        if plan.observation == "hidden":
+            raise InputError(
+                "the `hidden` observation shows the last moves, so an agent on it has no exact"
+                " exploitability: self-play on levels takes another"
+            )
+        super().__init__(plan, budget)
+        self.title = f"Self-play on {self.title}"
+
+    def estimate(self, policy: Any, seed: int, plays_out: bool = False) -> Score:
+        first = small_test_levels(self.levels.difficulty)[:CURVE_LEVELS]
+        return _worst_case(self._exploit(policy, first))
+
+    def score(self, policy: Any, seed: int) -> Score:
+        return _worst_case(self._exploit(policy))
+
+    def optimum(self) -> float:
+        return _EVEN
+
+    def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
+        row = super().measure(model, seed, is_last)
+        row["eval/mean_exploitability"] = row.pop("eval/regret")
+        return row
+
+    def reference(self) -> Reference:
+        players = {"even odds": RANDOM_PLAY, "generalist": generalist()}
+        baselines = {name: self.assess(player, 0, 0) for name, player in players.items()}
+        return Reference(optimum=_EVEN, baselines=baselines)
+
+    def assess(self, policy: Any, seed: int, steps: int) -> Outcome:
+        found = self._exploit(policy)
+        notes = ("it is scored as it plays its best move",) if found.play == "greedy" else ()
+        return Outcome.of(_worst_case(found), notes=notes)
+
+    def finalise(self, folder: RunFolder, model: Any, seed: int) -> SelfPlayResults:
+        with isolated():
+            test = self._exploit(model)
+        about = describe_run(folder, self.title, model, [])
+        return SelfPlayResults(**about, test=test, even_odds=self._exploit(RANDOM_PLAY))
+
+    def _exploit(self, agent: Any, levels: Sequence[int] | None = None) -> Exploitability:
+        return evaluate_exploitability(agent, self.levels.difficulty, levels, budget=self.budget)
+
+
+def _worst_case(found: Exploitability) -> Score:
+    low, high = found.ci95 or (found.mean_exploitability,) * 2
+    score = _EVEN - found.mean_exploitability
+    return replace(Score.exact(score, 1 - score), ci95=(_EVEN - high, _EVEN - low))

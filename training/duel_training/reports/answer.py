@@ -64,6 +64,26 @@ def answer(results: DuelResults) -> list[Block]:
     return told
 
 
+def safety(results: DuelResults) -> list[Block]:
+    """What self-play is for: how the agent fares against an answer, beside the robust chain."""
+    told, robust = [], results.robust_chain
+    if results.exploitability is not None:
+        told.append(
+            f"A best response holds the agent {results.exploitability:.3f} below the equilibrium's"
+            " score: its exploitability, undiscounted."
+        )
+    if robust is None:
+        return texts(*told)
+    gap = (
+        ""
+        if robust.exploitability is None
+        else f"has an exploitability of {robust.exploitability:.3f}, and "
+    )
+    worst = f"scores {scored(robust.result)} against its worst counter chain"
+    told.append(f"The safest chain found {gap}{worst}:")
+    return [*texts(*told), Script(str(robust.chain))]
+
+
 def _if_answered(results: DuelResults) -> list[str]:
     """The chain's worst case. The details have the answer of each opponent of a pool."""
     if not results.counters:

@@ -4,9 +4,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
+from duel_agents.evaluation.levels.exploitability import WORST
 from duel_agents.evaluation.levels.regret import LevelScores
 from duel_agents.reports.charts import new_figure
-from duel_training.runs.results import LevelResults
+from duel_training.runs.results import LevelResults, SelfPlayResults
 
 
 def regret_chart(results: LevelResults) -> Figure:
@@ -34,4 +35,39 @@ def spread_chart(scores: LevelScores) -> Figure:
     axes.set(xlabel="exact optimum", ylabel="agent's score")
     axes.grid(alpha=0.25)
     axes.legend(loc="upper left", frameon=False)
+    return figure
+
+
+def exploitability_chart(results: SelfPlayResults) -> Figure:
+    """A dot for each level, and the mean with its interval."""
+    figure = new_figure(6.4, 2.4)
+    axes, players = figure.subplots(), {"even odds": results.even_odds, "the agent": results.test}
+    for row, (found, colour) in enumerate(
+        zip(players.values(), ("#a9b1bd", "#e69f00"), strict=True)
+    ):
+        each, mean = [level.exploitability for level in found.levels], found.mean_exploitability
+        axes.scatter(each, row + np.linspace(-0.2, 0.2, len(each)), s=12, color=colour)
+        axes.hlines(row, *(found.ci95 or (mean, mean)), color="black")
+        axes.plot(mean, row, "k|", ms=14)
+        axes.text(mean, row - 0.28, f"{mean:.3f}", ha="center")
+    axes.set_yticks(range(len(players)), list(players))
+    axes.set(xlim=(0, WORST), ylim=(len(players) - 0.6, -0.55), title=results.title)
+    axes.set_xlabel("exploitability. Dots: test levels; lines: the mean and its 95% interval")
+    axes.grid(axis="x", alpha=0.25)
+    return figure
+
+
+def exploitability_curve(results: SelfPlayResults) -> Figure:
+    figure = new_figure(6.4, 4.0)
+    axes, steps = figure.subplots(), [point.steps for point in results.curve]
+    gaps = [WORST - point.score for point in results.curve]
+    axes.plot(steps, gaps, "o-", ms=3, label="the first few test levels")
+    axes.plot(results.steps, results.mean_exploitability, "k*", ms=10, label="all test levels")
+    axes.axhline(results.even_odds.mean_exploitability, color="0.35", ls="--", label="even odds")
+    axes.set(
+        xlabel="environment steps", ylabel="mean exploitability", xlim=(0, None), ylim=(0, WORST)
+    )
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.grid(alpha=0.25)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure

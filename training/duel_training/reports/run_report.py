@@ -33,8 +33,13 @@ from duel_agents.search.playbooks.results import line_table
 from duel_env.common.outputs import spare_runs
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike, write_file
-from duel_training.reports.answer import AGENT, PERFECT, answer, main_scores, scored
-from duel_training.reports.level_charts import regret_chart, spread_chart
+from duel_training.reports.answer import AGENT, PERFECT, answer, main_scores, safety, scored
+from duel_training.reports.level_charts import (
+    exploitability_chart,
+    exploitability_curve,
+    regret_chart,
+    spread_chart,
+)
 from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart, scores_chart
 from duel_training.runs.description import DuelPlan
 from duel_training.runs.folder import RunFolder, load_results
@@ -44,6 +49,7 @@ from duel_training.runs.results import (
     Label,
     LevelResults,
     Results,
+    SelfPlayResults,
     SkirmishResults,
     given_rows,
 )
@@ -80,6 +86,8 @@ def publish(folder: RunFolder, results: R) -> R:
 def run_report(folder: RunFolder, results: Any) -> Report:
     if isinstance(results, LevelResults):
         blocks = _on_levels(results)
+    elif isinstance(results, SelfPlayResults):
+        blocks = _on_self_play(results)
     elif isinstance(results, DuelResults):
         blocks = _on_a_matchup(results, folder.description.plan)
     else:
@@ -100,8 +108,6 @@ def _on_a_matchup(results: DuelResults, plan: DuelPlan) -> list[Block]:
         f" {scored(each.agent)}, and the chain {scored(each.chain)}."
         for each in results.held_out
     ]
-    if results.exploitability is not None:
-        asked_for.append(f"The sampled agent's exploitability is {results.exploitability:.3f}.")
     solved = [row.chain for row in results.rows if row.kind == "solved" and row.chain]
     findings = [f"The solver's best chain found is {chain}." for chain in solved]
     if results.counters[1:]:
@@ -119,7 +125,13 @@ def _on_a_matchup(results: DuelResults, plan: DuelPlan) -> list[Block]:
         Table(["export stage", "chain", *SCORE_HEADER[-2:]], stages, (0, 1)),
         PageOnly([*_curve(results), *_moves(results), *_landscape(results), *_sample(results)]),
     ]
-    return [_scores_picture(results), *answer(results), *texts(*asked_for), Details(details)]
+    return [
+        _scores_picture(results),
+        *answer(results),
+        *texts(*asked_for),
+        *safety(results),
+        Details(details),
+    ]
 
 
 def _on_a_skirmish(results: SkirmishResults) -> list[Block]:
@@ -147,6 +159,8 @@ def _main_scores(results: Any) -> dict[str, Score]:
 
 
 def _scores_picture(results: Any) -> Picture:
+    if isinstance(results, SelfPlayResults):
+        return Picture(partial(exploitability_chart, results), "The exploitability on each level")
     return Picture(partial(scores_chart, _main_scores(results), results.title), "The main scores")
 
 
@@ -169,6 +183,20 @@ def _on_levels(results: LevelResults) -> list[Block]:
             partial(spread_chart, results.test), "The score on each level, against its optimum"
         ),
         Details(results.test.breakdown()),
+    ]
+
+
+def _on_self_play(results: SelfPlayResults) -> list[Block]:
+    *found, meaning = results.test.answer()
+    even = f"Even odds have {results.even_odds.mean_exploitability:.4f} there."
+    curve = Picture(partial(exploitability_curve, results), "Exploitability as training goes on")
+    return [
+        _scores_picture(results),
+        *found,
+        Text(f"These are test levels, which training never draws. {even}"),
+        meaning,
+        *([PageOnly([Heading("Learning curve"), curve])] if results.curve else []),
+        Details([PageOnly([Heading("Each level")]), *results.test.breakdown()]),
     ]
 
 

@@ -63,7 +63,7 @@ class DuelPlan(BaseModel, frozen=True):
     max_turns_given: bool = False  # By the user.
     self_play: bool = False
     exploiters: bool = True
-    solvable: bool = False  # Whether self-play uses the solver. A resumed run must agree.
+    solvable: bool = False  # Whether self-play may use the solver. A resumed run must agree.
     held_out: dict[str, StoredHero] = {}
     compare: dict[str, StoredChain] = {}
 
@@ -79,6 +79,11 @@ class DuelPlan(BaseModel, frozen=True):
             for p in matchup.pairings
         ]
         return cls(hero=matchup.hero, opponents=opponents, **choices)
+
+    @property
+    def has_exploiters(self) -> bool:
+        """Whether self-play is against a pool with exact best responses, and not on two seats."""
+        return self.self_play and self.exploiters and self.solvable
 
     @property
     def user_horizon(self) -> int | None:
@@ -105,6 +110,7 @@ class DuelPlan(BaseModel, frozen=True):
 class LevelPlan(BaseModel, frozen=True):
     levels: Levels
     observation: Observation
+    self_play: bool = False
 
 
 class Plan(BaseModel, frozen=True):
@@ -113,6 +119,14 @@ class Plan(BaseModel, frozen=True):
     duel: DuelPlan | None = None
     skirmish: dict[str, Any] | None = None  # As in a team file.
     levels: LevelPlan | None = None
+
+    @property
+    def self_play(self) -> bool:
+        return any(plan is not None and plan.self_play for plan in (self.duel, self.levels))
+
+    @property
+    def two_seats(self) -> bool:
+        return self.self_play and not (self.duel and self.duel.has_exploiters)
 
 
 class RunDescription(Plan, frozen=True):
@@ -131,7 +145,8 @@ class RunDescription(Plan, frozen=True):
         if (self.skirmish is None) == (self.algo == "maskable-ppo"):
             raise ValueError(f"{self.algo} is not an algorithm of this game")
         scheduled = {"ent_coef"} if "final_ent_coef" in self.settings else set()
-        if missing := (_NEEDED_SETTINGS | scheduled) - set(self.settings):
+        regularised = {"kl_coef", "magnet_interval", "restart_chance"} if self.two_seats else set()
+        if missing := (_NEEDED_SETTINGS | scheduled | regularised) - set(self.settings):
             raise ValueError(f"the settings lack {', '.join(sorted(missing))}")
         return self
 

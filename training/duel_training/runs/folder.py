@@ -17,7 +17,14 @@ from duel_env.common.text import printable
 from duel_env.common.writing import PathLike, numbered_names, write_file
 from duel_training.runs.description import DuelPlan, RunDescription
 from duel_training.runs.migrations import description_from_format_1
-from duel_training.runs.results import DuelResults, Finished, LevelResults, SkirmishResults
+from duel_training.runs.results import (
+    AnyResults,
+    DuelResults,
+    Finished,
+    LevelResults,
+    SelfPlayResults,
+    SkirmishResults,
+)
 from duel_training.runs.storage import (
     MIGRATED_FORMAT,
     is_vacant,
@@ -164,12 +171,13 @@ def _fresh_folder(algo: str) -> Path:
     return folder
 
 
-def load_results(run: PathLike) -> DuelResults | LevelResults | SkirmishResults:
+def load_results(run: PathLike) -> AnyResults:
     """What a finished run found."""
     folder = RunFolder.open(run)
     of = folder.description
-    kind = DuelResults if of.duel else LevelResults if of.levels else SkirmishResults
+    on_levels = SelfPlayResults if of.self_play else LevelResults
+    kind = DuelResults if of.duel else on_levels if of.levels else SkirmishResults
     if (results := folder.read_results(kind)) is None:
         told = "has no results for its latest weights yet: finish it with `resume=True`"
         raise InputError(f"{printable(str(run))} {told}")
-    return cast("DuelResults | LevelResults | SkirmishResults", results)
+    return cast(AnyResults, results)

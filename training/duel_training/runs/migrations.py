@@ -12,7 +12,10 @@ _SOLVES = 20  # Format 1 used the solver in self-play if one for each checkpoint
 
 
 def description_from_format_1(content: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 wrote a default horizon as if it were given, and at first had no `solvable`."""
+    """Format 1 wrote a default horizon as if it were given, and at first had no `solvable`.
+
+    Its self-play without exploiters was against past selves. That goes on in two seats, plainly.
+    """
     if isinstance(teams := content.get("skirmish"), dict):
         if teams.get("max_rounds") == DEFAULT_MAX_ROUNDS:
             del teams["max_rounds"]
@@ -22,4 +25,8 @@ def description_from_format_1(content: dict[str, Any]) -> dict[str, Any]:
         stored["max_turns_given"] = plan.max_turns != fitted
         if stored.get("solvable") is None:
             stored["solvable"] = plan.self_play and is_quick(plan.sheets, Budget(), _SOLVES)
+        if plan.self_play and not (plan.exploiters and stored["solvable"]):
+            rows = content["settings"]["n_envs"]
+            content["settings"] |= {"n_envs": rows + rows % 2, "restart_chance": 0.02}
+            content["settings"] |= {"kl_coef": 0.0, "magnet_interval": 1}
     return content

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, TypeAlias
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from duel_agents.budget import DEFAULT_LINES, MOST_LINES
+from duel_agents.evaluation.levels.exploitability import Exploitability
 from duel_agents.evaluation.levels.regret import LevelScores
 from duel_agents.scores import Score
 from duel_agents.search.chains.outlook import Outlook
@@ -84,7 +85,16 @@ class CurvePoint(BaseModel, frozen=True):
     low: Share
     high: Share
     cut_off: Share = 0.0
-    exploitability: Share | None = None
+    exploitability: Share | None = None  # On a matchup: undiscounted, of the hero's seat.
+    mean_exploitability: Share | None = None  # On levels. The score is then the worst case.
+
+
+class RobustChain(BaseModel, frozen=True):
+    """The safest chain found, with its score against its worst counter chain."""
+
+    chain: StoredChain
+    result: StoredScore
+    exploitability: Share | None
 
 
 class StoredCounter(BaseModel, frozen=True):
@@ -151,6 +161,8 @@ class LearningResults(BaseModel, frozen=True):
 
     def to_json(self) -> dict[str, Any]:
         last = {"agent_score": self.agent_score, "ci95": (self.curve[-1].low, self.curve[-1].high)}
+        if (gap := self.curve[-1].mean_exploitability) is not None:
+            last["mean_exploitability"] = gap
         return self.model_dump(mode="json") | last
 
 
@@ -194,6 +206,27 @@ class LevelResults(Finished, frozen=True, allow_inf_nan=False):
 
     def to_json(self) -> dict[str, Any]:
         own = self.model_dump(mode="json", exclude={"test"})
+        return {"run": self.run} | self.test.to_json() | own
+
+
+class SelfPlayResults(Finished, frozen=True, allow_inf_nan=False):
+    """Self-play on levels: exploitability on the test levels, of its agent and of even odds."""
+
+    test: Exploitability
+    even_odds: Exploitability
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not self.test.levels or len(self.test.levels) != len(self.even_odds.levels):
+            raise ValueError("the agent and even odds are scored on the same levels")
+        return self
+
+    @property
+    def mean_exploitability(self) -> float:
+        return self.test.mean_exploitability
+
+    def to_json(self) -> dict[str, Any]:
+        own = self.model_dump(mode="json", exclude={"test": True, "even_odds": {"levels"}})
         return {"run": self.run} | self.test.to_json() | own
 
 
@@ -248,6 +281,7 @@ class DuelResults(Results, frozen=True):
     no_better_than: Stage | None = None
     outlook: Outlook = None
     chain_origin: str | None = None
+    robust_chain: RobustChain | None = None  # After self-play.
 
     def row(self, label: str) -> Row | None:
         """One of our own rows, if the table has it."""
@@ -277,3 +311,6 @@ class SkirmishResults(Results, frozen=True):
             for field, suffix in (("behaviour", ""), ("pet_behaviour", "'s pets"))
             if field in ally
         ]
+
+
+AnyResults: TypeAlias = DuelResults | LevelResults | SelfPlayResults | SkirmishResults

@@ -46,7 +46,9 @@ def mean_curve(curves: Sequence[Curve]) -> Floats:
     return np.array([steps, mean, mean - margin, mean + margin])
 
 
-def curves_chart(panels: Mapping[str, Mapping[str, Sequence[Curve]]]) -> Figure:
+def curves_chart(
+    panels: Mapping[str, Mapping[str, Sequence[Curve]]], gap: str = "regret"
+) -> Figure:
     """`panels` has the curve of each seed, by the panel's title and the entrant's label."""
     names = list(dict.fromkeys(name for entrants in panels.values() for name in entrants))
     columns = min(2, len(panels))
@@ -63,7 +65,9 @@ def curves_chart(panels: Mapping[str, Mapping[str, Sequence[Curve]]]) -> Figure:
             colour = f"C{names.index(name)}"
             [handles[name]] = axes.plot(steps, mean, "o-", ms=2.5, color=colour)
             axes.fill_between(steps, low, high, alpha=0.2, color=colour, lw=0)
-        _frame(axes, title, [p for curves in entrants.values() for each in curves for p in each])
+        _frame(
+            axes, title, gap, [p for curves in entrants.values() for each in curves for p in each]
+        )
     figure.supxlabel("environment steps. The bands are 95% intervals of the mean.", size="medium")
     shown = labels(list(handles), 70)
     wide = max(map(len, shown)) > 25
@@ -73,11 +77,11 @@ def curves_chart(panels: Mapping[str, Mapping[str, Sequence[Curve]]]) -> Figure:
     return figure
 
 
-def _frame(axes: Axes, title: str, points: Curve) -> None:
+def _frame(axes: Axes, title: str, gap: str, points: Curve) -> None:
     """The points set the scale of a regret, since the band of two seeds is too wide to."""
     is_score = points[0].regret is None
     top = 1 if is_score else 1.1 * max(0.01, *(p.value for p in points))
-    axes.set(title=title, xscale="log", ylim=(0, top), ylabel="score" if is_score else "regret")
+    axes.set(title=title, xscale="log", ylim=(0, top), ylabel="score" if is_score else gap)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     low, high = axes.get_xlim()
     axes.xaxis.set_minor_formatter(NullFormatter() if high > 10 * low else EngFormatter(sep=""))

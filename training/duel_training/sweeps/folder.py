@@ -13,7 +13,7 @@ from duel_env.common.writing import PathLike, write_csv, write_file
 from duel_training.runs.storage import MIGRATED_FORMAT, is_vacant, read_model, write_model
 from duel_training.sweeps.curves import curves_chart
 from duel_training.sweeps.migrations import results_from_format_1
-from duel_training.sweeps.report import cell_rows, curves_of, point_rows, sweep_report
+from duel_training.sweeps.report import cell_rows, curves_of, gap_name, point_rows, sweep_report
 from duel_training.sweeps.results import Benchmark
 
 _PICTURES = {"svg": SweepFile.CURVES_SVG, "pdf": SweepFile.CURVES_PDF}
@@ -49,7 +49,7 @@ def publish(folder: Path, result: Benchmark) -> Benchmark:
     _write_rows(folder / SweepFile.TABLE, cell_rows(result))
     if curves := curves_of(result):
         _write_rows(folder / SweepFile.CURVES, point_rows(result))
-        chart = curves_chart(curves)
+        chart = curves_chart(curves, gap_name(result))
         for kind, name in _PICTURES.items():
             write_file(folder / name, picture_bytes(chart, kind))
     write_file(folder / SweepFile.REPORT, sweep_report(result).html())

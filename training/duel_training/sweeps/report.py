@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
+from duel_agents.evaluation.levels.exploitability import DEFAULT_DISCOUNT, WORST, what_it_is
 from duel_agents.reports.blocks import (
     WHAT_A_SCORE_IS,
     Block,
@@ -25,6 +26,7 @@ from duel_agents.scores import VISIBLE_SHARE, percent
 from duel_agents.stats import span
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.learning.problem import Outcome
+from duel_training.problems.self_play import CURVE_LEVELS
 from duel_training.sweeps.curves import Curve, curves_chart
 from duel_training.sweeps.results import Benchmark, Cell, Entrant, grouped
 from duel_training.sweeps.stopwatch import TARGET_REGRET
@@ -34,24 +36,13 @@ _NONE = "-"
 _CSV_FIGURES = (
     *("regret", "mean_regret", "median_regret", "training_regret", "agent_score", "steps"),
     *("cpu_seconds", "steps_to_target", "cpu_seconds_to_target", "chain", "chain_score"),
-    *("chain_gap", "playbook_regret"),
+    *("chain_gap", "playbook_regret", "mean_exploitability"),
 )
 
 
 def sweep_report(result: Benchmark) -> Report:
     name = _namer(result)
-    methods = [f"{WHAT_A_SCORE_IS}."]
-    if any(reference.optimum is not None for reference in result.references):
-        methods.append("Regret is the score of perfect play minus the player's.")
-    if seen := [
-        kind for kind in OBSERVATION_KINDS if any(c.observation == kind for c in result.cells)
-    ]:
-        methods.append(f"The duel's agents had the {' or '.join(seen)} observation.")
-    if all(cell.ci95 is None for cell in result.cells):
-        methods.append("Every score is exact.")
-    else:
-        widest = max(np.ptp(cell.ci95 or 0) for cell in result.cells) / 2
-        methods.append(f"The 95% interval of each simulated cell is within ±{widest:.4f}.")
+    methods, gap = _methods(result), gap_name(result)
     blocks: list[Block] = []
     if result.cells:
         blocks += [Heading("Agents: means over seeds"), _agents(result, name)]
@@ -59,9 +50,9 @@ def sweep_report(result: Benchmark) -> Report:
         methods.append("Given several seeds, an interquartile mean has its 95% interval.")
     blocks += [Heading("Baselines"), _baselines(result), *map(aside, methods)]
     if any(cell.regret is not None for cell in result.cells):
-        blocks.append(Picture(partial(_regret_chart, result), "The regret of each cell"))
+        blocks.append(Picture(partial(_regret_chart, result), f"The {gap} of each cell"))
     if curves := curves_of(result):
-        picture = Picture(partial(curves_chart, curves), "Each entrant's curve, across seeds")
+        picture = Picture(partial(curves_chart, curves, gap), "Each entrant's curve, across seeds")
         blocks.append(PageOnly([Heading("As training goes on"), picture]))
     playbooks = [
         Card(f"{reference.scenario}: the best playbook found", [Script(each.playbook)])
@@ -72,6 +63,30 @@ def sweep_report(result: Benchmark) -> Report:
     versions = ", ".join(f"{package} {version}" for package, version in result.versions.items())
     blocks += [Panels(playbooks), PageOnly([aside(versions)])]
     return Report("Benchmark", blocks, _warnings(result, name))
+
+
+def gap_name(result: Benchmark) -> str:
+    """What a sweep calls its distance from perfect play."""
+    return "exploitability" if result.self_play else "regret"
+
+
+def _methods(result: Benchmark) -> list[str]:
+    kinds = [kind for kind in OBSERVATION_KINDS if any(c.observation == kind for c in result.cells)]
+    seen = [f"The duel's agents had the {' or '.join(kinds)} observation."] if kinds else []
+    widest = max((np.ptp(cell.ci95 or 0) for cell in result.cells), default=0) / 2
+    if result.self_play:
+        return [
+            f"{what_it_is(DEFAULT_DISCOUNT)} Models sample their moves.",
+            *seen,
+            f"It is exact on each test level. A cell's 95% interval over others like them is within"
+            f" ±{widest:.4f}. Until its last point, a curve is on the first {CURVE_LEVELS}.",
+        ]
+    methods = [f"{WHAT_A_SCORE_IS}."]
+    if any(reference.optimum is not None for reference in result.references):
+        methods.append("Regret is the score of perfect play minus the player's.")
+    if not any(cell.is_simulated for cell in result.cells):
+        return [*methods, *seen, "Every score is exact."]
+    return [*methods, *seen, f"The 95% interval of each simulated cell is within ±{widest:.4f}."]
 
 
 def curves_of(result: Benchmark) -> dict[str, dict[str, list[Curve]]]:
@@ -90,7 +105,7 @@ def cell_rows(result: Benchmark) -> list[dict[str, Any]]:
     return [
         _csv_key(cell)
         | {name: getattr(cell, name) for name in _CSV_FIGURES}
-        | {"method": "exact" if cell.ci95 is None else "simulated"}
+        | {"method": "simulated" if cell.is_simulated else "exact"}
         | dict(zip(("score_low", "score_high"), cell.ci95 or (None, None), strict=True))
         | {"playbook": cell.playbook and cell.playbook.replace("\n", "; ")}
         for cell in result.cells
@@ -138,18 +153,18 @@ def _agents(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
         part = f" ({len(known)} of {len(cells)})" if len(known) < len(cells) else ""
         return f"{np.mean(known):{style}}{part}" if known else missing
 
-    rows = []
+    rows, gap = [], gap_name(result)
     for cells in grouped(result.cells, lambda cell: (cell.scenario, cell.key)):
         regrets = [cell.regret for cell in cells if cell.regret is not None]
-        never, is_simulated = "never" if regrets else _NONE, any(cell.ci95 for cell in cells)
+        never, is_simulated = "never" if regrets else _NONE, any(c.is_simulated for c in cells)
         row = {
             "scenario": cells[0].scenario,
             "algorithm": f"{name(cells[0])} (simulated)" if is_simulated else name(cells[0]),
             "seeds": str(len(cells)),
             "steps": mean(cells, "steps", ",.0f"),
-            "score": mean(cells, "agent_score", ".4f"),
-            "regret": mean(cells, "regret", "z.4f"),
-            "worst regret": f"{max(regrets):z.4f}" if regrets else _NONE,
+            "score": _NONE if result.self_play else mean(cells, "agent_score", ".4f"),
+            gap: mean(cells, "regret", "z.4f"),
+            f"worst {gap}": f"{max(regrets):z.4f}" if regrets else _NONE,
             "median level's regret": mean(cells, "median_regret", "z.4f"),
             "playbook's regret": mean(cells, "playbook_regret", "z.4f"),
             f"steps to {TARGET_REGRET}": mean(cells, "steps_to_target", ",.0f", never),
@@ -167,7 +182,7 @@ def _aggregates(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
             "scenarios": str(len(each.scenarios)),
             "cells": str(each.cells),
             "score": _NONE if each.regret else str(each.agent_score),
-            "regret": str(each.regret or _NONE),
+            gap_name(result): str(each.regret or _NONE),
             "playbook's regret": str(each.playbook_regret or _NONE),
             "training regret": str(each.training_regret or _NONE),
         }
@@ -177,6 +192,22 @@ def _aggregates(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
 
 
 def _baselines(result: Benchmark) -> Table:
+    if result.self_play:
+        return _table(
+            [
+                {
+                    "scenario": reference.scenario,
+                    "player": player,
+                    "exploitability": f"{WORST - each.agent_score:.4f}",
+                    "95% interval": span((WORST - high, WORST - low)),
+                }
+                for reference in result.references
+                for player, each in reference.baselines.items()
+                for low, high in [each.ci95 or (0, WORST)]
+            ],
+            "scenario",
+            "player",
+        )
     rows = []
     for reference in result.references:
         best, players = reference.optimum, dict(reference.baselines)
@@ -232,9 +263,9 @@ def _regret_chart(result: Benchmark) -> Figure:
     if playbooks:
         across, down = np.transpose(playbooks)
         axes.scatter(across, down, s=160, c="black", marker="|", label="best playbook")
-    axes.axvline(TARGET_REGRET, color="0.4", ls=":", label=f"regret of {TARGET_REGRET}")
+    axes.axvline(TARGET_REGRET, color="0.4", ls=":", label=f"{gap_name(result)} of {TARGET_REGRET}")
     axes.set(xscale="log", xlim=(0.7 * _SMALLEST_REGRET, 1.2), ylim=(len(scenarios) - 0.5, -0.5))
-    axes.set_xlabel(f"regret of each seed (the scale stops at {_SMALLEST_REGRET:g})")
+    axes.set_xlabel(f"{gap_name(result)} of each seed (the scale stops at {_SMALLEST_REGRET:g})")
     axes.set_yticks(range(len(scenarios)), labels(scenarios))
     axes.grid(axis="x", alpha=0.25)
     figure.legend(

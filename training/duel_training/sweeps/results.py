@@ -1,6 +1,7 @@
 """A sweep's results: one long table of cells, and each entrant's aggregate."""
 
 from collections.abc import Callable, Hashable, Sequence
+from statistics import fmean
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +24,7 @@ class Entrant(BaseModel, frozen=True):
     settings: dict[str, Any] = {}
     observation: str
     levels: Levels | None = None  # Those that it trains on.
+    self_play: bool = False  # If so, a score is a worst case, and a regret is an exploitability.
     planned_steps: int | None = None  # If they are not the recipe's own.
     device: str = "cpu"
 
@@ -59,7 +61,17 @@ class Cell(Entrant, Outcome, frozen=True):
     @property
     def mean_regret(self) -> float | None:
         """On levels, the regret under the name that `evaluate_levels` gives it."""
-        return None if self.levels is None else self.regret
+        return None if self.levels is None or self.self_play else self.regret
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def mean_exploitability(self) -> float | None:
+        return self.regret if self.self_play else None
+
+    @property
+    def is_simulated(self) -> bool:
+        """In self-play, `ci95` allows for the luck of the levels, each of which is exact."""
+        return self.ci95 is not None and not self.self_play
 
     def measured_against(self, reference: Reference) -> Self:
         """The cell with the figures that its scenario's reference gives."""
@@ -121,13 +133,26 @@ class Benchmark(BaseModel, frozen=True):
     def aggregates(self) -> list[Aggregate]:
         return [Aggregate.of(own) for own in grouped(self.cells, lambda cell: cell.key)]
 
+    @property
+    def self_play(self) -> bool:
+        return any(each.self_play for each in (*self.cells, *self.failures))
+
+    @property
+    def mean_exploitability(self) -> float | None:
+        """In self-play, the best entrant's mean over its seeds."""
+        entrants = grouped([c for c in self.cells if c.self_play], lambda cell: cell.key)
+        return min((fmean(cell.regret or 0 for cell in own) for own in entrants), default=None)
+
     def to_json(self) -> dict[str, Any]:
-        return {"folder": self.folder} | self.model_dump(mode="json")
+        best = {"mean_exploitability": self.mean_exploitability} if self.self_play else {}
+        return {"folder": self.folder} | best | self.model_dump(mode="json")
 
     def after(self, old: Self) -> Self:
         """This sweep with the cells of an earlier one in the same folder."""
         if old.versions != self.versions:
             raise InputError("they were made by other code")
+        if old.self_play != self.self_play:
+            raise InputError("only one of the two sweeps is of self-play")
         references = {each.scenario: each for each in old.references}
         for each in self.references:
             known = references.get(each.scenario, each)

@@ -30,8 +30,9 @@ class Stopwatch:
     def check(self, steps: int, agent: Any) -> None:
         """What an algorithm calls as `task.report`."""
         require_whole("the steps that are reported", steps, 0)
-        is_due = not self.curve or steps > self.curve[-1].steps * _LEAST_GROWTH
-        if not is_due and (self.reached or self._optimum is None):
+        growth = max(_LEAST_GROWTH, self._problem.score_spacing)
+        is_due = not self.curve or steps > self.curve[-1].steps * growth
+        if not is_due and (self.reached or self._optimum is None or growth > _LEAST_GROWTH):
             return
         seconds, policy = self.seconds, self._problem.as_policy(agent)
         estimate = self._problem.estimate(policy, self._seed)

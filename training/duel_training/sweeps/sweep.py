@@ -23,6 +23,7 @@ from duel_training.learning.problem import Problem, Reference
 from duel_training.learning.recipes import check_settings
 from duel_training.problems.duel import DuelProblem
 from duel_training.problems.levels import SCORED_TRAINING_LEVELS, LevelProblem
+from duel_training.problems.self_play import LevelSelfPlay
 from duel_training.problems.skirmish import SkirmishProblem
 from duel_training.runs.description import MOST_STEPS
 from duel_training.sweeps.folder import publish
@@ -82,7 +83,7 @@ def benchmark(
 
 
 def benchmark_levels(
-    difficulty: str = "hard",
+    difficulty: str | None = None,
     algorithms: Sequence[str] | None = None,
     seeds: int | Sequence[int] = 3,
     *,
@@ -91,7 +92,8 @@ def benchmark_levels(
     observation: str = "relative",
     steps: int | None = None,
     settings: Variants = None,
-    out: PathLike = "runs/benchmark-levels",
+    self_play: bool = False,
+    out: PathLike | None = None,
     workers: int | None = None,
     cluster: str | None = None,
     executor: Executor | None = None,
@@ -101,17 +103,23 @@ def benchmark_levels(
     """Train every algorithm, by default "ppo", on levels, and score each on the test set.
 
     Several `num_levels` are compared. With a limited number, the first 100 are solved too, for
-    the regret in training. The rest is as for `benchmark`.
+    the regret in training. With `self_play` an algorithm plays both seats, and is measured by its
+    exploitability. The default difficulty is "hard", or else "easy", and the default `out` is
+    "runs/benchmark-levels", or else "runs/benchmark-self-play". The rest is as for `benchmark`.
     """
+    kind, usual, name = (
+        (LevelSelfPlay, "easy", "self-play") if self_play else (LevelProblem, "hard", "levels")
+    )
+    difficulty = usual if difficulty is None else difficulty
     counts = num_levels if isinstance(num_levels, Sequence) else [num_levels]
     if not (ranges := [Levels(difficulty, start_level, count) for count in counts]):
         raise InputError("num_levels needs at least one number")
     solved = min(max(each.num_levels for each in ranges), SCORED_TRAINING_LEVELS)
-    reference = LevelProblem.of(replace(ranges[0], num_levels=solved), "relative", budget)
-    trained = [LevelProblem.of(each, observation, budget) for each in ranges]
+    reference = kind.of(replace(ranges[0], num_levels=solved), "relative", budget)
+    trained = [kind.of(each, observation, budget) for each in ranges]
     sweep = _Sweep(algorithms, seeds, steps, settings, device, budget.but(workers=workers))
-    entry = _Entry(f"{difficulty} levels", reference, trained, ["ppo"])
-    return sweep.run([entry], Path(out), cluster, executor)
+    entry = _Entry(f"{difficulty} {name}", reference, trained, ["ppo"])
+    return sweep.run([entry], Path(out or f"runs/benchmark-{name}"), cluster, executor)
 
 
 class _Entry(NamedTuple):
@@ -163,13 +171,14 @@ class _Sweep:
                 settings=variant,
                 observation=problem.observation,
                 levels=getattr(problem, "levels", None),
+                self_play=problem.plan.self_play,
                 planned_steps=self._checked_steps(),
                 device=str(self.device),
             )
             usual_steps = _PLUG_IN_STEPS
             if not is_plug_in(algo):
                 usual_steps = problem.recipe(algo).steps
-                check_settings(algo, variant)
+                check_settings(algo, variant, entrant.self_play)
             for seed in _listed(self.seeds):
                 yield Trial(
                     scenario=entry.scenario,

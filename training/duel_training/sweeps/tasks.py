@@ -13,7 +13,7 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.duel import AgentLike
-from duel_env import InputError
+from duel_env import InputError, parallel_env
 from duel_env.common.text import quote
 from duel_env.duel.levels import Levels
 from duel_env.skirmish import Teams
@@ -22,6 +22,7 @@ from duel_training.learning.problem import Problem
 from duel_training.loading.names import import_named
 from duel_training.problems.duel import DuelProblem
 from duel_training.problems.levels import LevelProblem
+from duel_training.problems.self_play import LevelSelfPlay
 from duel_training.problems.skirmish import SkirmishProblem
 from duel_training.vec_env import make_sb3_env
 
@@ -34,7 +35,8 @@ class Task:
 
     The agent is anything that `evaluate` takes. Train for about `steps` environment steps, seed
     from `seed`, and call `report(steps_so_far, agent)` now and then, for the curve. One of
-    `matchup`, `levels` and `teams` says what is to be learned, and the other two are None.
+    `matchup`, `levels` and `teams` says what is to be learned, and the other two are None. In
+    `self_play` the environments have two seats, and the agent is measured by its exploitability.
     """
 
     scenario: str
@@ -48,9 +50,12 @@ class Task:
     levels: Levels | None = None  # With `difficulty`, `start_level` and `num_levels`.
     teams: Teams | None = None
     device: str = "cpu"  # For PyTorch.
+    self_play: bool = False
 
-    def make_env(self) -> gymnasium.Env[Any, Any]:
-        """A Gymnasium environment. Seed it in its first `reset`."""
+    def make_env(self) -> Any:
+        """A Gymnasium environment, or in self-play a PettingZoo one. Seed its first `reset`."""
+        if self.self_play and self.levels is not None:
+            return parallel_env(**self.levels.arguments(), observation=self.observation)
         return gymnasium.make(self.problem.env_id, **self.problem.env_arguments())
 
     def make_vec_env(
@@ -68,7 +73,8 @@ class Task:
     @cached_property
     def problem(self) -> Problem:
         if self.levels is not None:
-            return LevelProblem.of(self.levels, self.observation, self.budget)
+            kind = LevelSelfPlay if self.self_play else LevelProblem
+            return kind.of(self.levels, self.observation, self.budget)
         if self.teams is not None:
             return SkirmishProblem(self.teams, self.budget)
         return DuelProblem.of(self.matchup, self.observation, self.budget)

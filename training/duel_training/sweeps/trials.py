@@ -54,6 +54,7 @@ class Trial(Job, frozen=True):
             report=watch.check,
             budget=self.budget,
             device=find_device(self.entrant.device),
+            self_play=self.plan.self_play,
             **learned,
         )
         seed_globals(derive_seed(self.seed), task.device)

@@ -18,9 +18,8 @@ from duel_training.export.baselines import Baselines
 from duel_training.export.chain import Export, candidate_chains, choose_chain
 from duel_training.learning.recipes import CHECKPOINTS
 from duel_training.loading.runs import agent_of, load_agent
-from duel_training.problems.duel import DuelProblem, ExportOptions
+from duel_training.problems.duel import DuelProblem, ExportOptions, new_plan
 from duel_training.problems.plans import duel_problem
-from duel_training.problems.self_play import SelfPlayProblem
 from duel_training.runs.description import DuelPlan
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults, LearningResults
@@ -58,8 +57,9 @@ def train(  # type: ignore[misc]
     """Train an agent, export a chain and its playbook, compare them, and save the run.
 
     `algo` is "ppo" (the default), "dqn", "a2c" or "chain-ppo", and `settings` override its
-    recipe. `observation` is "basic", or "full" in self-play, whose pool also gets exact best
-    responses unless `exploiters` is False. `held_out` heroes, or chains for the
+    recipe. `observation` is "basic", or "full" with `self_play`, in which the agent
+    learns both seats: against exact best responses where those are quick, unless `exploiters` is
+    False, and otherwise against itself. `held_out` heroes, or chains for the
     first opponent, are kept out of training and scored at the end. `compare` adds chains to the
     table. With `resume`, the run in `out` goes on to its target, and needs no other argument.
     `callback` and `device` are as for SB3. Without `steps`, PPO stops when more no longer help.
@@ -88,11 +88,12 @@ def train(  # type: ignore[misc]
         choices: dict[str, Any] = {"held_out": unseen, "compare": chains}
         if self_play:
             solvable = observation != "hidden" and is_quick(matchup, budget, CHECKPOINTS)
-            choices |= {"self_play": True, "solvable": solvable}
-        kind = SelfPlayProblem if self_play else DuelProblem
-        problem = kind.of(
-            matchup, observation, budget, exploiters=exploiters is not False, **choices
-        )
+            choices |= {
+                "self_play": True,
+                "solvable": solvable,
+                "exploiters": exploiters is not False,
+            }
+        plan = new_plan(matchup, observation, budget, **choices)
     else:
         plan = folder.description.plan
         folder.require_unchanged(
@@ -103,7 +104,7 @@ def train(  # type: ignore[misc]
             max_turns=(budget.max_turns, plan.max_turns),
         )
         folder.require_matchup(matchup)
-        problem = duel_problem(plan, matchup, budget)
+    problem = duel_problem(plan, matchup, budget)
     problem.export_options = ExportOptions(chains)
     return training.run(problem, folder)
 
@@ -130,7 +131,7 @@ def export_run(
     require_one_hero(matchup, "a run")
     folder.require_matchup(matchup)
     folder.require_unchanged(max_turns=(budget.max_turns, plan.max_turns))
-    problem = DuelProblem(plan, matchup, budget)
+    problem = duel_problem(plan, matchup, budget)
     problem.export_options = ExportOptions(chains, refine, lines)
     return cast(DuelResults, export_again(problem, folder, agent.model, seed))
 

@@ -1,17 +1,16 @@
 """Training the generalist. Run as a module, it replaces the one in the package."""
 
-import io
 import time
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import torch
 
 from duel_agents.budget import DEFAULT_BUDGET
 from duel_agents.policies.generalist import WEIGHTS
+from duel_agents.policies.network import Network
 from duel_env import show_progress
 from duel_env.base.vector import ArenaVectorEnv
-from duel_env.common.writing import FORMAT, PathLike, write_file
 from duel_env.duel.engine.generator import EASY, HARD, VARIED
 from duel_env.duel.envs.sources import spans_of
 from duel_env.duel.levels import Levels
@@ -28,11 +27,15 @@ _SHARES = {HARD: 0.65, EASY: 0.15, VARIED: 0.2}
 
 class _AllKinds(LevelProblem):
     def make_env(self, n_envs: int) -> ArenaVectorEnv:
-        env: Any = super().make_env(n_envs)
-        spans = spans_of(Levels()).repeat(len(_SHARES))
-        spans["tier"], shares = list(_SHARES), np.array(list(_SHARES.values()))
-        env.arena.source = env.arena.source.drawing_from(spans, shares)
-        return env  # type: ignore[no-any-return]
+        mix_tiers((env := super().make_env(n_envs)).arena, _SHARES)
+        return env
+
+
+def mix_tiers(arena: Any, shares: Mapping[int, float]) -> None:
+    """Have an arena of levels draw from the training levels of several of the generator's tiers."""
+    spans = spans_of(Levels()).repeat(len(shares))
+    spans["tier"] = list(shares)
+    arena.source = arena.source.drawing_from(spans, np.array(list(shares.values())))
 
 
 def train_generalist(steps: int = STEPS, settings: dict[str, Any] = SETTINGS) -> Any:
@@ -43,28 +46,11 @@ def train_generalist(steps: int = STEPS, settings: dict[str, Any] = SETTINGS) ->
     return learner.agent
 
 
-def save_generalist(model: Any, path: PathLike) -> None:
-    """The actor alone, with the scaling of its inputs."""
-    trunk = model.policy.pi_features_extractor
-    linear = [each for each in trunk.layers if isinstance(each, torch.nn.Linear)]
-    layers = (
-        (layer.weight.detach().numpy().T, layer.bias.detach().numpy())
-        for layer in (*linear, model.policy.action_net)
-    )
-    columns, scale, offset = (each.numpy() for each in (trunk.columns, trunk.scale, trunk.offset))
-    arrays: dict[str, Any] = {
-        "format": FORMAT,
-        "columns": columns,
-        "scale": scale,
-        "offset": offset,
-    }
-    for number, layer in enumerate(layers):
-        arrays[f"weights{number}"], arrays[f"biases{number}"] = layer
-    np.savez_compressed(content := io.BytesIO(), **arrays)
-    write_file(path, content.getvalue())
+def actor_of(model: Any) -> Network:
+    return model.policy.pi_features_extractor.as_network(model.policy.action_net)  # type: ignore[no-any-return]
 
 
 if __name__ == "__main__":
     with show_progress():
-        save_generalist(train_generalist(), WEIGHTS)
+        actor_of(train_generalist()).save(WEIGHTS)
     print(f"{STEPS:,} steps in {time.process_time() / 60:.0f} CPU minutes: {WEIGHTS}")

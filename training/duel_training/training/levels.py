@@ -9,12 +9,16 @@ from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.levels import Levels
 from duel_training.problems.levels import LevelProblem
-from duel_training.runs.results import LearningResults, LevelResults
+from duel_training.problems.plans import level_problem
+from duel_training.problems.self_play import LevelSelfPlay
+from duel_training.runs.results import LearningResults, LevelResults, SelfPlayResults
 from duel_training.training.run import Training
 
 
 @overload
-def train_levels(*args: Any, export: Literal[True] = True, **more: Any) -> LevelResults: ...
+def train_levels(
+    *args: Any, export: Literal[True] = True, **more: Any
+) -> LevelResults | SelfPlayResults: ...
 @overload
 def train_levels(*args: Any, export: Literal[False], **more: Any) -> LearningResults: ...
 @overload
@@ -29,6 +33,7 @@ def train_levels(  # type: ignore[misc]
     steps: int | None = None,
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
+    self_play: bool = False,
     out: PathLike | None = None,
     resume: bool = False,
     callback: Any = None,
@@ -40,7 +45,8 @@ def train_levels(  # type: ignore[misc]
 
     The defaults are unlimited "hard" levels, "ppo" and the "relative" observation. The other
     arguments are those of `train`. It returns `LevelResults`; or, if `export` is False,
-    `LearningResults` as soon as the learning ends.
+    `LearningResults` as soon as the learning ends. With `self_play` the agent learns both seats,
+    by default of "easy" levels, and `SelfPlayResults` have its exploitability.
     """
     training = Training(
         algo=algo,
@@ -56,13 +62,14 @@ def train_levels(  # type: ignore[misc]
     asked = {"difficulty": difficulty, "start_level": start_level, "num_levels": num_levels}
     if (folder := training.stored_folder()) is None:
         given: Any = {name: value for name, value in asked.items() if value is not None}
-        return training.run(
-            LevelProblem.of(Levels(**given), observation or "relative", budget), None
-        )
+        kind, usual = (LevelSelfPlay, "easy") if self_play else (LevelProblem, "hard")
+        levels = Levels(**{"difficulty": usual} | given)
+        return training.run(kind.of(levels, observation or "relative", budget), None)
     if (plan := folder.description.levels) is None:
         raise InputError(f"{printable(str(folder.path))} is not a run on levels")
     folder.require_unchanged(
         observation=(observation, plan.observation),
+        self_play=(self_play or None, plan.self_play),
         **{name: (value, getattr(plan.levels, name)) for name, value in asked.items()},
     )
-    return training.run(LevelProblem(plan, budget), folder)
+    return training.run(level_problem(plan, budget), folder)

@@ -1,17 +1,16 @@
 """How far an agent is from perfect play, over many levels."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.evaluation.levels.optima import solve_levels, stored_optima
+from duel_agents.evaluation.levels.optima import listed_levels, solve_levels, stored_optima
 from duel_agents.policies.duel import AgentLike, FunctionAgent, as_player
-from duel_agents.policies.kinds import PolicyKind, kinds_of
+from duel_agents.policies.kinds import PolicyKind, kinds_of, slowness_of
 from duel_agents.reports.blocks import Block, Heading, Table, texts
 from duel_agents.reports.report import Report
 from duel_agents.scores import Score, cut_off_warnings
@@ -28,8 +27,6 @@ from duel_env.duel.playbooks.playbook import always
 from duel_env.duel.policy import sees_last_moves
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
-MOST_LEVELS = 10_000
-
 _MOST_FIGHTS = 10**9
 _WORST = 5
 _SAMPLE_OF_LEVELS = 30  # Fewer say too little of all levels: their regrets are skewed.
@@ -40,6 +37,7 @@ _FIGHTS = {
     PolicyKind.NONDETERMINISTIC: 25,
 }
 _FUNCTION_FIGHTS = 100  # It is called row by row.
+_FEWEST_FIGHTS = 2
 
 
 @dataclass(frozen=True)
@@ -170,9 +168,9 @@ def evaluate_levels(
 def fights_for(player: Player, budget: Budget) -> int:
     """A level's, so that a test set takes seconds however the player is asked."""
     fights = _FIGHTS[kinds_of(seat_on_levels(player, "hard", [0]))[0]]
-    return budget.scaled(
-        min(fights, _FUNCTION_FIGHTS) if isinstance(player, FunctionAgent) else fights
-    )
+    if isinstance(player, FunctionAgent):
+        fights = min(fights, _FUNCTION_FIGHTS)
+    return budget.scaled(max(_FEWEST_FIGHTS, fights // slowness_of(player)))
 
 
 def score_levels(
@@ -248,11 +246,7 @@ def _lacks_chain(player: Player) -> bool:
 
 
 def _find_optima(levels: Any, difficulty: str, budget: Budget) -> dict[int, float]:
-    if isinstance(levels, str) or not isinstance(levels, Iterable):
-        raise InputError('levels is a list or a range(); "easy" or "hard" is the difficulty')
-    levels = list(islice(levels, MOST_LEVELS + 1))
-    if not 1 <= len(levels) <= MOST_LEVELS:
-        raise InputError(f"from 1 to {MOST_LEVELS:,} levels can be scored at once")
+    levels = listed_levels(levels)
     numbers = list(dict.fromkeys(require_whole("a level", n, 0, LAST_LEVEL) for n in levels))
     known: dict[int, float | None] = dict(stored_optima(difficulty))
     unsolved = [number for number in numbers if number not in known]

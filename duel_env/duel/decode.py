@@ -5,15 +5,19 @@ import numpy as np
 from duel_env.common.arrays import Observations, Records
 from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.observations import OBSERVATION_NAMES, unscale_stats
-from duel_env.duel.engine.step import recall_fights
+from duel_env.duel.engine.step import recall_states
+from duel_env.duel.hero import STATS
+
+_COLUMNS = {
+    stat: [OBSERVATION_NAMES["full"].index(f"{seat}sheet_{stat}") for seat in ("", "opponent_")]
+    for stat in STATS
+}
 
 
 def recall_fighters(observations: Observations) -> Records:
-    """`[n, seat]` fighters with the life, mana and stun of `full` observations."""
+    """`[n, seat]` fighters, in the state that `full` observations show."""
     fighters = np.zeros((len(observations), 2), FIGHTER)
-    for stat in ("hp", "max_mana"):
-        names = (f"sheet_{stat}", f"opponent_sheet_{stat}")
-        columns = [OBSERVATION_NAMES["full"].index(name) for name in names]
+    for stat, columns in _COLUMNS.items():
         fighters[stat] = unscale_stats(observations[:, columns])
-    recall_fights(observations, fighters)
+    recall_states(observations, fighters)
     return fighters

@@ -1,0 +1,152 @@
+"""Cross-play: agents against each other, in both seats of a matchup."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import permutations
+from typing import Any, Unpack
+
+import numpy as np
+
+from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
+from duel_agents.leagues.payoffs import play_pairs
+from duel_agents.leagues.tournaments import MOST_PAIRS, Tournament, rank
+from duel_agents.policies.duel import AgentLike, as_mixed_player, find_matchup
+from duel_agents.reports.blocks import Block, Picture, Table, Text, aside
+from duel_agents.reports.report import Report
+from duel_agents.scores import Score, too_close_to_first
+from duel_env import Chain, InputError, Matchup, Playbook
+from duel_env.common.arrays import Floats
+from duel_env.common.errors import require_whole
+from duel_env.common.seeds import derive_seed
+from duel_env.common.text import shorten_apart
+from duel_env.duel.matchup import MatchupArguments, one_on_one
+from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
+
+_FIGHTS_A_PAIR = 4_000
+_SLACK = 20  # How many times their allowance a pair's fights may take.
+_WIDEST = 8  # Columns, of the table with intervals.
+
+
+@dataclass(frozen=True)
+class CrossPlay(Tournament):
+    """A round robin of agents. Each pair has half of its fights with either in the hero's seat.
+
+    `ci95[i, j]` is the interval of `matrix[i, j]`, and `as_hero[i, j]` the score of `entrants[i]`
+    in the hero's seat alone.
+    """
+
+    title: str
+    ci95: Floats
+    as_hero: Floats
+
+    def to_json(self) -> dict[str, Any]:
+        more = {"ci95": self.ci95, "as_hero": self.as_hero}
+        listed = {name: np.where(np.isnan(x), None, x).tolist() for name, x in more.items()}  # type: ignore[call-overload]
+        return super().to_json() | listed
+
+    def report(self) -> Report:
+        plain, first = super().report(), self.ranking[0]
+        ranking, matrix, margins = plain.blocks
+        if len(self.entrants) <= _WIDEST:
+            matrix, margins = self._table(), aside(f"{self.fights_a_pair}, with 95% intervals.")
+        leader = (
+            f"{first.name} comes first, with {first.result.score:.3f} ({first.result.interval})."
+        )
+        close = too_close_to_first([(each.name, each.result) for each in self.ranking])
+        blocks: list[Block] = [Text(" ".join([f"{self.title}: {leader}", *close])), ranking, matrix]
+        blocks += [margins, aside("Each pair plays both seats equally often.")]
+        blocks.append(Picture(self._heat_map, "Each row's score against each column"))
+        return Report("Cross-play", blocks, plain.warnings)
+
+    def _table(self) -> Table:
+        margins = np.abs(self.ci95 - self.matrix[..., None]).max(axis=-1)
+        rows = [
+            [
+                name,
+                *("-" if np.isnan(x) else f"{x:.3f} ± {m:.3f}" for x, m in zip(*row, strict=True)),
+            ]
+            for name, *row in zip(self.entrants, self.matrix, margins, strict=True)
+        ]
+        return Table(["score against", *shorten_apart(self.opponents, 13)], rows)
+
+
+def cross_play(
+    agents: Mapping[str, AgentLike] | Iterable[AgentLike],
+    *,
+    fights: int | None = None,
+    seed: int = 0,
+    greedy: bool | None = None,
+    observation: str = "basic",
+    max_turns: int | None = None,
+    workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> CrossPlay:
+    """Play every agent against every other: anything that `evaluate` takes, by label or in a list.
+
+    A pair gets `fights` fights: by default 4,000, or fewer if they are slow. Models sample their
+    moves unless they are `greedy`. The default matchup is that of the first agent that has one.
+    """
+    labelled = _labelled(agents)
+    if where.get("opponent_policy") is not None:
+        raise InputError("in cross-play the agents play both seats: leave out `opponent_policy=`")
+    at_home = next((each for each in labelled.values() if hasattr(each, "matchup")), None)
+    duels = one_on_one(matchup := find_matchup(where, at_home))
+    players = [as_mixed_player(each, greedy, observation) for each in labelled.values()]
+    if (count := len(players) * (len(players) - 1) * len(duels)) > MOST_PAIRS:
+        raise InputError(f"{count:,} pairs is more than the limit of {MOST_PAIRS:,}")
+    if fights is not None:
+        fights = require_whole("fights", fights, 1, MOST_FIGHTS)
+    budget = replace(budget, fights=fights).but(max_turns=max_turns, workers=workers)
+
+    pairs = list(permutations(range(len(players)), 2))
+    pairings = [duel.played_by(players[i]).against(players[j]) for i, j in pairs for duel in duels]
+    each = -(-(fights or _FIGHTS_A_PAIR) // (2 * len(duels)))
+    seeds = [derive_seed(seed, row) for row in range(len(pairings))]
+    played = play_pairs(pairings, each, seeds, lambda _: _SLACK, budget)
+    as_hero = np.zeros((len(players), len(players), len(duels), TALLY_SIZE), np.int64)
+    as_hero[tuple(np.transpose(pairs))] = played.reshape(len(pairs), len(duels), TALLY_SIZE)
+    as_opponent = as_hero.swapaxes(0, 1).copy()
+    as_opponent[..., [WIN, LOSS]] = as_opponent[..., [LOSS, WIN]]
+    return _ranked(list(labelled), matchup, np.concatenate([as_hero, as_opponent], axis=2))
+
+
+def _labelled(agents: Mapping[str, AgentLike] | Iterable[AgentLike]) -> dict[str, AgentLike]:
+    if isinstance(agents, str) or not isinstance(agents, Iterable):
+        raise InputError("the agents are a list, or a mapping from labels")
+    if isinstance(agents, Mapping):
+        labelled = {str(label): agent for label, agent in agents.items()}
+    else:
+        labelled = {}
+        for number, agent in enumerate(agents, 1):
+            label = _label_of(agent) or f"agent {number}"
+            labelled[f"{label} ({number})" if label in labelled else label] = agent
+    if len(labelled) < 2:
+        raise InputError("cross-play needs at least two agents")
+    return labelled
+
+
+def _label_of(agent: AgentLike) -> str | None:
+    if isinstance(agent, str | Chain | Playbook):
+        return str(agent).strip().replace("\n", "; ")
+    return (
+        "sheet"
+        if agent is None
+        else getattr(agent, "name", None) or getattr(agent, "__name__", None)
+    )
+
+
+def _ranked(names: list[str], matchup: Matchup, tallies: Any) -> CrossPlay:
+    weights = np.array([duel.weight for duel in one_on_one(matchup)])
+    both = np.tile(weights, 2) / 2
+    ranked = rank(names, names, tallies, both, round_robin=True)
+    order = [names.index(name) for name in ranked.entrants]
+    ci95, as_hero = (
+        np.full((len(names), len(names), 2), np.nan),
+        np.full_like(ranked.matrix, np.nan),
+    )
+    for i, j in permutations(range(len(names)), 2):
+        own = tallies[order[i], order[j]]
+        ci95[i, j] = Score.from_tallies(own, both).ci95
+        as_hero[i, j] = Score.from_tallies(own[: len(weights)], weights).score
+    return CrossPlay(**vars(ranked), title=str(matchup), ci95=ci95, as_hero=as_hero)

@@ -1,0 +1,110 @@
+"""The minimax agent: a learned value, and the matrix games of the next turns, solved."""
+
+from functools import cache, partial
+from pathlib import Path
+from threading import Lock
+from typing import Any
+
+import numpy as np
+
+from duel_agents.policies.network import Network
+from duel_agents.solver.lookahead import Lookahead
+from duel_env import InputError, Move
+from duel_env.common.arrays import Floats, Observations, Records
+from duel_env.common.errors import require_whole
+from duel_env.duel.decode import recall_fighters
+from duel_env.duel.engine.observations import FULL_SIZE, OBSERVATION_NAMES, RELATIVE, observe
+from duel_env.jit.compiling import kernel
+
+WEIGHTS = Path(__file__).with_name("minimax.npz")
+DISCOUNT = 0.99
+
+_DEEPEST = 4
+# Turns ahead and the faces taken of a die, for small heroes, those with more mana, and large ones.
+# Small heroes soon meet the same states again, so a deeper search costs them little.
+_SEARCHES = (3, 8), (2, 8), (2, 3)
+_FEW_MANAS, _FEW_STATES = 256, 1_000_000  # Pairs of manas; and those times the pairs of lives.
+_NO_SHEETS, _NO_CHAINS = np.zeros(0, np.float32), np.zeros((2, len(Move)))
+
+
+class Minimax:
+    """A Policy that plays the equilibrium of the next turns, with `network` to rate what follows.
+
+    It never looks at a chain, and assumes nothing about its opponent.
+    """
+
+    name = "minimax"
+    observation = "full"
+    is_deterministic = True
+    slowness = 200  # Beside a network, so that fewer of its fights are simulated.
+
+    def __init__(self, network: Network, depth: int | None = None) -> None:
+        self._network, self._depth, self._lock = network, depth, Lock()
+        self._searches = [
+            Lookahead(partial(rate, network), depth or usual, faces, DISCOUNT)
+            for usual, faces in _SEARCHES
+        ]
+
+    def probabilities(self, observations: Observations) -> Floats:
+        seen = np.ascontiguousarray(observations, np.float32)
+        if seen.ndim != 2 or seen.shape[1] != FULL_SIZE or not ((seen >= 0) & (seen <= 1)).all():
+            raise InputError(
+                f"minimax takes [n, {FULL_SIZE}] observations from 0 to 1:"
+                ' make the environment with observation="full"'
+            )
+        fighters, probabilities = recall_fighters(seen), np.empty((len(seen), len(Move)))
+        if not all(fighters[stat].all() for stat in ("hp", "attack", "armour", "mana_speed")):
+            raise InputError("minimax was shown an observation that no fight gives")
+        manas, lives = (
+            np.prod(each, axis=1) for each in (fighters["max_mana"] + 1.0, fighters["hp"] + 0.0)
+        )
+        sizes = np.where(manas * lives > _FEW_STATES, 2, manas > _FEW_MANAS)
+        with self._lock:
+            for size, search in enumerate(self._searches):
+                rows = sizes == size
+                probabilities[rows] = search.solve(fighters.compress(rows, axis=0))[1][:, 0]
+        return probabilities
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy starts with empty tables, and a lock of its own."""
+        return Minimax, (self._network, self._depth)
+
+    def __repr__(self) -> str:
+        return f"minimax({'' if self._depth is None else f'depth={self._depth}'})"
+
+
+def minimax(depth: int | None = None) -> Minimax:
+    """The agent that comes with the package for any opponent: a Policy for any hero, in any seat.
+
+    It looks `depth` turns ahead: by default 3 for small heroes, and 2 for others.
+    """
+    return _shipped(None if depth is None else require_whole("depth", depth, 1, _DEEPEST))
+
+
+@cache
+def _shipped(depth: int | None) -> Minimax:
+    return Minimax(Network.load(WEIGHTS), depth)
+
+
+def rate(network: Network, fighters: Records) -> Floats:
+    """Each state's value for the first seat: half the difference of the two seats' ratings."""
+    both = network(both_views(fighters).reshape(2 * len(fighters), -1)).reshape(-1, 2)
+    return np.asarray(np.clip((both[:, 0] - both[:, 1]) / 2, -1, 1), np.float64)
+
+
+def both_views(fighters: Records) -> Observations:
+    """`[state, seat]`: `relative` observations, with no chain."""
+    views = np.empty((len(fighters), 2, len(OBSERVATION_NAMES["relative"])), np.float32)
+    _observe_both(fighters, _NO_SHEETS, _NO_CHAINS, views)
+    return views
+
+
+@kernel
+def _observe_both(
+    fighters: Records, sheets: Observations, chains: Floats, out: Observations
+) -> None:
+    for i in range(len(fighters)):
+        for seat in range(2):
+            observe(
+                fighters[i, seat], fighters[i, 1 - seat], RELATIVE, sheets, chains, out[i, seat]
+            )
