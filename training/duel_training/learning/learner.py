@@ -52,7 +52,7 @@ class Learner(BaseCallback):
         with isolated():
             seed_globals(derive_seed(run.seed, "weights"))
             self.agent = build_model(run, self._env, self._device)
-            self._hooks = problem.hooks(self.agent, self._env.env.arena, run.settings)
+            self._hooks = problem.enrol(self.agent, self._env.env.arena, run.settings)
         self.agent.set_logger(Logger(None, []))
         self.rows: list[LogRow] = []
 

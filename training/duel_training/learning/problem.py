@@ -142,8 +142,8 @@ class Problem(ABC):
         """A point of a run's learning curve."""
         return curve_row(self.estimate(self.as_policy(model), seed, plays_out=is_last))
 
-    def hooks(self, model: Any, arena: Any, settings: Settings) -> Hooks:
-        """What to add to the training of a new model on that arena."""
+    def enrol(self, model: Any, arena: Any, settings: Settings) -> Hooks:
+        """Prepare a new model, and return what to add to its training on that arena."""
         return Hooks()
 
     def beside_learning(self, folder: RunFolder) -> AbstractContextManager[None]:

@@ -46,12 +46,11 @@ _USUAL_LENGTHS = 4  # Training against a pool cuts a fight at this many times it
 
 class _SelfPlay(Problem):
     seats: ClassVar[int] = 2
-    score_spacing: ClassVar[float] = 1.5
 
     def env_arguments(self) -> dict[str, Any]:
         return super().env_arguments() | {"seats": self.seats}  # type: ignore[safe-super]
 
-    def hooks(self, model: Any, arena: Any, settings: Settings) -> Hooks:
+    def enrol(self, model: Any, arena: Any, settings: Settings) -> Hooks:
         return Regulariser(model, arena, settings)
 
     def recipe(self, algo: str) -> Recipe:
@@ -117,7 +116,7 @@ class ExploiterSelfPlay(DuelSelfPlay):
         own = {"scenario": self._pool.matchup, "max_turns": self._max_episode}
         return super().env_arguments() | own
 
-    def hooks(self, model: Any, arena: Any, settings: Settings) -> Hooks:
+    def enrol(self, model: Any, arena: Any, settings: Settings) -> Hooks:
         self._pool.enrol(model)
         return self._pool
 
@@ -126,6 +125,7 @@ class LevelSelfPlay(_SelfPlay, LevelProblem):
     """An agent's score is its worst case, over both seats. So its regret is its exploitability."""
 
     recipes, results_type = LEVEL_SELF_PLAY_RECIPES, SelfPlayResults
+    score_spacing = 1.5
 
     def __init__(self, plan: LevelPlan, budget: Budget) -> None:
         if plan.observation == "hidden":

@@ -16,8 +16,15 @@ from duel_env.skirmish.engine.actions import ACTIONS, AIM, AREA, ATTACK
 from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, TEAMS_FORMAT, Teams
 from duel_env.skirmish.vector import SkirmishVectorEnv
 from duel_training.export.skirmish_run import AGENT_FIGHTS, finish
-from duel_training.learning.problem import CURVE_FIGHTS, SURVEY_FIGHTS, Outcome, Problem, Reference
-from duel_training.learning.recipes import SKIRMISH_RECIPES
+from duel_training.learning.problem import (
+    CURVE_FIGHTS,
+    SURVEY_FIGHTS,
+    Hooks,
+    Outcome,
+    Problem,
+    Reference,
+)
+from duel_training.learning.recipes import SKIRMISH_RECIPES, Settings
 from duel_training.runs.description import Plan
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import Finished, SkirmishResults
@@ -41,11 +48,12 @@ class SkirmishProblem(Problem):
     def env_arguments(self) -> dict[str, Any]:
         return {"teams": self.teams}
 
-    def enrol(self, model: Any) -> None:
+    def enrol(self, model: Any, arena: Any, settings: Settings) -> Hooks:
         """Start out mostly attacking: against a boss, uniform play never sees a win."""
         attacks = [action.verb in (AIM, AREA) and action.kind == ATTACK for action in ACTIONS]
         with torch.no_grad():
             model.policy.action_net.bias += _ATTACK_HEAD_START * torch.tensor(attacks)
+        return Hooks()
 
     def fight_length(self) -> float:
         all_out = self.episodes.with_chains([ALL_OUT])
