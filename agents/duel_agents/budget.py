@@ -38,6 +38,11 @@ class Budget:
         """A copy with those of `limits` that are not None."""
         return replace(self, **{name: value for name, value in limits.items() if value is not None})
 
+    @property
+    def method(self) -> str:
+        """How to score within `max_turns`: the solver knows only the endless game."""
+        return "auto" if self.max_turns is None else "simulate"
+
     def scaled(self, fights: int) -> int:
         """The fights for a lesser job that takes `fights` under the default budget."""
         return max(1, fights * (self.fights or DEFAULT_FIGHTS) // DEFAULT_FIGHTS)

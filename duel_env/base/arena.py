@@ -53,9 +53,6 @@ class BaseArena(ABC):
     def rows(self) -> int:
         return self.size * self.seats
 
-    def by_row(self, by_fight: Any) -> Any:
-        return by_fight if self.seats == 1 else np.repeat(by_fight, self.seats)
-
     def by_fight(self, name: str, by_row: Any) -> Any:
         """A caller's list for the rows, in which the seats of a fight must agree."""
         if len(by_row) != self.rows:
@@ -109,7 +106,7 @@ class BaseArena(ABC):
     def opening_info(self) -> dict[str, Ints | Bools]:
         """`info` for fights that have just started. It has the keys of every step's."""
         rest = {name: np.full(self.rows, value) for name, value in self.before_first_step.items()}
-        return rest | {self.context_name: self.by_row(self.context())}
+        return rest | {self.context_name: self.context().repeat(self.seats)}
 
     def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(0.0, 1.0, (len(self.observation_names),), np.float32)

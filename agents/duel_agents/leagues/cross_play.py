@@ -9,13 +9,13 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.leagues.payoffs import play_pairs
-from duel_agents.leagues.tournaments import MOST_PAIRS, Tournament, rank
+from duel_agents.leagues.tournaments import MOST_PAIRS, Tournament, as_lists, rank
 from duel_agents.policies.duel import AgentLike, as_mixed_player, find_matchup
 from duel_agents.reports.blocks import Block, Picture, Table, Text, aside
 from duel_agents.reports.report import Report
 from duel_agents.scores import Score, too_close_to_first
-from duel_env import Chain, InputError, Matchup, Playbook
-from duel_env.common.arrays import Floats
+from duel_env import Chain, InputError, Playbook
+from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import shorten_apart
@@ -40,9 +40,7 @@ class CrossPlay(Tournament):
     as_hero: Floats
 
     def to_json(self) -> dict[str, Any]:
-        more = {"ci95": self.ci95, "as_hero": self.as_hero}
-        listed = {name: np.where(np.isnan(x), None, x).tolist() for name, x in more.items()}  # type: ignore[call-overload]
-        return super().to_json() | listed
+        return super().to_json() | {"ci95": as_lists(self.ci95), "as_hero": as_lists(self.as_hero)}
 
     def report(self) -> Report:
         plain, first = super().report(), self.ranking[0]
@@ -108,7 +106,8 @@ def cross_play(
     as_hero[tuple(np.transpose(pairs))] = played.reshape(len(pairs), len(duels), TALLY_SIZE)
     as_opponent = as_hero.swapaxes(0, 1).copy()
     as_opponent[..., [WIN, LOSS]] = as_opponent[..., [LOSS, WIN]]
-    return _ranked(list(labelled), matchup, np.concatenate([as_hero, as_opponent], axis=2))
+    tallies = np.concatenate([as_hero, as_opponent], axis=2)
+    return _ranked(list(labelled), str(matchup), tallies, np.array([d.weight for d in duels]))
 
 
 def _labelled(agents: Mapping[str, AgentLike] | Iterable[AgentLike]) -> dict[str, AgentLike]:
@@ -136,8 +135,7 @@ def _label_of(agent: AgentLike) -> str | None:
     )
 
 
-def _ranked(names: list[str], matchup: Matchup, tallies: Any) -> CrossPlay:
-    weights = np.array([duel.weight for duel in one_on_one(matchup)])
+def _ranked(names: list[str], title: str, tallies: Ints, weights: Floats) -> CrossPlay:
     both = np.tile(weights, 2) / 2
     ranked = rank(names, names, tallies, both, round_robin=True)
     order = [names.index(name) for name in ranked.entrants]
@@ -149,4 +147,4 @@ def _ranked(names: list[str], matchup: Matchup, tallies: Any) -> CrossPlay:
         own = tallies[order[i], order[j]]
         ci95[i, j] = Score.from_tallies(own, both).ci95
         as_hero[i, j] = Score.from_tallies(own[: len(weights)], weights).score
-    return CrossPlay(**vars(ranked), title=str(matchup), ci95=ci95, as_hero=as_hero)
+    return CrossPlay(**vars(ranked), title=title, ci95=ci95, as_hero=as_hero)

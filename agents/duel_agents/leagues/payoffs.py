@@ -31,6 +31,10 @@ def play_pairs(
     return play_out(pairings, counts, seeds, budget)
 
 
-def mean_result(tallies: Ints) -> Score:
-    """The score over several opponents, each counting alike however many fights it had."""
-    return Score.from_tallies(tallies, np.full(len(tallies), 1 / len(tallies)))
+def mean_result(tallies: Ints, weights: Floats | Sequence[float] = (1.0,)) -> Score:
+    """The score over several opponents, each counting alike however many fights it had.
+
+    Each has one tally, or one for each of `weights`.
+    """
+    shares = np.tile(weights, len(tallies)) / len(tallies)
+    return Score.from_tallies(tallies.reshape(len(shares), -1), shares)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
-from duel_agents.leagues.payoffs import play_pairs
+from duel_agents.leagues.payoffs import mean_result, play_pairs
 from duel_agents.policies.duel import AgentLike, as_player
 from duel_agents.policies.kinds import PolicyKind
 from duel_agents.reports.blocks import SCORE_HEADER, Block, Matrix, Table, aside, score_cells
@@ -143,7 +143,12 @@ class Tournament:
     @property
     def cells(self) -> list[list[float | None]]:
         """The matrix as lists, with None for NaN."""
-        return [[None if np.isnan(cell) else cell for cell in row] for row in self.matrix.tolist()]
+        return as_lists(self.matrix)
+
+
+def as_lists(numbers: Any) -> list[Any]:
+    """An array as JSON takes it, with None for NaN."""
+    return list(np.where(np.isnan(numbers), np.array(None), numbers).tolist())
 
 
 def tournament(
@@ -251,10 +256,7 @@ def rank(
         low, high = score(row, column).ci95 or (0, 1)
         return opponents[column] if (low > 0.5 if winning else high < 0.5) else None
 
-    def mean(met: Ints) -> Score:
-        return Score.from_tallies(np.concatenate(met), np.tile(weights, len(met)) / len(met))
-
-    results = [mean(tallies[row, fights[row] > 0]) for row in order]
+    results = [mean_result(tallies[row, fights[row] > 0], weights) for row in order]
     ranking = tuple(
         Standing(
             place,

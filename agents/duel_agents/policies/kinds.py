@@ -17,7 +17,6 @@ _FIGHTS, _TURNS = 24, 30  # Played to see where a policy goes.
 _BATCHES, _LARGEST_BATCH = 12, 300  # Then asked again.
 _FUNCTION_STRIDE = 5
 _ROUNDING = 1e-4
-TO_MIX = "To mix its moves and still be solved, it must return their probabilities"
 _TWO_WAYS = "answers one observation in two ways"
 
 
@@ -84,7 +83,13 @@ def ask_twice(policy: Any, observations: Observations) -> Floats:
 
 def _not_solvable(why: str) -> NotSolvableError:
     told = f'a player {why}, so there is no exact score: `method="simulate"` scores it'
-    return NotSolvableError(f"{told}. {TO_MIX}" if why == _TWO_WAYS else told)
+    return NotSolvableError(with_advice(told, why))
+
+
+def with_advice(told: str, why: str) -> str:
+    """A refusal, and what to do about the reason that `why_unsolvable` gave, if anything."""
+    advice = "To mix its moves and still be solved, it must return their probabilities"
+    return f"{told}. {advice}" if why == _TWO_WAYS else told
 
 
 def _kind_of(policy: Any, pairing: Pairing, seat: int) -> PolicyKind:

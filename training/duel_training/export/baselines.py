@@ -88,21 +88,18 @@ class Baselines:
     def are_quick_to_solve(self) -> bool:
         return is_quick(self.matchup, self.budget, EVALUATIONS)
 
-    @property
-    def _method(self) -> str:
-        """The solver knows only the endless game."""
-        return "auto" if self.budget.max_turns is None else "simulate"
-
     @_kept
     def search(self, *starts: Chain) -> Chain:
         """What `best_chain` finds when it is also told of `starts`."""
         dice = derive_seed(self.seed, "search", len(starts))
-        evaluator = Evaluator.for_job(self.matchup, self._method, EVALUATIONS, dice, self.budget)
+        evaluator = Evaluator.for_job(
+            self.matchup, self.budget.method, EVALUATIONS, dice, self.budget
+        )
         return find_chain(evaluator, self.matchup, starts)[0]
 
     @_kept
     def counters(self, chain: Chain) -> tuple[CounterChain, ...]:
-        evaluator = Evaluator.for_job(self.matchup, self._method, 1, self.seed, self.budget)
+        evaluator = Evaluator.for_job(self.matchup, self.budget.method, 1, self.seed, self.budget)
         return find_counters(evaluator, self.matchup.played_by(chain))
 
     @_kept
@@ -121,7 +118,7 @@ class Baselines:
 
     def scores(self, players: Sequence[Player], purpose: str = "comparison") -> list[Score]:
         """Exact scores, unless the user limits the turns. Else on the dice of a `purpose`."""
-        if self._method == "auto" and (exact := self.exact_scores(players)):
+        if self.budget.method == "auto" and (exact := self.exact_scores(players)):
             return exact
         scores = []
         with progress("Comparing", len(players)) as advance:

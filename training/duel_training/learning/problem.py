@@ -77,9 +77,7 @@ class Problem(ABC):
     results_type: ClassVar[type[Finished]]
     has_sparse_inputs: ClassVar[bool] = False
     seats: ClassVar[int] = 1  # Those that the learner plays.
-    score_spacing: ClassVar[float] = (
-        1.0  # Where a score is dear, the steps grow by this between two.
-    )
+    score_spacing: ClassVar[float] = 1.0  # Where scores are dear: the steps' growth between two.
 
     steps_between_scores = 0  # Where one fight may be long, a short run is scored less often.
 

@@ -108,10 +108,9 @@ class Resolver:
 
     def in_both_seats(self, script: Player, agent: NamedAgent) -> tuple[Matchup, Player]:
         """`with_player`, for a player that is to take the opponent's seat as well."""
-        matchup, player = self.with_player(script, agent)
-        if agent.name == "best-response":
-            player = self.solved_for_both(agent.name, matchup)
-        return matchup, player
+        if agent.name not in SOLVED:
+            return self.with_player(script, agent)
+        return (matchup := self.matchup()), self.solved_for_both(agent.name, matchup)
 
     def solved_for_both(self, kind: str, matchup: Matchup) -> Policy:
         if kind == "nash":

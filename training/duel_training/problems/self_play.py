@@ -79,8 +79,9 @@ class DuelSelfPlay(_SelfPlay, DuelProblem):
 
     def finalise(self, folder: RunFolder, model: Any, seed: int) -> DuelResults:
         results = super().finalise(folder, model, seed)
-        method = "auto" if self.budget.max_turns is None else "simulate"
-        found = robust_chain(scenario=self.matchup, method=method, seed=seed, budget=self.budget)
+        found = robust_chain(
+            scenario=self.matchup, method=self.budget.method, seed=seed, budget=self.budget
+        )
         solves = self._solvable and is_quick(self.matchup, self.budget)
         gap = self._exploitability(found.chain) if solves else None
         robust = RobustChain(chain=found.chain, result=found.result, exploitability=gap)

@@ -32,7 +32,9 @@ class Stopwatch:
         require_whole("the steps that are reported", steps, 0)
         growth = max(_LEAST_GROWTH, self._problem.score_spacing)
         is_due = not self.curve or steps > self.curve[-1].steps * growth
-        if not is_due and (self.reached or self._optimum is None or growth > _LEAST_GROWTH):
+        is_cheap = self._problem.score_spacing == 1
+        looks_for_target = is_cheap and not self.reached and self._optimum is not None
+        if not (is_due or looks_for_target):
             return
         seconds, policy = self.seconds, self._problem.as_policy(agent)
         estimate = self._problem.estimate(policy, self._seed)

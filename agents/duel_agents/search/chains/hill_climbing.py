@@ -36,7 +36,7 @@ _SCOUTING_RADII, _SCOUTING_SHARE = (0.22, 0.12), 0.035
 _FINAL_RADII, _FINAL_SHARE = (0.12, 0.09, 0.06), 0.08
 _LAST_RADII = (0.1, 0.06)
 _RETUNING_SHARE, _RIVALS, _CLEAR_LEAD = 0.15, 4, 0.01
-_POLISH_RADII, _POLISH_FACE_RADII, _POLISH_SHARE = (0.07,), (0.15, 0.13), 0.3
+_POLISH_RADIUS, _POLISH_FACE_RADII, _POLISH_SHARE = 0.07, (0.15, 0.13), 0.3
 _POLISH_CARE = 1.6
 
 
@@ -101,12 +101,11 @@ def polish_chain(
     objective: Objective, rivals: list[Chain], seed: int, budget: Budget
 ) -> tuple[Chain, float, float]:
     """Climb on from the best of these, on more fights. Returns a score and its error too."""
-    steps = len(_POLISH_RADII) + len(_POLISH_FACE_RADII) + 2
+    steps = len(_POLISH_FACE_RADII) + 3
     with progress("Refining the chain", _POLISH_SHARE * steps) as advance:
         trials = Trials(objective, 1, derive_seed(seed, "polish"), budget, advance, _POLISH_CARE)
         path = [trials.rank(rivals, _POLISH_SHARE)[0][0] if rivals[1:] else rivals[0]]
-        for radius in _POLISH_RADII:
-            path.append(climb(trials, path[-1], radius, _POLISH_SHARE))
+        path.append(climb(trials, path[-1], _POLISH_RADIUS, _POLISH_SHARE))
         path.append(_along_face(trials, path[-1], _POLISH_FACE_RADII, _POLISH_SHARE))
         scores, error = trials.play(distributions_of(path := path[::-1]), _POLISH_SHARE)
         # A step pools far more fights than this check, so only a clear lead undoes it.
