@@ -20,7 +20,7 @@ bench: install .venv-peers/installed
 
 # These make the package's own data again.
 test-levels: install
-	$(BIN)/python -m duel_agents.evaluation.levels.optima
+	$(BIN)/python -m duel_agents.evaluation.levels.sets
 
 generalist: install
 	$(BIN)/python -m duel_training.training.generalist

@@ -11,7 +11,7 @@ import numpy as np
 
 import duel_training
 from duel_agents import Budget, evaluate, evaluate_exploitability, generalist, minimax
-from duel_agents.evaluation.levels.optima import small_test_levels
+from duel_agents.evaluation.levels.sets import choose_levels
 from duel_env import Matchup, level, load_heroes, scenarios
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.matchup import Pairing
@@ -37,7 +37,7 @@ def moves() -> None:
     """One fight at a time, as against a person, so that no other fight shares the work."""
     heroes = list(HEROES.values())
     groups = {
-        "the test set": [level(number, "easy") for number in small_test_levels("easy")],
+        "the test set": choose_levels("easy", small=True).games.values(),
         "easy levels": [level(number, "easy") for number in range(30)],
         "hard levels": [level(number) for number in range(30)],
         "scenarios": [Matchup.of(scenario=name) for name in scenarios()],

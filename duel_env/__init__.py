@@ -29,12 +29,14 @@ if TYPE_CHECKING:
         LevelsParallelEnv,
     )
     from duel_env.duel.files.chains import load_chains
+    from duel_env.duel.files.difficulties import load_difficulty
     from duel_env.duel.files.heroes import load_heroes
     from duel_env.duel.files.playbooks import load_playbook
     from duel_env.duel.files.saving import save_heroes, write_template
 else:
     _LAZY = {
         "duel.files.chains": ["load_chains"],
+        "duel.files.difficulties": ["load_difficulty"],
         "duel.files.heroes": ["load_heroes"],
         "duel.files.saving": ["save_heroes", "write_template"],
         "duel.files.playbooks": ["load_playbook"],
@@ -56,6 +58,7 @@ __all__ = [
     "env",
     "level",
     "load_chains",
+    "load_difficulty",
     "load_heroes",
     "load_playbook",
     "parallel_env",
@@ -73,19 +76,21 @@ def parallel_env(**arguments: Any) -> "DuelParallelEnv | LevelsParallelEnv":
     It takes the arguments of `Duel-v0` or, as in `difficulty="easy"`, those of `DuelLevels-v0`;
     but no `opponent_policy`.
     """
-    from duel_env.duel.envs.multi_agent import DuelParallelEnv, LevelsParallelEnv, names_levels
+    from duel_env.duel.envs.multi_agent import DuelParallelEnv, LevelsParallelEnv
+    from duel_env.duel.envs.settings import names_levels
 
     return (LevelsParallelEnv if names_levels(arguments) else DuelParallelEnv)(**arguments)
 
 
 def env(**arguments: Any) -> "DuelAECEnv | LevelsAECEnv":
     """The duel as a PettingZoo AEC env, with the arguments of `parallel_env`."""
-    from duel_env.duel.envs.multi_agent import DuelAECEnv, LevelsAECEnv, names_levels
+    from duel_env.duel.envs.multi_agent import DuelAECEnv, LevelsAECEnv
+    from duel_env.duel.envs.settings import names_levels
 
     return (LevelsAECEnv if names_levels(arguments) else DuelAECEnv)(**arguments)
 
 
-def _register(name: str, single: str, vector: str) -> None:
+def _register(name: str, single: str, vector: str | None = None) -> None:
     # The environments check their own calls, so Gymnasium's wrappers would only slow them.
     gymnasium.register(
         name, single, vector_entry_point=vector, order_enforce=False, disable_env_checker=True
@@ -94,6 +99,7 @@ def _register(name: str, single: str, vector: str) -> None:
 
 _register("Duel-v0", "duel_env.single:DuelEnv", "duel_env.vector:DuelVectorEnv")
 _register("DuelLevels-v0", "duel_env.single:LevelsEnv", "duel_env.vector:LevelsVectorEnv")
+_register("DuelText-v0", "duel_env.single:TextEnv")
 _register(
     "Skirmish-v0",
     "duel_env.skirmish.single:SkirmishEnv",

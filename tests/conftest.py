@@ -1,3 +1,5 @@
+import copy
+import itertools
 import json
 import os
 from pathlib import Path
@@ -73,6 +75,21 @@ def blank_pictures():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """No test reads or writes the user's cache of optima."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DUEL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def few_custom_levels(monkeypatch):
+    """Sets of 4 in place of 200, for ranges of one's own, in this process."""
+    monkeypatch.setattr("duel_agents.evaluation.levels.sets.SET_SIZE", 4)
+    monkeypatch.setattr("duel_agents.evaluation.levels.sets.SMALL_SET_SIZE", 2)
+
+
 @pytest.fixture
 def real_pictures(monkeypatch):
     from duel_agents.reports.charts import picture_bytes
@@ -83,7 +100,9 @@ def real_pictures(monkeypatch):
 @pytest.fixture
 def two_test_levels(monkeypatch):
     """The two smallest in place of the 50 on which exploitability is measured, in this process."""
-    from duel_agents.evaluation.levels import optima
+    from duel_agents.evaluation.levels import sets
 
-    stored = optima._stored  # noqa: SLF001
-    monkeypatch.setattr(optima, "_stored", lambda name: stored(name) | {"small": SMALLEST_LEVELS})
+    stored = copy.deepcopy(sets._stored())  # noqa: SLF001
+    for difficulty, split in itertools.product(("easy", "hard"), sets.FIRST_LEVELS):
+        stored[difficulty][split]["small"] = SMALLEST_LEVELS
+    monkeypatch.setattr(sets, "_stored", lambda: stored)

@@ -29,6 +29,12 @@ def reference(name):
     return json.loads((ROOT / "tests" / "reference" / f"{name}.json").read_text())
 
 
+def level_numbers(difficulty, split="test", small=False):
+    from duel_agents.evaluation.levels.sets import choose_levels
+
+    return list(choose_levels(difficulty, split=split, small=small).games)
+
+
 def hero(*powers, **changes):
     sheet = {"name": "A", "hp": 30, "attack": 6, "damage": 4, "armour": 2, "max_mana": 20}
     sheet |= {"mana_speed": 5, "behaviour": "att(25%) def(33%) charge(50%) boule(100%)"}
@@ -45,6 +51,8 @@ SMALL = {
     "opponent": small("stunner", name="Elf", behaviour="boule(40%) charge(60%) att(20%)"),
 }
 
+_TINY = {"hp": [5, 8], "damage": [1, 3], "max_mana": [2, 3], "mana_speed": [1, 3], "powers": [0, 3]}
+TINY = {"hero": _TINY, "opponent": _TINY}  # Levels that solve in an instant.
 
 _GIANT = {"hp": 1_500, "damage": 3, "max_mana": 10, "behaviour": "att(100%)"}
 LONG_FIGHT = {

@@ -81,7 +81,7 @@ def surface():
             found.update(describe(f"{package.__name__}.{name}", getattr(package, name)))
     for spec in gymnasium.registry.values():
         if str(spec.entry_point).startswith("duel_env"):
-            for path in (spec.entry_point, spec.vector_entry_point):
+            for path in filter(None, (spec.entry_point, spec.vector_entry_point)):
                 found.update(describe(f"{spec.id} {path}", load_env_creator(path)))
     return found
 

@@ -6,7 +6,9 @@ from .evaluation.levels.exploitability import (
     evaluate_exploitability as evaluate_exploitability,
 )
 from .evaluation.levels.regret import LevelScores as LevelScores, evaluate_levels as evaluate_levels
+from .evaluation.optimal_values import OptimalValues as OptimalValues
 from .evaluation.replays import Replay as Replay, fight as fight
+from .evaluation.text.regret import TextScores as TextScores, evaluate_text as evaluate_text
 from .leagues.balance import Balance as Balance, balance as balance
 from .leagues.cross_play import CrossPlay as CrossPlay, cross_play as cross_play
 from .leagues.league import League as League, league as league

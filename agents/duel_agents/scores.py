@@ -56,15 +56,19 @@ class Score:
         return cls(mean[WIN], draw, mean[LOSS], score, "simulate", interval, *details)
 
     @classmethod
-    def of_strata(cls, tallies: Ints) -> "Score":
+    def of_strata(cls, tallies: Ints, weights: Floats | None = None) -> "Score":
         """The score of equally many fights of each pairing, whose differences are not luck."""
-        pooled, fights = cls.from_tallies(tallies), int(tallies[0, WIN:].sum())
+        weights = np.ones(len(tallies)) if weights is None else weights
+        shares, fights = weights / weights.sum(), int(tallies[0, WIN:].sum())
+        pooled = cls.from_tallies(tallies, shares)
         if len(tallies) == 1 or fights == 1:
             return pooled
         scores = tally_scores(tallies)
         squares = (tallies[:, WIN] + (tallies[:, DRAW] + tallies[:, CUT_OFF]) / 4) / fights
-        within = float((squares - scores**2).mean()) * fights / (fights - 1)
-        interval = bounded_interval(pooled.score, within + pooled.score**2, fights * len(tallies))
+        within = float(np.average(squares - scores**2, weights=shares**2)) * fights / (fights - 1)
+        interval = bounded_interval(
+            pooled.score, within + pooled.score**2, fights / float(shares @ shares)
+        )
         return replace(pooled, ci95=interval)
 
     def swapped(self) -> "Score":

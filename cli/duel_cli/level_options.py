@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from duel_cli.options import Difficulties, StartLevel
+from duel_cli.options import Difficulties, StartLevel, find_difficulty
 
 
 @dataclass
@@ -16,18 +16,22 @@ class LevelOptions:
         int | None, Option(metavar="N", help="With --levels: how many training levels.")
     ] = None
 
-    def numbers(self) -> range | None:
-        """The training levels to score in place of the test set, if any."""
+    def chosen(self, split: str | None) -> dict[str, Any]:
+        """The arguments that say which levels to score: a split, or else training levels."""
         from duel_env.common.errors import InputError
 
         if self.num_levels == 0 or (self.start_level is not None and self.num_levels is None):
             raise InputError("each level must be solved: say how many, with --num-levels 1 or more")
         first = self.start_level or 0
-        return None if self.num_levels is None else range(first, first + self.num_levels)
+        numbers = None if self.num_levels is None else range(first, first + self.num_levels)
+        if numbers is not None:
+            refuse_given("does not go with --num-levels, which are training levels", split=split)
+        difficulty = find_difficulty(self.levels)
+        return {"difficulty": difficulty, "levels": numbers, "split": split or "test"}
 
-    def refuse_without_levels(self) -> None:
+    def refuse_without_levels(self, **more: Any) -> None:
         refuse_given(
-            "is only for --levels", start_level=self.start_level, num_levels=self.num_levels
+            "is only for --levels", start_level=self.start_level, num_levels=self.num_levels, **more
         )
 
 

@@ -17,6 +17,7 @@ from duel_cli.options import (
     HeroesFile,
     Level,
     VecNormalize,
+    find_difficulty,
 )
 from duel_cli.output import warn
 
@@ -79,7 +80,7 @@ class MatchupOptions:
         if self.level is not None:
             if self.scenario or self.hero or self.opponent:
                 raise duel_env.InputError("--level names both heroes: leave out the others")
-            [pairing] = duel_env.level(self.level, self.difficulty or "hard").pairings
+            [pairing] = duel_env.level(self.level, find_difficulty(self.difficulty)).pairings
             where |= {"hero": pairing.hero, "opponent": [pairing.opponent]}
         elif self.difficulty is not None:
             raise duel_env.InputError("--difficulty is that of a level: add --level N")

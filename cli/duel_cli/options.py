@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +12,7 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from duel_agents import Budget
     from duel_env import Chain
+    from duel_env.duel.difficulty import Ranges
 
 # The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
 FIGHTS, MEMORY_MB, TOLERANCE, TIME_LIMIT = 200_000, 2_000, 1e-3, 120
@@ -51,9 +53,17 @@ HeroesFile = Annotated[
 ]
 OBSERVATIONS = "basic|full|relative|hidden"
 Level = Annotated[int | None, Option(metavar="N", help="A generated matchup, instead of heroes.")]
-Difficulty = Annotated[str | None, Option(metavar="easy|hard", help="Of --level. Default: hard.")]
+Difficulty = Annotated[
+    str | None, Option(metavar="easy|hard|FILE", help="Of --level. Default: hard.")
+]
 Difficulties = Annotated[
-    str | None, Option(metavar="easy|hard", help="Many generated matchups, instead of one.")
+    str | None,
+    Option(
+        metavar="easy|hard|FILE", help="Many generated matchups, instead of one. A file has ranges."
+    ),
+]
+Split = Annotated[
+    str | None, Option(metavar="test|validation", help="The levels to score on. Default: test.")
 ]
 StartLevel = Annotated[
     int | None, Option(metavar="N", help="With --levels: the first training level. Default: 0.")
@@ -81,7 +91,7 @@ Greedy = Annotated[
     Option(
         "--greedy/--sampled",
         show_default=False,
-        help="How a trained agent plays. Default: greedy, unless it learned to mix its moves.",
+        help="How a model plays. Default: greedy, unless it learned to mix or faces an exploiter.",
     ),
 ]
 Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.", show_default=False)]
@@ -115,6 +125,16 @@ Settings = Annotated[
     list[str] | None,
     Option("--set", metavar="NAME=VALUE", help="A hyperparameter, as in gamma=0.99. Repeatable."),
 ]
+
+
+def find_difficulty(given: str | None) -> "Ranges | str":
+    """One of ours by its name, or else the ranges in a file."""
+    from duel_env import load_difficulty
+    from duel_env.duel.difficulty import DIFFICULTIES, read_difficulty
+
+    name = "hard" if given is None else given
+    is_file = name not in DIFFICULTIES and (Path(name).suffix or os.path.isfile(name))  # noqa: PTH113
+    return load_difficulty(name) if is_file else read_difficulty(name)
 
 
 def one_hero_file(file: Path | None, heroes: Path | None) -> Path | None:

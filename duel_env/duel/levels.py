@@ -3,29 +3,30 @@
 from dataclasses import dataclass
 from typing import Any
 
-from duel_env.common.errors import InputError, require_choice, require_whole
-from duel_env.duel.engine.generator import EASY, HARD
-from duel_env.duel.generated import generated_sheets
+from duel_env.common.arrays import Records
+from duel_env.common.errors import InputError, require_whole
+from duel_env.duel.difficulty import Difficulty, DifficultyLike, read_difficulty, tier_of
+from duel_env.duel.generated import drawn_sheets, fields_of
 from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Matchup, Pairing
 
-DIFFICULTIES = {"easy": EASY, "hard": HARD}
 FIRST_TEST_LEVEL = 10**12  # No environment draws this level, or any later one.
 LAST_LEVEL = 2**63 - 1
 
 
-def level(number: int, difficulty: str = "hard") -> Matchup:
+def level(number: int, difficulty: DifficultyLike = "hard") -> Matchup:
     """The matchup that `DuelLevels-v0` plays as that level: the same everywhere, for ever.
 
-    On "easy" both heroes come from the same ranges, and on "hard" the opponent is stronger.
+    On "easy" both heroes come from the same ranges, and on "hard" the opponent is stronger. A
+    mapping gives ranges of your own, as docs/levels.md says.
     """
-    require_choice("difficulty", difficulty, DIFFICULTIES)
+    tier = tier_of(read_difficulty(difficulty))
     number = require_whole("a level", number, 0, LAST_LEVEL)
-    return Matchup((level_pairing(DIFFICULTIES[difficulty], number),))
+    return Matchup((level_pairing(drawn_sheets(tier, number), number),))
 
 
-def level_pairing(tier: int, number: int) -> Pairing:
-    own, theirs = generated_sheets(tier, number)
+def level_pairing(sheets: Records, number: int) -> Pairing:
+    own, theirs = fields_of(sheets)
     return Pairing(Hero(f"Hero {number}", **own), Hero(f"Foe {number}", **theirs))
 
 
@@ -33,12 +34,12 @@ def level_pairing(tier: int, number: int) -> Pairing:
 class Levels:
     """The levels that an environment draws from. `num_levels` is 0 for no limit."""
 
-    difficulty: str = "hard"
+    difficulty: Difficulty = "hard"
     start_level: int = 0
     num_levels: int = 0
 
     def __post_init__(self) -> None:
-        require_choice("difficulty", self.difficulty, DIFFICULTIES)
+        vars(self)["difficulty"] = read_difficulty(self.difficulty)
         first = require_whole("start_level", self.start_level, 0)
         count = require_whole("num_levels", self.num_levels, 0)
         if first + max(count, 1) > FIRST_TEST_LEVEL:
@@ -47,6 +48,10 @@ class Levels:
                 " num_levels must stop before them"
             )
         vars(self).update(start_level=first, num_levels=count)
+
+    @classmethod
+    def of(cls, difficulty: DifficultyLike, start_level: int = 0, num_levels: int = 0) -> "Levels":
+        return cls(read_difficulty(difficulty), start_level, num_levels)
 
     @property
     def numbers(self) -> range:

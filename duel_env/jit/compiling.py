@@ -85,11 +85,9 @@ def watched_sources(folder: Path) -> list[Path]:
 
 
 @cache
-def _stamp(folder: Path) -> bytes:
-    digest = hashlib.sha256(f"{numba.__version__} {getattr(config, 'BOUNDSCHECK', 0)}".encode())
-    for source in watched_sources(folder):
-        digest.update(source.read_bytes())
-    return digest.digest()
+def source_digest(folder: Path) -> bytes:
+    """It changes with the rules of a game, and with the code in `folder`."""
+    return hashlib.sha256(b"".join(each.read_bytes() for each in watched_sources(folder))).digest()
 
 
 class _CheckedFiles:
@@ -117,7 +115,8 @@ class _CheckedFiles:
             draft.unlink(missing_ok=True)
 
     def _checksum(self, payload: bytes) -> bytes:
-        return hashlib.sha256(_stamp(self._source_folder) + payload).digest()
+        compiler = f"{numba.__version__} {getattr(config, 'BOUNDSCHECK', 0)}".encode()
+        return hashlib.sha256(compiler + source_digest(self._source_folder) + payload).digest()
 
     def _path(self, key: object) -> Path:
         variant = f"{key} {getattr(config, 'BOUNDSCHECK', 0)}"

@@ -62,3 +62,8 @@ def test_a_bad_limit_is_named():
             Budget(**{name: 0})
     with pytest.raises(InputError, match="fights must be"):
         evaluate(method="exact", fights=0)
+
+
+def test_patience_may_be_a_whole_number():
+    scores = (evaluate(method="simulate", budget=Budget(patience=each)) for each in (2, 2.0))
+    assert next(scores) == next(scores)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from duel_agents import evaluate, evaluate_levels
+from duel_agents import evaluate, evaluate_levels, evaluate_text
 from duel_env import Hero, Playbook, level
-from support import small
+from support import TINY, small
 
 
 def test_any_name_is_a_hero_in_any_command(duel):
@@ -121,3 +121,41 @@ def test_hints_are_marked_as_estimates_where_the_solver_is_too_large(duel):
 def test_flags_that_do_not_go_together_are_refused(duel, command, told):
     assert told in duel(*command.split(), code=2).stderr
     assert not Path("runs").exists()
+
+
+def test_a_file_of_ranges_goes_wherever_a_difficulty_does(duel, few_custom_levels, short_curves):
+    Path("tiny.json").write_text(json.dumps(TINY))
+    own, short = ("--levels", "tiny.json"), ("--steps", 500, "--set", "trunk=[8]")
+    shown = duel("heroes", "--level", 3, "--difficulty", "tiny.json", "--json")
+    assert shown[0] == level(3, TINY).hero.to_mapping()
+    assert "4 custom validation levels" in duel("evaluate", *own, "--split", "validation").stdout
+    assert len(duel("exploitability", *own, "--json")["levels"]) == 2
+    duel("train", *own, *short, "--out", "run", "--no-export")
+    assert (
+        "keeps its difficulty"
+        in duel("train", "--levels", "easy", "--resume", "--out", "run", code=2).stderr
+    )
+    found = duel("train", *own, "--resume", "--out", "run", "--json")
+    assert level(3, found["difficulty"]) == level(3, TINY) and found["split"] == "test"
+    assert {point["split"] for point in found["curve"]} == {"validation"}
+    assert "hero's hp 5 to 8" in duel("report", "run").stdout + Path(
+        "run/report.html"
+    ).read_text().replace("&#39;", "'")
+    Path("huge.yaml").write_text("hero: {hp: 900000, max_mana: 900}")
+    assert (
+        "to solve exactly" in duel("train", "--levels", "huge.yaml", "--out", "no", code=2).stderr
+    )
+    assert not Path("no").exists()
+
+
+def test_a_text_agent_is_scored_on_levels_or_on_a_matchup(duel, small_duel):
+    Path("my_text_agent.py").write_text("def reply(prompt):\n    return 'Je me défends'\n", "utf-8")
+    Path("tiny.json").write_text(json.dumps(TINY))
+    agent, own = ("--text-agent", "my_text_agent:reply"), ("--levels", "tiny.json")
+    found = duel("evaluate", *own, "--num-levels", 3, *agent, "--fights", 1, "--json")
+    expected = evaluate_text(lambda _: "defend", TINY, levels=range(3))
+    assert (found["mean_regret"], found["invalid"]) == (expected.mean_regret, 0)
+    assert len(Path(found["transcript"]).read_text().splitlines()) == found["calls"]
+    assert "on 1 matchup" in duel("evaluate", *small_duel, *agent, "--fights", 2).stdout
+    assert "only for --text-agent" in duel("evaluate", "--at-once", 2, code=2).stderr
+    assert "only for --levels" in duel("evaluate", "--split", "test", code=2).stderr

@@ -46,3 +46,11 @@ def test_minimax_plays_where_nash_is_too_large(duel):
     same = duel("play", *LARGE, "--against", "minimax", "--seed", 0, typed="c\nq\n")
     assert "minimax plays the opponent" in played.stderr and played.stdout == same.stdout
     assert "to solve exactly" in duel("play", *LARGE, "--against", "best-response", code=2).stderr
+
+
+def test_what_would_mislead_is_said(duel, small_duel):
+    assert "add --discount 1" in duel("exploitability", *small_duel, "--agent", "nash").stderr
+    entrants = "--chain", "att(100%)", "--chain", "def(100%)"
+    assert (
+        "add --hero" in duel("tournament", "--cross-play", small_duel[1], *entrants, code=2).stderr
+    )

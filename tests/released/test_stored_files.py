@@ -124,6 +124,7 @@ def test_a_sweep_on_levels():
         )
         assert (new.levels.arguments(), new.seed) == (old["levels"], old["seed"])
         assert [p.regret for p in new.curve] == [p["regret"] for p in old["curve"]]
+        assert {point.split for point in new.curve} == {"test"}
 
 
 def test_a_saved_hero_workbook():

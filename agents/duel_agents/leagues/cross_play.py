@@ -18,7 +18,7 @@ from duel_env import Chain, InputError, Playbook
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
 from duel_env.common.seeds import derive_seed
-from duel_env.common.text import shorten_apart
+from duel_env.common.text import shorten, shorten_apart
 from duel_env.duel.matchup import MatchupArguments, one_on_one
 from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
 
@@ -55,6 +55,9 @@ class CrossPlay(Tournament):
         blocks += [margins, aside("Each pair plays both seats equally often.")]
         blocks.append(Picture(self._heat_map, "Each row's score against each column"))
         return Report("Cross-play", blocks, plain.warnings)
+
+    def _heat_map(self, about: str = "") -> Any:
+        return super()._heat_map(f"{shorten(self.title, 60)}\n")
 
     def _table(self) -> Table:
         margins = np.abs(self.ci95 - self.matrix[..., None]).max(axis=-1)

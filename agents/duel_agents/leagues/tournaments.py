@@ -132,10 +132,10 @@ class Tournament:
 
         save_picture(path, self._heat_map())
 
-    def _heat_map(self) -> Any:
+    def _heat_map(self, about: str = "") -> Any:
         from duel_agents.reports.charts import heat_map
 
-        title = f"Row against column, {self.fights_a_pair}"
+        title = f"{about}Row against column, {self.fights_a_pair}"
         if self.cut_off:
             title += f"\nFights cut off as draws in {len(self.cut_off):,} of the pairs"
         return heat_map(self.matrix, self.entrants, self.opponents, title)

@@ -74,7 +74,7 @@ def fight_costs(pairings: Sequence[Pairing], budget: Budget) -> Floats:
     """For each pairing, how many times its allowance a fight takes up to the horizon."""
     each, kinds = max(1, _PILOT_FIGHTS // len(pairings)), kinds_of(pairings)
     tallies = _play_to_horizon(pairings, kinds, each, range(len(pairings)), budget)
-    allowed = np.array([ALLOWANCE[kind] for kind in kinds]) * budget.patience
+    allowed = np.array([ALLOWANCE[kind] for kind in kinds], float) * budget.patience
     allowed /= [slowness_of(*pairing.policies) for pairing in pairings]
     return np.asarray(tallies[:, TURNS] / each / allowed)
 

@@ -17,6 +17,7 @@ from duel_env.jit.compiling import inlined, kernel
 
 ABSENT = -1
 LIFE_BITS = 20
+MATCHUP_SHIFT = 2 * LIFE_BITS  # Where several matchups share a table, their number is above this.
 STATUS_BITS = 31
 SPENT_SHIFT = 8  # In one seat's status: the spent flags, then the powers. Saved agents hold this.
 POWERS_SHIFT = SPENT_SHIFT + len(ONCE_A_FIGHT)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duel_agents.solver.indexing import LIFE_BITS, cell_of, key_of, load_state
+from duel_agents.solver.indexing import MATCHUP_SHIFT, cell_of, key_of, load_state
 from duel_agents.solver.matrix_games import Game, new_game, solve_game
 from duel_agents.solver.outcomes import Workspace, list_outcomes, new_workspace, plain_choice
 from duel_agents.solver.transpositions import (
@@ -24,7 +24,6 @@ from duel_env.duel.hero import STATS
 from duel_env.jit.compiling import inlined, kernel
 from duel_env.jit.tally import LOSS, ONGOING, WIN
 
-_MATCHUP_SHIFT = 2 * LIFE_BITS
 _STATES_AT_ONCE = 1_024
 _OUTCOMES_A_STATE = 128  # The room that is tried first.
 _ROOTS_AT_ONCE = 64  # Between two looks at the memory in use.
@@ -130,7 +129,7 @@ def _new_turns(states: int, edges: int) -> Turns:
 def _write_keys(fighters: Records, numbers: Ints, keys: Ints) -> None:
     for i in range(len(fighters)):
         status, lives = key_of(fighters[i, 0], fighters[i, 1])
-        keys[i, 0], keys[i, 1] = status, numbers[i] << _MATCHUP_SHIFT | lives
+        keys[i, 0], keys[i, 1] = status, numbers[i] << MATCHUP_SHIFT | lives
         keys[i, 2] = cell_of(fighters[i, 0], fighters[i, 1])
 
 
@@ -142,7 +141,7 @@ def _read_keys(matchups: Records, keys: Ints, fighters: Records) -> None:
 
 @inlined
 def _read_key(matchups: Records, key: Ints, pair: Records) -> None:
-    number, lives = key[1] >> _MATCHUP_SHIFT, key[1] & (1 << _MATCHUP_SHIFT) - 1
+    number, lives = key[1] >> MATCHUP_SHIFT, key[1] & (1 << MATCHUP_SHIFT) - 1
     pair[0], pair[1] = matchups[number, 0], matchups[number, 1]
     load_state(key[0], lives, key[2], pair[0], pair[1])
 
@@ -155,7 +154,7 @@ def _list_turns(
     a, b, edge = workspace.before[0], workspace.before[1], 0
     for state in range(len(keys)):
         _read_key(matchups, keys[state], workspace.before)
-        matchup = keys[state, 1] >> _MATCHUP_SHIFT << _MATCHUP_SHIFT
+        matchup = keys[state, 1] >> MATCHUP_SHIFT << MATCHUP_SHIFT
         for pair in range(16):
             row, choice_a, choice_b = 16 * state + pair, pair >> 2, pair & 3
             turns.rewards[row] = np.nan

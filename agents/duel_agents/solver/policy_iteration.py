@@ -19,7 +19,7 @@ from duel_agents.solver.transitions import (
     is_played,
     value_ahead,
 )
-from duel_env.common.arrays import Floats, Ints
+from duel_env.common.arrays import Floats, Ints, Observations
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.compiling import inlined, kernel
 
@@ -28,11 +28,16 @@ _SWEEPS_BETWEEN_SETTLINGS = 6
 
 
 def best_moves(
-    space: StateSpace, pairing: Pairing, budget: Budget, discount: float = 1.0
+    space: StateSpace,
+    pairing: Pairing,
+    budget: Budget,
+    discount: float = 1.0,
+    scores: Observations | None = None,
 ) -> tuple[Ints, Floats]:
     """For each slot, the first seat's best move and its net value, `[slot, NET]`.
 
-    The reward of turn `t` counts `discount ** (t - 1)`.
+    The reward of turn `t` counts `discount ** (t - 1)`. Without a discount, `scores` gets the
+    score of each `[slot, plain choice]`.
     """
     moves, values = np.zeros(space.slots, np.uint8), np.zeros((space.slots, 1))
 
@@ -49,7 +54,9 @@ def best_moves(
                     break
             settle(slab, picks)
             if not _improve(slab.rows, picks, slab.values):
-                return
+                break
+        if scores is not None:
+            _score_moves(slab.rows, slab.values, scores[slab.slots.start : slab.slots.stop])
 
     Expander(space, pairing, 1, values).solve_backwards("Finding the best moves", decide, budget)
     values /= discount
@@ -101,6 +108,13 @@ def _improve(rows: Rows, picks: Ints, values: Floats) -> int:
         values[state, NET] = best
         changed += picks[state] != kept
     return changed
+
+
+@kernel
+def _score_moves(rows: Rows, values: Floats, scores: Observations) -> None:
+    for row in range(4 * len(scores)):
+        net = value_ahead(rows, row, values) + rows.stay[row] * values[row >> 2, NET]
+        scores[row >> 2, row & 3] = min(1.0, max(0.0, (1 + net) / 2))
 
 
 @inlined

@@ -88,8 +88,8 @@ def require_memory(matchup: Matchup, budget: Budget, extra_bytes_a_state: int = 
 def too_large(pairing: Pairing, need: str, memory_mb: float) -> TooLargeError:
     return TooLargeError(
         f"{quote(pairing.hero.name)} against {quote(pairing.opponent.name)} needs {need} to solve"
-        f" exactly, and the limit is {memory_mb:,g} MB. Raise it with `memory_mb=`, or simulate:"
-        ' `method="simulate"`, chain searches and training take heroes of any size.'
+        f" exactly, and the limit is {memory_mb:,g} MB. Raise it with `memory_mb=`. On one matchup,"
+        " simulated scores, chain searches and training take heroes of any size."
     )
 
 

@@ -81,7 +81,9 @@ def benchmark(
     if levels is not None:
         refuse_on_levels(**vars(own) | {"scenario": scenario, "teams": teams})
         how["start_level"], how["num_levels"] = start_level or 0, num_levels or 0
-        result = duel_training.benchmark_levels(levels, self_play=self_play, **how)
+        result = duel_training.benchmark_levels(
+            options.find_difficulty(levels), self_play=self_play, **how
+        )
     else:
         given = {
             "start_level": start_level,

@@ -1,6 +1,7 @@
 """`duel evaluate` and `duel exploitability`."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
@@ -9,7 +10,26 @@ import duel_agents
 from duel_cli import options
 from duel_cli.level_options import LevelOptions, refuse_given, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions, SheetsOnly, entrants
-from duel_cli.output import show
+from duel_cli.output import show, warn
+
+
+@dataclass
+class TextOptions:
+    text_agent: Annotated[
+        str | None,
+        Option(metavar="MODULE:FUNCTION", help="A function from a prompt to a reply. It is run."),
+    ] = None
+    at_once: Annotated[
+        int | None, Option(metavar="N", help="With --text-agent: fights at a time, in threads.")
+    ] = None
+    transcript: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Its turns, as JSON Lines. Default: a fresh file under runs/."),
+        options.OUTPUT,
+    ] = None
+    resume: Annotated[
+        bool | None, Option("--resume", help="Go on with the --transcript of the same agent.")
+    ] = None
 
 
 def evaluate(
@@ -17,6 +37,8 @@ def evaluate(
     budget: options.AllLimits,
     who: PlayerOptions,
     on: LevelOptions,
+    text: TextOptions,
+    split: options.Split = None,
     chains: options.ChainsFile = None,
     method: options.Method = "auto",
     seed: options.Seed = 0,
@@ -25,7 +47,8 @@ def evaluate(
     """Score the hero's sheet, a chain, a playbook or an agent.
 
     With --levels, its regret on the 200 test levels, with --fights for each. --num-levels scores
-    that many training levels instead, which are solved first.
+    that many training levels instead, which are solved first. A --text-agent gets one fight a
+    level unless you give --fights.
     """
     from duel_agents.reports.blocks import (
         SCORE_HEADER,
@@ -38,11 +61,21 @@ def evaluate(
     from duel_agents.reports.report import Report
     from duel_agents.scores import by_opponent, cut_off_warnings
 
-    if on.levels is not None:
+    if on.levels is None:
+        on.refuse_without_levels(split=split)
+    else:
         refuse_on_levels(**vars(where), chains=chains)
-        _evaluate_levels(who, on, method, seed, budget, as_json)
+    if text.text_agent is not None:
+        refuse_given("does not go with --text-agent", **vars(who), chains=chains)
+        _require_simulation(method, "--text-agent")
+        levels = on.chosen(split) if on.levels else {"levels": where.resolver(budget).matchup()}
+        _evaluate_text(text, levels, seed, budget, as_json)
         return
-    on.refuse_without_levels()
+    refuse_given("is only for --text-agent", **vars(text))
+    if on.levels is not None:
+        _require_simulation(method, "--levels")
+        _evaluate_levels(who, on.chosen(split), seed, budget, as_json)
+        return
     matchup, player = who.seat(where.resolver(budget))
     how: dict[str, Any] = {"method": method, "seed": seed, "scenario": matchup, "budget": budget}
     label = who.label(player or matchup.hero.behaviour)
@@ -68,24 +101,45 @@ def evaluate(
     show(as_json, found, Report("", blocks, cut_off_warnings(scores)))
 
 
-def _evaluate_levels(
-    who: PlayerOptions, on: LevelOptions, method: str, seed: int, budget: Any, as_json: bool
-) -> None:
-    from duel_agents.reports.blocks import Text
-    from duel_env import InputError
-    from duel_env.common.errors import require_choice
+def _require_simulation(method: str, flag: str) -> None:
+    from duel_env.common.errors import InputError, require_choice
 
     if method == "exact":
-        raise InputError("--levels is always simulated: for an exact score, take one --level N")
+        raise InputError(f"{flag} is always simulated: for an exact score, take one --level N")
     require_choice("method", method, ("auto", "simulate"))
-    levels, (script, agent) = on.numbers(), who.named()
-    scores = duel_agents.evaluate_levels(
-        script or agent.for_levels(),
-        difficulty=on.levels or "",
-        levels=levels,
-        fights=budget.fights,
+
+
+def _evaluate_text(
+    text: TextOptions, levels: dict[str, Any], seed: int, budget: Any, as_json: bool
+) -> None:
+    from duel_agents.evaluation.text.transcripts import fresh_transcript
+    from duel_agents.reports.blocks import Text
+    from duel_training.loading.names import import_named
+
+    function, path = import_named(text.text_agent or ""), text.transcript
+    scores = duel_agents.evaluate_text(
+        function,
+        fights=budget.fights or 1,
         seed=seed,
+        at_once=1 if text.at_once is None else text.at_once,
+        transcript=path if path or text.resume else (path := fresh_transcript()),
+        resume=bool(text.resume),
         budget=budget,
+        **levels,
+    )
+    report = scores.report()
+    blocks = [*report.blocks, Text(f"The transcript is in {path}.")]
+    show(as_json, scores.to_json() | {"transcript": str(path)}, replace(report, blocks=blocks))
+
+
+def _evaluate_levels(
+    who: PlayerOptions, levels: dict[str, Any], seed: int, budget: Any, as_json: bool
+) -> None:
+    from duel_agents.reports.blocks import Text
+
+    script, agent = who.named()
+    scores = duel_agents.evaluate_levels(
+        script or agent.for_levels(), fights=budget.fights, seed=seed, budget=budget, **levels
     )
     report, player = scores.report(), who.label(script or "each hero's own chain")
     show(
@@ -100,6 +154,7 @@ def exploitability(
     budget: options.SolverLimits,
     who: PlayerOptions,
     on: LevelOptions,
+    split: options.Split = None,
     discount: Annotated[
         float, Option(metavar="SHARE", help="What each turn leaves of the reward.")
     ] = options.DISCOUNT,
@@ -116,9 +171,9 @@ def exploitability(
 
     (script, agent), resolver = who.named(), where.resolver(budget)
     levels: Any
-    if on.levels is None:
-        on.refuse_without_levels()
-    else:
+    if (split, on.start_level, on.num_levels) != (None, None, None):
+        on.levels = on.levels or "easy"
+    if on.levels is not None:
         refuse_on_levels(**vars(where))
     if on.levels is None and (resolver.is_given or agent.name in SOLVED):
         where.warn_of_free_opponent()
@@ -126,9 +181,10 @@ def exploitability(
     else:
         refuse_given("needs a matchup: add --hero NAME", heroes=where.heroes)
         player = script or agent.for_levels()
-        levels = on.numbers() if on.levels else home_of(player)
-    found = duel_agents.evaluate_exploitability(
-        player, on.levels or "easy", levels, discount, budget=budget
-    )
+        levels = home_of(player)
+    chosen = {"levels": levels} if on.levels is None else on.chosen(split)
+    found = duel_agents.evaluate_exploitability(player, discount=discount, budget=budget, **chosen)
     playing = Text(f"Playing {who.label(script or 'the chain on each sheet')}")
+    if agent.name == "nash" and discount < 1:
+        warn("nash is the equilibrium with no discount, and is in no hurry: add --discount 1")
     show(as_json, found.to_json(), [playing, *found.report().blocks], details=details)

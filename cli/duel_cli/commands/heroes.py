@@ -57,7 +57,7 @@ def heroes(
         check_writable(path)
         duel_env.write_template(path)
     if level is not None:
-        [pairing] = duel_env.level(level, difficulty or "hard").pairings
+        [pairing] = duel_env.level(level, options.find_difficulty(difficulty)).pairings
         found = [pairing.hero, pairing.opponent]
     elif file and file.startswith("@") and not os.path.lexists(file):
         found = [duel_env.Hero.from_name(file[1:])]  # As typed: a Path would change its slashes.

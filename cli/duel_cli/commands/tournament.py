@@ -89,7 +89,8 @@ def tournament(
     result: duel_agents.Tournament
     if cross_play:
         refuse_given("does not go with --cross-play", roster=with_roster or None)
-        resolver = where.resolver(budget)
+        if not (resolver := where.resolver(budget)).is_given:
+            refuse_given("needs a matchup in cross-play: add --hero NAME", heroes=where.heroes)
         matchup = resolver.for_players(players.values())
         players |= {name: resolver.solved_for_both(name, matchup) for name in solved}
         result = duel_agents.cross_play(players, scenario=matchup, **how)

@@ -76,7 +76,10 @@ def train(
             **vars(where), exploiters=exploiters, held_out=held_out, compare=compare, chains=chains
         )
         found = duel_training.train_levels(
-            on.levels, start_level=on.start_level, num_levels=on.num_levels, **how
+            None if on.levels is None else options.find_difficulty(on.levels),
+            start_level=on.start_level,
+            num_levels=on.num_levels,
+            **how,
         )
         show_run(found, as_json, details)
         return

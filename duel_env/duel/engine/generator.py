@@ -1,4 +1,4 @@
-"""Drawing heroes. The ranges, and the order of the rolls, are frozen with `DuelLevels-v0`."""
+"""Drawing heroes. The order of the rolls is frozen with `DuelLevels-v0`."""
 
 from typing import Annotated
 
@@ -13,17 +13,16 @@ from duel_env.jit.records import Int32, record_dtype
 
 _POWERS, _MOVES = len(Power), len(Move)
 
-# The least and the most of each: hp, attack, damage, armour, max_mana, mana_speed, the number of
-# powers, the number of links, and a link's percentage.
-_USUAL = (16, 32), (3, 10), (2, 4), (2, 4), (6, 12), (3, 8), (0, 2), (4, 4), (5, 70)
-_STRONG = (24, 40), (5, 12), (3, 6), (2, 4), (8, 14), (5, 10), (1, 3), (4, 4), (5, 70)
-_VARIED = (10, 50), (1, 14), (1, 7), (1, 5), (3, 24), (1, 12), (0, 4), (1, 4), (5, 95)
-_POWER_COUNT, _LINK_COUNT, _PERCENT = range(6, 9)
+# A seat's ranges are the least and the most of each stat, in the order of `Sheet`, and then of:
+_POWER_COUNT, _LINK_COUNT, _PERCENT, _RANGES = range(6, 10)
 
-# A tier gives the ranges of both seats, and has dice of its own. VARIED is not a difficulty: it
-# shows the generalist heroes that no level has.
-EASY, HARD, NAMED, VARIED = range(4)
-_RANGES = np.array([(_USUAL, _USUAL), (_USUAL, _STRONG), (_USUAL, _USUAL), (_VARIED, _VARIED)])
+
+class Tier:
+    """What levels are drawn from."""
+
+    seed: Int32  # Of its dice.
+    without: Int32  # The powers that are never drawn.
+    ranges: Annotated[Ints, (np.int32, (2, _RANGES, 2))]  # By seat.
 
 
 class Sheet:
@@ -38,26 +37,26 @@ class Sheet:
     percents: Annotated[Ints, (np.int8, (_MOVES,))]  # 0 past its last one.
 
 
-SHEET = record_dtype(Sheet)
+TIER, SHEET = record_dtype(Tier), record_dtype(Sheet)
 
 
 @kernel
-def draw_sheets(tier: int, number: int, all_dice: Records, sheets: Records) -> None:
-    draw_level(tier, number, all_dice[0], sheets)
+def draw_sheets(tiers: Records, number: int, all_dice: Records, sheets: Records) -> None:
+    draw_level(tiers[0], number, all_dice[0], sheets)
 
 
 @helper
-def draw_level(tier: int, number: int, dice: RandomDice, sheets: Records) -> None:
+def draw_level(tier: Tier, number: int, dice: RandomDice, sheets: Records) -> None:
     """Fill in both `sheets`. `dice` are left as they were."""
     state = dice.state
-    seed_fight(dice, tier, number)
+    seed_fight(dice, tier.seed, number)
     for seat in range(2):
-        _draw_sheet(sheets[seat], _RANGES[tier, seat], dice)
+        _draw_sheet(sheets[seat], tier.ranges[seat], tier.without, dice)
     dice.state = state
 
 
 @inlined
-def _draw_sheet(sheet: Sheet, ranges: Ints, dice: RandomDice) -> None:
+def _draw_sheet(sheet: Sheet, ranges: Ints, without: int, dice: RandomDice) -> None:
     sheet.hp = _within(ranges[0], dice)
     sheet.attack = _within(ranges[1], dice)
     sheet.damage = _within(ranges[2], dice)
@@ -66,7 +65,7 @@ def _draw_sheet(sheet: Sheet, ranges: Ints, dice: RandomDice) -> None:
     sheet.mana_speed = _within(ranges[5], dice)
     sheet.powers = 0
     for _ in range(_within(ranges[_POWER_COUNT], dice)):
-        sheet.powers |= 1 << _another(_POWERS, sheet.powers, dice)
+        sheet.powers |= 1 << _another(_POWERS, sheet.powers | without, dice)
     links, played = _within(ranges[_LINK_COUNT], dice), 0
     for link in range(_MOVES):
         move = _another(_MOVES, played, dice)

@@ -6,7 +6,7 @@ import numpy as np
 
 from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.duel.engine.fighter import Fighter
-from duel_env.duel.engine.generator import Sheet, draw_level
+from duel_env.duel.engine.generator import TIER, Sheet, Tier, draw_level
 from duel_env.duel.engine.observations import write_sheets
 from duel_env.duel.engine.opening import start_fight
 from duel_env.duel.engine.turn import begin_turn
@@ -29,7 +29,7 @@ class Fight:
 class Span:
     """`count` levels in a row, from which a fight may draw its own, and who plays them."""
 
-    tier: Int64
+    tier: Annotated[Tier, TIER]
     first: Int64
     count: Int64
     players: Int64
@@ -37,7 +37,6 @@ class Span:
 
 
 class Level:
-    tier: Int64
     number: Int64
     sheets: Annotated[Records, (record_dtype(Sheet), (2,))]
 
@@ -105,9 +104,8 @@ def _make_level(
     span: Span,
     number: int,
 ) -> None:
-    level.tier = span.tier
     level.number = span.first + roll(dice, span.count) - 1 if number == DRAWN else number
-    draw_level(level.tier, level.number, dice, level.sheets)
+    draw_level(span.tier, level.number, dice, level.sheets)
     for seat in range(2):
         _enter(level.sheets[seat], pair[seat], chains[seat, 0])
     given = span.opponent_chain

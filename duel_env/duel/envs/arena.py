@@ -1,6 +1,6 @@
 """A batch of duels: the core of every environment, and of every fight that asks a policy."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
@@ -93,6 +93,9 @@ class Arena(BaseArena):
 
     def pairing(self, index: int) -> Pairing:
         return self.source.pairing(self.fights[index], self.levels)  # type: ignore[no-any-return]
+
+    def pairing_keys(self, chosen: Ints) -> list[Hashable]:
+        return self.source.pairing_keys(self.fights, self.levels, chosen)  # type: ignore[no-any-return]
 
     def context(self) -> Ints:
         return self.source.context(self.fights, self.levels)  # type: ignore[no-any-return]

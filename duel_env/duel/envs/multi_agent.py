@@ -13,6 +13,7 @@ from duel_env.common.arrays import Floats, Observations
 from duel_env.common.errors import InputError, require_choice
 from duel_env.common.text import quote
 from duel_env.duel.catalogue import HeroLike
+from duel_env.duel.difficulty import DifficultyLike
 from duel_env.duel.engine.fighter import NO_MOVE
 from duel_env.duel.engine.observations import FULL_SIZE
 from duel_env.duel.envs.arena import Arena
@@ -23,8 +24,6 @@ from duel_env.duel.matchup import Matchup
 from duel_env.duel.policy import Policy
 
 _AGENTS = ("player_0", "player_1")
-_OF_LEVELS = ("difficulty", "start_level", "num_levels", "levels")
-_OF_POOLS = ("hero", "opponent", "scenario")
 _Flags = dict[str, bool]
 _Infos = dict[str, dict[str, Any]]
 
@@ -115,7 +114,7 @@ class _OnLevels(LevelSettings, _BothSeats):
 
     def __init__(
         self,
-        difficulty: str = "hard",
+        difficulty: DifficultyLike = "hard",
         start_level: int = 0,
         num_levels: int = 0,
         observation: str = "relative",
@@ -125,7 +124,7 @@ class _OnLevels(LevelSettings, _BothSeats):
         render_mode: str | None = None,
         max_cycles: int | None = None,
     ) -> None:
-        drawn = Levels(difficulty, start_level, num_levels)
+        drawn = Levels.of(difficulty, start_level, num_levels)
         source = LevelSource(drawn, keeps_sheets=True)  # For `state`.
         self._open(source, observation, max_turns, max_cycles, render_mode)
         self.draw_from(drawn, levels, weights)
@@ -199,11 +198,3 @@ class DuelAECEnv(_OnPool, _AEC):
 
 class LevelsAECEnv(_OnLevels, _AEC):
     """`DuelLevels-v0` as an AEC environment."""
-
-
-def names_levels(arguments: Mapping[str, Any]) -> bool:
-    """Whether the arguments are those of levels, and not of a pool."""
-    of_levels, of_pools = ([n for n in each if n in arguments] for each in (_OF_LEVELS, _OF_POOLS))
-    if of_levels and of_pools:
-        raise InputError(f"give either {of_levels[0]} or {of_pools[0]}: a level has its own heroes")
-    return bool(of_levels)

@@ -1,6 +1,6 @@
 """The arguments of the duel's environments, as their attributes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -16,6 +16,8 @@ from duel_env.duel.matchup import Matchup, PlayerPool
 from duel_env.jit.tally import MOST_TURNS
 
 _SET_POOL = "set_pool() changes the pool"
+_OF_LEVELS = ("difficulty", "start_level", "num_levels", "levels")
+_OF_POOLS = ("hero", "opponent", "scenario")
 
 
 class DuelSettings:
@@ -168,6 +170,14 @@ class LevelSettings(DuelSettings):
         self.drawn, self.listed = drawn, () if levels is None else (spans["first"], probabilities)
         listed = dict(zip(("levels", "weights"), self.listed or (None, None), strict=True))
         self._amend_spec(**drawn.arguments(), **listed)
+
+
+def names_levels(arguments: Mapping[str, Any]) -> bool:
+    """Whether the arguments are those of levels, and not of a pool."""
+    of_levels, of_pools = ([n for n in each if n in arguments] for each in (_OF_LEVELS, _OF_POOLS))
+    if of_levels and of_pools:
+        raise InputError(f"give either {of_levels[0]} or {of_pools[0]}: a level has its own heroes")
+    return bool(of_levels)
 
 
 def refuse_opponent_policy(opponent_policy: PlayerPool, seats: int) -> None:

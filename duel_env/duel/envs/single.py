@@ -10,6 +10,7 @@ from duel_env.base.env import FIGHT_OVER
 from duel_env.base.single import ArenaEnv
 from duel_env.common.arrays import Observations
 from duel_env.duel.catalogue import HeroLike
+from duel_env.duel.difficulty import DifficultyLike
 from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.envs.settings import LevelSettings, PoolSettings
@@ -126,7 +127,8 @@ class LevelsEnv(LevelSettings, FightEnv):
     lacks the opponent's chain, `full` or `basic`.
 
     ## Arguments
-    - `difficulty`: "easy", with equal heroes, or "hard", with stronger opponents.
+    - `difficulty`: "easy", with equal heroes; "hard", with stronger opponents; or ranges, as in
+      `{"hero": {"hp": [10, 20]}, "opponent": {"powers": [1, 3]}, "without": ["stunner"]}`.
     - `start_level`, `num_levels`: the first level, and how many are drawn from; 0 for no limit.
       The test levels are never drawn.
     - `levels`, `weights`: a list of levels in place of that range, and how often each is drawn.
@@ -137,7 +139,7 @@ class LevelsEnv(LevelSettings, FightEnv):
 
     def __init__(
         self,
-        difficulty: str = "hard",
+        difficulty: DifficultyLike = "hard",
         start_level: int = 0,
         num_levels: int = 0,
         observation: str = "relative",
@@ -147,7 +149,7 @@ class LevelsEnv(LevelSettings, FightEnv):
         render_mode: str | None = None,
         opponent_policy: PlayerPool = None,
     ) -> None:
-        drawn = Levels(difficulty, start_level, num_levels)
+        drawn = Levels.of(difficulty, start_level, num_levels)
         arena = Arena(LevelSource(drawn, opponent_policy), 1, observation, max_turns)
         super().__init__(arena, render_mode)
         self.draw_from(drawn, levels, weights)

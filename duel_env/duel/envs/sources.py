@@ -5,7 +5,7 @@ Copies of an arena share their source, so a source is never changed.
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -13,12 +13,13 @@ import numpy as np
 from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
 from duel_env.common.errors import InputError
 from duel_env.duel.chain import Chain
+from duel_env.duel.difficulty import tier_of
 from duel_env.duel.engine.clauses import NO_PLAYBOOK
 from duel_env.duel.engine.observations import SHEET_SIZE
 from duel_env.duel.engine.starts import LEVEL, SPAN
 from duel_env.duel.horizon import episode_horizon
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.levels import DIFFICULTIES, Levels, level_pairing
+from duel_env.duel.levels import Levels, level, level_pairing
 from duel_env.duel.matchup import Matchup, Pairing, PlayerPool, is_script, weighted_pool
 from duel_env.duel.moves import Move
 from duel_env.duel.playbooks.playbook import read_script
@@ -64,6 +65,10 @@ class Source(ABC):
         """The heroes and the players of a fight."""
 
     @abstractmethod
+    def pairing_keys(self, fights: Records, levels: Any, chosen: Ints) -> list[Hashable]:
+        """Quicker than `pairing`: the same for two fights of one, for as long as it is held."""
+
+    @abstractmethod
     def context(self, fights: Records, levels: Any) -> Ints:
         """What `info` says of each fight, under `context_name`."""
 
@@ -100,6 +105,9 @@ class Pool(Source):
     def pairing(self, fight: Any, levels: Any) -> Pairing:
         return self.pairings[int(fight["pairing"])]
 
+    def pairing_keys(self, fights: Records, levels: Any, chosen: Ints) -> list[Hashable]:
+        return [id(self.pairings[row]) for row in fights["pairing"][chosen].tolist()]
+
     def context(self, fights: Records, levels: Any) -> Ints:
         return self.places.take(fights["pairing"])
 
@@ -123,7 +131,7 @@ class LevelSource(Source):
         members, weights = zip(*pool, strict=True)
         self._players = [read_script(each) if isinstance(each, str) else each for each in members]
         self._shares = read_weights(weights, len(weights), "player")
-        anyone = level_pairing(DIFFICULTIES[levels.difficulty], 0)
+        [anyone] = level(0, levels.difficulty).pairings
         super().__init__([anyone.against(player) for player in self._players])
         self._draw_from(spans_of(levels), np.ones(1))
 
@@ -140,9 +148,13 @@ class LevelSource(Source):
         return Tables(np.zeros((size, 2, 2, len(Move))), sheets, np.zeros(size, LEVEL))
 
     def pairing(self, fight: Any, levels: Any) -> Pairing:
-        level = levels[fight["pairing"]]
-        own = level_pairing(int(level["tier"]), int(level["number"]))
+        drawn = levels[fight["pairing"]]
+        own = level_pairing(drawn["sheets"], int(drawn["number"]))
         return own.against(self._players[fight["players"]])
+
+    def pairing_keys(self, fights: Records, levels: Any, chosen: Ints) -> list[Hashable]:
+        drawn = levels.view(f"V{LEVEL.itemsize}").take(chosen).tolist()
+        return list(zip(drawn, fights["players"][chosen].tolist(), strict=True))
 
     def context(self, fights: Records, levels: Any) -> Ints:
         return np.array(levels["number"])
@@ -160,7 +172,7 @@ class LevelSource(Source):
 def spans_of(levels: Levels) -> Records:
     """The one span of a range of levels."""
     spans = np.zeros(1, SPAN)
-    spans["tier"] = DIFFICULTIES[levels.difficulty]
+    spans["tier"] = tier_of(levels.difficulty)
     spans["first"], spans["count"] = levels.start_level, len(levels.numbers)
     return spans
 

@@ -8,6 +8,7 @@ from duel_env.base.arena import MOST_FIGHTS_AT_ONCE
 from duel_env.base.vector import ArenaVectorEnv, step_limit
 from duel_env.common.errors import InputError, require_whole
 from duel_env.duel.catalogue import HeroLike
+from duel_env.duel.difficulty import DifficultyLike
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.envs.settings import LevelSettings, PoolSettings, refuse_opponent_policy
 from duel_env.duel.envs.sources import LevelSource
@@ -61,7 +62,7 @@ class LevelsVectorEnv(LevelSettings, ArenaVectorEnv):
     def __init__(
         self,
         num_envs: int = 1,
-        difficulty: str = "hard",
+        difficulty: DifficultyLike = "hard",
         start_level: int = 0,
         num_levels: int = 0,
         observation: str = "relative",
@@ -76,7 +77,9 @@ class LevelsVectorEnv(LevelSettings, ArenaVectorEnv):
         seats: int = 1,
     ) -> None:
         fights = _count_fights(num_envs, seats, opponent_policy)
-        source = LevelSource(drawn := Levels(difficulty, start_level, num_levels), opponent_policy)
+        source = LevelSource(
+            drawn := Levels.of(difficulty, start_level, num_levels), opponent_policy
+        )
         arena = Arena(source, fights, observation, max_turns, int(seats))
         super().__init__(
             _limited(arena, max_episode_steps), autoreset_mode, render_mode, num_threads

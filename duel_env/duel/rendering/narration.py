@@ -125,7 +125,7 @@ class Scene:
     @property
     def sheets(self) -> list[str]:
         return [
-            f"{s.name}: {s.stats}; powers: {_power_names(s.state.powers, 'none')}."
+            f"{s.name}: {s.stats}; powers: {power_names(s.state.powers, 'none')}."
             for s in self.sides
         ]
 
@@ -200,7 +200,7 @@ def power_name(power: Power) -> str:
     return power.value.replace("_", " ")
 
 
-def _power_names(bits: int, if_none: str = "nothing") -> str:
+def power_names(bits: int, if_none: str = "nothing") -> str:
     return ", ".join(map(power_name, powers_in(bits))) or if_none
 
 
@@ -249,13 +249,13 @@ def _clash(me: Side, foe: Side) -> Iterator[str]:
 def _powers(me: Side, foe: Side) -> Iterator[str]:
     if me.state.multiplier > 1:
         yield f"Berserk: {me.name} fights at {me.state.multiplier} times the strength."
-    forgotten = _power_names(foe.state.forgot)
+    forgotten = power_names(foe.state.forgot)
     for power, line in _POWER_LINES.items():
         if me.state.used & power.bit:
             text = line.format(me=me.name, foe=foe.name, state=me.state, forgotten=forgotten)
             yield f"{power_name(power).capitalize()}: {text}."
     if me.state.learned:
-        yield f"Padawan: {me.name} learns {_power_names(me.state.learned)}."
+        yield f"Padawan: {me.name} learns {power_names(me.state.learned)}."
 
 
 def _wounds(me: Side, foe: Side) -> Iterator[str]:

@@ -13,30 +13,36 @@ import duel_agents
 from duel_agents import Budget, Score, best_response, evaluate, evaluate_levels, generalist
 from duel_agents.evaluation.hints import coach
 from duel_agents.evaluation.levels.baselines import best_single_move
-from duel_agents.evaluation.levels.optima import solve_levels, stored_optima
+from duel_agents.evaluation.levels.optima import solve_optimum
+from duel_agents.evaluation.levels.sets import choose_levels
 from duel_agents.policies.generalist import WEIGHTS
 from duel_agents.policies.kinds import NotSolvableError
 from duel_env import InputError, InputWarning, Matchup, Move, Playbook, Power, level, roster
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.hero import STATS
 from duel_env.duel.levels import FIRST_TEST_LEVEL
-from support import QUICK, SMALL, THREE_LINES, Fixed, sampling_error
+from support import QUICK, SMALL, THREE_LINES, Fixed, level_numbers, sampling_error
 
-HARD = list(stored_optima("hard"))
+HARD = level_numbers("hard")
 FEW = HARD[:4]
 LEFT_OUT = FIRST_TEST_LEVEL + 199
 
 
 @pytest.mark.parametrize("difficulty", ["easy", "hard"])
-def test_the_stored_optima_are_the_solvers(difficulty):
-    optima = stored_optima(difficulty)
+@pytest.mark.parametrize("split", ["test", "validation"])
+def test_the_stored_optima_are_the_solvers(difficulty, split):
+    optima = choose_levels(difficulty, split=split).optima(Budget())
     assert len(optima) == 200 and min(optima) >= FIRST_TEST_LEVEL
-    for number, optimum in solve_levels(list(optima)[1::66], difficulty, Budget()):
-        assert optimum == pytest.approx(optima[number], abs=1e-8)
+    for number in list(optima)[1::132]:
+        assert solve_optimum(level(number, difficulty), Budget()) == pytest.approx(
+            optima[number], abs=1e-8
+        )
 
 
 def test_hard_is_hard():
-    single = best_single_move("hard", stored_optima("hard"), 200, 0, Budget())
+    single = best_single_move(
+        hard := choose_levels("hard"), hard.optima(Budget()), 200, 0, Budget()
+    )
     assert 0.6 < single.optimum < 0.7 and single.ci95[0] > 0.25
 
 
@@ -71,7 +77,9 @@ def test_each_levels_score_is_the_exact_one_however_the_agent_is_asked(agent):
     for each, number in zip(scores.levels, FEW, strict=True):
         exact = evaluate(THREE_LINES, scenario=level(number), method="exact").score
         assert each.level == number and abs(each.score - exact) < sampling_error(exact, 3_000)
-        assert each.regret == pytest.approx(stored_optima("hard")[number] - each.score)
+        assert each.regret == pytest.approx(
+            choose_levels("hard").optima(Budget())[number] - each.score
+        )
 
 
 def test_perfect_play_has_no_regret_on_a_level_that_is_solved_on_demand():

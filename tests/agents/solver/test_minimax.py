@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from duel_agents import Budget, evaluate, evaluate_exploitability, generalist, minimax
-from duel_agents.evaluation.levels.optima import small_test_levels
 from duel_agents.solver.lookahead import Lookahead
 from duel_agents.solver.minimax import WEIGHTS
 from duel_agents.solver.shapley import discounted_strategies
@@ -16,7 +15,7 @@ from duel_agents.solver.space import state_space
 from duel_env import InputError, Matchup, Move, Power
 from duel_env.duel.decode import recall_fighters
 from duel_env.duel.envs.arena import Arena
-from support import SMALL, hero, small
+from support import SMALL, hero, level_numbers, small
 
 STATE = ["hp", "attack", "damage", "armour", "max_mana", "mana_speed", "life", "mana", "powers"]
 STATE += ["spent", "stun_points", "stunned", "taunt_role", "rises"]
@@ -75,7 +74,7 @@ def test_a_full_observation_gives_back_the_state():
 
 
 def test_it_is_far_less_exploitable_than_the_generalist():
-    levels = small_test_levels("easy")[:2]
+    levels = level_numbers("easy", small=True)[:2]
     ours, theirs = (evaluate_exploitability(a, levels=levels) for a in (minimax(), generalist()))
     assert ours.mean_exploitability < min(0.1, theirs.mean_exploitability / 2)
 

@@ -19,6 +19,10 @@ from duel_agents.solver.minimax import rate
 from duel_env import InputError, Matchup, level
 from duel_env.duel.envs.arena import Arena
 from duel_training import load_agent, load_results
+from duel_training.learning import summary
+from duel_training.problems import levels
+from duel_training.runs.folder import RunFolder
+from duel_training.runs.logs import ON_VALIDATION
 from duel_training.sweeps.curves import CurvePoint, mean_curve
 from duel_training.training.generalist import actor_of, train_generalist
 from support import FIXTURES, QUICK, SMALL, small, snapshot
@@ -92,6 +96,29 @@ def test_a_stored_run_on_levels_opens(tmp_path):
     stored = load_results(run)
     again = evaluate_levels(load_agent(run), difficulty="easy", fights=50)
     assert abs(again.mean_regret - stored.mean_regret) < 0.03
+    assert {point.split for point in stored.curve} == {"test"}
+    assert stored.curve[-1].regret == stored.test.optimum - stored.curve[-1].score
+
+
+def test_a_row_that_an_earlier_release_logged_is_on_the_test_set(run, monkeypatch):
+    *earlier, last = summary.logged_rows(folder := RunFolder.open(run))
+    rows = [{name: row[name] for name in row if name != ON_VALIDATION} for row in earlier]
+    monkeypatch.setattr(summary, "logged_rows", lambda _: [*rows, last])
+    assert [point.split for point in summary.learning_curve(folder)][-2:] == ["test", "validation"]
+
+
+def test_only_the_final_score_is_on_the_test_set(tmp_path, monkeypatch):
+    splits, score = [], levels.score_levels
+
+    def noting(player, chosen, *more):
+        splits.append(chosen.split)
+        return score(player, chosen, *more)
+
+    monkeypatch.setattr(levels, "score_levels", noting)
+    curve = train("easy", out=tmp_path, export=False, **SHORT).curve
+    assert set(splits) == {point.split for point in curve} == {"validation"}
+    optimum = evaluate_levels(difficulty="easy", split="validation", fights=2).optimum
+    assert curve[-1].regret == pytest.approx(optimum - curve[-1].score)
     assert "worst levels" in duel_training.report(run).read_text()
 
 
@@ -139,7 +166,9 @@ def test_a_sweep_keeps_curves_and_regrets_and_adds_to_its_table(tmp_path, monkey
         with_duel = duel_training.benchmark({"small": Matchup.of(**SMALL)}, ["ppo"], 1, **how)
     cell, [failure, _] = first.cells[0], first.failures
     assert "no luck" in failure.error and [point.steps for point in cell.curve] == [10, 100, 1_000]
-    assert cell.curve[0].regret > cell.curve[-1].regret == pytest.approx(cell.mean_regret)
+    watched = evaluate_levels("att(100%)", split="validation").mean_regret
+    assert cell.curve[0].regret > cell.curve[-1].regret == pytest.approx(watched, abs=0.03)
+    assert {point["split"] for point in points} == {"validation"}
     assert cell.mean_regret == pytest.approx(evaluate_levels("att(100%)").mean_regret, abs=0.01)
     regrets = [best_response(scenario=level(n)).regret("else: att") for n in range(2)]
     assert cell.training_regret == pytest.approx(np.mean(regrets), abs=0.1)

@@ -9,6 +9,7 @@ from gymnasium.vector import AutoresetMode
 from pydantic import BaseModel
 
 from duel_agents.budget import Budget
+from duel_agents.evaluation.levels.sets import Split
 from duel_agents.scores import Score
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import InputError, require_choice
@@ -79,6 +80,8 @@ class Problem(ABC):
     seats: ClassVar[int] = 1  # Those that the learner plays.
     score_spacing: ClassVar[float] = 1.0  # Where scores are dear: the steps' growth between two.
 
+    curve_split: ClassVar[Split | None] = None  # On levels, those behind `estimate` and `score`.
+
     steps_between_scores = 0  # Where one fight may be long, a short run is scored less often.
 
     def __init__(self, title: str, plan: Plan, observation: str, budget: Budget) -> None:
@@ -101,7 +104,7 @@ class Problem(ABC):
 
     @abstractmethod
     def score(self, policy: Any, seed: int) -> Score:
-        """The score that counts."""
+        """The score that counts as training goes on."""
 
     @abstractmethod
     def optimum(self) -> float | None:
@@ -121,6 +124,10 @@ class Problem(ABC):
     def adds_to(self, stored: Any) -> bool:
         """Whether a finished run must be exported again. If so, it keeps what `stored` had."""
         return False
+
+    def curve_optimum(self) -> float | None:
+        """The `optimum` of the fights behind `estimate` and `score`."""
+        return self.optimum()
 
     def ceiling(self) -> float:
         """A score that no agent passes: the optimum, if that is quick to find."""

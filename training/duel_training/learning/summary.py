@@ -9,7 +9,7 @@ from duel_agents.policies.models import plays_greedy
 from duel_agents.scores import ALIKE, Gain, Score
 from duel_training.learning.early_stopping import final_step
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.logs import STEPS, LogRow, logged_rows
+from duel_training.runs.logs import ON_VALIDATION, STEPS, LogRow, logged_rows
 from duel_training.runs.results import CurvePoint, Row, Stage
 
 _FULL_RUN, _LEAST_EFFORT = 500_000, 0.1
@@ -42,6 +42,7 @@ def scored_rows(rows: Iterable[LogRow]) -> list[LogRow]:
 
 
 def learning_curve(folder: RunFolder) -> list[CurvePoint]:
+    on_levels = folder.description.levels is not None
     return [
         CurvePoint(
             steps=int(row[STEPS]),
@@ -51,6 +52,8 @@ def learning_curve(folder: RunFolder) -> list[CurvePoint]:
             cut_off=row.get("eval/cut_off", 0.0),
             exploitability=row.get("eval/exploitability"),
             mean_exploitability=row.get("eval/mean_exploitability"),
+            regret=row.get("eval/regret") if on_levels else None,
+            split=("validation" if ON_VALIDATION in row else "test") if on_levels else None,
         )
         for row in scored_rows(logged_rows(folder))
     ]

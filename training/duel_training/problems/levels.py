@@ -1,11 +1,12 @@
-"""Learning to play any hero, on levels, with the test levels behind every score."""
+"""Learning on levels: watched on the validation set, and scored on the test set."""
 
+from statistics import fmean
 from typing import Any, ClassVar, Self
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation.levels.baselines import best_single_move
-from duel_agents.evaluation.levels.optima import solve_levels, stored_optima
 from duel_agents.evaluation.levels.regret import LevelScores, fights_for, score_levels
+from duel_agents.evaluation.levels.sets import LevelSet, Name, Split, choose_levels
 from duel_agents.policies.duel import as_player
 from duel_agents.policies.generalist import generalist
 from duel_agents.policies.global_state import isolated
@@ -21,17 +22,19 @@ from duel_training.learning.recipes import LEVEL_RECIPES
 from duel_training.learning.summary import describe_run
 from duel_training.runs.description import LevelPlan, Plan
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.logs import LogRow
+from duel_training.runs.logs import ON_VALIDATION, LogRow
 from duel_training.runs.results import Finished, LevelResults
 
 SCORED_TRAINING_LEVELS = 100  # The first ones stand for all.
 
 _USUAL_FIGHT = 25  # Turns.
+_SPLITS: tuple[Split, ...] = ("validation", "test")
 
 
 class LevelProblem(Problem):
     env_id, vector_env = "duel_env:DuelLevels-v0", LevelsVectorEnv
     recipes, has_sparse_inputs = LEVEL_RECIPES, True
+    curve_split = "validation"
     results_type: ClassVar[type[Finished]] = LevelResults
 
     def __init__(self, plan: LevelPlan, budget: Budget) -> None:
@@ -39,7 +42,13 @@ class LevelProblem(Problem):
             raise InputError("levels keep their cut-off at 500 turns: leave out `max_turns=`")
         super().__init__(str(plan.levels), Plan(levels=plan), plan.observation, budget)
         self.levels = plan.levels
-        self._optima = stored_optima(plan.levels.difficulty)
+        self._sets = {
+            split: choose_levels(self.levels.difficulty, split=split) for split in _SPLITS
+        }
+        self._solved: dict[Split, dict[Name, float]] = {}
+        if not isinstance(self.levels.difficulty, str):  # Now, and not when the learning has ended.
+            for each in self._sets.values():
+                each.require_memory(budget)
 
     @classmethod
     def of(cls, levels: Levels, observation: str, budget: Budget) -> Self:
@@ -58,52 +67,63 @@ class LevelProblem(Problem):
         return as_player(agent, observation=self.observation)
 
     def estimate(self, policy: Any, seed: int, plays_out: bool = False) -> Score:
-        fights = max(1, self.budget.scaled(CURVE_FIGHTS) // len(self._optima))
-        difficulty = self.levels.difficulty
-        return score_levels(policy, difficulty, self._optima, fights, seed, self.budget).result
+        fights = max(1, self.budget.scaled(CURVE_FIGHTS) // len(self._optima("validation")))
+        return self._scores(policy, "validation", seed, fights).result
 
     def score(self, policy: Any, seed: int) -> Score:
-        return self._test(policy, derive_seed(seed, "test")).result
+        return self._scores(policy, "validation", derive_seed(seed, "validation")).result
 
     def optimum(self) -> float:
-        return sum(self._optima.values()) / len(self._optima)
+        return fmean(self._optima("test").values())
+
+    def curve_optimum(self) -> float:
+        return fmean(self._optima("validation").values())
 
     def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
         row = super().measure(model, seed, is_last)
-        return row | {"eval/regret": self.optimum() - row["eval/score"]}
+        return row | {"eval/regret": self.curve_optimum() - row["eval/score"], ON_VALIDATION: 1}
 
     def reference(self) -> Reference:
         """The baselines, and the optima of the training levels if there is a limit to them."""
-        scores = self._baselines(0) | {"generalist": self._test(generalist(), 0)}
-        numbers = self.levels.numbers[: min(self.levels.num_levels, SCORED_TRAINING_LEVELS)]
+        scores = self._baselines(0) | {"generalist": self._scores(generalist(), "test", 0)}
+        solved = self._first_levels().solved(self.budget) if self.levels.num_levels else {}
         return Reference(
             optimum=self.optimum(),
             baselines={name: _outcome(each) for name, each in scores.items()},
-            training_optima=dict(solve_levels(numbers, self.levels.difficulty, self.budget)),
+            training_optima={int(number): optimum for number, optimum in solved.items()},
         )
 
     def assess(self, policy: Any, seed: int, steps: int) -> Outcome:
         dice, fights = derive_seed(seed, "test"), fights_for(policy, self.budget)
-        seen = dict.fromkeys(self.levels.numbers[:SCORED_TRAINING_LEVELS], 0.0)
-        training = score_levels(policy, self.levels.difficulty, seen, fights, dice, self.budget)
+        unsolved = dict.fromkeys((seen := self._first_levels()).games, 0.0)
+        training = score_levels(policy, seen, unsolved, fights, dice, self.budget)
         scores = {each.level: each.score for each in training.levels}
-        return _outcome(self._test(policy, dice), training_scores=scores)
+        return _outcome(self._scores(policy, "test", dice), training_scores=scores)
 
     def finalise(self, folder: RunFolder, model: Any, seed: int) -> Finished:
         with isolated():
-            test = self._test(self.as_policy(model), dice := derive_seed(seed, "test"))
+            test = self._scores(self.as_policy(model), "test", dice := derive_seed(seed, "test"))
         sheet, single_move = (each.result for each in self._baselines(dice).values())
         about = describe_run(folder, self.title, model, list(test.report().warnings))
         return LevelResults(**about, test=test, sheet=sheet, single_move=single_move)
 
-    def _test(self, policy: Any, seed: int) -> LevelScores:
-        fights = fights_for(policy, self.budget)
-        return score_levels(policy, self.levels.difficulty, self._optima, fights, seed, self.budget)
+    def _first_levels(self) -> LevelSet:
+        return choose_levels(self.levels.difficulty, self.levels.numbers[:SCORED_TRAINING_LEVELS])
+
+    def _optima(self, split: Split) -> dict[Name, float]:
+        if split not in self._solved:
+            self._solved[split] = self._sets[split].optima(self.budget)
+        return self._solved[split]
+
+    def _scores(self, policy: Any, split: Split, seed: int, fights: int = 0) -> LevelScores:
+        fights, optima = fights or fights_for(policy, self.budget), self._optima(split)
+        return score_levels(policy, self._sets[split], optima, fights, seed, self.budget)
 
     def _baselines(self, seed: int) -> dict[str, LevelScores]:
-        fights = fights_for(None, self.budget)
-        one_move = best_single_move(self.levels.difficulty, self._optima, fights, seed, self.budget)
-        return {"sheet's chain": self._test(None, seed), "each level's best move": one_move}
+        fights, optima = fights_for(None, self.budget), self._optima("test")
+        one_move = best_single_move(self._sets["test"], optima, fights, seed, self.budget)
+        sheet = self._scores(None, "test", seed)
+        return {"sheet's chain": sheet, "each level's best move": one_move}
 
 
 def _outcome(scores: LevelScores, **more: Any) -> Outcome:

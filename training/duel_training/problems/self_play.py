@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation.levels.exploitability import Exploitability, evaluate_exploitability
-from duel_agents.evaluation.levels.optima import small_test_levels
+from duel_agents.evaluation.levels.sets import Split, choose_levels
 from duel_agents.policies.duel import as_mixed_player
 from duel_agents.policies.generalist import generalist
 from duel_agents.policies.global_state import isolated
@@ -38,7 +38,7 @@ from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import LogRow
 from duel_training.runs.results import DuelResults, RobustChain, SelfPlayResults
 
-CURVE_LEVELS = 6  # The first of the test set: those behind a point of a learning curve.
+CURVE_LEVELS = 6  # The first of the validation set: those behind a point of a learning curve.
 
 _EVEN = 0.5  # An equilibrium's score, over both seats.
 _USUAL_LENGTHS = 4  # Training against a pool cuts a fight at this many times its usual length.
@@ -138,14 +138,16 @@ class LevelSelfPlay(_SelfPlay, LevelProblem):
         self.title = f"Self-play on {self.title}"
 
     def estimate(self, policy: Any, seed: int, plays_out: bool = False) -> Score:
-        first = small_test_levels(self.levels.difficulty)[:CURVE_LEVELS]
-        return _worst_case(self._exploit(policy, first))
+        small = choose_levels(self.levels.difficulty, split="validation", small=True)
+        return _worst_case(self._exploit(policy, list(small.games.values())[:CURVE_LEVELS]))
 
     def score(self, policy: Any, seed: int) -> Score:
-        return _worst_case(self._exploit(policy))
+        return _worst_case(self._exploit(policy, split="validation"))
 
     def optimum(self) -> float:
         return _EVEN
+
+    curve_optimum = optimum
 
     def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
         row = super().measure(model, seed, is_last)
@@ -168,8 +170,12 @@ class LevelSelfPlay(_SelfPlay, LevelProblem):
         about = describe_run(folder, self.title, model, [])
         return SelfPlayResults(**about, test=test, even_odds=self._exploit(RANDOM_PLAY))
 
-    def _exploit(self, agent: Any, levels: Sequence[int] | None = None) -> Exploitability:
-        return evaluate_exploitability(agent, self.levels.difficulty, levels, budget=self.budget)
+    def _exploit(
+        self, agent: Any, levels: Sequence[Matchup] | None = None, split: Split = "test"
+    ) -> Exploitability:
+        return evaluate_exploitability(
+            agent, self.levels.difficulty, levels, split=split, budget=self.budget
+        )
 
 
 def _worst_case(found: Exploitability) -> Score:

@@ -1,5 +1,7 @@
 """The pictures of a run on levels."""
 
+from itertools import groupby
+
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
@@ -12,17 +14,24 @@ from duel_training.runs.results import LevelResults, SelfPlayResults
 
 def regret_chart(results: LevelResults) -> Figure:
     figure, optimum = new_figure(6.4, 4.0), results.test.optimum
-    axes, steps = figure.subplots(), [point.steps for point in results.curve]
-    regret, high, low = optimum - np.array([(p.score, p.low, p.high) for p in results.curve]).T
-    axes.plot(steps, regret, "o-", ms=3, label="agent, 95% interval")
-    axes.fill_between(steps, low, high, alpha=0.25)
+    axes, lowest = figure.subplots(), 0.0
+    for split, points in groupby(results.curve, lambda point: point.split):
+        steps, regret, score, low, high = np.array(
+            [(p.steps, p.regret, p.score, p.low, p.high) for p in points]
+        ).T
+        axes.plot(steps, regret, "o-", ms=3, label=f"agent, on {split} levels")
+        axes.fill_between(steps, least := regret + score - high, regret + score - low, alpha=0.25)
+        lowest = min(lowest, least.min())
+    axes.plot(results.steps, results.mean_regret, "k*", ms=10, label="final score, on test levels")
     for (name, score), style in zip(results.baselines.items(), ("--", ":"), strict=True):
-        axes.axhline(optimum - score.score, color="0.35", ls=style, label=name)
-    axes.set(xlabel="environment steps", ylabel="mean regret on the test levels", xlim=(0, None))
-    axes.set_ylim(min(0, low.min()), None)
+        axes.axhline(optimum - score.score, color="0.35", ls=style, label=f"{name}, on test levels")
+    axes.set(
+        xlabel="environment steps", ylabel="mean regret, with its 95% interval", xlim=(0, None)
+    )
+    axes.set_ylim(lowest, None)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(alpha=0.25)
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 
 
@@ -61,9 +70,10 @@ def exploitability_curve(results: SelfPlayResults) -> Figure:
     figure = new_figure(6.4, 4.0)
     axes, steps = figure.subplots(), [point.steps for point in results.curve]
     gaps = [WORST - point.score for point in results.curve]
-    axes.plot(steps, gaps, "o-", ms=3, label="the first few test levels")
-    axes.plot(results.steps, results.mean_exploitability, "k*", ms=10, label="all test levels")
-    axes.axhline(results.even_odds.mean_exploitability, color="0.35", ls="--", label="even odds")
+    axes.plot(steps, gaps, "o-", ms=3, label="the first few validation levels")
+    axes.plot(
+        results.steps, results.mean_exploitability, "k*", ms=10, label="final, on test levels"
+    )
     axes.set(
         xlabel="environment steps", ylabel="mean exploitability", xlim=(0, None), ylim=(0, WORST)
     )

@@ -23,6 +23,7 @@ LogRow = dict[str, float]
 
 STEPS = "time/total_timesteps"
 CLOCK = "time/unix"
+ON_VALIDATION = "eval/on_validation"  # On levels. A row without it was scored on the test set.
 
 
 class RowWriter(KVWriter):

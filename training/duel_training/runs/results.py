@@ -9,11 +9,13 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 from duel_agents.budget import DEFAULT_LINES, MOST_LINES
 from duel_agents.evaluation.levels.exploitability import Exploitability
 from duel_agents.evaluation.levels.regret import LevelScores
+from duel_agents.evaluation.levels.sets import Split
 from duel_agents.scores import Score
 from duel_agents.search.chains.outlook import Outlook
 from duel_agents.search.playbooks.results import LineReport
 from duel_env import Move
-from duel_env.duel.levels import DIFFICULTIES, LAST_LEVEL
+from duel_env.duel.difficulty import read_difficulty
+from duel_env.duel.levels import LAST_LEVEL
 from duel_training.runs.description import StoredChain, StoredPlaybook
 
 RowKind: TypeAlias = Literal["baseline", "learned", "searched", "solved"]
@@ -87,6 +89,8 @@ class CurvePoint(BaseModel, frozen=True):
     cut_off: Share = 0.0
     exploitability: Share | None = None  # On a matchup: undiscounted, of the hero's seat.
     mean_exploitability: Share | None = None  # On levels. The score is then the worst case.
+    regret: float | None = None  # On levels, as is the `split` that the point was scored on.
+    split: Split | None = None
 
 
 class RobustChain(BaseModel, frozen=True):
@@ -190,10 +194,13 @@ class LevelResults(Finished, frozen=True, allow_inf_nan=False):
     def _is_whole(self) -> Self:
         _whole(self.test.result)
         numbers = [each.level for each in self.test.levels]
-        if self.test.difficulty not in DIFFICULTIES or not numbers:
-            raise ValueError("the test has no levels of a known difficulty")
-        if not 0 <= min(numbers) <= max(numbers) <= LAST_LEVEL:
-            raise ValueError("a test level's number is out of range")
+        read_difficulty(self.test.difficulty or "")
+        if not numbers or not all(isinstance(n, int) and 0 <= n <= LAST_LEVEL for n in numbers):
+            raise ValueError("the test has no levels, or one whose number is out of range")
+        for place, point in enumerate(self.curve):
+            if point.split is None:  # Stored when curves were on the test set.
+                known = {"split": "test", "regret": self.test.optimum - point.score}
+                self.curve[place] = point.model_copy(update=known)
         return self
 
     @property

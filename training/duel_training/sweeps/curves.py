@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, NullFormatter
 from pydantic import BaseModel
 
+from duel_agents.evaluation.levels.sets import Split
 from duel_agents.reports.charts import labels, new_figure
 from duel_agents.stats import margin_of_mean
 from duel_env.common.arrays import Floats
@@ -21,6 +22,7 @@ class CurvePoint(BaseModel, frozen=True):
     regret: float | None
     ci95: tuple[float, float]
     score: float | None = None
+    split: Split | None = None  # On levels, those that it was scored on.
 
     @property
     def value(self) -> float:
@@ -81,7 +83,8 @@ def _frame(axes: Axes, title: str, gap: str, points: Curve) -> None:
     """The points set the scale of a regret, since the band of two seeds is too wide to."""
     is_score = points[0].regret is None
     top = 1 if is_score else 1.1 * max(0.01, *(p.value for p in points))
-    axes.set(title=title, xscale="log", ylim=(0, top), ylabel="score" if is_score else gap)
+    where = f" on {points[0].split} levels" if points[0].split else ""
+    axes.set(title=title, xscale="log", ylim=(0, top), ylabel="score" if is_score else gap + where)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     low, high = axes.get_xlim()
     axes.xaxis.set_minor_formatter(NullFormatter() if high > 10 * low else EngFormatter(sep=""))

@@ -39,7 +39,10 @@ def _of_levels(content: Content) -> tuple[list[Content], list[Content]]:
         "training_optima": content["training_optima"],
     }
     cells = [
-        _entrant(old) | _outcome(old["test"]) | {"scenario": scenario, "regret": old["mean_regret"]}
+        _entrant(old)
+        | _outcome(old["test"])
+        | {"scenario": scenario, "regret": old["mean_regret"]}
+        | {"curve": [point | {"split": "test"} for point in old.get("curve", ())]}
         for old in content["cells"]
     ]
     return [reference], cells

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from duel_agents.evaluation.levels.exploitability import DEFAULT_DISCOUNT, WORST, what_it_is
+from duel_agents.evaluation.levels.sets import about_ranges
 from duel_agents.reports.blocks import (
     WHAT_A_SCORE_IS,
     Block,
@@ -43,6 +44,8 @@ _CSV_FIGURES = (
 def sweep_report(result: Benchmark) -> Report:
     name = _namer(result)
     methods, gap = _methods(result), gap_name(result)
+    for difficulty in dict.fromkeys(cell.levels.difficulty for cell in result.cells if cell.levels):
+        methods += about_ranges(difficulty)
     blocks: list[Block] = []
     if result.cells:
         blocks += [Heading("Agents: means over seeds"), _agents(result, name)]
@@ -77,13 +80,15 @@ def _methods(result: Benchmark) -> list[str]:
     if result.self_play:
         return [
             f"{what_it_is(DEFAULT_DISCOUNT)} Models sample their moves.",
-            *seen,
             f"It is exact on each test level. A cell's 95% interval over others like them is within"
-            f" ±{widest:.4f}. Until its last point, a curve is on the first {CURVE_LEVELS}.",
+            f" ±{widest:.4f}. A curve is on {CURVE_LEVELS} validation levels.",
+            *seen,
         ]
     methods = [f"{WHAT_A_SCORE_IS}."]
     if any(reference.optimum is not None for reference in result.references):
         methods.append("Regret is the score of perfect play minus the player's.")
+    if any(point.split == "validation" for cell in result.cells for point in cell.curve):
+        methods.append(f"Curves, and the time to {TARGET_REGRET}, are on the validation levels.")
     if not any(cell.is_simulated for cell in result.cells):
         return [*methods, *seen, "Every score is exact."]
     return [*methods, *seen, f"The 95% interval of each simulated cell is within ±{widest:.4f}."]
@@ -264,8 +269,12 @@ def _regret_chart(result: Benchmark) -> Figure:
         across, down = np.transpose(playbooks)
         axes.scatter(across, down, s=160, c="black", marker="|", label="best playbook")
     axes.axvline(TARGET_REGRET, color="0.4", ls=":", label=f"{gap_name(result)} of {TARGET_REGRET}")
-    axes.set(xscale="log", xlim=(0.7 * _SMALLEST_REGRET, 1.2), ylim=(len(scenarios) - 0.5, -0.5))
-    axes.set_xlabel(f"{gap_name(result)} of each seed (the scale stops at {_SMALLEST_REGRET:g})")
+    axes.set_ylim(len(scenarios) - 0.5, -0.5)
+    if result.self_play:
+        axes.set(xlim=(0, WORST), xlabel="exploitability of each seed")
+    else:
+        told = f"regret of each seed (the scale stops at {_SMALLEST_REGRET:g})"
+        axes.set(xscale="log", xlim=(0.7 * _SMALLEST_REGRET, 1.2), xlabel=told)
     axes.set_yticks(range(len(scenarios)), labels(scenarios))
     axes.grid(axis="x", alpha=0.25)
     figure.legend(

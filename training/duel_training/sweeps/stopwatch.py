@@ -5,7 +5,7 @@ from typing import Any
 
 from duel_agents.scores import Score
 from duel_env.common.errors import require_whole
-from duel_training.learning.problem import Problem
+from duel_training.learning.problem import Outcome, Problem
 from duel_training.sweeps.curves import CurvePoint
 
 TARGET_REGRET = 0.05
@@ -17,10 +17,10 @@ _SLACK = 0.01  # By which a quick estimate may fall short of the target, and sti
 class Stopwatch:
     """CPU time since it was made. Scoring is off the clock."""
 
-    def __init__(self, problem: Problem, optimum: float | None, seed: int) -> None:
+    def __init__(self, problem: Problem, seed: int) -> None:
         self.curve: list[CurvePoint] = []
         self.reached: tuple[int, float] | None = None  # The steps and the seconds to the target.
-        self._problem, self._optimum, self._seed = problem, optimum, seed
+        self._problem, self._optimum, self._seed = problem, problem.curve_optimum(), seed
         self._started = time.process_time()
 
     @property
@@ -36,18 +36,23 @@ class Stopwatch:
         looks_for_target = is_cheap and not self.reached and self._optimum is not None
         if not (is_due or looks_for_target):
             return
-        seconds, policy = self.seconds, self._problem.as_policy(agent)
+        self._measure(steps, seconds := self.seconds, self._problem.as_policy(agent), is_due)
+        self._started = time.process_time() - seconds
+
+    def stop(self, steps: int, seconds: float, policy: Any, final: Outcome) -> None:
+        """End the curve on the agent's final score, unless that is on other levels."""
+        if self._problem.curve_split is None:
+            self._add(steps, seconds, final.agent_score, final.ci95)
+            self._note(steps, seconds, final.agent_score)
+        else:
+            self._measure(steps, seconds, policy, is_point=True)
+
+    def _measure(self, steps: int, seconds: float, policy: Any, is_point: bool) -> None:
         estimate = self._problem.estimate(policy, self._seed)
-        if is_due:
+        if is_point:
             self._add(steps, seconds, estimate.score, estimate.ci95)
         if self._may_have_reached(estimate):
             self._note(steps, seconds, self._problem.score(policy, self._seed).score)
-        self._started = time.process_time() - seconds
-
-    def stop(self, steps: int, seconds: float, score: float, ci95: Any) -> None:
-        """End the curve on the agent's final score."""
-        self._add(steps, seconds, score, ci95)
-        self._note(steps, seconds, score)
 
     def _may_have_reached(self, estimate: Score) -> bool:
         """A quick estimate rules out most agents; only the score that counts rules one in."""
@@ -65,6 +70,11 @@ class Stopwatch:
         if (best := self._optimum) is not None:
             low, high, regret = best - high, best - low, best - score
         point = CurvePoint(
-            steps=steps, cpu_seconds=seconds, regret=regret, ci95=(low, high), score=score
+            steps=steps,
+            cpu_seconds=seconds,
+            regret=regret,
+            ci95=(low, high),
+            score=score,
+            split=self._problem.curve_split,
         )
         self.curve = [*(each for each in self.curve if each.steps < steps), point]

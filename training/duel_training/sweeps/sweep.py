@@ -16,6 +16,7 @@ from duel_env import InputError, Matchup, skirmish
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
+from duel_env.duel.difficulty import DifficultyLike, read_difficulty
 from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import require_one_hero
 from duel_training.learning.devices import find_device
@@ -83,7 +84,7 @@ def benchmark(
 
 
 def benchmark_levels(
-    difficulty: str | None = None,
+    difficulty: DifficultyLike | None = None,
     algorithms: Sequence[str] | None = None,
     seeds: int | Sequence[int] = 3,
     *,
@@ -110,7 +111,7 @@ def benchmark_levels(
     kind, usual, name = (
         (LevelSelfPlay, "easy", "self-play") if self_play else (LevelProblem, "hard", "levels")
     )
-    difficulty = usual if difficulty is None else difficulty
+    difficulty = read_difficulty(usual if difficulty is None else difficulty)
     counts = num_levels if isinstance(num_levels, Sequence) else [num_levels]
     if not (ranges := [Levels(difficulty, start_level, count) for count in counts]):
         raise InputError("num_levels needs at least one number")

@@ -41,7 +41,7 @@ class Trial(Job, frozen=True):
     def work(self) -> Cell:
         problem = problem_of(self.plan, self.budget)
         optimum = problem.optimum()
-        watch = Stopwatch(problem, optimum, self.seed)
+        watch = Stopwatch(problem, self.seed)
         learned: dict[str, Any] = {
             n: getattr(problem, n, None) for n in ("matchup", "levels", "teams")
         }
@@ -69,7 +69,7 @@ class Trial(Job, frozen=True):
         policy = problem.as_policy(agent)
         steps = getattr(getattr(policy, "model", None), "num_timesteps", self.steps)
         outcome = problem.assess(policy, self.seed, self.steps)
-        watch.stop(steps, seconds, outcome.agent_score, outcome.ci95)
+        watch.stop(steps, seconds, policy, outcome)
         steps_to_target, seconds_to_target = watch.reached or (None, None)
         return Cell(
             **dict(self.entrant),
@@ -78,7 +78,7 @@ class Trial(Job, frozen=True):
             seed=self.seed,
             steps=steps,
             cpu_seconds=seconds,
-            regret=watch.curve[-1].regret,
+            regret=None if optimum is None else optimum - outcome.agent_score,
             steps_to_target=steps_to_target,
             cpu_seconds_to_target=seconds_to_target,
             curve=watch.curve,

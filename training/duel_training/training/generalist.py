@@ -1,7 +1,7 @@
 """Training the generalist. Run as a module, it replaces the one in the package."""
 
 import time
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,9 @@ from duel_agents.policies.generalist import WEIGHTS
 from duel_agents.policies.network import Network
 from duel_env import show_progress
 from duel_env.base.vector import ArenaVectorEnv
-from duel_env.duel.engine.generator import EASY, HARD, VARIED
+from duel_env.common.arrays import Records
 from duel_env.duel.envs.sources import spans_of
+from duel_env.duel.generated import EASY, HARD, VARIED
 from duel_env.duel.levels import Levels
 from duel_training.learning.learner import Learner
 from duel_training.problems.levels import LevelProblem
@@ -22,7 +23,7 @@ SETTINGS: dict[str, Any] = {"trunk": [256, 256, 128], "bfloat16": True}
 SETTINGS |= {"n_envs": 4096, "batch_size": 4096, "learning_rate": 1.5e-3, "gamma": 0.997}
 SETTINGS |= {"ent_coef": 0.04, "final_ent_coef": 0.0}
 
-_SHARES = {HARD: 0.65, EASY: 0.15, VARIED: 0.2}
+_SHARES = (HARD, 0.65), (EASY, 0.15), (VARIED, 0.2)
 
 
 class _AllKinds(LevelProblem):
@@ -31,11 +32,11 @@ class _AllKinds(LevelProblem):
         return env
 
 
-def mix_tiers(arena: Any, shares: Mapping[int, float]) -> None:
+def mix_tiers(arena: Any, shares: Sequence[tuple[Records, float]]) -> None:
     """Have an arena of levels draw from the training levels of several of the generator's tiers."""
     spans = spans_of(Levels()).repeat(len(shares))
-    spans["tier"] = list(shares)
-    arena.source = arena.source.drawing_from(spans, np.array(list(shares.values())))
+    spans["tier"] = np.concatenate([tier for tier, _ in shares])
+    arena.source = arena.source.drawing_from(spans, np.array([share for _, share in shares]))
 
 
 def train_generalist(steps: int = STEPS, settings: dict[str, Any] = SETTINGS) -> Any:

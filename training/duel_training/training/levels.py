@@ -7,6 +7,7 @@ from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_env import InputError
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
+from duel_env.duel.difficulty import DifficultyLike, read_difficulty
 from duel_env.duel.levels import Levels
 from duel_training.problems.levels import LevelProblem
 from duel_training.problems.plans import level_problem
@@ -24,7 +25,7 @@ def train_levels(*args: Any, export: Literal[False], **more: Any) -> LearningRes
 @overload
 def train_levels(*args: Any, export: bool, **more: Any) -> Any: ...
 def train_levels(  # type: ignore[misc]
-    difficulty: str | None = None,
+    difficulty: DifficultyLike | None = None,
     *,
     start_level: int | None = None,
     num_levels: int | None = None,
@@ -44,9 +45,10 @@ def train_levels(  # type: ignore[misc]
     """Train one agent on `DuelLevels-v0`, score it on the test levels, and save the run.
 
     The defaults are unlimited "hard" levels, "ppo" and the "relative" observation. The other
-    arguments are those of `train`. It returns `LevelResults`; or, if `export` is False,
-    `LearningResults` as soon as the learning ends. With `self_play` the agent learns both seats,
-    by default of "easy" levels, and `SelfPlayResults` have its exploitability.
+    arguments are those of `train`. It returns `LevelResults`, whose curve is on the validation
+    levels; or, if `export` is False, `LearningResults` as soon as the learning ends. With
+    `self_play` the agent learns both seats, by default of "easy" levels, and `SelfPlayResults`
+    have its exploitability.
     """
     training = Training(
         algo=algo,
@@ -59,6 +61,7 @@ def train_levels(  # type: ignore[misc]
         export=export,
         device=device,
     )
+    difficulty = None if difficulty is None else read_difficulty(difficulty)
     asked = {"difficulty": difficulty, "start_level": start_level, "num_levels": num_levels}
     if (folder := training.stored_folder()) is None:
         given: Any = {name: value for name, value in asked.items() if value is not None}

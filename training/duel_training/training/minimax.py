@@ -22,9 +22,9 @@ from duel_env import Hero, Matchup, show_progress
 from duel_env.common.arrays import Floats, Observations
 from duel_env.common.progress import progress
 from duel_env.duel.engine.fighter import FIGHTER
-from duel_env.duel.engine.generator import EASY, HARD, VARIED
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.envs.sources import LevelSource
+from duel_env.duel.generated import EASY, HARD, VARIED, drawn_sheets
 from duel_env.duel.levels import Levels, level_pairing
 from duel_env.duel.matchup import Pairing
 from duel_training.inputs import Trunk, survey_inputs
@@ -33,7 +33,7 @@ from duel_training.training.generalist import mix_tiers
 UPDATES = 600
 
 _LAYERS = (256, 128, 64)
-_SHARES = {EASY: 0.55, HARD: 0.2, VARIED: 0.25}
+_SHARES = (EASY, 0.55), (HARD, 0.2), (VARIED, 0.25)
 _FIGHTS, _LARGE_FIGHTS, _LARGE_PAIRINGS = 896, 128, 5_000
 _TURNS, _MAX_TURNS = 16, 200  # Of each fight, for one update and in all.
 _FACES = 5
@@ -71,7 +71,7 @@ def _arenas(generator: np.random.Generator) -> list[Arena]:
 
     large = []
     for number, factor in enumerate(generator.integers(2, 25, _LARGE_PAIRINGS).tolist()):
-        small = level_pairing(VARIED, number)
+        small = level_pairing(drawn_sheets(VARIED, number), number)
         large.append(Pairing(enlarged(small.hero, factor), enlarged(small.opponent, factor)))
     levels = Arena(LevelSource(Levels()), _FIGHTS, "relative", _MAX_TURNS, seats=2)
     mix_tiers(levels, _SHARES)

@@ -6,6 +6,7 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation.levels.regret import LevelScores, seat_on_levels, summarise
+from duel_agents.evaluation.levels.sets import LevelSet, Name
 from duel_agents.policies.duel import CERTAIN
 from duel_agents.scores import tally_scores
 from duel_agents.simulation.duel import play_together
@@ -15,13 +16,13 @@ from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 
 def best_single_move(
-    difficulty: str, optima: Mapping[int, float], fights: int, seed: int, budget: Budget
+    levels: LevelSet, optima: Mapping[Name, float], fights: int, seed: int, budget: Budget
 ) -> LevelScores:
     """Each level's own, scored on fights that did not choose it."""
     budget = budget.but(max_turns=DEFAULT_MAX_TURNS)
-    by_move = [seat_on_levels(plain_chain(move), difficulty, list(optima)) for move in CERTAIN]
+    by_move = [seat_on_levels(plain_chain(move), levels, optima) for move in CERTAIN]
     trials = [play_together(each, fights, derive_seed(seed, "moves"), budget) for each in by_move]
     chosen = [
         by_move[move][row] for row, move in enumerate(tally_scores(np.array(trials)).argmax(0))
     ]
-    return summarise(difficulty, optima, play_together(chosen, fights, seed, budget))
+    return summarise(levels, optima, play_together(chosen, fights, seed, budget))

@@ -1,14 +1,21 @@
 """How far an agent is from perfect play, over many levels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.evaluation.levels.optima import listed_levels, solve_levels, stored_optima
+from duel_agents.evaluation.levels.sets import (
+    LevelSet,
+    LevelsLike,
+    Name,
+    Split,
+    about_ranges,
+    choose_levels,
+    count_levels,
+)
 from duel_agents.policies.duel import AgentLike, FunctionAgent, as_player
 from duel_agents.policies.kinds import PolicyKind, kinds_of, slowness_of
 from duel_agents.reports.blocks import Block, Heading, Table, texts
@@ -18,10 +25,9 @@ from duel_agents.simulation.duel import play_together
 from duel_agents.stats import margin_of_mean, span
 from duel_env import Chain, InputError, Power, level
 from duel_env.common.arrays import Ints
-from duel_env.common.errors import require_whole, warn
-from duel_env.common.progress import progress
+from duel_env.common.errors import require_whole
 from duel_env.common.text import counted
-from duel_env.duel.levels import LAST_LEVEL
+from duel_env.duel.difficulty import Difficulty, DifficultyLike
 from duel_env.duel.matchup import Pairing, Player
 from duel_env.duel.playbooks.playbook import always
 from duel_env.duel.policy import sees_last_moves
@@ -42,9 +48,9 @@ _FEWEST_FIGHTS = 2
 
 @dataclass(frozen=True)
 class LevelScore:
-    """One level. `ci95` is the interval of its `regret`."""
+    """One level, by its number, or one matchup, by its heroes. `ci95` is that of its `regret`."""
 
-    level: int
+    level: Name
     optimum: float
     score: float
     regret: float
@@ -70,7 +76,7 @@ class LevelScores:
     allows for the luck of the levels, and so covers the mean over all of that difficulty.
     """
 
-    difficulty: str
+    difficulty: Difficulty | None  # None if all are matchups.
     mean_regret: float
     ci95: tuple[float, float]
     ci95_all_levels: tuple[float, float] | None
@@ -81,6 +87,7 @@ class LevelScores:
     levels: tuple[LevelScore, ...]
     by_power: tuple[PowerRegret, ...]  # The highest regret first.
     notes: tuple[str, ...] = ()
+    split: Split | None = "test"  # None for levels of the caller's choice.
 
     @property
     def worst(self) -> list[LevelScore]:
@@ -92,9 +99,8 @@ class LevelScores:
 
     def answer(self) -> list[Block]:
         """The regret, in a few sentences."""
-        count = counted(len(self.levels), f"{self.difficulty} level")
         told = [
-            f"The mean regret on {count} is {self.mean_regret:z.4f} (95% interval"
+            f"The mean regret on {self._counted} is {self.mean_regret:z.4f} (95% interval"
             f" {span(self.ci95)}), and the median {self.median_regret:z.4f}.",
             f"The score is {self.result.score:.4f}, from {counted(self.fights_a_level, 'fight')} a"
             f" level; that of perfect play is {self.optimum:.4f} (exact).",
@@ -102,16 +108,14 @@ class LevelScores:
         if self.ci95_all_levels:
             whole = span(self.ci95_all_levels)
             told.append(f"Taking these levels as a sample of all, the mean regret is {whole}.")
-        return texts(*told, *self.notes)
+        return texts(*told, *about_ranges(self.difficulty), *self.notes)
 
     def breakdown(self) -> list[Block]:
         """The worst levels, and the regret by power."""
         worst = []
         for each in self.worst:
-            pairing = _pairing(each.level, self.difficulty)
-            held = (", ".join(sorted(h.powers)) or "none" for h in (pairing.hero, pairing.opponent))
             figures = (f"{figure:z.3f}" for figure in (each.optimum, each.score, each.regret))
-            worst.append([each.level, *figures, span(each.ci95, 3), " against ".join(held)])
+            worst.append([each.level, *figures, span(each.ci95, 3), self._powers(each.level)])
         header = ["level", "optimum", "score", "regret", "95% interval", "powers"]
         blocks: list[Block] = [Heading("The worst levels"), Table(header, worst, (5,))]
         by_power = {row.power: [row.power.value, "0", "-", "0", "-"] for row in self.by_power}
@@ -129,45 +133,55 @@ class LevelScores:
         return Report("Regret on levels", self.answer() + self.breakdown(), warnings)
 
     def __str__(self) -> str:
-        levels = counted(len(self.levels), f"{self.difficulty} level")
-        fights = f"{levels}, {counted(self.fights_a_level, 'fight')} each"
+        fights = f"{self._counted}, {counted(self.fights_a_level, 'fight')} each"
         return f"mean regret {self.mean_regret:z.4f} (95% interval {span(self.ci95)}; {fights})"
+
+    @property
+    def _counted(self) -> str:
+        return count_levels(len(self.levels), self.difficulty, self.split)
+
+    def _powers(self, name: Name) -> str:
+        if isinstance(name, str) or self.difficulty is None:
+            return "-"
+        [pairing] = level(name, self.difficulty).pairings
+        held = (", ".join(sorted(h.powers)) or "none" for h in (pairing.hero, pairing.opponent))
+        return " against ".join(held)
 
 
 def evaluate_levels(
     agent: AgentLike = None,
     *,
-    difficulty: str = "hard",
-    levels: Sequence[int] | None = None,
+    difficulty: DifficultyLike = "hard",
+    levels: LevelsLike = None,
+    split: Split = "test",
     fights: int | None = None,
     seed: int = 0,
     greedy: bool | None = None,
-    observation: str = "relative",
+    observation: str | None = None,
     vec_normalize: Any = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> LevelScores:
     """Score anything that `evaluate` takes on the 200 test levels. None plays each hero's sheet.
 
-    `fights` are for each level, and end at turn 500, as in the environment. Other `levels`, such
-    as those of training, are solved first, in about a second each. `observation` is what a
-    function is given. A chain plays as an agent does, and is not written on the sheet.
+    `fights` are for each level, and end at turn 500, as in the environment. `split` may be
+    "validation". `levels` holds other numbers, or `Matchup`s: each is solved once, in about a
+    second, and then cached. `observation` is what a function is given: by default "relative", or
+    "basic" on matchups. A chain plays as an agent does, and is not written on the sheet.
     """
-    player = as_player(agent, greedy, observation, vec_normalize)
+    chosen = choose_levels(difficulty, levels, split)
+    player = as_player(agent, greedy, observation or chosen.observation, vec_normalize)
     require_whole("seed", seed, 0)
     fights = require_whole(
         "fights", fights_for(player, budget) if fights is None else fights, 1, _MOST_FIGHTS
     )
     if budget.max_turns not in (None, DEFAULT_MAX_TURNS):
         raise InputError(f"levels are scored with the cut-off at {DEFAULT_MAX_TURNS} turns alone")
-    optima = stored_optima(difficulty)
-    if levels is not None:
-        optima = _find_optima(levels, difficulty, budget)
-    return score_levels(player, difficulty, optima, fights, seed, budget)
+    return score_levels(player, chosen, chosen.optima(budget), fights, seed, budget)
 
 
 def fights_for(player: Player, budget: Budget) -> int:
     """A level's, so that a test set takes seconds however the player is asked."""
-    fights = _FIGHTS[kinds_of(seat_on_levels(player, "hard", [0]))[0]]
+    fights = _FIGHTS[kinds_of(seat_on_levels(player, choose_levels("hard", [0]), [0]))[0]]
     if isinstance(player, FunctionAgent):
         fights = min(fights, _FUNCTION_FIGHTS)
     return budget.scaled(max(_FEWEST_FIGHTS, fights // slowness_of(player)))
@@ -175,89 +189,74 @@ def fights_for(player: Player, budget: Budget) -> int:
 
 def score_levels(
     player: Player,
-    difficulty: str,
-    optima: Mapping[int, float],
+    chosen: LevelSet,
+    optima: Mapping[Name, float],
     fights: int,
     seed: int,
     budget: Budget,
 ) -> LevelScores:
-    pairings = seat_on_levels(player, difficulty, list(optima))
+    pairings = seat_on_levels(player, chosen, optima)
     tallies = play_together(pairings, fights, seed, budget.but(max_turns=DEFAULT_MAX_TURNS))
     told = "This agent is not shown the opponent's chain, and perfect play knows it: the regret"
     notes = (f"{told} includes the worth of knowing it.",) if _lacks_chain(player) else ()
-    return summarise(difficulty, optima, tallies, notes)
+    return summarise(chosen, optima, tallies, notes)
 
 
-def seat_on_levels(player: Player, difficulty: str, numbers: Sequence[int]) -> list[Pairing]:
+def seat_on_levels(player: Player, chosen: LevelSet, names: Iterable[Name]) -> list[Pairing]:
     # Perfect play keeps the sheet's chain, which a Strategist copies.
     player = always(player) if isinstance(player, Chain) else player
-    return [_pairing(number, difficulty).played_by(player) for number in numbers]
+    return [each.played_by(player) for name in names for each in chosen.games[name].pairings]
 
 
 def summarise(
-    difficulty: str, optima: Mapping[int, float], tallies: Ints, notes: tuple[str, ...] = ()
+    chosen: LevelSet, optima: Mapping[Name, float], tallies: Ints, notes: tuple[str, ...] = ()
 ) -> LevelScores:
-    best = np.array(list(optima.values()))
+    """`tallies` has a row for each pairing of each level."""
+    best, pools = np.array(list(optima.values())), [chosen.games[n].pairings for n in optima]
+    weights = np.array([pairing.weight for pool in pools for pairing in pool])
+    rows_of = np.split(np.arange(len(weights)), np.cumsum([len(pool) for pool in pools])[:-1])
 
-    def regret_on(rows: Any) -> tuple[float, tuple[float, float]]:
-        score, optimum = Score.of_strata(tallies[rows]), float(best[rows].mean())
+    def regret_on(places: Sequence[int]) -> tuple[float, tuple[float, float]]:
+        rows = np.concatenate([rows_of[place] for place in places])
+        score, optimum = Score.of_strata(tallies[rows], weights[rows]), float(best[places].mean())
         low, high = score.ci95 or (0, 1)
         return optimum - score.score, (optimum - high, optimum - low)
 
+    def holding(holder: str, power: Power) -> list[int]:
+        holds = (any(power in getattr(p, holder).powers for p in pool) for pool in pools)
+        return [place for place, does in enumerate(holds) if does]
+
     each = [
-        LevelScore(number, optimum, optimum - regret, regret, interval)
-        for row, (number, optimum) in enumerate(optima.items())
-        for regret, interval in [regret_on([row])]
+        LevelScore(name, optimum, optimum - regret, regret, interval)
+        for place, (name, optimum) in enumerate(optima.items())
+        for regret, interval in [regret_on([place])]
     ]
-    pairings = [_pairing(number, difficulty) for number in optima]
     by_power = [
-        PowerRegret(power, holder, len(rows), *regret_on(rows))
+        PowerRegret(power, holder, len(places), *regret_on(places))
         for holder in ("hero", "opponent")
         for power in Power
-        if (rows := [n for n, p in enumerate(pairings) if power in getattr(p, holder).powers])
+        if (places := holding(holder, power))
     ]
-    regrets, (mean, interval) = [e.regret for e in each], regret_on(slice(None))
+    regrets, (mean, interval) = [e.regret for e in each], regret_on(range(len(each)))
     margin = None
-    if len(each) >= _SAMPLE_OF_LEVELS:
+    if len(each) >= _SAMPLE_OF_LEVELS and chosen.difficulty is not None:
         margin = margin_of_mean(float(np.std(regrets, ddof=1)), len(each))
-    result = Score.of_strata(tallies)
+    result = Score.of_strata(tallies, weights)
     return LevelScores(
-        difficulty=difficulty,
+        difficulty=chosen.difficulty,
         mean_regret=mean,
         ci95=interval,
         ci95_all_levels=None if margin is None else (mean - margin, mean + margin),
         median_regret=float(np.median(regrets)),
         optimum=float(best.mean()),
         result=result,
-        fights_a_level=(result.fights or 0) // len(each),
+        fights_a_level=(result.fights or 0) // len(tallies),
         levels=tuple(each),
         by_power=tuple(sorted(by_power, key=lambda row: -row.mean_regret)),
         notes=notes,
+        split=chosen.split,
     )
-
-
-@lru_cache(maxsize=2_048)
-def _pairing(number: int, difficulty: str) -> Pairing:
-    return level(number, difficulty).pairings[0]
 
 
 def _lacks_chain(player: Player) -> bool:
     return sees_last_moves(player) or getattr(player, "observation", None) == "basic"
-
-
-def _find_optima(levels: Any, difficulty: str, budget: Budget) -> dict[int, float]:
-    levels = listed_levels(levels)
-    numbers = list(dict.fromkeys(require_whole("a level", n, 0, LAST_LEVEL) for n in levels))
-    known: dict[int, float | None] = dict(stored_optima(difficulty))
-    unsolved = [number for number in numbers if number not in known]
-    with progress("Solving levels", len(unsolved)) as advance:
-        for number, optimum in solve_levels(unsolved, difficulty, budget):
-            known[number] = optimum
-            advance(1)
-    optima = {n: optimum for n in numbers if (optimum := known[n]) is not None}
-    told = f"the cut-off at {DEFAULT_MAX_TURNS} turns changes the optimum of"
-    if not optima:
-        raise InputError(f"{told} every one of these levels")
-    if left_out := [str(number) for number in numbers if number not in optima]:
-        warn(f"{told} level {', '.join(left_out[:10])}: {len(left_out)} left out")
-    return optima

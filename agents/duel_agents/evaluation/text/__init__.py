@@ -1,0 +1,1 @@
+"""Agents that read a text and reply with one, such as language models."""

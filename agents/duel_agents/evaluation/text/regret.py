@@ -1,0 +1,174 @@
+"""How far a text agent is from perfect play, from the exact regret of each of its moves."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.evaluation.levels.sets import (
+    LevelSet,
+    LevelsLike,
+    Name,
+    Split,
+    about_ranges,
+    choose_levels,
+    count_levels,
+)
+from duel_agents.evaluation.text.fights import (
+    Account,
+    TextFight,
+    in_one_call,
+    in_threads,
+    play_fights,
+)
+from duel_agents.evaluation.text.transcripts import Transcript
+from duel_agents.reports.blocks import aside, texts
+from duel_agents.reports.report import Report
+from duel_agents.scores import Score, cut_off_warnings
+from duel_agents.solver.move_scores import ScoreTables
+from duel_agents.stats import margin_of_mean, span
+from duel_env import InputError
+from duel_env.common.errors import require_whole
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
+from duel_env.common.text import counted, quote
+from duel_env.common.writing import PathLike
+from duel_env.duel.difficulty import Difficulty, DifficultyLike
+from duel_env.duel.envs.text import require_scripts
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
+
+_MOST_FIGHTS, _MOST_AT_ONCE = 100_000, 256
+
+
+@dataclass(frozen=True)
+class TextLevel:
+    """One level. `regrets` has the sum over the moves of each of its fights."""
+
+    level: Name
+    optimum: float
+    regrets: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class TextScores:
+    """A text agent's regret: the mean, over its fights, of all that its moves lost.
+
+    `ci95` allows for the luck of the fights, and with one fight a level for that of the levels too.
+    It is None for one fight in all. `invalid` counts the `calls` whose reply had no clear move.
+    """
+
+    mean_regret: float
+    ci95: tuple[float, float] | None
+    invalid: int
+    calls: int
+    optimum: float
+    result: Score  # From the wins of the same fights.
+    difficulty: Difficulty | None
+    split: Split | None
+    levels: tuple[TextLevel, ...]
+
+    @property
+    def invalid_share(self) -> float:
+        return self.invalid / self.calls
+
+    def to_json(self) -> dict[str, Any]:
+        more = {"invalid_share": self.invalid_share, "score": self.result.score}
+        return asdict(self) | {"result": self.result.to_json()} | more
+
+    def report(self) -> Report:
+        low, high = self.result.ci95 or (0, 1)
+        by_wins = self.optimum - self.result.score, span((self.optimum - high, self.optimum - low))
+        told = texts(
+            f"The {self}.",
+            f"{self.invalid:,} of its {self.calls:,} replies ({self.invalid_share:.1%}) had no"
+            " clear move, and were played at random.",
+            "Its wins alone would give a regret of {:z.4f} ({}).".format(*by_wins),
+            *about_ranges(self.difficulty),
+        )
+        meaning = aside("Regret is the score that its moves lost, by the solver's exact scores.")
+        warnings = cut_off_warnings([("", self.result)], f"turn {DEFAULT_MAX_TURNS}")
+        return Report("Regret of a text agent", [*told, meaning], warnings)
+
+    def __str__(self) -> str:
+        levels = count_levels(len(self.levels), self.difficulty, self.split)
+        interval = f"95% interval {span(self.ci95)}; " if self.ci95 else ""
+        fights = counted(len(self.levels[0].regrets), "fight")
+        return f"mean regret on {levels} is {self.mean_regret:z.4f} ({interval}{fights} each)"
+
+
+def evaluate_text(
+    function: Callable[[Any], Any],
+    difficulty: DifficultyLike = "hard",
+    fights: int = 1,
+    *,
+    levels: LevelsLike = None,
+    split: Split = "test",
+    seed: int = 0,
+    at_once: int = 1,
+    batched: bool = False,
+    transcript: PathLike | None = None,
+    resume: bool = False,
+    budget: Budget = DEFAULT_BUDGET,
+) -> TextScores:
+    """Score a `str -> str` function in `DuelText-v0`, with `fights` on each level.
+
+    It is called once for each turn on which it has a choice. `at_once` fights are played at a time,
+    each call in a thread; or in one call, from a list to a list, if it is `batched`. Every turn is
+    added to the file `transcript` as it is played, and `resume` goes on from there. The levels are
+    chosen as for `evaluate_levels`.
+    """
+    if not callable(function):
+        raise InputError(f"a text agent is a function from text to text, not {quote(function)}")
+    if budget.max_turns not in (None, DEFAULT_MAX_TURNS):
+        raise InputError(f"levels are scored with the cut-off at {DEFAULT_MAX_TURNS} turns alone")
+    fights = require_whole("fights", fights, 1, _MOST_FIGHTS)
+    at_once = require_whole("at_once", at_once, 1, _MOST_AT_ONCE)
+    require_whole("seed", seed, 0)
+    chosen = choose_levels(difficulty, levels, split)
+    chosen.require_memory(budget)
+    for game in chosen.games.values():
+        require_scripts(game.pairings)
+    ask = partial(in_one_call if batched else in_threads, function)
+    begun = _begin_fights(chosen, fights, seed, budget)
+    ended: dict[Name, list[Account]] = {name: [] for name in chosen.games}
+    with (
+        Transcript(transcript, resume) as turns,
+        progress("Playing", fights * len(ended)) as advance,
+    ):
+        for fight in play_fights(begun, ask, at_once, turns):
+            ended[fight.level].append(fight)
+            advance(1)
+    return _summarise(chosen, [sorted(own, key=lambda f: f.number) for own in ended.values()])
+
+
+def _begin_fights(chosen: LevelSet, fights: int, seed: int, budget: Budget) -> Iterator[TextFight]:
+    """A fight's dice depend on nothing but the seed, its level and its number."""
+    for name, game in chosen.games.items():
+        tables = ScoreTables(len(game.pairings), budget)
+        for number in range(fights):
+            yield TextFight(name, number, game, derive_seed(seed, name, number), tables)
+
+
+def _summarise(chosen: LevelSet, ended: Sequence[Sequence[Account]]) -> TextScores:
+    regrets = np.array([[fight.regret for fight in own] for own in ended])
+    tallies = np.array([sum(fight.tally for fight in own) for own in ended])
+    optima = [float(np.mean([fight.optimum for fight in own])) for own in ended]
+    mean, interval = float(regrets.mean()), None
+    if regrets.size > 1:
+        variance = regrets.var(axis=1 if regrets.shape[1] > 1 else 0, ddof=1).mean()
+        margin = margin_of_mean(float(variance) ** 0.5, regrets.size)
+        interval = max(min(0.0, mean), mean - margin), mean + margin
+    return TextScores(
+        mean_regret=mean,
+        ci95=interval,
+        invalid=sum(fight.invalid for own in ended for fight in own),
+        calls=sum(fight.calls for own in ended for fight in own),
+        optimum=float(np.mean(optima)),
+        result=Score.of_strata(tallies),
+        difficulty=chosen.difficulty,
+        split=chosen.split,
+        levels=tuple(map(TextLevel, chosen.games, optima, map(tuple, regrets.tolist()))),
+    )

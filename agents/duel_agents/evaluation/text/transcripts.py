@@ -1,0 +1,84 @@
+"""A text agent's turns as JSON Lines, written as they come."""
+
+import json
+import secrets
+import time
+from pathlib import Path
+from typing import Any, Self
+
+from duel_env import InputError
+from duel_env.common.errors import located
+from duel_env.common.outputs import spare_runs
+from duel_env.common.text import printable
+from duel_env.common.writing import FORMAT, PathLike, check_format
+
+Turn = dict[str, Any]
+
+
+class Transcript:
+    """With `resume`, the replies that are in the file already stand in for calls."""
+
+    def __init__(self, path: PathLike | None, resume: bool) -> None:
+        self._path, self._known = None if path is None else Path(spare_runs(path)), {}
+        if self._path is None:
+            if resume:
+                raise InputError("resuming needs the `transcript=` to go on with")
+            return
+        with located(printable(str(path))):
+            content = self._path.read_bytes() if self._path.exists() else b""
+            if content and not resume:
+                raise InputError(
+                    "it exists, and a transcript is never overwritten: choose another file, or add"
+                    " `resume=True` to go on with the same agent"
+                )
+            whole, _, unfinished = content.rpartition(b"\n")
+            if not b'{"format"'.startswith(unfinished[:9]):
+                raise InputError("this is not a transcript")
+            self._known = dict(map(_read_line, whole.splitlines()))
+        with self._path.open("ab") as file:  # Now, so that no call is paid for in vain.
+            file.truncate(len(content) - len(unfinished))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if error is not None and self._path is not None:
+            told = f"The turns so far are in {printable(str(self._path))}"
+            error.add_note(f"{told}: give it as `transcript=`, with `resume=True`, to go on.")
+
+    def reply_to(self, turn: Turn) -> str | None:
+        """The reply that an earlier attempt got, if any."""
+        if (known := self._known.get(_place(turn))) is None:
+            return None
+        if known["prompt"] != turn["prompt"]:
+            raise InputError(
+                f"{printable(str(self._path))} is of other fights: resume it with the same levels"
+                " and the same seed"
+            )
+        return str(known["reply"])
+
+    def add(self, turn: Turn) -> None:
+        if self._path is not None and _place(turn) not in self._known:
+            with self._path.open("ab") as file:
+                file.write(json.dumps({"format": FORMAT} | turn).encode() + b"\n")
+
+
+def fresh_transcript() -> Path:
+    """A new file's name, under `runs/`."""
+    Path("runs").mkdir(exist_ok=True)
+    return Path("runs", f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}-text.jsonl")
+
+
+def _place(turn: Turn) -> tuple[Any, ...]:
+    return turn["level"], turn["fight"], turn["turn"]
+
+
+def _read_line(line: bytes) -> tuple[tuple[Any, ...], Turn]:
+    try:
+        turn = json.loads(line)
+        version, entry = turn["format"], {name: turn[name] for name in ("prompt", "reply")}
+        hash(place := _place(turn))
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise InputError("this is not a transcript, or it is damaged") from None
+    check_format(version)
+    return place, entry

@@ -1,0 +1,150 @@
+"""The exact score of every move in every state of many pairings, looked up for a whole batch."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from duel_agents.budget import Budget
+from duel_agents.solver.indexing import (
+    ABSENT,
+    MATCHUP_SHIFT,
+    Index,
+    build_index,
+    cell_of,
+    key_of,
+    place_of,
+)
+from duel_agents.solver.outcomes import plain_choice
+from duel_agents.solver.policy_iteration import best_moves
+from duel_agents.solver.size import TooLargeError, require_memory
+from duel_agents.solver.space import state_space
+from duel_env import Matchup, Move
+from duel_env.common.arrays import Floats, Ints, Observations, Records
+from duel_env.duel.envs.arena import Arena
+from duel_env.duel.matchup import Pairing
+from duel_env.jit.compiling import kernel
+from duel_env.jit.tally import DRAW, LOSS, WIN
+
+BYTES_A_SLOT = 4 * len(Move)
+
+
+@dataclass
+class _Table:
+    pairing: Pairing  # Held, so that its key stays its own.
+    keys: Ints
+    grid: int
+    number: int
+    first_row: int
+
+    @property
+    def slots(self) -> int:
+        return len(self.keys) * self.grid
+
+
+class ScoreTables:
+    """Solves the pairing of each fight that it is shown, and keeps up to `most` of them.
+
+    Past that, or past the budget's memory, it drops the ones that were used least lately, but
+    never one whose fight is under way. All the scores are in one array, for one kernel to read.
+    """
+
+    def __init__(self, most: int, budget: Budget) -> None:
+        self._most, self._budget, self._count = most, budget, 0
+        self._tables: dict[Hashable, _Table] = {}  # The least lately used first.
+        self._scores = np.empty((0, len(Move)), np.float32)
+        self._arena: Arena | None = None
+        self._index: tuple[Index, Ints] | None = None
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy starts empty, since a key means nothing beside other objects."""
+        return ScoreTables, (self._most, self._budget)
+
+    def follows(self, arena: Arena) -> bool:
+        """Whether it was last shown this arena, and not one that `set_state` has replaced."""
+        return arena is self._arena
+
+    def scores(self, arena: Arena) -> Floats:
+        """`[fight, move]`, with best play after it. A fight that a death ended has its result.
+
+        The arena must be shown at the start of every fight.
+        """
+        if self.follows(arena):
+            started = np.flatnonzero(arena.ages() == 0)
+        else:
+            started, self._numbers = arena.everyone, np.empty(arena.size, np.int64)
+        self._arena, self._numbers[started] = None, ABSENT  # In case a solve is refused.
+        for row, key in zip(started.tolist(), arena.pairing_keys(started), strict=True):
+            self._tables[key] = table = self._tables.pop(key, None) or self._solve(arena, row)
+            self._numbers[row] = table.number
+        self._arena, self._index = arena, self._index or self._joint_index()
+        scores = np.empty((arena.size, len(Move)))
+        _look_up(*self._index, self._scores, arena.fighters, arena.fights, self._numbers, scores)
+        return scores
+
+    def _solve(self, arena: Arena, row: int) -> _Table:
+        pairing, self._index = arena.pairing(row), None
+        require_memory(Matchup((pairing,)), self._budget, BYTES_A_SLOT)
+        space = state_space(pairing, self._budget)
+        first = self._make_room(space.slots)
+        # In place, which spares a copy of all the other tables.
+        self._scores.resize((first + space.slots, len(Move)), refcheck=False)
+        solved = np.empty((space.slots, len(Move)), np.float32)
+        best_moves(space, pairing, self._budget, scores=solved)
+        self._scores[first:], self._count = solved, self._count + 1
+        number = self._count % (1 << 63 - MATCHUP_SHIFT)
+        return _Table(pairing, space.index.keys, space.grid, number, first)
+
+    def _make_room(self, slots: int) -> int:
+        """Drop tables until a new one fits, and return the rows that the rest take."""
+        most_slots = self._budget.memory_mb * 1e6 / BYTES_A_SLOT - slots
+        used, in_play = sum(t.slots for t in self._tables.values()), set(self._numbers.tolist())
+        for key, table in list(self._tables.items()):
+            if table.number not in in_play and (len(self) >= self._most or used > most_slots):
+                used -= self._tables.pop(key).slots
+        first = 0
+        for table in sorted(self._tables.values(), key=lambda each: each.first_row):
+            if table.first_row != first:
+                moved = self._scores[table.first_row : table.first_row + table.slots]
+                self._scores[first : first + table.slots], table.first_row = moved, first
+            first += table.slots
+        if used > most_slots:
+            raise TooLargeError(
+                f"the fights under way need more than {self._budget.memory_mb:,g} MB for their"
+                " exact scores: take fewer environments or fewer levels, or raise `memory_mb=`"
+            )
+        return used
+
+    def _joint_index(self) -> tuple[Index, Ints]:
+        """One index of all the tables' blocks, and the first row of each block."""
+        tables = self._tables.values()
+        keys = np.concatenate([t.keys | (0, t.number << MATCHUP_SHIFT) for t in tables])
+        rows = np.concatenate([t.first_row + np.arange(0, t.slots, t.grid) for t in tables])
+        return build_index(keys, len(keys)), rows
+
+
+@kernel
+def _look_up(
+    index: Index,
+    first_rows: Ints,
+    scores: Observations,
+    fighters: Records,
+    fights: Records,
+    numbers: Ints,
+    out: Floats,
+) -> None:
+    for i in range(len(fights)):
+        a, b, result = fighters[i, 0], fighters[i, 1], fights[i].result
+        if result in (WIN, DRAW, LOSS):
+            out[i, 0] = out[i, 1] = out[i, 2] = out[i, 3] = (result == WIN) + (result == DRAW) / 2
+            continue
+        status, lives = key_of(a, b)
+        block = index.table[place_of(index, status, numbers[i] << MATCHUP_SHIFT | lives)]
+        if block == ABSENT:
+            raise RuntimeError("a fight is in a state that its heroes cannot reach")
+        for move in range(4):
+            out[i, move] = scores[first_rows[block] + cell_of(a, b), plain_choice(a, move)]

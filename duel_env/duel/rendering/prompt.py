@@ -1,0 +1,95 @@
+"""A fight as a text agent reads it: all that the exact scores of its moves depend on.
+
+What never changes in a fight comes first, so that a model can keep it in its cache. No hero's name
+is in it, since a name could be read as an instruction.
+"""
+
+from collections.abc import Iterator
+
+from duel_env.common.arrays import Floats
+from duel_env.duel.engine.fighter import STUN_LIMIT, TAUNTED, TAUNTER
+from duel_env.duel.matchup import Pairing
+from duel_env.duel.moves import MOVE_NAMES
+from duel_env.duel.powers import Power
+from duel_env.duel.rendering.help import MOVE_RULES, POWER_RULES
+from duel_env.duel.rendering.narration import Scene, Side, power_name, power_names
+from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, ONGOING, WIN
+
+_SEATS = ("You", "Opponent")
+_GAME = (
+    "You fight a duel. Each turn, you and your opponent choose a move at the same time. A hero at 0"
+    " life loses. If both fall, or after {max_turns} turns, it is a draw. Divisions round down."
+)
+_ENDINGS = {
+    ONGOING: "Choose your move. Answer with one word: attack, defend, charge or fireball.",
+    WIN: "The fight is over: you won.",
+    LOSS: "The fight is over: you lost.",
+    DRAW: "The fight is over: it is a draw.",
+    CUT_OFF: "The fight is over: it is a draw, by the limit on turns.",
+}
+_FORCED = "You have no choice this turn: any reply will do."
+
+
+def briefing(pairing: Pairing, scene: Scene, answering: Floats, max_turns: int) -> str:
+    """The rules that matter, both sheets and the opponent's play.
+
+    `answering` has the odds that the opponent changes to if it uses `strategist`.
+    """
+    held = [p for p in Power if p in pairing.hero.powers | pairing.opponent.powers]
+    powers = [f"- {power_name(power)}: {POWER_RULES[power]}." for power in held]
+    sheets = [f"{seat}: {side.stats}." for seat, side in zip(_SEATS, scene.sides, strict=True)]
+    parts = [
+        [_GAME.format(max_turns=max_turns)],
+        ["Moves:", *(f"- {move}: {rule}" for move, rule in MOVE_RULES.items())],
+        ["What each power does for its holder:", *powers] if powers else [],
+        ["Stats, after any power that acts at the start:" if powers else "Stats:", *sheets],
+        list(_opponents_play(pairing, answering)),
+    ]
+    return "\n\n".join("\n".join(part) for part in parts if part)
+
+
+def situation(scene: Scene, is_forced: bool) -> str:
+    """The state, and the question."""
+    is_on = scene.result == ONGOING
+    states = [
+        f"{seat}: {'; '.join(_state(side))}."
+        for seat, side in zip(_SEATS, scene.sides, strict=True)
+    ]
+    ending = _FORCED if is_forced and is_on else _ENDINGS[scene.result]
+    title = f"Turn {scene.turn + 1}." if is_on else f"After turn {scene.turn}."
+    return "\n".join([title, *states, ending])
+
+
+def _opponents_play(pairing: Pairing, answering: Floats) -> Iterator[str]:
+    if pairing.opponent_policy is not None:
+        yield "The opponent follows the first line of this playbook that holds, from its own view:"
+        yield str(pairing.opponent_policy).strip()
+        return
+    chain, own = pairing.opponent.behaviour, pairing.hero
+    yield f"The opponent plays the chain {chain}, so each turn it picks at random:"
+    yield _odds(chain.distribution)
+    may_learn = Power.PADAWAN in pairing.opponent.powers and Power.STRATEGIST in own.powers
+    if may_learn or Power.STRATEGIST in pairing.opponent.powers:
+        yield f"Once it has spent strategist it answers your sheet's chain, {own.behaviour}, with:"
+        yield _odds(answering)
+
+
+def _odds(chances: Floats | tuple[float, ...]) -> str:
+    listed = zip(MOVE_NAMES, chances, strict=False)
+    return ", ".join(f"{move} {100 * chance:.3g}%" for move, chance in listed) + "."
+
+
+def _state(side: Side) -> Iterator[str]:
+    state = side.state
+    yield f"life {state.life} of {state.hp}"
+    yield f"mana {state.mana} of {state.max_mana}"
+    yield f"powers: {power_names(state.powers, 'none')}"
+    conditions = {
+        f"spent: {power_names(state.spent)}": state.spent,
+        f"stun points {state.stun_points} of {STUN_LIMIT}": state.stun_points,
+        "stunned": state.stunned,
+        "taunted": state.taunt_role == TAUNTED,
+        "has just taunted": state.taunt_role == TAUNTER,
+        f"rises so far: {state.rises}": state.rises,
+    }
+    yield from (told for told, holds in conditions.items() if holds)

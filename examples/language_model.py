@@ -1,0 +1,27 @@
+"""A small language model, beside random play. It needs `pip install transformers`."""
+
+import random
+
+from transformers import pipeline
+
+from duel_agents import evaluate_text
+
+LEVELS = range(10**12, 10**12 + 30)  # The first of the test set.
+
+chat = pipeline("text-generation", "HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
+
+
+def reply(prompt: str) -> str:
+    [answer] = chat([{"role": "user", "content": prompt}], max_new_tokens=12, do_sample=False)
+    return answer["generated_text"][-1]["content"]
+
+
+def at_random(prompt: str) -> str:
+    return random.choice(["attack", "defend", "charge", "fireball"])
+
+
+if __name__ == "__main__":
+    random.seed(0)
+    print("Random play.", evaluate_text(at_random, levels=LEVELS).report())
+    scores = evaluate_text(reply, levels=LEVELS, transcript="smollm.jsonl", resume=True)
+    print("The model.", scores.report())
