@@ -18,7 +18,7 @@ from duel_env.duel.matchup import Pairing
 from duel_training.export.baselines import RANDOM_PLAY
 
 HEROES = load_heroes(Path(__file__).parents[1] / "examples" / "league.csv")
-PAIRS = ("Bioman", "Morgane"), ("Givre", "Gâchette"), ("Novice", "Pendule")
+PAIRS = ("Bioman", "Morgane"), ("Givre", "Héron"), ("Moustique", "Pendule")
 EXPLOITER_STEPS, MAX_TURNS = 200_000, 500
 
 
@@ -79,7 +79,7 @@ def exploited() -> None:
                 settings={"n_envs": 128, "batch_size": 256, "n_epochs": 4},
                 out=folder,
                 export=False,
-                budget=Budget(fights=800),  # For the curve, which is not looked at.
+                budget=Budget(fights=800, max_turns=MAX_TURNS),  # For the curve, which is not looked at.
             )
             exploiter = duel_training.load_agent(folder)
         for name, agent in (("PPO", exploiter), ("itself", minimax())):
