@@ -79,7 +79,9 @@ def exploited() -> None:
                 settings={"n_envs": 128, "batch_size": 256, "n_epochs": 4},
                 out=folder,
                 export=False,
-                budget=Budget(fights=800, max_turns=MAX_TURNS),  # For the curve, which is not looked at.
+                budget=Budget(
+                    fights=800, max_turns=MAX_TURNS
+                ),  # For the curve, which is not looked at.
             )
             exploiter = duel_training.load_agent(folder)
         for name, agent in (("PPO", exploiter), ("itself", minimax())):

@@ -20,6 +20,7 @@ from duel_env.duel.moves import Move
 from duel_env.duel.playbooks.playbook import Playbook
 from duel_env.duel.policy import Policy, RecurrentPolicy
 from duel_env.duel.powers import Power
+from duel_env.duel.rules import Rules
 
 if TYPE_CHECKING:
     from duel_env.duel.envs.multi_agent import (
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from duel_env.duel.files.difficulties import load_difficulty
     from duel_env.duel.files.heroes import load_heroes
     from duel_env.duel.files.playbooks import load_playbook
+    from duel_env.duel.files.rules import load_rules
     from duel_env.duel.files.saving import save_heroes, write_template
 else:
     _LAZY = {
@@ -40,6 +42,7 @@ else:
         "duel.files.heroes": ["load_heroes"],
         "duel.files.saving": ["save_heroes", "write_template"],
         "duel.files.playbooks": ["load_playbook"],
+        "duel.files.rules": ["load_rules"],
     }
     __getattr__, _, _ = lazy_loader.attach(__name__, ["skirmish"], _LAZY)
 
@@ -55,12 +58,14 @@ __all__ = [
     "Policy",
     "Power",
     "RecurrentPolicy",
+    "Rules",
     "env",
     "level",
     "load_chains",
     "load_difficulty",
     "load_heroes",
     "load_playbook",
+    "load_rules",
     "parallel_env",
     "roster",
     "save_heroes",

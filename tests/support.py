@@ -9,8 +9,9 @@ import numpy as np
 from hypothesis import strategies as st
 
 from duel_agents import Budget
-from duel_env import Chain, Hero, Playbook, Power
+from duel_env import Chain, Hero, Playbook, Power, Rules
 from duel_env.duel.playbooks.conditions import TERMS, Condition
+from duel_env.duel.rules import HOUSE_RULES, Number
 from duel_env.jit.dice import SCRIPTED_DICE
 
 ROOT = Path(__file__).parent.parent
@@ -121,6 +122,15 @@ def any_hero(most):
         whole_chains,
         powers,
     )
+
+
+def _any_value(rule):
+    if not isinstance(rule, Number):
+        return st.sampled_from(rule.readings)
+    return st.integers(rule.low, 10) | st.integers(rule.low, rule.high)
+
+
+any_rules = st.builds(Rules, **{name: _any_value(rule) for name, rule in HOUSE_RULES.items()})
 
 
 def scripted_dice(rolls):

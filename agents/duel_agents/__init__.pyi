@@ -1,6 +1,7 @@
 from . import skirmish as skirmish
 from .budget import Budget as Budget
 from .evaluation.evaluator import evaluate as evaluate
+from .evaluation.explanation.explain import Explanation as Explanation, explain as explain
 from .evaluation.levels.exploitability import (
     Exploitability as Exploitability,
     evaluate_exploitability as evaluate_exploitability,
@@ -16,6 +17,9 @@ from .leagues.tournaments import Tournament as Tournament, tournament as tournam
 from .leagues.upgrades import Upgrades as Upgrades, upgrades as upgrades
 from .policies.duel import FunctionAgent as FunctionAgent, ModelAgent as ModelAgent
 from .policies.generalist import generalist as generalist
+from .questions.breakpoints import Breakpoints as Breakpoints, breakpoints as breakpoints
+from .questions.rulings import RulingCheck as RulingCheck, check_rulings as check_rulings
+from .questions.what_if import WhatIf as WhatIf, what_if as what_if
 from .reports.report import Report as Report
 from .scores import Gain as Gain, Score as Score
 from .search.chains.best_chain import (

@@ -13,6 +13,7 @@ from duel_env.common.text import counted, first_few
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TALLY_SIZE, TURNS, WIN
 
 ALIKE = 0.0005  # Of score: what rounding to three decimals hides.
+NOTABLE = 0.01  # Of score: the least that a player would care about.
 _MOST_NAMED = 4
 _STALLING = 0.02  # The share of fights cut off from which a player is said to stall.
 VISIBLE_SHARE = 0.0005  # That from which the cut-off can move a score's last printed digit.
@@ -76,6 +77,11 @@ class Score:
         ci95 = self.ci95 and (1 - self.ci95[1], 1 - self.ci95[0])
         return replace(self, win=self.loss, loss=self.win, score=1 - self.score, ci95=ci95)
 
+    def side_of(self, value: float) -> int:
+        """1 if it is clearly above `value`, -1 if clearly below, and else 0."""
+        low, high = self.ci95 or (self.score, self.score)
+        return (low > value) - (high < value)
+
     @property
     def stalls(self) -> bool:
         return (self.cut_off or 0) >= _STALLING
@@ -125,6 +131,13 @@ class Gain:
     @property
     def is_clear_rise(self) -> bool:
         return self.is_clear and self.value > 0
+
+    @property
+    def matters(self) -> bool | None:
+        """Whether it is clear and notable. None if the noise leaves that open."""
+        if self.is_clear and abs(self.value) >= NOTABLE:
+            return True
+        return False if max(map(abs, _bounds(self))) < 2 * NOTABLE else None
 
     def overlaps(self, other: "Gain") -> bool:
         own, others = _bounds(self), _bounds(other)

@@ -11,6 +11,7 @@ from duel_cli.commands import (
     fight,
     heroes,
     league,
+    questions,
     skirmish,
     solve,
     tournament,
@@ -44,6 +45,9 @@ app = _group(
     heroes.heroes,
     tournament.tournament,
     league.league,
+    questions.what_if,
+    questions.explain,
+    questions.rules,
     league.upgrades,
     league.balance,
     fight.fight,
@@ -53,8 +57,12 @@ app = _group(
 )
 _SOLVE = solve.best_response, solve.best_chain, solve.robust_chain, solve.playbook, solve.nash
 _SKIRMISH = skirmish.train, skirmish.export, skirmish.evaluate, skirmish.fight
+_FOR_GAME_MASTERS = skirmish.tune, skirmish.best_chains
 app.add_typer(_group("Find the optimum of a matchup.", *_SOLVE), name="solve")
-app.add_typer(_group("The second game: a d100 team skirmish.", *_SKIRMISH), name="skirmish")
+app.add_typer(
+    _group("The second game: a d100 team skirmish.", *_SKIRMISH, *_FOR_GAME_MASTERS),
+    name="skirmish",
+)
 
 
 def _print_version(asked: bool) -> None:

@@ -16,14 +16,17 @@ from duel_cli.options import (
     Greedy,
     HeroesFile,
     Level,
+    Rule,
+    RulesFile,
     VecNormalize,
     find_difficulty,
+    read_rules,
 )
 from duel_cli.output import warn
 
 if TYPE_CHECKING:
     from duel_agents import Budget, Score
-    from duel_env import Hero
+    from duel_env import Hero, Rules
     from duel_env.duel.matchup import Matchup, Player
     from duel_training.loading.resolve import NamedAgent, Resolver
 
@@ -65,6 +68,16 @@ class MatchupOptions:
         bool | None,
         Option("--field", help="All the other heroes of your file are the opponents."),
     ] = None
+    rule: Rule = None
+    rules: RulesFile = None
+
+    @property
+    def naming(self) -> dict[str, Any]:
+        """The options that name heroes or players, by name."""
+        return {name: given for name, given in vars(self).items() if name not in ("rule", "rules")}
+
+    def house_rules(self) -> "Rules | None":
+        return read_rules(self.rule, self.rules)
 
     def resolver(self, budget: "Budget") -> "Resolver":
         import duel_env
@@ -76,6 +89,7 @@ class MatchupOptions:
             "scenario": self.scenario,
             "hero": self.hero,
             "opponent": self.opponent or None,
+            "rules": self.house_rules(),
         }
         if self.level is not None:
             if self.scenario or self.hero or self.opponent:
@@ -94,6 +108,7 @@ class MatchupOptions:
 
     def _others(self, heroes: "dict[str, Hero] | None") -> "list[Hero]":
         from duel_env import InputError
+        from duel_env.duel.catalogue import find_hero
 
         if self.opponent or self.scenario or self.level is not None:
             raise InputError(
@@ -101,14 +116,15 @@ class MatchupOptions:
             )
         if heroes is None or self.hero is None:
             raise InputError("--field is the other heroes of a file: add --heroes FILE --hero NAME")
-        if not (others := [hero for name, hero in heroes.items() if name != self.hero]):
+        own = find_hero(self.hero, heroes).name
+        if not (others := [hero for name, hero in heroes.items() if name != own]):
             raise InputError("--field is empty: the file has no other hero")
         return others
 
     def sides(self, matchup: "Matchup") -> str:
         if not self.field or (count := len(matchup.opponents)) == 1:
             return str(matchup)
-        return f"{matchup.hero.name} against the {count:,} other heroes"
+        return f"{matchup.hero.name} against the {count:,} other heroes{matchup.rules.suffix}"
 
     def title(self, matchup: "Matchup") -> str:
         """The sides, and who plays the opponent if its sheet does not."""

@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 if TYPE_CHECKING:
     from duel_agents import Budget
-    from duel_env import Chain
+    from duel_env import Chain, Rules
     from duel_env.duel.difficulty import Ranges
 
 # The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
@@ -51,6 +51,14 @@ HeroesFile = Annotated[
     Path | None,
     Option("--heroes", metavar="FILE", help="Your own heroes: xlsx, ods, CSV, YAML or JSON."),
 ]
+Rule = Annotated[
+    list[str] | None,
+    Option("--rule", metavar="NAME=VALUE", help="A house rule, of `duel rules`. Repeatable."),
+]
+RulesFile = Annotated[
+    Path | None, Option("--rules", metavar="FILE", help="House rules, in YAML or JSON.")
+]
+Plot = Annotated[Path | None, Option(metavar="FILE", help="Save a chart: PNG, SVG or PDF."), OUTPUT]
 OBSERVATIONS = "basic|full|relative|hidden"
 Level = Annotated[int | None, Option(metavar="N", help="A generated matchup, instead of heroes.")]
 Difficulty = Annotated[
@@ -135,6 +143,40 @@ def find_difficulty(given: str | None) -> "Ranges | str":
     name = "hard" if given is None else given
     is_file = name not in DIFFICULTIES and (Path(name).suffix or os.path.isfile(name))  # noqa: PTH113
     return load_difficulty(name) if is_file else read_difficulty(name)
+
+
+def read_rules(pairs: list[str] | None, file: Path | None) -> "Rules | None":
+    """The file's rules, and then each --rule. None if neither is given."""
+    from duel_env import Rules, load_rules
+
+    if not pairs and file is None:
+        return None
+    return (Rules() if file is None else load_rules(file)).but(**read_pairs("--rule", pairs))
+
+
+def read_pairs(flag: str, pairs: list[str] | None) -> dict[str, str]:
+    from duel_env.common.errors import InputError
+    from duel_env.common.text import quote
+
+    values: dict[str, str] = {}
+    for pair in pairs or ():
+        name, equals, text = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise InputError(f"{flag} takes NAME=VALUE, not {quote(pair)}")
+        if values.setdefault(name, text) != text:
+            raise InputError(f"{flag} gives {quote(name)} two values")
+    return values
+
+
+def read_number(flag: str, text: str) -> float:
+    """As in 0.7, 0,7 or 70%."""
+    from duel_env.common.errors import InputError
+    from duel_env.common.text import quote
+
+    try:
+        return float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise InputError(f"{flag} takes a number, not {quote(text)}") from None
 
 
 def one_hero_file(file: Path | None, heroes: Path | None) -> Path | None:

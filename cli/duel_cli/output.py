@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from duel_agents import Score
     from duel_agents.reports.blocks import Block
     from duel_agents.reports.report import Report
+    from duel_env import Rules
 
 UNSAVED: list[str] = []  # Why outputs of the command under way were not written.
 
@@ -25,8 +26,12 @@ def show(
     against: "Mapping[str, Score] | None" = None,
     after: Sequence[str] = (),
     details: bool = True,
+    rules: "Rules | None" = None,
 ) -> None:
-    """A command's answer, as JSON or in words, and its score `against` each hero of a field."""
+    """A command's answer, as JSON or in words, and its score `against` each hero of a field.
+
+    `rules` are for the JSON of a result that does not hold its own.
+    """
     from duel_agents.reports.blocks import Details, against_each, aside
     from duel_agents.reports.report import Report
     from duel_agents.reports.terminal import WIDE
@@ -36,7 +41,10 @@ def show(
     for warning in report.warnings:
         warn(warning)
     if as_json:
-        print_json(value | {"against": by_opponent(against)} if against else value)
+        more = ({"against": by_opponent(against)} if against else {}) | (
+            rules.entry if rules else {}
+        )
+        print_json(value | more if more else value)
         return
     closing: list[Block] = [Details(against_each(against or {})), *map(aside, after)]
     whole = replace(report, blocks=[*report.blocks, *closing])
@@ -54,10 +62,11 @@ def show_run(
     from duel_training.runs.results import LearningResults
 
     folder, place = RunFolder.open(results.run), f"Run: {results.run}"
+    rules = folder.description.rules
     if not isinstance(results, LearningResults):
         report = run_report(folder, results)
         files = [place, f"Report: {folder.report}"]
-        show(as_json, results.to_json(), report, against, files, details)
+        show(as_json, results.to_json(), report, against, files, details, rules)
         return
     next_step = "To export it: duel export"
     if folder.description.skirmish:
@@ -72,7 +81,7 @@ def show_run(
         )
     blocks = texts(score, place, f"{next_step} {results.run}")
     subtitle = f"{results.algo}, {results.steps:,} steps"
-    show(as_json, results.to_json(), Report(results.title, blocks, subtitle=subtitle))
+    show(as_json, results.to_json(), Report(results.title, blocks, subtitle=subtitle), rules=rules)
 
 
 def print_json(value: Any) -> None:

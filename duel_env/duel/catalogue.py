@@ -6,13 +6,15 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from duel_env.common.errors import InputError, located, unknown
-from duel_env.common.text import quote
+from duel_env.common.text import first_few, fold, quote
 from duel_env.data import package_data
 from duel_env.duel.hero import Hero
 
 HeroLike: TypeAlias = Hero | str | Mapping[str, Any]
 
 DEFAULT_SCENARIO = "first-duel"
+
+_MOST_NAMED = 6
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,10 @@ def scenarios() -> dict[str, Scenario]:
 
 
 def find_hero(hero: HeroLike, own: Mapping[str, Hero] | None = None) -> Hero:
-    """A Hero from a name or a mapping. The user's `own` win over the roster and `@name`."""
+    """A Hero from a name or a mapping. The user's `own` win over the roster and `@name`.
+
+    Case, accents and punctuation may differ, as long as that leaves only one hero.
+    """
     if isinstance(hero, Hero):
         return hero
     if isinstance(hero, Mapping):
@@ -52,7 +57,13 @@ def find_hero(hero: HeroLike, own: Mapping[str, Hero] | None = None) -> Hero:
     known = {**roster(), **(own or {})}
     if hero.startswith("@") and hero not in known:
         return Hero.from_name(hero[1:])
-    if hero not in known:
+    if hero in known:
+        return known[hero]
+    alike = [name for name in known if fold(name) == fold(hero) != ""]
+    if alike[1:]:
+        names = first_few([quote(name) for name in alike], _MOST_NAMED)
+        raise InputError(f"{quote(hero)} may mean any of {names}: write the name exactly")
+    if not alike:
         error = unknown("hero", hero, known)
         raise InputError(f"{error} (with @ before it, any name is a generated hero)")
-    return known[hero]
+    return known[alike[0]]

@@ -7,6 +7,7 @@ from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.observations import OBSERVATION_NAMES, unscale_stats
 from duel_env.duel.engine.step import recall_states
 from duel_env.duel.hero import STATS
+from duel_env.duel.rules import DEFAULT_RULES, Rules
 
 _COLUMNS = {
     stat: [OBSERVATION_NAMES["full"].index(f"{seat}sheet_{stat}") for seat in ("", "opponent_")]
@@ -14,9 +15,10 @@ _COLUMNS = {
 }
 
 
-def recall_fighters(observations: Observations) -> Records:
+def recall_fighters(observations: Observations, rules: Rules = DEFAULT_RULES) -> Records:
     """`[n, seat]` fighters, in the state that `full` observations show."""
     fighters = np.zeros((len(observations), 2), FIGHTER)
+    fighters["rules"] = rules.record
     for stat, columns in _COLUMNS.items():
         fighters[stat] = unscale_stats(observations[:, columns])
     recall_states(observations, fighters)

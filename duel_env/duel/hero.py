@@ -21,6 +21,7 @@ from duel_env.parsing.fields import (
 )
 
 STATS = ("hp", "attack", "damage", "armour", "max_mana", "mana_speed")
+STAT_LABELS = {stat: stat.replace("_", " ") for stat in STATS} | {"hp": "life"}
 
 POWERS = Vocabulary("power", POWER_SPELLINGS)
 _POWER_SEPARATORS = re.compile(r"[,;|/+&\r\n]|\b(?:et|and)\b", re.IGNORECASE)

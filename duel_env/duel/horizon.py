@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from duel_env.duel.engine.traits import TRAITS
+from duel_env.duel.engine.traits import HEALS_AGAIN
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
@@ -11,7 +11,6 @@ MOST_FITTED_TURNS = 20_000_000  # Under a second, between chains.
 _TURNS_A_BLOW = 18
 _USUAL_ARMOUR = 4  # That figure allows for this much.
 _HEALER_SLOWDOWN = 20
-_MANA_A_LIFE = [(power, traits.least_mana) for power, traits in TRAITS.items() if traits.least_mana]
 
 
 def fitted_horizon(pairings: Iterable[Pairing]) -> int:
@@ -32,7 +31,7 @@ def _turns_needed(pairing: Pairing) -> int:
     guarded = max(1, blow * _USUAL_ARMOUR // max(a.armour, b.armour, _USUAL_ARMOUR))
     charging = max(2 * hero.max_mana // hero.mana_speed for hero in (a, b))  # For a full fireball.
     turns = max(_TURNS_A_BLOW, charging) * (a.hp + b.hp) // guarded
-    for power, mana in _MANA_A_LIFE:
-        if max(a.max_mana, b.max_mana) // mana >= blow and (power in a.powers or power in b.powers):
-            turns *= _HEALER_SLOWDOWN  # A turn's healing can undo such a blow.
+    healing = max(a.max_mana, b.max_mana) // pairing.rules.healing_divisor
+    if healing >= blow and any(power.bit & HEALS_AGAIN for power in a.powers | b.powers):
+        turns *= _HEALER_SLOWDOWN  # A turn's healing can undo such a blow.
     return turns

@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -33,6 +34,8 @@ class InitialStates:
         for stat in STATS:
             self.starts[stat].flat[:] = [getattr(hero, stat) for hero in heroes]
         self.starts["powers"].flat[:] = [sum(power.bit for power in hero.powers) for hero in heroes]
+        for rules, rows in groupby(range(len(pairings)), lambda row: pairings[row].rules):
+            self.starts["rules"][list(rows)] = rules.record
         self.chains = np.zeros((len(pairings), 2, 2, len(Move)))
         self.chains[:, :, 0].flat[:] = [hero.behaviour.distribution for hero in heroes]
         self.as_written = self.starts.view(np.uint8).copy().view(FIGHTER)

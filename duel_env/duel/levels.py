@@ -9,12 +9,13 @@ from duel_env.duel.difficulty import Difficulty, DifficultyLike, read_difficulty
 from duel_env.duel.generated import drawn_sheets, fields_of
 from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.rules import DEFAULT_RULES, Rules, RulesLike
 
 FIRST_TEST_LEVEL = 10**12  # No environment draws this level, or any later one.
 LAST_LEVEL = 2**63 - 1
 
 
-def level(number: int, difficulty: DifficultyLike = "hard") -> Matchup:
+def level(number: int, difficulty: DifficultyLike = "hard", rules: RulesLike = None) -> Matchup:
     """The matchup that `DuelLevels-v0` plays as that level: the same everywhere, for ever.
 
     On "easy" both heroes come from the same ranges, and on "hard" the opponent is stronger. A
@@ -22,12 +23,12 @@ def level(number: int, difficulty: DifficultyLike = "hard") -> Matchup:
     """
     tier = tier_of(read_difficulty(difficulty))
     number = require_whole("a level", number, 0, LAST_LEVEL)
-    return Matchup((level_pairing(drawn_sheets(tier, number), number),))
+    return Matchup((level_pairing(drawn_sheets(tier, number), number, Rules.of(rules)),))
 
 
-def level_pairing(sheets: Records, number: int) -> Pairing:
+def level_pairing(sheets: Records, number: int, rules: Rules = DEFAULT_RULES) -> Pairing:
     own, theirs = fields_of(sheets)
-    return Pairing(Hero(f"Hero {number}", **own), Hero(f"Foe {number}", **theirs))
+    return Pairing(Hero(f"Hero {number}", **own), Hero(f"Foe {number}", **theirs), rules=rules)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Levels:
     difficulty: Difficulty = "hard"
     start_level: int = 0
     num_levels: int = 0
+    rules: Rules = DEFAULT_RULES
 
     def __post_init__(self) -> None:
         vars(self)["difficulty"] = read_difficulty(self.difficulty)
@@ -47,11 +49,17 @@ class Levels:
                 f"levels from {FIRST_TEST_LEVEL:,} on are kept for testing, and start_level and"
                 " num_levels must stop before them"
             )
-        vars(self).update(start_level=first, num_levels=count)
+        vars(self).update(start_level=first, num_levels=count, rules=Rules.of(self.rules))
 
     @classmethod
-    def of(cls, difficulty: DifficultyLike, start_level: int = 0, num_levels: int = 0) -> "Levels":
-        return cls(read_difficulty(difficulty), start_level, num_levels)
+    def of(
+        cls,
+        difficulty: DifficultyLike,
+        start_level: int = 0,
+        num_levels: int = 0,
+        rules: RulesLike = None,
+    ) -> "Levels":
+        return cls(read_difficulty(difficulty), start_level, num_levels, Rules.of(rules))
 
     @property
     def numbers(self) -> range:
@@ -60,10 +68,10 @@ class Levels:
 
     def arguments(self) -> dict[str, Any]:
         """The arguments of `DuelLevels-v0` for these levels."""
-        return dict(vars(self))
+        return {n: value for n, value in vars(self).items() if n != "rules"} | self.rules.entry
 
     def __str__(self) -> str:
         count = f"{self.num_levels:,}" if self.num_levels else "unlimited"
         start = f" from {self.start_level}" if self.start_level else ""
         noun = "level" if self.num_levels == 1 else "levels"
-        return f"{count} {self.difficulty} {noun}{start}"
+        return f"{count} {self.difficulty} {noun}{start}{self.rules.suffix}"

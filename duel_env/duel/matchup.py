@@ -13,6 +13,7 @@ from duel_env.duel.chain import Chain
 from duel_env.duel.hero import Hero
 from duel_env.duel.playbooks.playbook import Playbook, as_playbook, read_script
 from duel_env.duel.policy import OBSERVATION_KINDS, Policy, RecurrentPolicy
+from duel_env.duel.rules import DEFAULT_RULES, Rules, RulesLike
 
 AnyPolicy: TypeAlias = Policy | RecurrentPolicy
 Player: TypeAlias = Chain | str | AnyPolicy | None
@@ -20,6 +21,7 @@ PlayerPool: TypeAlias = Player | Sequence[Player | tuple[Player, float]]
 
 MOST_PAIRINGS = 250_000  # Of several heroes, each with all the opponents.
 
+_MOST_NAMED = 3
 _PLAYBOOK_KEYS = ("playbook", "opponent_playbook")
 
 
@@ -32,6 +34,7 @@ class Pairing:
     policy: AnyPolicy | None = None
     opponent_policy: AnyPolicy | None = None
     weight: float = 1.0
+    rules: Rules = DEFAULT_RULES
 
     @property
     def policies(self) -> tuple[AnyPolicy | None, AnyPolicy | None]:
@@ -56,10 +59,15 @@ class Pairing:
                     " duel_agents.FunctionAgent and ModelAgent make one of a function or a model"
                 )
             require_choice("observation", player.observation, OBSERVATION_KINDS)
-        return replace(self, policy=player)
+        return replace(self, policy=told_of(player, self.rules))
+
+    def under(self, rules: Rules) -> "Pairing":
+        own, theirs = (told_of(policy, rules) for policy in self.policies)
+        return replace(self, policy=own, opponent_policy=theirs, rules=rules)
 
     def swapped(self) -> "Pairing":
-        return Pairing(self.opponent, self.hero, self.opponent_policy, self.policy, self.weight)
+        players = self.opponent_policy, self.policy
+        return Pairing(self.opponent, self.hero, *players, self.weight, self.rules)
 
     def against(self, player: Player) -> "Pairing":
         return self.swapped().played_by(player).swapped()
@@ -87,18 +95,20 @@ class Matchup:
         opponent_policy: PlayerPool = None,
         scenario: "str | Matchup | Mapping[str, Any] | None" = None,
         heroes: Mapping[str, Hero] | None = None,
+        rules: RulesLike = None,
     ) -> "Matchup":
         """Every hero against every opponent, played by every member of `opponent_policy`.
 
         `scenario` (default "first-duel") supplies the hero or the opponents that are not
-        given. Names are looked up in `heroes`, then in the roster.
+        given. Names are looked up in `heroes`, then in the roster. A Matchup keeps its own rules
+        unless `rules` are given.
         """
         if isinstance(scenario, Mapping):
             scenario = cls.from_mapping(scenario)
         if isinstance(scenario, Matchup):
             if any(given is not None for given in (hero, opponent, opponent_policy)):
                 raise InputError("a Matchup already names its heroes and who plays them")
-            return scenario
+            return scenario.under(rules)
         name = DEFAULT_SCENARIO if scenario is None else scenario
         require_choice("scenario", name, known := scenarios())
         opponents = known[name].opponents if opponent is None else opponent
@@ -111,15 +121,15 @@ class Matchup:
             raise InputError("a list of heroes needs at least one")
         if len(own) > 1 and (size := len(own) * len(listed(opponents)) * len(pool)) > MOST_PAIRINGS:
             raise InputError(f"{size:,} pairings is more than the limit of {MOST_PAIRINGS:,}")
-        own = [find_hero(each, heroes) for each in own]
+        own, chosen = [find_hero(each, heroes) for each in own], Rules.of(rules)
         foes = [
-            Pairing(foe, foe, weight=weight).against(player)
+            Pairing(foe, foe, weight=weight, rules=chosen).against(player)
             for foe in (find_hero(each, heroes) for each in listed(opponents))
             for player, weight in pool
         ]
         return cls(
             tuple(
-                Pairing(each, foe.opponent, None, foe.opponent_policy, foe.weight)
+                Pairing(each, foe.opponent, None, foe.opponent_policy, foe.weight, foe.rules)
                 for each in own
                 for foe in foes
             )
@@ -138,15 +148,16 @@ class Matchup:
             [None if p.get(key) is None else as_playbook(p[key]) for key in _PLAYBOOK_KEYS]
             for p in content["pairings"]
         ]
+        rules = Rules.of(content.get("rules"))
         return cls(
             tuple(
-                Pairing(find_hero(a), find_hero(b), own, theirs, weight)
+                Pairing(find_hero(a), find_hero(b), own, theirs, weight, rules)
                 for (a, b, weight), (own, theirs) in zip(listed, playbooks, strict=True)
             )
         )
 
     def to_mapping(self) -> dict[str, Any]:
-        """The sheets, playbooks and weights as JSON data, which `from_mapping` reads back."""
+        """The sheets, playbooks, weights and rules as JSON data, for `from_mapping`."""
         pairings = [
             {"hero": p.hero.to_mapping(), "opponent": p.opponent.to_mapping(), "weight": p.weight}
             | {
@@ -156,7 +167,7 @@ class Matchup:
             }
             for p in self.pairings
         ]
-        return {"pairings": pairings}
+        return {"pairings": pairings} | self.rules.entry
 
     @property
     def heroes(self) -> tuple[Hero, ...]:
@@ -166,6 +177,10 @@ class Matchup:
     @property
     def hero(self) -> Hero:
         return self.pairings[0].hero
+
+    @property
+    def rules(self) -> Rules:
+        return self.pairings[0].rules
 
     @property
     def opponents(self) -> tuple[Hero, ...]:
@@ -187,12 +202,26 @@ class Matchup:
         chosen = read_script(player) if isinstance(player, str) else player
         return Matchup(tuple(pairing.played_by(chosen) for pairing in self.pairings))
 
+    def under(self, rules: RulesLike) -> "Matchup":
+        """The same heroes and players under other rules. None keeps its own."""
+        if rules is None or (chosen := Rules.of(rules)) == self.rules:
+            return self
+        return Matchup(tuple(pairing.under(chosen) for pairing in self.pairings))
+
     def swapped(self) -> "Matchup":
         return Matchup(tuple(pairing.swapped() for pairing in self.pairings))
 
+    @property
+    def briefly(self) -> str:
+        """As `str`, but many opponents are only counted."""
+        if (count := len(self.opponents)) <= _MOST_NAMED:
+            return str(self)
+        return printable(f"{self.hero.name} against {count:,} opponents{self.rules.suffix}")
+
     def __str__(self) -> str:
         own = ", ".join(dict.fromkeys(hero.name for hero in self.heroes))
-        return printable(f"{own} against {', '.join(each.name for each in self.opponents)}")
+        others = ", ".join(each.name for each in self.opponents)
+        return printable(f"{own} against {others}{self.rules.suffix}")
 
 
 class MatchupArguments(TypedDict, total=False):
@@ -203,6 +232,12 @@ class MatchupArguments(TypedDict, total=False):
     opponent_policy: PlayerPool
     scenario: str | Matchup | None
     heroes: Mapping[str, Hero] | None
+    rules: RulesLike
+
+
+def told_of(policy: Any, rules: Rules) -> Any:
+    """No observation shows the rules, so a player that reckons by them has a method `under`."""
+    return policy.under(rules) if hasattr(policy, "under") else policy
 
 
 def is_script(policy: object) -> bool:
@@ -220,7 +255,7 @@ def require_one_hero(matchup: Matchup, job: str) -> None:
 
 
 def names_matchup(where: MatchupArguments) -> bool:
-    return any(value is not None for name, value in where.items() if name != "heroes")
+    return any(given is not None for n, given in where.items() if n not in ("heroes", "rules"))
 
 
 def weighted_pool(pool: Any) -> list[tuple[Player, float]]:

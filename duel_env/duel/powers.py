@@ -31,6 +31,12 @@ class Power(StrEnum):
         """The power's place in the engine's sets of powers."""
         return _BITS[self]
 
+    @property
+    def label(self) -> str:
+        """Its name, as a player reads it."""
+        words = self.value.split("_")
+        return " ".join(word if word in ("of", "the") else word.capitalize() for word in words)
+
 
 _BITS = {power: 1 << index for index, power in enumerate(Power)}
 

@@ -6,6 +6,7 @@ import numpy as np
 
 Flag: TypeAlias = Annotated[bool, np.bool_]
 Int8: TypeAlias = Annotated[int, np.int8]
+Int16: TypeAlias = Annotated[int, np.int16]
 Int32: TypeAlias = Annotated[int, np.int32]
 Int64: TypeAlias = Annotated[int, np.int64]
 Float64: TypeAlias = Annotated[float, np.float64]

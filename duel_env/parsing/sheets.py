@@ -139,6 +139,14 @@ def without_format(sheet: Mapping[str, Any], newest: int = FORMAT) -> dict[str, 
     return {key: value for key, value in sheet.items() if fold(key) != "format"}
 
 
+def read_mapping(path: PathLike, expected: str) -> dict[str, Any]:
+    """The settings in a YAML or JSON file, without its format version."""
+    parse = parse_json if Path(path).suffix.lower() == ".json" else parse_yaml
+    if not isinstance(document := parse(read_text_file(path)), Mapping):
+        raise InputError(f"expected {expected}")
+    return without_format(document)
+
+
 def place_of(sheet: object, label: str) -> str:
     line = getattr(sheet, "line", None)
     return label if line is None else f"line {line}"

@@ -22,6 +22,8 @@ from duel_env.skirmish.chain import PLAIN_ATTACK, SkirmishChain
 from duel_env.skirmish.classes import CLASSES, LIFE, MECH_LIFE, PET, SPIRITS, Spirit, can_ever_play
 from duel_env.skirmish.engine.actions import ACTIONS, SUMMON, TOKEN_ACTIONS
 
+LEAST_DIE = 20
+
 _CLASSES = Vocabulary(
     "class",
     {word: name for name, traits in CLASSES.items() for word in (name, traits.french)}
@@ -30,7 +32,12 @@ _CLASSES = Vocabulary(
 _SPIRITS = Vocabulary(
     "spirit", {word: a.alias for a in ACTIONS if a.verb == SUMMON for word in (a.alias, a.token)}
 )
-_DIE, _WHOLE = whole_number(20, LARGEST_STAT), whole_number(0, LARGEST_STAT)
+_TARGETS = Vocabulary(
+    "way to pick targets",
+    dict.fromkeys(("weakest", "plus faible", "le plus faible"), "weakest")
+    | dict.fromkeys(("random", "at random", "hasard", "au hasard", "aléatoire"), "random"),
+)
+_DIE, _WHOLE = whole_number(LEAST_DIE, LARGEST_STAT), whole_number(0, LARGEST_STAT)
 IN_POINTS = {"life": "life_points", "damage": "damage_points"}
 
 
@@ -130,6 +137,7 @@ CHARACTER_FORM = Form(
     spirits=FormField(_read_spirits, ("esprits",)),
     bonus=FormField(whole_number(-LARGEST_STAT, LARGEST_STAT)),
     mech=FormField(read_flag, ("mécha",)),
+    targets=FormField(_TARGETS.read, ("target", "cibles", "cible")),
     **_BODY,
 )
 
@@ -140,6 +148,7 @@ class Character:
 
     `life_points` and `damage_points` are in the rulebook's points. They set `life` and `damage`,
     which are in the engine's half-points. A link that the class can never play gets a warning.
+    With `targets="random"` it picks among the other side at random, and not the weakest first.
     """
 
     class_name: str
@@ -157,6 +166,7 @@ class Character:
     mech: bool | None = None
     life_points: InitVar[float | None] = None
     damage_points: InitVar[float | None] = None
+    targets: str | None = None
 
     def __post_init__(self, life_points: float | None, damage_points: float | None) -> None:
         in_points = {"life_points": life_points, "damage_points": damage_points}

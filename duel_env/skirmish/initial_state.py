@@ -14,6 +14,7 @@ from duel_env.skirmish.engine.state import BATTLE, CANNOT, NO_AMBUSH, NOBODY, UN
 from duel_env.skirmish.teams import Teams
 
 _OWN_FIGURES = ("damage", "attack_die", "defence_die", "control_cooldown", "heal_cooldown", "bonus")
+_SHARED_WITH_PET = ("control_cooldown", "random_targets")
 
 
 class InitialState:
@@ -33,7 +34,7 @@ class InitialState:
         chains: dict[int, SkirmishChain] = {}
         for index, character in characters_by_index(teams):
             own = _character_fields(character)
-            pet = _class_fields(PET) | {"control_cooldown": own["control_cooldown"]}
+            pet = _class_fields(PET) | {name: own[name] for name in _SHARED_WITH_PET}
             for unit, fields in ((index, own), (index + CHARACTERS, pet)):
                 for name, value in fields.items():
                     self.sheets[name][unit] = value
@@ -69,6 +70,7 @@ def _character_fields(character: Character) -> dict[str, Any]:
         **_class_fields(traits),
         **{"present": True, "in_mech": in_mech, "life": life, "max_life": life},
         **{"attack_die": DIE, "defence_die": DIE},
+        "random_targets": character.targets == "random",
         "spirits": traits.summons * sum(1 << SPIRIT_NAMES.index(name) for name in spirits),
         **{name: value for name in _OWN_FIGURES if (value := getattr(character, name)) is not None},
     }

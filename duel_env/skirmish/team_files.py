@@ -3,11 +3,14 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from duel_env.common.errors import Faults, InputError, require_choice
+from duel_env.common.outputs import spare_runs
 from duel_env.common.text import quote
-from duel_env.common.writing import PathLike, json_text
+from duel_env.common.writing import PathLike, json_text, write_file
+from duel_env.parsing.documents import yaml_text
 from duel_env.parsing.fields import Form, FormField, is_blank
 from duel_env.parsing.sheets import (
     SheetTable,
@@ -21,6 +24,7 @@ from duel_env.skirmish.character import CHARACTER_FORM, IN_POINTS, Character
 from duel_env.skirmish.teams import SIDES, TEAMS_FORM, TEAMS_FORMAT, Teams, TeamsLike, find_teams
 
 _SIDES = ("allies", "enemies")
+_ENDINGS = (".yaml", ".yml", ".json")
 _ROW_FORM = Form(
     side=FormField(SIDES.read, ("camp", "team", "équipe"), required=True), **CHARACTER_FORM.fields
 )
@@ -40,6 +44,19 @@ def choose_teams(scenario: TeamsLike, teams: TeamsLike | PathLike, **rules: Any)
 def team_file_text(teams: Teams) -> str:
     """The JSON file that `load_teams` reads back."""
     return json_text({"format": TEAMS_FORMAT} | teams.to_mapping())
+
+
+def team_file_ending(path: PathLike) -> str:
+    """Not a table's, which has no place for the fields of the fight."""
+    require_choice("ending of a team file", ending := Path(path).suffix.lower(), _ENDINGS)
+    return ending
+
+
+def save_teams(path: PathLike, teams: Teams) -> None:
+    """Write a YAML or JSON file, by the path's ending, for `load_teams`."""
+    is_json = team_file_ending(spare_runs(path)) == ".json"
+    content = {"format": TEAMS_FORMAT} | teams.to_mapping()
+    write_file(path, json_text(content) if is_json else yaml_text(content))
 
 
 def load_teams(path: PathLike) -> Teams:

@@ -1,6 +1,6 @@
 """What each move is worth in a fight that a person plays."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,56 +10,68 @@ from duel_agents.policies.generalist import generalist
 from duel_agents.policies.kinds import NotSolvableError, PolicyKind, kinds_of
 from duel_agents.scores import Score, fights_in
 from duel_agents.simulation.rollout import rollout
-from duel_agents.solver.best_response import solve_best_response
+from duel_agents.solver.best_response import BestResponse, solve_best_response
 from duel_agents.solver.size import TooLargeError
 from duel_env import Matchup, Move
 from duel_env.common.arrays import Floats, Ints
+from duel_env.common.seeds import derive_seed
 from duel_env.duel.envs.arena import Arena
 from duel_env.jit.tally import TURNS
 
-_TURNS = 200_000  # Played out for one hint: under a second.
+HINT_TURNS = 200_000  # Played out for one hint: under a second.
+
 _LONGEST = 1_000  # Turns ahead.
 _PILOT, _MOST_FIGHTS = 2, 1_000  # For each move.
 
 
 class Hint(NamedTuple):
-    """An estimate has the `margin` of its 95% intervals, or, on long fights, only a `move`."""
+    """An estimate has the `margin` of its 95% intervals. On long fights it has no `scores`.
+
+    `move` is the best by the scores, or else the generalist's.
+    """
 
     scores: Floats | None
-    margin: float | None = None
-    move: Move | None = None
+    margin: float | None
+    move: Move
 
 
-def coach(matchup: Matchup, budget: Budget) -> Callable[[Arena], Hint]:
-    """What gives hints in an arena of one: the solver where it can, else the generalist."""
-    try:
-        best = solve_best_response(matchup, budget)
-    except (TooLargeError, NotSolvableError):
-        can_copy = (
-            max(kinds_of(matchup.pairings)) <= PolicyKind.STATELESS
-        )  # An opponent's memory cannot be.
-        return lambda arena: _estimate(arena, can_copy)
-    return lambda arena: Hint(best.move_scores(arena.observe(0, "full")[0]))
+class Coach:
+    """Gives hints in an arena of one: by the solver if it `solves` and can, else the generalist."""
+
+    def __init__(self, matchup: Matchup, budget: Budget, solves: bool = True) -> None:
+        self._best: BestResponse | None = None
+        with suppress(TooLargeError, NotSolvableError):
+            self._best = solve_best_response(matchup, budget) if solves else None
+        # An opponent's memory cannot be copied.
+        self._can_copy = max(kinds_of(matchup.pairings)) <= PolicyKind.STATELESS
+
+    @property
+    def is_exact(self) -> bool:
+        return self._best is not None
+
+    def hint(self, arena: Arena, turns: int = HINT_TURNS, look: int = 0) -> Hint:
+        """An estimate plays about that many `turns`, on other dice for another `look`."""
+        if self._best is not None:
+            return _by_scores(arena, self._best.move_scores(arena.observe(0, "full")[0]), None)
+        if self._can_copy and (pilot := _play_on(arena, _PILOT, look)) is not None:
+            fights = int(np.clip(turns * _PILOT // pilot[:, TURNS].sum(), _PILOT, _MOST_FIGHTS))
+            if (tallies := _play_on(arena, fights, look)) is not None:
+                # A choice that the rules convert has the score of the move that it becomes.
+                scores = [Score.from_tallies(each[None]) for each in tallies[arena.real_moves()[0]]]
+                margin = max(abs(end - each.score) for each in scores for end in each.ci95 or ())
+                return _by_scores(arena, np.array([each.score for each in scores]), margin)
+        return Hint(None, None, Move(int(arena.probabilities(generalist()).argmax())))
 
 
-def _estimate(arena: Arena, can_copy: bool) -> Hint:
-    move = Move(int(arena.probabilities(generalist()).argmax()))
-    if not can_copy or (pilot := _play_on(arena, _PILOT)) is None:
-        return Hint(None, move=move)
-    fights = min(_MOST_FIGHTS, _TURNS * _PILOT // int(pilot[:, TURNS].sum()))
-    if (tallies := _play_on(arena, fights)) is None:
-        return Hint(None, move=move)
-    # A choice that the rules convert has the score of the move that it becomes.
-    scores = [Score.from_tallies(tally[None]) for tally in tallies[arena.real_moves()[0]]]
-    margin = max(abs(end - each.score) for each in scores for end in each.ci95 or ())
-    return Hint(np.array([each.score for each in scores]), margin, move)
+def _by_scores(arena: Arena, scores: Floats, margin: float | None) -> Hint:
+    return Hint(scores, margin, Move(int(arena.real_moves()[0, scores.argmax()])))
 
 
-def _play_on(fight: Arena, fights: int) -> Ints | None:
+def _play_on(fight: Arena, fights: int, look: int) -> Ints | None:
     """A tally for each move, with the generalist after it. None if the fights are too long."""
     arena, first_turn = fight.copy(), int(fight.ages()[0])
     arena.keep(np.zeros(len(Move) * fights, np.int64))
-    arena.seed_all(first_turn)  # Not the fight's own dice: they are its future.
+    arena.seed_all(derive_seed(first_turn, look))  # Not the fight's own dice: they are its future.
 
     def choose(numbers: Ints) -> Ints:
         if arena.ages()[0] == first_turn:

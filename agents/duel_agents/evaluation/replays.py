@@ -41,7 +41,9 @@ class Replay:
     def to_json(self) -> dict[str, Any]:
         hero, opponent = (side.hero.name for side in self.scenes[0].sides)
         about = {"hero": hero, "opponent": opponent, "outcome": self.outcome, "turns": self.turns}
-        return about | {"log": [scene.to_json() for scene in self.scenes]}
+        return (
+            about | self.scenes[0].rules.entry | {"log": [scene.to_json() for scene in self.scenes]}
+        )
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.scenes))

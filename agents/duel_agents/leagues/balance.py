@@ -1,28 +1,38 @@
-"""What each power is worth over many heroes, and how many of their pairs are one-sided."""
+"""Which heroes and pairs are out of balance, and what each power is worth over them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import MOST_HEROES, Field, Record
 from duel_agents.leagues.tournaments import Heroes
-from duel_agents.reports.blocks import Table, aside, texts
+from duel_agents.leagues.verdict import (
+    IN_LINE,
+    Outlier,
+    bring_into_line,
+    is_borderline,
+    is_out_of_line,
+)
+from duel_agents.reports.blocks import Block, Heading, Picture, Table, aside, texts
 from duel_agents.reports.report import Report
+from duel_agents.reports.words import IN_BRACKETS, gain_cell, how_sure, reach, signed, wins
 from duel_agents.scores import Gain, Score, cut_off_warnings, or_others, too_close
 from duel_agents.stats import margin_of_mean
 from duel_env import Hero, InputError, Power
 from duel_env.common.errors import require_whole
-from duel_env.common.text import counted
+from duel_env.common.text import first_few
 from duel_env.common.writing import FORMAT, PathLike
+from duel_env.duel.rules import Rules, RulesLike
 
 GENERATED = 20
 ONE_SIDED = 0.9  # The stronger hero's score.
 
 _MOST_STUDIED = 30
+_MOST_NAMED, _MOST_LISTED = 6, 40
 _SEARCH_SHARE, _SCORE_SHARE = 0.1, 0.1
 
 
@@ -58,12 +68,22 @@ class PowerWorth:
         return mean | {"holders": self.holders, "heroes": each}
 
 
+class Pair(NamedTuple):
+    """Two heroes as written, and the score of the stronger."""
+
+    winner: str
+    loser: str
+    result: Score
+
+
 @dataclass(frozen=True)
 class Balance:
     """`powers` are strongest first. If the heroes are a sample, their intervals allow for that.
 
     `one_sided` is the share of `pairs` in which, as written, a hero scores 0.9 or more. Its range
     goes from the pairs whose interval is wholly above 0.9 to all whose interval reaches it.
+    `outliers` are the heroes clearly outside 0.4 to 0.6, strongest first, and `borderline` those
+    too close to call.
     """
 
     powers: tuple[PowerWorth, ...]
@@ -73,7 +93,11 @@ class Balance:
     one_sided: float
     one_sided_range: tuple[float, float]
     warnings: tuple[str, ...]
-    left_out: int = 0  # Heroes who served as opponents alone.
+    left_out: int  # Heroes who served as opponents alone.
+    outliers: tuple[Outlier, ...]
+    borderline: tuple[str, ...]
+    one_sided_pairs: tuple[Pair, ...]
+    rules: Rules
 
     @property
     def _studied(self) -> str:
@@ -84,48 +108,99 @@ class Balance:
 
     @property
     def answer(self) -> list[str]:
-        """The strongest and the weakest power, and the one-sided pairs, in a few sentences."""
+        """The heroes out of line, the one-sided pairs and the powers, in a few sentences."""
         first, last = self.powers[0], self.powers[-1]
         low, high = (f"{share:.0%}" for share in self.one_sided_range)
-        doubt = f" ({low} to {high}, with those too close to call)" if low != high else ""
+        doubt = f", or {low} to {high} with those too close to call" if low != high else ""
         return [
-            f"Over {self._studied}, {first.power} is worth the most: {first.gain}.",
-            *too_close([e.power for e in self.powers[1:] if e.gain.overlaps(first.gain)]),
-            f"The least is {last.power}: {last.gain}.",
-            *too_close([e.power for e in self.powers[-2::-1] if e.gain.overlaps(last.gain)]),
-            f"Of the {counted(self.pairs, 'pair')}, {self.one_sided:.0%} are"
-            f" one-sided{doubt}: as written, one hero scores {ONE_SIDED} or more.",
+            *self._verdict(),
+            f"One-sided pairs, in which one hero wins {ONE_SIDED:.0%} or more:"
+            f" {len(self.one_sided_pairs):,} of {self.pairs:,} ({self.one_sided:.0%}{doubt}).",
+            f"Over {self._studied}, {first.power.label} is worth the most: {signed(first.gain)}.",
+            *too_close([e.power.label for e in self.powers[1:] if e.gain.overlaps(first.gain)]),
+            f"The least is {last.power.label}: {signed(last.gain)}.",
+            *too_close([e.power.label for e in self.powers[-2::-1] if e.gain.overlaps(last.gain)]),
         ]
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, **vars(self), "powers": [each.to_json() for each in self.powers]}
+        lists = {
+            "powers": [each.to_json() for each in self.powers],
+            "outliers": [each.to_json() for each in self.outliers],
+            "one_sided_pairs": [
+                {"winner": winner, "loser": loser, **result.to_json()}
+                for winner, loser, result in self.one_sided_pairs
+            ],
+        }
+        own = {name: value for name, value in vars(self).items() if name != "rules"}
+        return {"format": FORMAT} | own | lists | self.rules.entry
 
     def report(self) -> Report:
+        blocks = [*texts(*self.answer, *self.rules.notice), *self._fixes(), *self._beaten()]
+        return Report("Balance", [*blocks, *self._worths()], self.warnings)
+
+    def save_plot(self, path: PathLike) -> None:
+        """The gains with their intervals, and a dot for each hero, as a PNG, SVG or PDF."""
+        from duel_agents.reports.charts import save_picture
+
+        save_picture(path, self._chart())
+
+    def _verdict(self) -> list[str]:
+        told = []
+        for verdict, ranked in (("too strong", self.outliers), ("too weak", self.outliers[::-1])):
+            names = [f"{e.hero.name} ({wins(e.result)})" for e in ranked if e.verdict == verdict]
+            told += [f"{verdict.capitalize()}: {first_few(names, _MOST_NAMED)}."] if names else []
+        band = "In line is to win {:.0%} to {:.0%} against the others, as written.".format(*IN_LINE)
+        told = [*(told or ["No hero is clearly too strong or too weak."]), band]
+        close = first_few(self.borderline, _MOST_NAMED)
+        return [*told, f"Too close to call: {close}."] if close else told
+
+    def _fixes(self) -> list[Block]:
+        if not self.outliers:
+            return []
+        header = ["hero", "is", "change", "wins"]
+        scores = (s for each in self.outliers for s in (each.result, each.fixed_result) if s)
+        return [
+            Heading("The smallest change found that brings each into line"),
+            Table(header, [each.cells for each in self.outliers], (0, 1, 2)),
+            aside("Each change is made alone: make one or two, and look again."),
+            how_sure(scores),
+        ]
+
+    def _beaten(self) -> list[Block]:
+        beaten: dict[str, list[str]] = {}
+        for winner, loser, _ in self.one_sided_pairs:
+            beaten.setdefault(winner, []).append(loser)
+        ranked = sorted(beaten.items(), key=lambda entry: -len(entry[1]))
+        rows = [[name, first_few(losers, _MOST_LISTED)] for name, losers in ranked]
+        table = Table(["hero", f"wins {ONE_SIDED:.0%} or more against"], rows, (0, 1))
+        return [Heading("The one-sided pairs"), table] if rows else []
+
+    def _worths(self) -> list[Block]:
         rows = []
         for each in self.powers:
             best = "-"
             if each.best_for is not None:
                 name, gain = each.best_for
-                best = f"{name} ({gain.value:+.2f}){or_others(each.as_good_for)}"
-            worth = f"{each.gain.value:+z.3f}", each.gain.interval
-            rows.append([each.power, *worth, each.holders, best])
-        drawn = "allow for the draw of the heroes too" if self.is_sample else "are for these heroes"
-        blocks = [
-            *texts(*self.answer),
-            Table(["power", "gain", "95% interval", "held by", "best for"], rows, (0, 4)),
-            aside("A gain is the score with the power minus that without, each on its best chain."),
-            aside(f"The intervals {drawn}."),
+                best = f"{name} ({signed(gain)}){or_others(each.as_good_for)}"
+            rows.append([each.power.label, gain_cell(each.gain), each.holders, best])
+        margin = reach((each.gain.value, each.gain.ci95) for each in self.powers)
+        drawn = "allowing for the draw of the heroes" if self.is_sample else "for these heroes"
+        return [
+            Heading("What each power is worth"),
+            Table(["power", "gain", "held by", "best for"], rows, (0, 3)),
+            Picture(self._chart, "What each power gains"),
+            aside("A gain is the wins with the power minus those without, each on its best chain."),
+            aside(f"Each is within {margin} (95% interval), {drawn}."),
+            *([] if all(each.gain.is_clear for each in self.powers) else [IN_BRACKETS]),
         ]
-        return Report("What each power is worth", blocks, self.warnings)
 
-    def save_plot(self, path: PathLike) -> None:
-        """The gains with their intervals, and a dot for each hero, as a PNG, SVG or PDF."""
-        from duel_agents.reports.charts import gain_chart, save_picture
+    def _chart(self) -> Any:
+        from duel_agents.reports.charts import gain_chart, titled
 
-        gains = {each.power.value: each.gain for each in self.powers}
+        gains = {each.power.label: each.gain for each in self.powers}
         dots = [[gain.value for gain in each.by_hero.values()] for each in self.powers]
-        title = f"What a power is worth, over {self._studied}"
-        save_picture(path, gain_chart(gains, title, dots))
+        title = f"What a power is worth, over {self._studied}{self.rules.suffix}"
+        return gain_chart(gains, titled(title), dots)
 
 
 def balance(
@@ -136,9 +211,10 @@ def balance(
     seed: int = 0,
     max_turns: int | None = None,
     workers: int | None = None,
+    rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Balance:
-    """Give each hero each power, or take it away, against the others as they are written.
+    """Judge each hero against the others as they are written, and give it or take each power.
 
     Without `heroes`, that is `generated` ones (default: 20), from @1 on. The chain is searched
     again for each change. Of more than 30 heroes, 30 drawn at random are changed.
@@ -151,7 +227,7 @@ def balance(
     drafts = (replace(Hero.from_name(n), name=f"@{n}") for n in range(1, count + 1))
     given = drafts if heroes is None else heroes
     field = Field.of(
-        given, 2, seed, budget.but(fights=fights, max_turns=max_turns, workers=workers)
+        given, 2, seed, budget.but(fights=fights, max_turns=max_turns, workers=workers), rules
     )
     drawn = np.random.default_rng(field.seed).permutation(len(field.heroes))[:_MOST_STUDIED]
     written = [field.heroes[place] for place in sorted(drawn)]
@@ -170,16 +246,36 @@ def balance(
 
     records = field.each("Scoring the pairs", Field.score, field.heroes)
     pairs = _pairs(field.heroes, records)
-    stronger = np.array([(s.score, *(s.ci95 or ())) for s in pairs])
+    stronger = np.array([(s.score, *(s.ci95 or ())) for *_, s in pairs])
     share, least, most = (stronger >= ONE_SIDED).mean(axis=0).tolist()
     labelled = [(sheet.name, score) for sheet, score in found.items()]
     labelled += [(h.name, record.result) for h, record in zip(field.heroes, records, strict=True)]
     worst = dict(sorted(labelled, key=lambda entry: entry[1].cut_off or 0))
-    names, warnings = tuple(each.name for each in studied), tuple(cut_off_warnings(worst.items()))
-    left_out = len(field.heroes) - len(studied)
+    results = {hero: record.result for hero, record in zip(field.heroes, records, strict=True)}
     return Balance(
-        tuple(powers), names, is_sample, len(pairs), share, (least, most), warnings, left_out
+        powers=tuple(powers),
+        heroes=tuple(each.name for each in studied),
+        is_sample=is_sample,
+        pairs=len(pairs),
+        one_sided=share,
+        one_sided_range=(least, most),
+        warnings=tuple(cut_off_warnings(worst.items())),
+        left_out=len(field.heroes) - len(studied),
+        outliers=_outliers(field, results, dict(zip(written, studied, strict=True))),
+        borderline=tuple(hero.name for hero, result in results.items() if is_borderline(result)),
+        one_sided_pairs=tuple(pair for pair in pairs if pair.result.score >= ONE_SIDED),
+        rules=field.rules,
     )
+
+
+def _outliers(
+    field: Field, results: dict[Hero, Score], best: dict[Hero, Hero]
+) -> tuple[Outlier, ...]:
+    found = [Outlier(hero, result) for hero, result in results.items() if is_out_of_line(result)]
+    fixed = field.each(
+        "Finding changes", lambda f, e: bring_into_line(f, e, best.get(e.hero)), found
+    )
+    return tuple(sorted(fixed, key=lambda each: -each.result.score))
 
 
 def _worth(
@@ -208,7 +304,12 @@ def _worth(
     return PowerWorth(power, Gain(mean, interval), by_hero, holders)
 
 
-def _pairs(heroes: Sequence[Hero], records: Sequence[Record]) -> list[Score]:
-    """Each once, as its stronger hero sees it."""
-    scores = [r.against[foe.name] for i, r in enumerate(records) for foe in heroes[i + 1 :]]
-    return [each if each.score >= 0.5 else each.swapped() for each in scores]
+def _pairs(heroes: Sequence[Hero], records: Sequence[Record]) -> list[Pair]:
+    pairs = []
+    for place, (hero, record) in enumerate(zip(heroes, records, strict=True)):
+        for foe in heroes[place + 1 :]:
+            if (result := record.against[foe.name]).score >= 0.5:
+                pairs.append(Pair(hero.name, foe.name, result))
+            else:
+                pairs.append(Pair(foe.name, hero.name, result.swapped()))
+    return pairs

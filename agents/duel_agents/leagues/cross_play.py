@@ -14,7 +14,7 @@ from duel_agents.policies.duel import AgentLike, as_mixed_player, find_matchup
 from duel_agents.reports.blocks import Block, Picture, Table, Text, aside
 from duel_agents.reports.report import Report
 from duel_agents.scores import Score, too_close_to_first
-from duel_env import Chain, InputError, Playbook
+from duel_env import Chain, InputError, Matchup, Playbook
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
 from duel_env.common.seeds import derive_seed
@@ -44,7 +44,7 @@ class CrossPlay(Tournament):
 
     def report(self) -> Report:
         plain, first = super().report(), self.ranking[0]
-        ranking, matrix, margins = plain.blocks
+        ranking, matrix, margins = plain.blocks[:3]
         if len(self.entrants) <= _WIDEST:
             matrix, margins = self._table(), aside(f"{self.fights_a_pair}, with 95% intervals.")
         leader = (
@@ -57,7 +57,7 @@ class CrossPlay(Tournament):
         return Report("Cross-play", blocks, plain.warnings)
 
     def _heat_map(self, about: str = "") -> Any:
-        return super()._heat_map(f"{shorten(self.title, 60)}\n")
+        return super()._heat_map(f"{shorten(self.title.removesuffix(self.rules.suffix), 60)}\n")
 
     def _table(self) -> Table:
         margins = np.abs(self.ci95 - self.matrix[..., None]).max(axis=-1)
@@ -110,7 +110,7 @@ def cross_play(
     as_opponent = as_hero.swapaxes(0, 1).copy()
     as_opponent[..., [WIN, LOSS]] = as_opponent[..., [LOSS, WIN]]
     tallies = np.concatenate([as_hero, as_opponent], axis=2)
-    return _ranked(list(labelled), str(matchup), tallies, np.array([d.weight for d in duels]))
+    return _ranked(list(labelled), matchup, tallies, np.array([d.weight for d in duels]))
 
 
 def _labelled(agents: Mapping[str, AgentLike] | Iterable[AgentLike]) -> dict[str, AgentLike]:
@@ -138,9 +138,9 @@ def _label_of(agent: AgentLike) -> str | None:
     )
 
 
-def _ranked(names: list[str], title: str, tallies: Ints, weights: Floats) -> CrossPlay:
+def _ranked(names: list[str], matchup: Matchup, tallies: Ints, weights: Floats) -> CrossPlay:
     both = np.tile(weights, 2) / 2
-    ranked = rank(names, names, tallies, both, round_robin=True)
+    ranked = rank(names, names, tallies, both, matchup.rules, round_robin=True)
     order = [names.index(name) for name in ranked.entrants]
     ci95, as_hero = (
         np.full((len(names), len(names), 2), np.nan),
@@ -150,4 +150,4 @@ def _ranked(names: list[str], title: str, tallies: Ints, weights: Floats) -> Cro
         own = tallies[order[i], order[j]]
         ci95[i, j] = Score.from_tallies(own, both).ci95
         as_hero[i, j] = Score.from_tallies(own[: len(weights)], weights).score
-    return CrossPlay(**vars(ranked), title=title, ci95=ci95, as_hero=as_hero)
+    return CrossPlay(**vars(ranked), title=str(matchup), ci95=ci95, as_hero=as_hero)

@@ -8,20 +8,21 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
-from duel_agents.leagues.payoffs import mean_result, play_pairs
+from duel_agents.leagues.payoffs import play_pairs
 from duel_agents.leagues.tournaments import Heroes, distinct_heroes
 from duel_agents.scores import Score
-from duel_agents.search.chains.hill_climbing import retune_chain
+from duel_agents.search.chains.hill_climbing import race, retune_chain
 from duel_agents.search.chains.outlook import Outlook, outlook_of
 from duel_agents.search.chains.simplification import readable_chain
-from duel_agents.search.chains.trials import Objective
-from duel_env import Hero, InputError, Matchup
+from duel_agents.search.chains.trials import Objective, Trials
+from duel_env import Chain, Hero, InputError, Matchup
 from duel_env.common.arrays import Floats
 from duel_env.common.errors import require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.threads import parallel_map, thread_count
-from duel_env.duel.matchup import Pairing
+from duel_env.duel.matchup import Pairing, require_one_hero
+from duel_env.duel.rules import Rules, RulesLike
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -31,8 +32,15 @@ MOST_HEROES = 200
 _LEAST_A_PAIR = 1 / 200  # Of a score's fights.
 
 
+class Tuned(NamedTuple):
+    """A sheet with the best chain found for it, and its score on other fights."""
+
+    hero: Hero
+    result: Score
+
+
 class Record(NamedTuple):
-    """A hero's mean result, each opponent counting alike, and that against each by name."""
+    """A hero's mean result, and that against each by name."""
 
     result: Score
     against: dict[str, Score]
@@ -40,7 +48,7 @@ class Record(NamedTuple):
 
 @dataclass(frozen=True)
 class Field:
-    """A hero meets all of `heroes` but the one of its own name.
+    """A hero meets all of `heroes` but the one of its own name, or else the opponents of `pool`.
 
     The dice depend on the seed and on the places in the field, never on a sheet. So a change that
     has no effect gains exactly nothing.
@@ -49,19 +57,37 @@ class Field:
     heroes: tuple[Hero, ...]
     seed: int
     budget: Budget
+    rules: Rules
+    pool: Matchup | None = None
+
+    def __post_init__(self) -> None:
+        require_whole("fights", self.budget.fights or 1, 1, MOST_FIGHTS)
+        require_whole("seed", self.seed, 0)
 
     @classmethod
-    def of(cls, heroes: Heroes | None, least: int, seed: int, budget: Budget) -> "Field":
+    def of(
+        cls, heroes: Heroes | None, least: int, seed: int, budget: Budget, rules: RulesLike
+    ) -> "Field":
         if not least <= len(listed := distinct_heroes(heroes)) <= MOST_HEROES:
             raise InputError(f"this takes {least} to {MOST_HEROES} heroes, not {len(listed):,}")
-        require_whole("fights", budget.fights or 1, 1, MOST_FIGHTS)
-        return cls(tuple(listed), require_whole("seed", seed, 0), budget)
+        return cls(tuple(listed), seed, budget, Rules.of(rules))
+
+    @classmethod
+    def facing(cls, matchup: Matchup, job: str, seed: int, budget: Budget) -> "Field":
+        """The opponents of a matchup, with their players, for other sheets in its hero's seat."""
+        require_one_hero(matchup, job)
+        return cls(matchup.opponents, seed, budget, matchup.rules, matchup.played_by(None))
 
     def on_other_dice(self, *purpose: int | str) -> "Field":
         return replace(self, seed=derive_seed(self.seed, *purpose))
 
     def matchup(self, hero: Hero) -> Matchup:
-        return Matchup(tuple(Pairing(hero, foe) for foe in self.heroes if foe.name != hero.name))
+        if self.pool is not None:
+            return Matchup(
+                tuple(replace(p, hero=hero) for p in self.pool.under(self.rules).pairings)
+            )
+        foes = (foe for foe in self.heroes if foe.name != hero.name)
+        return Matchup(tuple(Pairing(hero, foe, rules=self.rules) for foe in foes))
 
     def adapt(self, hero: Hero, share: float) -> Hero:
         """The hero with the best chain that a `share` of a search finds."""
@@ -76,6 +102,14 @@ class Field:
         chain = retune_chain(objective, share, hero.behaviour, seed, self.budget)
         return self.adapt(hero, share) if chain is None else hero.with_chain(chain)
 
+    def choose(self, hero: Hero, chains: Sequence[Chain], share: float) -> Hero:
+        """The hero with the best of its own chain and `chains`."""
+        if set(chains) <= {hero.behaviour}:
+            return hero
+        objective, seed = Objective.of(self.matchup(hero)), self._dice("choice", hero)
+        trials = Trials(objective, 1, seed, self.budget, lambda _: None)
+        return hero.with_chain(race(trials, [hero.behaviour, *chains], share)[0][0])
+
     def score(self, hero: Hero, share: float = 1) -> Record:
         """The hero's record, on a `share` of the budget's fights. Long pairs may get fewer."""
         pairings = self.matchup(hero).pairings
@@ -87,15 +121,19 @@ class Field:
         tallies = play_pairs(pairings, max(1, round(wanted)), seeds, _slack, self.budget)
         each = (Score.from_tallies(tally[None]) for tally in tallies)
         against = {p.opponent.name: score for p, score in zip(pairings, each, strict=True)}
-        return Record(mean_result(tallies), against)
+        return Record(Score.from_tallies(tallies, np.array([p.weight for p in pairings])), against)
+
+    def tuned(self, hero: Hero, share: float = 1) -> Tuned:
+        return Tuned(adapted := self.adapt(hero, share), self.score(adapted).result)
 
     def outlook(self, hero: Hero, result: Score) -> Outlook:
         return outlook_of(self.matchup(hero), result, self._dice("outlook", hero), self.budget)
 
     def each(self, label: str, work: Callable[["Field", T], R], jobs: Sequence[T]) -> list[R]:
         """Do the jobs on all cores. Whole jobs keep them busier than a job's short calls would."""
-        threads = thread_count(self.budget.workers)
-        field = replace(self, budget=self.budget.but(workers=max(1, threads // len(jobs))))
+        is_safe = self.pool is None or self.pool.compiled  # A user's policy need not be.
+        threads = thread_count(self.budget.workers) if is_safe else 1
+        field = replace(self, budget=self.budget.but(workers=max(1, threads // (len(jobs) or 1))))
         with progress(label, len(jobs)) as advance:
             return parallel_map(partial(work, field), jobs, threads, lambda: advance(1))
 

@@ -1,6 +1,5 @@
 """Every hero's best chain against all the others."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -9,10 +8,8 @@ from duel_agents.leagues.best_response_dynamics import Settling, settle_league
 from duel_agents.leagues.field import Field, Record
 from duel_agents.leagues.tournaments import Heroes
 from duel_agents.reports.blocks import (
-    WHAT_A_SCORE_IS,
     Block,
     Card,
-    Cell,
     Heading,
     Matrix,
     PageOnly,
@@ -22,10 +19,11 @@ from duel_agents.reports.blocks import (
     Table,
     Text,
     aside,
-    sheet_blocks,
     texts,
 )
 from duel_agents.reports.report import Report
+from duel_agents.reports.sheets import sheet_blocks
+from duel_agents.reports.words import IN_BRACKETS, cell, gain_cell, how_sure, reach, shift, wins
 from duel_agents.scores import (
     Gain,
     Score,
@@ -40,6 +38,7 @@ from duel_agents.search.chains.outlook import OUTLOOKS, Outlook
 from duel_env import Chain, Hero
 from duel_env.common.writing import FORMAT, PathLike
 from duel_env.duel.moves import CONVERSIONS
+from duel_env.duel.rules import Rules, RulesLike
 
 _HARDEST = 3
 
@@ -93,12 +92,12 @@ class Entry:
         return [other for other, score in rest.items() if not Gain.between(least, score).is_clear]
 
     def card(self) -> Card:
-        chooses = f"It chooses {self.chain.distribution.in_words()}, and scores {self.score:.3f}."
-        hardest = (f"{name} {each.score:.3f} ({each.interval})" for name, each in self.hardest)
+        chooses = f"It chooses {self.chain.distribution.in_words()}"
+        hardest = (f"{name} ({wins(each)})" for name, each in self.hardest)
         blocks = [
-            *sheet_blocks(self.hero.to_mapping()),
+            *sheet_blocks(self.hero),
             Script(str(self.chain)),
-            Text(f"{chooses} The gain is {self.gain}."),
+            Text(f"{chooses}, and wins {shift(self.before, self.result)}."),
             aside(f"Before: {self.chain_before}"),
             Text(f"Hardest opponents: {', '.join(hardest)}."),
         ]
@@ -132,6 +131,7 @@ class League:
     heroes: tuple[Entry, ...]
     sheets: tuple[Hero, ...]
     settling: Settling | None
+    rules: Rules
 
     @property
     def answer(self) -> list[str]:
@@ -141,26 +141,13 @@ class League:
             told = [str(self.settling), "With all on their new chains,"]
         else:
             told = ["With its best chain found, against the others as they are written,"]
-        told[-1] += f" {first.name} ranks first, at {first.score:.3f} ({first.result.interval})."
+        told[-1] += f" {first.name} ranks first, and wins {wins(first.result)}."
         told += too_close_to_first([(entry.name, entry.result) for entry in self.heroes])
         if most.gain.is_clear_rise:
             close = [e.name for e in self.heroes if e is not most and e.gain.overlaps(most.gain)]
-            return [*told, f"{most.name} gains the most: {most.gain}.", *too_close(close)]
+            gains = f"{most.name} gains the most: it wins {shift(most.before, most.result)}."
+            return [*told, gains, *too_close(close)]
         return [*told, "No hero clearly gains."]
-
-    @property
-    def margins(self) -> dict[str, float]:
-        """The furthest that an interval reaches, rounded up: of a score, a gain and a pair."""
-        kinds = {
-            "score": [(s.score, s.ci95) for e in self.heroes for s in (e.before, e.result)],
-            "gain": [(e.gain.value, e.gain.ci95) for e in self.heroes],
-            "pair": [(s.score, s.ci95) for e in self.heroes for s in e.against.values()],
-        }
-        return {
-            kind: math.ceil(1_000 * max(abs(end - x) for x, ci95 in each for end in ci95 or ()))
-            / 1_000
-            for kind, each in kinds.items()
-        }
 
     @property
     def warnings(self) -> list[str]:
@@ -174,6 +161,7 @@ class League:
             "format": FORMAT,
             "heroes": heroes,
             "settling": self.settling and vars(self.settling),
+            **self.rules.entry,
         }
 
     def save_heroes(self, path: PathLike, like: PathLike | None = None) -> None:
@@ -191,31 +179,34 @@ class League:
                 " They adapt in the file's order, and another order may end elsewhere."
             )
         ranking = [
-            [e.rank, e.rank_before, e.name, _scored(e.before), _scored(e.result), e.chain]
+            [e.rank, e.rank_before, e.name, cell(e.before), cell(e.result), e.chain]
             for e in self.heroes
         ]
         details = [
             [
                 e.name,
-                Cell(f"{e.gain.value:+z.3f}", e.gain.interval),
+                gain_cell(e.gain),
                 e.chain.distribution.in_words(),
-                f"{e.hardest[0][0]} ({e.hardest[0][1].score:.2f}){or_others(e.as_hard)}",
+                f"{e.hardest[0][0]} ({wins(e.hardest[0][1])}){or_others(e.as_hard)}",
             ]
             for e in self.heroes
         ]
+        pairs = [(s.score, s.ci95) for e in self.heroes for s in e.against.values()]
         blocks = [
-            *texts(*self.answer),
-            Table(["#", "was", "name", "before", "after", "new chain"], ranking, (2, 5)),
+            *texts(*self.answer, *self.rules.notice),
+            Table(["#", "was", "name", "wins before", "after", "new chain"], ranking, (2, 5)),
             Table(["name", "gain", "the chain chooses", "hardest opponent"], details, (0, 2, 3)),
             *texts(*(f"{e.name}: {OUTLOOKS[e.outlook]}" for e in self.heroes if e.outlook)),
             aside(terms),
             aside(CONVERSIONS),
-            aside(f"{WHAT_A_SCORE_IS}, on fresh simulated fights."),
-            aside(
-                "The 95% intervals are within ±{score:.3f} for a score, ±{gain:.3f} for a gain"
-                " and ±{pair:.3f} for one opponent.".format(**self.margins)
+            how_sure(score for e in self.heroes for score in (e.before, e.result)),
+            aside(f"Against one opponent, it is within {reach(pairs)}."),
+            *(
+                []
+                if all(e.gain.is_clear or not e.gain.value for e in self.heroes)
+                else [IN_BRACKETS]
             ),
-            Picture(self._chart, "Each hero's score, before and after"),
+            Picture(self._chart, "Each hero's wins, before and after"),
             PageOnly([Heading("Who beats whom"), *self._who_beats_whom(), Heading("The heroes")]),
             Panels([entry.card() for entry in self.heroes]),
         ]
@@ -232,11 +223,11 @@ class League:
         save_picture(path, self._chart())
 
     def _chart(self) -> Any:
-        from duel_agents.reports.charts import arrow_chart
+        from duel_agents.reports.charts import arrow_chart, titled
 
         rows = [(each.name, each.score_before, each.score) for each in self.heroes]
         title = "Once all have adapted" if self.settling else "If each hero adapts alone"
-        return arrow_chart(rows, title)
+        return arrow_chart(rows, titled(title + self.rules.suffix))
 
     def _who_beats_whom(self) -> list[Block]:
         names = [entry.name for entry in self.heroes]
@@ -247,12 +238,8 @@ class League:
         column = "as written. So the two cells of a pair need not add up to 100"
         if self.settling:
             column = "on its new chain. The two cells of a pair come from different fights"
-        told = f"The row's score in %, on its new chain, against the column {column}."
+        told = f"The row's wins in %, on its new chain, against the column {column}."
         return [aside(told), Matrix(names, names, scores)]
-
-
-def _scored(score: Score) -> Cell:
-    return Cell(f"{score.score:.3f}", score.interval)
 
 
 def league(
@@ -263,6 +250,7 @@ def league(
     seed: int = 0,
     max_turns: int | None = None,
     workers: int | None = None,
+    rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> League:
     """Search the best chain of each of `heroes` (default: the roster) against all the others.
@@ -271,7 +259,7 @@ def league(
     did not choose its chain. The result does not depend on `workers`.
     """
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
-    written = Field.of(heroes, 2, seed, budget)
+    written = Field.of(heroes, 2, seed, budget, rules)
     if settle:
         sheets, settling = settle_league(written)
         final = replace(written, heroes=sheets)
@@ -295,4 +283,6 @@ def league(
             sheets, written.heroes, before, after, ranks, strict=True
         )
     ]
-    return League(tuple(sorted(entries, key=lambda entry: entry.rank)), sheets, settling)
+    return League(
+        tuple(sorted(entries, key=lambda entry: entry.rank)), sheets, settling, written.rules
+    )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from textwrap import fill
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -35,6 +36,7 @@ from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, write_csv
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.matchup import MatchupArguments, Pairing, listed
+from duel_env.duel.rules import DEFAULT_RULES, Rules, RulesLike
 from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
 
 Heroes: TypeAlias = Iterable[HeroLike] | Mapping[str, Hero]
@@ -76,6 +78,7 @@ class Tournament:
     fights: int
     cut_off: tuple[tuple[str, str, Score], ...]
     most_fights: int  # Of any pair; `fights` is the fewest.
+    rules: Rules
 
     @property
     def fights_a_pair(self) -> str:
@@ -96,6 +99,7 @@ class Tournament:
                 {"entrant": a, "opponent": b, "share": score.cut_off}
                 for a, b, score in self.cut_off
             ],
+            **self.rules.entry,
         }
 
     def report(self) -> Report:
@@ -109,6 +113,7 @@ class Tournament:
             Table(header, ranking, (1, 4, 5)),
             Matrix(self.entrants, self.opponents, self.cells),
             aside(f"{self.fights_a_pair}: a pair's 95% interval is within ±{margin:.1f} points."),
+            *map(aside, self.rules.notice),
         ]
         warnings = cut_off_warnings((f"{a} against {b}", score) for a, b, score in self.cut_off)
         return Report("A tournament", blocks, warnings)
@@ -124,6 +129,8 @@ class Tournament:
         if self.cut_off:
             header.append("share cut off as draws")
             rows = [[*row, s.result.cut_off] for row, s in zip(rows, self.ranking, strict=True)]
+        if self.rules != DEFAULT_RULES:
+            header, rows = [*header, "house rules"], [[*row, str(self.rules)] for row in rows]
         write_csv(spare_runs(path), header, rows)
 
     def save_heat_map(self, path: PathLike) -> None:
@@ -138,6 +145,7 @@ class Tournament:
         title = f"{about}Row against column, {self.fights_a_pair}"
         if self.cut_off:
             title += f"\nFights cut off as draws in {len(self.cut_off):,} of the pairs"
+        title = "\n".join([title, *(fill(each, 60) for each in self.rules.notice)])
         return heat_map(self.matrix, self.entrants, self.opponents, title)
 
     @property
@@ -160,6 +168,7 @@ def tournament(
     seed: int = 0,
     max_turns: int | None = None,
     workers: int | None = None,
+    rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Tournament:
     """A round robin of `heroes` (default: the roster), at `fights` fights a pair.
@@ -169,7 +178,7 @@ def tournament(
     With `hero`, the entrants are instead its `players`, chains or agents by label (default: its
     sheet), and each fights all of `heroes`. The result does not depend on `workers`.
     """
-    field = distinct_heroes(heroes)
+    field, rules = distinct_heroes(heroes), Rules.of(rules)
     names = [each.name for each in field]
     if fights is not None:
         fights = require_whole("fights", fights, 1, MOST_FIGHTS)
@@ -185,7 +194,7 @@ def tournament(
 
     tallies = np.zeros((len(entrants), len(field), TALLY_SIZE), np.int64)
     if hero is None:
-        pairings = [Pairing(a, b) for a, b in combinations(field, 2)]
+        pairings = [Pairing(a, b, rules=rules) for a, b in combinations(field, 2)]
         seeds = np.random.default_rng(derive_seed(seed)).integers(2**63, size=pairs).tolist()
         rows, columns = np.triu_indices(len(field), 1)
         tallies[rows, columns] = played = _play(pairings, seeds, budget)
@@ -193,11 +202,13 @@ def tournament(
         tallies[columns, rows] = played
     else:
         own, agents = find_hero(hero), [as_player((players or {}).get(e)) for e in entrants]
-        pairings = [Pairing(own, foe).played_by(agent) for agent in agents for foe in field]
+        pairings = [
+            Pairing(own, foe, rules=rules).played_by(agent) for agent in agents for foe in field
+        ]
         # Every player gets the same dice against an opponent, which sharpens their comparison.
         seeds = [derive_seed(seed, column) for column in range(len(field))] * len(agents)
         tallies.flat[:] = _play(pairings, seeds, budget)
-    return rank(entrants, names, tallies[:, :, None], np.ones(1), round_robin=hero is None)
+    return rank(entrants, names, tallies[:, :, None], np.ones(1), rules, round_robin=hero is None)
 
 
 def distinct_heroes(heroes: Heroes | None) -> list[Hero]:
@@ -241,6 +252,7 @@ def rank(
     opponents: Sequence[str],
     tallies: Ints,
     weights: Floats,
+    rules: Rules,
     round_robin: bool,
 ) -> Tournament:
     """`tallies` are by `[entrant, opponent, pairing]`, with `weights` for the pairings."""
@@ -281,4 +293,5 @@ def rank(
         int(fights[fights > 0].min()),
         cut,
         int(fights.max()),
+        rules,
     )

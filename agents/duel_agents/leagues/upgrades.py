@@ -1,19 +1,23 @@
 """What each change to a hero's sheet is worth against a field."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.leagues.field import Field
+from duel_agents.leagues.builds import Allowance, race_builds
+from duel_agents.leagues.field import Field, Tuned
 from duel_agents.leagues.tournaments import Heroes, distinct_heroes
-from duel_agents.reports.blocks import Table, texts
+from duel_agents.reports.blocks import Picture, Table, texts
 from duel_agents.reports.report import Report
+from duel_agents.reports.words import IN_BRACKETS, cell, gain_cell, how_sure, shift, wins
 from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings, too_close_to_first
 from duel_env import Hero, InputError, Power
 from duel_env.common.writing import FORMAT, PathLike
 from duel_env.duel.catalogue import HeroLike, find_hero
+from duel_env.duel.changes import in_words, tenth_of
 from duel_env.duel.hero import STATS
+from duel_env.duel.rules import Rules, RulesLike
 from duel_env.parsing.fields import LARGEST_STAT
 
 _SEARCH_SHARE = 0.7
@@ -21,7 +25,7 @@ _SEARCH_SHARE = 0.7
 
 @dataclass(frozen=True)
 class Upgrade:
-    """One change, and the changed sheet with the best chain found for it."""
+    """A change, and the changed sheet with the best chain found for it."""
 
     change: str
     hero: Hero
@@ -44,9 +48,10 @@ class Upgrade:
 
 @dataclass(frozen=True)
 class Upgrades:
-    """`upgrades` are best first. A gain is over `result`: the unchanged `hero` on its best chain.
+    """`upgrades` has the single changes, or else `builds` the ways to spend: best first.
 
-    `sheet` is the hero's score as written, and `against` that of `result` against each opponent.
+    A gain is over `result`: the unchanged `hero` on its best chain. `sheet` is the hero's score as
+    written, and `against` that of `result` against each opponent.
     """
 
     hero: Hero
@@ -54,32 +59,33 @@ class Upgrades:
     result: Score
     against: dict[str, Score]
     upgrades: tuple[Upgrade, ...]
+    builds: tuple[Upgrade, ...]
+    rules: Rules
 
     @property
     def answer(self) -> list[str]:
-        """The best change, and what the hero scores without it, in a few sentences."""
-        best, name = self.upgrades[0], self.hero.name
-        told = [f"No single change clearly helps {name}."]
+        """The best change, and what the hero wins without it, in a few sentences."""
+        best, name = self._ranked[0], self.hero.name
+        kind = "build found" if self.builds else "single change"
+        told = [f"No {kind} clearly helps {name}."]
         if best.gain.is_clear_rise:
-            told = [f"The best change for {name} is '{best.change}', worth {best.gain}."]
-            told += _rivals(self.upgrades)
+            told = [
+                f"The best {kind} for {name} is {self._worth(best)}.",
+                *self._rivals(self._ranked),
+            ]
             stats = [each for each in self.upgrades if each.hero.powers == self.hero.powers]
             if stats and (stat := stats[0]) is not best and stat.gain.is_clear_rise:
-                told += [
-                    f"Of the stats, it is '{stat.change}', worth {stat.gain}.",
-                    *_rivals(stats),
-                ]
+                told += [f"Of the stats, it is {self._worth(stat)}.", *self._rivals(stats)]
         return [
             *told,
-            f"As written, {name} scores {self.sheet.score:.3f} ({self.sheet.interval}).",
-            f"With the chain {self.hero.behaviour} and no other change, it scores"
-            f" {self.result.score:.3f} ({self.result.interval}). Each gain comes on top of that.",
+            f"As written, {name} wins {wins(self.sheet)}. With the chain {self.hero.behaviour} and"
+            f" no other change, it wins {wins(self.result)}. Each gain comes on top of that.",
         ]
 
     @property
     def warnings(self) -> list[str]:
         scores = [("the sheet as written", self.sheet), ("the unchanged hero", self.result)]
-        return cut_off_warnings(scores + [(f"with {e.change}", e.result) for e in self.upgrades])
+        return cut_off_warnings(scores + [(f"'{self._words(e)}'", e.result) for e in self._ranked])
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -88,72 +94,110 @@ class Upgrades:
             **self.result.to_json(),
             "sheet": self.sheet.to_json(),
             "against": by_opponent(self.against),
-            "upgrades": [each.to_json() for each in self.upgrades],
+            "builds" if self.builds else "upgrades": [each.to_json() for each in self._ranked],
+            **self.rules.entry,
         }
 
     def report(self) -> Report:
         rows = [
-            [e.change, f"{e.gain.value:+z.3f}", e.gain.interval, f"{e.score:.3f}", e.hero.behaviour]
-            for e in self.upgrades
+            [self._words(e), cell(e.result), gain_cell(e.gain), e.hero.behaviour]
+            for e in self._ranked
         ]
-        table = Table(["change", "gain", "95% interval", "score", "with the chain"], rows, (0, 4))
-        return Report(
-            f"Upgrades for {self.hero.name}", [*texts(*self.answer), table], self.warnings
-        )
+        blocks = [
+            *texts(*self.answer, *self.rules.notice),
+            Table(
+                ["build" if self.builds else "change", "wins", "gain", "with the chain"],
+                rows,
+                (0, 3),
+            ),
+            Picture(self._chart, "What each change gains"),
+            how_sure([self.sheet, self.result, *(each.result for each in self._ranked)]),
+            *([] if all(each.gain.is_clear for each in self._ranked) else [IN_BRACKETS]),
+        ]
+        return Report(f"Upgrades for {self.hero.name}", blocks, self.warnings)
 
     def save_plot(self, path: PathLike) -> None:
         """The gains with their intervals, as a PNG, SVG or PDF."""
-        from duel_agents.reports.charts import gain_chart, label, save_picture
+        from duel_agents.reports.charts import save_picture
 
-        gains = {each.change: each.gain for each in self.upgrades}
-        save_picture(path, gain_chart(gains, f"What a change is worth to {label(self.hero.name)}"))
+        save_picture(path, self._chart())
+
+    @property
+    def _ranked(self) -> tuple[Upgrade, ...]:
+        return self.builds or self.upgrades
+
+    def _words(self, upgrade: Upgrade) -> str:
+        return in_words(self.hero, upgrade.hero)
+
+    def _worth(self, upgrade: Upgrade) -> str:
+        return f"'{self._words(upgrade)}': it wins {shift(self.result, upgrade.result)}"
+
+    def _rivals(self, ranked: Sequence[Upgrade]) -> list[str]:
+        return too_close_to_first([(f"'{self._words(each)}'", each.result) for each in ranked])
+
+    def _chart(self) -> Any:
+        from duel_agents.reports.charts import gain_chart, titled
+
+        gains = {self._words(each): each.gain for each in self._ranked}
+        return gain_chart(
+            gains, titled(f"What a change is worth to {self.hero.name}{self.rules.suffix}")
+        )
 
 
 def upgrades(
     hero: HeroLike,
     heroes: Heroes | None = None,
     *,
+    points: int | None = None,
+    powers: int | None = None,
+    costs: Mapping[str, float] | None = None,
     fights: int | None = None,
     seed: int = 0,
     max_turns: int | None = None,
     workers: int | None = None,
+    rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Upgrades:
     """Try a tenth more of each stat, each new power and the loss of each held one.
 
     The hero, which may be named, meets the others of `heroes` (default: the roster) as they are
     written. Its chain is searched again for each change.
+
+    With `points` or `powers`, find instead the best builds with that many steps and new powers. A
+    step is a tenth of a stat, unless `costs` has the steps that one point of that stat takes.
     """
-    budget, listed = (
-        budget.but(fights=fights, max_turns=max_turns, workers=workers),
-        distinct_heroes(heroes),
-    )
+    budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
+    listed = distinct_heroes(heroes)
     own = find_hero(hero, {each.name: each for each in listed})
     if all(each.name == own.name for each in listed):
         raise InputError("upgrades are measured against other heroes, and there is none")
-    field, changes = Field.of(listed, 1, seed, budget), _changes(own)
-    (best, base), *changed = field.each(
-        "Trying changes",
-        lambda f, sheet: (adapted := f.adapt(sheet, _SEARCH_SHARE), f.score(adapted)),
-        [own, *changes.values()],
+    field, allowance = Field.of(listed, 1, seed, budget, rules), None
+    if (points, powers) != (None, None) or costs:
+        allowance = Allowance.of(own, points or 0, powers or 0, costs or {})
+    best = field.adapt(own, _SEARCH_SHARE)
+    base = field.score(best)
+    if allowance is None:
+        changes = _changes(own)
+    else:
+        sheets = race_builds(field, allowance, Tuned(best, base.result))
+        changes = {in_words(own, sheet): sheet for sheet in sheets}
+    tuned = field.each(
+        "Trying changes", lambda f, h: f.tuned(h, _SEARCH_SHARE), [*changes.values()]
     )
     found = [
-        Upgrade(change, sheet, record.result, Gain.between(base.result, record.result))
-        for change, (sheet, record) in zip(changes, changed, strict=True)
+        Upgrade(change, sheet, result, Gain.between(base.result, result))
+        for change, (sheet, result) in zip(changes, tuned, strict=True)
     ]
-    found.sort(key=lambda each: -each.score)
-    return Upgrades(best, field.score(own).result, base.result, base.against, tuple(found))
-
-
-def _rivals(ranked: Sequence[Upgrade]) -> list[str]:
-    return too_close_to_first([(f"'{each.change}'", each.result) for each in ranked])
+    ranked = tuple(sorted(found, key=lambda each: -each.score))
+    single, builds = ((), ranked) if allowance else (ranked, ())
+    return Upgrades(best, field.score(own).result, *base, single, builds, field.rules)
 
 
 def _changes(hero: Hero) -> dict[str, Hero]:
     changes = {}
     for stat in STATS:
         value = getattr(hero, stat)
-        if step := min(max(1, (value + 5) // 10), LARGEST_STAT - value):
+        if step := min(tenth_of(value), LARGEST_STAT - value):
             changes[f"{stat} +{step}"] = replace(hero, **{stat: value + step})
     for power in Power:
         verb = "lose" if power in hero.powers else "add"

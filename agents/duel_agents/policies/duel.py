@@ -130,7 +130,7 @@ def find_matchup(where: MatchupArguments, agent: AgentLike = None) -> Matchup:
     Here, unlike in an environment, a model or a function may play the opponent.
     """
     if not names_matchup(where) and isinstance(own := getattr(agent, "matchup", None), Matchup):
-        return own
+        return own.under(where.get("rules"))
     if (given := where.get("opponent_policy")) is not None:
         pool = [(as_player(player), weight) for player, weight in weighted_pool(given)]
         where = {**where, "opponent_policy": pool}

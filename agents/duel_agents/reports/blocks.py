@@ -135,10 +135,3 @@ def against_each(scores: Mapping[str, Score], heading: str = "against") -> list[
     if counts := [each.fights for each in scores.values() if each.fights]:
         blocks.append(aside(f"Each simulated row has {min(counts):,} fights or more."))
     return blocks
-
-
-def sheet_blocks(sheet: Mapping[str, Any]) -> list[Block]:
-    """A hero's stats and powers, from its `to_mapping`."""
-    stats = ("hp", "attack", "damage", "armour", "max_mana", "mana_speed")
-    figures = ", ".join(f"{stat.replace('_', ' ')} {sheet[stat]:,}" for stat in stats)
-    return texts(figures, f"Powers: {', '.join(sheet['powers']).replace('_', ' ') or 'none'}")

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Mapping, Sequence
 from functools import cache
+from textwrap import fill
 from threading import Lock
 
 import numpy as np
@@ -12,8 +13,10 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from duel_agents.scores import Gain
+from duel_agents.reports.words import signed
+from duel_agents.scores import Gain, Score
 from duel_env.common.arrays import Floats
 from duel_env.common.fonts import drawable, fonts_for, own_font
 from duel_env.common.outputs import spare_runs
@@ -23,6 +26,7 @@ from duel_env.common.writing import PathLike, picture_format, write_file
 _DRAWING = Lock()  # Matplotlib's fonts and its parser of formulas are for one thread at a time.
 _MOST_ANNOTATED = 20
 _MOST_LABELLED = 120
+_ROW_LETTERS = 36  # On a line of a row's label.
 _HEAT, _SHADES = "RdBu", 21
 _UP, _DOWN, _FLAT = "#0072b2", "#d55e00", "#a9b1bd"
 
@@ -35,6 +39,11 @@ def labels(texts: Sequence[str], width: int = 28) -> list[str]:
 
 def label(text: str, width: int = 28) -> str:
     return labels([text], width)[0]
+
+
+def titled(text: str) -> str:
+    """A title with users' texts in it, on up to three lines."""
+    return fill(label(text, 180), 64)
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -122,13 +131,14 @@ def gain_chart(
         axes.hlines(row, *(gain.ci95 or (gain.value,) * 2), color="black", linewidth=1.4, zorder=3)
     for row, values in enumerate(dots):
         axes.scatter(values, [row] * len(values), 12, "white", edgecolors="0.3", lw=0.6, zorder=2)
-    shown = [f"{gain.value:+z.3f}" for gain in gains.values()]
+    shown = [signed(gain) for gain in gains.values()]
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.secondary_yaxis("right").set_yticks(range(len(gains)), shown, size=9)
     axes.axvline(0, color="0.3", linewidth=0.8)
     legend = "\nlines: 95% interval; grey: too small to tell"
     if dots:
         legend += "; dots: heroes"
-    axes.set_xlabel(f"gain in score{legend}")
+    axes.set_xlabel(f"gain in wins{legend}")
     return figure
 
 
@@ -145,15 +155,51 @@ def arrow_chart(rows: Sequence[tuple[str, float, float]], title: str) -> Figure:
     for colour, way in ((_UP, "up"), (_DOWN, "down"), (_FLAT, "level")):
         if colour in colours:
             axes.scatter([], [], 40, colour, label=f"{way}, with its new chain")
-    axes.set(xlim=(-0.02, 1.02), xlabel="score against the others")
+    axes.set(xlim=(-0.02, 1.02), xlabel="wins against the others")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 
 
-def _rows(names: Sequence[str], title: str) -> tuple[Figure, Axes]:
-    figure = new_figure(7, 1.7 + 0.25 * len(names))
+def sweep_chart(
+    scores: Mapping[int, Score], marks: Mapping[str, Sequence[int]], stat: str, title: str
+) -> Figure:
+    """The score at each value of a stat, with a dotted line at each of the `marks`."""
+    axes = (figure := new_figure(7, 4.2)).subplots()
+    low, high = zip(*(each.ci95 or (each.score,) * 2 for each in scores.values()), strict=True)
+    axes.fill_between(list(scores), low, high, color=_UP, alpha=0.25, linewidth=0)
+    axes.plot(list(scores), [each.score for each in scores.values()], "o-", color=_UP, markersize=3)
+    axes.axhline(0.5, color="0.3", linewidth=0.8)
+    for (name, values), colour in zip(marks.items(), (_DOWN, "#009e73", "0.3"), strict=True):
+        if values:
+            axes.vlines(values, 0, 1, colour, "dotted", label=name)
+    axes.set(ylim=(-0.02, 1.02), xlabel=stat, ylabel="wins, on its best chain", title=title)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.grid(color="0.92")
+    if any(marks.values()):
+        figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    return figure
+
+
+def share_chart(sides: Mapping[str, Mapping[str, float]], unit: str, title: str) -> Figure:
+    """Bars for the same rows of two sides, the first side's in the colour of a loss."""
+    names = list(dict.fromkeys(name for side in sides.values() for name in side))
+    figure, axes = _rows(names, title, 0.42)
+    for (side, values), place, colour in zip(sides.items(), (-0.2, 0.2), (_DOWN, _UP), strict=True):
+        lengths = [values.get(name, 0) for name in names]
+        axes.barh(np.arange(len(names)) + place, lengths, 0.38, color=colour, label=side)
+    axes.set_xlabel(unit)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    return figure
+
+
+def _rows(names: Sequence[str], title: str, height: float = 0.25) -> tuple[Figure, Axes]:
+    shown = [fill(each, _ROW_LETTERS) for each in labels(names, 4 * _ROW_LETTERS)]
+    lines = max(each.count("\n") for each in shown)
+    figure = new_figure(7, 1.7 + (height + 0.15 * lines) * len(names))
     axes = figure.subplots()
-    axes.set_yticks(range(len(names)), labels(names), size=9)
+    axes.set_yticks(range(len(names)), shown, size=9)
     axes.set(ylim=(len(names) - 0.4, -0.6), title=title, axisbelow=True)
     axes.grid(color="0.92")
     return figure, axes

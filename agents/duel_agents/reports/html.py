@@ -1,7 +1,6 @@
 """Drawing a report as one HTML page."""
 
 import base64
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -30,7 +29,7 @@ def draw_page(title: str, subtitle: str, warnings: Sequence[str], blocks: Sequen
     return template.render(
         title=title,
         subtitle=subtitle,
-        warnings=[re.sub(r"`(\w+)=`", r"\1", each) for each in warnings],  # A page has no code.
+        warnings=warnings,
         blocks=blocks,
         format=FORMAT,
         shades=heat_shades(),

@@ -1,9 +1,11 @@
 """What a result shows of itself."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from duel_agents.reports.blocks import Block, Heading
+from duel_agents.reports.blocks import Block, Heading, aside
+from duel_agents.reports.forum import draw_bbcode, draw_markdown
 from duel_agents.reports.terminal import WIDE, draw_text
 from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import PathLike, write_file
@@ -23,11 +25,28 @@ class Report:
         opening = [Heading(f"{self.title}: {self.subtitle}")] if self.subtitle else []
         return draw_text([*opening, *self.blocks], width, details)
 
+    def markdown(self) -> str:
+        """A post for a forum, with the warnings last and without pictures."""
+        return draw_markdown(self.title, [*self.blocks, *self._warned])
+
+    def bbcode(self) -> str:
+        """The same post, in BBCode."""
+        return draw_bbcode(self.title, [*self.blocks, *self._warned])
+
+    @property
+    def _warned(self) -> list[Block]:
+        return [aside(f"Warning: {each}") for each in self._plain_warnings]
+
+    @property
+    def _plain_warnings(self) -> list[str]:
+        """A page or a post names no argument as code."""
+        return [re.sub(r"`(\w+)=`", r"\1", each) for each in self.warnings]
+
     def html(self) -> str:
         """One page, which needs no network and runs no script."""
         from duel_agents.reports.html import draw_page  # It loads Matplotlib.
 
-        return draw_page(self.title, self.subtitle, self.warnings, self.blocks)
+        return draw_page(self.title, self.subtitle, self._plain_warnings, self.blocks)
 
     def save(self, path: PathLike) -> None:
         """Write the page."""

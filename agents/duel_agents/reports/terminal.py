@@ -13,7 +13,7 @@ _WIDEST_MATRIX = 12
 def draw_text(blocks: Sequence[Block], width: int | None, details: bool) -> str:
     lines: list[str] = []
     last: Block | None = None
-    for block in _unfolded(blocks) if details else blocks:
+    for block in unfolded(blocks) if details else blocks:
         if not (drawn := _lines_of(block, width)):
             continue
         is_same_paragraph = (
@@ -25,7 +25,7 @@ def draw_text(blocks: Sequence[Block], width: int | None, details: bool) -> str:
     return "\n".join(lines)
 
 
-def _unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
+def unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
     for block in blocks:
         yield from block.blocks if isinstance(block, Details) else [block]
 
@@ -39,11 +39,11 @@ def _lines_of(block: Block, width: int | None) -> list[str]:
         case Table():
             return _table_lines(block, width)
         case Matrix() if len(block.columns) <= _WIDEST_MATRIX:
-            return _table_lines(_as_table(block), width)
+            return _table_lines(as_table(block), width)
     return []
 
 
-def _as_table(matrix: Matrix) -> Table:
+def as_table(matrix: Matrix) -> Table:
     columns, names = shorten_apart(matrix.columns, 8), list(matrix.rows)
     if matrix.rows == matrix.columns:
         columns = list(ascii_uppercase[: len(names)])  # Not ranks, which may be tied.

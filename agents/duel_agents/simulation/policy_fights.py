@@ -22,7 +22,7 @@ from duel_env.jit.tally import ONGOING, TALLY_SIZE, TURNS
 
 # Large enough for inference and small enough for the cache. A nondeterministic player may keep
 # notes, so it gets the turns of one fight after the other, as in a user's own loop.
-_BATCH_SIZES = {
+BATCH_SIZES = {
     PolicyKind.STATELESS: 8_192,
     PolicyKind.RECURRENT: 1_024,
     PolicyKind.NONDETERMINISTIC: 1,
@@ -35,7 +35,7 @@ def play_policies(
 ) -> Ints:
     """A tally of `fights` fights for each pairing. A policy is asked about all in one batch."""
     total = fights * len(pairings)
-    arena = Arena(Matchup(tuple(pairings)), min(total, _BATCH_SIZES[kind]), max_turns=horizon)
+    arena = Arena(Matchup(tuple(pairings)), min(total, BATCH_SIZES[kind]), max_turns=horizon)
     arena.seed_all(seed)
 
     def restart(places: Ints, numbers: Ints) -> None:
@@ -51,7 +51,7 @@ def play_policies(
 def sample_policies(
     pairing: Pairing, kind: PolicyKind, seed: int, fights: int, horizon: int
 ) -> Sample:
-    size = min(fights, _SAMPLED_AT_ONCE, _BATCH_SIZES[kind])
+    size = min(fights, _SAMPLED_AT_ONCE, BATCH_SIZES[kind])
     arena = Arena(Matchup((pairing,)), size, max_turns=horizon)
     arena.start(seed)
     return sample_rollout(arena, fights, horizon)

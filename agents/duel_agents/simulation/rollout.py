@@ -21,6 +21,7 @@ def rollout(
     groups: int = 1,
     steps: int | None = None,
     choose: Callable[[Ints], Ints] | None = None,
+    on_turn: Callable[[Ints], None] | None = None,
     on_end: Callable[[Ints, Ints], None] | None = None,
     restart: Callable[[Ints, Ints], None] | None = None,
 ) -> Ints:
@@ -30,6 +31,7 @@ def rollout(
     short ones are not favoured, unless `steps` stops the rollout first.
 
     `choose` gets the number of each place's fight before a step, and returns the choices to play.
+    `on_turn` gets them after it.
     `on_end` and `restart` get places, and the numbers of the fights that end or begin there.
     """
     tallies = np.zeros((groups, TALLY_SIZE), np.int64)
@@ -38,6 +40,8 @@ def rollout(
     with progress("Simulating", fights) as advance:
         for now in count(1):
             step = arena.play(arena.choices() if choose is None else choose(numbers))
+            if on_turn is not None:
+                on_turn(numbers)
             ended = np.flatnonzero((step.terminated | step.truncated) & (numbers != IDLE))
             finished += len(ended)
             advance(len(ended))

@@ -1,6 +1,6 @@
 """The minimax agent: a learned value, and the matrix games of the next turns, solved."""
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -14,6 +14,7 @@ from duel_env.common.arrays import Floats, Observations, Records
 from duel_env.common.errors import require_whole
 from duel_env.duel.decode import recall_fighters
 from duel_env.duel.engine.observations import FULL_SIZE, OBSERVATION_NAMES, RELATIVE, observe
+from duel_env.duel.rules import DEFAULT_RULES, Rules, RulesLike
 from duel_env.jit.compiling import kernel
 
 WEIGHTS = Path(__file__).with_name("minimax.npz")
@@ -38,12 +39,18 @@ class Minimax:
     is_deterministic = True
     slowness = 200  # Beside a network, so that fewer of its fights are simulated.
 
-    def __init__(self, network: Network, depth: int | None = None) -> None:
-        self._network, self._depth, self._lock = network, depth, Lock()
+    def __init__(
+        self, network: Network, depth: int | None = None, rules: Rules = DEFAULT_RULES
+    ) -> None:
+        self._network, self._depth, self._rules, self._lock = network, depth, rules, Lock()
         self._searches = [
             Lookahead(partial(rate, network), depth or usual, faces, DISCOUNT)
             for usual, faces in _SEARCHES
         ]
+
+    def under(self, rules: Rules) -> "Minimax":
+        """The agent that looks ahead by these rules."""
+        return self if rules == self._rules else _agent(self._network, self._depth, rules)
 
     def probabilities(self, observations: Observations) -> Floats:
         seen = np.ascontiguousarray(observations, np.float32)
@@ -52,7 +59,10 @@ class Minimax:
                 f"minimax takes [n, {FULL_SIZE}] observations from 0 to 1:"
                 ' make the environment with observation="full"'
             )
-        fighters, probabilities = recall_fighters(seen), np.empty((len(seen), len(Move)))
+        fighters, probabilities = (
+            recall_fighters(seen, self._rules),
+            np.empty((len(seen), len(Move))),
+        )
         if not all(fighters[stat].all() for stat in ("hp", "attack", "armour", "mana_speed")):
             raise InputError("minimax was shown an observation that no fight gives")
         manas, lives = (
@@ -67,23 +77,28 @@ class Minimax:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy starts with empty tables, and a lock of its own."""
-        return Minimax, (self._network, self._depth)
+        return Minimax, (self._network, self._depth, self._rules)
 
     def __repr__(self) -> str:
         return f"minimax({'' if self._depth is None else f'depth={self._depth}'})"
 
 
-def minimax(depth: int | None = None) -> Minimax:
+def minimax(depth: int | None = None, rules: RulesLike = None) -> Minimax:
     """The agent that comes with the package for any opponent: a Policy for any hero, in any seat.
 
-    It looks `depth` turns ahead: by default 3 for small heroes, and 2 for others.
+    It looks `depth` turns ahead: by default 3 for small heroes, and 2 for others. A matchup tells
+    it its rules: give `rules` only where you ask it for its probabilities yourself.
     """
-    return _shipped(None if depth is None else require_whole("depth", depth, 1, _DEEPEST))
+    depth = None if depth is None else require_whole("depth", depth, 1, _DEEPEST)
+    return _agent(_shipped(), depth, Rules.of(rules))
 
 
 @cache
-def _shipped(depth: int | None) -> Minimax:
-    return Minimax(Network.load(WEIGHTS), depth)
+def _shipped() -> Network:
+    return Network.load(WEIGHTS)
+
+
+_agent = lru_cache(maxsize=4)(Minimax)  # One for all the pairings of a batch. Each keeps tables.
 
 
 def rate(network: Network, fighters: Records) -> Floats:

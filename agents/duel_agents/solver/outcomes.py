@@ -6,7 +6,7 @@ import numpy as np
 
 from duel_agents.solver.indexing import Index, cell_of, key_of, load_slot
 from duel_env.common.arrays import Floats, Ints, Records
-from duel_env.duel.engine.fighter import Fighter
+from duel_env.duel.engine.fighter import PESTILENCE, ROLLED, Fighter
 from duel_env.duel.engine.traits import HIGHEST_MULTIPLIER
 from duel_env.duel.engine.turn import is_forced, play_turn, real_move
 from duel_env.jit.compiling import helper, inlined, kernel
@@ -35,7 +35,9 @@ class Workspace(NamedTuple):
 def new_workspace(start: Records, most_faces: int = 0) -> Workspace:
     """For the heroes of `start`; or for any, if `most_faces` are to stand for a larger die."""
     # Two charges at the most, and whatever the powers add to each pair of rolls.
-    rolls = np.minimum(HIGHEST_MULTIPLIER * start["mana_speed"].astype(np.int64), start["max_mana"])
+    rolls = HIGHEST_MULTIPLIER * start["mana_speed"].astype(np.int64)
+    if not (start["powers"] & PESTILENCE).any() or start["rules"]["pestilence_from"][0] != ROLLED:
+        rolls = np.minimum(rolls, start["max_mana"])
     room = (most_faces**2 or int(np.prod(rolls))) * 64 + 2**16
     outcomes = np.empty(room, record_dtype(Outcome))
     dice = np.zeros(1, ENUMERATING_DICE)

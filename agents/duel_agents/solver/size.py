@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from duel_agents.budget import Budget
 from duel_agents.policies.kinds import has_exact_score
-from duel_env import Hero, InputError, Matchup
+from duel_env import Hero, InputError, Matchup, Power
 from duel_env.common.text import quote
 from duel_env.duel.engine.traits import TRAITS, Traits
 from duel_env.duel.matchup import Pairing
@@ -47,17 +47,15 @@ def healers(pairing: Pairing) -> list[bool]:
     """For each seat, whether its life can rise again and again."""
     seats = (pairing.hero, pairing.opponent), (pairing.opponent, pairing.hero)
     return [
-        any(t.heals and not t.once and me.max_mana >= t.least_mana for t in _within_reach(me, foe))
+        me.max_mana >= pairing.rules.healing_divisor
+        and any(traits.heals and not traits.once for traits in _within_reach(me, foe))
         for me, foe in seats
     ]
 
 
 def inner_edges(pairing: Pairing) -> float:
     """Edges from one state that may stay within its layer."""
-    a, b = (
-        _charge_rolls(pairing.hero, pairing.opponent),
-        _charge_rolls(pairing.opponent, pairing.hero),
-    )
+    a, b = _charge_rolls(pairing), _charge_rolls(pairing.swapped())
     return a * b + (a + b) * (1 + 2 * any(healers(pairing))) + 8
 
 
@@ -71,7 +69,7 @@ def estimate_size(pairing: Pairing, extra_bytes_a_state: int = 0) -> Size:
     slab = min(blocks * grid, max(layer, SLAB_SLOTS) * (1 if any(heals) else _SLABS_AT_ONCE))
     memory = blocks * (grid * (_BYTES_A_SLOT + extra_bytes_a_state) + _BYTES_A_BLOCK)
     memory += slab * (inner_edges(pairing) * _BYTES_AN_EDGE + _BYTES_A_SLAB_SLOT)
-    a, b = _charge_rolls(hero, foe), _charge_rolls(foe, hero)
+    a, b = _charge_rolls(pairing), _charge_rolls(pairing.swapped())
     return Size(blocks * grid, blocks * grid * (a * b + 3 * (a + b) + 11), memory / 1e6)
 
 
@@ -111,10 +109,14 @@ def impatient(budget: Budget, solves: int = 1) -> Budget:
     return budget.but(sweep_limit=budget.sweep_limit or _QUICK_SWEEPS // min(solves, 4))
 
 
-def _charge_rolls(me: Hero, foe: Hero) -> float:
-    """The outcomes of a charge, on average over the mana that it starts from."""
+def _charge_rolls(pairing: Pairing) -> float:
+    """The outcomes of the hero's charge, on average over the mana that it starts from."""
+    me, foe = pairing.hero, pairing.opponent
     most = max((traits.multiplier for traits in _within_reach(me, foe)), default=1)
-    sides = min(me.mana_speed * (1 + _RAGING * (most - 1)), me.max_mana)
+    sides = me.mana_speed * (1 + _RAGING * (most - 1))
+    if pairing.rules.pestilence_from == "rolled" and Power.PESTILENCE in me.powers | foe.powers:
+        return sides
+    sides = min(sides, me.max_mana)
     return sides - sides * (sides - 1) / (2 * me.max_mana)
 
 

@@ -5,7 +5,7 @@ import json
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from duel_agents.policies.duel import CERTAIN
 from duel_agents.solver.indexing import ABSENT, Index, build_index, find_slots
-from duel_env import Hero, InputError, Matchup
+from duel_env import Hero, InputError, Matchup, Rules
 from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.common.errors import located
 from duel_env.common.outputs import spare_runs
@@ -23,6 +23,7 @@ from duel_env.duel.engine.observations import FULL_SIZE, OBSERVATION_NAMES, SHEE
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 
+_WITH_RULES = 2  # The format of an agent with house rules, which a reader of 1 would pass over.
 _IS_CHAIN = np.array(["chain_" in name for name in OBSERVATION_NAMES["full"][SHEETS_START:]])
 
 
@@ -70,7 +71,12 @@ class TableAgent:
     def matchup(self) -> Matchup:
         """The sheets that it was solved for, its own hero first."""
         seated = (t.pairing.swapped() if t.seat else t.pairing for t in self._tables)
-        return Matchup(tuple(Pairing(p.hero, p.opponent, weight=p.weight) for p in seated))
+        return Matchup(tuple(replace(p, policy=None, opponent_policy=None) for p in seated))
+
+    def under(self, rules: Rules) -> "TableAgent":
+        if rules != (own := self._tables[0].pairing.rules):
+            raise InputError(f"this agent was solved under {own}, and cannot play under {rules}")
+        return self
 
     def probabilities(self, observations: Observations) -> Floats:
         probabilities = np.empty((len(observations), 4))
@@ -88,7 +94,11 @@ class TableAgent:
             sheets = [hero.to_mapping() for hero in heroes]
             described.append({"heroes": sheets, "seat": table.seat, "weight": table.pairing.weight})
             arrays |= {f"keys{number}": table.index.keys, f"play{number}": table.play}
-        content, about = io.BytesIO(), json.dumps({"format": FORMAT, "tables": described})
+        rules = self._tables[0].pairing.rules.entry
+        about = json.dumps(
+            {"format": _WITH_RULES if rules else FORMAT, "tables": described} | rules
+        )
+        content = io.BytesIO()
         np.savez_compressed(content, about=about, **arrays)
         write_file(spare_runs(path), content.getvalue())
 
@@ -99,9 +109,9 @@ class TableAgent:
             try:
                 with np.load(path, allow_pickle=False) as archive:
                     about = json.loads(archive["about"].item())
-                    check_format(about["format"])
-                    tables = enumerate(about["tables"])
-                    return TableAgent([_read_table(table, archive, n) for n, table in tables])
+                    check_format(about["format"], _WITH_RULES)
+                    tables, rules = enumerate(about["tables"]), Rules.of(about.get("rules"))
+                    return TableAgent([_read_table(each, archive, n, rules) for n, each in tables])
             except InputError:
                 raise
             except OSError as error:
@@ -133,7 +143,7 @@ class TableAgent:
         return np.asarray(distances.argmin(axis=0))
 
 
-def _read_table(described: dict[str, Any], archive: Any, number: int) -> PolicyTable:
+def _read_table(described: dict[str, Any], archive: Any, number: int, rules: Rules) -> PolicyTable:
     """Compiled code will index these arrays unchecked, so their shapes are checked here."""
     hero, opponent = (Hero.from_mapping(sheet) for sheet in described["heroes"])
     keys, play = archive[f"keys{number}"], archive[f"play{number}"]
@@ -144,5 +154,5 @@ def _read_table(described: dict[str, Any], archive: Any, number: int) -> PolicyT
     if not (keyed and (moves or probabilities) and described["seat"] in (0, 1)):
         raise ValueError("the arrays do not fit the heroes")
     index = build_index(np.ascontiguousarray(keys), len(keys))
-    pairing = Pairing(hero, opponent, weight=float(described["weight"]))
+    pairing = Pairing(hero, opponent, weight=float(described["weight"]), rules=rules)
     return PolicyTable(pairing, int(described["seat"]), index, play)

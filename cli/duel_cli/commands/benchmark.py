@@ -31,6 +31,8 @@ def benchmark(
         Option(metavar="N", help="With --levels: how many to train on; 0 for all. Repeatable."),
     ] = None,
     self_play: options.SelfPlay = False,
+    rule: options.Rule = None,
+    rules: options.RulesFile = None,
     algo: Annotated[
         list[str] | None,
         Option(
@@ -72,6 +74,7 @@ def benchmark(
     how: dict[str, Any] = {"algorithms": algo or None, "steps": steps, "cluster": cluster}
     how |= {"seeds": range(seed, seed + require_whole("--seeds", seeds, 1, 10_000))}
     how |= {"settings": options.read_variants(settings), "budget": budget, "device": device}
+    how["rules"] = options.read_rules(rule, rules)
     how |= {
         name: value
         for name, value in (("observation", observation), ("out", out))
@@ -79,7 +82,7 @@ def benchmark(
     }
     own = MatchupOptions(None, hero, opponent, heroes=heroes, level=level, difficulty=difficulty)
     if levels is not None:
-        refuse_on_levels(**vars(own) | {"scenario": scenario, "teams": teams})
+        refuse_on_levels(**own.naming | {"scenario": scenario, "teams": teams})
         how["start_level"], how["num_levels"] = start_level or 0, num_levels or 0
         result = duel_training.benchmark_levels(
             options.find_difficulty(levels), self_play=self_play, **how

@@ -64,17 +64,19 @@ def evaluate(
     if on.levels is None:
         on.refuse_without_levels(split=split)
     else:
-        refuse_on_levels(**vars(where), chains=chains)
+        refuse_on_levels(**where.naming, chains=chains)
     if text.text_agent is not None:
         refuse_given("does not go with --text-agent", **vars(who), chains=chains)
         _require_simulation(method, "--text-agent")
         levels = on.chosen(split) if on.levels else {"levels": where.resolver(budget).matchup()}
-        _evaluate_text(text, levels, seed, budget, as_json)
+        _evaluate_text(text, levels | {"rules": where.house_rules()}, seed, budget, as_json)
         return
     refuse_given("is only for --text-agent", **vars(text))
     if on.levels is not None:
         _require_simulation(method, "--levels")
-        _evaluate_levels(who, on.chosen(split), seed, budget, as_json)
+        _evaluate_levels(
+            who, on.chosen(split) | {"rules": where.house_rules()}, seed, budget, as_json
+        )
         return
     matchup, player = who.seat(where.resolver(budget))
     how: dict[str, Any] = {"method": method, "seed": seed, "scenario": matchup, "budget": budget}
@@ -86,7 +88,13 @@ def evaluate(
             *score_blocks(score),
         ]
         against = where.against_each(matchup, player, method, seed, budget)
-        show(as_json, score.to_json(), Report("", blocks, cut_off_warnings([("", score)])), against)
+        show(
+            as_json,
+            score.to_json(),
+            Report("", blocks, cut_off_warnings([("", score)])),
+            against,
+            rules=matchup.rules,
+        )
         return
     players = entrants({label if player else "sheet": player}, options.read_chains(None, chains))
     scores = [(name, duel_agents.evaluate(each, **how)) for name, each in players.items()]
@@ -94,7 +102,7 @@ def evaluate(
     rows = [[name, *score_cells(score)] for name, score in scores]
     found, blocks = [], [Text(where.title(matchup)), Table(["player", *SCORE_HEADER], rows)]
     for name, score in scores:
-        found.append({"label": name, **score.to_json()})
+        found.append({"label": name, **score.to_json(), **matchup.rules.entry})
         if against := where.against_each(matchup, players[name], method, seed, budget):
             found[-1]["against"] = by_opponent(against)
             blocks += against_each(against, f"{name} against")
@@ -174,7 +182,7 @@ def exploitability(
     if (split, on.start_level, on.num_levels) != (None, None, None):
         on.levels = on.levels or "easy"
     if on.levels is not None:
-        refuse_on_levels(**vars(where))
+        refuse_on_levels(**where.naming)
     if on.levels is None and (resolver.is_given or agent.name in SOLVED):
         where.warn_of_free_opponent()
         levels, player = resolver.in_both_seats(script, agent)
@@ -183,7 +191,9 @@ def exploitability(
         player = script or agent.for_levels()
         levels = home_of(player)
     chosen = {"levels": levels} if on.levels is None else on.chosen(split)
-    found = duel_agents.evaluate_exploitability(player, discount=discount, budget=budget, **chosen)
+    found = duel_agents.evaluate_exploitability(
+        player, discount=discount, rules=resolver.where["rules"], budget=budget, **chosen
+    )
     playing = Text(f"Playing {who.label(script or 'the chain on each sheet')}")
     if agent.name == "nash" and discount < 1:
         warn("nash is the equilibrium with no discount, and is in no hurry: add --discount 1")

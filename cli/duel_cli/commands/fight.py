@@ -60,6 +60,7 @@ def play(
     `--against nash` plays an equilibrium, or minimax where the heroes are too large to solve.
     """
     from duel_agents.evaluation import interactive
+    from duel_env.common.errors import require_whole
 
     where.opponent_agent = agent or where.opponent_agent
     try:
@@ -70,9 +71,15 @@ def play(
         warn("these heroes are too large for nash, so minimax plays the opponent")
         matchup = replace(where, opponent_agent="minimax").resolver(budget).matchup()
     _warn_of_draw(where, matchup)
-    last = interactive.play(matchup, _answer, hints, seed, budget)
-    print("You leave the fight." if last is None else f"{last}\n")
-    _warn_if_cut_off(None if last is None else last.outcome)
+    seed = interactive.fresh_seed() if seed is None else require_whole("seed", seed, 0)
+    say(f"Seed {seed}: --seed {seed} gives these dice again.")
+    if (played := interactive.play(matchup, _answer, hints, seed, budget)) is None:
+        print("You leave the fight.")
+        return
+    last, review = played
+    print(f"{last}\n", flush=True)
+    _warn_if_cut_off(last.outcome)
+    show(False, None, review().blocks())
 
 
 def _warn_of_draw(where: MatchupOptions, matchup: "Matchup") -> None:
@@ -101,9 +108,15 @@ def _hint_text(hint: "Hint") -> str:
     from duel_env.duel.moves import MOVE_NAMES
 
     if hint.scores is None:
-        return f"Only an estimate: the generalist's move here is {MOVE_NAMES[hint.move or 0]}."
+        return f"Only an estimate: the generalist's move here is {MOVE_NAMES[hint.move]}."
     digits = 3 if hint.margin is None else 2
-    shown = ", ".join(f"{MOVE_NAMES[move]} {x:.{digits}f}" for move, x in enumerate(hint.scores))
+    behind = [hint.scores[hint.move] - x for x in hint.scores if x != hint.scores[hint.move]]
+    is_clear = min(behind, default=1) > (hint.margin or 0)
+    marks = {hint.move.value: " (best)" if is_clear else " (best, but too close to call)"}
+    shown = ", ".join(
+        f"{MOVE_NAMES[move]} {x:.{digits}f}{marks.get(move, '')}"
+        for move, x in enumerate(hint.scores)
+    )
     if hint.margin is None:
         return f"Exact scores: {shown}"
     return f"Estimated scores (±{hint.margin:.2f}), if the generalist plays on: {shown}"

@@ -9,7 +9,8 @@ from typer import Option
 import duel_agents
 import duel_training
 from duel_cli import options
-from duel_cli.output import show, show_run, warn
+from duel_cli.output import save, show, show_run, warn
+from duel_cli.presentation import Presentation
 
 if TYPE_CHECKING:
     from duel_env.skirmish import Teams
@@ -17,6 +18,13 @@ if TYPE_CHECKING:
 _AGENTS = options.AGENTS.replace(
     "a saved solver agent, a playbook's .txt, best-response, nash, generalist, ", ""
 )
+
+
+_TeamFile = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Save the new team file: YAML or JSON."),
+    options.OUTPUT,
+]
 
 
 @dataclass
@@ -128,3 +136,45 @@ def fight(
     if replay.outcome == "cut off":
         warn("the fight was cut off as a draw: it stalled for good, or reached --max-rounds")
     show(as_json, replay.to_json(), texts(*replay.lines))
+
+
+def tune(
+    where: TeamOptions,
+    budget: options.SkirmishLimits,
+    form: Presentation,
+    target: Annotated[
+        str, Option(metavar="SHARE", help="How often the party should win, as in 0.7 or 70%.")
+    ] = "0.7",
+    out: _TeamFile = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Adjust the enemies' life and dice until the party wins as often as you ask."""
+    share = options.read_number("--target", target)
+    found = duel_agents.skirmish.tune(_chosen(where, out), share, seed=seed, budget=budget)
+    save(out, found.save)
+    form.give(found.to_json(), found.report(), *_on_saving(out))
+
+
+def best_chains(
+    where: TeamOptions,
+    budget: options.SkirmishLimits,
+    form: Presentation,
+    out: _TeamFile = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Search the best chains for the party."""
+    found = duel_agents.skirmish.best_chains(_chosen(where, out), seed=seed, budget=budget)
+    save(out, found.save)
+    form.give(found.to_json(), found.report(), *_on_saving(out))
+
+
+def _chosen(where: TeamOptions, out: Path | None) -> "Teams":
+    from duel_env.skirmish.team_files import team_file_ending
+
+    if out is not None:
+        team_file_ending(out)
+    return where.chosen()
+
+
+def _on_saving(out: Path | None) -> list[str]:
+    return [] if out else ["To save the team file, add --out FILE."]

@@ -38,7 +38,13 @@ def best_response(
         found["regret"] = best.regret(player)
         lines.append(f"The regret of {who.label(player)} is {found['regret']:z.6f}.")
     output.save(save, best.save)
-    show(as_json, found, texts(*lines), where.against_each(matchup, best, "exact", seed, budget))
+    show(
+        as_json,
+        found,
+        texts(*lines),
+        where.against_each(matchup, best, "exact", seed, budget),
+        rules=matchup.rules,
+    )
 
 
 def best_chain(
@@ -55,7 +61,7 @@ def best_chain(
         scenario=matchup, method=method, counters=counters, seed=seed, budget=budget
     )
     against = where.against_each(matchup, found.chain, method, seed, budget)
-    show(as_json, found.to_json(), found.report(where.title(matchup)), against)
+    show(as_json, found.to_json(), found.report(where.title(matchup)), against, rules=matchup.rules)
 
 
 def robust_chain(
@@ -69,7 +75,7 @@ def robust_chain(
     matchup = where.resolver(budget).matchup()
     where.warn_of_free_opponent()
     found = duel_agents.robust_chain(scenario=matchup, method=method, seed=seed, budget=budget)
-    show(as_json, found.to_json(), found.report(where.sides(matchup)))
+    show(as_json, found.to_json(), found.report(where.sides(matchup)), rules=matchup.rules)
 
 
 def playbook(
@@ -88,7 +94,7 @@ def playbook(
     )
     output.save(save, found.playbook.save)
     against = where.against_each(matchup, found.playbook, method, seed, budget)
-    show(as_json, found.to_json(), found.report(where.title(matchup)), against)
+    show(as_json, found.to_json(), found.report(where.title(matchup)), against, rules=matchup.rules)
 
 
 def nash(
@@ -122,4 +128,4 @@ def nash(
         lines.append(f"The exploitability of {who.label(player)} is {gap}.")
     output.save(save, solved.hero.save)
     output.save(save_opponent, solved.opponent.save)
-    show(as_json, found, solved.report(where.sides(matchup)), after=lines)
+    show(as_json, found, solved.report(where.sides(matchup)), after=lines, rules=matchup.rules)

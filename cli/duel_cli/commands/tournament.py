@@ -118,4 +118,6 @@ def _against_field(
     for playbook in (each for each in players.values() if isinstance(each, Playbook)):
         warn_of_idle_lines(playbook, [(hero, foe) for foe in field if hero])
     entered = None if hero is None else entrants({"sheet": None}, players)
-    return duel_agents.tournament(field, hero=hero, players=entered, **how)
+    return duel_agents.tournament(
+        field, hero=hero, players=entered, rules=where.house_rules(), **how
+    )

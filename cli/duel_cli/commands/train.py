@@ -73,12 +73,13 @@ def train(
     }
     if on.levels is not None or (resume and out and RunFolder.open(out).description.levels):
         refuse_on_levels(
-            **vars(where), exploiters=exploiters, held_out=held_out, compare=compare, chains=chains
+            **where.naming, exploiters=exploiters, held_out=held_out, compare=compare, chains=chains
         )
         found = duel_training.train_levels(
             None if on.levels is None else options.find_difficulty(on.levels),
             start_level=on.start_level,
             num_levels=on.num_levels,
+            rules=where.house_rules(),
             **how,
         )
         show_run(found, as_json, details)
@@ -90,6 +91,7 @@ def train(
     results = duel_training.train(
         scenario=matchup,
         heroes=resolver.where["heroes"],
+        rules=resolver.where["rules"],
         exploiters=exploiters,
         held_out=held_out or (),
         compare=compared,
@@ -124,6 +126,7 @@ def export(
         compare=compared,
         seed=seed,
         scenario=matchup,
+        rules=where.house_rules(),
         budget=budget,
     )
     show_run(results, as_json, details, _against(results, where, matchup, seed, budget))
@@ -159,7 +162,13 @@ def distill(
     found = duel_agents.distill(player, lines, **how)
     output.save(save, found.playbook.save)
     against = where.against_each(matchup, found.playbook, method, seed, budget)
-    show(as_json, found.to_json(), found.report(where.title(matchup), who.label(player)), against)
+    show(
+        as_json,
+        found.to_json(),
+        found.report(where.title(matchup), who.label(player)),
+        against,
+        rules=matchup.rules,
+    )
 
 
 def report(

@@ -11,6 +11,7 @@ from duel_env.duel.engine.fighter import (
     NO_TAUNT,
     PESTILENCE,
     PISTOL,
+    ROLLED,
     TAUNT,
     TAUNTED,
     TAUNTER,
@@ -54,11 +55,14 @@ def act(me: Fighter, foe: Fighter, dice: Dice) -> None:
 
 @inlined
 def charge(me: Fighter, dice: Dice) -> None:
-    me.charged = capped_roll(dice, me.mana_speed * me.multiplier, me.max_mana - me.mana)
+    sides, room = me.mana_speed * me.multiplier, me.max_mana - me.mana
+    spills = has(me, PESTILENCE) & (me.rules.pestilence_from == ROLLED)
+    gathered = capped_roll(dice, sides, sides if spills else room)
+    me.charged = min(gathered, room)
     me.mana += me.charged
     if has(me, PESTILENCE):
-        me.dealt = me.charged
-        me.recoil = 2 * me.charged // 3
+        me.dealt = gathered
+        me.recoil = 2 * gathered // 3
         me.used |= PESTILENCE
 
 
@@ -76,9 +80,10 @@ def shoot(me: Fighter) -> None:
 
 @inlined
 def throw_fireball(me: Fighter) -> None:
-    me.dealt = me.mana
-    me.mana = me.mana // 4 if has(me, BORN_MAGE) else 0
-    me.used |= me.powers & BORN_MAGE
+    me.dealt, me.mana = me.mana, 0
+    if has(me, BORN_MAGE):
+        me.mana = me.dealt // me.rules.born_mage_divisor
+        me.used |= BORN_MAGE
 
 
 @inlined

@@ -1,9 +1,11 @@
 """A hero in a fight, and the constants that the rules read."""
 
+from typing import Annotated
+
 from duel_env.duel.moves import Move
 from duel_env.duel.powers import Power
 from duel_env.jit.compiling import inlined
-from duel_env.jit.records import Flag, Int8, Int32, record_dtype
+from duel_env.jit.records import Flag, Int8, Int16, Int32, record_dtype
 
 ATTACK, DEFEND, CHARGE, FIREBALL = (int(move) for move in Move)
 
@@ -34,8 +36,31 @@ NO_MOVE = -1  # Before a fight's first turn.
 NO_TAUNT, TAUNTED, TAUNTER = range(3)
 STUN_LIMIT = 3
 MOST_RISES = 4
-MANA_A_HEAL = 10  # Healing gives one life for each of these.
 DEEPEST_RAGE = 3  # Berserk's highest multiplier.
+
+
+class Ruleset:
+    """The house rules. `duel_env.Rules` says what each means; a word is its place in the list."""
+
+    die_hard_base: Int32
+    critical_one_in: Int16
+    critical_multiplier: Int16
+    justice_divisor: Int16
+    always_ready_divisor: Int16
+    born_mage_divisor: Int16
+    equilibrium_divisor: Int16
+    healing_divisor: Int16
+    armour_rounding: Int8  # In halves of the armour, which are added before the division.
+    pestilence_from: Int8
+    armour_stops_pestilence: Flag
+    critical_before_armour: Flag
+    healing_when_blocked: Flag
+    taunter_defends: Flag
+    justice_lowers_hp: Flag
+
+
+RULESET = record_dtype(Ruleset)
+GAINED, ROLLED = range(2)
 
 
 class Fighter:
@@ -46,6 +71,7 @@ class Fighter:
     armour: Int32
     max_mana: Int32
     mana_speed: Int32
+    rules: Annotated[Ruleset, RULESET]  # The same for both, and so at hand wherever a fighter is.
 
     # The state between turns.
     life: Int32

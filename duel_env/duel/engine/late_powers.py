@@ -28,7 +28,7 @@ def end_of_turn_powers(me: Fighter, foe: Fighter, dice: Dice) -> None:
     if me.stunned:
         return
     if has(me, EQUILIBRIUM):
-        gain = min(me.lost // 2, me.max_mana - me.mana)
+        gain = min(me.lost // me.rules.equilibrium_divisor, me.max_mana - me.mana)
         me.mana += gain
         if gain > 0:
             me.used |= EQUILIBRIUM

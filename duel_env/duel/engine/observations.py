@@ -1,6 +1,7 @@
 """What a seat sees. docs/environments.md describes each index."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from duel_env.duel.engine.fighter import (
     TAUNTER,
     Fighter,
 )
+from duel_env.duel.engine.opening import full_life
 from duel_env.duel.engine.ratios import RATIOS, share, write_ratios
 from duel_env.duel.moves import MOVE_NAMES
 from duel_env.duel.powers import Power
@@ -124,7 +126,10 @@ def write_sheets(pair: Records, chains: Floats, seat: int, out: Observations) ->
     """The part of `full` that never changes, from a pair before its opening powers."""
     for at, whose in ((0, seat), (SHEET_SIZE, 1 - seat)):
         me = pair[whose]
-        stats = me.hp, me.attack, me.damage, me.armour, me.max_mana, me.mana_speed
+        hp: Any = np.int32(
+            full_life(me, pair[1 - whose])
+        )  # That of which life is shown as a share.
+        stats = hp, me.attack, me.damage, me.armour, me.max_mana, me.mana_speed
         for index, stat in enumerate(stats):
             out[at + index] = _scale_stat(stat)
         for move in range(4):

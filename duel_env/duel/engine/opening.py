@@ -30,15 +30,29 @@ def start_fight(pair: Records, chains: Floats) -> None:
     `chains[seat, 0]` holds the sheet's distribution; `chains[seat, 1]` is filled in.
     """
     swap_stats(pair[0], pair[1])
+    a, b = pair[0], pair[1]
+    a.life, b.life = first_life(a, b), first_life(b, a)
+    a.hp, b.hp = full_life(a, b), full_life(b, a)
     for seat in range(2):
         me, foe, copied = pair[seat], pair[1 - seat], chains[seat, 1]
-        me.life = me.hp - me.hp // 3 if has(foe, JUSTICE) and foe.hp < me.hp else me.hp
-        me.mana = me.max_mana // 3 if has(me, ALWAYS_READY) else 0
+        me.mana = me.max_mana // me.rules.always_ready_divisor if has(me, ALWAYS_READY) else 0
         me.spent = me.stun_points = me.taunt_role = me.rises = 0
         me.stunned, me.move = False, NO_MOVE
         copied[0] = copied[1] = copied[2] = copied[3] = 0
         for move in range(4):
             copied[strategist_answer(me, foe, move)] += chains[1 - seat, 0, move]
+
+
+@inlined
+def first_life(me: Fighter, foe: Fighter) -> int:
+    is_judged = has(foe, JUSTICE) and foe.hp < me.hp
+    return me.hp - me.hp // me.rules.justice_divisor if is_judged else me.hp
+
+
+@inlined
+def full_life(me: Fighter, foe: Fighter) -> int:
+    """The `hp` that a sheet has in this fight."""
+    return first_life(me, foe) if me.rules.justice_lowers_hp else me.hp
 
 
 @inlined

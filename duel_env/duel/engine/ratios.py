@@ -13,7 +13,7 @@ from duel_env.duel.engine.fighter import (
     has,
 )
 from duel_env.duel.engine.turn import berserk_multiplier, real_move
-from duel_env.duel.engine.wounds import healing_of, may_rise, rising_chance
+from duel_env.duel.engine.wounds import healing_of, may_rise, rising_chance, through_armour
 from duel_env.jit.compiling import helper, inlined
 from duel_env.jit.dice import chance_higher
 
@@ -32,7 +32,8 @@ def write_ratios(me: Fighter, foe: Fighter, out: Observations) -> None:
     """`RATIOS`, for the turn that is about to be played."""
     rage, foes_rage = berserk_multiplier(me), berserk_multiplier(foe)
     blow, speed, armour = me.damage * rage, me.mana_speed * rage, foe.armour * foes_rage
-    guarded_blow, guarded_fireball = blow // armour, me.mana // armour
+    guarded_blow = through_armour(me, blow, armour)
+    guarded_fireball = through_armour(me, me.mana, armour)
     both = me.hp + foe.hp
     out[0] = np.float32(me.hp) / np.float32(both)
     out[1] = np.float32(me.life) / np.float32(both)

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from duel_env.common.arrays import Floats, Ints, Observations, Records
-from duel_env.duel.engine.fighter import Fighter
+from duel_env.duel.engine.fighter import RULESET, Fighter, Ruleset
 from duel_env.duel.engine.generator import TIER, Sheet, Tier, draw_level
 from duel_env.duel.engine.observations import write_sheets
 from duel_env.duel.engine.opening import start_fight
@@ -30,6 +30,7 @@ class Span:
     """`count` levels in a row, from which a fight may draw its own, and who plays them."""
 
     tier: Annotated[Tier, TIER]
+    rules: Annotated[Ruleset, RULESET]
     first: Int64
     count: Int64
     players: Int64
@@ -108,6 +109,7 @@ def _make_level(
     draw_level(span.tier, level.number, dice, level.sheets)
     for seat in range(2):
         _enter(level.sheets[seat], pair[seat], chains[seat, 0])
+        pair[seat].rules = span.rules
     given = span.opponent_chain
     if given[0] + given[1] + given[2] + given[3] > 0:
         for move in range(len(given)):

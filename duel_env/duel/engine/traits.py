@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from duel_env.duel.engine.fighter import DEEPEST_RAGE, MANA_A_HEAL, MOST_RISES
+from duel_env.duel.engine.fighter import DEEPEST_RAGE, MOST_RISES
 from duel_env.duel.powers import Power
 
 
@@ -10,7 +10,6 @@ class Traits(NamedTuple):
     states: float = 1  # About how much it multiplies a fight's states.
     once: bool = False  # It fires once a fight, and is then spent.
     heals: bool = False  # It raises its holder's life.
-    least_mana: int = 0  # Without this much, it does nothing.
     rises: int = 0  # How often it may undo a death.
     learns: bool = False  # Its holder may gain a power of the opponent's.
     erases: bool = False  # The opponent may lose a power.
@@ -24,7 +23,7 @@ class Traits(NamedTuple):
 
 TRAITS = dict.fromkeys(Power, Traits()) | {
     Power.BERSERK: Traits(multiplier=DEEPEST_RAGE),
-    Power.HEALING: Traits(heals=True, least_mana=MANA_A_HEAL),
+    Power.HEALING: Traits(heals=True),
     Power.STRATEGIST: Traits(states=1.8, once=True, heals=True),
     Power.TAUNT: Traits(states=2),
     Power.DIE_HARD: Traits(rises=MOST_RISES),

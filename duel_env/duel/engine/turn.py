@@ -10,7 +10,7 @@ from duel_env.duel.engine.fighter import (
     DEFEND,
     FIREBALL,
     NO_TAUNT,
-    TAUNTED,
+    TAUNTER,
     Fighter,
     has,
 )
@@ -76,7 +76,8 @@ def real_move(me: Fighter, choice: int) -> int:
     if me.stunned:
         return IDLE
     if me.taunt_role != NO_TAUNT:
-        return ATTACK if me.taunt_role == TAUNTED or not has(me, COUNTERS) else DEFEND
+        waits = (me.taunt_role == TAUNTER) & me.rules.taunter_defends
+        return DEFEND if waits and has(me, COUNTERS) else ATTACK
     # `&`, not `and`: a choice is random, so a branch on it is mispredicted half the time.
     if (choice == FIREBALL) & (me.mana == 0):
         return CHARGE

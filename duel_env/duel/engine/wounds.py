@@ -1,12 +1,13 @@
 """Steps 3 to 5 of a turn: damage, stun and death."""
 
 from duel_env.duel.engine.fighter import (
+    ATTACK,
     CRITICAL_HITS,
     DEFEND,
     DIE_HARD,
     FATALITY,
+    FIREBALL,
     HEALING,
-    MANA_A_HEAL,
     MOST_RISES,
     PESTILENCE,
     STUN_LIMIT,
@@ -22,12 +23,28 @@ from duel_env.jit.dice import Dice, chance
 @inlined
 def settle_damage(me: Fighter, foe: Fighter, dice: Dice) -> None:
     """Steps 3.1 and 3.2: armour, then a critical hit."""
-    if (foe.move == DEFEND) & (me.dealt > 0):
-        me.dealt //= foe.armour * foe.multiplier
-    may_double = has(me, CRITICAL_HITS) and me.dealt > 0 and not used(me, PESTILENCE)
-    if may_double and chance(dice, 1 / 7):
-        me.dealt *= 2
+    raw, armour = me.dealt, foe.armour * foe.multiplier
+    is_guarded = (foe.move == DEFEND) & (raw > 0)
+    if has(me, PESTILENCE):
+        is_guarded &= me.rules.armour_stops_pestilence | (me.used & PESTILENCE == 0)
+    if is_guarded:
+        me.dealt = through_armour(me, raw, armour)
+    if has(me, CRITICAL_HITS) and is_critical(me, raw, dice):
+        me.dealt *= me.rules.critical_multiplier
         me.used |= CRITICAL_HITS
+        if me.rules.critical_before_armour & is_guarded:
+            me.dealt = through_armour(me, raw * me.rules.critical_multiplier, armour)
+
+
+@inlined
+def through_armour(me: Fighter, damage: int, armour: int) -> int:
+    return (damage + min(me.rules.armour_rounding * armour // 2, armour - 1)) // armour
+
+
+@inlined
+def is_critical(me: Fighter, raw: int, dice: Dice) -> bool:
+    counted = raw if me.rules.critical_before_armour else me.dealt
+    return counted > 0 and not used(me, PESTILENCE) and chance(dice, 1 / me.rules.critical_one_in)
 
 
 @inlined
@@ -35,7 +52,7 @@ def lose_life(me: Fighter, foe: Fighter) -> None:
     """Steps 3.3 and 3.4: life is lost, or an untouched defender heals."""
     me.lost = min(me.life, foe.dealt + me.recoil)
     me.life -= me.lost
-    if has(me, HEALING) and me.move == DEFEND and foe.dealt == 0:
+    if has(me, HEALING) and me.move == DEFEND and leaves_in_peace(foe):
         me.healed = min(healing_of(me), me.hp - me.life)
         me.life += me.healed
         if me.healed > 0:
@@ -43,8 +60,14 @@ def lose_life(me: Fighter, foe: Fighter) -> None:
 
 
 @inlined
+def leaves_in_peace(foe: Fighter) -> bool:
+    has_struck = (foe.move == ATTACK) | (foe.move == FIREBALL)
+    return (foe.dealt == 0) & (foe.rules.healing_when_blocked | (not has_struck))
+
+
+@inlined
 def healing_of(me: Fighter) -> int:
-    return me.mana // MANA_A_HEAL
+    return me.mana // me.rules.healing_divisor
 
 
 @inlined
@@ -76,4 +99,4 @@ def may_rise(me: Fighter, foe: Fighter) -> bool:
 
 @inlined
 def rising_chance(me: Fighter) -> float:
-    return 100 / (100 + me.hp) / (1 << me.rises)
+    return me.rules.die_hard_base / (me.rules.die_hard_base + me.hp) / (1 << me.rises)

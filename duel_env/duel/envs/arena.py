@@ -17,7 +17,7 @@ from duel_env.duel.engine.observations import KINDS, OBSERVATION_NAMES, VITALS_S
 from duel_env.duel.engine.starts import DRAWN, FIGHT
 from duel_env.duel.envs.sources import Pool, Source
 from duel_env.duel.levels import LAST_LEVEL
-from duel_env.duel.matchup import Matchup, Pairing
+from duel_env.duel.matchup import Matchup, Pairing, told_of
 from duel_env.duel.moves import Move
 from duel_env.duel.playbooks.playbook import Playbook, probabilities_in
 from duel_env.duel.policy import move_probabilities
@@ -168,6 +168,7 @@ class Arena(BaseArena):
         """What a playbook, or a policy without memory, would play in each fight."""
         if isinstance(policy, Playbook):
             return probabilities_in(policy, self.fighters, seat)
+        policy = told_of(policy, self.source.pairings[0].rules)
         return move_probabilities(policy, self.observe(seat, policy.observation))
 
     def choices(self, actions: Ints | None = None) -> Ints:

@@ -22,6 +22,7 @@ from duel_env.duel.envs.sources import LevelSource, Source
 from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Matchup
 from duel_env.duel.policy import Policy
+from duel_env.duel.rules import RulesLike
 
 _AGENTS = ("player_0", "player_1")
 _Flags = dict[str, bool]
@@ -102,8 +103,9 @@ class _OnPool(PoolSettings, _BothSeats):
         render_mode: str | None = None,
         max_cycles: int | None = None,
         weights: Sequence[float] | None = None,
+        rules: RulesLike = None,
     ) -> None:
-        matchup = self._name_pool(hero, opponent, None, scenario)
+        matchup = self._name_pool(hero, opponent, None, scenario, rules)
         self._open(matchup, observation, max_turns, max_cycles, render_mode)
         if weights is not None:
             self.weights = weights
@@ -123,8 +125,9 @@ class _OnLevels(LevelSettings, _BothSeats):
         weights: Sequence[float] | None = None,
         render_mode: str | None = None,
         max_cycles: int | None = None,
+        rules: RulesLike = None,
     ) -> None:
-        drawn = Levels.of(difficulty, start_level, num_levels)
+        drawn = Levels.of(difficulty, start_level, num_levels, rules)
         source = LevelSource(drawn, keeps_sheets=True)  # For `state`.
         self._open(source, observation, max_turns, max_cycles, render_mode)
         self.draw_from(drawn, levels, weights)

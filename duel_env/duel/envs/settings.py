@@ -13,6 +13,7 @@ from duel_env.duel.catalogue import HeroLike
 from duel_env.duel.envs.sources import read_weights, spans_of
 from duel_env.duel.levels import FIRST_TEST_LEVEL, Levels
 from duel_env.duel.matchup import Matchup, PlayerPool
+from duel_env.duel.rules import Rules, RulesLike
 from duel_env.jit.tally import MOST_TURNS
 
 _SET_POOL = "set_pool() changes the pool"
@@ -31,6 +32,14 @@ class DuelSettings:
     def seats(self) -> int:
         """How many of a fight's two seats the caller plays."""
         return int(self.arena.seats)
+
+    @property
+    def rules(self) -> Rules:
+        return self.arena.source.pairings[0].rules  # type: ignore[no-any-return]
+
+    @rules.setter
+    def rules(self, _: Rules) -> None:
+        raise InputError("rules cannot be changed: make a new environment")
 
     @property
     def max_turns(self) -> int:
@@ -88,7 +97,8 @@ class PoolSettings(DuelSettings):
     ) -> None:
         """Draw the next fights from another pool, which is named as for `gym.make`.
 
-        Without a `scenario`, the heroes, opponents and players that are left out stay.
+        Without a `scenario`, the heroes, opponents and players that are left out stay. The rules
+        always do.
         """
         refuse_opponent_policy(opponent_policy, self.seats)
         named: dict[str, Any] = {"hero": hero, "opponent": opponent}
@@ -98,14 +108,18 @@ class PoolSettings(DuelSettings):
             if opponent is not None and not isinstance(kept["scenario"], str | None):
                 kept = {"hero": self.matchup.heroes}  # Of a Matchup.
             named = {name: kept.get(name) if new is None else new for name, new in named.items()}
-        self.arena.change_matchup(Matchup.of(**named), weights)
+        if (matchup := Matchup.of(**named)).rules not in (Rules(), self.rules):
+            raise InputError("that matchup has other rules than this environment: make a new one")
+        self.arena.change_matchup(matchup.under(self.rules), weights)
         self._named = named
-        self._amend_spec(**named, weights=weights)
+        self._amend_spec(**named, **self.rules.entry, weights=weights)
 
-    def _name_pool(self, hero: Any, opponent: Any, opponent_policy: Any, scenario: Any) -> Matchup:
+    def _name_pool(
+        self, hero: Any, opponent: Any, opponent_policy: Any, scenario: Any, rules: RulesLike
+    ) -> Matchup:
         self._named = {"hero": hero, "opponent": opponent}
         self._named |= {"opponent_policy": opponent_policy, "scenario": scenario}
-        return Matchup.of(**self._named)
+        return Matchup.of(**self._named, rules=rules)
 
 
 class _OfLevels:
@@ -152,7 +166,7 @@ class LevelSettings(DuelSettings):
         self, levels: Sequence[int] | None, weights: Sequence[float] | Floats | None = None
     ) -> None:
         """Draw the next fights from these levels, until `start_level` or `num_levels` is set."""
-        self.draw_from(Levels(self.drawn.difficulty), levels, weights)
+        self.draw_from(replace(self.drawn, start_level=0, num_levels=0), levels, weights)
 
     def draw_from(self, drawn: Levels, levels: Any = None, weights: Any = None) -> None:
         spans, probabilities = spans_of(drawn), np.asarray([1.0])

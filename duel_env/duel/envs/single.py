@@ -17,6 +17,7 @@ from duel_env.duel.envs.settings import LevelSettings, PoolSettings
 from duel_env.duel.envs.sources import LevelSource
 from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Matchup, PlayerPool
+from duel_env.duel.rules import RulesLike
 from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, DRAW, LOSS, ONGOING, WIN
 
 # By result: reward, terminated, truncated.
@@ -94,6 +95,7 @@ class DuelEnv(PoolSettings, FightEnv):
     - `max_turns`: default 500, or more for heroes who need it.
     - `scenario`: a benchmark scenario, which supplies the heroes that are not given.
     - `weights`: how often each place in the pool is drawn.
+    - `rules`: house rules, as a `Rules` or a mapping.
 
     For a curriculum, assign to `weights`, or call `set_pool`.
     """
@@ -108,8 +110,9 @@ class DuelEnv(PoolSettings, FightEnv):
         scenario: str | Matchup | None = None,
         render_mode: str | None = None,
         weights: Sequence[float] | None = None,
+        rules: RulesLike = None,
     ) -> None:
-        matchup = self._name_pool(hero, opponent, opponent_policy, scenario)
+        matchup = self._name_pool(hero, opponent, opponent_policy, scenario, rules)
         super().__init__(Arena(matchup, 1, observation, max_turns), render_mode)
         if weights is not None:
             self.weights = weights
@@ -132,7 +135,7 @@ class LevelsEnv(LevelSettings, FightEnv):
     - `start_level`, `num_levels`: the first level, and how many are drawn from; 0 for no limit.
       The test levels are never drawn.
     - `levels`, `weights`: a list of levels in place of that range, and how often each is drawn.
-    - `opponent_policy`: as in `Duel-v0`. Default: the chain on each opponent's sheet.
+    - `opponent_policy`, `rules`: as in `Duel-v0`.
 
     For a curriculum, assign to any of the first five, or call `set_levels`.
     """
@@ -148,8 +151,9 @@ class LevelsEnv(LevelSettings, FightEnv):
         weights: Sequence[float] | None = None,
         render_mode: str | None = None,
         opponent_policy: PlayerPool = None,
+        rules: RulesLike = None,
     ) -> None:
-        drawn = Levels.of(difficulty, start_level, num_levels)
+        drawn = Levels.of(difficulty, start_level, num_levels, rules)
         arena = Arena(LevelSource(drawn, opponent_policy), 1, observation, max_turns)
         super().__init__(arena, render_mode)
         self.draw_from(drawn, levels, weights)

@@ -131,7 +131,7 @@ class LevelSource(Source):
         members, weights = zip(*pool, strict=True)
         self._players = [read_script(each) if isinstance(each, str) else each for each in members]
         self._shares = read_weights(weights, len(weights), "player")
-        [anyone] = level(0, levels.difficulty).pairings
+        [anyone] = level(0, levels.difficulty, levels.rules).pairings
         super().__init__([anyone.against(player) for player in self._players])
         self._draw_from(spans_of(levels), np.ones(1))
 
@@ -149,7 +149,7 @@ class LevelSource(Source):
 
     def pairing(self, fight: Any, levels: Any) -> Pairing:
         drawn = levels[fight["pairing"]]
-        own = level_pairing(drawn["sheets"], int(drawn["number"]))
+        own = level_pairing(drawn["sheets"], int(drawn["number"]), self.pairings[0].rules)
         return own.against(self._players[fight["players"]])
 
     def pairing_keys(self, fights: Records, levels: Any, chosen: Ints) -> list[Hashable]:
@@ -172,7 +172,7 @@ class LevelSource(Source):
 def spans_of(levels: Levels) -> Records:
     """The one span of a range of levels."""
     spans = np.zeros(1, SPAN)
-    spans["tier"] = tier_of(levels.difficulty)
+    spans["tier"], spans["rules"] = tier_of(levels.difficulty), levels.rules.record
     spans["first"], spans["count"] = levels.start_level, len(levels.numbers)
     return spans
 

@@ -14,6 +14,7 @@ from duel_env.duel.envs.settings import LevelSettings, PoolSettings, refuse_oppo
 from duel_env.duel.envs.sources import LevelSource
 from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Matchup, PlayerPool
+from duel_env.duel.rules import RulesLike
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 
@@ -41,9 +42,10 @@ class DuelVectorEnv(PoolSettings, ArenaVectorEnv):
         weights: Sequence[float] | None = None,
         num_threads: int = 1,
         seats: int = 1,
+        rules: RulesLike = None,
     ) -> None:
         fights = _count_fights(num_envs, seats, opponent_policy)
-        matchup = self._name_pool(hero, opponent, opponent_policy, scenario)
+        matchup = self._name_pool(hero, opponent, opponent_policy, scenario, rules)
         arena = Arena(matchup, fights, observation, max_turns, int(seats))
         super().__init__(
             _limited(arena, max_episode_steps), autoreset_mode, render_mode, num_threads
@@ -75,12 +77,13 @@ class LevelsVectorEnv(LevelSettings, ArenaVectorEnv):
         opponent_policy: PlayerPool = None,
         num_threads: int = 1,
         seats: int = 1,
+        rules: RulesLike = None,
     ) -> None:
         fights = _count_fights(num_envs, seats, opponent_policy)
-        source = LevelSource(
-            drawn := Levels.of(difficulty, start_level, num_levels), opponent_policy
+        drawn = Levels.of(difficulty, start_level, num_levels, rules)
+        arena = Arena(
+            LevelSource(drawn, opponent_policy), fights, observation, max_turns, int(seats)
         )
-        arena = Arena(source, fights, observation, max_turns, int(seats))
         super().__init__(
             _limited(arena, max_episode_steps), autoreset_mode, render_mode, num_threads
         )

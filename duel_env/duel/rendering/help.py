@@ -54,4 +54,9 @@ def help_lines(scene: Scene) -> list[str]:
         held = (power for power in side.powers if side.state.powers & power.bit)
         lines += ["", f"{side.name}: {side.stats}."]
         lines += [f"  {power_name(power)}: {POWER_RULES[power]}" for power in held]
-    return lines
+    return [*lines, "", *overriding] if (overriding := house_rules(scene)) else lines
+
+
+def house_rules(scene: Scene) -> list[str]:
+    told = [f"- {sentence}" for sentence in scene.rules.sentences]
+    return ["House rules, which override the above:", *told] if told else []

@@ -1,8 +1,9 @@
 """A turn in words. It reads what the engine recorded, and knows no rules."""
 
 from collections import namedtuple
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, cast
 
 from duel_env.common.arrays import Records
@@ -21,6 +22,7 @@ from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import IDLE, MOVE_NAMES
 from duel_env.duel.playbooks.playbook import Line, Playbook
 from duel_env.duel.powers import Power, powers_in
+from duel_env.duel.rules import Rules
 from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, RESULT_NAMES, WIN
 
 _Snapshot = namedtuple("_Snapshot", FIGHTER.names or ())  # type: ignore[misc]
@@ -33,7 +35,7 @@ _POWER_LINES = {
     Power.PISTOL: "{me} cuts the charge short for 1 mana",
     Power.PESTILENCE: "the charge poisons the air, and costs {me} {state.recoil} life",
     Power.BORN_MAGE: "{me} keeps part of the mana",
-    Power.CRITICAL_HITS: "{me} doubles the damage",
+    Power.CRITICAL_HITS: "{me} {multiplies}",
     Power.HEALING: "{me} regains life behind the guard",
     Power.STUNNER: "{foe} reels",
     Power.DIE_HARD: "{me} falls, and rises with 1 life",
@@ -86,6 +88,7 @@ class Scene:
     sides: tuple[Side, Side]
     turn: int
     result: int
+    rules: Rules
 
     @classmethod
     def of(
@@ -102,7 +105,7 @@ class Scene:
             for policy, line in zip(pairing.policies, lines, strict=True)
         )
         sides = Side(pairing.hero, a, names[0], own), Side(pairing.opponent, b, names[1], theirs)
-        return cls(sides, turn, result)
+        return cls(sides, turn, result, pairing.rules)
 
     @property
     def outcome(self) -> str:
@@ -147,7 +150,8 @@ class Scene:
         """What happened in the turn, a sentence a line."""
         seats = (self.sides, self.sides[::-1])
         clash = [_clash] if self.is_clash else []
-        steps = (_rule, _move, *clash, _powers, _wounds) if self.turn else (_opening,)
+        powers: Callable[[Side, Side], Iterator[str]] = partial(_powers, self.rules)
+        steps = (_rule, _move, *clash, powers, _wounds) if self.turn else (_opening,)
         lines = [line for step in steps for me, foe in seats for line in step(me, foe)]
         return lines + ([self.verdict] if self.result != ONGOING else [])
 
@@ -187,7 +191,7 @@ class Scene:
             f"  mana {_bar(side.state.mana, side.state.max_mana)}  {', '.join(side.conditions)}"
             for name, side in zip(names, self.sides, strict=True)
         ]
-        sheets = [] if self.turn else self.sheets
+        sheets = [] if self.turn else [*self.rules.notice, *self.sheets]
         return "\n  ".join([self.title, *sheets, *self.lines, *(bar.rstrip() for bar in bars)])
 
 
@@ -208,8 +212,8 @@ def _openers(me: Side, foe: Side) -> Iterator[tuple[Power, str]]:
     swap = Power.LAW_OF_THE_WEAKEST
     if swap in me.hero.powers and swap not in foe.hero.powers:
         yield swap, f"{me.name} swaps attack, damage and armour with {foe.name}"
-    if foe.state.life < foe.state.hp:
-        yield Power.JUSTICE, f"{foe.name} starts with {foe.state.hp - foe.state.life} life less"
+    if foe.state.life < foe.hero.hp:
+        yield Power.JUSTICE, f"{foe.name} starts with {foe.hero.hp - foe.state.life} life less"
     if me.state.mana:
         yield Power.ALWAYS_READY, f"{me.name} starts with {me.state.mana} mana"
 
@@ -246,13 +250,17 @@ def _clash(me: Side, foe: Side) -> Iterator[str]:
     yield f"{me.name} rolls {own:,} on a d{me.state.die}, and {how}."
 
 
-def _powers(me: Side, foe: Side) -> Iterator[str]:
+def _powers(rules: Rules, me: Side, foe: Side) -> Iterator[str]:
     if me.state.multiplier > 1:
         yield f"Berserk: {me.name} fights at {me.state.multiplier} times the strength."
-    forgotten = power_names(foe.state.forgot)
+    times = rules.critical_multiplier
+    words = {
+        "forgotten": power_names(foe.state.forgot),
+        "multiplies": "doubles the damage" if times == 2 else f"multiplies the damage by {times}",
+    }
     for power, line in _POWER_LINES.items():
         if me.state.used & power.bit:
-            text = line.format(me=me.name, foe=foe.name, state=me.state, forgotten=forgotten)
+            text = line.format(me=me.name, foe=foe.name, state=me.state, **words)
             yield f"{power_name(power).capitalize()}: {text}."
     if me.state.learned:
         yield f"Padawan: {me.name} learns {power_names(me.state.learned)}."

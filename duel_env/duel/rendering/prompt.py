@@ -11,7 +11,7 @@ from duel_env.duel.engine.fighter import STUN_LIMIT, TAUNTED, TAUNTER
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import MOVE_NAMES
 from duel_env.duel.powers import Power
-from duel_env.duel.rendering.help import MOVE_RULES, POWER_RULES
+from duel_env.duel.rendering.help import MOVE_RULES, POWER_RULES, house_rules
 from duel_env.duel.rendering.narration import Scene, Side, power_name, power_names
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, ONGOING, WIN
 
@@ -42,6 +42,7 @@ def briefing(pairing: Pairing, scene: Scene, answering: Floats, max_turns: int) 
         [_GAME.format(max_turns=max_turns)],
         ["Moves:", *(f"- {move}: {rule}" for move, rule in MOVE_RULES.items())],
         ["What each power does for its holder:", *powers] if powers else [],
+        house_rules(scene),
         ["Stats, after any power that acts at the start:" if powers else "Stats:", *sheets],
         list(_opponents_play(pairing, answering)),
     ]

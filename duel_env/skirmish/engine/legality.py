@@ -2,6 +2,7 @@
 
 from duel_env.common.arrays import Bools
 from duel_env.jit.compiling import helper, inlined
+from duel_env.jit.dice import roll
 from duel_env.jit.tally import ONGOING
 from duel_env.skirmish.engine.actions import (
     ACTION_COUNT,
@@ -37,6 +38,8 @@ from duel_env.skirmish.engine.state import (
     index_of,
     is_pet,
 )
+
+_PLACES = 1 << 30  # In a random order, so many that two targets as good as never draw the same.
 
 
 @inlined
@@ -97,7 +100,10 @@ def first_target(fight: Fight, me: Unit, kind: int, targets: int) -> int:
             target = fight.units[first + slot]
             hidden_enemy = kind == ATTACK and target.stealth > 0
             group = 2 * int(hidden_enemy) + int(is_pet(target))
-            rank = (group << 32) + (-target.life if kind == CONTROL else target.life)
+            place = -target.life if kind == CONTROL else target.life
+            if me.random_targets and target.side != me.side:
+                place = roll(fight.dice, _PLACES)
+            rank = (group << 32) + place
             if rank < least:
                 best, least = slot, rank
     return best

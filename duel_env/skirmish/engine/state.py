@@ -27,6 +27,7 @@ class Unit:
     buffs: Int8
     debuffs: Flag
     free_swap: Flag
+    random_targets: Flag
     max_life: Int32
     damage: Int32
     attack_die: Int32

@@ -111,7 +111,7 @@ class Finaliser:
     def _held_out(self, chain: Chain) -> list[HeldOut]:
         evaluator, rows = Evaluator(derive_seed(self._seed, "held out"), self._budget), []
         for name, opponent in self._run.plan.held_out.items():
-            unseen = Matchup((Pairing(self._matchup.hero, opponent),))
+            unseen = Matchup((Pairing(self._matchup.hero, opponent, rules=self._matchup.rules),))
             scores = [evaluator.score(unseen.played_by(each)) for each in (self._agent, chain)]
             rows.append(HeldOut(opponent=name, agent=scores[0], chain=scores[1]))
         return rows

@@ -16,7 +16,7 @@ from duel_env import Hero, InputError, Matchup, Playbook, Policy
 from duel_env.common.errors import located, warn
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
-from duel_env.duel.catalogue import DEFAULT_SCENARIO
+from duel_env.duel.catalogue import DEFAULT_SCENARIO, find_hero
 from duel_env.duel.matchup import MatchupArguments, Player, names_matchup, one_on_one
 from duel_env.duel.playbooks.playbook import warn_of_idle_lines
 from duel_training.loading.names import find_run, is_solver_agent, load_users_own
@@ -73,7 +73,7 @@ class Resolver:
     def matchup(self, known: Matchup | None = None) -> Matchup:
         """Heroes that are not named come from `known`, else from the opponent's agent's run."""
         if known is not None and not self.is_given:
-            return known
+            return known.under(self.where.get("rules"))
         where: dict[str, Any] = dict(self.where)
         pool = list(where.pop("opponent_policy", None) or ())
         if (name := self.opponent_agent.name) and name not in SOLVED:
@@ -85,6 +85,7 @@ class Resolver:
             where["heroes"] = at_home | dict(where.get("heroes") or {})
             where["hero"] = where.get("hero") or known.hero
             where["opponent"] = where.get("opponent") or list(known.opponents)
+            where["rules"] = where.get("rules") or known.rules
         _warn_of_default_opponent(where)
         if name in SOLVED:
             pool.append(self._solve(name, Matchup.of(**where).swapped()))
@@ -171,10 +172,12 @@ def _load_ours(name: str) -> Any:
 
 def _warn_of_default_opponent(where: dict[str, Any]) -> None:
     own = where.get("heroes") or {}
-    if where.get("hero") in own and not (where.get("opponent") or where.get("scenario")):
+    if not (named := where.get("hero")) or where.get("opponent") or where.get("scenario"):
+        return
+    if isinstance(named, str) and (hero := find_hero(named, own)).name in own:
         [usual] = duel_env.scenarios()[DEFAULT_SCENARIO].opponents
         whose = "your" if usual in own else "the roster's"
-        told = f"no opponent is named, so {printable(where['hero'])} meets {whose} {usual}"
+        told = f"no opponent is named, so {printable(hero.name)} meets {whose} {usual}"
         advice = "add `opponent=`, or `field=True` for all the file's other heroes"
         warn(f"{told}; {advice}")
 

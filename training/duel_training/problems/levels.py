@@ -43,7 +43,8 @@ class LevelProblem(Problem):
         super().__init__(str(plan.levels), Plan(levels=plan), plan.observation, budget)
         self.levels = plan.levels
         self._sets = {
-            split: choose_levels(self.levels.difficulty, split=split) for split in _SPLITS
+            split: choose_levels(self.levels.difficulty, split=split, rules=self.levels.rules)
+            for split in _SPLITS
         }
         self._solved: dict[Split, dict[Name, float]] = {}
         if not isinstance(self.levels.difficulty, str):  # Now, and not when the learning has ended.
@@ -108,7 +109,8 @@ class LevelProblem(Problem):
         return LevelResults(**about, test=test, sheet=sheet, single_move=single_move)
 
     def _first_levels(self) -> LevelSet:
-        return choose_levels(self.levels.difficulty, self.levels.numbers[:SCORED_TRAINING_LEVELS])
+        numbers = self.levels.numbers[:SCORED_TRAINING_LEVELS]
+        return choose_levels(self.levels.difficulty, numbers, rules=self.levels.rules)
 
     def _optima(self, split: Split) -> dict[Name, float]:
         if split not in self._solved:

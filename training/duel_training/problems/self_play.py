@@ -174,7 +174,12 @@ class LevelSelfPlay(_SelfPlay, LevelProblem):
         self, agent: Any, levels: Sequence[Matchup] | None = None, split: Split = "test"
     ) -> Exploitability:
         return evaluate_exploitability(
-            agent, self.levels.difficulty, levels, split=split, budget=self.budget
+            agent,
+            self.levels.difficulty,
+            levels,
+            split=split,
+            rules=self.levels.rules,
+            budget=self.budget,
         )
 
 

@@ -22,11 +22,11 @@ from duel_agents.reports.blocks import (
     Text,
     aside,
     score_cells,
-    sheet_blocks,
     texts,
 )
 from duel_agents.reports.charts import save_picture
 from duel_agents.reports.report import Report
+from duel_agents.reports.sheets import sheet_blocks
 from duel_agents.scores import VISIBLE_SHARE, Score, percent
 from duel_agents.search.chains.best_chain import CounterChain
 from duel_agents.search.playbooks.results import line_table
@@ -263,7 +263,7 @@ def _sheets(plan: DuelPlan) -> list[Card]:
     """The hero's sheet and each opponent's, with its player where that is not its chain."""
     cards = []
     for hero, opponent in ((plan.hero, None), *((each.hero, each) for each in plan.opponents)):
-        blocks = [aside("opponent" if opponent else "hero"), *sheet_blocks(hero.to_mapping())]
+        blocks = [aside("opponent" if opponent else "hero"), *sheet_blocks(hero)]
         blocks += texts(f"Chain: {hero.behaviour}")
         if opponent and opponent.playbook:
             blocks += [Text("Played by:"), Script(str(opponent.playbook))]

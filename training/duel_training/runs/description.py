@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, PlainSerializer, PlainValidator, model_validator
 
-from duel_env import Chain, Hero, InputError, Matchup, Playbook
+from duel_env import Chain, Hero, InputError, Matchup, Playbook, Rules
 from duel_env.common.errors import holding_warnings
 from duel_env.duel.catalogue import find_hero
 from duel_env.duel.chain import as_chain
@@ -36,6 +36,7 @@ def _quietly(read: Any) -> PlainValidator:
 Observation = Annotated[str, Field(pattern=f"^({'|'.join(OBSERVATION_KINDS)})$")]
 StoredChain = Annotated[Chain, _quietly(as_chain), PlainSerializer(str)]
 StoredPlaybook = Annotated[Playbook, _quietly(as_playbook), PlainSerializer(str)]
+StoredRules = Annotated[Rules, PlainValidator(Rules.of), PlainSerializer(Rules.to_mapping)]
 StoredHero = Annotated[Hero, _quietly(find_hero), PlainSerializer(Hero.to_mapping)]
 
 
@@ -66,6 +67,7 @@ class DuelPlan(BaseModel, frozen=True):
     solvable: bool = False  # Whether self-play may use the solver. A resumed run must agree.
     held_out: dict[str, StoredHero] = {}
     compare: dict[str, StoredChain] = {}
+    rules: StoredRules = Rules()
 
     @classmethod
     def of(cls, matchup: Matchup, **choices: Any) -> "DuelPlan":
@@ -78,7 +80,7 @@ class DuelPlan(BaseModel, frozen=True):
             )
             for p in matchup.pairings
         ]
-        return cls(hero=matchup.hero, opponents=opponents, **choices)
+        return cls(hero=matchup.hero, opponents=opponents, rules=matchup.rules, **choices)
 
     @property
     def has_exploiters(self) -> bool:
@@ -93,7 +95,8 @@ class DuelPlan(BaseModel, frozen=True):
     @property
     def sheets(self) -> Matchup:
         """The matchup with every opponent played by its sheet."""
-        return Matchup(tuple(Pairing(self.hero, o.hero, weight=o.weight) for o in self.opponents))
+        pairings = (Pairing(self.hero, o.hero, weight=o.weight) for o in self.opponents)
+        return Matchup(tuple(pairings)).under(self.rules)
 
     @property
     def matchup(self) -> Matchup:
@@ -102,9 +105,8 @@ class DuelPlan(BaseModel, frozen=True):
                 f"this run's opponent was a {players[0]}, which a run does not store:"
                 " give the heroes and the opponent's player again"
             )
-        return Matchup(
-            tuple(Pairing(self.hero, o.hero, None, o.playbook, o.weight) for o in self.opponents)
-        )
+        pairings = (Pairing(self.hero, o.hero, None, o.playbook, o.weight) for o in self.opponents)
+        return Matchup(tuple(pairings)).under(self.rules)
 
 
 class LevelPlan(BaseModel, frozen=True):
@@ -123,6 +125,11 @@ class Plan(BaseModel, frozen=True):
     @property
     def self_play(self) -> bool:
         return any(plan is not None and plan.self_play for plan in (self.duel, self.levels))
+
+    @property
+    def rules(self) -> Rules | None:
+        """Those of a duel, or of its levels."""
+        return self.duel.rules if self.duel else self.levels.levels.rules if self.levels else None
 
     @property
     def two_seats(self) -> bool:

@@ -114,7 +114,10 @@ class RunFolder:
     def require_matchup(self, matchup: Matchup) -> None:
         plan = self.description.plan
         given = DuelPlan.of(matchup, observation=plan.observation, max_turns=plan.max_turns)
-        self.require_unchanged(heroes=((given.hero, given.opponents), (plan.hero, plan.opponents)))
+        self.require_unchanged(
+            heroes=((given.hero, given.opponents), (plan.hero, plan.opponents)),
+            rules=(given.rules, plan.rules),
+        )
 
     def read_results(self, kind: type[R]) -> R | None:
         """The results, if they are of the latest weights: a stopped run may have been exported."""

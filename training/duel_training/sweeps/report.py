@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from duel_agents.evaluation.levels.exploitability import DEFAULT_DISCOUNT, WORST, what_it_is
-from duel_agents.evaluation.levels.sets import about_ranges
+from duel_agents.evaluation.levels.sets import about_levels
 from duel_agents.reports.blocks import (
     WHAT_A_SCORE_IS,
     Block,
@@ -44,8 +44,10 @@ _CSV_FIGURES = (
 def sweep_report(result: Benchmark) -> Report:
     name = _namer(result)
     methods, gap = _methods(result), gap_name(result)
-    for difficulty in dict.fromkeys(cell.levels.difficulty for cell in result.cells if cell.levels):
-        methods += about_ranges(difficulty)
+    trained_on = (cell.levels for cell in result.cells if cell.levels)
+    methods += dict.fromkeys(
+        told for e in trained_on for told in about_levels(e.difficulty, e.rules)
+    )
     blocks: list[Block] = []
     if result.cells:
         blocks += [Heading("Agents: means over seeds"), _agents(result, name)]

@@ -19,6 +19,7 @@ from duel_env.common.writing import PathLike
 from duel_env.duel.difficulty import DifficultyLike, read_difficulty
 from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import require_one_hero
+from duel_env.duel.rules import Rules, RulesLike
 from duel_training.learning.devices import find_device
 from duel_training.learning.problem import Problem, Reference
 from duel_training.learning.recipes import check_settings
@@ -55,6 +56,7 @@ def benchmark(
     cluster: str | None = None,
     executor: Executor | None = None,
     device: str = "cpu",
+    rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Benchmark:
     """Train every algorithm on every scenario of either game with every seed, and score each.
@@ -70,15 +72,18 @@ def benchmark(
     entries = []
     for number, (name, played) in enumerate(_named(scenarios).items()):
         if isinstance(played, skirmish.Teams):
+            if Rules.of(rules) != Rules():
+                raise InputError(
+                    f"house rules are those of the duel, and {quote(name)} is a skirmish"
+                )
             problem = SkirmishProblem(played, budget)
             entries.append(_Entry(name, problem, [problem], list(problem.recipes)))
             continue
-        _require_solvable(name, played, budget)
-        reference, trained = (
-            DuelProblem.of(played, seen, budget) for seen in ("basic", observation)
-        )
+        _require_solvable(name, duel := played.under(rules), budget)
+        reference, trained = (DuelProblem.of(duel, seen, budget) for seen in ("basic", observation))
         usual = [algo for algo, reach in _SUITE.items() if scenarios or number < reach]
-        entries.append(_Entry(name, reference, [trained], usual))
+        title = name.removesuffix(played.rules.suffix) + duel.rules.suffix
+        entries.append(_Entry(title, reference, [trained], usual))
     sweep = _Sweep(algorithms, seeds, steps, settings, device, budget.but(workers=workers))
     return sweep.run(entries, Path(out), cluster, executor)
 
@@ -99,6 +104,7 @@ def benchmark_levels(
     cluster: str | None = None,
     executor: Executor | None = None,
     device: str = "cpu",
+    rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Benchmark:
     """Train every algorithm, by default "ppo", on levels, and score each on the test set.
@@ -113,13 +119,13 @@ def benchmark_levels(
     )
     difficulty = read_difficulty(usual if difficulty is None else difficulty)
     counts = num_levels if isinstance(num_levels, Sequence) else [num_levels]
-    if not (ranges := [Levels(difficulty, start_level, count) for count in counts]):
+    if not (ranges := [Levels.of(difficulty, start_level, count, rules) for count in counts]):
         raise InputError("num_levels needs at least one number")
     solved = min(max(each.num_levels for each in ranges), SCORED_TRAINING_LEVELS)
     reference = kind.of(replace(ranges[0], num_levels=solved), "relative", budget)
     trained = [kind.of(each, observation, budget) for each in ranges]
     sweep = _Sweep(algorithms, seeds, steps, settings, device, budget.but(workers=workers))
-    entry = _Entry(f"{difficulty} {name}", reference, trained, ["ppo"])
+    entry = _Entry(f"{difficulty} {name}{ranges[0].rules.suffix}", reference, trained, ["ppo"])
     return sweep.run([entry], Path(out or f"runs/benchmark-{name}"), cluster, executor)
 
 

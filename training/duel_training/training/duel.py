@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias, Unpack, cast, overload
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_LINES, MOST_LINES, Budget
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.solver.size import is_quick
-from duel_env import Chain, Hero, InputError, Matchup, Policy, RecurrentPolicy, roster
+from duel_env import Chain, Hero, InputError, Matchup, Policy, RecurrentPolicy, Rules, roster
 from duel_env.common.errors import Faults, require_whole
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
@@ -127,7 +127,7 @@ def export_run(
     lines = require_whole("lines", lines, 1, MOST_LINES)
     folder = RunFolder.open(run)
     plan, agent, chains = folder.description.plan, agent_of(folder), label_chains(compare)
-    matchup = find_matchup(where, agent)
+    matchup = _as_stored(where, plan)
     require_one_hero(matchup, "a run")
     folder.require_matchup(matchup)
     folder.require_unchanged(max_turns=(budget.max_turns, plan.max_turns))
@@ -180,12 +180,21 @@ def _trained_and_held_out(
     where: MatchupArguments, held_out: Sequence[HeroLike], stored: DuelPlan | None
 ) -> tuple[Matchup, dict[str, Hero]]:
     """The matchup to train on, and the opponents that the user named to keep out of it."""
-    matchup = stored.matchup if stored and not names_matchup(where) else find_matchup(where)
+    matchup = find_matchup(where) if stored is None else _as_stored(where, stored)
     named = [held_out] if isinstance(held_out, str) else held_out
     unseen = _find_held_out(named, matchup, where.get("heroes"))
     matchup = _without(matchup, unseen or (stored.held_out if stored else {}))
     require_one_hero(matchup, "a run")
     return matchup, unseen
+
+
+def _as_stored(where: MatchupArguments, plan: DuelPlan) -> Matchup:
+    """A run's matchup, but for what is given again. The heroes may be given without the rules."""
+    matchup = (
+        find_matchup(where) if names_matchup(where) else plan.matchup.under(where.get("rules"))
+    )
+    is_silent = where.get("rules") is None and matchup.rules == Rules()
+    return matchup.under(plan.rules) if is_silent else matchup
 
 
 def _find_held_out(

@@ -9,6 +9,7 @@ from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.difficulty import DifficultyLike, read_difficulty
 from duel_env.duel.levels import Levels
+from duel_env.duel.rules import Rules, RulesLike
 from duel_training.problems.levels import LevelProblem
 from duel_training.problems.plans import level_problem
 from duel_training.problems.self_play import LevelSelfPlay
@@ -40,6 +41,7 @@ def train_levels(  # type: ignore[misc]
     callback: Any = None,
     export: bool = True,
     device: str = "cpu",
+    rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Any:
     """Train one agent on `DuelLevels-v0`, score it on the test levels, and save the run.
@@ -62,7 +64,12 @@ def train_levels(  # type: ignore[misc]
         device=device,
     )
     difficulty = None if difficulty is None else read_difficulty(difficulty)
-    asked = {"difficulty": difficulty, "start_level": start_level, "num_levels": num_levels}
+    asked: dict[str, Any] = {
+        "difficulty": difficulty,
+        "start_level": start_level,
+        "num_levels": num_levels,
+    }
+    asked["rules"] = None if rules is None else Rules.of(rules)
     if (folder := training.stored_folder()) is None:
         given: Any = {name: value for name, value in asked.items() if value is not None}
         kind, usual = (LevelSelfPlay, "easy") if self_play else (LevelProblem, "hard")

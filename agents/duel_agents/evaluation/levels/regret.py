@@ -12,7 +12,8 @@ from duel_agents.evaluation.levels.sets import (
     LevelsLike,
     Name,
     Split,
-    about_ranges,
+    about_levels,
+    as_json,
     choose_levels,
     count_levels,
 )
@@ -31,6 +32,7 @@ from duel_env.duel.difficulty import Difficulty, DifficultyLike
 from duel_env.duel.matchup import Pairing, Player
 from duel_env.duel.playbooks.playbook import always
 from duel_env.duel.policy import sees_last_moves
+from duel_env.duel.rules import DEFAULT_RULES, Rules, RulesLike
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 _MOST_FIGHTS = 10**9
@@ -88,6 +90,7 @@ class LevelScores:
     by_power: tuple[PowerRegret, ...]  # The highest regret first.
     notes: tuple[str, ...] = ()
     split: Split | None = "test"  # None for levels of the caller's choice.
+    rules: Rules = DEFAULT_RULES
 
     @property
     def worst(self) -> list[LevelScore]:
@@ -95,7 +98,7 @@ class LevelScores:
 
     def to_json(self) -> dict[str, Any]:
         more = {"score": self.result.score, "worst": list(map(asdict, self.worst))}
-        return asdict(self) | {"result": self.result.to_json()} | more
+        return as_json(self) | {"result": self.result.to_json()} | more
 
     def answer(self) -> list[Block]:
         """The regret, in a few sentences."""
@@ -108,7 +111,7 @@ class LevelScores:
         if self.ci95_all_levels:
             whole = span(self.ci95_all_levels)
             told.append(f"Taking these levels as a sample of all, the mean regret is {whole}.")
-        return texts(*told, *about_ranges(self.difficulty), *self.notes)
+        return texts(*told, *about_levels(self.difficulty, self.rules), *self.notes)
 
     def breakdown(self) -> list[Block]:
         """The worst levels, and the regret by power."""
@@ -159,6 +162,7 @@ def evaluate_levels(
     greedy: bool | None = None,
     observation: str | None = None,
     vec_normalize: Any = None,
+    rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> LevelScores:
     """Score anything that `evaluate` takes on the 200 test levels. None plays each hero's sheet.
@@ -168,20 +172,20 @@ def evaluate_levels(
     second, and then cached. `observation` is what a function is given: by default "relative", or
     "basic" on matchups. A chain plays as an agent does, and is not written on the sheet.
     """
-    chosen = choose_levels(difficulty, levels, split)
+    chosen = choose_levels(difficulty, levels, split, rules=rules)
     player = as_player(agent, greedy, observation or chosen.observation, vec_normalize)
     require_whole("seed", seed, 0)
-    fights = require_whole(
-        "fights", fights_for(player, budget) if fights is None else fights, 1, _MOST_FIGHTS
-    )
+    fights = fights_for(player, budget, chosen.rules) if fights is None else fights
+    fights = require_whole("fights", fights, 1, _MOST_FIGHTS)
     if budget.max_turns not in (None, DEFAULT_MAX_TURNS):
         raise InputError(f"levels are scored with the cut-off at {DEFAULT_MAX_TURNS} turns alone")
     return score_levels(player, chosen, chosen.optima(budget), fights, seed, budget)
 
 
-def fights_for(player: Player, budget: Budget) -> int:
+def fights_for(player: Player, budget: Budget, rules: RulesLike = None) -> int:
     """A level's, so that a test set takes seconds however the player is asked."""
-    fights = _FIGHTS[kinds_of(seat_on_levels(player, choose_levels("hard", [0]), [0]))[0]]
+    anyone = seat_on_levels(player, choose_levels("hard", [0], rules=rules), [0])
+    fights = _FIGHTS[kinds_of(anyone)[0]]
     if isinstance(player, FunctionAgent):
         fights = min(fights, _FUNCTION_FIGHTS)
     return budget.scaled(max(_FEWEST_FIGHTS, fights // slowness_of(player)))
@@ -255,6 +259,7 @@ def summarise(
         by_power=tuple(sorted(by_power, key=lambda row: -row.mean_regret)),
         notes=notes,
         split=chosen.split,
+        rules=chosen.rules,
     )
 
 

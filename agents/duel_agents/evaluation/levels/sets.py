@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -19,6 +19,7 @@ from duel_env.common.text import counted, first_few
 from duel_env.common.writing import write_json
 from duel_env.duel.difficulty import DIFFICULTIES, Difficulty, DifficultyLike, read_difficulty
 from duel_env.duel.levels import FIRST_TEST_LEVEL, LAST_LEVEL
+from duel_env.duel.rules import DEFAULT_RULES, Rules, RulesLike
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 Split: TypeAlias = Literal["test", "validation"]
@@ -41,6 +42,10 @@ class LevelSet:
     games: Mapping[Name, Matchup]
 
     @property
+    def rules(self) -> Rules:
+        return next(iter(self.games.values())).rules
+
+    @property
     def observation(self) -> str:
         """What a function is given by default, as in the environment of such fights."""
         return "basic" if self.difficulty is None else "relative"
@@ -51,7 +56,8 @@ class LevelSet:
 
     def solved(self, budget: Budget) -> dict[Name, float | None]:
         """Each level's optimum, or None where the cut-off changes it."""
-        found = {name: known for name, known in _shipped(self.difficulty) if name in self.games}
+        shipped = _shipped(self.difficulty) if self.rules == DEFAULT_RULES else ()
+        found = {name: known for name, known in shipped if name in self.games}
         unsolved = {name: game for name, game in self.games.items() if name not in found}
         LevelSet(None, None, unsolved).require_memory(budget)
         with progress("Solving levels", len(unsolved)) as advance:
@@ -76,23 +82,26 @@ def choose_levels(
     levels: LevelsLike = None,
     split: Split = "test",
     small: bool = False,
+    rules: RulesLike = None,
 ) -> LevelSet:
     """A caller's `levels`, or else a split. A `small` one is for asking about every state."""
-    difficulty = read_difficulty(difficulty)
+    difficulty, usual = read_difficulty(difficulty), Rules.of(rules)
     require_choice("split", split, FIRST_LEVELS)
     if levels is None:
         numbers = _numbers(difficulty, split, small)
-        return LevelSet(difficulty, split, {n: _level(n, difficulty) for n in numbers})
+        return LevelSet(difficulty, split, {n: _level(n, difficulty, usual) for n in numbers})
     if split != "test":
         raise InputError(f"give either levels or the {split} set")
     games: dict[Name, Matchup] = {}
-    for each in _listed(levels):
+    for each in [m.under(rules) if isinstance(m, Matchup) else m for m in _listed(levels)]:
         if isinstance(each, Matchup):
             names = itertools.chain([str(each)], (f"{each} ({n})" for n in itertools.count(2)))
             games[next(name for name in names if games.get(name, each) is each)] = each
         else:
             number = require_whole("a level that is not a Matchup", each, 0, LAST_LEVEL)
-            games[number] = _level(number, difficulty)
+            games[number] = _level(number, difficulty, usual)
+    if len({game.rules for game in games.values()}) > 1:
+        raise InputError("these levels have different rules: give `rules=`, or score them apart")
     return LevelSet(difficulty if any(isinstance(n, int) for n in games) else None, None, games)
 
 
@@ -107,11 +116,18 @@ def count_levels(count: int, difficulty: Difficulty | None, split: Split | None)
     return counted(count, f"{difficulty}{' validation' * (split == 'validation')} level")
 
 
-def about_ranges(difficulty: Difficulty | None) -> list[str]:
-    """A sentence on ranges of the user's own, if they are."""
+def about_levels(difficulty: Difficulty | None, rules: Rules) -> list[str]:
+    """A sentence on ranges of the user's own, and one on house rules, if there are any."""
     if isinstance(difficulty, str | None):
-        return []
-    return [f"The levels are as on easy, but for: {difficulty.describe()}."]
+        return rules.notice
+    return [f"The levels are as on easy, but for: {difficulty.describe()}.", *rules.notice]
+
+
+def as_json(scores: Any) -> dict[str, Any]:
+    """A result on levels, which has its rules only if they are not the default."""
+    return {n: each for n, each in asdict(scores).items() if n != "rules"} | dict(
+        scores.rules.entry
+    )
 
 
 def _listed(levels: Any) -> list[Any]:

@@ -1,7 +1,7 @@
 """How far a text agent is from perfect play, from the exact regret of each of its moves."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,8 @@ from duel_agents.evaluation.levels.sets import (
     LevelsLike,
     Name,
     Split,
-    about_ranges,
+    about_levels,
+    as_json,
     choose_levels,
     count_levels,
 )
@@ -38,6 +39,7 @@ from duel_env.common.text import counted, quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.difficulty import Difficulty, DifficultyLike
 from duel_env.duel.envs.text import require_scripts
+from duel_env.duel.rules import DEFAULT_RULES, Rules, RulesLike
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 _MOST_FIGHTS, _MOST_AT_ONCE = 100_000, 256
@@ -69,6 +71,7 @@ class TextScores:
     difficulty: Difficulty | None
     split: Split | None
     levels: tuple[TextLevel, ...]
+    rules: Rules = DEFAULT_RULES
 
     @property
     def invalid_share(self) -> float:
@@ -76,7 +79,7 @@ class TextScores:
 
     def to_json(self) -> dict[str, Any]:
         more = {"invalid_share": self.invalid_share, "score": self.result.score}
-        return asdict(self) | {"result": self.result.to_json()} | more
+        return as_json(self) | {"result": self.result.to_json()} | more
 
     def report(self) -> Report:
         low, high = self.result.ci95 or (0, 1)
@@ -86,7 +89,7 @@ class TextScores:
             f"{self.invalid:,} of its {self.calls:,} replies ({self.invalid_share:.1%}) had no"
             " clear move, and were played at random.",
             "Its wins alone would give a regret of {:z.4f} ({}).".format(*by_wins),
-            *about_ranges(self.difficulty),
+            *about_levels(self.difficulty, self.rules),
         )
         meaning = aside("Regret is the score that its moves lost, by the solver's exact scores.")
         warnings = cut_off_warnings([("", self.result)], f"turn {DEFAULT_MAX_TURNS}")
@@ -111,6 +114,7 @@ def evaluate_text(
     batched: bool = False,
     transcript: PathLike | None = None,
     resume: bool = False,
+    rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> TextScores:
     """Score a `str -> str` function in `DuelText-v0`, with `fights` on each level.
@@ -127,7 +131,7 @@ def evaluate_text(
     fights = require_whole("fights", fights, 1, _MOST_FIGHTS)
     at_once = require_whole("at_once", at_once, 1, _MOST_AT_ONCE)
     require_whole("seed", seed, 0)
-    chosen = choose_levels(difficulty, levels, split)
+    chosen = choose_levels(difficulty, levels, split, rules=rules)
     chosen.require_memory(budget)
     for game in chosen.games.values():
         require_scripts(game.pairings)
@@ -170,5 +174,6 @@ def _summarise(chosen: LevelSet, ended: Sequence[Sequence[Account]]) -> TextScor
         result=Score.of_strata(tallies),
         difficulty=chosen.difficulty,
         split=chosen.split,
+        rules=chosen.rules,
         levels=tuple(map(TextLevel, chosen.games, optima, map(tuple, regrets.tolist()))),
     )

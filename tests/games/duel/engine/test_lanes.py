@@ -5,14 +5,16 @@ from hypothesis import given, settings, strategies as st
 from duel_agents import Budget, evaluate
 from duel_agents.simulation import scripted
 from duel_agents.simulation.scripted import play_scripted
-from duel_env import InputError, Matchup, Power, level
+from duel_env import InputError, Matchup, Power, Rules, level
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.tally import CUT_OFF, WIN
-from support import any_hero, hero, playbooks
+from support import any_hero, any_rules, hero, playbooks
 
 heroes = any_hero(12) | any_hero(60) | any_hero(10**6)
 players = st.none() | playbooks(12)
-rows = st.tuples(st.builds(Pairing, heroes, heroes, players, players), st.integers(0, 300))
+rules = st.just(Rules()) | any_rules
+pairing = st.builds(Pairing, heroes, heroes, players, players, st.just(1.0), rules)
+rows = st.tuples(pairing, st.integers(0, 300))
 
 
 def on_both(pairings, counts, seeds, workers=1, turns_a_call=None, **limits):
@@ -43,11 +45,13 @@ def test_lanes_give_the_tally_of_one_fight_at_a_time(rows, seed, workers, pause,
     on_both(pairings, counts, seeds, workers, pause, max_turns=max_turns)
 
 
-def test_each_power_against_each_other():
+@settings(max_examples=12)
+@given(rules)
+def test_each_power_against_each_other(rules):
     sheet = {"hp": 24, "max_mana": 22, "behaviour": "att(30%) def(30%) charge(60%) boule(100%)"}
     holders = [hero(power, **sheet) for power in Power] + [hero(*Power, **sheet)]
-    pairings = [Pairing(a, b) for a in holders for b in holders]
-    on_both(pairings, [300] * len(pairings), range(len(pairings)), workers=2)
+    pairings = [Pairing(a, b, rules=rules) for a in holders for b in holders]
+    on_both(pairings, [100] * len(pairings), range(len(pairings)), workers=2, max_turns=500)
 
 
 def test_many_levels_with_fewer_fights_than_lanes():
@@ -58,9 +62,10 @@ def test_many_levels_with_fewer_fights_than_lanes():
 def test_the_largest_numbers_fit_in_the_lanes():
     top = dict.fromkeys(("hp", "attack", "damage", "armour", "max_mana", "mana_speed"), 10**6)
     giants = [hero(*Power, **top | {"armour": armour}) for armour in (1, 3, 999_999)]
+    harsh = Rules(critical_multiplier=10, armour_rounding="up", pestilence_from="rolled")
     giants += [hero(*Power, **top | {"damage": 99_999, "mana_speed": 199_999})]
-    pairings = [Pairing(a, b) for a in giants for b in giants]
-    on_both(pairings, [2_000] * 16, range(16), max_turns=500)
+    pairings = [Pairing(a, b, rules=r) for a in giants for b in giants for r in (Rules(), harsh)]
+    on_both(pairings, [2_000] * 32, range(32), max_turns=500)
 
 
 def test_a_pairing_that_stalls_beside_quick_ones():

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from duel_env import Matchup, Power
-from duel_env.duel.engine.traits import TRAITS
+from duel_env import Matchup, Power, Rules
+from duel_env.duel.engine.traits import HEALS_AGAIN, TRAITS
 from duel_env.duel.envs.arena import Arena, masks_of
 from support import hero
 
@@ -39,8 +39,8 @@ def test_the_table_of_traits(power):
     assert traits.learns == (me["powers"] != power.bit).any()
     assert traits.erases == (foe["powers"] == 0).any()
     assert traits.multiplier == me["charged"].max() / 3
-    if traits.least_mana:
-        works = [list(watch(power, traits.least_mana - less))[1]["used"] for less in (0, 1)]
+    if power.bit & HEALS_AGAIN:
+        works = [list(watch(power, Rules.healing_divisor - less))[1]["used"] for less in (0, 1)]
         assert [(used & power.bit).any() for used in works] == [True, False]
 
 

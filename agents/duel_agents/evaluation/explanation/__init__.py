@@ -1,0 +1,1 @@
+"""Why a matchup goes as it does."""

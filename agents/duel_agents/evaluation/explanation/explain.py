@@ -1,0 +1,218 @@
+"""Where the life of a matchup goes: by source, by power and by meeting of moves."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
+from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.evaluation.explanation.ledger import SOURCES, Ledger, keep_ledger
+from duel_agents.policies.duel import AgentLike, as_player, find_matchup
+from duel_agents.reports.blocks import Block, Heading, Picture, Table, aside, texts
+from duel_agents.reports.report import Report
+from duel_agents.reports.words import range_of, share, wins
+from duel_agents.scores import Score, cut_off_warnings
+from duel_agents.simulation.duel import affordable
+from duel_env import Matchup, Power
+from duel_env.common.errors import require_whole
+from duel_env.common.seeds import derive_seed
+from duel_env.common.text import counted
+from duel_env.common.writing import PathLike
+from duel_env.duel.matchup import MatchupArguments, require_one_hero
+from duel_env.duel.moves import MOVE_NAMES
+
+_FIGHTS = 40_000
+_SOLVES = 20  # The score is exact only if that many solves would be quick: no one waits for it.
+_MEETINGS_SHOWN = 5
+_LABELS = {"attack": "attacks", "fireball": "fireballs", "own_pestilence": "its own Pestilence"}
+
+
+class Meeting(NamedTuple):
+    """Two moves as they were really played: how often in a fight, and the life that they cost."""
+
+    move: str
+    opponent_move: str
+    turns: float
+    lost: float
+    dealt: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Every figure is the mean of a fight, over those of `sample`.
+
+    `damage_taken` is the life that the hero lost, by source, and `damage_dealt` that which its
+    opponent lost. `life_regained` and `life_left`, at the end, have the hero's and then the
+    opponent's. `meetings` are costliest first.
+    """
+
+    matchup: Matchup
+    result: Score
+    sample: Score
+    damage_taken: dict[str, float]
+    damage_dealt: dict[str, float]
+    life_regained: tuple[float, float]
+    life_left: tuple[float, float]
+    powers: dict[Power, float]  # How often each fires.
+    opponent_powers: dict[Power, float]
+    meetings: tuple[Meeting, ...]
+
+    @property
+    def score(self) -> float:
+        return self.result.score
+
+    @property
+    def life_lost(self) -> float:
+        """Counted turn by turn, and with what Justice takes at the start."""
+        return sum(each.lost for each in self.meetings) + self.damage_taken.get("justice", 0)
+
+    @property
+    def answer(self) -> list[str]:
+        name = self.matchup.hero.name
+        told = [
+            _largest(self.damage_taken, f"{name} loses") or f"{name} loses no life.",
+            _largest(self.damage_dealt, "the opponent loses") or "The opponent loses no life.",
+        ]
+        if (worst := self.meetings[0]).lost:
+            told.append(
+                f"The costliest meeting is {name}'s {worst.move} against {worst.opponent_move}:"
+                f" {_amount(worst.lost)} life a fight, of {_amount(self.life_lost)}."
+            )
+        doubt = "" if self.result.side_of(0.5) else f", about even ({range_of(self.result)})"
+        return [*told, f"{self.matchup.briefly}: it wins {wins(self.result)}{doubt}."]
+
+    def to_json(self) -> dict[str, Any]:
+        own = ("damage_taken", "damage_dealt", "life_lost", "life_regained", "life_left")
+        return {
+            **self.result.to_json(),
+            **{name: getattr(self, name) for name in (*own, "powers", "opponent_powers")},
+            "meetings": [each._asdict() for each in self.meetings],
+            "sample": self.sample.to_json(),
+            **self.matchup.rules.entry,
+        }
+
+    def report(self) -> Report:
+        header = ["its move", "opponent's", "turns a fight", "life lost", "life dealt"]
+        meetings = [
+            [*each[:2], *map(_amount, each[2:])] for each in self.meetings[:_MEETINGS_SHOWN]
+        ]
+        fights, turns = counted(self.sample.fights or 0, "fight"), self.sample.mean_turns or 0
+        blocks = [
+            *texts(*self.answer),
+            Heading("Life, in the mean fight"),
+            self._sources(),
+            Picture(self._chart, "The life lost and dealt, by source"),
+            Heading("The meetings of moves that cost most"),
+            Table(header, meetings, (0, 1)),
+            *self._powers(),
+            aside(
+                f"These are means over {fights}, of {_amount(turns)} turns each. A critical hit or"
+                " Berserk counts under the blow that it strengthens. A draw counts as half a win"
+                f" ({'95% interval of the wins: ' if self.result.ci95 else ''}"
+                f"{range_of(self.result)})."
+            ),
+        ]
+        warnings = cut_off_warnings([("the score", self.result), ("the means", self.sample)])
+        return Report(f"Why: {self.matchup.briefly}", blocks, warnings)
+
+    def save_plot(self, path: PathLike) -> None:
+        """The life lost and dealt by source, as a PNG, SVG or PDF."""
+        from duel_agents.reports.charts import save_picture
+
+        save_picture(path, self._chart())
+
+    def _sources(self) -> Table:
+        sides = self.damage_taken, self.damage_dealt
+        rows: list[list[object]] = [
+            [_label(source), *(cell for side in sides for cell in _part(side, source))]
+            for source in {**self.damage_taken, **self.damage_dealt}
+        ]
+        rows.append(["in all", *(cell for s in sides for cell in (_amount(sum(s.values())), ""))])
+        if any(self.life_regained):
+            rows.append(["regained", *(c for n in self.life_regained for c in (_amount(n), ""))])
+        return Table(["source", "lost", "share", "dealt", "share"], rows)
+
+    def _powers(self) -> list[Block]:
+        sides = (self.matchup.hero.name, self.powers), ("the opponent", self.opponent_powers)
+        rows = [[p.label, who, _amount(times)] for who, own in sides for p, times in own.items()]
+        table = Table(["power", "of", "times a fight"], rows, (0, 1))
+        return [Heading("How often each power fires"), table] if rows else []
+
+    def _chart(self) -> Any:
+        from duel_agents.reports.charts import share_chart, titled
+
+        sides = {"lost": self.damage_taken, "dealt": self.damage_dealt}
+        named = {
+            side: {_label(source): life for source, life in own.items()} or {"attacks": 0}
+            for side, own in sides.items()
+        }
+        return share_chart(named, "life, in the mean fight", titled(self.matchup.briefly))
+
+
+def explain(
+    agent: AgentLike = None,
+    *,
+    fights: int | None = None,
+    seed: int = 0,
+    max_turns: int | None = None,
+    greedy: bool | None = None,
+    observation: str = "basic",
+    vec_normalize: Any = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> Explanation:
+    """Add up what happens in many fights. `agent` plays the hero, as for `evaluate`."""
+    player = as_player(agent, greedy, observation, vec_normalize)
+    matchup = find_matchup(where, agent).played_by(player)
+    require_one_hero(matchup, "an explanation")
+    budget = budget.but(fights=fights, max_turns=max_turns)
+    count = budget.fights or affordable(matchup.pairings, _FIGHTS, budget)
+    count = require_whole("fights", count, 1, MOST_FIGHTS)
+    ledger, tally = keep_ledger(matchup, count, derive_seed(seed, "ledger"), budget)
+    result = Evaluator.for_job(matchup, budget.method, _SOLVES, seed, budget).score(matchup, seed)
+    held = matchup.hero.powers, {power for each in matchup.opponents for power in each.powers}
+    taken, dealt = (
+        {SOURCES[i]: float(own[i]) for i in np.argsort(-own, kind="stable") if own[i]}
+        for own in ledger.lost
+    )
+    own, theirs = (
+        {p: times for p, times in zip(Power, fired, strict=True) if times or p in powers}
+        for fired, powers in zip(ledger.fired.tolist(), held, strict=True)
+    )
+    lives = tuple(ledger.regained.tolist()), tuple(ledger.left.tolist())
+    sample = Score.from_tallies(tally[None])
+    return Explanation(
+        matchup, result, sample, taken, dealt, *lives, own, theirs, _meetings(ledger)
+    )
+
+
+def _meetings(ledger: Ledger) -> tuple[Meeting, ...]:
+    figures = np.stack([ledger.met, *ledger.lost_by_meeting], axis=-1)
+    found = (
+        Meeting(MOVE_NAMES[own], MOVE_NAMES[theirs], *figures[own, theirs].tolist())
+        for own, theirs in np.argwhere(ledger.met)
+    )
+    return tuple(sorted(found, key=lambda each: -each.lost))
+
+
+def _label(source: str) -> str:
+    return _LABELS.get(source) or Power(source).label
+
+
+def _largest(sources: dict[str, float], whose: str) -> str | None:
+    if not sources:
+        return None
+    source, life = next(iter(sources.items()))
+    told = f"{share(life / sum(sources.values()))} of the life that {whose} is to {_label(source)}."
+    return told[0].upper() + told[1:]
+
+
+def _part(sources: dict[str, float], source: str) -> tuple[str, str]:
+    if source not in sources:
+        return "-", ""
+    return _amount(sources[source]), share(sources[source] / sum(sources.values()))
+
+
+def _amount(number: float) -> str:
+    return f"{number:,.{0 if number >= 100 or not number else 1 if number >= 1 else 2}f}"

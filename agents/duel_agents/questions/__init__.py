@@ -1,0 +1,1 @@
+"""A player's next questions about one matchup: what if, and under whose rules."""

@@ -1,0 +1,270 @@
+"""A hero's score over the range of one stat: where it breaks even, and where a point matters."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import islice, pairwise
+from statistics import median
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.leagues.field import Field
+from duel_agents.policies.duel import find_matchup
+from duel_agents.reports.blocks import Picture, Table, aside, texts
+from duel_agents.reports.report import Report
+from duel_agents.reports.words import bar, cell, how_sure, range_of, shift, signed, wins
+from duel_agents.scores import NOTABLE, Gain, Score, cut_off_warnings
+from duel_env import Chain, Hero, InputError, Matchup
+from duel_env.common.errors import located
+from duel_env.common.text import first_few, quote
+from duel_env.common.writing import PathLike
+from duel_env.duel.changes import STAT_NAMES, Changes, changed, least_of, with_stat
+from duel_env.duel.hero import HERO_FORM, STAT_LABELS
+from duel_env.duel.matchup import MatchupArguments
+from duel_env.parsing.fields import LARGEST_STAT
+
+MOST_VALUES = 64
+
+_EVEN = 0.5
+_SPREAD = 21  # The values that are tried first, of a range with too many.
+_SEARCH_SHARE, _CHOICE_SHARE = 0.25, 0.02
+_NEIGHBOURS = 3  # On each side: the values whose chains a value tries too.
+_STEEP = 2  # A step gains this many times what the usual point does.
+_FOLLOWED, _NAMED = 3, 4  # Steps.
+_RANGE = re.compile(r"(.+?)\s*(?:\.\.\.?|…|(?<=\d)\s*[-–])\s*(.+)")
+
+
+class Point(NamedTuple):
+    value: int
+    chain: Chain
+    result: Score
+
+    @property
+    def score(self) -> float:
+        return self.result.score
+
+
+class Step(NamedTuple):
+    """From one value that was tried to the next."""
+
+    before: Point
+    after: Point
+
+    @property
+    def width(self) -> int:
+        return self.after.value - self.before.value
+
+    @property
+    def gain(self) -> Gain:
+        return Gain.between(self.before.result, self.after.result)
+
+    @property
+    def crosses(self) -> bool:
+        return (self.before.score >= _EVEN) != (self.after.score >= _EVEN)
+
+
+@dataclass(frozen=True)
+class Breakpoints:
+    """`points` rise by value, each with its best chain found. `matchup` has the hero as it is."""
+
+    matchup: Matchup
+    stat: str
+    points: tuple[Point, ...]
+
+    @property
+    def break_even(self) -> int | None:
+        """The value on the winning side of where the score first crosses a half, if it does."""
+        crossing = _first_crossing(self.points)
+        return crossing and max(crossing, key=lambda point: point.score).value
+
+    @property
+    def steps(self) -> list[Step]:
+        """Where one more point moves the score clearly, and far more than usual: largest first."""
+        return [step for step in _steep(self.points) if step.width == 1]
+
+    @property
+    def answer(self) -> list[str]:
+        stat, (first, last) = STAT_LABELS[self.stat], (self.points[0], self.points[-1])
+        told = [
+            f"With {stat} {first.value:,} → {last.value:,}, {self.matchup.hero.name} wins"
+            f" {shift(first.result, last.result)}.",
+            *self._on_break_even(),
+        ]
+        named = [
+            f"{step.before.value:,} → {step.after.value:,} ({signed(step.gain)})"
+            for step in self.steps[:_NAMED]
+        ]
+        if named:
+            return [*told, f"One more point matters most at {', '.join(named)}."]
+        return [*told, "No single point stands out from the others."]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "stat": self.stat,
+            "break_even": self.break_even,
+            "steps": [
+                {"value": step.after.value, "gain": step.gain.value, "gain_ci95": step.gain.ci95}
+                for step in self.steps
+            ],
+            "points": [
+                {"value": each.value, **each.result.to_json(), "chain": str(each.chain)}
+                for each in self.points
+            ],
+            **self.matchup.rules.entry,
+        }
+
+    def report(self) -> Report:
+        marks, stat = self._marks, STAT_LABELS[self.stat]
+        rows = [
+            [
+                f"{each.value:,}",
+                cell(each.result),
+                bar(each.score),
+                ", ".join(name for name, values in marks.items() if each.value in values),
+                each.chain,
+            ]
+            for each in self.points
+        ]
+        blocks = [
+            *texts(*self.answer),
+            Picture(self._chart, f"Wins at each value of {stat}"),
+            Table([stat, "wins", "", "", "with the chain"], rows, (2, 3, 4)),
+            aside(f"This is {self.matchup.briefly}, on its best chain at each value."),
+            how_sure(each.result for each in self.points),
+        ]
+        warnings = cut_off_warnings((f"{stat} {e.value:,}", e.result) for e in self.points)
+        return Report(f"{stat.capitalize()}: {self.matchup.briefly}", blocks, warnings)
+
+    def save_plot(self, path: PathLike) -> None:
+        """The score over the range, as a PNG, SVG or PDF."""
+        from duel_agents.reports.charts import save_picture
+
+        save_picture(path, self._chart())
+
+    @property
+    def _marks(self) -> dict[str, list[int]]:
+        now, first, last = getattr(self.matchup.hero, self.stat), self.points[0], self.points[-1]
+        return {
+            "step": [step.after.value for step in self.steps],
+            "break-even": [] if self.break_even is None else [self.break_even],
+            "now": [now] if first.value <= now <= last.value else [],
+        }
+
+    def _on_break_even(self) -> list[str]:
+        close = [each for each in self.points if not each.result.side_of(_EVEN)]
+        doubts = [f"{each.value:,} ({range_of(each.result)})" for each in close]
+        doubt = [f"Too close to call against 50%: {first_few(doubts, _NAMED)}."] if close else []
+        if (crossing := _first_crossing(self.points)) is None:
+            side = "half or more" if self.points[0].score >= _EVEN else "less than half"
+            return [f"It wins {side} at every value tried.", *doubt]
+        won, lost = sorted(crossing, key=lambda point: -point.score)
+        told = f"It breaks even at {won.value:,}, with {wins(won.result)}"
+        return [f"{told}; at {lost.value:,} it wins {wins(lost.result)}.", *doubt]
+
+    def _chart(self) -> Any:
+        from duel_agents.reports.charts import sweep_chart, titled
+
+        scores = {each.value: each.result for each in self.points}
+        return sweep_chart(
+            scores, self._marks, STAT_LABELS[self.stat], titled(self.matchup.briefly)
+        )
+
+
+def breakpoints(
+    stat: str,
+    values: Iterable[int] | None = None,
+    *,
+    changes: Changes = (),
+    fights: int | None = None,
+    seed: int = 0,
+    max_turns: int | None = None,
+    workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> Breakpoints:
+    """Score the hero at each of a stat's `values`, on the best chain found for each.
+
+    They may be written in `stat`, as in "mana_speed=10..60", and by default go from half the
+    hero's own to twice it. Of a range of more than 64, 21 are tried, and then more around the
+    break-even value and the steps. `changes`, as for `what_if`, are made first.
+    """
+    matchup = find_matchup(where)
+    budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
+    field, hero = Field.facing(matchup, "a sweep", seed, budget), changed(matchup.hero, changes)
+    stat, wanted = _read_sweep(hero, stat, values)
+    is_sample = len(wanted) > MOST_VALUES
+    if is_sample:
+        wanted = [wanted[round(place)] for place in np.linspace(0, len(wanted) - 1, _SPREAD)]
+    points: list[Point] = []
+    while wanted:
+        points = sorted([*points, *_try(field, hero, stat, wanted, points)])
+        wanted = _in_between(points) if is_sample else []
+    return Breakpoints(field.matchup(hero), stat, tuple(points))
+
+
+def _read_sweep(hero: Hero, text: str, values: Any) -> tuple[str, Sequence[int]]:
+    word, has_range, written = text.partition("=") if isinstance(text, str) else (text, "", "")
+    stat = STAT_NAMES.read(word)
+    read, own = HERO_FORM.fields[stat].read, getattr(hero, stat)
+    with located(STAT_LABELS[stat]):
+        if has_range:
+            if values is not None or not (ends := _RANGE.fullmatch(written.strip())):
+                raise InputError(f"give one range, as in {stat}=10..60, not {quote(text)}")
+            low, high = sorted(map(read, ends.groups()))
+            values = range(low, high + 1)
+        elif values is None:
+            values = range(max(least_of(stat), own // 2), min(LARGEST_STAT, max(2 * own, 5)) + 1)
+        if isinstance(values, range) and values:
+            read(values[0]), read(values[-1])
+            values = values if values.step > 0 else values[::-1]
+        elif isinstance(values, Iterable) and not isinstance(values, str):
+            if len(values := list(islice(values, MOST_VALUES + 1))) > MOST_VALUES:
+                raise InputError(f"give a range, or at most {MOST_VALUES} values")
+            values = sorted(set(map(read, values)))
+        if not isinstance(values, range | list) or len(values) < 2:
+            raise InputError("a sweep takes two values or more, as a list or a range")
+    return stat, values
+
+
+def _try(
+    field: Field, hero: Hero, stat: str, values: Sequence[int], known: Sequence[Point]
+) -> list[Point]:
+    sheets = [with_stat(hero, stat, value) for value in values]
+    found = field.each("Searching chains", lambda f, sheet: f.adapt(sheet, _SEARCH_SHARE), sheets)
+    chains = {each.value: each.chain for each in known}
+    chains |= {value: sheet.behaviour for value, sheet in zip(values, found, strict=True)}
+    order = sorted(chains)
+
+    def settle(field: Field, sheet: Hero) -> Point:
+        """A search that fell short of its neighbours' would show as a step."""
+        place = order.index(value := getattr(sheet, stat))
+        near = order[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS + 1]
+        best = field.choose(sheet, [chains[each] for each in near], _CHOICE_SHARE)
+        return Point(value, best.behaviour, field.score(best).result)
+
+    return field.each("Scoring", settle, found)
+
+
+def _in_between(points: Sequence[Point]) -> list[int]:
+    """The values that would narrow down the crossing and the largest steps."""
+    crossing = _first_crossing(points)
+    followed = [*([crossing] if crossing else []), *_steep(points)[:_FOLLOWED]]
+    return sorted({step.before.value + step.width // 2 for step in followed if step.width > 1})
+
+
+def _first_crossing(points: Sequence[Point]) -> Step | None:
+    return next((step for pair in pairwise(points) if (step := Step(*pair)).crosses), None)
+
+
+def _steep(points: Sequence[Point]) -> list[Step]:
+    steps = [Step(*pair) for pair in pairwise(points)]
+    usual = median(abs(step.gain.value) / step.width for step in steps)
+    found = [
+        step
+        for step in steps
+        if step.gain.is_clear
+        and abs(step.gain.value) >= max(2 * NOTABLE, _STEEP * usual * step.width)
+    ]
+    return sorted(found, key=lambda step: -abs(step.gain.value))

@@ -1,0 +1,135 @@
+"""What a change to a hero's sheet does to a matchup."""
+
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.leagues.field import Field, Record
+from duel_agents.policies.duel import find_matchup
+from duel_agents.reports.blocks import Block, Script, Table, Text, aside
+from duel_agents.reports.report import Report
+from duel_agents.reports.words import IN_BRACKETS, cell, gain_cell, how_sure, range_of, reach, shift
+from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings
+from duel_env import Chain, Hero, InputError, Matchup
+from duel_env.common.text import quote
+from duel_env.duel.changes import Changes, changed, in_words
+from duel_env.duel.matchup import MatchupArguments
+
+_SEARCH_SHARE, _CHOICE_SHARE = 0.7, 0.03
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    """`hero` is the changed sheet and `hero_before` the unchanged one, each on its best chain.
+
+    `as_written` has the scores of the two on the chain that the hero came with.
+    """
+
+    matchup: Matchup
+    hero_before: Hero
+    hero: Hero
+    before: Score
+    result: Score
+    as_written: tuple[Score, Score]
+    against_before: dict[str, Score]
+    against: dict[str, Score]
+
+    @property
+    def score_before(self) -> float:
+        return self.before.score
+
+    @property
+    def score(self) -> float:
+        return self.result.score
+
+    @property
+    def chain(self) -> Chain:
+        return self.hero.behaviour
+
+    @property
+    def gain(self) -> Gain:
+        return Gain.between(self.before, self.before if self.result == self.before else self.result)
+
+    @property
+    def answer(self) -> str:
+        change, name = in_words(self.hero_before, self.hero), self.hero.name
+        told = f"With '{change}', {name} wins {shift(self.before, self.result)}"
+        if self.gain.ci95 is None:
+            return f"{told}: it makes no difference."
+        if self.gain.is_clear:
+            return f"{told}."
+        return f"{told}: too close to call ({range_of(self.before)}, then {range_of(self.result)})."
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "score_before": self.score_before,
+            "ci95_before": self.before.ci95,
+            "chain_before": str(self.hero_before.behaviour),
+            **self.result.to_json(),
+            "chain": str(self.chain),
+            "hero": self.hero.to_mapping(),
+            "gain": self.gain.value,
+            "gain_ci95": self.gain.ci95,
+            "sheet_before": self.as_written[0].to_json(),
+            "sheet": self.as_written[1].to_json(),
+            "against_before": by_opponent(self.against_before),
+            "against": by_opponent(self.against),
+            **self.matchup.rules.entry,
+        }
+
+    def report(self) -> Report:
+        was = self.hero_before.behaviour
+        blocks: list[Block] = [
+            Text(self.answer),
+            Text(f"That is {self.matchup.briefly}, on its best chain each time. It is now:"),
+            Script(str(self.chain)),
+            Text("Before, it was the same." if was == self.chain else f"Before, it was {was}."),
+            Text(f"On the chain of its sheet, it wins {shift(*self.as_written)}."),
+            *self._by_opponent(),
+            how_sure([self.before, self.result, *self.as_written]),
+        ]
+        warnings = cut_off_warnings([("before", self.before), ("after", self.result)])
+        return Report(f"What if: {self.matchup.briefly}", blocks, warnings)
+
+    def _by_opponent(self) -> list[Block]:
+        if len(self.against) < 2 or len(self.against) < len(self.matchup.pairings):
+            return []
+        pairs = [(name, self.against_before[name], after) for name, after in self.against.items()]
+        pairs.sort(key=lambda pair: pair[1].score - pair[2].score)
+        rows = [[name, cell(a), cell(b), gain_cell(Gain.between(a, b))] for name, a, b in pairs]
+        margin = reach((s.score, s.ci95) for _, *both in pairs for s in both)
+        table = Table(["against", "before", "after", "gain"], rows)
+        return [table, aside(f"One opponent's figure is within {margin}."), IN_BRACKETS]
+
+
+def what_if(
+    changes: Changes,
+    *,
+    fights: int | None = None,
+    seed: int = 0,
+    max_turns: int | None = None,
+    workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> WhatIf:
+    """Score the hero before and after `changes`, each time on the best chain found.
+
+    A change is a text such as "armour=+2", "hp=-10%", "damage=30", "+berserk" or "-berserk". Give
+    one, a list, or a mapping such as `{"armour": "+2", "damage": 30, "berserk": True}`.
+    """
+    matchup = find_matchup(where)
+    budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
+    field, own = Field.facing(matchup, "a what-if", seed, budget), matchup.hero
+    if (other := changed(own, changes)) == own:
+        raise InputError(f"that leaves the sheet of {quote(own.name)} as it is: name a change")
+    found = field.each("Searching chains", lambda f, h: f.adapt(h, _SEARCH_SHARE), [own, other])
+    chains = [each.behaviour for each in found]
+
+    def settle(field: Field, hero: Hero) -> tuple[Hero, Record]:
+        """Either search may have found the chain that suits both."""
+        return (best := field.choose(hero, chains, _CHOICE_SHARE)), field.score(best)
+
+    (old, before), (new, after) = field.each("Scoring", settle, found)
+    as_written = field.score(own).result, field.score(other).result
+    results = before.result, after.result
+    return WhatIf(matchup, old, new, *results, as_written, before.against, after.against)

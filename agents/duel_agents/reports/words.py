@@ -1,0 +1,75 @@
+"""Scores as a player says them: "wins 22% → 46%"."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from duel_agents.reports.blocks import Block, Cell, Table, Text, aside
+from duel_agents.scores import Gain, Score
+
+_BAR_WIDTH = 20
+
+
+def share(value: float, digits: int = 0) -> str:
+    """A percentage, which is 0 or 100 only if the value is."""
+    if value <= 0 or value >= 1:
+        return f"{value:z.0%}"
+    if min(value, 1 - value) < 0.0005:
+        return "under 0.1%" if value < 0.5 else "over 99.9%"
+    return f"{value:.{1 if min(value, 1 - value) < 0.01 else digits}%}"
+
+
+def wins(score: Score) -> str:
+    return share(score.score)
+
+
+def shift(before: Score, after: Score) -> str:
+    """As in "22% → 46%", with a decimal where that alone tells the two apart."""
+    digits = int(Gain.between(before, after).is_clear and wins(before) == wins(after))
+    return f"{share(before.score, digits)} → {share(after.score, digits)}"
+
+
+def signed(gain: Gain) -> str:
+    """A gain in percentage points."""
+    return f"{gain.value:+z.{0 if abs(gain.value) >= 0.095 else 1}%}"
+
+
+def range_of(score: Score) -> str:
+    return " to ".join(share(end, 1) for end in score.ci95) if score.ci95 else "exact"
+
+
+def cell(score: Score) -> Cell:
+    return Cell(wins(score), range_of(score))
+
+
+def gain_cell(gain: Gain) -> Cell:
+    detail = "{:+z.1%} to {:+z.1%}".format(*gain.ci95) if gain.ci95 else "exact"
+    return Cell(signed(gain) if gain.is_clear or not gain.value else f"({signed(gain)})", detail)
+
+
+def bar(value: float) -> str:
+    return f"{'#' * round(_BAR_WIDTH * value):.<{_BAR_WIDTH}}"
+
+
+def reach(intervals: Iterable[tuple[float, tuple[float, float] | None]]) -> str:
+    """The furthest that the interval of any of these values goes from it, rounded up."""
+    most = max((abs(end - value) for value, ci95 in intervals for end in ci95 or ()), default=0)
+    return f"±{math.ceil(1_000 * most) / 10:g}%"
+
+
+def how_sure(scores: Iterable[Score]) -> Text:
+    """The one sentence on the intervals of all of a report's scores."""
+    margin = reach((each.score, each.ci95) for each in scores)
+    return aside(
+        f"A draw counts as half a win. Each figure is within {margin} (95% interval), from"
+        " simulated fights that did not choose its chain."
+    )
+
+
+def wins_against(scores: Mapping[str, Score], heading: str) -> list[Block]:
+    """A table of the wins against each opponent, the hardest first."""
+    rows = [[name, cell(scores[name])] for name in sorted(scores, key=lambda n: scores[n].score)]
+    margin = reach((each.score, each.ci95) for each in scores.values())
+    return [Table([heading, "wins"], rows), aside(f"One opponent's figure is within {margin}.")]
+
+
+IN_BRACKETS = aside("A gain in brackets is too close to call: it may be the luck of the fights.")

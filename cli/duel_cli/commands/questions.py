@@ -1,0 +1,87 @@
+"""`duel what-if`, `duel explain` and `duel rules`."""
+
+from typing import Annotated
+
+from typer import Option
+
+import duel_agents
+from duel_cli import options
+from duel_cli.level_options import refuse_given
+from duel_cli.matchup_options import MatchupOptions, PlayerOptions
+from duel_cli.output import save
+from duel_cli.presentation import Presentation, check_plot
+
+
+def what_if(
+    where: MatchupOptions,
+    budget: options.LeagueLimits,
+    form: Presentation,
+    change: Annotated[
+        list[str] | None,
+        Option(metavar="TEXT", help="As in armour=+2, hp=-10%, damage=30, +berserk. Repeatable."),
+    ] = None,
+    sweep: Annotated[
+        str | None,
+        Option(metavar="STAT=LOW..HIGH", help="Try a stat's whole range, after any --change."),
+    ] = None,
+    plot: options.Plot = None,
+    seed: options.Seed = 0,
+) -> None:
+    """What a change to your hero's sheet does, each time on its best chain."""
+    from duel_env import InputError
+
+    if sweep is None:
+        refuse_given("is only for --sweep", plot=plot)
+        if not change:
+            raise InputError("name a change, as in --change armour=+2 or --sweep mana_speed=10..60")
+    check_plot(plot)
+    matchup = where.resolver(budget).matchup()
+    if sweep is None:
+        changed = duel_agents.what_if(change or (), scenario=matchup, seed=seed, budget=budget)
+        form.give(changed.to_json(), changed.report())
+        return
+    found = duel_agents.breakpoints(
+        sweep, changes=change or (), scenario=matchup, seed=seed, budget=budget
+    )
+    save(plot, found.save_plot)
+    form.give(found.to_json(), found.report())
+
+
+def explain(
+    where: MatchupOptions,
+    budget: options.AllLimits,
+    who: PlayerOptions,
+    form: Presentation,
+    plot: options.Plot = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Why a matchup goes as it does: the life lost and dealt, by source and by move."""
+    check_plot(plot)
+    matchup, player = who.seat(where.resolver(budget))
+    found = duel_agents.explain(player, scenario=matchup, seed=seed, budget=budget)
+    save(plot, found.save_plot)
+    form.give(found.to_json(), found.report())
+
+
+def rules(
+    where: MatchupOptions,
+    budget: options.LeagueLimits,
+    form: Presentation,
+    check: Annotated[
+        bool, Option("--check", help="Try the other readings of the rulings on a matchup.")
+    ] = False,
+    seed: options.Seed = 0,
+) -> None:
+    """List the house rules, or check whether your best chain depends on our rulings."""
+    from duel_agents.questions.rulings import list_rules, rules_report
+    from duel_env import Rules
+
+    if check:
+        matchup = where.resolver(budget).matchup()
+        found = duel_agents.check_rulings(scenario=matchup, seed=seed, budget=budget)
+        form.give(found.to_json(), found.report())
+        return
+    refuse_given("is only for --check", **where.naming)
+    chosen = Rules.of(where.house_rules())
+    advice = "Any command on the duel takes --rule NAME=VALUE, or a file of them with --rules."
+    form.give({"rules": list_rules(chosen)}, rules_report(chosen), advice)

@@ -1,0 +1,47 @@
+"""The forms in which a player's command gives its answer."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from duel_cli.options import OUTPUT, Json
+from duel_cli.output import save, show, warn
+
+if TYPE_CHECKING:
+    from duel_agents import Report
+
+
+@dataclass
+class Presentation:
+    page: Annotated[
+        Path | None, Option("--page", metavar="FILE", help="Also save an HTML page."), OUTPUT
+    ] = None
+    markdown: Annotated[bool, Option("--markdown", help="Print a post for a forum.")] = False
+    bbcode: Annotated[bool, Option("--bbcode", help="The same, in BBCode.")] = False
+    as_json: Json = False
+
+    def __post_init__(self) -> None:
+        from duel_env.common.errors import InputError
+
+        if self.markdown + self.bbcode + self.as_json > 1:
+            raise InputError("give only one of --markdown, --bbcode and --json")
+
+    def give(self, value: Any, report: "Report", *after: str) -> None:
+        """`after` is for whoever typed the command, and is no part of a post."""
+        save(self.page, report.save)
+        if not (self.markdown or self.bbcode):
+            show(self.as_json, value, report, after=after)
+            return
+        for warning in report.warnings:
+            warn(warning)
+        print(report.markdown() if self.markdown else report.bbcode(), end="")
+
+
+def check_plot(path: Path | None) -> None:
+    """Before the work, and not after it."""
+    from duel_env.common.writing import picture_format
+
+    if path is not None:
+        picture_format(path)

@@ -1,0 +1,222 @@
+"""House rules: the rulings that could go another way, and the numbers that a designer may turn."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from duel_env.common.arrays import Records
+from duel_env.common.errors import Faults, InputError
+from duel_env.common.text import quote
+from duel_env.duel.engine.fighter import RULESET
+from duel_env.parsing.fields import LARGEST_STAT, Vocabulary, read_flag, whole_number
+
+Value: TypeAlias = bool | int | str
+
+
+class Reading(NamedTuple):
+    """A ruling with a few readings, each with its sentence. The first is the default."""
+
+    sentences: Mapping[Any, str]
+
+    @property
+    def readings(self) -> tuple[Value, ...]:
+        return tuple(self.sentences)
+
+    @property
+    def allowed(self) -> str:
+        return ", ".join(map(spelt, self.sentences))
+
+    def read(self, value: object) -> Value:
+        if True in self.sentences:
+            return read_flag(value)
+        return Vocabulary("value", {word: str(word) for word in self.sentences}).read(value)
+
+    def sentence(self, value: Value) -> str:
+        return self.sentences[value]
+
+
+class Number(NamedTuple):
+    """A whole number. It is a ruling if it has `readings` that are worth a try."""
+
+    low: int
+    high: int
+    template: str
+    readings: tuple[Value, ...] = ()
+
+    @property
+    def allowed(self) -> str:
+        return f"{self.low:,} to {self.high:,}"
+
+    def read(self, value: object) -> Value:
+        return whole_number(self.low, self.high)(value)
+
+    def sentence(self, value: Value) -> str:
+        return self.template.format(value)
+
+
+HOUSE_RULES: dict[str, Reading | Number] = {
+    "armour_rounding": Reading(
+        {
+            "down": "Damage divided by armour is rounded down.",
+            "nearest": "Damage divided by armour is rounded to the nearest, with halves going up.",
+            "up": "Damage divided by armour is rounded up.",
+        }
+    ),
+    "armour_stops_pestilence": Reading(
+        {
+            True: "A defender's armour divides Pestilence too.",
+            False: "A defender takes Pestilence whole.",
+        }
+    ),
+    "pestilence_from": Reading(
+        {
+            "gained": "Pestilence counts the mana really gained.",
+            "rolled": "Pestilence counts the whole roll of the charge, even past max mana.",
+        }
+    ),
+    "critical_before_armour": Reading(
+        {
+            False: "A critical hit multiplies what armour has let through.",
+            True: "A critical hit multiplies the damage before armour divides it.",
+        }
+    ),
+    "healing_when_blocked": Reading(
+        {
+            True: "Healing works behind an attack or a fireball that deals nothing.",
+            False: "Healing never works in a turn in which the other attacks or throws a fireball.",
+        }
+    ),
+    "taunter_defends": Reading(
+        {
+            True: "After its Taunt, a hero with Jujitsu or Wing Tsun defends.",
+            False: "After its Taunt, a hero attacks, whatever its powers.",
+        }
+    ),
+    "justice_lowers_hp": Reading(
+        {
+            False: "Justice wounds its victim, whose full life stays as on its sheet.",
+            True: "The life that Justice leaves is its victim's full life for the whole fight.",
+        }
+    ),
+    "die_hard_base": Number(
+        1, LARGEST_STAT, "Die Hard's first chance is {0} / ({0} + full life).", (100, 30, 300)
+    ),
+    "critical_one_in": Number(1, 1_000, "With Critical Hits, 1 blow in {} is critical."),
+    "critical_multiplier": Number(1, 10, "A critical hit multiplies the damage by {}."),
+    "justice_divisor": Number(2, 1_000, "Justice takes 1/{} of its victim's life."),
+    "always_ready_divisor": Number(1, 1_000, "Always Ready starts with 1/{} of max mana."),
+    "born_mage_divisor": Number(2, 1_000, "Born Mage keeps 1/{} of the mana after a fireball."),
+    "equilibrium_divisor": Number(1, 1_000, "Equilibrium turns 1/{} of the life lost into mana."),
+    "healing_divisor": Number(1, 1_000, "Healing regains 1/{} of the mana held, as life."),
+}
+_NAMES = Vocabulary("rule", {name: name for name in HOUSE_RULES})
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Rules:
+    """The rules of the duel, with any house rules, as in `Rules(armour_rounding="up")`.
+
+    docs/rules.md says what each means. Raises InputError with all faults.
+    """
+
+    armour_rounding: str = "down"
+    armour_stops_pestilence: bool = True
+    pestilence_from: str = "gained"
+    critical_before_armour: bool = False
+    healing_when_blocked: bool = True
+    taunter_defends: bool = True
+    justice_lowers_hp: bool = False
+    die_hard_base: int = 100
+    critical_one_in: int = 7
+    critical_multiplier: int = 2
+    justice_divisor: int = 3
+    always_ready_divisor: int = 3
+    born_mage_divisor: int = 4
+    equilibrium_divisor: int = 2
+    healing_divisor: int = 10
+
+    def __init__(self, /, **house_rules: Any) -> None:
+        vars(self).update({each.name: each.default for each in fields(self)} | _read(house_rules))
+
+    def __post_init__(self) -> None:
+        """Stored rules are rebuilt without `__init__`, and are checked here."""
+        vars(self).update(_read({name: getattr(self, name) for name in HOUSE_RULES}))
+
+    @classmethod
+    def of(cls, given: "RulesLike") -> "Rules":
+        if given is None or isinstance(given, Rules):
+            return given or DEFAULT_RULES
+        if not isinstance(given, Mapping):
+            example = "{'armour_rounding': 'up'}"
+            raise InputError(f"rules are a Rules or a mapping, as in {example}, not {quote(given)}")
+        return cls(**_read(given))
+
+    def but(self, **house_rules: Any) -> "Rules":
+        return Rules(**self.to_mapping() | _read(house_rules))
+
+    def to_mapping(self) -> dict[str, Value]:
+        """Those that are not the default, as JSON data."""
+        own = ((name, getattr(self, name)) for name in HOUSE_RULES)
+        return {name: value for name, value in own if value != getattr(Rules, name)}
+
+    @property
+    def sentences(self) -> list[str]:
+        """What the rules that are not the default say."""
+        return [HOUSE_RULES[name].sentence(value) for name, value in self.to_mapping().items()]
+
+    # Each of these three is empty under the default rules, so that it can be added to any output.
+
+    @property
+    def entry(self) -> dict[str, Any]:
+        """For JSON, or for the arguments of an environment."""
+        return {"rules": changed} if (changed := self.to_mapping()) else {}
+
+    @property
+    def suffix(self) -> str:
+        """For a title."""
+        return f" (house rules: {self})" if self.to_mapping() else ""
+
+    @property
+    def notice(self) -> list[str]:
+        """For a report."""
+        return [f"House rules: {self}."] if self.to_mapping() else []
+
+    @cached_property
+    def record(self) -> Records:
+        """As the engine reads them."""
+        record = np.zeros((), RULESET)
+        for name, rule in HOUSE_RULES.items():
+            value = getattr(self, name)
+            record[name] = rule.readings.index(value) if isinstance(value, str) else value
+        return record
+
+    def __str__(self) -> str:
+        changed = (f"{name}={spelt(value)}" for name, value in self.to_mapping().items())
+        return ", ".join(changed) or "the default rules"
+
+    def __repr__(self) -> str:
+        return f"Rules({', '.join(f'{n}={value!r}' for n, value in self.to_mapping().items())})"
+
+
+def spelt(value: Value) -> str:
+    """A value as a command line or a file has it."""
+    return str(value).lower()
+
+
+def _read(given: Mapping[Any, Any]) -> dict[str, Value]:
+    found, faults = {}, Faults()
+    for word, value in given.items():
+        with faults.at():
+            if (name := _NAMES.read(word)) in found:
+                raise InputError(f"the rule {name} is given twice")
+            with faults.at(f"rule {name}"):
+                found[name] = HOUSE_RULES[name].read(value)
+    faults.raise_any()
+    return found
+
+
+RulesLike: TypeAlias = Rules | Mapping[str, Any] | None
+DEFAULT_RULES = Rules()
