@@ -14,7 +14,7 @@ from duel_agents.leagues.field import Field
 from duel_agents.policies.duel import find_matchup
 from duel_agents.reports.blocks import Picture, Table, aside, texts
 from duel_agents.reports.report import Report
-from duel_agents.reports.words import bar, cell, how_sure, range_of, shift, signed, wins
+from duel_agents.reports.words import bar, cell, how_sure, range_of, share, shift, signed
 from duel_agents.scores import NOTABLE, Gain, Score, cut_off_warnings
 from duel_env import Chain, Hero, InputError, Matchup
 from duel_env.common.errors import located
@@ -98,7 +98,9 @@ class Breakpoints:
         ]
         if named:
             return [*told, f"One more point matters most at {', '.join(named)}."]
-        return [*told, "No single point stands out from the others."]
+        each = (last.score - first.score) / (last.value - first.value)
+        usual = f": each is worth {each:+.1%} on average" if abs(each) >= NOTABLE / 10 else ""
+        return [*told, f"No single point stands out from the others{usual}."]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -160,8 +162,8 @@ class Breakpoints:
             side = "half or more" if self.points[0].score >= _EVEN else "less than half"
             return [f"It wins {side} at every value tried.", *doubt]
         won, lost = sorted(crossing, key=lambda point: -point.score)
-        told = f"It breaks even at {won.value:,}, with {wins(won.result)}"
-        return [f"{told}; at {lost.value:,} it wins {wins(lost.result)}.", *doubt]
+        told = f"It breaks even at {won.value:,}, with {share(won.score, 1)}"
+        return [f"{told}; at {lost.value:,} it wins {share(lost.score, 1)}.", *doubt]
 
     def _chart(self) -> Any:
         from duel_agents.reports.charts import sweep_chart, titled

@@ -81,9 +81,9 @@ class WhatIf:
         was = self.hero_before.behaviour
         blocks: list[Block] = [
             Text(self.answer),
-            Text(f"That is {self.matchup.briefly}, on its best chain each time. It is now:"),
+            Text(f"That is {self.matchup.briefly}, on its best chain each time, which is now:"),
             Script(str(self.chain)),
-            Text("Before, it was the same." if was == self.chain else f"Before, it was {was}."),
+            Text("That chain was the best before, too." if was == self.chain else f"Before: {was}"),
             Text(f"On the chain of its sheet, it wins {shift(*self.as_written)}."),
             *self._by_opponent(),
             how_sure([self.before, self.result, *self.as_written]),

@@ -23,6 +23,7 @@ from duel_env.jit.tally import ONGOING, TALLY_SIZE, TURNS
 # Large enough for inference and small enough for the cache. A nondeterministic player may keep
 # notes, so it gets the turns of one fight after the other, as in a user's own loop.
 BATCH_SIZES = {
+    PolicyKind.SCRIPTED: 8_192,
     PolicyKind.STATELESS: 8_192,
     PolicyKind.RECURRENT: 1_024,
     PolicyKind.NONDETERMINISTIC: 1,
