@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import given, settings
+
+from duel_agents import evaluate, explain
+from duel_env import Power
+from support import QUICK, SMALL, Fixed, any_hero, any_rules, hero, sampling_error
+
+ATTACKS, DEFENDS = {"behaviour": "att(100%)"}, {"behaviour": "def(100%)"}
+
+
+@settings(max_examples=60)
+@given(any_hero(25), any_hero(25), any_rules)
+def test_the_sources_add_up_to_the_life_lost(own, foe, rules):
+    found = explain(
+        hero=own, opponent=foe, rules=rules, fights=50, max_turns=60, budget=QUICK.but(method="simulate")
+    )
+    sides = (own, found.damage_taken), (foe, found.damage_dealt)
+    for seat, (sheet, lost) in enumerate(sides):
+        left = sheet.hp + found.life_regained[seat] - sum(lost.values())
+        assert left == pytest.approx(found.life_left[seat], abs=1e-6)
+    assert found.life_lost == pytest.approx(sum(found.damage_taken.values()))
+    assert sum(each.turns for each in found.meetings) == pytest.approx(found.sample.mean_turns)
+
+
+def test_a_fight_without_luck_is_told_to_the_point():
+    """Justice takes 20 of 60, and each attack then costs 6 to Jujitsu and 4 to Wing Tsun."""
+    foe = hero("jujitsu", "wing_tsun", "justice", "pistol", name="B", damage=6, **DEFENDS)
+    found = explain(hero=hero(hp=60, **ATTACKS), opponent=foe, budget=QUICK)
+    assert found.damage_taken == pytest.approx({"jujitsu": 24, "justice": 20, "wing_tsun": 16})
+    assert found.damage_dealt == {} and found.score == 0
+    assert found.opponent_powers == pytest.approx(
+        {Power.JUJITSU: 4, Power.WING_TSUN: 4, Power.JUSTICE: 1, Power.PISTOL: 0}
+    )
+    assert found.meetings == (("attack", "defend", 4, 40, 0),)
+    assert found.answer[0] == "40% of the life that A loses is to Jujitsu."
+
+
+def test_pestilence_is_told_from_its_cost():
+    own = hero("pestilence", hp=1_000, max_mana=500, behaviour="charge(100%)")
+    found = explain(hero=own, opponent=hero(name="B", armour=1, **DEFENDS), budget=QUICK)
+    assert found.damage_dealt == pytest.approx({"pestilence": 30})
+    assert list(found.damage_taken) == ["own_pestilence"]
+
+
+def test_an_agent_is_explained_and_the_fights_agree_with_its_score():
+    agent = Fixed(0.5, 0, 0.5, 0)
+    found, truth = explain(agent, **SMALL, budget=QUICK), evaluate(agent, **SMALL, method="exact")
+    assert abs(found.sample.score - truth.score) < sampling_error(truth.score, found.sample.fights)
+    assert "defend" not in {each.move for each in found.meetings}
