@@ -12,7 +12,12 @@ ATTACKS, DEFENDS = {"behaviour": "att(100%)"}, {"behaviour": "def(100%)"}
 @given(any_hero(25), any_hero(25), any_rules)
 def test_the_sources_add_up_to_the_life_lost(own, foe, rules):
     found = explain(
-        hero=own, opponent=foe, rules=rules, fights=50, max_turns=60, budget=QUICK.but(method="simulate")
+        hero=own,
+        opponent=foe,
+        rules=rules,
+        fights=50,
+        max_turns=60,
+        budget=QUICK.but(method="simulate"),
     )
     sides = (own, found.damage_taken), (foe, found.damage_dealt)
     for seat, (sheet, lost) in enumerate(sides):

@@ -67,7 +67,9 @@ def test_a_sweep_finds_the_true_break_even_value():
     found = breakpoints("hp=1..12", hero=IMP, opponent=foe, budget=FAIR)
     assert [each.value for each in found.points] == list(range(1, 13))
     for point in found.points[::4]:
-        assert is_near(point.result, exact(replace(IMP, hp=point.value, behaviour=point.chain), foe))
+        assert is_near(
+            point.result, exact(replace(IMP, hp=point.value, behaviour=point.chain), foe)
+        )
     short, enough = (best(replace(IMP, hp=found.break_even + n), foe) for n in (-1, 0))
     assert short < 0.505 and enough > 0.495
 
@@ -85,7 +87,12 @@ def test_a_long_range_is_narrowed_down_to_the_point_that_matters():
 
 @pytest.mark.parametrize(
     ("sweep", "named"),
-    [("luck=1..5", "'luck'"), ("armour=0..5", "armour.*0"), ("hp=5", "one range"), ("hp=3..3", "two")],
+    [
+        ("luck=1..5", "'luck'"),
+        ("armour=0..5", "armour.*0"),
+        ("hp=5", "one range"),
+        ("hp=3..3", "two"),
+    ],
 )
 def test_a_bad_sweep_is_named(sweep, named):
     with pytest.raises(InputError, match=named):

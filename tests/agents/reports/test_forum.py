@@ -10,7 +10,16 @@ from duel_agents.reports.words import share
 
 NAMES = [
     *("<script>alert(1)</script>", "[b]x[/b]", "[/code][url=x]y", "a|b", "**bold**", "_x_"),
-    *("[link](http://x.test)", "www.x.test", "# title", "- item", "1. first", "`code`", "a\\", "&lt;"),
+    *(
+        "[link](http://x.test)",
+        "www.x.test",
+        "# title",
+        "- item",
+        "1. first",
+        "`code`",
+        "a\\",
+        "&lt;",
+    ),
 ]
 
 

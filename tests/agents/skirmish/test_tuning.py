@@ -41,7 +41,9 @@ def test_a_bad_target_is_named(target):
 def test_the_best_chains_are_scored_truly_and_beat_the_sheets():
     found = best_chains(PATROL, budget=SMALL.but(search_turns=2_000_000))
     assert found.score > found.as_written.result.score + 0.1
-    assert evaluate(found.teams, fights=40_000, seed=9).score == pytest.approx(found.score, abs=0.02)
+    assert evaluate(found.teams, fights=40_000, seed=9).score == pytest.approx(
+        found.score, abs=0.02
+    )
 
 
 def test_twins_run_the_same_risk_against_enemies_who_pick_at_random():

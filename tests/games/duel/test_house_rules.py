@@ -10,7 +10,7 @@ from hypothesis import given, settings
 import duel_agents
 import duel_env
 from duel_agents import TableAgent, best_response, evaluate, minimax
-from duel_env import InputError, Matchup, Playbook, Rules, level, load_rules
+from duel_env import InputError, Matchup, Rules, level, load_rules
 from duel_env.duel.decode import recall_fighters
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.rules import HOUSE_RULES
@@ -156,7 +156,10 @@ def test_minimax_looks_ahead_by_the_rules_of_its_fight():
     assert matchup.pairings[0].opponent_policy is minimax(rules=rules) is not minimax()
     arena = Arena(matchup)
     arena.start(0)
-    told, untold = arena.probabilities(minimax(), 1), minimax().probabilities(arena.observe(1, "full"))
+    told, untold = (
+        arena.probabilities(minimax(), 1),
+        minimax().probabilities(arena.observe(1, "full")),
+    )
     assert np.abs(told - untold).sum() > 0.2
 
 
