@@ -48,8 +48,8 @@ def test_the_best_chains_are_scored_truly_and_beat_the_sheets():
 
 def test_twins_run_the_same_risk_against_enemies_who_pick_at_random():
     teams = Teams([Character("gladiator")] * 2, [Character("gladiator", life_points=5)])
-    first, second = (each.risk for each in assess(teams, budget=SMALL).deaths)
+    first, second = (each.risk for each in assess(teams, budget=SMALL).deaths[:2])
     assert first > 1.5 * second
     fair = replace(teams, enemies=[replace(teams.enemies[0], targets="au hasard")])
-    first, second = (each.risk for each in assess(fair, budget=SMALL).deaths)
+    first, second = (each.risk for each in assess(fair, budget=SMALL).deaths[:2])
     assert first == pytest.approx(second, abs=0.015)

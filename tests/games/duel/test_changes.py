@@ -31,7 +31,7 @@ def test_a_change_as_a_player_types_it(changes, told):
 @pytest.mark.parametrize(
     ("change", "named"),
     [
-        ("armur=+2", "'armur'.*'armour'"),
+        ("armur=+2", "'armur'.*'armure'"),
         ("armour=-4", "armour.*0"),
         ("hp=2000000", "1,000,000"),
         ("hp=1.5", r"1\.5"),
@@ -63,7 +63,7 @@ def test_a_loose_name_serves_where_only_one_hero_fits():
         "Monk",
         "monk",
     ]
-    with pytest.raises(InputError, match="'Rémi'.*'Remi'"):
+    with pytest.raises(InputError, match=r"'Rémi'.*'Remi'"):
         find_hero("remi", own)
     with pytest.raises(InputError, match="unknown hero"):
         find_hero("elo", own)

@@ -91,7 +91,8 @@ def _enter_turns(fighters: Records, numbers: Ints, sums: Ledger) -> None:
                 sums.regained[seat] += me.healed + used(me, DIE_HARD)
                 if me.lost:
                     _enter_wound(me, foe, sums.lost[seat])
-                if fired := _fired(me, foe):
+                fired = _fired(me, foe)
+                if fired:
                     for power in range(_POWERS):
                         sums.fired[seat, power] += fired >> power & 1
 
