@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train test lint install bench test-levels generalist minimax
+.PHONY: train serve test lint install bench test-levels generalist minimax translations
 
 train: install
 	$(BIN)/duel train $(ARGS)
+
+serve: install
+	$(BIN)/duel serve $(ARGS)
 
 test: install
 	$(BIN)/pytest -q -n 2 --dist loadfile
@@ -27,6 +30,9 @@ generalist: install
 
 minimax: install
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m duel_training.training.minimax
+
+translations: install
+	$(BIN)/python -m duel_cli.catalogue
 
 install: .venv/installed
 

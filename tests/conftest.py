@@ -10,6 +10,7 @@ from typer.testing import CliRunner
 
 from support import QUICK, SMALL, SMALLEST_LEVELS
 
+os.environ["LANGUAGE"] = "en"  # Whatever the locale of whoever runs the tests.
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # Torch's threads would fight the other test worker.
 
 settings.register_profile(

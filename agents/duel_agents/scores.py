@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from duel_agents.stats import bounded_interval
+from duel_agents.stats import bounded_interval, from_to, span
 from duel_env.common.arrays import Floats, Ints
-from duel_env.common.text import counted, first_few
+from duel_env.common.language import numeral, placed, tr, trn
+from duel_env.common.text import first_few
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TALLY_SIZE, TURNS, WIN
 
 ALIKE = 0.0005  # Of score: what rounding to three decimals hides.
@@ -92,18 +93,20 @@ class Score:
 
     @property
     def interval(self) -> str:
-        return "exact" if self.ci95 is None else f"{self.ci95[0]:.3f} to {self.ci95[1]:.3f}"
+        return tr("exact") if self.ci95 is None else span(self.ci95, 3)
 
     def to_json(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if value is not None}
 
     def __str__(self) -> str:
         if self.ci95 is None:
-            return f"{self.score:.4f} (exact)"
-        about = f"95% interval {self.interval}, {self.fights:,} fights"
+            return f"{numeral(self.score, '.4f')} ({self.interval})"
+        about = tr(
+            "95% interval {interval}, {fights:,} fights", interval=self.interval, fights=self.fights
+        )
         if self.rests_on_cut_off:
-            about += f", {percent(self.cut_off or 0)} of them cut off as draws"
-        return f"{self.score:.3f} ({about})"
+            about += tr(", {cut_off} of them cut off as draws", cut_off=percent(self.cut_off or 0))
+        return f"{numeral(self.score, '.3f')} ({about})"
 
 
 @dataclass(frozen=True)
@@ -145,10 +148,10 @@ class Gain:
 
     @property
     def interval(self) -> str:
-        return "exact" if self.ci95 is None else "{:+z.3f} to {:+z.3f}".format(*self.ci95)
+        return tr("exact") if self.ci95 is None else from_to(self.ci95, "+z.3f")
 
     def __str__(self) -> str:
-        return f"{self.value:+z.3f} ({self.interval})"
+        return f"{numeral(self.value, '+z.3f')} ({self.interval})"
 
 
 def _bounds(gain: Gain) -> tuple[float, float]:
@@ -164,12 +167,16 @@ def ranks_of(scores: Sequence[Score]) -> list[int]:
 
 def too_close(names: Sequence[str]) -> list[str]:
     """A sentence on the runners-up that the noise could put first, if there are any."""
-    return [f"Too close to tell apart from it: {first_few(names, _MOST_NAMED)}."] if names else []
+    return (
+        [tr("Too close to tell apart from it: {names}.", names=first_few(names, _MOST_NAMED))]
+        if names
+        else []
+    )
 
 
 def or_others(close: Sequence[str]) -> str:
     """What follows a name in a table, if the noise could put others in its place."""
-    return f" or {counted(len(close), 'other')}" if close else ""
+    return trn(" or {n:,} other", " or {n:,} others", len(close)) if close else ""
 
 
 def too_close_to_first(ranked: Sequence[tuple[str, Score]]) -> list[str]:
@@ -184,7 +191,7 @@ def by_opponent(scores: Mapping[str, Score]) -> list[dict[str, Any]]:
 
 
 def percent(share: float) -> str:
-    return f"{share:.0%}" if share >= 0.01 else f"{share:.1%}"
+    return numeral(share, ".0%" if share >= 0.01 else ".1%")
 
 
 def cut_off_warnings(scores: Iterable[tuple[str, Score]], limit: str = "`max_turns=`") -> list[str]:
@@ -194,11 +201,14 @@ def cut_off_warnings(scores: Iterable[tuple[str, Score]], limit: str = "`max_tur
         return []
     cut.sort(key=lambda entry: -entry[1])
     who = first_few([label for label, _ in cut], _MOST_NAMED)
-    shares = " to ".join(dict.fromkeys((percent(cut[-1][1]), percent(cut[0][1]))))
-    told = (
-        f"{shares} of the fights were cut off as draws: they stalled for good, or reached {limit}"
+    least, most = percent(cut[-1][1]), percent(cut[0][1])
+    shares = least if least == most else tr("{low} to {high}", low=least, high=most)
+    told = tr(
+        "{shares} of the fights were cut off as draws: they stalled for good, or reached {limit}",
+        shares=shares,
+        limit=limit,
     )
-    return [f"{who}: {told}" if who else told]
+    return [placed(who, told) if who else told]
 
 
 def fights_in(tallies: Ints) -> Ints:

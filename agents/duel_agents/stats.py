@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from duel_env.common.arrays import Floats
+from duel_env.common.language import numeral, tr
 
 Z95 = 1.959964
 
@@ -33,7 +34,12 @@ def bounded_interval(mean: float, mean_square: float, count: float) -> tuple[flo
 
 def span(interval: tuple[float, float], digits: int = 4) -> str:
     """An interval in words."""
-    return " to ".join(f"{end:z.{digits}f}" for end in interval)
+    return from_to(interval, f"z.{digits}f")
+
+
+def from_to(ends: Sequence[float], spec: str) -> str:
+    low, high = (numeral(end, spec) for end in ends)
+    return tr("{low} to {high}", low=low, high=high)
 
 
 @dataclass(frozen=True)

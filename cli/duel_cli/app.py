@@ -12,16 +12,28 @@ from duel_cli.commands import (
     heroes,
     league,
     questions,
+    serve,
     skirmish,
     solve,
     tournament,
     train,
 )
+from duel_cli.language import Group, Lang, PlayersCommand
 from duel_cli.runner import as_command
+
+# The others are for researchers, and speak English.
+_FOR_PLAYERS = {
+    *(serve.serve, heroes.chain, heroes.heroes, evaluate.evaluate, tournament.tournament),
+    *(league.league, league.upgrades, league.balance, fight.fight, fight.play),
+    *(questions.what_if, questions.explain, questions.rules),
+    *(solve.best_chain, solve.robust_chain, solve.playbook),
+    *(skirmish.evaluate, skirmish.fight, skirmish.tune, skirmish.best_chains),
+}
 
 
 def _group(about: str, *commands: Callable[..., None]) -> typer.Typer:
     group = typer.Typer(
+        cls=Group,
         help=about,
         no_args_is_help=True,
         add_completion=False,
@@ -30,12 +42,15 @@ def _group(about: str, *commands: Callable[..., None]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for command in commands:
-        group.command()(as_command(command))
+        is_for_players = command in _FOR_PLAYERS
+        kind = PlayersCommand if is_for_players else None
+        group.command(cls=kind)(as_command(command, is_for_players))
     return group
 
 
 app = _group(
     "Train agents on a duel, read what they learned, and measure how far they are from perfect.",
+    serve.serve,
     train.train,
     train.export,
     train.distill,
@@ -78,5 +93,6 @@ def _common_options(
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
+    lang: Lang = None,
 ) -> None:
     pass

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from duel_cli.language import tr
 from duel_cli.options import Difficulties, StartLevel, find_difficulty
 
 
@@ -21,22 +22,29 @@ class LevelOptions:
         from duel_env.common.errors import InputError
 
         if self.num_levels == 0 or (self.start_level is not None and self.num_levels is None):
-            raise InputError("each level must be solved: say how many, with --num-levels 1 or more")
+            raise InputError(
+                tr("each level must be solved: say how many, with --num-levels 1 or more")
+            )
         first = self.start_level or 0
         numbers = None if self.num_levels is None else range(first, first + self.num_levels)
         if numbers is not None:
-            refuse_given("does not go with --num-levels, which are training levels", split=split)
+            refuse_given(
+                tr("does not go with --num-levels, which are training levels"), split=split
+            )
         difficulty = find_difficulty(self.levels)
         return {"difficulty": difficulty, "levels": numbers, "split": split or "test"}
 
     def refuse_without_levels(self, **more: Any) -> None:
         refuse_given(
-            "is only for --levels", start_level=self.start_level, num_levels=self.num_levels, **more
+            tr("is only for --levels"),
+            start_level=self.start_level,
+            num_levels=self.num_levels,
+            **more,
         )
 
 
 def refuse_on_levels(**flags: Any) -> None:
-    refuse_given("is for one matchup, and does not go with --levels", **flags)
+    refuse_given(tr("is for one matchup, and does not go with --levels"), **flags)
 
 
 def refuse_given(why: str, **flags: Any) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from duel_cli.language import tr
 from duel_cli.options import (
     AGENTS,
     OBSERVATIONS,
@@ -84,7 +85,7 @@ class MatchupOptions:
         from duel_training.loading.resolve import NamedAgent, Resolver
 
         if self.scenario and (self.hero or self.opponent):
-            raise duel_env.InputError("give either --scenario, or --hero and --opponent")
+            raise duel_env.InputError(tr("give either --scenario, or --hero and --opponent"))
         where: Any = {
             "scenario": self.scenario,
             "hero": self.hero,
@@ -93,11 +94,11 @@ class MatchupOptions:
         }
         if self.level is not None:
             if self.scenario or self.hero or self.opponent:
-                raise duel_env.InputError("--level names both heroes: leave out the others")
+                raise duel_env.InputError(tr("--level names both heroes: leave out the others"))
             [pairing] = duel_env.level(self.level, find_difficulty(self.difficulty)).pairings
             where |= {"hero": pairing.hero, "opponent": [pairing.opponent]}
         elif self.difficulty is not None:
-            raise duel_env.InputError("--difficulty is that of a level: add --level N")
+            raise duel_env.InputError(tr("--difficulty is that of a level: add --level N"))
         playbooks = [duel_env.load_playbook(path) for path in self.opponent_playbook or ()]
         where["opponent_policy"] = [*(self.opponent_chain or ()), *playbooks] or None
         where["heroes"] = duel_env.load_heroes(self.heroes) if self.heroes else None
@@ -112,32 +113,42 @@ class MatchupOptions:
 
         if self.opponent or self.scenario or self.level is not None:
             raise InputError(
-                "--field names the opponents: leave out --opponent, --scenario, --level"
+                tr("--field names the opponents: leave out --opponent, --scenario, --level")
             )
         if heroes is None or self.hero is None:
-            raise InputError("--field is the other heroes of a file: add --heroes FILE --hero NAME")
+            raise InputError(
+                tr("--field is the other heroes of a file: add --heroes FILE --hero NAME")
+            )
         own = find_hero(self.hero, heroes).name
         if not (others := [hero for name, hero in heroes.items() if name != own]):
-            raise InputError("--field is empty: the file has no other hero")
+            raise InputError(tr("--field is empty: the file has no other hero"))
         return others
 
     def sides(self, matchup: "Matchup") -> str:
         if not self.field or (count := len(matchup.opponents)) == 1:
             return str(matchup)
-        return f"{matchup.hero.name} against the {count:,} other heroes{matchup.rules.suffix}"
+        return (
+            tr("{name} against the {count:,} other heroes", name=matchup.hero.name, count=count)
+            + matchup.rules.suffix
+        )
 
     def title(self, matchup: "Matchup") -> str:
         """The sides, and who plays the opponent if its sheet does not."""
         played = self._opponent_players()
-        return self.sides(matchup) + (played and f" (played by {played})")
+        return self.sides(matchup) + (played and tr(" (played by {played})", played=played))
 
     def warn_of_free_opponent(self) -> None:
         if played := self._opponent_players():
-            warn(f"here the opponent chooses its own play, and is not held to {played}")
+            warn(
+                tr(
+                    "here the opponent chooses its own play, and is not held to {played}",
+                    played=played,
+                )
+            )
 
     def _opponent_players(self) -> str:
         given = self.opponent_agent, *(self.opponent_chain or ()), *(self.opponent_playbook or ())
-        return " or ".join(str(each) for each in given if each)
+        return tr(" or ").join(str(each) for each in given if each)
 
     def against_each(
         self, matchup: "Matchup", player: "Player", method: str, seed: int, budget: "Budget"
@@ -189,11 +200,13 @@ class PlayerOptions:
             f"--{n}" for n in ("chain", "playbook", "agent") if vars(self)[n] not in (None, [])
         ]
         if len(given) > 1:
-            raise duel_env.InputError(f"give either {' or '.join(given)}")
+            raise duel_env.InputError(tr("give either {flags}", flags=tr(" or ").join(given)))
         if self.playbook and self.playbook[1:]:
-            raise duel_env.InputError("give one --playbook: `duel tournament` compares several")
+            raise duel_env.InputError(tr("give one --playbook: `duel tournament` compares several"))
         if self.chain is not None and is_playbook(self.chain):
-            raise duel_env.InputError("that is a playbook: save it in a file, for --playbook FILE")
+            raise duel_env.InputError(
+                tr("that is a playbook: save it in a file, for --playbook FILE")
+            )
         script: Player = None if self.chain is None else duel_env.Chain.parse(self.chain)
         script = duel_env.load_playbook(self.playbook[0]) if self.playbook else script
         return script, NamedAgent(self.agent, self.greedy, self.observation, self.vec_normalize)

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from duel_cli.language import tr
+
 if TYPE_CHECKING:
     from duel_agents import Budget
     from duel_env import Chain, Rules
@@ -162,9 +164,9 @@ def read_pairs(flag: str, pairs: list[str] | None) -> dict[str, str]:
     for pair in pairs or ():
         name, equals, text = (part.strip() for part in pair.partition("="))
         if not equals:
-            raise InputError(f"{flag} takes NAME=VALUE, not {quote(pair)}")
+            raise InputError(tr("{flag} takes NAME=VALUE, not {pair}", flag=flag, pair=quote(pair)))
         if values.setdefault(name, text) != text:
-            raise InputError(f"{flag} gives {quote(name)} two values")
+            raise InputError(tr("{flag} gives {name} two values", flag=flag, name=quote(name)))
     return values
 
 
@@ -176,14 +178,16 @@ def read_number(flag: str, text: str) -> float:
     try:
         return float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
     except ValueError:
-        raise InputError(f"{flag} takes a number, not {quote(text)}") from None
+        raise InputError(
+            tr("{flag} takes a number, not {text}", flag=flag, text=quote(text))
+        ) from None
 
 
 def one_hero_file(file: Path | None, heroes: Path | None) -> Path | None:
     from duel_env.common.errors import InputError
 
     if file and heroes and file.resolve() != heroes.resolve():
-        raise InputError("give one hero file: either FILE or --heroes")
+        raise InputError(tr("give one hero file: either FILE or --heroes"))
     return file or heroes
 
 
@@ -226,7 +230,7 @@ def read_chains(texts: list[str] | None, file: Path | None) -> "dict[str, Chain]
 
     chains, faults = {}, Faults()
     for text in texts or ():
-        with faults.at(f"chain {quote(text)}"):
+        with faults.at(tr("chain {text}", text=quote(text))):
             chain = Chain.parse(text)
             chains[str(chain)] = chain
     with faults.at():

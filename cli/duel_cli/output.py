@@ -8,6 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from duel_cli.language import tr
+
 if TYPE_CHECKING:
     from duel_agents import Score
     from duel_agents.reports.blocks import Block
@@ -93,11 +95,11 @@ def print_json(value: Any) -> None:
 def say(*lines: object) -> None:
     from duel_env.common.text import printable
 
-    print(*(printable(str(line)) for line in lines), sep="\n")
+    print(*(printable(str(line)) for line in lines), sep="\n", flush=True)
 
 
 def warn(message: str) -> None:
-    complain(f"warning: {message}")
+    complain(tr("warning: {message}", message=message))
 
 
 def complain(message: str) -> None:
@@ -121,4 +123,5 @@ def save(path: Path | None, write: Callable[[Path], object]) -> None:
         try:
             write(path)
         except (InputError, OSError) as error:
-            UNSAVED.append(f"cannot write {path}: {getattr(error, 'strerror', None) or error}")
+            why = getattr(error, "strerror", None) or error
+            UNSAVED.append(tr("cannot write {path}: {why}", path=path, why=why))

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from duel_cli.language import tr
 from duel_cli.options import OUTPUT, Json
 from duel_cli.output import save, show, warn
 
@@ -26,7 +27,7 @@ class Presentation:
         from duel_env.common.errors import InputError
 
         if self.markdown + self.bbcode + self.as_json > 1:
-            raise InputError("give only one of --markdown, --bbcode and --json")
+            raise InputError(tr("give only one of --markdown, --bbcode and --json"))
 
     def give(self, value: Any, report: "Report", *after: str) -> None:
         """`after` is for whoever typed the command, and is no part of a post."""

@@ -14,18 +14,20 @@ from typing import Annotated, Any, NoReturn, get_args, get_origin
 import typer
 
 import duel_agents
+from duel_cli.language import Lang, chosen_language, tr
 from duel_cli.options import FOLDER, LIMITS, OUTPUT
 from duel_cli.output import UNSAVED, complain, warn
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
 
 
-def as_command(function: Callable[..., None]) -> Callable[..., None]:
+def as_command(function: Callable[..., None], is_for_players: bool) -> Callable[..., None]:
     """A parameter that is a dataclass, or is named `budget`, becomes the options it stands for.
 
     The flags change the default budget, or the one in the context's `obj`.
     """
     declared = dict(inspect.signature(function).parameters)
+    takes_context = declared.pop("context", None) is not None
     limits = declared.pop("budget").annotation.__metadata__ if "budget" in declared else ()
     groups: dict[str, Any] = {}
     parameters: list[inspect.Parameter] = []
@@ -49,13 +51,18 @@ def as_command(function: Callable[..., None]) -> Callable[..., None]:
         if limits:
             given = {name: arguments.pop(name) for name in limits}
             arguments["budget"] = (context.obj or duel_agents.Budget()).but(**given)
-        function(**arguments)
+        function(**arguments, **({"context": context} if takes_context else {}))
 
     @functools.wraps(function)
-    def command(**arguments: Any) -> None:
-        _run_guarded(functools.partial(run, **arguments))
+    def command(context: typer.Context, lang: str | None, **arguments: Any) -> None:
+        from duel_env.common.language import ENGLISH, in_language
 
-    added = {"context": typer.Context} | {name: LIMITS[name] for name in limits}
+        # JSON is for programs, and is the same in every language.
+        is_translated = is_for_players and not arguments.get("as_json")
+        with in_language(chosen_language(context) if is_translated else ENGLISH):
+            _run_guarded(functools.partial(run, context, **arguments))
+
+    added = {"context": typer.Context} | {name: LIMITS[name] for name in limits} | {"lang": Lang}
     parameters += [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
         for name, kind in added.items()
@@ -102,18 +109,24 @@ def _run_guarded(run: Callable[[], None]) -> None:
             warnings.showwarning = lambda message, *_, **__: warn(str(message))
             run()
     except InputError as error:
-        _stop(_BAD_INPUT, *(f"error: {line}" for line in str(error).split("\n")))
+        _stop(_BAD_INPUT, *map(_error, str(error).split("\n")))
     except BrokenPipeError:
         raise
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        _stop(_FAILED, f"error: {place}{error.strerror or error}", *getattr(error, "__notes__", ()))
+        _stop(
+            _FAILED, _error(f"{place}{error.strerror or error}"), *getattr(error, "__notes__", ())
+        )
     except KeyboardInterrupt as error:
-        _stop(_INTERRUPTED, "Stopped.", *getattr(error, "__notes__", ()))
+        _stop(_INTERRUPTED, tr("Stopped."), *getattr(error, "__notes__", ()))
     except MemoryError:
-        _stop(_FAILED, "error: out of memory")
+        _stop(_FAILED, _error(tr("out of memory")))
     if UNSAVED:
-        _stop(_FAILED, *(f"error: {why}" for why in UNSAVED))
+        _stop(_FAILED, *map(_error, UNSAVED))
+
+
+def _error(message: str) -> str:
+    return tr("error: {message}", message=message)
 
 
 def _stop(code: int, *lines: str) -> NoReturn:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from numbers import Integral
 
+from duel_env.common.language import placed, tr
 from duel_env.common.text import nearest, quote, shorten
 
 MOST_FAULTS = 200  # Shown at once. A reader may stop looking past this.
@@ -23,7 +24,7 @@ class InputError(ValueError):
         self.faults = faults
 
     def __str__(self) -> str:
-        rest = ["and more: mend these first"] if len(self.faults) > MOST_FAULTS else []
+        rest = [tr("and more: mend these first")] if len(self.faults) > MOST_FAULTS else []
         return "\n".join([*self.faults[:MOST_FAULTS], *rest])
 
 
@@ -59,7 +60,7 @@ def warnings_at(place: str) -> Iterator[None]:
     with holding_warnings() as held:
         yield
     for message in held:
-        warn(f"{place}: {message}")
+        warn(placed(place, message))
 
 
 class Faults:
@@ -78,7 +79,7 @@ class Faults:
         try:
             yield
         except InputError as error:
-            self.messages += [f"{place}: {fault}" if place else fault for fault in error.faults]
+            self.messages += [placed(place, fault) if place else fault for fault in error.faults]
 
     def raise_any(self) -> None:
         if self.messages:
@@ -94,14 +95,21 @@ def located(place: str) -> Iterator[None]:
     faults.raise_any()
 
 
-def unknown(kind: str, word: object, choices: Collection[str]) -> InputError:
-    """The error for a word that is none of `choices`, with the nearest of them."""
-    message = f"unknown {kind} {quote(word)}"
+def unknown(
+    kind: str, word: object, choices: Collection[str], shown: Collection[str] = ()
+) -> InputError:
+    """The error for a word that is none of `choices`, with the nearest, or else those `shown`."""
+    message = tr("unknown {kind} {word}", kind=tr(kind), word=quote(word))
     if isinstance(word, str) and (match := nearest(word, choices)):
-        return InputError(f"{message}; did you mean {quote(match)}?")
-    shown = [shorten(choice, 30) for choice in list(choices)[:_MOST_CHOICES_SHOWN]]
-    more = ", …" if len(choices) > len(shown) else ""
-    return InputError(f"{message}; choose from {', '.join(shown)}{more}")
+        return InputError(
+            tr("{message}; did you mean {match}?", message=message, match=quote(match))
+        )
+    listed = list(shown or choices)
+    shown = [shorten(choice, 30) for choice in listed[:_MOST_CHOICES_SHOWN]]
+    more = ", …" if len(listed) > len(shown) else ""
+    return InputError(
+        tr("{message}; choose from {list}{more}", message=message, list=", ".join(shown), more=more)
+    )
 
 
 def require_choice(kind: str, word: object, choices: Collection[str]) -> None:
@@ -113,6 +121,17 @@ def require_whole(name: str, value: object, low: int, high: int | None = None) -
     """Check an integer argument."""
     whole = isinstance(value, Integral) and not isinstance(value, bool)
     if not whole or value < low or (high is not None and value > high):  # type: ignore[operator]
-        span = f"of {low:,} or more" if high is None else f"from {low:,} to {high:,}"
-        raise InputError(f"{name} must be a whole number {span}, not {quote(value)}")
+        span = (
+            tr("of {low:,} or more", low=low)
+            if high is None
+            else tr("from {low:,} to {high:,}", low=low, high=high)
+        )
+        raise InputError(
+            tr(
+                "{name} must be a whole number {span}, not {value}",
+                name=name,
+                span=span,
+                value=quote(value),
+            )
+        )
     return int(value)  # type: ignore[call-overload, no-any-return]

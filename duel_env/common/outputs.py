@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from duel_env.common.errors import InputError
+from duel_env.common.language import tr
 from duel_env.common.layout import LOCK, RunFile, SweepFile
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
@@ -23,9 +24,9 @@ def check_outputs(
     for number, path in enumerate(files):
         check_writable(spare_runs(path))
         if any(_same_file(path, other) for other in read):
-            raise _refusal(path, "the command reads that file")
+            raise _refusal(path, tr("the command reads that file"))
         if any(_same_file(path, other) for other in files[:number]):
-            raise _refusal(path, "another output has that name")
+            raise _refusal(path, tr("another output has that name"))
     for folder in folders:
         for path in read:
             if (
@@ -33,24 +34,31 @@ def check_outputs(
                 and _same_file(owner[1], folder)
                 and Path(path).suffix != ".pt"
             ):
-                raise _refusal(path, "the command reads that file; give it a copy")
+                raise _refusal(path, tr("the command reads that file; give it a copy"))
 
 
 def check_writable(path: PathLike) -> None:
     target = _resolved(path)
     if target.is_dir():
-        raise _refusal(path, "it is a folder")
+        raise _refusal(path, tr("it is a folder"))
     if Path(path).exists() and not os.access(path, os.W_OK):
-        raise _refusal(path, "it is read-only")
+        raise _refusal(path, tr("it is read-only"))
     is_device = Path(path).exists() and not Path(path).is_file()
     if not is_device and not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
-        raise _refusal(path, "no such writable folder")
+        raise _refusal(path, tr("no such writable folder"))
 
 
 def spare_runs(path: PathLike) -> PathLike:
     """`path`, unless a run or a sweep keeps a file of its own there."""
     if owner := _owner(path):
-        raise _refusal(path, f"that is a file of the {owner[0]} in {printable(str(owner[1]))}")
+        raise _refusal(
+            path,
+            tr(
+                "that is a file of the {owner} in {other_owner}",
+                owner=owner[0],
+                other_owner=printable(str(owner[1])),
+            ),
+        )
     return path
 
 
@@ -75,4 +83,4 @@ def _same_file(one: PathLike, other: PathLike) -> bool:
 
 
 def _refusal(path: PathLike, why: str) -> InputError:
-    return InputError(f"cannot write {printable(str(path))}: {why}")
+    return InputError(tr("cannot write {path}: {why}", path=printable(str(path)), why=why))

@@ -7,38 +7,48 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Event
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
+
+from duel_env.common.language import numeral
 
 _QUIET_SECONDS = 0.3  # A job quicker than this shows nothing, and never loads Rich.
 _LOG_SECONDS = 5.0  # Between lines, when stderr is a file.
 
 
-class _Job(NamedTuple):
+class Job(NamedTuple):
     label: str
     started: float
 
 
-class _Display:
+class Display(Protocol):
+    def update(self, job: Job, share: float) -> None: ...
+
+    def finish(self, job: Job) -> None: ...
+
+
+class _Terminal:
     """Bars on a terminal; otherwise a line now and then."""
 
     def __init__(self) -> None:
-        self._shares: dict[_Job, float] = {}
+        self._shares: dict[Job, float] = {}
         self._bars: Any = None
-        self._shown: dict[_Job, Any] = {}
+        self._shown: dict[Job, Any] = {}
         self._terminal = sys.stderr.isatty()
         self._last_line = time.perf_counter()
 
-    def update(self, job: _Job, share: float) -> None:
+    def update(self, job: Job, share: float) -> None:
         self._shares[job], now = min(share, 1.0), time.perf_counter()
         lasting = {j: done for j, done in self._shares.items() if now - j.started > _QUIET_SECONDS}
         if lasting and self._terminal:
             self._draw(lasting)
         elif lasting and now - self._last_line > _LOG_SECONDS:
-            line = " > ".join(f"{each.label} {done:.0%}" for each, done in lasting.items())
+            line = " > ".join(
+                f"{each.label} {numeral(done, '.0%')}" for each, done in lasting.items()
+            )
             print(line, file=sys.stderr, flush=True)
             self._last_line = now
 
-    def finish(self, job: _Job) -> None:
+    def finish(self, job: Job) -> None:
         del self._shares[job]
         if job in self._shown:
             self._bars.remove_task(self._shown.pop(job))
@@ -46,7 +56,7 @@ class _Display:
             self._bars.stop()
             self._bars = None
 
-    def _draw(self, shares: dict[_Job, float]) -> None:
+    def _draw(self, shares: dict[Job, float]) -> None:
         if self._bars is None:
             from rich import progress
             from rich.console import Console
@@ -68,34 +78,39 @@ class _Display:
             self._bars.update(self._shown[job], completed=share)
 
 
-_display: ContextVar[_Display | None] = ContextVar("display", default=None)
-_stop: ContextVar[Event | None] = ContextVar("stop", default=None)
+_display: ContextVar[Display | None] = ContextVar("display", default=None)
+STOPS: ContextVar[frozenset[Event]] = ContextVar("stops", default=frozenset())
 
 
 @contextmanager
 def show_progress(enabled: bool = True) -> Iterator[None]:
     """Show the progress of training, searches and solves on stderr, within the block."""
-    token = _display.set((_display.get() or _Display()) if enabled else None)
+    token = _display.set((_display.get() or _Terminal()) if enabled else None)
     try:
         yield
     finally:
         _display.reset(token)
 
 
+def report_to(display: Display) -> None:
+    """Send this thread's progress somewhere else than a terminal."""
+    _display.set(display)
+
+
 def stop_on(event: Event) -> None:
     """Once `event` is set, this thread's jobs raise CancelledError as they next advance."""
-    _stop.set(event)
+    STOPS.set(STOPS.get() | {event})
 
 
 def check_stop() -> None:
-    if (stop := _stop.get()) is not None and stop.is_set():
+    if any(stop.is_set() for stop in STOPS.get()):
         raise CancelledError
 
 
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     """A job of `total` units. Call what this gives with the units done since the last call."""
-    display, job, done = _display.get(), _Job(label, time.perf_counter()), 0.0
+    display, job, done = _display.get(), Job(label, time.perf_counter()), 0.0
 
     def advance(units: float) -> None:
         nonlocal done

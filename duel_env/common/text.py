@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+from duel_env.common.language import tr
+
 SURELY = 0.75  # The likeness for a word that may well be no misspelling at all.
 
 _LONGEST_QUOTE = 60
@@ -57,12 +59,16 @@ def _numbered(text: str, width: int, number: int) -> str:
 def quote(value: object) -> str:
     """A value as an error message shows it."""
     if isinstance(value, str):
-        return f"'{shorten(value, _LONGEST_QUOTE)}'"
+        return quoted(shorten(value, _LONGEST_QUOTE))
     if isinstance(value, list | dict):
-        return "a list" if isinstance(value, list) else "a mapping"
+        return tr("a list") if isinstance(value, list) else tr("a mapping")
     if isinstance(value, int) and value.bit_length() > 200:
-        return "a huge number"
+        return tr("a huge number")
     return shorten(repr(value), _LONGEST_QUOTE)
+
+
+def quoted(text: str) -> str:
+    return tr("'{text}'", text=text)
 
 
 def counted(count: int, noun: str) -> str:
@@ -73,7 +79,11 @@ def counted(count: int, noun: str) -> str:
 def first_few(names: Sequence[str], most: int) -> str:
     """The first names of a list, as in "A, B and 3 more"."""
     shown = ", ".join(names[:most])
-    return f"{shown} and {len(names) - most:,} more" if len(names) > most else shown
+    return (
+        tr("{shown} and {count:,} more", shown=shown, count=len(names) - most)
+        if len(names) > most
+        else shown
+    )
 
 
 def spreadsheet_text(text: str) -> str:

@@ -13,7 +13,8 @@ from threading import Event
 from typing import TypeVar
 
 from duel_env.common.errors import InputError, require_whole
-from duel_env.common.progress import stop_on
+from duel_env.common.language import LANGUAGE
+from duel_env.common.progress import STOPS, stop_on
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -38,8 +39,14 @@ def thread_count(workers: int | None = None) -> int:
 
 @contextmanager
 def thread_pool(workers: int | None = None) -> Iterator[ThreadPoolExecutor]:
-    """A pool that drops its waiting jobs on Ctrl-C."""
-    pool = ThreadPoolExecutor(thread_count(workers))
+    """A pool that drops its waiting jobs on Ctrl-C. It speaks, and is stopped, as its caller."""
+    language, stops = LANGUAGE.get(), STOPS.get()
+
+    def inherit() -> None:
+        LANGUAGE.set(language)
+        STOPS.set(stops)
+
+    pool = ThreadPoolExecutor(thread_count(workers), initializer=inherit)
     try:
         yield pool
     finally:

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from duel_env.common.errors import InputError, require_choice
+from duel_env.common.language import N_, tr
 from duel_env.common.text import printable, quote, spreadsheet_text
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -27,17 +28,21 @@ _PAUSES = (0.02, 0.1, 0.3)  # Seconds between tries to replace a file that is he
 def check_format(found: object, newest: int = FORMAT) -> None:
     """Refuse what a later release wrote, before anything is read from it or changed."""
     if not isinstance(found, int) or isinstance(found, bool) or found < 1:
-        raise InputError(f"{quote(found)} is not a format version")
+        raise InputError(tr("{found} is not a format version", found=quote(found)))
     if found > newest:
         raise InputError(
-            f"format {found} is newer than this release, which reads up to {newest}:"
-            " upgrade duel-env"
+            tr(
+                "format {found} is newer than this release, which reads up to {newest}:"
+                " upgrade duel-env",
+                found=found,
+                newest=newest,
+            )
         )
 
 
 def picture_format(path: PathLike) -> str:
     kind = Path(path).suffix.lower().removeprefix(".")
-    require_choice("picture format", kind, ("png", "svg", "pdf"))
+    require_choice(N_("picture format"), kind, ("png", "svg", "pdf"))
     return kind
 
 
@@ -76,7 +81,9 @@ def _replace(draft: Path, target: Path) -> None:
     try:
         draft.replace(target)
     except PermissionError as error:
-        raise PermissionError(error.errno, "it is open in another program, or read-only") from None
+        raise PermissionError(
+            error.errno, tr("it is open in another program, or read-only")
+        ) from None
 
 
 def numbered_names(path: Path) -> Iterator[Path]:
@@ -104,8 +111,14 @@ def write_xlsx(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[ob
         for number, row in enumerate(_with_format(header, rows)):
             cells = [printable(c) if isinstance(c, str) else c for c in row]
             if tab.write_row(number, 0, cells):
-                limits = "a cell holds 32,767 characters, and a row 16,384 cells"
-                raise InputError(f"row {number + 1} does not fit a workbook: {limits}")
+                limits = tr("a cell holds 32,767 characters, and a row 16,384 cells")
+                raise InputError(
+                    tr(
+                        "row {number} does not fit a workbook: {limits}",
+                        number=number + 1,
+                        limits=limits,
+                    )
+                )
         tab.freeze_panes(1, 1)
         tab.autofit()
     write_file(path, content.getvalue())

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, TypeAlias
 
 from duel_env.common.errors import InputError, located, unknown
+from duel_env.common.language import N_, tr
 from duel_env.common.text import first_few, fold, quote
 from duel_env.data import package_data
 from duel_env.duel.hero import Hero
@@ -50,10 +51,10 @@ def find_hero(hero: HeroLike, own: Mapping[str, Hero] | None = None) -> Hero:
     if isinstance(hero, Hero):
         return hero
     if isinstance(hero, Mapping):
-        with located(f"hero {quote(hero.get('name', hero.get('nom', '?')))}"):
+        with located(tr("hero {value}", value=quote(hero.get("name", hero.get("nom", "?"))))):
             return Hero.from_mapping(hero)
     if not isinstance(hero, str):
-        raise InputError(f"a hero is a name, a Hero or a mapping, not {quote(hero)}")
+        raise InputError(tr("a hero is a name, a Hero or a mapping, not {hero}", hero=quote(hero)))
     known = {**roster(), **(own or {})}
     if hero.startswith("@") and hero not in known:
         return Hero.from_name(hero[1:])
@@ -62,8 +63,16 @@ def find_hero(hero: HeroLike, own: Mapping[str, Hero] | None = None) -> Hero:
     alike = [name for name in known if fold(name) == fold(hero) != ""]
     if alike[1:]:
         names = first_few([quote(name) for name in alike], _MOST_NAMED)
-        raise InputError(f"{quote(hero)} may mean any of {names}: write the name exactly")
+        raise InputError(
+            tr(
+                "{hero} may mean any of {names}: write the name exactly",
+                hero=quote(hero),
+                names=names,
+            )
+        )
     if not alike:
-        error = unknown("hero", hero, known)
-        raise InputError(f"{error} (with @ before it, any name is a generated hero)")
+        error = unknown(N_("hero"), hero, known)
+        raise InputError(
+            tr("{error} (with @ before it, any name is a generated hero)", error=error)
+        )
     return known[alike[0]]

@@ -10,12 +10,13 @@ import numpy as np
 
 from duel_env.common.arrays import Floats
 from duel_env.common.errors import InputError, warn
+from duel_env.common.language import N_, numeral, tr
 from duel_env.common.text import quote
 from duel_env.duel.moves import MOVE_SPELLINGS, Move
 from duel_env.parsing.chain_syntax import check_percents, format_links, parse_links
 from duel_env.parsing.fields import Vocabulary
 
-MOVES = Vocabulary("move", MOVE_SPELLINGS)
+MOVES = Vocabulary(N_("move"), MOVE_SPELLINGS)
 
 
 class Link(NamedTuple):
@@ -35,7 +36,9 @@ class Distribution(NamedTuple):
         """The shares in words, as in "defend 64%, attack 36%"."""
         played = sorted(zip(self, self._fields, strict=True), key=lambda pair: -pair[0])
         return ", ".join(
-            f"{m} {p:.{0 if 0.01 <= p <= 0.99 or p == 1 else 1}%}" for p, m in played if p
+            f"{tr(m)} {numeral(p, '.0%' if 0.01 <= p <= 0.99 or p == 1 else '.1%')}"
+            for p, m in played
+            if p
         )
 
 
@@ -63,8 +66,13 @@ class Chain:
         chain = cls(tuple(Link(*link) for link in parse_links(text, MOVES)))
         if dead := chain.dead_links:
             shown = format_links((move.token, percent) for move, percent in dead)
-            message = f"in {quote(str(chain))}, {quote(shown)} can never fire"
-            warn(f"{message}: it is at 0% or comes after a 100% link")
+            warn(
+                tr(
+                    "in {chain}, {shown} can never fire: it is at 0% or comes after a 100% link",
+                    chain=quote(str(chain)),
+                    shown=quote(shown),
+                )
+            )
         return chain
 
     @classmethod

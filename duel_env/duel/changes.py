@@ -6,20 +6,20 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 from duel_env.common.errors import Faults, InputError, located
+from duel_env.common.language import N_, numeral, tr
 from duel_env.common.text import quote
-from duel_env.duel.hero import HERO_FORM, POWERS, STAT_LABELS, STATS, Hero
+from duel_env.duel.hero import HERO_FORM, POWERS, STATS, Hero, stat_label
 from duel_env.duel.powers import Power
 from duel_env.parsing.fields import LARGEST_STAT, Vocabulary, read_flag, read_text, whole_number
 
 Changes: TypeAlias = str | Iterable[str] | Mapping[str, Any]
 
 STAT_NAMES = Vocabulary(
-    "stat", {word: name for word, name in HERO_FORM.names.spellings.items() if name in STATS}
+    N_("stat"), {word: name for word, name in HERO_FORM.names.spellings.items() if name in STATS}
 )
 
 _OF_A_POWER = re.compile(r"([+-])(\D+)")
 _OF_A_STAT = re.compile(r"([^=+\d]+?)\s*=?\s*([+-]?)\s*=?\s*(\d[^%]*?)\s*(%?)")
-_EXAMPLES = "write it as in armour=+2, hp=-10%, damage=30, +berserk or -berserk"
 
 
 def changed(hero: Hero, changes: Changes) -> Hero:
@@ -29,14 +29,14 @@ def changed(hero: Hero, changes: Changes) -> Hero:
     """
     faults = Faults()
     for text in _as_texts(changes):
-        with faults.at(f"change {quote(text)}"):
+        with faults.at(tr("change {text}", text=quote(text))):
             hero = _apply(hero, read_text(text).strip().replace("−", "-"))
     faults.raise_any()
     return hero
 
 
 def with_stat(hero: Hero, stat: str, value: object) -> Hero:
-    with located(STAT_LABELS[stat]):
+    with located(stat_label(stat)):
         checked = HERO_FORM.fields[stat].read(value)
     return replace(hero, **{stat: checked})
 
@@ -53,13 +53,21 @@ def tenth_of(value: int) -> int:
 def in_words(before: Hero, after: Hero) -> str:
     """As in "armour 4 → 6, add Berserk"."""
     told = [
-        f"{label} {getattr(before, stat):,} → {getattr(after, stat):,}"
-        for stat, label in STAT_LABELS.items()
+        f"{stat_label(stat)} {numeral(getattr(before, stat))} → {numeral(getattr(after, stat))}"
+        for stat in STATS
         if getattr(before, stat) != getattr(after, stat)
     ]
-    told += [f"add {power.label}" for power in Power if power in after.powers - before.powers]
-    told += [f"lose {power.label}" for power in Power if power in before.powers - after.powers]
-    return ", ".join(told) or "no change"
+    told += [
+        tr("add {label}", label=power.label)
+        for power in Power
+        if power in after.powers - before.powers
+    ]
+    told += [
+        tr("lose {label}", label=power.label)
+        for power in Power
+        if power in before.powers - after.powers
+    ]
+    return ", ".join(told) or tr("no change")
 
 
 def _as_texts(changes: Changes) -> list[Any]:
@@ -79,14 +87,16 @@ def _apply(hero: Hero, text: str) -> Hero:
     if found := _OF_A_POWER.fullmatch(text):
         power, adds = POWERS.read(found[2].strip()), found[1] == "+"
         if adds == (power in hero.powers):
-            has = "already has" if adds else "does not have"
-            raise InputError(f"{quote(hero.name)} {has} {power.label}")
+            told = N_("{name} already has {power}") if adds else N_("{name} does not have {power}")
+            raise InputError(tr(told, name=quote(hero.name), power=power.label))
         return replace(hero, powers=hero.powers ^ {power})
     if not (found := _OF_A_STAT.fullmatch(text)):
-        raise InputError(_EXAMPLES)
+        raise InputError(tr("write it as in armour=+2, hp=-10%, damage=30, +berserk or -berserk"))
     word, sign, number, percent = found.groups()
     stat = STAT_NAMES.read(word)
     old, amount = getattr(hero, stat), whole_number(0, LARGEST_STAT)(number)
     if percent:
         amount = (old * amount + 50) // 100
-    return with_stat(hero, stat, old + amount if sign == "+" else old - amount if sign else amount)
+    new = old + amount if sign == "+" else old - amount if sign else amount
+    with located(f"{old} → {new}"):
+        return with_stat(hero, stat, new)

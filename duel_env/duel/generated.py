@@ -10,6 +10,7 @@ import numpy as np
 
 from duel_env.common.arrays import Records
 from duel_env.common.errors import InputError
+from duel_env.common.language import tr
 from duel_env.duel.chain import Chain
 from duel_env.duel.engine.generator import SHEET, TIER, draw_sheets
 from duel_env.duel.powers import powers_in
@@ -46,7 +47,7 @@ def named_sheet(name: object) -> dict[str, Any]:
         name = str(name)
     # An accent is one letter, whichever way a keyboard encodes it.
     if not (text := unicodedata.normalize("NFC", read_text(name))).strip():
-        raise InputError("a generated hero needs a name")
+        raise InputError(tr("a generated hero needs a name"))
     number = int.from_bytes(hashlib.sha256(text.encode()).digest()[:8], "big") >> 1
     return fields_of(drawn_sheets(_NAMED, number))[0] | {"name": text}
 

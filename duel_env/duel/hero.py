@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from duel_env.common.errors import Faults, InputError
+from duel_env.common.language import N_, tr
 from duel_env.common.text import quote
 from duel_env.duel.chain import Chain, as_chain
 from duel_env.duel.generated import named_sheet
@@ -21,11 +22,15 @@ from duel_env.parsing.fields import (
 )
 
 STATS = ("hp", "attack", "damage", "armour", "max_mana", "mana_speed")
-STAT_LABELS = {stat: stat.replace("_", " ") for stat in STATS} | {"hp": "life"}
+_LABELS = N_("life"), N_("attack"), N_("damage"), N_("armour"), N_("max mana"), N_("mana speed")
 
-POWERS = Vocabulary("power", POWER_SPELLINGS)
+POWERS = Vocabulary(N_("power"), POWER_SPELLINGS)
 _POWER_SEPARATORS = re.compile(r"[,;|/+&\r\n]|\b(?:et|and)\b", re.IGNORECASE)
 _LONGEST_POWER_NAME = 4  # In words.
+
+
+def stat_label(stat: str) -> str:
+    return tr(_LABELS[STATS.index(stat)])
 
 
 def split_powers(text: str) -> list[str]:
@@ -37,14 +42,14 @@ def _read_powers(value: object) -> frozenset[Power]:
     if isinstance(value, str):
         value = split_powers(read_text(value))
     if not isinstance(value, Iterable) or isinstance(value, Mapping):
-        raise InputError(f"{quote(value)} is not a list of powers")
+        raise InputError(tr("{value} is not a list of powers", value=quote(value)))
     faults = Faults()
     powers: set[Power] = set()
     for name in list(value)[: 2 * len(Power)]:  # Past that, faults are certain.
         with faults.at():
             if not means_nothing(name):
                 if (power := POWERS.read(name)) in powers:
-                    raise InputError(f"the power {quote(name)} is listed twice")
+                    raise InputError(tr("the power {name} is listed twice", name=quote(name)))
                 powers.add(power)
     faults.raise_any()
     return frozenset(powers)

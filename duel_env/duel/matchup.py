@@ -7,6 +7,7 @@ from numbers import Real
 from typing import Any, TypeAlias, TypedDict
 
 from duel_env.common.errors import InputError, require_choice
+from duel_env.common.language import N_, tr
 from duel_env.common.text import printable, quote
 from duel_env.duel.catalogue import DEFAULT_SCENARIO, HeroLike, find_hero, scenarios
 from duel_env.duel.chain import Chain
@@ -82,7 +83,7 @@ class Matchup:
     def __post_init__(self) -> None:
         total = sum(pairing.weight for pairing in self.pairings)
         if not total > 0:
-            raise InputError("a pool needs an opponent with a weight above 0")
+            raise InputError(tr("a pool needs an opponent with a weight above 0"))
         if abs(total - 1) > 1e-12 or not all(pairing.weight for pairing in self.pairings):
             kept = (replace(p, weight=p.weight / total) for p in self.pairings if p.weight)
             object.__setattr__(self, "pairings", tuple(kept))
@@ -107,10 +108,10 @@ class Matchup:
             scenario = cls.from_mapping(scenario)
         if isinstance(scenario, Matchup):
             if any(given is not None for given in (hero, opponent, opponent_policy)):
-                raise InputError("a Matchup already names its heroes and who plays them")
+                raise InputError(tr("a Matchup already names its heroes and who plays them"))
             return scenario.under(rules)
         name = DEFAULT_SCENARIO if scenario is None else scenario
-        require_choice("scenario", name, known := scenarios())
+        require_choice(N_("scenario"), name, known := scenarios())
         opponents = known[name].opponents if opponent is None else opponent
         own = listed(known[name].hero if hero is None else hero)
         pool = [
@@ -118,9 +119,15 @@ class Matchup:
             for p, w in weighted_pool(opponent_policy)
         ]
         if not own:
-            raise InputError("a list of heroes needs at least one")
+            raise InputError(tr("a list of heroes needs at least one"))
         if len(own) > 1 and (size := len(own) * len(listed(opponents)) * len(pool)) > MOST_PAIRINGS:
-            raise InputError(f"{size:,} pairings is more than the limit of {MOST_PAIRINGS:,}")
+            raise InputError(
+                tr(
+                    "{size:,} pairings is more than the limit of {most_pairings:,}",
+                    size=size,
+                    most_pairings=MOST_PAIRINGS,
+                )
+            )
         own, chosen = [find_hero(each, heroes) for each in own], Rules.of(rules)
         foes = [
             Pairing(foe, foe, weight=weight, rules=chosen).against(player)
@@ -216,12 +223,15 @@ class Matchup:
         """As `str`, but many opponents are only counted."""
         if (count := len(self.opponents)) <= _MOST_NAMED:
             return str(self)
-        return printable(f"{self.hero.name} against {count:,} opponents{self.rules.suffix}")
+        return printable(
+            tr("{name} against {count:,} opponents", name=self.hero.name, count=count)
+            + self.rules.suffix
+        )
 
     def __str__(self) -> str:
         own = ", ".join(dict.fromkeys(hero.name for hero in self.heroes))
         others = ", ".join(each.name for each in self.opponents)
-        return printable(f"{own} against {others}{self.rules.suffix}")
+        return printable(tr("{own} against {others}", own=own, others=others) + self.rules.suffix)
 
 
 class MatchupArguments(TypedDict, total=False):
@@ -251,7 +261,14 @@ def listed(heroes: HeroLike | Sequence[HeroLike]) -> Sequence[HeroLike]:
 
 def require_one_hero(matchup: Matchup, job: str) -> None:
     if len(heroes := matchup.heroes) > 1:
-        raise InputError(f"{job} is for one hero, and {matchup} has {len(heroes)} in its seat")
+        raise InputError(
+            tr(
+                "{job} is for one hero, and {matchup} has {count} in its seat",
+                job=job,
+                matchup=matchup,
+                count=len(heroes),
+            )
+        )
 
 
 def names_matchup(where: MatchupArguments) -> bool:

@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from duel_env.common.language import N_
+
 
 class Move(IntEnum):
     """A move, numbered as the environments number their actions."""
@@ -19,8 +21,8 @@ class Move(IntEnum):
 
 # What a stunned hero plays. No one can choose it, so it is not a Move.
 IDLE = 4
-MOVE_NAMES = (*(move.name.lower() for move in Move), "idle")
-CONVERSIONS = "Fireball with no mana becomes charge; charge with full mana, fireball."
+MOVE_NAMES = (N_("attack"), N_("defend"), N_("charge"), N_("fireball"), N_("idle"))
+CONVERSIONS = N_("Fireball with no mana becomes charge; charge with full mana, fireball.")
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 MOVE_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#e69f00", "#777777")
 

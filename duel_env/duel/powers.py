@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from duel_env.common.language import N_, tr
+
 
 class Power(StrEnum):
     """A special power. The order is that of the `full` observation: only ever append."""
@@ -34,11 +36,31 @@ class Power(StrEnum):
     @property
     def label(self) -> str:
         """Its name, as a player reads it."""
-        words = self.value.split("_")
-        return " ".join(word if word in ("of", "the") else word.capitalize() for word in words)
+        return tr(_LABELS[self])
 
 
 _BITS = {power: 1 << index for index, power in enumerate(Power)}
+_LABELS = {
+    Power.BERSERK: N_("Berserk"),
+    Power.EQUILIBRIUM: N_("Equilibrium"),
+    Power.HEALING: N_("Healing"),
+    Power.JUJITSU: N_("Jujitsu"),
+    Power.WING_TSUN: N_("Wing Tsun"),
+    Power.PESTILENCE: N_("Pestilence"),
+    Power.LAW_OF_THE_WEAKEST: N_("Law of the Weakest"),
+    Power.BORN_MAGE: N_("Born Mage"),
+    Power.FATALITY: N_("Fatality"),
+    Power.PISTOL: N_("Pistol"),
+    Power.CRITICAL_HITS: N_("Critical Hits"),
+    Power.STRATEGIST: N_("Strategist"),
+    Power.TAUNT: N_("Taunt"),
+    Power.JUSTICE: N_("Justice"),
+    Power.DIE_HARD: N_("Die Hard"),
+    Power.ALWAYS_READY: N_("Always Ready"),
+    Power.HYPNOTIST: N_("Hypnotist"),
+    Power.STUNNER: N_("Stunner"),
+    Power.PADAWAN: N_("Padawan"),
+}
 
 POWER_SPELLINGS = {power.value: power for power in Power} | {
     "Soins": Power.HEALING,

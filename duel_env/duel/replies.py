@@ -7,7 +7,7 @@ from duel_env.duel.moves import Move
 
 _WORDS = {
     Move.ATTACK: r"att|attack(?:s|ing)?|attaqu(?:e|es|er|ez|ons)",
-    Move.DEFEND: r"def|defend(?:s|ing|re|ez|ons)?|defen[cs]e",
+    Move.DEFEND: r"def|defend(?:s|ing|re|ez|ons)?|defen[cs]e|block|parry|protege|pare",
     Move.CHARGE: r"(?:re)?charg(?:e|es|er|ez|eons|ing)",
     Move.FIREBALL: r"fire[ -]?balls?|boules?(?: de feu)?",
 }
@@ -18,20 +18,25 @@ _THINKING = re.compile(r"<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", re.DOTALL)
 _MARKUP = re.compile(r"[*_`\"«»“”#]")
 _LONGEST = 20_000  # Characters, at the end of a reply: the answer comes after any reasoning.
 
-# Moves that are named without being chosen: refused, or the opponent's.
+# Moves that are named without being chosen: refused, only thought of, or the opponent's.
 _NOT = r"(?:\b(?:not|cannot|never|avoid|instead of|rather than|pas|jamais|sans|ni|eviter|au lieu"
-_NOT += r"|plutot que)\b|n't)"
+_NOT += r"|plutot que|if|si|could|pourrais|expect|attends|planning|against|contre)\b|n't)"
 _FOE = r"\b(?:opponent|enemy|foe|he|she|they|his|her|their|adversaire|ennemi|il|elle|son|sa)\b"
-_MAY = r"(?:'s|'ll| will| may| might| is| likely| probably| to| va| peut| risque| de| d')"
+_MAY = r"(?:'s|'ll| will| can| may| might| is| likely| probably| to| va| peut| risque| de| d')"
+_LABEL = r"(?:move|answer|action|choice|coup|reponse|choix)"
+_OTHER = rf"(?:{_FOE}(?:'s)?(?: \w+)?|\b(?:alternative|previous|last|dernier|autre)|(?<=\n)next)"
 _NOT_CHOSEN = re.compile(
-    rf"(?:{_NOT}(?:[ ']+\w+){{0,2}}?|{_FOE}{_MAY}{{0,4}}|\b(?:no|n|ne(?: me)?)\b)[ ']*{_ANY}"
+    rf"(?:{_NOT}(?:[ ']+\w+){{0,2}}?|{_FOE}{_MAY}{{0,4}}|{_OTHER} {_LABEL} *(?::|is\b)"
+    rf"|\b(?:no|n|ne(?: me)?|(?:mana|up) (?:for a|pour une))\b)[ ']*{_ANY}"
     rf"(?:,? (?:or|nor|ou|ni) {_ANY})*"
+    rf"|{_ANY} (?:is not|isn't|is too|n'est pas|est trop)\b"
+    r"|\b(?:attack|attaque) (?=(?:with|avec) \w+ (?:fire|boule))"
 )
 # From the surest way of giving a move to the least sure.
 _LABELLED = re.compile(
-    r"(?:\b(?:move|answer|action|choice|coup|reponse|choix)'? *(?:[:=]|is\b|est\b)"
+    rf"(?:\b{_LABEL}'? *(?:[:=]|is\b|est\b)|\b(?:i choose|je choisis)\b"
     r"|<(?:move|answer|action)>|\\boxed)\s*"
-    r"([^.(;<}\n]*?)(?:[.(;<}\n]|\Z|,? (?:since|because|as|car|parce)\b)"
+    r"([^.(;<}\n]*?)(?:[.(;<}\n]|\Z|,? (?:since|because|as|car|parce)\b|, *'?\w+'? *:)"
 )
 _ALONE = re.compile(rf"^[^\w\n-]*({_ANY})[^\w\n]*$", re.MULTILINE)
 _DECLARED = re.compile(

@@ -9,6 +9,7 @@ import numpy as np
 
 from duel_env.common.arrays import Records
 from duel_env.common.errors import Faults, InputError
+from duel_env.common.language import N_, numeral, tr
 from duel_env.common.text import quote
 from duel_env.duel.engine.fighter import RULESET
 from duel_env.parsing.fields import LARGEST_STAT, Vocabulary, read_flag, whole_number
@@ -32,10 +33,10 @@ class Reading(NamedTuple):
     def read(self, value: object) -> Value:
         if True in self.sentences:
             return read_flag(value)
-        return Vocabulary("value", {word: str(word) for word in self.sentences}).read(value)
+        return Vocabulary(N_("value"), {word: str(word) for word in self.sentences}).read(value)
 
     def sentence(self, value: Value) -> str:
-        return self.sentences[value]
+        return tr(self.sentences[value])
 
 
 class Number(NamedTuple):
@@ -48,71 +49,77 @@ class Number(NamedTuple):
 
     @property
     def allowed(self) -> str:
-        return f"{self.low:,} to {self.high:,}"
+        return tr("{low} to {high}", low=numeral(self.low), high=numeral(self.high))
 
     def read(self, value: object) -> Value:
         return whole_number(self.low, self.high)(value)
 
     def sentence(self, value: Value) -> str:
-        return self.template.format(value)
+        return tr(self.template, value)
 
 
 HOUSE_RULES: dict[str, Reading | Number] = {
     "armour_rounding": Reading(
         {
-            "down": "Damage divided by armour is rounded down.",
-            "nearest": "Damage divided by armour is rounded to the nearest, with halves going up.",
-            "up": "Damage divided by armour is rounded up.",
+            "down": N_("Damage divided by armour is rounded down."),
+            "nearest": N_(
+                "Damage divided by armour is rounded to the nearest, with halves going up."
+            ),
+            "up": N_("Damage divided by armour is rounded up."),
         }
     ),
     "armour_stops_pestilence": Reading(
         {
-            True: "A defender's armour divides Pestilence too.",
-            False: "A defender takes Pestilence whole.",
+            True: N_("A defender's armour divides Pestilence too."),
+            False: N_("A defender takes Pestilence whole."),
         }
     ),
     "pestilence_from": Reading(
         {
-            "gained": "Pestilence counts the mana really gained.",
-            "rolled": "Pestilence counts the whole roll of the charge, even past max mana.",
+            "gained": N_("Pestilence counts the mana really gained."),
+            "rolled": N_("Pestilence counts the whole roll of the charge, even past max mana."),
         }
     ),
     "critical_before_armour": Reading(
         {
-            False: "A critical hit multiplies what armour has let through.",
-            True: "A critical hit multiplies the damage before armour divides it.",
+            False: N_("A critical hit multiplies what armour has let through."),
+            True: N_("A critical hit multiplies the damage before armour divides it."),
         }
     ),
     "healing_when_blocked": Reading(
         {
-            True: "Healing works behind an attack or a fireball that deals nothing.",
-            False: "Healing never works in a turn in which the other attacks or throws a fireball.",
+            True: N_("Healing works behind an attack or a fireball that deals nothing."),
+            False: N_(
+                "Healing never works in a turn in which the other attacks or throws a fireball."
+            ),
         }
     ),
     "taunter_defends": Reading(
         {
-            True: "After its Taunt, a hero with Jujitsu or Wing Tsun defends.",
-            False: "After its Taunt, a hero attacks, whatever its powers.",
+            True: N_("After its Taunt, a hero with Jujitsu or Wing Tsun defends."),
+            False: N_("After its Taunt, a hero attacks, whatever its powers."),
         }
     ),
     "justice_lowers_hp": Reading(
         {
-            False: "Justice wounds its victim, whose full life stays as on its sheet.",
-            True: "The life that Justice leaves is its victim's full life for the whole fight.",
+            False: N_("Justice wounds its victim, whose full life stays as on its sheet."),
+            True: N_("The life that Justice leaves is its victim's full life for the whole fight."),
         }
     ),
     "die_hard_base": Number(
-        1, LARGEST_STAT, "Die Hard's first chance is {0} / ({0} + full life).", (100, 30, 300)
+        1, LARGEST_STAT, N_("Die Hard's first chance is {0} / ({0} + full life)."), (100, 30, 300)
     ),
-    "critical_one_in": Number(1, 1_000, "With Critical Hits, 1 blow in {} is critical."),
-    "critical_multiplier": Number(1, 10, "A critical hit multiplies the damage by {}."),
-    "justice_divisor": Number(2, 1_000, "Justice takes 1/{} of its victim's life."),
-    "always_ready_divisor": Number(1, 1_000, "Always Ready starts with 1/{} of max mana."),
-    "born_mage_divisor": Number(2, 1_000, "Born Mage keeps 1/{} of the mana after a fireball."),
-    "equilibrium_divisor": Number(1, 1_000, "Equilibrium turns 1/{} of the life lost into mana."),
-    "healing_divisor": Number(1, 1_000, "Healing regains 1/{} of the mana held, as life."),
+    "critical_one_in": Number(1, 1_000, N_("With Critical Hits, 1 blow in {} is critical.")),
+    "critical_multiplier": Number(1, 10, N_("A critical hit multiplies the damage by {}.")),
+    "justice_divisor": Number(2, 1_000, N_("Justice takes 1/{} of its victim's life.")),
+    "always_ready_divisor": Number(1, 1_000, N_("Always Ready starts with 1/{} of max mana.")),
+    "born_mage_divisor": Number(2, 1_000, N_("Born Mage keeps 1/{} of the mana after a fireball.")),
+    "equilibrium_divisor": Number(
+        1, 1_000, N_("Equilibrium turns 1/{} of the life lost into mana.")
+    ),
+    "healing_divisor": Number(1, 1_000, N_("Healing regains 1/{} of the mana held, as life.")),
 }
-_NAMES = Vocabulary("rule", {name: name for name in HOUSE_RULES})
+_NAMES = Vocabulary(N_("rule"), {name: name for name in HOUSE_RULES})
 
 
 @dataclass(frozen=True, init=False, repr=False)
@@ -177,12 +184,12 @@ class Rules:
     @property
     def suffix(self) -> str:
         """For a title."""
-        return f" (house rules: {self})" if self.to_mapping() else ""
+        return tr(" (house rules: {self})", self=self) if self.to_mapping() else ""
 
     @property
     def notice(self) -> list[str]:
         """For a report."""
-        return [f"House rules: {self}."] if self.to_mapping() else []
+        return [tr("House rules: {self}.", self=self)] if self.to_mapping() else []
 
     @cached_property
     def record(self) -> Records:
@@ -195,7 +202,7 @@ class Rules:
 
     def __str__(self) -> str:
         changed = (f"{name}={spelt(value)}" for name, value in self.to_mapping().items())
-        return ", ".join(changed) or "the default rules"
+        return ", ".join(changed) or tr("the default rules")
 
     def __repr__(self) -> str:
         return f"Rules({', '.join(f'{n}={value!r}' for n, value in self.to_mapping().items())})"
@@ -211,8 +218,8 @@ def _read(given: Mapping[Any, Any]) -> dict[str, Value]:
     for word, value in given.items():
         with faults.at():
             if (name := _NAMES.read(word)) in found:
-                raise InputError(f"the rule {name} is given twice")
-            with faults.at(f"rule {name}"):
+                raise InputError(tr("the rule {name} is given twice", name=name))
+            with faults.at(tr("rule {name}", name=name)):
                 found[name] = HOUSE_RULES[name].read(value)
     faults.raise_any()
     return found

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from duel_env.common.errors import Faults, InputError
+from duel_env.common.language import numeral, tr
 from duel_env.common.text import quote
 from duel_env.parsing.fields import Vocabulary
 
@@ -33,14 +34,21 @@ _ZERO_WIDTH = dict.fromkeys(map(ord, "\u00ad\u200b\u200c\u200d\u200e\u200f\u2060
 def parse_links(text: object, tokens: Vocabulary[T]) -> list[tuple[T, float]]:
     """Read a chain as typed. Raises all its faults at once."""
     if not isinstance(text, str):
-        raise InputError(f"a chain is text such as 'att(60%) def(100%)', not {quote(text)}")
+        raise InputError(
+            tr("a chain is text such as 'att(60%) def(100%)', not {text}", text=quote(text))
+        )
     if len(text) > LONGEST_CHAIN:
-        raise InputError(f"the chain is longer than the limit of {LONGEST_CHAIN:,} characters")
+        raise InputError(
+            tr(
+                "the chain is longer than the limit of {longest_chain:,} characters",
+                longest_chain=LONGEST_CHAIN,
+            )
+        )
     faults = Faults()
     links = []
     written, unreadable = _split(plain_text(text))
     for number, match in enumerate(written, 1):
-        place = f"link {number}, {quote(match[0])}"
+        place = tr("link {number}, {match}", number=number, match=quote(match[0]))
         token = percent = None
         with faults.at(place):
             token = tokens.read(match["token"])
@@ -49,7 +57,9 @@ def parse_links(text: object, tokens: Vocabulary[T]) -> list[tuple[T, float]]:
         if token is not None and percent is not None:
             links.append((token, percent))
     if unreadable:
-        faults.add(f"cannot read {quote(unreadable)}: a link looks like att(30%)")
+        faults.add(
+            tr("cannot read {unreadable}: a link looks like att(30%)", unreadable=quote(unreadable))
+        )
     faults.raise_any()
     return links
 
@@ -62,11 +72,11 @@ def plain_text(text: str) -> str:
 def check_percents(percents: Sequence[object]) -> list[float]:
     """The percentages of a whole chain, if they make one."""
     if not percents:
-        raise InputError("the chain is empty: it needs a link such as att(100%)")
+        raise InputError(tr("the chain is empty: it needs a link such as att(100%)"))
     _check_count(len(percents))
     checked = [_check_percent(percent) for percent in percents]
     if not any(percent / 100 for percent in checked):
-        raise InputError("every link is at 0%, so the chain never plays: raise one above 0")
+        raise InputError(tr("every link is at 0%, so the chain never plays: raise one above 0"))
     return checked
 
 
@@ -93,20 +103,28 @@ def _split(text: str) -> tuple[list[re.Match[str]], str]:
 
 def _check_count(links: int) -> None:
     if links > MOST_LINKS:
-        raise InputError(f"the chain has more than the limit of {MOST_LINKS:,} links")
+        raise InputError(
+            tr("the chain has more than the limit of {most_links:,} links", most_links=MOST_LINKS)
+        )
 
 
 def _read_percent(text: str) -> float:
     number = text.strip().removesuffix("%").strip()
     if not _PERCENT.fullmatch(number):
-        raise InputError(f"{quote(text)} is not a percentage")
+        raise InputError(tr("{text} is not a percentage", text=quote(text)))
     if _THOUSANDS.fullmatch(number):
-        raise InputError(f"{quote(number)} is ambiguous: write {number[:-4]} if you mean that")
+        raise InputError(
+            tr(
+                "{number} is ambiguous: write {other_number} if you mean that",
+                number=quote(number),
+                other_number=number[:-4],
+            )
+        )
     return _check_percent(float(number.replace(",", ".")))
 
 
 def _check_percent(percent: object) -> float:
     if not isinstance(percent, Real) or not 0 <= float(percent) <= 100:
-        shown = f"{percent:g}" if isinstance(percent, float) else quote(percent)
-        raise InputError(f"a percentage goes from 0 to 100, not {shown}")
+        shown = numeral(percent, "g") if isinstance(percent, float) else quote(percent)
+        raise InputError(tr("a percentage goes from 0 to 100, not {shown}", shown=shown))
     return abs(float(percent))

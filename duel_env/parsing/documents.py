@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from duel_env.common.errors import InputError
+from duel_env.common.language import tr
 from duel_env.common.text import printable, quote
 from duel_env.parsing.fields import Blank
 
@@ -20,7 +21,6 @@ MOST_VALUES = 500_000  # With every alias expanded.
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = {"", "~", "null", "Null", "NULL"}
-_TOO_DEEP = f"the file is nested deeper than the limit of {DEEPEST_NESTING} levels"
 # No-break spaces and tabs in the margin, or after a colon, come from pasting and typing.
 _ODD_MARGIN = re.compile(r"^[ \t\u00a0\u202f]*+(?:-[\t\u00a0\u202f])?", re.MULTILINE)
 _ODD_GAP = re.compile(r"(?<=:)[\u00a0\u202f]")  # So `yaml_text` escapes them.
@@ -41,15 +41,17 @@ def parse_json(text: str) -> Any:
         try:  # YAML's flow style is JSON that forgives trailing commas and single quotes.
             return parse_yaml(text)
         except InputError:
-            raise InputError(f"line {error.lineno}: not valid JSON: {error.msg}") from None
+            raise InputError(
+                tr("line {lineno}: not valid JSON: {msg}", lineno=error.lineno, msg=error.msg)
+            ) from None
     except RecursionError:
-        raise InputError(_TOO_DEEP) from None
+        raise _too_deep() from None
     level = [document]
     for _ in range(DEEPEST_NESTING + 1):
         nested = [each for each in level if isinstance(each, list | dict)]
         level = [v for each in nested for v in (each.values() if isinstance(each, dict) else each)]
     if nested:
-        raise InputError(_TOO_DEEP)
+        raise _too_deep()
     return document
 
 
@@ -63,12 +65,16 @@ def parse_yaml(text: str) -> Any:
         for event in yaml.parse(_ODD_GAP.sub(" ", text), Loader=_LOADER):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
-        line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise InputError(f"{line}not valid YAML: {printable(str(error.problem))}") from None
+        line = tr("line {line}: ", line=error.problem_mark.line + 1) if error.problem_mark else ""
+        raise InputError(
+            tr("{line}not valid YAML: {problem}", line=line, problem=printable(str(error.problem)))
+        ) from None
     except InputError:
         raise
     except (yaml.YAMLError, ValueError, OverflowError) as error:
-        raise InputError(f"not valid YAML: {printable(str(error).splitlines()[0])}") from None
+        raise InputError(
+            tr("not valid YAML: {splitlines}", splitlines=printable(str(error).splitlines()[0]))
+        ) from None
     documents = [each for each in builder.documents if not isinstance(each, Blank)]
     return documents[0] if len(documents) == 1 else documents
 
@@ -85,19 +91,30 @@ class _Dumper(yaml.SafeDumper):
         return super().analyze_scalar(scalar)
 
 
+def _too_deep() -> InputError:
+    return InputError(
+        tr(
+            "the file is nested deeper than the limit of {deepest_nesting} levels",
+            deepest_nesting=DEEPEST_NESTING,
+        )
+    )
+
+
 def _sheet(pairs: list[tuple[Any, Any]], line: int | None = None) -> Sheet:
-    sheet, where = Sheet(), f"line {line}: " if line else ""
+    sheet, where = Sheet(), tr("line {line}: ", line=line) if line else ""
     sheet.line = line
     for key, value in pairs:
         if not isinstance(key, str):
-            raise InputError(f"{where}{quote(key)} cannot be a key")
+            raise InputError(tr("{where}{key} cannot be a key", where=where, key=quote(key)))
         if key in sheet:
-            raise InputError(f"{where}{quote(key)} is given twice")
+            raise InputError(tr("{where}{key} is given twice", where=where, key=quote(key)))
         sheet[key] = value
     merged = sheet.pop("<<", [])
     for source in merged if isinstance(merged, list) else [merged]:
         if not isinstance(source, dict):
-            raise InputError(f"{where}'<<' merges mappings, not {quote(source)}")
+            raise InputError(
+                tr("{where}'<<' merges mappings, not {source}", where=where, source=quote(source))
+            )
         sheet.update({key: value for key, value in source.items() if key not in sheet})
     return sheet
 
@@ -115,7 +132,7 @@ class _Builder:
         if isinstance(event, yaml.CollectionStartEvent):
             self._open.append((event, [], self._values))
             if len(self._open) > DEEPEST_NESTING:
-                raise InputError(_TOO_DEEP)
+                raise _too_deep()
         elif isinstance(event, yaml.CollectionEndEvent):
             start, items, before = self._open.pop()
             value: Any = items
@@ -131,9 +148,16 @@ class _Builder:
         elif isinstance(event, yaml.AliasEvent):
             self._aliases += 1
             if self._aliases > MOST_ALIASES:
-                raise InputError(f"the file has more than the limit of {MOST_ALIASES:,} aliases")
+                raise InputError(
+                    tr(
+                        "the file has more than the limit of {most_aliases:,} aliases",
+                        most_aliases=MOST_ALIASES,
+                    )
+                )
             if event.anchor not in self._anchors:
-                raise InputError(f"the alias {quote(event.anchor)} has no anchor before it")
+                raise InputError(
+                    tr("the alias {anchor} has no anchor before it", anchor=quote(event.anchor))
+                )
             value, size = self._anchors[event.anchor]
             self._add(value, None, size, size)
 
@@ -141,7 +165,10 @@ class _Builder:
         self._values += new_values
         if self._values > MOST_VALUES:
             raise InputError(
-                f"the file has more than the limit of {MOST_VALUES:,} values, aliases expanded"
+                tr(
+                    "the file has more than the limit of {most_values:,} values, aliases expanded",
+                    most_values=MOST_VALUES,
+                )
             )
         if anchor is not None:
             self._anchors[anchor] = value, size

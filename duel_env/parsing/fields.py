@@ -9,6 +9,7 @@ from numbers import Integral, Real
 from typing import Any, Generic, TypeVar
 
 from duel_env.common.errors import Faults, InputError, unknown, warn
+from duel_env.common.language import N_, tr
 from duel_env.common.text import SURELY, fold, nearest, quote
 
 T = TypeVar("T")
@@ -40,12 +41,16 @@ class Vocabulary(Generic[T]):
     def read(self, word: object) -> T:
         meaning = self.get(word)
         if meaning is None:
-            raise unknown(self.kind, word, self.spellings)
+            firsts = {each: spelling for spelling, each in list(self.spellings.items())[::-1]}
+            shown = [
+                spelling for spelling, each in self.spellings.items() if firsts[each] == spelling
+            ]
+            raise unknown(self.kind, word, self.spellings, shown)
         return meaning
 
 
 _FLAGS = Vocabulary(
-    "yes or no",
+    N_("yes or no"),
     dict.fromkeys(("true", "yes", "oui", "vrai", "1"), True)
     | dict.fromkeys(("false", "no", "non", "faux", "0"), False),
 )
@@ -112,7 +117,7 @@ class Form:
             self.check_names(list(filled), meanings)
         for key, value in filled.items():
             if (name := meanings.get(key)) is not None:
-                with faults.at(f"field {quote(key)}"):
+                with faults.at(tr("field {key}", key=quote(key))):
                     values[name] = self.fields[name].read(value)
         strangers = [str(key) for key in filled if key not in meanings]
         if ignored is not None:
@@ -122,6 +127,19 @@ class Form:
             self.warn_ignored(strangers)
         return values
 
+    def faults_by_field(self, cells: Mapping[str, Any]) -> dict[str, str]:
+        """What is wrong with each cell of a sheet whose keys are the fields' own names."""
+        found = {}
+        for name, field in self.fields.items():
+            try:
+                if not is_blank(cell := cells.get(name, "")):
+                    field.read(cell)
+                elif field.required:
+                    found[name] = tr("this cannot be empty")
+            except InputError as error:
+                found[name] = str(error)
+        return found
+
     def check_names(self, keys: Sequence[Any], meanings: Mapping[Any, str]) -> None:
         """Refuse a field that is given twice, and a required one that is not given."""
         faults = Faults()
@@ -129,8 +147,8 @@ class Form:
         for key in keys:
             if (name := meanings.get(key)) is not None:
                 if name in written:
-                    both = f"{quote(written[name])} and {quote(key)}"
-                    faults.add(f"{both} are the same field; rename or remove one")
+                    both = tr("{written} and {key}", written=quote(written[name]), key=quote(key))
+                    faults.add(tr("{both} are the same field; rename or remove one", both=both))
                 written[name] = key
         strangers = [str(key) for key in keys if key not in meanings]
         for name, field in self.fields.items():
@@ -139,18 +157,22 @@ class Form:
                 faults.add(self._missing(name, next(headers, None), strangers))
         faults.raise_any()
 
-    def warn_ignored(self, strangers: Iterable[str], place: str = "") -> None:
+    def warn_ignored(self, strangers: Iterable[str]) -> None:
         for key in sorted(strangers)[:20]:
             match = None if self.names.get(key) else nearest(key, self._full.spellings, SURELY)
-            hint = f"; did you mean {quote(match)}?" if match else ""
-            warn(f"{place}ignored the field {quote(key)}{hint}")
+            hint = tr("; did you mean {match}?", match=quote(match)) if match else ""
+            warn(tr("ignored the field {key}{hint}", key=quote(key), hint=hint))
 
     def _missing(self, name: str, header: str | None, strangers: list[str]) -> str:
         for key in strangers[:20]:
             match = nearest(key, self._full.spellings)
             if match and self.names.get(match) == name:
-                return f"unknown field {quote(key)}; did you mean {quote(match)}?"
-        return f"field {quote((header or name).removesuffix('_name'))} is missing or empty"
+                return tr(
+                    "unknown field {key}; did you mean {match}?", key=quote(key), match=quote(match)
+                )
+        return tr(
+            "field {value} is missing or empty", value=quote((header or name).removesuffix("_name"))
+        )
 
 
 def is_blank(value: object) -> bool:
@@ -166,11 +188,17 @@ def means_nothing(word: object) -> bool:
 
 def read_text(value: object) -> str:
     if not isinstance(value, str):
-        raise InputError(f"{quote(value)} is not text")
+        raise InputError(tr("{value} is not text", value=quote(value)))
     if len(value) > LONGEST_TEXT:
-        raise InputError(f"{quote(value)} is longer than the limit of {LONGEST_TEXT:,} characters")
+        raise InputError(
+            tr(
+                "{value} is longer than the limit of {longest_text:,} characters",
+                value=quote(value),
+                longest_text=LONGEST_TEXT,
+            )
+        )
     if any(unicodedata.category(c) == "Cs" for c in value):
-        raise InputError(f"{quote(value)} is not valid Unicode")
+        raise InputError(tr("{value} is not valid Unicode", value=quote(value)))
     return str(value)
 
 
@@ -184,7 +212,14 @@ def whole_number(low: int, high: int) -> Callable[[object], int]:
     def read(value: object) -> int:
         number = _as_whole_number(value)
         if number is None or not low <= number <= high:
-            raise InputError(f"{quote(value)} is not a whole number from {low:,} to {high:,}")
+            raise InputError(
+                tr(
+                    "{value} is not a whole number from {low:,} to {high:,}",
+                    value=quote(value),
+                    low=low,
+                    high=high,
+                )
+            )
         return number
 
     return read
@@ -204,8 +239,14 @@ def _as_whole_number(value: object) -> int | None:
     sign, text = (-1, text[1:]) if text.startswith("-") else (1, text.removeprefix("+"))
     if _AMBIGUOUS_NUMBER.fullmatch(text):
         raise InputError(
-            f"{quote(value)} is ambiguous: {text[-4]!r} may mark thousands or decimals;"
-            f" write {text[:-4]}{text[-3:]} or {text[:-4]}"
+            tr(
+                "{value} is ambiguous: {text!r} may mark thousands or decimals; write"
+                " {other_text}{text_3} or {other_text}",
+                value=quote(value),
+                text=text[-4],
+                other_text=text[:-4],
+                text_3=text[-3:],
+            )
         )
     if match := _PLAIN_NUMBER.fullmatch(text) or _GROUPED_NUMBER.fullmatch(text):
         return sign * int(re.sub(r"\D", "", match[1]))

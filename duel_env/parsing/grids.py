@@ -6,6 +6,7 @@ from itertools import chain, pairwise, zip_longest
 from typing import TypeAlias
 
 from duel_env.common.errors import Faults, InputError, located, warn
+from duel_env.common.language import tr
 from duel_env.common.text import fold, quote
 from duel_env.parsing.fields import Form
 from duel_env.parsing.headers import MOST_COLUMNS, Header, Row, from_header, has_labels, is_header
@@ -47,11 +48,20 @@ def _by_row(rows: Iterator[Row], form: Form, faults: Faults, advice: str) -> Ite
         if len(filled) == 1 and _is_title(filled[0], below, form):
             continue
         if _is_summary(filled):
-            warn(f"row {number}: skipped the {quote(filled[0])} row")
+            warn(
+                tr("row {number}: skipped the {filled} row", number=number, filled=quote(filled[0]))
+            )
         elif extra := [cell for cell in cells[len(keys) :] if cell]:
-            faults.add(f"row {number}: {quote(extra[0])} is beyond the last column{advice}")
+            faults.add(
+                tr(
+                    "row {number}: {extra} is beyond the last column{advice}",
+                    number=number,
+                    extra=quote(extra[0]),
+                    advice=advice,
+                )
+            )
         else:
-            yield f"row {number}", _sheet(keys, cells)
+            yield tr("row {number}", number=number), _sheet(keys, cells)
 
 
 def _is_title(text: str, below: Sequence[str], form: Form) -> bool:
@@ -61,7 +71,7 @@ def _is_title(text: str, below: Sequence[str], form: Form) -> bool:
 def _columns(number: int, header: list[str], form: Form) -> list[str]:
     _check_width(header)
     names = _numbered(header, form)
-    _check_labels(names, f"row {number} (the header)", form)
+    _check_labels(names, tr("row {number} (the header)", number=number), form)
     return names
 
 
@@ -79,13 +89,25 @@ def _by_column(
             if index == first or has_labels(column, form):
                 keys = _keys(column, block, form)  # Sheets side by side each have their labels.
                 continue
-            place, filled = f"column {column_letters(index)}", [cell for cell in column if cell]
+            place, filled = (
+                tr("column {index}", index=column_letters(index)),
+                [cell for cell in column if cell],
+            )
             if len(block) < len(beside):
-                place += f" from row {block[0][0]}"
+                place = tr("{place} from row {block}", place=place, block=block[0][0])
             if filled and _is_summary(filled):
-                warn(f"{place}: skipped the {quote(filled[0])} column")
+                warn(
+                    tr("{place}: skipped the {filled} column", place=place, filled=quote(filled[0]))
+                )
             elif len(filled) == 1:
-                faults.add(f"{place}: {quote(filled[0])} stands alone in its column{advice}")
+                faults.add(
+                    tr(
+                        "{place}: {filled} stands alone in its column{advice}",
+                        place=place,
+                        filled=quote(filled[0]),
+                        advice=advice,
+                    )
+                )
             elif filled:
                 yield place, _sheet(keys, column)
 
@@ -94,8 +116,9 @@ def _has_sheet(index: int, column: Sequence[str]) -> bool:
     """Whether a column before the labels holds a sheet, and does not number or group them."""
     figures = [bool(_FIGURE.fullmatch(cell)) for cell in column if cell]
     if figures and (all(figures) or not any(figures)):
-        told = f"skipped column {column_letters(index)}, which comes before the labels"
-        warn(told)
+        warn(
+            tr("skipped column {index}, which comes before the labels", index=column_letters(index))
+        )
     return any(figures) and not all(figures)
 
 
@@ -103,8 +126,12 @@ def _keys(labels: Sequence[str], block: Sequence[Row], form: Form) -> list[str]:
     names = _numbered(labels, form)
     if not names[0] and "name" not in form.meanings(names).values():  # An empty corner.
         names[0] = "name"
-    _check_labels(names, f"rows {block[0][0]} to {block[-1][0]}", form)
-    return [name or f"row {row[0]}" for name, row in zip(names, block, strict=True)]
+    _check_labels(
+        names,
+        tr("rows {block} to {other_block}", block=block[0][0], other_block=block[-1][0]),
+        form,
+    )
+    return [name or unnamed("row", row[0]) for name, row in zip(names, block, strict=True)]
 
 
 def blocks_of(rows: Sequence[Row], form: Form) -> list[list[Row]]:
@@ -126,7 +153,7 @@ def blocks_of(rows: Sequence[Row], form: Form) -> list[list[Row]]:
 def pasted_sheet(block: Sequence[Row], form: Form) -> Placed:
     """A sheet and its place, from rows of a label and a value."""
     labels, values = zip(*(cells for _, cells in block), strict=True)
-    names, place = _numbered(labels, form), f"line {block[0][0]}"
+    names, place = _numbered(labels, form), tr("line {block}", block=block[0][0])
     _check_labels(names, place, form)
     return place, _sheet(names, values)
 
@@ -137,7 +164,7 @@ def _sheet(keys: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
     counts: dict[str, int] = {}
     for number, (key, cell) in enumerate(zip(keys, cells, strict=False), 1):
         if not key:
-            sheet.update({f"column {number}": cell} if cell else {})
+            sheet.update({unnamed("column", number): cell} if cell else {})
             continue
         name = key
         while name in sheet:  # By count, not place, so that stacked tables agree.
@@ -145,6 +172,11 @@ def _sheet(keys: Sequence[str], cells: Sequence[str]) -> dict[str, str]:
             name = _Twin(key, counts[key])
         sheet[name] = cell
     return sheet
+
+
+def unnamed(line: str, number: int) -> str:
+    """The key of a cell with no label. It is matched and saved, so it is never translated."""
+    return " ".join((line, str(number)))
 
 
 def label_of(key: str) -> str:
@@ -176,7 +208,12 @@ def _check_labels(names: Sequence[str], place: str, form: Form) -> None:
 
 def _check_width(cells: Sequence[str]) -> None:
     if any(cells[MOST_COLUMNS:]):
-        raise InputError(f"the table has more than the limit of {MOST_COLUMNS:,} columns")
+        raise InputError(
+            tr(
+                "the table has more than the limit of {most_columns:,} columns",
+                most_columns=MOST_COLUMNS,
+            )
+        )
 
 
 def column_letters(index: int) -> str:

@@ -5,6 +5,7 @@ from itertools import chain, islice, zip_longest
 from typing import NamedTuple, TypeAlias
 
 from duel_env.common.errors import InputError, warn
+from duel_env.common.language import tr
 from duel_env.parsing.fields import Form
 
 MOST_COLUMNS = 1_000
@@ -51,7 +52,9 @@ def has_labels(column: Sequence[str], form: Form) -> bool:
 
 def no_header(form: Form) -> InputError:
     required = ", ".join(name for name, field in form.fields.items() if field.required)
-    return InputError(f"found no header row: it should name the columns {required}")
+    return InputError(
+        tr("found no header row: it should name the columns {required}", required=required)
+    )
 
 
 def from_header(rows: Iterator[Row], place: int, form: Form) -> Iterator[Row]:
@@ -61,8 +64,12 @@ def from_header(rows: Iterator[Row], place: int, form: Form) -> Iterator[Row]:
         if number == place:
             break
         if has_labels(above, form):
-            told = f"skipped what is above row {number}, where a header lacks some of the columns"
-            warn(told)
+            warn(
+                tr(
+                    "skipped what is above row {number}, where a header lacks some of the columns",
+                    number=number,
+                )
+            )
         above = header
     below = list(islice(rows, 1))
     if form.lacks_fields(header):

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from duel_env.common.errors import Faults, warn
+from duel_env.common.language import tr
 from duel_env.common.text import fold, quote
 from duel_env.parsing.fields import Form
 from duel_env.parsing.grids import Placed, blocks_of, pasted_sheet
@@ -49,5 +50,5 @@ def _rows(text: str, form: Form) -> list[Row]:
             label, value = rows[-1][1]
             rows[-1] = number, [label, f"{value[:100_000]}\n{line.lstrip('-*• ')}".strip()]
         elif not line.startswith("#") and (skipped := skipped + 1) <= _MOST_WARNINGS:
-            warn(f"line {number}: skipped {quote(line)}")
+            warn(tr("line {number}: skipped {line}", number=number, line=quote(line)))
     return rows

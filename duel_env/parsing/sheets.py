@@ -17,6 +17,7 @@ from duel_env.common.errors import (
     located,
     warnings_at,
 )
+from duel_env.common.language import tr
 from duel_env.common.text import fold, printable, quote
 from duel_env.common.writing import FORMAT, PathLike, check_format
 from duel_env.parsing.documents import parse_json, parse_yaml
@@ -63,19 +64,26 @@ def reading(path: PathLike) -> Iterator[Faults]:
 
 
 def read_text_file(path: PathLike) -> str:
-    if (content := _read_bytes(path)).startswith(WORKBOOK_MARKS):
-        raise InputError("this is a workbook or an archive: save it as text")
+    if (content := read_bytes(path)).startswith(WORKBOOK_MARKS):
+        raise InputError(tr("this is a workbook or an archive: save it as text"))
     return _decoded(content)
 
 
-def _read_bytes(path: PathLike) -> bytes:
+def read_bytes(path: PathLike) -> bytes:
     try:
         with Path(path).open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
     except (OSError, ValueError) as error:
-        raise InputError(f"cannot read the file: {getattr(error, 'strerror', error)}") from None
+        raise InputError(
+            tr("cannot read the file: {error}", error=getattr(error, "strerror", error))
+        ) from None
     if len(content) > LARGEST_FILE:
-        raise InputError(f"the file is larger than the limit of {LARGEST_FILE // 10**6} MB")
+        raise InputError(
+            tr(
+                "the file is larger than the limit of {largest_file} MB",
+                largest_file=LARGEST_FILE // 10**6,
+            )
+        )
     return content
 
 
@@ -85,27 +93,29 @@ def _decoded(content: bytes) -> str:
         # Composed, because macOS may save é as two characters, and names are compared exactly.
         text = unicodedata.normalize("NFC", content.decode(encoding["encoding"] or "utf-8"))
     except UnicodeError:
-        raise InputError("the text is in no encoding that can be read: save it as UTF-8") from None
+        raise InputError(
+            tr("the text is in no encoding that can be read: save it as UTF-8")
+        ) from None
     return _FENCE.sub("", _LINE_END.sub("\n", text).lstrip("\ufeff").rstrip("\x1a\x00"))
 
 
 def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
     """A SheetTable, or what a JSON or YAML file holds. Without a known ending, the text decides."""
-    if (content := _read_bytes(path)).startswith(WORKBOOK_MARKS):
+    if (content := read_bytes(path)).startswith(WORKBOOK_MARKS):
         tabs = find_tabs(content, LARGEST_FILE, form, faults)
         table = SheetTable(read_tabs(tabs, form, faults))
         table.tabs = tuple(tab.name for tab in tabs)
         return table
     text, ending = _decoded(content), Path(path).suffix.lower()
     if not text.strip():
-        raise InputError("the file is empty")
+        raise InputError(tr("the file is empty"))
     if ending == ".json" or (
         ending not in _YAML_ENDINGS and text.lstrip().startswith(("[{", "{", "[\n"))
     ):
         return parse_json(text)
     if ending in _YAML_ENDINGS:
         if holds_several(text, form):
-            faults.causes.append("this looks like pasted sheets, not YAML: name the file .txt")
+            faults.causes.append(tr("this looks like pasted sheets, not YAML: name the file .txt"))
         return parse_yaml(text)
     layout = find_layout(text, form)
     pasted = count_labels(text, form) > max(_MOST_CHANCE_LABELS, layout[1].named if layout else 0)
@@ -127,7 +137,9 @@ def format_of(sheet: Mapping[str, Any], newest: int = FORMAT) -> int | None:
     """The format version, which only our own files need to have."""
     for key, value in sheet.items():
         if fold(key) == "format" and not is_blank(value):
-            with located(f"field {quote(key)}, a name that is kept for the file's version"):
+            with located(
+                tr("field {key}, a name that is kept for the file's version", key=quote(key))
+            ):
                 check_format(version := whole_number(1, 10**9)(value), newest)
             return version
     return None
@@ -143,13 +155,13 @@ def read_mapping(path: PathLike, expected: str) -> dict[str, Any]:
     """The settings in a YAML or JSON file, without its format version."""
     parse = parse_json if Path(path).suffix.lower() == ".json" else parse_yaml
     if not isinstance(document := parse(read_text_file(path)), Mapping):
-        raise InputError(f"expected {expected}")
+        raise InputError(tr("expected {expected}", expected=expected))
     return without_format(document)
 
 
 def place_of(sheet: object, label: str) -> str:
     line = getattr(sheet, "line", None)
-    return label if line is None else f"line {line}"
+    return label if line is None else tr("line {line}", line=line)
 
 
 def read_sheets(
@@ -165,7 +177,13 @@ def read_sheets(
         if len(faults.messages) > MOST_FAULTS:
             break
         if not isinstance(sheet, Mapping):
-            faults.add(f"{place}: expected fields and their values, not {quote(sheet)}")
+            faults.add(
+                tr(
+                    "{place}: expected fields and their values, not {sheet}",
+                    place=place,
+                    sheet=quote(sheet),
+                )
+            )
             continue
         names = [value for key, value in sheet.items() if form.names.get(key) == "name" and value]
         where = f"{place} ({quote(names[0])})" if names else place

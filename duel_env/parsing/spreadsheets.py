@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from duel_env.common.errors import Faults, InputError
+from duel_env.common.language import tr
 from duel_env.parsing.fields import Form
 from duel_env.parsing.grids import Placed, read_grid
 from duel_env.parsing.headers import Header, Row, find_header
@@ -27,7 +28,7 @@ def find_layout(text: str, form: Form) -> tuple[str, Header] | None:
 def read_table(
     text: str, delimiter: str, header: Header, form: Form, faults: Faults
 ) -> Iterator[Placed]:
-    advice = f"; a cell that contains {delimiter!r} needs quotes around it"
+    advice = tr("; a cell that contains {delimiter!r} needs quotes around it", delimiter=delimiter)
     return read_grid(_rows(text, delimiter), header, form, faults, advice)
 
 
@@ -52,7 +53,10 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
                 yield number, [cell.strip() for cell in cells]
     except csv.Error:
         raise InputError(
-            f"row {number + 1}: a quote is left open, and takes in what follows it"
+            tr(
+                "row {number}: a quote is left open, and takes in what follows it",
+                number=number + 1,
+            )
         ) from None
 
 

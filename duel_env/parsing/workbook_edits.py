@@ -14,6 +14,7 @@ from openpyxl.formula.translate import Translator
 from openpyxl.utils import coordinate_to_tuple, range_boundaries
 
 from duel_env.common.errors import warn
+from duel_env.common.language import tr
 from duel_env.common.text import quote
 from duel_env.parsing.grids import column_letters
 from duel_env.parsing.workbooks import Cell
@@ -62,7 +63,11 @@ class _Tab:
         self.written[element.get("r")] = text
         if (formula := element.find("{*}f")) is not None:
             warn(
-                f"tab {quote(self.name)}: the formula in {element.get('r')} now gives a fixed text"
+                tr(
+                    "tab {name}: the formula in {value} now gives a fixed text",
+                    name=quote(self.name),
+                    value=element.get("r"),
+                )
             )
             self._unshare(formula)
         del element[:]
@@ -100,7 +105,13 @@ class _Tab:
             left, top, right, bottom = corners
             covers = left <= cell.column <= right and top <= cell.row <= bottom
             if covers and (cell.row, cell.column) != (top, left):
-                warn(f"tab {quote(self.name)}: {merged.get('ref')} is no longer merged")
+                warn(
+                    tr(
+                        "tab {name}: {value} is no longer merged",
+                        name=quote(self.name),
+                        value=merged.get("ref"),
+                    )
+                )
                 (listed := merged.getparent()).remove(merged)
                 listed.set("count", str(len(listed)))
                 if not len(listed):

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from duel_env.common.errors import Faults, InputError, located, warn
+from duel_env.common.language import N_, tr, trn
 from duel_env.common.text import first_few, quote
 from duel_env.parsing.fields import Form
 from duel_env.parsing.grids import Placed, column_letters, read_grid
@@ -22,7 +23,9 @@ LARGEST_UNPACKED = 50_000_000
 
 _MOST_SECONDS, _TOP_ROWS = 30, 10
 _MOST_NAMED = 200  # Cells of a tab that have no value.
-_NOT_A_WORKBOOK = "this is not a workbook that can be read: it is damaged, locked or something else"
+_NOT_A_WORKBOOK = N_(
+    "this is not a workbook that can be read: it is damaged, locked or something else"
+)
 
 
 class Cell(str):
@@ -52,7 +55,7 @@ def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> lis
     for name, is_visible, given, valueless in _cells(content, most_text):
         if valueless:
             faults.causes.append(cause := _no_value(name, valueless))
-            warn(f"{cause}, which reads as empty")
+            warn(tr("{cause}, which reads as empty", cause=cause))
         rows: list[Row] = [
             (row, [text and Cell(text, name, row, n) for n, text in enumerate(cells, 1)])
             for row, cells in given
@@ -68,22 +71,31 @@ def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> lis
     chosen = [tab for tab in whole if tab.is_visible] or [max(tabs, key=lambda t: t.header.named)]
     for tab in [tab for tab in tabs + others if tab not in chosen][:20]:
         lacking = form.lacks_fields(cell for _, cells in tab.rows[:100] for cell in cells)
-        why = f"lacks {', '.join(lacking) or 'a header'}" if tab.is_visible else "is hidden"
-        warn(f"skipped the tab {quote(tab.name)}, which {why}")
+        why = (
+            tr("lacks {fields}", fields=", ".join(lacking) or tr("a header"))
+            if tab.is_visible
+            else tr("is hidden")
+        )
+        warn(tr("skipped the tab {name}, which {why}", name=quote(tab.name), why=why))
     return chosen
 
 
 def read_tabs(tabs: list[Tab], form: Form, faults: Faults) -> Iterator[Placed]:
     for tab in tabs:
-        with located(label := f"tab {quote(tab.name)}"):
+        with located(label := tr("tab {name}", name=quote(tab.name))):
             for place, sheet in read_grid(tab.rows, tab.header, form, faults):
                 yield f"{label}, {place}", sheet
 
 
 def _no_value(tab: str, places: list[tuple[int, int]]) -> str:
     cells = first_few([f"'{column_letters(x)}{y + 1}'" for y, x in places], _MOST_NAMED)
-    subject = f"cells {cells} have" if places[1:] else f"cell {cells} has"
-    return f"tab {quote(tab)}: {subject} an error or no result"
+    return trn(
+        "tab {tab}: cell {cells} has an error or no result",
+        "tab {tab}: cells {cells} have an error or no result",
+        len(places),
+        tab=quote(tab),
+        cells=cells,
+    )
 
 
 def _check_unpacked_size(content: bytes) -> None:
@@ -93,16 +105,21 @@ def _check_unpacked_size(content: bytes) -> None:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
                 limit = LARGEST_UNPACKED // 10**6
-                raise InputError(f"the workbook unpacks to more than the limit of {limit} MB")
+                raise InputError(
+                    tr("the workbook unpacks to more than the limit of {limit} MB", limit=limit)
+                )
     except (zipfile.BadZipFile, EOFError, RuntimeError, OSError, UnicodeError):
-        raise InputError(_NOT_A_WORKBOOK) from None
+        raise InputError(tr(_NOT_A_WORKBOOK)) from None
 
 
 def _cells(content: bytes, most_text: int) -> list[tuple[str, bool, list[Row], list[Any]]]:
     command = sys.executable, "-P", Path(__file__).with_name("workbook_cells.py"), str(most_text)
     too_large = InputError(
-        f"the workbook's cells are more than the limit of {most_text // 10**6} MB as text;"
-        " look for a stray cell far from the table"
+        tr(
+            "the workbook's cells are more than the limit of {most_text} MB as text; look for"
+            " a stray cell far from the table",
+            most_text=most_text // 10**6,
+        )
     )
     try:
         done = subprocess.run(command, input=content, capture_output=True, timeout=_MOST_SECONDS)
@@ -110,5 +127,5 @@ def _cells(content: bytes, most_text: int) -> list[tuple[str, bool, list[Row], l
         raise too_large from None
     if done.returncode:
         is_memory = re.search(rb"(?i)memory|limit exceeded", done.stderr) or done.returncode < 0
-        raise too_large if is_memory else InputError(_NOT_A_WORKBOOK)
+        raise too_large if is_memory else InputError(tr(_NOT_A_WORKBOOK))
     return list(json.loads(done.stdout))

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from duel_env.common.language import N_
 from duel_env.parsing.chain_syntax import check_percents, format_links, parse_links
 from duel_env.parsing.fields import Vocabulary
 from duel_env.skirmish.engine.actions import ACTIONS
 
 _TOKENS = Vocabulary(
-    "action",
+    N_("action"),
     {word: action.token for action in ACTIONS for word in (action.token, action.alias)}
     | {"attaque": "att", "charge_defence": "charge_def", "charge_defense": "charge_def"},
 )

@@ -7,6 +7,7 @@ from dataclasses import InitVar, dataclass
 from typing import Any
 
 from duel_env.common.errors import Faults, InputError, warn
+from duel_env.common.language import N_, tr
 from duel_env.common.text import quote
 from duel_env.parsing.fields import (
     LARGEST_STAT,
@@ -19,21 +20,31 @@ from duel_env.parsing.fields import (
     whole_number,
 )
 from duel_env.skirmish.chain import PLAIN_ATTACK, SkirmishChain
-from duel_env.skirmish.classes import CLASSES, LIFE, MECH_LIFE, PET, SPIRITS, Spirit, can_ever_play
+from duel_env.skirmish.classes import (
+    CLASSES,
+    LIFE,
+    MECH_LIFE,
+    PET,
+    SPIRITS,
+    Spirit,
+    can_ever_play,
+    class_label,
+)
 from duel_env.skirmish.engine.actions import ACTIONS, SUMMON, TOKEN_ACTIONS
 
 LEAST_DIE = 20
 
 _CLASSES = Vocabulary(
-    "class",
+    N_("class"),
     {word: name for name, traits in CLASSES.items() for word in (name, traits.french)}
     | {"Spiritualiste": "spiritmaster"},
 )
 _SPIRITS = Vocabulary(
-    "spirit", {word: a.alias for a in ACTIONS if a.verb == SUMMON for word in (a.alias, a.token)}
+    N_("spirit"),
+    {word: a.alias for a in ACTIONS if a.verb == SUMMON for word in (a.alias, a.token)},
 )
 _TARGETS = Vocabulary(
-    "way to pick targets",
+    N_("way to pick targets"),
     dict.fromkeys(("weakest", "plus faible", "le plus faible"), "weakest")
     | dict.fromkeys(("random", "at random", "hasard", "au hasard", "aléatoire"), "random"),
 )
@@ -51,9 +62,17 @@ def _points(least: int) -> Callable[[object], float]:
         try:
             return whole_number(least, LARGEST_STAT)(2 * _WHOLE(whole or "0") + halves) / 2
         except InputError:
-            span = f"from {least / 2:g} to {LARGEST_STAT // 2:,}"
+            span = tr(
+                "from {least:g} to {largest_stat:,}",
+                least=least / 2,
+                largest_stat=LARGEST_STAT // 2,
+            )
             raise InputError(
-                f"{quote(value)} is not a number of points {span}, in halves"
+                tr(
+                    "{value} is not a number of points {span}, in halves",
+                    value=quote(value),
+                    span=span,
+                )
             ) from None
 
     return read
@@ -63,7 +82,13 @@ def _in_half_points(figures: dict[str, Any]) -> dict[str, Any]:
     for name, in_points in IN_POINTS.items():
         if (points := figures.pop(in_points, None)) is not None:
             if name in figures:
-                raise InputError(f"give either {name}, which is in half-points, or {in_points}")
+                raise InputError(
+                    tr(
+                        "give either {name}, which is in half-points, or {in_points}",
+                        name=name,
+                        in_points=in_points,
+                    )
+                )
             figures[name] = int(2 * points)
     return figures
 
@@ -80,7 +105,7 @@ def _in_points(figures: dict[str, Any]) -> dict[str, Any]:
 
 def _die_names(of_it: str, bare: str, adjective: str) -> list[str]:
     """The rulebook says "roll d'attaque", "roll en attaque" and "roll défensif"."""
-    endings = of_it, bare, f"en {bare}", adjective
+    endings = of_it, bare, tr("en {bare}", bare=bare), adjective
     return [f"{die} {ending}" for die in ("dé", "roll", "jet") for ending in endings]
 
 
@@ -110,15 +135,17 @@ def _read_spirits(value: object) -> tuple[tuple[str, Spirit], ...]:
     elif isinstance(value, Mapping):
         pairs = list(value.items())
     else:
-        raise InputError(f"{quote(value)} is not a list of spirits")
+        raise InputError(tr("{value} is not a list of spirits", value=quote(value)))
     faults, spirits = Faults(), {}
     for word, figures in pairs[: 2 * len(SPIRITS)]:
         with faults.at():
             if (name := _SPIRITS.read(word)) in spirits:
-                raise InputError(f"the spirit {quote(word)} is listed twice")
+                raise InputError(tr("the spirit {word} is listed twice", word=quote(word)))
             changes = figures._asdict() if isinstance(figures, Spirit) else figures
             if not (is_blank(changes) or isinstance(changes, Mapping)):
-                raise InputError(f"{name}: expected life_points, attack_die or defence_die")
+                raise InputError(
+                    tr("{name}: expected life_points, attack_die or defence_die", name=name)
+                )
             given = {} if is_blank(changes) else _in_half_points(_SPIRIT_FORM.read(changes or {}))
             spirits[name] = SPIRITS[name]._replace(**given)
     faults.raise_any()
@@ -180,20 +207,33 @@ class Character:
         }
         for field, allowed in has.items():
             if not allowed and getattr(self, field) is not None:
-                faults.add(f"field {quote(field)}: the class {self.class_name} has no such thing")
+                faults.add(
+                    tr(
+                        "field {field}: the class {lower} has no such thing",
+                        field=quote(field),
+                        lower=class_label(self.class_name).lower(),
+                    )
+                )
         faults.raise_any()
         self._warn_of_dead_links()
 
     def _warn_of_dead_links(self) -> None:
-        chains = [(self.class_name, CLASSES[self.class_name], self.behaviour)]
+        chains = [(class_label(self.class_name).lower(), CLASSES[self.class_name], self.behaviour)]
         if self.summons:
-            chains.append(("pet", PET, self.pet_behaviour))
+            chains.append((tr("pet"), PET, self.pet_behaviour))
         spirits = SPIRITS if self.spirits is None else dict(self.spirits)
         for who, traits, chain in chains:
             for token in dict.fromkeys(token for token, _ in chain.links):
                 if not can_ever_play(traits, spirits, ACTIONS[TOKEN_ACTIONS[token]]):
-                    told = f"this {who} can never play {quote(token)}, so that link is skipped"
-                    warn(f"in {quote(str(chain))}, {told}")
+                    warn(
+                        tr(
+                            "in {chain}, this {who} can never play {token}, so that link is"
+                            " skipped",
+                            chain=quote(str(chain)),
+                            who=who,
+                            token=quote(token),
+                        )
+                    )
 
     def with_found_chains(self, **chains: SkirmishChain) -> "Character":
         """The character with a search's chains, which change too often to check the sheet."""

@@ -3,6 +3,7 @@
 from collections.abc import Container
 from typing import NamedTuple
 
+from duel_env.common.language import LANGUAGE, numeral
 from duel_env.skirmish.engine.actions import (
     AIM,
     AREA,
@@ -87,4 +88,8 @@ def can_ever_play(traits: Class, spirits: Container[str], action: Action) -> boo
 
 
 def points(half_points: int) -> str:
-    return f"{half_points // 2:,}{'.5' * (half_points % 2)}"
+    return numeral(half_points / 2, ",.1f" if half_points % 2 else ",.0f")
+
+
+def class_label(name: str) -> str:
+    return CLASSES[name].french if LANGUAGE.get() == "fr" else name.capitalize()

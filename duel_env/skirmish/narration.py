@@ -3,6 +3,7 @@
 from typing import Any
 
 from duel_env.common.arrays import Records
+from duel_env.common.language import N_, placed, tr
 from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, WIN
 from duel_env.skirmish.classes import points
 from duel_env.skirmish.engine import actions, state
@@ -10,54 +11,76 @@ from duel_env.skirmish.engine.actions import ACTIONS, CHARACTERS, KIND_NAMES, SL
 from duel_env.skirmish.teams import Teams
 
 _EVENT_LINES = {
-    state.NEW_ROUND: "Round {first}",
-    state.LOSES_TURN: "  {unit} is stunned, and loses the turn.",
-    state.FLEES: "  {unit} flees.",
-    state.INTERCEPTS: "    {unit} steps in for {other}, and is stunned.",
-    state.FOLLOWS_UP: "    Critical: {unit} strikes at {other}.",
-    state.STAYS_HIDDEN: "    {other} stays hidden.",
-    state.IS_FOUND: "    {other} is found.",
-    state.SHIELD_BREAKS: "    {other}'s shield stops the blow.",
-    state.HITS: "    {other} is hit ({rolls}).",
-    state.MISSES: "    {other} parries ({rolls}).",
-    state.FUMBLES: "    {unit} fumbles, and is stunned.",
-    state.IS_WRECKED: "    {unit}'s mech is wrecked; the pilot fights on.",
-    state.FALLS: "    {unit} falls.",
-    state.STUNS: "    {other} is stunned ({rolls}).",
-    state.FAILS_CONTROL: "    {other} resists ({rolls}).",
-    state.HEALS: "    {other} regains {life} life ({unit} rolls {first}).",
-    state.BOOSTS: "    {other} gets {second:+} ({unit} rolls {first}).",
+    state.NEW_ROUND: (0, N_("Round {first}")),
+    state.LOSES_TURN: (1, N_("{unit} is stunned, and loses the turn.")),
+    state.FLEES: (1, N_("{unit} flees.")),
+    state.INTERCEPTS: (2, N_("{unit} steps in for {other}, and is stunned.")),
+    state.FOLLOWS_UP: (2, N_("Critical: {unit} strikes at {other}.")),
+    state.STAYS_HIDDEN: (2, N_("{other} stays hidden.")),
+    state.IS_FOUND: (2, N_("{other} is found.")),
+    state.SHIELD_BREAKS: (2, N_("{other}'s shield stops the blow.")),
+    state.HITS: (2, N_("{other} is hit ({rolls}).")),
+    state.MISSES: (2, N_("{other} parries ({rolls}).")),
+    state.FUMBLES: (2, N_("{unit} fumbles, and is stunned.")),
+    state.IS_WRECKED: (2, N_("{unit}'s mech is wrecked; the pilot fights on.")),
+    state.FALLS: (2, N_("{unit} falls.")),
+    state.STUNS: (2, N_("{other} is stunned ({rolls}).")),
+    state.FAILS_CONTROL: (2, N_("{other} resists ({rolls}).")),
+    state.HEALS: (2, N_("{other} regains {life} life ({unit} rolls {first}).")),
+    state.BOOSTS: (2, N_("{other} gets {second:+} ({unit} rolls {first}).")),
 }
 _ACTION_LINES = {
-    actions.WAIT: "waits",
-    actions.AIM: "{kind}s {other}",
-    actions.AREA: "{kind}s {size} targets",
-    actions.CHARGE: "prepares to {kind}",
-    actions.SHIELD: "raises a {last_word} shield",
-    actions.SUMMON: "summons the {last_word} spirit",
-    actions.HIDE: "hides",
-    actions.SWAP: "changes weapon",
-    actions.FLEE: "gets ready to flee",
+    actions.WAIT: N_("{unit} waits."),
+    actions.CHARGE: N_("{unit} prepares to {kind}."),
+    actions.SHIELD: N_("{unit} raises a {what} shield."),
+    actions.SUMMON: N_("{unit} summons the {what} spirit."),
+    actions.HIDE: N_("{unit} hides."),
+    actions.SWAP: N_("{unit} changes weapon."),
+    actions.FLEE: N_("{unit} gets ready to flee."),
 }
-_VERDICTS = {WIN: "The allies win.", LOSS: "The enemies win.", CUT_OFF: "Cut off: a draw."}
+_AIMED_LINES = {
+    actions.ATTACK: N_("{unit} attacks {other}."),
+    actions.HEAL: N_("{unit} heals {other}."),
+    actions.BUFF: N_("{unit} buffs {other}."),
+    actions.DEBUFF: N_("{unit} debuffs {other}."),
+    actions.CONTROL: N_("{unit} controls {other}."),
+    actions.GUARD: N_("{unit} guards {other}."),
+}
+_VERDICTS = {
+    WIN: N_("The allies win."),
+    LOSS: N_("The enemies win."),
+    CUT_OFF: N_("Cut off: a draw."),
+}
+# The engine's own names, for the catalogue.
+N_("heal"), N_("buff"), N_("debuff"), N_("control"), N_("guard"), N_("physical"), N_("magic")
+N_("earth"), N_("fire"), N_("wind"), N_("water")
 
 
 def describe(teams: Teams, events: Records, result: int) -> list[str]:
     names, lines = _names(teams), []
     for what, unit, other, first, second in events.tolist():
-        words = {"unit": names[unit], "other": names[other], "first": first, "second": second}
         if what == state.ACTS:
-            action = ACTIONS[first]
-            size = "all" if action.number == actions.ALL_TARGETS else action.number
-            words |= {"kind": KIND_NAMES[action.kind], "size": size}
-            deed = _ACTION_LINES[action.verb].format(last_word=action.alias.split("_")[-1], **words)
-            lines.append(f"  {names[unit]} {deed}.")
-        else:
-            rolls = f"{names[unit]} rolls {first}, {names[other]} {second}"
-            if first == second:
-                rolls += ": a tie, rolled again"
-            lines.append(_EVENT_LINES[what].format(rolls=rolls, life=points(second), **words))
-    return lines + ([] if result == ONGOING else [_VERDICTS[result]])
+            lines.append(f"  {_deed(ACTIONS[first], names[unit], names[other])}")
+            continue
+        words = {"unit": names[unit], "other": names[other], "first": first, "second": second}
+        rolls = tr("{unit} rolls {first}, {other} {second}", **words)
+        if first == second:
+            rolls = placed(rolls, tr("a tie, rolled again"))
+        depth, line = _EVENT_LINES[what]
+        lines.append("  " * depth + tr(line, rolls=rolls, life=points(second), **words))
+    return lines + ([] if result == ONGOING else [tr(_VERDICTS[result])])
+
+
+def _deed(action: actions.Action, unit: str, other: str) -> str:
+    if action.verb == actions.AREA:
+        other = (
+            tr("all targets")
+            if action.number == actions.ALL_TARGETS
+            else tr("{number} targets", number=action.number)
+        )
+    line = _ACTION_LINES.get(action.verb) or _AIMED_LINES[action.kind]
+    kind, what = tr(KIND_NAMES[action.kind]), tr(action.alias.split("_")[-1])
+    return tr(line, unit=unit, other=other, kind=kind, what=what)
 
 
 def describe_units(teams: Teams, units: Records, battle: Any) -> list[str]:
@@ -67,7 +90,7 @@ def describe_units(teams: Teams, units: Records, battle: Any) -> list[str]:
     width = max(len(names[index]) for index in shown)
     for index in shown:
         mark = ">" if battle["actor"] == index and battle["result"] == ONGOING else " "
-        side = "enemy" if index >= SLOTS else "ally "
+        side = tr("enemy") if index >= SLOTS else tr("ally").ljust(len(tr("enemy")))
         lines.append(
             f"{mark} {side} {index % SLOTS}  {names[index]:<{width}}  {_status(units[index])}"
         )
@@ -78,25 +101,31 @@ def _names(teams: Teams) -> dict[int, str]:
     names: dict[int, str] = {}
     for side, labels in enumerate(teams.labels):
         for index, label in enumerate(labels, side * SLOTS):
-            names |= {index: label, index + CHARACTERS: f"{label}'s pet"}
+            names |= {index: label, index + CHARACTERS: tr("{label}'s pet", label=label)}
     return names
 
 
 def _status(unit: Any) -> str:
     if not unit["present"]:
-        return "fled" if unit["fled"] else "out"
+        return tr("fled") if unit["fled"] else tr("out")
     marks = {
-        f"life {points(unit['life'])}/{points(unit['max_life'])} points": True,
-        SPIRIT_NAMES[unit["spirit"]]: unit["slot"] >= CHARACTERS,
-        "mech": unit["in_mech"],
-        "wrecked": unit["wrecked"],
-        "stunned": unit["stunned"],
-        "hidden": unit["stealth"],
-        f"{'physical' if unit['shield'] == actions.PHYSICAL else 'magic'} shield": unit["shield"],
-        "heavy weapon": unit["heavy"],
-        f"boost {unit['boost']:+}": unit["boost"],
-        f"{KIND_NAMES[unit['charge_kind']]} +{unit['charge']}": unit["charge"],
-        f"guards {unit['guarding']}": unit["guarding"] != state.NOBODY,
-        "fleeing": unit["fleeing"],
+        tr(
+            "life {unit}/{other_unit} points",
+            unit=points(unit["life"]),
+            other_unit=points(unit["max_life"]),
+        ): True,
+        tr(SPIRIT_NAMES[unit["spirit"]]): unit["slot"] >= CHARACTERS,
+        tr("mech"): unit["in_mech"],
+        tr("wrecked"): unit["wrecked"],
+        tr("stunned"): unit["stunned"],
+        tr("hidden"): unit["stealth"],
+        tr(
+            "{what} shield", what=tr("physical" if unit["shield"] == actions.PHYSICAL else "magic")
+        ): unit["shield"],
+        tr("heavy weapon"): unit["heavy"],
+        tr("boost {unit:+}", unit=unit["boost"]): unit["boost"],
+        f"{tr(KIND_NAMES[unit['charge_kind']])} +{unit['charge']}": unit["charge"],
+        tr("guards {unit}", unit=unit["guarding"]): unit["guarding"] != state.NOBODY,
+        tr("fleeing"): unit["fleeing"],
     }
     return ", ".join(mark for mark, holds in marks.items() if holds)

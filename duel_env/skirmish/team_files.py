@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from duel_env.common.errors import Faults, InputError, require_choice
+from duel_env.common.language import N_, placed, tr
 from duel_env.common.outputs import spare_runs
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike, json_text, write_file
@@ -33,7 +34,7 @@ _ROW_FORM = Form(
 def choose_teams(scenario: TeamsLike, teams: TeamsLike | PathLike, **rules: Any) -> Teams:
     """The teams that an environment's or a command's arguments name, with their `rules`."""
     if scenario is not None and teams is not None:
-        raise InputError("give either a scenario or teams")
+        raise InputError(tr("give either a scenario or teams"))
     for name in rules:
         require_choice("argument", name, TEAMS_FORM.fields)
     chosen = scenario if teams is None else teams
@@ -48,7 +49,7 @@ def team_file_text(teams: Teams) -> str:
 
 def team_file_ending(path: PathLike) -> str:
     """Not a table's, which has no place for the fields of the fight."""
-    require_choice("ending of a team file", ending := Path(path).suffix.lower(), _ENDINGS)
+    require_choice(N_("ending of a team file"), ending := Path(path).suffix.lower(), _ENDINGS)
     return ending
 
 
@@ -72,8 +73,14 @@ def load_teams(path: PathLike) -> Teams:
 
 def _from_table(table: SheetTable, faults: Faults) -> Teams:
     if table.tabs[1:]:
-        tabs = " and ".join(map(quote, table.tabs[:2]))
-        raise InputError(f"a team file holds one fight, but the tabs {tabs} each have one")
+        first, second = map(quote, table.tabs[:2])
+        raise InputError(
+            tr(
+                "a team file holds one fight, but the tabs {first} and {second} each have one",
+                first=first,
+                second=second,
+            )
+        )
     rows = read_sheets(table, _ROW_FORM, _on_side, faults, TEAMS_FORMAT)
     _require_points(table, None, faults)
     if faults.messages:
@@ -89,9 +96,15 @@ def _from_document(document: Any, faults: Faults) -> Teams:
     if isinstance(document, list) and len(document) == 1:
         [document] = document
     if not isinstance(document, Mapping):
-        raise InputError("a team file holds one fight, with its `allies` and its `enemies`")
+        raise InputError(tr("a team file holds one fight, with its `allies` and its `enemies`"))
     sheets = [
-        (f"field {quote(key)}: {place_of(sheet, f'character {number}')}", sheet)
+        (
+            placed(
+                tr("field {key}", key=quote(key)),
+                place_of(sheet, tr("character {number}", number=number)),
+            ),
+            sheet,
+        )
         for key, side in document.items()
         if TEAMS_FORM.names.get(key) in _SIDES and isinstance(side, list)
         for number, sheet in enumerate(side, 1)
@@ -109,8 +122,14 @@ def _require_points(sheets: list[tuple[str, Any]], version: int | None, faults: 
             if (format_of(sheet, TEAMS_FORMAT) or version) != 1:
                 for key, in_points in found:
                     faults.add(
-                        f"{place}: {quote(key)} may mean points or half-points: write {in_points},"
-                        " in the rulebook's points (or, for half-points, give the file `format: 1`)"
+                        tr(
+                            "{place}: {key} may mean points or half-points: write"
+                            " {in_points}, in the rulebook's points (or, for half-points,"
+                            " give the file `format: 1`)",
+                            place=place,
+                            key=quote(key),
+                            in_points=in_points,
+                        )
                     )
 
 

@@ -7,13 +7,14 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from duel_env.common.errors import Faults, InputError, require_choice
+from duel_env.common.language import N_, tr
 from duel_env.common.text import printable, quote
 from duel_env.data import package_data
 from duel_env.parsing.fields import Form, FormField, Vocabulary, read_flag, read_text, whole_number
 from duel_env.parsing.sheets import place_of, read_sheets, without_format
 from duel_env.skirmish.chain import SkirmishChain
 from duel_env.skirmish.character import CHARACTER_FORM, Character
-from duel_env.skirmish.classes import points
+from duel_env.skirmish.classes import class_label, points
 from duel_env.skirmish.engine.actions import CHARACTERS
 
 TEAMS_FORMAT = 2  # In format 1, `life` and `damage` are in half-points.
@@ -21,7 +22,7 @@ DEFAULT_SCENARIO = "patrol"
 DEFAULT_MAX_ROUNDS, MOST_ROUNDS = 100, 100_000
 
 SIDES = Vocabulary(
-    "side",
+    N_("side"),
     dict.fromkeys(("allies", "ally", "allié"), "allies")
     | dict.fromkeys(("enemies", "enemy", "ennemis", "ennemi"), "enemies"),
 )
@@ -29,15 +30,23 @@ SIDES = Vocabulary(
 
 def _read_side(value: object) -> tuple[Character, ...]:
     if not isinstance(value, list | tuple):
-        raise InputError(f"expected a list of characters, not {quote(value)}")
+        raise InputError(tr("expected a list of characters, not {value}", value=quote(value)))
     if not 1 <= len(value) <= CHARACTERS:
-        raise InputError(f"a side has 1 to {CHARACTERS} characters, not {len(value):,}")
+        raise InputError(
+            tr(
+                "a side has 1 to {characters} characters, not {count:,}",
+                characters=CHARACTERS,
+                count=len(value),
+            )
+        )
     if all(isinstance(each, Character) for each in value):
         return tuple(value)
     sheets = [each.to_mapping() if isinstance(each, Character) else each for each in value]
-    placed = [(place_of(sheet, f"character {n}"), sheet) for n, sheet in enumerate(sheets, 1)]
+    located = [
+        (place_of(sheet, tr("character {n}", n=n)), sheet) for n, sheet in enumerate(sheets, 1)
+    ]
     faults = Faults()
-    characters = read_sheets(placed, CHARACTER_FORM, Character, faults, TEAMS_FORMAT)
+    characters = read_sheets(located, CHARACTER_FORM, Character, faults, TEAMS_FORMAT)
     faults.raise_any()
     return tuple(character for _, character in characters)
 
@@ -48,7 +57,7 @@ def _read_share(value: object) -> float:
     except ValueError:
         share = -1
     if not 0 <= share <= 1:
-        raise InputError(f"{quote(value)} is not a number from 0 to 1")
+        raise InputError(tr("{value} is not a number from 0 to 1", value=quote(value)))
     return share
 
 
@@ -95,7 +104,9 @@ class Teams:
     def with_chains(self, chains: Sequence[SkirmishChain | str]) -> "Teams":
         """The allies with one chain each, or all with the same one."""
         if len(chains) not in (1, len(self.allies)):
-            raise InputError(f"give one chain, or one for each of the {len(self.allies)} allies")
+            raise InputError(
+                tr("give one chain, or one for each of the {count} allies", count=len(self.allies))
+            )
         parsed = [SkirmishChain.parse(chain) for chain in chains] * len(self.allies)
         allies = (
             replace(a, behaviour=chain) for a, chain in zip(self.allies, parsed, strict=False)
@@ -114,7 +125,7 @@ class Teams:
     @property
     def labels(self) -> tuple[list[str], list[str]]:
         """A printable name for each character of each side, no two alike."""
-        names = [printable(c.name or c.class_name.capitalize()) for c in self.allies + self.enemies]
+        names = [printable(c.name or class_label(c.class_name)) for c in self.allies + self.enemies]
         counts = Counter(names)
         labels = [f"{name} {n}" if counts[name] > 1 else name for n, name in enumerate(names, 1)]
         return labels[: len(self.allies)], labels[len(self.allies) :]
@@ -129,11 +140,16 @@ class Teams:
     def lives(self) -> str:
         """Each character's life in points, as a sentence."""
         shown = (f"{label} {points(int(2 * life))}" for label, life in self.life_points.items())
-        return f"Life in points: {', '.join(shown)}."
+        return tr("Life in points: {list}.", list=", ".join(shown))
 
     def __str__(self) -> str:
         allies, enemies = map(", ".join, self.labels)
-        return f"{printable(self.name)} ({allies} against {enemies})"
+        return tr(
+            "{name} ({allies} against {enemies})",
+            name=printable(self.name),
+            allies=allies,
+            enemies=enemies,
+        )
 
 
 TeamsLike: TypeAlias = Teams | str | Mapping[str, Any] | None
@@ -150,5 +166,5 @@ def find_teams(teams: TeamsLike) -> Teams:
     if isinstance(teams, Mapping):
         return Teams.from_mapping(teams)
     name = DEFAULT_SCENARIO if teams is None else teams
-    require_choice("skirmish scenario", name, known := scenarios())
+    require_choice(N_("skirmish scenario"), name, known := scenarios())
     return known[name]

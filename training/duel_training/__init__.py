@@ -6,5 +6,5 @@ are internal, but for `duel_training.skirmish`.
 
 import lazy_loader
 
-__getattr__, _, _names = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
 __all__ = [name for name in _names if name != "skirmish"]  # Each package has one of its own.

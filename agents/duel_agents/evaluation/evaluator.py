@@ -13,6 +13,7 @@ from duel_agents.solver.size import impatient, is_quick, require_memory
 from duel_env import Matchup
 from duel_env.common.background import meanwhile
 from duel_env.common.errors import require_choice, require_whole
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.matchup import MatchupArguments, Pairing
@@ -60,7 +61,7 @@ def score_each(matchup: Matchup, method: str, seed: int, budget: Budget) -> dict
         pairings.setdefault(pairing.opponent.name, []).append(pairing)
     evaluator = Evaluator.for_job(matchup, method, 1, derive_seed(seed, "each"), budget)
     fights, scores = budget.scaled(DEFAULT_FIGHTS // min(len(pairings), 20)), {}
-    with progress("Scoring each opponent", len(pairings)) as advance:
+    with progress(tr("Scoring each opponent"), len(pairings)) as advance:
         for name, own in pairings.items():
             scores[name] = evaluator.estimate(Matchup(tuple(own)), fights)
             advance(1)

@@ -14,8 +14,10 @@ from duel_agents.solver.best_response import BestResponse, solve_best_response
 from duel_agents.solver.size import TooLargeError
 from duel_env import Matchup, Move
 from duel_env.common.arrays import Floats, Ints
+from duel_env.common.language import numeral, tr
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.envs.arena import Arena
+from duel_env.duel.moves import MOVE_NAMES
 from duel_env.jit.tally import TURNS
 
 HINT_TURNS = 200_000  # Played out for one hint: under a second.
@@ -33,6 +35,49 @@ class Hint(NamedTuple):
     scores: Floats | None
     margin: float | None
     move: Move
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether `move` is ahead of the others by more than the noise."""
+        if self.scores is None:
+            return False
+        best = self.scores[self.move]
+        return bool(
+            min((best - x for x in self.scores if x != best), default=1) > (self.margin or 0)
+        )
+
+    @property
+    def terms(self) -> str:
+        """What the scores are, as wins."""
+        if self.scores is None:
+            return str(self)
+        if self.margin is None:
+            return tr("The wins after each move are exact, with perfect play afterwards.")
+        return tr(
+            "The wins after each move are estimates (±{margin:.0%}), if the generalist plays on.",
+            margin=max(0.01, self.margin),
+        )
+
+    def __str__(self) -> str:
+        if self.scores is None:
+            return tr(
+                "Only an estimate: the generalist's move here is {move_names}.",
+                move_names=tr(MOVE_NAMES[self.move]),
+            )
+        spec = ".3f" if self.margin is None else ".2f"
+        moves = [f"{tr(MOVE_NAMES[move])} {numeral(x, spec)}" for move, x in enumerate(self.scores)]
+        if np.ptp(self.scores):
+            moves[self.move] += (
+                tr(" (best)") if self.is_clear else tr(" (best, but too close to call)")
+            )
+        scores = ", ".join(moves)
+        if self.margin is None:
+            return tr("Exact scores: {scores}", scores=scores)
+        return tr(
+            "Estimated scores (±{margin:.2f}), if the generalist plays on: {scores}",
+            margin=self.margin,
+            scores=scores,
+        )
 
 
 class Coach:

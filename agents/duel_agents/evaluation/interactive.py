@@ -1,7 +1,7 @@
 """A fight in which a person chooses the hero's moves, and a review of those."""
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from duel_agents.scores import ALIKE
 from duel_agents.simulation.horizon import cut_off
 from duel_agents.solver.size import is_quick
 from duel_env import Matchup, Move
+from duel_env.common.language import tr
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.moves import MOVE_NAMES
 from duel_env.duel.rendering.narration import Scene
@@ -22,12 +23,6 @@ from duel_env.duel.rendering.narration import Scene
 _SEEDS = 1_000_000  # Few enough to type.
 _COSTLIEST = 3
 _SURVEY_TURNS, _SHORT_LIST = 10 * HINT_TURNS, 6  # For a review by estimates.
-
-
-class Prompt(NamedTuple):
-    scene: Scene
-    forced: bool  # The move will be ignored.
-    hint: Hint | None
 
 
 class Choice(NamedTuple):
@@ -58,27 +53,33 @@ class Review(NamedTuple):
 
     def blocks(self) -> list[Block]:
         if not self.mistakes:
-            told = "None of your moves cost as much as 0.1% of wins."
-            return [Text(told if self.is_exact else "None of your moves was clearly a mistake.")]
+            told = tr("None of your moves cost as much as 0.1% of wins.")
+            return [
+                Text(told if self.is_exact else tr("None of your moves was clearly a mistake."))
+            ]
         rows = [
             [
                 turn,
-                MOVE_NAMES[move],
+                tr(MOVE_NAMES[move]),
                 share(scores[move], 1),
-                MOVE_NAMES[best],
+                tr(MOVE_NAMES[best]),
                 share(scores[best], 1),
             ]
             for turn, move, (scores, _, best) in self.mistakes
             if scores is not None
         ]
-        how = "with perfect play afterwards, and are exact"
+        how = tr("with perfect play afterwards, and are exact")
         if not self.is_exact:
             margin = max(each.hint.margin or 0 for each in self.mistakes)
-            how = f"if the generalist plays on, and are estimates (±{margin:.1%})"
+            how = tr("if the generalist plays on, and are estimates (±{margin:.1%})", margin=margin)
         return [
-            Text("Your costliest move:" if len(rows) == 1 else "Your costliest moves:"),
-            Table(["turn", "you chose", "wins", "the best was", "wins"], rows, (1, 3)),
-            aside(f"The wins are {how}."),
+            Text(tr("Your costliest move:") if len(rows) == 1 else tr("Your costliest moves:")),
+            Table(
+                [tr("turn"), tr("you chose"), tr("wins"), tr("the best was"), tr("wins")],
+                rows,
+                (1, 3),
+            ),
+            aside(tr("The wins are {how}.", how=how)),
         ]
 
 
@@ -86,26 +87,49 @@ def fresh_seed() -> int:
     return secrets.randbelow(_SEEDS)
 
 
-def play(
-    matchup: Matchup, choose: Callable[[Prompt], int | None], hints: bool, seed: int, budget: Budget
-) -> tuple[Scene, Callable[[], Review]] | None:
-    """The last scene and what reviews the moves, or None if `choose` left by answering None."""
-    arena = Arena(matchup, max_turns=cut_off(matchup.pairings, budget))
-    arena.seed(0, seed)
-    arena.restart(arena.everyone)
-    drawn, choices = Matchup((replace(arena.pairing(0), weight=1.0),)), list[Choice]()
-    coach = Coach(drawn, budget) if hints else None
-    while arena.ongoing()[0]:
-        forced = bool(arena.forced()[0])
-        hint = None if coach is None or forced else coach.hint(arena)
-        if (move := choose(Prompt(arena.scene(), forced, hint))) is None:
-            return None
-        move = arena.check_action(move)
-        if not forced:
-            choices.append(Choice(arena.copy(), Move(move)))
-        arena.step(np.array([move]))
-    solves = is_quick(drawn, budget)
-    return arena.scene(), lambda: review(choices, coach or Coach(drawn, budget, solves))
+class Bout:
+    """The fight, move by move. Hints are exact if that is quick, or if the player is `patient`."""
+
+    def __init__(self, matchup: Matchup, seed: int, budget: Budget, patient: bool = False) -> None:
+        self._arena = Arena(matchup, max_turns=cut_off(matchup.pairings, budget))
+        self._arena.seed(0, seed)
+        self._arena.restart(self._arena.everyone)
+        self._budget, self._patient = budget, patient
+        self._choices: list[Choice] = []
+        self._known_coach: Coach | None = None
+
+    @property
+    def scene(self) -> Scene:
+        return self._arena.scene()
+
+    @property
+    def is_over(self) -> bool:
+        return not self._arena.ongoing()[0]
+
+    @property
+    def is_forced(self) -> bool:
+        """Whether the next move will be ignored."""
+        return bool(self._arena.forced()[0])
+
+    def play(self, move: int) -> None:
+        move = self._arena.check_action(move)
+        if not self.is_forced:
+            self._choices.append(Choice(self._arena.copy(), Move(move)))
+        self._arena.step(np.array([move]))
+
+    def hint(self) -> Hint:
+        return self._coach.hint(self._arena)
+
+    def review(self) -> Review:
+        return review(self._choices, self._coach)
+
+    @property
+    def _coach(self) -> Coach:
+        if self._known_coach is None:
+            drawn = Matchup((replace(self._arena.pairing(0), weight=1.0),))
+            solves = self._patient or is_quick(drawn, self._budget)
+            self._known_coach = Coach(drawn, self._budget, solves)
+        return self._known_coach
 
 
 def review(choices: Sequence[Choice], coach: Coach) -> Review:

@@ -27,8 +27,9 @@ class _Labels:
         self._env, budget = getattr(env, "unwrapped", env), DEFAULT_BUDGET.but(memory_mb=memory_mb)
         if not isinstance(arena := getattr(self._env, "arena", None), Arena):
             raise InputError(
-                "OptimalValues wraps one of the duel's environments, from gym.make or gym.make_vec."
-                " Under another kind of vector environment, wrap each single one"
+                "OptimalValues wraps a single environment of the duel, or our own vector one. In a"
+                " sync or async vector environment, as for DuelText-v0, wrap each single one:"
+                " give gym.make_vec wrappers=[OptimalValues]"
             )
         if arena.seats == 2:
             raise InputError("a move's exact score needs a known opponent: leave out `seats=`")

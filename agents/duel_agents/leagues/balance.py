@@ -12,6 +12,8 @@ from duel_agents.leagues.field import MOST_HEROES, Field, Record
 from duel_agents.leagues.tournaments import Heroes
 from duel_agents.leagues.verdict import (
     IN_LINE,
+    TOO_STRONG,
+    TOO_WEAK,
     Outlier,
     bring_into_line,
     is_borderline,
@@ -19,11 +21,12 @@ from duel_agents.leagues.verdict import (
 )
 from duel_agents.reports.blocks import Block, Heading, Picture, Table, aside, texts
 from duel_agents.reports.report import Report
-from duel_agents.reports.words import IN_BRACKETS, gain_cell, how_sure, reach, signed, wins
+from duel_agents.reports.words import gain_cell, how_sure, on_brackets, reach, signed, wins
 from duel_agents.scores import Gain, Score, cut_off_warnings, or_others, too_close
 from duel_agents.stats import margin_of_mean
 from duel_env import Hero, InputError, Power
 from duel_env.common.errors import require_whole
+from duel_env.common.language import numeral, placed, tr
 from duel_env.common.text import first_few
 from duel_env.common.writing import FORMAT, PathLike
 from duel_env.duel.rules import Rules, RulesLike
@@ -103,22 +106,48 @@ class Balance:
     def _studied(self) -> str:
         count = len(self.heroes)
         return (
-            f"{count} of the {count + self.left_out} heroes" if self.left_out else f"{count} heroes"
+            tr(
+                "{count} of the {other_count} heroes",
+                count=count,
+                other_count=count + self.left_out,
+            )
+            if self.left_out
+            else tr("{count} heroes", count=count)
         )
 
     @property
     def answer(self) -> list[str]:
         """The heroes out of line, the one-sided pairs and the powers, in a few sentences."""
         first, last = self.powers[0], self.powers[-1]
-        low, high = (f"{share:.0%}" for share in self.one_sided_range)
-        doubt = f", or {low} to {high} with those too close to call" if low != high else ""
+        low, high = (numeral(share, ".0%") for share in self.one_sided_range)
+        doubt = (
+            tr(", or {low} to {high} with those too close to call", low=low, high=high)
+            if low != high
+            else ""
+        )
         return [
             *self._verdict(),
-            f"One-sided pairs, in which one hero wins {ONE_SIDED:.0%} or more:"
-            f" {len(self.one_sided_pairs):,} of {self.pairs:,} ({self.one_sided:.0%}{doubt}).",
-            f"Over {self._studied}, {first.power.label} is worth the most: {signed(first.gain)}.",
+            tr(
+                "One-sided pairs, in which one hero wins {one_sided:.0%} or more: {count:,}"
+                " of {pairs:,} ({other_one_sided:.0%}{doubt}).",
+                one_sided=ONE_SIDED,
+                count=len(self.one_sided_pairs),
+                pairs=self.pairs,
+                other_one_sided=self.one_sided,
+                doubt=doubt,
+            ),
+            tr(
+                "Over {studied}, {label} is worth the most: {gain}.",
+                studied=self._studied,
+                label=first.power.label,
+                gain=signed(first.gain),
+            ),
             *too_close([e.power.label for e in self.powers[1:] if e.gain.overlaps(first.gain)]),
-            f"The least is {last.power.label}: {signed(last.gain)}.",
+            tr(
+                "{label} is worth the least: {gain}.",
+                label=last.power.label,
+                gain=signed(last.gain),
+            ),
             *too_close([e.power.label for e in self.powers[-2::-1] if e.gain.overlaps(last.gain)]),
         ]
 
@@ -136,7 +165,7 @@ class Balance:
 
     def report(self) -> Report:
         blocks = [*texts(*self.answer, *self.rules.notice), *self._fixes(), *self._beaten()]
-        return Report("Balance", [*blocks, *self._worths()], self.warnings)
+        return Report(tr("Balance"), [*blocks, *self._worths()], self.warnings)
 
     def save_plot(self, path: PathLike) -> None:
         """The gains with their intervals, and a dot for each hero, as a PNG, SVG or PDF."""
@@ -146,23 +175,32 @@ class Balance:
 
     def _verdict(self) -> list[str]:
         told = []
-        for verdict, ranked in (("too strong", self.outliers), ("too weak", self.outliers[::-1])):
+        for verdict, ranked in ((TOO_STRONG, self.outliers), (TOO_WEAK, self.outliers[::-1])):
             names = [f"{e.hero.name} ({wins(e.result)})" for e in ranked if e.verdict == verdict]
-            told += [f"{verdict.capitalize()}: {first_few(names, _MOST_NAMED)}."] if names else []
-        band = "In line is to win {:.0%} to {:.0%} against the others, as written.".format(*IN_LINE)
-        told = [*(told or ["No hero is clearly too strong or too weak."]), band]
+            told += (
+                [placed(tr(verdict).capitalize(), f"{first_few(names, _MOST_NAMED)}.")]
+                if names
+                else []
+            )
+        band = tr("In line is to win {:.0%} to {:.0%} against the others, as written.", *IN_LINE)
+        told = [*(told or [tr("No hero is clearly too strong or too weak.")]), band]
         close = first_few(self.borderline, _MOST_NAMED)
-        return [*told, f"Too close to call: {close}."] if close else told
+        return [*told, tr("Too near the line to call: {close}.", close=close)] if close else told
 
     def _fixes(self) -> list[Block]:
         if not self.outliers:
             return []
-        header = ["hero", "is", "change", "wins"]
+        header = [tr("hero"), tr("is"), tr("change"), tr("wins")]
         scores = (s for each in self.outliers for s in (each.result, each.fixed_result) if s)
         return [
-            Heading("The smallest change found that brings each into line"),
+            Heading(tr("The smallest change found that brings each into line")),
             Table(header, [each.cells for each in self.outliers], (0, 1, 2)),
-            aside("Each change is made alone: make one or two, and look again."),
+            aside(
+                tr(
+                    "Each change is made alone: make one or two, and look again. A new chain and a"
+                    " stat are not tried together."
+                )
+            ),
             how_sure(scores),
         ]
 
@@ -172,8 +210,12 @@ class Balance:
             beaten.setdefault(winner, []).append(loser)
         ranked = sorted(beaten.items(), key=lambda entry: -len(entry[1]))
         rows = [[name, first_few(losers, _MOST_LISTED)] for name, losers in ranked]
-        table = Table(["hero", f"wins {ONE_SIDED:.0%} or more against"], rows, (0, 1))
-        return [Heading("The one-sided pairs"), table] if rows else []
+        table = Table(
+            [tr("hero"), tr("wins {one_sided:.0%} or more against", one_sided=ONE_SIDED)],
+            rows,
+            (0, 1),
+        )
+        return [Heading(tr("The one-sided pairs")), table] if rows else []
 
     def _worths(self) -> list[Block]:
         rows = []
@@ -184,14 +226,20 @@ class Balance:
                 best = f"{name} ({signed(gain)}){or_others(each.as_good_for)}"
             rows.append([each.power.label, gain_cell(each.gain), each.holders, best])
         margin = reach((each.gain.value, each.gain.ci95) for each in self.powers)
-        drawn = "allowing for the draw of the heroes" if self.is_sample else "for these heroes"
+        drawn = (
+            tr("allowing for the draw of the heroes") if self.is_sample else tr("for these heroes")
+        )
         return [
-            Heading("What each power is worth"),
-            Table(["power", "gain", "held by", "best for"], rows, (0, 3)),
-            Picture(self._chart, "What each power gains"),
-            aside("A gain is the wins with the power minus those without, each on its best chain."),
-            aside(f"Each is within {margin} (95% interval), {drawn}."),
-            *([] if all(each.gain.is_clear for each in self.powers) else [IN_BRACKETS]),
+            Heading(tr("What each power is worth")),
+            Table([tr("power"), tr("gain"), tr("held by"), tr("best for")], rows, (0, 3)),
+            Picture(self._chart, tr("What each power gains")),
+            aside(
+                tr("A gain is the wins with the power minus those without, each on its best chain.")
+            ),
+            aside(
+                tr("Each is within {margin} (95% interval), {drawn}.", margin=margin, drawn=drawn)
+            ),
+            *on_brackets(each.gain for each in self.powers),
         ]
 
     def _chart(self) -> Any:
@@ -199,7 +247,9 @@ class Balance:
 
         gains = {each.power.label: each.gain for each in self.powers}
         dots = [[gain.value for gain in each.by_hero.values()] for each in self.powers]
-        title = f"What a power is worth, over {self._studied}{self.rules.suffix}"
+        title = (
+            tr("What a power is worth, over {studied}", studied=self._studied) + self.rules.suffix
+        )
         return gain_chart(gains, titled(title), dots)
 
 
@@ -220,7 +270,7 @@ def balance(
     again for each change. Of more than 30 heroes, 30 drawn at random are changed.
     """
     if heroes is not None and generated is not None:
-        raise InputError("give either heroes, or a number of them to generate")
+        raise InputError(tr("give either heroes, or a number of them to generate"))
     count = require_whole(
         "generated", GENERATED if generated is None else generated, 2, MOST_HEROES
     )
@@ -231,12 +281,12 @@ def balance(
     )
     drawn = np.random.default_rng(field.seed).permutation(len(field.heroes))[:_MOST_STUDIED]
     written = [field.heroes[place] for place in sorted(drawn)]
-    studied = field.each("Searching chains", lambda f, hero: f.adapt(hero, 1), written)
+    studied = field.each(tr("Searching chains"), lambda f, hero: f.adapt(hero, 1), written)
     is_sample = heroes is None or len(studied) < len(field.heroes)
 
     sheets = [*studied, *(replace(h, powers=h.powers ^ {p}) for h, p in product(studied, Power))]
     scores = field.each(
-        "Trying powers",
+        tr("Trying powers"),
         lambda f, h: f.score(f.readapt(h, _SEARCH_SHARE), _SCORE_SHARE).result,
         sheets,
     )
@@ -244,7 +294,7 @@ def balance(
     powers = [_worth(power, studied, found, field.heroes, is_sample) for power in Power]
     powers.sort(key=lambda each: -each.gain.value)
 
-    records = field.each("Scoring the pairs", Field.score, field.heroes)
+    records = field.each(tr("Scoring the pairs"), Field.score, field.heroes)
     pairs = _pairs(field.heroes, records)
     stronger = np.array([(s.score, *(s.ci95 or ())) for *_, s in pairs])
     share, least, most = (stronger >= ONE_SIDED).mean(axis=0).tolist()
@@ -273,7 +323,7 @@ def _outliers(
 ) -> tuple[Outlier, ...]:
     found = [Outlier(hero, result) for hero, result in results.items() if is_out_of_line(result)]
     fixed = field.each(
-        "Finding changes", lambda f, e: bring_into_line(f, e, best.get(e.hero)), found
+        tr("Finding changes"), lambda f, e: bring_into_line(f, e, best.get(e.hero)), found
     )
     return tuple(sorted(fixed, key=lambda each: -each.result.score))
 

@@ -9,6 +9,7 @@ from duel_agents.leagues.field import Field
 from duel_agents.scores import Gain
 from duel_agents.search.chains.hill_climbing import distance
 from duel_env import Hero
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.text import first_few
 
@@ -31,21 +32,30 @@ class Settling:
 
     def __str__(self) -> str:
         if self.outcome == "settled":
-            return (
-                f"The league settles: in round {self.rounds}, no hero gained more than the noise."
+            return tr(
+                "The league settles: in round {rounds}, no hero gained more than the noise.",
+                rounds=self.rounds,
             )
         who = first_few(self.restless, _MOST_NAMED)
         if self.outcome == "circle":
-            told = f"The league goes round in a circle, with these changing their chains: {who}."
+            told = tr(
+                "The league goes round in a circle, with these changing their chains: {who}.",
+                who=who,
+            )
         else:
-            told = f"The league has not settled, and these still gain by changing: {who}."
-        edge = "which may favour whoever changed last"
-        return f"{told} The chains are those of round {self.rounds}, {edge}."
+            told = tr(
+                "The league has not settled, and these still gain by changing: {who}.", who=who
+            )
+        return tr(
+            "{told} The chains are those of round {rounds}, which may favour whoever changed last.",
+            told=told,
+            rounds=self.rounds,
+        )
 
 
 def settle_league(field: Field) -> tuple[Round, Settling]:
     history, came_back = [field.heroes], False
-    with progress("Rounds", MOST_ROUNDS) as advance:
+    with progress(tr("Rounds"), MOST_ROUNDS) as advance:
         for number in range(1, MOST_ROUNDS + 1):
             current = replace(field, heroes=history[-1]).on_other_dice("round", number)
             history.append(_play_round(current, number))
@@ -61,7 +71,7 @@ def settle_league(field: Field) -> tuple[Round, Settling]:
 
 def _play_round(field: Field, number: int) -> Round:
     """Let the heroes adapt one at a time: all at once, they overshoot and seldom settle."""
-    with progress(f"Round {number}", len(field.heroes)) as advance:
+    with progress(tr("Round {number} of the league", number=number), len(field.heroes)) as advance:
         for place, hero in enumerate(field.heroes):
             adapted = field.adapt(hero, _SEARCH_SHARE)
             if number == 1 or _gains(field, hero, adapted):

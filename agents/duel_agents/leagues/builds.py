@@ -21,11 +21,12 @@ from duel_agents.search.chains.trials import distributions_of
 from duel_agents.simulation.scripted import ChainTrials
 from duel_env import Hero, InputError, Power
 from duel_env.common.errors import require_whole
+from duel_env.common.language import tr, trn
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
 from duel_env.duel.changes import STAT_NAMES, tenth_of
-from duel_env.duel.hero import STATS
+from duel_env.duel.hero import STATS, stat_label
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from duel_env.parsing.fields import LARGEST_STAT
 
@@ -65,10 +66,12 @@ class Allowance:
         points = require_whole("points", points, 0, MOST_POINTS)
         powers = require_whole("powers", powers, 0, len(Power) - len(hero.powers))
         if costs and not points:
-            raise InputError("costs are for spending points: add `points=`")
+            raise InputError(tr("costs are for spending points: add `points=`"))
         allowance = cls(hero, points, powers, dict(map(_read_cost, costs.items())))
         if not powers and all(allowance.sheet(each) == hero for each in allowance.extremes()):
-            raise InputError(f"that buys nothing for {quote(hero.name)}: give more `points=`")
+            raise InputError(
+                tr("that buys nothing for {name}: give more `points=`", name=quote(hero.name))
+            )
         return allowance
 
     @property
@@ -79,6 +82,22 @@ class Allowance:
     def count(self) -> int:
         ways = math.comb(self.points + len(STATS) - 1, self.points)
         return ways * math.comb(len(self.open_powers), self.powers)
+
+    def __str__(self) -> str:
+        told = []
+        if self.points:
+            told.append(
+                trn("It has {n:,} step to spend.", "It has {n:,} steps to spend.", self.points)
+            )
+            told += [
+                tr("Steps for a point of {stat}: {cost:g}.", stat=stat_label(stat), cost=cost)
+                for stat, cost in self.costs.items()
+            ]
+        if self.points and len(self.costs) < len(STATS):
+            told.append(tr("A step gives a tenth of a stat that has no cost of its own."))
+        if self.powers:
+            told.append(trn("It picks {n} new power.", "It picks {n} new powers.", self.powers))
+        return " ".join(told)
 
     def sheet(self, build: Build) -> Hero:
         stats: dict[str, Any] = {}
@@ -131,7 +150,9 @@ class Allowance:
 def _read_cost(entry: tuple[str, Any]) -> tuple[str, float]:
     stat, cost = STAT_NAMES.read(entry[0]), entry[1]
     if not isinstance(cost, Real) or not 1 / LARGEST_STAT <= float(cost) < math.inf:
-        raise InputError(f"the cost of {stat} is a number above 0, not {quote(cost)}")
+        raise InputError(
+            tr("the cost of {stat} is a number above 0, not {cost}", stat=stat, cost=quote(cost))
+        )
     return stat, float(cost)
 
 
@@ -151,7 +172,9 @@ class _Race:
             self.sheets.get(b) or self._allowance.sheet(b) for b in builds if b not in self._scouted
         ]
         self._scouted.update(builds)
-        for sheet in self._field.each("Scouting", lambda f, h: f.adapt(h, _SCOUTING_SHARE), new):
+        for sheet in self._field.each(
+            tr("Scouting"), lambda f, h: f.adapt(h, _SCOUTING_SHARE), new
+        ):
             if all(distance(sheet.behaviour, chain) > _ALIKE for chain in self._chains):
                 self._chains.append(sheet.behaviour)
 
@@ -160,7 +183,7 @@ class _Race:
         distinct = {self._allowance.sheet(build): build for build in reversed(builds)}
         self.sheets |= {build: sheet for sheet, build in distinct.items()}
         places = [kept for kept in _PLACES if kept < len(distinct)] or [_FINALISTS]
-        with progress("Racing the builds", len(places)) as advance:
+        with progress(tr("Racing the builds"), len(places)) as advance:
 
             def rank(running: list[Build], _: int) -> list[Build]:
                 ranked = self._heat(running)

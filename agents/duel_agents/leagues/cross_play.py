@@ -17,6 +17,7 @@ from duel_agents.scores import Score, too_close_to_first
 from duel_env import Chain, InputError, Matchup, Playbook
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
+from duel_env.common.language import placed, tr
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import shorten, shorten_apart
 from duel_env.duel.matchup import MatchupArguments, one_on_one
@@ -46,14 +47,24 @@ class CrossPlay(Tournament):
         plain, first = super().report(), self.ranking[0]
         ranking, matrix, margins = plain.blocks[:3]
         if len(self.entrants) <= _WIDEST:
-            matrix, margins = self._table(), aside(f"{self.fights_a_pair}, with 95% intervals.")
-        leader = (
-            f"{first.name} comes first, with {first.result.score:.3f} ({first.result.interval})."
+            matrix, margins = (
+                self._table(),
+                aside(tr("{fights_a_pair}, with 95% intervals.", fights_a_pair=self.fights_a_pair)),
+            )
+        leader = tr(
+            "{name} comes first, with {score:.3f} ({interval}).",
+            name=first.name,
+            score=first.result.score,
+            interval=first.result.interval,
         )
         close = too_close_to_first([(each.name, each.result) for each in self.ranking])
-        blocks: list[Block] = [Text(" ".join([f"{self.title}: {leader}", *close])), ranking, matrix]
-        blocks += [margins, aside("Each pair plays both seats equally often.")]
-        blocks.append(Picture(self._heat_map, "Each row's score against each column"))
+        blocks: list[Block] = [
+            Text(" ".join([placed(self.title, leader), *close])),
+            ranking,
+            matrix,
+        ]
+        blocks += [margins, aside(tr("Each pair plays both seats equally often."))]
+        blocks.append(Picture(self._heat_map, tr("Each row's score against each column")))
         return Report("Cross-play", blocks, plain.warnings)
 
     def _heat_map(self, about: str = "") -> Any:
@@ -64,11 +75,14 @@ class CrossPlay(Tournament):
         rows = [
             [
                 name,
-                *("-" if np.isnan(x) else f"{x:.3f} ± {m:.3f}" for x, m in zip(*row, strict=True)),
+                *(
+                    "-" if np.isnan(x) else tr("{:.3f} ± {:.3f}", x, m)
+                    for x, m in zip(*row, strict=True)
+                ),
             ]
             for name, *row in zip(self.entrants, self.matrix, margins, strict=True)
         ]
-        return Table(["score against", *shorten_apart(self.opponents, 13)], rows)
+        return Table([tr("score against"), *shorten_apart(self.opponents, 13)], rows)
 
 
 def cross_play(
@@ -90,12 +104,20 @@ def cross_play(
     """
     labelled = _labelled(agents)
     if where.get("opponent_policy") is not None:
-        raise InputError("in cross-play the agents play both seats: leave out `opponent_policy=`")
+        raise InputError(
+            tr("in cross-play the agents play both seats: leave out `opponent_policy=`")
+        )
     at_home = next((each for each in labelled.values() if hasattr(each, "matchup")), None)
     duels = one_on_one(matchup := find_matchup(where, at_home))
     players = [as_mixed_player(each, greedy, observation) for each in labelled.values()]
     if (count := len(players) * (len(players) - 1) * len(duels)) > MOST_PAIRS:
-        raise InputError(f"{count:,} pairs is more than the limit of {MOST_PAIRS:,}")
+        raise InputError(
+            tr(
+                "{count:,} pairs is more than the limit of {most_pairs:,}",
+                count=count,
+                most_pairs=MOST_PAIRS,
+            )
+        )
     if fights is not None:
         fights = require_whole("fights", fights, 1, MOST_FIGHTS)
     budget = replace(budget, fights=fights).but(max_turns=max_turns, workers=workers)
@@ -115,16 +137,16 @@ def cross_play(
 
 def _labelled(agents: Mapping[str, AgentLike] | Iterable[AgentLike]) -> dict[str, AgentLike]:
     if isinstance(agents, str) or not isinstance(agents, Iterable):
-        raise InputError("the agents are a list, or a mapping from labels")
+        raise InputError(tr("the agents are a list, or a mapping from labels"))
     if isinstance(agents, Mapping):
         labelled = {str(label): agent for label, agent in agents.items()}
     else:
         labelled = {}
         for number, agent in enumerate(agents, 1):
-            label = _label_of(agent) or f"agent {number}"
+            label = _label_of(agent) or tr("agent {number}", number=number)
             labelled[f"{label} ({number})" if label in labelled else label] = agent
     if len(labelled) < 2:
-        raise InputError("cross-play needs at least two agents")
+        raise InputError(tr("cross-play needs at least two agents"))
     return labelled
 
 

@@ -18,6 +18,7 @@ from duel_agents.search.chains.trials import Objective, Trials
 from duel_env import Chain, Hero, InputError, Matchup
 from duel_env.common.arrays import Floats
 from duel_env.common.errors import require_whole
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.threads import parallel_map, thread_count
@@ -69,7 +70,14 @@ class Field:
         cls, heroes: Heroes | None, least: int, seed: int, budget: Budget, rules: RulesLike
     ) -> "Field":
         if not least <= len(listed := distinct_heroes(heroes)) <= MOST_HEROES:
-            raise InputError(f"this takes {least} to {MOST_HEROES} heroes, not {len(listed):,}")
+            raise InputError(
+                tr(
+                    "this takes {least} to {most_heroes} heroes, not {count:,}",
+                    least=least,
+                    most_heroes=MOST_HEROES,
+                    count=len(listed),
+                )
+            )
         return cls(tuple(listed), seed, budget, Rules.of(rules))
 
     @classmethod

@@ -23,7 +23,7 @@ from duel_agents.reports.blocks import (
 )
 from duel_agents.reports.report import Report
 from duel_agents.reports.sheets import sheet_blocks
-from duel_agents.reports.words import IN_BRACKETS, cell, gain_cell, how_sure, reach, shift, wins
+from duel_agents.reports.words import cell, gain_cell, how_sure, on_brackets, reach, shift, wins
 from duel_agents.scores import (
     Gain,
     Score,
@@ -36,6 +36,7 @@ from duel_agents.scores import (
 )
 from duel_agents.search.chains.outlook import OUTLOOKS, Outlook
 from duel_env import Chain, Hero
+from duel_env.common.language import placed, tr
 from duel_env.common.writing import FORMAT, PathLike
 from duel_env.duel.moves import CONVERSIONS
 from duel_env.duel.rules import Rules, RulesLike
@@ -92,14 +93,19 @@ class Entry:
         return [other for other, score in rest.items() if not Gain.between(least, score).is_clear]
 
     def card(self) -> Card:
-        chooses = f"It chooses {self.chain.distribution.in_words()}"
         hardest = (f"{name} ({wins(each)})" for name, each in self.hardest)
         blocks = [
             *sheet_blocks(self.hero),
             Script(str(self.chain)),
-            Text(f"{chooses}, and wins {shift(self.before, self.result)}."),
-            aside(f"Before: {self.chain_before}"),
-            Text(f"Hardest opponents: {', '.join(hardest)}."),
+            Text(
+                tr(
+                    "It chooses {in_words}, and wins {shift}.",
+                    in_words=self.chain.distribution.in_words(),
+                    shift=shift(self.before, self.result),
+                )
+            ),
+            aside(tr("Before: {chain_before}", chain_before=self.chain_before)),
+            Text(tr("Hardest opponents: {list}.", list=", ".join(hardest))),
         ]
         return Card(f"{self.rank}. {self.name}", blocks)
 
@@ -138,16 +144,22 @@ class League:
         """Who ranks first and who gains the most, in a few sentences."""
         first, most = self.heroes[0], max(self.heroes, key=lambda entry: entry.gain.value)
         if self.settling:
-            told = [str(self.settling), "With all on their new chains,"]
+            told = [str(self.settling), tr("With all on their new chains,")]
         else:
-            told = ["With its best chain found, against the others as they are written,"]
-        told[-1] += f" {first.name} ranks first, and wins {wins(first.result)}."
+            told = [tr("With its best chain found, against the others as they are written,")]
+        told[-1] += tr(
+            " {name} ranks first, and wins {wins}.", name=first.name, wins=wins(first.result)
+        )
         told += too_close_to_first([(entry.name, entry.result) for entry in self.heroes])
         if most.gain.is_clear_rise:
             close = [e.name for e in self.heroes if e is not most and e.gain.overlaps(most.gain)]
-            gains = f"{most.name} gains the most: it wins {shift(most.before, most.result)}."
+            gains = tr(
+                "{name} gains the most: it wins {shift}.",
+                name=most.name,
+                shift=shift(most.before, most.result),
+            )
             return [*told, gains, *too_close(close)]
-        return [*told, "No hero clearly gains."]
+        return [*told, tr("No hero clearly gains.")]
 
     @property
     def warnings(self) -> list[str]:
@@ -172,11 +184,12 @@ class League:
 
     def report(self) -> Report:
         """The ranking, and on a page also who beats whom and each hero's sheet."""
-        terms = "Before, all play as written. After, a hero alone has changed its chain."
+        terms = tr("Before, all play as written. After, a hero alone has changed its chain.")
         if self.settling:
-            terms = (
-                "Before, all play as written. After, all have adapted, so a hero can lose ground."
-                " They adapt in the file's order, and another order may end elsewhere."
+            terms = tr(
+                "Before, all play as written. After, all have adapted, so a hero can lose"
+                " ground. They adapt in the file's order, and another order may end"
+                " elsewhere."
             )
         ranking = [
             [e.rank, e.rank_before, e.name, cell(e.before), cell(e.result), e.chain]
@@ -194,23 +207,31 @@ class League:
         pairs = [(s.score, s.ci95) for e in self.heroes for s in e.against.values()]
         blocks = [
             *texts(*self.answer, *self.rules.notice),
-            Table(["#", "was", "name", "wins before", "after", "new chain"], ranking, (2, 5)),
-            Table(["name", "gain", "the chain chooses", "hardest opponent"], details, (0, 2, 3)),
-            *texts(*(f"{e.name}: {OUTLOOKS[e.outlook]}" for e in self.heroes if e.outlook)),
-            aside(terms),
-            aside(CONVERSIONS),
-            how_sure(score for e in self.heroes for score in (e.before, e.result)),
-            aside(f"Against one opponent, it is within {reach(pairs)}."),
-            *(
-                []
-                if all(e.gain.is_clear or not e.gain.value for e in self.heroes)
-                else [IN_BRACKETS]
+            Table(
+                ["#", tr("was"), tr("name"), tr("wins before"), tr("after"), tr("new chain")],
+                ranking,
+                (2, 5),
             ),
-            Picture(self._chart, "Each hero's wins, before and after"),
-            PageOnly([Heading("Who beats whom"), *self._who_beats_whom(), Heading("The heroes")]),
+            Table(
+                [tr("name"), tr("gain"), tr("the chain chooses"), tr("hardest opponent")],
+                details,
+                (0, 2, 3),
+            ),
+            *texts(*(placed(e.name, tr(OUTLOOKS[e.outlook])) for e in self.heroes if e.outlook)),
+            aside(terms),
+            aside(tr(CONVERSIONS)),
+            how_sure(score for e in self.heroes for score in (e.before, e.result)),
+            aside(tr("Against one opponent, it is within {margin}.", margin=reach(pairs))),
+            *on_brackets(e.gain for e in self.heroes),
+            Picture(self._chart, tr("Each hero's wins, before and after")),
+            PageOnly(
+                [Heading(tr("Who beats whom")), *self.who_beats_whom(), Heading(tr("The heroes"))]
+            ),
             Panels([entry.card() for entry in self.heroes]),
         ]
-        return Report(f"A league of {len(self.heroes)} heroes", blocks, self.warnings)
+        return Report(
+            tr("A league of {count} heroes", count=len(self.heroes)), blocks, self.warnings
+        )
 
     def save_page(self, path: PathLike) -> None:
         """The report, as one HTML file that works offline."""
@@ -226,19 +247,21 @@ class League:
         from duel_agents.reports.charts import arrow_chart, titled
 
         rows = [(each.name, each.score_before, each.score) for each in self.heroes]
-        title = "Once all have adapted" if self.settling else "If each hero adapts alone"
+        title = tr("Once all have adapted") if self.settling else tr("If each hero adapts alone")
         return arrow_chart(rows, titled(title + self.rules.suffix))
 
-    def _who_beats_whom(self) -> list[Block]:
+    def who_beats_whom(self) -> list[Block]:
         names = [entry.name for entry in self.heroes]
         scores = [
             [None if name == entry.name else entry.against[name].score for name in names]
             for entry in self.heroes
         ]
-        column = "as written. So the two cells of a pair need not add up to 100"
+        column = tr("as written. So the two cells of a pair need not add up to 100")
         if self.settling:
-            column = "on its new chain. The two cells of a pair come from different fights"
-        told = f"The row's wins in %, on its new chain, against the column {column}."
+            column = tr("on its new chain. The two cells of a pair come from different fights")
+        told = tr(
+            "The row's wins in %, on its new chain, against the column {column}.", column=column
+        )
         return [aside(told), Matrix(names, names, scores)]
 
 
@@ -264,7 +287,9 @@ def league(
         sheets, settling = settle_league(written)
         final = replace(written, heroes=sheets)
     else:
-        found = written.each("Searching chains", lambda f, hero: f.adapt(hero, 1), written.heroes)
+        found = written.each(
+            tr("Searching chains"), lambda f, hero: f.adapt(hero, 1), written.heroes
+        )
         sheets, settling, final = tuple(found), None, written
 
     def assess(field: Field, hero: Hero) -> tuple[Record, Outlook]:
@@ -274,8 +299,8 @@ def league(
             outlook = field.outlook(hero, field.score(field.adapt(hero, 1)).result)
         return record, outlook
 
-    before = written.each("Scoring the sheets", lambda f, h: f.score(h).result, written.heroes)
-    after = final.each("Scoring the new chains", assess, sheets)
+    before = written.each(tr("Scoring the sheets"), lambda f, h: f.score(h).result, written.heroes)
+    after = final.each(tr("Scoring the new chains"), assess, sheets)
     ranks = zip(ranks_of(before), ranks_of([record.result for record, _ in after]), strict=True)
     entries = [
         Entry(hero, old.behaviour, was, record.result, *rank, record.against, outlook)

@@ -14,7 +14,7 @@ from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.leagues.payoffs import mean_result, play_pairs
 from duel_agents.policies.duel import AgentLike, as_player
 from duel_agents.policies.kinds import PolicyKind
-from duel_agents.reports.blocks import SCORE_HEADER, Block, Matrix, Table, aside, score_cells
+from duel_agents.reports.blocks import Block, Matrix, Table, aside, score_cells, score_header
 from duel_agents.reports.report import Report
 from duel_agents.scores import (
     VISIBLE_SHARE,
@@ -27,9 +27,11 @@ from duel_agents.scores import (
 )
 from duel_agents.simulation.duel import ALLOWANCE
 from duel_agents.simulation.horizon import cut_off
+from duel_agents.stats import from_to
 from duel_env import Hero, InputError, Matchup, roster
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
+from duel_env.common.language import numeral, tr
 from duel_env.common.outputs import spare_runs
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
@@ -82,8 +84,9 @@ class Tournament:
 
     @property
     def fights_a_pair(self) -> str:
-        counts = dict.fromkeys((self.fights, self.most_fights))
-        return f"{' to '.join(f'{count:,}' for count in counts)} fights a pair"
+        ends = self.fights, self.most_fights
+        count = numeral(self.fights) if self.fights == self.most_fights else from_to(ends, ",")
+        return tr("{count} fights a pair", count=count)
 
     def to_json(self) -> dict[str, Any]:
         ranking = [vars(standing) | standing.result.to_json() for standing in self.ranking]
@@ -107,16 +110,24 @@ class Tournament:
             [s.rank, s.name, *score_cells(s.result)[-2:], s.countered_by or "-", s.counters or "-"]
             for s in self.ranking
         ]
-        header = ["#", "name", *SCORE_HEADER[-2:], "countered by", "best against"]
+        header = ["#", tr("name"), *score_header()[-2:], tr("countered by"), tr("best against")]
         margin = 98 / self.fights**0.5
         blocks: list[Block] = [
             Table(header, ranking, (1, 4, 5)),
             Matrix(self.entrants, self.opponents, self.cells),
-            aside(f"{self.fights_a_pair}: a pair's 95% interval is within ±{margin:.1f} points."),
+            aside(
+                tr(
+                    "{fights_a_pair}: a pair's 95% interval is within ±{margin:.1f} points.",
+                    fights_a_pair=self.fights_a_pair,
+                    margin=margin,
+                )
+            ),
             *map(aside, self.rules.notice),
         ]
-        warnings = cut_off_warnings((f"{a} against {b}", score) for a, b, score in self.cut_off)
-        return Report("A tournament", blocks, warnings)
+        warnings = cut_off_warnings(
+            (tr("{own} against {others}", own=a, others=b), score) for a, b, score in self.cut_off
+        )
+        return Report(tr("A tournament"), blocks, warnings)
 
     def save_csv(self, path: PathLike) -> None:
         """The ranking, each entrant followed by its row of the matrix."""
@@ -142,9 +153,11 @@ class Tournament:
     def _heat_map(self, about: str = "") -> Any:
         from duel_agents.reports.charts import heat_map
 
-        title = f"{about}Row against column, {self.fights_a_pair}"
+        title = about + tr("Row against column, {fights_a_pair}", fights_a_pair=self.fights_a_pair)
         if self.cut_off:
-            title += f"\nFights cut off as draws in {len(self.cut_off):,} of the pairs"
+            title += "\n" + tr(
+                "Fights cut off as draws in {count:,} of the pairs", count=len(self.cut_off)
+            )
         title = "\n".join([title, *(fill(each, 60) for each in self.rules.notice)])
         return heat_map(self.matrix, self.entrants, self.opponents, title)
 
@@ -184,13 +197,19 @@ def tournament(
         fights = require_whole("fights", fights, 1, MOST_FIGHTS)
     budget = replace(budget, fights=fights).but(max_turns=max_turns, workers=workers)
     if hero is None and players:
-        raise InputError("chains and agents need a hero to play: name one")
+        raise InputError(tr("chains and agents need a hero to play: name one"))
     if len(field) < (2 if hero is None else 1):
-        raise InputError("a tournament needs at least two heroes")
+        raise InputError(tr("a tournament needs at least two heroes"))
     entrants = names if hero is None else list(players or ["sheet"])
     pairs = len(entrants) * len(field) if hero else len(field) * (len(field) - 1) // 2
     if pairs > MOST_PAIRS:
-        raise InputError(f"{pairs:,} pairs is more than the limit of {MOST_PAIRS:,}")
+        raise InputError(
+            tr(
+                "{pairs:,} pairs is more than the limit of {most_pairs:,}",
+                pairs=pairs,
+                most_pairs=MOST_PAIRS,
+            )
+        )
 
     tallies = np.zeros((len(entrants), len(field), TALLY_SIZE), np.int64)
     if hero is None:
@@ -215,10 +234,14 @@ def distinct_heroes(heroes: Heroes | None) -> list[Hero]:
     """The heroes as a list, by default the roster. No two may share a name."""
     given = roster() if heroes is None else heroes
     if isinstance(given, str | os.PathLike):
-        raise InputError("heroes are a list or a mapping: read a file with duel_env.load_heroes")
+        raise InputError(
+            tr("heroes are a list or a mapping: read a file with duel_env.load_heroes")
+        )
     field = [find_hero(each) for each in (given.values() if isinstance(given, Mapping) else given)]
     if twice := [name for name, count in Counter(h.name for h in field).items() if count > 1]:
-        raise InputError(*(f"the hero {quote(name)} is entered twice" for name in twice))
+        raise InputError(
+            *(tr("the hero {name} is entered twice", name=quote(name)) for name in twice)
+        )
     return field
 
 

@@ -10,9 +10,11 @@ from duel_agents.leagues.field import Field, Tuned
 from duel_agents.leagues.tournaments import Heroes, distinct_heroes
 from duel_agents.reports.blocks import Picture, Table, texts
 from duel_agents.reports.report import Report
-from duel_agents.reports.words import IN_BRACKETS, cell, gain_cell, how_sure, shift, wins
-from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings, too_close_to_first
-from duel_env import Hero, InputError, Power
+from duel_agents.reports.words import cell, gain_cell, how_sure, on_brackets, shift, wins
+from duel_agents.scores import ALIKE, Gain, Score, by_opponent, cut_off_warnings, too_close_to_first
+from duel_env import Hero, InputError, Matchup, Power
+from duel_env.common.language import tr
+from duel_env.common.text import quoted
 from duel_env.common.writing import FORMAT, PathLike
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.changes import in_words, tenth_of
@@ -35,6 +37,11 @@ class Upgrade:
     @property
     def score(self) -> float:
         return self.result.score
+
+    @property
+    def helps(self) -> bool:
+        """Whether its gain is clear, and large enough to show."""
+        return self.gain.is_clear and self.gain.value >= ALIKE
 
     def to_json(self) -> dict[str, Any]:
         gain = {"gain": self.gain.value, "gain_ci95": self.gain.ci95}
@@ -60,32 +67,52 @@ class Upgrades:
     against: dict[str, Score]
     upgrades: tuple[Upgrade, ...]
     builds: tuple[Upgrade, ...]
-    rules: Rules
+    matchup: Matchup
+    allowance: Allowance | None
+
+    @property
+    def rules(self) -> Rules:
+        return self.matchup.rules
 
     @property
     def answer(self) -> list[str]:
         """The best change, and what the hero wins without it, in a few sentences."""
         best, name = self._ranked[0], self.hero.name
-        kind = "build found" if self.builds else "single change"
-        told = [f"No {kind} clearly helps {name}."]
-        if best.gain.is_clear_rise:
+        told = [
+            tr("No build found clearly helps {name}.", name=name)
+            if self.builds
+            else tr("No single change clearly helps {name}.", name=name)
+        ]
+        if best.helps:
+            worth = self._worth(best)
             told = [
-                f"The best {kind} for {name} is {self._worth(best)}.",
+                tr("The best build found for {name} is {worth}.", name=name, worth=worth)
+                if self.builds
+                else tr("The best single change for {name} is {worth}.", name=name, worth=worth),
                 *self._rivals(self._ranked),
             ]
             stats = [each for each in self.upgrades if each.hero.powers == self.hero.powers]
-            if stats and (stat := stats[0]) is not best and stat.gain.is_clear_rise:
-                told += [f"Of the stats, it is {self._worth(stat)}.", *self._rivals(stats)]
+            if stats and (stat := stats[0]) is not best and stat.helps:
+                told += [
+                    tr("Of the stats, it is {stat}.", stat=self._worth(stat)),
+                    *self._rivals(stats),
+                ]
         return [
             *told,
-            f"As written, {name} wins {wins(self.sheet)}. With the chain {self.hero.behaviour} and"
-            f" no other change, it wins {wins(self.result)}. Each gain comes on top of that.",
+            tr(
+                "As written, {name} wins {wins}. With the chain {behaviour} and no other"
+                " change, it wins {other_wins}. Each gain comes on top of that.",
+                name=name,
+                wins=wins(self.sheet),
+                behaviour=self.hero.behaviour,
+                other_wins=wins(self.result),
+            ),
         ]
 
     @property
     def warnings(self) -> list[str]:
-        scores = [("the sheet as written", self.sheet), ("the unchanged hero", self.result)]
-        return cut_off_warnings(scores + [(f"'{self._words(e)}'", e.result) for e in self._ranked])
+        scores = [(tr("the sheet as written"), self.sheet), (tr("the unchanged hero"), self.result)]
+        return cut_off_warnings(scores + [(quoted(self._words(e)), e.result) for e in self._ranked])
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -103,18 +130,24 @@ class Upgrades:
             [self._words(e), cell(e.result), gain_cell(e.gain), e.hero.behaviour]
             for e in self._ranked
         ]
+        terms = tr("This is {matchup}.", matchup=self.matchup.briefly)
         blocks = [
-            *texts(*self.answer, *self.rules.notice),
+            *texts(*self.answer, terms, *filter(None, [self.allowance])),
             Table(
-                ["build" if self.builds else "change", "wins", "gain", "with the chain"],
+                [
+                    tr("build") if self.builds else tr("change"),
+                    tr("wins"),
+                    tr("gain"),
+                    tr("with the chain"),
+                ],
                 rows,
                 (0, 3),
             ),
-            Picture(self._chart, "What each change gains"),
+            Picture(self._chart, tr("What each change gains")),
             how_sure([self.sheet, self.result, *(each.result for each in self._ranked)]),
-            *([] if all(each.gain.is_clear for each in self._ranked) else [IN_BRACKETS]),
+            *on_brackets(each.gain for each in self._ranked),
         ]
-        return Report(f"Upgrades for {self.hero.name}", blocks, self.warnings)
+        return Report(tr("Upgrades for {name}", name=self.hero.name), blocks, self.warnings)
 
     def save_plot(self, path: PathLike) -> None:
         """The gains with their intervals, as a PNG, SVG or PDF."""
@@ -130,17 +163,22 @@ class Upgrades:
         return in_words(self.hero, upgrade.hero)
 
     def _worth(self, upgrade: Upgrade) -> str:
-        return f"'{self._words(upgrade)}': it wins {shift(self.result, upgrade.result)}"
+        return tr(
+            "{change}: it wins {shift}",
+            change=quoted(self._words(upgrade)),
+            shift=shift(self.result, upgrade.result),
+        )
 
     def _rivals(self, ranked: Sequence[Upgrade]) -> list[str]:
-        return too_close_to_first([(f"'{self._words(each)}'", each.result) for each in ranked])
+        return too_close_to_first([(quoted(self._words(each)), each.result) for each in ranked])
 
     def _chart(self) -> Any:
         from duel_agents.reports.charts import gain_chart, titled
 
         gains = {self._words(each): each.gain for each in self._ranked}
         return gain_chart(
-            gains, titled(f"What a change is worth to {self.hero.name}{self.rules.suffix}")
+            gains,
+            titled(tr("What a change is worth: {matchup}", matchup=self.matchup.briefly)),
         )
 
 
@@ -170,7 +208,7 @@ def upgrades(
     listed = distinct_heroes(heroes)
     own = find_hero(hero, {each.name: each for each in listed})
     if all(each.name == own.name for each in listed):
-        raise InputError("upgrades are measured against other heroes, and there is none")
+        raise InputError(tr("upgrades are measured against other heroes, and there is none"))
     field, allowance = Field.of(listed, 1, seed, budget, rules), None
     if (points, powers) != (None, None) or costs:
         allowance = Allowance.of(own, points or 0, powers or 0, costs or {})
@@ -182,7 +220,7 @@ def upgrades(
         sheets = race_builds(field, allowance, Tuned(best, base.result))
         changes = {in_words(own, sheet): sheet for sheet in sheets}
     tuned = field.each(
-        "Trying changes", lambda f, h: f.tuned(h, _SEARCH_SHARE), [*changes.values()]
+        tr("Trying changes"), lambda f, h: f.tuned(h, _SEARCH_SHARE), [*changes.values()]
     )
     found = [
         Upgrade(change, sheet, result, Gain.between(base.result, result))
@@ -190,7 +228,9 @@ def upgrades(
     ]
     ranked = tuple(sorted(found, key=lambda each: -each.score))
     single, builds = ((), ranked) if allowance else (ranked, ())
-    return Upgrades(best, field.score(own).result, *base, single, builds, field.rules)
+    return Upgrades(
+        best, field.score(own).result, *base, single, builds, field.matchup(own), allowance
+    )
 
 
 def _changes(hero: Hero) -> dict[str, Hero]:

@@ -10,11 +10,13 @@ from duel_agents.leagues.field import Field
 from duel_agents.reports.words import shift, wins
 from duel_agents.scores import Score
 from duel_env import Hero
+from duel_env.common.language import N_, tr
 from duel_env.duel.changes import in_words, least_of, with_stat
 from duel_env.duel.hero import STATS
 from duel_env.parsing.fields import LARGEST_STAT
 
 IN_LINE = 0.4, 0.6  # A hero's score against all the others, as written.
+TOO_STRONG, TOO_WEAK = N_("too strong"), N_("too weak")
 
 _MARGIN = 0.01  # A change aims this far inside, so that other fights find it inside too.
 _TRIAL_SHARE = 0.1
@@ -33,20 +35,24 @@ class Outlier:
 
     @property
     def verdict(self) -> str:
-        return "too strong" if self.result.score > IN_LINE[1] else "too weak"
+        return TOO_STRONG if self.result.score > IN_LINE[1] else TOO_WEAK
 
     @property
     def change(self) -> str | None:
         if self.fixed is None:
             return None
         is_chain = self.fixed.behaviour != self.hero.behaviour
-        return f"the chain {self.fixed.behaviour}" if is_chain else in_words(self.hero, self.fixed)
+        return (
+            tr("the chain {behaviour}", behaviour=self.fixed.behaviour)
+            if is_chain
+            else in_words(self.hero, self.fixed)
+        )
 
     @property
     def cells(self) -> list[str]:
         after = self.fixed_result
         won = wins(self.result) if after is None else shift(self.result, after)
-        return [self.hero.name, self.verdict, self.change or "none found", won]
+        return [self.hero.name, tr(self.verdict), self.change or tr("none found"), won]
 
     def to_json(self) -> dict[str, Any]:
         return {

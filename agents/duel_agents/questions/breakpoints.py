@@ -18,10 +18,11 @@ from duel_agents.reports.words import bar, cell, how_sure, range_of, share, shif
 from duel_agents.scores import NOTABLE, Gain, Score, cut_off_warnings
 from duel_env import Chain, Hero, InputError, Matchup
 from duel_env.common.errors import located
+from duel_env.common.language import numeral, placed, tr
 from duel_env.common.text import first_few, quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.changes import STAT_NAMES, Changes, changed, least_of, with_stat
-from duel_env.duel.hero import HERO_FORM, STAT_LABELS
+from duel_env.duel.hero import HERO_FORM, stat_label
 from duel_env.duel.matchup import MatchupArguments
 from duel_env.parsing.fields import LARGEST_STAT
 
@@ -86,21 +87,31 @@ class Breakpoints:
 
     @property
     def answer(self) -> list[str]:
-        stat, (first, last) = STAT_LABELS[self.stat], (self.points[0], self.points[-1])
+        stat, (first, last) = stat_label(self.stat), (self.points[0], self.points[-1])
         told = [
-            f"With {stat} {first.value:,} → {last.value:,}, {self.matchup.hero.name} wins"
-            f" {shift(first.result, last.result)}.",
+            tr(
+                "With {stat} {value:,} → {other_value:,}, {name} wins {shift}.",
+                stat=stat,
+                value=first.value,
+                other_value=last.value,
+                name=self.matchup.hero.name,
+                shift=shift(first.result, last.result),
+            ),
             *self._on_break_even(),
         ]
         named = [
-            f"{step.before.value:,} → {step.after.value:,} ({signed(step.gain)})"
+            f"{numeral(step.before.value)} → {numeral(step.after.value)} ({signed(step.gain)})"
             for step in self.steps[:_NAMED]
         ]
         if named:
-            return [*told, f"One more point matters most at {', '.join(named)}."]
+            return [*told, tr("One more point matters most at {list}.", list=", ".join(named))]
         each = (last.score - first.score) / (last.value - first.value)
-        usual = f": each is worth {each:+.1%} on average" if abs(each) >= NOTABLE / 10 else ""
-        return [*told, f"No single point stands out from the others{usual}."]
+        usual = (
+            tr(": each is worth {each:+.1%} on average", each=each)
+            if abs(each) >= NOTABLE / 10
+            else ""
+        )
+        return [*told, tr("No single point stands out from the others{usual}.", usual=usual)]
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -118,10 +129,10 @@ class Breakpoints:
         }
 
     def report(self) -> Report:
-        marks, stat = self._marks, STAT_LABELS[self.stat]
+        marks, stat = self._marks, stat_label(self.stat)
         rows = [
             [
-                f"{each.value:,}",
+                numeral(each.value),
                 cell(each.result),
                 bar(each.score),
                 ", ".join(name for name, values in marks.items() if each.value in values),
@@ -131,13 +142,18 @@ class Breakpoints:
         ]
         blocks = [
             *texts(*self.answer),
-            Picture(self._chart, f"Wins at each value of {stat}"),
-            Table([stat, "wins", "", "", "with the chain"], rows, (2, 3, 4)),
-            aside(f"This is {self.matchup.briefly}, on its best chain at each value."),
+            Picture(self._chart, tr("Wins at each value of {stat}", stat=stat)),
+            Table([stat, tr("wins"), "", "", tr("with the chain")], rows, (2, 3, 4)),
+            aside(
+                tr(
+                    "This is {briefly}, on its best chain at each value.",
+                    briefly=self.matchup.briefly,
+                )
+            ),
             how_sure(each.result for each in self.points),
         ]
-        warnings = cut_off_warnings((f"{stat} {e.value:,}", e.result) for e in self.points)
-        return Report(f"{stat.capitalize()}: {self.matchup.briefly}", blocks, warnings)
+        warnings = cut_off_warnings((f"{stat} {numeral(e.value)}", e.result) for e in self.points)
+        return Report(placed(stat.capitalize(), self.matchup.briefly), blocks, warnings)
 
     def save_plot(self, path: PathLike) -> None:
         """The score over the range, as a PNG, SVG or PDF."""
@@ -149,29 +165,41 @@ class Breakpoints:
     def _marks(self) -> dict[str, list[int]]:
         now, first, last = getattr(self.matchup.hero, self.stat), self.points[0], self.points[-1]
         return {
-            "step": [step.after.value for step in self.steps],
-            "break-even": [] if self.break_even is None else [self.break_even],
-            "now": [now] if first.value <= now <= last.value else [],
+            tr("step"): [step.after.value for step in self.steps],
+            tr("break-even"): [] if self.break_even is None else [self.break_even],
+            tr("now"): [now] if first.value <= now <= last.value else [],
         }
 
     def _on_break_even(self) -> list[str]:
         close = [each for each in self.points if not each.result.side_of(_EVEN)]
-        doubts = [f"{each.value:,} ({range_of(each.result)})" for each in close]
-        doubt = [f"Too close to call against 50%: {first_few(doubts, _NAMED)}."] if close else []
+        doubts = [f"{numeral(each.value)} ({range_of(each.result)})" for each in close]
+        doubt = (
+            [tr("Too close to call against 50%: {names}.", names=first_few(doubts, _NAMED))]
+            if close
+            else []
+        )
         if (crossing := _first_crossing(self.points)) is None:
-            side = "half or more" if self.points[0].score >= _EVEN else "less than half"
-            return [f"It wins {side} at every value tried.", *doubt]
+            side = tr("half or more") if self.points[0].score >= _EVEN else tr("less than half")
+            return [tr("It wins {side} at every value tried.", side=side), *doubt]
         won, lost = sorted(crossing, key=lambda point: -point.score)
-        told = f"It breaks even at {won.value:,}, with {share(won.score, 1)}"
-        return [f"{told}; at {lost.value:,} it wins {share(lost.score, 1)}.", *doubt]
+        told = tr(
+            "It breaks even at {value:,}, with {share}", value=won.value, share=share(won.score, 1)
+        )
+        return [
+            tr(
+                "{told}; at {value:,} it wins {share}.",
+                told=told,
+                value=lost.value,
+                share=share(lost.score, 1),
+            ),
+            *doubt,
+        ]
 
     def _chart(self) -> Any:
         from duel_agents.reports.charts import sweep_chart, titled
 
         scores = {each.value: each.result for each in self.points}
-        return sweep_chart(
-            scores, self._marks, STAT_LABELS[self.stat], titled(self.matchup.briefly)
-        )
+        return sweep_chart(scores, self._marks, stat_label(self.stat), titled(self.matchup.briefly))
 
 
 def breakpoints(
@@ -194,7 +222,7 @@ def breakpoints(
     """
     matchup = find_matchup(where)
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
-    field, hero = Field.facing(matchup, "a sweep", seed, budget), changed(matchup.hero, changes)
+    field, hero = Field.facing(matchup, tr("a sweep"), seed, budget), changed(matchup.hero, changes)
     stat, wanted = _read_sweep(hero, stat, values)
     is_sample = len(wanted) > MOST_VALUES
     if is_sample:
@@ -210,10 +238,16 @@ def _read_sweep(hero: Hero, text: str, values: Any) -> tuple[str, Sequence[int]]
     word, has_range, written = text.partition("=") if isinstance(text, str) else (text, "", "")
     stat = STAT_NAMES.read(word)
     read, own = HERO_FORM.fields[stat].read, getattr(hero, stat)
-    with located(STAT_LABELS[stat]):
+    with located(stat_label(stat)):
         if has_range:
             if values is not None or not (ends := _RANGE.fullmatch(written.strip())):
-                raise InputError(f"give one range, as in {stat}=10..60, not {quote(text)}")
+                raise InputError(
+                    tr(
+                        "give one range, as in {stat}=10..60, not {text}",
+                        stat=stat,
+                        text=quote(text),
+                    )
+                )
             low, high = sorted(map(read, ends.groups()))
             values = range(low, high + 1)
         elif values is None:
@@ -223,10 +257,12 @@ def _read_sweep(hero: Hero, text: str, values: Any) -> tuple[str, Sequence[int]]
             values = values if values.step > 0 else values[::-1]
         elif isinstance(values, Iterable) and not isinstance(values, str):
             if len(values := list(islice(values, MOST_VALUES + 1))) > MOST_VALUES:
-                raise InputError(f"give a range, or at most {MOST_VALUES} values")
+                raise InputError(
+                    tr("give a range, or at most {most_values} values", most_values=MOST_VALUES)
+                )
             values = sorted(set(map(read, values)))
         if not isinstance(values, range | list) or len(values) < 2:
-            raise InputError("a sweep takes two values or more, as a list or a range")
+            raise InputError(tr("a sweep takes two values or more, as a list or a range"))
     return stat, values
 
 
@@ -234,7 +270,9 @@ def _try(
     field: Field, hero: Hero, stat: str, values: Sequence[int], known: Sequence[Point]
 ) -> list[Point]:
     sheets = [with_stat(hero, stat, value) for value in values]
-    found = field.each("Searching chains", lambda f, sheet: f.adapt(sheet, _SEARCH_SHARE), sheets)
+    found = field.each(
+        tr("Searching chains"), lambda f, sheet: f.adapt(sheet, _SEARCH_SHARE), sheets
+    )
     chains = {each.value: each.chain for each in known}
     chains |= {value: sheet.behaviour for value, sheet in zip(values, found, strict=True)}
     order = sorted(chains)
@@ -246,7 +284,7 @@ def _try(
         best = field.choose(sheet, [chains[each] for each in near], _CHOICE_SHARE)
         return Point(value, best.behaviour, field.score(best).result)
 
-    return field.each("Scoring", settle, found)
+    return field.each(tr("Scoring"), settle, found)
 
 
 def _in_between(points: Sequence[Point]) -> list[int]:

@@ -12,13 +12,13 @@ from duel_agents.reports.report import Report
 from duel_agents.reports.words import cell, how_sure, shift, wins
 from duel_agents.scores import NOTABLE, Gain, Score, cut_off_warnings
 from duel_env import Chain, Hero, Matchup, Power, Rules
-from duel_env.common.text import counted
+from duel_env.common.language import N_, placed, tr, trn
 from duel_env.duel.matchup import MatchupArguments
 from duel_env.duel.rules import HOUSE_RULES, Value, spelt
 
 _SEARCH_SHARE, _RETUNING_SHARE, _CHOICE_SHARE = 0.7, 0.4, 0.03
 _COUNTERS = {Power.JUJITSU, Power.WING_TSUN}
-_HOLDS = {True: "yes", False: "no", None: "too close to call"}
+_HOLDS = {True: N_("yes"), False: N_("no"), None: N_("too close to call")}
 
 
 def _within_reach(me: Hero, foe: Hero) -> frozenset[Power]:
@@ -109,57 +109,98 @@ class RulingCheck:
         }
 
     def report(self) -> Report:
-        about = f"{self.matchup.briefly}: the sheet wins {wins(self.result)}, and the best chain"
+        about = tr(
+            "{matchup}: the sheet wins {sheet}, and the best chain {best}.",
+            matchup=self.matchup.briefly,
+            sheet=wins(self.result),
+            best=wins(self.best),
+        )
         blocks: list[Block] = [
             Text(self._on_the_chain()),
             Script(str(self.best_chain)),
-            *texts(f"{about} {wins(self.best)}.", *self._on_the_scores()),
+            *texts(about, *self._on_the_scores()),
         ]
         if self.rulings:
-            header = ["reading", "sheet", "this chain", "best chain", "holds", "the best chain"]
+            header = [
+                tr("reading"),
+                tr("the sheet wins"),
+                tr("this chain wins"),
+                tr("the best wins"),
+                tr("holds"),
+                tr("the best chain"),
+            ]
             rows = [
-                [e, *map(cell, (e.result, e.kept, e.best)), _HOLDS[e.holds], e.best_chain]
+                [e, *map(cell, (e.result, e.kept, e.best)), tr(_HOLDS[e.holds]), e.best_chain]
                 for e in self.rulings
             ]
             blocks.append(Table(header, rows, (0, 4, 5)))
-            blocks += [aside(f"{e}: {HOUSE_RULES[e.rule].sentence(e.value)}") for e in self.rulings]
-            blocks.append(aside(f"A chain holds unless another clearly wins {NOTABLE:.0%} more."))
-        scores = [("the sheet", self.result), ("the best chain", self.best)]
+            blocks += [
+                aside(placed(e, HOUSE_RULES[e.rule].sentence(e.value))) for e in self.rulings
+            ]
+            blocks.append(
+                aside(
+                    tr(
+                        "A chain holds unless another clearly wins {notable:.0%} more.",
+                        notable=NOTABLE,
+                    )
+                )
+            )
+        scores = [(tr("the sheet"), self.result), (tr("the best chain"), self.best)]
         scores += [(str(e), score) for e in self.rulings for score in (e.result, e.best)]
         blocks.append(how_sure(score for _, score in scores))
         worst = dict(sorted(scores, key=lambda entry: entry[1].cut_off or 0))
         return Report(
-            f"The rulings: {self.matchup.briefly}", blocks, cut_off_warnings(worst.items())
+            tr("The rulings: {briefly}", briefly=self.matchup.briefly),
+            blocks,
+            cut_off_warnings(worst.items()),
         )
 
     def _on_the_chain(self) -> str:
         if not self.rulings:
-            return "No ruling can matter to these heroes, so this chain holds under every reading:"
+            return tr(
+                "No ruling can matter to these heroes, so this chain holds under every reading:"
+            )
         failed, unsure = ([str(e) for e in self.rulings if e.holds is v] for v in (False, None))
-        told = "This chain holds under every reading"
+        told = tr("This chain holds under every reading")
         if failed:
-            count = "one" if len(failed) == 1 else f"{len(failed)} of {len(self.rulings)}"
-            told += f" but {count} ({', '.join(failed)})"
+            told = trn(
+                "This chain holds under every reading but one ({readings})",
+                "This chain fails under {n} of the {count} other readings ({readings})",
+                len(failed),
+                count=len(self.rulings),
+                readings=", ".join(failed),
+            )
         if unsure:
-            told += f", as far as can be told: {', '.join(unsure)} too close to call"
-        return f"{told}:"
+            told += tr(", as far as can be told: {list} too close to call", list=", ".join(unsure))
+        return placed(told, "").rstrip()
 
     def _on_the_scores(self) -> Iterator[str]:
         verdicts: list[bool | None] = []
         for each in self.rulings:
             pairs = {
-                "the sheet": (self.result, each.result),
-                "the best chain": (self.best, each.best),
+                tr("the sheet"): (self.result, each.result),
+                tr("the best chain"): (self.best, each.best),
             }
             moves = {name: Gain.between(*pair).matters for name, pair in pairs.items()}
             verdicts += moves.values()
-            if moved := [f"{name} wins {shift(*pairs[name])}" for name in pairs if moves[name]]:
-                yield f"With {each}, {' and '.join(moved)}."
+            if moved := [
+                tr("{name} wins {shift}", name=name, shift=shift(*pairs[name]))
+                for name in pairs
+                if moves[name]
+            ]:
+                yield tr(
+                    "With {reading}, {changes}.", reading=each, changes=tr(" and ").join(moved)
+                )
         if None in verdicts:
-            unsure = counted(verdicts.count(None), "score")
-            yield f"Whether {unsure} would move is too close to call."
+            yield trn(
+                "Whether {n} score would move is too close to call.",
+                "Whether {n} scores would move is too close to call.",
+                verdicts.count(None),
+            )
         elif verdicts and not any(verdicts):
-            yield f"No other reading clearly moves either score by {NOTABLE:.0%}."
+            yield tr(
+                "No other reading clearly moves either score by {notable:.0%}.", notable=NOTABLE
+            )
 
 
 def check_rulings(
@@ -174,7 +215,7 @@ def check_rulings(
     """Try the other readings of each ruling that can matter to these heroes, one at a time."""
     matchup = find_matchup(where)
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
-    field, written = Field.facing(matchup, "a check of the rulings", seed, budget), matchup.hero
+    field, written = Field.facing(matchup, tr("a check of the rulings"), seed, budget), matchup.hero
     usual = field.tuned(written, _SEARCH_SHARE)
 
     def read(field: Field, reading: tuple[str, Value]) -> Ruling:
@@ -185,7 +226,7 @@ def check_rulings(
         result = kept if best == usual.hero else field.score(best).result
         return Ruling(*reading, sheet, kept, result, best.behaviour)
 
-    rulings = field.each("Trying other readings", read, list(_other_readings(matchup)))
+    rulings = field.each(tr("Trying other readings"), read, list(_other_readings(matchup)))
     sheet = field.score(written).result
     return RulingCheck(matchup, sheet, usual.result, usual.hero.behaviour, tuple(rulings))
 
@@ -214,15 +255,18 @@ def list_rules(rules: Rules) -> list[dict[str, Any]]:
 
 
 def rules_report(rules: Rules) -> Report:
-    blocks = texts(*rules.notice or ["These are the default rules."])
+    blocks = texts(*rules.notice or [tr("These are the default rules.")])
     for is_ruling, heading in (
-        (True, "Rulings, where the game's text can be read either way"),
-        (False, "Numbers, for a designer"),
+        (True, tr("Rulings, where the game's text can be read either way")),
+        (False, tr("Numbers, for a designer")),
     ):
         rows = [
             [each["rule"], spelt(each["value"]), each["allowed"], each["sentence"]]
             for each in list_rules(rules)
             if each["is_ruling"] is is_ruling
         ]
-        blocks += [Heading(heading), Table(["rule", "is", "may be", "so"], rows, range(4))]
-    return Report("The house rules", blocks)
+        blocks += [
+            Heading(heading),
+            Table([tr("rule"), tr("is set to"), tr("may be"), tr("so")], rows, range(4)),
+        ]
+    return Report(tr("The house rules"), blocks)

@@ -8,10 +8,11 @@ from duel_agents.leagues.field import Field, Record
 from duel_agents.policies.duel import find_matchup
 from duel_agents.reports.blocks import Block, Script, Table, Text, aside
 from duel_agents.reports.report import Report
-from duel_agents.reports.words import IN_BRACKETS, cell, gain_cell, how_sure, range_of, reach, shift
+from duel_agents.reports.words import cell, gain_cell, how_sure, on_brackets, range_of, reach, shift
 from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings
 from duel_env import Chain, Hero, InputError, Matchup
-from duel_env.common.text import quote
+from duel_env.common.language import tr
+from duel_env.common.text import quote, quoted
 from duel_env.duel.changes import Changes, changed, in_words
 from duel_env.duel.matchup import MatchupArguments
 
@@ -53,12 +54,22 @@ class WhatIf:
     @property
     def answer(self) -> str:
         change, name = in_words(self.hero_before, self.hero), self.hero.name
-        told = f"With '{change}', {name} wins {shift(self.before, self.result)}"
+        told = tr(
+            "With {change}, {name} wins {shift}",
+            change=quoted(change),
+            name=name,
+            shift=shift(self.before, self.result),
+        )
         if self.gain.ci95 is None:
-            return f"{told}: it makes no difference."
+            return tr("{told}: it makes no difference.", told=told)
         if self.gain.is_clear:
             return f"{told}."
-        return f"{told}: too close to call ({range_of(self.before)}, then {range_of(self.result)})."
+        return tr(
+            "{told}: too close to call ({interval}, then {other_interval}).",
+            told=told,
+            interval=range_of(self.before),
+            other_interval=range_of(self.result),
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -81,15 +92,24 @@ class WhatIf:
         was = self.hero_before.behaviour
         blocks: list[Block] = [
             Text(self.answer),
-            Text(f"That is {self.matchup.briefly}, on its best chain each time, which is now:"),
+            Text(
+                tr(
+                    "That is {briefly}, on its best chain each time, which is now:",
+                    briefly=self.matchup.briefly,
+                )
+            ),
             Script(str(self.chain)),
-            Text("That chain was the best before, too." if was == self.chain else f"Before: {was}"),
-            Text(f"On the chain of its sheet, it wins {shift(*self.as_written)}."),
+            Text(
+                tr("That chain was the best before, too.")
+                if was == self.chain
+                else tr("Before: {was}", was=was)
+            ),
+            Text(tr("On the chain of its sheet, it wins {shift}.", shift=shift(*self.as_written))),
             *self._by_opponent(),
             how_sure([self.before, self.result, *self.as_written]),
         ]
-        warnings = cut_off_warnings([("before", self.before), ("after", self.result)])
-        return Report(f"What if: {self.matchup.briefly}", blocks, warnings)
+        warnings = cut_off_warnings([(tr("before"), self.before), (tr("after"), self.result)])
+        return Report(tr("What if: {briefly}", briefly=self.matchup.briefly), blocks, warnings)
 
     def _by_opponent(self) -> list[Block]:
         if len(self.against) < 2 or len(self.against) < len(self.matchup.pairings):
@@ -98,8 +118,12 @@ class WhatIf:
         pairs.sort(key=lambda pair: pair[1].score - pair[2].score)
         rows = [[name, cell(a), cell(b), gain_cell(Gain.between(a, b))] for name, a, b in pairs]
         margin = reach((s.score, s.ci95) for _, *both in pairs for s in both)
-        table = Table(["against", "before", "after", "gain"], rows)
-        return [table, aside(f"One opponent's figure is within {margin}."), IN_BRACKETS]
+        table = Table([tr("against"), tr("before"), tr("after"), tr("gain")], rows)
+        return [
+            table,
+            aside(tr("One opponent's figure is within {margin}.", margin=margin)),
+            *on_brackets(Gain.between(a, b) for _, a, b in pairs),
+        ]
 
 
 def what_if(
@@ -119,17 +143,22 @@ def what_if(
     """
     matchup = find_matchup(where)
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
-    field, own = Field.facing(matchup, "a what-if", seed, budget), matchup.hero
+    field, own = Field.facing(matchup, tr("a what-if"), seed, budget), matchup.hero
     if (other := changed(own, changes)) == own:
-        raise InputError(f"that leaves the sheet of {quote(own.name)} as it is: name a change")
-    found = field.each("Searching chains", lambda f, h: f.adapt(h, _SEARCH_SHARE), [own, other])
+        raise InputError(
+            tr(
+                "that leaves the sheet of {name} as it is, in whole numbers: name a change",
+                name=quote(own.name),
+            )
+        )
+    found = field.each(tr("Searching chains"), lambda f, h: f.adapt(h, _SEARCH_SHARE), [own, other])
     chains = [each.behaviour for each in found]
 
     def settle(field: Field, hero: Hero) -> tuple[Hero, Record]:
         """Either search may have found the chain that suits both."""
         return (best := field.choose(hero, chains, _CHOICE_SHARE)), field.score(best)
 
-    (old, before), (new, after) = field.each("Scoring", settle, found)
+    (old, before), (new, after) = field.each(tr("Scoring"), settle, found)
     as_written = field.score(own).result, field.score(other).result
     results = before.result, after.result
     return WhatIf(matchup, old, new, *results, as_written, before.against, after.against)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
 from duel_agents.scores import Score
+from duel_env.common.language import numeral, tr
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,6 @@ Block: TypeAlias = (
 )
 
 
-SCORE_HEADER = ("win", "draw", "loss", "score", "95% interval")
 WHAT_A_SCORE_IS = "A score is the chance of a win plus half that of a draw"
 
 
@@ -114,24 +114,43 @@ def aside(text: str) -> Text:
     return Text(text, is_aside=True)
 
 
+def score_header() -> list[str]:
+    return [tr("win"), tr("draw"), tr("loss"), tr("score"), tr("95% interval")]
+
+
 def score_cells(score: Score) -> list[str]:
-    """A row's cells under `SCORE_HEADER`."""
-    return [*(f"{x:.3f}" for x in (score.win, score.draw, score.loss, score.score)), score.interval]
+    """A row's cells under `score_header`."""
+    return [
+        *(numeral(x, ".3f") for x in (score.win, score.draw, score.loss, score.score)),
+        score.interval,
+    ]
 
 
 def score_blocks(score: Score) -> list[Block]:
     """One score, in full."""
-    shares = f"win {score.win:.4f}  draw {score.draw:.4f}  loss {score.loss:.4f}"
-    return texts(shares, f"{'score' if score.ci95 is None else 'simulated score'} {score}")
+    shares = tr(
+        "win {win:.4f}  draw {draw:.4f}  loss {loss:.4f}",
+        win=score.win,
+        draw=score.draw,
+        loss=score.loss,
+    )
+    return texts(
+        shares,
+        tr("score {score}", score=score)
+        if score.ci95 is None
+        else tr("simulated score {score}", score=score),
+    )
 
 
-def against_each(scores: Mapping[str, Score], heading: str = "against") -> list[Block]:
+def against_each(scores: Mapping[str, Score], heading: str = "") -> list[Block]:
     """A table of the scores against each opponent, the hardest first."""
     if not scores:
         return []
     hardest_first = sorted(scores.items(), key=lambda entry: entry[1].score)
     rows = [[name, *score_cells(score)] for name, score in hardest_first]
-    blocks: list[Block] = [Table([heading, *SCORE_HEADER], rows)]
+    blocks: list[Block] = [Table([heading or tr("against"), *score_header()], rows)]
     if counts := [each.fights for each in scores.values() if each.fights]:
-        blocks.append(aside(f"Each simulated row has {min(counts):,} fights or more."))
+        blocks.append(
+            aside(tr("Each simulated row has {counts:,} fights or more.", counts=min(counts)))
+        )
     return blocks

@@ -13,22 +13,27 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.text import Text
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from duel_agents.reports.words import signed
 from duel_agents.scores import Gain, Score
 from duel_env.common.arrays import Floats
 from duel_env.common.fonts import drawable, fonts_for, own_font
+from duel_env.common.language import numeral, tr
 from duel_env.common.outputs import spare_runs
 from duel_env.common.text import shorten_apart
 from duel_env.common.writing import PathLike, picture_format, write_file
 
+SHADES = 21
+
+_NARROW = 4.4  # Inches, on a phone.
 _DRAWING = Lock()  # Matplotlib's fonts and its parser of formulas are for one thread at a time.
 _MOST_ANNOTATED = 20
 _MOST_LABELLED = 120
 _ROW_LETTERS = 36  # On a line of a row's label.
-_HEAT, _SHADES = "RdBu", 21
+_HEAT = "RdBu"
 _UP, _DOWN, _FLAT = "#0072b2", "#d55e00", "#a9b1bd"
+_MARKS = _DOWN, "#009e73", "0.3"
 
 
 def labels(texts: Sequence[str], width: int = 28) -> list[str]:
@@ -48,6 +53,15 @@ def titled(text: str) -> str:
 
 def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
+
+
+def inset(figure: Figure, is_narrow: bool) -> Figure:
+    """The figure for a page that has a heading of its own for it."""
+    for axes in figure.axes:
+        axes.set_title("")
+    if is_narrow:
+        figure.set_figwidth(_NARROW)
+    return figure
 
 
 def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
@@ -79,7 +93,7 @@ def save_picture(path: PathLike, figure: Figure) -> None:
 
 def heat_shades() -> list[tuple[str, str]]:
     """The heat map's background and ink, for even steps of score from 0 to 1."""
-    return [(to_hex(colormaps[_HEAT](x)), _ink(x)) for x in np.linspace(0, 1, _SHADES).tolist()]
+    return [(to_hex(colormaps[_HEAT](x)), _ink(x)) for x in np.linspace(0, 1, SHADES).tolist()]
 
 
 def _ink(score: float) -> str:
@@ -95,7 +109,7 @@ def heat_map(
     figure = new_figure(max(6.5, 3.2 + cell * columns), max(3.6, 2.0 + cell * rows))
     axes = figure.subplots()
     image = axes.imshow(scores, cmap=_HEAT, vmin=0, vmax=1, aspect="auto")
-    figure.colorbar(image, label="score of the row", shrink=0.8)
+    figure.colorbar(image, label=tr("score of the row"), shrink=0.8, format=_ticks())
     axes.set_facecolor("0.75")
     axes.set_title(title)
     if largest <= _MOST_LABELLED:
@@ -111,7 +125,7 @@ def heat_map(
                 axes.text(
                     column,
                     row,
-                    f"{score:.2f}",
+                    numeral(float(score), ".2f"),
                     ha="center",
                     va="center",
                     size=8,
@@ -132,13 +146,13 @@ def gain_chart(
     for row, values in enumerate(dots):
         axes.scatter(values, [row] * len(values), 12, "white", edgecolors="0.3", lw=0.6, zorder=2)
     shown = [signed(gain) for gain in gains.values()]
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set(major_locator=MaxNLocator(5), major_formatter=_ticks(as_percent=True))
     axes.secondary_yaxis("right").set_yticks(range(len(gains)), shown, size=9)
     axes.axvline(0, color="0.3", linewidth=0.8)
-    legend = "\nlines: 95% interval; grey: too small to tell"
+    legend = tr("lines: 95% interval; grey: too small to tell")
     if dots:
-        legend += "; dots: heroes"
-    axes.set_xlabel(f"gain in wins{legend}")
+        legend += tr("; dots: heroes")
+    axes.set_xlabel("\n".join([tr("gain in wins"), legend]))
     return figure
 
 
@@ -151,12 +165,12 @@ def arrow_chart(rows: Sequence[tuple[str, float, float]], title: str) -> Figure:
     axes.hlines(places, before, after, colours)
     axes.scatter(before, places, 30, "white", edgecolors=colours, zorder=2)
     axes.scatter(after, places, 40, colours, zorder=3)
-    axes.scatter([], [], 30, "white", edgecolors="0.3", label="as written")
-    for colour, way in ((_UP, "up"), (_DOWN, "down"), (_FLAT, "level")):
-        if colour in colours:
-            axes.scatter([], [], 40, colour, label=f"{way}, with its new chain")
-    axes.set(xlim=(-0.02, 1.02), xlabel="wins against the others")
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.scatter([], [], 30, "white", edgecolors="0.3", label=tr("as written"))
+    ways = {_UP: tr("wins more"), _DOWN: tr("wins less"), _FLAT: tr("wins as often")}
+    for colour in (each for each in ways if each in colours):
+        axes.scatter([], [], 40, colour, label=tr("{way} on its new chain", way=ways[colour]))
+    axes.set(xlim=(-0.02, 1.02), xlabel=tr("wins against the others"))
+    axes.xaxis.set_major_formatter(_ticks(as_percent=True))
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
 
@@ -170,12 +184,14 @@ def sweep_chart(
     axes.fill_between(list(scores), low, high, color=_UP, alpha=0.25, linewidth=0)
     axes.plot(list(scores), [each.score for each in scores.values()], "o-", color=_UP, markersize=3)
     axes.axhline(0.5, color="0.3", linewidth=0.8)
-    for (name, values), colour in zip(marks.items(), (_DOWN, "#009e73", "0.3"), strict=True):
-        if values:
-            axes.vlines(values, 0, 1, colour, "dotted", label=name)
-    axes.set(ylim=(-0.02, 1.02), xlabel=stat, ylabel="wins, on its best chain", title=title)
+    for place, (name, values) in enumerate(marks.items()):
+        if values:  # Each has its own turn in the dashes, so that none hides another.
+            dashes = 2 * place, (2, 4)
+            axes.vlines(values, 0, 1, _MARKS[place], dashes, label=name)
+    axes.set(ylim=(-0.02, 1.02), xlabel=stat, ylabel=tr("wins, on its best chain"), title=title)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(_ticks())
+    axes.yaxis.set_major_formatter(_ticks(as_percent=True))
     axes.grid(color="0.92")
     if any(marks.values()):
         figure.legend(loc="outside lower center", ncols=3, frameon=False)
@@ -190,8 +206,16 @@ def share_chart(sides: Mapping[str, Mapping[str, float]], unit: str, title: str)
         lengths = [values.get(name, 0) for name in names]
         axes.barh(np.arange(len(names)) + place, lengths, 0.38, color=colour, label=side)
     axes.set_xlabel(unit)
+    axes.xaxis.set_major_formatter(_ticks())
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
     return figure
+
+
+def _ticks(as_percent: bool = False) -> FuncFormatter:
+    """Numbers as the language writes them."""
+    if as_percent:
+        return FuncFormatter(lambda x, _: tr("{share:zg}%", share=round(100 * x, 6)))
+    return FuncFormatter(lambda x, _: numeral(round(x, 6), "z,.10g"))
 
 
 def _rows(names: Sequence[str], title: str, height: float = 0.25) -> tuple[Figure, Axes]:

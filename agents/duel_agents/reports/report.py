@@ -7,8 +7,14 @@ from dataclasses import dataclass
 from duel_agents.reports.blocks import Block, Heading, aside
 from duel_agents.reports.forum import draw_bbcode, draw_markdown
 from duel_agents.reports.terminal import WIDE, draw_text
+from duel_env.common.language import placed, tr
 from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import PathLike, write_file
+
+
+def without_code(message: str) -> str:
+    """A page or a post names no argument as code."""
+    return re.sub(r"`(\w+)=`", r"\1", message)
 
 
 @dataclass(frozen=True)
@@ -22,7 +28,7 @@ class Report:
 
     def text(self, width: int | None = WIDE, *, details: bool = False) -> str:
         """The blocks for a terminal, without the warnings. A `width` of None is the terminal's."""
-        opening = [Heading(f"{self.title}: {self.subtitle}")] if self.subtitle else []
+        opening = [Heading(placed(self.title, self.subtitle))] if self.subtitle else []
         return draw_text([*opening, *self.blocks], width, details)
 
     def markdown(self) -> str:
@@ -35,12 +41,11 @@ class Report:
 
     @property
     def _warned(self) -> list[Block]:
-        return [aside(f"Warning: {each}") for each in self._plain_warnings]
+        return [aside(tr("Warning: {each}", each=each)) for each in self._plain_warnings]
 
     @property
     def _plain_warnings(self) -> list[str]:
-        """A page or a post names no argument as code."""
-        return [re.sub(r"`(\w+)=`", r"\1", each) for each in self.warnings]
+        return list(map(without_code, self.warnings))
 
     def html(self) -> str:
         """One page, which needs no network and runs no script."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
 from duel_agents.reports.blocks import Block, Cell, Details, Heading, Matrix, Script, Table, Text
+from duel_env.common.language import tr
 from duel_env.common.text import printable, shorten_apart
 
 WIDE = 400  # A file or a pipe has no edge to wrap at.
@@ -52,7 +53,7 @@ def as_table(matrix: Matrix) -> Table:
         [name, *("-" if score is None else f"{100 * score:.0f}" for score in scores)]
         for name, scores in zip(names, matrix.scores, strict=True)
     ]
-    return Table(["score in %, against", *columns], rows)
+    return Table([tr("score in %, against"), *columns], rows)
 
 
 def _table_lines(table: Table, width: int | None) -> list[str]:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 
 from duel_agents.reports.blocks import Block, Cell, Table, Text, aside
 from duel_agents.scores import Gain, Score
+from duel_agents.stats import from_to
+from duel_env.common.language import numeral, tr
 
 _BAR_WIDTH = 20
 
@@ -12,10 +14,10 @@ _BAR_WIDTH = 20
 def share(value: float, digits: int = 0) -> str:
     """A percentage, which is 0 or 100 only if the value is."""
     if value <= 0 or value >= 1:
-        return f"{value:z.0%}"
+        return numeral(value, "z.0%")
     if min(value, 1 - value) < 0.0005:
-        return "under 0.1%" if value < 0.5 else "over 99.9%"
-    return f"{value:.{1 if min(value, 1 - value) < 0.01 else digits}%}"
+        return tr("under 0.1%") if value < 0.5 else tr("over 99.9%")
+    return numeral(value, f".{1 if min(value, 1 - value) < 0.01 else digits}%")
 
 
 def wins(score: Score) -> str:
@@ -30,11 +32,13 @@ def shift(before: Score, after: Score) -> str:
 
 def signed(gain: Gain) -> str:
     """A gain in percentage points."""
-    return f"{gain.value:+z.{0 if abs(gain.value) >= 0.095 else 1}%}"
+    return numeral(gain.value, "+z.0%" if abs(gain.value) >= 0.095 else "+z.1%")
 
 
 def range_of(score: Score) -> str:
-    return " to ".join(share(end, 1) for end in score.ci95) if score.ci95 else "exact"
+    if score.ci95 is None:
+        return tr("exact")
+    return tr("{low} to {high}", low=share(score.ci95[0], 1), high=share(score.ci95[1], 1))
 
 
 def cell(score: Score) -> Cell:
@@ -42,7 +46,7 @@ def cell(score: Score) -> Cell:
 
 
 def gain_cell(gain: Gain) -> Cell:
-    detail = "{:+z.1%} to {:+z.1%}".format(*gain.ci95) if gain.ci95 else "exact"
+    detail = from_to(gain.ci95, "+z.1%") if gain.ci95 else tr("exact")
     return Cell(signed(gain) if gain.is_clear or not gain.value else f"({signed(gain)})", detail)
 
 
@@ -53,15 +57,18 @@ def bar(value: float) -> str:
 def reach(intervals: Iterable[tuple[float, tuple[float, float] | None]]) -> str:
     """The furthest that the interval of any of these values goes from it, rounded up."""
     most = max((abs(end - value) for value, ci95 in intervals for end in ci95 or ()), default=0)
-    return f"±{math.ceil(1_000 * most) / 10:g}%"
+    return tr("±{margin:g}%", margin=math.ceil(1_000 * most) / 10)
 
 
 def how_sure(scores: Iterable[Score]) -> Text:
     """The one sentence on the intervals of all of a report's scores."""
     margin = reach((each.score, each.ci95) for each in scores)
     return aside(
-        f"A draw counts as half a win. Each figure is within {margin} (95% interval), from"
-        " simulated fights that did not choose its chain."
+        tr(
+            "A draw counts as half a win. Each figure is within {margin} (95% interval), from"
+            " simulated fights that did not choose its chain.",
+            margin=margin,
+        )
     )
 
 
@@ -69,7 +76,14 @@ def wins_against(scores: Mapping[str, Score], heading: str) -> list[Block]:
     """A table of the wins against each opponent, the hardest first."""
     rows = [[name, cell(scores[name])] for name in sorted(scores, key=lambda n: scores[n].score)]
     margin = reach((each.score, each.ci95) for each in scores.values())
-    return [Table([heading, "wins"], rows), aside(f"One opponent's figure is within {margin}.")]
+    return [
+        Table([heading, tr("wins")], rows),
+        aside(tr("One opponent's figure is within {margin}.", margin=margin)),
+    ]
 
 
-IN_BRACKETS = aside("A gain in brackets is too close to call: it may be the luck of the fights.")
+def on_brackets(gains: Iterable[Gain]) -> list[Block]:
+    """What the brackets of `gain_cell` mean, if any of these gains has them."""
+    if all(gain.is_clear or not gain.value for gain in gains):
+        return []
+    return [aside(tr("A gain in brackets is too close to call: it may be the luck of the fights."))]

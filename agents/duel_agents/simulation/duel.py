@@ -19,6 +19,7 @@ from duel_agents.solver.size import impatient, is_quick
 from duel_env import Matchup
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.engine.traits import HEALS_AGAIN
@@ -92,7 +93,7 @@ def play_out(
     if budget.max_turns is not None:
         return tallies
     stalled = np.flatnonzero(cut_off_share(tallies) >= VISIBLE_SHARE).tolist()
-    with progress("Playing long fights out", len(stalled)) as advance:
+    with progress(tr("Playing long fights out"), len(stalled)) as advance:
         for i in stalled:
             tallies[i] = _finish(pairings[i], kinds[i], tallies[i], seeds[i], len(stalled), budget)
             advance(1)
@@ -155,7 +156,7 @@ def _play_to_horizon(
         count * (kind is PolicyKind.SCRIPTED) for count, kind in zip(counts, kinds, strict=True)
     ]
     tallies = play_scripted(pairings, scripted, seeds, budget)
-    with progress("Simulating", sum(counts) - sum(scripted)) as advance:
+    with progress(tr("Simulating"), sum(counts) - sum(scripted)) as advance:
         for i in np.flatnonzero(kinds).tolist():
             horizon = cut_off([pairings[i]], budget)
             dice = derive_seed(seeds[i], 0)

@@ -7,6 +7,7 @@ from typing import TypeAlias
 import numpy as np
 
 from duel_env.common.arrays import Ints
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_count, thread_pool
 from duel_env.jit.tally import TALLY_SIZE
@@ -40,7 +41,7 @@ def run_jobs(
 
     wanted = np.asarray(counts, np.int64)
     jobs = _share_out(wanted, threads := thread_count(workers), lanes)
-    with progress("Simulating", int(wanted.sum())) as advance, thread_pool(workers) as pool:
+    with progress(tr("Simulating"), int(wanted.sum())) as advance, thread_pool(workers) as pool:
         try:
             # A search makes many short calls, for which starting a thread is dear.
             played = pool.map(play, jobs) if threads > 1 and jobs[1:] else map(play, jobs)

@@ -16,6 +16,7 @@ from duel_agents.simulation.jobs import fights_within
 from duel_agents.simulation.samples import GROWTH, Sample, Sampler
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import warn
+from duel_env.common.language import tr
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TALLY_SIZE, TURNS, WIN
 
 # A healer's life wanders even in a stalemate, so its fall must stand out from that of many fights.
@@ -136,7 +137,7 @@ class LongFights:
 
 
 def warn_of_trend() -> None:
-    warn("some fights are too long to play out, and went to the side that was winning them")
+    warn(tr("some fights are too long to play out, and went to the side that was winning them"))
 
 
 def _by_trend(stretches: Floats) -> Ints:

@@ -12,6 +12,7 @@ from duel_agents.simulation.samples import Sample, sample_rollout
 from duel_env import Matchup
 from duel_env.base.policy import checked_probabilities
 from duel_env.common.arrays import Ints
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.duel.engine.observations import BASIC, BASIC_SIZE
 from duel_env.duel.engine.step import BY_CHAIN, step_first_fight
@@ -74,7 +75,7 @@ def _call_functions(arena: Arena, row: int, fights: int, seed: int) -> Ints:
             given = generator.choice(len(Move), p=shares)
         return int(given)
 
-    with progress("Simulating", fights) as advance:
+    with progress(tr("Simulating"), fights) as advance:
         for _ in range(fights):
             arena.restart_on(arena.everyone, np.array([row]))
             result = ONGOING

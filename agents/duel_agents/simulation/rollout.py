@@ -7,6 +7,7 @@ import numpy as np
 
 from duel_env.base.arena import BaseArena
 from duel_env.common.arrays import Ints
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.jit.tally import TALLY_SIZE, TURNS
 
@@ -37,7 +38,7 @@ def rollout(
     tallies = np.zeros((groups, TALLY_SIZE), np.int64)
     numbers, began_at = arena.everyone.copy(), np.zeros(arena.size, np.int64)
     begun, finished, can_drop = arena.size, 0, arena.can_drop_fights
-    with progress("Simulating", fights) as advance:
+    with progress(tr("Simulating"), fights) as advance:
         for now in count(1):
             step = arena.play(arena.choices() if choose is None else choose(numbers))
             if on_turn is not None:

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from duel_agents.reports.blocks import Table, score_blocks, texts
 from duel_agents.reports.report import Report
 from duel_agents.scores import Score, cut_off_warnings
-from duel_agents.stats import bounded_interval, margin_of_mean, span
+from duel_agents.stats import bounded_interval, from_to, margin_of_mean, span
 from duel_env.common.arrays import Ints
+from duel_env.common.language import N_, numeral, tr
 from duel_env.jit.tally import TALLY_SIZE, WIN
 from duel_env.skirmish.engine.actions import CHARACTERS
 from duel_env.skirmish.engine.simulator import DEATHS, ROUNDS, ROUNDS_SQUARED
@@ -36,7 +37,7 @@ class Assessment:
         deaths = tuple(
             Risk(label, side, dead / fights, bounded_interval(dead / fights, dead / fights, fights))
             for side, labels, first in zip(
-                ("allies", "enemies"), teams.labels, (0, CHARACTERS), strict=True
+                (N_("allies"), N_("enemies")), teams.labels, (0, CHARACTERS), strict=True
             )
             for label, dead in zip(labels, counts[DEATHS + first :], strict=False)
         )
@@ -53,11 +54,19 @@ class Assessment:
         return self.result.to_json() | rounds | {"deaths": [each._asdict() for each in self.deaths]}
 
     def report(self, teams: Teams) -> Report:
-        length = f"A fight takes {self.rounds:.2f} rounds on average ({span(self.rounds_ci95, 2)})."
+        length = tr(
+            "A fight takes {rounds:.2f} rounds on average ({interval}).",
+            rounds=self.rounds,
+            interval=span(self.rounds_ci95, 2),
+        )
         rows = [
-            [each.character, each.side, f"{each.risk:.1%}", "{:.1%} to {:.1%}".format(*each.ci95)]
+            [each.character, tr(each.side), numeral(each.risk, ".1%"), from_to(each.ci95, ".1%")]
             for each in self.deaths
         ]
         blocks = [*texts(teams), *score_blocks(self.result), *texts(length, teams.lives)]
-        blocks.append(Table(["character", "side", "risk of death", "95% interval"], rows, (0, 1)))
+        blocks.append(
+            Table(
+                [tr("character"), tr("side"), tr("risk of death"), tr("95% interval")], rows, (0, 1)
+            )
+        )
         return Report(str(teams), blocks, cut_off_warnings([("", self.result)], "`max_rounds=`"))

@@ -50,7 +50,7 @@ def assess(
     """The score of `evaluate`, with each character's risk of death and the mean rounds."""
     chosen, policy = find_teams(teams), as_policy(agent, greedy, vec_normalize)
     if budget.fights is None:
-        return _assess_within(chosen, policy, DEFAULT_FIGHTS, seed, budget)
+        return assess_within(chosen, policy, DEFAULT_FIGHTS, seed, budget)
     fights = require_whole("fights", budget.fights, 1, MOST_FIGHTS)
     simulation = Simulation(chosen, policy, derive_seed(seed), budget)
     return Assessment.of(chosen, simulation.play_out(fights, keep_count=True))
@@ -58,10 +58,11 @@ def assess(
 
 def estimate(teams: Teams, policy: Any, fights: int, seed: int, budget: Budget) -> Score:
     """The score on `fights` fights, or on fewer if a few played beforehand prove long."""
-    return _assess_within(teams, policy, fights, seed, budget).result
+    return assess_within(teams, policy, fights, seed, budget).result
 
 
-def _assess_within(teams: Teams, policy: Any, fights: int, seed: int, budget: Budget) -> Assessment:
+def assess_within(teams: Teams, policy: Any, fights: int, seed: int, budget: Budget) -> Assessment:
+    """`estimate`, with the risks and the rounds."""
     pilot = Simulation(teams, policy, 0, budget).play(_PILOT_FIGHTS, teams.horizon)
     cost = pilot[TURNS] / _PILOT_FIGHTS / (_allowance(policy) * budget.patience)
     simulation = Simulation(teams, policy, derive_seed(seed), budget)

@@ -11,6 +11,7 @@ from duel_agents.scores import Gain, cut_off_warnings
 from duel_agents.skirmish.assessment import Assessment
 from duel_agents.skirmish.evaluation import assess
 from duel_agents.skirmish.search import improve_chains
+from duel_env.common.language import numeral, placed, tr
 from duel_env.common.seeds import derive_seed
 from duel_env.common.writing import PathLike
 from duel_env.skirmish import Teams, save_teams
@@ -37,12 +38,18 @@ class BestChains:
         chains = {}
         for label, ally in zip(self.teams.labels[0], self.teams.allies, strict=True):
             chains[label] = str(ally.behaviour)
-            chains |= {f"{label}'s pet": str(ally.pet_behaviour)} if ally.summons else {}
+            chains |= (
+                {tr("{label}'s pet", label=label): str(ally.pet_behaviour)} if ally.summons else {}
+            )
         return chains
 
     @property
     def plays(self) -> dict[str, Assessment]:
-        return {"as written": self.as_written, "all out": self.all_out, "best chains": self.best}
+        return {
+            tr("as written"): self.as_written,
+            tr("all out"): self.all_out,
+            tr("best chains"): self.best,
+        }
 
     @property
     def warnings(self) -> list[str]:
@@ -60,31 +67,46 @@ class BestChains:
         }
 
     def script(self) -> Script:
-        return Script("\n".join(f"{label}: {chain}" for label, chain in self.chains.items()))
+        return Script("\n".join(placed(label, chain) for label, chain in self.chains.items()))
 
     def comparison(self) -> list[Block]:
         """The wins, the rounds and each ally's risk, for the three ways to play."""
         plays, allies = self.plays.values(), self.teams.labels[0]
         rows: list[list[object]] = [
-            ["wins", *(cell(each.result) for each in plays)],
-            ["rounds", *(f"{each.rounds:,.1f}" for each in plays)],
+            [tr("wins"), *(cell(each.result) for each in plays)],
+            [tr("rounds"), *(numeral(each.rounds, ",.1f") for each in plays)],
         ]
         for place, label in enumerate(allies):
-            rows.append([f"{label} dies", *(share(each.deaths[place].risk) for each in plays)])
+            rows.append(
+                [
+                    tr("{label} dies", label=label),
+                    *(share(each.deaths[place].risk) for each in plays),
+                ]
+            )
         risks = ((risk.risk, risk.ci95) for each in plays for risk in each.deaths)
         return [
-            Table(["the party", *self.plays], rows),
-            aside(f"All out is {ALL_OUT} for everyone. A risk of death is within {reach(risks)}."),
+            Table([tr("the party"), *self.plays], rows),
+            aside(
+                tr(
+                    "All out is {all_out} for everyone. A risk of death is within {margin}.",
+                    all_out=ALL_OUT,
+                    margin=reach(risks),
+                )
+            ),
             how_sure(each.result for each in plays),
         ]
 
     def report(self) -> Report:
         before, after = self.as_written.result, self.best.result
-        told = f"On the best chains found, the party wins {shift(before, after)}"
+        told = tr("On the best chains found, the party wins {shift}", shift=shift(before, after))
         if not Gain.between(before, after).is_clear:
-            told += f", which is too close to call ({range_of(before)}, then {range_of(after)})"
+            told += tr(
+                ", which is too close to call ({interval}, then {other_interval})",
+                interval=range_of(before),
+                other_interval=range_of(after),
+            )
         blocks = [Text(f"{told}."), self.script(), *self.comparison()]
-        return Report(f"The best chains: {self.teams.name}", blocks, self.warnings)
+        return Report(tr("The best chains: {name}", name=self.teams.name), blocks, self.warnings)
 
     def save(self, path: PathLike) -> None:
         """A team file with the new chains: YAML or JSON."""

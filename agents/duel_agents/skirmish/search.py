@@ -12,6 +12,7 @@ from duel_agents.scores import ALIKE, cut_off_share, tally_scores
 from duel_agents.simulation.long_fights import Limits
 from duel_agents.skirmish.simulation import SCRIPTED_LIMITS, Simulation, play_chains
 from duel_env.common.arrays import Floats
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.jit.tally import CUT_OFF, TURNS
@@ -92,7 +93,7 @@ def improve_chains(
         needed = 0 if _length(best) < _length(holder) else _LEAST_GAIN
         return best if gains[best] > needed else holder
 
-    with progress("Improving the chains", actions) as advance:
+    with progress(tr("Improving the chains"), actions) as advance:
         best = race(known[0], known[1:])
         while idle < _IDLE_PASSES and spent < actions:
             before = best

@@ -15,6 +15,7 @@ from duel_agents.scores import Score
 from duel_agents.skirmish.evaluation import estimate
 from duel_agents.skirmish.party import BestChains, best_chains
 from duel_env.common.errors import InputError, holding_warnings
+from duel_env.common.language import numeral, tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
@@ -64,19 +65,38 @@ class Tuning:
     @property
     def answer(self) -> list[str]:
         target, now = share(self.target), shift(self.before, self.result)
-        told = f"With these enemies, the party as written wins {now}, for a target of {target}."
+        told = tr(
+            "With these enemies, the party as written wins {now}, for a target of {target}.",
+            now=now,
+            target=target,
+        )
         if self.teams == self.written and self.reached:
-            told = f"The party as written already wins {wins(self.result)}, so nothing changes."
+            told = tr(
+                "The party as written already wins {wins}, so nothing changes.",
+                wins=wins(self.result),
+            )
         low, high = self.result.ci95 or (self.score, self.score)
         if max(low - self.target, self.target - high) > TOLERANCE:
-            told = (
-                f"The target of {target} is out of reach by life and dice. With the nearest enemies"
-                f" found, the party as written wins {now}."
+            told = tr(
+                "The target of {target} is out of reach by life and dice. With the"
+                " nearest enemies found, the party as written wins {now}.",
+                target=target,
+                now=now,
             )
         elif max(high - self.target, self.target - low) > TOLERANCE:
-            told += f" Whether that is on target is too close to call ({range_of(self.result)})."
+            told += tr(
+                " Whether that is on target is too close to call ({interval}).",
+                interval=range_of(self.result),
+            )
         all_out, best = (wins(each.result) for each in (self.party.all_out, self.party.best))
-        return [told, f"All out it wins {all_out}, and on its best chains {best}."]
+        return [
+            told,
+            tr(
+                "All out it wins {all_out}, and on its best chains {best}.",
+                all_out=all_out,
+                best=best,
+            ),
+        ]
 
     def to_json(self) -> dict[str, Any]:
         party = self.party
@@ -105,12 +125,12 @@ class Tuning:
         ]
         blocks = [
             *texts(*self.answer),
-            Table(["enemy", "life", "attack die", "defence die"], rows),
+            Table([tr("enemy"), tr("life"), tr("attack die"), tr("defence die")], rows),
             *self.party.comparison(),
-            Heading("The party's best chains"),
+            Heading(tr("The party's best chains")),
             self.party.script(),
         ]
-        return Report(f"Tuning: {self.teams.name}", blocks, self.party.warnings)
+        return Report(tr("Tuning: {name}", name=self.teams.name), blocks, self.party.warnings)
 
     def save(self, path: PathLike) -> None:
         """The team file with the tuned enemies: YAML or JSON."""
@@ -131,7 +151,12 @@ def tune(
     All enemies change in proportion. Life moves in large steps, so the dice alone then do the rest.
     """
     if isinstance(target, bool) or not isinstance(target, Real) or not 0 < float(target) < 1:
-        raise InputError(f"the target is a share between 0 and 1, such as 0.7, not {quote(target)}")
+        raise InputError(
+            tr(
+                "the target is above 0 and below 1, as in 0.7 or 70%, not {target}",
+                target=quote(target),
+            )
+        )
     written, budget = find_teams(teams), budget.but(fights=fights, workers=workers)
     target, dice = float(target), derive_seed(seed, "tuning")
 
@@ -141,7 +166,7 @@ def tune(
         return estimate(lineup, None, count, dice, budget).score - target
 
     tuned = written
-    with progress("Tuning", 4 * _HALVINGS) as advance:
+    with progress(tr("Tuning"), 4 * _HALVINGS) as advance:
         if abs(lead(written, _FINE_FIGHTS)) > _NEAR:
             rough = _on_target(
                 lambda x: _stronger(written, x, _DICE_SHARE * x), lambda t: lead(t, _ROUGH_FIGHTS)
@@ -206,4 +231,4 @@ def _figures(character: Character) -> tuple[int, int, int]:
 
 def _shown(character: Character) -> tuple[str, ...]:
     life, *dice = _figures(character)
-    return points(life), *(f"{die:,}" for die in dice)
+    return points(life), *(numeral(die) for die in dice)

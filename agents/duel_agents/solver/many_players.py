@@ -16,6 +16,7 @@ from duel_agents.solver.space import state_space
 from duel_agents.solver.transitions import Expander, Slab
 from duel_env import Matchup, Power
 from duel_env.common.arrays import Floats
+from duel_env.common.language import tr
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing, Player, is_script
 
@@ -64,5 +65,5 @@ def _in_one_pass(pairing: Pairing, played: Sequence[Pairing], budget: Budget) ->
             settle(own := expander.played_by(slab, player, each.policy, chains[player]))
             slab.values[:, 2 * player : 2 * player + 2] = own.values
 
-    expander.solve_backwards("Scoring exactly", settle_each, budget)
+    expander.solve_backwards(tr("Scoring exactly"), settle_each, budget)
     return np.array(values[space.start_slot]).reshape(-1, 2)

@@ -15,6 +15,7 @@ from duel_agents.solver.space import state_space
 from duel_agents.solver.transitions import NET, WINS, Expander, Rows, Slab
 from duel_env import Matchup
 from duel_env.common.arrays import Floats, Ints
+from duel_env.common.language import tr
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.compiling import kernel
 
@@ -36,7 +37,7 @@ def exact_values(pairing: Pairing, budget: Budget) -> Floats:
     """The `NET` and `WINS` of a fight's start."""
     space = state_space(pairing, budget)
     values = np.zeros((space.slots, 2))
-    Expander(space, pairing, 0, values).solve_backwards("Scoring exactly", settle, budget)
+    Expander(space, pairing, 0, values).solve_backwards(tr("Scoring exactly"), settle, budget)
     return np.array(values[space.start_slot])
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from duel_agents.budget import Budget
 from duel_agents.policies.kinds import has_exact_score
 from duel_env import Hero, InputError, Matchup, Power
+from duel_env.common.language import tr
 from duel_env.common.text import quote
 from duel_env.duel.engine.traits import TRAITS, Traits
 from duel_env.duel.matchup import Pairing
@@ -75,19 +76,31 @@ def estimate_size(pairing: Pairing, extra_bytes_a_state: int = 0) -> Size:
 
 def require_memory(matchup: Matchup, budget: Budget, extra_bytes_a_state: int = 0) -> None:
     if not (memory_mb := budget.memory_mb) > 0:
-        raise InputError(f"the memory limit must be above 0, not {quote(memory_mb)}")
+        raise InputError(
+            tr("the memory limit must be above 0, not {memory_mb}", memory_mb=quote(memory_mb))
+        )
     for pairing in matchup.pairings:
         size = estimate_size(pairing, extra_bytes_a_state)
         if size.megabytes > memory_mb:
-            need = f"about {size.states:.2g} states and {size.megabytes:,.0f} MB"
+            need = tr(
+                "about {states:.2g} states and {megabytes:,.0f} MB",
+                states=size.states,
+                megabytes=size.megabytes,
+            )
             raise too_large(pairing, need, memory_mb)
 
 
 def too_large(pairing: Pairing, need: str, memory_mb: float) -> TooLargeError:
     return TooLargeError(
-        f"{quote(pairing.hero.name)} against {quote(pairing.opponent.name)} needs {need} to solve"
-        f" exactly, and the limit is {memory_mb:,g} MB. Raise it with `memory_mb=`. On one matchup,"
-        " simulated scores, chain searches and training take heroes of any size."
+        tr(
+            "{name} against {other_name} needs {need} to solve exactly, and the limit is"
+            " {memory_mb:,g} MB. Raise it with `memory_mb=`. On one matchup, simulated"
+            " scores, chain searches and training take heroes of any size.",
+            name=quote(pairing.hero.name),
+            other_name=quote(pairing.opponent.name),
+            need=need,
+            memory_mb=memory_mb,
+        )
     )
 
 

@@ -21,6 +21,7 @@ from duel_agents.solver.outcomes import write_plain_choices
 from duel_agents.solver.reachability import reachable_states
 from duel_agents.solver.size import SLAB_SLOTS, estimate_size, healers, inner_edges, too_large
 from duel_env.common.arrays import Bools, Ints, Observations, Records
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.engine.observations import KINDS, OBSERVATION_NAMES
@@ -82,12 +83,14 @@ class StateSpace:
         return out
 
     def _search(self, pairing: Pairing, budget: Budget) -> tuple[Ints, Bools]:
-        with progress("Listing states", estimate_size(pairing).states) as advance:
+        with progress(tr("Listing states"), estimate_size(pairing).states) as advance:
 
             def on_progress(expanded: int, slots: int) -> None:
                 advance(expanded)
                 if slots * _BYTES_A_SLOT > budget.memory_mb * 1e6 or slots >= 2**31:
-                    raise too_large(pairing, f"more than {slots:,} states", budget.memory_mb)
+                    raise too_large(
+                        pairing, tr("more than {slots:,} states", slots=slots), budget.memory_mb
+                    )
 
             return reachable_states(self.start, self.grid, on_progress)
 

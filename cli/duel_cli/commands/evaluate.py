@@ -8,6 +8,7 @@ from typer import Option
 
 import duel_agents
 from duel_cli import options
+from duel_cli.language import tr
 from duel_cli.level_options import LevelOptions, refuse_given, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions, SheetsOnly, entrants
 from duel_cli.output import show, warn
@@ -51,32 +52,34 @@ def evaluate(
     level unless you give --fights.
     """
     from duel_agents.reports.blocks import (
-        SCORE_HEADER,
         Table,
         Text,
         against_each,
         score_blocks,
         score_cells,
+        score_header,
     )
     from duel_agents.reports.report import Report
     from duel_agents.scores import by_opponent, cut_off_warnings
+    from duel_env.common.language import ENGLISH, in_language
 
     if on.levels is None:
         on.refuse_without_levels(split=split)
     else:
         refuse_on_levels(**where.naming, chains=chains)
     if text.text_agent is not None:
-        refuse_given("does not go with --text-agent", **vars(who), chains=chains)
+        refuse_given(tr("does not go with --text-agent"), **vars(who), chains=chains)
         _require_simulation(method, "--text-agent")
         levels = on.chosen(split) if on.levels else {"levels": where.resolver(budget).matchup()}
-        _evaluate_text(text, levels | {"rules": where.house_rules()}, seed, budget, as_json)
+        with in_language(ENGLISH):
+            _evaluate_text(text, levels | {"rules": where.house_rules()}, seed, budget, as_json)
         return
-    refuse_given("is only for --text-agent", **vars(text))
+    refuse_given(tr("is only for --text-agent"), **vars(text))
     if on.levels is not None:
         _require_simulation(method, "--levels")
-        _evaluate_levels(
-            who, on.chosen(split) | {"rules": where.house_rules()}, seed, budget, as_json
-        )
+        with in_language(ENGLISH):
+            levels = on.chosen(split) | {"rules": where.house_rules()}
+            _evaluate_levels(who, levels, seed, budget, as_json)
         return
     matchup, player = who.seat(where.resolver(budget))
     how: dict[str, Any] = {"method": method, "seed": seed, "scenario": matchup, "budget": budget}
@@ -84,7 +87,13 @@ def evaluate(
     if chains is None:
         score = duel_agents.evaluate(player, **how)
         blocks = [
-            Text(f"{where.title(matchup)}, with the hero playing {label}"),
+            Text(
+                tr(
+                    "{matchup}, with the hero playing {label}",
+                    matchup=where.title(matchup),
+                    label=label,
+                )
+            ),
             *score_blocks(score),
         ]
         against = where.against_each(matchup, player, method, seed, budget)
@@ -96,16 +105,18 @@ def evaluate(
             rules=matchup.rules,
         )
         return
-    players = entrants({label if player else "sheet": player}, options.read_chains(None, chains))
+    players = entrants(
+        {label if player else tr("sheet"): player}, options.read_chains(None, chains)
+    )
     scores = [(name, duel_agents.evaluate(each, **how)) for name, each in players.items()]
     scores.sort(key=lambda entry: -entry[1].score)
     rows = [[name, *score_cells(score)] for name, score in scores]
-    found, blocks = [], [Text(where.title(matchup)), Table(["player", *SCORE_HEADER], rows)]
+    found, blocks = [], [Text(where.title(matchup)), Table([tr("player"), *score_header()], rows)]
     for name, score in scores:
         found.append({"label": name, **score.to_json(), **matchup.rules.entry})
         if against := where.against_each(matchup, players[name], method, seed, budget):
             found[-1]["against"] = by_opponent(against)
-            blocks += against_each(against, f"{name} against")
+            blocks += against_each(against, tr("{name} against", name=name))
     show(as_json, found, Report("", blocks, cut_off_warnings(scores)))
 
 

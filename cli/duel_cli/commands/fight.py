@@ -8,15 +8,13 @@ from typer import Option
 
 import duel_agents
 from duel_cli import options
+from duel_cli.language import tr
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
 from duel_cli.output import save, say, show, warn
 
 if TYPE_CHECKING:
-    from duel_agents.evaluation.hints import Hint
-    from duel_agents.evaluation.interactive import Prompt
+    from duel_agents.evaluation.interactive import Bout
     from duel_env import Matchup
-
-_PROMPT = "[a]ttack, [d]efend, [c]harge, [f]ireball, [q]uit or ? for help: "
 
 
 def fight(
@@ -68,61 +66,49 @@ def play(
     except duel_agents.TooLargeError:
         if where.opponent_agent != "nash":
             raise
-        warn("these heroes are too large for nash, so minimax plays the opponent")
+        warn(tr("these heroes are too large for nash, so minimax plays the opponent"))
         matchup = replace(where, opponent_agent="minimax").resolver(budget).matchup()
     _warn_of_draw(where, matchup)
     seed = interactive.fresh_seed() if seed is None else require_whole("seed", seed, 0)
-    say(f"Seed {seed}: --seed {seed} gives these dice again.")
-    if (played := interactive.play(matchup, _answer, hints, seed, budget)) is None:
-        print("You leave the fight.")
-        return
-    last, review = played
-    print(f"{last}\n", flush=True)
-    _warn_if_cut_off(last.outcome)
-    show(False, None, review().blocks())
+    say(tr("Seed {seed}: --seed {seed} gives these dice again.", seed=seed))
+    bout = interactive.Bout(matchup, seed, budget, patient=hints)
+    say(tr("You play {name}.", name=bout.scene.sides[0].name), "")
+    while not bout.is_over:
+        if (move := _answer(bout, hints)) is None:
+            say(tr("You leave the fight."))
+            return
+        bout.play(move)
+    print(f"{bout.scene}\n", flush=True)
+    _warn_if_cut_off(bout.scene.outcome)
+    show(False, None, bout.review().blocks())
 
 
 def _warn_of_draw(where: MatchupOptions, matchup: "Matchup") -> None:
     if where.field and (count := len(matchup.opponents)) > 1:
-        warn(f"a fight has one opponent, drawn from these {count:,}; --opponent picks one")
+        warn(
+            tr(
+                "a fight has one opponent, drawn from these {count:,}; --opponent picks one",
+                count=count,
+            )
+        )
 
 
 def _warn_if_cut_off(outcome: str | None) -> None:
     if outcome == "cut off":
-        warn("the fight was cut off as a draw: it stalled for good, or reached --max-turns")
+        warn(tr("the fight was cut off as a draw: it stalled for good, or reached --max-turns"))
 
 
-def _answer(prompt: "Prompt") -> int | None:
-    if not prompt.scene.turn:
-        say(f"You play {prompt.scene.sides[0].name}.", "")
-    print(prompt.scene, end="\n\n")
-    if prompt.forced:
-        say("You have no choice this turn.", "")
+def _answer(bout: "Bout", hints: bool) -> int | None:
+    print(bout.scene, end="\n\n")
+    if bout.is_forced:
+        say(tr("You have no choice this turn."), "")
         return 0
-    if prompt.hint is not None:
-        say(_hint_text(prompt.hint))
-    return _ask_move(prompt)
+    if hints:
+        say(bout.hint())
+    return _ask_move(bout)
 
 
-def _hint_text(hint: "Hint") -> str:
-    from duel_env.duel.moves import MOVE_NAMES
-
-    if hint.scores is None:
-        return f"Only an estimate: the generalist's move here is {MOVE_NAMES[hint.move]}."
-    digits = 3 if hint.margin is None else 2
-    behind = [hint.scores[hint.move] - x for x in hint.scores if x != hint.scores[hint.move]]
-    is_clear = min(behind, default=1) > (hint.margin or 0)
-    marks = {hint.move.value: " (best)" if is_clear else " (best, but too close to call)"}
-    shown = ", ".join(
-        f"{MOVE_NAMES[move]} {x:.{digits}f}{marks.get(move, '')}"
-        for move, x in enumerate(hint.scores)
-    )
-    if hint.margin is None:
-        return f"Exact scores: {shown}"
-    return f"Estimated scores (±{hint.margin:.2f}), if the generalist plays on: {shown}"
-
-
-def _ask_move(prompt: "Prompt") -> int | None:
+def _ask_move(bout: "Bout") -> int | None:
     from duel_env import InputError
     from duel_env.duel.moves import MOVE_SPELLINGS, Move
     from duel_env.duel.rendering.help import help_lines
@@ -132,19 +118,21 @@ def _ask_move(prompt: "Prompt") -> int | None:
     moves = Vocabulary("move", MOVE_SPELLINGS | short)
     while True:
         try:
-            answer = input(_PROMPT).strip()
+            answer = input(
+                tr("[a]ttack, [d]efend, [c]harge, [f]ireball, [q]uit or ? for help: ")
+            ).strip()
         except EOFError:
             answer = "q"
         except UnicodeDecodeError:
             answer = ""
         except (OSError, RuntimeError, ValueError):
-            raise InputError("cannot read your moves: the standard input is closed") from None
+            raise InputError(tr("cannot read your moves: the standard input is closed")) from None
         print()
-        if answer.lower() in ("q", "quit", "exit"):
+        if answer.lower() in ("q", "quit", "exit", "quitter"):
             return None
         if (move := moves.get(answer)) is not None:
             return move
         if answer.lower() in ("?", "h", "help", "aide"):
-            say(*help_lines(prompt.scene), "")
+            say(*help_lines(bout.scene), "")
         else:
-            say("That is not a move: type a, d, c or f, or ? for help.")
+            say(tr("That is not a move: type a, d, c or f, or ? for help."))

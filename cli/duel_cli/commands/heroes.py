@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from duel_cli import options
+from duel_cli.language import tr
 from duel_cli.output import print_json, say, show
 
 
@@ -20,12 +21,17 @@ def chain(
         texts,
     )
     from duel_env import Chain
+    from duel_env.common.language import numeral
     from duel_env.duel.moves import CONVERSIONS
 
     parsed = Chain.parse(" ".join(text))
     shares = parsed.distribution._asdict()
-    bars = (f"{move:<9}{p:>7.1%}  {'#' * round(40 * p)}".rstrip() for move, p in shares.items())
-    blocks = [*texts(parsed, "", *bars), aside(CONVERSIONS)]
+    width = max(len(tr(move)) for move in shares)
+    bars = (
+        f"{tr(move):<{width}} {numeral(p, '.1%'):>7}  {'#' * round(40 * p)}".rstrip()
+        for move, p in shares.items()
+    )
+    blocks = [*texts(parsed, "", *bars), aside(tr(CONVERSIONS))]
     show(as_json, {"chain": str(parsed), "distribution": shares}, blocks)
 
 
@@ -51,7 +57,7 @@ def heroes(
 
     path = options.one_hero_file(None if file is None else Path(file), also_file)
     if (level, difficulty) != (None, None) and (path or template or level is None):
-        raise duel_env.InputError("to list a level's heroes, give --level N and no file")
+        raise duel_env.InputError(tr("to list a level's heroes, give --level N and no file"))
     if template:
         path = path or Path("heroes.yaml")
         check_writable(path)
@@ -67,11 +73,26 @@ def heroes(
     if as_json:
         print_json(sheets)
     elif template:
-        say(f"Wrote {path}. Edit it, then check it with: duel heroes {path}")
+        say(tr("Wrote {path}. Edit it, then check it with: duel heroes {path}", path=path))
     else:
         rows = (
-            [s["name"], *(s[stat] for stat in STATS), ", ".join(s["powers"]), s["behaviour"]]
+            [
+                s["name"],
+                *(s[stat] for stat in STATS),
+                ", ".join(duel_env.Power(p).label for p in s["powers"]),
+                s["behaviour"],
+            ]
             for s in sheets
         )
-        header = ["name", "hp", "att", "dmg", "arm", "mana", "speed", "powers", "chain"]
+        header = [
+            tr("name"),
+            tr("hp"),
+            tr("att"),
+            tr("dmg"),
+            tr("arm"),
+            tr("mana"),
+            tr("speed"),
+            tr("powers"),
+            tr("chain"),
+        ]
         show(as_json, sheets, [Table(header, list(rows), (0, 7, 8))])

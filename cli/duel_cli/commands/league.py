@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 import duel_agents
 from duel_cli import options
+from duel_cli.language import tr
 from duel_cli.output import save, warn
 from duel_cli.presentation import Presentation, check_plot
 
@@ -90,7 +91,7 @@ def upgrades(
     from duel_env.duel.catalogue import find_hero
 
     if field and opponent:
-        raise InputError("--field names the opponents: leave out --opponent")
+        raise InputError(tr("--field names the opponents: leave out --opponent"))
     costs = {
         n: options.read_number("--cost", c) for n, c in options.read_pairs("--cost", cost).items()
     }
@@ -99,8 +100,8 @@ def upgrades(
     others: Any = [find_hero(name, own) for name in opponent] if opponent else own
     if not opponent and own is not None and list(own) == [subject.name]:
         if field:
-            raise InputError("--field is empty: the file has no other hero")
-        warn(f"the file has no other hero, so {subject.name} meets the roster")
+            raise InputError(tr("--field is empty: the file has no other hero"))
+        warn(tr("the file has no other hero, so {name} meets the roster", name=subject.name))
         others = None
     found = duel_agents.upgrades(
         subject,
@@ -114,7 +115,7 @@ def upgrades(
     )
     save(plot, found.save_plot)
     report = found.report()
-    each = wins_against(found.against, "unchanged, against") if field else []
+    each = wins_against(found.against, tr("unchanged, against")) if field else []
     form.give(found.to_json(), replace(report, blocks=[*report.blocks, *each]))
 
 

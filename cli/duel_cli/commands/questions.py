@@ -1,11 +1,13 @@
 """`duel what-if`, `duel explain` and `duel rules`."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
 
 import duel_agents
 from duel_cli import options
+from duel_cli.language import tr
 from duel_cli.level_options import refuse_given
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
 from duel_cli.output import save
@@ -31,9 +33,11 @@ def what_if(
     from duel_env import InputError
 
     if sweep is None:
-        refuse_given("is only for --sweep", plot=plot)
+        refuse_given(tr("is only for --sweep"), plot=plot)
         if not change:
-            raise InputError("name a change, as in --change armour=+2 or --sweep mana_speed=10..60")
+            raise InputError(
+                tr("name a change, as in --change armour=+2 or --sweep mana_speed=10..60")
+            )
     check_plot(plot)
     matchup = where.resolver(budget).matchup()
     if sweep is None:
@@ -56,11 +60,15 @@ def explain(
     seed: options.Seed = 0,
 ) -> None:
     """Why a matchup goes as it does: the life lost and dealt, by source and by move."""
+    from duel_agents.reports.words import wins_against
+
     check_plot(plot)
     matchup, player = who.seat(where.resolver(budget))
     found = duel_agents.explain(player, scenario=matchup, seed=seed, budget=budget)
     save(plot, found.save_plot)
-    form.give(found.to_json(), found.report())
+    report, against = found.report(), where.against_each(matchup, player, "simulate", seed, budget)
+    each = wins_against(against, tr("against")) if against else []
+    form.give(found.to_json(), replace(report, blocks=[*report.blocks, *each]))
 
 
 def rules(
@@ -81,7 +89,7 @@ def rules(
         found = duel_agents.check_rulings(scenario=matchup, seed=seed, budget=budget)
         form.give(found.to_json(), found.report())
         return
-    refuse_given("is only for --check", **where.naming)
+    refuse_given(tr("is only for --check"), **where.naming)
     chosen = Rules.of(where.house_rules())
-    advice = "Any command on the duel takes --rule NAME=VALUE, or a file of them with --rules."
+    advice = tr("Any command on the duel takes --rule NAME=VALUE, or a file of them with --rules.")
     form.give({"rules": list_rules(chosen)}, rules_report(chosen), advice)

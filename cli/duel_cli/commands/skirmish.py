@@ -9,6 +9,7 @@ from typer import Option
 import duel_agents
 import duel_training
 from duel_cli import options
+from duel_cli.language import tr
 from duel_cli.output import save, show, show_run, warn
 from duel_cli.presentation import Presentation
 
@@ -67,7 +68,7 @@ class AllyOptions:
             teams = where.chosen()
             return teams.with_chains(self.chain) if self.chain else teams, None
         if self.chain:
-            raise InputError("give either --chain or --agent")
+            raise InputError(tr("give either --chain or --agent"))
         from duel_training.loading.runs import load_named_team
 
         agent = load_named_team(self.agent, self.greedy, self.vec_normalize)
@@ -134,7 +135,7 @@ def fight(
 
     replay = duel_agents.skirmish.fight(*who.seat(where), seed=seed)
     if replay.outcome == "cut off":
-        warn("the fight was cut off as a draw: it stalled for good, or reached --max-rounds")
+        warn(tr("the fight was cut off as a draw: it stalled for good, or reached --max-rounds"))
     show(as_json, replay.to_json(), texts(*replay.lines))
 
 
@@ -177,4 +178,4 @@ def _chosen(where: TeamOptions, out: Path | None) -> "Teams":
 
 
 def _on_saving(out: Path | None) -> list[str]:
-    return [] if out else ["To save the team file, add --out FILE."]
+    return [] if out else [tr("To save the team file, add --out FILE.")]

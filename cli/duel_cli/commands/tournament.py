@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 import duel_agents
 from duel_cli import options
+from duel_cli.language import tr
 from duel_cli.level_options import refuse_given
 from duel_cli.matchup_options import MatchupOptions, SheetsOnly, entrants
 from duel_cli.output import save, show
@@ -75,7 +76,7 @@ def tournament(
     from duel_training.loading.resolve import SOLVED, load_entrants
 
     refuse_given(
-        "is not for a tournament, in which every opponent plays its own sheet",
+        tr("is not for a tournament, in which every opponent plays its own sheet"),
         **{name: value for name, value in vars(where).items() if name.startswith("opponent_")},
     )
     if heatmap is not None:
@@ -88,9 +89,9 @@ def tournament(
     how: dict[str, Any] = {"fights": fights, "seed": seed, "budget": budget}
     result: duel_agents.Tournament
     if cross_play:
-        refuse_given("does not go with --cross-play", roster=with_roster or None)
+        refuse_given(tr("does not go with --cross-play"), roster=with_roster or None)
         if not (resolver := where.resolver(budget)).is_given:
-            refuse_given("needs a matchup in cross-play: add --hero NAME", heroes=where.heroes)
+            refuse_given(tr("needs a matchup in cross-play: add --hero NAME"), heroes=where.heroes)
         matchup = resolver.for_players(players.values())
         players |= {name: resolver.solved_for_both(name, matchup) for name in solved}
         result = duel_agents.cross_play(players, scenario=matchup, **how)
@@ -113,11 +114,11 @@ def _against_field(
     hero, field = pick_field(where.resolver(how["budget"]).where, with_roster)
     if players and hero is None:
         raise InputError(
-            "chains, playbooks and agents need a hero to play: add --hero NAME, or --cross-play"
+            tr("chains, playbooks and agents need a hero to play: add --hero NAME, or --cross-play")
         )
     for playbook in (each for each in players.values() if isinstance(each, Playbook)):
         warn_of_idle_lines(playbook, [(hero, foe) for foe in field if hero])
-    entered = None if hero is None else entrants({"sheet": None}, players)
+    entered = None if hero is None else entrants({tr("sheet"): None}, players)
     return duel_agents.tournament(
         field, hero=hero, players=entered, rules=where.house_rules(), **how
     )

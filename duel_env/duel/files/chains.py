@@ -3,6 +3,7 @@
 import re
 
 from duel_env.common.errors import MOST_FAULTS, InputError
+from duel_env.common.language import tr
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.chain import Chain
@@ -25,18 +26,27 @@ def load_chains(path: PathLike) -> dict[str, Chain]:
         numbered = enumerate((line.strip() for line in read_text_file(path).split("\n")), 1)
         lines = [(number, line) for number, line in numbered if line and line[0] != "#"]
         if not lines:
-            raise InputError("the file has no chains")
+            raise InputError(tr("the file has no chains"))
         if _PLAYBOOKS_END.fullmatch(lines[-1][1]):
-            raise InputError("this is a playbook, for `playbook=`, and not a list of chains")
+            raise InputError(tr("this is a playbook, for `playbook=`, and not a list of chains"))
         if len(lines) > MOST_CHAINS:
-            raise InputError(f"the file has more than the limit of {MOST_CHAINS:,} chains")
+            raise InputError(
+                tr(
+                    "the file has more than the limit of {most_chains:,} chains",
+                    most_chains=MOST_CHAINS,
+                )
+            )
         for number, line in lines:
-            with faults.at(f"line {number}"):
+            with faults.at(tr("line {number}", number=number)):
                 *labels, text = _LABEL_END.split(re.split(r"(?<=[)%])\s++#", line)[0])
                 chain = Chain.parse(text)
                 label = ":".join(labels).strip() or str(chain)
                 if label in chains:
-                    raise InputError(f"duplicate {'label' if labels else 'chain'} {quote(label)}")
+                    raise InputError(
+                        tr("duplicate label {label}", label=quote(label))
+                        if labels
+                        else tr("duplicate chain {label}", label=quote(label))
+                    )
                 chains[label] = chain
             if len(faults.messages) > MOST_FAULTS:
                 break

@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from duel_env.common.errors import Faults, InputError, warn
+from duel_env.common.errors import Faults, InputError, holding_warnings, warn
+from duel_env.common.language import N_, tr
 from duel_env.common.text import fold, quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.files.power_columns import UNNAMED, gather_powers
-from duel_env.duel.hero import HERO_FORM, POWERS, Hero
-from duel_env.parsing.fields import is_blank
+from duel_env.duel.hero import HERO_FORM, POWERS, Hero, split_powers
+from duel_env.parsing.fields import LONGEST_TEXT, is_blank, means_nothing
 from duel_env.parsing.sheets import (
     MOST_SHEETS,
     SheetTable,
@@ -22,7 +24,7 @@ from duel_env.parsing.sheets import (
 )
 
 _LINK = re.compile(r"\w{3,10} ?\(\d")
-_ONE_ROW = "give a hero one row, with its powers in one cell or in a column each"
+_ONE_ROW = N_("give a hero one row, with its powers in one cell or in a column each")
 _LIST_NAMES = ("heroes", "heros")
 DEFUSED = re.compile(r"'+\s*[=+@-]")  # Our tables put a ' before what would be a formula.
 
@@ -37,26 +39,66 @@ def load_heroes(path: PathLike) -> dict[str, Hero]:
     with reading(path) as faults:
         sheets = hero_sheets(load_document(path, HERO_FORM, faults))
         if not sheets and not faults.messages:
-            raise InputError("the file has no heroes")
+            raise InputError(tr("the file has no heroes"))
         last = None
         for place, hero in read_sheets(_whole(sheets, faults), HERO_FORM, _read_hero, faults):
             if hero.name in heroes:
-                told = f"{place}: duplicate hero {quote(hero.name)}, first at {places[hero.name]}"
-                faults.add(f"{told}; {_ONE_ROW}" if _goes_on(last, hero) else told)
+                told = tr(
+                    "{place}: duplicate hero {name}, first at {places}",
+                    place=place,
+                    name=quote(hero.name),
+                    places=places[hero.name],
+                )
+                faults.add(
+                    tr("{fault}; {advice}", fault=told, advice=tr(_ONE_ROW))
+                    if _goes_on(last, hero)
+                    else told
+                )
             heroes[hero.name] = last = hero
             places.setdefault(hero.name, place)
     return heroes
 
 
+def load_drafts(path: PathLike) -> list[dict[str, str]]:
+    """A file's sheets as text, for an editor. Its faults are only warned of, if it has sheets."""
+    try:
+        return [as_cells(hero.to_mapping()) for hero in load_heroes(path).values()]
+    except InputError as error:
+        drafts = []
+        with suppress(InputError), holding_warnings():
+            for _, sheet in hero_sheets(load_document(path, HERO_FORM, Faults())):
+                meanings = HERO_FORM.meanings(sheet if isinstance(sheet, Mapping) else ())
+                drafts.append(as_cells({field: sheet[key] for key, field in meanings.items()}))
+        if not (drafts := [each for each in drafts if each.keys() - {"name", "powers"}]):
+            raise
+        for fault in str(error).split("\n"):
+            warn(fault)
+        return drafts
+
+
+def as_cells(sheet: Mapping[str, Any]) -> dict[str, str]:
+    """Each field as it would be typed, with the powers that are known under their keys."""
+    given = sheet.get("powers") or ""
+    names = given if isinstance(given, list) else split_powers(str(given)[:LONGEST_TEXT])
+    powers = (str(POWERS.get(name) or name) for name in names if not means_nothing(name))
+    cells = {field: str(value).strip() for field, value in sheet.items() if value is not None}
+    return cells | {"powers": ", ".join(powers)}
+
+
 def hero_sheets(document: Any) -> list[tuple[str, Any]]:
     """The sheets of a file, each with its place, and with its powers in one field."""
     if len(sheets := _list_sheets(document)) > MOST_SHEETS:
-        raise InputError(f"the file has more than the limit of {MOST_SHEETS:,} heroes")
+        raise InputError(
+            tr(
+                "the file has more than the limit of {most_sheets:,} heroes",
+                most_sheets=MOST_SHEETS,
+            )
+        )
     if isinstance(document, SheetTable):
         sheets = [(place, _as_typed(sheet)) for place, sheet in sheets]
         if document.tabs[1:]:
             tabs = ", ".join(map(quote, document.tabs[:20]))
-            warn(f"took the heroes of several tabs: {tabs}")
+            warn(tr("took the heroes of several tabs: {tabs}", tabs=tabs))
     return gather_powers(sheets)
 
 
@@ -64,11 +106,24 @@ def _whole(sheets: list[tuple[str, Any]], faults: Faults) -> Iterator[tuple[str,
     for place, sheet in sheets:
         filled = [k for k in sheet if not is_blank(sheet[k])] if isinstance(sheet, Mapping) else []
         if [HERO_FORM.names.get(key) for key in filled] == ["powers"]:
-            faults.add(f"{place}: {quote(sheet[filled[0]])} stands alone; {_ONE_ROW}")
+            faults.add(
+                tr(
+                    "{place}: {sheet} stands alone; {one_row}",
+                    place=place,
+                    sheet=quote(sheet[filled[0]]),
+                    one_row=tr(_ONE_ROW),
+                )
+            )
             continue
         for key in (k for k in filled if UNNAMED.fullmatch(str(k)) and _LINK.match(str(sheet[k]))):
-            told = f"{place}: {quote(sheet[key])} is in a column with no header, and is not played"
-            warn(f"{told}; keep a chain in one cell")
+            warn(
+                tr(
+                    "{place}: {sheet} is in a column with no header, and is not played; keep"
+                    " a chain in one cell",
+                    place=place,
+                    sheet=quote(sheet[key]),
+                )
+            )
         yield place, sheet
 
 
@@ -86,11 +141,17 @@ def _as_typed(row: dict[str, str]) -> dict[str, str]:
 def _read_hero(**fields: Any) -> Hero:
     """A list of powers that lacks its quotes spills into the next column."""
     hero = Hero(**fields)
-    for field in ("weapon", "finisher"):
+    for field in (N_("weapon"), N_("finisher")):
         text = getattr(hero, field)
         if (power := POWERS.get(text)) is not None and power not in hero.powers:
-            told = f"the {field} {quote(text)} is named like a power, which the hero does not get"
-            warn(f"{told}; several powers in one cell need quotes")
+            warn(
+                tr(
+                    "the {field} {text} is named like a power, which the hero does not get;"
+                    " several powers in one cell need quotes",
+                    field=tr(field),
+                    text=quote(text),
+                )
+            )
     return hero
 
 
@@ -99,18 +160,22 @@ def _list_sheets(document: Any) -> list[tuple[str, Any]]:
     if isinstance(document, SheetTable):
         return document
     if isinstance(document, list):
-        return [(place_of(sheet, f"hero {n}"), sheet) for n, sheet in enumerate(document, 1)]
+        return [
+            (place_of(sheet, tr("hero {n}", n=n)), sheet) for n, sheet in enumerate(document, 1)
+        ]
     if not isinstance(document, Mapping):
-        raise InputError(f"expected a list of heroes, not {quote(document)}")
+        raise InputError(tr("expected a list of heroes, not {document}", document=quote(document)))
     entries = without_format(document)
     for key, value in entries.items():
         if fold(key) in _LIST_NAMES and (isinstance(value, list) or _maps_names(value)):
             for other in [name for name in entries if name != key][:20]:
-                warn(f"ignored {quote(other)}, beside {quote(key)}")
+                warn(tr("ignored {other}, beside {key}", other=quote(other), key=quote(key)))
             return _list_sheets(value)
     if _maps_names(entries):
-        return [(place_of(sheet, "hero"), _named(name, sheet)) for name, sheet in entries.items()]
-    return [(place_of(document, "hero"), entries)] if entries else []
+        return [
+            (place_of(sheet, tr("hero")), _named(name, sheet)) for name, sheet in entries.items()
+        ]
+    return [(place_of(document, tr("hero")), entries)] if entries else []
 
 
 def _maps_names(value: Any) -> bool:

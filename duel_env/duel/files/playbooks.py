@@ -4,6 +4,7 @@ import os
 import re
 
 from duel_env.common.errors import InputError
+from duel_env.common.language import tr
 from duel_env.common.writing import PathLike, check_format
 from duel_env.duel.playbooks.playbook import Playbook
 from duel_env.duel.playbooks.syntax import is_playbook
@@ -15,7 +16,9 @@ _FORMAT = re.compile(r"^# format (\d{1,9})\s*$", re.MULTILINE)
 def load_playbook(path: PathLike) -> Playbook:
     """The playbook in a text file. Raises InputError with every fault found, each with its line."""
     if ":" in str(path) and is_playbook(str(path)) and not os.path.lexists(path):
-        raise InputError("that is a playbook's text: save it in a file, and give the file's name")
+        raise InputError(
+            tr("that is a playbook's text: save it in a file, and give the file's name")
+        )
     with reading(path):
         text = read_text_file(path)
         for version in _FORMAT.findall(text):

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from duel_env.common.errors import InputError, warn
+from duel_env.common.language import tr
 from duel_env.common.text import SURELY, fold, nearest, quote
 from duel_env.duel.hero import HERO_FORM, POWERS, split_powers
 from duel_env.duel.powers import Power
@@ -25,15 +26,20 @@ def gather_powers(sheets: Sequence[Placed]) -> list[Placed]:
     mappings = [sheet for _, sheet in sheets if isinstance(sheet, Mapping)]
     marks = {_mark(sheet[key]) for sheet in mappings for key in _boxes(sheet)}
     if marks & _CROSSES and marks & _CHECKS and not marks & _BLANKS:
-        told = f"{quote(min(marks & _CROSSES))} beside {quote(min(marks & _CHECKS))} may mean no"
-        raise InputError(f"in the powers' columns, {told}: leave a cell empty for no")
+        raise InputError(
+            tr(
+                "in the powers' columns, {marks} beside {other_marks} may mean no: leave a"
+                " cell empty for no",
+                marks=quote(min(marks & _CROSSES)),
+                other_marks=quote(min(marks & _CHECKS)),
+            )
+        )
     others = list(dict.fromkeys(k for sheet in mappings for k in sheet if _is_other(k)))[:20]
     misspelt = {key: m for key in others if (m := nearest(key, POWERS.spellings, SURELY))}
     for key, match in misspelt.items():
-        warn(f"{quote(key)} is no power; did you mean {quote(match)}?")
+        warn(tr("{key} is no power; did you mean {match}?", key=quote(key), match=quote(match)))
     if marks == {""} and not misspelt:
-        told = "nothing is ticked in the powers' columns, and a cell's colour is not read"
-        warn(told)
+        warn(tr("nothing is ticked in the powers' columns, and a cell's colour is not read"))
     gathered = [(at, _gathered(s, at) if isinstance(s, Mapping) else s) for at, s in sheets]
     _warn_of_unread_powers([s for _, s in gathered if isinstance(s, Mapping)], others)
     return gathered
@@ -48,8 +54,13 @@ def _warn_of_unread_powers(sheets: Sequence[Mapping[str, Any]], others: Sequence
         lists = [split_powers(cell[:100]) for cell in cells if not means_nothing(cell)]
         firsts = [names[0] for names in lists if names]
         if 2 * sum(POWERS.get(word) is not None for word in firsts) > len(firsts):
-            told = f"{quote(key)} lists powers, which no hero gets from it"
-            warn(f"{told}; for that, name it Pouvoirs, or powers")
+            warn(
+                tr(
+                    "{key} lists powers, which no hero gets from it; for that, name it"
+                    " Pouvoirs, or powers",
+                    key=quote(key),
+                )
+            )
 
 
 def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
@@ -61,13 +72,26 @@ def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
             if boxes:
                 boxes.append(key)
             elif _ticked(key, value) and not POWERS.get(value):
-                told = f"{place}: {quote(value)} under {quote(key)} is read as a finisher's text"
-                warn(f"{told}; for the power, name the column fatality")
+                warn(
+                    tr(
+                        "{place}: {value} under {key} is read as a finisher's text; for the"
+                        " power, name the column fatality",
+                        place=place,
+                        value=quote(value),
+                        key=quote(key),
+                    )
+                )
     if not numbered and not boxes:
         return sheet
     for key in (key for key in boxes if _ticked(key, sheet[key]) is None):
-        told = f"{place}: {quote(sheet[key])} under {quote(key)} is no tick, and gives no power"
-        warn(f"{told}; write x or oui")
+        warn(
+            tr(
+                "{place}: {sheet} under {key} is no tick, and gives no power; write x or oui",
+                place=place,
+                sheet=quote(sheet[key]),
+                key=quote(key),
+            )
+        )
     given = [sheet[key] for key in plain + numbered if not is_blank(sheet[key])]
     names = [str(name) for each in given for name in (each if isinstance(each, list) else [each])]
     listed = {POWERS.get(name) for text in names for name in split_powers(text[:LONGEST_TEXT])}
@@ -75,8 +99,15 @@ def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
     held = listed | set(map(_power, ticked))
     for key in (key for key in boxes if _power(key) in held):
         if _mark(sheet[key]) and _ticked(key, sheet[key]) is False:
-            told = f"{place}: {quote(key)} is among the powers, but {quote(sheet[key])} in its own"
-            warn(f"{told} column; the hero gets it")
+            warn(
+                tr(
+                    "{place}: {key} is among the powers, but {sheet} in its own column; the"
+                    " hero gets it",
+                    place=place,
+                    key=quote(key),
+                    sheet=quote(sheet[key]),
+                )
+            )
     names += dict.fromkeys(map(label_of, ticked))
     rest = {key: value for key, value in sheet.items() if key not in plain + numbered + boxes}
     return rest | {"powers": ", ".join(names)}

@@ -1,5 +1,6 @@
 """Reading a file of house rules."""
 
+from duel_env.common.language import tr
 from duel_env.common.writing import PathLike
 from duel_env.duel.rules import Rules
 from duel_env.parsing.sheets import read_mapping, reading
@@ -8,5 +9,5 @@ from duel_env.parsing.sheets import read_mapping, reading
 def load_rules(path: PathLike) -> Rules:
     """The house rules in a YAML or JSON file, for any `rules` argument."""
     with reading(path):
-        given = read_mapping(path, "house rules, as in `armour_rounding: up`")
+        given = read_mapping(path, tr("house rules, as in `armour_rounding: up`"))
         return Rules.of(given["rules"] if list(given) == ["rules"] else given)

@@ -15,6 +15,7 @@ from duel_env.common.errors import (
     require_choice,
     warn,
 )
+from duel_env.common.language import N_, tr
 from duel_env.common.outputs import spare_runs
 from duel_env.common.text import first_few, fold, printable, quote
 from duel_env.common.writing import FORMAT, PathLike, write_csv, write_file, write_xlsx
@@ -58,7 +59,9 @@ def write_template(path: PathLike) -> None:
     """Write two example heroes in a new file, as `save_heroes` does."""
     hero_file_ending(path)
     if Path(path).exists():
-        raise InputError(f"{printable(str(path))} already exists: choose another name")
+        raise InputError(
+            tr("{path} already exists: choose another name", path=printable(str(path)))
+        )
     save_heroes(path, _EXAMPLES)
 
 
@@ -78,7 +81,7 @@ class _Decimal(float):
 
 def hero_file_ending(path: PathLike) -> str:
     ending = Path(path).suffix.lower()
-    require_choice("file ending", ending, (*_TABLES, ".yaml", ".yml", ".json"))
+    require_choice(N_("file ending"), ending, (*_TABLES, ".yaml", ".yml", ".json"))
     return ending
 
 
@@ -101,8 +104,13 @@ def save_heroes(path: PathLike, heroes: Iterable[Hero], like: PathLike | None = 
         return
     filled = (key for own in style.notes.values() for key in own if not is_blank(own[key]))
     if left := [quote(key) for key in dict.fromkeys(filled)]:
-        told = f"{printable(str(path))} leaves out {first_few(left, 5)}"
-        warn(f"{told}; a table keeps your own columns")
+        warn(
+            tr(
+                "{path} leaves out {names}; a table keeps your own columns",
+                path=printable(str(path)),
+                names=first_few(left, 5),
+            )
+        )
     if ending == ".json":
         write_file(path, json.dumps(document, indent=1) + "\n")
     else:
@@ -144,8 +152,7 @@ def _cell(value: object) -> str | float:
     if type(value) is int or (isinstance(value, float) and math.isfinite(value)):
         return value
     if printable(text := "" if value is None else str(value)) != text:
-        told = f"a table spells out the control characters in {quote(text)}"
-        warn(told)
+        warn(tr("a table spells out the control characters in {text}", text=quote(text)))
     return f"'{text}" if DEFUSED.match(text) else text
 
 

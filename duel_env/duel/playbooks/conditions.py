@@ -7,6 +7,7 @@ import numpy as np
 
 from duel_env.common.arrays import Ints
 from duel_env.common.errors import require_choice, require_whole
+from duel_env.common.language import tr
 from duel_env.duel.engine.fighter import STUN_LIMIT
 from duel_env.duel.engine.observations import OBSERVATION_NAMES
 from duel_env.duel.hero import Hero
@@ -42,7 +43,7 @@ class Condition(NamedTuple):
         for term in (self.term, self.term if self.other is None else self.other):
             require_choice("term", term, TERMS)
         require_choice("operator", self.operator, _SPANS)
-        number = require_whole("a test's number", self.number, -LARGEST_STAT, LARGEST_STAT)
+        number = require_whole(tr("a test's number"), self.number, -LARGEST_STAT, LARGEST_STAT)
         return self._replace(number=number)
 
     @property
@@ -66,11 +67,11 @@ def dead_lines(
     spans = [[test.span for test in tests] for tests in lines]
     for index, own in enumerate(spans):
         if _within(anywhere, own) is None:
-            yield index, "no state passes its tests"
+            yield index, tr("no state passes its tests")
         elif free is None or (region := _within(free, own)) is None:
-            yield index, "a stunned hero has no move to choose"
+            yield index, tr("a stunned hero has no move to choose")
         elif not _has_room(region, spans[:index]):
-            yield index, "the lines above take all its turns"
+            yield index, tr("the lines above take all its turns")
 
 
 def _ranges(heroes: Sequence[Hero]) -> Ints:

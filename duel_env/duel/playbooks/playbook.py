@@ -9,6 +9,7 @@ import numpy as np
 
 from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.common.errors import Faults, InputError, warn, warnings_at
+from duel_env.common.language import tr
 from duel_env.common.outputs import spare_runs
 from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, write_file
@@ -55,7 +56,7 @@ class Playbook:
 
     def __post_init__(self) -> None:
         if isinstance(self.lines, str):
-            raise InputError("Playbook takes lines: read text with Playbook.parse")
+            raise InputError(tr("Playbook takes lines: read text with Playbook.parse"))
         lines = tuple(_checked(*line) for line in self.lines)
         _check_order(lines, range(1, len(lines) + 1))
         object.__setattr__(self, "lines", lines)
@@ -64,20 +65,33 @@ class Playbook:
     def parse(cls, text: str) -> "Playbook":
         """Read a playbook as printed, or as people type it. Warns of lines that can never play."""
         if not isinstance(text, str):
-            raise InputError(f"a playbook is text such as 'else: att', not {quote(text)}")
+            raise InputError(
+                tr("a playbook is text such as 'else: att', not {text}", text=quote(text))
+            )
         if len(text) > LONGEST_PLAYBOOK:
             raise InputError(
-                f"the playbook is longer than the limit of {LONGEST_PLAYBOOK:,} characters"
+                tr(
+                    "the playbook is longer than the limit of {longest_playbook:,} characters",
+                    longest_playbook=LONGEST_PLAYBOOK,
+                )
             )
         faults, lines, written = Faults(), [], list(split_lines(text))
         _check_count(len(written))
         for number, line in written:
-            with warnings_at(f"line {number}"), faults.at(f"line {number}"):
+            with (
+                warnings_at(tr("line {number}", number=number)),
+                faults.at(tr("line {number}", number=number)),
+            ):
                 lines.append(_checked(*read_line(line)))
         faults.raise_any()
         _check_order(lines, [number for number, _ in written])
         for index, why in dead_lines([line.tests for line in lines]):
-            told = f"line {written[index][0]}: {quote(str(lines[index]))} can never play: {why}"
+            told = tr(
+                "line {written}: {lines} can never play: {why}",
+                written=written[index][0],
+                lines=quote(str(lines[index])),
+                why=why,
+            )
             warn(told)
         return cls(tuple(lines))
 
@@ -112,7 +126,7 @@ class Playbook:
 
 
 def file_text(playbook: Playbook) -> str:
-    return f"{playbook}\n# format {FORMAT}\n"
+    return tr("{playbook}\n# format {format}\n", playbook=playbook, format=FORMAT)
 
 
 def read_script(text: str) -> Chain | Playbook:
@@ -155,31 +169,48 @@ def warn_of_idle_lines(playbook: Playbook, duels: Sequence[tuple[Hero, Hero]]) -
     for heroes in duels:
         idle &= dict(dead_lines(tests, heroes) if idle else ()).keys()
     for index in sorted(idle if duels else ()):
-        told = f"{quote(str(playbook.lines[index]))} can never play"
-        warn(f"{told} for {quote(duels[0][0].name)}, with these heroes' hp and max_mana")
+        warn(
+            tr(
+                "{lines} can never play for {name}, with these heroes' hp and max_mana",
+                lines=quote(str(playbook.lines[index])),
+                name=quote(duels[0][0].name),
+            )
+        )
 
 
 def _checked(tests: Sequence[Condition], chain: Chain) -> Line:
     if len(tests) > MOST_TESTS:
-        raise InputError(f"it has more than the limit of {MOST_TESTS} tests")
+        raise InputError(
+            tr("it has more than the limit of {most_tests} tests", most_tests=MOST_TESTS)
+        )
     if not isinstance(chain, Chain):
-        raise InputError(f"a line plays a Chain, not {quote(chain)}")
+        raise InputError(tr("a line plays a Chain, not {chain}", chain=quote(chain)))
     return Line(tuple(test.checked() for test in tests), chain)
 
 
 def _check_count(lines: int) -> None:
     if not lines:
-        raise InputError("the playbook is empty: it needs at least a line such as 'else: att'")
+        raise InputError(tr("the playbook is empty: it needs at least a line such as 'else: att'"))
     if lines > MOST_LINES:
-        raise InputError(f"the playbook has more than the limit of {MOST_LINES} lines")
+        raise InputError(
+            tr("the playbook has more than the limit of {most_lines} lines", most_lines=MOST_LINES)
+        )
 
 
 def _check_order(lines: Sequence[Line], numbers: Sequence[int]) -> None:
     _check_count(len(lines))
     for line, number in zip(lines[:-1], numbers, strict=False):
         if not line.tests:
-            raise InputError(f"line {number}: 'else' takes every turn left, so it must come last")
+            raise InputError(
+                tr(
+                    "line {number}: 'else' takes every turn left, so it must come last",
+                    number=number,
+                )
+            )
     if lines[-1].tests:
         raise InputError(
-            f"line {numbers[-1]}: a last line such as 'else: att' must follow, for the other turns"
+            tr(
+                "line {numbers}: a last line such as 'else: att' must follow, for the other turns",
+                numbers=numbers[-1],
+            )
         )

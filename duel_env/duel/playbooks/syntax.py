@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from duel_env.common.errors import InputError, unknown, warn
+from duel_env.common.language import N_, tr
 from duel_env.common.text import fold, quote
 from duel_env.duel.chain import MOVES, Chain, Link
 from duel_env.duel.playbooks.conditions import TERMS, Condition
@@ -51,8 +52,8 @@ _TRUTH = re.compile(rf"([^<>=!]{{1,60}}+)=++\s*+({'|'.join(_TRUTHS)})", re.IGNOR
 _OPERATOR = re.compile(r"([<>=!][<>=\s]*+)")
 _UNFINISHED = re.compile(r"(?::|->|→|⇒|\b(?:then|alors|and|et|else|sinon))$", re.IGNORECASE)
 _PUNCTUATION = " \t.,;|\"'`«»“”"
-_MIX = "a mix looks like 'boule(10%) charge(100%)'"
-_EXAMPLE = "a line looks like 'if mana >= 4: boule' or 'else: att'"
+_MIX = N_("a mix looks like 'boule(10%) charge(100%)'")
+_EXAMPLE = N_("a line looks like 'if mana >= 4: boule' or 'else: att'")
 
 
 def is_playbook(text: str) -> bool:
@@ -83,16 +84,23 @@ def split_lines(text: str) -> Iterator[tuple[int, str]]:
 def read_line(line: str) -> tuple[tuple[Condition, ...], Chain]:
     """A line's tests, of which `else` has none, and its play."""
     if not (keyword := _KEYWORD.match(line)):
-        raise InputError(f"cannot read {quote(line)}: {_EXAMPLE}")
+        raise InputError(
+            tr("cannot read {line}: {example}", line=quote(line), example=tr(_EXAMPLE))
+        )
     rest = line[keyword.end() :].strip()
     if not keyword["if"]:
         return (), _read_play(rest[then.end() :] if (then := _THEN.match(rest)) else rest)
     if not (then := _THEN.search(rest)):
-        raise InputError(f"{quote(line)} lacks a colon and a move: {_EXAMPLE}")
+        raise InputError(
+            tr("{line} lacks a colon and a move: {example}", line=quote(line), example=tr(_EXAMPLE))
+        )
     condition = rest[: then.start()].strip(_PUNCTUATION)
     if _OR.search(condition) or _NOT_ALL.search(condition):
         raise InputError(
-            "a line has no 'or', nor a 'not' over several tests: give each case a line of its own"
+            tr(
+                "a line has no 'or', nor a 'not' over several tests: give each case a line of"
+                " its own"
+            )
         )
     tests = tuple(test for part in _AND.split(condition) for test in _read_tests(part))
     return tests, _read_play(rest[then.end() :])
@@ -100,15 +108,22 @@ def read_line(line: str) -> tuple[tuple[Condition, ...], Chain]:
 
 def _read_play(text: str) -> Chain:
     if not (text := text.strip(_PUNCTUATION)):
-        raise InputError(f"the move is missing: {_EXAMPLE}")
+        raise InputError(tr("the move is missing: {example}", example=tr(_EXAMPLE)))
     if not re.search(r"[\d(\[]", text):
         if MOVES.get(text) is None and len(text.split()) > 1:
-            raise InputError(f"{quote(text)} is neither one move nor a chain: {_MIX}")
+            raise InputError(
+                tr("{text} is neither one move nor a chain: {mix}", text=quote(text), mix=tr(_MIX))
+            )
         return Chain((Link(MOVES.read(text), 100),))
     chain = Chain.parse(text)
     if len(chain.links) == 1 and chain.links[0].percent < 100:
-        told = f"{quote(str(chain))} plays every time, since a chain repeats until a link fires"
-        warn(f"{told}: {_MIX}")
+        warn(
+            tr(
+                "{chain} plays every time, since a chain repeats until a link fires: {mix}",
+                chain=quote(str(chain)),
+                mix=tr(_MIX),
+            )
+        )
     return chain
 
 
@@ -123,7 +138,9 @@ def _read_tests(text: str) -> list[Condition]:
         return [_read_test(*parts[at : at + 3]) for at in range(0, len(parts) - 1, 2)]
     term = _TERMS.get(_NOT.sub(" ", re.sub(r"\b[nN]['’]", "", flag))) or ""
     if not term.endswith("stunned"):
-        raise InputError(f"cannot read the test {quote(text)}: a test looks like 'mana >= 4'")
+        raise InputError(
+            tr("cannot read the test {text}: a test looks like 'mana >= 4'", text=quote(text))
+        )
     return [Condition(term, "=", (holds + len(_NOT.findall(flag))) % 2)]
 
 
@@ -131,14 +148,24 @@ def _read_test(left: str, written: str, right: str) -> Condition:
     test = quote(f"{left}{written}{right}".strip())
     operator = _OPERATORS.get(sign := "".join(written.split()), sign)
     if operator not in _MIRRORED:
-        raise InputError(f"in {test}, {quote(sign)} is none of {', '.join(_MIRRORED)}")
+        raise InputError(
+            tr(
+                "in {test}, {sign} is none of {list}",
+                test=test,
+                sign=quote(sign),
+                list=", ".join(_MIRRORED),
+            )
+        )
     # All goes to the left: `added - taken operator number`.
     added, taken, number = list[str](), list[str](), 0
     for side, text in ((1, left), (-1, right)):
         atoms = list(_read_sum(text, test))
         if sum(isinstance(atom, int) for _, atom in atoms) > 1:
             raise InputError(
-                f"{test} has two numbers in a row: a range looks like '2 <= mana <= 4'"
+                tr(
+                    "{test} has two numbers in a row: a range looks like '2 <= mana <= 4'",
+                    test=test,
+                )
             )
         for factor, atom in atoms:
             if isinstance(atom, str):
@@ -148,7 +175,9 @@ def _read_test(left: str, written: str, right: str) -> Condition:
     if not added:
         added, taken, number, operator = taken, added, -number, _MIRRORED[operator]
     if len(added) != 1 or len(taken) > 1:
-        raise InputError(f"{test} must compare a term with a number, or with one other term")
+        raise InputError(
+            tr("{test} must compare a term with a number, or with one other term", test=test)
+        )
     return Condition(added[0], operator, number, *taken).checked()
 
 
@@ -169,17 +198,27 @@ def _keep_unless_hyphen(dash: re.Match[str]) -> str:
 
 def _read_atom(text: str, test: str) -> str | int:
     if not text:
-        raise InputError(f"a term or a number is missing in {test}")
+        raise InputError(tr("a term or a number is missing in {test}", test=test))
     if "%" in text:
-        raise InputError(f"in {test}, life and mana are in points, not in percent")
+        raise InputError(tr("in {test}, life and mana are in points, not in percent", test=test))
     if re.fullmatch(r"[\d\s.,'’_]+", text):
         return whole_number(0, LARGEST_STAT)(text)
     if re.search(r"[^\w\s'’.]|\d", text):  # A vocabulary would skip it, and misread the test.
-        raise InputError(f"cannot read {quote(text)} in {test}: a test can only add or subtract")
+        raise InputError(
+            tr(
+                "cannot read {text} in {test}: a test can only add or subtract",
+                text=quote(text),
+                test=test,
+            )
+        )
     if _NOT.search(text):
-        raise InputError(f"in {test}, 'not' cannot turn a comparison round: change its sign")
+        raise InputError(
+            tr("in {test}, 'not' cannot turn a comparison round: change its sign", test=test)
+        )
     if "max" in fold(text):
-        raise InputError(f"in {test}, write the maximum as a number: it never changes in a fight")
+        raise InputError(
+            tr("in {test}, write the maximum as a number: it never changes in a fight", test=test)
+        )
     if (term := _TERMS.get(text)) is None:
-        raise unknown("term", text, TERMS)
+        raise unknown(N_("term"), text, TERMS)
     return term

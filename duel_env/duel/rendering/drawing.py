@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from PIL import Image, ImageDraw
 
 from duel_env.base.canvas import FAINT, HEIGHT, INK, PAPER, TRACK, WIDTH, text_width, write_text
+from duel_env.common.language import numeral, placed, tr
 from duel_env.common.text import shorten_apart
 from duel_env.duel.engine.fighter import STUN_LIMIT, TAUNTED
 from duel_env.duel.moves import MOVE_COLOURS
@@ -25,9 +26,9 @@ _LONGEST_NAME = 40
 def draw_scene(scene: Scene) -> Image.Image:
     image = Image.new("RGB", (WIDTH, HEIGHT), PAPER)
     pen = ImageDraw.Draw(image)
-    title = f"Turn {scene.turn:,}" if scene.turn else "Start"
+    title = tr("Turn {turn:,}", turn=scene.turn) if scene.turn else tr("Start")
     if scene.result != ONGOING and scene.winner is None:
-        title += ": a draw"
+        title = placed(title, tr("a draw"))
     _write(pen, (WIDTH // 2, 14), title, 14, FAINT, "mm")
     for side, left in zip(scene.sides, (_MARGIN, WIDTH - _MARGIN - _PANEL), strict=True):
         _draw_side(pen, scene, side, left)
@@ -59,26 +60,26 @@ def _draw_side(pen: ImageDraw.ImageDraw, scene: Scene, side: Side, left: int) ->
     write_text(pen, (left, 38), _fitting_name(scene, side, _PANEL - 90 * wins), 20, INK)
     if wins:
         pen.rounded_rectangle((right - 80, 26, right, 50), 6, _GOLD)
-        _write(pen, (right - 40, 38), "WINNER", 14, INK, "mm")
+        _write(pen, (right - 40, 38), tr("WINNER"), 14, INK, "mm")
     stats = {
-        "att": state.attack,
-        "dmg": state.damage,
-        "armour": state.armour,
-        "speed": state.mana_speed,
+        tr("att"): state.attack,
+        tr("dmg"): state.damage,
+        tr("armour"): state.armour,
+        tr("speed"): state.mana_speed,
     }
     shown = "   ".join(f"{name} {value}" for name, value in stats.items())
     _write(pen, (left, 62), shown, 12 if len(shown) < 44 else 9, FAINT)
     _draw_powers(pen, side, scene.fired(side), left)
-    _draw_bar(pen, left, 122, "life", state.life, state.hp, _LIFE, state.lost)
-    _draw_bar(pen, left, 158, "mana", state.mana, state.max_mana, _MANA)
+    _draw_bar(pen, left, 122, tr("life"), state.life, state.hp, _LIFE, state.lost)
+    _draw_bar(pen, left, 158, tr("mana"), state.mana, state.max_mana, _MANA)
     foe = scene.sides[side is scene.sides[0]]
     if Power.STUNNER in foe.powers:
-        _write(pen, (left, 201), "stun", 13, FAINT)
+        _write(pen, (left, 201), tr("stun"), 13, FAINT)
         for point in range(STUN_LIMIT):
             lit = state.stunned or point < state.stun_points
             pen.circle((left + 48 + 18 * point, 201), 6, _STUN if lit else TRACK)
-    label = "STUNNED" if state.stunned else "TAUNTED" if state.taunt_role == TAUNTED else ""
-    _write(pen, (right, 201), label if state.life else "", 13, _STUN, "rm")
+    label = tr("stunned") if state.stunned else tr("taunted") if state.taunt_role == TAUNTED else ""
+    _write(pen, (right, 201), label.upper() if state.life else "", 13, _STUN, "rm")
     if scene.turn:
         pen.rounded_rectangle((left, 214, right, 246), 8, MOVE_COLOURS[state.move])
         move = side.move_name.upper()
@@ -141,7 +142,7 @@ def _draw_bar(
     lost: int = 0,
 ) -> None:
     _write(pen, (left, top + 4), name, 13, FAINT)
-    _write(pen, (left + _PANEL, top + 4), f"{value:,} / {most:,}", 13, INK, "rm")
+    _write(pen, (left + _PANEL, top + 4), f"{numeral(value)} / {numeral(most)}", 13, INK, "rm")
     for amount, fill in ((most, TRACK), (min(most, value + lost), _LOST), (value, colour)):
         if amount:
             pen.rectangle((left, top + 14, left + _PANEL * amount / most, top + 27), fill)

@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, cast
 
 from duel_env.common.arrays import Records
+from duel_env.common.language import N_, placed, tr
 from duel_env.common.text import printable, shorten_apart
 from duel_env.duel.engine.fighter import (
     ATTACK,
@@ -27,21 +28,22 @@ from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, RESULT_NAMES, WIN
 
 _Snapshot = namedtuple("_Snapshot", FIGHTER.names or ())  # type: ignore[misc]
 _BAR_WIDTH = 14
+_NOTHING = N_("nothing")
 
 _POWER_LINES = {
-    Power.TAUNT: "{me} holds the blow and taunts {foe}, who must attack next turn",
-    Power.JUJITSU: "{me} dodges and strikes back",
-    Power.WING_TSUN: "{me} turns the blow back on {foe}",
-    Power.PISTOL: "{me} cuts the charge short for 1 mana",
-    Power.PESTILENCE: "the charge poisons the air, and costs {me} {state.recoil} life",
-    Power.BORN_MAGE: "{me} keeps part of the mana",
-    Power.CRITICAL_HITS: "{me} {multiplies}",
-    Power.HEALING: "{me} regains life behind the guard",
-    Power.STUNNER: "{foe} reels",
-    Power.DIE_HARD: "{me} falls, and rises with 1 life",
-    Power.EQUILIBRIUM: "{me} turns the pain into mana",
-    Power.HYPNOTIST: "{foe} forgets {forgotten}",
-    Power.STRATEGIST: "{me} recovers, and changes tactics",
+    Power.TAUNT: N_("{me} holds the blow and taunts {foe}, who must attack next turn"),
+    Power.JUJITSU: N_("{me} dodges and strikes back"),
+    Power.WING_TSUN: N_("{me} turns the blow back on {foe}"),
+    Power.PISTOL: N_("{me} cuts the charge short for 1 mana"),
+    Power.PESTILENCE: N_("the charge poisons the air, and costs {me} {recoil} life"),
+    Power.BORN_MAGE: N_("{me} keeps part of the mana"),
+    Power.CRITICAL_HITS: N_("{me} {multiplies}"),
+    Power.HEALING: N_("{me} regains life behind the guard"),
+    Power.STUNNER: N_("{foe} reels"),
+    Power.DIE_HARD: N_("{me} falls, and rises with 1 life"),
+    Power.EQUILIBRIUM: N_("{me} turns the pain into mana"),
+    Power.HYPNOTIST: N_("{foe} forgets {forgotten}"),
+    Power.STRATEGIST: N_("{me} recovers, and changes tactics"),
 }
 
 
@@ -58,9 +60,13 @@ class Side:
     def conditions(self) -> list[str]:
         state = self.state
         flags = {
-            "stunned": state.stunned,
-            f"stun {state.stun_points}/{STUN_LIMIT}": state.stun_points,
-            "taunted": state.taunt_role == TAUNTED,
+            tr("stunned"): state.stunned,
+            tr(
+                "stun {stun_points}/{stun_limit}",
+                stun_points=state.stun_points,
+                stun_limit=STUN_LIMIT,
+            ): state.stun_points,
+            tr("taunted"): state.taunt_role == TAUNTED,
         }
         return [label for label, holds in flags.items() if holds]
 
@@ -68,8 +74,13 @@ class Side:
     def stats(self) -> str:
         """The stats as they stand in this fight."""
         own = self.state
-        blows = f"attack {own.attack:,}, damage {own.damage:,}"
-        return f"{blows}, armour {own.armour:,}, mana speed {own.mana_speed:,}"
+        return tr(
+            "attack {attack:,}, damage {damage:,}, armour {armour:,}, mana speed {mana_speed:,}",
+            attack=own.attack,
+            damage=own.damage,
+            armour=own.armour,
+            mana_speed=own.mana_speed,
+        )
 
     @property
     def powers(self) -> list[Power]:
@@ -78,7 +89,11 @@ class Side:
 
     @property
     def move_name(self) -> str:
-        return "pistol" if self.state.used & Power.PISTOL.bit else MOVE_NAMES[self.state.move]
+        return tr(N_("pistol") if self.shoots else MOVE_NAMES[self.state.move])
+
+    @property
+    def shoots(self) -> bool:
+        return bool(self.state.used & Power.PISTOL.bit)
 
 
 @dataclass(frozen=True)
@@ -115,7 +130,11 @@ class Scene:
     @property
     def title(self) -> str:
         a, b = self.sides
-        return f"Turn {self.turn}" if self.turn else f"{a.name} against {b.name}"
+        return (
+            tr("Turn {turn}", turn=self.turn)
+            if self.turn
+            else tr("{own} against {others}", own=a.name, others=b.name)
+        )
 
     @property
     def winner(self) -> Side | None:
@@ -128,7 +147,12 @@ class Scene:
     @property
     def sheets(self) -> list[str]:
         return [
-            f"{s.name}: {s.stats}; powers: {power_names(s.state.powers, 'none')}."
+            tr(
+                "{name}: {stats}; powers: {powers}.",
+                name=s.name,
+                stats=s.stats,
+                powers=power_names(s.state.powers, N_("none")),
+            )
             for s in self.sides
         ]
 
@@ -158,13 +182,15 @@ class Scene:
     @property
     def verdict(self) -> str:
         if self.result == CUT_OFF:
-            return f"The fight is cut off after {self.turn} turns: a draw."
+            return tr("The fight is cut off after {turn} turns: a draw.", turn=self.turn)
         if (winner := self.winner) is None:
-            return "Both heroes fall: a draw."
+            return tr("Both heroes fall: a draw.")
         if winner.state.powers & Power.FATALITY.bit:
-            finisher = printable(winner.hero.finisher) or "no mercy"
-            return f"Fatality: {winner.name} wins, with {finisher}."
-        return f"{winner.name} wins."
+            finisher = printable(winner.hero.finisher) or tr("no mercy")
+            return tr(
+                "Fatality: {name} wins, with {finisher}.", name=winner.name, finisher=finisher
+            )
+        return tr("{name} wins.", name=winner.name)
 
     def to_json(self) -> dict[str, Any]:
         sides = [
@@ -185,10 +211,10 @@ class Scene:
 
     def __str__(self) -> str:
         names = shorten_apart([side.name for side in self.sides], 24)
-        width = max(map(len, names))
+        width, life, mana = max(map(len, names)), tr("life"), tr("mana")
         bars = [
-            f"{name:<{width}}  life {_bar(side.state.life, side.state.hp)}"
-            f"  mana {_bar(side.state.mana, side.state.max_mana)}  {', '.join(side.conditions)}"
+            f"{name:<{width}}  {life} {_bar(side.state.life, side.state.hp)}"
+            f"  {mana} {_bar(side.state.mana, side.state.max_mana)}  {', '.join(side.conditions)}"
             for name, side in zip(names, self.sides, strict=True)
         ]
         sheets = [] if self.turn else [*self.rules.notice, *self.sheets]
@@ -201,75 +227,118 @@ def _bar(value: int, most: int) -> str:
 
 
 def power_name(power: Power) -> str:
-    return power.value.replace("_", " ")
+    return power.label.lower()
 
 
-def power_names(bits: int, if_none: str = "nothing") -> str:
-    return ", ".join(map(power_name, powers_in(bits))) or if_none
+def power_names(bits: int, if_none: str = _NOTHING) -> str:
+    return ", ".join(map(power_name, powers_in(bits))) or tr(if_none)
 
 
 def _openers(me: Side, foe: Side) -> Iterator[tuple[Power, str]]:
     swap = Power.LAW_OF_THE_WEAKEST
     if swap in me.hero.powers and swap not in foe.hero.powers:
-        yield swap, f"{me.name} swaps attack, damage and armour with {foe.name}"
+        yield (
+            swap,
+            tr(
+                "{name} swaps attack, damage and armour with {other_name}",
+                name=me.name,
+                other_name=foe.name,
+            ),
+        )
     if foe.state.life < foe.hero.hp:
-        yield Power.JUSTICE, f"{foe.name} starts with {foe.hero.hp - foe.state.life} life less"
+        yield (
+            Power.JUSTICE,
+            tr("{name} starts with {hp} life less", name=foe.name, hp=foe.hero.hp - foe.state.life),
+        )
     if me.state.mana:
-        yield Power.ALWAYS_READY, f"{me.name} starts with {me.state.mana} mana"
+        yield (
+            Power.ALWAYS_READY,
+            tr("{name} starts with {mana} mana", name=me.name, mana=me.state.mana),
+        )
 
 
 def _opening(me: Side, foe: Side) -> Iterator[str]:
-    return (f"{power_name(power).capitalize()}: {text}." for power, text in _openers(me, foe))
+    return (_by_power(power, text) for power, text in _openers(me, foe))
+
+
+def _by_power(power: Power, text: str) -> str:
+    return placed(power_name(power).capitalize(), f"{text}.")
 
 
 def _rule(me: Side, foe: Side) -> Iterator[str]:
     if me.rule:
-        yield f"{me.name} follows rule {me.rule[0]}, '{me.rule[1]}'."
+        yield tr(
+            "{name} follows rule {rule}, '{other_rule}'.",
+            name=me.name,
+            rule=me.rule[0],
+            other_rule=me.rule[1],
+        )
 
 
 def _move(me: Side, foe: Side) -> Iterator[str]:
     state = me.state
     if state.move == IDLE:
-        yield f"{me.name} is stunned, and does nothing."
+        yield tr("{name} is stunned, and does nothing.", name=me.name)
         return
     if state.move == ATTACK:
-        action = f"attacks ({printable(me.hero.weapon)})" if me.hero.weapon else "attacks"
+        weapon = me.hero.weapon and f" ({printable(me.hero.weapon)})"
+        action = tr("attacks{weapon}", weapon=weapon)
     elif state.move == DEFEND:
-        action = "defends"
+        action = tr("defends")
     elif state.move == CHARGE:
-        action = f"charges {state.charged} mana" if state.charged else "tries to charge"
+        action = (
+            tr("charges {charged} mana", charged=state.charged)
+            if state.charged
+            else tr("tries to charge")
+        )
     else:
-        action = "shoots" if me.move_name == "pistol" else "throws a fireball"
-    chose = f"chose {MOVE_NAMES[state.choice]}, but " if state.choice != state.move else ""
-    yield f"{me.name} {chose}{action}."
+        action = tr("shoots") if me.shoots else tr("throws a fireball")
+    if state.choice != state.move:
+        action = tr("chose {move}, but {action}", move=tr(MOVE_NAMES[state.choice]), action=action)
+    yield f"{me.name} {action}."
 
 
 def _clash(me: Side, foe: Side) -> Iterator[str]:
     own, theirs = me.state.rolled, foe.state.rolled
-    how = "ties" if own == theirs else "strikes" if own > theirs else "misses"
-    yield f"{me.name} rolls {own:,} on a d{me.state.die}, and {how}."
+    how = tr("ties") if own == theirs else tr("strikes") if own > theirs else tr("misses")
+    yield tr(
+        "{name} rolls {own:,} on a d{die}, and {how}.",
+        name=me.name,
+        own=own,
+        die=me.state.die,
+        how=how,
+    )
 
 
 def _powers(rules: Rules, me: Side, foe: Side) -> Iterator[str]:
     if me.state.multiplier > 1:
-        yield f"Berserk: {me.name} fights at {me.state.multiplier} times the strength."
+        yield tr(
+            "Berserk: {name} fights at {multiplier} times the strength.",
+            name=me.name,
+            multiplier=me.state.multiplier,
+        )
     times = rules.critical_multiplier
     words = {
         "forgotten": power_names(foe.state.forgot),
-        "multiplies": "doubles the damage" if times == 2 else f"multiplies the damage by {times}",
+        "multiplies": tr("doubles the damage")
+        if times == 2
+        else tr("multiplies the damage by {times}", times=times),
     }
     for power, line in _POWER_LINES.items():
         if me.state.used & power.bit:
-            text = line.format(me=me.name, foe=foe.name, state=me.state, **words)
-            yield f"{power_name(power).capitalize()}: {text}."
+            yield _by_power(
+                power, tr(line, me=me.name, foe=foe.name, recoil=me.state.recoil, **words)
+            )
     if me.state.learned:
-        yield f"Padawan: {me.name} learns {power_names(me.state.learned)}."
+        yield tr(
+            "Padawan: {name} learns {learned}.", name=me.name, learned=power_names(me.state.learned)
+        )
 
 
 def _wounds(me: Side, foe: Side) -> Iterator[str]:
     if foe.state.dealt:
-        yield f"{me.name} takes {foe.state.dealt} damage."
+        yield tr("{name} takes {dealt} damage.", name=me.name, dealt=foe.state.dealt)
     if me.state.healed:
-        yield f"{me.name} regains {me.state.healed} life."
+        yield tr("{name} regains {healed} life.", name=me.name, healed=me.state.healed)
     if me.state.stunned and me.state.life:
-        yield f"{me.name} is stunned for the next turn."
+        yield tr("{name} is stunned for the next turn.", name=me.name)

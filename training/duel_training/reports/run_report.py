@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from duel_agents.reports.blocks import (
-    SCORE_HEADER,
     WHAT_A_SCORE_IS,
     Block,
     Card,
@@ -22,6 +21,7 @@ from duel_agents.reports.blocks import (
     Text,
     aside,
     score_cells,
+    score_header,
     texts,
 )
 from duel_agents.reports.charts import save_picture
@@ -122,7 +122,7 @@ def _on_a_matchup(results: DuelResults, plan: DuelPlan) -> list[Block]:
         PageOnly([Heading("The sheets"), Panels(_sheets(plan))]),
         *_comparison(results),
         *texts(*findings),
-        Table(["export stage", "chain", *SCORE_HEADER[-2:]], stages, (0, 1)),
+        Table(["export stage", "chain", *score_header()[-2:]], stages, (0, 1)),
         PageOnly([*_curve(results), *_moves(results), *_landscape(results), *_sample(results)]),
     ]
     return [
@@ -208,7 +208,7 @@ def _comparison(results: Results) -> list[Block]:
         for row in rows:
             regret = [f"{row.regret:z.3f}"] if has_regret else []
             lines.append([Cell(row.label, row.chain or ""), *score_cells(row.result), *regret])
-    header, method = ["player", *SCORE_HEADER], "Each row is exact."
+    header, method = ["player", *score_header()], "Each row is exact."
     if results.rows[0].result.method == "simulate":
         method = f"Each row is {results.fights} fresh fights."
     if has_regret:

@@ -11,13 +11,13 @@ from duel_agents.evaluation.explanation.ledger import SOURCES, Ledger, keep_ledg
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.reports.blocks import Block, Heading, Picture, Table, aside, texts
 from duel_agents.reports.report import Report
-from duel_agents.reports.words import range_of, share, wins
-from duel_agents.scores import Score, cut_off_warnings
+from duel_agents.reports.words import how_sure, range_of, share, wins
+from duel_agents.scores import NOTABLE, Score, cut_off_warnings
 from duel_agents.simulation.duel import affordable
 from duel_env import Matchup, Power
 from duel_env.common.errors import require_whole
+from duel_env.common.language import N_, numeral, placed, tr, trn
 from duel_env.common.seeds import derive_seed
-from duel_env.common.text import counted
 from duel_env.common.writing import PathLike
 from duel_env.duel.matchup import MatchupArguments, require_one_hero
 from duel_env.duel.moves import MOVE_NAMES
@@ -25,7 +25,11 @@ from duel_env.duel.moves import MOVE_NAMES
 _FIGHTS = 40_000
 _SOLVES = 20  # The score is exact only if that many solves would be quick: no one waits for it.
 _MEETINGS_SHOWN = 5
-_LABELS = {"attack": "attacks", "fireball": "fireballs", "own_pestilence": "its own Pestilence"}
+_LABELS = {
+    "attack": N_("attacks"),
+    "fireball": N_("fireballs"),
+    "own_pestilence": N_("self-inflicted Pestilence"),
+}
 
 
 class Meeting(NamedTuple):
@@ -57,6 +61,7 @@ class Explanation:
     powers: dict[Power, float]  # How often each fires.
     opponent_powers: dict[Power, float]
     meetings: tuple[Meeting, ...]
+    shares_dealt: dict[str, float]  # Each opponent's life counts alike, however much it has.
 
     @property
     def score(self) -> float:
@@ -69,18 +74,30 @@ class Explanation:
 
     @property
     def answer(self) -> list[str]:
-        name = self.matchup.hero.name
+        name, result = self.matchup.hero.name, self.result
+        whom = tr("an opponent") if self.matchup.opponents[1:] else tr("the opponent")
         told = [
-            _largest(self.damage_taken, f"{name} loses") or f"{name} loses no life.",
-            _largest(self.damage_dealt, "the opponent loses") or "The opponent loses no life.",
+            _largest(self.damage_taken, name) or tr("{name} loses no life.", name=name),
+            _largest(self.shares_dealt, whom) or tr("The opponent loses no life."),
         ]
         if (worst := self.meetings[0]).lost:
             told.append(
-                f"The costliest meeting is {name}'s {worst.move} against {worst.opponent_move}:"
-                f" {_amount(worst.lost)} life a fight, of {_amount(self.life_lost)}."
+                tr(
+                    "The costliest meeting is {name}'s {move} against {opponent_move}: {lost}"
+                    " life a fight, of {life_lost}.",
+                    name=name,
+                    move=tr(worst.move),
+                    opponent_move=tr(worst.opponent_move),
+                    lost=_amount(worst.lost),
+                    life_lost=_amount(self.life_lost),
+                )
             )
-        doubt = "" if self.result.side_of(0.5) else f", about even ({range_of(self.result)})"
-        return [*told, f"{self.matchup.briefly}: it wins {wins(self.result)}{doubt}."]
+        won = tr("it wins {wins}", wins=wins(result))
+        if result.draw >= 2 * NOTABLE:
+            won += tr(", counting its {draws} of draws as half", draws=share(result.draw))
+        elif not result.side_of(0.5):
+            won += tr(", about even ({interval})", interval=range_of(result))
+        return [*told, placed(self.matchup.briefly, f"{won}.")]
 
     def to_json(self) -> dict[str, Any]:
         own = ("damage_taken", "damage_dealt", "life_lost", "life_regained", "life_left")
@@ -93,28 +110,53 @@ class Explanation:
         }
 
     def report(self) -> Report:
-        header = ["its move", "opponent's", "turns a fight", "life lost", "life dealt"]
-        meetings = [
-            [*each[:2], *map(_amount, each[2:])] for each in self.meetings[:_MEETINGS_SHOWN]
+        header = [
+            tr("its move"),
+            tr("opponent's"),
+            tr("turns a fight"),
+            tr("life lost"),
+            tr("life dealt"),
         ]
-        fights, turns = counted(self.sample.fights or 0, "fight"), self.sample.mean_turns or 0
+        meetings = [
+            [*map(tr, each[:2]), *map(_amount, each[2:])]
+            for each in self.meetings[:_MEETINGS_SHOWN]
+        ]
+        fights, turns = (
+            trn("{n:,} fight", "{n:,} fights", self.sample.fights or 0),
+            self.sample.mean_turns or 0,
+        )
+        sure = (
+            how_sure([self.result])
+            if self.result.ci95
+            else aside(tr("The wins are exact, and a draw counts as half."))
+        )
         blocks = [
             *texts(*self.answer),
-            Heading("Life, in the mean fight"),
+            Heading(tr("Life, in the mean fight")),
             self._sources(),
-            Picture(self._chart, "The life lost and dealt, by source"),
-            Heading("The meetings of moves that cost most"),
+            *(
+                [aside(tr("In the shares dealt, each opponent's life counts alike."))]
+                if self.matchup.opponents[1:]
+                else []
+            ),
+            Picture(self._chart, tr("The life lost and dealt, by source")),
+            Heading(tr("The meetings of moves that cost most")),
             Table(header, meetings, (0, 1)),
             *self._powers(),
             aside(
-                f"These are means over {fights}, of {_amount(turns)} turns each. A critical hit or"
-                " Berserk counts under the blow that it strengthens. A draw counts as half a win"
-                f" ({'95% interval of the wins: ' if self.result.ci95 else ''}"
-                f"{range_of(self.result)})."
+                tr(
+                    "These are means over {fights}, of {turns} turns each. A critical hit or"
+                    " Berserk counts under the blow that it strengthens.",
+                    fights=fights,
+                    turns=_amount(turns),
+                )
             ),
+            sure,
         ]
-        warnings = cut_off_warnings([("the score", self.result), ("the means", self.sample)])
-        return Report(f"Why: {self.matchup.briefly}", blocks, warnings)
+        warnings = cut_off_warnings(
+            [("", max(self.result, self.sample, key=lambda each: each.cut_off or 0))]
+        )
+        return Report(tr("Why: {briefly}", briefly=self.matchup.briefly), blocks, warnings)
 
     def save_plot(self, path: PathLike) -> None:
         """The life lost and dealt by source, as a PNG, SVG or PDF."""
@@ -124,30 +166,35 @@ class Explanation:
 
     def _sources(self) -> Table:
         sides = self.damage_taken, self.damage_dealt
+        parts = (self.damage_taken, self.damage_taken), (self.damage_dealt, self.shares_dealt)
         rows: list[list[object]] = [
-            [_label(source), *(cell for side in sides for cell in _part(side, source))]
+            [_label(source), *(cell for side in parts for cell in _part(*side, source))]
             for source in {**self.damage_taken, **self.damage_dealt}
         ]
-        rows.append(["in all", *(cell for s in sides for cell in (_amount(sum(s.values())), ""))])
+        rows.append(
+            [tr("in all"), *(cell for s in sides for cell in (_amount(sum(s.values())), ""))]
+        )
         if any(self.life_regained):
-            rows.append(["regained", *(c for n in self.life_regained for c in (_amount(n), ""))])
-        return Table(["source", "lost", "share", "dealt", "share"], rows)
+            rows.append(
+                [tr("regained"), *(c for n in self.life_regained for c in (_amount(n), ""))]
+            )
+        return Table([tr("source"), tr("lost"), tr("share"), tr("dealt"), tr("share")], rows)
 
     def _powers(self) -> list[Block]:
-        sides = (self.matchup.hero.name, self.powers), ("the opponent", self.opponent_powers)
+        sides = (self.matchup.hero.name, self.powers), (tr("the opponent"), self.opponent_powers)
         rows = [[p.label, who, _amount(times)] for who, own in sides for p, times in own.items()]
-        table = Table(["power", "of", "times a fight"], rows, (0, 1))
-        return [Heading("How often each power fires"), table] if rows else []
+        table = Table([tr("power"), tr("of"), tr("times a fight")], rows, (0, 1))
+        return [Heading(tr("How often each power fires")), table] if rows else []
 
     def _chart(self) -> Any:
         from duel_agents.reports.charts import share_chart, titled
 
-        sides = {"lost": self.damage_taken, "dealt": self.damage_dealt}
+        sides = {tr("lost"): self.damage_taken, tr("dealt"): self.damage_dealt}
         named = {
-            side: {_label(source): life for source, life in own.items()} or {"attacks": 0}
+            side: {_label(source): life for source, life in own.items()} or {_label("attack"): 0}
             for side, own in sides.items()
         }
-        return share_chart(named, "life, in the mean fight", titled(self.matchup.briefly))
+        return share_chart(named, tr("life, in the mean fight"), titled(self.matchup.briefly))
 
 
 def explain(
@@ -165,16 +212,16 @@ def explain(
     """Add up what happens in many fights. `agent` plays the hero, as for `evaluate`."""
     player = as_player(agent, greedy, observation, vec_normalize)
     matchup = find_matchup(where, agent).played_by(player)
-    require_one_hero(matchup, "an explanation")
+    require_one_hero(matchup, tr("an explanation"))
     budget = budget.but(fights=fights, max_turns=max_turns)
     count = budget.fights or affordable(matchup.pairings, _FIGHTS, budget)
     count = require_whole("fights", count, 1, MOST_FIGHTS)
     ledger, tally = keep_ledger(matchup, count, derive_seed(seed, "ledger"), budget)
     result = Evaluator.for_job(matchup, budget.method, _SOLVES, seed, budget).score(matchup, seed)
     held = matchup.hero.powers, {power for each in matchup.opponents for power in each.powers}
-    taken, dealt = (
+    taken, dealt, worn = (
         {SOURCES[i]: float(own[i]) for i in np.argsort(-own, kind="stable") if own[i]}
-        for own in ledger.lost
+        for own in (*ledger.lost, ledger.worn[1] / (ledger.worn[1].sum() or 1))
     )
     own, theirs = (
         {p: times for p, times in zip(Power, fired, strict=True) if times or p in powers}
@@ -183,7 +230,7 @@ def explain(
     lives = tuple(ledger.regained.tolist()), tuple(ledger.left.tolist())
     sample = Score.from_tallies(tally[None])
     return Explanation(
-        matchup, result, sample, taken, dealt, *lives, own, theirs, _meetings(ledger)
+        matchup, result, sample, taken, dealt, *lives, own, theirs, _meetings(ledger), worn
     )
 
 
@@ -197,22 +244,27 @@ def _meetings(ledger: Ledger) -> tuple[Meeting, ...]:
 
 
 def _label(source: str) -> str:
-    return _LABELS.get(source) or Power(source).label
+    return tr(_LABELS[source]) if source in _LABELS else Power(source).label
 
 
-def _largest(sources: dict[str, float], whose: str) -> str | None:
+def _largest(sources: dict[str, float], who: str) -> str | None:
     if not sources:
         return None
     source, life = next(iter(sources.items()))
-    told = f"{share(life / sum(sources.values()))} of the life that {whose} is to {_label(source)}."
+    told = tr(
+        "{share} of the life that {who} loses is to {source}.",
+        share=share(life / sum(sources.values())),
+        who=who,
+        source=_label(source),
+    )
     return told[0].upper() + told[1:]
 
 
-def _part(sources: dict[str, float], source: str) -> tuple[str, str]:
+def _part(sources: dict[str, float], shares: dict[str, float], source: str) -> tuple[str, str]:
     if source not in sources:
         return "-", ""
-    return _amount(sources[source]), share(sources[source] / sum(sources.values()))
+    return _amount(sources[source]), share(shares[source] / sum(shares.values()))
 
 
 def _amount(number: float) -> str:
-    return f"{number:,.{0 if number >= 100 or not number else 1 if number >= 1 else 2}f}"
+    return numeral(number, f",.{0 if number >= 100 or not number else 1 if number >= 1 else 2}f")

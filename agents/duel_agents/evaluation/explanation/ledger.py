@@ -45,6 +45,7 @@ class Ledger(NamedTuple):
     """Sums over fights, or their means. A seat's entries are of its own life and powers."""
 
     lost: Floats  # [seat, source]
+    worn: Floats  # The same, in shares of the life on the sheet.
     regained: Floats  # [seat]
     left: Floats  # [seat]: at the end.
     fired: Floats  # [seat, power]
@@ -55,7 +56,10 @@ class Ledger(NamedTuple):
 def keep_ledger(matchup: Matchup, fights: int, seed: int, budget: Budget) -> tuple[Ledger, Ints]:
     """The means of a fight, and the tally of the fights."""
     moves, pairings = len(MOVE_NAMES), matchup.pairings
-    shapes = (2, len(SOURCES)), (2,), (2,), (2, _POWERS), (moves, moves), (2, moves, moves)
+    by_source = 2, len(SOURCES)
+    shapes = by_source, by_source, (2,), (2,), (2, _POWERS), (moves, moves), (2, moves, moves)
+    lives = np.array([(each.hero.hp, each.opponent.hp) for each in pairings], float)
+    wounds = np.zeros((len(pairings), *by_source))
     sums, begun = Ledger(*(np.zeros(shape) for shape in shapes)), np.zeros(len(pairings))
     size = min(fights, BATCH_SIZES[max(kinds_of(pairings))])
     arena = Arena(matchup, size, max_turns=cut_off(pairings, budget, MOST_ASKED_TURNS))
@@ -68,19 +72,23 @@ def keep_ledger(matchup: Matchup, fights: int, seed: int, budget: Budget) -> tup
     [tally] = rollout(
         arena,
         fights,
-        on_turn=lambda numbers: _enter_turns(arena.fighters, numbers, sums),
+        on_turn=lambda numbers: _enter_turns(arena.fighters, arena.fights, numbers, sums, wounds),
         on_end=end,
     )
     for row in np.flatnonzero(begun):
         start = Scene.of(pairings[row], arena.source.starts[row], 0, ONGOING, (0, 0))
         for seat, side in enumerate(start.sides):
-            sums.lost[seat, _JUSTICE] += begun[row] * (side.hero.hp - side.state.life)
+            wounds[row, seat, _JUSTICE] += begun[row] * (side.hero.hp - side.state.life)
             sums.fired[seat] += [begun[row] * (power in start.fired(side)) for power in Power]
+    sums.lost[:], sums.worn[:] = wounds.sum(axis=0), (wounds / lives[..., None]).sum(axis=0)
     return Ledger(*(each / fights for each in sums)), tally
 
 
 @kernel
-def _enter_turns(fighters: Records, numbers: Ints, sums: Ledger) -> None:
+def _enter_turns(
+    fighters: Records, fights: Records, numbers: Ints, sums: Ledger, wounds: Floats
+) -> None:
+    """`wounds` are by `[pairing, seat, source]`."""
     for i in range(len(fighters)):
         if numbers[i] != IDLE:
             first, second = fighters[i, 0].move, fighters[i, 1].move
@@ -90,7 +98,7 @@ def _enter_turns(fighters: Records, numbers: Ints, sums: Ledger) -> None:
                 sums.lost_by_meeting[seat, first, second] += me.lost
                 sums.regained[seat] += me.healed + used(me, DIE_HARD)
                 if me.lost:
-                    _enter_wound(me, foe, sums.lost[seat])
+                    _enter_wound(me, foe, wounds[fights[i].pairing, seat])
                 fired = _fired(me, foe)
                 if fired:
                     for power in range(_POWERS):

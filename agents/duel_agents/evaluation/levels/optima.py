@@ -65,7 +65,7 @@ def solve_optimum(matchup: Matchup, budget: Budget) -> float | None:
 
 def _cache_folder() -> Path:
     chosen = os.environ.get("DUEL_CACHE") or platformdirs.user_cache_dir("duel-env", False)
-    return Path(chosen, "optima")
+    return Path(chosen, "optima").expanduser()
 
 
 def _key_of(matchup: Matchup) -> str:

@@ -88,7 +88,9 @@ class TextScores:
             f"The {self}.",
             f"{self.invalid:,} of its {self.calls:,} replies ({self.invalid_share:.1%}) had no"
             " clear move, and were played at random.",
-            "Its wins alone would give a regret of {:z.4f} ({}).".format(*by_wins),
+            "Estimated from its wins alone, which luck can put below 0, it is {:z.4f} ({}).".format(
+                *by_wins
+            ),
             *about_levels(self.difficulty, self.rules),
         )
         meaning = aside("Regret is the score that its moves lost, by the solver's exact scores.")
@@ -164,7 +166,7 @@ def _summarise(chosen: LevelSet, ended: Sequence[Sequence[Account]]) -> TextScor
     if regrets.size > 1:
         variance = regrets.var(axis=1 if regrets.shape[1] > 1 else 0, ddof=1).mean()
         margin = margin_of_mean(float(variance) ** 0.5, regrets.size)
-        interval = max(min(0.0, mean), mean - margin), mean + margin
+        interval = max(min(0.0, mean), mean - margin), min(max(1.0, mean), mean + margin)
     return TextScores(
         mean_regret=mean,
         ci95=interval,

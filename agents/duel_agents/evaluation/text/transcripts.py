@@ -42,7 +42,7 @@ class Transcript:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        if error is not None and self._path is not None:
+        if error is not None and self._path is not None and not isinstance(error, InputError):
             told = f"The turns so far are in {printable(str(self._path))}"
             error.add_note(f"{told}: give it as `transcript=`, with `resume=True`, to go on.")
 

@@ -17,6 +17,7 @@ from duel_agents.search.chains.refinement import EVALUATIONS, refine
 from duel_agents.search.chains.simplification import readable_chain, simplify_chain
 from duel_agents.search.chains.trials import Objective
 from duel_env import Chain, Matchup
+from duel_env.common.language import placed, tr
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
@@ -38,8 +39,12 @@ class CounterChain:
         return {"opponent": self.opponent, "chain": str(self.chain), **self.result.to_json()}
 
     def __str__(self) -> str:
-        scores = f"the chain scores {self.result} against it"
-        return f"If {self.opponent} answers with {self.chain}, {scores}."
+        return tr(
+            "If {opponent} answers with {chain}, the chain scores {result} against it.",
+            opponent=self.opponent,
+            chain=self.chain,
+            result=self.result,
+        )
 
 
 @dataclass(frozen=True)
@@ -79,25 +84,38 @@ class FoundChain:
         }
 
     def report(self, title: str = "The matchup") -> Report:
-        found, sheet = f"the best chain found scores {self.result}", "As written"
-        if self.is_robust:
-            found, sheet = f"the safest chain found scores {self.result} against", "Against its own"
-            if len(self.counters) > 1:
-                found, sheet = (
-                    f"{found} each one's worst counter found, on average",
-                    f"{sheet} counters",
-                )
-            else:
-                found, sheet = f"{found} its worst counter found", f"{sheet} counter"
+        found, sheet = (
+            tr("the best chain found scores {result}", result=self.result),
+            tr("As written"),
+        )
+        if self.is_robust and len(self.counters) > 1:
+            found = tr(
+                "the safest chain found scores {result} against each one's worst counter"
+                " found, on average",
+                result=self.result,
+            )
+            sheet = tr("Against its own counters")
+        elif self.is_robust:
+            found = tr(
+                "the safest chain found scores {result} against its worst counter found",
+                result=self.result,
+            )
+            sheet = tr("Against its own counter")
         shares = self.chain.distribution
-        blocks = texts(OUTLOOKS[self.outlook]) if self.outlook else []
-        blocks += [Text(f"{title}: {found}."), Script(str(self.chain))]
-        blocks += texts(f"It chooses {shares.in_words()}.")
+        blocks = texts(tr(OUTLOOKS[self.outlook])) if self.outlook else []
+        blocks += [Text(placed(title, f"{found}.")), Script(str(self.chain))]
+        blocks += texts(tr("It chooses {in_words}.", in_words=shares.in_words()))
         if bool(shares.charge) != bool(shares.fireball):
-            blocks += texts(CONVERSIONS)
-        blocks += texts(f"{sheet}, its sheet scores {self.sheet}.", f"The gain is {self.gain}.")
-        counters = [(f"the counter of {each.opponent}", each.result) for each in self.counters]
-        warnings = cut_off_warnings([("the chain", self.result), *counters])
+            blocks += texts(tr(CONVERSIONS))
+        blocks += texts(
+            tr("{sheet}, its sheet scores {other_sheet}.", sheet=sheet, other_sheet=self.sheet),
+            tr("The gain is {gain}.", gain=self.gain),
+        )
+        counters = [
+            (tr("the counter of {opponent}", opponent=each.opponent), each.result)
+            for each in self.counters
+        ]
+        warnings = cut_off_warnings([(tr("the chain"), self.result), *counters])
         return Report(title, blocks + texts(*self.counters), warnings)
 
 

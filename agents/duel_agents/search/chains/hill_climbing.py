@@ -14,6 +14,7 @@ from duel_agents.budget import Budget
 from duel_agents.search.chains.trials import Objective, Trials, distributions_of
 from duel_env import Chain, Move
 from duel_env.common.arrays import Floats
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import plain_chain
@@ -44,7 +45,7 @@ def search_chains(
     objective: Objective, share: float, starts: Sequence[Chain], seed: int, budget: Budget
 ) -> list[tuple[Chain, float]]:
     """The finalists, best first, for a `share` of the budget. Their scores are biased upwards."""
-    with progress("Searching chains", 1.0) as advance:
+    with progress(tr("Searching chains"), 1.0) as advance:
         trials = Trials(objective, share, seed, budget, advance)
         known = [_chain_near(np.array(chain.distribution)) for chain in starts]
         ranked = trials.rank([*known, *_grid()], _GRID_SHARE)
@@ -102,7 +103,7 @@ def polish_chain(
 ) -> tuple[Chain, float, float]:
     """Climb on from the best of these, on more fights. Returns a score and its error too."""
     steps = len(_POLISH_FACE_RADII) + 3
-    with progress("Refining the chain", _POLISH_SHARE * steps) as advance:
+    with progress(tr("Refining the chain"), _POLISH_SHARE * steps) as advance:
         trials = Trials(objective, 1, derive_seed(seed, "polish"), budget, advance, _POLISH_CARE)
         path = [trials.rank(rivals, _POLISH_SHARE)[0][0] if rivals[1:] else rivals[0]]
         path.append(climb(trials, path[-1], _POLISH_RADIUS, _POLISH_SHARE))
@@ -168,8 +169,12 @@ def _grid() -> tuple[Chain, ...]:
     even = (plain_chain(point) for point in counts if sum(point) == _GRID_STEPS)
     # A hero whose defence is nearly proof has its best chain in that corner, on a narrow peak.
     others = [move.token for move in Move if move is not Move.DEFEND]
-    corner = [f"def({p}%) {m}({q}%)" for m in others for p, q in ((93, 100), (98, 100), (99, 10))]
-    corner += [f"def(93%) {a}(50%) {b}(100%)" for a, b in combinations(others, 2)]
+    corner = [
+        tr("def({p}%) {m}({q}%)", p=p, m=m, q=q)
+        for m in others
+        for p, q in ((93, 100), (98, 100), (99, 10))
+    ]
+    corner += [tr("def(93%) {a}(50%) {b}(100%)", a=a, b=b) for a, b in combinations(others, 2)]
     return (*even, *map(Chain.parse, corner))
 
 

@@ -8,13 +8,14 @@ from duel_agents.budget import Budget
 from duel_agents.scores import VISIBLE_SHARE, Score
 from duel_agents.search.chains.trials import Objective, Trials
 from duel_env import Matchup, Move
+from duel_env.common.language import N_
 from duel_env.common.seeds import derive_seed
 
 Outlook: TypeAlias = Literal["none wins", "nearly any wins"] | None
 
 OUTLOOKS = {
-    "none wins": "No chain was found that wins.",
-    "nearly any wins": "Nearly any chain wins: 9 random ones in 10 score 0.95 or more.",
+    "none wins": N_("No chain was found that wins."),
+    "nearly any wins": N_("Nearly any chain wins: 9 random ones in 10 score 0.95 or more."),
 }
 
 _WINNING, _NEARLY_ALL = 0.95, 0.9

@@ -13,6 +13,7 @@ from duel_agents.search.chains.trials import Objective
 from duel_agents.solver.size import estimate_size
 from duel_env import Chain, Matchup
 from duel_env.common.arrays import Floats
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 
 EVALUATIONS = 12
@@ -75,7 +76,7 @@ def _climb_exactly(first: Chain, solved: Callable[[Chain], Score]) -> list[Chain
 
     tried, start = [first], np.array(first.distribution)
     free = np.arange(len(start)) != start.argmax()
-    with progress("Refining the chain", EVALUATIONS) as advance:
+    with progress(tr("Refining the chain"), EVALUATIONS) as advance:
 
         def loss(shares: Floats) -> float:
             point = np.full(len(start), max(1 - shares.sum(), 1e-3))

@@ -21,6 +21,7 @@ from duel_agents.search.chains.simplification import readable_chain, simplify_ch
 from duel_agents.search.chains.trials import Objective
 from duel_agents.simulation.duel import estimate
 from duel_env import Chain, Matchup
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
@@ -58,7 +59,7 @@ def _trade_counters(evaluator: Evaluator, matchup: Matchup) -> FoundChain:
     duels, budget = one_on_one(matchup), evaluator.for_search(matchup)
     replies = [[duel.opponent.behaviour, *map(Chain.parse, _FIRST_REPLIES)] for duel in duels]
     tried: list[Chain] = []
-    with progress("Trading counters", _MOST_ROUNDS) as advance:
+    with progress(tr("Trading counters"), _MOST_ROUNDS) as advance:
         for number in range(_MOST_ROUNDS):
             dice, objective = derive_seed(evaluator.seed, number), _objective(duels, replies)
             tried.append(readable_chain(objective, _ROUND_SHARE, tried, dice, budget))

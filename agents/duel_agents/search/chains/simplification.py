@@ -10,6 +10,7 @@ from duel_agents.scores import ALIKE
 from duel_agents.search.chains.hill_climbing import climb, search_chains
 from duel_agents.search.chains.trials import Objective, Trials, distributions_of
 from duel_env import Chain, Move
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import plain_chain
@@ -39,7 +40,7 @@ def simplify_chain(
     exact_score: Callable[[Chain], float] | None = None,
 ) -> Chain:
     """The fewest links, and then a last link of 100%. `exact_score` settles the close cases."""
-    with progress("Shortening the chain", 1.0) as advance:
+    with progress(tr("Shortening the chain"), 1.0) as advance:
         trials = Trials(objective, share, derive_seed(seed, "simplify"), budget, advance, _CARE)
         for rival in _simpler(trials, chain):
             loss, noise = _loss(trials, chain, rival, 1 if exact_score else _MOST_BOUTS)

@@ -24,6 +24,7 @@ from duel_agents.solver.best_response import solve_best_response
 from duel_agents.solver.size import impatient, is_quick
 from duel_env import InputError, Matchup, Playbook
 from duel_env.common.errors import require_whole
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import plain_chain
@@ -106,7 +107,7 @@ def _choose(
         same = same and not (evaluator.solves and sample(playbook).rests_on_cut_off)
         return playbook if same else simplify(playbook, is_as_good)
 
-    with progress("Scoring playbooks", len(finalists)) as advance:
+    with progress(tr("Scoring playbooks"), len(finalists)) as advance:
         pool = sorted(map(checked, dict.fromkeys(finalists)), key=lambda p: complexity(p.lines))
         best, chosen = min(pool, key=lambda each: len(each.lines)), []
         for length in range(1, len(finalists) + 1):
@@ -153,7 +154,7 @@ def _search(
     starts = {
         length: search.scaled(_STARTS if length == lines else _SHORTER_STARTS) for length in lengths
     }
-    with progress("Searching playbooks", len(_STAGES) + 2) as advance:
+    with progress(tr("Searching playbooks"), len(_STAGES) + 2) as advance:
         search.watch_opponents([chain, *map(always, ONE_MOVE)])
         known = [*search.each(scout, [(n, i) for n in lengths for i in range(starts[n])]), chain]
         advance(1)

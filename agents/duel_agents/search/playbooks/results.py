@@ -9,6 +9,7 @@ from duel_agents.reports.report import Report
 from duel_agents.scores import Score, cut_off_warnings
 from duel_agents.stats import span
 from duel_env import Playbook
+from duel_env.common.language import numeral, tr
 
 
 @dataclass(frozen=True)
@@ -66,16 +67,31 @@ class FoundPlaybook(ScoredPlaybook):
     def report(self, title: str = "The matchup") -> Report:
         lengths = list(enumerate(self.by_length, 1))
         rows = [
-            [f"at most {n}", f"{each.score:.4f}", each.result.interval, each.playbook]
+            [
+                tr("at most {n}", n=n),
+                numeral(each.score, ".4f"),
+                each.result.interval,
+                each.playbook,
+            ]
             for n, each in lengths
         ]
         blocks = [
-            Text(f"{title}: the best playbook found scores {self.result}."),
+            Text(
+                tr(
+                    "{title}: the best playbook found scores {result}.",
+                    title=title,
+                    result=self.result,
+                )
+            ),
             Script(str(self.playbook)),
             *line_table(self.lines),
-            Table(["lines", "score", "95% interval", "best playbook found"], rows, (0, 3)),
+            Table(
+                [tr("lines"), tr("score"), tr("95% interval"), tr("best playbook found")],
+                rows,
+                (0, 3),
+            ),
         ]
-        scores = ((f"the playbook of length {n}", each.result) for n, each in lengths)
+        scores = ((tr("the playbook of length {n}", n=n), each.result) for n, each in lengths)
         return Report(title, blocks, cut_off_warnings(scores))
 
 
@@ -95,13 +111,24 @@ class Distilled(ScoredPlaybook):
         return super().to_json() | {"agreement": self.agreement, "lines": lines}
 
     def report(self, title: str = "The matchup", agent: str = "the agent") -> Report:
-        agrees = f"makes the move of {agent} on {self.agreement:.0%} of turns"
+        agrees = tr(
+            "makes the move of {agent} on {agreement:.0%} of turns",
+            agent=agent,
+            agreement=self.agreement,
+        )
         blocks = [
-            Text(f"{title}: this playbook {agrees}, and scores {self.result}."),
+            Text(
+                tr(
+                    "{title}: this playbook {agrees}, and scores {result}.",
+                    title=title,
+                    agrees=agrees,
+                    result=self.result,
+                )
+            ),
             Script(str(self.playbook)),
             *line_table(self.lines),
         ]
-        return Report(title, blocks, cut_off_warnings([("the playbook", self.result)]))
+        return Report(title, blocks, cut_off_warnings([(tr("the playbook"), self.result)]))
 
 
 def line_table(reports: Sequence[LineReport]) -> list[Block]:
@@ -109,7 +136,12 @@ def line_table(reports: Sequence[LineReport]) -> list[Block]:
     if len(reports) < 2:
         return []
     rows = [
-        [e.line, f"{e.share:.1%}", f"{e.cost:z.4f}", span(e.cost_ci95) if e.cost_ci95 else "exact"]
+        [
+            e.line,
+            numeral(e.share, ".1%"),
+            numeral(e.cost or 0, "z.4f"),
+            span(e.cost_ci95) if e.cost_ci95 else tr("exact"),
+        ]
         for e in reports
     ]
-    return [Table(["line", "turns", "cost of removing it", "95% interval"], rows)]
+    return [Table([tr("line"), tr("turns"), tr("cost of removing it"), tr("95% interval")], rows)]

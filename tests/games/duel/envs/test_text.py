@@ -109,3 +109,33 @@ def test_what_no_text_could_tell_is_refused():
         gym.make(TEXT, opponent_policy=Fixed(1, 0, 0, 0))
     with pytest.raises(InputError, match="a reply is a text"):
         gym.make(TEXT).step(0)
+
+
+@pytest.mark.parametrize(
+    ("reply", "move"),
+    [
+        ("If I attack, I risk losing the roll. Fireball is the safest.", Move.FIREBALL),
+        ("Si j'attaque, je risque de mourir. La défense est préférable.", Move.DEFEND),
+        ("I attack with a fireball!", Move.FIREBALL),
+        ("J'attaque avec une boule de feu.", Move.FIREBALL),
+        ("Move: defend\nOpponent's expected move: attack", Move.DEFEND),
+        ("My move: defend (the opponent's likely move: attack)", Move.DEFEND),
+        ("Move: attack\nAlternative move: charge", Move.ATTACK),
+        ("Move: defend\nNext move: fireball", Move.DEFEND),
+        ("My next move: fireball", Move.FIREBALL),
+        ("**Attack**\nToo risky.\n\nTherefore, I choose to charge.", Move.CHARGE),
+        ('{"move": "fireball", "reasoning": "An attack deals less damage."}', Move.FIREBALL),
+        ("Charge. I need mana for a fireball.", Move.CHARGE),
+        ("Attack is not a good idea. Defend.", Move.DEFEND),
+        ("I expect an attack, so defend.", Move.DEFEND),
+        ("I could attack, but fireball is better.", Move.FIREBALL),
+        ("Defend against the incoming fireball", Move.DEFEND),
+        ("Let's attack before they can charge.", Move.ATTACK),
+        ("Pas assez de mana pour une boule de feu. Il vaut mieux charger.", Move.CHARGE),
+        ("Je me protège.", Move.DEFEND),
+        ("Attack is not a good idea.", None),
+        ("I'm sorry, but I can't help with planning an attack.", None),
+    ],
+)
+def test_a_move_that_is_only_thought_of_is_not_played(reply, move):
+    assert read_move(reply) is move

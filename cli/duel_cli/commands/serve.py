@@ -1,0 +1,35 @@
+"""`duel serve`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from duel_cli.language import asked_language, tr
+from duel_cli.output import say
+
+PORT = 8642
+
+
+def serve(
+    context: typer.Context,
+    file: Annotated[
+        Path | None,
+        Argument(metavar="[FILE]", help="Your heroes, or a team file. It is never changed."),
+    ] = None,
+    port: Annotated[
+        int | None, Option(metavar="N", help=f"Default: {PORT}, or the next that is free.")
+    ] = None,
+    browser: Annotated[
+        bool, Option("--browser/--no-browser", help="Open the page in your browser.")
+    ] = True,
+) -> None:
+    """Open a page on this computer, with your heroes, their duels, the league and encounters."""
+    from duel_cli.web.server import run
+
+    def announce(address: str) -> None:
+        say(tr("The page is at {address} (Ctrl-C stops it).", address=address))
+
+    ports = range(PORT, PORT + 20) if port is None else [port]
+    run(file, ports, asked_language(context), announce, opens_browser=browser)

@@ -1,0 +1,1 @@
+"""What the page may ask, a module for each screen. An answer is JSON data."""

@@ -1,0 +1,59 @@
+"""Reports, as parts of the page."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from types import UnionType
+from typing import Any, TypeAlias
+
+from duel_agents import Budget, Report, Score
+from duel_agents.reports.blocks import Block, Picture, Script, Text
+from duel_agents.reports.charts import inset
+from duel_agents.reports.html import draw_blocks
+from duel_agents.reports.words import range_of, share, shift, wins
+from duel_agents.scores import Gain
+from duel_env.common.errors import warn
+from duel_env.common.language import tr, trn
+
+Answer: TypeAlias = dict[str, Any]
+
+BUDGET = Budget(memory_mb=500)  # Several jobs may run at once.
+
+
+def drawn(
+    report: Report,
+    shown: type | UnionType | None = Text | Script | Picture,
+    narrow: bool = False,
+    lead: Sequence[Block] = (),
+) -> Answer:
+    """The `lead` and the blocks that are `shown`, with the others and the asides folded away."""
+    for warning in report.warnings:
+        warn(warning)
+    first, rest = list(lead), list[Block]()
+    for block in report.blocks:
+        is_shown = shown and isinstance(block, shown) and not getattr(block, "is_aside", False)
+        (first if is_shown else rest).append(_fitted(block, narrow))
+    return {"html": draw_blocks(first), "more": draw_blocks(rest)}
+
+
+def _fitted(block: Block, narrow: bool) -> Block:
+    if not isinstance(block, Picture):
+        return block
+    return replace(block, draw=lambda: inset(block.draw(), narrow))
+
+
+def odds_of(score: Score, before: Score | None) -> Answer:
+    """A score for the big figure, and how far it has come from `before`."""
+    fights = trn("{n:,} fight", "{n:,} fights", score.fights or 0)
+    ends = {"win": score.win, "draw": score.draw, "loss": score.loss}
+    answer = {
+        "result": score.to_json(),
+        "wins": wins(score),
+        "ends": {name: share(value) for name, value in ends.items()},
+        "sure": tr("{range} (95% interval), from {fights}", range=range_of(score), fights=fights),
+    }
+    if before is None or before == score:
+        return answer
+    gain, change = Gain.between(before, score), shift(before, score)
+    if not gain.is_clear:
+        return answer | {"change": tr("{shift}: too close to call", shift=change), "way": "level"}
+    return answer | {"change": change, "way": "up" if gain.value > 0 else "down"}

@@ -1,0 +1,88 @@
+"""One answer being worked out in a thread: its progress, its faults, and stopping it."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from threading import Event
+from typing import Any
+
+from numba.core import event
+from pydantic import ValidationError
+
+from duel_agents.reports.report import without_code
+from duel_cli.web.answers.drawing import Answer
+from duel_env.common import progress
+from duel_env.common.errors import InputError, holding_warnings
+from duel_env.common.language import in_language, tr
+
+MOST_MINUTES = 20
+
+_MOST_TOLD = 12  # Faults or warnings.
+
+
+class _Compiling(event.Listener):
+    """Counts the compilations that are under way, for which every job may have to wait."""
+
+    depth = 0
+
+    def on_start(self, event: object) -> None:
+        self.depth += 1
+
+    def on_end(self, event: object) -> None:
+        self.depth -= 1
+
+
+event.register("numba:compile", _COMPILING := _Compiling())
+
+
+class Job:
+    def __init__(self, number: int, work: Callable[[], Answer], language: str) -> None:
+        self.number, self.stopped = number, Event()
+        self._work, self._language, self._started = work, language, time.monotonic()
+        self._steps: dict[progress.Job, float] = {}
+
+    @property
+    def is_overdue(self) -> bool:
+        return time.monotonic() - self._started > 60 * MOST_MINUTES
+
+    def status(self) -> Answer:
+        """How far its outermost step has come."""
+        step, share = next(iter(self._steps.copy().items()), (None, None))
+        status = {"label": step and step.label, "share": share, "compiling": _COMPILING.depth > 0}
+        return {"id": self.number, "progress": status}
+
+    def update(self, job: progress.Job, share: float) -> None:
+        self._steps[job] = min(share, 1.0)
+
+    def finish(self, job: progress.Job) -> None:
+        del self._steps[job]
+
+    def run(self) -> Answer:
+        """It needs a context of its own, and never raises."""
+        progress.stop_on(self.stopped)
+        progress.report_to(self)
+        with in_language(self._language), holding_warnings() as warnings:
+            return {"id": self.number} | self._reply() | {"warnings": _few(warnings)}
+
+    def _reply(self) -> Answer:
+        try:
+            return {"answer": self._work()}
+        except InputError as error:
+            return {"faults": _few(str(error).split("\n")), "cells": getattr(error, "cells", {})}
+        except ValidationError as error:
+            first: Any = error.errors()[0]
+            why = tr("the page cannot use this {what}", what=(first["loc"] or [""])[-1])
+        except CancelledError:
+            why = tr("this was stopped after {minutes} minutes", minutes=MOST_MINUTES)
+        except OSError as error:
+            why = tr("cannot write {path}: {why}", path=error.filename, why=error.strerror)
+        except Exception:
+            logging.getLogger("duel_env").exception("A question of the page failed.")
+            why = tr("this went wrong in duel-env: the terminal has the details")
+        return {"faults": [why], "cells": {}}
+
+
+def _few(messages: list[str]) -> list[str]:
+    distinct = [without_code(each) for each in dict.fromkeys(messages)]
+    return [*distinct[:_MOST_TOLD], "…"] if distinct[_MOST_TOLD:] else distinct

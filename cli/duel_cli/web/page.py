@@ -1,0 +1,54 @@
+"""The page itself, before its scripts fill it."""
+
+from pathlib import Path
+
+from duel_agents.leagues.field import MOST_HEROES
+from duel_agents.reports.html import templates
+from duel_cli.web.sheets import LONGEST_CELL
+from duel_cli.web.workspace import Workspace
+from duel_env import Move, Power, Rules
+from duel_env.common.language import in_language, tr
+from duel_env.duel.hero import STATS, stat_label
+from duel_env.duel.moves import MOVE_NAMES
+from duel_env.duel.rendering.help import MOVE_RULES, POWER_RULES
+from duel_env.duel.rules import HOUSE_RULES, Reading, spelt
+from duel_env.parsing.sheets import LARGEST_FILE
+from duel_env.skirmish.classes import CLASSES, class_label
+from duel_env.skirmish.engine.actions import CHARACTERS
+from duel_env.skirmish.teams import scenarios
+
+
+def draw_page(language: str, workspace: Workspace) -> str:
+    template = templates(Path(__file__).with_name("templates")).get_template("index.html")
+    with in_language(language):
+        powers = sorted((power.label, power.value, tr(POWER_RULES[power])) for power in Power)
+        return template.render(
+            language=language,
+            file=workspace.file and workspace.file.name,
+            stats={stat: stat_label(stat) for stat in STATS},
+            powers=powers,
+            moves=[(tr(MOVE_NAMES[move]), tr(MOVE_RULES[MOVE_NAMES[move]])) for move in Move],
+            rules=list(map(_rule, HOUSE_RULES)),
+            classes=sorted((class_label(name), name) for name in CLASSES),
+            scenarios=list(scenarios()),
+            longest_cell=LONGEST_CELL,
+            settings={
+                "workspace": workspace.id,
+                "mostHeroes": MOST_HEROES,
+                "mostCharacters": CHARACTERS,
+                "largestFile": LARGEST_FILE,
+                "powers": {key: [label, rule] for label, key, rule in powers},
+                "defaultRules": {name: spelt(getattr(Rules, name)) for name in HOUSE_RULES},
+            },
+        )
+
+
+def _rule(name: str) -> dict[str, object]:
+    """A choice between sentences, or a sentence about a number."""
+    rule = HOUSE_RULES[name]
+    if isinstance(rule, Reading):
+        return {
+            "name": name,
+            "choices": {spelt(each): rule.sentence(each) for each in rule.readings},
+        }
+    return {"name": name, "choices": None, "sentence": rule.sentence("N")}

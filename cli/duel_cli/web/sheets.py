@@ -1,0 +1,144 @@
+"""The cells that a visitor types in, and the heroes, teams and rules that they make."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from typing import Annotated, Any, TypeAlias, TypeVar
+
+from pydantic import BaseModel, Field
+
+from duel_agents.leagues.field import MOST_HEROES
+from duel_env import Hero, InputError, Matchup, Rules
+from duel_env.common.errors import Faults, warnings_at
+from duel_env.common.language import tr
+from duel_env.duel.hero import HERO_FORM
+from duel_env.duel.rules import HOUSE_RULES
+from duel_env.parsing.chain_syntax import LONGEST_CHAIN
+from duel_env.parsing.documents import parse_json
+from duel_env.parsing.fields import Form, FormField
+from duel_env.skirmish import Character, Teams
+from duel_env.skirmish.character import CHARACTER_FORM
+from duel_env.skirmish.teams import TEAMS_FORM
+
+T = TypeVar("T")
+
+LONGEST_CELL = LONGEST_CHAIN + 1  # So that a longer one, cut to this, is still a fault.
+
+Key: TypeAlias = Annotated[str, Field(pattern=r"^[a-z][\w-]{0,39}$")]
+Cells: TypeAlias = Annotated[
+    dict[Key, Annotated[str, Field(max_length=LONGEST_CELL)]], Field(max_length=40)
+]
+
+_RULES_FORM = Form(**{name: FormField(rule.read) for name, rule in HOUSE_RULES.items()})
+_SIDES = ("allies", "enemies")
+_FIGHT_FORM = Form(**{name: f for name, f in TEAMS_FORM.fields.items() if name not in _SIDES})
+
+
+class Row(BaseModel):
+    id: Key
+    cells: Cells
+
+
+Rows: TypeAlias = Annotated[list[Row], Field(max_length=MOST_HEROES)]
+
+
+class CellFaults(InputError):
+    """`cells` has what is wrong, by row and then by field."""
+
+    def __init__(self, cells: dict[str, dict[str, str]]) -> None:
+        super().__init__(tr("Mend the cells that are marked, and the answer will follow."))
+        self.cells = cells
+
+
+class _Reader:
+    """Gathers the faults of several rows, so that all are marked at once."""
+
+    def __init__(self) -> None:
+        self.faults: dict[str, dict[str, str]] = {}
+
+    def read(self, row: Row, form: Form, build: Callable[..., T]) -> T | None:
+        cells = {
+            name: _typed(name, text)
+            for name, text in row.cells.items()
+            if name in form.fields and text.strip()
+        }
+        whole, label = Faults(), row.cells.get("name", "").strip()[:60]
+        with whole.at(), warnings_at(label or tr("a sheet")):
+            return build(**form.read(cells))
+        # A fault between two cells goes to the first.
+        first = {next(iter(form.fields)): "\n".join(whole.messages)}
+        self.faults[row.id] = form.faults_by_field(cells) or first
+        return None
+
+    def all(self, rows: Sequence[Row], form: Form, build: Callable[..., T]) -> list[T]:
+        return [each for row in rows if (each := self.read(row, form, build)) is not None]
+
+    def rules(self, cells: Cells) -> Rules:
+        return self.read(Row(id="rules", cells=cells), _RULES_FORM, Rules) or Rules()
+
+    def raise_any(self) -> None:
+        if self.faults:
+            raise CellFaults(self.faults)
+
+
+def _typed(field: str, text: str) -> Any:
+    """Spirits with figures of their own are kept as JSON."""
+    return parse_json(text) if field == "spirits" and text.startswith("{") else text.strip()
+
+
+class Duel(BaseModel):
+    hero: Row
+    opponent: Row
+    rules: Cells
+
+    def matchup(self) -> Matchup:
+        reader = _Reader()
+        heroes = reader.all([self.hero, self.opponent], HERO_FORM, Hero)
+        rules = reader.rules(self.rules)
+        reader.raise_any()
+        return Matchup.of(heroes[0], heroes[1], rules=rules)
+
+
+class League(BaseModel):
+    heroes: Rows
+    rules: Cells = {}
+
+    def read(self) -> tuple[list[Hero], Rules]:
+        reader, names = _Reader(), set[str]()
+        heroes, rules = reader.all(self.heroes, HERO_FORM, Hero), reader.rules(self.rules)
+        for row in self.heroes:
+            if (name := row.cells.get("name", "").strip()) and name in names:
+                reader.faults.setdefault(row.id, {})["name"] = tr("another hero has this name")
+            names.add(name)
+        reader.raise_any()
+        return heroes, rules
+
+
+class Encounter(BaseModel):
+    allies: Rows
+    enemies: Rows
+    fight: Cells
+
+    def teams(self) -> Teams:
+        reader = _Reader()
+        allies = reader.all(self.allies, CHARACTER_FORM, Character)
+        enemies = reader.all(self.enemies, CHARACTER_FORM, Character)
+        fight: Any = reader.read(Row(id="fight", cells=self.fight), _FIGHT_FORM, dict)
+        reader.raise_any()
+        return Teams(tuple(allies), tuple(enemies), **fight)
+
+
+def character_cells(character: Character) -> Cells:
+    sheet = character.to_mapping()
+    return _as_text({"class_name": sheet.pop("class")} | sheet)
+
+
+def fight_cells(teams: Teams) -> Cells:
+    return _as_text({name: each for name, each in vars(teams).items() if name not in _SIDES})
+
+
+def _as_text(sheet: Mapping[str, Any]) -> Cells:
+    return {
+        name: value if isinstance(value, str) else json.dumps(value)
+        for name, value in sheet.items()
+        if value is not None
+    }
