@@ -108,7 +108,12 @@ def unknown(
     shown = [shorten(choice, 30) for choice in listed[:_MOST_CHOICES_SHOWN]]
     more = ", …" if len(listed) > len(shown) else ""
     return InputError(
-        tr("{message}; choose from {list}{more}", message=message, list=", ".join(shown), more=more)
+        tr(
+            "{message}; choose from {listed}{more}",
+            message=message,
+            listed=", ".join(shown),
+            more=more,
+        )
     )
 
 

@@ -54,9 +54,9 @@ def spare_runs(path: PathLike) -> PathLike:
         raise _refusal(
             path,
             tr(
-                "that is a file of the {owner} in {other_owner}",
+                "that is a file of the {owner} in {folder}",
                 owner=owner[0],
-                other_owner=printable(str(owner[1])),
+                folder=printable(str(owner[1])),
             ),
         )
     return path

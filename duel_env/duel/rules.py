@@ -184,12 +184,12 @@ class Rules:
     @property
     def suffix(self) -> str:
         """For a title."""
-        return tr(" (house rules: {self})", self=self) if self.to_mapping() else ""
+        return tr(" (house rules: {rules})", rules=self) if self.to_mapping() else ""
 
     @property
     def notice(self) -> list[str]:
         """For a report."""
-        return [tr("House rules: {self}.", self=self)] if self.to_mapping() else []
+        return [tr("House rules: {rules}.", rules=self)] if self.to_mapping() else []
 
     @cached_property
     def record(self) -> Records:

@@ -42,7 +42,7 @@ def parse_json(text: str) -> Any:
             return parse_yaml(text)
         except InputError:
             raise InputError(
-                tr("line {lineno}: not valid JSON: {msg}", lineno=error.lineno, msg=error.msg)
+                tr("line {line}: not valid JSON: {problem}", line=error.lineno, problem=error.msg)
             ) from None
     except RecursionError:
         raise _too_deep() from None
@@ -73,7 +73,7 @@ def parse_yaml(text: str) -> Any:
         raise
     except (yaml.YAMLError, ValueError, OverflowError) as error:
         raise InputError(
-            tr("not valid YAML: {splitlines}", splitlines=printable(str(error).splitlines()[0]))
+            tr("not valid YAML: {problem}", problem=printable(str(error).splitlines()[0]))
         ) from None
     documents = [each for each in builder.documents if not isinstance(each, Blank)]
     return documents[0] if len(documents) == 1 else documents

@@ -147,7 +147,7 @@ class Form:
         for key in keys:
             if (name := meanings.get(key)) is not None:
                 if name in written:
-                    both = tr("{written} and {key}", written=quote(written[name]), key=quote(key))
+                    both = tr("{first} and {key}", first=quote(written[name]), key=quote(key))
                     faults.add(tr("{both} are the same field; rename or remove one", both=both))
                 written[name] = key
         strangers = [str(key) for key in keys if key not in meanings]
@@ -171,7 +171,7 @@ class Form:
                     "unknown field {key}; did you mean {match}?", key=quote(key), match=quote(match)
                 )
         return tr(
-            "field {value} is missing or empty", value=quote((header or name).removesuffix("_name"))
+            "field {name} is missing or empty", name=quote((header or name).removesuffix("_name"))
         )
 
 
@@ -240,12 +240,12 @@ def _as_whole_number(value: object) -> int | None:
     if _AMBIGUOUS_NUMBER.fullmatch(text):
         raise InputError(
             tr(
-                "{value} is ambiguous: {text!r} may mark thousands or decimals; write"
-                " {other_text}{text_3} or {other_text}",
+                "{value} is ambiguous: {mark!r} may mark thousands or decimals; write"
+                " {whole}{decimals} or {whole}",
                 value=quote(value),
-                text=text[-4],
-                other_text=text[:-4],
-                text_3=text[-3:],
+                mark=text[-4],
+                whole=text[:-4],
+                decimals=text[-3:],
             )
         )
     if match := _PLAIN_NUMBER.fullmatch(text) or _GROUPED_NUMBER.fullmatch(text):

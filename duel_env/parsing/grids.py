@@ -48,9 +48,7 @@ def _by_row(rows: Iterator[Row], form: Form, faults: Faults, advice: str) -> Ite
         if len(filled) == 1 and _is_title(filled[0], below, form):
             continue
         if _is_summary(filled):
-            warn(
-                tr("row {number}: skipped the {filled} row", number=number, filled=quote(filled[0]))
-            )
+            warn(tr("row {number}: skipped the {label} row", number=number, label=quote(filled[0])))
         elif extra := [cell for cell in cells[len(keys) :] if cell]:
             faults.add(
                 tr(
@@ -94,17 +92,15 @@ def _by_column(
                 [cell for cell in column if cell],
             )
             if len(block) < len(beside):
-                place = tr("{place} from row {block}", place=place, block=block[0][0])
+                place = tr("{place} from row {row}", place=place, row=block[0][0])
             if filled and _is_summary(filled):
-                warn(
-                    tr("{place}: skipped the {filled} column", place=place, filled=quote(filled[0]))
-                )
+                warn(tr("{place}: skipped the {label} column", place=place, label=quote(filled[0])))
             elif len(filled) == 1:
                 faults.add(
                     tr(
-                        "{place}: {filled} stands alone in its column{advice}",
+                        "{place}: {label} stands alone in its column{advice}",
                         place=place,
-                        filled=quote(filled[0]),
+                        label=quote(filled[0]),
                         advice=advice,
                     )
                 )
@@ -128,7 +124,7 @@ def _keys(labels: Sequence[str], block: Sequence[Row], form: Form) -> list[str]:
         names[0] = "name"
     _check_labels(
         names,
-        tr("rows {block} to {other_block}", block=block[0][0], other_block=block[-1][0]),
+        tr("rows {first} to {last}", first=block[0][0], last=block[-1][0]),
         form,
     )
     return [name or unnamed("row", row[0]) for name, row in zip(names, block, strict=True)]
@@ -153,7 +149,7 @@ def blocks_of(rows: Sequence[Row], form: Form) -> list[list[Row]]:
 def pasted_sheet(block: Sequence[Row], form: Form) -> Placed:
     """A sheet and its place, from rows of a label and a value."""
     labels, values = zip(*(cells for _, cells in block), strict=True)
-    names, place = _numbered(labels, form), tr("line {block}", block=block[0][0])
+    names, place = _numbered(labels, form), tr("line {number}", number=block[0][0])
     _check_labels(names, place, form)
     return place, _sheet(names, values)
 

@@ -161,7 +161,7 @@ def read_mapping(path: PathLike, expected: str) -> dict[str, Any]:
 
 def place_of(sheet: object, label: str) -> str:
     line = getattr(sheet, "line", None)
-    return label if line is None else tr("line {line}", line=line)
+    return label if line is None else tr("line {number}", number=line)
 
 
 def read_sheets(

@@ -64,9 +64,9 @@ class _Tab:
         if (formula := element.find("{*}f")) is not None:
             warn(
                 tr(
-                    "tab {name}: the formula in {value} now gives a fixed text",
+                    "tab {name}: the formula in {cell} now gives a fixed text",
                     name=quote(self.name),
-                    value=element.get("r"),
+                    cell=element.get("r"),
                 )
             )
             self._unshare(formula)
@@ -107,9 +107,9 @@ class _Tab:
             if covers and (cell.row, cell.column) != (top, left):
                 warn(
                     tr(
-                        "tab {name}: {value} is no longer merged",
+                        "tab {name}: {cells} is no longer merged",
                         name=quote(self.name),
-                        value=merged.get("ref"),
+                        cells=merged.get("ref"),
                     )
                 )
                 (listed := merged.getparent()).remove(merged)

@@ -105,7 +105,7 @@ def _in_points(figures: dict[str, Any]) -> dict[str, Any]:
 
 def _die_names(of_it: str, bare: str, adjective: str) -> list[str]:
     """The rulebook says "roll d'attaque", "roll en attaque" and "roll défensif"."""
-    endings = of_it, bare, tr("en {bare}", bare=bare), adjective
+    endings = of_it, bare, f"en {bare}", adjective
     return [f"{die} {ending}" for die in ("dé", "roll", "jet") for ending in endings]
 
 
@@ -209,9 +209,9 @@ class Character:
             if not allowed and getattr(self, field) is not None:
                 faults.add(
                     tr(
-                        "field {field}: the class {lower} has no such thing",
+                        "field {field}: the class {name} has no such thing",
                         field=quote(field),
-                        lower=class_label(self.class_name).lower(),
+                        name=class_label(self.class_name).lower(),
                     )
                 )
         faults.raise_any()

@@ -110,9 +110,9 @@ def _status(unit: Any) -> str:
         return tr("fled") if unit["fled"] else tr("out")
     marks = {
         tr(
-            "life {unit}/{other_unit} points",
-            unit=points(unit["life"]),
-            other_unit=points(unit["max_life"]),
+            "life {life}/{most} points",
+            life=points(unit["life"]),
+            most=points(unit["max_life"]),
         ): True,
         tr(SPIRIT_NAMES[unit["spirit"]]): unit["slot"] >= CHARACTERS,
         tr("mech"): unit["in_mech"],
@@ -120,12 +120,13 @@ def _status(unit: Any) -> str:
         tr("stunned"): unit["stunned"],
         tr("hidden"): unit["stealth"],
         tr(
-            "{what} shield", what=tr("physical" if unit["shield"] == actions.PHYSICAL else "magic")
+            "{what} shield",
+            what=tr("physical") if unit["shield"] == actions.PHYSICAL else tr("magic"),
         ): unit["shield"],
         tr("heavy weapon"): unit["heavy"],
-        tr("boost {unit:+}", unit=unit["boost"]): unit["boost"],
+        tr("boost {boost:+}", boost=unit["boost"]): unit["boost"],
         f"{tr(KIND_NAMES[unit['charge_kind']])} +{unit['charge']}": unit["charge"],
-        tr("guards {unit}", unit=unit["guarding"]): unit["guarding"] != state.NOBODY,
+        tr("guards {slot}", slot=unit["guarding"]): unit["guarding"] != state.NOBODY,
         tr("fleeing"): unit["fleeing"],
     }
     return ", ".join(mark for mark, holds in marks.items() if holds)

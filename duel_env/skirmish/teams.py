@@ -43,7 +43,8 @@ def _read_side(value: object) -> tuple[Character, ...]:
         return tuple(value)
     sheets = [each.to_mapping() if isinstance(each, Character) else each for each in value]
     located = [
-        (place_of(sheet, tr("character {n}", n=n)), sheet) for n, sheet in enumerate(sheets, 1)
+        (place_of(sheet, tr("character {number}", number=n)), sheet)
+        for n, sheet in enumerate(sheets, 1)
     ]
     faults = Faults()
     characters = read_sheets(located, CHARACTER_FORM, Character, faults, TEAMS_FORMAT)
@@ -140,7 +141,7 @@ class Teams:
     def lives(self) -> str:
         """Each character's life in points, as a sentence."""
         shown = (f"{label} {points(int(2 * life))}" for label, life in self.life_points.items())
-        return tr("Life in points: {list}.", list=", ".join(shown))
+        return tr("Life in points: {listed}.", listed=", ".join(shown))
 
     def __str__(self) -> str:
         allies, enemies = map(", ".join, self.labels)

@@ -61,8 +61,8 @@ class Hint(NamedTuple):
     def __str__(self) -> str:
         if self.scores is None:
             return tr(
-                "Only an estimate: the generalist's move here is {move_names}.",
-                move_names=tr(MOVE_NAMES[self.move]),
+                "Only an estimate: the generalist's move here is {move}.",
+                move=tr(MOVE_NAMES[self.move]),
             )
         spec = ".3f" if self.margin is None else ".2f"
         moves = [f"{tr(MOVE_NAMES[move])} {numeral(x, spec)}" for move, x in enumerate(self.scores)]

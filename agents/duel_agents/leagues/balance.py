@@ -107,9 +107,9 @@ class Balance:
         count = len(self.heroes)
         return (
             tr(
-                "{count} of the {other_count} heroes",
+                "{count} of the {total} heroes",
                 count=count,
-                other_count=count + self.left_out,
+                total=count + self.left_out,
             )
             if self.left_out
             else tr("{count} heroes", count=count)
@@ -129,11 +129,11 @@ class Balance:
             *self._verdict(),
             tr(
                 "One-sided pairs, in which one hero wins {one_sided:.0%} or more: {count:,}"
-                " of {pairs:,} ({other_one_sided:.0%}{doubt}).",
+                " of {pairs:,} ({share:.0%}{doubt}).",
                 one_sided=ONE_SIDED,
                 count=len(self.one_sided_pairs),
                 pairs=self.pairs,
-                other_one_sided=self.one_sided,
+                share=self.one_sided,
                 doubt=doubt,
             ),
             tr(

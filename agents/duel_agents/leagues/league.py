@@ -99,13 +99,13 @@ class Entry:
             Script(str(self.chain)),
             Text(
                 tr(
-                    "It chooses {in_words}, and wins {shift}.",
-                    in_words=self.chain.distribution.in_words(),
+                    "It chooses {moves}, and wins {shift}.",
+                    moves=self.chain.distribution.in_words(),
                     shift=shift(self.before, self.result),
                 )
             ),
-            aside(tr("Before: {chain_before}", chain_before=self.chain_before)),
-            Text(tr("Hardest opponents: {list}.", list=", ".join(hardest))),
+            aside(tr("Before: {chain}", chain=self.chain_before)),
+            Text(tr("Hardest opponents: {listed}.", listed=", ".join(hardest))),
         ]
         return Card(f"{self.rank}. {self.name}", blocks)
 

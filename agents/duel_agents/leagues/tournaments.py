@@ -205,8 +205,8 @@ def tournament(
     if pairs > MOST_PAIRS:
         raise InputError(
             tr(
-                "{pairs:,} pairs is more than the limit of {most_pairs:,}",
-                pairs=pairs,
+                "{count:,} pairs is more than the limit of {most_pairs:,}",
+                count=pairs,
                 most_pairs=MOST_PAIRS,
             )
         )

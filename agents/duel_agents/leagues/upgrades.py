@@ -100,11 +100,11 @@ class Upgrades:
         return [
             *told,
             tr(
-                "As written, {name} wins {wins}. With the chain {behaviour} and no other"
+                "As written, {name} wins {wins}. With the chain {chain} and no other"
                 " change, it wins {other_wins}. Each gain comes on top of that.",
                 name=name,
                 wins=wins(self.sheet),
-                behaviour=self.hero.behaviour,
+                chain=self.hero.behaviour,
                 other_wins=wins(self.result),
             ),
         ]

@@ -43,7 +43,7 @@ class Outlier:
             return None
         is_chain = self.fixed.behaviour != self.hero.behaviour
         return (
-            tr("the chain {behaviour}", behaviour=self.fixed.behaviour)
+            tr("the chain {chain}", chain=self.fixed.behaviour)
             if is_chain
             else in_words(self.hero, self.fixed)
         )

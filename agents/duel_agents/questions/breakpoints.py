@@ -104,7 +104,7 @@ class Breakpoints:
             for step in self.steps[:_NAMED]
         ]
         if named:
-            return [*told, tr("One more point matters most at {list}.", list=", ".join(named))]
+            return [*told, tr("One more point matters most at {listed}.", listed=", ".join(named))]
         each = (last.score - first.score) / (last.value - first.value)
         usual = (
             tr(": each is worth {each:+.1%} on average", each=each)
@@ -146,8 +146,8 @@ class Breakpoints:
             Table([stat, tr("wins"), "", "", tr("with the chain")], rows, (2, 3, 4)),
             aside(
                 tr(
-                    "This is {briefly}, on its best chain at each value.",
-                    briefly=self.matchup.briefly,
+                    "This is {matchup}, on its best chain at each value.",
+                    matchup=self.matchup.briefly,
                 )
             ),
             how_sure(each.result for each in self.points),

@@ -150,7 +150,7 @@ class RulingCheck:
         blocks.append(how_sure(score for _, score in scores))
         worst = dict(sorted(scores, key=lambda entry: entry[1].cut_off or 0))
         return Report(
-            tr("The rulings: {briefly}", briefly=self.matchup.briefly),
+            tr("The rulings: {matchup}", matchup=self.matchup.briefly),
             blocks,
             cut_off_warnings(worst.items()),
         )
@@ -171,7 +171,9 @@ class RulingCheck:
                 readings=", ".join(failed),
             )
         if unsure:
-            told += tr(", as far as can be told: {list} too close to call", list=", ".join(unsure))
+            told += tr(
+                ", as far as can be told: {listed} too close to call", listed=", ".join(unsure)
+            )
         return placed(told, "").rstrip()
 
     def _on_the_scores(self) -> Iterator[str]:

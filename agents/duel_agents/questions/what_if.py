@@ -94,22 +94,22 @@ class WhatIf:
             Text(self.answer),
             Text(
                 tr(
-                    "That is {briefly}, on its best chain each time, which is now:",
-                    briefly=self.matchup.briefly,
+                    "That is {matchup}, on its best chain each time, which is now:",
+                    matchup=self.matchup.briefly,
                 )
             ),
             Script(str(self.chain)),
             Text(
                 tr("That chain was the best before, too.")
                 if was == self.chain
-                else tr("Before: {was}", was=was)
+                else tr("Before: {chain}", chain=was)
             ),
             Text(tr("On the chain of its sheet, it wins {shift}.", shift=shift(*self.as_written))),
             *self._by_opponent(),
             how_sure([self.before, self.result, *self.as_written]),
         ]
         warnings = cut_off_warnings([(tr("before"), self.before), (tr("after"), self.result)])
-        return Report(tr("What if: {briefly}", briefly=self.matchup.briefly), blocks, warnings)
+        return Report(tr("What if: {matchup}", matchup=self.matchup.briefly), blocks, warnings)
 
     def _by_opponent(self) -> list[Block]:
         if len(self.against) < 2 or len(self.against) < len(self.matchup.pairings):

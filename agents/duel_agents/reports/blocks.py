@@ -151,6 +151,6 @@ def against_each(scores: Mapping[str, Score], heading: str = "") -> list[Block]:
     blocks: list[Block] = [Table([heading or tr("against"), *score_header()], rows)]
     if counts := [each.fights for each in scores.values() if each.fights]:
         blocks.append(
-            aside(tr("Each simulated row has {counts:,} fights or more.", counts=min(counts)))
+            aside(tr("Each simulated row has {count:,} fights or more.", count=min(counts)))
         )
     return blocks

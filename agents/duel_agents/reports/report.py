@@ -41,7 +41,7 @@ class Report:
 
     @property
     def _warned(self) -> list[Block]:
-        return [aside(tr("Warning: {each}", each=each)) for each in self._plain_warnings]
+        return [aside(tr("Warning: {warning}", warning=each)) for each in self._plain_warnings]
 
     @property
     def _plain_warnings(self) -> list[str]:

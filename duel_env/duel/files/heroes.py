@@ -44,10 +44,10 @@ def load_heroes(path: PathLike) -> dict[str, Hero]:
         for place, hero in read_sheets(_whole(sheets, faults), HERO_FORM, _read_hero, faults):
             if hero.name in heroes:
                 told = tr(
-                    "{place}: duplicate hero {name}, first at {places}",
+                    "{place}: duplicate hero {name}, first at {first}",
                     place=place,
                     name=quote(hero.name),
-                    places=places[hero.name],
+                    first=places[hero.name],
                 )
                 faults.add(
                     tr("{fault}; {advice}", fault=told, advice=tr(_ONE_ROW))
@@ -108,20 +108,20 @@ def _whole(sheets: list[tuple[str, Any]], faults: Faults) -> Iterator[tuple[str,
         if [HERO_FORM.names.get(key) for key in filled] == ["powers"]:
             faults.add(
                 tr(
-                    "{place}: {sheet} stands alone; {one_row}",
+                    "{place}: {cell} stands alone; {advice}",
                     place=place,
-                    sheet=quote(sheet[filled[0]]),
-                    one_row=tr(_ONE_ROW),
+                    cell=quote(sheet[filled[0]]),
+                    advice=tr(_ONE_ROW),
                 )
             )
             continue
         for key in (k for k in filled if UNNAMED.fullmatch(str(k)) and _LINK.match(str(sheet[k]))):
             warn(
                 tr(
-                    "{place}: {sheet} is in a column with no header, and is not played; keep"
+                    "{place}: {cell} is in a column with no header, and is not played; keep"
                     " a chain in one cell",
                     place=place,
-                    sheet=quote(sheet[key]),
+                    cell=quote(sheet[key]),
                 )
             )
         yield place, sheet

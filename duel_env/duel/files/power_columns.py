@@ -28,10 +28,10 @@ def gather_powers(sheets: Sequence[Placed]) -> list[Placed]:
     if marks & _CROSSES and marks & _CHECKS and not marks & _BLANKS:
         raise InputError(
             tr(
-                "in the powers' columns, {marks} beside {other_marks} may mean no: leave a"
+                "in the powers' columns, {cross} beside {tick} may mean no: leave a"
                 " cell empty for no",
-                marks=quote(min(marks & _CROSSES)),
-                other_marks=quote(min(marks & _CHECKS)),
+                cross=quote(min(marks & _CROSSES)),
+                tick=quote(min(marks & _CHECKS)),
             )
         )
     others = list(dict.fromkeys(k for sheet in mappings for k in sheet if _is_other(k)))[:20]
@@ -86,9 +86,9 @@ def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
     for key in (key for key in boxes if _ticked(key, sheet[key]) is None):
         warn(
             tr(
-                "{place}: {sheet} under {key} is no tick, and gives no power; write x or oui",
+                "{place}: {cell} under {key} is no tick, and gives no power; write x or oui",
                 place=place,
-                sheet=quote(sheet[key]),
+                cell=quote(sheet[key]),
                 key=quote(key),
             )
         )
@@ -101,11 +101,11 @@ def _gathered(sheet: Mapping[str, Any], place: str) -> Mapping[str, Any]:
         if _mark(sheet[key]) and _ticked(key, sheet[key]) is False:
             warn(
                 tr(
-                    "{place}: {key} is among the powers, but {sheet} in its own column; the"
+                    "{place}: {key} is among the powers, but {cell} in its own column; the"
                     " hero gets it",
                     place=place,
                     key=quote(key),
-                    sheet=quote(sheet[key]),
+                    cell=quote(sheet[key]),
                 )
             )
     names += dict.fromkeys(map(label_of, ticked))

@@ -87,9 +87,9 @@ class Playbook:
         _check_order(lines, [number for number, _ in written])
         for index, why in dead_lines([line.tests for line in lines]):
             told = tr(
-                "line {written}: {lines} can never play: {why}",
-                written=written[index][0],
-                lines=quote(str(lines[index])),
+                "line {number}: {line} can never play: {why}",
+                number=written[index][0],
+                line=quote(str(lines[index])),
                 why=why,
             )
             warn(told)
@@ -126,7 +126,7 @@ class Playbook:
 
 
 def file_text(playbook: Playbook) -> str:
-    return tr("{playbook}\n# format {format}\n", playbook=playbook, format=FORMAT)
+    return f"{playbook}\n# format {FORMAT}\n"
 
 
 def read_script(text: str) -> Chain | Playbook:
@@ -171,8 +171,8 @@ def warn_of_idle_lines(playbook: Playbook, duels: Sequence[tuple[Hero, Hero]]) -
     for index in sorted(idle if duels else ()):
         warn(
             tr(
-                "{lines} can never play for {name}, with these heroes' hp and max_mana",
-                lines=quote(str(playbook.lines[index])),
+                "{line} can never play for {name}, with these heroes' hp and max_mana",
+                line=quote(str(playbook.lines[index])),
                 name=quote(duels[0][0].name),
             )
         )
@@ -210,7 +210,7 @@ def _check_order(lines: Sequence[Line], numbers: Sequence[int]) -> None:
     if lines[-1].tests:
         raise InputError(
             tr(
-                "line {numbers}: a last line such as 'else: att' must follow, for the other turns",
-                numbers=numbers[-1],
+                "line {number}: a last line such as 'else: att' must follow, for the other turns",
+                number=numbers[-1],
             )
         )

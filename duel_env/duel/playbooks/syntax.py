@@ -150,10 +150,10 @@ def _read_test(left: str, written: str, right: str) -> Condition:
     if operator not in _MIRRORED:
         raise InputError(
             tr(
-                "in {test}, {sign} is none of {list}",
+                "in {test}, {sign} is none of {listed}",
                 test=test,
                 sign=quote(sign),
-                list=", ".join(_MIRRORED),
+                listed=", ".join(_MIRRORED),
             )
         )
     # All goes to the left: `added - taken operator number`.

@@ -28,7 +28,7 @@ from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, RESULT_NAMES, WIN
 
 _Snapshot = namedtuple("_Snapshot", FIGHTER.names or ())  # type: ignore[misc]
 _BAR_WIDTH = 14
-_NOTHING = N_("nothing")
+_NOTHING, _NONE = N_("nothing"), N_("none")
 
 _POWER_LINES = {
     Power.TAUNT: N_("{me} holds the blow and taunts {foe}, who must attack next turn"),
@@ -151,7 +151,7 @@ class Scene:
                 "{name}: {stats}; powers: {powers}.",
                 name=s.name,
                 stats=s.stats,
-                powers=power_names(s.state.powers, N_("none")),
+                powers=power_names(s.state.powers, _NONE),
             )
             for s in self.sides
         ]
@@ -248,7 +248,11 @@ def _openers(me: Side, foe: Side) -> Iterator[tuple[Power, str]]:
     if foe.state.life < foe.hero.hp:
         yield (
             Power.JUSTICE,
-            tr("{name} starts with {hp} life less", name=foe.name, hp=foe.hero.hp - foe.state.life),
+            tr(
+                "{name} starts with {life} life less",
+                name=foe.name,
+                life=foe.hero.hp - foe.state.life,
+            ),
         )
     if me.state.mana:
         yield (
@@ -268,10 +272,10 @@ def _by_power(power: Power, text: str) -> str:
 def _rule(me: Side, foe: Side) -> Iterator[str]:
     if me.rule:
         yield tr(
-            "{name} follows rule {rule}, '{other_rule}'.",
+            "{name} follows rule {rule}, '{line}'.",
             name=me.name,
             rule=me.rule[0],
-            other_rule=me.rule[1],
+            line=me.rule[1],
         )
 
 

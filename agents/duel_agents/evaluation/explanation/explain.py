@@ -156,7 +156,7 @@ class Explanation:
         warnings = cut_off_warnings(
             [("", max(self.result, self.sample, key=lambda each: each.cut_off or 0))]
         )
-        return Report(tr("Why: {briefly}", briefly=self.matchup.briefly), blocks, warnings)
+        return Report(tr("Why: {matchup}", matchup=self.matchup.briefly), blocks, warnings)
 
     def save_plot(self, path: PathLike) -> None:
         """The life lost and dealt by source, as a PNG, SVG or PDF."""

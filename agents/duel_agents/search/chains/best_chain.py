@@ -104,11 +104,11 @@ class FoundChain:
         shares = self.chain.distribution
         blocks = texts(tr(OUTLOOKS[self.outlook])) if self.outlook else []
         blocks += [Text(placed(title, f"{found}.")), Script(str(self.chain))]
-        blocks += texts(tr("It chooses {in_words}.", in_words=shares.in_words()))
+        blocks += texts(tr("It chooses {moves}.", moves=shares.in_words()))
         if bool(shares.charge) != bool(shares.fireball):
             blocks += texts(tr(CONVERSIONS))
         blocks += texts(
-            tr("{sheet}, its sheet scores {other_sheet}.", sheet=sheet, other_sheet=self.sheet),
+            tr("{terms}, its sheet scores {score}.", terms=sheet, score=self.sheet),
             tr("The gain is {gain}.", gain=self.gain),
         )
         counters = [

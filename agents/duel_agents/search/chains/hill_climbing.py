@@ -169,12 +169,8 @@ def _grid() -> tuple[Chain, ...]:
     even = (plain_chain(point) for point in counts if sum(point) == _GRID_STEPS)
     # A hero whose defence is nearly proof has its best chain in that corner, on a narrow peak.
     others = [move.token for move in Move if move is not Move.DEFEND]
-    corner = [
-        tr("def({p}%) {m}({q}%)", p=p, m=m, q=q)
-        for m in others
-        for p, q in ((93, 100), (98, 100), (99, 10))
-    ]
-    corner += [tr("def(93%) {a}(50%) {b}(100%)", a=a, b=b) for a, b in combinations(others, 2)]
+    corner = [f"def({p}%) {m}({q}%)" for m in others for p, q in ((93, 100), (98, 100), (99, 10))]
+    corner += [f"def(93%) {a}(50%) {b}(100%)" for a, b in combinations(others, 2)]
     return (*even, *map(Chain.parse, corner))
 
 
