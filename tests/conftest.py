@@ -78,9 +78,10 @@ def blank_pictures():
 
 @pytest.fixture(scope="session", autouse=True)
 def own_cache(tmp_path_factory):
-    """No test reads or writes the user's cache of optima."""
+    """No test reads or writes the user's cache of optima, or the edits of their page."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DUEL_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("DUEL_DATA", str(tmp_path_factory.mktemp("data")))
         yield
 
 

@@ -144,7 +144,7 @@ def test_the_skirmish(real_pictures, duel):
         (["solve", "nash", "--save", "a.npz", "--save-opponent", "./a.npz"], "another output"),
         (["train", "--compare", "atk(5%) x"], "cannot read"),
         (["train", "--resume"], "--out"),
-        (["solve", "nash", "--memory-mb", "1"], "--method simulate"),
+        (["solve", "nash", "--memory-mb", "1"], "Raise it with --memory-mb"),
         (["tournament", "--heatmap", "map.bmp"], "picture format"),
         (["fight", "--gif", "no/such.gif"], "cannot write"),
         (["skirmish", "fight", "--scenario", "bos"], "did you mean 'boss'"),

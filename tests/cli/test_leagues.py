@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 
 from duel_agents.evaluation import evaluator
+from duel_agents.reports.words import share
 from duel_env import load_heroes, roster
 from support import CASES, NASTY_NAMES, SMALL, small
 
@@ -24,7 +25,7 @@ def test_a_league_with_all_its_files(real_pictures, duel, file):
     assert all(each["score"] > each["score_before"] for each in found)
     page = Path("page.html").read_text()
     assert "<script" not in page and "&lt;script&gt;" in page and "://" not in page
-    assert all(f"{each['score']:.3f}" in page and each["chain"] in page for each in found)
+    assert all(share(each["score"]) in page and each["chain"] in page for each in found)
     assert Image.open("plot.png").width > 500
     told = duel("league", "--heroes", file).stdout
     assert f"{found[0]['name']} ranks first" in told.split("\n")[0] and "[bold]x" in told
@@ -37,7 +38,7 @@ def test_the_tables_tell_a_tie_as_a_tie(duel):
     rows = duel("league", "twins.json").stdout.split("hardest opponent")[1].splitlines()
     assert [row.split()[0] for row in rows if row.rstrip().endswith("or 1 other")] == ["C"]
     Path("twins.json").write_text(json.dumps([each.to_mapping() for each in heroes[:2]]))
-    named = [row for row in duel("balance", "twins.json").stdout.splitlines() if "(+0." in row]
+    named = [row for row in duel("balance", "twins.json").stdout.splitlines() if "(+" in row]
     assert any(row.rstrip().endswith("or 1 other") for row in named)
 
 
@@ -47,7 +48,7 @@ def test_upgrades_and_balance(duel, file, small_duel):
     Path("better.json").write_text(json.dumps([best["hero"]]))
     assert duel("heroes", "better.json", "--json") == [best["hero"]] and best["gain"] > 0
     told = duel("upgrades", file, "--hero", "=1+1", "--field").stdout
-    assert best["change"] in told.split("\n")[0] and "unchanged, against" in told
+    assert best["change"] in told.split("\n")[0].lower() and "unchanged, against" in told
     assert "meets the roster" in duel("upgrades", "better.json", "--hero", "=1+1").stderr
     powers = duel("balance", *small_duel[:2], "--plot", "b.pdf", "--json")["powers"]
     assert len(powers) == 19 and all(p["ci95"][0] <= p["gain"] <= p["ci95"][1] for p in powers)

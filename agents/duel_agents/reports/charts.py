@@ -186,8 +186,8 @@ def sweep_chart(
     axes.axhline(0.5, color="0.3", linewidth=0.8)
     for place, (name, values) in enumerate(marks.items()):
         if values:  # Each has its own turn in the dashes, so that none hides another.
-            dashes = 2 * place, (2, 4)
-            axes.vlines(values, 0, 1, _MARKS[place], dashes, label=name)
+            dashes = 1.5 * place, (1.5, 3)
+            axes.vlines(values, 0, 1, _MARKS[place], dashes, label=name, linewidth=2)
     axes.set(ylim=(-0.02, 1.02), xlabel=stat, ylabel=tr("wins, on its best chain"), title=title)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.xaxis.set_major_formatter(_ticks())

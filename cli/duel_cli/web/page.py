@@ -13,7 +13,7 @@ from duel_env.duel.moves import MOVE_NAMES
 from duel_env.duel.rendering.help import MOVE_RULES, POWER_RULES
 from duel_env.duel.rules import HOUSE_RULES, Reading, spelt
 from duel_env.parsing.sheets import LARGEST_FILE
-from duel_env.skirmish.classes import CLASSES, class_label
+from duel_env.skirmish.classes import CLASSES, DIE, class_label
 from duel_env.skirmish.engine.actions import CHARACTERS
 from duel_env.skirmish.teams import scenarios
 
@@ -31,6 +31,7 @@ def draw_page(language: str, workspace: Workspace) -> str:
             rules=list(map(_rule, HOUSE_RULES)),
             classes=sorted((class_label(name), name) for name in CLASSES),
             scenarios=list(scenarios()),
+            die=DIE,
             longest_cell=LONGEST_CELL,
             settings={
                 "workspace": workspace.id,

@@ -17,7 +17,7 @@ def test_the_sources_add_up_to_the_life_lost(own, foe, rules):
         rules=rules,
         fights=50,
         max_turns=60,
-        budget=QUICK.but(method="simulate"),
+        budget=QUICK,
     )
     sides = (own, found.damage_taken), (foe, found.damage_dealt)
     for seat, (sheet, lost) in enumerate(sides):
@@ -52,3 +52,13 @@ def test_an_agent_is_explained_and_the_fights_agree_with_its_score():
     found, truth = explain(agent, **SMALL, budget=QUICK), evaluate(agent, **SMALL, method="exact")
     assert abs(found.sample.score - truth.score) < sampling_error(truth.score, found.sample.fights)
     assert "defend" not in {each.move for each in found.meetings}
+
+
+def test_a_giant_does_not_swamp_the_shares_of_a_field():
+    own = hero("justice", hp=20, damage=10, behaviour="att(100%)")
+    idle = {"damage": 0, "attack": 1, "armour": 1_000, "behaviour": "def(100%)"}
+    giant, small = hero(name="G", hp=3_000, **idle), hero(name="S", hp=10, **idle | {"armour": 1})
+    found = explain(hero=own, opponent=[giant, small], fights=2_000, max_turns=5)
+    assert found.damage_dealt["justice"] > 50 * found.damage_dealt["attack"]
+    assert found.shares_dealt["attack"] == pytest.approx(0.75, abs=0.03)
+    assert "of draws as half" in found.answer[-1]

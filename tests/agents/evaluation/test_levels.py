@@ -11,7 +11,7 @@ from stable_baselines3 import PPO
 
 import duel_agents
 from duel_agents import Budget, Score, best_response, evaluate, evaluate_levels, generalist
-from duel_agents.evaluation.hints import coach
+from duel_agents.evaluation.hints import Coach
 from duel_agents.evaluation.levels.baselines import best_single_move
 from duel_agents.evaluation.levels.optima import solve_optimum
 from duel_agents.evaluation.levels.sets import choose_levels
@@ -191,7 +191,7 @@ def test_estimated_hints_are_the_generalists_own_scores_and_leave_the_fight_alon
     arena = Arena(matchup)
     arena.start(0)
     before = arena.fighters.copy(), arena.dice.copy()
-    exact, estimate = (coach(matchup, Budget(memory_mb=mb))(arena) for mb in (2_000, 1e-3))
+    exact, estimate = (Coach(matchup, Budget(memory_mb=mb)).hint(arena) for mb in (2_000, 1e-3))
     assert exact.margin is None and exact.scores.max() == pytest.approx(
         best_response(**SMALL).score
     )
@@ -204,5 +204,5 @@ def test_estimated_hints_are_the_generalists_own_scores_and_leave_the_fight_alon
 def test_a_converted_fireball_is_estimated_as_the_charge_that_it_is():
     arena = Arena(matchup := Matchup.of(**SMALL))
     arena.start(0)
-    scores = coach(matchup, Budget(memory_mb=1e-3))(arena).scores
+    scores = Coach(matchup, Budget(memory_mb=1e-3)).hint(arena).scores
     assert scores[Move.FIREBALL] == scores[Move.CHARGE] != scores[Move.ATTACK]

@@ -1,6 +1,7 @@
 """The wrapper that labels every step with exact scores."""
 
 import copy
+import runpy
 from functools import cache
 
 import gymnasium as gym
@@ -13,7 +14,7 @@ from duel_agents import FunctionAgent, OptimalValues, TooLargeError, best_respon
 from duel_agents.solver import move_scores
 from duel_env import InputError, Move, level
 from duel_env.duel.envs.arena import Arena
-from support import SMALL, THREE_LINES, TINY, small
+from support import ROOT, SMALL, THREE_LINES, TINY, small
 
 DUEL, LEVELS = "duel_env:Duel-v0", "duel_env:DuelLevels-v0"
 
@@ -134,3 +135,21 @@ def test_fights_under_way_may_not_outgrow_the_memory():
     env = gym.make_vec(LEVELS, 80, difficulty={"hero": plain, "opponent": plain})
     with pytest.raises(TooLargeError, match="fewer environments"):
         OptimalValues(env, memory_mb=15).reset(seed=0)
+
+
+def test_the_offline_example_labels_every_step(tmp_path, monkeypatch):
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    collect = runpy.run_path(str(ROOT / "examples" / "offline_minari.py"))["collect"]
+    episodes = list(collect(episodes=5, levels=1, noise=0))
+    assert len(episodes) == 5
+    for each in episodes:
+        assert each.infos["move_scores"].shape == (len(each.actions) + 1, 4)
+        assert each.infos["regret"].max() == 0
+
+
+def test_the_curriculum_example_measures_each_level():
+    example = runpy.run_path(str(ROOT / "examples" / "regret_curriculum.py"))
+    labelled = OptimalValues(gym.make_vec(example["LEVELS"], 2, difficulty="easy", levels=[0, 1]))
+    model = example["train"](labelled, replays=True, seed=0, rounds=1)
+    lost = example["regrets"](model, labelled, [0, 1])
+    assert lost.shape == (2,) and (lost >= 0).all() and lost.any()

@@ -10,7 +10,8 @@ from duel_agents.leagues.balance import Balance, PowerWorth
 from duel_agents.leagues.best_response_dynamics import Settling, settle_league
 from duel_agents.leagues.field import Field
 from duel_agents.leagues.upgrades import Upgrade, Upgrades
-from duel_env import Hero, InputError, Power
+from duel_env import Hero, InputError, Matchup, Power, Rules
+from duel_env.duel.changes import changed
 from support import QUICK, hero, sampling_error, small
 
 THREE = [
@@ -98,7 +99,7 @@ def test_a_slow_drift_is_no_circle(monkeypatch):
     monkeypatch.setattr(Field, "adapt", drift)
     monkeypatch.setattr("duel_agents.leagues.best_response_dynamics._gains", lambda *_: True)
     heroes = [each.with_chain("def(5%) att(100%)") for each in THREE]
-    assert settle_league(Field.of(heroes, 2, 0, QUICK))[1].outcome == "unsettled"
+    assert settle_league(Field.of(heroes, 2, 0, QUICK, None))[1].outcome == "unsettled"
 
 
 def test_upgrades_search_the_chain_again_for_each_change():
@@ -125,17 +126,24 @@ def test_upgrades_search_the_chain_again_for_each_change():
 def test_a_first_place_within_the_noise_is_said_to_be_so():
     gains = {"pistol": 0.3, "jujitsu": 0.29, "berserk": 0.1, "taunt": -0.1}
     worths = [PowerWorth(Power(p), Gain(g, (g - 0.01, g + 0.01)), {}, 0) for p, g in gains.items()]
-    told = Balance(tuple(worths), ("A", "B"), False, 1, 0, (0, 0), ()).answer
-    assert told[1] == "Too close to tell apart from it: jujitsu." and len(told) == 4
+    told = Balance(
+        tuple(worths), ("A", "B"), False, 1, 0, (0, 0), (), 0, (), (), (), Rules()
+    ).answer
+    assert told[-2:] == [
+        "Too close to tell apart from it: Jujitsu.",
+        "Taunt is worth the least: -10%.",
+    ]
 
     def result(wins):
         return Score.from_tallies(np.array([[0, wins, 0, 1_000 - wins, 0]]))
 
     base, own = result(500), small()
-    changes = {"hp +1": result(700), "attack +1": result(690), "armour +1": result(600)}
-    ranked = tuple(Upgrade(c, own, r, Gain.between(base, r)) for c, r in changes.items())
-    told = Upgrades(own, base, base, {}, ranked).answer
-    assert told[1] == "Too close to tell apart from it: 'attack +1'."
+    changes = {"hp+1": result(700), "attack+1": result(690), "armour+1": result(600)}
+    ranked = tuple(
+        Upgrade(c, changed(own, c), r, Gain.between(base, r)) for c, r in changes.items()
+    )
+    told = Upgrades(own, base, base, {}, ranked, (), Matchup.of(own), None).answer
+    assert told[1] == "Too close to tell apart from it: 'attack 3 → 4'."
 
 
 def test_a_power_is_as_good_for_those_within_the_noise():
@@ -190,7 +198,7 @@ def test_generated_heroes_are_a_sample_and_widen_the_interval():
 def test_a_draw_of_a_large_field_is_said_to_be_one(monkeypatch):
     monkeypatch.setattr(sys.modules[balance.__module__], "_MOST_STUDIED", 2)
     found = balance(THREE, budget=TINY)
-    assert found.answer[0].startswith("Over 2 of the 3 heroes,") and found.is_sample
+    assert "Over 2 of the 3 heroes," in " ".join(found.answer) and found.is_sample
 
 
 def test_a_gains_interval_covers_the_truth():

@@ -98,6 +98,7 @@ def test_a_stored_run_on_levels_opens(tmp_path):
     assert abs(again.mean_regret - stored.mean_regret) < 0.03
     assert {point.split for point in stored.curve} == {"test"}
     assert stored.curve[-1].regret == stored.test.optimum - stored.curve[-1].score
+    assert "worst levels" in duel_training.report(run).read_text()
 
 
 def test_a_row_that_an_earlier_release_logged_is_on_the_test_set(run, monkeypatch):
@@ -119,7 +120,6 @@ def test_only_the_final_score_is_on_the_test_set(tmp_path, monkeypatch):
     assert set(splits) == {point.split for point in curve} == {"validation"}
     optimum = evaluate_levels(difficulty="easy", split="validation", fights=2).optimum
     assert curve[-1].regret == pytest.approx(optimum - curve[-1].score)
-    assert "worst levels" in duel_training.report(run).read_text()
 
 
 @pytest.mark.parametrize(

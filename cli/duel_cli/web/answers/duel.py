@@ -3,7 +3,7 @@
 import duel_agents
 from duel_agents import Score
 from duel_agents.reports.blocks import Script, Text
-from duel_agents.reports.words import shift, signed, wins
+from duel_agents.reports.words import share, shift, signed, wins
 from duel_agents.scores import cut_off_warnings
 from duel_cli.web.answers.drawing import BUDGET, Answer, drawn, odds_of
 from duel_cli.web.sheets import Duel, Key
@@ -23,7 +23,9 @@ def odds(duel: Duel, before: Score | None = None) -> Answer:
     mixes = (hero.behaviour.distribution for hero in (matchup.hero, *matchup.opponents))
     return odds_of(score, before) | {
         "caption": tr("{name} wins", name=matchup.hero.name),
-        "mixes": [{"shares": list(each), "words": each.in_words()} for each in mixes],
+        "mixes": [
+            [(p, f"{tr(move)} {share(p)}") for move, p in mix._asdict().items()] for mix in mixes
+        ],
     }
 
 

@@ -13,6 +13,7 @@ from duel_cli.web.answers.drawing import BUDGET, Answer, drawn, odds_of
 from duel_cli.web.sheets import Encounter, character_cells
 from duel_env.common.errors import warn
 from duel_env.common.language import tr
+from duel_env.skirmish.classes import points
 
 FIGHTS = 20_000
 
@@ -30,9 +31,11 @@ def assess(encounter: Encounter, before: Score | None = None) -> Answer:
             rounds=found.rounds,
             margin=reach((each.risk, each.ci95) for each in found.deaths),
         ),
-        "risks": {
-            row.id: [each.risk, share(each.risk)]
-            for row, each in zip(rows, found.deaths, strict=True)
+        "characters": {
+            row.id: [each.risk, share(each.risk), points(character.full_life)]
+            for row, each, character in zip(
+                rows, found.deaths, teams.allies + teams.enemies, strict=True
+            )
         },
     }
 

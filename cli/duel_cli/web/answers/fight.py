@@ -11,6 +11,7 @@ from duel_agents.reports.words import share
 from duel_cli.web.answers.drawing import BUDGET, Answer
 from duel_cli.web.sheets import Duel
 from duel_env import Matchup, Move
+from duel_env.common.language import tr
 from duel_env.duel.rendering.narration import Scene, Side
 from duel_env.jit.tally import ONGOING
 
@@ -81,7 +82,7 @@ def _matchup(duel: Duel, against: Opponent) -> Matchup:
 
 def _scene(scene: Scene) -> Answer:
     return {
-        "title": scene.title,
+        "title": scene.title if scene.turn else tr("Start"),
         "lines": scene.lines,
         "verdict": None if scene.result == ONGOING else scene.verdict,
         "sides": [_side(scene, side) for side in scene.sides],

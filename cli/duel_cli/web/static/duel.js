@@ -94,8 +94,11 @@ function apartFromChain({ hero, ...rest }) {
 
 odds.onDraw = ({ mixes }) =>
   cards.forEach(({ root }, place) => {
-    all(".mix i", root).forEach((bar, move) => setShare(bar, mixes[place].shares[move]));
-    $(".mix-words", root).textContent = mixes[place].words;
+    const labels = all(".mix-words span", root);
+    mixes[place].forEach(([share, textContent], move) => {
+      setShare(all(".mix i", root)[move], share);
+      Object.assign(labels[move], { textContent, hidden: !share });
+    });
   });
 odds.$("[data-revert]").onclick = () => {
   const sheets = pair.SEATS.map((seat) => start[seat]);

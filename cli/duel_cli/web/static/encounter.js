@@ -44,9 +44,10 @@ function showTarget() {
   $("#target-shown").value = numeral($("#target").value / 100, { style: "percent" });
 }
 
-odds.onDraw = ({ risks }) => {
+odds.onDraw = ({ characters }) => {
   for (const [id, { root }] of teams.flatMap((team) => [...team.editors])) {
-    const [risk, text] = risks[id] ?? [0, ""];
+    const [risk, text, life] = characters[id] ?? [0, "", ""];
+    $("[data-field=life_points]", root).placeholder = life;
     setShare($(".gauge i", root), risk);
     $(".gauge b", root).textContent = text;
   }

@@ -80,7 +80,7 @@ def test_a_policy_that_answers_badly_is_refused(chances):
 @pytest.mark.parametrize(
     ("arguments", "told"),
     [
-        ({"hero": "squire"}, "did you mean 'Squire'"),
+        ({"hero": "squir"}, "did you mean 'Squire'"),
         ({"hero": {"name": "X"}}, "hero 'X': field 'hp' is missing"),
         ({"opponent": []}, "a pool needs an opponent"),
         ({"opponent_policy": "runs/mine"}, "cannot read"),
