@@ -6,12 +6,14 @@ from string import Formatter
 import pytest
 
 from duel_cli.catalogue import messages, read_catalogue
-from duel_env import Chain, Power
+from duel_env import Chain, Playbook, Power
 from duel_env.common.language import in_language, numeral, tr, trn
 from duel_env.common.threads import parallel_map
 from duel_env.duel.changes import STAT_NAMES
 from duel_env.duel.hero import POWERS, STATS, stat_label
 from duel_env.duel.moves import MOVE_NAMES, Move
+from duel_env.duel.playbooks.conditions import TERMS
+from duel_env.duel.playbooks.syntax import spoken
 from support import small
 
 ENGLISH = re.compile(
@@ -78,6 +80,15 @@ def test_the_french_words_are_those_that_a_file_may_use():
         assert tuple(STAT_NAMES.get(stat_label(stat)) for stat in STATS) == STATS
         moves = [Chain.parse(f"{tr(name)}(100%)").links[0].move for name in MOVE_NAMES[:4]]
     assert moves == list(Move)
+
+
+@pytest.mark.filterwarnings("ignore:.*can never play")
+@pytest.mark.parametrize("term", TERMS)
+def test_a_playbook_in_french_reads_back(term):
+    book = Playbook.parse(f"if {term} = 1 and life > opponent_mana - 2: def(5%) att(9%)\nelse: att")
+    with in_language("fr"):
+        french = spoken(book)
+    assert "sinon" in french and "_" not in french and Playbook.parse(french) == book
 
 
 def test_numbers_and_plurals_are_french_and_a_name_keeps_its_own():

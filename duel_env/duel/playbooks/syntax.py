@@ -34,6 +34,10 @@ _TERMS = Vocabulary(
         for name in names
     },
 )
+_WORDS = {
+    *(N_("if"), N_("and"), N_("else"), N_("life"), N_("stun_points"), N_("stunned")),
+    *(N_("opponent_life"), N_("opponent_mana"), N_("opponent_stun_points"), N_("opponent_stunned")),
+}
 _TRUTHS = {"true": 1, "yes": 1, "vrai": 1, "oui": 1, "false": 0, "no": 0, "faux": 0, "non": 0}
 _SIGNS = {"≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!="}
 _TYPOGRAPHY = str.maketrans(_SIGNS | dict.fromkeys("−–—‐", "-"))
@@ -54,6 +58,11 @@ _UNFINISHED = re.compile(r"(?::|->|→|⇒|\b(?:then|alors|and|et|else|sinon))$"
 _PUNCTUATION = " \t.,;|\"'`«»“”"
 _MIX = N_("a mix looks like 'boule(10%) charge(100%)'")
 _EXAMPLE = N_("a line looks like 'if mana >= 4: boule' or 'else: att'")
+
+
+def spoken(script: object) -> str:
+    """A playbook or a line in the reader's language, which `read_line` reads too."""
+    return re.sub(r"[a-z_]+", lambda w: tr(w[0]) if w[0] in _WORDS else w[0], str(script))
 
 
 def is_playbook(text: str) -> bool:

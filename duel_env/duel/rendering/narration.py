@@ -22,6 +22,7 @@ from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import IDLE, MOVE_NAMES
 from duel_env.duel.playbooks.playbook import Line, Playbook
+from duel_env.duel.playbooks.syntax import spoken
 from duel_env.duel.powers import Power, powers_in
 from duel_env.duel.rules import Rules
 from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, RESULT_NAMES, WIN
@@ -275,7 +276,7 @@ def _rule(me: Side, foe: Side) -> Iterator[str]:
             "{name} follows rule {rule}, '{line}'.",
             name=me.name,
             rule=me.rule[0],
-            line=me.rule[1],
+            line=spoken(me.rule[1]),
         )
 
 

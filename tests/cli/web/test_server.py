@@ -32,8 +32,8 @@ HEADER = "Nom;Vie;Attaque;Dégâts;Armure;Mana max;Vitesse mana;Comportement;Pou
 TABLE = f"{HEADER}\nÈve;9;3;2;2;3;2;att(100%);Soins;Nord\nLuc;8;3;2;2;3;2;def(50%) att(50%);;Sud\n"
 
 
-def row(hero, name="a", **changes):
-    return {"id": name, "cells": as_cells(hero.to_mapping()) | changes}
+def row(hero, key="a", **changes):
+    return {"id": key, "cells": as_cells(hero.to_mapping()) | changes}
 
 
 DUEL = {"hero": row(SMALL["hero"]), "opponent": row(SMALL["opponent"], "b"), "rules": {}}
@@ -55,11 +55,13 @@ class Tab:
 
     def reply(self, question, **data):
         number = self.send(question, **data)
-        assert (message := self.receive())["id"] == number
+        message = self.receive()
+        assert message["id"] == number
         return message
 
     def ask(self, question, **data):
-        assert "answer" in (message := self.reply(question, **data)), message
+        message = self.reply(question, **data)
+        assert "answer" in message, message
         return message["answer"]
 
     def rows(self, table):
@@ -330,7 +332,8 @@ def test_a_changed_file_is_read_again_unless_that_would_lose_edits(tmp_path):
         tab.ask("edit", edits=[["heroes", first["id"], {"hp": "11"}]])
     file.write_text(TABLE)
     with serving(file) as site:
-        assert (tab := site()).ask("contents")["is_behind"]
+        tab = site()
+        assert tab.ask("contents")["is_behind"]
         assert tab.ask("load", kind="heroes", source="own file") == {"asks": True}
         assert tab.upload("x.csv", TABLE.encode())["answer"] == {"asks": True}
         assert tab.rows("heroes")[0]["cells"]["hp"] == "11"

@@ -10,6 +10,7 @@ from duel_agents.scores import Score, cut_off_warnings
 from duel_agents.stats import span
 from duel_env import Playbook
 from duel_env.common.language import numeral, tr
+from duel_env.duel.playbooks.syntax import spoken
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ class FoundPlaybook(ScoredPlaybook):
                 tr("at most {n}", n=n),
                 numeral(each.score, ".4f"),
                 each.result.interval,
-                each.playbook,
+                spoken(each.playbook),
             ]
             for n, each in lengths
         ]
@@ -83,7 +84,7 @@ class FoundPlaybook(ScoredPlaybook):
                     result=self.result,
                 )
             ),
-            Script(str(self.playbook)),
+            Script(spoken(self.playbook)),
             *line_table(self.lines),
             Table(
                 [tr("lines"), tr("score"), tr("95% interval"), tr("best playbook found")],
@@ -125,7 +126,7 @@ class Distilled(ScoredPlaybook):
                     result=self.result,
                 )
             ),
-            Script(str(self.playbook)),
+            Script(spoken(self.playbook)),
             *line_table(self.lines),
         ]
         return Report(title, blocks, cut_off_warnings([(tr("the playbook"), self.result)]))
@@ -137,7 +138,7 @@ def line_table(reports: Sequence[LineReport]) -> list[Block]:
         return []
     rows = [
         [
-            e.line,
+            spoken(e.line),
             numeral(e.share, ".1%"),
             numeral(e.cost or 0, "z.4f"),
             span(e.cost_ci95) if e.cost_ci95 else tr("exact"),

@@ -11,6 +11,7 @@ from duel_env.common.errors import warn
 from duel_env.common.language import tr
 from duel_env.duel.changes import in_words
 from duel_env.duel.files.heroes import as_cells
+from duel_env.duel.playbooks.syntax import spoken
 
 _UPGRADES_OFFERED = 6
 
@@ -54,8 +55,8 @@ def playbook(duel: Duel) -> Answer:
         name=matchup.hero.name,
         wins=wins(found.result),
     )
-    lead = Text(told), Script(str(found.playbook))
-    return drawn(found.report(str(matchup)), None, lead=lead) | {"script": str(found.playbook)}
+    lead = Text(told), Script(script := spoken(found.playbook))
+    return drawn(found.report(str(matchup)), None, lead=lead) | {"script": script}
 
 
 def explain(duel: Duel, narrow: bool = False) -> Answer:

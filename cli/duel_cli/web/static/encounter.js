@@ -41,7 +41,7 @@ export function refresh() {
 export const take = (file) => upload(loading, "teams", file);
 
 function showTarget() {
-  $("#target-shown").value = numeral($("#target").value / 100, { style: "percent" });
+  $("#target-shown").textContent = numeral($("#target").value / 100, { style: "percent" });
 }
 
 odds.onDraw = ({ characters }) => {
