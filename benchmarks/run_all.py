@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = "stepping simulating waiting leagues questions starting solving growth learning"
+BENCHMARKS = "stepping simulating waiting leagues questions page starting solving growth learning"
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

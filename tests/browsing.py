@@ -23,8 +23,17 @@ _FLAGS = (
 
 
 class Served:
-    def __init__(self, data, *arguments, port=0, python=sys.executable, **settings):
-        words = [python, "-m", "duel_cli", "serve", "--no-browser", "--port", port, *arguments]
+    def __init__(self, data, *arguments, port=0, **settings):
+        words = [
+            sys.executable,
+            "-m",
+            "duel_cli",
+            "serve",
+            "--no-browser",
+            "--port",
+            port,
+            *arguments,
+        ]
         self.process = subprocess.Popen(
             list(map(str, words)),
             env=os.environ | {"DUEL_DATA": str(data)} | settings,
@@ -32,10 +41,8 @@ class Served:
             stdout=subprocess.PIPE,
             text=True,
         )
-        self.address, self.port = re.search(r"(http://[\d.]+:(\d+)/)", self._line()).groups()
-
-    def _line(self):
-        return self.process.stdout.readline()
+        told = self.process.stdout.readline()
+        self.address, self.port = re.search(r"(http://[\d.]+:(\d+)/)", told).groups()
 
     def stop(self):
         self.process.send_signal(signal.SIGINT)

@@ -1,0 +1,86 @@
+"""The page in Chromium, on examples/league.csv: how soon it answers, and the server's memory."""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from measuring import hardware, show
+from questions import PAIRS
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from browsing import Browser, Served
+
+FILE = Path(__file__).parents[1] / "examples" / "league.csv"
+EDITS, MANY_EDITS = 12, 1_000
+
+# From a click until its panel has the answer, by the browser's own clock.
+CLICK = """
+const [button, panel, done] = arguments;
+const [root, started] = [document.getElementById(panel), performance.now()];
+document.querySelector(button).click();
+new MutationObserver((_, watch) => {
+  if (root.ariaBusy === "true") return;
+  watch.disconnect();
+  done(performance.now() - started);
+}).observe(root, { attributeFilter: ["aria-busy"] });
+"""
+
+
+def timed(page: Browser, button: str, panel: str) -> float:
+    return page.driver.execute_async_script(CLICK, button, panel)
+
+
+def edit(page: Browser, number: int) -> float:
+    step = 1 if number // 3 % 2 == 0 else -1
+    return timed(page, f"#hero-card [data-step='{step}']", "odds")
+
+
+def spread(times: list[float]) -> str:
+    return f"median {median(times):.0f} ms, 9 in 10 {np.quantile(times, 0.9):.0f}, most {max(times):.0f}"
+
+
+def megabytes(served: Served) -> float:
+    status = Path(f"/proc/{served.process.pid}/status").read_text()
+    return int(status.partition("VmRSS:")[2].split()[0]) / 1_000
+
+
+def main(page: Browser, served: Served) -> None:
+    page.driver.set_script_timeout(300)
+    page.open(served.address)
+    page.settled("upgrades")  # All is loaded.
+    for hero, opponent in PAIRS:
+        page.pick("#hero-card [data-pick]", hero)
+        page.pick("#opponent-card [data-pick]", opponent)
+        page.settled("odds")
+        edits, chains = [], []
+        for number in range(EDITS):
+            time.sleep(0.15 * number)  # The longer pauses meet the slower questions at work.
+            edits.append(edit(page, number))
+            if number % 4 == 3:
+                time.sleep(0.15 * number)
+                chains.append(timed(page, "#find-chain", "best_chain"))
+        show(f"{hero} against {opponent}", f"odds: {spread(edits)}; best chain: {spread(chains)}")
+    page.pick("#hero-card [data-pick]", PAIRS[0][0])
+    page.pick("#opponent-card [data-pick]", PAIRS[0][1])
+    sizes = []
+    for number in range(MANY_EDITS + 1):
+        edit(page, number)
+        if number % 25 == 0:
+            page.until(lambda: page.all("#sweep[aria-busy=true]"))  # A chart has been drawn.
+        sizes += [megabytes(served)] if number % 250 == 0 else []
+    show("the server's MB, every 250 edits", ", ".join(f"{each:.0f}" for each in sizes))
+
+
+if __name__ == "__main__":
+    print(hardware())
+    with tempfile.TemporaryDirectory() as folder:
+        server, browser = Served(folder, FILE), Browser(folder)
+        try:
+            main(browser, server)
+        finally:
+            browser.driver.quit()
+            server.stop()
