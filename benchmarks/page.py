@@ -6,8 +6,6 @@ import time
 from pathlib import Path
 from statistics import median
 
-import numpy as np
-
 from measuring import hardware, show
 from questions import PAIRS
 
@@ -40,7 +38,7 @@ def edit(page: Browser, number: int) -> float:
 
 
 def spread(times: list[float]) -> str:
-    return f"median {median(times):.0f} ms, 9 in 10 {np.quantile(times, 0.9):.0f}, most {max(times):.0f}"
+    return f"median {median(times):.0f} ms, at most {max(times):.0f}"
 
 
 def megabytes(served: Served) -> float:

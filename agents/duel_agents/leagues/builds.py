@@ -27,7 +27,7 @@ from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
 from duel_env.duel.changes import STAT_NAMES, tenth_of
 from duel_env.duel.hero import STATS, stat_label
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
+from duel_env.jit.tally import DEFAULT_MAX_TURNS, TURNS
 from duel_env.parsing.fields import LARGEST_STAT
 
 MOST_POINTS = 1_000
@@ -39,6 +39,7 @@ _PLACES = (400, 100, 24, _FINALISTS)  # After each heat.
 _HEAT_SHARE = 2  # Of a search's turns.
 _FIGHTS = 4, 20_000  # The fewest and the most, of a build on a chain in one heat.
 _SCOUTS, _SCOUTING_SHARE = 6, 0.08  # The leaders that look for a chain of their own after a heat.
+_PILOTS = 8  # Builds.
 _ALIKE = 0.1  # Two chains this near are one.
 _MOST_CLIMBS = 4
 _USUAL_LENGTHS = 10  # A heat cuts a fight off at this many times the unchanged hero's.
@@ -196,7 +197,11 @@ class _Race:
     def _heat(self, builds: Sequence[Build]) -> list[Build]:
         pools = [self._field.matchup(self.sheets[build]).pairings for build in builds]
         chains, size = distributions_of(self._chains), len(pools[0])
-        each = _HEAT_SHARE * self._budget.search_turns / (len(builds) * len(chains) * self._length)
+        # Some chains stall, so a few fights first tell what the heat can afford.
+        sample = [pairing for pool in pools[:: -(-len(pools) // _PILOTS)] for pairing in pool]
+        pilot = ChainTrials(sample, self._budget).play(chains, 1, np.arange(len(sample)))
+        turns = len(builds) * len(chains) * max(self._length, pilot[..., TURNS].mean())
+        each = _HEAT_SHARE * self._budget.search_turns / turns
         fights = math.ceil(np.clip(each, *_FIGHTS) / size)
         dice, at_once = self.generator.integers(2**63, size=size), max(1, _PAIRINGS_AT_ONCE // size)
         parts = []

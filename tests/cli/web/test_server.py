@@ -167,7 +167,7 @@ def test_the_page_follows_the_browser_until_the_switch_is_used(site):
 def test_its_numbers_are_the_commands(tab, duel, small_duel):
     ruled = DUEL | {"rules": {"armour_rounding": "up"}}
     words = *small_duel, "--rule", "armour_rounding=up"
-    score = duel("evaluate", *words, "--method", "simulate", "--json")
+    score = duel("evaluate", *words, "--method", "simulate", "--fights", 50_000, "--json")
     assert tab.ask("odds", duel=ruled)["result"].items() <= score.items()
     found = duel("solve", "best-chain", *words, "--method", "simulate", "--no-counters", "--json")
     answer = tab.ask("best_chain", duel=ruled)

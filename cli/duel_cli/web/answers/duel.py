@@ -5,6 +5,7 @@ from duel_agents import Score
 from duel_agents.reports.blocks import Script, Text
 from duel_agents.reports.words import share, shift, signed, wins
 from duel_agents.scores import cut_off_warnings
+from duel_agents.simulation.duel import estimate
 from duel_cli.web.answers.drawing import BUDGET, Answer, drawn, odds_of
 from duel_cli.web.sheets import Duel, Key
 from duel_env.common.errors import warn
@@ -13,12 +14,14 @@ from duel_env.duel.changes import in_words
 from duel_env.duel.files.heroes import as_cells
 from duel_env.duel.playbooks.syntax import spoken
 
+FIGHTS = 50_000  # Within half a point, and quick enough to follow the typing.
+
 _UPGRADES_OFFERED = 6
 
 
 def odds(duel: Duel, before: Score | None = None) -> Answer:
     matchup = duel.matchup()
-    score = duel_agents.evaluate(scenario=matchup, method="simulate", budget=BUDGET)
+    score = estimate(matchup, FIGHTS, 0, BUDGET)
     for warning in cut_off_warnings([("", score)], tr("the limit on turns")):
         warn(warning)
     mixes = (hero.behaviour.distribution for hero in (matchup.hero, *matchup.opponents))

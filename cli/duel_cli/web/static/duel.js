@@ -51,11 +51,19 @@ async function study() {
   const asked = [[explain, {}], [sweep, { stat: $("#swept").value }], [upgrades, {}]];
   for (const [panel, more] of asked) {
     const data = { duel, narrow, ...more };
-    if (!duel || !same(duel, studied) || (panel.has(data) && panel.isBusy)) return;
+    if (!duel || !same(duel, studied) || chain.isBusy || playbook.isBusy) return;
+    if (panel.has(data) && panel.isBusy) return;
     if (panel.has(data)) continue;
     const answer = await panel.ask(data);
     if (answer?.offers) upgrades.$(".offers").replaceChildren(...answer.offers.map(offerItem));
   }
+}
+
+/** What is asked for gets the cores first. */
+async function find(panel) {
+  for (const each of [explain, sweep, upgrades]) if (each.isBusy) each.cancel();
+  await panel.ask({ duel: pair.duel() });
+  study();
 }
 
 function showCard(card, seat, id) {
@@ -113,8 +121,8 @@ for (const card of cards) {
 }
 for (const found of [chain, playbook]) found.$("[data-copy]").onclick = () => copy(found.answer.script);
 chain.$("[data-apply]").onclick = () => editHero({ behaviour: chain.answer.script });
-$("#find-chain").onclick = () => chain.ask({ duel: pair.duel() });
-$("#find-playbook").onclick = () => playbook.ask({ duel: pair.duel() });
+$("#find-chain").onclick = () => find(chain);
+$("#find-playbook").onclick = () => find(playbook);
 $("#swap").onclick = () => pair.choose({ hero: pair.ids().opponent, opponent: pair.ids().hero });
 $("#copy-link").onclick = () => copy(`${location.origin}/#duel?${pair.query()}`);
 $("#default-rules").onclick = () => store.editWithUndo(...pair.settingRules({}));
