@@ -18,6 +18,7 @@ from duel_env.duel.engine.fighter import (
     WING_TSUN,
     Fighter,
     has,
+    part_of,
     used,
 )
 from duel_env.jit.compiling import inlined
@@ -56,8 +57,10 @@ def act(me: Fighter, foe: Fighter, dice: Dice) -> None:
 @inlined
 def charge(me: Fighter, dice: Dice) -> None:
     sides, room = me.mana_speed * me.multiplier, me.max_mana - me.mana
-    spills = has(me, PESTILENCE) & (me.rules.pestilence_from == ROLLED)
-    gathered = capped_roll(dice, sides, sides if spills else room)
+    most = room
+    if has(me, PESTILENCE) and me.rules.pestilence_from == ROLLED:
+        most = sides
+    gathered = capped_roll(dice, sides, most)
     me.charged = min(gathered, room)
     me.mana += me.charged
     if has(me, PESTILENCE):
@@ -82,7 +85,7 @@ def shoot(me: Fighter) -> None:
 def throw_fireball(me: Fighter) -> None:
     me.dealt, me.mana = me.mana, 0
     if has(me, BORN_MAGE):
-        me.mana = me.dealt // me.rules.born_mage_divisor
+        me.mana = part_of(me.dealt, me.rules.born_mage_divisor)
         me.used |= BORN_MAGE
 
 

@@ -115,5 +115,13 @@ def used(fighter: Fighter, powers: int) -> bool:
 
 
 @inlined
+def part_of(amount: int, divisor: int) -> int:
+    """The default divisors are shifts, which cost far less than a division."""
+    if divisor == 2 or divisor == 4:
+        return amount >> (divisor >> 1)
+    return amount // divisor
+
+
+@inlined
 def can_spend(fighter: Fighter, power: int) -> bool:
     return fighter.powers & ~fighter.spent & power != 0

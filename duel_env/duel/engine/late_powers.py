@@ -10,6 +10,7 @@ from duel_env.duel.engine.fighter import (
     Fighter,
     can_spend,
     has,
+    part_of,
 )
 from duel_env.jit.compiling import inlined
 from duel_env.jit.dice import Dice, roll
@@ -28,7 +29,7 @@ def end_of_turn_powers(me: Fighter, foe: Fighter, dice: Dice) -> None:
     if me.stunned:
         return
     if has(me, EQUILIBRIUM):
-        gain = min(me.lost // me.rules.equilibrium_divisor, me.max_mana - me.mana)
+        gain = min(part_of(me.lost, me.rules.equilibrium_divisor), me.max_mana - me.mana)
         me.mana += gain
         if gain > 0:
             me.used |= EQUILIBRIUM

@@ -23,22 +23,26 @@ from duel_env.jit.dice import Dice, chance
 @inlined
 def settle_damage(me: Fighter, foe: Fighter, dice: Dice) -> None:
     """Steps 3.1 and 3.2: armour, then a critical hit."""
-    raw, armour = me.dealt, foe.armour * foe.multiplier
-    is_guarded = (foe.move == DEFEND) & (raw > 0)
-    if has(me, PESTILENCE):
-        is_guarded &= me.rules.armour_stops_pestilence | (me.used & PESTILENCE == 0)
-    if is_guarded:
-        me.dealt = through_armour(me, raw, armour)
+    raw = me.dealt
+    if (foe.move == DEFEND) & (raw > 0) and not slips_through(me):
+        me.dealt = through_armour(me, raw, foe.armour * foe.multiplier)
     if has(me, CRITICAL_HITS) and is_critical(me, raw, dice):
         me.dealt *= me.rules.critical_multiplier
         me.used |= CRITICAL_HITS
-        if me.rules.critical_before_armour & is_guarded:
+        if me.rules.critical_before_armour & (foe.move == DEFEND):
+            armour = foe.armour * foe.multiplier
             me.dealt = through_armour(me, raw * me.rules.critical_multiplier, armour)
 
 
 @inlined
+def slips_through(me: Fighter) -> bool:
+    return used(me, PESTILENCE) and not me.rules.armour_stops_pestilence
+
+
+@inlined
 def through_armour(me: Fighter, damage: int, armour: int) -> int:
-    return (damage + min(me.rules.armour_rounding * armour // 2, armour - 1)) // armour
+    halves = me.rules.armour_rounding  # Of the armour. Two are one short of it, to round up.
+    return (damage + (halves * armour >> 1) - (halves >> 1)) // armour
 
 
 @inlined
