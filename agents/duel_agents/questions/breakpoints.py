@@ -30,7 +30,7 @@ MOST_VALUES = 64
 
 _EVEN = 0.5
 _SPREAD = 21  # The values that are tried first, of a range with too many.
-_SEARCH_SHARE, _CHOICE_SHARE = 0.25, 0.02
+_SEARCH_SHARE, _CHOICE_SHARE = 0.1, 0.01
 _NEIGHBOURS = 3  # On each side: the values whose chains a value tries too.
 _STEEP = 2  # A step gains this many times what the usual point does.
 _FOLLOWED, _NAMED = 3, 4  # Steps.

@@ -16,7 +16,7 @@ from duel_env.common.text import quote, quoted
 from duel_env.duel.changes import Changes, changed, in_words
 from duel_env.duel.matchup import MatchupArguments
 
-_SEARCH_SHARE, _CHOICE_SHARE = 0.7, 0.03
+_SEARCH_SHARE, _CHOICE_SHARE = 0.3, 0.02
 
 
 @dataclass(frozen=True)
