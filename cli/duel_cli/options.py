@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 # The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
 FIGHTS, MEMORY_MB, TOLERANCE, TIME_LIMIT = 200_000, 2_000, 1e-3, 120
-LINES, DISCOUNT = 5, 0.99
+LINES, DISCOUNT, SEARCH_TURNS = 5, 0.99, 100_000_000
 _CUT_OFF = "A simulated fight is a draw after this many turns."
 
 # A command's `budget` parameter becomes those of these flags that its annotation names.
@@ -28,11 +28,13 @@ LIMITS = {
         ("fights", int, "N", f"Fights to simulate. Default: {FIGHTS}, or fewer if they are long."),
         ("max_turns", int, "N", f"{_CUT_OFF} Default: only a stalemate is."),
         ("memory_mb", float, "MB", f"The exact solver's memory limit. Default: {MEMORY_MB}."),
+        ("search_turns", int, "N", f"The turns that a search may play. Default: {SEARCH_TURNS}."),
         ("workers", int, "N", "Default: one for each core."),
     )
 }
 SolverLimits = Annotated["Budget", "memory_mb", "workers"]
 DuelLimits = Annotated["Budget", "max_turns", "memory_mb", "workers"]
+SearchLimits = Annotated["Budget", "max_turns", "memory_mb", "search_turns", "workers"]
 AllLimits = Annotated["Budget", "fights", "max_turns", "memory_mb", "workers"]
 TournamentLimits = Annotated["Budget", "max_turns", "workers"]
 LeagueLimits = Annotated["Budget", "fights", "max_turns", "workers"]

@@ -178,6 +178,7 @@ def test_help_loads_no_library_and_shows_the_librarys_defaults():
     assert shown == (DEFAULT_FIGHTS, Budget().memory_mb)
     assert (options.TOLERANCE, options.TIME_LIMIT) == (DEFAULT_TOLERANCE, DEFAULT_TIME_LIMIT)
     assert (options.LINES, options.DISCOUNT) == (DEFAULT_LINES, DEFAULT_DISCOUNT)
+    assert Budget().search_turns == options.SEARCH_TURNS
 
 
 @pytest.mark.parametrize(

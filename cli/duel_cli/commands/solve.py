@@ -49,7 +49,7 @@ def best_response(
 
 def best_chain(
     where: MatchupOptions,
-    budget: options.DuelLimits,
+    budget: options.SearchLimits,
     method: options.Method = "auto",
     counters: options.Counters = True,
     seed: options.Seed = 0,
@@ -66,7 +66,7 @@ def best_chain(
 
 def robust_chain(
     where: SheetsOnly,
-    budget: options.DuelLimits,
+    budget: options.SearchLimits,
     method: options.Method = "auto",
     seed: options.Seed = 0,
     as_json: options.Json = False,
@@ -80,7 +80,7 @@ def robust_chain(
 
 def playbook(
     where: MatchupOptions,
-    budget: options.DuelLimits,
+    budget: options.SearchLimits,
     lines: options.Lines = options.LINES,
     save: options.SavedPlaybook = None,
     method: options.Method = "auto",

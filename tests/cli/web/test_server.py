@@ -169,7 +169,10 @@ def test_its_numbers_are_the_commands(tab, duel, small_duel):
     words = *small_duel, "--rule", "armour_rounding=up"
     score = duel("evaluate", *words, "--method", "simulate", "--fights", 50_000, "--json")
     assert tab.ask("odds", duel=ruled)["result"].items() <= score.items()
-    found = duel("solve", "best-chain", *words, "--method", "simulate", "--no-counters", "--json")
+    effort = "--search-turns", QUICK.search_turns * 3 // 10
+    found = duel(
+        "solve", "best-chain", *words, "--method", "simulate", "--no-counters", *effort, "--json"
+    )
     answer = tab.ask("best_chain", duel=ruled)
     assert (answer["script"], answer["result"]["score"]) == (found["chain"], found["score"])
     for question, command in (("explain", "explain"), ("upgrades", "upgrades")):

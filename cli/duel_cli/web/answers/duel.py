@@ -35,8 +35,9 @@ def odds(duel: Duel, before: Score | None = None) -> Answer:
 
 def best_chain(duel: Duel) -> Answer:
     matchup = duel.matchup()
+    budget = BUDGET.but(search_turns=BUDGET.search_turns * 3 // 10)  # To answer within a second.
     found = duel_agents.best_chain(
-        scenario=matchup, method="simulate", counters=False, budget=BUDGET
+        scenario=matchup, method="simulate", counters=False, budget=budget
     )
     told = tr(
         "On the best chain found, {name} wins {shift}.",
