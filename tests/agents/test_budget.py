@@ -29,9 +29,9 @@ JOBS = {
 def pool_sizes(monkeypatch):
     sizes = set()
 
-    def noting(size):
+    def noting(size, **settings):
         sizes.add(size)
-        return ThreadPoolExecutor(size)
+        return ThreadPoolExecutor(size, **settings)
 
     monkeypatch.setattr(threads, "ThreadPoolExecutor", noting)
     return sizes

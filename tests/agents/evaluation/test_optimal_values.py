@@ -124,7 +124,7 @@ def test_what_has_no_exact_labels_is_refused_at_once():
         (gym.make_vec(LEVELS, 2, difficulty={"hero": huge}), TooLargeError, "MB"),
         (gym.make(DUEL, opponent_policy=remembers), InputError, "sees the last moves"),
         (gym.make_vec(DUEL, 2, seats=2), InputError, "known opponent"),
-        (gym.make("duel_env:Skirmish-v0"), InputError, "the duel's environments"),
+        (gym.make("duel_env:Skirmish-v0"), InputError, "environment of the duel"),
     ):
         with pytest.raises(error, match=cause):
             OptimalValues(env)
