@@ -90,7 +90,7 @@ class Breakpoints:
         stat, (first, last) = stat_label(self.stat), (self.points[0], self.points[-1])
         told = [
             tr(
-                "With {stat} {value:,} → {other_value:,}, {name} wins {shift}.",
+                "With {stat} {value:,} → {other_value:,}, {name} wins {shift}, on its best chains.",
                 stat=stat,
                 value=first.value,
                 other_value=last.value,

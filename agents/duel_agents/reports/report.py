@@ -14,7 +14,8 @@ from duel_env.common.writing import PathLike, write_file
 
 def without_code(message: str) -> str:
     """A page or a post names no argument as code."""
-    return re.sub(r"`(\w+)=`", r"\1", message)
+    words = {"max_turns": tr("the limit on turns"), "max_rounds": tr("the limit on rounds")}
+    return re.sub(r"`(\w+)=`", lambda name: words.get(name[1], name[1]), message)
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ _UPGRADES_OFFERED = 6
 def odds(duel: Duel, before: Score | None = None) -> Answer:
     matchup = duel.matchup()
     score = estimate(matchup, FIGHTS, 0, BUDGET)
-    for warning in cut_off_warnings([("", score)], tr("the limit on turns")):
+    for warning in cut_off_warnings([("", score)]):
         warn(warning)
     mixes = (hero.behaviour.distribution for hero in (matchup.hero, *matchup.opponents))
     return odds_of(score, before) | {

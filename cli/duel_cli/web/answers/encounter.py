@@ -21,7 +21,7 @@ FIGHTS = 20_000
 def assess(encounter: Encounter, before: Score | None = None) -> Answer:
     teams = encounter.teams()
     found = assess_within(teams, None, FIGHTS, 0, BUDGET)
-    for warning in cut_off_warnings([("", found.result)], tr("the limit on rounds")):
+    for warning in cut_off_warnings([("", found.result)], "`max_rounds=`"):
         warn(warning)
     rows = [*encounter.allies, *encounter.enemies]
     return odds_of(found.result, before) | {

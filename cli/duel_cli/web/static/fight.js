@@ -146,7 +146,7 @@ addEventListener("keydown", (event) => {
 });
 $("#start-playing").onclick = startPlaying;
 $("#start-watching").onclick = startWatching;
-$("#against").onchange = () => (moves ? startPlaying() : startWatching());
+$("#against").onchange = $("#seed").onchange = () => (moves ? startPlaying() : startWatching());
 $("#hints").onchange = advise;
 $("#back").onclick = () => byHand(-1);
 $("#forward").onclick = () => byHand(1);
