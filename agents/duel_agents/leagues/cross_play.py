@@ -16,10 +16,10 @@ from duel_agents.reports.report import Report
 from duel_agents.scores import Score, too_close_to_first
 from duel_env import Chain, InputError, Matchup, Playbook
 from duel_env.common.arrays import Floats, Ints
-from duel_env.common.errors import require_whole
+from duel_env.common.errors import located, require_whole
 from duel_env.common.language import placed, tr
 from duel_env.common.seeds import derive_seed
-from duel_env.common.text import shorten, shorten_apart
+from duel_env.common.text import quote, shorten, shorten_apart
 from duel_env.duel.matchup import MatchupArguments, one_on_one
 from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
 
@@ -109,7 +109,10 @@ def cross_play(
         )
     at_home = next((each for each in labelled.values() if hasattr(each, "matchup")), None)
     duels = one_on_one(matchup := find_matchup(where, at_home))
-    players = [as_mixed_player(each, greedy, observation) for each in labelled.values()]
+    players = []
+    for label, agent in labelled.items():
+        with located(quote(label)):
+            players.append(as_mixed_player(agent, greedy, observation))
     if (count := len(players) * (len(players) - 1) * len(duels)) > MOST_PAIRS:
         raise InputError(
             tr(

@@ -144,6 +144,7 @@ def test_what_is_no_text_agent_is_refused():
     for agent, how, cause in (
         ("att(100%)", {}, "a function from text to text"),
         (len, {}, "returns a text"),
+        (fickle, {"transcript": "no such folder/turns.jsonl"}, "no such writable folder"),
         (lambda prompts: "attack", {"batched": True}, "a reply for each prompt"),
     ):
         with pytest.raises(InputError, match=cause):

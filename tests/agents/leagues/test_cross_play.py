@@ -50,6 +50,7 @@ def test_a_seed_repeats_it_and_its_json_is_plain():
         ([None], {}, "at least two"),
         ("att(100%)", {}, "a list"),
         ([None, 3], {}, "not a chain"),
+        ({"sheet": None, "mine": "atx(3%)"}, {}, "^.mine.: link 1"),
         ([None, None], {"opponent_policy": "att(100%)"}, "both seats"),
         ([None, None], {"fights": 0}, "fights"),
     ],

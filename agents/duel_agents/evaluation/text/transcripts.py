@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from duel_env import InputError
 from duel_env.common.errors import located
-from duel_env.common.outputs import spare_runs
+from duel_env.common.outputs import check_writable, spare_runs
 from duel_env.common.text import printable
 from duel_env.common.writing import FORMAT, PathLike, check_format
 
@@ -24,6 +24,7 @@ class Transcript:
             if resume:
                 raise InputError("resuming needs the `transcript=` to go on with")
             return
+        check_writable(self._path)
         with located(printable(str(path))):
             content = self._path.read_bytes() if self._path.exists() else b""
             if content and not resume:
