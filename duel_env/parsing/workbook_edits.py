@@ -1,4 +1,4 @@
-"""Changing the text of a few cells of an xlsx file, and nothing else in it.
+"""Changing a few cells of an xlsx file, and nothing else in it.
 
 A library that loads and saves the whole workbook would drop its charts and its formulas' results.
 """
@@ -22,16 +22,16 @@ from duel_env.parsing.workbooks import Cell
 _BOOK, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 
 
-def with_cells(content: bytes, edits: Iterable[tuple[Cell, str]]) -> bytes:
-    """The workbook with new text in cells that were read from it."""
+def with_cells(content: bytes, edits: Iterable[tuple[Cell, str | int]]) -> bytes:
+    """The workbook with new values in cells that were read from it."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     book = etree.fromstring(parts[_BOOK])
     paths = _paths_of_tabs(book, etree.fromstring(parts[_LINKS]))
     tabs = {name: _Tab(name, etree.fromstring(parts[path])) for name, path in paths.items()}
-    for cell, text in edits:
-        tabs[cell.tab].write(cell, text)
-    written = {(name, at): text for name, tab in tabs.items() for at, text in tab.written.items()}
+    for cell, value in edits:
+        tabs[cell.tab].write(cell, value)
+    written = {(name, at): new for name, tab in tabs.items() for at, new in tab.written.items()}
     changed = {paths[name]: tab.root for name, tab in tabs.items() if tab.refresh(written)}
     for calculation in book.iter("{*}calcPr"):
         calculation.set("calcId", "0")  # So that Excel calculates what depends on those cells.
@@ -49,37 +49,43 @@ def _paths_of_tabs(book: Any, links: Any) -> dict[str, str]:
     return {name: posixpath.join("xl", targets[link]).lstrip("/") for name, link in ids.items()}
 
 
+def _set_result(result: Any, value: str | int) -> None:
+    result.text = str(value)
+    result.getparent().set("t", "str" if isinstance(value, str) else "n")
+
+
 class _Tab:
     def __init__(self, name: str, root: Any) -> None:
         self.name = name
-        self.written: dict[str, str] = {}  # By address.
+        self.written: dict[str, str | int] = {}  # By address.
         self.root, self._space = root, f"{{{etree.QName(root).namespace}}}"
         self._cells = {cell.get("r"): cell for cell in root.iter("{*}c")}
 
-    def write(self, cell: Cell, text: str) -> None:
-        """A formula stays one, since the workbook lists them, and gives that text."""
+    def write(self, cell: Cell, value: str | int) -> None:
+        """A formula stays one, since the workbook lists them, and gives that value."""
         self._unmerge(cell)
         element = self._element(cell)
-        self.written[element.get("r")] = text
+        self.written[element.get("r")] = value
         if (formula := element.find("{*}f")) is not None:
             warn(
                 tr(
-                    "tab {name}: the formula in {cell} now gives a fixed text",
+                    "tab {name}: the formula in {cell} now gives a fixed value",
                     name=quote(self.name),
                     cell=element.get("r"),
                 )
             )
             self._unshare(formula)
         del element[:]
-        if formula is None:
+        if formula is None and isinstance(value, str):
             element.set("t", "inlineStr")
-            self._add(self._add(element, "is"), "t", text)
-        else:
-            element.set("t", "str")
-            self._add(element, "f", '"{}"'.format(text.replace('"', '""')))
-            self._add(element, "v", text)
+            self._add(self._add(element, "is"), "t", value)
+            return
+        if formula is not None:
+            fixed = '"{}"'.format(value.replace('"', '""')) if isinstance(value, str) else value
+            self._add(element, "f", str(fixed))
+        _set_result(self._add(element, "v"), value)
 
-    def refresh(self, written: dict[tuple[str, str], str]) -> bool:
+    def refresh(self, written: dict[tuple[str, str], str | int]) -> bool:
         """Update the saved result of each plain reference to a cell that was written.
 
         Excel calculates the rest, but not every program does. Returns whether the tab has changed.
@@ -87,10 +93,10 @@ class _Tab:
         has_changed = bool(self.written)
         for formula in self.root.iter("{*}f"):
             tab, _, address = (formula.text or "").replace("$", "").rpartition("!")
-            text = written.get((tab.strip("'").replace("''", "'") or self.name, address))
-            if text is not None and (result := formula.getparent().find("{*}v")) is not None:
-                result.text, has_changed = text, True
-                formula.getparent().set("t", "str")
+            value = written.get((tab.strip("'").replace("''", "'") or self.name, address))
+            if value is not None and (result := formula.getparent().find("{*}v")) is not None:
+                _set_result(result, value)
+                has_changed = True
         return has_changed
 
     def _add(self, parent: Any, tag: str, text: str | None = None) -> Any:
@@ -118,7 +124,7 @@ class _Tab:
                     self.root.remove(listed)
 
     def _element(self, cell: Cell) -> Any:
-        """A cell's element, which is made if a merged cell had covered it."""
+        """A cell's element, which is made if it was empty, or covered by a merged cell."""
         if (address := f"{column_letters(cell.column - 1)}{cell.row}") not in self._cells:
             row = self.root.find(f"{{*}}sheetData/{{*}}row[@r='{cell.row}']")
             self._add(row, "c").set("r", address)

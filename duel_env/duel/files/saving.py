@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -15,12 +15,12 @@ from duel_env.common.errors import (
     require_choice,
     warn,
 )
-from duel_env.common.language import N_, tr
+from duel_env.common.language import N_, numeral, tr
 from duel_env.common.outputs import spare_runs
 from duel_env.common.text import first_few, fold, printable, quote
 from duel_env.common.writing import FORMAT, PathLike, write_csv, write_file, write_xlsx
 from duel_env.duel.files.heroes import DEFUSED, hero_sheets
-from duel_env.duel.files.workbooks import with_chains
+from duel_env.duel.files.workbooks import with_heroes
 from duel_env.duel.hero import HERO_FORM, Hero
 from duel_env.duel.powers import POWER_SPELLINGS, Power
 from duel_env.parsing.documents import yaml_text
@@ -54,6 +54,15 @@ class _Style(NamedTuple):
     labels: dict[str, str]  # By field.
     notes: dict[str, dict[str, Any]]  # By hero: the cells that are no part of a sheet.
 
+    @property
+    def words(self) -> dict[str, str]:
+        return _FRENCH if fold(self.labels.get("name", "")) in ("nom", "heros") else {}
+
+    def cells(self, hero: Hero) -> dict[str, Any]:
+        sheet = hero.to_mapping()
+        powers = ", ".join(self.words.get(power, power) for power in sheet["powers"])
+        return {field: sheet.get(field, "") for field in HERO_FORM.fields} | {"powers": powers}
+
 
 def write_template(path: PathLike) -> None:
     """Write two example heroes in a new file, as `save_heroes` does."""
@@ -85,23 +94,37 @@ def hero_file_ending(path: PathLike) -> str:
     return ending
 
 
-def save_heroes(path: PathLike, heroes: Iterable[Hero], like: PathLike | None = None) -> None:
+def save_heroes(
+    path: PathLike,
+    heroes: Iterable[Hero],
+    like: PathLike | None = None,
+    former_names: Mapping[str, str] | None = None,
+) -> None:
     """Write an xlsx, CSV, TSV, YAML or JSON file, by the path's ending, for `load_heroes`.
 
     A table has a hero a row. From the hero file `like`, it keeps the headers, the semicolons, and
-    the columns that are no part of a sheet. If both are xlsx files, and the heroes differ from
-    those of `like` only in their chains, it is a copy of `like` with those chains.
+    the columns that are no part of a sheet. If both are xlsx files, it is a copy of `like` in which
+    only the changed cells differ, wherever those can hold the changes. `former_names` has the name
+    in `like` of each hero that has been renamed.
     """
     ending, heroes = hero_file_ending(spare_runs(path)), list(heroes)
-    is_copy = like is not None and ending == Path(like).suffix.lower() == ".xlsx"
-    if like is not None and is_copy and (copy := with_chains(like, heroes)) is not None:
-        write_file(path, copy)
-        return
-    sheets = [hero.to_mapping() for hero in heroes]
-    document, style = {"format": FORMAT, "heroes": sheets}, _style_of(like)
+    names, style = [(former_names or {}).get(h.name, h.name) for h in heroes], _style_of(like)
+    if like is not None and ending == Path(like).suffix.lower() == ".xlsx":
+        former = dict(zip(names, heroes, strict=True))
+        if len(former) == len(heroes) and (copy := with_heroes(like, former, style.cells)):
+            write_file(path, copy)
+            return
+        warn(
+            tr(
+                "{path} is a plain table, without the layout and the other tabs of your workbook,"
+                " whose cells cannot hold these changes",
+                path=printable(str(path)),
+            )
+        )
     if ending in _TABLES:
-        _save_table(path, ending, sheets, style)
+        _save_table(path, ending, heroes, [style.notes.get(name, {}) for name in names], style)
         return
+    document = {"format": FORMAT, "heroes": [hero.to_mapping() for hero in heroes]}
     filled = (key for own in style.notes.values() for key in own if not is_blank(own[key]))
     if left := [quote(key) for key in dict.fromkeys(filled)]:
         warn(
@@ -118,22 +141,22 @@ def save_heroes(path: PathLike, heroes: Iterable[Hero], like: PathLike | None = 
 
 
 def _save_table(
-    path: PathLike, ending: str, sheets: Sequence[dict[str, Any]], style: _Style
+    path: PathLike,
+    ending: str,
+    heroes: Sequence[Hero],
+    notes: Sequence[dict[str, Any]],
+    style: _Style,
 ) -> None:
-    notes = [style.notes.get(sheet["name"], {}) for sheet in sheets]
     others = list(dict.fromkeys(key for each in notes for key in each))
-    is_french = fold(style.labels.get("name", "")) in ("nom", "heros")
-    words = _FRENCH if is_french else {}
     labels = (style.labels.get(field, field) for field in HERO_FORM.fields)
-    header = [words.get(label, label) for label in labels]
+    header = [style.words.get(label, label) for label in labels]
     if len(HERO_FORM.meanings(header + others)) != len(header) or set(header) & set(others):
         header = list(HERO_FORM.fields)  # Two tabs gave a short header two meanings.
     header += map(label_of, others)
     rows = []
-    for sheet, own in zip(sheets, notes, strict=True):
-        cells = sheet | {"powers": ", ".join(words.get(power, power) for power in sheet["powers"])}
+    for hero, own in zip(heroes, notes, strict=True):
         kept = (_as_number(own.get(key), ending) for key in others)
-        rows.append(list(map(_cell, (*map(cells.get, HERO_FORM.fields), *kept))))
+        rows.append(list(map(_cell, (*style.cells(hero).values(), *kept))))
     if ending == ".xlsx":
         write_xlsx(path, header, rows)
     else:
@@ -157,14 +180,15 @@ def _cell(value: object) -> str | float:
 
 
 def _style_of(path: PathLike | None) -> _Style:
-    style = _Style(",", {}, {})
+    # Where a comma marks decimals, spreadsheets expect semicolons.
+    style = _Style(";" if "," in numeral(0.5) else ",", {}, {})
     if path is None or not Path(path).is_file():  # A pipe has been read already.
         return style
     # Its faults and warnings are for `load_heroes` to tell.
     with suppress(InputError), holding_warnings():
         document = load_document(path, HERO_FORM, Faults())
-        if getattr(document, "delimiter", None) == ";":
-            style = style._replace(delimiter=";")
+        if (delimiter := getattr(document, "delimiter", None)) in (",", ";"):
+            style = style._replace(delimiter=delimiter)
         for _, given in hero_sheets(document):
             meanings = HERO_FORM.meanings(sheet := without_format(given))
             labels = {field: key for key, field in meanings.items()}

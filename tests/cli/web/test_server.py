@@ -293,6 +293,7 @@ def test_an_upload_gives_the_heroes_of_the_file(tab, name):
     tab.upload(f"../{name}", (CASES / name).read_bytes())
     with pytest.warns(InputWarning) if name.startswith("own") else ExitStack():
         expected = [as_cells(each.to_mapping()) for each in load_heroes(CASES / name).values()]
+    expected = [cells | {"former_name": cells["name"]} for cells in expected]
     assert [each["cells"] for each in tab.rows("heroes")] == expected
 
 
@@ -314,12 +315,12 @@ def test_edits_survive_a_restart_and_a_download_keeps_the_files_own_columns(tmp_
     with pytest.warns(InputWarning, match="Guilde"), serving(file) as site:
         first = (tab := site()).rows("heroes")[0]["id"]
         tab.ask("edit", edits=[["heroes", first, {"behaviour": "def(100%)", "hp": "1x"}]])
-        site().ask("edit", edits=[["heroes", first, {"hp": "12"}]])
+        site().ask("edit", edits=[["heroes", first, {"hp": "12", "name": "Eva"}]])
     with serving(file) as site:
         heroes = (tab := site()).rows("heroes")
         content = tab.ask("download", league={"heroes": heroes}, ending=".csv")["content"]
     assert (
-        '"Ève";12;3;2;"";2;3;2;"def(100%)";"Soins";"";"Nord"' in base64.b64decode(content).decode()
+        '"Eva";12;3;2;"";2;3;2;"def(100%)";"Soins";"";"Nord"' in base64.b64decode(content).decode()
     )
     assert file.read_text() == TABLE
 

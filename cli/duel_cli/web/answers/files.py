@@ -24,6 +24,7 @@ from duel_env.skirmish import Teams, load_teams, save_teams
 from duel_env.skirmish.teams import find_teams
 
 _MOST_EDITS = 2_000
+_FORMER_NAME = "former_name"  # A hidden cell, by which a row keeps its file's own columns.
 
 
 class Upload(BaseModel):
@@ -65,7 +66,7 @@ def check(league: League) -> Answer:
 
 
 def download_teams(encounter: Encounter) -> Answer:
-    with _temporary("teams.yaml", ".yaml") as path:
+    with _temporary(tr("teams") + ".yaml", ".yaml") as path:
         save_teams(path, encounter.teams())
         return _download(path)
 
@@ -124,8 +125,11 @@ class Files:
     ) -> Answer:
         with holding_warnings():  # The table shows them.
             heroes, _ = league.read()
+        rows = zip(heroes, league.heroes, strict=True)
+        former = {hero.name: row.cells.get(_FORMER_NAME, "") for hero, row in rows}
         with self.workspace.open() as desk, _temporary(tr("heroes") + ending, ending) as path:
-            save_heroes(path, heroes, like=self.workspace.original(desk))
+            like = self.workspace.original(desk) if any(former.values()) else None
+            save_heroes(path, heroes, like, former)
             return _download(path)
 
     def _contents(self, desk: Desk) -> Answer:
@@ -158,7 +162,10 @@ class Files:
 
     def _load_heroes(self, desk: Desk, upload: Upload, how: str) -> bool:
         with _temporary(upload.name, upload.ending, upload.content) as path:
-            is_done = _set_heroes(desk, load_drafts(path), how)
+            drafts = load_drafts(path)
+        if how != "add":
+            drafts = [each | {_FORMER_NAME: each.get("name", "")} for each in drafts]
+        is_done = _set_heroes(desk, drafts, how)
         if is_done and how != "add":
             desk.original = upload.ending
             write_file(self.workspace.original(desk), upload.content)

@@ -2,6 +2,7 @@
 
 import csv
 import zipfile
+from contextlib import ExitStack
 from dataclasses import replace
 from xml.sax.saxutils import escape
 
@@ -333,7 +334,8 @@ def test_a_saved_table_keeps_the_players_headers_and_columns(tmp_path, source):
     else:
         like.write_text(table(zip(*rows, strict=True) if "column" in source else rows))
     heroes = [TWO["Morgane"].with_chain("att(100%)"), TWO["Bioman"], hero()]
-    save_heroes(path := tmp_path / "out.xlsx", heroes, like)
+    with pytest.warns(InputWarning, match="plain table") if "xlsx" in source else ExitStack():
+        save_heroes(path := tmp_path / "out.xlsx", heroes, like)
     header, *saved = openpyxl.load_workbook(path).active.values
     assert list(header) == [*HEADER, "Fatalité", "Joueur", "Mana", "format"]
     assert [row[-3:-1] for row in saved] == [("007", None), ("Léa", -5), (None, None)]

@@ -1,4 +1,4 @@
-"""What a workbook's cells hold, and a copy of it with new chains."""
+"""What a workbook's cells hold, and a copy of it with changed heroes."""
 
 import datetime
 import zipfile
@@ -136,7 +136,7 @@ def test_a_copy_takes_a_hero_a_column_and_a_chain_from_a_formula(tmp_path):
         tab.write_formula("C8", "=B8", None, A[-1])
 
     like = xlsx(tmp_path / "a.xlsx", list(zip(HEADER, A, B, strict=True)), edit=refer)
-    with pytest.warns(InputWarning, match="the formula in C8 now gives a fixed text"):
+    with pytest.warns(InputWarning, match="the formula in C8 now gives a fixed value"):
         with_new_chains(like, tmp_path / "b.xlsx", ("att(100%)", A[-1]))
     assert cells_of(tmp_path / "b.xlsx")["S", "C8"][0] == f'="{A[-1]}"'
 
@@ -173,3 +173,38 @@ def test_a_text_too_long_for_a_cell_is_refused_whole(tmp_path):
     with pytest.raises(InputError, match="32,767 characters"):
         save_heroes(tmp_path / "b.xlsx", [hero(name="A")], like)
     assert not (tmp_path / "b.xlsx").exists()
+
+
+@pytest.mark.parametrize("turned", [False, True])
+def test_a_copy_takes_any_edit_that_has_a_cell(tmp_path, turned):
+    rows = [[*HEADER, "powers"], [*A, "healing"], [*B, None]]
+    like = xlsx(
+        tmp_path / "a.xlsx",
+        list(zip(*rows, strict=True)) if turned else rows,
+        edit=lambda book, _: book.add_worksheet("Notes").write("A1", "Mine"),
+    )
+    a, b = load_heroes(like).values()
+    new = [replace(a, name="=B", hp=31, powers=[]), replace(b, name="A", powers=["berserk"])]
+    save_heroes(out := tmp_path / "b.xlsx", new, like, {"=B": "A", "A": "B"})
+    assert list(load_heroes(out).values()) == new
+    after = cells_of(out)
+    assert (after["S", "B2"][0], after["Notes", "A1"][0]) == (31, "Mine")
+
+
+def test_a_mended_cell_and_one_that_refers_to_a_changed_stat_are_written(tmp_path):
+    def refer(_, tab):
+        tab.write_formula("B3", "=B2", None, 30)
+
+    like = xlsx(tmp_path / "a.xlsx", [HEADER, [*A[:2], "8x", *A[3:]], B], edit=refer)
+    a, b = load_heroes(xlsx(tmp_path / "clean.xlsx", [HEADER, A, B])).values()
+    with pytest.warns(InputWarning, match="the formula in B3 now gives a fixed value"):
+        save_heroes(out := tmp_path / "b.xlsx", new := [replace(a, hp=40), b], like)
+    assert list(load_heroes(out).values()) == new and cells_of(out)["S", "B3"][0] == "=30"
+
+
+@pytest.mark.parametrize("change", [{"powers": ["healing"]}, {"name": "C"}])
+def test_what_a_copy_cannot_hold_goes_in_a_plain_table_that_says_so(tmp_path, change):
+    a, b = load_heroes(like := xlsx(tmp_path / "a.xlsx", [HEADER, A, B])).values()
+    with pytest.warns(InputWarning, match="is a plain table"):
+        save_heroes(out := tmp_path / "b.xlsx", new := [a, replace(b, **change)], like)
+    assert list(load_heroes(out).values()) == new
