@@ -45,7 +45,7 @@ class CellFaults(InputError):
     """`cells` has what is wrong, by row and then by field."""
 
     def __init__(self, cells: dict[str, dict[str, str]]) -> None:
-        super().__init__(tr("Mend the cells that are marked, and the answer will follow."))
+        super().__init__(tr("First mend the cells that are marked."))
         self.cells = cells
 
 

@@ -138,6 +138,28 @@ def test_a_link_opens_on_another_players_server_and_an_edit_outlives_that_server
         other.stop()
 
 
+def test_a_links_rules_leave_the_visitors_own(page):
+    page.type("#hero-armour", "5")
+    plain, link = wins(page), page.driver.current_url
+    page.click("#rules summary")
+    page.pick("[data-field=armour_rounding]", "Damage divided by armour is rounded up.")
+    assert (own := wins(page)) != plain
+    page.open(link)
+    page.driver.refresh()
+    assert wins(page) == plain
+    page.click("#linked button")
+    assert wins(page) == own and not page.shown("#linked")
+
+
+def test_keys_add_no_power_by_browsing_and_keep_their_place(page):
+    page.one("#hero-card .chip.add").send_keys(Keys.ARROW_DOWN)
+    page.one("#hero-card .chip.add").send_keys(Keys.ESCAPE)
+    page.type(HP, "12")
+    assert wins(page) and not page.all("#hero-card button.chip")
+    page.one("#odds [data-revert]").send_keys(Keys.ENTER)
+    page.until(lambda: page.run("return document.activeElement.id") == "odds")
+
+
 def test_a_fight_is_played_by_keys_with_hints_and_then_watched(page):
     page.go("fight")
     page.type("#seed", "4")

@@ -75,12 +75,12 @@ function showCard(card, seat, id) {
 
 function showRules() {
   const count = Object.keys(pair.rules()).length;
-  rules.show("settings", "rules", settings.defaultRules);
+  rules.show("settings", pair.rulesId(), settings.defaultRules);
   Object.assign($("#rules .count"), { textContent: count, hidden: !count });
 }
 
 function markFaults(faults) {
-  for (const editor of [...cards, rules]) editor.mark(faults);
+  for (const editor of [...cards, rules]) editor.mark({ ...faults, [rules.id]: faults.rules });
 }
 
 function offerItem({ change, gain, wins, cells }) {
@@ -93,7 +93,7 @@ function offerItem({ change, gain, wins, cells }) {
 
 function editHero(cells) {
   store.edit([cards[0].table, cards[0].id, cells]);
-  odds.root.scrollIntoView({ block: "nearest" });
+  odds.root.focus();
 }
 
 function apartFromChain({ hero, ...rest }) {

@@ -4,6 +4,7 @@ import { $, all, clone, element, fill, settings, toast, words } from "./dom.js";
 import * as store from "./store.js";
 
 const LONG_STEP = 10;
+const BROWSING = /^(Arrow.*|Page.*|Home|End|\p{L})$/u;
 
 export const powersOf = (cells) => (cells.powers ?? "").split(", ").filter(Boolean);
 
@@ -24,6 +25,12 @@ export class Editor {
       button.onclick = () => this.#step($("input", button.parentElement), +button.dataset.step);
     }
     const adder = $(".chip.add", root);
+    adder?.addEventListener("keydown", (event) => {
+      // On a closed list, these keys would pick a power, and so add it.
+      if (!adder.showPicker || event.ctrlKey || event.metaKey || !BROWSING.test(event.key)) return;
+      event.preventDefault();
+      adder.showPicker();
+    });
     adder?.addEventListener("change", () => {
       this.#set("powers", [...powersOf(this.cells), adder.value].join(", "));
       adder.value = "";

@@ -66,6 +66,7 @@ for (const side of SIDES) {
     $(`#${side} .members > :last-child select`).focus();
   };
 }
+$("#encounter-screen .arena").addEventListener("change", () => loading.note([]));
 onChosen($("#team-file"), take);
 $("#scenario").onchange = async ({ target }) => {
   if (target.value) await load(loading, { kind: "teams", source: "built in", name: target.value });

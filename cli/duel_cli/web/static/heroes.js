@@ -7,7 +7,7 @@ import { Panel } from "./panel.js";
 import * as store from "./store.js";
 
 const table = new Editors($("#hero-rows"), "heroes", "hero-row");
-const check = new Panel("check", { onFaults: (faults) => table.mark(faults) });
+const check = new Panel("check", { onFaults });
 const [loading, saving] = [new Panel("load"), new Panel("download")];
 
 const league = () => ({ heroes: store.rows("heroes") });
@@ -16,6 +16,14 @@ export function refresh() {
   table.show();
   $("#hero-count").textContent = store.rows("heroes").length;
   if (!check.has({ league: league() })) check.ask({ league: league() });
+}
+
+function onFaults(faults) {
+  const wasMarked = $("#hero-rows .mistake");
+  table.mark(faults);
+  if (wasMarked && !$("#hero-rows .mistake") && document.activeElement.closest("#hero-rows")) {
+    for (const panel of [loading, saving]) panel.note([]); // What they said has been mended.
+  }
 }
 
 export const take = (file) => upload(loading, "heroes", file);

@@ -1,6 +1,6 @@
 // The screens, and the address that names one.
 
-import { $, all } from "./dom.js";
+import { $, all, same } from "./dom.js";
 import * as duel from "./duel.js";
 import * as encounter from "./encounter.js";
 import * as fight from "./fight.js";
@@ -28,16 +28,18 @@ function show(name) {
 function refresh() {
   if (!current) return;
   SCREENS[current].refresh();
+  $("#linked").hidden = !pair.state().isLinked;
   // The ids tell a reload, or the Back button, from a link: its sheets may be out of date.
   const address = `#${current}?${pair.query()}`;
-  if (address !== location.hash || !history.state) history.replaceState(pair.ids(), "", address);
+  const isKept = address === location.hash && same(history.state, pair.state());
+  if (!isKept) history.replaceState(pair.state(), "", address);
 }
 
 function readAddress() {
   const [, name, query] = /^#?(\w*)\??(.*)/.exec(location.hash);
-  const [seats, last] = [history.state, current];
+  const [kept, last] = [history.state, current];
   current = undefined;
-  if (seats && Object.values(seats).every(pair.tableOf)) pair.choose(seats);
+  if (kept && Object.values(kept.seats).every(pair.tableOf)) pair.restore(kept);
   else pair.follow(query);
   current = last;
   const first = store.cellsOf("settings", "page")?.screen;
@@ -46,7 +48,8 @@ function readAddress() {
 
 function go(name) {
   if (!current || name === current) return;
-  history.pushState(pair.ids(), "", `#${name}`);
+  history.pushState(pair.state(), "", `#${name}`);
+  if (document.activeElement.closest("main")) $(`nav [href='#${name}']`).focus();
   show(name);
   scrollTo(0, 0);
 }
@@ -58,6 +61,7 @@ for (const link of all("a[href^='#']")) {
   };
 }
 $("#language").onclick = ({ target }) => void (target.hash = location.hash);
+$("#linked button").onclick = () => pair.restore({ seats: pair.ids(), isLinked: false });
 addEventListener("popstate", () => current && readAddress());
 addEventListener("focus", () => current && store.fetchTables());
 addEventListener("dragover", (event) => {

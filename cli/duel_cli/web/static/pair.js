@@ -1,6 +1,6 @@
 // The two heroes of this tab's duel, the house rules, and the address that holds them.
 
-import { element, same, settings, toast, words } from "./dom.js";
+import { element, same, settings, words } from "./dom.js";
 import * as store from "./store.js";
 
 export const SEATS = ["hero", "opponent"];
@@ -13,6 +13,9 @@ const MOST_GUESTS = 12;
 const LONGEST_LINKED = 2000;
 
 let chosen = {};
+let isLinked = false; // A link's rules have a row of their own, so the visitor's are kept.
+
+export const rulesId = () => (isLinked ? "linked-rules" : "rules");
 
 /** A guest is a hero from a link, who has no place in the league. */
 export const tableOf = (id) => ["heroes", "guests"].find((table) => store.cellsOf(table, id));
@@ -32,12 +35,20 @@ export function ids() {
 }
 
 /** Those that are not the default. */
-export function rules() {
-  const own = Object.entries(store.cellsOf("settings", "rules") ?? {});
+export function rules(id = rulesId()) {
+  const own = Object.entries(store.cellsOf("settings", id) ?? {});
   return Object.fromEntries(own.filter(([name, text]) => text && text !== settings.defaultRules[name]).sort());
 }
 
-export const settingRules = (cells) => [["settings", "rules", null], ["settings", "rules", cells]];
+export const settingRules = (cells) => [["settings", rulesId(), null], ["settings", rulesId(), cells]];
+
+/** What the history keeps beside an address. */
+export const state = () => ({ seats: ids(), isLinked });
+
+export function restore(kept) {
+  isLinked = kept.isLinked;
+  choose(kept.seats);
+}
 
 /** The duel as the server takes it, or nothing if there are no heroes. */
 export function duel() {
@@ -82,7 +93,7 @@ export function query() {
   return String(found);
 }
 
-/** Take up the duel of an address. No hero of the visitor's own is changed. */
+/** Take up the duel of an address. No hero or rule of the visitor's own is changed. */
 export function follow(text) {
   const given = new URLSearchParams(text);
   const read = (prefix, fields) =>
@@ -93,10 +104,8 @@ export function follow(text) {
     );
   const sheets = SEATS.map((seat) => [seat, read(seat, FIELDS)]).filter(([, own]) => own.name);
   if (!sheets.length) return;
-  const [before, linked] = [rules(), read("rule", Object.keys(settings.defaultRules).sort())];
-  if (!same(before, linked)) {
-    store.edit(...settingRules(linked));
-    toast(words.linkRules, () => store.edit(...settingRules(before)));
-  }
+  const linked = read("rule", Object.keys(settings.defaultRules).sort());
+  isLinked = !same(rules("rules"), linked);
+  if (isLinked) store.edit(...settingRules(linked));
   choose(Object.fromEntries(sheets.map(([seat, cells]) => [seat, adopt(cells)])));
 }

@@ -47,8 +47,9 @@ export class Panel {
   }
 
   note(faults, warnings = []) {
-    const line = (className) => (text) => element("p", { className }, capitalised(text));
-    this.$(".notes").replaceChildren(...faults.map(line("fault")), ...warnings.map(line("warning")));
+    const box = (className, lines) =>
+      lines.length ? [element("p", { className }, lines.map(capitalised).join("\n"))] : [];
+    this.$(".notes").replaceChildren(...box("fault", faults), ...box("warning", warnings));
   }
 
   /** What it shows no longer answers the sheets. */
@@ -107,6 +108,7 @@ export class Odds extends Panel {
       setShare(this.$(`.split .${end}`), answer.result[end]);
       this.$(`.ends .${end}`).textContent = text;
     }
+    if (!answer.change && this.$(".change").contains(document.activeElement)) this.root.focus();
     this.$(".change").hidden = !answer.change;
     Object.assign(this.$(".change b"), { textContent: answer.change, className: answer.way });
     this.onDraw(answer);
