@@ -5,6 +5,7 @@ A message is a template for `str.format`, whose numbers are written as the langu
 
 import gettext
 import io
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,6 +18,9 @@ ENGLISH = "en"
 LANGUAGES = (ENGLISH, "fr")
 
 LANGUAGE: ContextVar[str] = ContextVar("language", default=ENGLISH)
+
+_ELIDABLE = re.compile(r"\b(d|qu)e \{([a-z_]+)\}")
+_VOWEL = re.compile(r"(?i)[aeiouàâæéèêëîïôœû]|y[^aeiouéè]")
 
 
 @contextmanager
@@ -32,7 +36,8 @@ def tr(message: str, /, *args: Any, **values: Any) -> str:
     """The message in the current language, filled in."""
     if (code := LANGUAGE.get()) == ENGLISH:
         return message.format(*args, **values)
-    return _Numerals().format(_translations(code).gettext(message), *args, **values)
+    template = _elided(_translations(code).gettext(message), values)
+    return _Numerals().format(template, *args, **values)
 
 
 def trn(singular: str, plural: str, n: int, /, **values: Any) -> str:
@@ -58,6 +63,16 @@ def numeral(value: float, spec: str = ",") -> str:
 
 def catalogue_path(code: str) -> Path:
     return Path(__file__).parents[1] / "data" / f"{code}.po"
+
+
+def _elided(template: str, values: dict[str, Any]) -> str:
+    """French writes "d’Éloïse" and "de Luc", which a catalogue cannot know."""
+
+    def elide(found: re.Match[str]) -> str:
+        word, key = found.groups()
+        return f"{word}’{{{key}}}" if _VOWEL.match(str(values[key])) else found[0]
+
+    return _ELIDABLE.sub(elide, template)
 
 
 class _Numerals(Formatter):

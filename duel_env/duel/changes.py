@@ -15,7 +15,9 @@ from duel_env.parsing.fields import LARGEST_STAT, Vocabulary, read_flag, read_te
 Changes: TypeAlias = str | Iterable[str] | Mapping[str, Any]
 
 STAT_NAMES = Vocabulary(
-    N_("stat"), {word: name for word, name in HERO_FORM.names.spellings.items() if name in STATS}
+    N_("stat"),
+    {word: name for word, name in HERO_FORM.names.spellings.items() if name in STATS},
+    stat_label,
 )
 
 _OF_A_POWER = re.compile(r"([+-])(\D+)")

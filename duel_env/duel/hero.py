@@ -24,7 +24,7 @@ from duel_env.parsing.fields import (
 STATS = ("hp", "attack", "damage", "armour", "max_mana", "mana_speed")
 _LABELS = N_("life"), N_("attack"), N_("damage"), N_("armour"), N_("max mana"), N_("mana speed")
 
-POWERS = Vocabulary(N_("power"), POWER_SPELLINGS)
+POWERS = Vocabulary(N_("power"), POWER_SPELLINGS, lambda power: power.label)
 _POWER_SEPARATORS = re.compile(r"[,;|/+&\r\n]|\b(?:et|and)\b", re.IGNORECASE)
 _LONGEST_POWER_NAME = 4  # In words.
 

@@ -9,7 +9,7 @@ from numbers import Integral, Real
 from typing import Any, Generic, TypeVar
 
 from duel_env.common.errors import Faults, InputError, unknown, warn
-from duel_env.common.language import N_, tr
+from duel_env.common.language import LANGUAGE, N_, tr
 from duel_env.common.text import SURELY, fold, nearest, quote
 
 T = TypeVar("T")
@@ -28,11 +28,15 @@ class Blank(str):
 
 
 class Vocabulary(Generic[T]):
-    """Keywords in which case, accents, spaces and hyphens don't matter."""
+    """Keywords in which case, accents, spaces and hyphens don't matter.
 
-    def __init__(self, kind: str, spellings: Mapping[str, T]) -> None:
-        self.kind = kind
-        self.spellings = spellings
+    An error lists each meaning by its `label`, or else by its first spelling.
+    """
+
+    def __init__(
+        self, kind: str, spellings: Mapping[str, T], label: Callable[[T], str] | None = None
+    ) -> None:
+        self.kind, self.spellings, self._label = kind, spellings, label
         self._folded = {fold(spelling): meaning for spelling, meaning in spellings.items()}
 
     def get(self, word: object) -> T | None:
@@ -41,11 +45,10 @@ class Vocabulary(Generic[T]):
     def read(self, word: object) -> T:
         meaning = self.get(word)
         if meaning is None:
-            firsts = {each: spelling for spelling, each in list(self.spellings.items())[::-1]}
-            shown = [
-                spelling for spelling, each in self.spellings.items() if firsts[each] == spelling
-            ]
-            raise unknown(self.kind, word, self.spellings, shown)
+            shown: dict[T, str] = {}
+            for spelling, each in self.spellings.items():
+                shown.setdefault(each, self._label(each) if self._label else spelling)
+            raise unknown(self.kind, word, self.spellings, shown.values())
         return meaning
 
 
@@ -60,6 +63,7 @@ _FLAGS = Vocabulary(
 class FormField:
     """One field of a sheet: how to read it, and what else it may be called.
 
+    A `required` one has its French name first.
     A `short` name counts only where the sheet has no full one: "Mana" may stand beside "Mana max".
     """
 
@@ -170,9 +174,9 @@ class Form:
                 return tr(
                     "unknown field {key}; did you mean {match}?", key=quote(key), match=quote(match)
                 )
-        return tr(
-            "field {name} is missing or empty", name=quote((header or name).removesuffix("_name"))
-        )
+        french = self.fields[name].spellings if LANGUAGE.get() == "fr" else ()
+        word = header or next(iter(french), name.removesuffix("_name"))
+        return tr("field {name} is missing or empty", name=quote(word))
 
 
 def is_blank(value: object) -> bool:

@@ -38,6 +38,7 @@ _CLASSES = Vocabulary(
     N_("class"),
     {word: name for name, traits in CLASSES.items() for word in (name, traits.french)}
     | {"Spiritualiste": "spiritmaster"},
+    class_label,
 )
 _SPIRITS = Vocabulary(
     N_("spirit"),
@@ -153,7 +154,7 @@ def _read_spirits(value: object) -> tuple[tuple[str, Spirit], ...]:
 
 
 CHARACTER_FORM = Form(
-    class_name=FormField(_CLASSES.read, ("class", "classe"), required=True),
+    class_name=FormField(_CLASSES.read, ("classe", "class"), required=True),
     name=FormField(read_text, ("nom",)),
     behaviour=FormField(SkirmishChain.parse, ("behavior", "comportement", "chain", "chaîne")),
     pet_behaviour=FormField(SkirmishChain.parse, ("pet_behavior", "comportement du familier")),

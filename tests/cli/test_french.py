@@ -6,14 +6,15 @@ from string import Formatter
 import pytest
 
 from duel_cli.catalogue import messages, read_catalogue
-from duel_env import Chain, Playbook, Power
+from duel_env import Chain, InputError, Playbook, Power, save_heroes
 from duel_env.common.language import in_language, numeral, tr, trn
 from duel_env.common.threads import parallel_map
 from duel_env.duel.changes import STAT_NAMES
-from duel_env.duel.hero import POWERS, STATS, stat_label
+from duel_env.duel.hero import HERO_FORM, POWERS, STATS, stat_label
 from duel_env.duel.moves import MOVE_NAMES, Move
 from duel_env.duel.playbooks.conditions import TERMS
 from duel_env.duel.playbooks.syntax import spoken
+from duel_env.skirmish.character import CHARACTER_FORM
 from support import small
 
 ENGLISH = re.compile(
@@ -152,3 +153,27 @@ def test_help_is_translated_and_another_language_is_refused(duel):
     assert "La chaîne, entre guillemets" in duel("--lang", "fr", "chain", "--help").stdout
     assert "The chain, in quotes" in duel("chain", "--help").stdout
     assert "en or fr" in duel("chain", "att(100%)", "--lang", "de", code=2).stderr
+
+
+@pytest.mark.parametrize(("name", "told"), [("Ève", "d’Ève"), ("Yves", "d’Yves"), ("Yann", "de Y")])
+def test_de_is_elided_before_a_vowel(name, told):
+    with in_language("fr"):
+        assert told in tr("the counter of {opponent}", opponent=name)
+
+
+def test_an_error_offers_the_french_words():
+    with in_language("fr"):
+        for read, told in (
+            (POWERS.read, "Magicien né"),
+            (STAT_NAMES.read, "vitesse mana"),
+            (lambda word: HERO_FORM.read({"nom": word}), "vitesse mana"),
+            (lambda word: CHARACTER_FORM.read({"classe": word}), "Sorcier"),
+        ):
+            with pytest.raises(InputError, match=told):
+                read("zzz")
+
+
+def test_a_new_french_csv_has_semicolons(tmp_path):
+    with in_language("fr"):
+        save_heroes(path := tmp_path / "h.csv", [small()])
+    assert '"name";"hp"' in path.read_text("utf-8")

@@ -51,7 +51,7 @@ def gain_cell(gain: Gain) -> Cell:
 
 
 def bar(value: float) -> str:
-    return f"{'#' * round(_BAR_WIDTH * value):.<{_BAR_WIDTH}}"
+    return "█" * round(_BAR_WIDTH * value)
 
 
 def reach(intervals: Iterable[tuple[float, tuple[float, float] | None]]) -> str:
