@@ -80,7 +80,8 @@ def test_the_odds_follow_each_kind_of_edit_and_the_best_chain_applies(page):
     page.pick("#opponent-card .chip.add", "Berserk")
     seen.append(wins(page))
     page.click("#rules summary")
-    page.pick("[data-field=armour_rounding]", "Damage divided by armour is rounded up.")
+    page.one("[data-field=armour_rounding]").send_keys(Keys.END)  # A pick fires no `input`.
+    assert page.text("#rules .count") == "1"
     page.type("#hero-card textarea", "charge(100%)")
     seen.append(wins(page))
     page.click("#find-chain")
@@ -142,7 +143,7 @@ def test_a_links_rules_leave_the_visitors_own(page):
     page.type("#hero-armour", "5")
     plain, link = wins(page), page.driver.current_url
     page.click("#rules summary")
-    page.pick("[data-field=armour_rounding]", "Damage divided by armour is rounded up.")
+    page.one("[data-field=armour_rounding]").send_keys(Keys.END)  # A pick fires no `input`.
     assert (own := wins(page)) != plain
     page.open(link)
     page.driver.refresh()
