@@ -59,10 +59,15 @@ def estimate(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Score:
 
 def _score(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Score:
     weights = np.array([pairing.weight for pairing in matchup.pairings])
-    shares = np.diff(np.round(np.cumsum(weights) * fights), prepend=0).astype(np.int64)
     seeds = [derive_seed(seed, index) for index in range(len(weights))]
-    tallies = play_out(matchup.pairings, np.maximum(shares, 1), seeds, budget)
+    tallies = play_out(matchup.pairings, fights_by_weight(matchup, fights), seeds, budget)
     return Score.from_tallies(tallies, weights)
+
+
+def fights_by_weight(matchup: Matchup, fights: int) -> Ints:
+    """Each pairing's part of that many fights, which is at least one."""
+    ends = np.round(np.cumsum([pairing.weight for pairing in matchup.pairings]) * fights)
+    return np.maximum(np.diff(ends, prepend=0).astype(np.int64), 1)
 
 
 def affordable(pairings: Sequence[Pairing], fights: int, budget: Budget) -> int:
@@ -88,27 +93,54 @@ def play_out(
     Those that the default horizon cuts off are played on, in smaller numbers unless the
     budget sets their number.
     """
-    kinds = kinds_of(pairings)
-    tallies = _play_to_horizon(pairings, kinds, fights, seeds, budget)
+    tallies = _play_to_horizon(pairings, kinds_of(pairings), fights, seeds, budget)
     if budget.max_turns is not None:
         return tallies
+    return finish_long_fights(pairings, tallies, seeds, budget)
+
+
+def finish_long_fights(
+    pairings: Sequence[Pairing],
+    tallies: Ints,
+    seeds: Sequence[int],
+    budget: Budget,
+    horizon: int | None = None,
+) -> Ints:
+    """Replace each tally that rests on cut-off fights by one of whole fights.
+
+    Args:
+        pairings: Who fought.
+        tallies: Their results so far.
+        seeds: The dice of each pairing.
+        budget: How far long fights are followed.
+        horizon: Where the fights were cut off. By default, each pairing's own horizon.
+
+    Returns:
+        A tally for each pairing. The fights that are still cut off in it are stalemates.
+    """
+    finished = tallies.copy()
     stalled = np.flatnonzero(cut_off_share(tallies) >= VISIBLE_SHARE).tolist()
     with progress(tr("Playing long fights out"), len(stalled)) as advance:
         for i in stalled:
-            tallies[i] = _finish(pairings[i], kinds[i], tallies[i], seeds[i], len(stalled), budget)
+            reached = horizon or cut_off([pairings[i]], budget)
+            finished[i] = _finish(pairings[i], tallies[i], reached, seeds[i], len(stalled), budget)
             advance(1)
-    return tallies
+    return finished
+
+
+def least_limits(kind: PolicyKind) -> Limits:
+    """How far long fights are followed at the least, however many pairings stall."""
+    return _LONG_FIGHT_LIMITS[kind][1]
 
 
 def _finish(
-    pairing: Pairing, kind: PolicyKind, tally: Ints, seed: int, stalled: int, budget: Budget
+    pairing: Pairing, tally: Ints, horizon: int, seed: int, stalled: int, budget: Budget
 ) -> Ints:
     """What replaces the tally of one of a job's `stalled` pairings."""
-    most, least = _LONG_FIGHT_LIMITS[kind]
-    limits = most.shared(stalled / budget.patience, least)
-    long_fights = long_fights_of(pairing, kind, seed, limits, budget)
+    [kind] = kinds_of([pairing])
+    long_fights = long_fights_among(stalled, pairing, seed, budget)
     play = partial(_play_alone, pairing, kind, seed, budget)
-    found = long_fights.finish(tally, cut_off([pairing], budget), play, budget.fights is not None)
+    found = long_fights.finish(tally, horizon, play, budget.fights is not None)
     # A sample misses a rare death where life heals, and is short where a policy is asked.
     may_end = long_fights.heals or kind is not PolicyKind.SCRIPTED
     if found.awarded is not None or (may_end and cut_off_share(found.tally) >= VISIBLE_SHARE):
@@ -134,6 +166,14 @@ def _drawn_from_solution(pairing: Pairing, tally: Ints, seed: int, budget: Budge
     return drawn
 
 
+def long_fights_among(stalled: int, pairing: Pairing, seed: int, budget: Budget) -> LongFights:
+    """The long fights of one of a job's `stalled` pairings, which share its limits."""
+    [kind] = kinds_of([pairing])
+    most, least = _LONG_FIGHT_LIMITS[kind]
+    limits = most.shared(stalled / budget.patience, least)
+    return long_fights_of(pairing, kind, seed, limits, budget)
+
+
 def long_fights_of(
     pairing: Pairing, kind: PolicyKind, seed: int, limits: Limits, budget: Budget
 ) -> LongFights:
@@ -157,7 +197,7 @@ def _play_to_horizon(
     ]
     tallies = play_scripted(pairings, scripted, seeds, budget)
     with progress(tr("Simulating"), sum(counts) - sum(scripted)) as advance:
-        for i in np.flatnonzero(kinds).tolist():
+        for i in np.flatnonzero(np.logical_and(kinds, counts)).tolist():
             horizon = cut_off([pairings[i]], budget)
             dice = derive_seed(seeds[i], 0)
             [tallies[i]] = play_policies([pairings[i]], kinds[i], dice, counts[i], horizon)

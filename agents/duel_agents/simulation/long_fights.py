@@ -72,14 +72,19 @@ class LongFights:
         if followed.horizon == horizon:
             return Followed(tally, horizon)
         wanted, sampled = int(fights_in(tally)), int(fights_in(followed.tally))
-        allowed = max(self.limits.turns, tally[TURNS]) / wanted
-        count = fights_within(wanted, followed.tally[TURNS] / sampled / allowed)
+        count = self.affordable(tally, followed)
         is_enough = sampled == wanted if keep_count else 2 * sampled > count
         if followed.horizon > GROWTH * self.limits.longest or (
             is_enough and not followed.tally[CUT_OFF]
         ):
             return followed
         return followed._replace(tally=play(wanted if keep_count else count, followed.horizon))
+
+    def affordable(self, tally: Ints, followed: Followed) -> int:
+        """How many of the fights of `tally` can be played again, if they are as long as these."""
+        wanted = int(fights_in(tally))
+        allowed = max(self.limits.turns, tally[TURNS]) / wanted
+        return fights_within(wanted, followed.tally[TURNS] / fights_in(followed.tally) / allowed)
 
     def follow(self, tally: Ints, horizon: int) -> Followed:
         """Play until a sample's fights have ended, or are stalemates, or are too long."""
@@ -116,6 +121,15 @@ class LongFights:
             return 0.5
         late = _by_trend(self._stretches_left(sample))
         return float(1 + (late[WIN] - late[LOSS]) / sample.tally[CUT_OFF]) / 2
+
+    def score_at_the_end(self, tally: Ints, horizon: int) -> float:
+        """What the fights that `horizon` cut off would score, by a sample that is played on."""
+        whole = self.follow(tally, horizon).tally
+        early = self.sample(int(fights_in(whole)), horizon).tally
+        if not early[CUT_OFF]:
+            return 0.5
+        late = whole - early
+        return float(np.clip(1 + (late[WIN] - late[LOSS]) / early[CUT_OFF], 0, 2)) / 2
 
     def _sample_size(self, tally: Ints) -> int:
         cut = max(self.limits.fights, _HEALER_FIGHTS) if self.heals else self.limits.fights

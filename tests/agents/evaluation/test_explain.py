@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given, settings
 
-from duel_agents import evaluate, explain
-from duel_env import Power
-from support import QUICK, SMALL, Fixed, any_hero, any_rules, hero, sampling_error
+from duel_agents import Budget, evaluate, explain
+from duel_env import InputWarning, Power, load_heroes
+from support import CASES, QUICK, SMALL, Fixed, any_hero, any_rules, hero, sampling_error
 
 ATTACKS, DEFENDS = {"behaviour": "att(100%)"}, {"behaviour": "def(100%)"}
 
@@ -62,3 +64,33 @@ def test_a_giant_does_not_swamp_the_shares_of_a_field():
     assert found.damage_dealt["justice"] > 50 * found.damage_dealt["attack"]
     assert found.shares_dealt["attack"] == pytest.approx(0.75, abs=0.03)
     assert "of draws as half" in found.answer[-1]
+
+
+def test_long_fights_are_added_up_to_their_end():
+    """A separate implementation scores this chain at 0.751, with no draw."""
+    own, foe = load_heroes(CASES / "slow-healer.csv").values()
+    found = explain("def(92%) charge(100%)", hero=own, opponent=foe)
+    assert found.sample.draw == 0 and not found.report().warnings
+    assert abs(found.sample.score - 0.751) < sampling_error(0.751, found.sample.fights)
+
+
+@pytest.mark.parametrize("agent", ["def(100%)", Fixed(0, 1, 0, 0)], ids=["chain", "policy"])
+def test_a_very_slow_win_is_no_stalemate(agent):
+    hermit, mage = load_heroes(CASES / "stall-missed.csv").values()
+    found = explain(agent, hero=replace(hermit, hp=8), opponent=replace(mage, hp=5), fights=20)
+    assert (found.sample.win, found.sample.fights, found.life_left[1]) == (1, 20, 0)
+
+
+def test_a_stalemate_is_still_called_one():
+    found = explain(hero=hero(**DEFENDS), opponent=hero(name="B", **DEFENDS), budget=QUICK)
+    [warning] = found.report().warnings
+    assert found.sample.cut_off == 1 and "stalled for good" in warning
+
+
+def test_fights_too_long_to_add_up_are_not_called_stalemates():
+    hermit, mage = load_heroes(CASES / "stall-missed.csv").values()
+    titans = {"hero": replace(hermit, hp=59_000), "opponent": replace(mage, hp=70_000)}
+    with pytest.warns(InputWarning, match="too long to play out"):
+        found = explain("def(100%)", budget=Budget(patience=1e-3), **titans)
+    [warning] = found.report().warnings
+    assert found.score == 1 and "cover only their start" in warning

@@ -7,12 +7,13 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.evaluation.evaluator import Evaluator
-from duel_agents.evaluation.explanation.ledger import SOURCES, Ledger, keep_ledger
+from duel_agents.evaluation.explanation.ledger import SOURCES, Ledger
+from duel_agents.evaluation.explanation.sample import play_sample
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.reports.blocks import Block, Heading, Picture, Table, aside, texts
 from duel_agents.reports.report import Report
 from duel_agents.reports.words import how_sure, range_of, share, wins
-from duel_agents.scores import NOTABLE, Score, cut_off_warnings
+from duel_agents.scores import NOTABLE, Score, cut_off_warnings, percent
 from duel_agents.simulation.duel import affordable
 from duel_env import Matchup, Power
 from duel_env.common.errors import require_whole
@@ -62,6 +63,7 @@ class Explanation:
     opponent_powers: dict[Power, float]
     meetings: tuple[Meeting, ...]
     shares_dealt: dict[str, float]  # Each opponent's life counts alike, however much it has.
+    unfinished: float = 0.0  # The share of the sample that was too long to follow to its end.
 
     @property
     def score(self) -> float:
@@ -106,6 +108,7 @@ class Explanation:
             **{name: getattr(self, name) for name in (*own, "powers", "opponent_powers")},
             "meetings": [each._asdict() for each in self.meetings],
             "sample": self.sample.to_json(),
+            "unfinished": self.unfinished,
             **self.matchup.rules.entry,
         }
 
@@ -153,16 +156,25 @@ class Explanation:
             ),
             sure,
         ]
-        warnings = cut_off_warnings(
-            [("", max(self.result, self.sample, key=lambda each: each.cut_off or 0))]
-        )
-        return Report(tr("Why: {matchup}", matchup=self.matchup.briefly), blocks, warnings)
+        title = tr("Why: {matchup}", matchup=self.matchup.briefly)
+        return Report(title, blocks, self._warnings())
 
     def save_plot(self, path: PathLike) -> None:
         """The life lost and dealt by source, as a PNG, SVG or PDF."""
         from duel_agents.reports.charts import save_picture
 
         save_picture(path, self._chart())
+
+    def _warnings(self) -> list[str]:
+        warnings = cut_off_warnings([("", self.result)])
+        if self.unfinished:
+            told = tr(
+                "{share} of the fights are too long to add up whole, so the figures of life and"
+                " moves cover only their start",
+                share=percent(self.unfinished),
+            )
+            warnings.append(told)
+        return warnings
 
     def _sources(self) -> Table:
         sides = self.damage_taken, self.damage_dealt
@@ -216,21 +228,31 @@ def explain(
     budget = budget.but(fights=fights, max_turns=max_turns)
     count = budget.fights or affordable(matchup.pairings, _FIGHTS, budget)
     count = require_whole("fights", count, 1, MOST_FIGHTS)
-    ledger, tally = keep_ledger(matchup, count, derive_seed(seed, "ledger"), budget)
+    sample = play_sample(matchup, count, derive_seed(seed, "ledger"), budget)
+    ledger = sample.ledger
     result = Evaluator.for_job(matchup, budget.method, _SOLVES, seed, budget).score(matchup, seed)
     held = matchup.hero.powers, {power for each in matchup.opponents for power in each.powers}
     taken, dealt, worn = (
         {SOURCES[i]: float(own[i]) for i in np.argsort(-own, kind="stable") if own[i]}
-        for own in (*ledger.lost, ledger.worn[1] / (ledger.worn[1].sum() or 1))
+        for own in (*ledger.lost, sample.worn[1] / (sample.worn[1].sum() or 1))
     )
     own, theirs = (
         {p: times for p, times in zip(Power, fired, strict=True) if times or p in powers}
         for fired, powers in zip(ledger.fired.tolist(), held, strict=True)
     )
-    lives = tuple(ledger.regained.tolist()), tuple(ledger.left.tolist())
-    sample = Score.from_tallies(tally[None])
     return Explanation(
-        matchup, result, sample, taken, dealt, *lives, own, theirs, _meetings(ledger), worn
+        matchup=matchup,
+        result=result,
+        sample=sample.result,
+        damage_taken=taken,
+        damage_dealt=dealt,
+        life_regained=tuple(ledger.regained.tolist()),
+        life_left=tuple(ledger.left.tolist()),
+        powers=own,
+        opponent_powers=theirs,
+        meetings=_meetings(ledger),
+        shares_dealt=worn,
+        unfinished=sample.unfinished,
     )
 
 

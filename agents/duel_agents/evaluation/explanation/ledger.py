@@ -4,20 +4,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duel_agents.budget import Budget
-from duel_agents.policies.kinds import kinds_of
-from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
+from duel_agents.policies.kinds import PolicyKind, kinds_of
 from duel_agents.simulation.policy_fights import BATCH_SIZES
 from duel_agents.simulation.rollout import IDLE, rollout
 from duel_env import Matchup, Power
 from duel_env.common.arrays import Floats, Ints, Records
+from duel_env.common.language import tr
+from duel_env.common.progress import progress
 from duel_env.duel.engine.blows import blow
+from duel_env.duel.engine.clauses import choose
 from duel_env.duel.engine.fighter import (
     ATTACK,
     BERSERK,
     COUNTERS,
     DIE_HARD,
     FATALITY,
+    FIGHTER,
     JUJITSU,
     PADAWAN,
     PESTILENCE,
@@ -27,11 +29,15 @@ from duel_env.duel.engine.fighter import (
     has,
     used,
 )
+from duel_env.duel.engine.turn import play_turn
 from duel_env.duel.envs.arena import Arena
+from duel_env.duel.initial_state import InitialStates
+from duel_env.duel.matchup import Pairing
 from duel_env.duel.moves import MOVE_NAMES
 from duel_env.duel.rendering.narration import Scene
 from duel_env.jit.compiling import inlined, kernel
-from duel_env.jit.tally import ONGOING
+from duel_env.jit.dice import RANDOM_DICE, seed_fight
+from duel_env.jit.tally import CUT_OFF, ONGOING, TALLY_SIZE, TURNS
 
 SOURCES = (
     *("attack", "fireball", "pistol", "jujitsu", "wing_tsun"),
@@ -39,13 +45,13 @@ SOURCES = (
 )
 _ATTACK, _FIREBALL, _PISTOL, _JUJITSU, _WING_TSUN, _PESTILENCE, _RECOIL, _JUSTICE = range(8)
 _POWERS = len(Power)
+_TURNS_A_CALL = 2_000_000  # Compiled code then returns, to let Ctrl-C in.
 
 
 class Ledger(NamedTuple):
     """Sums over fights, or their means. A seat's entries are of its own life and powers."""
 
     lost: Floats  # [seat, source]
-    worn: Floats  # The same, in shares of the life on the sheet.
     regained: Floats  # [seat]
     left: Floats  # [seat]: at the end.
     fired: Floats  # [seat, power]
@@ -53,56 +59,120 @@ class Ledger(NamedTuple):
     lost_by_meeting: Floats  # [seat, the first seat's move, the other's]
 
 
-def keep_ledger(matchup: Matchup, fights: int, seed: int, budget: Budget) -> tuple[Ledger, Ints]:
-    """The means of a fight, and the tally of the fights."""
-    moves, pairings = len(MOVE_NAMES), matchup.pairings
-    by_source = 2, len(SOURCES)
-    shapes = by_source, by_source, (2,), (2,), (2, _POWERS), (moves, moves), (2, moves, moves)
-    lives = np.array([(each.hero.hp, each.opponent.hp) for each in pairings], float)
-    wounds = np.zeros((len(pairings), *by_source))
-    sums, begun = Ledger(*(np.zeros(shape) for shape in shapes)), np.zeros(len(pairings))
-    size = min(fights, BATCH_SIZES[max(kinds_of(pairings))])
-    arena = Arena(matchup, size, max_turns=cut_off(pairings, budget, MOST_ASKED_TURNS))
-    arena.start(seed)
-
-    def end(places: Ints, _: Ints) -> None:
-        sums.left[:] += arena.lives()[places].sum(axis=0)
-        np.add.at(begun, arena.fights["pairing"][places], 1)
-
-    [tally] = rollout(
-        arena,
-        fights,
-        on_turn=lambda numbers: _enter_turns(arena.fighters, arena.fights, numbers, sums, wounds),
-        on_end=end,
+def keep_ledger(pairing: Pairing, *, fights: int, horizon: int, seed: int) -> tuple[Ledger, Ints]:
+    """Play fights of at most `horizon` turns. Returns the means of a fight, and their tally."""
+    moves = len(MOVE_NAMES)
+    sums = Ledger(
+        lost=np.zeros((2, len(SOURCES))),
+        regained=np.zeros(2),
+        left=np.zeros(2),
+        fired=np.zeros((2, _POWERS)),
+        met=np.zeros((moves, moves)),
+        lost_by_meeting=np.zeros((2, moves, moves)),
     )
-    for row in np.flatnonzero(begun):
-        start = Scene.of(pairings[row], arena.source.starts[row], 0, ONGOING, (0, 0))
-        for seat, side in enumerate(start.sides):
-            wounds[row, seat, _JUSTICE] += begun[row] * (side.hero.hp - side.state.life)
-            sums.fired[seat] += [begun[row] * (power in start.fired(side)) for power in Power]
-    sums.lost[:], sums.worn[:] = wounds.sum(axis=0), (wounds / lives[..., None]).sum(axis=0)
+    states = InitialStates([pairing])
+    [kind] = kinds_of([pairing])
+    if kind is PolicyKind.SCRIPTED:
+        tally = _play_scripts(states, fights, horizon, seed, sums)
+    else:
+        arena = Arena(Matchup((pairing,)), min(fights, BATCH_SIZES[kind]), max_turns=horizon)
+        tally = _play_policies(arena, fights, seed, sums)
+
+    start = Scene.of(pairing, states.starts[0], 0, ONGOING, (0, 0))
+    for seat, side in enumerate(start.sides):
+        sums.lost[seat, _JUSTICE] += fights * (side.hero.hp - side.state.life)
+        sums.fired[seat] += [fights * (power in start.fired(side)) for power in Power]
     return Ledger(*(each / fights for each in sums)), tally
 
 
+def _play_policies(arena: Arena, fights: int, seed: int, sums: Ledger) -> Ints:
+    def enter_turns(numbers: Ints) -> None:
+        _enter_turns(arena.fighters, numbers, sums)
+
+    def enter_ends(places: Ints, _: Ints) -> None:
+        sums.left[:] += arena.lives()[places].sum(axis=0)
+
+    arena.start(seed)
+    [tally] = rollout(arena, fights, on_turn=enter_turns, on_end=enter_ends)
+    return np.asarray(tally)
+
+
+def _play_scripts(
+    states: InitialStates, fights: int, horizon: int, seed: int, sums: Ledger
+) -> Ints:
+    """Chains and playbooks never leave compiled code, since their fights can be very long."""
+    setup = states.starts[0], states.chains[0], states.clauses, states.playbooks[0]
+    workspace = np.empty(2, FIGHTER), np.empty(1, RANDOM_DICE)
+    tally = np.zeros(TALLY_SIZE, np.int64)
+    played = 0
+    with progress(tr("Simulating"), fights) as advance:
+        while played < fights:
+            reached = _enter_fights(*setup, seed, played, fights, horizon, *workspace, sums, tally)
+            advance(reached - played)
+            played = reached
+    return tally
+
+
 @kernel
-def _enter_turns(
-    fighters: Records, fights: Records, numbers: Ints, sums: Ledger, wounds: Floats
-) -> None:
-    """`wounds` are by `[pairing, seat, source]`."""
+def _enter_fights(
+    start: Records,
+    chains: Floats,
+    clauses: Records,
+    playbooks: Ints,
+    seed: int,
+    first: int,
+    last: int,
+    horizon: int,
+    fighters: Records,
+    all_dice: Records,
+    sums: Ledger,
+    tally: Ints,
+) -> int:
+    """Play fights from `first` towards `last`, and return the number of the next one to play."""
+    a, b, dice = fighters[0], fighters[1], all_dice[0]
+    pause = tally[TURNS] + _TURNS_A_CALL
+    for number in range(first, last):
+        if tally[TURNS] >= pause:
+            return number
+        fighters[0] = start[0]
+        fighters[1] = start[1]
+        seed_fight(dice, seed, number)
+        result = ONGOING
+        turns = 0
+        while result == ONGOING and turns < horizon:
+            choice_a = choose(a, b, chains[0], clauses, playbooks[0], dice)
+            choice_b = choose(b, a, chains[1], clauses, playbooks[1], dice)
+            result = play_turn(a, b, choice_a, choice_b, dice)
+            _enter_turn(fighters, sums)
+            turns += 1
+        sums.left[0] += a.life
+        sums.left[1] += b.life
+        tally[CUT_OFF if result == ONGOING else result] += 1
+        tally[TURNS] += turns
+    return last
+
+
+@kernel
+def _enter_turns(fighters: Records, numbers: Ints, sums: Ledger) -> None:
     for i in range(len(fighters)):
         if numbers[i] != IDLE:
-            first, second = fighters[i, 0].move, fighters[i, 1].move
-            sums.met[first, second] += 1
-            for seat in range(2):
-                me, foe = fighters[i, seat], fighters[i, 1 - seat]
-                sums.lost_by_meeting[seat, first, second] += me.lost
-                sums.regained[seat] += me.healed + used(me, DIE_HARD)
-                if me.lost:
-                    _enter_wound(me, foe, wounds[fights[i].pairing, seat])
-                fired = _fired(me, foe)
-                if fired:
-                    for power in range(_POWERS):
-                        sums.fired[seat, power] += fired >> power & 1
+            _enter_turn(fighters[i], sums)
+
+
+@inlined
+def _enter_turn(fighters: Records, sums: Ledger) -> None:
+    first, second = fighters[0].move, fighters[1].move
+    sums.met[first, second] += 1
+    for seat in range(2):
+        me, foe = fighters[seat], fighters[1 - seat]
+        sums.lost_by_meeting[seat, first, second] += me.lost
+        sums.regained[seat] += me.healed + used(me, DIE_HARD)
+        if me.lost:
+            _enter_wound(me, foe, sums.lost[seat])
+        fired = _fired(me, foe)
+        if fired:
+            for power in range(_POWERS):
+                sums.fired[seat, power] += fired >> power & 1
 
 
 @inlined
