@@ -1,80 +1,144 @@
-"""How far a league's chains are from the best, on small random leagues.
+"""How far the best chain found is from that of a separate search, on random heroes.
 
-The reference is an evolutionary search that shares only the simulator with the product's.
+The separate search is an evolutionary one, which shares only the simulator with the product's. Both
+chains are then scored on the same new fights, played to their end.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
-import duel_agents
-from duel_agents.scores import tally_scores
+from duel_agents import Budget, best_chain
+from duel_agents.simulation.duel import estimate
 from duel_agents.simulation.scripted import ChainTrials
 from duel_env import Chain, Hero, Matchup, Power
 from duel_env.duel.chain import plain_chain
-from duel_env.jit.tally import TURNS
+from duel_env.jit.tally import CUT_OFF, DRAW, TURNS, WIN
 from unseen_heroes import random_hero
 
 LEAGUES = 45
-LONG = duel_agents.Budget(max_turns=20_000)
-# The lowest stats and one past the highest: small heroes, large ones, and ones that may stall.
-SIZES = (
-    ((8, 2, 1, 1, 2, 1), (30, 12, 6, 6, 12, 8)),
-    ((80, 10, 6, 1, 30, 8), (900, 80, 45, 9, 300, 70)),
-    ((10, 2, 1, 2, 3, 1), (50, 20, 9, 12, 25, 10)),
-)
-PATIENT = [Power.JUJITSU, Power.WING_TSUN, Power.HEALING, Power.PESTILENCE]
+PATIENT_HEROES = 40
+
+# The lowest stats and one past the highest.
+SMALL = (8, 2, 1, 1, 2, 1), (30, 12, 6, 6, 12, 8)
+LEAGUE_SIZED = (80, 10, 6, 1, 30, 8), (900, 80, 45, 9, 300, 70)
+SMALL_AND_ARMOURED = (10, 2, 1, 2, 3, 1), (50, 20, 9, 12, 25, 10)
+LARGE_AND_ARMOURED = (150, 10, 6, 5, 30, 8), (900, 80, 45, 40, 300, 70)
+PATIENT_POWERS = [Power.JUJITSU, Power.WING_TSUN, Power.HEALING, Power.PESTILENCE]
 
 
-def random_league(number: int, generator: np.random.Generator) -> list[Hero]:
-    size = SIZES[number % len(SIZES)]
-    heroes = [random_hero(str(n), generator, size, evenness=1.2) for n in range(3 + number % 2)]
-    if size is SIZES[-1]:
-        heroes[:2] = [replace(h, powers=h.powers | {generator.choice(PATIENT)}) for h in heroes[:2]]
-    return heroes
+def small_leagues(generator: np.random.Generator) -> Iterator[Matchup]:
+    """Each hero of leagues of three or four, against the others."""
+    sizes = [SMALL, LEAGUE_SIZED, SMALL_AND_ARMOURED]
+    for number in range(LEAGUES):
+        size = sizes[number % len(sizes)]
+        heroes = [random_hero(str(n), generator, size, evenness=1.2) for n in range(3 + number % 2)]
+        if size is SMALL_AND_ARMOURED:
+            heroes[:2] = [with_power(h, generator.choice(PATIENT_POWERS)) for h in heroes[:2]]
+        for hero in heroes:
+            yield Matchup.of(hero, [other for other in heroes if other is not hero])
 
 
-class Reference:
-    def __init__(self, hero: Hero, foes: list[Hero], generator: np.random.Generator) -> None:
-        self._trials = ChainTrials(Matchup.of(hero, foes).pairings, LONG)
-        self._foes, self._generator = len(foes), generator
+def healers_and_stallers(generator: np.random.Generator) -> Iterator[Matchup]:
+    """Heroes of league size whose best chain plays long fights, which it may win or lose.
 
-    def scores(self, chains: list[Chain], turns: float) -> np.ndarray:
-        shares = np.array([chain.distribution for chain in chains])
-        pilot, seeds = self._generator.integers(2**63, size=(2, self._foes))
-        fights = 4 * turns / self._trials.play(shares, 4, pilot)[..., TURNS].sum()
-        return tally_scores(self._trials.play(shares, int(fights) + 1, seeds)).mean(axis=1)
+    Two in three are healers, and the others have thick armour. One in four meets a healer too.
+    """
+    for number in range(PATIENT_HEROES):
+        while True:
+            if number % 3:
+                hero = with_power(random_hero("A", generator, LEAGUE_SIZED), Power.HEALING)
+            else:
+                hero = random_hero("A", generator, LARGE_AND_ARMOURED)
+            names = "BC" if number % 5 == 0 else "B"
+            foes = [random_hero(name, generator, LEAGUE_SIZED, evenness=1.2) for name in names]
+            if number % 4 == 0:
+                foes[0] = with_power(foes[0], Power.HEALING)
+            if is_long_and_contested(matchup := Matchup.of(hero, foes)):
+                yield matchup
+                break
+
+
+def with_power(hero: Hero, power: Power) -> Hero:
+    return replace(hero, powers=hero.powers | {power})
+
+
+def is_long_and_contested(matchup: Matchup) -> bool:
+    """Whether the best of a few plain chains takes over 150 turns, and may win or lose."""
+    chains = [plain_chain(each) for each in product((0, 1, 4, 20), repeat=4) if any(each)]
+    shares = np.array([chain.distribution for chain in dict.fromkeys(chains)])
+    trials = ChainTrials(matchup.pairings, Budget(max_turns=5_000))
+    means = trials.play(shares, 20, np.arange(len(matchup.pairings))).mean(axis=1) / 20
+    best = means[means[:, WIN].argmax()]
+    return 0.1 <= best[WIN] <= 0.9 and best[TURNS] > 150
+
+
+class SeparateSearch:
+    """Mutates the best chains of a grid, and keeps the fittest, with `turns` for a generation."""
+
+    def __init__(self, matchup: Matchup, turns: float, generator: np.random.Generator) -> None:
+        self._matchup = matchup
+        self._trials = ChainTrials(matchup.pairings, Budget(max_turns=50_000))
+        self._turns = turns
+        self._generator = generator
 
     def best(self, found: Chain) -> Chain:
+        """The best chain. Breeding from `found` too makes the comparison stricter."""
         weights = product((0, 1, 4, 12, 35, 100), repeat=4)
-        chains = self._ranked([plain_chain(each) for each in weights if max(each) == 100])
-        chains = self._ranked(self._ranked(chains[:80])[:20])
+        grid = [plain_chain(each) for each in weights if max(each) == 100]
+        # A fight that is cut off may be a slow loss, a stalemate or a slow win.
+        views = self._ranked(grid, cut_off_scores=(0, 0.5, 1))
+        chains = self._fittest(self._fittest(views[0][:80])[:20])
         for spread in (0.5, 0.35, 0.25, 0.15):
             parents = [*chains[:8], found]
-            chains = self._ranked(parents + [self._child(each, spread) for each in parents * 5])
-        return self._ranked(chains[:6])[0]
+            chains = self._fittest(parents + [self._child(each, spread) for each in parents * 5])
+        finalists = [self._fittest(chains[:6])[0], *views[1][:2], *views[2][:2]]
+        seed = int(self._generator.integers(2**32))
+        return max(
+            dict.fromkeys(finalists),
+            key=lambda chain: score(self._matchup, chain, fights=50_000, seed=seed),
+        )
 
-    def _ranked(self, chains: list[Chain]) -> list[Chain]:
+    def _fittest(self, chains: list[Chain]) -> list[Chain]:
+        return self._ranked(chains, cut_off_scores=(0,))[0]
+
+    def _ranked(self, chains: list[Chain], cut_off_scores: tuple[float, ...]) -> list[list[Chain]]:
+        """The chains from best to worst, once for each score that a cut-off fight may be given."""
         chains = list(dict.fromkeys(chains))
-        return [chains[i] for i in np.argsort(-self.scores(chains, 4e7))]
+        shares = np.array([chain.distribution for chain in chains])
+        pilot, seeds = self._generator.integers(2**63, size=(2, len(self._matchup.pairings)))
+        fights = 1 + int(2 * self._turns / self._trials.play(shares, 2, pilot)[..., TURNS].sum())
+        totals = self._trials.play(shares, fights, seeds).sum(axis=1)
+        ended = totals[:, WIN] + totals[:, DRAW] / 2
+        orders = (np.argsort(-ended - each * totals[:, CUT_OFF]) for each in cut_off_scores)
+        return [[chains[place] for place in order] for order in orders]
 
     def _child(self, chain: Chain, spread: float) -> Chain:
         revived = (self._generator.random(4) < 0.15) * self._generator.random(4) * spread / 10
         return plain_chain(chain.distribution * self._generator.lognormal(0, spread, 4) + revived)
 
 
+def score(matchup: Matchup, chain: Chain, fights: int = 1_000_000, seed: int = 2028) -> float:
+    """The chain's score on that many whole fights, or on fewer if they are long."""
+    return estimate(matchup.played_by(chain), fights, seed, Budget(patience=2)).score
+
+
+def report(title: str, matchups: Iterator[Matchup], turns: float) -> None:
+    gaps = []
+    for number, matchup in enumerate(matchups):
+        found = best_chain(scenario=matchup, method="simulate", counters=False).chain
+        other = SeparateSearch(matchup, turns, np.random.default_rng(number)).best(found)
+        own = score(matchup, found)
+        gaps.append(0 if other == found else score(matchup, other) - own)
+        print(f"  {found}: {own:.4f}; {other}: {gaps[-1]:+z.4f}", flush=True)
+    print(
+        f"{title}: {len(gaps)} chains, mean gap {np.mean(gaps):z.4f}"
+        f" ({np.mean(np.maximum(gaps, 0)):.4f} if a lead counts as 0), worst {max(gaps):.4f}"
+    )
+
+
 if __name__ == "__main__":
-    generator, gaps = np.random.default_rng(2027), []
-    for number in range(LEAGUES):
-        heroes = random_league(number, generator)
-        for entry in duel_agents.league(heroes).heroes:
-            foes = [each for each in heroes if each.name != entry.name]
-            reference = Reference(entry.hero, foes, generator.spawn(1)[0])
-            best = reference.best(entry.chain)
-            theirs, own = reference.scores([best, entry.chain], 2e8)
-            gaps.append(theirs - own)
-            print(f"{entry.chain}: {entry.score:.4f}, again {own:.4f}; {best}: {gaps[-1]:+z.4f}")
-    missed = sum(gap > 0.005 for gap in gaps)
-    print(f"{len(gaps)} chains: mean gap {np.mean(gaps):.4f}, worst {max(gaps):.4f}")
-    print(f"more than 0.005 behind: {missed}")
+    report("Healers and stallers", healers_and_stallers(np.random.default_rng(2028)), turns=1e8)
+    report("Small leagues", small_leagues(np.random.default_rng(2027)), turns=4e7)

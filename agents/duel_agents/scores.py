@@ -142,6 +142,10 @@ class Gain:
             return True
         return False if max(map(abs, _bounds(self))) < 2 * NOTABLE else None
 
+    def reversed(self) -> "Gain":
+        """The gain of undoing the change."""
+        return Gain(0 - self.value, self.ci95 and (-self.ci95[1], -self.ci95[0]))
+
     def overlaps(self, other: "Gain") -> bool:
         own, others = _bounds(self), _bounds(other)
         return own[0] <= others[1] and others[0] <= own[1]

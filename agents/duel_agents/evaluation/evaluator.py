@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self, Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_FIGHTS, Budget
+from duel_agents.evaluation.labels import opponent_labels
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.policies.kinds import NotSolvableError
 from duel_agents.scores import Score
@@ -16,7 +17,7 @@ from duel_env.common.errors import require_choice, require_whole
 from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.matchup import MatchupArguments, Pairing
+from duel_env.duel.matchup import MatchupArguments
 
 METHODS = ("auto", "exact", "simulate")
 
@@ -56,14 +57,12 @@ def evaluate(
 
 def score_each(matchup: Matchup, method: str, seed: int, budget: Budget) -> dict[str, Score]:
     """The score against each opponent. Each gets a twentieth of a score's fights or more."""
-    pairings: dict[str, list[Pairing]] = {}
-    for pairing in matchup.pairings:
-        pairings.setdefault(pairing.opponent.name, []).append(pairing)
+    pairings = dict(zip(opponent_labels(matchup.pairings), matchup.pairings, strict=True))
     evaluator = Evaluator.for_job(matchup, method, 1, derive_seed(seed, "each"), budget)
     fights, scores = budget.scaled(DEFAULT_FIGHTS // min(len(pairings), 20)), {}
     with progress(tr("Scoring each opponent"), len(pairings)) as advance:
-        for name, own in pairings.items():
-            scores[name] = evaluator.estimate(Matchup(tuple(own)), fights)
+        for label, pairing in pairings.items():
+            scores[label] = evaluator.estimate(Matchup((pairing,)), fights)
             advance(1)
     return scores
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import MOST_HEROES, Field, Record
 from duel_agents.leagues.tournaments import Heroes
+from duel_agents.leagues.variants import Variant, compare_variants
 from duel_agents.leagues.verdict import (
     IN_LINE,
     TOO_STRONG,
@@ -36,7 +36,8 @@ ONE_SIDED = 0.9  # The stronger hero's score.
 
 _MOST_STUDIED = 30
 _MOST_NAMED, _MOST_LISTED = 6, 40
-_SEARCH_SHARE, _SCORE_SHARE = 0.1, 0.1
+_EFFORT = 0.05  # Of a search's turns, for each hero and power.
+_SCORE_SHARE = 0.1  # Of a score's fights, likewise.
 
 
 @dataclass(frozen=True)
@@ -281,24 +282,19 @@ def balance(
     )
     drawn = np.random.default_rng(field.seed).permutation(len(field.heroes))[:_MOST_STUDIED]
     written = [field.heroes[place] for place in sorted(drawn)]
-    studied = field.each(tr("Searching chains"), lambda f, hero: f.adapt(hero, 1), written)
+    studied = field.each(tr("Searching chains"), Field.best, written)
     is_sample = heroes is None or len(studied) < len(field.heroes)
 
-    sheets = [*studied, *(replace(h, powers=h.powers ^ {p}) for h, p in product(studied, Power))]
-    scores = field.each(
-        tr("Trying powers"),
-        lambda f, h: f.score(f.readapt(h, _SEARCH_SHARE), _SCORE_SHARE).result,
-        sheets,
-    )
-    found = dict(zip(sheets, scores, strict=True))
-    powers = [_worth(power, studied, found, field.heroes, is_sample) for power in Power]
+    tried = field.each(tr("Trying powers"), _try_powers, studied)
+    by_name = {hero.name: own for hero, own in zip(studied, tried, strict=True)}
+    powers = [_worth(power, by_name, field.heroes, is_sample) for power in Power]
     powers.sort(key=lambda each: -each.gain.value)
 
     records = field.each(tr("Scoring the pairs"), Field.score, field.heroes)
     pairs = _pairs(field.heroes, records)
     stronger = np.array([(s.score, *(s.ci95 or ())) for *_, s in pairs])
     share, least, most = (stronger >= ONE_SIDED).mean(axis=0).tolist()
-    labelled = [(sheet.name, score) for sheet, score in found.items()]
+    labelled = [(name, score) for name, own in by_name.items() for score in own.scores]
     labelled += [(h.name, record.result) for h, record in zip(field.heroes, records, strict=True)]
     worst = dict(sorted(labelled, key=lambda entry: entry[1].cut_off or 0))
     results = {hero: record.result for hero, record in zip(field.heroes, records, strict=True)}
@@ -328,22 +324,33 @@ def _outliers(
     return tuple(sorted(fixed, key=lambda each: -each.result.score))
 
 
-def _worth(
-    power: Power,
-    studied: Sequence[Hero],
-    scores: dict[Hero, Score],
-    field: Sequence[Hero],
-    is_sample: bool,
-) -> PowerWorth:
-    by_hero = {
-        hero.name: Gain.between(
-            *(
-                scores[replace(hero, powers=p)]
-                for p in (hero.powers - {power}, hero.powers | {power})
-            )
-        )
-        for hero in studied
+class _PowersTried(NamedTuple):
+    """What each power is worth to one hero, and the scores that this rests on."""
+
+    gains: dict[Power, Gain]
+    scores: list[Score]
+
+
+def _try_powers(field: Field, hero: Hero) -> _PowersTried:
+    """Give the hero, which is on its best chain, each power that it lacks, and take each other."""
+
+    def search(field: Field, power: Power) -> Variant:
+        sheet = replace(hero, powers=hero.powers ^ {power})
+        return Variant(field, field.adapt(sheet, _EFFORT), _SCORE_SHARE)
+
+    base = Variant(field, hero, _SCORE_SHARE)
+    variants = field.each(tr("Trying changes"), search, list(Power))
+    gains = {
+        power: gain.reversed() if power in hero.powers else gain
+        for power, gain in zip(Power, compare_variants(base, variants), strict=True)
     }
+    return _PowersTried(gains, [each.result for each in (base, *variants)])
+
+
+def _worth(
+    power: Power, tried: dict[str, _PowersTried], field: Sequence[Hero], is_sample: bool
+) -> PowerWorth:
+    by_hero = {name: own.gains[power] for name, own in tried.items()}
     values = np.array([gain.value for gain in by_hero.values()])
     luck = np.linalg.norm([np.ptp(gain.ci95 or 0) / 2 for gain in by_hero.values()]) / len(values)
     mean, margin = float(values.mean()), float(luck)

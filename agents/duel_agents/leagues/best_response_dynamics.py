@@ -7,7 +7,7 @@ from typing import Literal
 
 from duel_agents.leagues.field import Field
 from duel_agents.scores import Gain
-from duel_agents.search.chains.hill_climbing import distance
+from duel_agents.search.chains.geometry import distance
 from duel_env import Hero
 from duel_env.common.language import tr
 from duel_env.common.progress import progress

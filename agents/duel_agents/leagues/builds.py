@@ -14,10 +14,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from duel_agents.halving import successive_halving
-from duel_agents.leagues.field import Field, Tuned
+from duel_agents.leagues.field import Field
+from duel_agents.leagues.variants import Variant
 from duel_agents.scores import tally_scores
-from duel_agents.search.chains.hill_climbing import distance
-from duel_agents.search.chains.trials import distributions_of
+from duel_agents.search.chains.geometry import distance, shares_of
 from duel_agents.simulation.scripted import ChainTrials
 from duel_env import Hero, InputError, Power
 from duel_env.common.errors import require_whole
@@ -158,12 +158,12 @@ def _read_cost(entry: tuple[str, Any]) -> tuple[str, float]:
 
 
 class _Race:
-    def __init__(self, field: Field, allowance: Allowance, unchanged: Tuned) -> None:
+    def __init__(self, field: Field, allowance: Allowance, unchanged: Variant) -> None:
         self._field, self._allowance = field.on_other_dice("race"), allowance
         self._length = max(1.0, unchanged.result.mean_turns or 0)
         horizon = max(DEFAULT_MAX_TURNS, int(_USUAL_LENGTHS * self._length))
         self._budget = field.budget.but(max_turns=field.budget.max_turns or horizon)
-        self._chains, self._scouted = [unchanged.hero.behaviour], set[Build]()
+        self._chains, self._scouted = [unchanged.chain], set[Build]()
         self.generator = np.random.default_rng(derive_seed(field.seed, "builds"))
         self.sheets: dict[Build, Hero] = {}  # Each on the chain that has served it best.
 
@@ -196,7 +196,7 @@ class _Race:
 
     def _heat(self, builds: Sequence[Build]) -> list[Build]:
         pools = [self._field.matchup(self.sheets[build]).pairings for build in builds]
-        chains, size = distributions_of(self._chains), len(pools[0])
+        chains, size = shares_of(self._chains), len(pools[0])
         # Some chains stall, so a few fights first tell what the heat can afford.
         sample = [pairing for pool in pools[:: -(-len(pools) // _PILOTS)] for pairing in pool]
         pilot = ChainTrials(sample, self._budget).play(chains, 1, np.arange(len(sample)))
@@ -216,7 +216,7 @@ class _Race:
         return [builds[place] for place in np.argsort(-scores.max(axis=0), kind="stable")]
 
 
-def race_builds(field: Field, allowance: Allowance, unchanged: Tuned) -> list[Hero]:
+def race_builds(field: Field, allowance: Allowance, unchanged: Variant) -> list[Hero]:
     """The few best sheets. Where there are too many to enter all, the best of a sample climb on."""
     race = _Race(field, allowance, unchanged)
     race.scout(allowance.extremes())

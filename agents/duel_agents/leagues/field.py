@@ -8,13 +8,15 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
+from duel_agents.evaluation.labels import opponent_labels
 from duel_agents.leagues.payoffs import play_pairs
 from duel_agents.leagues.tournaments import Heroes, distinct_heroes
 from duel_agents.scores import Score
-from duel_agents.search.chains.hill_climbing import race, retune_chain
+from duel_agents.search.chains.best_chain import find_best_chain
+from duel_agents.search.chains.objective import Objective
 from duel_agents.search.chains.outlook import Outlook, outlook_of
-from duel_agents.search.chains.simplification import readable_chain
-from duel_agents.search.chains.trials import Objective, Trials
+from duel_agents.search.chains.search import choose_chain, search_chain
+from duel_agents.search.chains.settings import shorter_search
 from duel_env import Chain, Hero, InputError, Matchup
 from duel_env.common.arrays import Floats
 from duel_env.common.errors import require_whole
@@ -33,15 +35,8 @@ MOST_HEROES = 200
 _LEAST_A_PAIR = 1 / 200  # Of a score's fights.
 
 
-class Tuned(NamedTuple):
-    """A sheet with the best chain found for it, and its score on other fights."""
-
-    hero: Hero
-    result: Score
-
-
 class Record(NamedTuple):
-    """A hero's mean result, and that against each by name."""
+    """A hero's mean result, and that against each opponent, by its label."""
 
     result: Score
     against: dict[str, Score]
@@ -97,26 +92,33 @@ class Field:
         foes = (foe for foe in self.heroes if foe.name != hero.name)
         return Matchup(tuple(Pairing(hero, foe, rules=self.rules) for foe in foes))
 
-    def adapt(self, hero: Hero, share: float) -> Hero:
-        """The hero with the best chain that a `share` of a search finds."""
-        objective, seed = Objective.of(self.matchup(hero)), self._dice("search", hero)
-        return hero.with_chain(
-            readable_chain(objective, share, [hero.behaviour], seed, self.budget)
+    def best(self, hero: Hero) -> Hero:
+        """The hero on its best chain: the one that `best_chain` finds against these opponents."""
+        return hero.with_chain(find_best_chain(self.matchup(hero), self.seed, self.budget))
+
+    def adapt(self, hero: Hero, effort: float, starts: Sequence[Chain] = ()) -> Hero:
+        """The hero on the chain that a shorter search finds, starting from its own and `starts`."""
+        chain = search_chain(
+            Objective.of(self.matchup(hero)),
+            hero.behaviour,
+            starts,
+            settings=shorter_search(effort),
+            seed=self._dice("search", hero),
+            budget=self.budget,
         )
+        return hero.with_chain(chain)
 
-    def readapt(self, hero: Hero, share: float) -> Hero:
-        """`adapt`, for a sheet whose chain was the best before a small change. It may stay."""
-        objective, seed = Objective.of(self.matchup(hero)), self._dice("search", hero)
-        chain = retune_chain(objective, share, hero.behaviour, seed, self.budget)
-        return self.adapt(hero, share) if chain is None else hero.with_chain(chain)
-
-    def choose(self, hero: Hero, chains: Sequence[Chain], share: float) -> Hero:
-        """The hero with the best of its own chain and `chains`."""
-        if set(chains) <= {hero.behaviour}:
-            return hero
-        objective, seed = Objective.of(self.matchup(hero)), self._dice("choice", hero)
-        trials = Trials(objective, 1, seed, self.budget, lambda _: None)
-        return hero.with_chain(race(trials, [hero.behaviour, *chains], share)[0][0])
+    def choose(self, hero: Hero, chains: Sequence[Chain], effort: float) -> Hero:
+        """The hero on the best of its own chain and `chains`."""
+        chain = choose_chain(
+            Objective.of(self.matchup(hero)),
+            hero.behaviour,
+            chains,
+            settings=shorter_search(effort),
+            seed=self._dice("choice", hero),
+            budget=self.budget,
+        )
+        return hero.with_chain(chain)
 
     def score(self, hero: Hero, share: float = 1) -> Record:
         """The hero's record, on a `share` of the budget's fights. Long pairs may get fewer."""
@@ -128,14 +130,11 @@ class Field:
         seeds = generator.integers(2**63, size=len(pairings)).tolist()
         tallies = play_pairs(pairings, max(1, round(wanted)), seeds, _slack, self.budget)
         each = (Score.from_tallies(tally[None]) for tally in tallies)
-        against = {p.opponent.name: score for p, score in zip(pairings, each, strict=True)}
+        against = dict(zip(opponent_labels(pairings), each, strict=True))
         return Record(Score.from_tallies(tallies, np.array([p.weight for p in pairings])), against)
 
-    def tuned(self, hero: Hero, share: float = 1) -> Tuned:
-        return Tuned(adapted := self.adapt(hero, share), self.score(adapted).result)
-
     def outlook(self, hero: Hero, result: Score) -> Outlook:
-        return outlook_of(self.matchup(hero), result, self._dice("outlook", hero), self.budget)
+        return outlook_of(self.matchup(hero), result, self.seed, self.budget)
 
     def each(self, label: str, work: Callable[["Field", T], R], jobs: Sequence[T]) -> list[R]:
         """Do the jobs on all cores. Whole jobs keep them busier than a job's short calls would."""

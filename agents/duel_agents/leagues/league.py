@@ -287,16 +287,14 @@ def league(
         sheets, settling = settle_league(written)
         final = replace(written, heroes=sheets)
     else:
-        found = written.each(
-            tr("Searching chains"), lambda f, hero: f.adapt(hero, 1), written.heroes
-        )
+        found = written.each(tr("Searching chains"), Field.best, written.heroes)
         sheets, settling, final = tuple(found), None, written
 
     def assess(field: Field, hero: Hero) -> tuple[Record, Outlook]:
         record = field.score(hero)
         outlook = field.outlook(hero, record.result)
         if settle and outlook == "none wins":  # The others may have changed since its search.
-            outlook = field.outlook(hero, field.score(field.adapt(hero, 1)).result)
+            outlook = field.outlook(hero, field.score(field.best(hero)).result)
         return record, outlook
 
     before = written.each(tr("Scoring the sheets"), lambda f, h: f.score(h).result, written.heroes)

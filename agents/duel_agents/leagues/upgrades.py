@@ -6,13 +6,14 @@ from typing import Any
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.builds import Allowance, race_builds
-from duel_agents.leagues.field import Field, Tuned
-from duel_agents.leagues.tournaments import Heroes, distinct_heroes
+from duel_agents.leagues.field import Field
+from duel_agents.leagues.tournaments import Heroes
+from duel_agents.leagues.variants import Variant, compare_variants
 from duel_agents.reports.blocks import Picture, Table, texts
 from duel_agents.reports.report import Report
 from duel_agents.reports.words import cell, gain_cell, how_sure, on_brackets, shift, wins
 from duel_agents.scores import ALIKE, Gain, Score, by_opponent, cut_off_warnings, too_close_to_first
-from duel_env import Hero, InputError, Matchup, Power
+from duel_env import Hero, Matchup, Power
 from duel_env.common.language import tr
 from duel_env.common.text import quoted
 from duel_env.common.writing import FORMAT, PathLike
@@ -22,7 +23,7 @@ from duel_env.duel.hero import STATS
 from duel_env.duel.rules import Rules, RulesLike
 from duel_env.parsing.fields import LARGEST_STAT
 
-_SEARCH_SHARE = 0.7
+_EFFORT = 0.3  # Of a search's turns, for each change.
 
 
 @dataclass(frozen=True)
@@ -186,6 +187,7 @@ def upgrades(
     hero: HeroLike,
     heroes: Heroes | None = None,
     *,
+    opponent: HeroLike | Sequence[HeroLike] | None = None,
     points: int | None = None,
     powers: int | None = None,
     costs: Mapping[str, float] | None = None,
@@ -198,38 +200,65 @@ def upgrades(
 ) -> Upgrades:
     """Try a tenth more of each stat, each new power and the loss of each held one.
 
-    The hero, which may be named, meets the others of `heroes` (default: the roster) as they are
-    written. Its chain is searched again for each change.
+    With `points` or `powers`, find instead the best builds with that many steps and new powers.
+    The chain is searched again for each change.
 
-    With `points` or `powers`, find instead the best builds with that many steps and new powers. A
-    step is a tenth of a stat, unless `costs` has the steps that one point of that stat takes.
+    Args:
+        hero: The hero to change, or its name.
+        heroes: The heroes that it meets, as they are written, all but itself. The default is the
+            roster. If it is the only one, it meets itself as it is now.
+        opponent: One or more opponents in place of those, which may include the hero itself.
+            Names are looked up in `heroes`.
+        points: The steps to spend on stats. A step gives a tenth of a stat.
+        powers: The number of new powers to pick.
+        costs: The steps that one point takes, for any stat that does not go by tenths.
+        fights: The fights behind each score.
+        seed: Decides all the dice.
+        max_turns: The turns after which a fight is a draw.
+        workers: The number of threads, which changes no result.
+        rules: House rules.
+        budget: What the searches and the scores may spend.
+
+    Returns:
+        The changes or the builds, best first, with their gains over the hero on its best chain.
     """
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
-    listed = distinct_heroes(heroes)
-    own = find_hero(hero, {each.name: each for each in listed})
-    if all(each.name == own.name for each in listed):
-        raise InputError(tr("upgrades are measured against other heroes, and there is none"))
-    field, allowance = Field.of(listed, 1, seed, budget, rules), None
+    listed = Field.of(heroes, 1, seed, budget, rules).heroes
+    by_name = {each.name: each for each in listed}
+    own = find_hero(hero, by_name)
+    if opponent is None:
+        opponent = [each for each in listed if each.name != own.name] or listed
+    matchup = Matchup.of(own, opponent, heroes=by_name, rules=rules)
+    field = Field.facing(matchup, tr("an upgrade"), seed, budget)
+    allowance = None
     if (points, powers) != (None, None) or costs:
         allowance = Allowance.of(own, points or 0, powers or 0, costs or {})
-    best = field.adapt(own, _SEARCH_SHARE)
-    base = field.score(best)
+
+    base = Variant(field, field.best(own))
     if allowance is None:
-        changes = _changes(own)
+        changes = _changes(base.hero)
     else:
-        sheets = race_builds(field, allowance, Tuned(best, base.result))
-        changes = {in_words(own, sheet): sheet for sheet in sheets}
-    tuned = field.each(
-        tr("Trying changes"), lambda f, h: f.tuned(h, _SEARCH_SHARE), [*changes.values()]
-    )
+        changes = {in_words(own, sheet): sheet for sheet in race_builds(field, allowance, base)}
+
+    def search(field: Field, sheet: Hero) -> Variant:
+        return Variant(field, field.adapt(sheet, _EFFORT, starts=[base.chain, own.behaviour]))
+
+    variants = field.each(tr("Trying changes"), search, list(changes.values()))
+    gains = compare_variants(base, variants)
     found = [
-        Upgrade(change, sheet, result, Gain.between(base.result, result))
-        for change, (sheet, result) in zip(changes, tuned, strict=True)
+        Upgrade(change, variant.hero, variant.result, gain)
+        for change, variant, gain in zip(changes, variants, gains, strict=True)
     ]
     ranked = tuple(sorted(found, key=lambda each: -each.score))
-    single, builds = ((), ranked) if allowance else (ranked, ())
     return Upgrades(
-        best, field.score(own).result, *base, single, builds, field.matchup(own), allowance
+        hero=base.hero,
+        sheet=base.score(own.behaviour),
+        result=base.result,
+        against=base.against,
+        upgrades=() if allowance else ranked,
+        builds=ranked if allowance else (),
+        matchup=matchup,
+        allowance=allowance,
     )
 
 

@@ -102,7 +102,7 @@ def bring_into_line(field: Field, outlier: Outlier, best: Hero | None) -> Outlie
 
     def candidates() -> Iterator[Hero]:
         if is_weak:
-            yield best or trials.adapt(hero, _TRIAL_SHARE)
+            yield best or field.best(hero)
         # Both ways, since with Law of the Weakest less is more.
         singles = [_Dial([stat], direction) for stat in STATS for direction in (1, -1)]
         for dials in (singles, [_Dial(STATS, 1 if is_weak else -1)]):

@@ -11,6 +11,7 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import Field
+from duel_agents.leagues.variants import Variant, gain_between, gain_on_best_of
 from duel_agents.policies.duel import find_matchup
 from duel_agents.reports.blocks import Picture, Table, aside, texts
 from duel_agents.reports.report import Report
@@ -30,8 +31,7 @@ MOST_VALUES = 64
 
 _EVEN = 0.5
 _SPREAD = 21  # The values that are tried first, of a range with too many.
-_SEARCH_SHARE, _CHOICE_SHARE = 0.1, 0.01
-_NEIGHBOURS = 3  # On each side: the values whose chains a value tries too.
+_EFFORT = 0.1  # Of a search's turns, for each value.
 _STEEP = 2  # A step gains this many times what the usual point does.
 _FOLLOWED, _NAMED = 3, 4  # Steps.
 _RANGE = re.compile(r"(.+?)\s*(?:\.\.\.?|…|(?<=\d)\s*[-–])\s*(.+)")
@@ -52,14 +52,11 @@ class Step(NamedTuple):
 
     before: Point
     after: Point
+    gain: Gain
 
     @property
     def width(self) -> int:
         return self.after.value - self.before.value
-
-    @property
-    def gain(self) -> Gain:
-        return Gain.between(self.before.result, self.after.result)
 
     @property
     def crosses(self) -> bool:
@@ -68,22 +65,22 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Breakpoints:
-    """`points` rise by value, each with its best chain found. `matchup` has the hero as it is."""
+    """`points` rise by value, each with its best chain found. `matchup` has the hero as it is.
+
+    `steps` are where one more point moves the score clearly, and far more than usual. The largest
+    comes first.
+    """
 
     matchup: Matchup
     stat: str
     points: tuple[Point, ...]
+    steps: list[Step]
 
     @property
     def break_even(self) -> int | None:
         """The value on the winning side of where the score first crosses a half, if it does."""
         crossing = _first_crossing(self.points)
         return crossing and max(crossing, key=lambda point: point.score).value
-
-    @property
-    def steps(self) -> list[Step]:
-        """Where one more point moves the score clearly, and far more than usual: largest first."""
-        return [step for step in _steep(self.points) if step.width == 1]
 
     @property
     def answer(self) -> list[str]:
@@ -227,11 +224,11 @@ def breakpoints(
     is_sample = len(wanted) > MOST_VALUES
     if is_sample:
         wanted = [wanted[round(place)] for place in np.linspace(0, len(wanted) - 1, _SPREAD)]
-    points: list[Point] = []
+    sweep = _Sweep(field, hero, stat)
     while wanted:
-        points = sorted([*points, *_try(field, hero, stat, wanted, points)])
-        wanted = _in_between(points) if is_sample else []
-    return Breakpoints(field.matchup(hero), stat, tuple(points))
+        sweep.try_values(wanted)
+        wanted = _in_between(sweep.points) if is_sample else []
+    return Breakpoints(field.matchup(hero), stat, tuple(sweep.points), sweep.confirmed_steps())
 
 
 def _read_sweep(hero: Hero, text: str, values: Any) -> tuple[str, Sequence[int]]:
@@ -266,25 +263,65 @@ def _read_sweep(hero: Hero, text: str, values: Any) -> tuple[str, Sequence[int]]
     return stat, values
 
 
-def _try(
-    field: Field, hero: Hero, stat: str, values: Sequence[int], known: Sequence[Point]
-) -> list[Point]:
-    sheets = [with_stat(hero, stat, value) for value in values]
-    found = field.each(
-        tr("Searching chains"), lambda f, sheet: f.adapt(sheet, _SEARCH_SHARE), sheets
-    )
-    chains = {each.value: each.chain for each in known}
-    chains |= {value: sheet.behaviour for value, sheet in zip(values, found, strict=True)}
-    order = sorted(chains)
+class _Sweep:
+    """The values of a stat that have been tried, each with the best chain known for it."""
 
-    def settle(field: Field, sheet: Hero) -> Point:
-        """A search that fell short of its neighbours' would show as a step."""
-        place = order.index(value := getattr(sheet, stat))
-        near = order[max(0, place - _NEIGHBOURS) : place + _NEIGHBOURS + 1]
-        best = field.choose(sheet, [chains[each] for each in near], _CHOICE_SHARE)
-        return Point(value, best.behaviour, field.score(best).result)
+    def __init__(self, field: Field, hero: Hero, stat: str) -> None:
+        self._field = field
+        self._written = hero.behaviour
+        self._best = field.best(hero)
+        self._stat = stat
+        self._variants: dict[int, Variant] = {}
 
-    return field.each(tr("Scoring"), settle, found)
+    @property
+    def points(self) -> list[Point]:
+        rising = sorted(self._variants.items())
+        return [Point(value, variant.chain, variant.result) for value, variant in rising]
+
+    def try_values(self, values: Sequence[int]) -> None:
+        """Search a chain for each value, and then let each take the best of all that were found."""
+        chains = [self._written, *(point.chain for point in self.points)]
+
+        def search(field: Field, value: int) -> Hero:
+            sheet = with_stat(self._best, self._stat, value)
+            return sheet if sheet == self._best else field.adapt(sheet, _EFFORT, starts=chains)
+
+        found = self._field.each(tr("Searching chains"), search, values)
+        chains += [sheet.behaviour for sheet in found]
+
+        def choose(field: Field, sheet: Hero) -> Variant:
+            is_unchanged = getattr(sheet, self._stat) == getattr(self._best, self._stat)
+            chosen = sheet if is_unchanged else field.choose(sheet, chains, _EFFORT)
+            variant = Variant(field, chosen)
+            variant.score(variant.chain)
+            return variant
+
+        variants = self._field.each(tr("Scoring"), choose, found)
+        self._variants.update(zip(values, variants, strict=True))
+        while any(map(self._trade_chains, _clear_steps(self.points))):
+            pass
+
+    def confirmed_steps(self) -> list[Step]:
+        """The steps of one point that are still steep on other dice, with both chains on both."""
+        least = _least_gain(self.points)
+        confirmed = []
+        for step in _steep(self.points):
+            before, after = self._sides(step)
+            chains = [before.chain, after.chain]
+            again = gain_on_best_of(chains, before.replayed, after.replayed)
+            is_repeated = again.is_clear and again.value * np.sign(step.gain.value) >= least
+            gain = gain_between(before, after)
+            if step.width == 1 and is_repeated and gain.is_clear:
+                confirmed.append(step._replace(gain=gain))
+        return confirmed
+
+    def _trade_chains(self, step: Step) -> bool:
+        """Let the two sides of a step try each other's chain. Returns whether one took it."""
+        before, after = self._sides(step)
+        return before.consider(after.chain) or after.consider(before.chain)
+
+    def _sides(self, step: Step) -> tuple[Variant, Variant]:
+        return self._variants[step.before.value], self._variants[step.after.value]
 
 
 def _in_between(points: Sequence[Point]) -> list[int]:
@@ -294,17 +331,29 @@ def _in_between(points: Sequence[Point]) -> list[int]:
     return sorted({step.before.value + step.width // 2 for step in followed if step.width > 1})
 
 
+def _steps(points: Sequence[Point]) -> list[Step]:
+    return [Step(a, b, Gain.between(a.result, b.result)) for a, b in pairwise(points)]
+
+
 def _first_crossing(points: Sequence[Point]) -> Step | None:
-    return next((step for pair in pairwise(points) if (step := Step(*pair)).crosses), None)
+    return next((step for step in _steps(points) if step.crosses), None)
+
+
+def _clear_steps(points: Sequence[Point]) -> list[Step]:
+    return [step for step in _steps(points) if step.gain.is_clear]
+
+
+def _least_gain(points: Sequence[Point], width: int = 1) -> float:
+    """What a step of that many points must gain or lose to stand out."""
+    usual = median(abs(step.gain.value) / step.width for step in _steps(points))
+    return max(2 * NOTABLE, _STEEP * usual * width)
 
 
 def _steep(points: Sequence[Point]) -> list[Step]:
-    steps = [Step(*pair) for pair in pairwise(points)]
-    usual = median(abs(step.gain.value) / step.width for step in steps)
+    """The steps that stand out, largest first."""
     found = [
         step
-        for step in steps
-        if step.gain.is_clear
-        and abs(step.gain.value) >= max(2 * NOTABLE, _STEEP * usual * step.width)
+        for step in _clear_steps(points)
+        if abs(step.gain.value) >= _least_gain(points, step.width)
     ]
     return sorted(found, key=lambda step: -abs(step.gain.value))

@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.field import Field
+from duel_agents.leagues.variants import Variant, compare_variants
 from duel_agents.policies.duel import find_matchup
 from duel_agents.reports.blocks import Block, Heading, Script, Table, Text, aside, texts
 from duel_agents.reports.report import Report
@@ -16,7 +17,7 @@ from duel_env.common.language import N_, placed, tr, trn
 from duel_env.duel.matchup import MatchupArguments
 from duel_env.duel.rules import HOUSE_RULES, Value, spelt
 
-_SEARCH_SHARE, _RETUNING_SHARE, _CHOICE_SHARE = 0.7, 0.4, 0.03
+_EFFORT = 0.3  # Of a search's turns, for each other reading.
 _COUNTERS = {Power.JUJITSU, Power.WING_TSUN}
 _HOLDS = {True: N_("yes"), False: N_("no"), None: N_("too close to call")}
 
@@ -45,7 +46,7 @@ class Ruling:
     """The matchup with one `rule` at another `value`.
 
     `result` is the score of the sheet as written, `kept` that of the chain that is best without
-    the change, and `best` that of `best_chain`.
+    the change, and `best` that of `best_chain`. `gain` is what the change does to the best score.
     """
 
     rule: str
@@ -54,6 +55,7 @@ class Ruling:
     kept: Score
     best: Score
     best_chain: Chain
+    gain: Gain
 
     @property
     def score(self) -> float:
@@ -183,7 +185,8 @@ class RulingCheck:
                 tr("the sheet"): (self.result, each.result),
                 tr("the best chain"): (self.best, each.best),
             }
-            moves = {name: Gain.between(*pair).matters for name, pair in pairs.items()}
+            gains = Gain.between(self.result, each.result), each.gain
+            moves = {name: gain.matters for name, gain in zip(pairs, gains, strict=True)}
             verdicts += moves.values()
             if moved := [
                 tr("{name} wins {shift}", name=name, shift=shift(*pairs[name]))
@@ -218,19 +221,29 @@ def check_rulings(
     matchup = find_matchup(where)
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
     field, written = Field.facing(matchup, tr("a check of the rulings"), seed, budget), matchup.hero
-    usual = field.tuned(written, _SEARCH_SHARE)
+    usual = Variant(field, field.best(written))
 
-    def read(field: Field, reading: tuple[str, Value]) -> Ruling:
+    def search(field: Field, reading: tuple[str, Value]) -> Variant:
         field = replace(field, rules=field.rules.but(**dict([reading])))
-        rival = field.readapt(usual.hero, _RETUNING_SHARE)
-        best = field.choose(usual.hero, [rival.behaviour], _CHOICE_SHARE)
-        sheet, kept = (field.score(each).result for each in (written, usual.hero))
-        result = kept if best == usual.hero else field.score(best).result
-        return Ruling(*reading, sheet, kept, result, best.behaviour)
+        return Variant(field, field.adapt(usual.hero, _EFFORT, starts=[written.behaviour]))
 
-    rulings = field.each(tr("Trying other readings"), read, list(_other_readings(matchup)))
-    sheet = field.score(written).result
-    return RulingCheck(matchup, sheet, usual.result, usual.hero.behaviour, tuple(rulings))
+    readings = list(_other_readings(matchup))
+    variants = field.each(tr("Trying other readings"), search, readings)
+    gains = compare_variants(usual, variants)
+    rulings = [
+        Ruling(
+            rule=rule,
+            value=value,
+            result=variant.score(written.behaviour),
+            kept=variant.score(usual.chain),
+            best=variant.result,
+            best_chain=variant.chain,
+            gain=gain,
+        )
+        for (rule, value), variant, gain in zip(readings, variants, gains, strict=True)
+    ]
+    sheet = usual.score(written.behaviour)
+    return RulingCheck(matchup, sheet, usual.result, usual.chain, tuple(rulings))
 
 
 def _other_readings(matchup: Matchup) -> Iterator[tuple[str, Value]]:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.leagues.field import Field, Record
+from duel_agents.leagues.field import Field
+from duel_agents.leagues.variants import Variant, compare_variants
 from duel_agents.policies.duel import find_matchup
 from duel_agents.reports.blocks import Block, Script, Table, Text, aside
 from duel_agents.reports.report import Report
@@ -16,14 +17,15 @@ from duel_env.common.text import quote, quoted
 from duel_env.duel.changes import Changes, changed, in_words
 from duel_env.duel.matchup import MatchupArguments
 
-_SEARCH_SHARE, _CHOICE_SHARE = 0.3, 0.02
+_EFFORT = 0.5  # Of a search's turns, for the changed sheet.
 
 
 @dataclass(frozen=True)
 class WhatIf:
     """`hero` is the changed sheet and `hero_before` the unchanged one, each on its best chain.
 
-    `as_written` has the scores of the two on the chain that the hero came with.
+    `as_written` has the scores of the two on the chain that the hero came with. The interval of
+    `gain` covers the luck of the searches too, and is None if the change never came up.
     """
 
     matchup: Matchup
@@ -34,6 +36,7 @@ class WhatIf:
     as_written: tuple[Score, Score]
     against_before: dict[str, Score]
     against: dict[str, Score]
+    gain: Gain
 
     @property
     def score_before(self) -> float:
@@ -46,10 +49,6 @@ class WhatIf:
     @property
     def chain(self) -> Chain:
         return self.hero.behaviour
-
-    @property
-    def gain(self) -> Gain:
-        return Gain.between(self.before, self.before if self.result == self.before else self.result)
 
     @property
     def answer(self) -> str:
@@ -112,7 +111,7 @@ class WhatIf:
         return Report(tr("What if: {matchup}", matchup=self.matchup.briefly), blocks, warnings)
 
     def _by_opponent(self) -> list[Block]:
-        if len(self.against) < 2 or len(self.against) < len(self.matchup.pairings):
+        if len(self.against) < 2:
             return []
         pairs = [(name, self.against_before[name], after) for name, after in self.against.items()]
         pairs.sort(key=lambda pair: pair[1].score - pair[2].score)
@@ -151,14 +150,18 @@ def what_if(
                 name=quote(own.name),
             )
         )
-    found = field.each(tr("Searching chains"), lambda f, h: f.adapt(h, _SEARCH_SHARE), [own, other])
-    chains = [each.behaviour for each in found]
-
-    def settle(field: Field, hero: Hero) -> tuple[Hero, Record]:
-        """Either search may have found the chain that suits both."""
-        return (best := field.choose(hero, chains, _CHOICE_SHARE)), field.score(best)
-
-    (old, before), (new, after) = field.each(tr("Scoring"), settle, found)
-    as_written = field.score(own).result, field.score(other).result
-    results = before.result, after.result
-    return WhatIf(matchup, old, new, *results, as_written, before.against, after.against)
+    before = Variant(field, field.best(own))
+    adapted = field.adapt(other.with_chain(before.chain), _EFFORT, starts=[own.behaviour])
+    after = Variant(field, adapted)
+    [gain] = compare_variants(before, [after])
+    return WhatIf(
+        matchup=matchup,
+        hero_before=before.hero,
+        hero=after.hero,
+        before=before.result,
+        result=after.result,
+        as_written=(before.score(own.behaviour), after.score(own.behaviour)),
+        against_before=before.against,
+        against=after.against,
+        gain=Gain(0.0, None) if after.result == before.result else gain,
+    )

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -97,7 +97,7 @@ def upgrades(
     }
     own = _read(file, heroes, plot)
     subject = find_hero(hero, own)
-    others: Any = [find_hero(name, own) for name in opponent] if opponent else own
+    others = own
     if not opponent and own is not None and list(own) == [subject.name]:
         if field:
             raise InputError(tr("--field is empty: the file has no other hero"))
@@ -106,6 +106,7 @@ def upgrades(
     found = duel_agents.upgrades(
         subject,
         others,
+        opponent=opponent or None,
         points=points,
         powers=powers,
         costs=costs,

@@ -221,7 +221,7 @@ def test_a_gains_interval_covers_the_truth():
         (lambda: league([small(name=str(n)) for n in range(201)]), "not 201"),
         (lambda: league(THREE * 2), "'Monk' is entered twice"),
         (lambda: league("league.csv"), "load_heroes"),
-        (lambda: upgrades("Monk", THREE[:1]), "there is none"),
+        (lambda: upgrades("Monk", THREE, opponent=[]), "needs an opponent"),
         (lambda: upgrades("Mag", THREE), "did you mean 'Mage'"),
         (lambda: balance(THREE, generated=4), "either heroes"),
     ],

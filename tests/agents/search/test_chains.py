@@ -7,16 +7,17 @@ from hypothesis import given, settings
 
 from duel_agents import Budget, Score, best_chain, counter_chains, evaluate, robust_chain
 from duel_agents.evaluation.evaluator import Evaluator
-from duel_agents.search.chains.hill_climbing import distance, retune_chain
-from duel_agents.search.chains.simplification import simplify_chain
-from duel_agents.search.chains.trials import Objective
+from duel_agents.search.chains.geometry import SINGLE_MOVES, distance
+from duel_agents.search.chains.objective import Objective
+from duel_agents.search.chains.search import choose_chain, search_chain
+from duel_agents.search.chains.settings import FULL_SEARCH, shorter_search
 from duel_agents.simulation.duel import play_out
 from duel_agents.simulation.scripted import ChainTrials
 from duel_agents.solver.policy_evaluation import exact_score
 from duel_env import Chain, Hero, Matchup, load_heroes
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.tally import TURNS
-from support import QUICK, ROOT, SMALL, any_hero, hero, playbooks, reference, small
+from support import CASES, QUICK, ROOT, SMALL, any_hero, hero, playbooks, reference, small
 
 
 @pytest.mark.parametrize("name", ["berserkers", "quick-draw", "counters"])
@@ -114,7 +115,7 @@ def test_a_search_can_skip_its_counters():
     assert whole.counters and quick == replace(whole, counters=())
 
 
-def test_a_polish_on_the_simulator_needs_one_exact_score(monkeypatch):
+def test_a_search_needs_one_exact_score(monkeypatch):
     monkeypatch.setattr(Evaluator, "solve", solve := create_autospec(Evaluator.solve))
     solve.side_effect = lambda judge, matchup: exact_score(matchup, judge.budget)
     [row] = [row for row in reference("scenarios") if row["name"] == "first-duel"]
@@ -165,14 +166,16 @@ def test_a_chain_has_no_idle_link_and_ends_at_100(method):
 
 
 def test_a_link_is_dropped_only_if_it_earns_nothing():
-    def simplified(text, **where):
+    def chosen(*texts, **where):
         objective = Objective.of(Matchup.of(**where))
-        return simplify_chain(objective, Chain.parse(text), 1, 0, Budget())
+        rivals = [*map(Chain.parse, texts), *SINGLE_MOVES[1:]]
+        how = {"settings": FULL_SEARCH, "seed": 0, "budget": Budget()}
+        return str(choose_chain(objective, SINGLE_MOVES[0], rivals, **how))
 
-    assert len(simplified("def(19%) att(13%)", scenario="berserkers").links) == 2
-    assert simplified("def(19%) att(13%)", scenario="berserkers").links[-1].percent == 100
-    padded = simplified("charge(63%) def(1%) boule(56%) att(1%)")
-    assert {move.token for move, _ in padded.links} == {"charge", "boule"}
+    plain = "def(64%) att(100%)"
+    assert chosen("def(19%) att(13%)", plain, scenario="berserkers") == plain
+    plain = "charge(75%) boule(100%)"
+    assert chosen("charge(75%) boule(99%) def(1%)", plain) == plain
 
 
 @pytest.fixture
@@ -204,10 +207,35 @@ def test_fights_go_to_the_opponents_whose_results_vary():
     assert pool.error(deviations / fights**0.5) == pytest.approx(0.01)
 
 
-def test_a_like_matchups_chain_is_kept_only_if_it_is_still_on_the_best_hill():
-    objective, best = (
-        Objective.of(Matchup.of(scenario="berserkers")),
-        Chain.parse("def(59%) att(100%)"),
+@pytest.mark.parametrize("start", ["def(59%) att(100%)", "boule(100%)"])
+def test_a_shorter_search_ends_on_the_best_hill_wherever_it_starts(start):
+    objective = Objective.of(Matchup.of(scenario="berserkers"))
+    how = {"settings": shorter_search(0.2), "seed": 0, "budget": Budget()}
+    found = search_chain(objective, Chain.parse(start), **how)
+    assert distance(found, Chain.parse("def(59%) att(100%)")) < 0.25
+
+
+def case(name):
+    return dict(zip(("hero", "opponent"), load_heroes(CASES / f"{name}.csv").values(), strict=True))
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+def test_a_slow_loss_that_looks_like_a_stalemate_does_not_hide_the_best_chain(seed):
+    """A separate implementation scores def(90%) charge(100%) at 0.27. At 96% it never wins."""
+    found = best_chain(**case("no-chain-wins"), counters=False, seed=seed)
+    assert found.score == pytest.approx(0.27, abs=0.015) and found.outlook is None
+
+
+def test_a_hero_keeps_a_chain_that_no_other_beats():
+    where = case("better-as-written")
+    found = best_chain(**where, counters=False)
+    assert found.chain == where["hero"].behaviour and found.gain.value == 0
+    assert found.score == pytest.approx(0.935, abs=0.006)
+
+
+def test_a_search_with_hardly_any_turns_still_meets_the_sheet_and_each_single_move():
+    rough = {"counters": False, "budget": Budget(search_turns=1), "method": "simulate"}
+    assert best_chain(**case("better-as-written"), **rough).score > 0.92
+    assert str(best_chain(hero="Grunt", opponent="Pendule", heroes=LEAGUE, **rough).chain) == (
+        "att(100%)"
     )
-    assert distance(retune_chain(objective, 0.2, best, 0, Budget()), best) < 0.25
-    assert retune_chain(objective, 0.2, Chain.parse("boule(100%)"), 0, Budget()) is None

@@ -261,8 +261,8 @@ def test_refining_searches_on_and_is_kept_when_chains_are_added(run, tmp_path):
 
 def test_the_best_chain_that_a_run_meets_is_exported_with_its_origin(run, tmp_path, monkeypatch):
     """With a search that fails, another candidate wins."""
-    hopeless = Chain.parse("def(100%)"), None
-    monkeypatch.setattr("duel_training.export.baselines.find_chain", lambda *_: hopeless)
+    hopeless = Chain.parse("def(100%)")
+    monkeypatch.setattr("duel_training.export.baselines.find_best_chain", lambda *_: hopeless)
     copy = shutil.copytree(run[0], tmp_path / "copy")
     results = export_run(copy, compare={"forum": (best := "att(90%) charge(100%)")})
     winner = max((row for row in results.rows if row.chain), key=lambda row: row.exact)

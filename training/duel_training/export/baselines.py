@@ -11,8 +11,13 @@ from duel_agents.budget import Budget
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.policies.kinds import NotSolvableError
 from duel_agents.scores import Score
-from duel_agents.search.chains.best_chain import CounterChain, find_chain, find_counters
-from duel_agents.search.chains.refinement import EVALUATIONS
+from duel_agents.search.chains.best_chain import (
+    SOLVES,
+    CounterChain,
+    find_best_chain,
+    find_counters,
+)
+from duel_agents.search.chains.geometry import SINGLE_MOVES
 from duel_agents.solver.best_response import BestResponse, solve_best_response
 from duel_agents.solver.many_players import exact_scores
 from duel_agents.solver.size import impatient, is_quick
@@ -28,7 +33,7 @@ from duel_training.runs.results import Landscape
 F = TypeVar("F", bound=Callable[..., Any])
 
 RANDOM_PLAY = Chain(tuple(Link(move, 100 / (len(Move) - move)) for move in Move))
-ONE_MOVE = {f"always {move.name.lower()}": Chain((Link(move, 100),)) for move in Move}
+ONE_MOVE = {f"always {move.name.lower()}": SINGLE_MOVES[move] for move in Move}
 
 
 def _kept(method: F) -> F:
@@ -86,16 +91,12 @@ class Baselines:
 
     @property
     def are_quick_to_solve(self) -> bool:
-        return is_quick(self.matchup, self.budget, EVALUATIONS)
+        return is_quick(self.matchup, self.budget, SOLVES)
 
     @_kept
     def search(self, *starts: Chain) -> Chain:
         """What `best_chain` finds when it is also told of `starts`."""
-        dice = derive_seed(self.seed, "search", len(starts))
-        evaluator = Evaluator.for_job(
-            self.matchup, self.budget.method, EVALUATIONS, dice, self.budget
-        )
-        return find_chain(evaluator, self.matchup, starts)[0]
+        return find_best_chain(self.matchup, self.seed, self.budget, starts)
 
     @_kept
     def counters(self, chain: Chain) -> tuple[CounterChain, ...]:
@@ -111,7 +112,7 @@ class Baselines:
         with suppress(NotSolvableError):
             if self.are_quick_to_solve:
                 new = [each for each in dict.fromkeys(players) if each not in self.exact]
-                solved = exact_scores(self.matchup, new, impatient(self.budget, EVALUATIONS))
+                solved = exact_scores(self.matchup, new, impatient(self.budget, SOLVES))
                 self.exact.update(zip(new, solved, strict=True))
                 return [self.exact[player] for player in players]
         return None
@@ -137,5 +138,5 @@ class Baselines:
         """The best response, or None if it is too slow or cannot tell the pool's players apart."""
         with suppress(InputError):
             if self.are_quick_to_solve:
-                return solve_best_response(self.matchup, impatient(self.budget, EVALUATIONS))
+                return solve_best_response(self.matchup, impatient(self.budget, SOLVES))
         return None

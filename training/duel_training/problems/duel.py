@@ -9,7 +9,7 @@ from duel_agents.budget import DEFAULT_LINES, Budget
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.policies.duel import as_player
 from duel_agents.scores import Score
-from duel_agents.search.chains.best_chain import find_chain
+from duel_agents.search.chains.best_chain import find_best_chain
 from duel_agents.search.playbooks.best_playbook import find_playbooks
 from duel_agents.search.playbooks.distillation import imitate
 from duel_agents.simulation.duel import estimate
@@ -104,7 +104,8 @@ class DuelProblem(Problem):
 
     def reference(self) -> Reference:
         evaluator = Evaluator.for_job(self.matchup, "exact", 1, 0, self.budget)
-        chain, score = find_chain(evaluator, self.matchup)
+        chain = find_best_chain(self.matchup, 0, evaluator.for_search(self.matchup))
+        score = evaluator.score(self.matchup.played_by(chain))
         found = find_playbooks(evaluator, self.matchup, DEFAULT_LINES)[-1]
         sheet = str(self.matchup.hero.behaviour)
         baselines = {

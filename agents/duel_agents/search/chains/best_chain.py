@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
@@ -11,11 +10,10 @@ from duel_agents.policies.duel import find_matchup
 from duel_agents.reports.blocks import Script, Text, texts
 from duel_agents.reports.report import Report
 from duel_agents.scores import Gain, Score, cut_off_warnings
-from duel_agents.search.chains.hill_climbing import search_chains
+from duel_agents.search.chains.objective import Objective
 from duel_agents.search.chains.outlook import OUTLOOKS, Outlook, outlook_of
-from duel_agents.search.chains.refinement import EVALUATIONS, refine
-from duel_agents.search.chains.simplification import readable_chain, simplify_chain
-from duel_agents.search.chains.trials import Objective
+from duel_agents.search.chains.search import search_chain
+from duel_agents.search.chains.settings import shorter_search
 from duel_env import Chain, Matchup
 from duel_env.common.language import placed, tr
 from duel_env.common.seeds import derive_seed
@@ -23,7 +21,8 @@ from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
 from duel_env.duel.moves import CONVERSIONS
 
-COUNTER_SHARE = 0.4  # Of a search's turns.
+COUNTER_EFFORT = 0.4  # Of a search's turns.
+SOLVES = 12  # A chain is scored exactly if that many solves would be quick.
 _SIDE_SOLVES = 100
 
 
@@ -133,15 +132,31 @@ def best_chain(
 ) -> FoundChain:
     """Search all whole-percentage chains for the hero's best, as written on its sheet.
 
-    The search runs on the simulator. Where that is quick, or `method` is "exact", the result is
-    then refined and scored exactly; otherwise its score has an interval. `counters=False` skips the
-    search for each opponent's answer.
+    The same hero, opponents, rules and seed give the same chain here as in `league`, `what_if`,
+    `upgrades` and every other question.
+
+    Args:
+        method: How the chain is scored: "exact", "simulate", or "auto" for exactly where that is
+            quick. The search itself always runs on the simulator.
+        starts: Chains that may be good. The result is never clearly worse than any of them.
+        counters: Whether to search for each opponent's answer too.
+        seed: Decides the dice of the search and of a simulated score.
+        max_turns: The turns after which a simulated fight is a draw.
+        memory_mb: The most that the exact solver may take.
+        workers: The number of threads, which changes no result.
+        budget: What the search and the scores may spend.
+        **where: The matchup, as for `Matchup.of`.
+
+    Returns:
+        The best chain found, with its score, that of the hero's own chain, and the counters.
     """
     matchup = find_matchup(where)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
-    evaluator = Evaluator.for_job(matchup, method, EVALUATIONS, seed, budget)
+    evaluator = Evaluator.for_job(matchup, method, SOLVES, seed, budget)
+    searching = budget.but(max_turns=evaluator.for_search(matchup).max_turns)
     with evaluator.listing_states(matchup):
-        chain, result = find_chain(evaluator, matchup, [as_chain(start) for start in starts])
+        chain = find_best_chain(matchup, seed, searching, [as_chain(start) for start in starts])
+    result = evaluator.score(matchup.played_by(chain))
     answers = find_counters(evaluator, matchup.played_by(chain)) if counters else ()
     is_sheet = chain == matchup.hero.behaviour
     sheet = (
@@ -174,34 +189,35 @@ def counter_chains(
     return find_counters(Evaluator.for_job(matchup, method, 1, seed, budget), matchup)
 
 
-def find_chain(
-    evaluator: Evaluator, matchup: Matchup, starts: Sequence[Chain] = ()
-) -> tuple[Chain, Score]:
-    known = [matchup.hero.behaviour, *starts]
-    objective, budget = Objective.of(matchup), evaluator.for_search(matchup)
-    finalists = search_chains(objective, 1, known, evaluator.seed, budget)
-    with evaluator.unless_too_slow():
-        if evaluator.solves:
-            return refine(evaluator, matchup, finalists)
-    chain = simplify_chain(objective, finalists[0][0], 1, evaluator.seed, budget)
-    return chain, evaluator.score(matchup.played_by(chain))
+def find_best_chain(
+    matchup: Matchup, seed: int, budget: Budget, starts: Sequence[Chain] = ()
+) -> Chain:
+    """The hero's best chain. Whatever names one gets it here, so that all answers agree."""
+    own = matchup.hero.behaviour
+    return search_chain(Objective.of(matchup), own, starts, seed=seed, budget=budget)
 
 
 def find_counters(
-    evaluator: Evaluator, matchup: Matchup, share: float = COUNTER_SHARE
+    evaluator: Evaluator, matchup: Matchup, effort: float = COUNTER_EFFORT
 ) -> tuple[CounterChain, ...]:
     """Each opponent's best answer found to the chain on the hero's sheet."""
     duels = one_on_one(matchup)
-    share /= len(duels) ** 0.5
-    chains = (
-        _find_reply(duel, share, evaluator.seed, evaluator.for_search(matchup)) for duel in duels
+    effort /= len(duels) ** 0.5
+    budget = evaluator.for_search(matchup)
+    return tuple(
+        score_counter(evaluator, duel, find_reply(duel, effort, evaluator.seed, budget))
+        for duel in duels
     )
-    return tuple(map(partial(score_counter, evaluator), duels, chains))
 
 
-def _find_reply(duel: Pairing, share: float, seed: int, budget: Budget) -> Chain:
+def find_reply(
+    duel: Pairing, effort: float, seed: int, budget: Budget, starts: Sequence[Chain] = ()
+) -> Chain:
+    """The opponent's best chain against the hero's, by a search with a part of the usual turns."""
     reverse = Objective.of(Matchup((duel.swapped(),)))
-    return readable_chain(reverse, share, [duel.opponent.behaviour], seed, budget)
+    settings = shorter_search(effort)
+    own = duel.opponent.behaviour
+    return search_chain(reverse, own, starts, settings=settings, seed=seed, budget=budget)
 
 
 def score_counter(evaluator: Evaluator, duel: Pairing, reply: Chain) -> CounterChain:

@@ -6,7 +6,9 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.scores import VISIBLE_SHARE, Score
-from duel_agents.search.chains.trials import Objective, Trials
+from duel_agents.search.chains.objective import Objective
+from duel_agents.search.chains.settings import FULL_SEARCH
+from duel_agents.search.chains.trials import Trials
 from duel_env import Matchup, Move
 from duel_env.common.language import N_
 from duel_env.common.seeds import derive_seed
@@ -19,7 +21,7 @@ OUTLOOKS = {
 }
 
 _WINNING, _NEARLY_ALL = 0.95, 0.9
-_RANDOM_CHAINS, _SHARE = 200, 0.05
+_RANDOM_CHAINS, _SHARE = 200, 0.025
 
 
 def outlook_of(matchup: Matchup, best: Score, seed: int, budget: Budget) -> Outlook:
@@ -28,7 +30,10 @@ def outlook_of(matchup: Matchup, best: Score, seed: int, budget: Budget) -> Outl
         return "none wins"
     if best.score < _WINNING:
         return None
-    trials = Trials(Objective.of(matchup), 1, derive_seed(seed, "outlook"), budget, lambda _: None)
-    chains = trials.generator.dirichlet(np.ones(len(Move)), _RANDOM_CHAINS)
-    scores = trials.objective.combine(trials.play(chains, _SHARE)[0])
+    seed = derive_seed(seed, "outlook")
+    trials = Trials(Objective.of(matchup), FULL_SEARCH, seed=seed, budget=budget)
+    rows = trials.enter(trials.generator.dirichlet(np.ones(len(Move)), _RANDOM_CHAINS))
+    trials.play(rows, _SHARE)
+    trials.guess_unfinished(rows)
+    scores = trials.means(rows)
     return "nearly any wins" if np.mean(scores >= _WINNING) >= _NEARLY_ALL else None

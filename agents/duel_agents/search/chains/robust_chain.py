@@ -7,18 +7,19 @@ from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.policies.duel import find_matchup
 from duel_agents.scores import VISIBLE_SHARE, Score
 from duel_agents.search.chains.best_chain import (
-    COUNTER_SHARE,
+    COUNTER_EFFORT,
+    SOLVES,
     CounterChain,
     FoundChain,
     find_counters,
+    find_reply,
     score_counter,
     side_evaluator,
 )
-from duel_agents.search.chains.hill_climbing import search_chains
+from duel_agents.search.chains.objective import Objective
 from duel_agents.search.chains.outlook import Outlook
-from duel_agents.search.chains.refinement import EVALUATIONS, refine
-from duel_agents.search.chains.simplification import readable_chain, simplify_chain
-from duel_agents.search.chains.trials import Objective
+from duel_agents.search.chains.search import search_chain
+from duel_agents.search.chains.settings import shorter_search
 from duel_agents.simulation.duel import estimate
 from duel_env import Chain, Matchup
 from duel_env.common.language import tr
@@ -27,7 +28,8 @@ from duel_env.common.seeds import derive_seed
 from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
 
 _MOST_ROUNDS = 8
-_ROUND_SHARE, _SHEET_SHARE = 0.9, 0.1  # Of a search's turns.
+_ROUND_SEARCH = shorter_search(0.9)
+_SHEET_EFFORT = 0.1  # Of a search's turns, for the counters of the hero's own chain.
 _CHECK_FIGHTS = 40_000
 _NOTHING_NEW = 0.003  # A new counter must do this much better than the known ones to matter.
 _FIRST_REPLIES = ("att(100%)", "charge(100%)", "boule(100%)", "def(50%) boule(100%)")
@@ -50,24 +52,27 @@ def robust_chain(
     """
     matchup = find_matchup(where)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
-    evaluator = Evaluator.for_job(matchup, method, EVALUATIONS, seed, budget)
-    with evaluator.listing_states(matchup.swapped()):  # Counters are solved from their own seat.
+    evaluator = Evaluator.for_job(matchup, method, SOLVES, seed, budget)
+    with evaluator.listing_states(matchup):
         return _trade_counters(evaluator, matchup)
 
 
 def _trade_counters(evaluator: Evaluator, matchup: Matchup) -> FoundChain:
     duels, budget = one_on_one(matchup), evaluator.for_search(matchup)
     replies = [[duel.opponent.behaviour, *map(Chain.parse, _FIRST_REPLIES)] for duel in duels]
+    own = matchup.hero.behaviour
     tried: list[Chain] = []
     with progress(tr("Trading counters"), _MOST_ROUNDS) as advance:
         for number in range(_MOST_ROUNDS):
             dice, objective = derive_seed(evaluator.seed, number), _objective(duels, replies)
-            tried.append(readable_chain(objective, _ROUND_SHARE, tried, dice, budget))
+            found = search_chain(
+                objective, own, tried, settings=_ROUND_SEARCH, seed=dice, budget=budget
+            )
+            tried.append(found)
             before = _worst_case(evaluator, tried[-1], duels, replies)
             for duel, known in zip(duels, replies, strict=True):
-                reverse = Objective.of(Matchup((duel.played_by(tried[-1]).swapped(),)))
-                share, starts = COUNTER_SHARE / len(duels), [duel.opponent.behaviour]
-                known.append(search_chains(reverse, share, starts, dice, budget)[0][0])
+                effort = COUNTER_EFFORT / len(duels)
+                known.append(find_reply(duel.played_by(found), effort, dice, budget))
             advance(1)
             if before - _worst_case(evaluator, tried[-1], duels, replies) < _NOTHING_NEW:
                 break
@@ -87,7 +92,7 @@ def _trade_counters(evaluator: Evaluator, matchup: Matchup) -> FoundChain:
 def _countered_sheet(evaluator: Evaluator, matchup: Matchup) -> Score:
     """The score of the hero's own chain, if each opponent answers it."""
     side, duels = side_evaluator(evaluator, matchup), one_on_one(matchup)
-    answers = zip(duels, find_counters(side, matchup, _SHEET_SHARE), strict=True)
+    answers = zip(duels, find_counters(side, matchup, _SHEET_EFFORT), strict=True)
     return side.score(Matchup(tuple(d.played_by(None).against(c.chain) for d, c in answers)))
 
 
@@ -114,15 +119,6 @@ def _worst_case(
 
 def _worst_counter(evaluator: Evaluator, duel: Pairing, known: list[Chain]) -> CounterChain:
     """A robust chain has several counters of about equal strength, so all are tried."""
-    ranked = [
-        (reply, 1 - _rough_score(evaluator, duel.against(reply))) for reply in dict.fromkeys(known)
-    ]
-    ranked.sort(key=lambda entry: -entry[1])
-    reverse = Matchup((duel.swapped(),))
-    with evaluator.unless_too_slow():
-        if evaluator.solves:
-            reply, theirs = refine(evaluator, reverse, ranked)
-            return CounterChain(duel.opponent.name, reply, theirs.swapped())
-    objective, budget = Objective.of(reverse), evaluator.for_search(reverse)
-    reply = simplify_chain(objective, ranked[0][0], COUNTER_SHARE, evaluator.seed, budget)
+    budget = evaluator.for_search(Matchup((duel,)))
+    reply = find_reply(duel, COUNTER_EFFORT, evaluator.seed, budget, starts=known)
     return score_counter(evaluator, duel, reply)

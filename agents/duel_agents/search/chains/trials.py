@@ -1,37 +1,31 @@
-"""What a chain search wants, and the fights on which it compares chains.
+"""The fights of a chain search: how many each chain gets, and what they say of its score."""
 
-A play stops once its scores are precise enough, which takes few fights where the result is seldom
-in doubt. Its limit counts turns, so large heroes take little longer, and a seed repeats a search.
-"""
-
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.kinds import PolicyKind, kinds_of
 from duel_agents.scores import cut_off_share, fights_in, tally_scores
-from duel_agents.simulation.duel import long_fights_of, play_out
+from duel_agents.search.chains.geometry import exact_chain
+from duel_agents.search.chains.objective import Objective
+from duel_agents.search.chains.settings import SearchSettings
+from duel_agents.search.chains.unfinished import UnfinishedFights
+from duel_agents.simulation.duel import finish_long_fights, play_out
 from duel_agents.simulation.horizon import cut_off
-from duel_agents.simulation.long_fights import Limits
 from duel_agents.simulation.scripted import ChainTrials
-from duel_env import Chain, Matchup
-from duel_env.common.arrays import Floats, Ints
+from duel_env import Move
+from duel_env.common.arrays import Bools, Floats, Ints
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.chain import as_chain
-from duel_env.duel.matchup import Pairing, Player
-from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, LOSS, TURNS, WIN
+from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, LOSS, TALLY_SIZE, TURNS, WIN
 
-_PILOT_FIGHTS = 8
-_EVEN_FIGHTS = 1_500_000  # What a whole search needs, between heroes who win half the time each.
+_DRAW = 0.5
+_PILOT_FIGHTS = 2
+_MOST_GROWTH = 16  # Of a chain's fights in one go, since a few may not show that some stall.
 _LEAST_VARIANCE = 0.01  # Of a fight's score, since a pilot may miss a rare result.
-_LEAST_FIGHTS = 400  # The budget must hold this many of the longest.
-_PATIENCE = 20_000  # Turns that a scripted fight gets at the least, if the budget holds them.
-_FAR_BEHIND = 0.05  # Of score.
-_TREND_SHARE = 0.25  # Of a play's turns, to see who is losing the fights that are cut off.
-_TREND_FIGHTS = 2, 16  # The fewest and the most, for each chain and pairing.
+_LEAST_FIGHTS = 400  # A search's turns must hold this many fights that reach its horizon.
+_NOTABLE_SHARE = 0.01  # Of fights cut off, from which it matters how they would end.
 # What a turn costs, in turns between two chains.
 _SLOWDOWNS = {
     PolicyKind.SCRIPTED: 1,
@@ -41,163 +35,191 @@ _SLOWDOWNS = {
 }
 
 
-@dataclass(frozen=True)
-class Objective:
-    """A chain's score: the weighted mean, over groups, of its worst score in each group."""
-
-    groups: Sequence[Sequence[Pairing]]
-    weights: Sequence[float]
-    played_as: Callable[[Chain], Player] | None = None  # If a chain is not to go on the sheet.
-
-    @classmethod
-    def of(
-        cls, matchup: Matchup, played_as: Callable[[Chain], Player] | None = None
-    ) -> "Objective":
-        return cls([[p] for p in matchup.pairings], [p.weight for p in matchup.pairings], played_as)
-
-    @cached_property
-    def pairings(self) -> list[Pairing]:
-        return [pairing for group in self.groups for pairing in group]
-
-    def combine(self, scores: Floats) -> Floats:
-        """Each chain's score, from its `[chain, pairing]` scores."""
-        return np.asarray(np.minimum.reduceat(scores, self._firsts, axis=1) @ self.weights)
-
-    def fights_for(self, error: float, deviations: Floats) -> Floats:
-        """Each pairing's fights for that standard error of a score, by Neyman's allocation."""
-        spread = np.maximum.reduceat(deviations, self._firsts) @ self.weights
-        weights = np.repeat(self.weights, list(map(len, self.groups)))
-        return np.asarray(weights * deviations * spread / error**2)
-
-    def error(self, errors: Floats) -> float:
-        """The standard error of a score, from that of each pairing."""
-        return float(np.linalg.norm(np.maximum.reduceat(errors, self._firsts) * self.weights))
-
-    @cached_property
-    def _firsts(self) -> Ints:
-        return np.cumsum([0, *map(len, self.groups)])[:-1]
-
-
 class Trials:
-    """Has a `share` of the budget's turns, of which each play may take a share, for `advance`.
+    """A table of the chains that a search has tried, with their results against each pairing.
 
-    `care` multiplies the fights that count as enough. So does a budget above the default.
+    `enter` gives chains their rows, and `play` adds fights to rows. Its limits count turns and
+    fights, never time, so that a seed repeats a search.
+
+    Args:
+        objective: The pairings, and how their scores are combined.
+        settings: How many fights are enough, and where they are cut off.
+        seed: Decides all the dice.
+        budget: Has the turns of a whole search, and the user's limit on a fight's, if any.
+        advance: Is told of each share of the search that has been spent.
     """
 
     def __init__(
         self,
         objective: Objective,
-        share: float,
+        settings: SearchSettings,
+        *,
         seed: int,
         budget: Budget,
-        advance: Callable[[float], None],
-        care: float = 1,
+        advance: Callable[[float], None] = lambda _: None,
     ) -> None:
-        self._kinds = kinds_of([p.played_by(None) for p in objective.pairings])
-        kind, self._seed = max(self._kinds), seed
-        self.objective, self._turns = objective, share * budget.search_turns / _SLOWDOWNS[kind]
-        care *= share**0.5 * max(1, budget.search_turns / DEFAULT_BUDGET.search_turns)
-        self._even_fights = care * _EVEN_FIGHTS
-        most = int(self._turns / _LEAST_FIGHTS)
-        self._longest = cut_off(objective.pairings, budget, most)
-        self._is_endless = budget.max_turns is None
-        if kind is PolicyKind.SCRIPTED and self._is_endless:
-            self._longest = max(self._longest, min(_PATIENCE, most))
-        self._budget, self._advance = budget.but(max_turns=self._longest), advance
-        self._known_trends: dict[tuple[Chain, int], tuple[int, float]] = {}  # With their fights.
-        self._player_of = objective.played_as or as_chain
+        self.objective = objective
+        self.settings = settings
         self.generator = np.random.default_rng(derive_seed(seed, "search"))
+        self._advance = advance
+        # A number of fights is for scores, and must not change which chain is found.
+        self._budget = budget = replace(budget, fights=None)
+
+        kinds = kinds_of([pairing.played_by(None) for pairing in objective.pairings])
+        self._turns = settings.effort * budget.search_turns / _SLOWDOWNS[max(kinds)]
+        generosity = max(1, budget.search_turns / DEFAULT_BUDGET.search_turns)
+        self._even_fights = settings.even_fights * settings.effort**0.5 * generosity
+
+        longest = max(DEFAULT_MAX_TURNS, min(settings.horizon, int(self._turns / _LEAST_FIGHTS)))
+        is_scripted = max(kinds) is PolicyKind.SCRIPTED
+        if is_scripted and budget.max_turns is None:
+            self._horizon = longest
+        else:
+            self._horizon = cut_off(objective.pairings, budget, longest)
+        self._limited = budget.but(max_turns=self._horizon)
         self._tally = self._tally_players
-        if kind is PolicyKind.SCRIPTED and objective.played_as is None:
-            self._tally = ChainTrials(objective.pairings, self._budget).play
+        if is_scripted and objective.played_as is None:
+            self._tally = ChainTrials(objective.pairings, self._limited).play
+        self._unfinished = [
+            UnfinishedFights(
+                objective, column, kind=kind, horizon=self._horizon, seed=seed, budget=budget
+            )
+            for column, kind in enumerate(kinds)
+        ]
 
-    def rank(self, chains: Iterable[Chain], share: float) -> list[tuple[Chain, float]]:
-        """The chains and their scores, best first."""
-        chains = list(dict.fromkeys(chains))
-        scores = self.objective.combine(self.play(distributions_of(chains), share)[0])
-        return [(chains[i], float(scores[i])) for i in np.argsort(-scores, kind="stable")]
+        self.shares: Floats = np.empty((0, len(Move)))
+        self._tallies: Ints = np.empty((0, len(kinds), TALLY_SIZE), np.int64)
+        self._late_scores: Floats = np.empty((0, len(kinds)))  # Of cut-off fights. NaN if unknown.
 
-    def play(self, distributions: Floats, share: float, care: float = 1) -> tuple[Floats, float]:
-        """`[chain, pairing]` scores on common random numbers, and a chain's standard error."""
-        columns = len(self.objective.pairings)
+    def enter(self, shares: Floats) -> Ints:
+        """Add `[chain, move]` shares to the table, and return their rows."""
+        rows = len(self.shares) + np.arange(len(shares))
+        shape = (len(shares), len(self.objective.pairings))
+        self.shares = np.concatenate([self.shares, shares])
+        self._tallies = np.concatenate([self._tallies, np.zeros((*shape, TALLY_SIZE), np.int64)])
+        self._late_scores = np.concatenate([self._late_scores, np.full(shape, np.nan)])
+        return rows
 
-        def play(fights: Ints | int) -> Ints:
-            return self._tally(distributions, fights, self.generator.integers(2**63, size=columns))
-
-        turns = share * self._turns
-        # Room for this many fights of each, at the worst.
-        room = turns / (len(distributions) * columns * self._longest)
-        least = _PILOT_FIGHTS if self._longest <= DEFAULT_MAX_TURNS else 1
-        tallies = play(first := int(np.clip(room, least, _PILOT_FIGHTS)))
-        # A few long fights may be the first of many, so a part of the turns looks closer.
-        for part in (0.1, 0.9) if _lengths(tallies).max() > DEFAULT_MAX_TURNS else (1,):
-            error = 0.5 * (len(distributions) / (part * share * care * self._even_fights)) ** 0.5
-            wanted = self.objective.fights_for(error, _deviations(tallies)).astype(np.int64)
-            fights = np.minimum(_share_out(part * turns, _lengths(tallies)), wanted - first)
-            if fights.clip(min=0).mean() > first / 2:  # Else they would add little to the pilot.
-                tallies += play(fights.clip(min=0))
-        scores = tally_scores(tallies)
-        if self._is_endless and tallies[..., CUT_OFF].any():
-            scores += cut_off_share(tallies) * (self._trends(distributions, tallies, turns) - 0.5)
+    def play(self, rows: Ints, share: float) -> None:
+        """Spend a share of the search on these rows, on common random numbers."""
+        before = fights_in(self._tallies[rows])
+        fights = np.where(before == 0, _PILOT_FIGHTS, 0)
+        while True:
+            if fights.any():
+                seeds = self.generator.integers(2**63, size=fights.shape[1])
+                self._tallies[rows] += self._tally(self.shares[rows], fights, seeds)
+            played = fights_in(self._tallies[rows])
+            wanted = self._fights_wanted(rows, share)
+            missing = np.maximum(wanted - (played - before), 0)
+            if missing.sum() <= wanted.sum() / 4:
+                break
+            fights = np.minimum(missing, _MOST_GROWTH * played)
         self._advance(share)
-        errors = _deviations(tallies) * np.mean(1 / fights_in(tallies), axis=0) ** 0.5
-        return scores, self.objective.error(errors)
 
-    def _trends(self, distributions: Floats, tallies: Ints, turns: float) -> Floats:
-        """What the cut-off fights of each tally would score, for at most `turns` more.
+    def scores(self, rows: Ints) -> Floats:
+        """The `[row, pairing]` scores. Cut-off fights count as draws until they are judged."""
+        return self._scores_with(rows, np.nan_to_num(self._late_scores[rows], nan=_DRAW))
 
-        They stay draws for a chain that would be far behind even if it won them all.
-        """
-        scores, open_scores = tally_scores(tallies), cut_off_share(tallies) / 2
-        lowest, highest = (self.objective.combine(scores + s * open_scores) for s in (-1, 1))
-        matters = (highest > lowest.max() - _FAR_BEHIND)[:, None] & (tallies[..., CUT_OFF] > 0)
-        trends, stalled = np.full(scores.shape, 0.5), np.argwhere(matters)
-        horizon = min(self._longest, _PATIENCE)
-        fights = turns * _TREND_SHARE / (max(1, len(stalled)) * horizon)
-        limits = Limits(int(np.clip(fights, *_TREND_FIGHTS)), horizon, horizon)
-        for row, column in stalled.tolist():
-            chain = Chain.from_distribution(distributions[row])
-            known = self._known_trends.get((chain, column))
-            if known is None or known[0] < limits.fights:
-                pairing = self.objective.pairings[column].played_by(self._player_of(chain))
-                seed = derive_seed(self._seed, "trend", column)
-                long_fights = long_fights_of(
-                    pairing, self._kinds[column], seed, limits, self._budget
-                )
-                known = limits.fights, long_fights.score_by_trend(tallies[row, column], horizon)
-                self._known_trends[chain, column] = known
-            trends[row, column] = known[1]
-        return trends
+    def means(self, rows: Ints) -> Floats:
+        """The score of each row."""
+        return self.objective.combine(self.scores(rows))
 
-    def _tally_players(self, distributions: Floats, fights: Ints | int, seeds: Ints) -> Ints:
+    def errors(self, rows: Ints) -> Floats:
+        """The standard error of each row's score."""
+        tallies = self._tallies[rows]
+        # One win and one loss more, so that a few fights that all end alike prove little.
+        tallies[..., [WIN, LOSS]] += 1
+        return self.objective.error(np.sqrt(_variances(tallies) / fights_in(tallies)))
+
+    def bounds(self, rows: Ints) -> tuple[Floats, Floats]:
+        """The lowest and highest that each row may score, however its cut-off fights would end."""
+        open_part = 0.5 if self._budget.max_turns is None else 0
+        margins = self.settings.doubt * self.errors(rows) / np.sqrt(2)  # Two make a difference.
+        lowest = self.objective.combine(self._scores_with(rows, _DRAW - open_part))
+        highest = self.objective.combine(self._scores_with(rows, _DRAW + open_part))
+        return lowest - margins, highest + margins
+
+    def guess_unfinished(self, rows: Ints) -> None:
+        """Judge the rows' cut-off fights by their trend, unless a row is far behind in any case."""
+        lowest, highest = self.bounds(rows)
+        hopeful = rows[highest > lowest.max() - self.settings.most_climb]
+        unknown = self._stalls(hopeful) & np.isnan(self._late_scores[hopeful])
+        for place, column in np.argwhere(unknown).tolist():
+            row = hopeful[place]
+            guess = self._unfinished[column].guess(self.shares[row], self._tallies[row, column])
+            self._late_scores[row, column] = guess
+
+    def leader(self, rows: Ints) -> int:
+        """The best of the rows, whose long fights have been followed to their end."""
+        checked = set()
+        while True:
+            row = int(rows[np.argmax(self.means(rows) - self.errors(rows))])
+            if row in checked:
+                return row
+            checked.add(row)
+            self.follow_unfinished(row)
+
+    def follow_unfinished(self, row: int) -> None:
+        """Judge the row's cut-off fights by a sample of whole ones."""
+        for column in np.flatnonzero(self._stalls(np.array([row]))).tolist():
+            score = self._unfinished[column].follow(self.shares[row], self._tallies[row, column])
+            self._late_scores[row, column] = score
+
+    def finish(self, rows: Ints) -> None:
+        """Replace the rows' results by those of whole fights, wherever some were cut off."""
+        if self._budget.max_turns is not None:
+            return
+        columns = range(len(self.objective.pairings))
+        seeds = self.generator.integers(2**63, size=len(columns)).tolist()
+        for row in rows[self._tallies[rows, :, CUT_OFF].any(axis=1)].tolist():
+            chain = exact_chain(self.shares[row])
+            pairings = [self.objective.seated(chain, column) for column in columns]
+            self._tallies[row] = finish_long_fights(
+                pairings, self._tallies[row], seeds, self._budget, horizon=self._horizon
+            )
+            self._late_scores[row] = _DRAW  # What is still cut off is a stalemate.
+
+    def _fights_wanted(self, rows: Ints, share: float) -> Ints:
+        """The `[row, pairing]` fights that are precise enough, or else that the turns allow."""
+        tallies = self._tallies[rows]
+        fights = fights_in(tallies)
+        pooled = (tallies / fights[..., None]).sum(axis=0)
+        deviations = np.sqrt(np.maximum(_variances(pooled), _LEAST_VARIANCE))
+        error = 0.5 * np.sqrt(len(rows) / (share * self._even_fights))
+        enough = self.objective.fights_for(error, deviations)
+
+        # Long fights earn more turns only if they end: a stalemate is no surer for being repeated.
+        ended_lengths = (tallies[..., TURNS] - self._horizon * tallies[..., CUT_OFF]) / fights
+        stretches = np.sqrt(ended_lengths / self.settings.usual_length)
+        stretch = np.average(stretches, axis=1, weights=self.objective.pairing_weights)
+        turns = share * self._turns / len(rows) * stretch.clip(1, self.settings.most_stretch)
+
+        lengths = tallies[..., TURNS] / fights
+        proportions = enough / np.sqrt(lengths)  # The most precision for the turns.
+        affordable = proportions * (turns / (proportions * lengths).sum(axis=1))[:, None]
+        return np.asarray(np.ceil(np.minimum(enough, affordable)), np.int64)
+
+    def _scores_with(self, rows: Ints, late_scores: Floats | float) -> Floats:
+        tallies = self._tallies[rows]
+        return tally_scores(tallies) + cut_off_share(tallies) * (late_scores - _DRAW)
+
+    def _stalls(self, rows: Ints) -> Bools:
+        """Where it matters how cut-off fights would end. Under the user's limit they are draws."""
+        is_endless = self._budget.max_turns is None
+        return (cut_off_share(self._tallies[rows]) >= _NOTABLE_SHARE) & is_endless
+
+    def _tally_players(self, shares: Floats, fights: Ints | int, seeds: Ints) -> Ints:
         """The tallies of `ChainTrials.play`, where a player is not a chain."""
-        chains = map(Chain.from_distribution, distributions)
-        players = map(self._player_of, chains)
-        pairings = [p.played_by(player) for player in players for p in self.objective.pairings]
-        counts = np.broadcast_to(fights, (len(distributions), len(seeds))).ravel()
-        tallies = play_out(pairings, counts, seeds.tolist() * len(distributions), self._budget)
-        return tallies.reshape(len(distributions), len(seeds), -1)
+        columns = range(len(seeds))
+        chains = [exact_chain(each) for each in shares]
+        pairings = [self.objective.seated(chain, column) for chain in chains for column in columns]
+        tallies = play_out(pairings, np.ravel(fights), seeds.tolist() * len(chains), self._limited)
+        return tallies.reshape(len(chains), len(seeds), TALLY_SIZE)
 
 
-def _lengths(tallies: Ints) -> Floats:
-    return np.asarray(tallies[..., TURNS] / fights_in(tallies))
-
-
-def _deviations(tallies: Ints) -> Floats:
-    """The standard deviation of a fight's score in each pairing, with all the chains pooled."""
-    pooled = tallies.sum(axis=0)
-    wins, losses = (pooled[:, result] / fights_in(pooled) for result in (WIN, LOSS))
-    return np.asarray(
-        np.maximum((wins + losses - (wins - losses) ** 2) / 4, _LEAST_VARIANCE) ** 0.5
-    )
-
-
-def _share_out(turns: float, lengths: Floats) -> Ints:
-    """The fights for each cell: fewer where they stall, by the root of their cost."""
-    weights = np.where(lengths > DEFAULT_MAX_TURNS, np.median(lengths) / lengths, 1).clip(max=1)
-    weights **= 0.5
-    return np.asarray(turns * weights / (weights * lengths).sum(), np.int64)
-
-
-def distributions_of(chains: Iterable[Chain]) -> Floats:
-    return np.array([chain.distribution for chain in chains])
+def _variances(tallies: Ints | Floats) -> Floats:
+    """The variance of one fight's score, in each tally."""
+    fights = tallies[..., WIN:].sum(axis=-1)
+    wins = tallies[..., WIN] / fights
+    losses = tallies[..., LOSS] / fights
+    return np.asarray((wins + losses - (wins - losses) ** 2) / 4)

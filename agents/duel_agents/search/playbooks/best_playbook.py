@@ -11,8 +11,9 @@ from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_LINES, MOST_LINES, Budget
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.policies.duel import find_matchup
 from duel_agents.scores import Score
-from duel_agents.search.chains.hill_climbing import search_chains
-from duel_agents.search.chains.trials import Objective
+from duel_agents.search.chains.objective import Objective
+from duel_agents.search.chains.search import search_chain
+from duel_agents.search.chains.settings import FULL_SEARCH, shorter_search
 from duel_agents.search.playbooks.ablation import report_lines
 from duel_agents.search.playbooks.edits import ONE_MOVE, complexity, shorter_edits
 from duel_agents.search.playbooks.imitation import Demonstration, Imitation
@@ -71,8 +72,9 @@ def find_playbooks(
     """The best playbook found for each length from 1 to `lines`."""
     budget = evaluator.for_search(matchup)
     objective = Objective.of(matchup, played_as=always)
-    share = _CHAIN_SHARE if lines > 1 else 1
-    chain = search_chains(objective, share, [matchup.hero.behaviour], evaluator.seed, budget)[0][0]
+    settings = shorter_search(_CHAIN_SHARE) if lines > 1 else FULL_SEARCH
+    own = matchup.hero.behaviour
+    chain = search_chain(objective, own, settings=settings, seed=evaluator.seed, budget=budget)
     endless = evaluator.solves or budget.max_turns is None
     search = Search(matchup, Goal(), evaluator.seed, budget, endless)
     one_line = always(plain_chain(chain.distribution))

@@ -35,9 +35,8 @@ def odds(duel: Duel, before: Score | None = None) -> Answer:
 
 def best_chain(duel: Duel) -> Answer:
     matchup = duel.matchup()
-    budget = BUDGET.but(search_turns=BUDGET.search_turns * 3 // 10)  # To answer within a second.
     found = duel_agents.best_chain(
-        scenario=matchup, method="simulate", counters=False, budget=budget
+        scenario=matchup, method="simulate", counters=False, budget=BUDGET
     )
     told = tr(
         "On the best chain found, {name} wins {shift}.",
@@ -76,7 +75,7 @@ def sweep(duel: Duel, stat: Key, narrow: bool = False) -> Answer:
 def upgrades(duel: Duel, narrow: bool = False) -> Answer:
     matchup = duel.matchup()
     found = duel_agents.upgrades(
-        matchup.hero, matchup.opponents, rules=matchup.rules, budget=BUDGET
+        matchup.hero, opponent=matchup.opponents, rules=matchup.rules, budget=BUDGET
     )
     offers = [
         {

@@ -1,0 +1,95 @@
+"""The chain search: hill climbing finds the finalists, and a race on whole fights picks one."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from duel_agents.budget import Budget
+from duel_agents.scores import ALIKE
+from duel_agents.search.chains.geometry import SINGLE_MOVES, chain_near, shares_of
+from duel_agents.search.chains.hill_climbing import climb_hills
+from duel_agents.search.chains.objective import Objective
+from duel_agents.search.chains.settings import FULL_SEARCH, SearchSettings
+from duel_agents.search.chains.trials import Trials
+from duel_env import Chain
+from duel_env.common.arrays import Floats
+from duel_env.common.language import tr
+from duel_env.common.progress import progress
+from duel_env.common.seeds import derive_seed
+from duel_env.duel.chain import plain_chain
+
+
+def search_chain(
+    objective: Objective,
+    own: Chain,
+    starts: Sequence[Chain] = (),
+    *,
+    settings: SearchSettings = FULL_SEARCH,
+    seed: int,
+    budget: Budget,
+) -> Chain:
+    """Search for the chain with the highest score.
+
+    Args:
+        objective: What to maximise.
+        own: The chain that is played now. It is kept unless another is clearly better, or is
+            shorter and as good.
+        starts: Other chains that may be good. Like `own` and each single move, they are finalists.
+        settings: How the search spends its fights.
+        seed: Decides all the dice.
+        budget: Has the turns of a whole search.
+
+    Returns:
+        The best chain found, which is not proved to be the best.
+    """
+    with progress(tr("Searching chains"), 1 - sum(settings.final_shares)) as advance:
+        trials = Trials(objective, settings, seed=seed, budget=budget, advance=advance)
+        tops = climb_hills(trials, [own, *starts])
+    climbed = [rounded(shares) for shares in tops for rounded in (plain_chain, chain_near)]
+    rivals = [*starts, *SINGLE_MOVES, *climbed]
+    return choose_chain(objective, own, rivals, settings=settings, seed=seed, budget=budget)
+
+
+def choose_chain(
+    objective: Objective,
+    own: Chain,
+    rivals: Sequence[Chain],
+    *,
+    settings: SearchSettings,
+    seed: int,
+    budget: Budget,
+) -> Chain:
+    """Race `own` and its `rivals` on new fights, played to their end, and return the winner.
+
+    The arguments are those of `search_chain`.
+    """
+    chains = list(dict.fromkeys([own, *rivals]))
+    if len(chains) == 1:
+        return own
+    with progress(tr("Comparing the best chains"), sum(settings.final_shares)) as advance:
+        seed = derive_seed(seed, "final")
+        trials = Trials(objective, settings, seed=seed, budget=budget, advance=advance)
+        rows = trials.enter(shares_of(chains))
+        for share in settings.final_shares:
+            trials.play(rows, share)
+            lowest, highest = trials.bounds(rows)
+            rows = rows[highest >= lowest.max()]
+            if len(rows) == 1:
+                return chains[rows[0]]
+        trials.finish(rows)
+    finalists = [chains[row] for row in rows]
+    return _winner(finalists, trials.means(rows), trials.errors(rows), own, settings)
+
+
+def _winner(
+    chains: list[Chain], scores: Floats, errors: Floats, own: Chain, settings: SearchSettings
+) -> Chain:
+    """The shortest of the chains that score alike. None replaces `own` by luck alone."""
+    leader = int(np.argmax(scores - errors))
+    behind = dict(zip(chains, scores[leader] - scores, strict=True))
+    noise = dict(zip(chains, np.hypot(errors, errors[leader]), strict=True))
+    alike = [c for c in chains if behind[c] <= np.clip(noise[c], ALIKE, settings.most_given_up)]
+    if own in chains and behind[own] <= max(ALIKE, settings.lead_over_own * noise[own]):
+        are_as_good = [c for c in alike if behind[c] <= behind[own]]
+        alike = [own, *(c for c in are_as_good if len(c.links) < len(own.links))]
+    return min(alike, key=lambda c: (len(c.links), c.links[-1].percent < 100, behind[c]))
