@@ -27,8 +27,9 @@ from duel_cli.output import warn
 
 if TYPE_CHECKING:
     from duel_agents import Budget, Score
-    from duel_env import Hero, Rules
+    from duel_env import Hero
     from duel_env.duel.matchup import Matchup, Player
+    from duel_env.duel.rules import Value
     from duel_training.loading.resolve import NamedAgent, Resolver
 
 
@@ -77,7 +78,7 @@ class MatchupOptions:
         """The options that name heroes or players, by name."""
         return {name: given for name, given in vars(self).items() if name not in ("rule", "rules")}
 
-    def house_rules(self) -> "Rules | None":
+    def house_rules(self) -> "dict[str, Value]":
         return read_rules(self.rule, self.rules)
 
     def resolver(self, budget: "Budget") -> "Resolver":

@@ -13,8 +13,9 @@ from duel_cli.language import tr
 
 if TYPE_CHECKING:
     from duel_agents import Budget
-    from duel_env import Chain, Rules
+    from duel_env import Chain
     from duel_env.duel.difficulty import Ranges
+    from duel_env.duel.rules import Value
 
 # The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
 FIGHTS, MEMORY_MB, TOLERANCE, TIME_LIMIT = 200_000, 2_000, 1e-3, 120
@@ -149,13 +150,13 @@ def find_difficulty(given: str | None) -> "Ranges | str":
     return load_difficulty(name) if is_file else read_difficulty(name)
 
 
-def read_rules(pairs: list[str] | None, file: Path | None) -> "Rules | None":
-    """The file's rules, and then each --rule. None if neither is given."""
-    from duel_env import Rules, load_rules
+def read_rules(pairs: list[str] | None, file: Path | None) -> "dict[str, Value]":
+    """The rules that the file and then each --rule name. Those of a run stay where none is."""
+    from duel_env.duel.files.rules import load_named_rules
+    from duel_env.duel.rules import named_rules
 
-    if not pairs and file is None:
-        return None
-    return (Rules() if file is None else load_rules(file)).but(**read_pairs("--rule", pairs))
+    in_file = {} if file is None else load_named_rules(file)
+    return in_file | named_rules(read_pairs("--rule", pairs))
 
 
 def read_pairs(flag: str, pairs: list[str] | None) -> dict[str, str]:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 UNSAVED: list[str] = []  # Why outputs of the command under way were not written.
 
 _ARGUMENT = re.compile(r'`(\w+)=(?:(True|False)|"([^`]*)")?`')
+_ONE_RULE = re.compile(r'`rules=\{"(\w+)": "(\w+)"\}`')
 
 
 def show(
@@ -112,6 +113,7 @@ def complain(message: str) -> None:
             return f"--no-{name}"
         return f"--{name}" if value is None else f"--{name} {value}"
 
+    message = _ONE_RULE.sub(r"--rule \1=\2", message)
     print(printable(_ARGUMENT.sub(as_flag, message)), file=sys.stderr)
 
 

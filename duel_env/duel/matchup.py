@@ -102,14 +102,15 @@ class Matchup:
 
         `scenario` (default "first-duel") supplies the hero or the opponents that are not
         given. Names are looked up in `heroes`, then in the roster. A Matchup keeps its own rules
-        unless `rules` are given.
+        unless `rules` are given, which are then all of its house rules.
         """
         if isinstance(scenario, Mapping):
             scenario = cls.from_mapping(scenario)
         if isinstance(scenario, Matchup):
             if any(given is not None for given in (hero, opponent, opponent_policy)):
                 raise InputError(tr("a Matchup already names its heroes and who plays them"))
-            return scenario.under(rules)
+            # An environment's spec stores a whole Rules as a mapping, which must mean the same.
+            return scenario if rules is None else scenario.under(Rules.of(rules))
         name = DEFAULT_SCENARIO if scenario is None else scenario
         require_choice(N_("scenario"), name, known := scenarios())
         opponents = known[name].opponents if opponent is None else opponent
@@ -210,8 +211,8 @@ class Matchup:
         return Matchup(tuple(pairing.played_by(chosen) for pairing in self.pairings))
 
     def under(self, rules: RulesLike) -> "Matchup":
-        """The same heroes and players under other rules. None keeps its own."""
-        if rules is None or (chosen := Rules.of(rules)) == self.rules:
+        """The same heroes and players under other rules. A mapping changes those that it names."""
+        if (chosen := self.rules.changed_by(rules)) == self.rules:
             return self
         return Matchup(tuple(pairing.under(chosen) for pairing in self.pairings))
 

@@ -154,12 +154,22 @@ class Rules:
 
     @classmethod
     def of(cls, given: "RulesLike") -> "Rules":
-        if given is None or isinstance(given, Rules):
-            return given or DEFAULT_RULES
-        if not isinstance(given, Mapping):
-            example = "{'armour_rounding': 'up'}"
-            raise InputError(f"rules are a Rules or a mapping, as in {example}, not {quote(given)}")
-        return cls(**_read(given))
+        return DEFAULT_RULES.changed_by(given)
+
+    def changed_by(self, given: "RulesLike") -> "Rules":
+        """These rules after a `rules` argument.
+
+        Args:
+            given: A mapping changes the rules that it names, and None changes none. A `Rules`
+                replaces them all.
+
+        Returns:
+            The rules that then hold.
+        """
+        if isinstance(given, Rules):
+            return given
+        changes = named_rules(given)
+        return self.but(**changes) if changes else self
 
     def but(self, **house_rules: Any) -> "Rules":
         return Rules(**self.to_mapping() | _read(house_rules))
@@ -211,6 +221,23 @@ class Rules:
 def spelt(value: Value) -> str:
     """A value as a command line or a file has it."""
     return str(value).lower()
+
+
+def named_rules(given: Mapping[Any, Any] | None) -> dict[str, Value]:
+    """The rules that a mapping names, checked. Unlike a `Rules`, it tells a default from a gap.
+
+    Args:
+        given: Values by rule, as a user may spell them. None names no rule.
+
+    Returns:
+        Each value by its rule's own name.
+    """
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        example = "{'armour_rounding': 'up'}"
+        raise InputError(f"rules are a Rules or a mapping, as in {example}, not {quote(given)}")
+    return _read(given)
 
 
 def _read(given: Mapping[Any, Any]) -> dict[str, Value]:

@@ -10,7 +10,8 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.leagues.payoffs import play_pairs
 from duel_agents.leagues.tournaments import MOST_PAIRS, Tournament, as_lists, rank
-from duel_agents.policies.duel import AgentLike, as_mixed_player, find_matchup
+from duel_agents.policies.duel import AgentLike, as_mixed_player, matchup_for
+from duel_agents.policies.inheritance import first_home, inherited_rules
 from duel_agents.reports.blocks import Block, Picture, Table, Text, aside
 from duel_agents.reports.report import Report
 from duel_agents.scores import Score, too_close_to_first
@@ -20,7 +21,7 @@ from duel_env.common.errors import located, require_whole
 from duel_env.common.language import placed, tr
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote, shorten, shorten_apart
-from duel_env.duel.matchup import MatchupArguments, one_on_one
+from duel_env.duel.matchup import MatchupArguments, names_matchup, one_on_one
 from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
 
 _FIGHTS_A_PAIR = 4_000
@@ -101,14 +102,19 @@ def cross_play(
 
     A pair gets `fights` fights: by default 4,000, or fewer if they are slow. Models sample their
     moves unless they are `greedy`. The default matchup is that of the first agent that has one.
+    The rules are those that the agents were trained or solved under, which `rules` changes.
     """
     labelled = _labelled(agents)
     if where.get("opponent_policy") is not None:
         raise InputError(
             tr("in cross-play the agents play both seats: leave out `opponent_policy=`")
         )
-    at_home = next((each for each in labelled.values() if hasattr(each, "matchup")), None)
-    duels = one_on_one(matchup := find_matchup(where, at_home))
+    home = first_home(labelled.values())
+    if home is None or names_matchup(where):
+        matchup = matchup_for(labelled, where)
+    else:
+        matchup = home.under(inherited_rules(labelled, where.get("rules")))
+    duels = one_on_one(matchup)
     players = []
     for label, agent in labelled.items():
         with located(quote(label)):

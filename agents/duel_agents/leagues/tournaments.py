@@ -13,6 +13,7 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.leagues.payoffs import mean_result, play_pairs
 from duel_agents.policies.duel import AgentLike, as_player
+from duel_agents.policies.inheritance import inherited_rules
 from duel_agents.policies.kinds import PolicyKind
 from duel_agents.reports.blocks import Block, Matrix, Table, aside, score_cells, score_header
 from duel_agents.reports.report import Report
@@ -189,9 +190,11 @@ def tournament(
     By default that is 1,000, or fewer for a pair whose fights are very long.
 
     With `hero`, the entrants are instead its `players`, chains or agents by label (default: its
-    sheet), and each fights all of `heroes`. The result does not depend on `workers`.
+    sheet), and each fights all of `heroes`. The rules are those that the players were trained or
+    solved under, which `rules` changes. The result does not depend on `workers`.
     """
-    field, rules = distinct_heroes(heroes), Rules.of(rules)
+    field = distinct_heroes(heroes)
+    rules = inherited_rules(players or {}, rules)
     names = [each.name for each in field]
     if fights is not None:
         fights = require_whole("fights", fights, 1, MOST_FIGHTS)

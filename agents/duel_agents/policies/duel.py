@@ -1,11 +1,12 @@
 """Functions and Stable-Baselines3 models as policies."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from duel_agents.policies.inheritance import inherited_rules
 from duel_agents.policies.models import ModelPlayer, Predictor, is_predictor
 from duel_env import Chain, InputError, Matchup, Move, Policy
 from duel_env.common.arrays import Bools, Floats, Observations
@@ -128,10 +129,28 @@ def find_matchup(where: MatchupArguments, agent: AgentLike = None) -> Matchup:
     """The matchup that `where` names, or else the one that a loaded or solved agent was made for.
 
     Here, unlike in an environment, a model or a function may play the opponent.
+
+    Args:
+        where: The keywords of `Matchup.of`. Its `rules` change those of a `Matchup` that it
+            gives, or else those that the agents of both seats bring.
+        agent: Who is to play the hero.
+
+    Returns:
+        The matchup, with its opponents' players but without `agent`.
     """
     if not names_matchup(where) and isinstance(own := getattr(agent, "matchup", None), Matchup):
         return own.under(where.get("rules"))
+    agents = {"agent": agent}
     if (given := where.get("opponent_policy")) is not None:
         pool = [(as_player(player), weight) for player, weight in weighted_pool(given)]
+        agents |= {f"opponent {number}": player for number, (player, _) in enumerate(pool, 1)}
         where = {**where, "opponent_policy": pool}
-    return Matchup.of(**where)
+    return matchup_for(agents, where)
+
+
+def matchup_for(agents: Mapping[str, AgentLike], where: MatchupArguments) -> Matchup:
+    """The matchup that `where` names, under the rules that `agents` bring unless it has its own."""
+    rules = where.get("rules")
+    if isinstance(where.get("scenario"), Matchup | Mapping):
+        return Matchup.of(**where | {"rules": None}).under(rules)
+    return Matchup.of(**where | {"rules": inherited_rules(agents, rules)})

@@ -92,7 +92,7 @@ def tournament(
         refuse_given(tr("does not go with --cross-play"), roster=with_roster or None)
         if not (resolver := where.resolver(budget)).is_given:
             refuse_given(tr("needs a matchup in cross-play: add --hero NAME"), heroes=where.heroes)
-        matchup = resolver.for_players(players.values())
+        matchup = resolver.for_players(players)
         players |= {name: resolver.solved_for_both(name, matchup) for name in solved}
         result = duel_agents.cross_play(players, scenario=matchup, **how)
     else:

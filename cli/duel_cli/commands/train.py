@@ -87,7 +87,7 @@ def train(
     on.refuse_without_levels()
     compared = options.read_chains(compare, chains)
     resolver = where.resolver(budget)
-    matchup = resolver.matchup() if resolver.is_given or not resume else None
+    matchup = resolver.for_run(out) if resume and out else resolver.matchup()
     results = duel_training.train(
         scenario=matchup,
         heroes=resolver.where["heroes"],

@@ -146,8 +146,9 @@ def test_a_solved_agent_keeps_its_rules_and_plays_no_others(tmp_path):
     loaded = TableAgent.load(tmp_path / "best.npz")
     assert evaluate(loaded).score == pytest.approx(best.score, abs=1e-6)
     assert json.loads(np.load(tmp_path / "best.npz")["about"].item())["format"] == 2
+    assert evaluate(loaded, **SMALL).score == pytest.approx(best.score, abs=1e-6)
     with pytest.raises(InputError, match="solved under armour_rounding=up"):
-        evaluate(loaded, **SMALL)
+        evaluate(loaded, **SMALL, rules=Rules())
 
 
 def test_minimax_looks_ahead_by_the_rules_of_its_fight():

@@ -1,7 +1,7 @@
 """A duel's heroes and players, as a command line names them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from zipfile import is_zipfile
@@ -10,10 +10,12 @@ import duel_agents
 import duel_env
 from duel_agents.budget import Budget
 from duel_agents.policies.duel import as_player
+from duel_agents.policies.inheritance import first_home, home_of, inherited_rules
 from duel_agents.policies.models import is_model, refuse_statistics
 from duel_agents.policies.preprocessing import needs_statistics
 from duel_env import Hero, InputError, Matchup, Playbook, Policy
 from duel_env.common.errors import located, warn
+from duel_env.common.language import tr
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import DEFAULT_SCENARIO, find_hero
@@ -70,26 +72,44 @@ class Resolver:
     def is_given(self) -> bool:
         return bool(self.opponent_agent.name) or names_matchup(self.where)
 
-    def matchup(self, known: Matchup | None = None) -> Matchup:
-        """Heroes that are not named come from `known`, else from the opponent's agent's run."""
-        if known is not None and not self.is_given:
-            return known.under(self.where.get("rules"))
+    def matchup(self) -> Matchup:
+        """Heroes that are not named come from the run of the opponent's agent, as do its rules."""
+        return self._matchup(known=None, agents={})
+
+    def _matchup(self, known: Matchup | None, agents: Mapping[str, Any]) -> Matchup:
+        """`known` has the heroes that are not named. `agents`, by label, are to play the hero."""
         where: dict[str, Any] = dict(self.where)
         pool = list(where.pop("opponent_policy", None) or ())
-        if (name := self.opponent_agent.name) and name not in SOLVED:
-            pool.append(self.opponent_agent.load())
-            home = home_of(pool[-1])
+        name = self.opponent_agent.name
+        if name and name not in SOLVED:
+            opponent = self.opponent_agent.load()
+            pool.append(opponent)
+            agents = {**agents, name: opponent}
+            home = home_of(opponent)
             known = known or (home and home.swapped())
+        where["rules"] = inherited_rules(agents, where.get("rules"))
+        if known is not None and not self.is_given:
+            return self._checked(known.under(where["rules"]))
         if known is not None and not where.get("scenario"):
             at_home = {each.name: each for each in (*known.opponents, known.hero)}
             where["heroes"] = at_home | dict(where.get("heroes") or {})
             where["hero"] = where.get("hero") or known.hero
             where["opponent"] = where.get("opponent") or list(known.opponents)
-            where["rules"] = where.get("rules") or known.rules
         _warn_of_default_opponent(where)
         if name in SOLVED:
             pool.append(self._solve(name, Matchup.of(**where).swapped()))
-        return _warned(Matchup.of(opponent_policy=pool or None, **where), seat=1)
+        return self._checked(_warned(Matchup.of(opponent_policy=pool or None, **where), seat=1))
+
+    def _checked(self, matchup: Matchup) -> Matchup:
+        """The matchup, after a warning if it takes no hero from the user's file."""
+        own = self.where.get("heroes") or {}
+        is_used = any(
+            each.name in own and own[each.name].with_chain(each.behaviour) == each
+            for each in (matchup.hero, *matchup.opponents)
+        )
+        if own and not is_used:
+            warn(tr("no hero of your file is in this fight: name one with `hero=` or `opponent=`"))
+        return matchup
 
     def with_player(self, script: Player, agent: NamedAgent) -> tuple[Matchup, Player]:
         """The matchup, and who plays the hero. An agent that we saved brings its own heroes."""
@@ -105,7 +125,7 @@ class Resolver:
             return matchup, self._solve(agent.name, matchup)
         player = agent.load()
         known = home_of(player) if self.is_given else getattr(player, "matchup", None)
-        return self.matchup(known), player
+        return self._matchup(known, {agent.name: player}), player
 
     def in_both_seats(self, script: Player, agent: NamedAgent) -> tuple[Matchup, Player]:
         """`with_player`, for a player that is to take the opponent's seat as well."""
@@ -121,16 +141,20 @@ class Resolver:
             [self._solve(kind, m) for m in (sheets, sheets.swapped())]
         )
 
-    def for_players(self, players: Iterable[Any]) -> Matchup:
+    def for_players(self, players: Mapping[str, Any]) -> Matchup:
         """Heroes that are not named come from the first player that was made for some."""
-        return self.matchup(next(filter(None, map(home_of, players)), None))
+        return self._matchup(first_home(players.values()), players)
 
     def for_run(self, run: PathLike) -> Matchup | None:
         """What to tell a run of its matchup again, if anything."""
         from duel_training.runs.folder import RunFolder
 
         sheets = RunFolder.open(run).description.plan.sheets
-        return self.matchup(sheets) if self.is_given else None
+        if not self.is_given:
+            return None
+        # The run has settled its rules already, whatever those of its opponent's agent are.
+        rules = sheets.rules.changed_by(self.where.get("rules"))
+        return replace(self, where=self.where | {"rules": rules})._matchup(sheets, agents={})
 
     def _solve(self, kind: str, matchup: Matchup) -> "duel_agents.TableAgent":
         from duel_agents.solver import best_response, nash
@@ -191,10 +215,3 @@ def _warned(matchup: Matchup, seat: int) -> Matchup:
     for playbook, heroes in duels.items():
         warn_of_idle_lines(playbook, heroes)
     return matchup
-
-
-def home_of(player: Any) -> Matchup | None:
-    """The sheets that a saved agent was made for."""
-    if hasattr(player, "plan"):
-        return getattr(player.plan, "sheets", None)
-    return getattr(player, "matchup", None)

@@ -6,7 +6,7 @@ from typing import Any
 
 from duel_agents.policies.duel import ModelAgent
 from duel_agents.skirmish.players import MaskableAgent, as_policy
-from duel_env import Matchup
+from duel_env import Matchup, Rules
 from duel_env.common.errors import InputError, located
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
@@ -29,6 +29,11 @@ class TrainedAgent(ModelAgent):
         if isinstance(self.plan, LevelPlan):
             raise AttributeError("this agent trained on levels, so it has no matchup")
         return self.plan.matchup
+
+    @property
+    def rules(self) -> Rules:
+        """The rules that it was trained under."""
+        return self.plan.levels.rules if isinstance(self.plan, LevelPlan) else self.plan.rules
 
 
 def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedAgent:

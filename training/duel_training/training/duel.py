@@ -190,11 +190,12 @@ def _trained_and_held_out(
 
 def _as_stored(where: MatchupArguments, plan: DuelPlan) -> Matchup:
     """A run's matchup, but for what is given again. The heroes may be given without the rules."""
-    matchup = (
-        find_matchup(where) if names_matchup(where) else plan.matchup.under(where.get("rules"))
-    )
-    is_silent = where.get("rules") is None and matchup.rules == Rules()
-    return matchup.under(plan.rules) if is_silent else matchup
+    if not names_matchup(where):
+        return plan.matchup.under(where.get("rules"))
+    scenario = where.get("scenario")
+    if isinstance(scenario, Matchup) and scenario.rules != Rules():
+        return find_matchup(where)
+    return find_matchup(where | {"rules": plan.rules.changed_by(where.get("rules"))})
 
 
 def _find_held_out(

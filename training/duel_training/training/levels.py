@@ -69,17 +69,17 @@ def train_levels(  # type: ignore[misc]
         "start_level": start_level,
         "num_levels": num_levels,
     }
-    asked["rules"] = None if rules is None else Rules.of(rules)
     if (folder := training.stored_folder()) is None:
         given: Any = {name: value for name, value in asked.items() if value is not None}
         kind, usual = (LevelSelfPlay, "easy") if self_play else (LevelProblem, "hard")
-        levels = Levels(**{"difficulty": usual} | given)
+        levels = Levels(**{"difficulty": usual, "rules": Rules.of(rules)} | given)
         return training.run(kind.of(levels, observation or "relative", budget), None)
     if (plan := folder.description.levels) is None:
         raise InputError(f"{printable(str(folder.path))} is not a run on levels")
     folder.require_unchanged(
         observation=(observation, plan.observation),
         self_play=(self_play or None, plan.self_play),
+        rules=(plan.levels.rules.changed_by(rules), plan.levels.rules),
         **{name: (value, getattr(plan.levels, name)) for name, value in asked.items()},
     )
     return training.run(level_problem(plan, budget), folder)
