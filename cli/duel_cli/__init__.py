@@ -6,6 +6,8 @@
 
 import atexit
 import gc
+import io
+import sys
 
 __all__ = ["main"]
 
@@ -15,6 +17,11 @@ def main() -> None:
     # through again and again, and once more on the way out.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A file or a pipe would get the system's code page, which lacks many characters.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     from duel_cli.app import app
 
     app(prog_name="duel", windows_expand_args=False)  # A name may hold `$` or `*`.

@@ -19,7 +19,7 @@ from duel_cli.commands import (
     train,
 )
 from duel_cli.language import Group, Lang, PlayersCommand
-from duel_cli.runner import as_command
+from duel_cli.runner import Command, as_command
 
 # The others are for researchers, and speak English.
 _FOR_PLAYERS = {
@@ -29,6 +29,10 @@ _FOR_PLAYERS = {
     *(solve.best_chain, solve.robust_chain, solve.playbook),
     *(skirmish.evaluate, skirmish.fight, skirmish.tune, skirmish.best_chains),
 }
+
+
+class _TranslatedCommand(PlayersCommand, Command):
+    pass
 
 
 def _group(about: str, *commands: Callable[..., None]) -> typer.Typer:
@@ -43,7 +47,7 @@ def _group(about: str, *commands: Callable[..., None]) -> typer.Typer:
     )
     for command in commands:
         is_for_players = command in _FOR_PLAYERS
-        kind = PlayersCommand if is_for_players else None
+        kind = _TranslatedCommand if is_for_players else Command
         group.command(cls=kind)(as_command(command, is_for_players))
     return group
 

@@ -12,6 +12,7 @@ from babel.messages.extract import extract_from_dir
 import duel_agents
 import duel_cli
 import duel_env
+import duel_training
 from duel_cli.app import app
 from duel_cli.language import Group, PlayersCommand, help_texts
 from duel_env.common.language import catalogue_path
@@ -23,7 +24,7 @@ _KEYWORDS: Any = {"tr": None, "N_": None, "trn": (1, 2)}
 def messages() -> Catalog:
     """Every message of the source, the templates and the players' help."""
     found = Catalog()
-    for package in (duel_env, duel_agents, duel_cli):
+    for package in (duel_env, duel_agents, duel_training, duel_cli):
         folder = Path(inspect.getfile(package)).parent
         for _, _, message, _, _ in extract_from_dir(folder, _SOURCES, keywords=_KEYWORDS):
             found.add(message)

@@ -4,12 +4,14 @@ import copy
 import inspect
 import locale
 import os
+import re
+import sys
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-_SETTINGS = ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG")  # In gettext's order.
+_CODES = {"en": "en", "english": "en", "fr": "fr", "french": "fr"}  # Windows spells them out.
 
 
 def tr(message: str, /, **values: Any) -> str:
@@ -21,7 +23,7 @@ def tr(message: str, /, **values: Any) -> str:
 
 def _remember(context: typer.Context, code: str | None) -> None:
     if code is not None:
-        context.meta["lang"] = _first_letters(code)
+        context.meta["lang"] = code[:2].lower()
         if context.meta["lang"] not in ("en", "fr"):
             raise typer.BadParameter("choose en or fr")
 
@@ -43,12 +45,21 @@ def asked_language(context: Any) -> str | None:
 
 
 def chosen_language(context: Any) -> str:
-    setting = next(filter(None, map(os.environ.get, _SETTINGS)), locale.getlocale()[0] or "")
-    return asked_language(context) or ("fr" if _first_letters(setting) == "fr" else "en")
+    return asked_language(context) or _locale_language()
 
 
-def _first_letters(name: str) -> str:
-    return name[:2].lower()  # Of fr_BE.UTF-8, or of Windows' French_France.
+def _locale_language() -> str:
+    """The language that GNU gettext would choose.
+
+    Python's `gettext.find` is no help: it needs compiled catalogues, and ignores the C locale.
+    """
+    system = locale.getlocale()[0] if sys.platform == "win32" else None
+    name = os.getenv("LC_ALL") or os.getenv("LC_MESSAGES") or os.getenv("LANG") or system or "C"
+    if name in ("C", "POSIX"):
+        return "en"
+    wanted = (os.getenv("LANGUAGE") or name).lower().split(":")
+    languages = (re.split("[-_.@]", each)[0] for each in wanted)  # As in fr_BE.UTF-8.
+    return next((_CODES[each] for each in languages if each in _CODES), "en")
 
 
 def help_texts(command: Any) -> list[str]:

@@ -47,6 +47,11 @@ def refuse_on_levels(**flags: Any) -> None:
     refuse_given(tr("is for one matchup, and does not go with --levels"), **flags)
 
 
+def refuse_details_without_export(details: bool, export: bool) -> None:
+    if not export:
+        refuse_given("shows the export's tables: leave out --no-export", details=details or None)
+
+
 def refuse_given(why: str, **flags: Any) -> None:
     from duel_env.common.errors import InputError
 

@@ -32,6 +32,8 @@ if TYPE_CHECKING:
     from duel_env.duel.rules import Value
     from duel_training.loading.resolve import NamedAgent, Resolver
 
+_WHAT_A_FUNCTION_SEES = "What a function is given. Default: basic, or relative with --levels."
+
 
 @dataclass
 class MatchupOptions:
@@ -179,13 +181,9 @@ class PlayerOptions:
         str | None, Option("--agent", metavar="AGENT", help=f"Who plays the hero: {AGENTS}")
     ] = None
     greedy: Greedy = None
-    observation: Annotated[
-        str | None,
-        Option(
-            metavar=OBSERVATIONS,
-            help="What a function is given. Default: basic, or relative with --levels.",
-        ),
-    ] = None
+    observation: Annotated[str | None, Option(metavar=OBSERVATIONS, help=_WHAT_A_FUNCTION_SEES)] = (
+        None
+    )
     vec_normalize: VecNormalize = None
 
     def seat(self, resolver: "Resolver") -> "tuple[Matchup, Player]":
@@ -214,6 +212,15 @@ class PlayerOptions:
 
     def label(self, player: "Player") -> str:
         return str(self.agent or (self.playbook and self.playbook[0]) or player)
+
+
+@dataclass
+class ExactPlayerOptions(PlayerOptions):
+    """For a command that needs the solver, which cannot score a player that sees `hidden`."""
+
+    observation: Annotated[
+        str | None, Option(metavar="basic|full|relative", help=_WHAT_A_FUNCTION_SEES)
+    ] = None
 
 
 def entrants(*groups: Mapping[str, Any]) -> dict[str, Any]:

@@ -91,10 +91,10 @@ ChainsFile = Annotated[
 Compare = Annotated[
     list[str] | None, Option(metavar="TEXT", help="A chain to add to the table. Repeatable.")
 ]
+OWN_AGENTS = "module:function or an SB3 .zip. The last two run code: load only what you trust."
 AGENTS = (
     "a run, a run's checkpoint, a saved solver agent, a playbook's .txt, best-response, nash,"
-    " generalist, minimax, module:function or an SB3 .zip. The last two run code: load only what"
-    " you trust."
+    f" generalist, minimax, {OWN_AGENTS}"
 )
 VecNormalize = Annotated[
     Path | None, Option(metavar="FILE", help="What VecNormalize.save wrote for the agent's model.")

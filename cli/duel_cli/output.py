@@ -77,10 +77,12 @@ def show_run(
     elif folder.description.levels:
         next_step = "To score it: duel train --resume --out"
     last = results.curve[-1]
-    score = f"The agent scores {last.score:.3f} (95% interval {last.low:.3f} to {last.high:.3f})."
+    player = "The agent" if last.split is None else f"On the {last.split} levels, the agent"
+    score = f"{player} scores {last.score:.3f} (95% interval {last.low:.3f} to {last.high:.3f})."
     if last.mean_exploitability is not None:
         score = (
-            f"On the first few test levels, its exploitability is {last.mean_exploitability:.3f}."
+            f"On the first few {last.split} levels, the agent's exploitability is"
+            f" {last.mean_exploitability:.3f}."
         )
     blocks = texts(score, place, f"{next_step} {results.run}")
     subtitle = f"{results.algo}, {results.steps:,} steps"

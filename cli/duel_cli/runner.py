@@ -3,15 +3,16 @@
 import copy
 import functools
 import inspect
-import io
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Annotated, Any, NoReturn, get_args, get_origin
 
 import typer
+from typer.core import TyperCommand
 
 import duel_agents
 from duel_cli.language import Lang, chosen_language, tr
@@ -19,6 +20,20 @@ from duel_cli.options import FOLDER, LIMITS, OUTPUT
 from duel_cli.output import UNSAVED, complain, warn
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
+
+
+class Command(TyperCommand):
+    """Notes the flags that take one value and were given several, of which Typer keeps the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        rest = super().parse_args(ctx, list(args))
+        _, _, in_order = self.make_parser(ctx).parse_args(list(args))
+        ctx.meta["repeated"] = [
+            "/".join([*option.opts, *option.secondary_opts])
+            for option, count in Counter(in_order).items()
+            if count > 1 and not option.multiple
+        ]
+        return rest
 
 
 def as_command(function: Callable[..., None], is_for_players: bool) -> Callable[..., None]:
@@ -45,6 +60,8 @@ def as_command(function: Callable[..., None], is_for_players: bool) -> Callable[
     written = {name: mark[0] for name, mark in marks.items() if mark in ((OUTPUT,), (FOLDER,))}
 
     def run(context: typer.Context, **arguments: Any) -> None:
+        for flag in context.meta["repeated"]:
+            warn(tr("{flag} is given more than once: only the last counts", flag=flag))
         _prepare_paths(arguments, written)
         for name, group in groups.items():
             arguments[name] = group(**{f.name: arguments.pop(f.name) for f in fields(group)})
@@ -98,8 +115,6 @@ def _prepare_paths(arguments: dict[str, Any], written: dict[str, str]) -> None:
 
 
 def _run_guarded(run: Callable[[], None]) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # A name may not fit the terminal's encoding.
-        sys.stdout.reconfigure(errors="backslashreplace")
     from duel_env.common.errors import InputError
     from duel_env.common.progress import show_progress
 

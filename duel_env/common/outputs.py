@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from itertools import combinations
 from pathlib import Path
 
 from duel_env.common.errors import InputError
@@ -21,12 +22,11 @@ def check_outputs(
 ) -> None:
     """Refuse the outputs of a command that writes `files`, and our own files in `folders`."""
     read = [each for each in inputs if os.path.isfile(each)]  # noqa: PTH113
-    for number, path in enumerate(files):
+    require_distinct(files)
+    for path in files:
         check_writable(spare_runs(path))
         if any(_same_file(path, other) for other in read):
             raise _refusal(path, tr("the command reads that file"))
-        if any(_same_file(path, other) for other in files[:number]):
-            raise _refusal(path, tr("another output has that name"))
     for folder in folders:
         for path in read:
             if (
@@ -35,6 +35,13 @@ def check_outputs(
                 and Path(path).suffix != ".pt"
             ):
                 raise _refusal(path, tr("the command reads that file; give it a copy"))
+
+
+def require_distinct(outputs: Sequence[PathLike]) -> None:
+    """Refuse two outputs that name one file, however they spell its path."""
+    for first, second in combinations(outputs, 2):
+        if _same_file(first, second):
+            raise _refusal(second, tr("another output has that name"))
 
 
 def check_writable(path: PathLike) -> None:
@@ -77,9 +84,13 @@ def _resolved(path: PathLike) -> Path:
 
 
 def _same_file(one: PathLike, other: PathLike) -> bool:
+    first, second = _resolved(one), _resolved(other)
     if Path(one).exists() and Path(other).exists():
         return Path(one).samefile(other) and not Path(one).is_char_device()
-    return _resolved(one) == _resolved(other)
+    if first.exists() or second.exists():
+        return first == second
+    # Neither can be asked yet, and the disks of Windows and macOS ignore the case of a name.
+    return str(first).casefold() == str(second).casefold()
 
 
 def _refusal(path: PathLike, why: str) -> InputError:

@@ -2,6 +2,7 @@ import json
 import re
 from pathlib import Path
 from string import Formatter
+from types import SimpleNamespace
 
 import pytest
 
@@ -140,6 +141,14 @@ def test_a_page_and_its_charts_are_in_french(duel, heroes, real_pictures):
         ({"LANG": "fr_FR.UTF-8", "LC_ALL": "C"}, "fireball"),
         ({"LANG": "en_GB.UTF-8", "LANGUAGE": "fr:en"}, "boule de feu"),
         ({"LANG": "de_DE.UTF-8"}, "fireball"),
+        ({"LANG": "de_DE.UTF-8", "LANGUAGE": "de:fr_CA:en"}, "boule de feu"),
+        ({"LANG": "fr_FR.UTF-8", "LANGUAGE": "en_GB:fr"}, "fireball"),
+        ({"LANG": "fr_FR.UTF-8", "LANGUAGE": "de"}, "fireball"),
+        ({"LANG": "fr_FR.UTF-8", "LANGUAGE": "fr", "LC_ALL": "C"}, "fireball"),
+        ({"LANG": "POSIX", "LANGUAGE": "fr"}, "fireball"),
+        ({"LANGUAGE": "fr"}, "fireball"),
+        ({"LANG": "C", "LC_MESSAGES": "fr_CH@euro"}, "boule de feu"),
+        ({"LANG": "frp_FR.UTF-8"}, "fireball"),
     ],
 )
 def test_the_locale_chooses_and_the_flag_overrules_it(duel, monkeypatch, settings, word):
@@ -147,6 +156,17 @@ def test_the_locale_chooses_and_the_flag_overrules_it(duel, monkeypatch, setting
         monkeypatch.setenv(name, settings.get(name, ""))
     assert f"\n{word} " in duel("chain", "att(100%)").stdout
     assert "\nfireball " in duel("chain", "att(100%)", "--lang", "en").stdout
+
+
+@pytest.mark.parametrize(
+    ("system", "word"), [("French_Belgium", "boule de feu"), ("Frisian_Netherlands", "fireball")]
+)
+def test_windows_has_a_locale_without_any_variable(duel, monkeypatch, system, word):
+    for name in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("duel_cli.language.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("locale.getlocale", lambda: (system, "1252"))
+    assert f"\n{word} " in duel("chain", "att(100%)").stdout
 
 
 def test_help_is_translated_and_another_language_is_refused(duel):

@@ -66,9 +66,10 @@ def _dispute(name: str, brought: Mapping[str, Rules]) -> str | None:
         tr("{value} for {agent}", value=value, agent=quote(label))
         for value, label in holders.items()
     ]
+    example = f'`rules={{"{name}": "{next(iter(holders))}"}}`'
     return tr(
         "the agents differ on the rule {name}, which is {sides}: choose, as in {example}",
         name=name,
         sides=", ".join(sides),
-        example=f'`rules={{"{name}": "{next(iter(holders))}"}}`',
+        example=example,
     )

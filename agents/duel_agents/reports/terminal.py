@@ -41,19 +41,31 @@ def _lines_of(block: Block, width: int | None) -> list[str]:
             return _table_lines(block, width)
         case Matrix() if len(block.columns) <= _WIDEST_MATRIX:
             return _table_lines(as_table(block), width)
+        case Matrix():
+            told = tr(
+                "The table of each pair's score is left out here: it has {count:,} columns.",
+                count=len(block.columns),
+            )
+            return [told]
     return []
 
 
 def as_table(matrix: Matrix) -> Table:
     columns, names = shorten_apart(matrix.columns, 8), list(matrix.rows)
     if matrix.rows == matrix.columns:
-        columns = list(ascii_uppercase[: len(names)])  # Not ranks, which may be tied.
+        columns = list(map(_column_name, range(len(names))))  # Not ranks, which may be tied.
         names = [f"{key} {name}" for key, name in zip(columns, names, strict=True)]
     rows = [
         [name, *("-" if score is None else f"{100 * score:.0f}" for score in scores)]
         for name, scores in zip(names, matrix.scores, strict=True)
     ]
     return Table([tr("score in %, against"), *columns], rows)
+
+
+def _column_name(index: int) -> str:
+    """A to Z, and then AA, AB and so on, as in a spreadsheet."""
+    before, last = divmod(index, len(ascii_uppercase))
+    return (_column_name(before - 1) if before else "") + ascii_uppercase[last]
 
 
 def _table_lines(table: Table, width: int | None) -> list[str]:
@@ -76,7 +88,8 @@ def _table_lines(table: Table, width: int | None) -> list[str]:
         else:
             drawn.add_row(plain(f"{first}:"))
             indent = "  "
-    screen = console.Console(width=width, highlight=False)
+    # Plain text, whatever stdout is and whatever FORCE_COLOR says: it may be a part of a post.
+    screen = console.Console(width=width, color_system=None, force_terminal=False)
     with screen.capture() as capture:
         screen.print(drawn)
     return [line.rstrip() for line in capture.get().splitlines()]

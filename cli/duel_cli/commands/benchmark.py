@@ -8,7 +8,7 @@ from typer import Exit, Option
 import duel_training
 from duel_cli import options
 from duel_cli.level_options import refuse_given, refuse_on_levels
-from duel_cli.matchup_options import MatchupOptions
+from duel_cli.matchup_options import MatchupOptions, entrants
 from duel_cli.output import show
 
 
@@ -67,10 +67,12 @@ def benchmark(
     Without --scenario, --levels and --algo this is the standard suite. Run it again to resume it.
     Several --set values for one name are compared.
     """
-    from duel_env import skirmish
+    from duel_env import Matchup, skirmish
     from duel_env.common.errors import require_whole
     from duel_training.sweeps.report import sweep_report
 
+    if cluster is not None:
+        refuse_given("is for this computer, and does not go with --cluster", workers=budget.workers)
     how: dict[str, Any] = {"algorithms": algo or None, "steps": steps, "cluster": cluster}
     how |= {"seeds": range(seed, seed + require_whole("--seeds", seeds, 1, 10_000))}
     how |= {"settings": options.read_variants(settings), "budget": budget, "device": device}
@@ -100,9 +102,15 @@ def benchmark(
             for name in scenario or ()
         }
         if (resolver := own.resolver(budget)).is_given:
-            scenarios[str(resolver.matchup())] = resolver.matchup()
+            matchup = resolver.matchup()
+            scenarios = entrants(scenarios, {str(matchup): matchup})
+        has_duel = any(isinstance(each, Matchup) for each in scenarios.values())
+        if not has_duel:
+            refuse_given("needs a matchup: add --hero NAME", heroes=heroes)
         if teams is not None:
-            scenarios[teams.stem] = skirmish.load_teams(teams)
+            scenarios = entrants(scenarios, {teams.stem: skirmish.load_teams(teams)})
+        if scenarios and not has_duel:
+            refuse_given("is for the duel: a skirmish has only one", observation=observation)
         result = duel_training.benchmark(scenarios or None, **how)
     files = f"report.html, results.csv, results.json and the curves are in {result.folder}"
     show(as_json, result.to_json(), sweep_report(result), after=[files])

@@ -4,13 +4,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Context, Option
 
 import duel_agents
 from duel_cli import options
 from duel_cli.language import tr
 from duel_cli.level_options import LevelOptions, refuse_given, refuse_on_levels
-from duel_cli.matchup_options import MatchupOptions, PlayerOptions, SheetsOnly, entrants
+from duel_cli.matchup_options import (
+    ExactPlayerOptions,
+    MatchupOptions,
+    PlayerOptions,
+    SheetsOnly,
+    entrants,
+)
 from duel_cli.output import show, warn
 
 
@@ -34,6 +40,7 @@ class TextOptions:
 
 
 def evaluate(
+    context: Context,
     where: MatchupOptions,
     budget: options.AllLimits,
     who: PlayerOptions,
@@ -86,6 +93,7 @@ def evaluate(
     label = who.label(player or matchup.hero.behaviour)
     if chains is None:
         score = duel_agents.evaluate(player, **how)
+        _warn_of_idle_limits(context, [score])
         blocks = [
             Text(
                 tr(
@@ -109,6 +117,7 @@ def evaluate(
         {label if player else tr("sheet"): player}, options.read_chains(None, chains)
     )
     scores = [(name, duel_agents.evaluate(each, **how)) for name, each in players.items()]
+    _warn_of_idle_limits(context, [score for _, score in scores])
     scores.sort(key=lambda entry: -entry[1].score)
     rows = [[name, *score_cells(score)] for name, score in scores]
     found, blocks = [], [Text(where.title(matchup)), Table([tr("player"), *score_header()], rows)]
@@ -118,6 +127,15 @@ def evaluate(
             found[-1]["against"] = by_opponent(against)
             blocks += against_each(against, tr("{name} against", name=name))
     show(as_json, found, Report("", blocks, cut_off_warnings(scores)))
+
+
+def _warn_of_idle_limits(context: Context, scores: "list[duel_agents.Score]") -> None:
+    """An exact score is that of the endless game, whatever limits the simulator was given."""
+    if all(score.method == "simulate" for score in scores):
+        return
+    for name, flag in (("fights", "--fights"), ("max_turns", "--max-turns")):
+        if context.params[name] is not None:
+            warn(tr("{flag} changes no exact score: add --method simulate", flag=flag))
 
 
 def _require_simulation(method: str, flag: str) -> None:
@@ -175,7 +193,7 @@ def _evaluate_levels(
 def exploitability(
     where: SheetsOnly,
     budget: options.SolverLimits,
-    who: PlayerOptions,
+    who: ExactPlayerOptions,
     on: LevelOptions,
     split: options.Split = None,
     discount: Annotated[

@@ -58,8 +58,10 @@ def play(
     `--against nash` plays an equilibrium, or minimax where the heroes are too large to solve.
     """
     from duel_agents.evaluation import interactive
-    from duel_env.common.errors import require_whole
+    from duel_env.common.errors import InputError, require_whole
 
+    if agent is not None and where.opponent_agent not in (None, agent):
+        raise InputError(tr("give either {flags}", flags=tr(" or ").join(["--agent", "--against"])))
     where.opponent_agent = agent or where.opponent_agent
     try:
         matchup = where.resolver(budget).matchup()

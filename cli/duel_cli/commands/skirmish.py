@@ -10,16 +10,14 @@ import duel_agents
 import duel_training
 from duel_cli import options
 from duel_cli.language import tr
+from duel_cli.level_options import refuse_details_without_export
 from duel_cli.output import save, show, show_run, warn
 from duel_cli.presentation import Presentation
 
 if TYPE_CHECKING:
     from duel_env.skirmish import Teams
 
-_AGENTS = options.AGENTS.replace(
-    "a saved solver agent, a playbook's .txt, best-response, nash, generalist, ", ""
-)
-
+_AGENTS = f"a run, a run's checkpoint, {options.OWN_AGENTS}"
 
 _TeamFile = Annotated[
     Path | None,
@@ -62,9 +60,11 @@ class AllyOptions:
     def seat(self, where: TeamOptions) -> "tuple[Teams, Any]":
         from duel_agents.policies.models import refuse_statistics
         from duel_env import InputError
+        from duel_training.loading.names import refuse_greedy
 
         if self.agent is None:
             refuse_statistics(self.vec_normalize)
+            refuse_greedy(self.greedy)
             teams = where.chosen()
             return teams.with_chains(self.chain) if self.chain else teams, None
         if self.chain:
@@ -89,6 +89,7 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Train the allies with MaskablePPO, export their chains, and compare."""
+    refuse_details_without_export(details, export)
     chosen = None if where == TeamOptions() else where.chosen()
     how: dict[str, Any] = {
         "steps": steps,

@@ -93,7 +93,8 @@ def tournament(
         if not (resolver := where.resolver(budget)).is_given:
             refuse_given(tr("needs a matchup in cross-play: add --hero NAME"), heroes=where.heroes)
         matchup = resolver.for_players(players)
-        players |= {name: resolver.solved_for_both(name, matchup) for name in solved}
+        solvers = {name: resolver.solved_for_both(name, matchup) for name in solved}
+        players = entrants(players, solvers)
         result = duel_agents.cross_play(players, scenario=matchup, **how)
     else:
         result = _against_field(where, with_roster, players, how)
@@ -109,8 +110,12 @@ def _against_field(
     from duel_env import InputError, Playbook
     from duel_env.duel.playbooks.playbook import warn_of_idle_lines
 
+    names_opponents = bool(where.opponent or where.scenario or where.level is not None)
+    if names_opponents:
+        why = tr("adds to the field: leave out --opponent, --scenario, --level")
+        refuse_given(why, roster=with_roster or None)
     # Without these, the field is what a tournament meets anyway, and --roster adds to it.
-    where.field = where.field and bool(where.opponent or (where.hero and not with_roster))
+    where.field = where.field and bool(names_opponents or (where.hero and not with_roster))
     hero, field = pick_field(where.resolver(how["budget"]).where, with_roster)
     if players and hero is None:
         raise InputError(

@@ -8,7 +8,7 @@ from typer import Option
 import duel_agents
 import duel_training
 from duel_cli import options, output
-from duel_cli.level_options import LevelOptions, refuse_on_levels
+from duel_cli.level_options import LevelOptions, refuse_details_without_export, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
 from duel_cli.output import print_json, say, show, show_run
 
@@ -35,7 +35,7 @@ def train(
         Option(
             "--exploiters/--no-exploiters",
             show_default=False,
-            help="In self-play on a matchup, meet exact best responses too. Default: where quick.",
+            help="With --self-play on a matchup, meet best responses too. Default: where quick.",
         ),
     ] = None,
     held_out: Annotated[
@@ -62,6 +62,7 @@ def train(
     """
     from duel_training.runs.folder import RunFolder
 
+    refuse_details_without_export(details, export)
     how: dict[str, Any] = {"algo": algo, "observation": observation, "steps": steps, "seed": seed}
     how |= {"settings": options.read_settings(settings), "budget": budget}
     how |= {
@@ -180,10 +181,6 @@ def report(
     as_json: options.Json = False,
 ) -> None:
     """Write a run's report: one HTML file that works offline."""
-    from duel_env.common.outputs import check_writable
-
-    for each in filter(None, (out, plot)):
-        check_writable(each)
     path = duel_training.report(run, out, plot=plot)
     if as_json:
         print_json({"report": str(path)})

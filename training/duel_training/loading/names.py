@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from duel_agents.policies import sb3_files
-from duel_env.common.errors import InputError
+from duel_agents.policies.models import ModelPlayer, Predictor, can_sample
+from duel_env.common.errors import InputError, warn
+from duel_env.common.language import tr
 from duel_env.common.text import printable, quote
 
 if TYPE_CHECKING:
@@ -56,6 +58,30 @@ def find_run(name: str) -> "tuple[RunFolder, Path | None]":
         raise InputError(f"{printable(name)} is not a run, a run's checkpoint or an SB3 zip")
     folder = path.resolve().parent
     return RunFolder.open(folder.parent if folder.name == "checkpoints" else folder), path
+
+
+def refuse_greedy(greedy: bool | None) -> None:
+    """For a command line that names no agent that could be a model."""
+    if greedy is not None:
+        flag = _greedy_flag(greedy)
+        raise InputError(tr("{flag} says how a model plays: name one with --agent", flag=flag))
+
+
+def warn_of_idle_greedy(name: str, player: Any, greedy: bool | None) -> None:
+    """Say so if a command line asks for a way to play that its agent does not offer."""
+    if greedy is None or isinstance(player, Predictor):
+        return
+    if not (isinstance(player, ModelPlayer) and (greedy or can_sample(player.model))):
+        told = tr(
+            "{name} has only one way to play, so {flag} changes nothing for it",
+            name=printable(name),
+            flag=_greedy_flag(greedy),
+        )
+        warn(told)
+
+
+def _greedy_flag(greedy: bool) -> str:
+    return "--greedy" if greedy else "--sampled"
 
 
 def _members(path: Path) -> list[str]:

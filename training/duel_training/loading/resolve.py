@@ -21,7 +21,13 @@ from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import DEFAULT_SCENARIO, find_hero
 from duel_env.duel.matchup import MatchupArguments, Player, names_matchup, one_on_one
 from duel_env.duel.playbooks.playbook import warn_of_idle_lines
-from duel_training.loading.names import find_run, is_solver_agent, load_users_own
+from duel_training.loading.names import (
+    find_run,
+    is_solver_agent,
+    load_users_own,
+    refuse_greedy,
+    warn_of_idle_greedy,
+)
 
 SOLVED = ("best-response", "nash")
 _SHIPPED = ("generalist", "minimax")  # A run or a file of such a name comes first.
@@ -40,6 +46,11 @@ class NamedAgent:
     def __post_init__(self) -> None:
         if self.name is None or self.name in SOLVED:
             refuse_statistics(self.vec_normalize)
+            refuse_greedy(self.greedy)
+            if self.observation is not None:
+                raise InputError(
+                    tr("--observation is what a function is given: name one with --agent")
+                )
 
     def for_levels(self) -> Any:
         if self.name in SOLVED:
@@ -57,6 +68,7 @@ class NamedAgent:
             player = as_player(agent, self.greedy, self.observation or usual, self.vec_normalize)
             if self.observation not in (None, sees := getattr(player, "observation", None)):
                 raise InputError(f"its observation is {sees}: leave out `observation=`")
+        warn_of_idle_greedy(name, player, self.greedy)
         return player
 
 
@@ -72,19 +84,26 @@ class Resolver:
     def is_given(self) -> bool:
         return bool(self.opponent_agent.name) or names_matchup(self.where)
 
-    def matchup(self) -> Matchup:
-        """Heroes that are not named come from the run of the opponent's agent, as do its rules."""
-        return self._matchup(known=None, agents={})
+    def matchup(
+        self, known: Matchup | None = None, agents: Mapping[str, Any] | None = None
+    ) -> Matchup:
+        """The matchup, under the rules that the agents of both seats bring.
 
-    def _matchup(self, known: Matchup | None, agents: Mapping[str, Any]) -> Matchup:
-        """`known` has the heroes that are not named. `agents`, by label, are to play the hero."""
+        Args:
+            known: It has the heroes that are not named. Default: those of the opponent's agent.
+            agents: Those that are to play the hero, by label.
+
+        Returns:
+            The matchup, with the opponent's players but without `agents`.
+        """
+        agents = dict(agents or {})
         where: dict[str, Any] = dict(self.where)
         pool = list(where.pop("opponent_policy", None) or ())
         name = self.opponent_agent.name
         if name and name not in SOLVED:
             opponent = self.opponent_agent.load()
             pool.append(opponent)
-            agents = {**agents, name: opponent}
+            agents[name] = opponent
             home = home_of(opponent)
             known = known or (home and home.swapped())
         where["rules"] = inherited_rules(agents, where.get("rules"))
@@ -125,7 +144,7 @@ class Resolver:
             return matchup, self._solve(agent.name, matchup)
         player = agent.load()
         known = home_of(player) if self.is_given else getattr(player, "matchup", None)
-        return self._matchup(known, {agent.name: player}), player
+        return self.matchup(known, {agent.name: player}), player
 
     def in_both_seats(self, script: Player, agent: NamedAgent) -> tuple[Matchup, Player]:
         """`with_player`, for a player that is to take the opponent's seat as well."""
@@ -143,7 +162,7 @@ class Resolver:
 
     def for_players(self, players: Mapping[str, Any]) -> Matchup:
         """Heroes that are not named come from the first player that was made for some."""
-        return self._matchup(first_home(players.values()), players)
+        return self.matchup(first_home(players.values()), players)
 
     def for_run(self, run: PathLike) -> Matchup | None:
         """What to tell a run of its matchup again, if anything."""
@@ -154,7 +173,7 @@ class Resolver:
             return None
         # The run has settled its rules already, whatever those of its opponent's agent are.
         rules = sheets.rules.changed_by(self.where.get("rules"))
-        return replace(self, where=self.where | {"rules": rules})._matchup(sheets, agents={})
+        return replace(self, where=self.where | {"rules": rules}).matchup(sheets)
 
     def _solve(self, kind: str, matchup: Matchup) -> "duel_agents.TableAgent":
         from duel_agents.solver import best_response, nash
@@ -168,6 +187,8 @@ def load_entrants(
     names: Sequence[str], statistics: Sequence[PathLike], greedy: bool | None = None
 ) -> dict[str, Any]:
     """Agents by name. `statistics` go, in order, to the models that cannot play without."""
+    if not names:
+        refuse_greedy(greedy)
     entrants, left = {}, list(statistics)
     for name in names:
         model = load_users_own(name) if left else None

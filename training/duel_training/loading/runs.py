@@ -12,7 +12,7 @@ from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.skirmish import Teams
 from duel_training.learning.resuming import load_model
-from duel_training.loading.names import find_run, load_users_own
+from duel_training.loading.names import find_run, load_users_own, warn_of_idle_greedy
 from duel_training.runs.description import DuelPlan, LevelPlan
 from duel_training.runs.folder import RunFolder
 
@@ -84,4 +84,6 @@ def load_named_team(name: str, greedy: bool | None, vec_normalize: PathLike | No
         folder, weights = find_run(name)
         agent = team_of(folder, weights=weights)
     with located(printable(name)):
-        return as_policy(agent, greedy, vec_normalize)
+        player = as_policy(agent, greedy, vec_normalize)
+    warn_of_idle_greedy(name, player, greedy)
+    return player

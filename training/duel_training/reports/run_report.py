@@ -30,9 +30,9 @@ from duel_agents.reports.sheets import sheet_blocks
 from duel_agents.scores import VISIBLE_SHARE, Score, percent
 from duel_agents.search.chains.best_chain import CounterChain
 from duel_agents.search.playbooks.results import line_table
-from duel_env.common.outputs import spare_runs
+from duel_env.common.outputs import check_writable, require_distinct, spare_runs
 from duel_env.common.text import quote
-from duel_env.common.writing import PathLike, write_file
+from duel_env.common.writing import PathLike, picture_format, write_file
 from duel_training.reports.answer import AGENT, PERFECT, answer, main_scores, safety, scored
 from duel_training.reports.level_charts import (
     exploitability_chart,
@@ -57,8 +57,6 @@ from duel_training.runs.storage import write_model
 
 R = TypeVar("R", bound=Finished)
 
-_MOST_ASKED = 3  # Of the user's chains, in the answer. The table has them all.
-
 
 def report(run: PathLike, out: PathLike | None = None, *, plot: PathLike | None = None) -> Path:
     """Write a finished run's report, by default in its folder, and return its path.
@@ -70,7 +68,13 @@ def report(run: PathLike, out: PathLike | None = None, *, plot: PathLike | None 
     path = own if out is None else Path(out)
     if path.resolve() != own.resolve():
         spare_runs(path)
-    write_file(path, run_report(folder, results := load_results(run)).html())
+    check_writable(path)
+    if plot is not None:  # Before anything is written.
+        require_distinct([path, plot])
+        check_writable(spare_runs(plot))
+        picture_format(plot)
+    results = load_results(run)
+    write_file(path, run_report(folder, results).html())
     if plot is not None:
         save_picture(plot, _scores_picture(results).draw())
     return path
@@ -101,7 +105,7 @@ def run_report(folder: RunFolder, results: Any) -> Report:
 def _on_a_matchup(results: DuelResults, plan: DuelPlan) -> list[Block]:
     asked_for = [
         f"To compare, {quote(row.label)} scores {scored(row.result)}."
-        for row in given_rows(results.rows)[:_MOST_ASKED]
+        for row in given_rows(results.rows)
     ]
     asked_for += [
         f"Against {each.opponent}, which it never trained on, the agent scores"

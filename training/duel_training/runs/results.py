@@ -164,9 +164,12 @@ class LearningResults(BaseModel, frozen=True):
         return self.curve[-1].score
 
     def to_json(self) -> dict[str, Any]:
-        last = {"agent_score": self.agent_score, "ci95": (self.curve[-1].low, self.curve[-1].high)}
+        interval = self.curve[-1].low, self.curve[-1].high
+        last: dict[str, Any] = {"agent_score": self.agent_score, "ci95": interval}
         if (gap := self.curve[-1].mean_exploitability) is not None:
             last["mean_exploitability"] = gap
+        if (split := self.curve[-1].split) is not None:
+            last["split"] = split
         return self.model_dump(mode="json") | last
 
 

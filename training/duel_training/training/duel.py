@@ -59,7 +59,7 @@ def train(  # type: ignore[misc]
     `algo` is "ppo" (the default), "dqn", "a2c" or "chain-ppo", and `settings` override its
     recipe. `observation` is "basic", or "full" with `self_play`, in which the agent
     learns both seats: against exact best responses where those are quick, unless `exploiters` is
-    False, and otherwise against itself. `held_out` heroes, or chains for the
+    False, and otherwise against itself; True insists on them. `held_out` heroes, or chains for the
     first opponent, are kept out of training and scored at the end. `compare` adds chains to the
     table. With `resume`, the run in `out` goes on to its target, and needs no other argument.
     `callback` and `device` are as for SB3. Without `steps`, PPO stops when more no longer help.
@@ -104,6 +104,7 @@ def train(  # type: ignore[misc]
             max_turns=(budget.max_turns, plan.max_turns),
         )
         folder.require_matchup(matchup)
+    _check_exploiters(exploiters, plan)
     problem = duel_problem(plan, matchup, budget)
     problem.export_options = ExportOptions(chains)
     return training.run(problem, folder)
@@ -174,6 +175,21 @@ def label_chains(chains: Chains) -> dict[str, Chain]:
             labelled[label] = as_chain(chain)
     faults.raise_any()
     return labelled
+
+
+def _check_exploiters(exploiters: bool | None, plan: DuelPlan) -> None:
+    """Refuse a choice of exploiters that the run would not follow."""
+    if exploiters is not None and not plan.self_play:
+        raise InputError(f"`exploiters={exploiters}` is only for `self_play=True`")
+    if exploiters and not plan.solvable:
+        why = (
+            "the hidden observation has none"
+            if plan.observation == "hidden"
+            else "this matchup is too large to solve them quickly"
+        )
+        raise InputError(
+            f"exploiters are exact best responses, and {why}: leave out `exploiters=True`"
+        )
 
 
 def _trained_and_held_out(
