@@ -14,6 +14,8 @@ from duel_env.parsing.headers import MOST_COLUMNS, Header, Row, from_header, has
 Placed: TypeAlias = tuple[str, dict[str, str]]
 
 _SUMMARIES = {"total", "totaux", "sum", "somme", "average", "mean", "moyenne"}
+# What stands above the labels, where the first row has the names.
+_CORNERS = {"", "stat", "stats", "statistique", "carac", "caracteristique", "attribute", "attribut"}
 _FIGURE = re.compile(r"[\d\s.,]+")
 
 
@@ -120,7 +122,7 @@ def _has_sheet(index: int, column: Sequence[str]) -> bool:
 
 def _keys(labels: Sequence[str], block: Sequence[Row], form: Form) -> list[str]:
     names = _numbered(labels, form)
-    if not names[0] and "name" not in form.meanings(names).values():  # An empty corner.
+    if fold(names[0]) in _CORNERS and "name" not in form.meanings(names).values():
         names[0] = "name"
     _check_labels(
         names,

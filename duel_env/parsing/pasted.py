@@ -1,54 +1,140 @@
 """Sheets pasted from the game or a forum: a `label: value` on each line."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
 
-from duel_env.common.errors import Faults, warn
+from duel_env.common.errors import Faults, InputError, warn
 from duel_env.common.language import tr
 from duel_env.common.text import fold, quote
-from duel_env.parsing.fields import Form
+from duel_env.parsing.documents import parse_yaml
+from duel_env.parsing.fields import Form, read_text
 from duel_env.parsing.grids import Placed, blocks_of, pasted_sheet
 from duel_env.parsing.headers import Row
+from duel_env.parsing.markup import unescaped, unwrapped, without_bullet
 
-_LABELLED = re.compile(r"(?:[*•>]++\s*+)?([^\s:=：-][^:=：]{0,39})[:=：](?:\*\*)?(.*)")
-_LINES_LOOKED_AT, _MOST_WARNINGS = 200, 20
+_LABELLED = re.compile(r"(?P<opener>[*_`]*+)(?P<label>[^\s:=：|][^:=：]{0,39})[:=：](?P<value>.*)")
+_LINES_LOOKED_AT = 200
+_MOST_WARNINGS = 20
+_LONGEST_WRAPPED = 100_000
+
+# In YAML, a plain value that no comment follows, and a plain key that stands alone on its line.
+_YAML_VALUE = re.compile(
+    r"^(?P<start>[-\t ]*+(?P<key>\w[^:\n]{0,39}):[^\S\n]++)(?![\"']|.*[\t ]# )(?P<value>.+)", re.M
+)
+_YAML_KEY = re.compile(r"^(?P<margin> *+)(?![-\"'#]|<<)(?P<key>[^:\n]++):[\t ]*+$", re.MULTILINE)
 
 
-def count_labels(text: str, form: Form) -> int:
-    """The fields that start one of the first lines."""
-    return form.count_named(_labels(text))
+def labels_of(text: str) -> list[str]:
+    """The labels that start the first lines of a text."""
+    lines = [line for line in text.split("\n") if line.strip()][:_LINES_LOOKED_AT]
+    return [cells[0] for cells in map(_label_and_value, lines) if cells]
 
 
 def holds_several(text: str, form: Form) -> bool:
-    fields = Counter(filter(None, map(form.names.get, _labels(text))))
+    """Whether the labels of a text repeat, as with one sheet after another."""
+    fields = Counter(filter(None, map(form.names.get, labels_of(text))))
     return sum(count > 1 for count in fields.values()) > 1
 
 
-def _labels(text: str) -> Iterator[str]:
-    lines = text.split("\n", _LINES_LOOKED_AT)[:_LINES_LOOKED_AT]
-    return (match[1] for match in map(_LABELLED.fullmatch, lines) if match)
-
-
 def read_pasted(text: str, form: Form, faults: Faults) -> Iterator[Placed]:
+    """The sheets of a text that has no BBCode, each with its place."""
     for block in blocks_of(_rows(text, form), form):
         with faults.at():
             yield pasted_sheet(block, form)
 
 
+def parse_outline(text: str, form: Form) -> Any:
+    """What a text holds as YAML, but for its names, which stay as typed.
+
+    A list of indented sheets is both YAML and what a player types, to whom `Bob #1` has no comment
+    and `!Bob` no tag.
+    """
+
+    def quoted_value(line: re.Match[str]) -> str:
+        field = form.names.get(line["key"])
+        if field is None or form.fields[field].read is not read_text:
+            return line[0]
+        if field != "name" and line["value"].strip() in ("null", "~"):
+            return line[0]
+        return line["start"] + json.dumps(unwrapped(line["value"]), ensure_ascii=False)
+
+    def quoted_key(line: re.Match[str]) -> str:
+        return f"{line['margin']}{json.dumps(unwrapped(line['key']), ensure_ascii=False)}:"
+
+    with suppress(InputError):  # It fails on YAML whose values go on over several lines.
+        return parse_yaml(_YAML_KEY.sub(quoted_key, _YAML_VALUE.sub(quoted_value, text)))
+    return parse_yaml(text)
+
+
+def is_outline(text: str, form: Form) -> bool:
+    """Whether a text is YAML in which indents or braces group the fields of its sheets."""
+    try:
+        return _nests_sheets(parse_outline(text, form), form)
+    except InputError:
+        return False
+
+
+def _nests_sheets(document: Any, form: Form) -> bool:
+    if not isinstance(document, list | dict):
+        return False
+    return any(
+        (isinstance(inner, dict) and form.count_named(inner) > 1) or _nests_sheets(inner, form)
+        for inner in (document.values() if isinstance(document, dict) else document)
+    )
+
+
 def _rows(text: str, form: Form) -> list[Row]:
     rows: list[Row] = []
-    goes_on, skipped = False, 0
+    goes_on = False
+    skipped = []
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        match = _LABELLED.fullmatch(line)
-        if not fold(line):
+        cells = _label_and_value(line)
+        field = form.names.get(cells[0]) if cells else None
+        # A line after a # is a comment or a heading, and only a heading gives a name.
+        if not fold(line) or (line.startswith("#") and field != "name"):
             goes_on = False
-        elif match:
-            rows.append((number, [match[1].strip(), match[2].strip()]))
-            goes_on = bool((field := form.names.get(match[1])) and form.fields[field].wraps)
+        elif cells:
+            if field == "name" and rows and _is_heading(rows[-1], form):
+                rows.pop()
+            rows.append((number, cells))
+            goes_on = field is not None and form.fields[field].wraps
         elif goes_on:
             label, value = rows[-1][1]
-            rows[-1] = number, [label, f"{value[:100_000]}\n{line.lstrip('-*• ')}".strip()]
-        elif not line.startswith("#") and (skipped := skipped + 1) <= _MOST_WARNINGS:
-            warn(tr("line {number}: skipped {line}", number=number, line=quote(line)))
+            more = unwrapped(without_bullet(line))
+            rows[-1] = number, [label, f"{value[:_LONGEST_WRAPPED]}\n{more}".strip()]
+        else:
+            skipped.append((number, line))
+    for number, line in skipped[:_MOST_WARNINGS]:
+        warn(tr("line {number}: skipped {line}", number=number, line=quote(line)))
     return rows
+
+
+def _is_heading(row: Row, form: Form) -> bool:
+    """Whether a row is a bare "Héros :", which is also a label for a name."""
+    _, (label, value) = row
+    return form.names.get(label) == "name" and not value
+
+
+def _label_and_value(line: str) -> list[str] | None:
+    """A line's label and its value, without their Markdown, if it has a label."""
+    match = _LABELLED.fullmatch(without_bullet(line))
+    if match is None:
+        return None
+    label = match["label"].strip()
+    value = match["value"].rstrip()
+    closer = match["opener"][::-1]
+    if label.endswith(closer):  # **Label** : value
+        label = label.removesuffix(closer)
+    elif value.startswith(closer):  # **Label :** value
+        value = value.removeprefix(closer)
+    elif value.count(closer) % 2 and value.endswith(closer):  # **Label : value**
+        value = value.removesuffix(closer)
+    elif value.count(closer) % 2:  # **Label : **value
+        value = value.lstrip().removeprefix(closer)
+    value = unwrapped(value)
+    is_markdown = bool(closer) or match[0] != line.strip()
+    return [label, unescaped(value) if is_markdown else value]

@@ -15,6 +15,7 @@ from duel_env.common.errors import (
     Faults,
     InputError,
     located,
+    warn,
     warnings_at,
 )
 from duel_env.common.language import tr
@@ -23,7 +24,9 @@ from duel_env.common.writing import FORMAT, PathLike, check_format
 from duel_env.parsing.documents import parse_json, parse_yaml
 from duel_env.parsing.fields import Form, is_blank, whole_number
 from duel_env.parsing.headers import no_header
-from duel_env.parsing.pasted import count_labels, holds_several, read_pasted
+from duel_env.parsing.markup import without_bbcode
+from duel_env.parsing.pasted import holds_several, is_outline, labels_of, parse_outline, read_pasted
+from duel_env.parsing.pasted_tables import find_tables, read_tables
 from duel_env.parsing.spreadsheets import find_layout, read_table
 from duel_env.parsing.workbooks import WORKBOOK_MARKS, find_tabs, read_tabs
 
@@ -117,20 +120,38 @@ def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
         if holds_several(text, form):
             faults.causes.append(tr("this looks like pasted sheets, not YAML: name the file .txt"))
         return parse_yaml(text)
-    layout = find_layout(text, form)
-    pasted = count_labels(text, form) > max(_MOST_CHANCE_LABELS, layout[1].named if layout else 0)
-    if not pasted and (ending in _TABLE_ENDINGS or layout):
-        if layout is None:
-            raise no_header(form)
-        table = SheetTable(read_table(text, *layout, form, faults))
+    return _read_plain_text(text, form, faults, is_csv=ending in _TABLE_ENDINGS)
+
+
+def _read_plain_text(text: str, form: Form, faults: Faults, is_csv: bool) -> Any:
+    """Read a text in the way that names the most fields: as tables, as a CSV, or line by line."""
+    untagged = without_bbcode(text)
+    csv_text = text if is_csv else untagged
+    layout = find_layout(csv_text, form)
+    tables = find_tables(text, form)
+    labels = labels_of(untagged)
+    in_csv = layout[1].named if layout else 0
+    in_tables = max((table.named for table in tables), default=0)
+    in_labels = form.count_named(labels)
+    has_sheets = in_labels > _MOST_CHANCE_LABELS or not form.lacks_fields(labels)
+
+    if in_tables and in_tables >= max(in_csv, in_labels):
+        if has_sheets:
+            warn(tr("read the tables, and skipped the sheets beside them"))
+        return SheetTable(read_tables(tables, form, faults))
+    if has_sheets and in_labels > in_csv:
+        if is_outline(untagged, form):
+            return parse_outline(untagged, form)
+        if in_tables:
+            warn(tr("read the sheets, and skipped the tables beside them"))
+        return SheetTable(read_pasted(untagged, form, faults))
+    if layout:
+        table = SheetTable(read_table(csv_text, *layout, form, faults))
         table.delimiter = layout[0]
         return table
-    try:
-        return parse_yaml(text)
-    except InputError:
-        if not pasted:
-            raise
-    return SheetTable(read_pasted(text, form, faults))
+    if is_csv:
+        raise no_header(form)
+    return parse_outline(untagged, form)
 
 
 def format_of(sheet: Mapping[str, Any], newest: int = FORMAT) -> int | None:

@@ -2,11 +2,12 @@
 
 It has a process of its own because calamine lays a sheet out whole, so that one cell in the far
 corner asks for 500 GB, and failing that it aborts. Calamine gives the values of any kind of
-workbook, but not what a cell holds: each kind has a library for that.
+workbook, but not what a cell holds: each kind is read again for that.
 """
 
 import io
 import json
+import posixpath
 import sys
 import zipfile
 from collections import defaultdict
@@ -17,6 +18,8 @@ from typing import Any
 
 Grid = list[list[Any]]
 Place = tuple[int, int]  # A row and a column, from 0.
+
+XLSX_BOOK = "xl/workbook.xml"
 
 _MOST_MEMORY = 2**30
 _MOST_REPEATS = 1_000  # Of an ods row or cell that holds an error.
@@ -30,27 +33,55 @@ class Marks:
     merged: list[tuple[Place, Place]] = field(default_factory=list)  # Opposite corners.
 
 
-def _xlsx_marks(content: bytes, marks: dict[str, Marks]) -> None:
+def xlsx_part(archive: zipfile.ZipFile, path: str) -> Any:
+    """The root element of one of the XML files in an xlsx file."""
     from lxml import etree
-    from openpyxl import load_workbook
 
-    formulas, results = (
-        load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
-        for data_only in (False, True)
-    )
+    return etree.fromstring(archive.read(path))
+
+
+def xlsx_tabs(archive: zipfile.ZipFile) -> dict[str, str]:
+    """The path of each tab in an xlsx file, by the tab's name."""
+    links = xlsx_part(archive, "xl/_rels/workbook.xml.rels").iter("{*}Relationship")
+    targets = {link.get("Id"): link.get("Target") for link in links}
+    stored = {name.lower(): name for name in archive.namelist()}  # Paths ignore case.
+    paths = {}
+    for tab in xlsx_part(archive, XLSX_BOOK).iterfind("{*}sheets/{*}sheet"):
+        target = targets.get(tab.xpath("string(@*[local-name()='id'])"), "")
+        for path in (posixpath.join("xl", target), target):
+            if found := stored.get(posixpath.normpath(path).lstrip("/").lower()):
+                paths[tab.get("name")] = found
+    return paths
+
+
+def _xlsx_marks(archive: zipfile.ZipFile, marks: dict[str, Marks]) -> None:
+    """From the XML itself, since openpyxl refuses styles that spreadsheets accept."""
     # A program that calculates nothing stores 0 for each result, and asks for a calculation.
-    book = etree.fromstring(zipfile.ZipFile(io.BytesIO(content)).read("xl/workbook.xml"))
-    is_due = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iter("{*}calcPr"))
-    for written, saved in zip(formulas.worksheets, results.worksheets, strict=True):
-        for cell, result in zip(_xlsx_cells(written), _xlsx_cells(saved), strict=True):
-            unset = result.data_type == "n" and result.value in ((None, 0) if is_due else (None,))
-            if result.data_type == "e" or (cell.data_type == "f" and unset):
-                marks[written.title].valueless.append((cell.row - 1, cell.column - 1))
+    settings = xlsx_part(archive, XLSX_BOOK).iter("{*}calcPr")
+    is_due = any(each.get("fullCalcOnLoad") in ("1", "true") for each in settings)
+    no_results = ("", "0") if is_due else ("",)
+    for name, path in xlsx_tabs(archive).items():
+        for place, cell in _xlsx_cells(archive.read(path)):
+            kind = cell.get("t", "n")
+            is_unset = kind == "n" and cell.findtext("{*}v", "") in no_results
+            if kind == "e" or (is_unset and cell.find("{*}f") is not None):
+                marks[name].valueless.append(place)
 
 
-def _xlsx_cells(tab: Any) -> Iterator[Any]:
-    tab.reset_dimensions()  # Some programs store the wrong ones.
-    return (cell for row in tab.iter_rows() for cell in row)
+def _xlsx_cells(tab: bytes) -> Iterator[tuple[Place, Any]]:
+    """Each cell's element. A row or a cell that has no reference follows the one before it."""
+    from lxml import etree
+    from openpyxl.utils import coordinate_to_tuple
+
+    row = 0
+    for _, element in etree.iterparse(io.BytesIO(tab), tag="{*}row", recover=True):
+        row = int(element.get("r", row + 1))
+        column = 0
+        for cell in element.iterfind("{*}c"):
+            reference = cell.get("r")
+            row, column = coordinate_to_tuple(reference) if reference else (row, column + 1)
+            yield (row - 1, column - 1), cell
+        element.clear()
 
 
 def _ods_marks(content: bytes, marks: dict[str, Marks]) -> None:
@@ -99,9 +130,19 @@ def _marks(content: bytes) -> dict[str, Marks]:
         _xls_marks(content, marks)
     elif "content.xml" in (parts := zipfile.ZipFile(io.BytesIO(content)).namelist()):
         _ods_marks(content, marks)
-    elif "xl/workbook.xml" in parts:
-        _xlsx_marks(content, marks)
+    elif XLSX_BOOK in parts:
+        _xlsx_marks(zipfile.ZipFile(io.BytesIO(content)), marks)
     return marks
+
+
+def _without_styles(content: bytes) -> bytes:
+    """An xlsx file without its styles. Only they tell a date from a number."""
+    plain = io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(content)) as source, zipfile.ZipFile(plain, "w") as copy:
+        for name in source.namelist():
+            if name.lower() != "xl/styles.xml":
+                copy.writestr(name, source.read(name))
+    return plain.getvalue()
 
 
 def _text(value: object) -> str:
@@ -137,7 +178,7 @@ def _as_text(grids: Iterable[Grid], most_text: int) -> list[list[tuple[int, list
 
 
 def main(most_text: int) -> None:
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     with suppress(ImportError, ValueError, OSError):  # Where the system has such limits.
         import resource
@@ -146,7 +187,10 @@ def main(most_text: int) -> None:
         resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
     sys.modules["numpy"] = None  # type: ignore[assignment]  # openpyxl would load it for nothing.
     content = sys.stdin.buffer.read()
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    except CalamineError:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(_without_styles(content)))
     tabs = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
     sheets = {tab.name: book.get_sheet_by_name(tab.name) for tab in tabs}
     grids: dict[str, Grid] = {

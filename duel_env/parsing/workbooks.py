@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from duel_env.common.errors import Faults, InputError, located, warn
 from duel_env.common.language import N_, tr, trn
-from duel_env.common.text import first_few, quote
+from duel_env.common.text import first_few, printable, quote
 from duel_env.parsing.fields import Form
 from duel_env.parsing.grids import Placed, column_letters, read_grid
 from duel_env.parsing.headers import Header, Row, find_header, no_header
@@ -39,6 +39,16 @@ class Cell(str):
         cell = super().__new__(cls, unicodedata.normalize("NFC", text))
         cell.tab, cell.row, cell.column = tab, row, column
         return cell
+
+    @property
+    def reference(self) -> str:
+        """Its place in its tab, such as B2."""
+        return f"{column_letters(self.column - 1)}{self.row}"
+
+
+def cell_place(tab: str, reference: str) -> str:
+    """A cell as a message names it."""
+    return tr("cell {cell} of tab {tab}", cell=printable(reference), tab=quote(tab))
 
 
 class Tab(NamedTuple):

@@ -38,6 +38,8 @@ class Desk(BaseModel):
     loaded: dict[Kind, str] = {}
     file_digest: str = ""  # Of the user's file, when it was last loaded.
     original: Ending = ""
+    # Which sheet of the original each hero came from, by id. Release 0.2.0 did not store this.
+    origins: dict[Key, int] | None = None
 
     def apply(self, edits: Sequence[Edit]) -> None:
         for name, key, cells in edits:

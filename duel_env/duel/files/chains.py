@@ -7,23 +7,26 @@ from duel_env.common.language import tr
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.chain import Chain
+from duel_env.parsing.markup import without_bbcode, without_bullet
 from duel_env.parsing.sheets import read_text_file, reading
 
 MOST_CHAINS = 10_000
 
 # A label ends at the last colon that a word follows: `att: 30%` has none.
-_LABEL_END = re.compile(r"[:：](?=[\s\"'«“]*+[^\W\d])")
+_LABEL_END = re.compile(r"[:：](?=[\s\"'`«“]*+[^\W\d])")
+_BOLD = re.compile(r"\*\*([^*]++)\*\*")
 _PLAYBOOKS_END = re.compile(r"(?:else|sinon)[\s:]++[^\W\d]++", re.IGNORECASE)  # It has no link.
 
 
 def load_chains(path: PathLike) -> dict[str, Chain]:
     """The chains of a text file, by label: one a line, after an optional `label:`.
 
-    A chain without a label goes by its own text. Empty lines and `#` comments are skipped.
+    A chain without a label goes by its own text. Empty lines and `#` comments are skipped, and so
+    are a forum's bullets, bold and BBCode.
     """
     chains: dict[str, Chain] = {}
     with reading(path) as faults:
-        numbered = enumerate((line.strip() for line in read_text_file(path).split("\n")), 1)
+        numbered = enumerate(map(_plain, without_bbcode(read_text_file(path)).split("\n")), 1)
         lines = [(number, line) for number, line in numbered if line and line[0] != "#"]
         if not lines:
             raise InputError(tr("the file has no chains"))
@@ -51,3 +54,7 @@ def load_chains(path: PathLike) -> dict[str, Chain]:
             if len(faults.messages) > MOST_FAULTS:
                 break
     return chains
+
+
+def _plain(line: str) -> str:
+    return _BOLD.sub(r"\1", without_bullet(line))

@@ -11,6 +11,7 @@ from duel_env.common.language import N_, tr
 from duel_env.common.text import fold, quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.files.power_columns import UNNAMED, gather_powers
+from duel_env.duel.files.rows import fields_of
 from duel_env.duel.hero import HERO_FORM, POWERS, Hero, split_powers
 from duel_env.parsing.fields import LONGEST_TEXT, is_blank, means_nothing
 from duel_env.parsing.sheets import (
@@ -59,17 +60,23 @@ def load_heroes(path: PathLike) -> dict[str, Hero]:
     return heroes
 
 
-def load_drafts(path: PathLike) -> list[dict[str, str]]:
-    """A file's sheets as text, for an editor. Its faults are only warned of, if it has sheets."""
+def load_drafts(path: PathLike) -> dict[int, dict[str, str]]:
+    """A file's sheets as text, for an editor. Its faults are only warned of, if it has sheets.
+
+    Returns:
+        The cells of each sheet, by its index in the file, as `save_heroes` takes it in `rows`.
+    """
     try:
-        return [as_cells(hero.to_mapping()) for hero in load_heroes(path).values()]
+        return dict(enumerate(as_cells(hero.to_mapping()) for hero in load_heroes(path).values()))
     except InputError as error:
-        drafts = []
+        drafts = {}
         with suppress(InputError), holding_warnings():
-            for _, sheet in hero_sheets(load_document(path, HERO_FORM, Faults())):
-                meanings = HERO_FORM.meanings(sheet if isinstance(sheet, Mapping) else ())
-                drafts.append(as_cells({field: sheet[key] for key, field in meanings.items()}))
-        if not (drafts := [each for each in drafts if each.keys() - {"name", "powers"}]):
+            sheets = hero_sheets(load_document(path, HERO_FORM, Faults()))
+            for row, (_, sheet) in enumerate(sheets):
+                cells = as_cells(fields_of(sheet) if isinstance(sheet, Mapping) else {})
+                if cells.keys() - {"name", "powers"}:
+                    drafts[row] = cells
+        if not drafts:
             raise
         for fault in str(error).split("\n"):
             warn(fault)

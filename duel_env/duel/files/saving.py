@@ -20,13 +20,14 @@ from duel_env.common.outputs import spare_runs
 from duel_env.common.text import first_few, fold, printable, quote
 from duel_env.common.writing import FORMAT, PathLike, write_csv, write_file, write_xlsx
 from duel_env.duel.files.heroes import DEFUSED, hero_sheets
+from duel_env.duel.files.rows import Sheet, find_rows
 from duel_env.duel.files.workbooks import with_heroes
 from duel_env.duel.hero import HERO_FORM, Hero
 from duel_env.duel.powers import POWER_SPELLINGS, Power
 from duel_env.parsing.documents import yaml_text
 from duel_env.parsing.fields import LARGEST_STAT, is_blank
 from duel_env.parsing.grids import label_of
-from duel_env.parsing.sheets import load_document, without_format
+from duel_env.parsing.sheets import load_document
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})[.,][0-9]{1,20}")
@@ -52,7 +53,7 @@ class _Style(NamedTuple):
 
     delimiter: str
     labels: dict[str, str]  # By field.
-    notes: dict[str, dict[str, Any]]  # By hero: the cells that are no part of a sheet.
+    sheets: list[Sheet]  # In the file's order.
 
     @property
     def words(self) -> dict[str, str]:
@@ -99,33 +100,100 @@ def save_heroes(
     heroes: Iterable[Hero],
     like: PathLike | None = None,
     former_names: Mapping[str, str] | None = None,
+    *,
+    rows: Mapping[str, int | None] | None = None,
 ) -> None:
     """Write an xlsx, CSV, TSV, YAML or JSON file, by the path's ending, for `load_heroes`.
 
-    A table has a hero a row. From the hero file `like`, it keeps the headers, the semicolons, and
-    the columns that are no part of a sheet. If both are xlsx files, it is a copy of `like` in which
-    only the changed cells differ, wherever those can hold the changes. `former_names` has the name
-    in `like` of each hero that has been renamed.
+    Args:
+        path: The file to write. A table has a hero a row.
+        heroes: The heroes to put in it.
+        like: The hero file that they came from. A table keeps its headers, its semicolons, and
+            each hero's cells in the player's own columns. From xlsx to xlsx, the result is a copy
+            in which only the changed cells differ. Where that is not plainly safe, it is a plain
+            table, and a warning says why.
+        former_names: The name in `like` of each hero that has been renamed, by its new name.
+        rows: By name, which of the sheets in `like` a hero came from, counting from 0, or None
+            for a new hero. It settles what names cannot, as when `like` has a name twice.
+
+    Raises:
+        InputError: If a plain table would replace the workbook `like` itself.
     """
-    ending, heroes = hero_file_ending(spare_runs(path)), list(heroes)
-    names, style = [(former_names or {}).get(h.name, h.name) for h in heroes], _style_of(like)
+    ending = hero_file_ending(spare_runs(path))
+    heroes = list(heroes)
+    style = _style_of(like)
+    _check_rows(rows or {}, len(style.sheets))
+    found = find_rows(heroes, style.sheets, former_names or {}, rows or {})
     if like is not None and ending == Path(like).suffix.lower() == ".xlsx":
-        former = dict(zip(names, heroes, strict=True))
-        if len(former) == len(heroes) and (copy := with_heroes(like, former, style.cells)):
-            write_file(path, copy)
+        try:
+            write_file(path, with_heroes(like, _pairs(heroes, found, style.sheets), style.cells))
             return
-        warn(
+        except InputError as reason:
+            _give_up_workbook(path, like, str(reason))
+    if ending in _TABLES:
+        notes = [{} if row is None else _own_cells(style.sheets[row]) for row in found]
+        _save_table(path, ending, heroes, notes, style)
+    else:
+        _save_document(path, ending, heroes, style)
+
+
+def _check_rows(rows: Mapping[str, int | None], count: int) -> None:
+    for name, row in rows.items():
+        if row is not None and row not in range(count):
+            raise InputError(
+                tr("`like=` has no sheet {row} for {name}", row=quote(row), name=quote(name))
+            )
+
+
+def _pairs(
+    heroes: Sequence[Hero], rows: Sequence[int | None], sheets: Sequence[Sheet]
+) -> list[tuple[Sheet, Hero]]:
+    """Each sheet with its hero. Raises InputError unless they match one for one."""
+    if not sheets:
+        raise InputError(tr("no heroes can be read from it"))
+    pairs = {}
+    for hero, row in zip(heroes, rows, strict=True):
+        if row is None or row in pairs:
+            raise InputError(tr("it has no place for {name}", name=quote(hero.name)))
+        pairs[row] = (sheets[row], hero)
+    if len(pairs) < len(sheets):
+        raise InputError(tr("some of its heroes have been removed"))
+    return list(pairs.values())
+
+
+def _give_up_workbook(path: PathLike, like: PathLike, reason: str) -> None:
+    """Say why `path` gets a plain table, or refuse if that would replace the workbook."""
+    name = printable(str(path))
+    if Path(path).is_file() and Path(like).is_file() and Path(path).samefile(like):
+        raise InputError(
             tr(
-                "{path} is a plain table, without the layout and the other tabs of your workbook,"
-                " whose cells cannot hold these changes",
-                path=printable(str(path)),
+                "{path} is unchanged, since it cannot be edited safely: {reason}; save under"
+                " another name to get a plain table",
+                path=name,
+                reason=reason,
             )
         )
-    if ending in _TABLES:
-        _save_table(path, ending, heroes, [style.notes.get(name, {}) for name in names], style)
-        return
+    warn(
+        tr(
+            "{path} is a plain table, without the layout, the formulas and the other tabs of your"
+            " workbook, which cannot be edited safely: {reason}",
+            path=name,
+            reason=reason,
+        )
+    )
+
+
+def _own_cells(sheet: Sheet) -> dict[str, Any]:
+    """The cells of a sheet that are in the player's own columns."""
+    meanings = HERO_FORM.meanings(sheet)
+    return {
+        key: cell for key, cell in sheet.items() if key not in meanings and fold(key) != "format"
+    }
+
+
+def _save_document(path: PathLike, ending: str, heroes: Sequence[Hero], style: _Style) -> None:
     document = {"format": FORMAT, "heroes": [hero.to_mapping() for hero in heroes]}
-    filled = (key for own in style.notes.values() for key in own if not is_blank(own[key]))
+    filled = (key for own in map(_own_cells, style.sheets) for key in own if not is_blank(own[key]))
     if left := [quote(key) for key in dict.fromkeys(filled)]:
         warn(
             tr(
@@ -181,7 +249,7 @@ def _cell(value: object) -> str | float:
 
 def _style_of(path: PathLike | None) -> _Style:
     # Where a comma marks decimals, spreadsheets expect semicolons.
-    style = _Style(";" if "," in numeral(0.5) else ",", {}, {})
+    style = _Style(";" if "," in numeral(0.5) else ",", {}, [])
     if path is None or not Path(path).is_file():  # A pipe has been read already.
         return style
     # Its faults and warnings are for `load_heroes` to tell.
@@ -190,13 +258,8 @@ def _style_of(path: PathLike | None) -> _Style:
         if (delimiter := getattr(document, "delimiter", None)) in (",", ";"):
             style = style._replace(delimiter=delimiter)
         for _, given in hero_sheets(document):
-            meanings = HERO_FORM.meanings(sheet := without_format(given))
-            labels = {field: key for key, field in meanings.items()}
-            own = {
-                k if isinstance(k, str) else str(k): v  # str() would lose a repeated header.
-                for k, v in sheet.items()
-                if k not in meanings
-            }
-            style.notes[str(sheet.get(labels.get("name", ""))).strip()] = own
+            sheet = given if isinstance(given, Mapping) else {}
+            labels = {field: key for key, field in HERO_FORM.meanings(sheet).items()}
+            style.sheets.append(sheet)
             style.labels.update(labels | style.labels)
     return style

@@ -1,82 +1,84 @@
 """A player's own workbook, with the cells of its heroes brought up to date."""
 
 import tempfile
-import zipfile
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from duel_env.common.errors import Faults, InputError, holding_warnings, warn
-from duel_env.common.text import printable
+from duel_env.common.errors import InputError, holding_warnings
+from duel_env.common.language import tr
+from duel_env.common.text import printable, quote
 from duel_env.common.writing import PathLike
-from duel_env.duel.files.heroes import hero_sheets, load_heroes
+from duel_env.duel.files.heroes import load_heroes
+from duel_env.duel.files.rows import Sheet, changed_fields, fields_of
 from duel_env.duel.hero import HERO_FORM, Hero
-from duel_env.parsing.sheets import load_document
+from duel_env.parsing.sheets import read_bytes
 from duel_env.parsing.workbooks import Cell
 
 Writer: TypeAlias = Callable[[Hero], Mapping[str, Any]]  # What goes in each field's cell.
 
 
-def with_heroes(path: PathLike, heroes: Mapping[str, Hero], write: Writer) -> bytes | None:
-    """The xlsx file's content with `heroes`, by their names there, if its own cells can say all."""
+def with_heroes(path: PathLike, pairs: Sequence[tuple[Sheet, Hero]], write: Writer) -> bytes:
+    """A copy of a workbook in which only the cells of changed fields differ.
+
+    Args:
+        path: An xlsx file.
+        pairs: Each of its sheets, with the hero that it is to describe.
+        write: Gives a hero's cells.
+
+    Returns:
+        The content of the copy.
+
+    Raises:
+        InputError: With the reason, unless the changes are plainly safe.
+    """
     from duel_env.parsing.workbook_edits import with_cells  # Its libraries are slow to load.
 
-    if not zipfile.is_zipfile(path) or "xl/workbook.xml" not in zipfile.ZipFile(path).namelist():
-        return None
-    try:
-        with holding_warnings():  # They were told.
-            sheets = hero_sheets(load_document(path, HERO_FORM, Faults()))
-        edits = list(_edits([_cells(sheet) for _, sheet in sheets], heroes, write))
-        with holding_warnings() as warnings:
-            content = with_cells(Path(path).read_bytes(), edits)
-        if _heroes_in(content) != set(heroes.values()):
-            return None
-    except InputError:
-        return None
-    for warning in warnings:
-        warn(warning)
+    edits = [edit for sheet, hero in pairs for edit in _edits(sheet, hero, write)]
+    content = with_cells(read_bytes(path), edits)
+    if Counter(_heroes_in(content)) != Counter(hero for _, hero in pairs):
+        raise InputError(tr("an edited copy would not read back as these heroes"))
     return content
 
 
-def _cells(sheet: Mapping[str, Any]) -> dict[str, Cell]:
-    """Each field that has one cell. An empty one is found from its label."""
-    found = {field: (key, sheet[key]) for key, field in HERO_FORM.meanings(sheet).items()}
-    cells = {field: text for field, (_, text) in found.items() if isinstance(text, Cell)}
-    if {"name", "hp"} <= cells.keys():
-        name, is_row = cells["name"], cells["name"].row == cells["hp"].row
-        for field, (label, text) in found.items():
-            if not text and isinstance(label, Cell):
-                row, column = (name.row, label.column) if is_row else (label.row, name.column)
-                cells[field] = Cell("", name.tab, row, column)
-    return cells
+def _edits(sheet: Sheet, hero: Hero, write: Writer) -> Iterator[tuple[Cell, str | int]]:
+    for field in changed_fields(sheet, hero):
+        cell = _cell_of(sheet, field)
+        if cell is None:
+            raise InputError(
+                tr(
+                    "it has no single cell for the field {field} of {name}",
+                    field=quote(field),
+                    name=quote(hero.name),
+                )
+            )
+        value = write(hero)[field]
+        yield cell, value if isinstance(value, int) else printable(value)
 
 
-def _edits(
-    sheets: list[dict[str, Cell]], heroes: Mapping[str, Hero], write: Writer
-) -> Iterator[tuple[Cell, str | int]]:
-    named = [(own, hero) for own in sheets if (hero := heroes.get(own.get("name", "").strip()))]
-    for field in HERO_FORM.fields:
-        listed = [(own[field], hero) for own, hero in named if field in own]
-        # By their text: a cell that is merged with one that changes, or refers to it, must be kept.
-        stale = {cell for cell, hero in listed if not _says(cell, field, hero)}
-        for cell, hero in listed:
-            if cell in stale:
-                value, is_kept = write(hero)[field], _says(cell, field, hero)
-                if isinstance(value, int):
-                    yield cell, value
-                elif cell or not is_kept:
-                    yield cell, cell if is_kept else printable(value)
+def _cell_of(sheet: Sheet, field: str) -> Cell | None:
+    """A field's one cell. An empty one is found from its label and from the sheet's other cells."""
+    labels = {meaning: key for key, meaning in HERO_FORM.meanings(sheet).items()}
+    label = labels.get(field)
+    text = "" if label is None else sheet[label]
+    if isinstance(text, Cell):
+        return text
+    others = [cell for cell in fields_of(sheet).values() if isinstance(cell, Cell)]
+    if text or not isinstance(label, Cell) or len(others) < 2:
+        return None
+    first, second = others[:2]
+    if first.row == second.row:
+        return Cell("", first.tab, first.row, label.column)
+    return Cell("", first.tab, label.row, first.column)
 
 
-def _says(cell: str, field: str, hero: Hero) -> bool:
-    with suppress(InputError):
-        value = getattr(hero, field)
-        return bool(HERO_FORM.fields[field].read(cell) == value) if cell else value in ("", set())
-    return False
-
-
-def _heroes_in(content: bytes) -> set[Hero]:
+def _heroes_in(content: bytes) -> list[Hero]:
+    """The heroes of a workbook, or none if it has a fault."""
     with tempfile.TemporaryDirectory() as folder, holding_warnings():
-        (path := Path(folder) / "heroes.xlsx").write_bytes(content)
-        return set(load_heroes(path).values())
+        path = Path(folder) / "heroes.xlsx"
+        path.write_bytes(content)
+        try:
+            return list(load_heroes(path).values())
+        except InputError:
+            return []

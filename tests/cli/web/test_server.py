@@ -21,9 +21,11 @@ from duel_cli.web.answers import duel as duel_answers
 from duel_cli.web.answers.files import Files
 from duel_cli.web.workspace import Workspace
 from duel_env import InputError, load_heroes
-from duel_env.common.errors import InputWarning
+from duel_env.common.errors import Faults, InputWarning, holding_warnings
 from duel_env.common.progress import progress
 from duel_env.duel.files.heroes import as_cells
+from duel_env.duel.hero import HERO_FORM
+from duel_env.parsing.sheets import load_document
 from duel_env.skirmish import load_teams
 from support import CASES, FIXTURES, NASTY_NAMES, QUICK, ROOT, SMALL, small
 
@@ -293,7 +295,6 @@ def test_an_upload_gives_the_heroes_of_the_file(tab, name):
     tab.upload(f"../{name}", (CASES / name).read_bytes())
     with pytest.warns(InputWarning) if name.startswith("own") else ExitStack():
         expected = [as_cells(each.to_mapping()) for each in load_heroes(CASES / name).values()]
-    expected = [cells | {"former_name": cells["name"]} for cells in expected]
     assert [each["cells"] for each in tab.rows("heroes")] == expected
 
 
@@ -323,6 +324,60 @@ def test_edits_survive_a_restart_and_a_download_keeps_the_files_own_columns(tmp_
         '"Eva";12;3;2;"";2;3;2;"def(100%)";"Soins";"";"Nord"' in base64.b64decode(content).decode()
     )
     assert file.read_text() == TABLE
+
+
+def players_in(tab, folder, ending):
+    """Download the table. Gives each hero's cell in the column Joueur, and the warnings."""
+    reply = tab.reply("download", league={"heroes": tab.rows("heroes")}, ending=ending)
+    (path := folder / f"out{ending}").write_bytes(base64.b64decode(reply["answer"]["content"]))
+    with holding_warnings():
+        sheets = load_document(path, HERO_FORM, Faults())
+    return {sheet["Nom"]: sheet["Joueur"] for _, sheet in sheets}, " ".join(reply["warnings"])
+
+
+@pytest.mark.parametrize("ending", [".xlsx", ".csv"])
+def test_own_columns_stay_with_their_row(tab, tmp_path, ending):
+    tab.upload("mine.xlsx", (CASES / "name-twice.xlsx").read_bytes())
+    first, second, third, fourth = tab.rows("heroes")
+    tab.ask("edit", edits=[["heroes", third["id"], {"name": "Grunt"}]])
+    players, told = players_in(tab, tmp_path, ending)
+    assert list(players.items())[:3] == [
+        ("Bioman", "Alice"),
+        ("Morgane", "Benoît"),
+        ("Grunt", "Chloé"),
+    ]
+    assert not told
+    edits = [
+        ["heroes", first["id"], None],
+        ["heroes", "copy", first["cells"]],
+        ["heroes", second["id"], third["cells"] | {"name": "Grunt"}],
+        ["heroes", third["id"], second["cells"]],
+        ["heroes", fourth["id"], None],
+    ]
+    tab.ask("edit", edits=edits)
+    players, told = players_in(tab, tmp_path, ending)
+    assert players == {"Grunt": "Benoît", "Morgane": "Chloé", "Bioman": ""}
+    assert ("it has no place for 'Bioman'" in told) == (ending == ".xlsx")
+
+
+def test_edits_that_only_know_former_names_keep_their_own_columns(tab, tmp_path):
+    """Release 0.2.0 stored a row's name in its file, and not its place."""
+    tab.upload("mine.xlsx", (CASES / "name-twice.xlsx").read_bytes())
+    stored = json.loads((path := Workspace(None).folder / "page.json").read_text())
+    del stored["origins"]
+    first, _, third, _ = rows = stored["tables"]["heroes"].values()
+    for cells in rows:
+        cells["former_name"] = cells["name"]
+    first.update(name="Grunt", hp="1")
+    third.update(hp="2")
+    path.write_text(json.dumps(stored))
+    players, told = players_in(tab, tmp_path, ".xlsx")
+    assert (players["Grunt"], players["Bioman"], told) == ("Alice", "Chloé", "")
+
+
+def test_pasted_text_keeps_its_names(tab):
+    tab.upload("the pasted text", (CASES / "pasted-hash.txt").read_bytes(), how="add")
+    assert tab.rows("heroes")[-1]["cells"]["name"] == "Bob #1"
 
 
 @pytest.mark.filterwarnings("ignore:.*Guilde")

@@ -24,7 +24,7 @@ from duel_env.skirmish import Teams, load_teams, save_teams
 from duel_env.skirmish.teams import find_teams
 
 _MOST_EDITS = 2_000
-_FORMER_NAME = "former_name"  # A hidden cell, by which a row keeps its file's own columns.
+_FORMER_NAME = "former_name"  # In edits that release 0.2.0 stored: a row's name in its file.
 
 
 class Upload(BaseModel):
@@ -125,11 +125,20 @@ class Files:
     ) -> Answer:
         with holding_warnings():  # The table shows them.
             heroes, _ = league.read()
-        rows = zip(heroes, league.heroes, strict=True)
-        former = {hero.name: row.cells.get(_FORMER_NAME, "") for hero, row in rows}
         with self.workspace.open() as desk, _temporary(tr("heroes") + ending, ending) as path:
-            like = self.workspace.original(desk) if any(former.values()) else None
-            save_heroes(path, heroes, like, former)
+            former_names = {}
+            rows = {}
+            for hero, row in zip(heroes, league.heroes, strict=True):
+                if desk.origins is None and _FORMER_NAME in row.cells:
+                    former_names[hero.name] = row.cells[_FORMER_NAME]
+                else:
+                    rows[hero.name] = (desk.origins or {}).get(row.id)
+            original = self.workspace.original(desk)
+            has_origin = former_names or any(row is not None for row in rows.values())
+            if has_origin and original.exists():
+                save_heroes(path, heroes, original, former_names, rows=rows)
+            else:
+                save_heroes(path, heroes)
             return _download(path)
 
     def _contents(self, desk: Desk) -> Answer:
@@ -163,10 +172,9 @@ class Files:
     def _load_heroes(self, desk: Desk, upload: Upload, how: str) -> bool:
         with _temporary(upload.name, upload.ending, upload.content) as path:
             drafts = load_drafts(path)
-        if how != "add":
-            drafts = [each | {_FORMER_NAME: each.get("name", "")} for each in drafts]
-        is_done = _set_heroes(desk, drafts, how)
+        is_done = _set_heroes(desk, list(drafts.values()), how)
         if is_done and how != "add":
+            desk.origins = dict(zip(desk.tables["heroes"], drafts, strict=True))
             desk.original = upload.ending
             write_file(self.workspace.original(desk), upload.content)
         return is_done
@@ -191,6 +199,7 @@ def _set_heroes(desk: Desk, drafts: list[dict[str, str]], how: str) -> bool:
         desk.add("heroes", drafts)
     else:
         desk.replace("heroes", drafts)
+        desk.origins = {}
     desk.require_room()
     return True
 

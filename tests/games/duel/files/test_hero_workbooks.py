@@ -10,6 +10,8 @@ import pytest
 import xlsxwriter
 
 from duel_env import InputError, InputWarning, load_heroes, save_heroes
+from duel_env.parsing.workbook_edits import with_cells
+from duel_env.parsing.workbooks import Cell
 from support import CASES, FIXTURES, NASTY_NAMES, hero
 
 pytestmark = pytest.mark.filterwarnings("error::duel_env.InputWarning")
@@ -120,34 +122,7 @@ def test_a_copy_changes_only_the_chains(tmp_path):
     ]
     with zipfile.ZipFile(like) as old, zipfile.ZipFile(out) as new:
         changed = {name for name in old.namelist() if old.read(name) != new.read(name)}
-    assert changed == {"xl/workbook.xml", "xl/worksheets/sheet1.xml"}
-
-
-@pytest.mark.parametrize("first", ["def(100%)", A[-1]])
-def test_a_copy_parts_heroes_who_shared_a_chain(tmp_path, first):
-    like = xlsx(tmp_path / "a.xlsx", [HEADER, A, B[:-1]], [(1, 7, 2, 7)])
-    for chains in ((first, "att(100%)"), ("att(100%)", first)):
-        with pytest.warns(InputWarning, match="H2:H3 is no longer merged"):
-            with_new_chains(like, tmp_path / "b.xlsx", chains)
-
-
-def test_a_copy_takes_a_hero_a_column_and_a_chain_from_a_formula(tmp_path):
-    def refer(_, tab):
-        tab.write_formula("C8", "=B8", None, A[-1])
-
-    like = xlsx(tmp_path / "a.xlsx", list(zip(HEADER, A, B, strict=True)), edit=refer)
-    with pytest.warns(InputWarning, match="the formula in C8 now gives a fixed value"):
-        with_new_chains(like, tmp_path / "b.xlsx", ("att(100%)", A[-1]))
-    assert cells_of(tmp_path / "b.xlsx")["S", "C8"][0] == f'="{A[-1]}"'
-
-
-def test_a_cell_that_shows_a_chain_shows_the_new_one(tmp_path):
-    def refer(book, _):
-        book.add_worksheet("Notes").write_formula("A1", "='S'!$H$2", None, A[-1])
-
-    with_new_chains(xlsx(tmp_path / "a.xlsx", [HEADER, A, B], edit=refer), tmp_path / "b.xlsx")
-    notes = openpyxl.load_workbook(tmp_path / "b.xlsx", data_only=True)["Notes"]
-    assert notes["A1"].value == "def(100%)"
+    assert changed == {"xl/worksheets/sheet1.xml"}
 
 
 def test_heroes_that_differ_in_more_get_a_table_of_their_own(tmp_path):
@@ -191,15 +166,11 @@ def test_a_copy_takes_any_edit_that_has_a_cell(tmp_path, turned):
     assert (after["S", "B2"][0], after["Notes", "A1"][0]) == (31, "Mine")
 
 
-def test_a_mended_cell_and_one_that_refers_to_a_changed_stat_are_written(tmp_path):
-    def refer(_, tab):
-        tab.write_formula("B3", "=B2", None, 30)
-
-    like = xlsx(tmp_path / "a.xlsx", [HEADER, [*A[:2], "8x", *A[3:]], B], edit=refer)
-    a, b = load_heroes(xlsx(tmp_path / "clean.xlsx", [HEADER, A, B])).values()
-    with pytest.warns(InputWarning, match="the formula in B3 now gives a fixed value"):
-        save_heroes(out := tmp_path / "b.xlsx", new := [replace(a, hp=40), b], like)
-    assert list(load_heroes(out).values()) == new and cells_of(out)["S", "B3"][0] == "=30"
+def test_a_copy_takes_a_mended_cell(tmp_path):
+    like = xlsx(tmp_path / "a.xlsx", [HEADER, [*A[:2], "8x", *A[3:]], B])
+    heroes = load_heroes(xlsx(tmp_path / "clean.xlsx", [HEADER, A, B]))
+    save_heroes(out := tmp_path / "b.xlsx", heroes.values(), like)
+    assert load_heroes(out) == heroes and cells_of(out)["S", "C2"][0] == 8
 
 
 @pytest.mark.parametrize("change", [{"powers": ["healing"]}, {"name": "C"}])
@@ -208,3 +179,163 @@ def test_what_a_copy_cannot_hold_goes_in_a_plain_table_that_says_so(tmp_path, ch
     with pytest.warns(InputWarning, match="is a plain table"):
         save_heroes(out := tmp_path / "b.xlsx", new := [a, replace(b, **change)], like)
     assert list(load_heroes(out).values()) == new
+
+
+def rewritten(path, part, old, new):
+    """The workbook with other XML in one part. With no `old`, all of the part is replaced."""
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    assert old is None or old in parts[part]
+    parts[part] = new if old is None else parts[part].replace(old, new)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, text in parts.items():
+            archive.writestr(name, text)
+    return path
+
+
+def with_formula(path, formula, tab_name="Notes"):
+    """Heroes in the table Heroes, with their chains in H2:H3, and a formula in K9."""
+
+    def edit(book, tab):
+        tab.add_table("A1:H3", {"name": "Heroes", "columns": [{"header": h} for h in HEADER]})
+        book.define_name("Lives", "=S!$B$2:$B$3")
+        book.define_name("Chains", "=S!$H$2:$H$3")
+        book.define_name("Alias", "=Chains")
+        book.define_name("Beside", "=S!B1")
+        notes = book.add_worksheet("Notes")
+        (notes if tab_name == "Notes" else tab).write_formula("K9", formula, None, 1)
+
+    return xlsx(path, [HEADER, A, B], edit=edit)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "=ROUND(SUM(S!B:B)/'S'!$C$2,1)",
+        "=H2",  # Of its own tab.
+        '=IF(MAX(Lives)>9,"H2","S!H2")',
+        "=SUM(Heroes[hp],Heroes[[#Data],[attack]:[armour]])",
+        '=SUMIF(S!A2:A3,"A",S!B2:B3)',
+    ],
+)
+def test_a_formula_that_reads_no_changed_cell_is_kept(tmp_path, formula):
+    with_new_chains(with_formula(tmp_path / "a.xlsx", formula), tmp_path / "b.xlsx")
+    assert cells_of(tmp_path / "b.xlsx")["Notes", "K9"][0] == formula
+
+
+def assert_plain(like, out, reason):
+    with pytest.warns(InputWarning, match=f"is a plain table.*safely: .*{reason}"):
+        with_new_chains(like, out)
+    assert openpyxl.load_workbook(out).sheetnames == ["Sheet1"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "verb"),
+    [
+        ("='S'!$H$2", "uses cell H2 of tab 'S'"),
+        ("=COUNTA(s!3:3)", "uses cell H3"),
+        ('=VLOOKUP("A",S!A:H,8,FALSE)', "uses cell H2"),
+        ("=COUNTA(Alias)", "uses cell H2"),
+        ("=COUNTA(Heroes[behaviour])", "uses cell H2"),
+        ("=COUNTA(Heroes[#All])", "uses cell H2"),
+        ('=SUMIF(A1:B2,"x",S!G1)', "uses cell H2"),
+        ('=INDIRECT("S!H"&2)', "may use a changed cell"),
+        ("=OFFSET(S!A2,0,7)", "may use"),
+        ("=COUNTA(S!A2:INDEX(S!I:I,2))", "may use"),
+        ("=COUNTA(S:Notes!H2)", "may use"),
+        ("=Beside", "may use"),
+    ],
+)
+def test_a_formula_that_may_read_a_changed_cell_gives_a_plain_table(tmp_path, formula, verb):
+    like = with_formula(tmp_path / "a.xlsx", formula)
+    assert_plain(like, tmp_path / "b.xlsx", f"the formula in cell K9 of tab 'Notes' {verb}")
+
+
+def test_a_shared_formula_is_followed_to_each_of_its_cells(tmp_path):
+    like = with_formula(tmp_path / "a.xlsx", "=G2", tab_name="S")
+    shared = '<f t="shared" ref="K9:L9" si="0">G2</f><v>1</v></c><c r="L9"><f t="shared" si="0"/>'
+    rewritten(like, "xl/worksheets/sheet1.xml", "<f>G2</f>", shared)
+    with pytest.raises(InputError, match="the formula in cell L9 of tab 'S' uses cell H2"):
+        with_cells(like.read_bytes(), [(Cell("", "S", 2, 8), "def(100%)")])
+
+
+def test_a_chain_that_is_merged_or_calculated_gives_a_plain_table(tmp_path):
+    like = xlsx(tmp_path / "a.xlsx", [HEADER, A, B[:-1]], [(1, 7, 2, 7)])
+    assert_plain(like, tmp_path / "b.xlsx", "cell H2 of tab 'S' is merged")
+    columns = list(zip(HEADER, A, B, strict=True))
+    xlsx(like, columns, edit=lambda _, tab: tab.write_formula("C8", "=B8", None, A[-1]))
+    assert_plain(like, tmp_path / "b.xlsx", "cell C8 of tab 'S' comes from a formula")
+
+
+@pytest.mark.parametrize(
+    ("part", "old", "new", "reason"),
+    [
+        ("xl/pivotCache/pivotCacheRecords1.xml", None, "<a/>", "a part that may depend"),
+        ("xl/worksheets/sheet1.xml", '<c r="H2"', '<c r="H2" vm="1"', "more than a plain value"),
+        ("xl/worksheets/sheet2.xml", "<f>1+1</f>", '<f t="dataTable" ref="K9"/>', "may use"),
+        ("xl/worksheets/sheet2.xml", "1+1", '"open', "not built as an ordinary"),
+        ("xl/tables/table1.xml", None, "<table", "not built as an ordinary"),
+    ],
+)
+def test_unexpected_xml_gives_a_plain_table(tmp_path, part, old, new, reason):
+    like = rewritten(with_formula(tmp_path / "a.xlsx", "=1+1"), part, old, new)
+    assert_plain(like, tmp_path / "b.xlsx", reason)
+
+
+@pytest.mark.parametrize(
+    ("file", "row", "change", "reason"),
+    [
+        ("spilled-chains", 0, {"behaviour": "def(9%)"}, "H2 of tab 'Heroes' comes from a formula"),
+        ("spilled-chains", 2, {"behaviour": "def(9%)"}, "H4 of tab 'Heroes' comes from a formula"),
+        ("dependent-formulas", 0, {"hp": 100}, "the formula in cell B3 of tab 'S' uses cell B2"),
+        ("table-header", 0, {"name": "Anna"}, "B1 of tab 'S' is in the header or the totals"),
+        ("no-references", 0, {"behaviour": "def(9%)"}, "tab 'Heroes' have no references"),
+    ],
+)
+def test_the_cases_that_cannot_be_edited_safely(tmp_path, file, row, change, reason):
+    like = CASES / f"{file}.xlsx"
+    heroes = list(load_heroes(like).values())
+    heroes[row] = replace(heroes[row], **change)
+    with pytest.warns(InputWarning, match=f"is a plain table.*{reason}"):
+        save_heroes(out := tmp_path / "b.xlsx", heroes, like)
+    assert list(load_heroes(out).values()) == heroes
+    assert not any(str(value).startswith("=") for value, *_ in cells_of(out).values())
+
+
+def test_a_workbook_is_edited_over_itself_but_never_replaced_by_a_plain_table(tmp_path):
+    like = with_formula(tmp_path / "a.xlsx", "=S!B2")
+    with_new_chains(like, like)
+    before = like.read_bytes()
+    a, b = load_heroes(like).values()
+    (link := tmp_path / "link.xlsx").symlink_to(like)
+    for heroes in ([replace(a, hp=1), b], [a]):
+        with pytest.raises(InputError, match=r"is unchanged, .* save under another name"):
+            save_heroes(link, heroes, like)
+    assert like.read_bytes() == before and "Notes" in openpyxl.load_workbook(like).sheetnames
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("<fills", '<fills count="1"><fill/></fills><fills'),
+        ('<family val="2"/>', '<family val="99"/>'),
+        ('numFmtId="0"', 'numFmtId="General"'),
+        ("</cellXfs>", ""),
+        (None, ""),
+        (None, "not XML <"),
+    ],
+)
+def test_no_styles_keep_a_workbook_from_being_read_or_edited(tmp_path, old, new):
+    like = rewritten(xlsx(tmp_path / "a.xlsx", [HEADER, A, B]), "xl/styles.xml", old, new)
+    with_new_chains(like, tmp_path / "b.xlsx")
+
+
+def test_the_case_of_odd_styles():
+    assert list(load_heroes(CASES / "odd-styles.xlsx")) == ["Ann", "Bob"]
+
+
+def test_an_error_is_named_among_cells_with_no_references(tmp_path):
+    like = xlsx(tmp_path / "a.xlsx", [[*HEADER, "powers"], [*A, 77]])
+    rewritten(like, "xl/worksheets/sheet1.xml", '<c r="I2"><v>77', '<c t="e"><v>#REF!')
+    with pytest.warns(InputWarning, match="cell 'I2' has an error"):
+        load_heroes(like)
