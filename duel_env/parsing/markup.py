@@ -9,6 +9,7 @@ from collections import defaultdict
 
 _TAG = re.compile(r"\[(?P<slash>/?)(?P<name>\*|[a-z][a-z0-9]{0,11})(?:[= :][^\[\]\n]*+)?\]", re.I)
 _PICTURE = re.compile(r"\[img[^\[\]\n]*+\][^\[\]\n]*+\[/img\]", re.IGNORECASE)
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+m")  # A terminal's.
 # These count without a closing tag: they need none, or the copy stopped short of it.
 _LONE_TAGS = {"*", "br", "hr", "list", "quote"}
 _LINE_TAGS = {*_LONE_TAGS, "code", "li", "p", "td", "th"}
@@ -25,8 +26,8 @@ _ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
 
 
 def without_bbcode(text: str) -> str:
-    """The text without its tags. A tag that is never closed, such as a clan's, stays."""
-    text = _PICTURE.sub("", text)
+    """The text without its tags and colours. A tag that is never closed, as a clan's is, stays."""
+    text = _PICTURE.sub("", _COLOUR_CODE.sub("", text))
     pieces = []
     position = 0
     is_line_empty = True

@@ -29,14 +29,16 @@ _YAML_KEY = re.compile(r"^(?P<margin> *+)(?![-\"'#]|<<)(?P<key>[^:\n]++):[\t ]*+
 
 
 def labels_of(text: str) -> list[str]:
-    """The labels that start the first lines of a text."""
+    """The labels that start the first lines of a text, where a value and no other cell follows."""
     lines = [line for line in text.split("\n") if line.strip()][:_LINES_LOOKED_AT]
-    return [cells[0] for cells in map(_label_and_value, lines) if cells]
+    pairs = filter(None, map(_label_and_value, lines))
+    return [label for label, value in pairs if value and not value.startswith("|")]
 
 
 def holds_several(text: str, form: Form) -> bool:
-    """Whether the labels of a text repeat, as with one sheet after another."""
-    fields = Counter(filter(None, map(form.names.get, labels_of(text))))
+    """Whether labels repeat in the margin, as with one sheet after another, and never in YAML."""
+    margin = "\n".join(line for line in text.split("\n") if line[:1].isalpha())
+    fields = Counter(filter(None, map(form.names.get, labels_of(margin))))
     return sum(count > 1 for count in fields.values()) > 1
 
 

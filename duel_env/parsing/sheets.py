@@ -151,7 +151,11 @@ def _read_plain_text(text: str, form: Form, faults: Faults, is_csv: bool) -> Any
         return table
     if is_csv:
         raise no_header(form)
-    return parse_outline(untagged, form)
+    try:
+        return parse_outline(untagged, form)
+    except InputError:
+        faults.causes.append(tr("found no table, and no sheet with a field on each line"))
+        raise
 
 
 def format_of(sheet: Mapping[str, Any], newest: int = FORMAT) -> int | None:

@@ -69,6 +69,9 @@ FORMS = {
     "bbcode columns": table(
         "[TR]\n[TH][b]{}[/b][/TH][/TR]", "[/b][/TH]\n[TH][b]", "[TABLE=x]", "[/TABLE]", turned=True
     ),
+    "bbcode with colons": lines("[tr][td]{} :[/td][td]{}[/td][/tr]", "[table]", "[/table]"),
+    "pipes with colons": lines("{} : | {}\n"),
+    "coloured": lines("\x1b[1m{} :\x1b[0m {}\n"),
     "csv in code": table("{}\n", ";", "[code]", "[/code]"),
     "markdown": table("| {} |\n", " | ", "Ma ligue :\n\n", "\nMerci !", "|:--|--:|\n"),
     "no outer pipes": table("{}\n", "|", rule="---|---\n"),
@@ -130,6 +133,15 @@ def test_what_is_skipped_beside_a_table_is_told(pasted):
 def test_a_fault_in_a_table_has_its_place(pasted):
     with pytest.raises(InputError, match=r"table at line 3, row 2 \('Bob'\): field 'Vie'"):
         load_heroes(pasted(FORMS["markdown"](["Bob"]).replace("320", "x")))
+
+
+def test_an_error_tells_pasted_text_from_yaml(pasted, tmp_path):
+    with pytest.raises(InputError, match="found no table, and no sheet with a field on each line"):
+        load_heroes(pasted("[ABC] Bob a 320 points de vie"))
+    (path := tmp_path / "heroes.yaml").write_text(indented(["A", "B"]).replace("320", "x"), "utf-8")
+    with pytest.raises(InputError, match="field 'Vie'") as caught:
+        load_heroes(path)
+    assert "pasted sheets" not in str(caught.value)
 
 
 @pytest.mark.parametrize("language", ["en", "fr"])
