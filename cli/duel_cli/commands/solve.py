@@ -7,7 +7,7 @@ from typer import Option
 
 import duel_agents
 from duel_cli import options, output
-from duel_cli.matchup_options import MatchupOptions, PlayerOptions, SheetsOnly
+from duel_cli.matchup_options import ExactPlayerOptions, MatchupOptions, SheetsOnly
 from duel_cli.output import show
 
 _Save = Annotated[
@@ -20,7 +20,7 @@ _Save = Annotated[
 def best_response(
     where: MatchupOptions,
     budget: options.SolverLimits,
-    who: PlayerOptions,
+    who: ExactPlayerOptions,
     save: _Save = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
@@ -100,7 +100,7 @@ def playbook(
 def nash(
     where: SheetsOnly,
     budget: options.SolverLimits,
-    who: PlayerOptions,
+    who: ExactPlayerOptions,
     save: _Save = None,
     save_opponent: Annotated[
         Path | None, Option(metavar="FILE", help="Save the other agent."), options.OUTPUT
