@@ -35,6 +35,7 @@ if TYPE_CHECKING:
     from duel_env.duel.files.playbooks import load_playbook
     from duel_env.duel.files.rules import load_rules
     from duel_env.duel.files.saving import save_heroes, write_template
+    from duel_env.duel.replies import read_move
 else:
     _LAZY = {
         "duel.files.chains": ["load_chains"],
@@ -43,6 +44,7 @@ else:
         "duel.files.saving": ["save_heroes", "write_template"],
         "duel.files.playbooks": ["load_playbook"],
         "duel.files.rules": ["load_rules"],
+        "duel.replies": ["read_move"],
     }
     __getattr__, _, _ = lazy_loader.attach(__name__, ["skirmish"], _LAZY)
 
@@ -67,6 +69,7 @@ __all__ = [
     "load_playbook",
     "load_rules",
     "parallel_env",
+    "read_move",
     "roster",
     "save_heroes",
     "scenarios",

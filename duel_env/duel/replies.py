@@ -1,68 +1,191 @@
-"""Reading the move out of a free reply, in English or French."""
+"""Reading a language model's reply, in English or French.
 
+A move is taken only where the reply gives it as its answer. Prose names moves that it weighs,
+refuses or expects, and no pattern tells those from the one that it chooses.
+"""
+
+import json
 import re
 import unicodedata
 
 from duel_env.duel.moves import Move
 
+_REASONING = r"(?:\w+:)?(?:think(?:ing)?|thoughts?|reasoning|reflection|analysis|scratchpad)"
+_REASONING_START = re.compile(
+    rf"(?i:[<\[◁]{_REASONING}[>\]▷]|<\|(?:begin_of_thought|start_thinking|channel\|>analysis))"
+    r"|\Aanalysis[A-Z]"
+)
+_REASONING_END = re.compile(
+    rf"(?i:[<\[◁]/{_REASONING}[>\]▷]|<\|(?:end_of_thought|end_thinking)\|>)"
+    r"|<\|channel\|>final<\|message\|>|assistantfinal"
+)
+_DECORATION = re.compile(
+    r"<\|\w+\|>|</s>|<end_of_turn>|</?(?:b|strong|em|code|p)>"  # Special tokens, and HTML.
+    r"|```\w+\n|[*_`\"«»“”$]|\\?[\[\]]|\\[()]|(?<!\w)'|'(?!\w)"  # Markdown, quotes and LaTeX.
+)
+_LATEX_FONT = re.compile(r"(?:\\(?:text|math)\w{0,6}\{){1,3}([^{}]*)\}")
+_CROSSED_OUT = "❌❎✖✗✘🚫⛔👎"  # Other emoji are decoration.
+
+# The patterns below are for what `_plain` gives: lower case, with no accents or decoration.
 _WORDS = {
-    Move.ATTACK: r"att|attack(?:s|ing)?|attaqu(?:e|es|er|ez|ons)",
+    Move.ATTACK: r"att|attack(?:ing)?|attaqu(?:e|er|ez|ons)",
     Move.DEFEND: r"def|defend(?:s|ing|re|ez|ons)?|defen[cs]e|block|parry|protege|pare",
-    Move.CHARGE: r"(?:re)?charg(?:e|es|er|ez|eons|ing)",
-    Move.FIREBALL: r"fire[ -]?balls?|boules?(?: de feu)?",
+    Move.CHARGE: r"(?:re)?charg(?:e|er|ez|eons|ing)",
+    Move.FIREBALL: r"fire[ -]?ball|boule(?: de feu)?",
 }
-_ANY = rf"\b(?:{'|'.join(_WORDS.values())})\b"
-_MOVE = {move: re.compile(rf"\b(?:{words})\b") for move, words in _WORDS.items()}
-
-_THINKING = re.compile(r"<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", re.DOTALL)
-_MARKUP = re.compile(r"[*_`\"«»“”#]")
-_LONGEST = 20_000  # Characters, at the end of a reply: the answer comes after any reasoning.
-
-# Moves that are named without being chosen: refused, only thought of, or the opponent's.
-_NOT = r"(?:\b(?:not|cannot|never|avoid|instead of|rather than|pas|jamais|sans|ni|eviter|au lieu"
-_NOT += r"|plutot que|if|si|could|pourrais|expect|attends|planning|against|contre)\b|n't)"
-_FOE = r"\b(?:opponent|enemy|foe|he|she|they|his|her|their|adversaire|ennemi|il|elle|son|sa)\b"
-_MAY = r"(?:'s|'ll| will| can| may| might| is| likely| probably| to| va| peut| risque| de| d')"
-_LABEL = r"(?:move|answer|action|choice|coup|reponse|choix)"
-_OTHER = rf"(?:{_FOE}(?:'s)?(?: \w+)?|\b(?:alternative|previous|last|dernier|autre)|(?<=\n)next)"
-_NOT_CHOSEN = re.compile(
-    rf"(?:{_NOT}(?:[ ']+\w+){{0,2}}?|{_FOE}{_MAY}{{0,4}}|{_OTHER} {_LABEL} *(?::|is\b)"
-    rf"|\b(?:no|n|ne(?: me)?|(?:mana|up) (?:for a|pour une))\b)[ ']*{_ANY}"
-    rf"(?:,? (?:or|nor|ou|ni) {_ANY})*"
-    rf"|{_ANY} (?:is not|isn't|is too|n'est pas|est trop)\b"
-    r"|\b(?:attack|attaque) (?=(?:with|avec) \w+ (?:fire|boule))"
+_ANY_MOVE = rf"(?:{'|'.join(_WORDS.values())})\b"
+_LABEL = (
+    r"(?:(?:my|the|mon|ma|la|le|final|best|chosen|selected|optimal|meilleur) ?){0,3}"
+    r"(?:move|answer|action|choice|decision|response|coup|reponse|choix)(?: finale?| choisie?)?"
 )
-# From the surest way of giving a move to the least sure.
-_LABELLED = re.compile(
-    rf"(?:\b{_LABEL}'? *(?:[:=]|is\b|est\b)|\b(?:i choose|je choisis)\b"
-    r"|<(?:move|answer|action)>|\\boxed)\s*"
-    r"([^.(;<}\n]*?)(?:[.(;<}\n]|\Z|,? (?:since|because|as|car|parce)\b|, *'?\w+'? *:)"
+# One short sentence: a move, and none but these few words around it.
+_SENTENCE = re.compile(
+    r"(?:(?:so|therefore|thus|ok|okay|sure|donc|alors),? )?"
+    rf"(?:(?:{_LABEL}(?: is| est)?|i|je|j|let's|il faut)[ ':]+"
+    r"(?:(?:will|ll|shall|should|am|m|going|go|with|choose|pick|select|play|to|now|vais|dois"
+    r"|choisis|joue|me|de|d)[ ':]+)*)?"
+    r"(?:(?:use|cast|throw|launch|lance|lancer|utilise|se|a|an|the|my|une|la|ma|l)[ ']){0,2}"
+    rf"(?P<move>{_ANY_MOVE})"
+    r"(?: (?:myself|up|mana|(?:my|mon|du) mana|(?:the |my )?opponent|l'adversaire))?"
+    r"(?: (?:now|again|instead|this turn|maintenant|ce tour))?"
+    r"(?:,? (?:because|since|car|parce|puisque)\b[^.!?]*)?[ .!]*"
 )
-_ALONE = re.compile(rf"^[^\w\n-]*({_ANY})[^\w\n]*$", re.MULTILINE)
-_DECLARED = re.compile(
-    r"\b(?:i|je|j)(?:[ ']+(?:will|ll|shall|choose|pick|play|use|cast|throw|to|a|the|vais|choisis"
-    rf"|joue|lance|lancer|me|de|d|une|la|l))*[ ']+({_ANY}(?:,? (?:or|ou) {_ANY})*)"
+_LONGEST_SENTENCE = 200
+
+_MARGIN = r"(?:[#>•{-]{1,6} ?|\d[.)] ){0,3}"  # A heading's marks, or a bullet.
+_MARKED_ANSWERS = (
+    re.compile(
+        rf"(?:^{_MARGIN}(?:{_LABEL} ?[:=]|(?:the|my) (?:final )?answer is:?)|\A(?:my )?next move:)"
+        # The answer stops where a comment on it starts.
+        r" ?(?P<answer>[^ \n][^\n]*?)"
+        r"(?=$|[.!,;(}—–]| -| (?:because|since|as|to|against|car|parce|pour|contre)\b)",
+        re.MULTILINE,
+    ),
+    re.compile(rf"<(?P<tag>{_LABEL}) ?>(?P<answer>[^<]*)</(?P=tag) ?>"),
+    re.compile(r"\\(?:boxed|fbox) ?\{(?P<answer>[^{}]*)\}"),
+)
+_LINE = re.compile(r"^(?:> ?)?(?P<answer>.+)", re.MULTILINE)
+_MOVE_ALONE = re.compile(rf"{_ANY_MOVE}[ .!]*")
+_LABEL_ALONE = re.compile(rf"{_MARGIN}{_LABEL} ?:?")
+_FINAL_LABEL = re.compile(rf"^(?={_MARGIN}(?:final answer|reponse finale) ?[:\n])", re.MULTILINE)
+_JSON_OBJECT = re.compile(r'\{\s*"')
+
+# These three can only set an answer aside, and never choose one.
+_CLAUSE_END = re.compile(r"[.!?;,}]|(?<![:{])\n|</[\w ]+>|\b(?:so|therefore|donc)\b")
+_NOT_A_CHOICE = re.compile(
+    r"\A\W*(?:the |my |l')?(?:opponent|enemy|adversaire|ennemi|he|his|its|they|their|son)\b"
+    r"|n't\b|\b(?:not|cannot|never|avoid|worst|if|instead of|example|next turn"
+    r"|pas|jamais|eviter|pire|si|exemple|prochain tour)\b"
+)
+_SECOND_THOUGHT = re.compile(
+    r"\A\W*(?:or|ou)\b"
+    r"|\A[ ,;(>—–-]*(?:\?|(?:if|si|unless|sauf|otherwise|would|serait|is (?:not|too|bad))\b"
+    rf"|(?:and )?{_ANY_MOVE} ?(?:[,;/)]|$|(?:or|ou|and|et)\b))"
+    r"|(?:^|[.!?,(—–-] ?)(?:but |mais )?(?:(?:no|non|wait|no wait|hmm+|attends) ?[,.!:—–]"
+    r"|(?:actually|on second thought|scratch that|correction|en fait|finalement)\b)",
+    re.MULTILINE,
 )
 
 
 def read_move(reply: str) -> Move | None:
-    """The move that a reply clearly chooses, if any.
+    """Read the move that a reply gives as its answer, as `DuelText-v0` does.
 
-    That is the one after its last label, such as "Move:"; or else the only one that it has alone on
-    a line, or after "I", or names at all.
+    All text up to the last end of reasoning, such as `</think>`, is dropped. An answer is then a
+    label that starts a line ("Move: defend"), a key of a JSON object, a tag, a `\\boxed{}`, a first
+    or last line of the move alone, or the whole reply if it is one short sentence.
+
+    Args:
+        reply: Any text, in English or French.
+
+    Returns:
+        The move, or None if the reply is invalid: it gives no answer, gives answers that differ,
+        takes its answer back, or ends in the middle of its reasoning.
     """
-    text = _NOT_CHOSEN.sub(" ", _plain(_THINKING.sub("", reply.casefold())[-_LONGEST:]))
-    labelled = [each for each in _LABELLED.findall(text) if _named(each)][-1:]
-    for parts in (labelled, _ALONE.findall(text), _DECLARED.findall(text), [text]):
-        if named := _named("\n".join(parts)):
-            return named[0] if len(named) == 1 else None
-    return None
+    text = _REASONING_END.split(reply)[-1]
+    if _REASONING_START.search(text):
+        return None
+    text = _FINAL_LABEL.split(_plain(_json_as_tags(text)))[-1]
+    answers = _answers_in(text)
+    if not answers:
+        return _move_of(text.lstrip("#>•- "))
+    last = max(answers, key=lambda answer: answer.start("answer"))
+    move = _move_of(last["answer"])
+    # An earlier label with no move may be an echo of the form that was asked for.
+    agree = all(_move_of(answer["answer"]) in (move, None) for answer in answers)
+    return move if agree and not _takes_back(text[last.end() :], move) else None
+
+
+def _json_as_tags(text: str) -> str:
+    """Replace each JSON object by its own answers, so that nothing quoted or nested is read."""
+    decoder = json.JSONDecoder(object_pairs_hook=list, strict=False)
+    parts = []
+    end = 0
+    while found := _JSON_OBJECT.search(text, end):
+        try:
+            pairs, after = decoder.raw_decode(text, found.start())
+        except (ValueError, RecursionError):
+            break
+        parts.append(text[end : found.start()])
+        for key, value in pairs:
+            if _LABEL_ALONE.fullmatch(_plain(key)):
+                parts.append(f"<move>{value if isinstance(value, str) else ''}</move>")
+        parts.append("{}")
+        end = after
+    return "".join(parts) + text[end:]
 
 
 def _plain(text: str) -> str:
-    letters = unicodedata.normalize("NFKD", text.replace("’", "'"))
-    return _MARKUP.sub("", "".join(c for c in letters if not unicodedata.combining(c)))
+    """Lower case, with no accents, emoji, decoration, blank lines or runs of spaces."""
+    letters = unicodedata.normalize("NFKD", re.sub("[‘’]", "'", text)).casefold()
+    dropped = {
+        ord(letter): None
+        for letter in set(letters).difference(_CROSSED_OUT)
+        if unicodedata.category(letter) in ("Mn", "So", "Cf")
+    }
+    bare = _LATEX_FONT.sub(r"\1", "\n".join(letters.translate(dropped).splitlines()))
+    lines = (" ".join(line.split()) for line in _DECORATION.sub("", bare).splitlines())
+    return "\n".join(line for line in lines if line.strip("-="))
 
 
-def _named(text: str) -> list[Move]:
-    return [move for move, words in _MOVE.items() if words.search(text)]
+def _answers_in(text: str) -> list[re.Match[str]]:
+    """The places where an answer stands, but for those introduced as no choice of the hero's."""
+    marked = [found for form in _MARKED_ANSWERS for found in form.finditer(text)]
+    answers = []
+    for answer in [*marked, *_answers_on_a_line(text)]:
+        before = text[max(0, answer.start() - _LONGEST_SENTENCE) : answer.start()]
+        if not _NOT_A_CHOICE.search(_CLAUSE_END.split(before)[-1]):
+            answers.append(answer)
+    return answers
+
+
+def _answers_on_a_line(text: str) -> list[re.Match[str]]:
+    """A move alone on the first line, on the last, or on the one below a label."""
+    lines = list(_LINE.finditer(text))
+    alone = [number for number, line in enumerate(lines) if _MOVE_ALONE.fullmatch(line["answer"])]
+    if len({_move_of(lines[number]["answer"]) for number in alone}) > 1:
+        return []  # They are a list, or the headings of a comparison.
+    return [
+        lines[number]
+        for number in alone
+        if number in (0, len(lines) - 1) or _LABEL_ALONE.fullmatch(lines[number - 1]["answer"])
+    ]
+
+
+def _move_of(answer: str) -> Move | None:
+    """The move of an answer that is a move's name, or one short sentence that chooses it."""
+    answer = answer.strip()
+    if len(answer) > _LONGEST_SENTENCE or "\n" in answer:
+        return None
+    if (sentence := _SENTENCE.fullmatch(answer)) is None:
+        return None
+    return next(move for move, words in _WORDS.items() if re.fullmatch(words, sentence["move"]))
+
+
+def _takes_back(rest: str, move: Move | None) -> bool:
+    """Whether the text after an answer hedges it, or goes on to choose another move."""
+    if _SECOND_THOUGHT.search(rest):
+        return True
+    sentences = (each.strip() for each in re.split(r"[.!;\n]|\b(?=so |donc )", rest))
+    # One that starts with a move's name weighs that move: "Attack, since it is weak, loses."
+    choices = (each for each in sentences if not _MOVE_ALONE.match(each))
+    return any(_move_of(each) not in (move, None) for each in choices)
