@@ -19,6 +19,8 @@ _REASONING_END = re.compile(
     rf"(?i:[<\[◁]/{_REASONING}[>\]▷]|<\|(?:end_of_thought|end_thinking)\|>)"
     r"|<\|channel\|>final<\|message\|>|assistantfinal"
 )
+# A tag beside the answer's explains it, as a second key of a JSON object does.
+_EXPLANATION = re.compile(r"(</(?:move|answer|action)>)\s*<reasoning>[^<]*</reasoning>\s*\Z")
 _DECORATION = re.compile(
     r"<\|\w+\|>|</s>|<end_of_turn>|</?(?:b|strong|em|code|p)>"  # Special tokens, and HTML.
     r"|```\w+\n|[*_`\"«»“”$]|\\?[\[\]]|\\[()]|(?<!\w)'|'(?!\w)"  # Markdown, quotes and LaTeX.
@@ -41,7 +43,7 @@ _LABEL = (
 # One short sentence: a move, and none but these few words around it.
 _SENTENCE = re.compile(
     r"(?:(?:so|therefore|thus|ok|okay|sure|donc|alors),? )?"
-    rf"(?:(?:{_LABEL}(?: is| est)?|i|je|j|let's|il faut)[ ':]+"
+    rf"(?:(?:{_LABEL}(?: here)?(?: is| est)?|i|je|j|let's|il faut)[ ':]+"
     r"(?:(?:will|ll|shall|should|am|m|going|go|with|choose|pick|select|play|to|now|vais|dois"
     r"|choisis|joue|me|de|d)[ ':]+)*)?"
     r"(?:(?:use|cast|throw|launch|lance|lancer|utilise|se|a|an|the|my|une|la|ma|l)[ ']){0,2}"
@@ -70,19 +72,20 @@ _LABEL_ALONE = re.compile(rf"{_MARGIN}{_LABEL} ?:?")
 _FINAL_LABEL = re.compile(rf"^(?={_MARGIN}(?:final answer|reponse finale) ?[:\n])", re.MULTILINE)
 _JSON_OBJECT = re.compile(r'\{\s*"')
 
-# These three can only set an answer aside, and never choose one.
+# These can only set an answer aside, and never choose one.
 _CLAUSE_END = re.compile(r"[.!?;,}]|(?<![:{])\n|</[\w ]+>|\b(?:so|therefore|donc)\b")
 _NOT_A_CHOICE = re.compile(
     r"\A\W*(?:the |my |l')?(?:opponent|enemy|adversaire|ennemi|he|his|its|they|their|son)\b"
-    r"|n't\b|\b(?:not|cannot|never|avoid|worst|if|instead of|example|next turn"
-    r"|pas|jamais|eviter|pire|si|exemple|prochain tour)\b"
+    r"|n't\b|\b(?:not|cannot|never|avoid|worst|rejected|if|instead of|example|alternative"
+    r"|last move|previous|next turn|pas|jamais|eviter|pire|si|exemple|dernier|prochain tour)\b"
 )
+_PREFERRED = re.compile(rf"({_ANY_MOVE}) (?:is|est) (?:better|best|safer|mieux|preferable)")
 _SECOND_THOUGHT = re.compile(
-    r"\A\W*(?:or|ou)\b"
-    r"|\A[ ,;(>—–-]*(?:\?|(?:if|si|unless|sauf|otherwise|would|serait|is (?:not|too|bad))\b"
+    r"\A\W*(?:or|ou|is|est|would|serait)\b(?! (?:my|the best|best|mon|le meilleur)\b)"
+    r"|\A[ ,;(>—–-]*(?:\?|(?:if|si|but|mais|unless|sauf|otherwise)\b"
     rf"|(?:and )?{_ANY_MOVE} ?(?:[,;/)]|$|(?:or|ou|and|et)\b))"
     r"|(?:^|[.!?,(—–-] ?)(?:but |mais )?(?:(?:no|non|wait|no wait|hmm+|attends) ?[,.!:—–]"
-    r"|(?:actually|on second thought|scratch that|correction|en fait|finalement)\b)",
+    r"|(?:actually|on second thoughts?|on reflection|scratch that|en fait|finalement)\b)",
     re.MULTILINE,
 )
 
@@ -101,7 +104,7 @@ def read_move(reply: str) -> Move | None:
         The move, or None if the reply is invalid: it gives no answer, gives answers that differ,
         takes its answer back, or ends in the middle of its reasoning.
     """
-    text = _REASONING_END.split(reply)[-1]
+    text = _REASONING_END.split(_EXPLANATION.sub(r"\1", reply))[-1]
     if _REASONING_START.search(text):
         return None
     text = _FINAL_LABEL.split(_plain(_json_as_tags(text)))[-1]
@@ -186,6 +189,11 @@ def _takes_back(rest: str, move: Move | None) -> bool:
     if _SECOND_THOUGHT.search(rest):
         return True
     sentences = (each.strip() for each in re.split(r"[.!;\n]|\b(?=so |donc )", rest))
-    # One that starts with a move's name weighs that move: "Attack, since it is weak, loses."
-    choices = (each for each in sentences if not _MOVE_ALONE.match(each))
-    return any(_move_of(each) not in (move, None) for each in choices)
+    for sentence in sentences:
+        if preferred := _PREFERRED.fullmatch(sentence):
+            chosen = _move_of(preferred[1])
+        else:  # One that starts with a move's name only weighs that move.
+            chosen = None if _MOVE_ALONE.match(sentence) else _move_of(sentence)
+        if chosen not in (move, None):
+            return True
+    return False
