@@ -13,6 +13,7 @@ from duel_env.common.text import quote
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.envs.settings import names_levels
 from duel_env.duel.envs.single import DuelEnv, FightEnv, LevelsEnv
+from duel_env.duel.envs.text_space import SharedText
 from duel_env.duel.matchup import Pairing, is_script
 from duel_env.duel.moves import Move
 from duel_env.duel.rendering.prompt import briefing, situation
@@ -29,7 +30,7 @@ class TextEnv(gymnasium.Env[str, str]):
     chain or playbook, the state and the question.
 
     ## Actions
-    Any text. Its move is read in English or French. If it has no clear one, a move is drawn at
+    Any text, which `duel_env.read_move` reads. If it gives no move as its answer, one is drawn at
     random, and `info["invalid"]` is true. While `info["forced"]` is, the next reply is not read.
 
     ## Rewards and end
@@ -44,7 +45,7 @@ class TextEnv(gymnasium.Env[str, str]):
         kind = LevelsEnv if names_levels(arguments) else DuelEnv
         self.fight: FightEnv = kind(render_mode=render_mode, **arguments)
         self.render_mode = render_mode
-        self.observation_space = Text(_LONGEST, charset=string.printable)
+        self.observation_space = SharedText(_LONGEST, charset=string.printable)
         self.action_space = Text(_LONGEST, min_length=0, charset=string.printable + "àâçèéêîôùû’")
         require_scripts(self.arena.source.pairings)
         self._is_forced = False

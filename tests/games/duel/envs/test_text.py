@@ -1,9 +1,13 @@
 """`DuelText-v0`: its text, its steps and its vectors."""
 
+from contextlib import closing
+from functools import partial
+
 import gymnasium as gym
 import pytest
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.utils.env_checker import check_env
+from gymnasium.vector import AsyncVectorEnv
 
 from duel_env import InputError, Move
 from support import NASTY_NAMES, SMALL, THREE_LINES, Fixed, small
@@ -54,3 +58,27 @@ def test_what_no_text_could_tell_is_refused():
         gym.make(TEXT, opponent_policy=Fixed(1, 0, 0, 0))
     with pytest.raises(InputError, match="a reply is a text"):
         gym.make(TEXT).step(0)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        partial(gym.make_vec, TEXT, 2, vectorization_mode="async"),
+        partial(AsyncVectorEnv, [partial(gym.make, TEXT)] * 2),
+        partial(AsyncVectorEnv, [partial(gym.make, TEXT)] * 2, shared_memory=False),
+        pytest.param(
+            partial(AsyncVectorEnv, [partial(gym.make, TEXT)] * 2, context="spawn"),
+            marks=pytest.mark.slow,
+        ),
+    ],
+)
+def test_an_async_vector_gives_the_prompts(make):
+    def prompts_of(envs):
+        with closing(envs):
+            first, _ = envs.reset(seed=0)
+            assert first in envs.observation_space
+            return [first, *(envs.step(("attack", "Move: charge"))[0] for _ in range(40))]
+
+    expected = prompts_of(gym.make_vec(TEXT, 2, vectorization_mode="sync"))
+    assert expected[0][1] == gym.make(TEXT).reset(seed=1)[0]
+    assert prompts_of(make()) == expected
