@@ -1,9 +1,15 @@
 """The default number of turns after which a duel is cut off."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import product
 
+from duel_env.duel.difficulty import Difficulty, SeatRanges
 from duel_env.duel.engine.traits import HEALS_AGAIN
+from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Pairing
+from duel_env.duel.powers import Power
+from duel_env.duel.rules import Rules
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 MOST_FITTED_TURNS = 20_000_000  # Under a second, between chains.
@@ -19,9 +25,36 @@ def fitted_horizon(pairings: Iterable[Pairing]) -> int:
 
 
 def episode_horizon(pairings: Iterable[Pairing]) -> int:
-    """An environment's. The fit is generous, so 500 serves up to twice that, and for any level."""
+    """An environment's. The fit is generous, so 500 serves up to twice that."""
     fitted = fitted_horizon(pairings)
     return fitted if fitted > 2 * DEFAULT_MAX_TURNS else DEFAULT_MAX_TURNS
+
+
+@lru_cache(maxsize=64)
+def level_horizon(difficulty: Difficulty, rules: Rules) -> int:
+    """500 for our difficulties. For ranges, the `episode_horizon` of their slowest level."""
+    if isinstance(difficulty, str):
+        return DEFAULT_MAX_TURNS
+    heroes = _slowest_heroes(difficulty.hero, difficulty.without)
+    opponents = _slowest_heroes(difficulty.opponent, difficulty.without)
+    return episode_horizon(Pairing(a, b, rules=rules) for a, b in product(heroes, opponents))
+
+
+def _slowest_heroes(ranges: SeatRanges, without: tuple[Power, ...]) -> Iterator[Hero]:
+    """Two, since little mana makes weak fireballs, and much makes long charges and healing."""
+    healing = [power for power in Power if power.bit & HEALS_AGAIN and power not in without]
+    for max_mana in ranges.max_mana:
+        yield Hero(
+            name="Slowest",
+            hp=max(ranges.hp),
+            attack=min(ranges.attack),
+            damage=min(ranges.damage),
+            armour=max(ranges.armour),
+            max_mana=max_mana,
+            mana_speed=min(ranges.mana_speed),
+            behaviour="att(100%)",
+            powers=healing[: max(ranges.powers)],
+        )
 
 
 def _turns_needed(pairing: Pairing) -> int:

@@ -15,7 +15,8 @@ from duel_env.duel.engine import step as kernels
 from duel_env.duel.engine.fighter import FIGHTER, NO_MOVE
 from duel_env.duel.engine.observations import KINDS, OBSERVATION_NAMES, VITALS_SIZE
 from duel_env.duel.engine.starts import DRAWN, FIGHT
-from duel_env.duel.envs.sources import Pool, Source
+from duel_env.duel.envs.sources import LevelSource, Pool, Source
+from duel_env.duel.horizon import episode_horizon
 from duel_env.duel.levels import LAST_LEVEL
 from duel_env.duel.matchup import Matchup, Pairing, told_of
 from duel_env.duel.moves import Move
@@ -81,6 +82,17 @@ class Arena(BaseArena):
             for was, (known, _) in enumerate(old.policies[seat])
             if known is policy and (seat, was) in self.memories
         }
+
+    def change_levels(self, source: LevelSource) -> None:
+        """Change the levels. Fights that have begun keep the turns that they need."""
+        self.source = source
+        if not self.fits_horizon:
+            return
+        under_way = np.flatnonzero(self.ongoing() & self.lives().all(axis=1)).tolist()
+        needed = 0
+        if source.horizon < self.max_turns and under_way:
+            needed = min(self.max_turns, episode_horizon(map(self.pairing, under_way)))
+        self.max_turns = max(source.horizon, needed)
 
     @property
     def game(self) -> object:

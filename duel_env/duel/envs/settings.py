@@ -180,7 +180,7 @@ class LevelSettings(DuelSettings):
             probabilities = read_weights(given, len(numbers), "level")
         elif weights is not None:
             raise InputError("weights are for a list of levels: give `levels` too")
-        self.arena.source = self.arena.source.drawing_from(spans, probabilities)
+        self.arena.change_levels(self.arena.source.drawing_from(drawn, spans, probabilities))
         self.drawn, self.listed = drawn, () if levels is None else (spans["first"], probabilities)
         listed = dict(zip(("levels", "weights"), self.listed or (None, None), strict=True))
         self._amend_spec(**drawn.arguments(), **listed)

@@ -18,7 +18,7 @@ from duel_env.duel.envs.sources import LevelSource
 from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Matchup, PlayerPool
 from duel_env.duel.rules import RulesLike
-from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, DRAW, LOSS, ONGOING, WIN
+from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, ONGOING, WIN
 
 # By result: reward, terminated, truncated.
 _ENDINGS = {
@@ -135,6 +135,7 @@ class LevelsEnv(LevelSettings, FightEnv):
     - `start_level`, `num_levels`: the first level, and how many are drawn from; 0 for no limit.
       The test levels are never drawn.
     - `levels`, `weights`: a list of levels in place of that range, and how often each is drawn.
+    - `max_turns`: default 500, or more for ranges whose heroes need it.
     - `opponent_policy`, `rules`: as in `Duel-v0`.
 
     For a curriculum, assign to any of the first five, or call `set_levels`.
@@ -146,7 +147,7 @@ class LevelsEnv(LevelSettings, FightEnv):
         start_level: int = 0,
         num_levels: int = 0,
         observation: str = "relative",
-        max_turns: int = DEFAULT_MAX_TURNS,
+        max_turns: int | None = None,
         levels: Sequence[int] | None = None,
         weights: Sequence[float] | None = None,
         render_mode: str | None = None,

@@ -17,13 +17,12 @@ from duel_env.duel.difficulty import tier_of
 from duel_env.duel.engine.clauses import NO_PLAYBOOK
 from duel_env.duel.engine.observations import SHEET_SIZE
 from duel_env.duel.engine.starts import LEVEL, SPAN
-from duel_env.duel.horizon import episode_horizon
+from duel_env.duel.horizon import episode_horizon, level_horizon
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.levels import Levels, level, level_pairing
 from duel_env.duel.matchup import Matchup, Pairing, PlayerPool, is_script, weighted_pool
 from duel_env.duel.moves import Move
 from duel_env.duel.playbooks.playbook import read_script
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 
 class Tables(NamedTuple):
@@ -120,7 +119,6 @@ class LevelSource(Source):
     """
 
     context_name = "level"
-    horizon = DEFAULT_MAX_TURNS
 
     def __init__(
         self, levels: Levels, opponent_policy: PlayerPool = None, keeps_sheets: bool = False
@@ -133,13 +131,17 @@ class LevelSource(Source):
         self._shares = read_weights(weights, len(weights), "player")
         [anyone] = level(0, levels.difficulty, levels.rules).pairings
         super().__init__([anyone.against(player) for player in self._players])
-        self._draw_from(spans_of(levels), np.ones(1))
+        self._draw_from(levels, spans_of(levels), np.ones(1))
 
-    def drawing_from(self, spans: Records, weights: Floats) -> Self:
+    def drawing_from(self, levels: Levels, spans: Records, weights: Floats) -> Self:
         """The source with other levels, and the same players."""
         twin = copy.copy(self)
-        twin._draw_from(spans, weights)  # noqa: SLF001
+        twin._draw_from(levels, spans, weights)  # noqa: SLF001
         return twin
+
+    @property
+    def horizon(self) -> int:
+        return level_horizon(self._levels.difficulty, self._levels.rules)
 
     def tables(self, size: int, observation: str, seats: int) -> Tables:
         shown = {observation, *(policy.observation for policy, _ in self.policies[1])}
@@ -159,8 +161,9 @@ class LevelSource(Source):
     def context(self, fights: Records, levels: Any) -> Ints:
         return np.array(levels["number"])
 
-    def _draw_from(self, spans: Records, weights: Floats) -> None:
+    def _draw_from(self, levels: Levels, spans: Records, weights: Floats) -> None:
         """Each span once for each player, so that one draw chooses both."""
+        self._levels = levels
         self.spans = spans.repeat(len(self._players))
         for row, player in enumerate(self._players):
             own = self.spans[row :: len(self._players)]

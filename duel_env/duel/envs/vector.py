@@ -15,7 +15,6 @@ from duel_env.duel.envs.sources import LevelSource
 from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import Matchup, PlayerPool
 from duel_env.duel.rules import RulesLike
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 
 class DuelVectorEnv(PoolSettings, ArenaVectorEnv):
@@ -68,7 +67,7 @@ class LevelsVectorEnv(LevelSettings, ArenaVectorEnv):
         start_level: int = 0,
         num_levels: int = 0,
         observation: str = "relative",
-        max_turns: int = DEFAULT_MAX_TURNS,
+        max_turns: int | None = None,
         levels: Sequence[int] | None = None,
         weights: Sequence[float] | None = None,
         render_mode: str | None = None,
