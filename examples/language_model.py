@@ -1,12 +1,14 @@
 """A small language model, beside random play. It needs `pip install transformers`."""
 
 import random
+from pathlib import Path
 
 from transformers import pipeline
 
 from duel_agents import evaluate_text
 
 LEVELS = range(10**12, 10**12 + 30)  # The first of the test set.
+TRANSCRIPT = Path("smollm.jsonl")
 
 chat = pipeline("text-generation", "HuggingFaceTB/SmolLM2-135M-Instruct", dtype="float32")
 
@@ -23,5 +25,5 @@ def at_random(prompt: str) -> str:
 if __name__ == "__main__":
     random.seed(0)
     print("Random play.", evaluate_text(at_random, levels=LEVELS).report())
-    scores = evaluate_text(reply, levels=LEVELS, transcript="smollm.jsonl", resume=True)
+    scores = evaluate_text(reply, levels=LEVELS, transcript=TRANSCRIPT, resume=TRANSCRIPT.exists())
     print("The model.", scores.report())

@@ -15,14 +15,14 @@ def collect(episodes: int = 1_000, levels: int = 50, noise: float = 0.3) -> mina
         (_, info), is_over = collector.reset(seed=seed), False
         while not is_over:
             is_noise = generator.random() < noise
-            move = generator.integers(4) if is_noise else info["move_scores"].argmax()
+            move = generator.integers(4) if is_noise else info["best_move"]
             _, _, terminated, truncated, info = collector.step(move)
             is_over = terminated or truncated
     return collector.create_dataset(
         "duel/easy/noisy-expert-v0",
         eval_env=env,
         algorithm_name=f"perfect play, with {noise:.0%} of moves at random",
-        description="Each step's infos have the exact score of every move, and the regret.",
+        description="Each step's infos have the moves' exact scores, the best move and the regret.",
     )
 
 

@@ -29,7 +29,7 @@ _PILOT, _MOST_FIGHTS = 2, 1_000  # For each move.
 class Hint(NamedTuple):
     """An estimate has the `margin` of its 95% intervals. On long fights it has no `scores`.
 
-    `move` is the best by the scores, or else the generalist's.
+    `move` is the best response's; else the best by the estimates; else the generalist's.
     """
 
     scores: Floats | None
@@ -41,10 +41,10 @@ class Hint(NamedTuple):
         """Whether `move` is ahead of the others by more than the noise."""
         if self.scores is None:
             return False
+        if self.margin is None:
+            return True
         best = self.scores[self.move]
-        return bool(
-            min((best - x for x in self.scores if x != best), default=1) > (self.margin or 0)
-        )
+        return bool(min((best - x for x in self.scores if x != best), default=1) > self.margin)
 
     @property
     def terms(self) -> str:
@@ -97,19 +97,23 @@ class Coach:
     def hint(self, arena: Arena, turns: int = HINT_TURNS, look: int = 0) -> Hint:
         """An estimate plays about that many `turns`, on other dice for another `look`."""
         if self._best is not None:
-            return _by_scores(arena, self._best.move_scores(arena.observe(0, "full")[0]), None)
+            # Its own move, since an argmax of the scores may wait for ever among ties.
+            choice = arena.probabilities(self._best).argmax()
+            exact = self._best.move_scores(arena.observe(0, "full")[0])
+            return Hint(exact, None, _real_move(arena, choice))
         if self._can_copy and (pilot := _play_on(arena, _PILOT, look)) is not None:
             fights = int(np.clip(turns * _PILOT // pilot[:, TURNS].sum(), _PILOT, _MOST_FIGHTS))
             if (tallies := _play_on(arena, fights, look)) is not None:
                 # A choice that the rules convert has the score of the move that it becomes.
                 scores = [Score.from_tallies(each[None]) for each in tallies[arena.real_moves()[0]]]
                 margin = max(abs(end - each.score) for each in scores for end in each.ci95 or ())
-                return _by_scores(arena, np.array([each.score for each in scores]), margin)
+                estimates = np.array([each.score for each in scores])
+                return Hint(estimates, margin, _real_move(arena, estimates.argmax()))
         return Hint(None, None, Move(int(arena.probabilities(generalist()).argmax())))
 
 
-def _by_scores(arena: Arena, scores: Floats, margin: float | None) -> Hint:
-    return Hint(scores, margin, Move(int(arena.real_moves()[0, scores.argmax()])))
+def _real_move(arena: Arena, choice: np.intp) -> Move:
+    return Move(int(arena.real_moves()[0, choice]))
 
 
 def _play_on(fight: Arena, fights: int, look: int) -> Ints | None:

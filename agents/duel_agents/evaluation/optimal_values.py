@@ -9,7 +9,7 @@ from gymnasium.vector import VectorEnv, VectorWrapper
 
 from duel_agents.budget import DEFAULT_BUDGET
 from duel_agents.policies.kinds import require_solvable
-from duel_agents.solver.move_scores import BYTES_A_SLOT, ScoreTables
+from duel_agents.solver.move_scores import BYTES_A_SLOT, Labels, ScoreTables
 from duel_agents.solver.size import require_memory
 from duel_env import InputError, Matchup, Move
 from duel_env.common.arrays import Floats, Ints
@@ -20,7 +20,7 @@ _MOST_LEVELS = 256
 _SAMPLE = 100  # Levels, that tell at once whether such levels fit.
 
 
-class _Labels:
+class _Labeller:
     """What the two wrappers share."""
 
     def __init__(self, env: Any, max_levels: int, memory_mb: float | None) -> None:
@@ -42,9 +42,10 @@ class _Labels:
         self.tables = ScoreTables(require_whole("max_levels", max_levels, 1), budget)
         self._scores: Floats | None = None
 
-    def observe(self) -> Floats:
-        self._scores = self.tables.scores(self._env.arena)
-        return self._scores.copy()
+    def observe(self) -> Labels:
+        labels = self.tables.labels(self._env.arena)
+        self._scores = labels.move_scores.copy()
+        return labels
 
     def before_step(self) -> Any:
         """The scores of the moves that are about to be played. None before the first reset."""
@@ -66,7 +67,8 @@ class OptimalValues(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs
     """Adds exact labels to the `info` of a duel's environment, single or vector.
 
     `move_scores` has the score of each move in the state just observed, with best play after it.
-    `regret` is the score that the last action lost, and 0 after a reset.
+    `best_move` is the best response's there: follow it, since an argmax of the scores may wait for
+    ever among ties. `regret` is the score that the last action lost, and 0 after a reset.
 
     A level or a pairing is solved when its first fight starts. At most `max_levels` are kept, or
     those with a fight under way if they are more, within `memory_mb`. Raises TooLargeError.
@@ -80,7 +82,7 @@ class OptimalValues(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs
     def __init__(
         self, env: Any, max_levels: int = _MOST_LEVELS, memory_mb: float | None = None
     ) -> None:
-        self._labels = _Labels(env, max_levels, memory_mb)
+        self._labeller = _Labeller(env, max_levels, memory_mb)
         RecordConstructorArgs.__init__(self, max_levels=max_levels, memory_mb=memory_mb)
         super().__init__(env)
 
@@ -88,14 +90,17 @@ class OptimalValues(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(seed=seed, options=options)
-        return observation, info | {"move_scores": self._labels.observe()[0], "regret": 0.0}
+        return observation, self._labelled(info, regret=0.0)
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
-        before = self._labels.before_step()
+        before = self._labeller.before_step()
         observation, reward, terminated, truncated, info = self.env.step(action)
         regret = regrets(before, np.array([info["move"]])).item()
-        info = info | {"move_scores": self._labels.observe()[0], "regret": regret}
-        return observation, reward, terminated, truncated, info
+        return observation, reward, terminated, truncated, self._labelled(info, regret)
+
+    def _labelled(self, info: dict[str, Any], regret: float) -> dict[str, Any]:
+        [scores], [move] = self._labeller.observe()
+        return info | {"move_scores": scores, "best_move": int(move), "regret": regret}
 
 
 class VectorOptimalValues(VectorWrapper):
@@ -104,26 +109,27 @@ class VectorOptimalValues(VectorWrapper):
     def __init__(
         self, env: Any, max_levels: int = _MOST_LEVELS, memory_mb: float | None = None
     ) -> None:
-        self._labels = _Labels(env, max_levels, memory_mb)
+        self._labeller = _Labeller(env, max_levels, memory_mb)
         super().__init__(env)
 
     def reset(self, *, seed: Any = None, options: Any = None) -> tuple[Any, dict[str, Any]]:
         observations, info = self.env.reset(seed=seed, options=options)
-        return observations, _labelled(info, self._labels.observe(), np.zeros(self.num_envs))
+        return observations, _labelled(info, self._labeller.observe(), np.zeros(self.num_envs))
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
-        before = self._labels.before_step()
+        before = self._labeller.before_step()
         observations, rewards, terminated, truncated, info = self.env.step(actions)
         if (final := info.get("final_info")) is not None:
             # The fights have restarted: of their last state, only the result is left.
             results = np.where(terminated, (1 + np.sign(rewards)) / 2, np.nan)
-            last = results[:, None].repeat(len(Move), axis=1)
+            scores = results[:, None].repeat(len(Move), axis=1)
+            last = Labels(scores, best_move=np.zeros(self.num_envs, np.int64))
             info["final_info"] = _labelled(final, last, regrets(before, final["move"]))
-        info = _labelled(info, self._labels.observe(), regrets(before, info["move"]))
+        info = _labelled(info, self._labeller.observe(), regrets(before, info["move"]))
         return observations, rewards, terminated, truncated, info
 
 
-def _labelled(info: dict[str, Any], scores: Floats, lost: Floats) -> dict[str, Any]:
+def _labelled(info: dict[str, Any], labels: Labels, lost: Floats) -> dict[str, Any]:
     given = info["_move"]
-    masks = {"_move_scores": given.copy(), "_regret": given.copy()}
-    return info | {"move_scores": scores, "regret": lost * given} | masks
+    added = labels._asdict() | {"regret": lost * given}
+    return info | added | {f"_{name}": given.copy() for name in added}

@@ -1,8 +1,8 @@
-"""The exact score of every move in every state of many pairings, looked up for a whole batch."""
+"""The exact score of every move, and the best move, in every state of many pairings."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,7 +27,14 @@ from duel_env.duel.matchup import Pairing
 from duel_env.jit.compiling import kernel
 from duel_env.jit.tally import DRAW, LOSS, WIN
 
-BYTES_A_SLOT = 4 * len(Move)
+BYTES_A_SLOT = 4 * len(Move) + 1
+
+
+class Labels(NamedTuple):
+    """A row for each fight. One that a death ended has its result as every score, and move 0."""
+
+    move_scores: Floats  # With best play after the move.
+    best_move: Ints  # The best response's. An argmax of the scores may wait for ever among ties.
 
 
 @dataclass
@@ -54,6 +61,7 @@ class ScoreTables:
         self._most, self._budget, self._count = most, budget, 0
         self._tables: dict[Hashable, _Table] = {}  # The least lately used first.
         self._scores = np.empty((0, len(Move)), np.float32)
+        self._moves = np.empty(0, np.uint8)
         self._arena: Arena | None = None
         self._index: tuple[Index, Ints] | None = None
 
@@ -68,11 +76,8 @@ class ScoreTables:
         """Whether it was last shown this arena, and not one that `set_state` has replaced."""
         return arena is self._arena
 
-    def scores(self, arena: Arena) -> Floats:
-        """`[fight, move]`, with best play after it. A fight that a death ended has its result.
-
-        The arena must be shown at the start of every fight.
-        """
+    def labels(self, arena: Arena) -> Labels:
+        """Those of each fight's state. The arena must be shown at the start of every fight."""
         if self.follows(arena):
             started = np.flatnonzero(arena.ages() == 0)
         else:
@@ -82,9 +87,10 @@ class ScoreTables:
             self._tables[key] = table = self._tables.pop(key, None) or self._solve(arena, row)
             self._numbers[row] = table.number
         self._arena, self._index = arena, self._index or self._joint_index()
-        scores = np.empty((arena.size, len(Move)))
-        _look_up(*self._index, self._scores, arena.fighters, arena.fights, self._numbers, scores)
-        return scores
+        labels = Labels(np.empty((arena.size, len(Move))), np.zeros(arena.size, np.int64))
+        fights = arena.fighters, arena.fights, self._numbers
+        _look_up(*self._index, self._scores, self._moves, *fights, *labels)
+        return labels
 
     def _solve(self, arena: Arena, row: int) -> _Table:
         pairing, self._index = arena.pairing(row), None
@@ -93,9 +99,12 @@ class ScoreTables:
         first = self._make_room(space.slots)
         # In place, which spares a copy of all the other tables.
         self._scores.resize((first + space.slots, len(Move)), refcheck=False)
+        self._moves.resize(first + space.slots, refcheck=False)
         solved = np.empty((space.slots, len(Move)), np.float32)
-        best_moves(space, pairing, self._budget, scores=solved)
-        self._scores[first:], self._count = solved, self._count + 1
+        moves, _ = best_moves(space, pairing, self._budget, scores=solved)
+        self._scores[first:] = solved
+        self._moves[first:] = moves
+        self._count += 1
         number = self._count % (1 << 63 - MATCHUP_SHIFT)
         return _Table(pairing, space.index.keys, space.grid, number, first)
 
@@ -109,8 +118,10 @@ class ScoreTables:
         first = 0
         for table in sorted(self._tables.values(), key=lambda each: each.first_row):
             if table.first_row != first:
-                moved = self._scores[table.first_row : table.first_row + table.slots]
-                self._scores[first : first + table.slots], table.first_row = moved, first
+                old = slice(table.first_row, table.first_row + table.slots)
+                self._scores[first : first + table.slots] = self._scores[old]
+                self._moves[first : first + table.slots] = self._moves[old]
+                table.first_row = first
             first += table.slots
         if used > most_slots:
             raise TooLargeError(
@@ -132,10 +143,12 @@ def _look_up(
     index: Index,
     first_rows: Ints,
     scores: Observations,
+    moves: Ints,
     fighters: Records,
     fights: Records,
     numbers: Ints,
     out: Floats,
+    out_moves: Ints,
 ) -> None:
     for i in range(len(fights)):
         a, b, result = fighters[i, 0], fighters[i, 1], fights[i].result
@@ -146,5 +159,7 @@ def _look_up(
         block = index.table[place_of(index, status, numbers[i] << MATCHUP_SHIFT | lives)]
         if block == ABSENT:
             raise RuntimeError("a fight is in a state that its heroes cannot reach")
+        row = first_rows[block] + cell_of(a, b)
+        out_moves[i] = moves[row]
         for move in range(4):
-            out[i, move] = scores[first_rows[block] + cell_of(a, b), plain_choice(a, move)]
+            out[i, move] = scores[row, plain_choice(a, move)]

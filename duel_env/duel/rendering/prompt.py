@@ -61,6 +61,11 @@ def situation(scene: Scene, is_forced: bool) -> str:
     return "\n".join([title, *states, ending])
 
 
+def without_cut_off(text: str) -> str:
+    """The text from its second paragraph on: the same for a state, whatever `max_turns` is."""
+    return text.partition("\n\n")[2]
+
+
 def _opponents_play(pairing: Pairing, answering: Floats) -> Iterator[str]:
     if pairing.opponent_policy is not None:
         yield "The opponent follows the first line of this playbook that holds, from its own view:"

@@ -24,10 +24,14 @@ def solved(number):
     return best_response(scenario=level(number, TINY))
 
 
-def exact(env, number, row=0):
+def seen_in_full(env, number, row=0):
     shown = Arena(level(number, TINY), observation="full")
     shown.fighters[0] = env.unwrapped.arena.fighters[row]
-    return solved(number).move_scores(shown.observe()[0])
+    return shown.observe()
+
+
+def exact(env, number, row=0):
+    return solved(number).move_scores(seen_in_full(env, number, row)[0])
 
 
 @pytest.mark.parametrize("observation", ["basic", "hidden"])
@@ -53,7 +57,7 @@ def test_a_vector_gives_what_gymnasium_makes_of_single_ones(mode):
     envs, generator = (ours, SyncVectorEnv(singles, autoreset_mode=mode)), np.random.default_rng(0)
 
     def assert_alike(own, theirs):
-        for name in ("move_scores", "regret"):
+        for name in ("move_scores", "best_move", "regret"):
             assert np.array_equal(given := own[f"_{name}"], theirs[f"_{name}"])
             assert np.array_equal(own[name][given], theirs[name][given])
         if "final_info" in theirs:
@@ -80,18 +84,40 @@ def test_summed_regrets_agree_with_the_exact_regret():
     assert expected > 0.1 and abs(totals.mean() - expected) < 4 * totals.std() / len(totals) ** 0.5
 
 
+def test_the_best_move_does_not_wait_for_ever_among_ties():
+    def score_of(choose):
+        _, info = env.reset(seed=0)
+        keys = set(info)
+        rewards = np.zeros(env.num_envs)
+        is_on = np.ones(env.num_envs, bool)
+        while is_on.any():
+            _, reward, terminated, truncated, info = env.step(choose(info))
+            assert set(info) == keys
+            rewards += is_on * reward
+            is_on &= ~(terminated | truncated)
+        return (1 + rewards.mean()) / 2
+
+    env = OptimalValues(gym.make_vec(LEVELS, 2_000, difficulty="easy", levels=[28]))
+    assert score_of(lambda info: info["best_move"]) == pytest.approx(0.999, abs=0.002)
+    assert score_of(lambda info: info["move_scores"].argmax(axis=1)) < 0.97
+
+
 def test_it_holds_a_bounded_number_of_levels_and_solves_none_in_mid_fight(monkeypatch):
     solves, solve = [], move_scores.best_moves
-    monkeypatch.setattr(move_scores, "best_moves", lambda *a, **k: solves.append(solve(*a, **k)))
+    monkeypatch.setattr(
+        move_scores, "best_moves", lambda *a, **k: solves.append(a) or solve(*a, **k)
+    )
     env = OptimalValues(gym.make_vec(LEVELS, 3, difficulty=TINY), max_levels=2)
     met = set(env.reset(seed=0)[1]["level"])
     for _ in range(40):
         _, _, terminated, _, info = env.step(np.zeros(3, int))
         met |= set(info["level"])
-        assert len(env._labels.tables) <= 3  # noqa: SLF001
+        assert len(env._labeller.tables) <= 3  # noqa: SLF001
         for row in np.flatnonzero(~terminated):
             expected = exact(env, info["level"][row], row)
             assert info["move_scores"][row] == pytest.approx(expected, abs=1e-7)
+            seen = seen_in_full(env, info["level"][row], row)
+            assert info["best_move"][row] == solved(info["level"][row]).probabilities(seen).argmax()
     assert len(solves) == len(met) > 8
 
 
@@ -144,7 +170,8 @@ def test_the_offline_example_labels_every_step(tmp_path, monkeypatch):
     assert len(episodes) == 5
     for each in episodes:
         assert each.infos["move_scores"].shape == (len(each.actions) + 1, 4)
-        assert each.infos["regret"].max() == 0
+        assert each.infos["regret"].max() < 1e-6
+        assert np.array_equal(each.actions, each.infos["best_move"][:-1])
 
 
 def test_the_curriculum_example_measures_each_level():

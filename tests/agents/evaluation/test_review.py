@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 
 from duel_agents import best_response
+from duel_agents.evaluation.hints import Coach
 from duel_agents.evaluation.interactive import Bout
-from duel_env import Matchup, Move
+from duel_env import Matchup, Move, level
+from duel_env.duel.envs.arena import Arena
 from support import QUICK, SMALL, hero
 
 
@@ -35,3 +38,22 @@ def test_large_heroes_are_reviewed_by_estimates():
         bout.play(Move.ATTACK)
     found = bout.review()
     assert not found.is_exact and found.mistakes[0].turn == 2 and found.mistakes[0].cost > 0.5
+
+
+def test_exact_hints_are_the_best_responses_moves():
+    """On this level many moves tie, and an argmax of the scores may wait for ever."""
+    matchup = level(28, "easy")
+    best = best_response(scenario=matchup)
+    coach = Coach(matchup, QUICK)
+    arena = Arena(matchup)
+    ties = 0
+    for seed in range(5):
+        arena.start(seed)
+        while arena.ongoing()[0]:
+            move = arena.probabilities(best).argmax()
+            if not arena.forced()[0]:
+                hint = coach.hint(arena)
+                assert hint.move == move and hint.is_clear
+                ties += move != arena.real_moves()[0, hint.scores.argmax()]
+            arena.step(np.array([move]))
+    assert ties

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import zlib
 from dataclasses import replace
 
@@ -11,9 +12,9 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 from duel_agents import OptimalValues, best_response, evaluate_text
-from duel_env import InputError, Matchup, Power
+from duel_env import InputError, InputWarning, Matchup, Power
 from duel_env.duel.moves import MOVE_NAMES
-from support import SMALL, TINY, Fixed, playbooks, small, whole_chains
+from support import FIXTURES, SMALL, TINY, Fixed, playbooks, small, whole_chains
 
 MATCHUP = Matchup.of(**SMALL)
 ON_TINY = {"difficulty": TINY, "levels": range(6), "fights": 2}
@@ -149,3 +150,48 @@ def test_what_is_no_text_agent_is_refused():
     ):
         with pytest.raises(InputError, match=cause):
             evaluate_text(agent, levels=[MATCHUP], **how)
+
+
+def test_resuming_a_transcript_that_does_not_exist_is_an_error(tmp_path):
+    with pytest.raises(InputError, match="no such transcript"):
+        evaluate_text(pytest.fail, levels=[MATCHUP], transcript=tmp_path / "a.jsonl", resume=True)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_released_transcript_resumes_with_the_moves_that_it_played(tmp_path):
+    """The release guessed its moves from prose, and cut these levels off at turn 500."""
+    hero = {"hp": [6, 200], "damage": 3, "max_mana": 2, "mana_speed": 1, "powers": 0}
+    own = {"hero": hero, "opponent": {"hp": 7, "max_mana": 2, "powers": 0}}
+    path = tmp_path / "turns.jsonl"
+    shutil.copy(FIXTURES / "transcript-format-1.jsonl", path)
+    stored = lines_of(path)
+    how = {"levels": [377], "transcript": path, "resume": True}
+    with pytest.warns(InputWarning, match="an earlier release read"):
+        found = evaluate_text(pytest.fail, own, fights=2, **how)
+    assert found.mean_regret == pytest.approx(sum(turn["regret"] for turn in stored) / 2)
+    assert (found.calls, found.invalid) == (len(stored), sum(turn["invalid"] for turn in stored))
+    with pytest.warns(InputWarning, match="an earlier release read"):
+        more = evaluate_text(lambda _: "attack", own, fights=3, **how)
+    assert lines_of(path)[: len(stored)] == stored
+    assert len(lines_of(path)) == more.calls > found.calls
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "Move: {best}\nThe opponent's most likely move is {other}.",
+        '{{"move": "{best}", "reason": "The worst move is {other}."}}',
+        "Best move: {other}. No, I would die.\n</think>\n\n{best}",
+        "{best}\n\nMy next move is {other}.",
+    ],
+)
+def test_a_perfect_player_that_explains_itself_plays_perfectly(form):
+    env = OptimalValues(gym.make("duel_env:DuelText-v0", **SMALL))
+    for seed in range(20):
+        _, info = env.reset(seed=seed)
+        ends = ()
+        while not any(ends):
+            best = info["best_move"]
+            reply = form.format(best=MOVE_NAMES[best], other=MOVE_NAMES[(best + 1) % 4])
+            _, _, *ends, info = env.step(reply)
+            assert not info["invalid"] and info["regret"] < 1e-6

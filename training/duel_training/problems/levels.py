@@ -5,18 +5,25 @@ from typing import Any, ClassVar, Self
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation.levels.baselines import best_single_move
-from duel_agents.evaluation.levels.regret import LevelScores, fights_for, score_levels
+from duel_agents.evaluation.levels.regret import (
+    LevelScores,
+    fights_for,
+    score_levels,
+    seat_on_levels,
+)
 from duel_agents.evaluation.levels.sets import LevelSet, Name, Split, choose_levels
 from duel_agents.policies.duel import as_player
 from duel_agents.policies.generalist import generalist
 from duel_agents.policies.global_state import isolated
 from duel_agents.scores import Score
-from duel_env import InputError
+from duel_agents.simulation.duel import play_together
 from duel_env.common.errors import require_choice
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.envs.vector import LevelsVectorEnv
 from duel_env.duel.levels import Levels
 from duel_env.duel.policy import OBSERVATION_KINDS
+from duel_env.jit.tally import DEFAULT_MAX_TURNS, TURNS
+from duel_training.export.baselines import RANDOM_PLAY
 from duel_training.learning.problem import CURVE_FIGHTS, Outcome, Problem, Reference
 from duel_training.learning.recipes import LEVEL_RECIPES
 from duel_training.learning.summary import describe_run
@@ -27,7 +34,7 @@ from duel_training.runs.results import Finished, LevelResults
 
 SCORED_TRAINING_LEVELS = 100  # The first ones stand for all.
 
-_USUAL_FIGHT = 25  # Turns.
+_USUAL_FIGHT = 25  # Turns, on levels of the size of ours.
 _SPLITS: tuple[Split, ...] = ("validation", "test")
 
 
@@ -38,14 +45,16 @@ class LevelProblem(Problem):
     results_type: ClassVar[type[Finished]] = LevelResults
 
     def __init__(self, plan: LevelPlan, budget: Budget) -> None:
-        if budget.max_turns is not None:
-            raise InputError("levels keep their cut-off at 500 turns: leave out `max_turns=`")
         super().__init__(str(plan.levels), Plan(levels=plan), plan.observation, budget)
         self.levels = plan.levels
         self._sets = {
             split: choose_levels(self.levels.difficulty, split=split, rules=self.levels.rules)
             for split in _SPLITS
         }
+        self._sets["test"].require_cut_off(budget)
+        self._max_turns = self._sets["test"].max_turns
+        if self._max_turns > DEFAULT_MAX_TURNS:
+            self.steps_between_scores = self._max_turns
         self._solved: dict[Split, dict[Name, float]] = {}
         if not isinstance(self.levels.difficulty, str):  # Now, and not when the learning has ended.
             for each in self._sets.values():
@@ -59,10 +68,17 @@ class LevelProblem(Problem):
         )
 
     def env_arguments(self) -> dict[str, Any]:
-        return self.levels.arguments() | {"observation": self.observation}
+        own = {"observation": self.observation, "max_turns": self._max_turns}
+        return self.levels.arguments() | own
 
     def fight_length(self) -> float:
-        return _USUAL_FIGHT
+        if self._max_turns == DEFAULT_MAX_TURNS:
+            return _USUAL_FIGHT
+        validation = self._sets["validation"]
+        pairings = seat_on_levels(RANDOM_PLAY, validation, validation.games)
+        episodes = self.budget.but(max_turns=self._max_turns)
+        tallies = play_together(pairings, fights=1, seed=0, budget=episodes)
+        return float(tallies[:, TURNS].mean())
 
     def as_policy(self, agent: Any) -> Any:
         return as_player(agent, observation=self.observation)

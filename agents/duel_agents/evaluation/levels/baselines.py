@@ -12,14 +12,13 @@ from duel_agents.scores import tally_scores
 from duel_agents.simulation.duel import play_together
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import plain_chain
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 
 def best_single_move(
     levels: LevelSet, optima: Mapping[Name, float], fights: int, seed: int, budget: Budget
 ) -> LevelScores:
     """Each level's own, scored on fights that did not choose it."""
-    budget = budget.but(max_turns=DEFAULT_MAX_TURNS)
+    budget = budget.but(max_turns=levels.max_turns)
     by_move = [seat_on_levels(plain_chain(move), levels, optima) for move in CERTAIN]
     trials = [play_together(each, fights, derive_seed(seed, "moves"), budget) for each in by_move]
     chosen = [

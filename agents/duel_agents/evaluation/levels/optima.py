@@ -26,26 +26,30 @@ _GLANCE, _CLOSE_LOOK = 2_000, 200_000  # Fights, or fewer if they are long.
 _STALLERS = ("else: def", "if mana <= 9: charge\nelse: def")  # A healer needs mana to last.
 
 
-def find_optimum(matchup: Matchup, budget: Budget) -> float | None:
+def find_optimum(
+    matchup: Matchup, budget: Budget, max_turns: int = DEFAULT_MAX_TURNS
+) -> float | None:
     """The score of perfect play in the endless game, or None if the cut-off changes it."""
     if not matchup.compiled:  # Nothing tells one agent from another.
-        return solve_optimum(matchup, budget)
-    key = _key_of(matchup)
+        return solve_optimum(matchup, budget, max_turns)
+    key = _key_of(matchup, max_turns)
     path = _cache_folder() / f"{key}.json"
     with suppress(OSError, ValueError, LookupError, TypeError, RecursionError):
         entry = json.loads(path.read_bytes())
         if entry == _entry(key, entry["optimum"]):
             return entry["optimum"]  # type: ignore[no-any-return]
-    optimum = solve_optimum(matchup, budget)
+    optimum = solve_optimum(matchup, budget, max_turns)
     with suppress(OSError):  # A folder that cannot be written costs time, and nothing else.
         path.parent.mkdir(parents=True, exist_ok=True)
         write_json(path, _entry(key, optimum))  # Atomic, so processes need no lock.
     return optimum
 
 
-def solve_optimum(matchup: Matchup, budget: Budget) -> float | None:
+def solve_optimum(
+    matchup: Matchup, budget: Budget, max_turns: int = DEFAULT_MAX_TURNS
+) -> float | None:
     best = solve_best_response(matchup, budget)
-    limited = budget.but(max_turns=DEFAULT_MAX_TURNS, patience=2)
+    limited = budget.but(max_turns=max_turns, patience=2)
 
     def play(player: Player, fights: int) -> Score:
         return estimate(matchup.played_by(player), fights, 0, limited)
@@ -68,13 +72,14 @@ def _cache_folder() -> Path:
     return Path(chosen, "optima").expanduser()
 
 
-def _key_of(matchup: Matchup) -> str:
-    """All that the engine reads of the heroes, so not their names; and the code of the rules."""
+def _key_of(matchup: Matchup, max_turns: int) -> str:
+    """All that the engine reads of the heroes, so not their names; the cut-off; and our code."""
     setups, weights = InitialStates(matchup.pairings), [p.weight for p in matchup.pairings]
     parts = [each.tobytes() for each in (setups.starts, setups.chains)]
     parts.append(
         repr([weights, [pairing.opponent_policy for pairing in matchup.pairings]]).encode()
     )
+    parts.append(str(max_turns).encode())
     parts += [source_digest(Path(each).parent) for each in (solver.__file__, __file__)]
     return hashlib.sha256(b"".join(parts)).hexdigest()
 

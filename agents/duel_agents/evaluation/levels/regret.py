@@ -24,7 +24,7 @@ from duel_agents.reports.report import Report
 from duel_agents.scores import Score, cut_off_warnings
 from duel_agents.simulation.duel import play_together
 from duel_agents.stats import margin_of_mean, span
-from duel_env import Chain, InputError, Power, level
+from duel_env import Chain, Power, level
 from duel_env.common.arrays import Ints
 from duel_env.common.errors import require_whole
 from duel_env.common.text import counted
@@ -91,6 +91,7 @@ class LevelScores:
     notes: tuple[str, ...] = ()
     split: Split | None = "test"  # None for levels of the caller's choice.
     rules: Rules = DEFAULT_RULES
+    max_turns: int = DEFAULT_MAX_TURNS  # The cut-off.
 
     @property
     def worst(self) -> list[LevelScore]:
@@ -132,7 +133,7 @@ class LevelScores:
         return blocks
 
     def report(self) -> Report:
-        warnings = cut_off_warnings([("", self.result)], f"turn {DEFAULT_MAX_TURNS}")
+        warnings = cut_off_warnings([("", self.result)], f"turn {self.max_turns:,}")
         return Report("Regret on levels", self.answer() + self.breakdown(), warnings)
 
     def __str__(self) -> str:
@@ -167,7 +168,7 @@ def evaluate_levels(
 ) -> LevelScores:
     """Score anything that `evaluate` takes on the 200 test levels. None plays each hero's sheet.
 
-    `fights` are for each level, and end at turn 500, as in the environment. `split` may be
+    `fights` are for each level, and are cut off as in the environment. `split` may be
     "validation". `levels` holds other numbers, or `Matchup`s: each is solved once, in about a
     second, and then cached. `observation` is what a function is given: by default "relative", or
     "basic" on matchups. A chain plays as an agent does, and is not written on the sheet.
@@ -177,8 +178,7 @@ def evaluate_levels(
     require_whole("seed", seed, 0)
     fights = fights_for(player, budget, chosen.rules) if fights is None else fights
     fights = require_whole("fights", fights, 1, _MOST_FIGHTS)
-    if budget.max_turns not in (None, DEFAULT_MAX_TURNS):
-        raise InputError(f"levels are scored with the cut-off at {DEFAULT_MAX_TURNS} turns alone")
+    chosen.require_cut_off(budget)
     return score_levels(player, chosen, chosen.optima(budget), fights, seed, budget)
 
 
@@ -200,7 +200,7 @@ def score_levels(
     budget: Budget,
 ) -> LevelScores:
     pairings = seat_on_levels(player, chosen, optima)
-    tallies = play_together(pairings, fights, seed, budget.but(max_turns=DEFAULT_MAX_TURNS))
+    tallies = play_together(pairings, fights, seed, budget.but(max_turns=chosen.max_turns))
     told = "This agent is not shown the opponent's chain, and perfect play knows it: the regret"
     notes = (f"{told} includes the worth of knowing it.",) if _lacks_chain(player) else ()
     return summarise(chosen, optima, tallies, notes)
@@ -260,6 +260,7 @@ def summarise(
         notes=notes,
         split=chosen.split,
         rules=chosen.rules,
+        max_turns=chosen.max_turns,
     )
 
 

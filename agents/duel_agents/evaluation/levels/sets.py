@@ -4,12 +4,13 @@ import itertools
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation.levels.optima import find_optimum
+from duel_agents.simulation.horizon import MOST_ASKED_TURNS
 from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import state_space
 from duel_env import InputError, Matchup, level, show_progress
@@ -18,9 +19,9 @@ from duel_env.common.progress import progress
 from duel_env.common.text import counted, first_few
 from duel_env.common.writing import write_json
 from duel_env.duel.difficulty import DIFFICULTIES, Difficulty, DifficultyLike, read_difficulty
+from duel_env.duel.horizon import episode_horizon, level_horizon
 from duel_env.duel.levels import FIRST_TEST_LEVEL, LAST_LEVEL
 from duel_env.duel.rules import DEFAULT_RULES, Rules, RulesLike
-from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 Split: TypeAlias = Literal["test", "validation"]
 Name: TypeAlias = int | str  # A level's number, or a matchup's heroes.
@@ -50,6 +51,23 @@ class LevelSet:
         """What a function is given by default, as in the environment of such fights."""
         return "basic" if self.difficulty is None else "relative"
 
+    @cached_property
+    def max_turns(self) -> int:
+        """The cut-off of every fight: their environment's, within what a policy can be asked."""
+        matchups = [game for name, game in self.games.items() if isinstance(name, str)]
+        horizons = [episode_horizon(matchup.pairings) for matchup in matchups]
+        if self.difficulty is not None:
+            horizons.append(level_horizon(self.difficulty, self.rules))
+        return min(max(horizons), MOST_ASKED_TURNS)
+
+    def require_cut_off(self, budget: Budget) -> None:
+        """Refuse another cut-off, under which the optima would not hold."""
+        if budget.max_turns not in (None, self.max_turns):
+            raise InputError(
+                f"these levels keep their cut-off at {self.max_turns:,} turns:"
+                " leave out `max_turns=`"
+            )
+
     def require_memory(self, budget: Budget) -> None:
         for matchup in self.games.values():
             require_memory(matchup, budget)
@@ -62,14 +80,14 @@ class LevelSet:
         LevelSet(None, None, unsolved).require_memory(budget)
         with progress("Solving levels", len(unsolved)) as advance:
             for name, matchup in unsolved.items():
-                found[name] = find_optimum(matchup, budget)
+                found[name] = find_optimum(matchup, budget, self.max_turns)
                 advance(1)
         return {name: found[name] for name in self.games}
 
     def optima(self, budget: Budget) -> dict[Name, float]:
         """The optima of the levels that can be scored, which must be some."""
         found = self.solved(budget)
-        told = f"the cut-off at {DEFAULT_MAX_TURNS} turns changes the optimum of"
+        told = f"the cut-off at {self.max_turns:,} turns changes the optimum of"
         if len(left_out := [title_of(n) for n in found if found[n] is None]) == len(found):
             raise InputError(f"{told} every one of these levels")
         if left_out:

@@ -11,12 +11,12 @@ import numpy as np
 from duel_agents.evaluation.levels.sets import Name
 from duel_agents.evaluation.text.transcripts import Transcript, Turn
 from duel_agents.solver.move_scores import ScoreTables
-from duel_env import InputError, Matchup, Move
+from duel_env import InputError, Move, read_move
 from duel_env.common.arrays import Ints
 from duel_env.common.text import quote
 from duel_env.duel.envs.text import TextEnv
 from duel_env.duel.moves import MOVE_NAMES
-from duel_env.jit.tally import DEFAULT_MAX_TURNS, TALLY_SIZE, TURNS
+from duel_env.jit.tally import TALLY_SIZE, TURNS
 
 Replies = Iterator[tuple[int, Any]]  # Each with the place of its prompt, as they come.
 
@@ -31,6 +31,7 @@ class Account:
     regret: float = 0.0
     calls: int = 0
     invalid: int = 0
+    misread: int = 0  # Replies of a transcript that `read_move` does not read as they were played.
     tally: Ints = field(default_factory=lambda: np.zeros(TALLY_SIZE, np.int64))
 
 
@@ -38,17 +39,26 @@ class TextFight:
     """One fight. It stands at a turn with a choice, or else it is over."""
 
     def __init__(
-        self, name: Name, number: int, game: Matchup, seed: int, tables: ScoreTables
+        self, name: Name, number: int, env: TextEnv, seed: int, tables: ScoreTables
     ) -> None:
-        self._env, self._tables = TextEnv(scenario=game, max_turns=DEFAULT_MAX_TURNS), tables
+        self._env = env
+        self._tables = tables
         self._prompt, _ = self._env.reset(seed=seed)
-        self._scores = tables.scores(self._env.arena)[0]
+        self._scores = tables.labels(self._env.arena).move_scores[0]
         self.account, self.is_over = Account(name, number, float(self._scores.max())), False
 
     @property
     def question(self) -> Turn:
         place = {"level": self.account.level, "fight": self.account.number}
         return place | {"turn": int(self._env.arena.ages()[0]) + 1, "prompt": self._prompt}
+
+    def replay(self, turn: Turn) -> None:
+        """Play a transcript's turn as it was played: its later turns follow from that move."""
+        played = "" if turn["invalid"] else turn["move"]
+        move = read_move(turn["reply"])
+        read = "" if move is None else MOVE_NAMES[self._env.arena.real_moves()[0, move]]
+        self.account.misread += read != played
+        self.answer(played)
 
     def answer(self, reply: str) -> Turn:
         """Play the reply, and any turns without a choice after it."""
@@ -57,7 +67,8 @@ class TextFight:
         move, invalid = info["move"], info["invalid"]
         while info["forced"]:
             self._prompt, reward, has_ended, is_cut_off, info = self._env.step("")
-        self._scores, self.is_over = self._tables.scores(arena)[0], has_ended or is_cut_off
+        self._scores = self._tables.labels(arena).move_scores[0]
+        self.is_over = has_ended or is_cut_off
         regret = float(scores.max() - scores[move])
         if is_cut_off:  # Waiting loses nothing in the endless game, but here it has made a draw.
             regret += float(self._scores.max()) - 0.5
@@ -86,8 +97,8 @@ def play_fights(
     playing: list[TextFight] = []
     while playing := [*playing, *islice(fights, at_once - len(playing))]:
         for fight in playing:
-            while not fight.is_over and (known := transcript.reply_to(fight.question)) is not None:
-                fight.answer(known)
+            while not fight.is_over and (known := transcript.find(fight.question)):
+                fight.replay(known)
         if waiting := [fight for fight in playing if not fight.is_over]:
             for place, reply in ask([fight.question["prompt"] for fight in waiting]):
                 if not isinstance(reply, str | None):

@@ -32,13 +32,13 @@ from duel_agents.scores import Score, cut_off_warnings
 from duel_agents.solver.move_scores import ScoreTables
 from duel_agents.stats import margin_of_mean, span
 from duel_env import InputError
-from duel_env.common.errors import require_whole
+from duel_env.common.errors import require_whole, warn
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import counted, quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.difficulty import Difficulty, DifficultyLike
-from duel_env.duel.envs.text import require_scripts
+from duel_env.duel.envs.text import TextEnv, require_scripts
 from duel_env.duel.rules import DEFAULT_RULES, Rules, RulesLike
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
@@ -72,6 +72,7 @@ class TextScores:
     split: Split | None
     levels: tuple[TextLevel, ...]
     rules: Rules = DEFAULT_RULES
+    max_turns: int = DEFAULT_MAX_TURNS  # The cut-off.
 
     @property
     def invalid_share(self) -> float:
@@ -94,7 +95,7 @@ class TextScores:
             *about_levels(self.difficulty, self.rules),
         )
         meaning = aside("Regret is the score that its moves lost, by the solver's exact scores.")
-        warnings = cut_off_warnings([("", self.result)], f"turn {DEFAULT_MAX_TURNS}")
+        warnings = cut_off_warnings([("", self.result)], f"turn {self.max_turns:,}")
         return Report("Regret of a text agent", [*told, meaning], warnings)
 
     def __str__(self) -> str:
@@ -123,17 +124,16 @@ def evaluate_text(
 
     It is called once for each turn on which it has a choice. `at_once` fights are played at a time,
     each call in a thread; or in one call, from a list to a list, if it is `batched`. Every turn is
-    added to the file `transcript` as it is played, and `resume` goes on from there. The levels are
-    chosen as for `evaluate_levels`.
+    added to the file `transcript` as it is played, and `resume` goes on with one that exists. The
+    levels are chosen as for `evaluate_levels`.
     """
     if not callable(function):
         raise InputError(f"a text agent is a function from text to text, not {quote(function)}")
-    if budget.max_turns not in (None, DEFAULT_MAX_TURNS):
-        raise InputError(f"levels are scored with the cut-off at {DEFAULT_MAX_TURNS} turns alone")
     fights = require_whole("fights", fights, 1, _MOST_FIGHTS)
     at_once = require_whole("at_once", at_once, 1, _MOST_AT_ONCE)
     require_whole("seed", seed, 0)
     chosen = choose_levels(difficulty, levels, split, rules=rules)
+    chosen.require_cut_off(budget)
     chosen.require_memory(budget)
     for game in chosen.games.values():
         require_scripts(game.pairings)
@@ -147,6 +147,11 @@ def evaluate_text(
         for fight in play_fights(begun, ask, at_once, turns):
             ended[fight.level].append(fight)
             advance(1)
+    if misread := sum(fight.misread for own in ended.values() for fight in own):
+        warn(
+            f"an earlier release read {misread:,} of this transcript's replies otherwise, and their"
+            " moves stay as they were played: start a new transcript to score the agent afresh"
+        )
     return _summarise(chosen, [sorted(own, key=lambda f: f.number) for own in ended.values()])
 
 
@@ -155,7 +160,8 @@ def _begin_fights(chosen: LevelSet, fights: int, seed: int, budget: Budget) -> I
     for name, game in chosen.games.items():
         tables = ScoreTables(len(game.pairings), budget)
         for number in range(fights):
-            yield TextFight(name, number, game, derive_seed(seed, name, number), tables)
+            env = TextEnv(scenario=game, max_turns=chosen.max_turns)
+            yield TextFight(name, number, env, derive_seed(seed, name, number), tables)
 
 
 def _summarise(chosen: LevelSet, ended: Sequence[Sequence[Account]]) -> TextScores:
@@ -177,5 +183,6 @@ def _summarise(chosen: LevelSet, ended: Sequence[Sequence[Account]]) -> TextScor
         difficulty=chosen.difficulty,
         split=chosen.split,
         rules=chosen.rules,
+        max_turns=chosen.max_turns,
         levels=tuple(map(TextLevel, chosen.games, optima, map(tuple, regrets.tolist()))),
     )

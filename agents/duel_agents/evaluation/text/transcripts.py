@@ -11,21 +11,28 @@ from duel_env.common.errors import located
 from duel_env.common.outputs import check_writable, spare_runs
 from duel_env.common.text import printable
 from duel_env.common.writing import FORMAT, PathLike, check_format
+from duel_env.duel.rendering.prompt import without_cut_off
 
 Turn = dict[str, Any]
 
 
 class Transcript:
-    """With `resume`, the replies that are in the file already stand in for calls."""
+    """With `resume`, the turns that are in the file already stand in for calls."""
 
     def __init__(self, path: PathLike | None, resume: bool) -> None:
-        self._path, self._known = None if path is None else Path(spare_runs(path)), {}
+        self._path = None if path is None else Path(spare_runs(path))
+        self._known: dict[tuple[Any, ...], Turn] = {}
         if self._path is None:
             if resume:
                 raise InputError("resuming needs the `transcript=` to go on with")
             return
         check_writable(self._path)
         with located(printable(str(path))):
+            if resume and not self._path.exists():
+                raise InputError(
+                    "there is no such transcript to resume: check its name, or leave out"
+                    " `resume=True` to start it"
+                )
             content = self._path.read_bytes() if self._path.exists() else b""
             if content and not resume:
                 raise InputError(
@@ -47,16 +54,16 @@ class Transcript:
             told = f"The turns so far are in {printable(str(self._path))}"
             error.add_note(f"{told}: give it as `transcript=`, with `resume=True`, to go on.")
 
-    def reply_to(self, turn: Turn) -> str | None:
-        """The reply that an earlier attempt got, if any."""
+    def find(self, turn: Turn) -> Turn | None:
+        """That turn as an earlier attempt played it, if one did."""
         if (known := self._known.get(_place(turn))) is None:
             return None
-        if known["prompt"] != turn["prompt"]:
+        if without_cut_off(known["prompt"]) != without_cut_off(turn["prompt"]):
             raise InputError(
                 f"{printable(str(self._path))} is of other fights: resume it with the same levels"
                 " and the same seed"
             )
-        return str(known["reply"])
+        return known
 
     def add(self, turn: Turn) -> None:
         if self._path is not None and _place(turn) not in self._known:
@@ -77,7 +84,9 @@ def _place(turn: Turn) -> tuple[Any, ...]:
 def _read_line(line: bytes) -> tuple[tuple[Any, ...], Turn]:
     try:
         turn = json.loads(line)
-        version, entry = turn["format"], {name: turn[name] for name in ("prompt", "reply")}
+        version = turn["format"]
+        entry: Turn = {name: str(turn[name]) for name in ("prompt", "reply", "move")}
+        entry["invalid"] = turn["invalid"]
         hash(place := _place(turn))
     except (ValueError, LookupError, TypeError, RecursionError):
         raise InputError("this is not a transcript, or it is damaged") from None
