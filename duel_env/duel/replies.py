@@ -43,7 +43,7 @@ _LABEL = (
 # One short sentence: a move, and none but these few words around it.
 _SENTENCE = re.compile(
     r"(?:(?:so|therefore|thus|ok|okay|sure|donc|alors),? )?"
-    rf"(?:(?:{_LABEL}(?: here)?(?: is| est)?|i|je|j|let's|il faut)[ ':]+"
+    rf"(?:(?:{_LABEL}(?: here)?(?: is| est)?|i|you choose|je|j|let's|il faut)[ ':]+"
     r"(?:(?:will|ll|shall|should|am|m|going|go|with|choose|pick|select|play|to|now|vais|dois"
     r"|choisis|joue|me|de|d)[ ':]+)*)?"
     r"(?:(?:use|cast|throw|launch|lance|lancer|utilise|se|a|an|the|my|une|la|ma|l)[ ']){0,2}"

@@ -154,6 +154,8 @@ def test_a_move_that_is_not_given_as_the_answer_is_not_read(form):
     [
         ("J’attaque.", Move.ATTACK),
         ("I attack the opponent!", Move.ATTACK),
+        ("You choose to charge.", Move.CHARGE),
+        ("You choose attack, defend, charge, or fireball.", None),
         ("Je vais me défendre.", Move.DEFEND),
         ("Je me protège.", Move.DEFEND),
         ("Il faut charger.", Move.CHARGE),
