@@ -10,7 +10,7 @@ from gymnasium.envs.registration import EnvSpec
 import duel_agents
 from duel_env import InputError, Matchup, Rules, load_heroes
 from duel_training import export_run, load_agent, train, train_levels
-from support import CASES, QUICK
+from support import CASES, QUICK, SMALLEST_LEVELS
 
 pytestmark = pytest.mark.usefixtures("two_test_levels", "short_curves")
 
@@ -160,6 +160,14 @@ def test_the_library_inherits_in_both_seats(made):
     assert duel_agents.cross_play(entrants, hero="Monk", fights=20).rules == Rules(**HOUSE)
     with pytest.raises(InputError, match="armour_rounding"):
         duel_agents.evaluate(agent, opponent_policy=load_agent(made / "plain"), **WALL)
+
+
+def test_the_library_inherits_on_levels(made):
+    agent = load_agent(made / "house")
+    levels = {"difficulty": "easy", "levels": SMALLEST_LEVELS[:1]}
+    assert duel_agents.evaluate_levels(agent, fights=2, **levels).rules == Rules(**HOUSE)
+    found = duel_agents.evaluate_exploitability(agent, rules={"critical_one_in": 7}, **levels)
+    assert found.rules == Rules(armour_rounding="up")
 
 
 def test_a_mapping_changes_rules_and_whole_ones_replace_them(made):

@@ -172,12 +172,10 @@ def _evaluate_text(
 def _evaluate_levels(
     who: PlayerOptions, levels: dict[str, Any], seed: int, budget: Any, as_json: bool
 ) -> None:
-    from duel_agents.policies.inheritance import inherited_rules
     from duel_agents.reports.blocks import Text
 
     script, agent = who.named()
     player = script or agent.for_levels()
-    levels = levels | {"rules": inherited_rules({"agent": player}, levels["rules"])}
     scores = duel_agents.evaluate_levels(
         player, fights=budget.fights, seed=seed, budget=budget, **levels
     )
@@ -207,7 +205,7 @@ def exploitability(
     It is measured on the matchup that you name or that a run brings, or else on the 50 small test
     levels of --levels, by default easy. A model samples its moves, unless it is --greedy.
     """
-    from duel_agents.policies.inheritance import home_of, inherited_rules
+    from duel_agents.policies.inheritance import home_of
     from duel_agents.reports.blocks import Text
     from duel_training.loading.resolve import SOLVED
 
@@ -225,11 +223,8 @@ def exploitability(
         player = script or agent.for_levels()
         levels = home_of(player)
     chosen = {"levels": levels} if on.levels is None else on.chosen(split)
-    rules = resolver.where["rules"]
-    if on.levels is not None or levels is None:
-        rules = inherited_rules({"agent": player}, rules)
     found = duel_agents.evaluate_exploitability(
-        player, discount=discount, rules=rules, budget=budget, **chosen
+        player, discount=discount, rules=resolver.where["rules"], budget=budget, **chosen
     )
     playing = Text(f"Playing {who.label(script or 'the chain on each sheet')}")
     if agent.name == "nash" and discount < 1:

@@ -173,7 +173,7 @@ def evaluate_levels(
     second, and then cached. `observation` is what a function is given: by default "relative", or
     "basic" on matchups. A chain plays as an agent does, and is not written on the sheet.
     """
-    chosen = choose_levels(difficulty, levels, split, rules=rules)
+    chosen = choose_levels(difficulty, levels, split, rules=rules, agent=agent)
     player = as_player(agent, greedy, observation or chosen.observation, vec_normalize)
     require_whole("seed", seed, 0)
     fights = fights_for(player, budget, chosen.rules) if fights is None else fights

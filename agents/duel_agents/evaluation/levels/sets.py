@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation.levels.optima import find_optimum
+from duel_agents.policies.inheritance import inherited_rules
 from duel_agents.simulation.horizon import MOST_ASKED_TURNS
 from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import state_space
@@ -101,9 +102,14 @@ def choose_levels(
     split: Split = "test",
     small: bool = False,
     rules: RulesLike = None,
+    agent: Any = None,
 ) -> LevelSet:
-    """A caller's `levels`, or else a split. A `small` one is for asking about every state."""
-    difficulty, usual = read_difficulty(difficulty), Rules.of(rules)
+    """A caller's `levels`, or else a split. A `small` one is for asking about every state.
+
+    `rules` change those that the `agent` brings, or those of a level that is a Matchup.
+    """
+    difficulty = read_difficulty(difficulty)
+    usual = inherited_rules({"agent": agent}, rules)
     require_choice("split", split, FIRST_LEVELS)
     if levels is None:
         numbers = _numbers(difficulty, split, small)
