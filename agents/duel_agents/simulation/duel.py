@@ -166,6 +166,12 @@ def _drawn_from_solution(pairing: Pairing, tally: Ints, seed: int, budget: Budge
     return drawn
 
 
+def heals_again(pairing: Pairing) -> bool:
+    """Whether either hero has a power that raises life again and again."""
+    powers = (*pairing.hero.powers, *pairing.opponent.powers)
+    return any(power.bit & HEALS_AGAIN for power in powers)
+
+
 def long_fights_among(stalled: int, pairing: Pairing, seed: int, budget: Budget) -> LongFights:
     """The long fights of one of a job's `stalled` pairings, which share its limits."""
     [kind] = kinds_of([pairing])
@@ -177,8 +183,7 @@ def long_fights_among(stalled: int, pairing: Pairing, seed: int, budget: Budget)
 def long_fights_of(
     pairing: Pairing, kind: PolicyKind, seed: int, limits: Limits, budget: Budget
 ) -> LongFights:
-    powers = (*pairing.hero.powers, *pairing.opponent.powers)
-    heals = any(power.bit & HEALS_AGAIN for power in powers)
+    heals = heals_again(pairing)
     if kind is PolicyKind.SCRIPTED:
         return LongFights(partial(sample_scripted, pairing, seed, budget), heals, limits)
     return LongFights(partial(sample_policies, pairing, kind, seed), heals, limits)

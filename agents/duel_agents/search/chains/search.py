@@ -42,9 +42,21 @@ def search_chain(
     Returns:
         The best chain found, which is not proved to be the best.
     """
-    with progress(tr("Searching chains"), 1 - sum(settings.final_shares)) as advance:
-        trials = Trials(objective, settings, seed=seed, budget=budget, advance=advance)
-        tops = climb_hills(trials, [own, *starts])
+    tops = []
+    for only_finished in (False, True):
+        with progress(tr("Searching chains"), 1 - sum(settings.final_shares)) as advance:
+            trials = Trials(
+                objective,
+                settings,
+                seed=seed,
+                budget=budget,
+                advance=advance,
+                only_finished=only_finished,
+            )
+            tops += climb_hills(trials, [own, *starts])
+        # Such a lead may not survive the final, which then needs the best chain that really wins.
+        if not trials.leads_on_unfinished_fights():
+            break
     climbed = [rounded(shares) for shares in tops for rounded in (plain_chain, chain_near)]
     rivals = [*starts, *SINGLE_MOVES, *climbed]
     return choose_chain(objective, own, rivals, settings=settings, seed=seed, budget=budget)
@@ -77,8 +89,14 @@ def choose_chain(
             if len(rows) == 1:
                 return chains[rows[0]]
         trials.finish(rows)
-    finalists = [chains[row] for row in rows]
-    return _winner(finalists, trials.means(rows), trials.errors(rows), own, settings)
+        finalists = [chains[row] for row in rows]
+        tested = set()
+        while True:
+            winner = _winner(finalists, trials.means(rows), trials.errors(rows), own, settings)
+            if winner in tested:
+                return winner
+            tested.add(winner)
+            trials.test_stalemates(chains.index(winner))
 
 
 def _winner(

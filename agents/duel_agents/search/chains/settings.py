@@ -56,6 +56,9 @@ class SearchSettings:
     final_shares: tuple[float, ...] = (0.03, 0.07, 0.2)
     """The rounds of the race between the finalists."""
 
+    stalemate_turns: float = 0.5
+    """The further turns, beside the search's, for testing the stalemates that a winner rests on."""
+
     most_given_up: float = 0.002
     """The most score that is given up for a shorter chain, however noisy the fights."""
 

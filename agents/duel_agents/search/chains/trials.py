@@ -47,6 +47,7 @@ class Trials:
         seed: Decides all the dice.
         budget: Has the turns of a whole search, and the user's limit on a fight's, if any.
         advance: Is told of each share of the search that has been spent.
+        only_finished: Whether cut-off fights count as losses, instead of being judged.
     """
 
     def __init__(
@@ -57,13 +58,18 @@ class Trials:
         seed: int,
         budget: Budget,
         advance: Callable[[float], None] = lambda _: None,
+        only_finished: bool = False,
     ) -> None:
         self.objective = objective
         self.settings = settings
         self.generator = np.random.default_rng(derive_seed(seed, "search"))
         self._advance = advance
         # A number of fights is for scores, and must not change which chain is found.
-        self._budget = budget = replace(budget, fights=None)
+        budget = replace(budget, fights=None)
+        self._budget = budget
+        # Under the user's limit on turns, a cut-off fight is a draw.
+        self._judges_unfinished = budget.max_turns is None and not only_finished
+        self._unjudged_score = 0.0 if only_finished else _DRAW
 
         kinds = kinds_of([pairing.played_by(None) for pairing in objective.pairings])
         self._turns = settings.effort * budget.search_turns / _SLOWDOWNS[max(kinds)]
@@ -117,8 +123,9 @@ class Trials:
         self._advance(share)
 
     def scores(self, rows: Ints) -> Floats:
-        """The `[row, pairing]` scores. Cut-off fights count as draws until they are judged."""
-        return self._scores_with(rows, np.nan_to_num(self._late_scores[rows], nan=_DRAW))
+        """The `[row, pairing]` scores."""
+        late_scores = np.nan_to_num(self._late_scores[rows], nan=self._unjudged_score)
+        return self._scores_with(rows, late_scores)
 
     def means(self, rows: Ints) -> Floats:
         """The score of each row."""
@@ -133,7 +140,7 @@ class Trials:
 
     def bounds(self, rows: Ints) -> tuple[Floats, Floats]:
         """The lowest and highest that each row may score, however its cut-off fights would end."""
-        open_part = 0.5 if self._budget.max_turns is None else 0
+        open_part = 0.5 if self._judges_unfinished else 0
         margins = self.settings.doubt * self.errors(rows) / np.sqrt(2)  # Two make a difference.
         lowest = self.objective.combine(self._scores_with(rows, _DRAW - open_part))
         highest = self.objective.combine(self._scores_with(rows, _DRAW + open_part))
@@ -167,7 +174,7 @@ class Trials:
 
     def finish(self, rows: Ints) -> None:
         """Replace the rows' results by those of whole fights, wherever some were cut off."""
-        if self._budget.max_turns is not None:
+        if not self._judges_unfinished:
             return
         columns = range(len(self.objective.pairings))
         seeds = self.generator.integers(2**63, size=len(columns)).tolist()
@@ -178,6 +185,20 @@ class Trials:
                 pairings, self._tallies[row], seeds, self._budget, horizon=self._horizon
             )
             self._late_scores[row] = _DRAW  # What is still cut off is a stalemate.
+
+    def test_stalemates(self, row: int) -> None:
+        """Play a finished row's stalemates on for far longer than a score would."""
+        columns = np.flatnonzero(self._stalls(np.array([row]))).tolist()
+        for column in columns:
+            turns = self.settings.stalemate_turns * self._turns / len(columns)
+            score = self._unfinished[column].test_stalemate(self.shares[row], turns)
+            self._late_scores[row, column] = score
+
+    def leads_on_unfinished_fights(self) -> bool:
+        """Whether the best chain so far owes a notable part of its score to cut-off fights."""
+        rows = np.array([self.leader(np.arange(len(self.shares)))])
+        [owed] = self.means(rows) - self.objective.combine(self._scores_with(rows, 0))
+        return bool(owed >= _NOTABLE_SHARE) and self._judges_unfinished
 
     def _fights_wanted(self, rows: Ints, share: float) -> Ints:
         """The `[row, pairing]` fights that are precise enough, or else that the turns allow."""
@@ -204,9 +225,8 @@ class Trials:
         return tally_scores(tallies) + cut_off_share(tallies) * (late_scores - _DRAW)
 
     def _stalls(self, rows: Ints) -> Bools:
-        """Where it matters how cut-off fights would end. Under the user's limit they are draws."""
-        is_endless = self._budget.max_turns is None
-        return (cut_off_share(self._tallies[rows]) >= _NOTABLE_SHARE) & is_endless
+        """Where it matters how cut-off fights would end."""
+        return (cut_off_share(self._tallies[rows]) >= _NOTABLE_SHARE) & self._judges_unfinished
 
     def _tally_players(self, shares: Floats, fights: Ints | int, seeds: Ints) -> Ints:
         """The tallies of `ChainTrials.play`, where a player is not a chain."""

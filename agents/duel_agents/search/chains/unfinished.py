@@ -6,13 +6,17 @@ from duel_agents.budget import Budget
 from duel_agents.policies.kinds import PolicyKind
 from duel_agents.search.chains.geometry import exact_chain, gaps
 from duel_agents.search.chains.objective import Objective
-from duel_agents.simulation.duel import least_limits, long_fights_of
+from duel_agents.simulation.duel import heals_again, least_limits, long_fights_of, play_out
 from duel_agents.simulation.long_fights import Limits, LongFights
+from duel_agents.simulation.samples import GROWTH
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.seeds import derive_seed
+from duel_env.jit.tally import CUT_OFF, DRAW, WIN
 
+_DRAW = 0.5
 _TREND_FIGHTS = 4
-_SAME_ENDING = 0.08  # Chains this near are taken to end their long fights alike.
+_STALEMATE_FIGHTS = 64  # Enough to fill the simulator's lanes on two cores.
+_SAME_ENDING = 0.08  # Chains this near, with the same moves, end their long fights alike.
 
 
 class UnfinishedFights:
@@ -60,10 +64,31 @@ class UnfinishedFights:
         self._followed_scores.append(score)
         return score
 
+    def test_stalemate(self, shares: Floats, turns: float) -> float:
+        """The score of a chain's stalemates, after spending `turns` to see whether they ever end.
+
+        A healer may hold out for millions of turns, and still lose every fight. If one of these
+        ends, the others are taken to end as it did.
+        """
+        pairing = self._objective.seated(exact_chain(shares), self._column)
+        horizon = int(turns / _STALEMATE_FIGHTS)
+        if not (pairing.compiled and heals_again(pairing)) or horizon < GROWTH * self._horizon:
+            return _DRAW
+
+        def play(max_turns: int) -> Ints:
+            budget = self._budget.but(max_turns=max_turns)
+            return play_out([pairing], _STALEMATE_FIGHTS, [self._seed], budget)
+
+        [late] = play(horizon) - play(self._horizon)
+        ended = -late[CUT_OFF]
+        return float(late[WIN] + late[DRAW] / 2) / ended if ended else _DRAW
+
     def _of_near_chain(self, shares: Floats) -> float | None:
         if not self._followed_shares:
             return None
-        apart = gaps(np.array(self._followed_shares), shares)
+        followed = np.array(self._followed_shares)
+        have_same_moves = ((followed > 0) == (shares > 0)).all(axis=1)
+        apart = np.where(have_same_moves, gaps(followed, shares), np.inf)
         return self._followed_scores[apart.argmin()] if apart.min() < _SAME_ENDING else None
 
     def _long_fights(self, shares: Floats, limits: Limits) -> LongFights:
