@@ -1,8 +1,8 @@
 """Our native vector environments behind Stable-Baselines3's VecEnv interface."""
 
 import time
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, TypeAlias
 
 import gymnasium
 import numpy as np
@@ -14,15 +14,22 @@ from duel_agents.policies.sb3_internals import take_reset_arguments
 from duel_env.base.arena import Step
 from duel_env.base.env import warn_of_options
 from duel_env.base.vector import ArenaVectorEnv
-from duel_env.common.arrays import Ints, Observations
+from duel_env.common.arrays import Floats, Ints, Observations
 from duel_env.common.errors import InputError
+
+Rewards: TypeAlias = Callable[[Step], Floats]  # What an algorithm is given for a step.
+
+
+def _games_own(step: Step) -> Floats:
+    return step.rewards
 
 
 class ArenaVecEnv(VecEnv):
     """SB3's vector API over a batch. A fight restarts in the step that ends it."""
 
-    def __init__(self, env: ArenaVectorEnv) -> None:
+    def __init__(self, env: ArenaVectorEnv, rewards: Rewards = _games_own) -> None:
         self.env = env
+        self._rewards = rewards
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
         self.metadata = env.metadata
 
@@ -45,7 +52,7 @@ class ArenaVecEnv(VecEnv):
     def step_wait(self) -> VecEnvStepReturn:
         step = self.env.play(self._actions)
         dones = step.terminated | step.truncated
-        return step.observations, step.rewards.astype(np.float32), dones, self._infos(step)
+        return step.observations, self._rewards(step).astype(np.float32), dones, self._infos(step)
 
     def _infos(self, step: Step) -> list[dict[str, Any]]:
         names = [*step.report, "TimeLimit.truncated"]
@@ -111,10 +118,14 @@ class LeanVecEnv(ArenaVecEnv):
 
     Only a truncated fight gets an info of its own, which is all that the algorithms read.
     For a user's callbacks it `tells_all`, with the `episode` of SB3's monitor.
+    If the `limit_is_draw`, a fight that reaches it ends there, and no value is added for its rest.
     """
 
-    def __init__(self, env: ArenaVectorEnv) -> None:
-        super().__init__(env)
+    def __init__(
+        self, env: ArenaVectorEnv, rewards: Rewards = _games_own, limit_is_draw: bool = False
+    ) -> None:
+        super().__init__(env, rewards)
+        self._limit_is_draw = limit_is_draw
         self._steps = self._episodes = 0
         self._reward = 0.0
         self.tells_all = False
@@ -134,6 +145,9 @@ class LeanVecEnv(ArenaVecEnv):
         return means
 
     def _infos(self, step: Step) -> list[dict[str, Any]]:
+        if self._limit_is_draw:
+            ended = step.terminated | step.truncated
+            step = step._replace(terminated=ended, truncated=np.zeros_like(ended))
         self._steps += self.num_envs
         self._episodes += int(np.count_nonzero(step.terminated | step.truncated))
         self._reward += float(step.rewards.sum())

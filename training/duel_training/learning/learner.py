@@ -17,6 +17,8 @@ from stable_baselines3.common.utils import ConstantSchedule
 from duel_agents.policies.global_state import isolated, seed_globals
 from duel_agents.policies.models import NotFiniteError, require_finite
 from duel_agents.policies.sb3_internals import start_episodes, without_episode_statistics
+from duel_env.base.arena import Step
+from duel_env.common.arrays import Floats
 from duel_env.common.errors import InputError, require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
@@ -26,6 +28,7 @@ from duel_training.learning.devices import find_device
 from duel_training.learning.early_stopping import final_step, review, share_left
 from duel_training.learning.problem import Problem
 from duel_training.learning.recipes import CHECKPOINTS, build_model, choose_settings
+from duel_training.learning.shaping import Shaping
 from duel_training.learning.summary import scored_rows
 from duel_training.runs.checkpoints import (
     restore_model,
@@ -48,7 +51,9 @@ class Learner(BaseCallback):
     def __init__(self, run: RunDescription, problem: Problem, device: str = "cpu") -> None:
         super().__init__()
         self.run, self._problem, self._device = run, problem, find_device(device)
-        self._env = LeanVecEnv(problem.make_env(run.settings["n_envs"]))
+        env = problem.make_env(run.settings["n_envs"])
+        self._shaping = Shaping()
+        self._env = LeanVecEnv(env, self._rewards, limit_is_draw=problem.limit_is_draw)
         with isolated():
             seed_globals(derive_seed(run.seed, "weights"))
             self.agent = build_model(run, self._env, self._device)
@@ -136,7 +141,13 @@ class Learner(BaseCallback):
     def _end(self) -> int:
         return final_step(self.run, self.rows)
 
+    def _rewards(self, step: Step) -> Floats:
+        return self._shaping.rewards(step, self._env.env.arena.observation_names)
+
     def _on_step(self) -> bool:
+        if self._shaping.win_discount < 1:  # SB3 stores these rewards after its callbacks.
+            values = self.locals["values"].numpy(force=True).ravel()
+            self.locals["rewards"] -= self._shaping.cost_of_waiting(values)
         if self._is_over:  # SB3 lets a callback stop it only after one more step, which is dropped.
             self.agent.num_timesteps = self._seen
         return not self._is_over
@@ -147,6 +158,7 @@ class Learner(BaseCallback):
         self._hooks.before_rollout()
         settings, self._is_over = self.run.settings, self._seen >= self._end
         left = share_left(self.run, self.rows, self._seen)
+        self._shaping = Shaping.of(settings, left)
         if (final := settings.get("final_ent_coef")) is not None:
             self.agent.ent_coef = final + (settings["ent_coef"] - final) * left
         if self._end < self.run.steps:

@@ -83,6 +83,7 @@ class Problem(ABC):
     curve_split: ClassVar[Split | None] = None  # On levels, those behind `estimate` and `score`.
 
     steps_between_scores = 0  # Where one fight may be long, a short run is scored less often.
+    limit_is_draw = False  # Whether the score counts an episode that is cut off as a draw.
 
     def __init__(self, title: str, plan: Plan, observation: str, budget: Budget) -> None:
         self.title, self.plan, self.observation, self.budget = title, plan, observation, budget

@@ -49,7 +49,7 @@ _RESERVED = {
 _COUNTS = {"n_envs", "n_steps", "batch_size", "n_epochs", "buffer_size", "train_freq"}
 _COUNTS |= {"gradient_steps", "target_update_interval", "stats_window_size", "magnet_interval"}
 _SHARES = {"gamma", "gae_lambda", "tau", "exploration_fraction", "least_chance", "restart_chance"}
-_SHARES |= {"exploration_initial_eps", "exploration_final_eps"}
+_SHARES |= {"exploration_initial_eps", "exploration_final_eps", "win_discount"}
 _LAYERS = list[Annotated[int, Field(ge=1, le=8192)]]
 _KINDS: dict[str, Any] = {
     "activation": Literal["relu", "tanh"],
@@ -74,8 +74,13 @@ class Recipe:
 
 _NETWORK: Settings = {"ramps": 8, "trunk": [64, 64]}
 _ROLLOUT: Settings = {"n_steps": 16, "batch_size": 2048, "n_epochs": 1}
-_ACTOR_CRITIC: Settings = {"gamma": 0.995, "gae_lambda": 0.8, "ent_coef": 0.03}
+_ACTOR_CRITIC: Settings = {"gamma": 1.0, "gae_lambda": 0.9, "ent_coef": 0.03}
 _ACTOR_CRITIC |= {"final_ent_coef": 0.0, "learning_rate": 5e-3, "bfloat16": False, **_NETWORK}
+# `shaping.py` explains these, and why a recipe against scripts has no plain discount.
+_SHAPING: Settings = {"win_discount": 0.998, "loss_penalty": 0.5}
+NO_SHAPING: Settings = {"win_discount": 1.0, "loss_penalty": 0.0}
+# A hero that can hold out for ever has no loss to put off, and a discount leads it to that draw.
+STALEMATE_SETTINGS: Settings = {"gamma": 0.995, **NO_SHAPING}
 
 _PPO = _ROLLOUT | _ACTOR_CRITIC
 _A2C = _ACTOR_CRITIC | {"n_envs": 512, "n_steps": 8}
@@ -90,18 +95,20 @@ _DQN: Settings = {
     "target_update_interval": 10_000,
     "exploration_fraction": 0.3,
     "exploration_final_eps": 0.05,
-    "gamma": 0.99,
+    # Q-learning overrates waiting unless it is discounted. The cost makes up for that in a loss.
+    "gamma": 0.995,
+    "turn_cost": 0.005,
     "learning_rate": 3e-3,
     **_NETWORK,
 }
 _CHAIN_PPO = _ROLLOUT | {"gamma": 1.0, "gae_lambda": 0.9, "ent_coef": 0.0, "learning_rate": 0.04}
 _CHAIN_PPO |= {"net_arch": {"pi": [], "vf": [32, 32]}}
-_MASKABLE_PPO = _PPO | {"n_envs": 512, "n_steps": 32, "gamma": 1.0, "gae_lambda": 0.9}
+_MASKABLE_PPO = _PPO | {"n_envs": 512, "n_steps": 32}
 _MASKABLE_PPO |= {"ent_coef": 0.01, "learning_rate": 2e-3, "ramps": 0, "trunk": [128, 128]}
 
 RECIPES = {
-    "ppo": Recipe(PPO, DirectPolicy, 5_000_000, _PPO),
-    "a2c": Recipe(A2C, DirectPolicy, 5_000_000, _A2C),
+    "ppo": Recipe(PPO, DirectPolicy, 5_000_000, _PPO | _SHAPING),
+    "a2c": Recipe(A2C, DirectPolicy, 5_000_000, _A2C | _SHAPING),
     "dqn": Recipe(DQN, "MlpPolicy", 2_000_000, _DQN),
     "chain-ppo": Recipe(PPO, ChainPolicy, 2_000_000, _CHAIN_PPO),
     "maskable-ppo": Recipe(MaskablePPO, MaskedPolicy, 6_000_000, _MASKABLE_PPO),
@@ -128,10 +135,10 @@ _TWO_SEATS: Settings = {
 }
 # Most of a return is luck, so advantages lean on the value, and the value gets more weight.
 _SELF_PLAY = _TWO_SEATS | {"gamma": 0.99, "gae_lambda": 0.3, "vf_coef": 2.0}
-_SELF_PLAY |= {"ent_coef": 0.1, "final_ent_coef": 0.1}
+_SELF_PLAY |= {"ent_coef": 0.1, "final_ent_coef": 0.1, **NO_SHAPING}
 # On one matchup a patient opponent waits for any long shot that a softmax leaves in.
 _WITH_EXPLOITERS: Settings = {"least_chance": 0.05, "ent_coef": 0.02, "final_ent_coef": 0.002}
-_WITH_EXPLOITERS |= {"gamma": 0.999, "gae_lambda": 0.5, "learning_rate": 3e-3}
+_WITH_EXPLOITERS |= {"gamma": 0.999, "gae_lambda": 0.5, "learning_rate": 3e-3, **NO_SHAPING}
 _ALONE = _SELF_PLAY | {"least_chance": 0.1, "gamma": 0.997, "kl_coef": 1.0, "trunk": [128, 64]}
 _ALONE |= {"ent_coef": 0.2, "final_ent_coef": 0.05, "learning_rate": 3e-3}
 EXPLOITER_RECIPES = {a: RECIPES[a].but(8_000_000, _WITH_EXPLOITERS) for a in ("ppo", "a2c")}
@@ -191,7 +198,7 @@ def check_settings(algo: str, settings: Mapping[str, Any], two_seats: bool) -> N
 def build_model(run: RunDescription, env: VecEnv, device: str = "cpu") -> Any:
     """A fresh model. Its weights come from torch's global generator, which it does not seed."""
     algo, settings, recipe = run.algo, run.settings, RECIPES[run.algo]
-    own = {*_OWN, *_TWO_SEATS, "final_ent_coef", "bfloat16"}
+    own = {*_OWN, *_TWO_SEATS, *_SHAPING, "turn_cost", "final_ent_coef", "bfloat16"}
     arguments = {name: value for name, value in settings.items() if name not in own}
     schedule = LinearSchedule(arguments.pop("learning_rate"), settings["final_learning_rate"], 1)
     trunk = {"inputs": run.inputs, "ramps": settings["ramps"], "layers": settings["trunk"]}

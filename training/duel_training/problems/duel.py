@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 from duel_agents.budget import DEFAULT_LINES, Budget
@@ -10,13 +11,14 @@ from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.policies.duel import as_player
 from duel_agents.scores import Score
 from duel_agents.search.chains.best_chain import find_best_chain
+from duel_agents.search.chains.geometry import SINGLE_MOVES
 from duel_agents.search.playbooks.best_playbook import find_playbooks
 from duel_agents.search.playbooks.distillation import imitate
 from duel_agents.simulation.duel import estimate
 from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
 from duel_agents.solver.best_response import solve_best_response
 from duel_agents.solver.policy_evaluation import exact_score
-from duel_env import Chain, Matchup
+from duel_env import Chain, Matchup, Move
 from duel_env.common.errors import require_choice
 from duel_env.duel.chain import as_chain
 from duel_env.duel.envs.vector import DuelVectorEnv
@@ -27,13 +29,15 @@ from duel_training.export.baselines import RANDOM_PLAY, Baselines
 from duel_training.export.chain import REFINED, after_training, candidate_chains, choose_chain
 from duel_training.export.duel_run import Finaliser, joined
 from duel_training.learning.problem import CURVE_FIGHTS, SURVEY_FIGHTS, Outcome, Problem, Reference
-from duel_training.learning.recipes import DUEL_RECIPES, Recipe
+from duel_training.learning.recipes import DUEL_RECIPES, STALEMATE_SETTINGS, Recipe
 from duel_training.learning.summary import on_long_fights
 from duel_training.runs.description import DuelPlan, Plan
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults, given_rows
 
 BEST_CHAIN = "best chain found"
+
+_RARELY = 0.05  # Of fights.
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,7 @@ class DuelProblem(Problem):
         super().__init__(str(matchup), Plan(duel=plan), plan.observation, budget)
         self.matchup, self.export_options = matchup, ExportOptions()
         self._max_turns, self._episodes = plan.max_turns, budget.but(max_turns=plan.max_turns)
+        self.limit_is_draw = plan.user_horizon is not None and not plan.self_play
         self._baselines: dict[int, Baselines] = {}  # By seed.
         if plan.max_turns > DEFAULT_MAX_TURNS:
             self.steps_between_scores = plan.max_turns
@@ -73,6 +78,8 @@ class DuelProblem(Problem):
 
     def recipe(self, algo: str) -> Recipe:
         recipe = super().recipe(algo)
+        if algo in ("ppo", "a2c") and self._can_hold_out:
+            recipe = recipe.but(recipe.steps, STALEMATE_SETTINGS)
         if algo != "ppo" or self.observation == "basic":
             return recipe
         # Seeing more, PPO has more to learn, most of all with a pool to tell apart.
@@ -145,6 +152,15 @@ class DuelProblem(Problem):
         options = self.export_options
         finaliser = Finaliser(self._for_chains(), self._baselines_of(folder, seed), folder, model)
         return finaliser.finish(options.chains, options.refine, options.lines)
+
+    @cached_property
+    def _can_hold_out(self) -> bool:
+        """Whether a hero that only defends can outlast an episode, and hardly ever loses."""
+        defending = self.matchup.played_by(always(SINGLE_MOVES[Move.DEFEND]))
+        episodes = estimate(defending, SURVEY_FIGHTS, 0, self._episodes)
+        if episodes.loss > _RARELY or (episodes.cut_off or 0) <= _RARELY:
+            return False
+        return estimate(defending, SURVEY_FIGHTS, 0, self.budget).loss <= _RARELY
 
     def _for_chains(self) -> "DuelProblem":
         """The problem of an export's chain policies, whatever the agent's was."""

@@ -42,6 +42,7 @@ class SkirmishProblem(Problem):
         plan = Plan(skirmish={"format": TEAMS_FORMAT} | teams.to_mapping())
         super().__init__(str(teams), plan, "skirmish", budget)
         self.teams, self.episodes = teams, replace(teams, max_rounds=teams.horizon)
+        self.limit_is_draw = teams.max_rounds is not None
         if teams.horizon > DEFAULT_MAX_ROUNDS:
             self.steps_between_scores = teams.horizon * len(teams.allies)
 

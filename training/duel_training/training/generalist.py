@@ -16,12 +16,13 @@ from duel_env.duel.envs.sources import spans_of
 from duel_env.duel.generated import EASY, HARD, VARIED
 from duel_env.duel.levels import Levels
 from duel_training.learning.learner import Learner
+from duel_training.learning.recipes import NO_SHAPING
 from duel_training.problems.levels import LevelProblem
 
 STEPS = 300_000_000
 SETTINGS: dict[str, Any] = {"trunk": [256, 256, 128], "bfloat16": True}
 SETTINGS |= {"n_envs": 4096, "batch_size": 4096, "learning_rate": 1.5e-3, "gamma": 0.997}
-SETTINGS |= {"ent_coef": 0.04, "final_ent_coef": 0.0}
+SETTINGS |= {"ent_coef": 0.04, "final_ent_coef": 0.0, "gae_lambda": 0.8, **NO_SHAPING}
 
 _SHARES = (HARD, 0.65), (EASY, 0.15), (VARIED, 0.2)
 

@@ -1,0 +1,54 @@
+"""What learning adds to the game's reward. Logs and scores always have the game's own.
+
+An ordinary discount makes a late loss cost less than an early one, so an agent learns to defend
+until it dies. With none at all, waiting costs nothing, and an agent that is winning may wait for
+ever. The recipes therefore have no discount that would shrink a loss, and these terms instead.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from duel_env.base.arena import Step
+from duel_env.common.arrays import Floats
+
+
+@dataclass(frozen=True, kw_only=True)
+class Shaping:
+    """Three terms, which a recipe's settings of the same names give. By default none acts."""
+
+    win_discount: float = 1.0
+    """A discount on a state's value only where it is above a draw's. It needs a critic."""
+
+    turn_cost: float = 0.0
+    """Taken on each turn but the last. At `1 - gamma`, a loss is worth -1 however late it comes."""
+
+    loss_penalty: float = 0.0
+    """Taken at the end of a duel, times the share of its life that the opponent has left.
+
+    An agent that has never won can still learn from losing narrowly. It falls to 0 during a run.
+    """
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any], share_left: float) -> "Shaping":
+        """The terms of a run that has that share of its schedule left."""
+        return cls(
+            win_discount=settings.get("win_discount", cls.win_discount),
+            turn_cost=settings.get("turn_cost", cls.turn_cost),
+            loss_penalty=settings.get("loss_penalty", cls.loss_penalty) * max(0, share_left),
+        )
+
+    def rewards(self, step: Step, observation_names: tuple[str, ...]) -> Floats:
+        """The step's rewards, with the turn cost and the loss penalty."""
+        rewards = step.rewards - self.turn_cost * ~step.terminated
+        if self.loss_penalty:
+            life = observation_names.index("opponent_life")
+            lives_left = step.final_observations[step.terminated, life]
+            rewards[step.terminated] -= self.loss_penalty * lives_left
+        return rewards
+
+    def cost_of_waiting(self, values: Floats) -> Floats:
+        """What the win discount takes, on one turn, from states of these values."""
+        return (1 - self.win_discount) * np.maximum(values, 0)
