@@ -48,7 +48,8 @@ def test_upgrades_and_balance(duel, file, small_duel):
     Path("better.json").write_text(json.dumps([best["hero"]]))
     assert duel("heroes", "better.json", "--json") == [best["hero"]] and best["gain"] > 0
     told = duel("upgrades", file, "--hero", "=1+1", "--field").stdout
-    assert best["change"] in told.split("\n")[0].lower() and "unchanged, against" in told
+    assert (best["change"], best["hero"]["damage"]) == ("damage +1", 3)
+    assert "'damage 2 → 3'" in told.split("\n")[0] and "unchanged, against" in told
     assert "meets the roster" in duel("upgrades", "better.json", "--hero", "=1+1").stderr
     powers = duel("balance", *small_duel[:2], "--plot", "b.pdf", "--json")["powers"]
     assert len(powers) == 19 and all(p["ci95"][0] <= p["gain"] <= p["ci95"][1] for p in powers)

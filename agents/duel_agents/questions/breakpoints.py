@@ -59,6 +59,10 @@ class Step(NamedTuple):
         return self.after.value - self.before.value
 
     @property
+    def better_first(self) -> list[Point]:
+        return sorted([self.before, self.after], key=lambda point: -point.score)
+
+    @property
     def crosses(self) -> bool:
         return (self.before.score >= _EVEN) != (self.after.score >= _EVEN)
 
@@ -80,7 +84,7 @@ class Breakpoints:
     def break_even(self) -> int | None:
         """The value on the winning side of where the score first crosses a half, if it does."""
         crossing = _first_crossing(self.points)
-        return crossing and max(crossing, key=lambda point: point.score).value
+        return None if crossing is None else crossing.better_first[0].value
 
     @property
     def answer(self) -> list[str]:
@@ -178,7 +182,7 @@ class Breakpoints:
         if (crossing := _first_crossing(self.points)) is None:
             side = tr("half or more") if self.points[0].score >= _EVEN else tr("less than half")
             return [tr("It wins {side} at every value tried.", side=side), *doubt]
-        won, lost = sorted(crossing, key=lambda point: -point.score)
+        won, lost = crossing.better_first
         told = tr(
             "It breaks even at {value:,}, with {share}", value=won.value, share=share(won.score, 1)
         )

@@ -67,7 +67,7 @@ def _score(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Score:
 def fights_by_weight(matchup: Matchup, fights: int) -> Ints:
     """Each pairing's part of that many fights, which is at least one."""
     ends = np.round(np.cumsum([pairing.weight for pairing in matchup.pairings]) * fights)
-    return np.maximum(np.diff(ends, prepend=0).astype(np.int64), 1)
+    return np.asarray(np.diff(ends, prepend=0).clip(min=1), np.int64)
 
 
 def affordable(pairings: Sequence[Pairing], fights: int, budget: Budget) -> int:

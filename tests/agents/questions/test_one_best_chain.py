@@ -29,11 +29,18 @@ def case(name):
     return dict(zip(("hero", "opponent"), load_heroes(CASES / f"{name}.csv").values(), strict=True))
 
 
+PEAK = case("narrow-peak")
+
+
 @pytest.mark.parametrize(
     ("own", "foes", "rules"),
     [
-        (small(damage=1, max_mana=5, mana_speed=4), [ELF, ORC], None),
-        (LEAGUE["Gâchette"], [LEAGUE["Morgane"], LEAGUE["Héron"]], {"armour_rounding": "up"}),
+        (small("jujitsu"), [ELF, ORC], None),
+        (
+            PEAK["hero"],
+            [PEAK["opponent"], replace(PEAK["opponent"], name="C", hp=400)],
+            {"critical_one_in": 5},
+        ),
     ],
     ids=["solvable", "large"],
 )
@@ -57,16 +64,17 @@ def test_every_question_finds_the_same_chain(own, foes, rules):
 
 
 def test_a_run_starts_its_export_from_that_chain(tmp_path):
-    results = train(steps=500, seed=3, out=tmp_path, budget=QUICK, **SMALL)
+    where = {"hero": small("jujitsu"), "opponent": [ELF, ORC], "seed": 3, "budget": QUICK}
+    results = train(steps=500, out=tmp_path, **where)
     [searched] = [stage for stage in results.stages if stage.label == "search on the simulator"]
-    assert searched.chain == best_chain(seed=3, budget=QUICK, counters=False, **SMALL).chain
+    assert searched.chain == best_chain(counters=False, **where).chain
 
 
 def test_a_narrow_peak_is_found_before_and_after_a_change():
     """A separate implementation gives 0.163."""
-    found = what_if("hp=+1", **case("narrow-peak"))
+    found = what_if("hp=+1", **PEAK)
     assert found.score_before == pytest.approx(0.165, abs=0.006)
-    assert found.hero_before.behaviour == best_chain(**case("narrow-peak"), counters=False).chain
+    assert found.hero_before.behaviour == best_chain(**PEAK, counters=False).chain
     assert abs(found.gain.value) < 0.01
 
 

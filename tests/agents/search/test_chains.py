@@ -20,6 +20,7 @@ from duel_env.jit.tally import TURNS
 from support import CASES, QUICK, ROOT, SMALL, any_hero, hero, playbooks, reference, small
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["berserkers", "quick-draw", "counters"])
 def test_the_best_chain_reaches_the_reference(name):
     [row] = [row for row in reference("scenarios") if row["name"] == name]
@@ -231,6 +232,7 @@ def test_a_hero_keeps_a_chain_that_no_other_beats():
     found = best_chain(**where, counters=False)
     assert found.chain == where["hero"].behaviour and found.gain.value == 0
     assert found.score == pytest.approx(0.935, abs=0.006)
+    assert "No chain found is clearly better" in str(found.report())
 
 
 def test_a_search_with_hardly_any_turns_still_meets_the_sheet_and_each_single_move():

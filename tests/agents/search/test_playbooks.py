@@ -103,6 +103,7 @@ def found():
     return best_playbook(4, budget=MODEST, **SMALL)
 
 
+@pytest.mark.slow
 def test_the_search_closes_the_gap_between_a_chain_and_perfect_play(found):
     chain, best = best_chain(budget=MODEST, **SMALL).score, best_response(**SMALL).score
     scores = [each.score for each in found.by_length]
@@ -152,6 +153,7 @@ def test_a_slow_loss_is_not_taken_for_a_draw():
     assert standings.worths[0] == 0
 
 
+@pytest.mark.slow
 def test_the_search_meets_an_opponent_that_it_cannot_compile():
     against = best_playbook(3, opponent_policy=Disguised(MIXING), budget=MODEST, **SMALL)
     known = best_playbook(3, opponent_policy=MIXING, budget=MODEST, **SMALL)

@@ -40,10 +40,15 @@ def answer(results: DuelResults) -> list[Block]:
     sheet, chain = scores.get(SHEET), scores.get(CHAIN)
     gain = f", a gain of {Gain.between(sheet, chain)}" if sheet and chain else ""
     origin = f", {results.chain_origin}," if results.chain_origin else ""
+    own = results.row(Label.SHEET)
+    keeps_own = own is not None and own.chain == str(results.chain)
     told = texts(f"As written on its sheet, the hero scores {scored(sheet)}.")
     if results.outlook:
         told += texts(OUTLOOKS[results.outlook])
-    told += texts(f"This chain{origin} scores {scored(chain)}{gain}:")
+    if keeps_own:
+        told += texts("No chain found is clearly better than its own:")
+    else:
+        told += texts(f"This chain{origin} scores {scored(chain)}{gain}:")
     told.append(Script(str(results.chain)))
     if results.chain.links[1:]:
         told += texts(f"It chooses {results.chain.distribution.in_words()}.")

@@ -35,9 +35,11 @@ class _AllKinds(LevelProblem):
 
 def mix_tiers(arena: Any, shares: Sequence[tuple[Records, float]]) -> None:
     """Have an arena of levels draw from the training levels of several of the generator's tiers."""
-    spans = spans_of(Levels()).repeat(len(shares))
+    levels = Levels()
+    spans = spans_of(levels).repeat(len(shares))
     spans["tier"] = np.concatenate([tier for tier, _ in shares])
-    arena.source = arena.source.drawing_from(spans, np.array([share for _, share in shares]))
+    weights = np.array([share for _, share in shares])
+    arena.source = arena.source.drawing_from(levels, spans, weights)
 
 
 def train_generalist(steps: int = STEPS, settings: dict[str, Any] = SETTINGS) -> Any:

@@ -106,10 +106,13 @@ class FoundChain:
         blocks += texts(tr("It chooses {moves}.", moves=shares.in_words()))
         if bool(shares.charge) != bool(shares.fireball):
             blocks += texts(tr(CONVERSIONS))
-        blocks += texts(
-            tr("{terms}, its sheet scores {score}.", terms=sheet, score=self.sheet),
-            tr("The gain is {gain}.", gain=self.gain),
-        )
+        if self.sheet is self.result:
+            blocks += texts(tr("No chain found is clearly better than that of the sheet."))
+        else:
+            blocks += texts(
+                tr("{terms}, its sheet scores {score}.", terms=sheet, score=self.sheet),
+                tr("The gain is {gain}.", gain=self.gain),
+            )
         counters = [
             (tr("the counter of {opponent}", opponent=each.opponent), each.result)
             for each in self.counters

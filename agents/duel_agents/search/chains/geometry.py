@@ -83,7 +83,7 @@ def exact_chain(shares: Floats) -> Chain:
     moves = np.flatnonzero(shares)
     left = np.cumsum(shares[moves][::-1])[::-1]
     percents = 100 * (shares[moves] / left)
-    return Chain(tuple(map(Link, moves, percents.tolist())))
+    return Chain(tuple(map(Link, moves.tolist(), percents.tolist())))
 
 
 def _sideways(vectors: Floats, centre: Floats) -> Floats:

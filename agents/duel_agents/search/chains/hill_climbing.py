@@ -77,7 +77,7 @@ def _tops(trials: Trials, rows: Ints) -> Ints:
     have_same_moves = (moves[:, None] == moves[None]).all(axis=-1)
     is_beaten = np.tril(are_near & have_same_moves, k=-1).any(axis=1)
     tops = ranked[~is_beaten & (moves.sum(axis=1) > 1)]
-    return tops[: trials.settings.climbers[0]]
+    return np.asarray(tops[: trials.settings.climbers[0]])
 
 
 def _hill_at(trials: Trials, row: int, moves: Bools, radius: float) -> Hill:

@@ -87,7 +87,7 @@ def choose_chain(
             lowest, highest = trials.bounds(rows)
             rows = rows[highest >= lowest.max()]
             if len(rows) == 1:
-                return chains[rows[0]]
+                return chains[int(rows[0])]
         trials.finish(rows)
         finalists = [chains[row] for row in rows]
         tested = set()

@@ -83,7 +83,7 @@ class Trials:
         else:
             self._horizon = cut_off(objective.pairings, budget, longest)
         self._limited = budget.but(max_turns=self._horizon)
-        self._tally = self._tally_players
+        self._tally: Callable[[Floats, Ints, Ints], Ints] = self._tally_players
         if is_scripted and objective.played_as is None:
             self._tally = ChainTrials(objective.pairings, self._limited).play
         self._unfinished = [
@@ -112,7 +112,7 @@ class Trials:
         fights = np.where(before == 0, _PILOT_FIGHTS, 0)
         while True:
             if fights.any():
-                seeds = self.generator.integers(2**63, size=fights.shape[1])
+                seeds = self.generator.integers(2**63, size=len(self.objective.pairings))
                 self._tallies[rows] += self._tally(self.shares[rows], fights, seeds)
             played = fights_in(self._tallies[rows])
             wanted = self._fights_wanted(rows, share)
@@ -228,7 +228,7 @@ class Trials:
         """Where it matters how cut-off fights would end."""
         return (cut_off_share(self._tallies[rows]) >= _NOTABLE_SHARE) & self._judges_unfinished
 
-    def _tally_players(self, shares: Floats, fights: Ints | int, seeds: Ints) -> Ints:
+    def _tally_players(self, shares: Floats, fights: Ints, seeds: Ints) -> Ints:
         """The tallies of `ChainTrials.play`, where a player is not a chain."""
         columns = range(len(seeds))
         chains = [exact_chain(each) for each in shares]
