@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train serve test lint install bench test-levels generalist minimax translations
+.PHONY: train serve test test-slow lint install bench test-levels generalist minimax translations
 
 train: install
 	$(BIN)/duel train $(ARGS)
@@ -10,7 +10,10 @@ serve: install
 	$(BIN)/duel serve $(ARGS)
 
 test: install
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
+
+test-slow: install
+	$(BIN)/pytest -q -n 2 --dist loadfile -m slow
 
 lint: install
 	$(BIN)/ruff check .

@@ -47,6 +47,16 @@ def small_duel(tmp_path):
     return "--heroes", path, "--hero", "Imp", "--opponent", "Elf"
 
 
+@pytest.fixture(scope="session")
+def small_run(tmp_path_factory, blank_pictures):
+    """The folder and the results of one finished run on `SMALL`. Copy the folder to change it."""
+    from duel_training import train
+
+    out = tmp_path_factory.mktemp("runs") / "ppo"
+    compare = {"mine": "att(50%) def(50%)"}
+    return out, train(steps=150_000, out=out, compare=compare, budget=QUICK, **SMALL)
+
+
 @pytest.fixture
 def short_curves(monkeypatch):
     """An untrained agent stalls, which makes each point of its curve slow to score."""

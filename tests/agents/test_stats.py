@@ -13,6 +13,7 @@ def test_seeds_are_resampled_within_scenarios():
     assert interquartile_mean([[1], [2, 3]]).ci95 is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scenarios", "seeds"), [(1, 3), (3, 3), (8, 3), (1, 10)])
 @pytest.mark.parametrize("skewed", [False, True])
 def test_the_interval_covers_the_true_value(scenarios, seeds, skewed):

@@ -108,6 +108,7 @@ def test_play(duel, small_duel):
     assert "You leave" in duel("play", typed="").stdout
 
 
+@pytest.mark.slow
 def test_the_skirmish(real_pictures, duel):
     trained = duel("skirmish", "train", "--steps", 1_000, "--out", "run", "--json")
     assert [ally["class"] for ally in trained["chains"]] == ["templar", "cleric"]
@@ -338,8 +339,9 @@ def test_a_playbook_plays_in_every_command(duel, small_duel, tmp_path):
     )
 
 
-def test_a_run_leads_with_its_answer(duel, small_duel, tmp_path):
-    text = duel("train", *small_duel, "--steps", 20_000, "--out", "run").stdout
+def test_a_run_leads_with_its_answer(duel, small_run, tmp_path):
+    shutil.copytree(small_run[0], "run")
+    text = duel("train", "--resume", "--out", "run").stdout
     found = duel("train", "--resume", "--out", "run", "--json")
     playbook = found["playbook"].replace("\n", "\n    ")
     parts = (

@@ -57,6 +57,7 @@ def short_training(monkeypatch, short_curves, two_test_levels):
     monkeypatch.setattr(PPO, "learn", lambda self, n, *a, **k: learn(self, min(n, 2_048), *a, **k))
 
 
+@pytest.mark.slow
 @every_page
 def test_the_examples_run(page, duel, tmp_path, short_training):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")

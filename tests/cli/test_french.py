@@ -103,12 +103,14 @@ def test_numbers_and_plurals_are_french_and_a_name_keeps_its_own():
     assert tr("life") == "life"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_players_command_leaves_nothing_in_english(duel, heroes, command):
     told = duel(*command.split(), "--lang", "fr").output
     assert not ENGLISH.search(told) and not POINT.search(told), told
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", [COMMANDS[n] for n in (6, 8, 10, 15, 16, 17)] + ["rules"])
 def test_json_is_the_same_in_every_language(duel, heroes, command):
     assert duel("--lang", "fr", *command.split(), "--json") == duel(*command.split(), "--json")

@@ -48,6 +48,7 @@ def test_evaluate_on_levels(duel):
     assert "The mean regret on 1 hard level is" in told.stdout
 
 
+@pytest.mark.slow
 def test_train_and_benchmark_on_levels(real_pictures, duel, short_curves):
     short = "--steps", 500, "--set", "trunk=[8]"
     assert (
@@ -123,6 +124,7 @@ def test_flags_that_do_not_go_together_are_refused(duel, command, told):
     assert not Path("runs").exists()
 
 
+@pytest.mark.slow
 def test_a_file_of_ranges_goes_wherever_a_difficulty_does(duel, few_custom_levels, short_curves):
     Path("tiny.json").write_text(json.dumps(TINY))
     own, short = ("--levels", "tiny.json"), ("--steps", 500, "--set", "trunk=[8]")

@@ -101,6 +101,7 @@ def test_play_gives_its_seed_and_ends_with_a_review(duel, small_duel):
     assert "(best)" in told and "Your costliest move" in told
 
 
+@pytest.mark.slow
 def test_a_game_master_tunes_and_searches(duel):
     found = duel("skirmish", "tune", "--target", "70%", "--out", "new.json", "--json")
     assert found["score"] == pytest.approx(0.7, abs=0.02)

@@ -1,5 +1,6 @@
 """Exploitability, minimax and cross-play, on the command line."""
 
+import shutil
 from pathlib import Path
 
 import pytest
@@ -18,19 +19,19 @@ def test_exploitability_is_on_the_test_levels_by_default(duel):
     assert all(str(each["level"]) in told for each in found["levels"])
 
 
-def test_exploitability_on_a_matchup(duel, small_duel, short_curves):
+def test_exploitability_on_a_matchup(duel, small_duel, small_run):
     solved = duel("exploitability", *small_duel, "--agent", "nash", "--discount", 1, "--json")
     assert solved["mean_exploitability"] < 1e-3
     best = duel("exploitability", *small_duel, "--agent", "best-response", "--json")
     assert best["mean_exploitability"] > 0.05
-    duel("train", *small_duel, "--steps", 200, "--out", "run", "--no-export")
+    shutil.copytree(small_run[0], "run")
     told = duel("exploitability", "--agent", "run").stdout
     assert "on Imp against Elf" in told and "as it samples" in told
     assert duel("exploitability", "--agent", "run", "--greedy", "--json")["play"] == "greedy"
 
 
-def test_cross_play_takes_every_kind_of_player(duel, small_duel, short_curves):
-    duel("train", *small_duel, "--steps", 200, "--out", "run", "--no-export")
+def test_cross_play_takes_every_kind_of_player(duel, small_run):
+    shutil.copytree(small_run[0], "run")
     Path("book.txt").write_text(THREE_LINES)
     agents = ["run", str(min(Path("run/checkpoints").iterdir())), "nash", "minimax"]
     entrants = [word for agent in agents for word in ("--agent", agent)]

@@ -152,6 +152,7 @@ def test_stored_runs_and_sweeps_have_reports():
         load_benchmark(FIXTURES / "run-playbook-format-1")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "score"),
     [("self-play-format-1", 0.84014730), ("self-play-alone-format-1", 0.84629418)],

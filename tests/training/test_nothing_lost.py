@@ -18,9 +18,9 @@ pytestmark = pytest.mark.filterwarnings("error:.*edited")
 
 
 @pytest.fixture(scope="module")
-def folders(tmp_path_factory):
+def folders(tmp_path_factory, small_run):
     home = tmp_path_factory.mktemp("stored")
-    train(steps=2_000, out=home / "duel", budget=QUICK, **SMALL)
+    shutil.copytree(small_run[0], home / "duel")
     skirmish.train(steps=1_000, out=home / "skirmish", budget=QUICK.but(fights=500))
     sweep(home / "sweep", "ppo")
     return home
@@ -71,6 +71,7 @@ def test_a_second_sweep_returns_what_it_saved(folders, tmp_path):
     assert [cell.seed for cell in sweep(out, "ppo", [1]).cells] == [0, 1]
 
 
+@pytest.mark.slow
 def test_other_code_runs_a_cell_again(folders, tmp_path, monkeypatch):
     out = shutil.copytree(folders / "sweep", tmp_path / "sweep")
     before = set((out / "cells").iterdir())

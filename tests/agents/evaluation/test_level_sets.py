@@ -65,6 +65,7 @@ def test_bad_choices_of_levels_are_refused_before_any_is_solved(solves):
     assert not solves
 
 
+@pytest.mark.slow
 def test_levels_are_solved_once(solves):
     first, second = (evaluate_levels(difficulty=TINY, levels=range(10), fights=5) for _ in range(2))
     assert first == second and len(solves) == 10

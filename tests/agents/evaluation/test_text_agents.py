@@ -37,6 +37,7 @@ _WITH_STATE = st.frozensets(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(_WITH_STATE, _WITH_STATE, _POWERS, whole_chains, whole_chains, playbooks(4))
 def test_one_text_never_has_two_scores(own, theirs, more, chain, other_chain, playbook):

@@ -45,6 +45,7 @@ def test_a_step_is_a_tenth_unless_the_stat_has_a_cost():
     assert (hp.hp, attack.attack, damage.damage, armour.armour) == (320, 18, 10, 4)
 
 
+@pytest.mark.slow
 def test_too_many_builds_to_enter_are_sampled_and_spend_every_step():
     found = upgrades(OWN, [FOE], points=30, powers=1, budget=QUICK.but(search_turns=300_000))
     stats = "hp", "attack", "damage", "armour", "max_mana", "mana_speed"

@@ -48,6 +48,7 @@ def test_each_chain_is_near_the_best_and_each_score_is_true():
     assert [each.rank_before for each in by_sheet] == [1, 2, 3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "job",
     [
@@ -160,12 +161,14 @@ def test_equal_heroes_gain_too_alike_to_tell():
     assert "gains the most" in told.answer[-2] and told.answer[-1].startswith("Too close")
 
 
+@pytest.mark.slow
 def test_a_stat_at_its_limit_is_left_out():
     found = upgrades(small(attack=10**6, armour=999_990), THREE, budget=TINY)
     changes = [each.change for each in found.upgrades]
     assert "armour +10" in changes and not any(each.startswith("attack") for each in changes)
 
 
+@pytest.mark.slow
 def test_a_powers_worth_is_the_same_for_those_who_hold_it():
     giant = hero(name="Giant", hp=60, damage=7, attack=20, behaviour="att(100%)")
     found = balance([*THREE, giant], budget=FAIR.but(fights=200_000))
@@ -195,6 +198,7 @@ def test_generated_heroes_are_a_sample_and_widen_the_interval():
     assert drawn.powers[0].gain.ci95[1] > given.powers[0].gain.ci95[1]
 
 
+@pytest.mark.slow
 def test_a_draw_of_a_large_field_is_said_to_be_one(monkeypatch):
     monkeypatch.setattr(sys.modules[balance.__module__], "_MOST_STUDIED", 2)
     found = balance(THREE, budget=TINY)

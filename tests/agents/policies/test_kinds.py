@@ -26,6 +26,7 @@ def random_function():
     return lambda seen: generator.integers(4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [random_function, OneDrawForAll])
 def test_random_play_scores_as_the_even_chain_does(make):
     truth, found = evaluate(EVEN, **SMALL).score, evaluate(make(), fights=4_000, **SMALL)

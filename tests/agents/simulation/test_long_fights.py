@@ -65,6 +65,7 @@ def test_fights_too_long_to_play_go_by_their_trend():
 MENDING = Playbook.parse("if mana < 10: charge\nelse: def")
 
 
+@pytest.mark.slow
 def test_a_healer_whose_life_only_wanders_draws():
     sheet = {"hp": 200, "armour": 5, "max_mana": 10, "mana_speed": 5, "damage": 0}
     healer = small("healing", **sheet)

@@ -73,6 +73,7 @@ def test_a_full_observation_gives_back_the_state():
         assert np.array_equal(recalled[STATE], np.roll(arena.fighters, seat, axis=1)[STATE])
 
 
+@pytest.mark.slow
 def test_it_is_far_less_exploitable_than_the_generalist():
     levels = level_numbers("easy", small=True)[:2]
     ours, theirs = (evaluate_exploitability(a, levels=levels) for a in (minimax(), generalist()))

@@ -39,6 +39,7 @@ def test_reference_scenarios(name):
     assert abs(played.score - best.score) < sampling_error(best.score, 3_000) and not played.stalls
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["quick-draw", "first-duel"])
 def test_reference_equilibria(name):
     solved = nash(scenario=name)

@@ -10,7 +10,10 @@ from browsing import CHROMIUM, DRIVER, Browser, Served
 from duel_env import load_heroes
 from support import NASTY_NAMES
 
-pytestmark = pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="needs chromium and chromedriver")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not (CHROMIUM and DRIVER), reason="needs chromium and chromedriver"),
+]
 
 SCREENS = ("duel", "fight", "league", "heroes", "encounter")
 NASTY = "<img src=x onerror=alert(1)>"

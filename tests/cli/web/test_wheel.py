@@ -4,10 +4,13 @@ import sys
 import urllib.request
 import zipfile
 
+import pytest
+
 from browsing import Served
 from support import ROOT
 
 
+@pytest.mark.slow
 def test_the_page_is_served_from_a_wheel(tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
     for folder in ("duel_env", "agents", "training", "cli"):

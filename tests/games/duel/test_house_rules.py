@@ -151,6 +151,7 @@ def test_a_solved_agent_keeps_its_rules_and_plays_no_others(tmp_path):
         evaluate(loaded, **SMALL, rules=Rules())
 
 
+@pytest.mark.slow
 def test_minimax_looks_ahead_by_the_rules_of_its_fight():
     rules = {"critical_one_in": 1, "critical_multiplier": 10}
     matchup = Matchup.of(small("critical_hits"), small(), minimax(), rules=rules)

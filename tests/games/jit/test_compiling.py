@@ -42,6 +42,7 @@ def run(tmp_path):
     return run
 
 
+@pytest.mark.slow
 def test_the_cache_follows_a_callee_and_survives_damage(run, tmp_path):
     assert [run(1), run(1), run(2)] == [(1, True), (1, False), (2, True)]
     [cached] = (tmp_path / "cache").rglob("*.nbc")
@@ -49,6 +50,7 @@ def test_the_cache_follows_a_callee_and_survives_damage(run, tmp_path):
     assert [run(2), run(2)] == [(2, True), (2, False)]
 
 
+@pytest.mark.slow
 def test_a_kernel_outside_the_engine_follows_the_rules_and_nothing_else(run, tmp_path):
     ignored = shutil.ignore_patterns("__pycache__")
     package = shutil.copytree(ROOT / "duel_env", tmp_path / "duel_env", ignore=ignored)

@@ -1,5 +1,7 @@
 import threading
 
+import pytest
+
 import duel_training
 from duel_env import Matchup
 from duel_training.export import baselines
@@ -7,6 +9,7 @@ from duel_training.export.baselines import Baselines
 from support import QUICK, SMALL, Fixed
 
 
+@pytest.mark.slow
 def test_a_run_ends_alike_whether_or_not_its_baselines_were_found_early(tmp_path, monkeypatch):
     solved, threads, solve = threading.Event(), [], baselines.solve_best_response
 

@@ -46,6 +46,7 @@ def test_a_run_whose_tensors_were_on_a_gpu_opens_and_resumes_without_one(tmp_pat
     assert load_agent(tmp_path / "run").model.device.type == "cpu"
 
 
+@pytest.mark.slow
 def test_a_sweep_keeps_each_devices_cells_apart(tmp_path, monkeypatch):
     from duel_training.learning import learner
 

@@ -43,6 +43,7 @@ def essence(folder):
     return {name: tensor.tolist() for name, tensor in weights.items()}, json.dumps(log), lines
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("trainer", "arguments", "error"),
     [
@@ -123,6 +124,7 @@ def test_resuming_refuses_other_arguments_and_an_unfinished_run_loads_with_a_war
         assert 0 < load_agent(stopped).model.num_timesteps < 3_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT], ids=["kill -9", "Ctrl-C"])
 def test_a_real_process_holds_the_lock_and_can_be_stopped(tmp_path, small_duel, how):
     out = tmp_path / "run"
@@ -167,6 +169,7 @@ def test_results_belong_to_the_weights(stopped, tmp_path):
     assert train(out=copy, resume=True).steps >= 3_000 > early.steps
 
 
+@pytest.mark.slow
 def test_self_play_resumes_in_the_way_that_it_began(tmp_path):
     how = SMALL | {"self_play": True, "steps": 1_000, "budget": QUICK.but(memory_mb=0.01)}
     train(out=tmp_path / "whole", **how)

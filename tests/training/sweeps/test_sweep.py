@@ -95,6 +95,7 @@ def on_one_process(tmp_path_factory, plug_ins):
     return sweep(tmp_path_factory.mktemp("one"), "learner", workers=1)
 
 
+@pytest.mark.slow
 def test_the_tables_show_playbooks_and_keep_the_chain_gap_for_programs(on_one_process):
     [reference], cell = on_one_process.references, on_one_process.cells[0]
     best = best_response(**SMALL).score
@@ -115,6 +116,7 @@ def test_the_tables_show_playbooks_and_keep_the_chain_gap_for_programs(on_one_pr
     assert {"chain_gap", "playbook_regret"} < found["aggregates"][0].keys()
 
 
+@pytest.mark.slow
 def test_failures_lose_nothing_and_two_processes_agree_with_one(tmp_path, on_one_process):
     result = sweep(tmp_path, "learner", "raises", "dies", workers=2)
     assert scores(result) == scores(on_one_process) and len(result.cells) == 2
@@ -207,6 +209,7 @@ def cluster(tmp_path):
         process.wait()
 
 
+@pytest.mark.slow
 def test_dask_gives_the_same_scores_when_a_worker_is_killed(tmp_path, on_one_process, cluster):
     address, workers = cluster(2)
     with ThreadPoolExecutor(1) as background:
@@ -218,6 +221,7 @@ def test_dask_gives_the_same_scores_when_a_worker_is_killed(tmp_path, on_one_pro
     assert scores(result) == scores(on_one_process) and not result.failures
 
 
+@pytest.mark.slow
 def test_on_dask_a_deadly_cell_fails_alone_and_none_runs_twice(tmp_path, plug_ins, cluster):
     algorithms = [f"my_algorithms:{name}" for name in ("counted", "dies", "scripted")]
     result = benchmark(SCENARIOS, algorithms, 1, out=tmp_path / "out", cluster=cluster(3)[0])
@@ -226,6 +230,7 @@ def test_on_dask_a_deadly_cell_fails_alone_and_none_runs_twice(tmp_path, plug_in
     assert (tmp_path / "victim").read_text() == "0 "
 
 
+@pytest.mark.slow
 def test_variants_are_labelled_and_a_rerun_replaces_none(tmp_path, plug_ins):
     def stored(name="results.json"):
         cells = json.loads((tmp_path / name).read_text())["cells"]
@@ -254,6 +259,7 @@ def test_variants_are_labelled_and_a_rerun_replaces_none(tmp_path, plug_ins):
     assert (len(stored()), stored("earlier/1-results.json")) == (1, expected(5, 20, 90))
 
 
+@pytest.mark.slow
 def test_an_agent_with_memory_is_simulated_and_marked(tmp_path, plug_ins):
     with ThreadPoolExecutor(1) as executor:
         result = sweep(tmp_path, "remembers", executor=executor)
@@ -263,6 +269,7 @@ def test_an_agent_with_memory_is_simulated_and_marked(tmp_path, plug_ins):
     assert "(simulated)" in page and "Every score is exact" not in page
 
 
+@pytest.mark.slow
 def test_a_skirmish_is_swept_on_its_scores_with_its_own_algorithm(tmp_path):
     with ThreadPoolExecutor(1) as executor:
         how = {
@@ -283,6 +290,7 @@ def test_a_skirmish_is_swept_on_its_scores_with_its_own_algorithm(tmp_path):
     assert "regret" not in str(report_of(result)) and load_benchmark(tmp_path) == result
 
 
+@pytest.mark.slow
 def test_a_plug_in_gets_a_vector_environment_of_either_game(tmp_path, plug_ins):
     both = SCENARIOS | {"patrol": scenarios()["patrol"]}
     with ThreadPoolExecutor(1) as executor:

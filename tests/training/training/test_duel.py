@@ -39,10 +39,9 @@ export_run = partial(duel_training.export_run, budget=QUICK)
 export_chain = partial(duel_training.export_chain, budget=QUICK)
 
 
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    out = tmp_path_factory.mktemp("runs") / "ppo"
-    return out, train(steps=150_000, out=out, compare={"mine": "att(50%) def(50%)"}, **SMALL)
+@pytest.fixture
+def run(small_run):
+    return small_run
 
 
 def test_a_run_learns_and_ends_with_the_comparison(run):
@@ -188,6 +187,7 @@ def test_a_log_that_a_spreadsheet_holds_does_not_end_the_run(tmp_path, held_open
     assert float(last["eval/score"]) == learned.curve[-1].score
 
 
+@pytest.mark.slow
 def test_trainings_in_threads_keep_their_seeds(tmp_path):
     def curve(name, seed):
         return train(steps=40_000, seed=seed, out=tmp_path / name, export=False, **SMALL).curve
@@ -280,6 +280,7 @@ def test_the_chain_from_rl_is_exported_if_it_is_the_best():
     assert origin_in_words(export.origin) == "learned by RL"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("algo", "steps"), [("dqn", 100_000), ("a2c", 200_000), ("chain-ppo", 150_000)]
 )
@@ -292,7 +293,7 @@ def test_each_recipe_learns(tmp_path, algo, steps):
 
 def test_settings_can_be_overridden_and_are_checked(tmp_path):
     settings = {"gamma": 0.5, "net_arch": [7], "n_envs": 3, "activation": "tanh", "batch_size": 48}
-    train(steps=500, settings=settings, out=tmp_path / "run", **SMALL)
+    train(steps=500, settings=settings, out=tmp_path / "run", export=False, **SMALL)
     model = load_agent(tmp_path / "run").model
     assert (model.gamma, model.policy.action_net.in_features) == (0.5, 7)
     for bad, told in (
@@ -305,6 +306,7 @@ def test_settings_can_be_overridden_and_are_checked(tmp_path):
     assert not (tmp_path / "bad").exists()
 
 
+@pytest.mark.slow
 def test_long_fights_get_time_to_end_between_checkpoints(tmp_path):
     slow = {"hero": small(hp=110, behaviour="def(100%)"), "opponent": small(hp=110)}
     results = train(steps=60_000, out=tmp_path / "run", **slow)
@@ -345,6 +347,7 @@ def test_held_out_opponents_leave_the_pool_and_are_scored(tmp_path):
         train(held_out=list(heroes), out=tmp_path / "other", **where)
 
 
+@pytest.mark.slow
 def test_training_against_a_policy(tmp_path):
     where = SMALL | {"opponent_policy": Fixed(0, 0, 1, 0)}
     results = train(steps=2_000, out=tmp_path / "run", **where)
@@ -353,6 +356,7 @@ def test_training_against_a_policy(tmp_path):
         export_run(tmp_path / "run")
 
 
+@pytest.mark.slow
 def test_self_play_is_less_exploitable(run, tmp_path):
     results = train(
         self_play=True, steps=500_000, settings={"batch_size": 512}, out=tmp_path / "run", **SMALL
@@ -431,6 +435,7 @@ def test_a_short_run_on_long_fights_is_scored_once_and_not_cut_off(tmp_path):
     assert len(results.sample_fight) == 401
 
 
+@pytest.mark.slow
 def test_a_runs_model_is_a_stock_one(tmp_path):
     train(
         steps=3_000, self_play=True, settings={"least_chance": 0.24}, out=tmp_path / "run", **SMALL
@@ -473,6 +478,7 @@ def test_results_do_not_outlive_weights_that_were_put_back(run, tmp_path):
     assert export_run(copy).steps == load_results(copy).steps < run[1].steps
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("self_play", [False, True])
 @pytest.mark.parametrize("observation", ["relative", "hidden"])
 def test_a_run_takes_the_observations_of_the_levels(observation, self_play, tmp_path):

@@ -51,6 +51,7 @@ def run(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_it_learns_to_play_levels_that_it_never_saw(tmp_path):
     results = train(steps=1_000_000, settings={"trunk": [64], "learning_rate": 0.01}, out=tmp_path)
     assert results.test.result.ci95[0] > results.single_move.ci95[1] > results.sheet.ci95[1]
@@ -146,6 +147,7 @@ def test_the_saved_generalist_plays_as_the_network_that_was_trained(tmp_path):
     assert np.count_nonzero(chances.sum(axis=0)) > 1
 
 
+@pytest.mark.slow
 def test_a_sweep_keeps_curves_and_regrets_and_adds_to_its_table(tmp_path, monkeypatch):
     (tmp_path / "level_plug_ins.py").write_text(PLUG_INS)
     monkeypatch.syspath_prepend(tmp_path)

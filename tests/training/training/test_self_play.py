@@ -21,6 +21,7 @@ train_levels = partial(duel_training.train_levels, budget=QUICK)
 TINY = {"steps": 200, "settings": {"trunk": [8]}}
 
 
+@pytest.mark.slow
 def test_two_seats_learn_to_be_hard_to_exploit_with_no_solver(tmp_path):
     cramped = QUICK.but(memory_mb=0.001)
     results = train(steps=400_000, exploiters=None, budget=cramped, out=tmp_path)
@@ -35,6 +36,7 @@ def test_two_seats_learn_to_be_hard_to_exploit_with_no_solver(tmp_path):
     assert np.array_equal(odds, agent.probabilities(seen)) and not odds[~masks_of(seen)].any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("algo", ["ppo", "a2c"])
 def test_a_run_on_a_matchup_ends_beside_the_robust_chain(algo, tmp_path):
     results = train(algo=algo, out=tmp_path, **TINY)
@@ -85,6 +87,7 @@ def even_odds(task):
     return Fixed(*[0.25] * 4)
 
 
+@pytest.mark.slow
 def test_the_benchmark_measures_exploitability(tmp_path, monkeypatch):
     (tmp_path / "plays_evenly.py").write_text(f"from {__name__} import even_odds")
     monkeypatch.syspath_prepend(tmp_path)

@@ -27,6 +27,7 @@ def test_choices_become_a_chain():
     assert str(chain) == "garde(20%) soin(75%) att(80%) passe(100%)"
 
 
+@pytest.mark.slow
 def test_the_search_beats_both_baselines_on_the_boss():
     improved = improve_chains("boss", actions=4e7)
     assert evaluate(improved, fights=30_000, seed=1).ci95[0] > 0.705 + 0.005

@@ -295,6 +295,7 @@ def test_a_team_workbook_with_merged_sides(tmp_path):
         load_teams(xlsx(path, a=rows[:2], b=rows[:2]))
 
 
+@pytest.mark.slow
 def test_limits_hold_once_a_workbook_is_unpacked(tmp_path):
     far = xlsx(tmp_path / "far.xlsx", lambda book: book["a"].cell(1_048_576, 16_384, "x"), a=ROWS)
     repeated = ods(tmp_path / "repeated.ods", [BIOMAN], repeated=100_000)
