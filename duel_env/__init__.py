@@ -48,7 +48,7 @@ else:
     }
     __getattr__, _, _ = lazy_loader.attach(__name__, ["skirmish"], _LAZY)
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Chain",
     "Hero",
