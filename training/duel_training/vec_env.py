@@ -17,19 +17,15 @@ from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.arrays import Floats, Ints, Observations
 from duel_env.common.errors import InputError
 
-Rewards: TypeAlias = Callable[[Step], Floats]  # What an algorithm is given for a step.
-
-
-def _games_own(step: Step) -> Floats:
-    return step.rewards
+# What an algorithm is given for a step, from that and the observations before it.
+Rewards: TypeAlias = Callable[[Observations, Step], Floats]
 
 
 class ArenaVecEnv(VecEnv):
     """SB3's vector API over a batch. A fight restarts in the step that ends it."""
 
-    def __init__(self, env: ArenaVectorEnv, rewards: Rewards = _games_own) -> None:
+    def __init__(self, env: ArenaVectorEnv) -> None:
         self.env = env
-        self._rewards = rewards
         super().__init__(env.num_envs, env.single_observation_space, env.single_action_space)
         self.metadata = env.metadata
 
@@ -53,6 +49,9 @@ class ArenaVecEnv(VecEnv):
         step = self.env.play(self._actions)
         dones = step.terminated | step.truncated
         return step.observations, self._rewards(step).astype(np.float32), dones, self._infos(step)
+
+    def _rewards(self, step: Step) -> Floats:
+        return step.rewards
 
     def _infos(self, step: Step) -> list[dict[str, Any]]:
         names = [*step.report, "TimeLimit.truncated"]
@@ -122,9 +121,10 @@ class LeanVecEnv(ArenaVecEnv):
     """
 
     def __init__(
-        self, env: ArenaVectorEnv, rewards: Rewards = _games_own, limit_is_draw: bool = False
+        self, env: ArenaVectorEnv, rewards: Rewards | None = None, limit_is_draw: bool = False
     ) -> None:
-        super().__init__(env, rewards)
+        super().__init__(env)
+        self._shaped_rewards = rewards
         self._limit_is_draw = limit_is_draw
         self._steps = self._episodes = 0
         self._reward = 0.0
@@ -135,7 +135,8 @@ class LeanVecEnv(ArenaVecEnv):
         """Start every fight afresh, from one seed."""
         self.env.np_random = np.random.default_rng(seed)
         self._lengths[:] = 0
-        return self.env.reset()[0]
+        self._observations: Observations = self.env.reset()[0]
+        return self._observations
 
     def take_episode_means(self) -> dict[str, float]:
         """SB3's episode statistics, over the steps since the last call."""
@@ -143,6 +144,13 @@ class LeanVecEnv(ArenaVecEnv):
         means = {name: total / self._episodes for name, total in totals.items() if self._episodes}
         self._steps, self._episodes, self._reward = 0, 0, 0.0
         return means
+
+    def _rewards(self, step: Step) -> Floats:
+        if self._shaped_rewards is None:
+            return step.rewards
+        rewards = self._shaped_rewards(self._observations, step)
+        self._observations = step.observations
+        return rewards
 
     def _infos(self, step: Step) -> list[dict[str, Any]]:
         if self._limit_is_draw:

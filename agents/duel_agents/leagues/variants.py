@@ -44,7 +44,7 @@ class Variant:
 
     @cached_property
     def replayed(self) -> "Variant":
-        """The same sheet on other dice, to confirm what the first ones showed."""
+        """The same sheet on other dice. Its `score` of a chain confirms what the first showed."""
         return Variant(self.field.on_other_dice("confirmation"), self.hero, self._share)
 
     def score(self, chain: Chain) -> Score:
@@ -79,9 +79,10 @@ def compare_variants(base: Variant, variants: Sequence[Variant]) -> list[Gain]:
     Returns:
         The gain of each, as `gain_between` gives it.
     """
+    # A variant keeps its scores, so this finds all that the steps below need, on every core.
     base.score(base.chain)
     base.field.each(tr("Scoring"), lambda _, variant: gain_between(base, variant), variants)
-    for variant in variants:
+    for variant in variants:  # This acts only if the full search has missed a better chain.
         base.consider(variant.chain)
     for variant in variants:
         if all(variant.score(chain) == base.score(chain) for chain in (base.chain, variant.chain)):

@@ -38,7 +38,7 @@ PEAK = case("narrow-peak")
         (small("jujitsu"), [ELF, ORC], None),
         (
             PEAK["hero"],
-            [PEAK["opponent"], replace(PEAK["opponent"], name="C", hp=400)],
+            [PEAK["opponent"], replace(PEAK["opponent"], name="C", hp=620)],
             {"critical_one_in": 5},
         ),
     ],

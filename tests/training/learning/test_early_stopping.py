@@ -39,6 +39,14 @@ def test_a_nearly_sure_win_needs_no_solver():
     assert final_step(RUN, log_of([0.99, 0.99], None)) == 300
 
 
+def test_an_agent_that_wins_only_while_it_samples_goes_on():
+    rows = []
+    for number in (1, 2, 3):
+        rows.append({STEPS: 100 * number, "rollout/ep_rew_mean": 1.0, "eval/score_high": 0.52})
+        rows[-1] |= review(RUN, rows, None)
+    assert final_step(RUN, rows) == 2_000
+
+
 @pytest.fixture
 def short_default(monkeypatch):
     monkeypatch.setitem(

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from stable_baselines3.common.callbacks import BaseCallback
 
-from duel_agents import evaluate
+from duel_agents import best_chain, evaluate
 from duel_env import Hero, Matchup, load_heroes
 from duel_env.skirmish import scenarios
 from duel_training import load_agent, train
@@ -19,6 +19,7 @@ from support import CASES, QUICK, ROOT, SMALL
 
 LEAGUE = load_heroes(ROOT / "examples" / "league.csv")
 RECIPES = [*DUEL_RECIPES.values(), *LEVEL_RECIPES.values(), *SKIRMISH_RECIPES.values()]
+DUELIST = "att(60%) def(15%) charge(40%) boule(50%)"
 # No blow gets through the Wall's defence, and it loses nearly every open fight.
 WALL = {
     "hero": Hero("Wall", 16, 3, 2, 12, 6, 2, "att(50%) def(100%)"),
@@ -47,17 +48,37 @@ def test_a_winning_agent_has_a_reason_to_finish(algo):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("hero", "opponent", "best_chain"),
+    ("hero", "opponent", "chain_score"),
     [
         ("xX_Ombre_Xx", "Le Colosse", 0.880),
         ("Givre", "Égide", 0.523),
         ("Le Colosse", "Égide", 0.251),
     ],
 )
-def test_a_default_agent_beats_its_exported_chain(hero, opponent, best_chain, tmp_path):
+def test_a_default_agent_beats_its_exported_chain(hero, opponent, chain_score, tmp_path):
     results = train(hero=hero, opponent=opponent, heroes=LEAGUE, seed=1, out=tmp_path)
-    assert results.chain_score > best_chain - 0.01
+    assert results.chain_score > chain_score - 0.01
     assert results.agent_score > results.chain_score + 0.03
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("hero", "opponent", "least"),
+    [
+        (
+            Hero("Turtle", 610, 31, 24, 22, 130, 26, "def(75%) att(100%)"),
+            Hero("Duelist", 430, 62, 37, 4, 110, 27, DUELIST, ["critical_hits"]),
+            0.01,
+        ),
+        (*load_heroes(CASES / "no-chain-wins.csv").values(), 0.3),
+    ],
+    ids=["thick armour", "healer"],
+)
+def test_a_hero_that_could_last_long_learns_to_win_instead(hero, opponent, least, tmp_path):
+    where = {"hero": hero, "opponent": opponent}
+    train(out=tmp_path, export=False, **where)
+    score = evaluate(load_agent(tmp_path), fights=10_000)
+    assert score.win > best_chain(counters=False, **where).score + least
 
 
 def test_a_hero_that_can_only_hold_out_learns_to(tmp_path):
@@ -83,8 +104,8 @@ def test_learning_gets_the_shaped_rewards_and_the_log_the_games_own(tmp_path):
     train(steps=20_000, out=tmp_path, export=False, callback=note, **SMALL)
     assert set(episodes) <= {-1, 0, 1}
     first, last = np.ravel(rollouts[:50]), np.ravel(rollouts[-50:])
-    assert -1.51 < first.min() < -1.1 and -1.1 < last.min() <= -1
-    assert ((last > -0.003) & (last < 0)).any()
+    assert first.max() > 1.2 and 1 <= last.max() < 1.1  # The last blow earns a fading bonus.
+    assert ((last > -0.005) & (last < 0)).any()  # Only the win discount takes so little.
 
 
 def truncations(problem):

@@ -14,6 +14,7 @@ from duel_training.runs.logs import STEPS, LogRow
 _NEAR, _LEVEL = 0.02, 0.005  # Of score: the most regret, and the most gain in a checkpoint.
 _COOLING = 0.4  # Of the steps so far: those in which the learning rate then falls to its end.
 _REWARD = "rollout/ep_rew_mean"
+_MOST_AS_PLAYED = "eval/score_high"
 _SCORE, _OPTIMUM, _END = "stop/score", "stop/optimum", "stop/final_timesteps"
 
 
@@ -47,6 +48,8 @@ def review(
         figures[_OPTIMUM] = known[0] if known else optimum()
     reached = int(rows[-1][STEPS]) * CHECKPOINTS // run.steps
     last = reached + max(1, int(_COOLING * reached))
-    if score >= figures.get(_OPTIMUM, 1) - _NEAR and last < CHECKPOINTS:
+    # Training samples its moves, and the agent plays its likeliest: that alone may wait for ever.
+    as_played = rows[-1].get(_MOST_AS_PLAYED, score)
+    if min(score, as_played) >= figures.get(_OPTIMUM, 1) - _NEAR and last < CHECKPOINTS:
         figures[_END] = -(-last * run.steps // CHECKPOINTS)
     return figures

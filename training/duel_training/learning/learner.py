@@ -18,7 +18,7 @@ from duel_agents.policies.global_state import isolated, seed_globals
 from duel_agents.policies.models import NotFiniteError, require_finite
 from duel_agents.policies.sb3_internals import start_episodes, without_episode_statistics
 from duel_env.base.arena import Step
-from duel_env.common.arrays import Floats
+from duel_env.common.arrays import Floats, Observations
 from duel_env.common.errors import InputError, require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
@@ -141,8 +141,8 @@ class Learner(BaseCallback):
     def _end(self) -> int:
         return final_step(self.run, self.rows)
 
-    def _rewards(self, step: Step) -> Floats:
-        return self._shaping.rewards(step, self._env.env.arena.observation_names)
+    def _rewards(self, before: Observations, step: Step) -> Floats:
+        return self._shaping.rewards(before, step, self._env.env.arena.observation_names)
 
     def _on_step(self) -> bool:
         if self._shaping.win_discount < 1:  # SB3 stores these rewards after its callbacks.

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from duel_env.base.arena import Step
-from duel_env.common.arrays import Floats
+from duel_env.common.arrays import Floats, Observations
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,10 +25,11 @@ class Shaping:
     turn_cost: float = 0.0
     """Taken on each turn but the last. At `1 - gamma`, a loss is worth -1 however late it comes."""
 
-    loss_penalty: float = 0.0
-    """Taken at the end of a duel, times the share of its life that the opponent has left.
+    damage_bonus: float = 0.0
+    """Paid on each turn of a duel, times the share of its life that the opponent lost on it.
 
-    An agent that has never won can still learn from losing narrowly. It falls to 0 during a run.
+    On large heroes the end of a fight is far off, and an agent that has never won would drift into
+    defending. The bonus falls to 0 during a run, so that it ends on the score alone.
     """
 
     @classmethod
@@ -37,16 +38,23 @@ class Shaping:
         return cls(
             win_discount=settings.get("win_discount", cls.win_discount),
             turn_cost=settings.get("turn_cost", cls.turn_cost),
-            loss_penalty=settings.get("loss_penalty", cls.loss_penalty) * max(0, share_left),
+            damage_bonus=settings.get("damage_bonus", cls.damage_bonus) * max(0, share_left),
         )
 
-    def rewards(self, step: Step, observation_names: tuple[str, ...]) -> Floats:
-        """The step's rewards, with the turn cost and the loss penalty."""
+    def rewards(self, before: Observations, step: Step, names: tuple[str, ...]) -> Floats:
+        """The step's rewards, with the turn cost and the damage bonus.
+
+        Args:
+            before: The observations on which the step's moves were chosen.
+            step: What came of them. A fight that ended has already restarted.
+            names: What each column of an observation holds.
+        """
         rewards = step.rewards - self.turn_cost * ~step.terminated
-        if self.loss_penalty:
-            life = observation_names.index("opponent_life")
-            lives_left = step.final_observations[step.terminated, life]
-            rewards[step.terminated] -= self.loss_penalty * lives_left
+        if self.damage_bonus:
+            life = names.index("opponent_life")
+            has_ended = step.terminated | step.truncated
+            left = np.where(has_ended, step.final_observations[:, life], step.observations[:, life])
+            rewards += self.damage_bonus * (before[:, life] - left)
         return rewards
 
     def cost_of_waiting(self, values: Floats) -> Floats:

@@ -75,6 +75,11 @@ def chain_near(shares: Floats) -> Chain:
     plain = plain_chain(kept)
     if (np.abs(plain.distribution - kept) <= _MOST_ROUNDING * kept).all():
         return plain
+    if np.count_nonzero(kept) == 2 and kept.min() < 0.01:
+        # Many pairs of percentages give such a ratio. One form lets a reader compare the chains.
+        percent = max(1, round(100 * 99 * kept.min() / kept.max()))
+        rare = Move(int(np.argsort(kept)[-2]))
+        return Chain((Link(Move(int(kept.argmax())), 99), Link(rare, min(percent, 100))))
     return Chain.from_distribution(kept)
 
 
@@ -83,7 +88,7 @@ def exact_chain(shares: Floats) -> Chain:
     moves = np.flatnonzero(shares)
     left = np.cumsum(shares[moves][::-1])[::-1]
     percents = 100 * (shares[moves] / left)
-    return Chain(tuple(map(Link, moves.tolist(), percents.tolist())))
+    return Chain(tuple(map(Link, map(Move, moves.tolist()), percents.tolist())))
 
 
 def _sideways(vectors: Floats, centre: Floats) -> Floats:

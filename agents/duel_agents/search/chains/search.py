@@ -13,6 +13,7 @@ from duel_agents.search.chains.settings import FULL_SEARCH, SearchSettings
 from duel_agents.search.chains.trials import Trials
 from duel_env import Chain
 from duel_env.common.arrays import Floats
+from duel_env.common.errors import holding_warnings
 from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
@@ -42,8 +43,8 @@ def search_chain(
     Returns:
         The best chain found, which is not proved to be the best.
     """
-    tops = []
-    for only_finished in (False, True):
+
+    def climb(only_finished: bool) -> tuple[list[Floats], Trials]:
         with progress(tr("Searching chains"), 1 - sum(settings.final_shares)) as advance:
             trials = Trials(
                 objective,
@@ -53,10 +54,12 @@ def search_chain(
                 advance=advance,
                 only_finished=only_finished,
             )
-            tops += climb_hills(trials, [own, *starts])
-        # Such a lead may not survive the final, which then needs the best chain that really wins.
-        if not trials.leads_on_unfinished_fights():
-            break
+            return climb_hills(trials, [own, *starts]), trials
+
+    tops, trials = climb(only_finished=False)
+    if trials.leads_on_unfinished_fights():
+        # That lead may not survive the final, which then needs the best chain that really wins.
+        tops += climb(only_finished=True)[0]
     climbed = [rounded(shares) for shares in tops for rounded in (plain_chain, chain_near)]
     rivals = [*starts, *SINGLE_MOVES, *climbed]
     return choose_chain(objective, own, rivals, settings=settings, seed=seed, budget=budget)
@@ -88,7 +91,8 @@ def choose_chain(
             rows = rows[highest >= lowest.max()]
             if len(rows) == 1:
                 return chains[int(rows[0])]
-        trials.finish(rows)
+        with holding_warnings():  # The winner's own score has them, if they apply to it.
+            trials.finish(rows)
         finalists = [chains[row] for row in rows]
         tested = set()
         while True:
@@ -106,8 +110,22 @@ def _winner(
     leader = int(np.argmax(scores - errors))
     behind = dict(zip(chains, scores[leader] - scores, strict=True))
     noise = dict(zip(chains, np.hypot(errors, errors[leader]), strict=True))
-    alike = [c for c in chains if behind[c] <= np.clip(noise[c], ALIKE, settings.most_given_up)]
-    if own in chains and behind[own] <= max(ALIKE, settings.lead_over_own * noise[own]):
-        are_as_good = [c for c in alike if behind[c] <= behind[own]]
-        alike = [own, *(c for c in are_as_good if len(c.links) < len(own.links))]
-    return min(alike, key=lambda c: (len(c.links), c.links[-1].percent < 100, behind[c]))
+
+    # Chains score alike if the noise could explain their gap, as long as that gap is small.
+    candidates = [
+        chain
+        for chain in chains
+        if behind[chain] <= np.clip(noise[chain], ALIKE, settings.most_given_up)
+    ]
+    is_own_beaten = own not in chains or behind[own] > max(
+        ALIKE, settings.lead_over_own * noise[own]
+    )
+    if not is_own_beaten:
+        # Then only a shorter chain that scored no less is worth the change.
+        shorter = [chain for chain in candidates if len(chain.links) < len(own.links)]
+        candidates = [own, *(chain for chain in shorter if behind[chain] <= behind[own])]
+
+    def awkwardness(chain: Chain) -> tuple[int, bool, float]:
+        return len(chain.links), chain.links[-1].percent < 100, behind[chain]
+
+    return min(candidates, key=awkwardness)

@@ -79,6 +79,7 @@ class UnfinishedFights:
             budget = self._budget.but(max_turns=max_turns)
             return play_out([pairing], _STALEMATE_FIGHTS, [self._seed], budget)
 
+        # The same dice replay the same fights, so the difference is those that ended late.
         [late] = play(horizon) - play(self._horizon)
         ended = -late[CUT_OFF]
         return float(late[WIN] + late[DRAW] / 2) / ended if ended else _DRAW
