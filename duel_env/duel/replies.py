@@ -37,18 +37,21 @@ _WORDS = {
 }
 _ANY_MOVE = rf"(?:{'|'.join(_WORDS.values())})\b"
 _LABEL = (
-    r"(?:(?:my|the|mon|ma|la|le|final|best|chosen|selected|optimal|meilleur) ?){0,3}"
-    r"(?:move|answer|action|choice|decision|response|coup|reponse|choix)(?: finale?| choisie?)?"
+    r"(?:(?:my|your|the|mon|ma|la|le|final|best|chosen|selected|optimal|recommended|meilleur) ?)"
+    r"{0,3}"
+    r"(?:move|answer|action|choice|decision|response|coup|mouvement|reponse|choix)"
+    r"(?: finale?| choisie?)?"
 )
 # One short sentence: a move, and none but these few words around it.
 _SENTENCE = re.compile(
     r"(?:(?:so|therefore|thus|ok|okay|sure|donc|alors),? )?"
-    rf"(?:(?:{_LABEL}(?: here)?(?: is| est)?|i|you choose|je|j|let's|il faut)[ ':]+"
+    rf"(?:(?:{_LABEL}(?: here)?(?: is| est)?|i|you choose|je|j|let's|let me|il faut)[ ':]+"
     r"(?:(?:will|ll|shall|should|am|m|going|go|with|choose|pick|select|play|to|now|vais|dois"
-    r"|choisis|joue|me|de|d)[ ':]+)*)?"
-    r"(?:(?:use|cast|throw|launch|lance|lancer|utilise|se|a|an|the|my|une|la|ma|l)[ ']){0,2}"
+    r"|decide|think i|choisis|joue|opte pour|me|de|d)[ ':]+)*)?"
+    r"(?:(?:use|cast|throw|launch|lance|lancer|utilise|se|me|a|an|the|my|une|la|ma|l)[ ']){0,2}"
     rf"(?P<move>{_ANY_MOVE})"
-    r"(?: (?:myself|up|mana|(?:my|mon|du) mana|(?:the |my )?opponent|l'adversaire))?"
+    r"(?: (?:myself|up|mana|(?:my|mon|du) mana|(?:the |my )?(?:opponent|enemy)|l'adversaire"
+    r"|to gain mana|pour gagner du mana))?"
     r"(?: (?:now|again|instead|this turn|maintenant|ce tour))?"
     r"(?:,? (?:because|since|car|parce|puisque)\b[^.!?]*)?[ .!]*"
 )
@@ -57,10 +60,12 @@ _LONGEST_SENTENCE = 200
 _MARGIN = r"(?:[#>•{-]{1,6} ?|\d[.)] ){0,3}"  # A heading's marks, or a bullet.
 _MARKED_ANSWERS = (
     re.compile(
-        rf"(?:^{_MARGIN}(?:{_LABEL} ?[:=]|(?:the|my) (?:final )?answer is:?)|\A(?:my )?next move:)"
+        rf"(?:^{_MARGIN}(?:{_LABEL} ?[:=]|(?:the|my) (?:final )?answer is:?|my move is:?)"
+        r"|\A(?:my )?next move:)"
         # The answer stops where a comment on it starts.
         r" ?(?P<answer>[^ \n][^\n]*?)"
-        r"(?=$|[.!,;(}—–]| -| (?:because|since|as|to|against|car|parce|pour|contre)\b)",
+        r"(?=$|[.!,;:(}—–]| -| (?:because|since|as|to|for|so that|against|car|parce|pour|contre)\b"
+        rf"| (?:with|avec) (?![^\n]{{0,12}}{_ANY_MOVE}))",
         re.MULTILINE,
     ),
     re.compile(rf"<(?P<tag>{_LABEL}) ?>(?P<answer>[^<]*)</(?P=tag) ?>"),
@@ -69,6 +74,11 @@ _MARKED_ANSWERS = (
 _LINE = re.compile(r"^(?:> ?)?(?P<answer>.+)", re.MULTILINE)
 _MOVE_ALONE = re.compile(rf"{_ANY_MOVE}[ .!]*")
 _LABEL_ALONE = re.compile(rf"{_MARGIN}{_LABEL} ?:?")
+# The end of a line that announces the answer on the next one.
+_ANNOUNCEMENT = re.compile(
+    rf"(?:^|[.!,] |\b(?:so|donc|is) ){_MARGIN}"
+    rf"(?:{_LABEL}(?: is| est)?|i(?: will|'ll)?(?: choose| play| pick)?|je (?:choisis|joue)) ?:$"
+)
 _FINAL_LABEL = re.compile(rf"^(?={_MARGIN}(?:final answer|reponse finale) ?[:\n])", re.MULTILINE)
 _JSON_OBJECT = re.compile(r'\{\s*"')
 
@@ -81,12 +91,17 @@ _NOT_A_CHOICE = re.compile(
 )
 _PREFERRED = re.compile(rf"({_ANY_MOVE}) (?:is|est) (?:better|best|safer|mieux|preferable)")
 _SECOND_THOUGHT = re.compile(
-    r"\A\W*(?:or|ou|is|est|would|serait)\b(?! (?:my|the best|best|mon|le meilleur)\b)"
+    r"\A[^\w\n]*(?:or|ou|is|est|would|serait)\b(?! (?:my|the best|best|mon|le meilleur)\b)"
+    r"|\A\W*(?:or|ou)\b"
     r"|\A[ ,;(>—–-]*(?:\?|(?:if|si|but|mais|unless|sauf|otherwise)\b"
     rf"|(?:and )?{_ANY_MOVE} ?(?:[,;/)]|$|(?:or|ou|and|et)\b))"
-    r"|(?:^|[.!?,(—–-] ?)(?:but |mais )?(?:(?:no|non|wait|no wait|hmm+|attends) ?[,.!:—–]"
-    r"|(?:actually|on second thoughts?|on reflection|scratch that|en fait|finalement)\b)",
+    r"|(?:^|[.!?,(—–-] ?)(?:but |mais )?(?:(?:no|non|no wait) ?[,.!:—–]|scratch that)",
     re.MULTILINE,
+)
+# These take an answer back only if another move is named after them.
+_CORRECTION = re.compile(
+    r"\b(?:actually|wait[,.!]|hmm+|oops|sorry|correction|on second thoughts?|on reflection"
+    r"|en fait|attends[,.!]|finalement|pardon)"
 )
 
 
@@ -170,8 +185,17 @@ def _answers_on_a_line(text: str) -> list[re.Match[str]]:
     return [
         lines[number]
         for number in alone
-        if number in (0, len(lines) - 1) or _LABEL_ALONE.fullmatch(lines[number - 1]["answer"])
+        if number == 0 or _is_introduced(lines[number - 1]["answer"], number == len(lines) - 1)
     ]
+
+
+def _is_introduced(line_above: str, is_last: bool) -> bool:
+    """Whether a move that is alone on a line is an answer. After a colon, it may be any move."""
+    if _LABEL_ALONE.fullmatch(line_above):
+        return True
+    if line_above.endswith(":"):
+        return is_last and bool(_ANNOUNCEMENT.search(line_above[-_LONGEST_SENTENCE:]))
+    return is_last
 
 
 def _move_of(answer: str) -> Move | None:
@@ -188,6 +212,10 @@ def _takes_back(rest: str, move: Move | None) -> bool:
     """Whether the text after an answer hedges it, or goes on to choose another move."""
     if _SECOND_THOUGHT.search(rest):
         return True
+    if correction := _CORRECTION.search(rest):
+        named = re.findall(rf"\b{_ANY_MOVE}", rest[correction.end() :])
+        if any(_move_of(word) is not move for word in named):
+            return True
     sentences = (each.strip() for each in re.split(r"[.!;\n]|\b(?=so |donc )", rest))
     for sentence in sentences:
         if preferred := _PREFERRED.fullmatch(sentence):

@@ -39,8 +39,8 @@ class Trials:
     """A table of the chains that a search has tried, with their results against each pairing.
 
     `enter` gives chains their rows, and `play` adds fights to rows. Its limits count turns and
-    fights, never time, so that a seed repeats a search. A fight that reaches the search's horizon is
-    cut off, and `UnfinishedFights` judges how it would end.
+    fights, never time, so that a seed repeats a search. A fight that reaches the search's horizon
+    is cut off, and `UnfinishedFights` judges how it would end.
 
     Args:
         objective: The pairings, and how their scores are combined.
