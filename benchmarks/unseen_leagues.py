@@ -140,5 +140,5 @@ def report(title: str, matchups: Iterator[Matchup], turns: float) -> None:
 
 
 if __name__ == "__main__":
-    report("Healers and stallers", healers_and_stallers(np.random.default_rng(2028)), turns=1e8)
+    report("Healers and stallers", healers_and_stallers(np.random.default_rng(2029)), turns=1e8)
     report("Small leagues", small_leagues(np.random.default_rng(2027)), turns=4e7)

@@ -241,3 +241,19 @@ def test_a_search_with_hardly_any_turns_still_meets_the_sheet_and_each_single_mo
     assert str(best_chain(hero="Grunt", opponent="Pendule", heroes=LEAGUE, **rough).chain) == (
         "att(100%)"
     )
+
+
+def test_a_peak_between_the_points_of_the_grid_is_found():
+    """Attacking on 38%, 50% and 68% of the turns not spent defending scores 0.25, 0.13 and 0.20."""
+    own = Hero("A", 655, 16, 30, 3, 282, 41, "att(100%)", ["healing"])
+    chain = "boule(67%) charge(64%) def(19%) att(38%)"
+    foe = Hero("B", 812, 57, 25, 3, 199, 55, chain, ["berserk"])
+    assert best_chain(hero=own, opponent=foe, counters=False).score > 0.235
+
+
+def test_a_stalemate_that_ends_in_a_loss_does_not_hide_a_chain_that_wins():
+    """With def(95%) charge(100%), the first dies after millions of turns."""
+    own = Hero("A", 479, 78, 29, 7, 183, 18, "att(100%)", ["healing"])
+    chain = "def(16%) att(3%) boule(15%) charge(30%)"
+    foe = Hero("B", 839, 76, 43, 8, 63, 33, chain, ["berserk", "healing", "born_mage"])
+    assert best_chain(hero=own, opponent=foe, counters=False).result.win > 0.5

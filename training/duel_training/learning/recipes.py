@@ -109,7 +109,7 @@ _MASKABLE_PPO |= {"ent_coef": 0.01, "learning_rate": 2e-3, "ramps": 0, "trunk": 
 
 RECIPES = {
     "ppo": Recipe(PPO, DirectPolicy, 5_000_000, _PPO | _SHAPING),
-    "a2c": Recipe(A2C, DirectPolicy, 5_000_000, _A2C | _SHAPING),
+    "a2c": Recipe(A2C, DirectPolicy, 5_000_000, _A2C | _SHAPING | {"win_discount": 0.998}),
     "dqn": Recipe(DQN, "MlpPolicy", 2_000_000, _DQN),
     "chain-ppo": Recipe(PPO, ChainPolicy, 2_000_000, _CHAIN_PPO),
     "maskable-ppo": Recipe(MaskablePPO, MaskedPolicy, 6_000_000, _MASKABLE_PPO),

@@ -13,7 +13,7 @@ import numpy as np
 
 from duel_agents.search.chains.geometry import around, gaps, grid, offsets, shares_of
 from duel_agents.search.chains.trials import Trials
-from duel_env import Chain
+from duel_env import Chain, Move
 from duel_env.common.arrays import Bools, Floats, Ints
 
 _PAIRS_TO_PLAY = {2: 4, 3: 7, 4: 12}  # By a hill's moves: over twice its quadratic's terms.
@@ -53,7 +53,9 @@ def climb_hills(trials: Trials, starts: Sequence[Chain]) -> list[Floats]:
 def _survey(trials: Trials, starts: Sequence[Chain]) -> list[Hill]:
     settings = trials.settings
     rows = trials.enter(np.vstack([*shares_of(starts), *grid()]))
-    for share in settings.survey_shares:
+    for number, share in enumerate(settings.survey_shares):
+        if number:
+            rows = np.concatenate([rows, _fill_in(trials, rows)])
         trials.play(rows, share)
         trials.guess_unfinished(rows)
         leader = np.array([trials.leader(rows)])
@@ -68,9 +70,23 @@ def _survey(trials: Trials, starts: Sequence[Chain]) -> list[Hill]:
     return [_hill_at(trials, row, trials.shares[row] > 0, settings.first_radius) for row in tops]
 
 
+def _fill_in(trials: Trials, rows: Ints) -> Ints:
+    """Enter chains around the best rows, since a narrow peak may lie between points of the grid."""
+    settings = trials.settings
+    ranked = trials.shares[_best_first(trials, rows)]
+    mixed = ranked[np.count_nonzero(ranked, axis=1) > 1][: settings.filled_in]
+    hills = [Hill(shares, shares > 0, settings.first_radius, score=0) for shares in mixed]
+    near = [_near(trials, hill, pairs=hill.moves.sum())[1:] for hill in hills]
+    return trials.enter(np.vstack([np.empty((0, len(Move))), *near]))
+
+
+def _best_first(trials: Trials, rows: Ints) -> Ints:
+    return rows[np.argsort(trials.errors(rows) - trials.means(rows), kind="stable")]
+
+
 def _tops(trials: Trials, rows: Ints) -> Ints:
     """The best few rows of several moves that beat their neighbours with the same moves."""
-    ranked = rows[np.argsort(trials.errors(rows) - trials.means(rows), kind="stable")]
+    ranked = _best_first(trials, rows)
     shares = trials.shares[ranked]
     moves = shares > 0
     are_near = gaps(shares[:, None], shares[None]) < trials.settings.hill_gap
@@ -112,7 +128,9 @@ def _step(trials: Trials, hill: Hill) -> Hill:
     residuals = (trials.objective.combine(terms @ model) - trials.means(rows)) / errors
     if (residuals**2).sum() > len(rows) + settings.doubt * np.sqrt(2 * len(rows)):
         # More than luck explains, by a chi-squared test: there is a cliff or a sharp peak.
-        return _hill_at(trials, best_played, hill.moves, hill.radius * settings.narrowing_on_cliffs)
+        is_far = gaps(trials.shares[best_played], hill.shares) > hill.radius / 2
+        narrowing = settings.narrowing if is_far else settings.narrowing_on_cliffs
+        return _hill_at(trials, best_played, hill.moves, hill.radius * narrowing)
 
     steps = _near(trials, hill, pairs=_PAIRS_TO_PREDICT)
     terms = _quadratic_terms(steps, hill)

@@ -32,6 +32,9 @@ class SearchSettings:
     survey_shares: tuple[float, ...] = (0.05, 0.07, 0.08)
     """The rounds of the race over the grid."""
 
+    filled_in: int = 12
+    """The best chains of each of those rounds, around which the next tries a few more."""
+
     most_climb: float = 0.06
     """The most score that a climb adds to a chain of the grid, so those further behind are out."""
 
@@ -51,7 +54,7 @@ class SearchSettings:
     """What the radius is multiplied by after a step."""
 
     narrowing_on_cliffs: float = 0.55
-    """The same, where the scores were too steep for a quadratic."""
+    """The same, where the scores were too steep for a quadratic, and the best one was near."""
 
     final_shares: tuple[float, ...] = (0.03, 0.07, 0.2)
     """The rounds of the race between the finalists."""
