@@ -7,7 +7,7 @@ from typing import Any
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.leagues.builds import Allowance, race_builds
 from duel_agents.leagues.field import Field
-from duel_agents.leagues.tournaments import Heroes
+from duel_agents.leagues.tournaments import Heroes, distinct_heroes
 from duel_agents.leagues.variants import Variant, compare_variants
 from duel_agents.reports.blocks import Picture, Table, texts
 from duel_agents.reports.report import Report
@@ -223,10 +223,10 @@ def upgrades(
         The changes or the builds, best first, with their gains over the hero on its best chain.
     """
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
-    listed = Field.of(heroes, 1, seed, budget, rules).heroes
-    by_name = {each.name: each for each in listed}
+    by_name = {each.name: each for each in distinct_heroes(heroes)}
     own = find_hero(hero, by_name)
     if opponent is None:
+        listed = Field.of(by_name, 1, seed, budget, rules).heroes
         opponent = [each for each in listed if each.name != own.name] or listed
     matchup = Matchup.of(own, opponent, heroes=by_name, rules=rules)
     field = Field.facing(matchup, tr("an upgrade"), seed, budget)

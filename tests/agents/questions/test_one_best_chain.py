@@ -140,3 +140,9 @@ def test_upgrades_take_a_mirror_match_in_which_only_the_hero_changes():
     truth = evaluate(hero=best.hero, opponent=IMP).score
     assert abs(best.score - truth) < sampling_error(truth, best.result.fights)
     assert list(upgrades(IMP, opponent=[IMP, ELF], budget=QUICK).against) == ["Imp", "Elf"]
+
+
+def test_a_file_too_large_for_a_field_still_gives_named_opponents():
+    many = [replace(ELF, name=str(number)) for number in range(201)]
+    found = upgrades(IMP, many, opponent="7", budget=QUICK.but(search_turns=100_000))
+    assert list(found.against) == ["7"]
