@@ -29,7 +29,6 @@ Settings = dict[str, Any]
 CHECKPOINTS = 20
 
 _LONG_FIGHT, _FIGHTS_A_CHECKPOINT = 40, 4
-_SHORT_FIGHT = 25  # Turns of random play. The roster's fights are shorter.
 _ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh}
 # Ours, beside the algorithm's own arguments.
 _OWN: Settings = {
@@ -79,7 +78,10 @@ _ACTOR_CRITIC: Settings = {"gamma": 1.0, "gae_lambda": 0.9, "ent_coef": 0.03}
 _ACTOR_CRITIC |= {"final_ent_coef": 0.0, "learning_rate": 5e-3, "bfloat16": False, **_NETWORK}
 # `shaping.py` explains these, and why a recipe against scripts has no plain discount.
 _SHAPING: Settings = {"win_discount": 0.996, "damage_bonus": 1.0}
+_A2C_SHAPING: Settings = {"win_discount": 0.998, "damage_bonus": 0.0}  # It is easily made hasty.
 NO_SHAPING: Settings = {"win_discount": 1.0, "damage_bonus": 0.0}
+# Large heroes can wait almost for free, and a policy that has settled on that never tries more.
+LARGE_HERO_SETTINGS: Settings = {"ent_coef": 0.1, "damage_bonus": 1.0}
 # A hero that can hold out for ever has no loss to put off, and a discount leads it to that draw.
 STALEMATE_SETTINGS: Settings = {"gamma": 0.995, **NO_SHAPING}
 
@@ -109,7 +111,7 @@ _MASKABLE_PPO |= {"ent_coef": 0.01, "learning_rate": 2e-3, "ramps": 0, "trunk": 
 
 RECIPES = {
     "ppo": Recipe(PPO, DirectPolicy, 5_000_000, _PPO | _SHAPING),
-    "a2c": Recipe(A2C, DirectPolicy, 5_000_000, _A2C | _SHAPING | {"win_discount": 0.998}),
+    "a2c": Recipe(A2C, DirectPolicy, 5_000_000, _A2C | _A2C_SHAPING),
     "dqn": Recipe(DQN, "MlpPolicy", 2_000_000, _DQN),
     "chain-ppo": Recipe(PPO, ChainPolicy, 2_000_000, _CHAIN_PPO),
     "maskable-ppo": Recipe(MaskablePPO, MaskedPolicy, 6_000_000, _MASKABLE_PPO),
@@ -163,8 +165,6 @@ def choose_settings(
     settings = _OWN | recipe.settings | dict(overrides)
     if "ent_coef" in overrides and "final_ent_coef" not in overrides:
         settings.pop("final_ent_coef", None)  # Whoever sets only this expects it to stay.
-    if algo == "a2c" and fight_length <= _SHORT_FIGHT and "damage_bonus" not in overrides:
-        settings["damage_bonus"] = 0.0  # It is not needed there, and leads A2C to a hasty plan.
     length_name = "train_freq" if "train_freq" in settings else "n_steps"
     if "n_envs" not in overrides:
         # A short run gets fewer environments, so that it still has an update for each checkpoint.

@@ -29,7 +29,12 @@ from duel_training.export.baselines import RANDOM_PLAY, Baselines
 from duel_training.export.chain import REFINED, after_training, candidate_chains, choose_chain
 from duel_training.export.duel_run import Finaliser, joined
 from duel_training.learning.problem import CURVE_FIGHTS, SURVEY_FIGHTS, Outcome, Problem, Reference
-from duel_training.learning.recipes import DUEL_RECIPES, STALEMATE_SETTINGS, Recipe
+from duel_training.learning.recipes import (
+    DUEL_RECIPES,
+    LARGE_HERO_SETTINGS,
+    STALEMATE_SETTINGS,
+    Recipe,
+)
 from duel_training.learning.summary import on_long_fights
 from duel_training.runs.description import DuelPlan, Plan
 from duel_training.runs.folder import RunFolder
@@ -38,6 +43,7 @@ from duel_training.runs.results import DuelResults, given_rows
 BEST_CHAIN = "best chain found"
 
 _RARELY = 0.05  # Of fights.
+_SHORT_FIGHT = 20  # Turns of random play. The scenarios take 11 to 18.
 
 
 @dataclass(frozen=True)
@@ -80,6 +86,9 @@ class DuelProblem(Problem):
         recipe = super().recipe(algo)
         if algo in ("ppo", "a2c") and self._can_hold_out:
             recipe = recipe.but(recipe.steps, STALEMATE_SETTINGS)
+        elif algo in ("ppo", "a2c") and self.fight_length() > _SHORT_FIGHT:
+            # Early on, such an agent may win while it samples, and wait for ever when it does not.
+            recipe = replace(recipe.but(recipe.steps, LARGE_HERO_SETTINGS), stops_early=False)
         if algo != "ppo" or self.observation == "basic":
             return recipe
         # Seeing more, PPO has more to learn, most of all with a pool to tell apart.
