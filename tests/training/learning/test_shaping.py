@@ -18,7 +18,12 @@ from duel_training.problems.skirmish import SkirmishProblem
 from support import CASES, QUICK, ROOT, SMALL
 
 LEAGUE = load_heroes(ROOT / "examples" / "league.csv")
-RECIPES = [*DUEL_RECIPES.values(), *LEVEL_RECIPES.values(), *SKIRMISH_RECIPES.values()]
+LARGE = DuelProblem.of(Matchup.of(LEAGUE["Givre"], LEAGUE["Égide"]), "basic", QUICK)
+# On short fights A2C keeps a plain discount, which cannot add up to much there.
+RECIPES = [
+    *(recipes[algo] for recipes in (DUEL_RECIPES, LEVEL_RECIPES) for algo in ("ppo", "dqn")),
+    *SKIRMISH_RECIPES.values(),
+]
 DUELIST = "att(60%) def(15%) charge(40%) boule(50%)"
 # No blow gets through the Wall's defence, and it loses nearly every open fight.
 WALL = {
@@ -39,6 +44,11 @@ def worth_after(turns, reward, settings):
 @pytest.mark.parametrize("recipe", RECIPES, ids=lambda recipe: recipe.algorithm.__name__)
 def test_a_late_loss_costs_as_much_as_an_early_one(recipe):
     assert worth_after(300, -1, recipe.settings) == pytest.approx(-1)
+
+
+@pytest.mark.parametrize("algo", DUEL_RECIPES)
+def test_on_large_heroes_that_holds_for_every_algorithm(algo):
+    assert worth_after(300, -1, LARGE.recipe(algo).settings) == pytest.approx(-1)
 
 
 @pytest.mark.parametrize("algo", ["ppo", "a2c", "dqn"])

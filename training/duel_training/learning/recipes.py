@@ -76,17 +76,17 @@ _NETWORK: Settings = {"ramps": 8, "trunk": [64, 64]}
 _ROLLOUT: Settings = {"n_steps": 16, "batch_size": 2048, "n_epochs": 1}
 _ACTOR_CRITIC: Settings = {"gamma": 1.0, "gae_lambda": 0.9, "ent_coef": 0.03}
 _ACTOR_CRITIC |= {"final_ent_coef": 0.0, "learning_rate": 5e-3, "bfloat16": False, **_NETWORK}
-# `shaping.py` explains these, and why a recipe against scripts has no plain discount.
-_SHAPING: Settings = {"win_discount": 0.996, "damage_bonus": 1.0}
-_A2C_SHAPING: Settings = {"win_discount": 0.998, "damage_bonus": 0.0}  # It is easily made hasty.
-NO_SHAPING: Settings = {"win_discount": 1.0, "damage_bonus": 0.0}
+# `shaping.py` explains these, and why a plain discount misleads an agent of large heroes.
+NO_SHAPING: Settings = {"win_discount": 1.0, "damage_bonus": 0.0, "turn_cost": 0.0}
+_SHAPING: Settings = NO_SHAPING | {"win_discount": 0.996, "damage_bonus": 1.0}
 # Large heroes can wait almost for free, and a policy that has settled on that never tries more.
 LARGE_HERO_SETTINGS: Settings = {"ent_coef": 0.1, "damage_bonus": 1.0}
 # A hero that can hold out for ever has no loss to put off, and a discount leads it to that draw.
 STALEMATE_SETTINGS: Settings = {"gamma": 0.995, **NO_SHAPING}
 
 _PPO = _ROLLOUT | _ACTOR_CRITIC
-_A2C = _ACTOR_CRITIC | {"n_envs": 512, "n_steps": 8}
+# A2C is unstable without a discount. On short fights a turn cost would only make it hasty.
+_A2C = _ACTOR_CRITIC | {"n_envs": 512, "n_steps": 8, "gamma": 0.995, "gae_lambda": 0.8}
 _A2C |= {"normalize_advantage": True, "use_rms_prop": False}
 _DQN: Settings = {
     "n_envs": 256,
@@ -111,7 +111,7 @@ _MASKABLE_PPO |= {"ent_coef": 0.01, "learning_rate": 2e-3, "ramps": 0, "trunk": 
 
 RECIPES = {
     "ppo": Recipe(PPO, DirectPolicy, 5_000_000, _PPO | _SHAPING),
-    "a2c": Recipe(A2C, DirectPolicy, 5_000_000, _A2C | _A2C_SHAPING),
+    "a2c": Recipe(A2C, DirectPolicy, 5_000_000, _A2C | NO_SHAPING),
     "dqn": Recipe(DQN, "MlpPolicy", 2_000_000, _DQN),
     "chain-ppo": Recipe(PPO, ChainPolicy, 2_000_000, _CHAIN_PPO),
     "maskable-ppo": Recipe(MaskablePPO, MaskedPolicy, 6_000_000, _MASKABLE_PPO),
@@ -201,7 +201,7 @@ def check_settings(algo: str, settings: Mapping[str, Any], two_seats: bool) -> N
 def build_model(run: RunDescription, env: VecEnv, device: str = "cpu") -> Any:
     """A fresh model. Its weights come from torch's global generator, which it does not seed."""
     algo, settings, recipe = run.algo, run.settings, RECIPES[run.algo]
-    own = {*_OWN, *_TWO_SEATS, *_SHAPING, "turn_cost", "final_ent_coef", "bfloat16"}
+    own = {*_OWN, *_TWO_SEATS, *_SHAPING, "final_ent_coef", "bfloat16"}
     arguments = {name: value for name, value in settings.items() if name not in own}
     schedule = LinearSchedule(arguments.pop("learning_rate"), settings["final_learning_rate"], 1)
     trunk = {"inputs": run.inputs, "ramps": settings["ramps"], "layers": settings["trunk"]}

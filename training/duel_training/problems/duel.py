@@ -88,7 +88,9 @@ class DuelProblem(Problem):
             recipe = recipe.but(recipe.steps, STALEMATE_SETTINGS)
         elif algo in ("ppo", "a2c") and self.fight_length() > _SHORT_FIGHT:
             # Early on, such an agent may win while it samples, and wait for ever when it does not.
-            recipe = replace(recipe.but(recipe.steps, LARGE_HERO_SETTINGS), stops_early=False)
+            recipe = replace(recipe, stops_early=False)
+            turn_cost = round(1 - recipe.settings["gamma"], 6)  # It cancels a discount on a loss.
+            recipe = recipe.but(recipe.steps, LARGE_HERO_SETTINGS | {"turn_cost": turn_cost})
         if algo != "ppo" or self.observation == "basic":
             return recipe
         # Seeing more, PPO has more to learn, most of all with a pool to tell apart.
