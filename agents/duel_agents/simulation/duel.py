@@ -138,7 +138,7 @@ def _finish(
 ) -> Ints:
     """What replaces the tally of one of a job's `stalled` pairings."""
     [kind] = kinds_of([pairing])
-    long_fights = long_fights_among(stalled, pairing, seed, budget)
+    long_fights = long_fights_among(stalled, pairing, kind, seed, budget)
     play = partial(_play_alone, pairing, kind, seed, budget)
     found = long_fights.finish(tally, horizon, play, budget.fights is not None)
     # A sample misses a rare death where life heals, and is short where a policy is asked.
@@ -172,9 +172,10 @@ def heals_again(pairing: Pairing) -> bool:
     return any(power.bit & HEALS_AGAIN for power in powers)
 
 
-def long_fights_among(stalled: int, pairing: Pairing, seed: int, budget: Budget) -> LongFights:
+def long_fights_among(
+    stalled: int, pairing: Pairing, kind: PolicyKind, seed: int, budget: Budget
+) -> LongFights:
     """The long fights of one of a job's `stalled` pairings, which share its limits."""
-    [kind] = kinds_of([pairing])
     most, least = _LONG_FIGHT_LIMITS[kind]
     limits = most.shared(stalled / budget.patience, least)
     return long_fights_of(pairing, kind, seed, limits, budget)

@@ -2,7 +2,7 @@
 
 An ordinary discount makes a late loss cost less than an early one, so an agent learns to defend
 until it dies. With none at all, waiting costs nothing, and an agent that is winning may wait for
-ever. The recipes therefore have no discount that would shrink a loss, and these terms instead.
+ever. These terms give an agent a reason to finish, without shrinking a loss.
 """
 
 from collections.abc import Mapping

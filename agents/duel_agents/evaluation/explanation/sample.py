@@ -6,6 +6,7 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation.explanation.ledger import Ledger, keep_ledger
+from duel_agents.policies.kinds import kinds_of
 from duel_agents.scores import VISIBLE_SHARE, Score, cut_off_share
 from duel_agents.simulation.duel import fights_by_weight, long_fights_among
 from duel_agents.simulation.horizon import cut_off
@@ -40,7 +41,8 @@ def play_sample(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Sam
     unfinished = 0.0
     for i in stalled:
         _, tally = played[i]
-        long_fights = long_fights_among(len(stalled), pairings[i], seeds[i], budget)
+        [kind] = kinds_of([pairings[i]])
+        long_fights = long_fights_among(len(stalled), pairings[i], kind, seeds[i], budget)
         followed = long_fights.follow(tally, horizons[i])
         if followed.awarded is not None:
             unfinished += float(weights[i] * cut_off_share(tally))

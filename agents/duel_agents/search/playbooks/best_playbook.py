@@ -11,11 +11,12 @@ from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_LINES, MOST_LINES, Budget
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.policies.duel import find_matchup
 from duel_agents.scores import Score
+from duel_agents.search.chains.geometry import SINGLE_MOVES
 from duel_agents.search.chains.objective import Objective
 from duel_agents.search.chains.search import search_chain
 from duel_agents.search.chains.settings import FULL_SEARCH, shorter_search
 from duel_agents.search.playbooks.ablation import report_lines
-from duel_agents.search.playbooks.edits import ONE_MOVE, complexity, shorter_edits
+from duel_agents.search.playbooks.edits import complexity, shorter_edits
 from duel_agents.search.playbooks.imitation import Demonstration, Imitation
 from duel_agents.search.playbooks.local_search import Climb, Goal, Search
 from duel_agents.search.playbooks.pruning import prune, simplify
@@ -142,7 +143,9 @@ def _search(
             fitted = teacher.first_fit(length, generator)
             start = search.toward(teacher).climb(Climb(fitted, length, 3, 0.003), generator)
             return search.climb(Climb(start, length, length, 0.003, 0.02), generator)
-        start = chain if number == 1 else always(ONE_MOVE[(length + number) % len(ONE_MOVE)])
+        start = (
+            chain if number == 1 else always(SINGLE_MOVES[(length + number) % len(SINGLE_MOVES)])
+        )
         return search.climb(Climb(start, length, 3 + length, 0.003, 0.1), generator)
 
     def race(pool: Sequence[Playbook], generator: np.random.Generator) -> list[Playbook]:
@@ -157,7 +160,7 @@ def _search(
         length: search.scaled(_STARTS if length == lines else _SHORTER_STARTS) for length in lengths
     }
     with progress(tr("Searching playbooks"), len(_STAGES) + 2) as advance:
-        search.watch_opponents([chain, *map(always, ONE_MOVE)])
+        search.watch_opponents([chain, *map(always, SINGLE_MOVES)])
         known = [*search.each(scout, [(n, i) for n in lengths for i in range(starts[n])]), chain]
         advance(1)
         for climbers, steps, share, lead_weight in _STAGES:

@@ -6,6 +6,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from duel_agents.policies.duel import CERTAIN
+from duel_agents.search.chains.geometry import SINGLE_MOVES
 from duel_agents.search.playbooks.fitting import Sample
 from duel_env import Chain
 from duel_env.common.arrays import Bools, Floats
@@ -17,7 +18,6 @@ from duel_env.parsing.fields import LARGEST_STAT
 Lines: TypeAlias = tuple[Line, ...]
 
 MOST_TESTS = 3
-ONE_MOVE = tuple(map(plain_chain, CERTAIN))
 
 _NEW_LINES = 24  # Fitted in one go.
 _LUCK = 0.5  # Standard errors that one more test gains in a sample, by chance.
@@ -89,7 +89,7 @@ def blind_edit(
 ) -> Lines:
     """A random edit, for what a sample cannot show, such as a fight that goes somewhere new."""
     place = int(generator.integers(len(lines)))
-    (tests, chain), move = lines[place], int(generator.integers(len(ONE_MOVE)))
+    (tests, chain), move = lines[place], int(generator.integers(len(SINGLE_MOVES)))
     kind = generator.choice(list(_BLIND_EDITS), p=list(_BLIND_EDITS.values()))
     if kind == "nudge" and tests:
         index = int(generator.integers(len(tests)))
@@ -104,7 +104,7 @@ def blind_edit(
         rest, other = _without(lines, place), int(generator.integers(len(lines) - 1))
         return (*rest[:other], lines[place], *rest[other:])
     if kind == "play":
-        return replaced(lines, place, Line(tests, ONE_MOVE[move]))
+        return replaced(lines, place, Line(tests, SINGLE_MOVES[move]))
     if kind == "mix" or most_lines == 1:
         shift = generator.choice(_MIXES) * generator.choice((-1, 1) if chain.links[1:] else (1,))
         shares = np.maximum(np.array(chain.distribution) * (1 - shift) + shift * CERTAIN[move], 0)
@@ -112,7 +112,7 @@ def blind_edit(
     rest = lines if len(lines) < most_lines else _without(lines, place)
     new = tuple(sample.any_test(generator) for _ in range(generator.integers(1, 3)))
     place = int(generator.integers(len(rest)))
-    return (*rest[:place], Line(new, ONE_MOVE[move]), *rest[place:])
+    return (*rest[:place], Line(new, SINGLE_MOVES[move]), *rest[place:])
 
 
 def plainer_edits(lines: Lines) -> Iterator[Lines]:

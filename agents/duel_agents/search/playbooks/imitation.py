@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.search.playbooks.edits import ONE_MOVE, Evidence, Lines, complexity, fitted_edits
+from duel_agents.search.chains.geometry import SINGLE_MOVES
+from duel_agents.search.playbooks.edits import Evidence, Lines, complexity, fitted_edits
 from duel_agents.search.playbooks.fitting import Sample, terms_in
 from duel_agents.search.playbooks.local_search import Goal
 from duel_agents.search.playbooks.rollouts import Advantages, real_moves
@@ -80,7 +81,7 @@ class Imitation(Goal):
         """Within `margin` of `score`, a playbook may be level with the agent."""
         self._shown, self._score, self._margin = shown, score, margin
         self._agreement = cache(shown.agreement)
-        self._plays = (*ONE_MOVE, *_usual_mixes(shown))
+        self._plays = (*SINGLE_MOVES, *_usual_mixes(shown))
 
     def adopt(self, lines: Lines) -> Lines:
         shown, left, adopted = self._shown, self._shown.sample.passing(()), []
@@ -118,7 +119,7 @@ class Imitation(Goal):
             self._plays,
             shown.repeats,
         )
-        fitted = Playbook(self.adopt(always(ONE_MOVE[0]).lines))
+        fitted = Playbook(self.adopt(always(SINGLE_MOVES[0]).lines))
         for _ in range(most_lines + 1):
             edits = fitted_edits(fitted.lines, evidence, most_lines, self.price, generator)
             rivals = (Playbook(self.adopt(edit)) for edit in edits[:_FITS_CHECKED])
@@ -128,7 +129,7 @@ class Imitation(Goal):
     def _play_on(self, turns: Floats, chain: Chain) -> Chain:
         if len(chain.links) > 1:
             return self._shown.mean_play(turns)
-        agreeing = {each: turns @ self._shown.overlap(each) for each in (chain, *ONE_MOVE)}
+        agreeing = {each: turns @ self._shown.overlap(each) for each in (chain, *SINGLE_MOVES)}
         return max(agreeing, key=lambda each: agreeing[each])
 
 

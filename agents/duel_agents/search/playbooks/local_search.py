@@ -12,9 +12,9 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.halving import successive_halving
+from duel_agents.search.chains.geometry import SINGLE_MOVES
 from duel_agents.search.playbooks.branching import MOST_ENTRANTS
 from duel_agents.search.playbooks.edits import (
-    ONE_MOVE,
     Evidence,
     Lines,
     blind_edit,
@@ -60,7 +60,7 @@ class Goal:
         def gains(chain: Chain) -> Floats:
             return np.asarray(found.by_choice @ chain.distribution)
 
-        return Evidence(Sample(found.fighters), gains, ONE_MOVE, 1.0)
+        return Evidence(Sample(found.fighters), gains, SINGLE_MOVES, 1.0)
 
 
 @dataclass(frozen=True)
