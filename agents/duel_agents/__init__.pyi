@@ -1,5 +1,7 @@
 from . import skirmish as skirmish
 from .budget import Budget as Budget
+from .evaluation.best_response import GridResponse as GridResponse, best_response as best_response
+from .evaluation.equilibrium import GridNash as GridNash, nash as nash
 from .evaluation.evaluator import evaluate as evaluate
 from .evaluation.explanation.explain import Explanation as Explanation, explain as explain
 from .evaluation.levels.exploitability import (
@@ -32,9 +34,9 @@ from .search.chains.robust_chain import robust_chain as robust_chain
 from .search.playbooks.best_playbook import best_playbook as best_playbook
 from .search.playbooks.distillation import distill as distill
 from .search.playbooks.results import Distilled as Distilled, FoundPlaybook as FoundPlaybook
-from .solver.best_response import BestResponse as BestResponse, best_response as best_response
+from .solver.best_response import BestResponse as BestResponse
 from .solver.mdp import Tabulation as Tabulation, tabulate as tabulate
 from .solver.minimax import minimax as minimax
-from .solver.nash import Nash as Nash, exploitability as exploitability, nash as nash
+from .solver.nash import Nash as Nash, exploitability as exploitability
 from .solver.size import TooLargeError as TooLargeError
 from .solver.table_agent import TableAgent as TableAgent

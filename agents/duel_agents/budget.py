@@ -8,6 +8,8 @@ from duel_env.common.errors import InputError, require_whole
 from duel_env.common.text import quote
 
 DEFAULT_FIGHTS = 200_000
+DEFAULT_MEMORY_MB = 2_000.0
+DEFAULT_GRID_STATES = 400_000
 MOST_FIGHTS = 10**12
 DEFAULT_LINES, MOST_LINES = 5, 12  # Of a playbook that is searched for.
 
@@ -17,7 +19,8 @@ class Budget:
     """Limits that hold for every step of a job. A function's own keywords override them."""
 
     max_turns: int | None = None  # A simulated duel is then a draw. Default: to fit the heroes.
-    memory_mb: float = 2_000.0  # For the exact solver.
+    memory_mb: float = DEFAULT_MEMORY_MB  # For the solver.
+    grid_states: int | None = None  # For a solve on a grid. Default: see `states_on_a_grid`.
     workers: int | None = None  # Default: one for each core.
     fights: int | None = None  # Behind a simulated score. Default: 200,000, or fewer if long.
     patience: float = 1.0  # Scales the turns after which that default settles for fewer.
@@ -42,6 +45,11 @@ class Budget:
     def method(self) -> str:
         """How to score within `max_turns`: the solver knows only the endless game."""
         return "auto" if self.max_turns is None else "simulate"
+
+    @property
+    def states_on_a_grid(self) -> float:
+        """`grid_states`, or else 400,000, and more in proportion to a raised `memory_mb`."""
+        return self.grid_states or DEFAULT_GRID_STATES * max(1, self.memory_mb / DEFAULT_MEMORY_MB)
 
     def scaled(self, fights: int) -> int:
         """The fights for a lesser job that takes `fights` under the default budget."""

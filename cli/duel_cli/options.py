@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 # The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
 FIGHTS, MEMORY_MB, TOLERANCE, TIME_LIMIT = 200_000, 2_000, 1e-3, 120
 LINES, DISCOUNT, SEARCH_TURNS = 5, 0.99, 100_000_000
+GRID_STATES = 400_000
 _CUT_OFF = "A simulated fight is a draw after this many turns."
 
 # A command's `budget` parameter becomes those of these flags that its annotation names.
@@ -28,12 +29,14 @@ LIMITS = {
     for name, kind, unit, about in (
         ("fights", int, "N", f"Fights to simulate. Default: {FIGHTS}, or fewer if they are long."),
         ("max_turns", int, "N", f"{_CUT_OFF} Default: only a stalemate is."),
-        ("memory_mb", float, "MB", f"The exact solver's memory limit. Default: {MEMORY_MB}."),
+        ("memory_mb", float, "MB", f"The solver's memory limit. Default: {MEMORY_MB}."),
+        ("grid_states", int, "N", f"More make a grid finer. Default: {GRID_STATES}."),
         ("search_turns", int, "N", f"The turns that a search may play. Default: {SEARCH_TURNS}."),
         ("workers", int, "N", "Default: one for each core."),
     )
 }
 SolverLimits = Annotated["Budget", "memory_mb", "workers"]
+GridLimits = Annotated["Budget", "fights", "grid_states", "memory_mb", "workers"]
 DuelLimits = Annotated["Budget", "max_turns", "memory_mb", "workers"]
 SearchLimits = Annotated["Budget", "max_turns", "memory_mb", "search_turns", "workers"]
 AllLimits = Annotated["Budget", "fights", "max_turns", "memory_mb", "workers"]
@@ -51,6 +54,10 @@ RunSeed = Annotated[int | None, Option(metavar="N", help="Default: 0, or the run
 Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else, on stdout.")]
 Method = Annotated[
     str, Option(metavar="auto|exact|simulate", help="auto is exact where that is quick.")
+]
+SolverMethod = Annotated[
+    str,
+    Option(metavar="auto|exact|grid", help="auto is exact, or on a grid if that needs too much."),
 ]
 HeroesFile = Annotated[
     Path | None,

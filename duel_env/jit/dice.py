@@ -181,6 +181,11 @@ def _enumerated_roll(dice: EnumeratingDice, sides: int, cap: int) -> int:
     return value
 
 
+def _enumerated_pick(dice: EnumeratingDice, count: int) -> int:
+    dice.probability /= count
+    return _next_branch(dice, count)
+
+
 def _enumerated_chance(dice: EnumeratingDice, probability: float) -> bool:
     happens = _next_branch(dice, 2) == 0
     dice.probability *= probability if happens else 1 - probability
@@ -212,6 +217,16 @@ def capped_roll(dice: Dice, sides: int, cap: int) -> int:
 @inlined
 def roll(dice: Dice, sides: int) -> int:
     return capped_roll(dice, sides, sides)
+
+
+def _rolled_pick(dice: Dice, count: int) -> int:
+    return roll(dice, count) - 1
+
+
+@_by_kind(_rolled_pick, _rolled_pick, _enumerated_pick)
+def pick(dice: Dice, count: int) -> int:
+    """One of `count` things, from 0. They have no order, so none can stand for its neighbours."""
+    raise TypeError(_COMPILED_ONLY)
 
 
 @_by_kind(_random_chance, _scripted_chance, _enumerated_chance)

@@ -16,6 +16,7 @@ from duel_agents.budget import DEFAULT_FIGHTS, DEFAULT_LINES
 from duel_agents.evaluation.levels.exploitability import DEFAULT_DISCOUNT
 from duel_agents.solver.nash import DEFAULT_TIME_LIMIT, DEFAULT_TOLERANCE
 from duel_cli import options
+from duel_env import Power
 from duel_training import make_sb3_env
 from support import FIXTURES, NASTY_NAMES, SMALL, run_duel, small, snapshot
 
@@ -145,7 +146,7 @@ def test_the_skirmish(real_pictures, duel):
         (["solve", "nash", "--save", "a.npz", "--save-opponent", "./a.npz"], "another output"),
         (["train", "--compare", "atk(5%) x"], "cannot read"),
         (["train", "--resume"], "--out"),
-        (["solve", "nash", "--memory-mb", "1"], "Raise it with --memory-mb"),
+        (["solve", "nash", "--method", "exact", "--memory-mb", "1"], "Raise it with --memory-mb"),
         (["tournament", "--heatmap", "map.bmp"], "picture format"),
         (["fight", "--gif", "no/such.gif"], "cannot write"),
         (["skirmish", "fight", "--scenario", "bos"], "did you mean 'boss'"),
@@ -196,9 +197,10 @@ def test_help_loads_no_library_and_shows_the_librarys_defaults():
     ],
 )
 def test_the_memory_limit_reaches_every_solve(duel, tmp_path, command):
-    (tmp_path / "giant.json").write_text(json.dumps(small(hp=9_000, max_mana=300).to_mapping()))
+    giant = small(*Power, hp=9_000, max_mana=300)  # Too many powers even for a grid.
+    (tmp_path / "giant.json").write_text(json.dumps(giant.to_mapping()))
     giants = "--heroes giant.json --hero A --opponent A --memory-mb 9000"
-    assert "the limit is 9,000 MB" in duel(*f"{command} {giants}".split(), code=2).stderr
+    assert " 9,000 MB" in duel(*f"{command} {giants}".split(), code=2).stderr
 
 
 def test_several_values_for_one_setting_make_variants():

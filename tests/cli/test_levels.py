@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from duel_agents import evaluate, evaluate_levels, evaluate_text
-from duel_env import Hero, Playbook, level
+from duel_env import Hero, Playbook, Power, level
 from support import TINY, small
 
 
@@ -74,11 +74,11 @@ def test_the_generalist_teaches_and_gives_way_to_a_users_own_file(duel, small_du
 
 def test_hints_are_marked_as_estimates_where_the_solver_is_too_large(duel):
     large = [small(name=name, hp=10**5, damage=10**4, max_mana=10**4) for name in "AB"]
-    large += [small(name=name, hp=10**5) for name in ("Ogre", "Troll")]
+    large += [small(*Power, name=name, hp=10**5) for name in ("Ogre", "Troll")]
     Path("h.json").write_text(json.dumps([each.to_mapping() for each in large]))
-    hints = "play", "--heroes", "h.json", "--hints", "--memory-mb", 1, "--seed", 0
+    hints = "play", "--heroes", "h.json", "--hints", "--seed", 0
     assert (
-        "Estimated scores (±"
+        "Estimated scores: "
         in duel(*hints, "--hero", "A", "--opponent", "B", typed="a\nq\n").stdout
     )
     assert (

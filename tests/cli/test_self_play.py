@@ -42,11 +42,10 @@ def test_cross_play_takes_every_kind_of_player(duel, small_run):
     assert Path("map.svg").stat().st_size
 
 
-def test_minimax_plays_where_nash_is_too_large(duel):
-    played = duel("play", *LARGE, "--against", "nash", "--seed", 0, typed="c\nq\n")
-    same = duel("play", *LARGE, "--against", "minimax", "--seed", 0, typed="c\nq\n")
-    assert "minimax plays the opponent" in played.stderr and played.stdout == same.stdout
-    assert "to solve exactly" in duel("play", *LARGE, "--against", "best-response", code=2).stderr
+def test_the_solvers_opponents_are_solved_on_a_grid_for_large_heroes(duel):
+    for name in ("nash", "best-response"):
+        played = duel("play", *LARGE, "--against", name, "--seed", 0, typed="c\nq\n")
+        assert f"{name} is solved on a grid" in played.stderr and "Turn 1" in played.stdout
 
 
 def test_what_would_mislead_is_said(duel, small_duel):

@@ -1,62 +1,70 @@
 """What each move is worth in a fight that a person plays."""
 
 from contextlib import suppress
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.policies.generalist import generalist
-from duel_agents.policies.kinds import NotSolvableError, PolicyKind, kinds_of
-from duel_agents.scores import Score, fights_in
-from duel_agents.simulation.rollout import rollout
-from duel_agents.solver.best_response import BestResponse, solve_best_response
-from duel_agents.solver.size import TooLargeError
-from duel_env import Matchup, Move
-from duel_env.common.arrays import Floats, Ints
+from duel_agents.policies.kinds import slowness_in
+from duel_agents.scores import ALIKE, NOTABLE
+from duel_agents.solver.best_response import BestResponse
+from duel_agents.solver.grid_solver import equilibria_on_grid
+from duel_agents.solver.methods import respond, respond_quickly
+from duel_agents.solver.nash import duels_of
+from duel_agents.solver.size import TooLargeError, is_quick
+from duel_agents.solver.slow_players import SEARCHES
+from duel_agents.solver.table_agent import TableAgent
+from duel_env import InputError, Matchup, Move
+from duel_env.common.arrays import Floats
 from duel_env.common.language import numeral, tr
-from duel_env.common.seeds import derive_seed
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.moves import MOVE_NAMES
-from duel_env.jit.tally import TURNS
 
-HINT_TURNS = 200_000  # Played out for one hint: under a second.
 
-_LONGEST = 1_000  # Turns ahead.
-_PILOT, _MOST_FIGHTS = 2, 1_000  # For each move.
+class Basis(Enum):
+    """Where a hint comes from. The first that can be had is used."""
+
+    EXACT = auto()  # The best response to the opponent.
+    GRID = auto()  # The same, on a grid.
+    EQUILIBRIUM = auto()  # The grid's, if the opponent has memory or is too slow to ask.
+    GENERALIST = auto()  # A move and no scores, if the powers make too many states for any grid.
+
+    @property
+    def least_gap(self) -> float:
+        """The least difference between two moves' scores that is worth telling."""
+        return ALIKE if self is Basis.EXACT else NOTABLE
 
 
 class Hint(NamedTuple):
-    """An estimate has the `margin` of its 95% intervals. On long fights it has no `scores`.
-
-    `move` is the best response's; else the best by the estimates; else the generalist's.
-    """
+    """The score of each move, if there are any, and the `move` that the solver's agent makes."""
 
     scores: Floats | None
-    margin: float | None
     move: Move
+    basis: Basis
 
     @property
     def is_clear(self) -> bool:
-        """Whether `move` is ahead of the others by more than the noise."""
+        """Whether `move` is ahead of the others by more than an estimate may be off."""
         if self.scores is None:
             return False
-        if self.margin is None:
+        if self.basis is Basis.EXACT:
             return True
         best = self.scores[self.move]
-        return bool(min((best - x for x in self.scores if x != best), default=1) > self.margin)
+        return bool(all(best - each > NOTABLE for each in self.scores if each != best))
 
     @property
     def terms(self) -> str:
         """What the scores are, as wins."""
-        if self.scores is None:
-            return str(self)
-        if self.margin is None:
+        if self.basis is Basis.EXACT:
             return tr("The wins after each move are exact, with perfect play afterwards.")
-        return tr(
-            "The wins after each move are estimates (±{margin:.0%}), if the generalist plays on.",
-            margin=max(0.01, self.margin),
-        )
+        if self.basis is Basis.GRID:
+            return tr("The wins after each move are estimates, with strong play afterwards.")
+        if self.basis is Basis.EQUILIBRIUM:
+            return tr("The wins after each move are estimates, with strong play on both sides.")
+        return str(self)
 
     def __str__(self) -> str:
         if self.scores is None:
@@ -64,68 +72,53 @@ class Hint(NamedTuple):
                 "Only an estimate: the generalist's move here is {move}.",
                 move=tr(MOVE_NAMES[self.move]),
             )
-        spec = ".3f" if self.margin is None else ".2f"
+        spec = ".3f" if self.basis is Basis.EXACT else ".2f"
         moves = [f"{tr(MOVE_NAMES[move])} {numeral(x, spec)}" for move, x in enumerate(self.scores)]
         if np.ptp(self.scores):
             moves[self.move] += (
                 tr(" (best)") if self.is_clear else tr(" (best, but too close to call)")
             )
         scores = ", ".join(moves)
-        if self.margin is None:
+        if self.basis is Basis.EXACT:
             return tr("Exact scores: {scores}", scores=scores)
-        return tr(
-            "Estimated scores (±{margin:.2f}), if the generalist plays on: {scores}",
-            margin=self.margin,
-            scores=scores,
-        )
+        if self.basis is Basis.GRID:
+            return tr("Estimated scores: {scores}", scores=scores)
+        return tr("Estimated scores, against a strong opponent: {scores}", scores=scores)
 
 
 class Coach:
-    """Gives hints in an arena of one: by the solver if it `solves` and can, else the generalist."""
+    """Gives hints in an arena of one fight.
 
-    def __init__(self, matchup: Matchup, budget: Budget, solves: bool = True) -> None:
-        self._best: BestResponse | None = None
-        with suppress(TooLargeError, NotSolvableError):
-            self._best = solve_best_response(matchup, budget) if solves else None
-        # An opponent's memory cannot be copied.
-        self._can_copy = max(kinds_of(matchup.pairings)) <= PolicyKind.STATELESS
+    Args:
+        matchup: The two heroes, and who plays the opponent.
+        budget: The solver's limits.
+        patient: Whether to wait for exact hints wherever the exact solver has room.
+    """
 
-    @property
-    def is_exact(self) -> bool:
-        return self._best is not None
+    def __init__(self, matchup: Matchup, budget: Budget, patient: bool = False) -> None:
+        self._agent, self.basis = _solve(matchup, budget, patient)
 
-    def hint(self, arena: Arena, turns: int = HINT_TURNS, look: int = 0) -> Hint:
-        """An estimate plays about that many `turns`, on other dice for another `look`."""
-        if self._best is not None:
-            # Its own move, since an argmax of the scores may wait for ever among ties.
-            choice = arena.probabilities(self._best).argmax()
-            exact = self._best.move_scores(arena.observe(0, "full")[0])
-            return Hint(exact, None, _real_move(arena, choice))
-        if self._can_copy and (pilot := _play_on(arena, _PILOT, look)) is not None:
-            fights = int(np.clip(turns * _PILOT // pilot[:, TURNS].sum(), _PILOT, _MOST_FIGHTS))
-            if (tallies := _play_on(arena, fights, look)) is not None:
-                # A choice that the rules convert has the score of the move that it becomes.
-                scores = [Score.from_tallies(each[None]) for each in tallies[arena.real_moves()[0]]]
-                margin = max(abs(end - each.score) for each in scores for end in each.ci95 or ())
-                estimates = np.array([each.score for each in scores])
-                return Hint(estimates, margin, _real_move(arena, estimates.argmax()))
-        return Hint(None, None, Move(int(arena.probabilities(generalist()).argmax())))
+    def hint(self, arena: Arena) -> Hint:
+        if self._agent is None:
+            return Hint(None, _real_move(arena, arena.probabilities(generalist())), self.basis)
+        scores = self._agent.move_scores(arena.observe(0, "full")[0])
+        # Its own move, since an argmax of the scores may wait for ever among ties.
+        return Hint(scores, _real_move(arena, arena.probabilities(self._agent)), self.basis)
 
 
-def _real_move(arena: Arena, choice: np.intp) -> Move:
-    return Move(int(arena.real_moves()[0, choice]))
+def _solve(matchup: Matchup, budget: Budget, patient: bool) -> tuple[TableAgent | None, Basis]:
+    # A grid that has to ask an opponent who searches would be too coarse.
+    if slowness_in(matchup.pairings[0]) < SEARCHES or is_quick(matchup, budget):
+        with suppress(InputError):
+            best = respond(matchup, "auto", budget) if patient else respond_quickly(matchup, budget)
+            return best, Basis.EXACT if isinstance(best, BestResponse) else Basis.GRID
+    with suppress(TooLargeError):
+        [(hero, _)] = equilibria_on_grid(duels_of(matchup), budget)
+        return hero, Basis.EQUILIBRIUM
+    return None, Basis.GENERALIST
 
 
-def _play_on(fight: Arena, fights: int, look: int) -> Ints | None:
-    """A tally for each move, with the generalist after it. None if the fights are too long."""
-    arena, first_turn = fight.copy(), int(fight.ages()[0])
-    arena.keep(np.zeros(len(Move) * fights, np.int64))
-    arena.seed_all(derive_seed(first_turn, look))  # Not the fight's own dice: they are its future.
-
-    def choose(numbers: Ints) -> Ints:
-        if arena.ages()[0] == first_turn:
-            return arena.choices(numbers % len(Move))
-        return arena.choices(arena.probabilities(generalist()).argmax(axis=1))
-
-    tallies = rollout(arena, len(Move) * fights, groups=len(Move), steps=_LONGEST, choose=choose)
-    return tallies if (fights_in(tallies) == fights).all() else None
+def _real_move(arena: Arena, probabilities: Floats) -> Move:
+    """The move that the likeliest choice becomes, or that choice where the hero has none."""
+    choice = int(probabilities.argmax())
+    return Move(choice if arena.forced()[0] else int(arena.real_moves()[0, choice]))

@@ -8,12 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from duel_agents.budget import Budget
-from duel_agents.evaluation.hints import HINT_TURNS, Coach, Hint
+from duel_agents.evaluation.hints import Basis, Coach, Hint
 from duel_agents.reports.blocks import Block, Table, Text, aside
 from duel_agents.reports.words import share
-from duel_agents.scores import ALIKE
 from duel_agents.simulation.horizon import cut_off
-from duel_agents.solver.size import is_quick
 from duel_env import Matchup, Move
 from duel_env.common.language import tr
 from duel_env.duel.envs.arena import Arena
@@ -22,7 +20,6 @@ from duel_env.duel.rendering.narration import Scene
 
 _SEEDS = 1_000_000  # Few enough to type.
 _COSTLIEST = 3
-_SURVEY_TURNS, _SHORT_LIST = 10 * HINT_TURNS, 6  # For a review by estimates.
 
 
 class Choice(NamedTuple):
@@ -46,17 +43,18 @@ class Mistake(NamedTuple):
 
 
 class Review(NamedTuple):
-    """The moves that clearly lost most, costliest first. They are estimates unless `is_exact`."""
+    """The moves that clearly lost most, costliest first, and where their scores come from."""
 
     mistakes: list[Mistake]
-    is_exact: bool
+    basis: Basis
 
     def blocks(self) -> list[Block]:
+        if self.basis is Basis.GENERALIST:
+            return [Text(tr("These heroes have too many powers for a review of your moves."))]
+        if not self.mistakes and self.basis is Basis.EXACT:
+            return [Text(tr("None of your moves cost as much as 0.1% of wins."))]
         if not self.mistakes:
-            told = tr("None of your moves cost as much as 0.1% of wins.")
-            return [
-                Text(told if self.is_exact else tr("None of your moves was clearly a mistake."))
-            ]
+            return [Text(tr("None of your moves was clearly a mistake."))]
         rows = [
             [
                 turn,
@@ -65,13 +63,9 @@ class Review(NamedTuple):
                 tr(MOVE_NAMES[best]),
                 share(scores[best], 1),
             ]
-            for turn, move, (scores, _, best) in self.mistakes
+            for turn, move, (scores, best, _) in self.mistakes
             if scores is not None
         ]
-        how = tr("with perfect play afterwards, and are exact")
-        if not self.is_exact:
-            margin = max(each.hint.margin or 0 for each in self.mistakes)
-            how = tr("if the generalist plays on, and are estimates (±{margin:.1%})", margin=margin)
         return [
             Text(tr("Your costliest move:") if len(rows) == 1 else tr("Your costliest moves:")),
             Table(
@@ -79,7 +73,7 @@ class Review(NamedTuple):
                 rows,
                 (1, 3),
             ),
-            aside(tr("The wins are {how}.", how=how)),
+            aside(self.mistakes[0].hint.terms),
         ]
 
 
@@ -127,19 +121,12 @@ class Bout:
     def _coach(self) -> Coach:
         if self._known_coach is None:
             drawn = Matchup((replace(self._arena.pairing(0), weight=1.0),))
-            solves = self._patient or is_quick(drawn, self._budget)
-            self._known_coach = Coach(drawn, self._budget, solves)
+            self._known_coach = Coach(drawn, self._budget, self._patient)
         return self._known_coach
 
 
 def review(choices: Sequence[Choice], coach: Coach) -> Review:
-    def judge(choice: Choice, turns: int = HINT_TURNS, look: int = 0) -> Mistake:
-        fight = choice.fight
-        return Mistake(int(fight.ages()[0]) + 1, choice.move, coach.hint(fight, turns, look))
-
-    if not coach.is_exact and len(choices) > _SHORT_LIST:  # A rough look picks, on other dice.
-        turns = min(HINT_TURNS, _SURVEY_TURNS // len(choices))
-        choices = sorted(choices, key=lambda each: -judge(each, turns, 1).cost)[:_SHORT_LIST]
-    judged = sorted(map(judge, choices), key=lambda each: -each.cost)
-    clear = [each for each in judged if each.cost > max(ALIKE, 1.5 * (each.hint.margin or 0))]
-    return Review(clear[:_COSTLIEST], coach.is_exact)
+    judged = [Mistake(int(fight.ages()[0]) + 1, move, coach.hint(fight)) for fight, move in choices]
+    clear = [each for each in judged if each.cost > coach.basis.least_gap]
+    clear.sort(key=lambda each: -each.cost)
+    return Review(clear[:_COSTLIEST], coach.basis)

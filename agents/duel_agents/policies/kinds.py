@@ -50,6 +50,16 @@ def slowness_of(*players: object) -> int:
     return max(getattr(player, "slowness", 1) for player in players)
 
 
+def slowness_in(pairing: Pairing) -> int:
+    """`slowness_of` its players. One whose time depends on the heroes has `slowness_with`."""
+    return max(
+        player.slowness_with(pairing.hero, pairing.opponent)
+        if player is not None and hasattr(player, "slowness_with")
+        else slowness_of(player)
+        for player in pairing.policies
+    )
+
+
 def has_exact_score(pairings: Sequence[Pairing]) -> bool:
     policies = (policy for pairing in pairings for policy in pairing.policies)
     return (

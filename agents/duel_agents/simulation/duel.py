@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
-from duel_agents.policies.kinds import NotSolvableError, PolicyKind, kinds_of, slowness_of
+from duel_agents.policies.kinds import NotSolvableError, PolicyKind, kinds_of, slowness_in
 from duel_agents.scores import VISIBLE_SHARE, Score, cut_off_share, fights_in
 from duel_agents.simulation.horizon import cut_off
 from duel_agents.simulation.jobs import fights_within
@@ -16,6 +16,7 @@ from duel_agents.simulation.long_fights import Limits, LongFights, warn_of_trend
 from duel_agents.simulation.policy_fights import play_policies, sample_policies
 from duel_agents.simulation.scripted import play_scripted, sample_scripted
 from duel_agents.solver.size import impatient, is_quick
+from duel_agents.solver.slow_players import SEARCHES, warn_of_wait
 from duel_env import Matchup
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
@@ -27,6 +28,7 @@ from duel_env.duel.matchup import Pairing
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
 
 _PILOT_FIGHTS = 16
+_SLOW_PILOT_FIGHTS = 4  # With a player who searches.
 _SOLVES = 2  # A stalled pairing is solved if this many solves of each such would be quick.
 # The turns allowed for each fight that is wanted, so that 200,000 take seconds.
 ALLOWANCE = {
@@ -78,11 +80,28 @@ def affordable(pairings: Sequence[Pairing], fights: int, budget: Budget) -> int:
 
 def fight_costs(pairings: Sequence[Pairing], budget: Budget) -> Floats:
     """For each pairing, how many times its allowance a fight takes up to the horizon."""
-    each, kinds = max(1, _PILOT_FIGHTS // len(pairings)), kinds_of(pairings)
-    tallies = _play_to_horizon(pairings, kinds, each, range(len(pairings)), budget)
+    kinds = kinds_of(pairings)
+    turns = _usual_turns(pairings, kinds, budget)
     allowed = np.array([ALLOWANCE[kind] for kind in kinds], float) * budget.patience
-    allowed /= [slowness_of(*pairing.policies) for pairing in pairings]
-    return np.asarray(tallies[:, TURNS] / each / allowed)
+    allowed /= [slowness_in(pairing) for pairing in pairings]
+    return np.asarray(turns / allowed)
+
+
+def warn_of_slow_fights(pairings: Sequence[Pairing], fights: int, budget: Budget) -> None:
+    """Say how long that many fights in all will take, if a player who searches makes it long."""
+    if max(map(slowness_in, pairings)) >= SEARCHES:
+        sample = pairings[:: -(-len(pairings) // _PILOT_FIGHTS)]
+        warn_of_wait(sample, moves=fights * _usual_turns(sample, kinds_of(sample), budget).mean())
+
+
+def _usual_turns(
+    pairings: Sequence[Pairing], kinds: Sequence[PolicyKind], budget: Budget
+) -> Floats:
+    """The mean length of a few fights of each pairing."""
+    is_slow = max(map(slowness_in, pairings)) >= SEARCHES
+    each = max(1, (_SLOW_PILOT_FIGHTS if is_slow else _PILOT_FIGHTS) // len(pairings))
+    tallies = _play_to_horizon(pairings, kinds, each, range(len(pairings)), budget)
+    return np.asarray(tallies[:, TURNS] / each)
 
 
 def play_out(
@@ -93,6 +112,7 @@ def play_out(
     Those that the default horizon cuts off are played on, in smaller numbers unless the
     budget sets their number.
     """
+    warn_of_slow_fights(pairings, int(np.broadcast_to(fights, len(pairings)).sum()), budget)
     tallies = _play_to_horizon(pairings, kinds_of(pairings), fights, seeds, budget)
     if budget.max_turns is not None:
         return tallies
@@ -187,6 +207,7 @@ def long_fights_of(
     heals = heals_again(pairing)
     if kind is PolicyKind.SCRIPTED:
         return LongFights(partial(sample_scripted, pairing, seed, budget), heals, limits)
+    limits = limits.for_slowness(slowness_in(pairing))
     return LongFights(partial(sample_policies, pairing, kind, seed), heals, limits)
 
 
@@ -224,4 +245,5 @@ def play_together(pairings: Sequence[Pairing], fights: int, seed: int, budget: B
     if (kind := max(kinds)) in (PolicyKind.SCRIPTED, PolicyKind.NONDETERMINISTIC):
         seeds = [derive_seed(seed, row) for row in range(len(pairings))]
         return play_out(pairings, fights, seeds, budget)
+    warn_of_slow_fights(pairings, fights * len(pairings), budget)
     return play_policies(pairings, kind, derive_seed(seed), fights, cut_off(pairings, budget))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from duel_agents.budget import Budget
+from duel_agents.policies.kinds import slowness_in
 from duel_env.common.errors import require_whole
 from duel_env.duel.horizon import MOST_FITTED_TURNS, fitted_horizon
 from duel_env.duel.matchup import Pairing
@@ -20,4 +21,4 @@ def cut_off(pairings: Iterable[Pairing], budget: Budget, most: int = MOST_FITTED
 
 def _horizon(pairing: Pairing) -> int:
     turns = fitted_horizon([pairing])
-    return turns if pairing.compiled else min(turns, MOST_ASKED_TURNS)
+    return turns if pairing.compiled else min(turns, MOST_ASKED_TURNS // slowness_in(pairing))

@@ -7,7 +7,7 @@ life. If they end, the matchup is scored afresh, on as many whole fights as can 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TALLY_SIZE, TURNS, WIN
 
 # A healer's life wanders even in a stalemate, so its fall must stand out from that of many fights.
 _STANDARD_ERRORS, _HEALER_FIGHTS = 3, 16
+_FEWEST_FIGHTS = 4
 _SEARCHED_SHARE = 0.01  # Of fights cut off, from which a search looks at their trend.
 _MARGIN = 1.5  # On the turns that a trend says a fight will take.
 
@@ -33,14 +34,29 @@ class Limits:
     stalemate: int  # From this horizon on, a stretch in which no life is lost is a stalemate.
     longest: int  # At this horizon, fights go to the side that is losing life more slowly.
     turns: int = 0  # The least that scoring afresh may spend, as a tally counts turns.
+    may_stretch: bool = True  # Whether fewer fights may be followed past `longest`.
 
     def shared(self, matchups: float, floor: "Limits") -> "Limits":
         """The limits of one of many matchups that stall in one job."""
-        shares = {
+        shares: dict[str, Any] = {
             name: max(getattr(floor, name), int(getattr(self, name) / matchups))
             for name in ("stalemate", "longest", "turns")
         }
         return replace(self, **shares)
+
+    def for_slowness(self, slowness: int) -> "Limits":
+        """The limits for a player who takes that many times a network's time for a move.
+
+        Its few long fights make small batches, in which it is slower still.
+        """
+        if slowness == 1:
+            return self
+        return replace(
+            self,
+            fights=max(min(self.fights, _FEWEST_FIGHTS), self.fights // slowness),
+            longest=max(self.stalemate, self.longest // slowness**2),
+            may_stretch=False,
+        )
 
 
 class Followed(NamedTuple):
@@ -103,7 +119,8 @@ class LongFights:
             if np.isfinite(turns_to_end) and horizon >= self.limits.stalemate:
                 # Fewer fights can be followed further, for the same turns.
                 stretch = math.ceil(_MARGIN * turns_to_end / longest)
-                if longest == self.limits.longest and 1 < stretch <= self.limits.fights // 2:
+                may_stretch = self.limits.may_stretch and longest == self.limits.longest
+                if may_stretch and 1 < stretch <= self.limits.fights // 2:
                     fights, longest = max(2, fights // stretch), longest * stretch
                 horizon = max(horizon, int(turns_to_end))
             elif self.heals and has_ended:  # A healer dies of a run of bad luck, with no trend.

@@ -1,12 +1,13 @@
-"""The best state-aware play against known opponents."""
+"""The best state-aware play against known opponents, solved exactly."""
 
 from collections.abc import Sequence
-from typing import Unpack
+from typing import cast
 
 import numpy as np
 
-from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.policies.duel import AgentLike, as_player, find_matchup
+from duel_agents.budget import Budget
+from duel_agents.policies.duel import AgentLike, as_player
+from duel_agents.solver.outcomes import plain_choices
 from duel_agents.solver.policy_evaluation import exact_score
 from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import require_memory
@@ -16,7 +17,7 @@ from duel_agents.solver.transitions import NET, Expander
 from duel_env import InputError, Matchup, Move, Playbook
 from duel_env.common.arrays import Floats, Observations
 from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import MatchupArguments, Pairing
+from duel_env.duel.matchup import Pairing
 
 
 class BestResponse(TableAgent):
@@ -61,10 +62,11 @@ class BestResponse(TableAgent):
         """
         seen = np.atleast_2d(observation)
         scores = np.empty((len(seen), len(Move)))
-        for number, rows, slots in self._look_up(seen):
+        for number, rows, shown in self._look_up(seen):
             space, values = self._solved[number]
-            expander = Expander(space, self._tables[number].pairing, 1, values)
-            plain = space.plain_choices(slots)
+            slots = cast(PolicyTable, self.tables[number]).slots(shown)
+            expander = Expander(space, self.tables[number].pairing, 1, values)
+            plain = plain_choices(space.fighters(slots))
             for row, slot, choices in zip(np.arange(len(seen))[rows], slots, plain, strict=True):
                 ahead = expander.look_ahead(int(slot))
                 net = ahead.exit_value[:, NET] + ahead.stay * values[slot, NET]
@@ -72,28 +74,13 @@ class BestResponse(TableAgent):
         return scores[0] if np.ndim(observation) == 1 else scores
 
 
-def best_response(
-    *,
-    memory_mb: float | None = None,
-    workers: int | None = None,
-    budget: Budget = DEFAULT_BUDGET,
-    **where: Unpack[MatchupArguments],
-) -> BestResponse:
-    """Solve for the hero's best play, in the endless game, with its sheet as it is written.
-
-    With several opponents it knows which one it faces. Raises TooLargeError past `memory_mb`.
-    """
-    budget = budget.but(memory_mb=memory_mb, workers=workers)
-    return solve_best_response(find_matchup(where), budget)
-
-
 def solve_best_response(matchup: Matchup, budget: Budget) -> BestResponse:
     require_memory(matchup, budget)
-    _require_distinct(matchup.pairings)
+    require_distinct(matchup.pairings)
     return BestResponse(matchup, budget.memory_mb, budget.workers, budget.sweep_limit)
 
 
-def _require_distinct(pairings: Sequence[Pairing]) -> None:
+def require_distinct(pairings: Sequence[Pairing]) -> None:
     players: dict[bytes, object] = {}
     for sheets, pairing in zip(InitialStates(pairings).sheets, pairings, strict=True):
         player = pairing.opponent_policy

@@ -1,17 +1,17 @@
 """Numbering states.
 
 A block is every pair of manas at one pair of lives and one status, which packs all the rest of
-the state. A state's slot is its block's number times the grid of manas, plus its cell. Cells run
-from full mana down, the order in which values settle fastest.
+the state. A cell is one pair of manas. A state's slot is its block's number times the cells of a
+block, plus its cell. Cells run from full mana down, the order in which values settle fastest.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from duel_env.common.arrays import Floats, Ints, Observations, Records
+from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.engine.fighter import Fighter
-from duel_env.duel.engine.observations import observe, recall
+from duel_env.duel.engine.observations import recall
 from duel_env.duel.engine.traits import ONCE_A_FIGHT
 from duel_env.jit.compiling import inlined, kernel
 
@@ -47,7 +47,7 @@ def _pack_status(me: Fighter) -> int:
 
 
 @inlined
-def _unpack_status(me: Fighter, status: int) -> None:
+def _unpack_seat(me: Fighter, status: int) -> None:
     me.stun_points, me.stunned = status & 3, status >> 2 & 1 == 1
     me.taunt_role, me.rises = status >> 3 & 3, status >> 5 & 7
     me.spent = 0
@@ -62,12 +62,13 @@ def key_of(a: Fighter, b: Fighter) -> tuple[int, int]:
 
 
 @inlined
-def grid_of(a: Fighter, b: Fighter) -> int:
+def _all_cells(a: Fighter, b: Fighter) -> int:
     return (a.max_mana + 1) * (b.max_mana + 1)
 
 
 @inlined
 def cell_of(a: Fighter, b: Fighter) -> int:
+    """The cell on the grid that has every mana."""
     return (a.max_mana - a.mana) * (b.max_mana + 1) + b.max_mana - b.mana
 
 
@@ -95,21 +96,21 @@ def place_of(index: Index, status: int, lives: int) -> int:
 def slot_of(index: Index, a: Fighter, b: Fighter) -> int:
     status, lives = key_of(a, b)
     block = int(index.table[place_of(index, status, lives)])
-    return ABSENT if block == ABSENT else block * grid_of(a, b) + cell_of(a, b)
+    return ABSENT if block == ABSENT else block * _all_cells(a, b) + cell_of(a, b)
 
 
 @inlined
-def load_slot(index: Index, slot: int, a: Fighter, b: Fighter) -> None:
-    """Put two fighters, whose stats are set, in the state of `slot`."""
-    block, cell = slot // grid_of(a, b), slot % grid_of(a, b)
-    load_state(index.keys[block, 0], index.keys[block, 1], cell, a, b)
+def unpack_status(status: int, lives: int, a: Fighter, b: Fighter) -> None:
+    """Undo `key_of`."""
+    _unpack_seat(a, status >> STATUS_BITS)
+    _unpack_seat(b, status)
+    a.life, b.life = lives >> LIFE_BITS, lives & (1 << LIFE_BITS) - 1
 
 
 @inlined
 def load_state(status: int, lives: int, cell: int, a: Fighter, b: Fighter) -> None:
-    _unpack_status(a, status >> STATUS_BITS)
-    _unpack_status(b, status)
-    a.life, b.life = lives >> LIFE_BITS, lives & (1 << LIFE_BITS) - 1
+    """Undo `key_of` and `cell_of`."""
+    unpack_status(status, lives, a, b)
     a.mana = a.max_mana - cell // (b.max_mana + 1)
     b.mana = b.max_mana - cell % (b.max_mana + 1)
 
@@ -121,26 +122,9 @@ def _enter_blocks(index: Index, blocks: int) -> None:
 
 
 @kernel
-def describe_start(pair: Records) -> tuple[int, int, int]:
-    """The status, the lives and the cell of a pair of fighters."""
-    status, lives = key_of(pair[0], pair[1])
-    return status, lives, cell_of(pair[0], pair[1])
-
-
-@kernel
-def observe_slots(
-    index: Index,
-    pair: Records,
-    slots: Ints,
-    seat: int,
-    kind: int,
-    sheets: Observations,
-    chains: Floats,
-    out: Observations,
-) -> None:
-    for row, slot in enumerate(slots):
-        load_slot(index, slot, pair[0], pair[1])
-        observe(pair[seat], pair[1 - seat], kind, sheets[seat], chains[1 - seat], out[row])
+def describe_start(pair: Records) -> tuple[int, int]:
+    """The status and the lives of a pair of fighters."""
+    return key_of(pair[0], pair[1])
 
 
 @kernel
@@ -155,7 +139,13 @@ def find_slots(index: Index, pair: Records, seen: Floats, seat: int, slots: Ints
 
 
 @kernel
-def read_states(index: Index, start: Records, slots: Ints, out: Records) -> None:
-    for row, slot in enumerate(slots):
-        out[row, 0], out[row, 1] = start[0], start[1]
-        load_slot(index, slot, out[row, 0], out[row, 1])
+def recall_pairs(start: Records, seen: Floats, seat: int, pairs: Records) -> bool:
+    """Write the fighters that full observations from `seat` show. False if they cannot be those."""
+    for row in range(len(seen)):
+        for own in range(2):
+            pairs[row, own] = start[own]
+            me = pairs[row, own]
+            recall(me, own ^ seat, seen[row])
+            if not (1 <= me.life <= me.hp and 0 <= me.mana <= me.max_mana):
+                return False
+    return True

@@ -9,6 +9,7 @@ from scipy import sparse
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.duel import find_matchup
 from duel_agents.policies.kinds import require_solvable
+from duel_agents.solver.outcomes import plain_choices
 from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import estimate_size, require_memory
 from duel_agents.solver.space import StateSpace
@@ -99,7 +100,7 @@ def transition_matrices(
         (rows.weights[used], numbers[rows.targets[used]], rows.first_edge),
         shape=(4 * space.slots, len(slots)),
     )
-    chosen = 4 * slots[:, None] + space.plain_choices(slots)
+    chosen = 4 * slots[:, None] + plain_choices(space.fighters(slots))
     transitions = tuple(
         sparse.csr_array(edges[picked] + sparse.diags_array(rows.stay[picked]))
         for picked in chosen.T

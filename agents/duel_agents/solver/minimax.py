@@ -9,7 +9,7 @@ import numpy as np
 
 from duel_agents.policies.network import Network
 from duel_agents.solver.lookahead import Lookahead
-from duel_env import InputError, Move
+from duel_env import Hero, InputError, Move
 from duel_env.common.arrays import Floats, Observations, Records
 from duel_env.common.errors import require_whole
 from duel_env.duel.decode import recall_fighters
@@ -25,6 +25,8 @@ _DEEPEST = 4
 # Small heroes soon meet the same states again, so a deeper search costs them little.
 _SEARCHES = (3, 8), (2, 8), (2, 3)
 _FEW_MANAS, _FEW_STATES = 256, 1_000_000  # Pairs of manas; and those times the pairs of lives.
+_LARGE_SLOWNESS = 1_500
+_BRANCHING = 10  # About what one more turn of search multiplies the time by.
 _NO_SHEETS, _NO_CHAINS = np.zeros(0, np.float32), np.zeros((2, len(Move)))
 
 
@@ -51,6 +53,14 @@ class Minimax:
     def under(self, rules: Rules) -> "Minimax":
         """The agent that looks ahead by these rules."""
         return self if rules == self._rules else _agent(self._network, self._depth, rules)
+
+    def slowness_with(self, hero: Hero, opponent: Hero) -> int:
+        """Its slowness with these heroes. Large ones seldom meet a state again."""
+        manas = (hero.max_mana + 1) * (opponent.max_mana + 1)
+        is_large = manas * hero.hp * opponent.hp > _FEW_STATES
+        usual_depth, _ = _SEARCHES[2 if is_large else manas > _FEW_MANAS]
+        deeper = max(0, (self._depth or usual_depth) - usual_depth)
+        return int((_LARGE_SLOWNESS if is_large else self.slowness) * _BRANCHING**deeper)
 
     def probabilities(self, observations: Observations) -> Floats:
         seen = np.ascontiguousarray(observations, np.float32)

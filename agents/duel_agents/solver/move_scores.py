@@ -41,13 +41,13 @@ class Labels(NamedTuple):
 class _Table:
     pairing: Pairing  # Held, so that its key stays its own.
     keys: Ints
-    grid: int
+    cells: int
     number: int
     first_row: int
 
     @property
     def slots(self) -> int:
-        return len(self.keys) * self.grid
+        return len(self.keys) * self.cells
 
 
 class ScoreTables:
@@ -106,7 +106,7 @@ class ScoreTables:
         self._moves[first:] = moves
         self._count += 1
         number = self._count % (1 << 63 - MATCHUP_SHIFT)
-        return _Table(pairing, space.index.keys, space.grid, number, first)
+        return _Table(pairing, space.index.keys, space.grid.cells, number, first)
 
     def _make_room(self, slots: int) -> int:
         """Drop tables until a new one fits, and return the rows that the rest take."""
@@ -134,7 +134,7 @@ class ScoreTables:
         """One index of all the tables' blocks, and the first row of each block."""
         tables = self._tables.values()
         keys = np.concatenate([t.keys | (0, t.number << MATCHUP_SHIFT) for t in tables])
-        rows = np.concatenate([t.first_row + np.arange(0, t.slots, t.grid) for t in tables])
+        rows = np.concatenate([t.first_row + np.arange(0, t.slots, t.cells) for t in tables])
         return build_index(keys, len(keys)), rows
 
 

@@ -1,9 +1,9 @@
-"""The equilibrium when both sides see the state, and how far an agent is from it."""
+"""The exact equilibrium when both sides see the state, and how far an agent is from it."""
 
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Unpack
+from typing import Any, ClassVar, NamedTuple, Unpack
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import state_space
 from duel_agents.solver.table_agent import PolicyTable, TableAgent
 from duel_agents.solver.transitions import NET
-from duel_env import InputError, Matchup
+from duel_env import Matchup
 from duel_env.common.arrays import Bools, Floats
 from duel_env.common.errors import warn
 from duel_env.common.progress import progress
@@ -55,6 +55,8 @@ class Nash:
     equilibrium against each.
     """
 
+    method: ClassVar[str] = "exact"
+
     score: float
     lower: float
     upper: float
@@ -73,7 +75,8 @@ class Nash:
         return Bounded(self.score, self.lower, self.upper, self.converged)
 
     def to_json(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in ("score", "lower", "upper", "converged")}
+        names = "method", "score", "lower", "upper", "converged"
+        own = {name: getattr(self, name) for name in names}
         each = [{"opponent": name, **solved.to_json()} for name, solved in self.against.items()]
         return own | {"against": each} if each else own
 
@@ -89,35 +92,13 @@ class Nash:
         return Report(title, blocks, [] if self.converged else [gap])
 
 
-def nash(
-    *,
-    tolerance: float = DEFAULT_TOLERANCE,
-    time_limit: float = DEFAULT_TIME_LIMIT,
-    memory_mb: float | None = None,
-    workers: int | None = None,
-    budget: Budget = DEFAULT_BUDGET,
-    **where: Unpack[MatchupArguments],
-) -> Nash:
-    """Solve the hero's duel with each opponent. Their chains play no part.
-
-    A game with stalling may have only approximate equilibria. So the strategies come from games
-    discounted less and less, and are certified undiscounted, until the bounds are `tolerance`
-    apart. After `time_limit` seconds, which the opponents share, the round under way is hurried
-    and certified.
-    """
-    if not (tolerance >= 0 and time_limit >= 0):
-        raise InputError("the tolerance and the time limit must be 0 or more")
-    budget = budget.but(memory_mb=memory_mb, workers=workers)
-    return solve_nash(find_matchup(where), budget, tolerance, time_limit)
-
-
 def solve_nash(
     matchup: Matchup,
     budget: Budget,
     tolerance: float = DEFAULT_TOLERANCE,
     time_limit: float = DEFAULT_TIME_LIMIT,
 ) -> Nash:
-    duels = _duels(matchup)
+    duels = duels_of(matchup)
     require_memory(Matchup(tuple(duels)), budget, _STRATEGY_BYTES)
     deadline = time.monotonic() + time_limit
     if len(duels) == 1:
@@ -199,7 +180,7 @@ def exploitability(
 def measure_exploitability(
     matchup: Matchup, player: Player | None, equilibrium: Nash | None, budget: Budget
 ) -> Bounded:
-    duels = _duels(matchup)
+    duels = duels_of(matchup)
     if equilibrium is None:
         values = [nash_value(duel, budget) for duel in duels]
         weights = [duel.weight for duel in duels]
@@ -236,6 +217,7 @@ def _candidates(strategy: Floats, behind: Bools, discount: float) -> Iterator[Fl
     yield strategy.copy()
 
 
-def _duels(matchup: Matchup) -> list[Pairing]:
+def duels_of(matchup: Matchup) -> list[Pairing]:
+    """The hero's duel with each opponent, whoever plays it."""
     require_one_hero(matchup, "an equilibrium")
     return one_on_one(matchup)

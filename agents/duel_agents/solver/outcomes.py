@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duel_agents.solver.indexing import Index, cell_of, key_of, load_slot
+from duel_agents.solver.grid import Grid, load_slot, share_outcomes
+from duel_agents.solver.indexing import Index, cell_of, key_of
 from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.engine.fighter import PESTILENCE, ROLLED, Fighter
 from duel_env.duel.engine.traits import HIGHEST_MULTIPLIER
@@ -20,6 +21,9 @@ class Outcome:
     lives: Int64
     cell: Int64
     result: Int32
+
+
+OUTCOME = record_dtype(Outcome)
 
 
 class Workspace(NamedTuple):
@@ -39,15 +43,15 @@ def new_workspace(start: Records, most_faces: int = 0) -> Workspace:
     if not (start["powers"] & PESTILENCE).any() or start["rules"]["pestilence_from"][0] != ROLLED:
         rolls = np.minimum(rolls, start["max_mana"])
     room = (most_faces**2 or int(np.prod(rolls))) * 64 + 2**16
-    outcomes = np.empty(room, record_dtype(Outcome))
+    outcomes = np.empty(room, OUTCOME)
     dice = np.zeros(1, ENUMERATING_DICE)
     dice["most_faces"] = most_faces
     return Workspace(start.copy(), start.copy(), dice, outcomes, np.zeros((2, 4)))
 
 
 @inlined
-def enter_state(workspace: Workspace, index: Index, slot: int) -> None:
-    load_slot(index, slot, workspace.before[0], workspace.before[1])
+def enter_state(workspace: Workspace, index: Index, grid: Grid, slot: int) -> None:
+    load_slot(index, grid, slot, workspace.before[0], workspace.before[1])
 
 
 @inlined
@@ -56,12 +60,18 @@ def plain_choice(me: Fighter, choice: int) -> int:
     return 0 if is_forced(me) else real_move(me, choice)
 
 
+def plain_choices(fighters: Records) -> Ints:
+    """`[state, move]`: the choice whose row stands for each move of the first seat."""
+    choices = np.empty((len(fighters), 4), np.int64)
+    _write_plain_choices(fighters, choices)
+    return choices
+
+
 @kernel
-def write_plain_choices(index: Index, pair: Records, slots: Ints, out: Ints) -> None:
-    for row, slot in enumerate(slots):
-        load_slot(index, slot, pair[0], pair[1])
+def _write_plain_choices(fighters: Records, choices: Ints) -> None:
+    for state in range(len(fighters)):
         for choice in range(4):
-            out[row, choice] = plain_choice(pair[0], choice)
+            choices[state, choice] = plain_choice(fighters[state, 0], choice)
 
 
 @helper
@@ -81,3 +91,12 @@ def list_outcomes(workspace: Workspace, choice_a: int, choice_b: int) -> int:
         if not next_outcome(dice):
             return count
     raise MemoryError("a turn has more outcomes than the solver has room for")
+
+
+@inlined
+def outcomes_on(grid: Grid, workspace: Workspace, choice_a: int, choice_b: int) -> tuple[int, int]:
+    """`list_outcomes`, at the points of a grid. Returns where they start and end in the list."""
+    count = list_outcomes(workspace, choice_a, choice_b)
+    if grid.is_complete:
+        return 0, count
+    return count, share_outcomes(grid, workspace.outcomes, count)

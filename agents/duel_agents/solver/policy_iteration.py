@@ -5,10 +5,13 @@ it starts by doing so, at a value of 0, and a move changes only for a strictly b
 draw is never missed, and no cycle of equally valued moves is ever closed.
 """
 
+import itertools
+
 import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.solver.policy_evaluation import TOLERANCE, settle
+from duel_agents.solver.rough_evaluation import settle_roughly
 from duel_agents.solver.space import StateSpace
 from duel_agents.solver.transitions import (
     NET,
@@ -25,6 +28,7 @@ from duel_env.jit.compiling import inlined, kernel
 
 _MARGIN = 10 * TOLERANCE  # A gain that rounding cannot explain.
 _SWEEPS_BETWEEN_SETTLINGS = 6
+_MOST_ROUGH_ROUNDS = 12  # With rough values, the moves may never stop changing.
 
 
 def best_moves(
@@ -33,13 +37,17 @@ def best_moves(
     budget: Budget,
     discount: float = 1.0,
     scores: Observations | None = None,
+    opponent_play: Floats | None = None,
 ) -> tuple[Ints, Floats]:
     """For each slot, the first seat's best move and its net value, `[slot, NET]`.
 
-    The reward of turn `t` counts `discount ** (t - 1)`. Without a discount, `scores` gets the
-    score of each `[slot, plain choice]`.
+    The reward of turn `t` counts `discount ** (t - 1)`, and a coarse grid needs a discount below 1.
+    Without a discount, `scores` gets the
+    score of each `[slot, plain choice]`. `opponent_play` gets the `[slot, move]` probabilities of
+    the opponent's policy.
     """
     moves, values = np.zeros(space.slots, np.uint8), np.zeros((space.slots, 1))
+    evaluate = settle if space.is_exact else settle_roughly
 
     def decide(slab: Slab) -> None:
         picks = moves[slab.slots.start : slab.slots.stop]
@@ -47,20 +55,30 @@ def best_moves(
             discount_rows(slab.rows, discount)
         _start_from_floor(slab.rows, picks, slab.values)
         _improve(slab.rows, picks, slab.values)
-        while True:
+        for _ in itertools.count() if space.is_exact else range(_MOST_ROUGH_ROUNDS):
             for _ in range(_SWEEPS_BETWEEN_SETTLINGS):
                 slab.spend(int(slab.rows.first_edge[-1]))
                 if not _improve(slab.rows, picks, slab.values):
                     break
-            settle(slab, picks)
+            evaluate(slab, picks)
             if not _improve(slab.rows, picks, slab.values):
                 break
+        if opponent_play is not None:
+            opponent_play[slab.slots.start : slab.slots.stop] = slab.opponent_play
         if scores is not None:
             _score_moves(slab.rows, slab.values, scores[slab.slots.start : slab.slots.stop])
 
     Expander(space, pairing, 1, values).solve_backwards("Finding the best moves", decide, budget)
     values /= discount
     return moves, values
+
+
+def best_of_exits(rows: Rows) -> tuple[Ints, Floats]:
+    """Each state's best move and its net value, from rows that have no edges."""
+    moves = np.zeros(len(rows.stay) // rows.width, np.uint8)
+    values = np.zeros((len(moves), 1))
+    _improve(rows, moves, values)
+    return moves, values[:, NET]
 
 
 @kernel

@@ -4,19 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from duel_agents.solver.indexing import (
-    ABSENT,
-    Index,
-    build_index,
-    describe_start,
-    grid_of,
-    place_of,
-)
+from duel_agents.solver.grid import Grid, cell_at, cells_of
+from duel_agents.solver.indexing import ABSENT, Index, build_index, describe_start, place_of
 from duel_agents.solver.outcomes import (
     Workspace,
     enter_state,
-    list_outcomes,
     new_workspace,
+    outcomes_on,
     plain_choice,
 )
 from duel_env.common.arrays import Bools, Ints, Records
@@ -28,24 +22,28 @@ _BLOCKS, _HEAD, _TAIL = range(3)
 
 
 def reachable_states(
-    start: Records, grid: int, on_progress: Callable[[int, int], None]
+    start: Records, grid: Grid, most_faces: int, on_progress: Callable[[int, int], None]
 ) -> tuple[Ints, Bools]:
     """The keys of the blocks reached, and `[block, cell]` flags for their states.
 
-    `on_progress` gets the states just expanded and the slots now held. It may raise to stop.
+    `on_progress` gets the states just expanded and the blocks now held. It may raise to stop.
     """
-    status, lives, cell = describe_start(start)
-    keys, live, queue = np.array([[status, lives]]), np.zeros(grid, np.bool_), np.zeros(grid, "i4")
-    live[cell], queue[0] = True, cell
-    index, counts, workspace = build_index(keys, 1), np.array([1, 0, 1]), new_workspace(start)
+    keys = np.array([describe_start(start)])
+    live = np.zeros(grid.cells, np.bool_)
+    queue = np.zeros(grid.cells, np.int32)
+    queue[0] = cell_at(grid, start)
+    live[queue[0]] = True
+    index = build_index(keys, 1)
+    counts = np.array([1, 0, 1])
+    workspace = new_workspace(start, most_faces)
     while counts[_HEAD] < counts[_TAIL]:
         if counts[_BLOCKS] == len(keys):
             keys, live, queue = (_doubled(array) for array in (keys, live, queue))
             index = build_index(keys, counts[_BLOCKS])
         head = counts[_HEAD]
-        _search(workspace, index, live, queue, counts)
-        on_progress(counts[_HEAD] - head, counts[_BLOCKS] * grid)
-    return keys[: counts[_BLOCKS]], live.reshape(-1, grid)[: counts[_BLOCKS]]
+        _search(workspace, index, grid, live, queue, counts)
+        on_progress(counts[_HEAD] - head, counts[_BLOCKS])
+    return keys[: counts[_BLOCKS]], live.reshape(-1, grid.cells)[: counts[_BLOCKS]]
 
 
 def _doubled(array: Records) -> Records:
@@ -55,18 +53,22 @@ def _doubled(array: Records) -> Records:
 
 
 @kernel
-def _search(workspace: Workspace, index: Index, live: Bools, queue: Ints, counts: Ints) -> None:
+def _search(
+    workspace: Workspace, index: Index, grid: Grid, live: Bools, queue: Ints, counts: Ints
+) -> None:
     """Breadth first. Returns, to be called again, when a block has no room or time is up."""
     a, b = workspace.before[0], workspace.before[1]
-    grid, work = grid_of(a, b), 0
+    cells = cells_of(grid)
+    work = 0
     while counts[_HEAD] < counts[_TAIL] and work < _OUTCOMES_A_CALL:
-        enter_state(workspace, index, int(queue[counts[_HEAD]]))
+        enter_state(workspace, index, grid, int(queue[counts[_HEAD]]))
         for pair in range(16):
             choice_a, choice_b = pair >> 2, pair & 3
             if plain_choice(a, choice_a) != choice_a or plain_choice(b, choice_b) != choice_b:
                 continue
             status = lives = place = -1
-            for outcome in workspace.outcomes[: list_outcomes(workspace, choice_a, choice_b)]:
+            first, end = outcomes_on(grid, workspace, choice_a, choice_b)
+            for outcome in workspace.outcomes[first:end]:
                 work += 1
                 if outcome.result != ONGOING:
                     continue
@@ -80,7 +82,7 @@ def _search(workspace: Workspace, index: Index, live: Bools, queue: Ints, counts
                     index.keys[block, 0], index.keys[block, 1] = outcome.status, outcome.lives
                     index.table[place] = block
                     counts[_BLOCKS] += 1
-                slot = index.table[place] * grid + outcome.cell
+                slot = index.table[place] * cells + outcome.cell
                 if not live[slot]:
                     live[slot] = True
                     queue[counts[_TAIL]] = slot

@@ -17,6 +17,7 @@ from duel_env.jit.compiling import inlined, kernel
 
 _MOST_SWEEPS = 400
 _NEWTON_STEPS = 40
+_PRECISION = 1e-3  # Of what the discount takes in a turn.
 
 
 def discounted_strategies(
@@ -32,10 +33,10 @@ def discounted_strategies(
     Past `deadline`, a `time.monotonic()`, each slab that is left gets only two sweeps.
     """
     strategies = np.zeros((2, space.slots, 4), np.float32)
-    precision = (1 - discount) * 1e-3
+    precision = (1 - discount) * _PRECISION
 
     def iterate(slab: Slab) -> None:
-        workspace = new_game(), np.zeros((2, 4), np.int64), np.zeros((2, 4, 4))
+        workspace = _new_workspace()
         first, second = strategies[:, slab.slots.start : slab.slots.stop]
         for sweep in range(_MOST_SWEEPS):
             slab.spend(0)
@@ -45,6 +46,19 @@ def discounted_strategies(
 
     Expander(space, pairing, 2, values).solve_backwards("Finding the equilibrium", iterate, budget)
     return strategies
+
+
+def equilibria_of_exits(rows: Rows, discount: float) -> tuple[Floats, Floats]:
+    """`[seat, state, move]` probabilities and each state's net value, from rows with no edges."""
+    count = len(rows.stay) // rows.width
+    first, second = strategies = np.zeros((2, count, 4), np.float32)
+    values = np.zeros((count, 1))
+    _sweep(rows, discount, (1 - discount) * _PRECISION, values, first, second, *_new_workspace())
+    return strategies, values[:, NET]
+
+
+def _new_workspace() -> tuple[Game, Ints, Floats]:
+    return new_game(), np.zeros((2, 4), np.int64), np.zeros((2, 4, 4))
 
 
 @kernel

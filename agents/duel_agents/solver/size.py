@@ -1,10 +1,12 @@
 """What a solve would take, estimated from the sheets before any work is done."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from duel_agents.budget import Budget
 from duel_agents.policies.kinds import has_exact_score
+from duel_agents.solver.slow_players import LONG_WAIT, asking_time
 from duel_env import Hero, InputError, Matchup, Power
 from duel_env.common.language import tr
 from duel_env.common.text import quote
@@ -20,6 +22,9 @@ _BYTES_A_SLOT = 24  # Two values, a flag, a move and the search's queue.
 _BYTES_A_BLOCK = 80
 _BYTES_AN_EDGE = 18  # A target and a weight, and room to grow.
 _BYTES_A_SLAB_SLOT = 800  # Its rows, and a policy's observation.
+_BYTES_A_GRID_SLOT = 40  # Its value and its move, twice over, and what its opponent plays.
+_BYTES_A_GRID_SLAB_SLOT = 3_000  # With the edges of sixteen rows.
+_BYTES_A_PLACE = 32  # For each life or mana of the longest axis.
 _SLABS_AT_ONCE = 2
 _RAGING = 0.3  # About the share of the states in which a multiplier is at work.
 _HEALER_SLOWDOWN = 10  # Two healers make one large layer, which takes many sweeps.
@@ -60,18 +65,35 @@ def inner_edges(pairing: Pairing) -> float:
     return a * b + (a + b) * (1 + 2 * any(healers(pairing))) + 8
 
 
+def grid_states(pairing: Pairing, counts: Sequence[int]) -> float:
+    """About how many states a grid has, from its numbers of lives and of manas."""
+    hero, foe = pairing.hero, pairing.opponent
+    return math.prod(counts) * _statuses(hero, foe, counts[0]) * _statuses(foe, hero, counts[1])
+
+
+def grid_megabytes(pairing: Pairing, counts: Sequence[int], states: float, pairings: int) -> float:
+    """The memory of a solve on a grid, while the results of that many `pairings` are kept."""
+    layer = states
+    for heals, lives in zip(healers(pairing), counts, strict=False):
+        layer /= 1 if heals else lives
+    slabs = min(states, _SLABS_AT_ONCE * max(layer, SLAB_SLOTS))
+    longest = max(max(hero.hp, hero.max_mana) for hero in (pairing.hero, pairing.opponent))
+    kept = states * _BYTES_A_GRID_SLOT + longest * _BYTES_A_PLACE
+    return (pairings * kept + slabs * _BYTES_A_GRID_SLAB_SLOT) / 1e6
+
+
 def estimate_size(pairing: Pairing, extra_bytes_a_state: int = 0) -> Size:
     hero, foe = pairing.hero, pairing.opponent
-    grid = (hero.max_mana + 1) * (foe.max_mana + 1)
-    statuses = _statuses(hero, foe) * _statuses(foe, hero)
+    cells = (hero.max_mana + 1) * (foe.max_mana + 1)
+    statuses = _statuses(hero, foe, hero.hp) * _statuses(foe, hero, foe.hp)
     blocks = hero.hp * foe.hp * statuses
     heals = healers(pairing)
-    layer = grid * statuses * (hero.hp if heals[0] else 1) * (foe.hp if heals[1] else 1)
-    slab = min(blocks * grid, max(layer, SLAB_SLOTS) * (1 if any(heals) else _SLABS_AT_ONCE))
-    memory = blocks * (grid * (_BYTES_A_SLOT + extra_bytes_a_state) + _BYTES_A_BLOCK)
+    layer = cells * statuses * (hero.hp if heals[0] else 1) * (foe.hp if heals[1] else 1)
+    slab = min(blocks * cells, max(layer, SLAB_SLOTS) * (1 if any(heals) else _SLABS_AT_ONCE))
+    memory = blocks * (cells * (_BYTES_A_SLOT + extra_bytes_a_state) + _BYTES_A_BLOCK)
     memory += slab * (inner_edges(pairing) * _BYTES_AN_EDGE + _BYTES_A_SLAB_SLOT)
     a, b = _charge_rolls(pairing), _charge_rolls(pairing.swapped())
-    return Size(blocks * grid, blocks * grid * (a * b + 3 * (a + b) + 11), memory / 1e6)
+    return Size(blocks * cells, blocks * cells * (a * b + 3 * (a + b) + 11), memory / 1e6)
 
 
 def require_memory(matchup: Matchup, budget: Budget, extra_bytes_a_state: int = 0) -> None:
@@ -94,8 +116,9 @@ def too_large(pairing: Pairing, need: str, memory_mb: float) -> TooLargeError:
     return TooLargeError(
         tr(
             "{name} against {other_name} needs {need} to solve exactly, and the limit is"
-            " {memory_mb:,g} MB. Raise it with `memory_mb=`. On one matchup, simulated"
-            " scores, chain searches and training take heroes of any size.",
+            " {memory_mb:,g} MB. Raise it with `memory_mb=`. On one matchup, a best response or an"
+            ' equilibrium with `method="grid"`, simulated scores, chain searches and training take'
+            " heroes of any size.",
             name=quote(pairing.hero.name),
             other_name=quote(pairing.opponent.name),
             need=need,
@@ -114,7 +137,13 @@ def is_quick(matchup: Matchup, budget: Budget, solves: int = 1) -> bool:
     fits = all(size.megabytes <= budget.memory_mb for size in sizes)
     affordable = solves == 1 or work * solves <= _TRANSITIONS_A_SEARCH_TURN * budget.search_turns
     small = fits and work <= _QUICK_TRANSITIONS and affordable
-    return small and has_exact_score(matchup.pairings)
+    return small and not is_slow_to_ask(matchup) and has_exact_score(matchup.pairings)
+
+
+def is_slow_to_ask(matchup: Matchup) -> bool:
+    """Whether an exact solve would wait long for a slow player to answer in every state."""
+    seconds = (asking_time(each, estimate_size(each).states) for each in matchup.pairings)
+    return sum(seconds) > LONG_WAIT
 
 
 def impatient(budget: Budget, solves: int = 1) -> Budget:
@@ -133,12 +162,12 @@ def _charge_rolls(pairing: Pairing) -> float:
     return sides - sides * (sides - 1) / (2 * me.max_mana)
 
 
-def _statuses(me: Hero, foe: Hero) -> float:
-    """By how much the powers of `me` multiply the states."""
+def _statuses(me: Hero, foe: Hero, lives: int) -> float:
+    """By how much the powers of `me`, who has that many `lives`, multiply the states."""
     recovers = any(traits.heals for traits in _within_reach(me, foe))
 
     def factor(traits: Traits) -> float:
-        risen = traits.rises / (1 if recovers else me.hp)  # Else it stays at 1 life.
+        risen = traits.rises / (1 if recovers else lives)  # Else it stays at 1 life.
         return traits.states + risen + traits.erases * len(foe.powers) / 2
 
     learned = sum(factor(TRAITS[power]) for power in sorted(foe.powers - me.powers))

@@ -7,92 +7,132 @@ from threading import Lock
 import numpy as np
 
 from duel_agents.budget import Budget
+from duel_agents.solver.grid import (
+    LIFE,
+    MANA,
+    OPPONENT_LIFE,
+    Grid,
+    cell_at,
+    complete_grid,
+    grid_with,
+    load_slot,
+)
 from duel_agents.solver.indexing import (
     LIFE_BITS,
     POWERS_SHIFT,
     SPENT_SHIFT,
     STATUS_BITS,
+    Index,
     build_index,
     describe_start,
-    observe_slots,
-    read_states,
 )
-from duel_agents.solver.outcomes import write_plain_choices
 from duel_agents.solver.reachability import reachable_states
-from duel_agents.solver.size import SLAB_SLOTS, estimate_size, healers, inner_edges, too_large
-from duel_env.common.arrays import Bools, Ints, Observations, Records
+from duel_agents.solver.size import SLAB_SLOTS, grid_states, healers, inner_edges, too_large
+from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
 from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.duel.engine.fighter import FIGHTER
-from duel_env.duel.engine.observations import KINDS, OBSERVATION_NAMES
+from duel_env.duel.engine.observations import KINDS, OBSERVATION_NAMES, observe
 from duel_env.duel.engine.traits import HEALS_AGAIN, ONCE_A_FIGHT, TRAITS
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
+from duel_env.jit.compiling import kernel
 
 _SLOTS_KEPT = 30_000_000
 _SPACES_KEPT = 32
 _BYTES_A_SLOT = 20
+FACES = 4  # On a coarse grid, so many evenly spread faces stand for a larger die.
+_COARSE_EDGES = 24  # From a state, as a first guess.
 
 
 class StateSpace:
-    """The states of two heroes, whoever plays them.
+    """The states of two heroes at the points of a grid, whoever plays them.
 
     `levels` lists ranges of slots. A fight only ever moves within a range or to an earlier level,
     so the ranges of one level can be solved at the same time.
+
+    Args:
+        pairing: The heroes and the rules.
+        budget: Its `memory_mb` limits the listing of the states.
+        only_reachable: Whether to look for the states that can be reached even where most can.
+        grid: By default, the grid that has every point. The start of a fight must be a point.
     """
 
-    def __init__(self, pairing: Pairing, budget: Budget, only_reachable: bool = False) -> None:
+    def __init__(
+        self,
+        pairing: Pairing,
+        budget: Budget,
+        only_reachable: bool = False,
+        grid: Grid | None = None,
+    ) -> None:
         self.start = InitialStates([pairing]).starts[0]
-        self.grid = (pairing.hero.max_mana + 1) * (pairing.opponent.max_mana + 1)
-        self.edges_a_state = inner_edges(pairing)
-        status, lives, cell = describe_start(self.start)
+        self.grid = complete_grid(self.start) if grid is None else grid
+        self.most_faces = 0 if self.is_exact else FACES
+        self.edges_a_state = inner_edges(pairing) if self.is_exact else _COARSE_EDGES
+        status, lives = describe_start(self.start)
+        cells = self.grid.cells
         powers = pairing.hero.powers | pairing.opponent.powers
         if only_reachable or any(TRAITS[power].adds_state for power in powers):
             keys, live = self._search(pairing, budget)
         else:  # Nearly every life and mana can be reached, so looking would only double the work.
-            life_a, life_b = (np.arange(1, hp + 1, dtype=np.int64) for hp in self.start["hp"])
+            life_a, life_b = self.grid.axes[:MANA]
             all_lives = (life_a[:, None] << LIFE_BITS | life_b).ravel()
             keys = np.stack([np.full_like(all_lives, status), all_lives], axis=1)
-            live = np.ones((len(keys), self.grid), np.bool_)
+            live = np.ones((len(keys), cells), np.bool_)
 
-        level, layer = _levels_and_layers(keys, healers(pairing))
+        level, layer = _levels_and_layers(keys, self.grid, healers(pairing))
         order = np.lexsort((keys[:, 0], keys[:, 1], layer, level))
         self.index = build_index(keys[order], len(keys))
         self.live: Bools = live[order].ravel()
         self.slots = len(self.live)
         self.states = int(np.count_nonzero(self.live))
         first_block = np.flatnonzero((self.index.keys == (status, lives)).all(axis=1))[0]
-        self.start_slot = int(first_block) * self.grid + cell
-        self.levels = _cut_in_slabs(level[order], layer[order], self.grid)
+        self.start_slot = int(first_block) * cells + cell_at(self.grid, self.start)
+        self.levels = _cut_in_slabs(level[order], layer[order], cells)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether these are the states of the game itself."""
+        return self.grid.is_complete
 
     def observe(self, slots: Ints, seat: int, kind: str, setups: InitialStates) -> Observations:
         out = np.empty((len(slots), len(OBSERVATION_NAMES[kind])), np.float32)
         known = setups.sheets[0], setups.chains[0]
-        observe_slots(self.index, self.start.copy(), slots, seat, KINDS[kind], *known, out)
+        pair = self.start.copy()
+        _observe_slots(self.index, self.grid, pair, slots, seat, KINDS[kind], *known, out)
         return out
 
     def fighters(self, slots: Ints) -> Records:
         out = np.empty((len(slots), 2), FIGHTER)
-        read_states(self.index, self.start, slots, out)
-        return out
-
-    def plain_choices(self, slots: Ints) -> Ints:
-        """`[slot, move]`: the choice whose row stands for each move of the first seat."""
-        out = np.empty((len(slots), 4), np.int64)
-        write_plain_choices(self.index, self.start.copy(), slots, out)
+        _read_states(self.index, self.grid, self.start, slots, out)
         return out
 
     def _search(self, pairing: Pairing, budget: Budget) -> tuple[Ints, Bools]:
-        with progress(tr("Listing states"), estimate_size(pairing).states) as advance:
+        """The keys of the blocks that can be reached, and `[block, cell]` flags for the states."""
+        cells = self.grid.cells
+        searched = self.grid if self.is_exact else _with_fewest_manas(self.grid, self.start)
+        expected = grid_states(pairing, searched.counts.tolist())
+        with progress(tr("Listing states"), expected) as advance:
 
-            def on_progress(expanded: int, slots: int) -> None:
+            def on_progress(expanded: int, blocks: int) -> None:
                 advance(expanded)
+                slots = blocks * cells
                 if slots * _BYTES_A_SLOT > budget.memory_mb * 1e6 or slots >= 2**31:
                     raise too_large(
                         pairing, tr("more than {slots:,} states", slots=slots), budget.memory_mb
                     )
 
-            return reachable_states(self.start, self.grid, on_progress)
+            keys, live = reachable_states(self.start, searched, self.most_faces, on_progress)
+        return keys, live if self.is_exact else np.ones((len(keys), cells), np.bool_)
+
+
+def _with_fewest_manas(grid: Grid, start: Records) -> Grid:
+    """The same lives, with the manas that give the lightest and the heaviest blows.
+
+    A search of those finds nearly all the blocks of a coarse grid, for a tenth of the work.
+    """
+    manas = [np.unique([0, 1, seat["mana"], seat["max_mana"]]) for seat in start]
+    return grid_with(grid.axes[:MANA] + manas)
 
 
 _recent: OrderedDict[object, StateSpace] = OrderedDict()
@@ -110,14 +150,17 @@ def state_space(pairing: Pairing, budget: Budget) -> StateSpace:
     return space
 
 
-def _levels_and_layers(keys: Ints, heals: list[bool]) -> tuple[Ints, Ints]:
+def _levels_and_layers(keys: Ints, grid: Grid, heals: list[bool]) -> tuple[Ints, Ints]:
     """Each block's level, and a number that tells apart the layers of a level.
 
     Until the next once-a-fight power is spent, powers stay as they are and life only falls,
     but for that of a healer, which is therefore left out.
     """
     statuses = keys[:, 0] >> STATUS_BITS, keys[:, 0] & (1 << STATUS_BITS) - 1
-    lives = keys[:, 1] >> LIFE_BITS, keys[:, 1] & (1 << LIFE_BITS) - 1
+    lives = (  # Counted in points, so that many layers share a level.
+        1 + np.searchsorted(grid.axes[LIFE], keys[:, 1] >> LIFE_BITS),
+        1 + np.searchsorted(grid.axes[OPPONENT_LIFE], keys[:, 1] & (1 << LIFE_BITS) - 1),
+    )
     life_a, life_b = (
         np.where(can_heal & (status >> POWERS_SHIFT & HEALS_AGAIN != 0), 0, life)
         for can_heal, status, life in zip(heals, statuses, lives, strict=True)
@@ -130,7 +173,7 @@ def _levels_and_layers(keys: Ints, heals: list[bool]) -> tuple[Ints, Ints]:
     return level, group << LIFE_BITS | life_a
 
 
-def _cut_in_slabs(level: Ints, layer: Ints, grid: int) -> list[list[range]]:
+def _cut_in_slabs(level: Ints, layer: Ints, cells: int) -> list[list[range]]:
     """Cut each level between layers, the same way on every machine so that results repeat."""
     new_level = np.diff(level, prepend=-1) != 0
     layer_starts = np.append(
@@ -138,8 +181,32 @@ def _cut_in_slabs(level: Ints, layer: Ints, grid: int) -> list[list[range]]:
     )
     levels = []
     for first, last in pairwise([*np.flatnonzero(new_level), len(level)]):
-        pieces = 2 * -(-(last - first) * grid // (2 * SLAB_SLOTS))
+        pieces = 2 * -(-(last - first) * cells // (2 * SLAB_SLOTS))
         wanted = np.linspace(first, last, pieces + 1).astype(np.int64)
-        cuts = np.unique(layer_starts[np.searchsorted(layer_starts, wanted)]) * grid
+        cuts = np.unique(layer_starts[np.searchsorted(layer_starts, wanted)]) * cells
         levels.append([range(*ends) for ends in pairwise(cuts.tolist())])
     return levels
+
+
+@kernel
+def _observe_slots(
+    index: Index,
+    grid: Grid,
+    pair: Records,
+    slots: Ints,
+    seat: int,
+    kind: int,
+    sheets: Observations,
+    chains: Floats,
+    out: Observations,
+) -> None:
+    for row, slot in enumerate(slots):
+        load_slot(index, grid, slot, pair[0], pair[1])
+        observe(pair[seat], pair[1 - seat], kind, sheets[seat], chains[1 - seat], out[row])
+
+
+@kernel
+def _read_states(index: Index, grid: Grid, start: Records, slots: Ints, out: Records) -> None:
+    for row, slot in enumerate(slots):
+        out[row, 0], out[row, 1] = start[0], start[1]
+        load_slot(index, grid, slot, out[row, 0], out[row, 1])

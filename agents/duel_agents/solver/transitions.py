@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from threading import Event, Lock, local
 from typing import Any, NamedTuple
@@ -12,16 +12,18 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.policies.kinds import NotSolvableError, ask_twice, require_solvable
-from duel_agents.solver.indexing import Index, grid_of, place_of
+from duel_agents.solver.grid import Grid, cells_of
+from duel_agents.solver.indexing import ABSENT, Index, place_of
 from duel_agents.solver.outcomes import (
     Workspace,
     enter_state,
-    list_outcomes,
     new_workspace,
+    outcomes_on,
     plain_choice,
 )
+from duel_agents.solver.slow_players import warn_of_wait
 from duel_agents.solver.space import StateSpace
-from duel_env.common.arrays import Bools, Floats, Ints
+from duel_env.common.arrays import Bools, Floats, Ints, Records
 from duel_env.common.progress import progress
 from duel_env.common.threads import thread_pool
 from duel_env.duel.engine.choices import chain_in_force
@@ -61,6 +63,7 @@ class Slab:
     values: Floats  # The slab's part of the table, to be filled in.
     # To call between kernels, with the edges swept. It raises after Ctrl-C, or past the limit.
     spend: Callable[..., None]
+    opponent_play: Floats  # [state, move], if a policy plays the second seat. Else empty.
 
 
 class _StoppedError(Exception):
@@ -85,7 +88,9 @@ class Expander:
     def solve_backwards(self, label: str, solve: Callable[[Slab], None], budget: Budget) -> None:
         """Have `solve` fill in the values of every slab, the last turns of a fight first."""
         if self._open_seats < 2:
-            require_solvable(self._pairing.played_by(None) if self._open_seats else self._pairing)
+            asked = self._pairing.played_by(None) if self._open_seats else self._pairing
+            require_solvable(asked)
+            warn_of_wait([asked], moves=self.space.states)
         self._sweep_limit = budget.sweep_limit or math.inf
         with progress(label, self.space.slots) as advance, thread_pool(budget.workers) as pool:
             try:
@@ -104,20 +109,21 @@ class Expander:
         """`solved` is the number of slots with known values: by default, those before the slab."""
         where = self._place(slots)
         capacity = int(np.count_nonzero(where[-1]) * self.space.edges_a_state)
-        rows = _new_rows(len(slots), 4**self._open_seats, self.values.shape[1], capacity)
+        rows = new_rows(len(slots), 4**self._open_seats, self.values.shape[1], capacity)
         policies = (None,) * self._open_seats + self._pairing.policies[self._open_seats :]
         chances_a, chances_b = (self._probabilities(policies[n], slots, n) for n in range(2))
         who = self._setups.chains[0], chances_a, chances_b
         known = self.values[: slots.start if solved is None else solved]
+        last_edges = np.full(0 if self.space.is_exact else len(slots), ABSENT)
         state = 0
         while state < len(slots):
             self._spend(0)
-            state, full = _expand(*where, *who, known, rows, state)
+            state, full = _expand(*where, *who, known, rows, last_edges, state)
             if full:
                 capacity += capacity // 2 + 1024
                 larger = np.resize(rows.targets, capacity), np.resize(rows.weights, capacity)
                 rows = rows._replace(targets=larger[0], weights=larger[1])
-        return Slab(slots, rows, self.values[slots.start : slots.stop], self._spend)
+        return Slab(slots, rows, self.values[slots.start : slots.stop], self._spend, chances_b)
 
     def played_by(self, slab: Slab, player: int, policy: Any, chains: Floats) -> Slab:
         """A slab with an open first seat, as one of the table's players plays it.
@@ -125,15 +131,16 @@ class Expander:
         That is by its `policy`, or else its `chains`. The new slab has values of its own.
         """
         size, probabilities = len(slab.slots), self._probabilities(policy, slab.slots, 0)
-        rows = _new_rows(size, 1, 2, int(slab.rows.first_edge[-1]))
+        rows = new_rows(size, 1, 2, int(slab.rows.first_edge[-1]))
         _mix_rows(*self._place(slab.slots), chains, probabilities, slab.rows, 2 * player, rows)
-        return Slab(slab.slots, rows, np.empty((size, 2)), partial(self._spend, player=player))
+        spend = partial(self._spend, player=player)
+        return replace(slab, rows=rows, values=np.empty((size, 2)), spend=spend)
 
-    def _place(self, slots: range) -> tuple[Workspace, Index, int, Bools]:
+    def _place(self, slots: range) -> tuple[Workspace, Index, Grid, int, Bools]:
         if not hasattr(self._thread, "workspace"):
-            self._thread.workspace = new_workspace(self.space.start)
+            self._thread.workspace = new_workspace(self.space.start, self.space.most_faces)
         live = self.space.live[slots.start : slots.stop]
-        return self._thread.workspace, self.space.index, slots.start, live
+        return self._thread.workspace, self.space.index, self.space.grid, slots.start, live
 
     def _probabilities(self, policy: Any, slots: range, seat: int) -> Floats:
         """A policy's probabilities in each slot. Empty for a chain, or for an open choice."""
@@ -175,7 +182,7 @@ def discount_rows(rows: Rows, discount: float) -> None:
     rows.exit_chance[:] += ends
 
 
-def _new_rows(states: int, width: int, columns: int, edges: int) -> Rows:
+def new_rows(states: int, width: int, columns: int, edges: int) -> Rows:
     stay, outflow, exit_chance = np.zeros((3, count := states * width))
     exit_value, first_edge = np.zeros((count, columns)), np.zeros(count + 1, np.int64)
     targets, weights = np.empty(edges, np.int32), np.empty(edges)
@@ -186,6 +193,7 @@ def _new_rows(states: int, width: int, columns: int, edges: int) -> Rows:
 def _expand(
     workspace: Workspace,
     index: Index,
+    grid: Grid,
     first_slot: int,
     live: Bools,
     chains: Floats,
@@ -193,6 +201,7 @@ def _expand(
     chances_b: Floats,
     values: Floats,
     rows: Rows,
+    last_edges: Ints,
     first_state: int,
 ) -> tuple[int, bool]:
     """Fill in rows from `first_state` on. Returns where to go on, and if the edges are full."""
@@ -205,20 +214,24 @@ def _expand(
             _clear_row(rows, row, rows.first_edge[first_row])
         if not live[state]:
             continue
-        enter_state(workspace, index, first_slot + state)
-        _weigh_choices(workspace, 0, rows.width >= 4, chains, chances_a, state)
-        _weigh_choices(workspace, 1, rows.width == 16, chains, chances_b, state)
+        enter_state(workspace, index, grid, first_slot + state)
+        weigh_choices(workspace, 0, rows.width >= 4, chains, chances_a, state)
+        weigh_choices(workspace, 1, rows.width == 16, chains, chances_b, state)
         edge = rows.first_edge[first_row]
         for pair in range(16):
             row = first_row + (pair * rows.width >> 4)
             weight = workspace.weights[0, pair >> 2] * workspace.weights[1, pair & 3]
             if weight > 0:
-                count = list_outcomes(workspace, pair >> 2, pair & 3)
-                if edge + count > len(rows.targets):
+                first, end = outcomes_on(grid, workspace, pair >> 2, pair & 3)
+                outcomes = workspace.outcomes[first:end]
+                if edge + len(outcomes) > len(rows.targets):
                     return state, True
-                work += count
+                work += len(outcomes)
                 slab = first_slot, len(live), state
-                edge = _add_outcomes(workspace, count, weight, index, slab, values, rows, row, edge)
+                first_new = edge
+                edge = _add_outcomes(outcomes, weight, index, grid, slab, values, rows, row, edge)
+                if not grid.is_complete:
+                    edge = _merge_edges(rows, row, first_new, edge, last_edges)
             rows.first_edge[row + 1] = edge
     return len(live), False
 
@@ -227,6 +240,7 @@ def _expand(
 def _mix_rows(
     workspace: Workspace,
     index: Index,
+    grid: Grid,
     first_slot: int,
     live: Bools,
     chains: Floats,
@@ -239,8 +253,8 @@ def _mix_rows(
     edge = 0
     for state in range(len(live)):
         if live[state]:
-            enter_state(workspace, index, first_slot + state)
-            _weigh_choices(workspace, 0, False, chains, probabilities, state)
+            enter_state(workspace, index, grid, first_slot + state)
+            weigh_choices(workspace, 0, False, chains, probabilities, state)
             for choice in range(4):
                 weight, row = workspace.weights[0, choice], 4 * state + choice
                 if weight == 0:
@@ -265,7 +279,7 @@ def _clear_row(rows: Rows, row: int, edge: int) -> None:
 
 
 @inlined
-def _weigh_choices(
+def weigh_choices(
     workspace: Workspace,
     seat: int,
     is_open: bool,
@@ -287,10 +301,10 @@ def _weigh_choices(
 
 @inlined
 def _add_outcomes(
-    workspace: Workspace,
-    count: int,
+    outcomes: Records,
     weight: float,
     index: Index,
+    grid: Grid,
     slab: tuple[int, int, int],
     values: Floats,
     rows: Rows,
@@ -299,10 +313,11 @@ def _add_outcomes(
 ) -> int:
     """Sort outcomes into staying, edges and exits. Returns the next free edge."""
     first_slot, size, state = slab
-    grid, columns = grid_of(workspace.before[0], workspace.before[1]), values.shape[1]
+    cells = cells_of(grid)
+    columns = values.shape[1]
     status = lives = block = -1
     inner = leaving = net = wins = 0.0
-    for outcome in workspace.outcomes[:count]:
+    for outcome in outcomes:
         chance = weight * outcome.probability
         if outcome.result != ONGOING:
             leaving += chance
@@ -312,8 +327,9 @@ def _add_outcomes(
         if outcome.status != status or outcome.lives != lives:
             status, lives = outcome.status, outcome.lives
             block = index.table[place_of(index, status, lives)]
-        slot = block * grid + outcome.cell
-        if slot == first_slot + state:
+        slot = block * cells + outcome.cell
+        # A coarse grid may lack a block that is all but out of reach. That turn is played again.
+        if slot == first_slot + state or (block == ABSENT and not grid.is_complete):
             rows.stay[row] += chance
         elif first_slot <= slot < first_slot + size:
             rows.targets[edge], rows.weights[edge] = slot - first_slot, chance
@@ -331,6 +347,26 @@ def _add_outcomes(
         for column in range(columns):
             rows.exit_value[row, column] += wins if column % 2 == WINS else net
     return edge
+
+
+@inlined
+def _merge_edges(rows: Rows, row: int, first: int, end: int, last_edges: Ints) -> int:
+    """Merge a row's new edges with those to the same state. Returns the next free edge.
+
+    `last_edges` has, for each state of the slab, the last edge that was kept to it.
+    """
+    free = first
+    for edge in range(first, end):
+        target = rows.targets[edge]
+        known = last_edges[target]
+        if rows.first_edge[row] <= known < free and rows.targets[known] == target:
+            rows.weights[known] += rows.weights[edge]
+        else:
+            rows.targets[free] = target
+            rows.weights[free] = rows.weights[edge]
+            last_edges[target] = free
+            free += 1
+    return free
 
 
 @inlined

@@ -1,6 +1,5 @@
 """`duel fight` and `duel play`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,7 +54,7 @@ def play(
     """Play the hero yourself, against a chain, a playbook, a trained agent or the best response.
 
     `--against best-response` is the best response to the chain on your hero's sheet.
-    `--against nash` plays an equilibrium, or minimax where the heroes are too large to solve.
+    `--against nash` plays an equilibrium, which is solved on a grid for large heroes.
     """
     from duel_agents.evaluation import interactive
     from duel_env.common.errors import InputError, require_whole
@@ -63,13 +62,7 @@ def play(
     if agent is not None and where.opponent_agent not in (None, agent):
         raise InputError(tr("give either {flags}", flags=tr(" or ").join(["--agent", "--against"])))
     where.opponent_agent = agent or where.opponent_agent
-    try:
-        matchup = where.resolver(budget).matchup()
-    except duel_agents.TooLargeError:
-        if where.opponent_agent != "nash":
-            raise
-        warn(tr("these heroes are too large for nash, so minimax plays the opponent"))
-        matchup = replace(where, opponent_agent="minimax").resolver(budget).matchup()
+    matchup = where.resolver(budget).matchup()
     _warn_of_draw(where, matchup)
     seed = interactive.fresh_seed() if seed is None else require_whole("seed", seed, 0)
     say(tr("Seed {seed}: --seed {seed} gives these dice again.", seed=seed))

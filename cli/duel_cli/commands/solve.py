@@ -19,32 +19,39 @@ _Save = Annotated[
 
 def best_response(
     where: MatchupOptions,
-    budget: options.SolverLimits,
+    budget: options.GridLimits,
     who: ExactPlayerOptions,
+    method: options.SolverMethod = "auto",
     save: _Save = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
     """The best play that sees the state. With a player for the hero, its regret too."""
-    from duel_agents.reports.blocks import (
-        texts,
-    )
+    from duel_agents.reports.blocks import texts
 
     matchup, player = who.seat(where.resolver(budget))
-    best = duel_agents.best_response(scenario=matchup, budget=budget)
-    found: dict[str, Any] = {"score": best.score, "method": "exact", "states": best.states}
-    lines = [matchup, f"The best response scores {best.score:.6f} (exact, {best.states:,} states)."]
-    if player is not None:
-        found["regret"] = best.regret(player)
-        lines.append(f"The regret of {who.label(player)} is {found['regret']:z.6f}.")
+    best = duel_agents.best_response(scenario=matchup, method=method, seed=seed, budget=budget)
+    found: dict[str, Any] = {"score": best.score, "method": best.method, "states": best.states}
+    if isinstance(best, duel_agents.GridResponse):
+        found |= {"ci95": best.ci95, "estimate": best.estimate, "fights": best.result.fights}
+        lines = [
+            f"The best play found scores {best.result}.",
+            f"It was solved on a grid of {best.states:,} states, so perfect play scores at least as"
+            f" much. The grid's own estimate is {best.estimate:.3f}.",
+        ]
+        if player is not None:
+            lead = best.lead_over(player)
+            found |= {"regret": lead.value, "regret_ci95": lead.ci95}
+            lines.append(f"The regret of {who.label(player)} is at least {lead}.")
+    else:
+        lines = [f"The best response scores {best.score:.6f} (exact, {best.states:,} states)."]
+        if player is not None:
+            found["regret"] = best.regret(player)
+            lines.append(f"The regret of {who.label(player)} is {found['regret']:z.6f}.")
     output.save(save, best.save)
-    show(
-        as_json,
-        found,
-        texts(*lines),
-        where.against_each(matchup, best, "exact", seed, budget),
-        rules=matchup.rules,
-    )
+    scoring = "exact" if best.method == "exact" else "simulate"
+    against = where.against_each(matchup, best, scoring, seed, budget)
+    show(as_json, found, texts(matchup, *lines), against, rules=matchup.rules)
 
 
 def best_chain(
@@ -99,8 +106,9 @@ def playbook(
 
 def nash(
     where: SheetsOnly,
-    budget: options.SolverLimits,
+    budget: options.GridLimits,
     who: ExactPlayerOptions,
+    method: options.SolverMethod = "auto",
     save: _Save = None,
     save_opponent: Annotated[
         Path | None, Option(metavar="FILE", help="Save the other agent."), options.OUTPUT
@@ -111,18 +119,26 @@ def nash(
     time_limit: Annotated[
         float, Option(metavar="SECONDS", help="Then certify what there is.")
     ] = options.TIME_LIMIT,
-    seed: Annotated[int, Option(hidden=True)] = 0,  # Nothing here is drawn at random.
+    seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """The equilibrium, with bounds. With a player for the hero, its exploitability too."""
+    """The equilibrium, with bounds if exact. With a player for the hero, its exploitability too."""
+    from duel_agents.evaluation.equilibrium import exploitability_on_grid
     from duel_agents.solver.nash import measure_exploitability
 
     matchup, player = who.seat(where.resolver(budget))
-    how: dict[str, Any] = {"scenario": matchup, "budget": budget}
+    how: dict[str, Any] = {"scenario": matchup, "method": method, "seed": seed, "budget": budget}
     where.warn_of_free_opponent()
     solved = duel_agents.nash(tolerance=tolerance, time_limit=time_limit, **how)
     found, lines = solved.to_json(), []
-    if player is not None:
+    if player is not None and isinstance(solved, duel_agents.GridNash):
+        loss = exploitability_on_grid(matchup, player, solved, seed, budget)
+        found |= {"exploitability": loss.value, "exploitability_ci95": loss.ci95}
+        lines.append(
+            f"The exploitability of {who.label(player)} is about {loss}: the grid's response to it"
+            " holds it that far below the score of the equilibrium."
+        )
+    elif player is not None:
         gap = measure_exploitability(matchup, player, solved, budget)
         found |= {"exploitability": gap.estimate, "exploitability_bounds": [gap.lower, gap.upper]}
         lines.append(f"The exploitability of {who.label(player)} is {gap}.")

@@ -13,7 +13,7 @@ from duel_env.duel.engine.fighter import (
     part_of,
 )
 from duel_env.jit.compiling import inlined
-from duel_env.jit.dice import Dice, roll
+from duel_env.jit.dice import Dice, pick
 
 # Without one of these on either side, steps 6 to 8 change nothing.
 LATE_POWERS = BERSERK | EQUILIBRIUM | HYPNOTIST | STRATEGIST | PADAWAN
@@ -74,7 +74,7 @@ def pick_power(powers: int, dice: Dice) -> int:
     while rest:
         rest &= rest - 1  # Drops the lowest bit.
         count += 1
-    skipped = roll(dice, count) - 1 if count > 1 else 0
+    skipped = pick(dice, count) if count > 1 else 0
     while skipped:
         powers &= powers - 1
         skipped -= 1

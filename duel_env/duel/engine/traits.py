@@ -34,4 +34,5 @@ TRAITS = dict.fromkeys(Power, Traits()) | {
 
 ONCE_A_FIGHT = tuple(power.bit for power, traits in TRAITS.items() if traits.once)
 HEALS_AGAIN = sum(power.bit for power, t in TRAITS.items() if t.heals and not t.once)
+LEARNS = sum(power.bit for power, traits in TRAITS.items() if traits.learns)
 HIGHEST_MULTIPLIER = max(traits.multiplier for traits in TRAITS.values())

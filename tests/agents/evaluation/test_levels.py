@@ -11,14 +11,12 @@ from stable_baselines3 import PPO
 
 import duel_agents
 from duel_agents import Budget, Score, best_response, evaluate, evaluate_levels, generalist
-from duel_agents.evaluation.hints import Coach
 from duel_agents.evaluation.levels.baselines import best_single_move
 from duel_agents.evaluation.levels.optima import solve_optimum
 from duel_agents.evaluation.levels.sets import choose_levels
 from duel_agents.policies.generalist import WEIGHTS
 from duel_agents.policies.kinds import NotSolvableError
-from duel_env import InputError, InputWarning, Matchup, Move, Playbook, Power, level, roster
-from duel_env.duel.envs.arena import Arena
+from duel_env import InputError, InputWarning, Move, Playbook, Power, level, roster
 from duel_env.duel.hero import STATS
 from duel_env.duel.levels import FIRST_TEST_LEVEL
 from support import QUICK, SMALL, THREE_LINES, Fixed, level_numbers, sampling_error
@@ -184,25 +182,3 @@ def test_the_generalist_plays_heroes_far_larger_than_any_level():
         for each in (roster()["Squire"], roster()["Apprentice"])
     )
     assert evaluate(generalist(), hero=squire, opponent=apprentice, fights=1_000).score > 0.8
-
-
-def test_estimated_hints_are_the_generalists_own_scores_and_leave_the_fight_alone():
-    matchup = Matchup.of(**SMALL)
-    arena = Arena(matchup)
-    arena.start(0)
-    before = arena.fighters.copy(), arena.dice.copy()
-    exact, estimate = (Coach(matchup, Budget(memory_mb=mb)).hint(arena) for mb in (2_000, 1e-3))
-    assert exact.margin is None and exact.scores.max() == pytest.approx(
-        best_response(**SMALL).score
-    )
-    own = evaluate(generalist(), **SMALL).score
-    assert abs(estimate.scores[estimate.move] - own) < 2 * estimate.margin < 0.08
-    assert (estimate.scores < exact.scores + 2 * estimate.margin).all()
-    assert (arena.fighters == before[0]).all() and (arena.dice == before[1]).all()
-
-
-def test_a_converted_fireball_is_estimated_as_the_charge_that_it_is():
-    arena = Arena(matchup := Matchup.of(**SMALL))
-    arena.start(0)
-    scores = Coach(matchup, Budget(memory_mb=1e-3)).hint(arena).scores
-    assert scores[Move.FIREBALL] == scores[Move.CHARGE] != scores[Move.ATTACK]

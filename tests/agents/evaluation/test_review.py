@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from duel_agents import best_response
-from duel_agents.evaluation.hints import Coach
+from duel_agents import best_response, minimax
+from duel_agents.evaluation.hints import Basis, Coach
 from duel_agents.evaluation.interactive import Bout
-from duel_env import Matchup, Move, level
+from duel_env import Matchup, Move, Power, level
 from duel_env.duel.envs.arena import Arena
 from support import QUICK, SMALL, hero
 
@@ -17,7 +17,7 @@ def test_the_review_gives_the_three_costliest_moves_by_their_hints():
             costs.append((scores.max() - scores.min(), bout.scene.turn + 1))
         bout.play(int(scores.argmin()))
     found = bout.review()
-    assert found.is_exact and len(costs) > 3
+    assert found.basis is Basis.EXACT and len(costs) > 3
     assert [(e.cost, e.turn) for e in found.mistakes] == sorted(costs, reverse=True)[:3]
 
 
@@ -37,7 +37,8 @@ def test_large_heroes_are_reviewed_by_estimates():
     while not bout.is_over:
         bout.play(Move.ATTACK)
     found = bout.review()
-    assert not found.is_exact and found.mistakes[0].turn == 2 and found.mistakes[0].cost > 0.5
+    assert found.basis is Basis.GRID
+    assert found.mistakes[0].turn == 2 and found.mistakes[0].cost > 0.5
 
 
 def test_exact_hints_are_the_best_responses_moves():
@@ -57,3 +58,41 @@ def test_exact_hints_are_the_best_responses_moves():
                 ties += move != arena.real_moves()[0, hint.scores.argmax()]
             arena.step(np.array([move]))
     assert ties
+
+
+LARGE = {"hero": hero(hp=300, max_mana=90), "opponent": hero("stunner", hp=200, max_mana=90)}
+COARSE = QUICK.but(grid_states=20_000)
+
+
+def test_hints_for_large_heroes_are_the_grids_and_leave_the_fight_alone():
+    matchup = Matchup.of(**LARGE)
+    best = best_response(scenario=matchup, method="grid", budget=COARSE.but(fights=10))
+    coach = Coach(matchup, COARSE)
+    arena = Arena(matchup)
+    arena.start(0)
+    first = coach.hint(arena)
+    assert first.scores[Move.FIREBALL] == first.scores[Move.CHARGE] != first.scores[Move.ATTACK]
+    assert str(first).startswith("Estimated scores: ")
+    was_stunned = False
+    while arena.ongoing()[0]:
+        before = arena.fighters.tobytes(), arena.dice.tobytes()
+        hint = coach.hint(arena)
+        assert (hint.scores == best.move_scores(arena.observe(0, "full")[0])).all()
+        assert (arena.fighters.tobytes(), arena.dice.tobytes()) == before
+        was_stunned |= arena.forced()[0]
+        arena.step(np.array([hint.move]))
+    assert was_stunned
+
+
+def test_hints_against_minimax_never_ask_it(monkeypatch):
+    bout = Bout(Matchup.of(**LARGE, opponent_policy=minimax()), 0, COARSE, patient=True)
+    monkeypatch.setattr(type(minimax()), "probabilities", lambda *_: pytest.fail("it was asked"))
+    hint = bout.hint()
+    assert hint.basis is Basis.EQUILIBRIUM and "against a strong opponent" in str(hint)
+
+
+def test_heroes_with_too_many_powers_for_a_grid_get_the_generalists_move():
+    bout = Bout(Matchup.of(hero(*Power, hp=500), hero(*Power, hp=500)), 0, QUICK)
+    assert bout.hint().scores is None and "the generalist's move" in str(bout.hint())
+    bout.play(Move.ATTACK)
+    assert "too many powers" in str(bout.review().blocks())

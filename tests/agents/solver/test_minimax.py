@@ -2,20 +2,33 @@ import copy
 import subprocess
 import sys
 import time
+import warnings
+from dataclasses import replace
+from functools import partial
 
 import gymnasium as gym
 import numpy as np
 import pytest
 
-from duel_agents import Budget, evaluate, evaluate_exploitability, generalist, minimax
+from duel_agents import (
+    Budget,
+    best_chain,
+    distill,
+    evaluate,
+    evaluate_exploitability,
+    explain,
+    generalist,
+    minimax,
+)
 from duel_agents.solver.lookahead import Lookahead
 from duel_agents.solver.minimax import WEIGHTS
 from duel_agents.solver.shapley import discounted_strategies
 from duel_agents.solver.space import state_space
-from duel_env import InputError, Matchup, Move, Power
+from duel_env import InputError, Matchup, Move, Power, load_heroes
 from duel_env.duel.decode import recall_fighters
 from duel_env.duel.envs.arena import Arena
-from support import SMALL, hero, level_numbers, small
+from duel_training import train
+from support import QUICK, ROOT, SMALL, hero, level_numbers, small
 
 STATE = ["hp", "attack", "damage", "armour", "max_mana", "mana_speed", "life", "mana", "powers"]
 STATE += ["spent", "stun_points", "stunned", "taunt_role", "rises"]
@@ -126,3 +139,38 @@ def test_it_is_small_and_plays_without_torch():
     assert WEIGHTS.stat().st_size < 1_000_000
     code = "import duel_agents as a, sys; a.fight(a.minimax()); sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+HEALERS = [load_heroes(ROOT / "examples" / "league.csv")[n] for n in ("Frère Orme", "Pendule")]
+
+
+@pytest.fixture
+def moves_asked(monkeypatch):
+    """In place of its search, minimax attacks, and counts the moves that it is asked for."""
+    counts = []
+
+    def attack(_, observations):
+        counts.append(len(observations))
+        return np.eye(4)[[0] * len(observations)]
+
+    monkeypatch.setattr(type(minimax()), "probabilities", attack)
+    return counts
+
+
+@pytest.mark.parametrize("job", [evaluate, explain, partial(distill, lines=2, budget=QUICK)])
+@pytest.mark.parametrize("chain", ["att(100%)", "def(80%) charge(100%)"], ids=["ends", "stalls"])
+def test_a_default_job_asks_minimax_for_few_moves_on_large_heroes(moves_asked, job, chain):
+    wall = replace(HEALERS[1], armour=100).with_chain(chain)
+    job(minimax(), hero=HEALERS[0], opponent=wall)
+    assert 0 < sum(moves_asked) < 80_000  # A network is asked for 10,000,000.
+
+
+@pytest.mark.parametrize(
+    "job",
+    [partial(evaluate, fights=100_000), partial(explain, fights=100_000), best_chain, train],
+    ids=["evaluate", "explain", "best_chain", "train"],
+)
+def test_a_long_job_says_at_once_what_it_would_cost(moves_asked, job):
+    with warnings.catch_warnings(action="error"), pytest.raises(Warning, match=r"\d+ minutes"):
+        job(hero=HEALERS[0], opponent=HEALERS[1], opponent_policy=minimax())
+    assert sum(moves_asked) < 3_000

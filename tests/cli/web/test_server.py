@@ -204,7 +204,7 @@ def test_an_encounter_is_scored_tuned_and_downloaded(tab, duel):
     assert tab.ask("assess", encounter=tuned)["result"]["score"] == pytest.approx(0.6, abs=0.03)
 
 
-@pytest.mark.parametrize("against", ["sheet", "generalist", "minimax"])
+@pytest.mark.parametrize("against", ["sheet", "generalist", "equilibrium"])
 def test_a_new_server_catches_up_with_a_fight(site, against):
     terms, moves, scenes, first = {"duel": DUEL, "against": against, "seed": 2}, [], [], site()
     while not scenes or not scenes[-1]["verdict"]:
@@ -428,7 +428,7 @@ import sys
 from duel_cli.app import app
 from duel_cli.web import server, tabs
 ask = tabs.questions(server.Files(server.Workspace(None)))
-for against in ("generalist", "minimax"):
+for against in ("generalist", "equilibrium"):
     assert ask["play"]({DUEL}, against, 0, [0], advice=True)["hint"]
 assert ask["best_chain"]({DUEL}) and ask["explain"]({DUEL})
 assert not {{"torch", "stable_baselines3"}} & set(sys.modules)

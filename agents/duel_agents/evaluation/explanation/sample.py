@@ -8,7 +8,7 @@ from duel_agents.budget import Budget
 from duel_agents.evaluation.explanation.ledger import Ledger, keep_ledger
 from duel_agents.policies.kinds import kinds_of
 from duel_agents.scores import VISIBLE_SHARE, Score, cut_off_share
-from duel_agents.simulation.duel import fights_by_weight, long_fights_among
+from duel_agents.simulation.duel import fights_by_weight, long_fights_among, warn_of_slow_fights
 from duel_agents.simulation.horizon import cut_off
 from duel_env import Matchup
 from duel_env.common.arrays import Floats
@@ -27,6 +27,7 @@ class Sample(NamedTuple):
 def play_sample(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Sample:
     """Keep a ledger of that many fights, or of fewer if they prove long and the budget allows."""
     pairings = matchup.pairings
+    warn_of_slow_fights(pairings, fights, budget)
     weights = np.array([pairing.weight for pairing in pairings])
     seeds = [derive_seed(seed, place) for place in range(len(pairings))]
     horizons = [cut_off([pairing], budget) for pairing in pairings]

@@ -15,6 +15,7 @@ from duel_agents.search.chains.unfinished import UnfinishedFights
 from duel_agents.simulation.duel import finish_long_fights, play_out
 from duel_agents.simulation.horizon import cut_off
 from duel_agents.simulation.scripted import ChainTrials
+from duel_agents.solver.slow_players import warn_of_wait
 from duel_env import Move
 from duel_env.common.arrays import Bools, Floats, Ints
 from duel_env.common.seeds import derive_seed
@@ -74,6 +75,7 @@ class Trials:
 
         kinds = kinds_of([pairing.played_by(None) for pairing in objective.pairings])
         self._turns = settings.effort * budget.search_turns / _SLOWDOWNS[max(kinds)]
+        warn_of_wait([each.played_by(None) for each in objective.pairings], moves=self._turns)
         generosity = max(1, budget.search_turns / DEFAULT_BUDGET.search_turns)
         self._even_fights = settings.even_fights * settings.effort**0.5 * generosity
 

@@ -1,7 +1,6 @@
 """The strongest playbook that a search can find, for each length."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from typing import Unpack
 
@@ -22,8 +21,8 @@ from duel_agents.search.playbooks.local_search import Climb, Goal, Search
 from duel_agents.search.playbooks.pruning import prune, simplify
 from duel_agents.search.playbooks.results import FoundPlaybook, ScoredPlaybook
 from duel_agents.simulation.duel import estimate
-from duel_agents.solver.best_response import solve_best_response
-from duel_agents.solver.size import impatient, is_quick
+from duel_agents.solver.best_response import BestResponse
+from duel_agents.solver.methods import respond_quickly
 from duel_env import InputError, Matchup, Playbook
 from duel_env.common.errors import require_whole
 from duel_env.common.language import tr
@@ -38,6 +37,7 @@ _STARTS, _SHORTER_STARTS = 6, 3
 # How many of the longest climb, in how many steps, of what share, with what weight on the lead.
 _STAGES = ((3, 5, 0.012, 0.02), (2, 3, 0.025, 0.0))
 _SOLVES_A_TEACHER = 40
+_TEACHER_FIGHTS = 10_000
 _SOLVES_A_LINE = 12  # As many as must be quick for the lines' costs to be exact too.
 _CHOOSING_FIGHTS = 50_000
 
@@ -122,14 +122,18 @@ def _choose(
 
 
 def _teacher(evaluator: Evaluator, matchup: Matchup) -> Imitation | None:
-    """The best response, where it is quick to find. Its moves show which strategy to start from."""
+    """The best response, exact or on a grid. Its moves show which strategy to start from."""
     budget = evaluator.budget
-    if evaluator.solves and is_quick(matchup, budget, _SOLVES_A_TEACHER):
-        with suppress(InputError):  # Too slow after all, or a pool that cannot be told apart.
-            best = solve_best_response(matchup, impatient(budget, _SOLVES_A_TEACHER))
-            shown = Demonstration.of(matchup.played_by(best), evaluator.seed, budget)
-            return Imitation(shown, best.score)
-    return None
+    try:
+        best = respond_quickly(matchup, budget, _SOLVES_A_TEACHER)
+    except InputError:  # An opponent with memory, or a pool that cannot be told apart.
+        return None
+    played = matchup.played_by(best)
+    shown = Demonstration.of(played, evaluator.seed, budget)
+    if isinstance(best, BestResponse):
+        return Imitation(shown, best.score)
+    seed = derive_seed(evaluator.seed, "teacher")
+    return Imitation(shown, estimate(played, budget.scaled(_TEACHER_FIGHTS), seed, budget).score)
 
 
 def _search(

@@ -1,23 +1,25 @@
 """The questions of the Fight screen."""
 
+from functools import lru_cache
 from typing import Annotated, Literal, TypeAlias
 
 from pydantic import Field
 
 import duel_agents
+from duel_agents.evaluation.equilibrium import equilibrium_agent
 from duel_agents.evaluation.interactive import Bout
 from duel_agents.reports.html import draw_blocks
 from duel_agents.reports.words import share
 from duel_cli.web.answers.drawing import BUDGET, Answer
 from duel_cli.web.sheets import Duel
-from duel_env import Matchup, Move
+from duel_env import Matchup, Move, Policy
 from duel_env.common.language import tr
 from duel_env.duel.rendering.narration import Scene, Side
 from duel_env.jit.tally import ONGOING
 
 MOST_TURNS = 1_000
 
-Opponent: TypeAlias = Literal["sheet", "generalist", "minimax"]
+Opponent: TypeAlias = Literal["sheet", "generalist", "equilibrium"]
 Seed: TypeAlias = Annotated[int, Field(ge=0, lt=10**15)]
 
 _BUDGET = BUDGET.but(max_turns=MOST_TURNS)
@@ -76,8 +78,14 @@ def _matchup(duel: Duel, against: Opponent) -> Matchup:
     matchup = duel.matchup()
     if against == "sheet":
         return matchup
-    player = duel_agents.minimax() if against == "minimax" else duel_agents.generalist()
+    player = _equilibrium(matchup) if against == "equilibrium" else duel_agents.generalist()
     return matchup.swapped().played_by(player).swapped()
+
+
+@lru_cache(maxsize=4)
+def _equilibrium(matchup: Matchup) -> Policy:
+    """Kept for the next fight. A grid takes about a second, whatever the size of the heroes."""
+    return equilibrium_agent(matchup, "grid", _BUDGET)
 
 
 def _scene(scene: Scene) -> Answer:

@@ -1,0 +1,192 @@
+"""The equilibrium when both sides see the state, for heroes of any size."""
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Literal, Unpack, overload
+
+import numpy as np
+
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.evaluation.best_response import score_on_a_sample
+from duel_agents.policies.duel import find_matchup
+from duel_agents.reports.blocks import Table, texts
+from duel_agents.reports.report import Report
+from duel_agents.scores import Gain, Score
+from duel_agents.solver.grid_solver import equilibria_on_grid, respond_on_grid
+from duel_agents.solver.methods import SOLVER_METHODS
+from duel_agents.solver.nash import (
+    DEFAULT_TIME_LIMIT,
+    DEFAULT_TOLERANCE,
+    Nash,
+    duels_of,
+    solve_nash,
+)
+from duel_agents.solver.size import TooLargeError
+from duel_agents.solver.table_agent import TableAgent
+from duel_env import InputError, Matchup
+from duel_env.common.errors import require_choice, require_whole
+from duel_env.duel.matchup import MatchupArguments, Player
+
+
+@dataclass(frozen=True)
+class GridNash:
+    """Two agents that play the equilibrium of a grid. Nothing bounds how good they are.
+
+    Attributes:
+        estimate: The grid's own value of the start, which may be too high or too low.
+        result: How `hero` did against `opponent` in simulated fights.
+        against: With several opponents, the estimate against each.
+    """
+
+    method: ClassVar[str] = "grid"
+
+    estimate: float
+    result: Score
+    hero: TableAgent
+    opponent: TableAgent
+    against: dict[str, float] = field(default_factory=dict, compare=False)
+
+    @property
+    def score(self) -> float:
+        """What `hero` scored against `opponent`."""
+        return self.result.score
+
+    @property
+    def ci95(self) -> tuple[float, float] | None:
+        """The 95% interval of `score`."""
+        return self.result.ci95
+
+    @property
+    def agent(self) -> TableAgent:
+        """`hero` and `opponent` as one agent, which plays either seat."""
+        return TableAgent.joined([self.hero, self.opponent])
+
+    def to_json(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in ("method", "score", "ci95", "estimate")}
+        each = [{"opponent": name, "estimate": value} for name, value in self.against.items()]
+        return own | {"against": each} if each else own
+
+    def report(self, title: str = "The matchup") -> Report:
+        blocks = texts(
+            title,
+            f"When both sides play the equilibrium of a grid, the hero scores {self.result}.",
+            f"The grid's own estimate is {self.estimate:.3f}. Neither figure is exact, and a grid"
+            " proves no bounds.",
+        )
+        hardest_first = sorted(self.against.items(), key=lambda entry: entry[1])
+        if rows := [[name, f"{value:.3f}"] for name, value in hardest_first]:
+            blocks.append(Table(["against", "the grid's estimate"], rows))
+        return Report(title, blocks, [])
+
+
+@overload
+def nash(
+    *,
+    method: Literal["exact"] = "exact",
+    tolerance: float = DEFAULT_TOLERANCE,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    seed: int = 0,
+    memory_mb: float | None = None,
+    workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> Nash: ...
+@overload
+def nash(
+    *,
+    method: str,
+    tolerance: float = DEFAULT_TOLERANCE,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    seed: int = 0,
+    memory_mb: float | None = None,
+    workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> Nash | GridNash: ...
+def nash(
+    *,
+    method: str = "exact",
+    tolerance: float = DEFAULT_TOLERANCE,
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    seed: int = 0,
+    memory_mb: float | None = None,
+    workers: int | None = None,
+    budget: Budget = DEFAULT_BUDGET,
+    **where: Unpack[MatchupArguments],
+) -> Nash | GridNash:
+    """Solve the hero's duel with each opponent. Their chains play no part.
+
+    A game with stalling may have only approximate equilibria. So the exact method takes its
+    strategies from games discounted less and less, and certifies them undiscounted.
+
+    Args:
+        method: "exact", "grid" or "auto", as for `best_response`.
+        tolerance: The exact method stops when its bounds are this close.
+        time_limit: Seconds, which the opponents share. The round under way is then hurried.
+        seed: The dice of the fights that score a grid's agents.
+        memory_mb: The solver's memory limit.
+        workers: The number of threads.
+        budget: The other limits. Its `grid_states` sets how fine a grid is.
+        **where: The matchup, as for `Matchup.of`.
+
+    Returns:
+        The two agents: with proven bounds if the method was exact, and else with an estimate.
+
+    Raises:
+        TooLargeError: The method needs more than `memory_mb`.
+    """
+    require_choice("method", method, SOLVER_METHODS)
+    require_whole("seed", seed, 0)
+    if not (tolerance >= 0 and time_limit >= 0):
+        raise InputError("the tolerance and the time limit must be 0 or more")
+    budget = budget.but(memory_mb=memory_mb, workers=workers)
+    matchup = find_matchup(where)
+    if method == "exact":
+        return solve_nash(matchup, budget, tolerance, time_limit)
+    if method == "auto":
+        with suppress(TooLargeError):
+            return solve_nash(matchup, budget, tolerance, time_limit)
+    return _nash_on_grid(matchup, seed, budget, time.monotonic() + time_limit)
+
+
+def equilibrium_agent(matchup: Matchup, method: str, budget: Budget) -> TableAgent:
+    """The agent of `nash` for either seat, by the method "auto" or "grid", without its score."""
+    if method == "auto":
+        with suppress(TooLargeError):
+            return solve_nash(matchup, budget).agent
+    seats = equilibria_on_grid(duels_of(matchup), budget)
+    return TableAgent.joined([agent for both in zip(*seats, strict=True) for agent in both])
+
+
+def exploitability_on_grid(
+    matchup: Matchup, player: Player, equilibrium: GridNash, seed: int, budget: Budget
+) -> Gain:
+    """The equilibrium's score, minus that of `player` against the grid's response to it."""
+    answering = Matchup(tuple(duels_of(matchup))).played_by(player).swapped()
+    answer = respond_on_grid(answering, budget)
+    worst = score_on_a_sample(answering.played_by(answer), seed, budget).swapped()
+    return Gain.between(worst, equilibrium.result)
+
+
+def _nash_on_grid(matchup: Matchup, seed: int, budget: Budget, deadline: float) -> GridNash:
+    duels = duels_of(matchup)
+    heroes, opponents = zip(*equilibria_on_grid(duels, budget, deadline), strict=True)
+    played = [
+        replace(duel, policy=hero, opponent_policy=opponent)
+        for duel, hero, opponent in zip(duels, heroes, opponents, strict=True)
+    ]
+    estimates = np.array([hero.estimate for hero in heroes])
+    weights = np.array([duel.weight for duel in duels])
+    names = np.array([duel.opponent.name for duel in duels])
+    against = {
+        name: float(np.average(estimates[names == name], weights=weights[names == name]))
+        for name in dict.fromkeys(names.tolist())
+    }
+    return GridNash(
+        estimate=float(np.average(estimates, weights=weights)),
+        result=score_on_a_sample(Matchup(tuple(played)), seed, budget),
+        hero=TableAgent.joined(heroes),
+        opponent=TableAgent.joined(opponents),
+        against=against if duels[1:] else {},
+    )

@@ -1,0 +1,200 @@
+"""How strong and how quick the solver on a grid is, on the heroes of `examples/league.csv`.
+
+Each part runs alone, as in `python benchmarks/large_heroes.py pairs`. `league` and `training` take
+about a quarter of an hour each.
+"""
+
+import argparse
+import json
+import resource
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from itertools import permutations
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+import numpy as np
+
+import duel_agents
+from duel_agents import Budget, Gain
+from duel_agents.evaluation.interactive import Bout
+from duel_agents.solver.grid_solver import respond_on_grid
+from duel_agents.solver.size import estimate_size, healers
+from duel_env import Matchup, load_heroes
+from duel_env.duel.envs.arena import Arena
+from measuring import hardware, in_new_process, show
+from unseen_heroes import random_hero
+
+LEAGUE = load_heroes(Path(__file__).parents[1] / "examples" / "league.csv")
+# Pairs on which the generalist scores from 0.02 to 0.95, by hero.
+CONTESTED = {
+    "Gâchette": ["Morgane", "Héron", "xX_Ombre_Xx"],
+    "Grunt": ["Égide", "Miasme"],
+    "Morgane": ["Égide", "Le Colosse", "Héron", "xX_Ombre_Xx"],
+    "Bioman": ["xX_Ombre_Xx", "Givre", "Morgane", "Héron"],
+    "Givre": ["xX_Ombre_Xx", "Égide"],
+    "Égide": ["Grunt"],
+    "Miasme": ["Le Colosse"],
+    "Le Colosse": ["Égide"],
+    "xX_Ombre_Xx": ["Le Colosse"],
+    "Héron": ["Givre"],
+}
+PAIRS = [Matchup.of(LEAGUE[a], LEAGUE[b]) for a, opponents in CONTESTED.items() for b in opponents]
+MID_SIZED = (
+    (40, 5, 4, 1, 10, 3),
+    (130, 30, 16, 6, 40, 14),
+)  # The ranges of the stats.
+MINIMAX_PAIRS = 8
+MINIMAX_FIGHTS = 200  # In each seat of each pair.
+
+
+def timed(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[Any, float]:
+    started = time.perf_counter()
+    result = work(*arguments, **keywords)
+    return result, time.perf_counter() - started
+
+
+def pairs() -> None:
+    """The score and the time of a best response."""
+    duel_agents.best_response(scenario=PAIRS[3], method="grid")
+    scores, solving, in_all, errors = [], [], [], []
+    for matchup in PAIRS:
+        solving.append(timed(respond_on_grid, matchup, Budget())[1])
+        best, seconds = timed(duel_agents.best_response, scenario=matchup, method="grid")
+        scores.append(best.score)
+        in_all.append(seconds)
+        errors.append(abs(best.estimate - best.score))
+        show(str(matchup), f"{best.result}, estimate {best.estimate:.3f}, {seconds:.1f} s")
+    show("mean score", f"{fmean(scores):.4f}")
+    show("median time", f"{median(solving):.2f} s to solve, {median(in_all):.2f} s with its score")
+    show("error of the estimate", f"mean {fmean(errors):.3f}, worst {max(errors):.3f}")
+
+
+def league() -> None:
+    """Every ordered pair, beside the generalist and the best chain found."""
+    duel_agents.best_response(scenario=PAIRS[3], method="grid")
+    times, matchups, results = [], [], []
+    for hero, opponent in permutations(LEAGUE.values(), 2):
+        matchups.append(Matchup.of(hero, opponent))
+        best, seconds = timed(duel_agents.best_response, scenario=matchups[-1], method="grid")
+        times.append(seconds)
+        results.append(best.result)
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    show("time", f"median {median(times):.1f} s, longest {max(times):.1f} s")
+    show("peak memory of the process", f"{megabytes:.0f} MB")
+
+    rough = Budget(search_turns=10_000_000, fights=5_000, max_turns=2_000)
+    behind = 0
+    for matchup, result in zip(matchups, results, strict=True):
+        if result.score == 1:
+            continue
+        chain = duel_agents.best_chain(scenario=matchup, counters=False, budget=rough).result
+        generalist = duel_agents.evaluate(duel_agents.generalist(), scenario=matchup, budget=rough)
+        for name, rival in (("the best chain", chain), ("the generalist", generalist)):
+            if (gap := Gain.between(result, rival)).is_clear_rise:
+                behind += 1
+                show(str(matchup), f"{result}, behind {name} by {gap}")
+    show("times that the grid is clearly behind", behind)
+
+
+def mid_sized(generator: np.random.Generator) -> Iterator[Matchup]:
+    """Random contested pairs of 1M to 10M states. Two healers would take minutes to solve."""
+    while True:
+        matchup = Matchup.of(*(random_hero(name, generator, MID_SIZED) for name in "AB"))
+        [pairing] = matchup.pairings
+        if 1e6 < estimate_size(pairing).states < 1e7 and not all(healers(pairing)):
+            agent = duel_agents.generalist()
+            score = duel_agents.evaluate(agent, scenario=matchup, method="simulate", fights=1_000)
+            if 0.1 < score.score < 0.85:
+                yield matchup
+
+
+def exact() -> None:
+    """How far the grid's agent is below the exact optimum, where both can be had."""
+    gaps = []
+    for matchup, _ in zip(mid_sized(np.random.default_rng(0)), range(20), strict=False):
+        optimum = duel_agents.best_response(scenario=matchup)
+        best = duel_agents.best_response(
+            scenario=matchup, method="grid", budget=Budget(fights=200_000)
+        )
+        gaps.append(optimum.score - best.score)
+        show(f"{optimum.states:,} states", f"optimum {optimum.score:.4f}, grid {best.result}")
+    show("below the optimum", f"mean {fmean(gaps):.4f}, worst {max(gaps):.4f}")
+
+
+def equilibrium() -> None:
+    """The grid's equilibrium against `minimax`, in both seats."""
+    budget = Budget(fights=MINIMAX_FIGHTS, max_turns=1_000)
+    scores, ratios = [], []
+    for matchup in PAIRS[:: len(PAIRS) // MINIMAX_PAIRS][:MINIMAX_PAIRS]:
+        agent = duel_agents.nash(scenario=matchup, method="grid", budget=budget).agent
+        states = _states_of(matchup.played_by(agent))
+        _, slow = timed(duel_agents.minimax().probabilities, states)
+        ratios.append(slow / timed(agent.probabilities, states)[1])
+        for seated in (matchup, matchup.swapped()):
+            facing = seated.swapped().played_by(duel_agents.minimax()).swapped()
+            scores.append(duel_agents.evaluate(agent, scenario=facing, budget=budget).score)
+        show(str(matchup), f"{scores[-2]:.3f} and {scores[-1]:.3f}, {ratios[-1]:.0f} times as fast")
+    error = 1.96 * (fmean(s * (1 - s) for s in scores) / MINIMAX_FIGHTS / len(scores)) ** 0.5
+    show("mean score", f"{fmean(scores):.3f} ± {error:.3f}")
+    show("times as fast for a move", f"median {median(ratios):.0f}, least {min(ratios):.0f}")
+
+
+def _states_of(played: Matchup) -> Any:
+    arena = Arena(played, 20)
+    arena.start(0)
+    seen = []
+    for _ in range(30):
+        seen.append(arena.observe(0, "full"))
+        arena.play(arena.choices(), restart_at_once=True)
+    return np.concatenate(seen)
+
+
+def hints() -> None:
+    """A hint once the matchup is solved, and the review of a fight of random moves."""
+    generator = np.random.default_rng(0)
+    hint_times, review_times = [], []
+    for matchup in PAIRS:
+        bout = Bout(matchup, seed=0, budget=Budget())
+        bout.hint()
+        while not bout.is_over:
+            hint_times.append(timed(bout.hint)[1])
+            bout.play(int(generator.integers(4)))
+        review_times.append(timed(bout.review)[1])
+    for name, times in (("a hint", hint_times), ("a review", review_times)):
+        show(name, f"median {1e3 * median(times):.1f} ms, longest {1e3 * max(times):.1f} ms")
+
+
+def training() -> None:
+    """A default run on each pair, in a process of its own."""
+    runs = []
+    for number, matchup in enumerate(PAIRS):
+        run, seconds = timed(in_new_process, "large_heroes.py", "--run", number)
+        runs.append(run | {"seconds": seconds})
+        show(str(matchup), runs[-1])
+    for figure in ("agent_score", "chain_score", "seconds"):
+        show(f"mean {figure}", f"{fmean(run[figure] for run in runs):.3f}")
+
+
+def one_run(number: int) -> None:
+    from duel_training import train
+
+    with tempfile.TemporaryDirectory() as folder:
+        results = train(scenario=PAIRS[number], out=folder).to_json()
+    names = "agent_score", "chain_score", "best_response_score", "steps", "help"
+    print(json.dumps({name: results[name] for name in names}))
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (pairs, league, exact, equilibrium, hints, training)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=parts, default="pairs")
+    parser.add_argument("--run", type=int, help=argparse.SUPPRESS)
+    given = parser.parse_args()
+    if given.run is None:
+        print(hardware())
+        parts[given.part]()
+    else:
+        one_run(given.run)
