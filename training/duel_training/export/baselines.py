@@ -18,8 +18,10 @@ from duel_agents.search.chains.best_chain import (
     find_counters,
 )
 from duel_agents.search.chains.geometry import SINGLE_MOVES
-from duel_agents.solver.best_response import BestResponse, solve_best_response
+from duel_agents.solver.best_response import BestResponse
+from duel_agents.solver.grid_solver import GridAgent
 from duel_agents.solver.many_players import exact_scores
+from duel_agents.solver.methods import respond_quickly
 from duel_agents.solver.size import impatient, is_quick
 from duel_env import Chain, InputError, Matchup, Move
 from duel_env.common.background import meanwhile
@@ -87,7 +89,7 @@ class Baselines:
         self.counters(chain)
         self.landscape(chain)
         players = [RANDOM_PLAY, self.matchup.hero.behaviour, *ONE_MOVE.values(), chain]
-        self.exact_scores(players if best is None else [*players, best])
+        self.scores(players if best is None else [*players, best])
 
     @property
     def are_quick_to_solve(self) -> bool:
@@ -134,9 +136,9 @@ class Baselines:
         return evaluator.score(self.matchup.played_by(player))
 
     @_kept
-    def best_response(self) -> BestResponse | None:
-        """The best response, or None if it is too slow or cannot tell the pool's players apart."""
-        with suppress(InputError):
-            if self.are_quick_to_solve:
-                return solve_best_response(self.matchup, impatient(self.budget, SOLVES))
-        return None
+    def best_response(self) -> BestResponse | GridAgent | None:
+        """Exact if that is quick, and else on a grid. None if the opponents allow neither."""
+        try:
+            return respond_quickly(self.matchup, self.budget, SOLVES)
+        except InputError:
+            return None

@@ -1,10 +1,11 @@
 """The table that closes a duel run."""
 
 from collections.abc import Hashable, Mapping
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from duel_agents.policies.duel import ModelAgent
 from duel_agents.policies.models import can_sample, network_of
+from duel_agents.solver.best_response import BestResponse
 from duel_env import Chain, Matchup, Move, Playbook, Power
 from duel_env.duel.matchup import Player
 from duel_env.duel.playbooks.playbook import always
@@ -24,11 +25,13 @@ Entries: TypeAlias = dict[Hashable, tuple[str, RowKind, Player]]
 def compare(baselines: Baselines, entries: Entries) -> Comparison:
     """Every row is exact where that is quick, and otherwise simulated on fresh fights."""
     players = [player for *_, player in entries.values()]
-    if baselines.exact_scores(players) and (best := baselines.best_response()) is not None:
-        entries = entries | {RowKey.BEST_RESPONSE: (Label.BEST_RESPONSE, "solved", best)}
+    if (best := baselines.best_response()) is not None:
+        label = Label.BEST_RESPONSE if best.method == "exact" else Label.BEST_ON_A_GRID
+        entries = entries | {RowKey.BEST_RESPONSE: (label, "solved", best)}
         players.append(best)
     exact = [score.score for score in baselines.exact_scores(players) or ()]
-    has_regret, scores = bool(exact) and RowKey.BEST_RESPONSE in entries, baselines.scores(players)
+    has_regret = bool(exact) and isinstance(best, BestResponse)
+    scores = baselines.scores(players)
     return {
         key: Row(
             label=str(label),
@@ -40,6 +43,15 @@ def compare(baselines: Baselines, entries: Entries) -> Comparison:
         )
         for n, (key, (label, kind, player)) in enumerate(entries.items())
     }
+
+
+def best_response_fields(baselines: Baselines, rows: Comparison) -> dict[str, Any]:
+    """The results' `best_response_score` and `best_response_method`."""
+    if (best := baselines.best_response()) is None:
+        return {}
+    played = rows[RowKey.BEST_RESPONSE].result
+    score = best.score if isinstance(best, BestResponse) else played.score
+    return {"best_response_score": score, "best_response_method": best.method}
 
 
 def written_entries(matchup: Matchup, given: Mapping[str, Chain]) -> Entries:

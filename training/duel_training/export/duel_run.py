@@ -19,6 +19,7 @@ from duel_training.export.baselines import ONE_MOVE, Baselines
 from duel_training.export.chain import Export, candidate_chains, choose_chain, origin_in_words
 from duel_training.export.comparison import (
     agent_entries,
+    best_response_fields,
     compare,
     explain,
     learned_entries,
@@ -34,6 +35,7 @@ from duel_training.learning.summary import (
     learning_curve,
     summarise,
 )
+from duel_training.runs.checkpoints import read_help
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults, HeldOut, Label, StoredCounter
 
@@ -69,6 +71,8 @@ class Finaliser:
             results = DuelResults(
                 **describe_run(self._folder, str(matchup), self._model, warnings),
                 **summarise(self._model, rows),
+                **best_response_fields(self.baselines, rows),
+                help=read_help(self._folder.weights),
                 max_turns=budget.max_turns,
                 chain=chain,
                 chain_score=rows[RowKey.EXPORTED].result.score,

@@ -33,7 +33,7 @@ from duel_training.learning.summary import scored_rows
 from duel_training.runs.checkpoints import (
     restore_model,
     save_checkpoint,
-    save_tensors,
+    save_weights,
     saved_tensors,
 )
 from duel_training.runs.description import MOST_STEPS, RunDescription, package_versions
@@ -70,10 +70,15 @@ class Learner(BaseCallback):
         seed: int = 0,
         overrides: Mapping[str, Any] | None = None,
         device: str = "cpu",
+        allow_help: bool = False,
     ) -> "Learner":
-        """A learner for a new run. What is None comes from the problem's recipes."""
+        """A learner for a new run. What is None comes from the problem's recipes.
+
+        With `allow_help`, a run that keeps to a recipe with `may_take_help` can end with some.
+        """
         recipe = problem.recipe(algo := algo or next(iter(problem.recipes)))
         stops_early = steps is None and recipe.stops_early
+        may_take_help = allow_help and recipe.may_take_help and steps is None and not overrides
         steps = require_whole("steps", recipe.steps if steps is None else steps, 1, MOST_STEPS)
         length, seats = problem.fight_length(), problem.seats
         settings = choose_settings(algo, recipe, steps, overrides or {}, length, seats)
@@ -81,6 +86,7 @@ class Learner(BaseCallback):
             algo=algo,
             steps=steps,
             stops_early=stops_early,
+            may_take_help=may_take_help,
             seed=require_whole("seed", seed, 0),
             settings=json.loads(json.dumps(settings)),
             inputs=survey_inputs(problem.make_env(_INPUT_FIGHTS).arena, problem.has_sparse_inputs),
@@ -134,8 +140,10 @@ class Learner(BaseCallback):
                     self._save_checkpoint()  # A callback dumped more as the training ended.
         if folder is not None and self._logs is not None:
             self._logs.finish(self.rows)
-            weights = {"policy": self.agent.policy.state_dict(), "steps": self.agent.num_timesteps}
-            save_tensors(folder.weights, weights)
+            help_taken = None
+            if self.run.may_take_help and self.agent.num_timesteps >= self._end:
+                help_taken = self._problem.rescue(folder, self.agent)
+            save_weights(folder.weights, self.agent, help_taken)
 
     @property
     def _end(self) -> int:

@@ -18,7 +18,7 @@ from duel_training.learning.summary import curve_row
 from duel_training.runs.description import Plan
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import LogRow
-from duel_training.runs.results import Finished
+from duel_training.runs.results import Finished, Help
 
 CURVE_FIGHTS = 2_000  # Behind a point of a learning curve.
 SURVEY_FIGHTS = 300  # To tell how long fights are.
@@ -131,8 +131,12 @@ class Problem(ABC):
         return self.optimum()
 
     def ceiling(self) -> float:
-        """A score that no agent passes: the optimum, if that is quick to find."""
+        """The best score that an agent can be expected to reach, if that is quick to find."""
         return 1.0
+
+    def rescue(self, folder: RunFolder, model: Any) -> Help | None:
+        """Teach a model that learning has left below a plain baseline, and say what helped."""
+        return None
 
     def make_env(self, n_envs: int) -> ArenaVectorEnv:
         make = type(self).vector_env

@@ -67,6 +67,7 @@ class Recipe:
     steps: int
     settings: Settings
     stops_early: bool = False  # Whether a run that is given no steps may take fewer than these.
+    may_take_help: bool = False  # Whether an agent that ends below the best chain is then taught.
 
     def but(self, steps: int, changes: Settings) -> "Recipe":
         return replace(self, steps=steps, settings=self.settings | changes)
@@ -117,7 +118,7 @@ RECIPES = {
     "maskable-ppo": Recipe(MaskablePPO, MaskedPolicy, 6_000_000, _MASKABLE_PPO),
 }
 DUEL_RECIPES = {algo: RECIPES[algo] for algo in ("ppo", "dqn", "a2c", "chain-ppo")}
-DUEL_RECIPES["ppo"] = replace(RECIPES["ppo"], stops_early=True)
+DUEL_RECIPES["ppo"] = replace(RECIPES["ppo"], stops_early=True, may_take_help=True)
 SKIRMISH_RECIPES = {"maskable-ppo": RECIPES["maskable-ppo"]}
 
 # Any hero is much more to learn than one. A chain, which ignores the heroes, has no place here.

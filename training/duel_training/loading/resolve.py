@@ -176,11 +176,22 @@ class Resolver:
         return replace(self, where=self.where | {"rules": rules}).matchup(sheets)
 
     def _solve(self, kind: str, matchup: Matchup) -> "duel_agents.TableAgent":
-        from duel_agents.solver import best_response, nash
+        """The solver's agent, which is exact unless the heroes are too large for that."""
+        from duel_agents.evaluation.equilibrium import equilibrium_agent
+        from duel_agents.solver.methods import respond
 
         if kind == "nash":
-            return nash.solve_nash(matchup, self.budget).agent
-        return best_response.solve_best_response(matchup, self.budget)
+            agent = equilibrium_agent(matchup, "auto", self.budget)
+        else:
+            agent = respond(matchup, "auto", self.budget)
+        if agent.method == "grid":
+            told = tr(
+                "{agent} is solved on a grid, since an exact solve would take too much: it plays"
+                " strongly, but not perfectly",
+                agent=kind,
+            )
+            warn(told)
+        return agent
 
 
 def load_entrants(

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from duel_agents.budget import DEFAULT_LINES, Budget
+from duel_agents.evaluation.best_response import score_on_a_sample
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.policies.duel import as_player
 from duel_agents.scores import Score
@@ -16,7 +17,7 @@ from duel_agents.search.playbooks.best_playbook import find_playbooks
 from duel_agents.search.playbooks.distillation import imitate
 from duel_agents.simulation.duel import estimate
 from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
-from duel_agents.solver.best_response import solve_best_response
+from duel_agents.solver.best_response import BestResponse, solve_best_response
 from duel_agents.solver.policy_evaluation import exact_score
 from duel_env import Chain, Matchup, Move
 from duel_env.common.errors import require_choice
@@ -28,6 +29,7 @@ from duel_env.jit.tally import DEFAULT_MAX_TURNS
 from duel_training.export.baselines import RANDOM_PLAY, Baselines
 from duel_training.export.chain import REFINED, after_training, candidate_chains, choose_chain
 from duel_training.export.duel_run import Finaliser, joined
+from duel_training.export.rescue import rescue
 from duel_training.learning.problem import CURVE_FIGHTS, SURVEY_FIGHTS, Outcome, Problem, Reference
 from duel_training.learning.recipes import (
     DUEL_RECIPES,
@@ -38,7 +40,7 @@ from duel_training.learning.recipes import (
 from duel_training.learning.summary import on_long_fights
 from duel_training.runs.description import DuelPlan, Plan
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import DuelResults, given_rows
+from duel_training.runs.results import DuelResults, Help, given_rows
 
 BEST_CHAIN = "best chain found"
 
@@ -87,8 +89,6 @@ class DuelProblem(Problem):
         if algo in ("ppo", "a2c") and self._can_hold_out:
             recipe = recipe.but(recipe.steps, STALEMATE_SETTINGS)
         elif algo in ("ppo", "a2c") and self.fight_length() > _SHORT_FIGHT:
-            # Early on, such an agent may win while it samples, and wait for ever when it does not.
-            recipe = replace(recipe, stops_early=False)
             turn_cost = round(1 - recipe.settings["gamma"], 6)  # It cancels a discount on a loss.
             recipe = recipe.but(recipe.steps, LARGE_HERO_SETTINGS | {"turn_cost": turn_cost})
         if algo != "ppo" or self.observation == "basic":
@@ -118,7 +118,15 @@ class DuelProblem(Problem):
         if self.budget.max_turns is not None:  # A fight that is cut off may beat the endless game.
             return 1.0
         baselines = next(iter(self._baselines.values()), Baselines(self.matchup, 0, self.budget))
-        return 1.0 if (best := baselines.best_response()) is None else best.score
+        best = baselines.best_response()
+        if best is None or isinstance(best, BestResponse):
+            return 1.0 if best is None else best.score
+        return score_on_a_sample(self.matchup.played_by(best), seed=0, budget=self.budget).score
+
+    def rescue(self, folder: RunFolder, model: Any) -> Help | None:
+        model.policy.cpu()
+        baselines = self._baselines_of(folder, folder.description.seed)
+        return rescue(baselines, model, self._max_turns)
 
     def reference(self) -> Reference:
         evaluator = Evaluator.for_job(self.matchup, "exact", 1, 0, self.budget)

@@ -1,18 +1,20 @@
 """What a duel run found, in the few plain sentences that open its output and its report."""
 
 from duel_agents.reports.blocks import Block, Script, Text, texts
-from duel_agents.scores import Gain, Score
+from duel_agents.scores import ALIKE, Gain, Score
 from duel_agents.search.chains.outlook import OUTLOOKS
-from duel_training.runs.results import DuelResults, Label, Results
+from duel_training.runs.results import DuelResults, Help, Label, Results
 
 SHEET, CHAIN, ANSWERED = "the sheet as written", "the chain", "the chain, if countered"
 PLAYBOOK, AGENT, PERFECT = "the playbook", "the agent", "perfect play"
+BEST_FOUND = "the best play found"
 
 
 def perfect_score(results: Results) -> float | None:
     """The optimum, if it was solved and the run's scores are of the same, endless, game."""
-    solved = (row.exact for row in results.rows if row.kind == "solved" and not row.chain)
-    return next(solved, None) if results.max_turns is None else None
+    if not isinstance(results, DuelResults) or results.best_response_method != "exact":
+        return None
+    return results.best_response_score if results.max_turns is None else None
 
 
 def main_scores(results: DuelResults) -> dict[str, Score]:
@@ -31,6 +33,7 @@ def main_scores(results: DuelResults) -> dict[str, Score]:
         PLAYBOOK: find(None, Label.PLAYBOOK),
         AGENT: find(results.agent_score, Label.AGENT, Label.SAMPLED),
         PERFECT: None if best is None else Score.exact(best, 1 - best),
+        BEST_FOUND: find(None, Label.BEST_ON_A_GRID),
     }
     return {name: score for name, score in scores.items() if score is not None}
 
@@ -57,16 +60,39 @@ def answer(results: DuelResults) -> list[Block]:
         agrees = f"makes the agent's move on {_share(results.playbook_agreement)} of turns"
         sentence = f"This playbook {agrees}, and scores {scored(scores.get(PLAYBOOK))}:"
         told += [Text(sentence), Script(str(results.playbook))]
-    perfect = "Perfect play is unknown: this matchup has no quick exact best response."
-    if results.max_turns is not None:
-        perfect = f"In all these scores, a fight is a draw after {results.max_turns:,} turns."
-    elif PERFECT in scores:
-        perfect = f"Perfect play scores {scored(scores[PERFECT])}."
-    told += texts(f"The agent itself scores {scored(scores.get(AGENT))}. {perfect}")
+    told += texts(f"The agent itself scores {scored(scores.get(AGENT))}. {_gap(results, scores)}")
+    if results.help is not None:
+        told += texts(_help_taken(results.help))
     if plain := results.no_better_than:
         one_move = f"'{plain.label}' scores {scored(plain.result)}"
         told += texts(f"The agent is no better than one move: {one_move}.")
     return told
+
+
+def _gap(results: DuelResults, scores: dict[str, Score]) -> str:
+    """How far the agent is from the best play."""
+    if results.max_turns is not None:
+        return f"In all these scores, a fight is a draw after {results.max_turns:,} turns."
+    if PERFECT in scores:
+        return f"Perfect play scores {scored(scores[PERFECT])}."
+    if BEST_FOUND not in scores or AGENT not in scores:
+        return "Perfect play is unknown: this run has no best response to compare with."
+    found = f"The best play found, on a grid, scores {scored(scores[BEST_FOUND])}"
+    gap = Gain.between(scores[AGENT], scores[BEST_FOUND])
+    least = gap.ci95[0] if gap.ci95 else gap.value
+    if least >= ALIKE:
+        return f"{found}, so the agent is at least {least:.3f} below perfect play."
+    return f"{found}, which is not clearly more. Perfect play may score more than either."
+
+
+def _help_taken(taken: Help) -> str:
+    how = "trained to imitate the solver's play"
+    if taken.source == "chain":
+        how = "made to play as the best chain found"
+    return (
+        f"The agent had help. Reinforcement learning alone scored {scored(taken.unhelped)}, which"
+        f" is clearly below the chain, so its network was then {how}."
+    )
 
 
 def safety(results: DuelResults) -> list[Block]:

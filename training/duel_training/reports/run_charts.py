@@ -13,7 +13,15 @@ from duel_agents.reports.charts import label, new_figure
 from duel_agents.scores import Score
 from duel_env import Chain, Move
 from duel_env.duel.moves import MOVE_COLOURS, MOVE_NAMES
-from duel_training.reports.answer import AGENT, ANSWERED, CHAIN, PERFECT, PLAYBOOK, perfect_score
+from duel_training.reports.answer import (
+    AGENT,
+    ANSWERED,
+    BEST_FOUND,
+    CHAIN,
+    PERFECT,
+    PLAYBOOK,
+    perfect_score,
+)
 from duel_training.runs.results import Label, Landscape, MoveMap, Results
 
 _LINE_STYLES = (("#009e73", "--"), ("#d55e00", ":"), ("#555555", "-."))
@@ -24,6 +32,7 @@ _BARS = {
     PLAYBOOK: "#009e73",
     AGENT: "#e69f00",
     PERFECT: "0.25",
+    BEST_FOUND: "0.4",
 }
 _FADED = 0.18
 
@@ -72,6 +81,10 @@ def curve_chart(results: Results) -> Figure:
         axes.plot(steps, gaps, "s-", ms=3, color="#cc79a7", label="exploitability")
     if best is None:
         axes.set(ylabel="score", ylim=(0, 1.03))
+        for row in results.rows:
+            if (row.kind, row.label) == ("solved", Label.BEST_ON_A_GRID):
+                told = f"{row.label} (score {row.result.score:.3f})"
+                axes.axhline(row.result.score, color="black", lw=1, label=told)
     else:
         # Logarithmic only above the noise, which it would otherwise magnify.
         is_precise = np.abs(high - low)[-1] < 0.02

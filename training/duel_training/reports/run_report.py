@@ -228,7 +228,10 @@ def _curve(results: Results) -> list[Block]:
         return []
     picture = Picture(partial(curve_chart, results), "The agent's score against the steps")
     cut = max(point.cut_off for point in results.curve)
-    return [Heading("Learning curve"), picture, *_cut_off_note("At a point of this curve", cut)]
+    notes = _cut_off_note("At a point of this curve", cut)
+    if isinstance(results, DuelResults) and results.help is not None:
+        notes.append(aside("The curve ends before the agent had help."))
+    return [Heading("Learning curve"), picture, *notes]
 
 
 def _moves(results: DuelResults) -> list[Block]:

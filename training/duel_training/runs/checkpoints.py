@@ -15,6 +15,7 @@ from duel_env import InputError
 from duel_env.common.errors import located
 from duel_env.common.text import printable
 from duel_env.common.writing import FORMAT, check_format, write_file
+from duel_training.runs.results import Help
 
 _BUFFER_ARRAYS = ("observations", "next_observations", "actions", "rewards", "dones", "timeouts")
 _BUFFERS_KEPT = 2
@@ -57,12 +58,34 @@ def save_checkpoint(path: Path, model: Any, extras: dict[str, Any]) -> None:
         old.unlink()
 
 
+def save_weights(path: Path, model: Any, help_taken: Help | None) -> None:
+    """Save a run's final weights, with the help that went into them."""
+    content = {"policy": model.policy.state_dict(), "steps": model.num_timesteps}
+    if help_taken is not None:
+        content["help"] = help_taken.model_dump_json()
+    save_tensors(path, content)
+
+
+def read_help(path: Path) -> Help | None:
+    """The help that went into a run's final weights, if it has any."""
+    if not path.exists():
+        return None
+    with saved_tensors(path) as saved:
+        return _help_in(saved)
+
+
+def _help_in(saved: dict[str, Any]) -> Help | None:
+    return Help.model_validate_json(saved["help"]) if "help" in saved else None
+
+
 def load_weights(path: Path, model: Any) -> None:
     """Load a run's final weights, or a checkpoint's, into a model."""
     with saved_tensors(path) as saved:
         model.policy.load_state_dict(saved["policy"])
         steps = saved["steps"] if "steps" in saved else saved["counters"]["num_timesteps"]
         model.num_timesteps = steps
+        if (help_taken := _help_in(saved)) and help_taken.source == "chain":
+            model.policy.samples = True
 
 
 def restore_optimiser(content: dict[str, Any], model: Any) -> None:

@@ -140,6 +140,7 @@ class RunDescription(Plan, frozen=True):
     algo: str = Field(pattern="^(ppo|dqn|a2c|chain-ppo|maskable-ppo)$")
     steps: int = Field(ge=1, le=MOST_STEPS)
     stops_early: bool = False  # If so, `steps` is only the most that it takes.
+    may_take_help: bool = False  # From the solver or a chain, if learning alone fails.
     seed: int = Field(ge=0)
     settings: dict[str, Any]
     inputs: list[Input] = Field(min_length=1)

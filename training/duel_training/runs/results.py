@@ -33,6 +33,7 @@ class Label(StrEnum):
     EXPORTED = "exported chain"
     BEST_CHAIN = "best chain found"
     BEST_RESPONSE = "best response"
+    BEST_ON_A_GRID = "best play found (grid)"
 
 
 Share = Annotated[float, Field(ge=-1e-6, le=1 + 1e-6)]
@@ -79,6 +80,13 @@ class Stage(BaseModel, frozen=True):
     label: str
     chain: StoredChain
     result: StoredScore
+
+
+class Help(BaseModel, frozen=True):
+    """Whom an agent was taught to play as, after learning alone had left it at `unhelped`."""
+
+    source: Literal["solver", "chain"]
+    unhelped: StoredScore
 
 
 class CurvePoint(BaseModel, frozen=True):
@@ -274,6 +282,10 @@ class DuelResults(Results, frozen=True):
     `chain_origin` says where the chain came from. `no_better_than` is the best single move, if
     the agent is not clearly above it. `outlook` is as for `best_chain`. Results of format 1 may
     have no playbook and no origin.
+
+    `best_response_score` is the optimum if `best_response_method` is "exact". If that is "grid",
+    it is what the grid's agent scored in simulated fights. `help` is None unless the agent was
+    taught by the solver or the chain.
     """
 
     chain: StoredChain
@@ -292,6 +304,17 @@ class DuelResults(Results, frozen=True):
     outlook: Outlook = None
     chain_origin: str | None = None
     robust_chain: RobustChain | None = None  # After self-play.
+    best_response_score: Share | None = None
+    best_response_method: Literal["exact", "grid"] | None = None
+    help: Help | None = None
+
+    @model_validator(mode="after")
+    def _has_best_response(self) -> Self:
+        """Results that were stored without these two fields have the optimum in their table."""
+        solved = [row.exact for row in self.rows if row.kind == "solved" and not row.chain]
+        if self.best_response_method is None and solved and solved[0] is not None:
+            vars(self).update(best_response_score=solved[0], best_response_method="exact")
+        return self
 
     def row(self, label: str) -> Row | None:
         """One of our own rows, if the table has it."""

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias, Unpack, cast, overload
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_LINES, MOST_LINES, Budget
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.solver.size import is_quick
+from duel_agents.solver.slow_players import warn_of_wait
 from duel_env import Chain, Hero, InputError, Matchup, Policy, RecurrentPolicy, Rules, roster
 from duel_env.common.errors import Faults, require_whole
 from duel_env.common.text import quote
@@ -16,7 +17,7 @@ from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import MatchupArguments, names_matchup, require_one_hero
 from duel_training.export.baselines import Baselines
 from duel_training.export.chain import Export, candidate_chains, choose_chain
-from duel_training.learning.recipes import CHECKPOINTS
+from duel_training.learning.recipes import CHECKPOINTS, DUEL_RECIPES
 from duel_training.loading.runs import agent_of, load_agent
 from duel_training.problems.duel import DuelProblem, ExportOptions, new_plan
 from duel_training.problems.plans import duel_problem
@@ -26,6 +27,8 @@ from duel_training.runs.results import DuelResults, LearningResults
 from duel_training.training.run import Training, export_again
 
 Chains: TypeAlias = Iterable[Chain | str] | Mapping[str, Chain | str]
+
+_EXPORT_MOVES = 6_000_000  # About how often an export asks a policy that plays the opponent.
 
 
 @overload
@@ -83,6 +86,8 @@ def train(  # type: ignore[misc]
     folder = training.stored_folder()
     stored = None if folder is None else folder.description.plan
     matchup, unseen = _trained_and_held_out(where, held_out, stored)
+    moves = (steps or DUEL_RECIPES["ppo"].steps) + (_EXPORT_MOVES if export else 0)
+    warn_of_wait(matchup.pairings, moves)
     if folder is None:
         observation = observation or ("full" if self_play else "basic")
         choices: dict[str, Any] = {"held_out": unseen, "compare": chains}

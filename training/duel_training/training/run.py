@@ -43,7 +43,7 @@ class Training:
         callbacks = list_callbacks(self.callback)
         if folder is None:
             asked = self.algo, self.steps, self.seed or 0, self.settings, self.device
-            learner = Learner.new(problem, *asked)
+            learner = Learner.new(problem, *asked, allow_help=self.export)
             folder = RunFolder.create(self.out, learner.run)
         else:
             learner = Learner(stored_run(folder), problem, self.device)
