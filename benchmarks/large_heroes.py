@@ -19,6 +19,7 @@ import numpy as np
 
 import duel_agents
 from duel_agents import Budget, Gain
+from duel_agents.evaluation.equilibrium import equilibrium_agent
 from duel_agents.evaluation.interactive import Bout
 from duel_agents.solver.grid_solver import respond_on_grid
 from duel_agents.solver.size import estimate_size, healers
@@ -129,7 +130,7 @@ def equilibrium() -> None:
     budget = Budget(fights=MINIMAX_FIGHTS, max_turns=1_000)
     scores, ratios = [], []
     for matchup in PAIRS[:: len(PAIRS) // MINIMAX_PAIRS][:MINIMAX_PAIRS]:
-        agent = duel_agents.nash(scenario=matchup, method="grid", budget=budget).agent
+        agent = equilibrium_agent(matchup, "grid", budget)
         states = _states_of(matchup.played_by(agent))
         _, slow = timed(duel_agents.minimax().probabilities, states)
         ratios.append(slow / timed(agent.probabilities, states)[1])

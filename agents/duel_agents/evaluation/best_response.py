@@ -1,5 +1,6 @@
 """The best response to known opponents, for heroes of any size, and what it scores."""
 
+from dataclasses import replace
 from typing import Literal, Unpack, overload
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
@@ -120,7 +121,11 @@ def best_response(
 
 
 def score_on_a_sample(played: Matchup, seed: int, budget: Budget) -> Score:
-    """A simulated score on the budget's `fights`, or else on as many as a grid's agent gets."""
+    """A simulated score on the budget's `fights`, or else on as many as a grid's agent gets.
+
+    It ignores `max_turns`, as the solver does: a draw at a limit could beat the endless optimum.
+    """
+    budget = replace(budget, max_turns=None)
     if budget.fights is not None:
         return simulate(played, seed, budget)
     return estimate(played, GRID_FIGHTS, seed, budget)

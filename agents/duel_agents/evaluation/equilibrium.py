@@ -25,7 +25,7 @@ from duel_agents.solver.nash import (
 from duel_agents.solver.size import TooLargeError
 from duel_agents.solver.table_agent import TableAgent
 from duel_env import InputError, Matchup
-from duel_env.common.errors import require_choice, require_whole
+from duel_env.common.errors import require_choice, require_whole, warn
 from duel_env.duel.matchup import MatchupArguments, Player
 
 
@@ -172,6 +172,8 @@ def exploitability_on_grid(
 def _nash_on_grid(matchup: Matchup, seed: int, budget: Budget, deadline: float) -> GridNash:
     duels = duels_of(matchup)
     heroes, opponents = zip(*equilibria_on_grid(duels, budget, deadline), strict=True)
+    if time.monotonic() > deadline:
+        warn("the time limit hurried the grid's equilibrium, so its agents may play poorly")
     played = [
         replace(duel, policy=hero, opponent_policy=opponent)
         for duel, hero, opponent in zip(duels, heroes, opponents, strict=True)

@@ -20,6 +20,7 @@ from duel_env.duel.rendering.narration import Scene
 
 _SEEDS = 1_000_000  # Few enough to type.
 _COSTLIEST = 3
+_LARGE_TOTAL = 0.05  # Of score. In a long fight, moves that each cost little can add up to it.
 
 
 class Choice(NamedTuple):
@@ -43,14 +44,24 @@ class Mistake(NamedTuple):
 
 
 class Review(NamedTuple):
-    """The moves that clearly lost most, costliest first, and where their scores come from."""
+    """The moves that clearly lost most, costliest first, and where their scores come from.
+
+    `total_cost` is what all the moves lost together, beside those that the hints advised.
+    """
 
     mistakes: list[Mistake]
     basis: Basis
+    total_cost: float
 
     def blocks(self) -> list[Block]:
         if self.basis is Basis.GENERALIST:
             return [Text(tr("These heroes have too many powers for a review of your moves."))]
+        if not self.mistakes and self.total_cost > _LARGE_TOTAL:
+            told = tr(
+                "No single move cost much, but together your moves cost about {share} of wins.",
+                share=share(self.total_cost),
+            )
+            return [Text(told)]
         if not self.mistakes and self.basis is Basis.EXACT:
             return [Text(tr("None of your moves cost as much as 0.1% of wins."))]
         if not self.mistakes:
@@ -129,4 +140,9 @@ def review(choices: Sequence[Choice], coach: Coach) -> Review:
     judged = [Mistake(int(fight.ages()[0]) + 1, move, coach.hint(fight)) for fight, move in choices]
     clear = [each for each in judged if each.cost > coach.basis.least_gap]
     clear.sort(key=lambda each: -each.cost)
-    return Review(clear[:_COSTLIEST], coach.basis)
+    total_cost = sum(
+        float(hint.scores[hint.move] - hint.scores[move])
+        for _, move, hint in judged
+        if hint.scores is not None
+    )
+    return Review(clear[:_COSTLIEST], coach.basis, min(1.0, total_cost))

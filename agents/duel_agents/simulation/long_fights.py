@@ -54,7 +54,7 @@ class Limits:
         return replace(
             self,
             fights=max(min(self.fights, _FEWEST_FIGHTS), self.fights // slowness),
-            longest=max(self.stalemate, self.longest // slowness**2),
+            longest=max(self.stalemate, self.longest // (2 * slowness)),
             may_stretch=False,
         )
 

@@ -42,7 +42,11 @@ def best_response(
         if player is not None:
             lead = best.lead_over(player)
             found |= {"regret": lead.value, "regret_ci95": lead.ci95}
-            lines.append(f"The regret of {who.label(player)} is at least {lead}.")
+            least = max(0, lead.ci95[0] if lead.ci95 else lead.value)
+            lines.append(
+                f"It leads {who.label(player)} by {lead}, so the regret of that player is at least"
+                f" {least:.3f}."
+            )
     else:
         lines = [f"The best response scores {best.score:.6f} (exact, {best.states:,} states)."]
         if player is not None:

@@ -96,3 +96,14 @@ def test_heroes_with_too_many_powers_for_a_grid_get_the_generalists_move():
     assert bout.hint().scores is None and "the generalist's move" in str(bout.hint())
     bout.play(Move.ATTACK)
     assert "too many powers" in str(bout.review().blocks())
+
+
+def test_a_long_fight_that_is_thrown_a_little_at_a_time_is_not_approved():
+    size = {"hp": 1_500, "armour": 1}
+    bout = Bout(Matchup.of(hero(**size), hero(**size)), 0, COARSE)
+    first = bout.hint().scores.max()
+    while not bout.is_over:
+        bout.play(Move.DEFEND)
+    found = bout.review()
+    assert found.total_cost > first / 2 > 0.25
+    assert "clearly a mistake" not in str(found.blocks())

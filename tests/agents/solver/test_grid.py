@@ -259,3 +259,13 @@ def test_either_seat_of_an_equilibrium_scores_its_own_moves():
         assert values[-1] == pytest.approx(scores.max(), abs=1e-4)
     assert sum(values) == pytest.approx(1, abs=1e-4)
     assert values[0] == pytest.approx(solved.estimate, abs=0.01)
+
+
+def test_a_limit_on_turns_does_not_change_a_grids_score(large):
+    limited = best_response(**LARGE, method="grid", budget=COARSE.but(max_turns=2))
+    assert limited.score == large.score
+
+
+def test_a_hurried_equilibrium_says_so():
+    with pytest.warns(UserWarning, match="hurried"):
+        nash(**LARGE, method="grid", time_limit=0, budget=COARSE.but(fights=10))

@@ -167,7 +167,7 @@ def test_keys_add_no_power_by_browsing_and_keep_their_place(page):
 def test_a_fight_is_played_by_keys_with_hints_and_then_watched(page):
     page.go("fight")
     page.type("#seed", "4")
-    page.pick("#against", "equilibrium")
+    page.pick("#against", "the equilibrium (strongest)")
     page.click("#hints")
     assert "%" in page.text(".moves small")
     while not page.one("#turn").text.startswith("Turn") or page.shown("#moves"):

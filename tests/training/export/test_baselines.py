@@ -11,7 +11,7 @@ from support import QUICK, SMALL, Fixed
 
 @pytest.mark.slow
 def test_a_run_ends_alike_whether_or_not_its_baselines_were_found_early(tmp_path, monkeypatch):
-    solved, threads, solve = threading.Event(), [], baselines.solve_best_response
+    solved, threads, solve = threading.Event(), [], baselines.respond_quickly
 
     def noting(*arguments):
         threads.append(threading.current_thread())
@@ -24,7 +24,7 @@ def test_a_run_ends_alike_whether_or_not_its_baselines_were_found_early(tmp_path
         results = duel_training.train(budget=QUICK.but(workers=workers), **how, **SMALL)
         return results.rows, results.stages, results.counters, results.landscape
 
-    monkeypatch.setattr(baselines, "solve_best_response", noting)
+    monkeypatch.setattr(baselines, "respond_quickly", noting)
     assert run(2, lambda *_: solved.wait(120)) == run(1, lambda *_: True)
     assert [thread is threading.current_thread() for thread in threads] == [False, True]
 
