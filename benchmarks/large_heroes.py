@@ -1,7 +1,7 @@
 """How strong and how quick the solver on a grid is, on the heroes of `examples/league.csv`.
 
-Each part runs alone, as in `python benchmarks/large_heroes.py pairs`. `league` and `training` take
-about a quarter of an hour each.
+Each part runs alone, as in `python benchmarks/large_heroes.py pairs`. `league`, `exact` and
+`training` take over ten minutes each.
 """
 
 import argparse
