@@ -40,6 +40,7 @@ _SPACINGS = 1.3, 1.3, 1.6, 1.6
 _COARSEST = 0.2  # Of a layout's shape: about five lives and four manas.
 _STEP = 1.03  # From one scale that is tried to the next.
 _NEARLY_ALL = 0.7  # Of the states that the sheets let one expect.
+_LEAST_REACHED = 0.1  # With many powers, the sheets let one expect far too many states.
 _MOST_OVERRUN = 20  # How many times the budget, or the default one, the coarsest grid may take.
 _FULL_SHARES = 4  # A pool with more opponents shares the states of this many.
 _ASKING_A_STATE = 25  # What asking a slow opponent may take, in moves of a network.
@@ -53,7 +54,7 @@ def grid_spaces(matchup: Matchup, layout: Layout, budget: Budget) -> Iterator[St
     """
     count = len(matchup.pairings)
     for pairing in matchup.pairings:
-        _Choice(pairing, layout, budget, count).require_room()
+        _Choice(pairing, layout, budget, count).require_room(reached=_LEAST_REACHED)
     for pairing in matchup.pairings:
         yield _Choice(pairing, layout, budget, count).space()
 
@@ -71,9 +72,10 @@ class _Choice:
         asking = slowness_in(pairing.played_by(None)) / _ASKING_A_STATE
         self._cost = max(solving, asking)
 
-    def require_room(self) -> None:
+    def require_room(self, reached: float) -> None:
+        """Refuse if the coarsest grid is too large, when that share of its states is reached."""
         counts = [len(axis) for axis in self._axes(_COARSEST)]
-        states = grid_states(self._pairing, counts)
+        states = reached * grid_states(self._pairing, counts)
         megabytes = grid_megabytes(self._pairing, counts, states, self._pairings)
         most = _MOST_OVERRUN * max(self._budget.states_on_a_grid, DEFAULT_GRID_STATES)
         if states * self._cost > most or megabytes > self._budget.memory_mb:
@@ -99,6 +101,7 @@ class _Choice:
         """
         space = StateSpace(self._pairing, self._budget, grid=self._finest(reached=1))
         reached = space.slots / grid_states(self._pairing, space.grid.counts.tolist())
+        self.require_room(min(1, reached))
         if reached > _NEARLY_ALL or space.is_exact:
             return space
         return StateSpace(self._pairing, self._budget, grid=self._finest(reached))

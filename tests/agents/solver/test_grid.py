@@ -269,3 +269,8 @@ def test_a_limit_on_turns_does_not_change_a_grids_score(large):
 def test_a_hurried_equilibrium_says_so():
     with pytest.warns(UserWarning, match="hurried"):
         nash(**LARGE, method="grid", time_limit=0, budget=COARSE.but(fights=10))
+
+
+def test_heroes_whose_powers_reach_few_of_the_expected_states_are_not_refused():
+    solved = respond_on_grid(Matchup.of(LEAGUE["Moustique"], LEAGUE["Pendule"]), Budget())
+    assert 0 < solved.states <= 400_000
