@@ -43,10 +43,8 @@ CONTESTED = {
     "Héron": ["Givre"],
 }
 PAIRS = [Matchup.of(LEAGUE[a], LEAGUE[b]) for a, opponents in CONTESTED.items() for b in opponents]
-MID_SIZED = (
-    (40, 5, 4, 1, 10, 3),
-    (130, 30, 16, 6, 40, 14),
-)  # The ranges of the stats.
+# The least and the most of each stat.
+MID_SIZED = (40, 5, 4, 1, 10, 3), (130, 30, 16, 6, 40, 14)
 MINIMAX_PAIRS = 8
 MINIMAX_FIGHTS = 200  # In each seat of each pair.
 
@@ -82,6 +80,7 @@ def league() -> None:
         best, seconds = timed(duel_agents.best_response, scenario=matchups[-1], method="grid")
         times.append(seconds)
         results.append(best.result)
+        show(str(matchups[-1]), f"{best.result}, {seconds:.1f} s")
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     show("time", f"median {median(times):.1f} s, longest {max(times):.1f} s")
     show("peak memory of the process", f"{megabytes:.0f} MB")

@@ -27,7 +27,7 @@ _CUT_OFF = "A simulated fight is a draw after this many turns."
 LIMITS = {
     name: Annotated[kind | None, Option(metavar=unit, help=about)]
     for name, kind, unit, about in (
-        ("fights", int, "N", f"Fights to simulate. Default: {FIGHTS}, or fewer if they are long."),
+        ("fights", int, "N", f"Fights to simulate. Default: up to {FIGHTS}, as time allows."),
         ("max_turns", int, "N", f"{_CUT_OFF} Default: only a stalemate is."),
         ("memory_mb", float, "MB", f"The solver's memory limit. Default: {MEMORY_MB}."),
         ("grid_states", int, "N", f"More make a grid finer. Default: {GRID_STATES}."),

@@ -181,6 +181,7 @@ def test_help_loads_no_library_and_shows_the_librarys_defaults():
     assert (options.TOLERANCE, options.TIME_LIMIT) == (DEFAULT_TOLERANCE, DEFAULT_TIME_LIMIT)
     assert (options.LINES, options.DISCOUNT) == (DEFAULT_LINES, DEFAULT_DISCOUNT)
     assert Budget().search_turns == options.SEARCH_TURNS
+    assert Budget().states_on_a_grid == options.GRID_STATES
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import shutil
 from concurrent.futures import Executor, ThreadPoolExecutor
 
 import gymnasium as gym
+import numpy as np
 import pytest
 from gymnasium.envs.registration import EnvSpec
 from sb3_contrib import MaskablePPO
@@ -69,6 +70,15 @@ def test_a_saved_solver_agent(name, score):
     """The best response's heroes have every power that adds to a state's stored key."""
     agent = TableAgent.load(FIXTURES / "solver-agents-format-1" / f"{name}.npz")
     assert evaluate(agent).score == pytest.approx(score, abs=1e-8)
+
+
+@pytest.mark.parametrize("name", ["response", "equilibrium"])
+def test_a_saved_agent_of_a_grid(name):
+    """Beside each agent are states of its fights, and its scores of the moves when it was saved."""
+    folder = FIXTURES / "solver-agents-format-3"
+    agent = TableAgent.load(folder / f"{name}.npz")
+    with np.load(folder / f"{name}-play.npz") as play:
+        assert agent.move_scores(play["states"]) == pytest.approx(play["scores"], abs=1e-5)
 
 
 def test_a_sweep_opens_whole():

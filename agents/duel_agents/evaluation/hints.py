@@ -8,14 +8,13 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.policies.generalist import generalist
-from duel_agents.policies.kinds import slowness_in
 from duel_agents.scores import ALIKE, NOTABLE
 from duel_agents.solver.best_response import BestResponse
 from duel_agents.solver.grid_solver import equilibria_on_grid
 from duel_agents.solver.methods import respond, respond_quickly
 from duel_agents.solver.nash import duels_of
 from duel_agents.solver.size import TooLargeError, is_quick
-from duel_agents.solver.slow_players import SEARCHES
+from duel_agents.solver.slow_players import has_searcher
 from duel_agents.solver.table_agent import TableAgent
 from duel_env import InputError, Matchup, Move
 from duel_env.common.arrays import Floats
@@ -108,7 +107,7 @@ class Coach:
 
 def _solve(matchup: Matchup, budget: Budget, patient: bool) -> tuple[TableAgent | None, Basis]:
     # A grid that has to ask an opponent who searches would be too coarse.
-    if slowness_in(matchup.pairings[0]) < SEARCHES or is_quick(matchup, budget):
+    if not has_searcher(matchup.pairings) or is_quick(matchup, budget):
         with suppress(InputError):
             best = respond(matchup, "auto", budget) if patient else respond_quickly(matchup, budget)
             return best, Basis.EXACT if isinstance(best, BestResponse) else Basis.GRID

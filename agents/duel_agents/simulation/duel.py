@@ -16,7 +16,7 @@ from duel_agents.simulation.long_fights import Limits, LongFights, warn_of_trend
 from duel_agents.simulation.policy_fights import play_policies, sample_policies
 from duel_agents.simulation.scripted import play_scripted, sample_scripted
 from duel_agents.solver.size import impatient, is_quick
-from duel_agents.solver.slow_players import SEARCHES, warn_of_wait
+from duel_agents.solver.slow_players import has_searcher, warn_of_wait
 from duel_env import Matchup
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
@@ -89,7 +89,7 @@ def fight_costs(pairings: Sequence[Pairing], budget: Budget) -> Floats:
 
 def warn_of_slow_fights(pairings: Sequence[Pairing], fights: int, budget: Budget) -> None:
     """Say how long that many fights in all will take, if a player who searches makes it long."""
-    if max(map(slowness_in, pairings)) >= SEARCHES:
+    if has_searcher(pairings):
         sample = pairings[:: -(-len(pairings) // _PILOT_FIGHTS)]
         warn_of_wait(sample, moves=fights * _usual_turns(sample, kinds_of(sample), budget).mean())
 
@@ -98,8 +98,8 @@ def _usual_turns(
     pairings: Sequence[Pairing], kinds: Sequence[PolicyKind], budget: Budget
 ) -> Floats:
     """The mean length of a few fights of each pairing."""
-    is_slow = max(map(slowness_in, pairings)) >= SEARCHES
-    each = max(1, (_SLOW_PILOT_FIGHTS if is_slow else _PILOT_FIGHTS) // len(pairings))
+    in_all = _SLOW_PILOT_FIGHTS if has_searcher(pairings) else _PILOT_FIGHTS
+    each = max(1, in_all // len(pairings))
     tallies = _play_to_horizon(pairings, kinds, each, range(len(pairings)), budget)
     return np.asarray(tallies[:, TURNS] / each)
 

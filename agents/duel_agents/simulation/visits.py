@@ -10,7 +10,7 @@ from duel_agents.policies.duel import CERTAIN
 from duel_agents.policies.kinds import PolicyKind, kinds_of, slowness_in
 from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
 from duel_agents.simulation.rollout import IDLE, rollout
-from duel_agents.solver.slow_players import SEARCHES
+from duel_agents.solver.slow_players import has_searcher
 from duel_env import Matchup
 from duel_env.base.policy import is_recurrent
 from duel_env.common.arrays import Floats, Ints, Records
@@ -43,8 +43,8 @@ def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
     turns = (
         -(-turns // _NONDETERMINISTIC_SLOWDOWN) if kind is PolicyKind.NONDETERMINISTIC else turns
     )
-    if (slowness := max(map(slowness_in, matchup.pairings))) >= SEARCHES:
-        turns = min(turns, _MOST_NETWORK_MOVES // slowness)
+    if has_searcher(matchup.pairings):
+        turns = min(turns, _MOST_NETWORK_MOVES // max(map(slowness_in, matchup.pairings)))
     while played < turns:
         # A player that keeps notes must see one fight after the other.
         size = 1 if kind is PolicyKind.NONDETERMINISTIC else size

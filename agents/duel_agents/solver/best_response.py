@@ -12,7 +12,8 @@ from duel_agents.solver.policy_evaluation import exact_score
 from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import StateSpace, state_space
-from duel_agents.solver.table_agent import PolicyTable, TableAgent
+from duel_agents.solver.table_agent import TableAgent
+from duel_agents.solver.tables import PolicyTable
 from duel_agents.solver.transitions import NET, Expander
 from duel_env import InputError, Matchup, Move, Playbook
 from duel_env.common.arrays import Floats, Observations

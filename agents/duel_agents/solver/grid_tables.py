@@ -5,40 +5,32 @@ by the true rules, and reads the grid's values for what follows.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
 
 from duel_agents.policies.duel import CERTAIN
 from duel_agents.solver.grid import Grid
-from duel_agents.solver.indexing import Index, recall_pairs
+from duel_agents.solver.indexing import recall_pairs
 from duel_agents.solver.outcomes import plain_choices
 from duel_agents.solver.policy_iteration import best_of_exits
 from duel_agents.solver.shapley import equilibria_of_exits
+from duel_agents.solver.tables import SeatTable, unreachable
 from duel_agents.solver.transitions import NET, Rows, discount_rows
 from duel_agents.solver.turn_ahead import corners_of, rows_ahead
-from duel_env import InputError
 from duel_env.common.arrays import Floats, Ints, Observations, Records
-from duel_env.duel.engine.fighter import FIGHTER, STRATEGIST
-from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import Pairing
+from duel_env.duel.engine.choices import chain_in_force
+from duel_env.duel.engine.fighter import FIGHTER
+from duel_env.jit.compiling import kernel
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class GridTable:
-    """The net value of each slot of a grid, for the first seat, and the seat that plays by them."""
+class GridTable(SeatTable):
+    """The net value of each slot of a grid, for the first seat. Either seat may play by them."""
 
-    pairing: Pairing
-    seat: int
-    index: Index
     grid: Grid
     values: Floats
     discount: float
-
-    @cached_property
-    def setups(self) -> InitialStates:
-        return InitialStates([self.pairing])
 
     @property
     def arrays(self) -> dict[str, Any]:
@@ -49,7 +41,7 @@ class GridTable:
     def _fighters(self, observations: Observations) -> Records:
         fighters = np.empty((len(observations), 2), FIGHTER)
         if not recall_pairs(self.setups.starts[0], observations, self.seat, fighters):
-            raise InputError("the agent was shown a state that its fight cannot reach")
+            raise unreachable()
         return fighters
 
 
@@ -91,8 +83,9 @@ class ResponseTable(GridTable):
         return _scores_of_moves(net.reshape(-1, 4) / self.discount, fighters)
 
     def _rows(self, fighters: Records, slots: Ints, weights: Floats) -> Rows:
-        has_copied = fighters["spent"][:, 1] & STRATEGIST != 0
-        opponent = self.setups.chains[0, 1, has_copied.astype(np.int64)]
+        in_force = np.empty(len(fighters), np.int64)
+        _find_opponents_chains(fighters, in_force)
+        opponent = self.setups.chains[0, 1, in_force]
         if self.opponent is not None:  # The chain stands in for any corner that the grid lacks.
             opponent *= np.maximum(0, 1 - weights.sum(axis=1, keepdims=True))
             opponent += np.einsum("sc,scm->sm", weights, self.opponent[slots])
@@ -123,6 +116,12 @@ class EquilibriumTable(GridTable):
             fighters = fighters.take([1, 0], axis=1)
         net = np.einsum("smo,so->sm", payoffs, strategies[1 - self.seat])
         return _scores_of_moves(net, fighters)
+
+
+@kernel
+def _find_opponents_chains(fighters: Records, chains: Ints) -> None:
+    for row in range(len(fighters)):
+        chains[row] = chain_in_force(fighters[row, 1])
 
 
 def _scores_of_moves(net: Floats, fighters: Records) -> Floats:

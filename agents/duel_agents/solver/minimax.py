@@ -10,7 +10,7 @@ import numpy as np
 from duel_agents.policies.network import Network
 from duel_agents.solver.lookahead import Lookahead
 from duel_env import Hero, InputError, Move
-from duel_env.common.arrays import Floats, Observations, Records
+from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.common.errors import require_whole
 from duel_env.duel.decode import recall_fighters
 from duel_env.duel.engine.observations import FULL_SIZE, OBSERVATION_NAMES, RELATIVE, observe
@@ -24,6 +24,7 @@ _DEEPEST = 4
 # Turns ahead and the faces taken of a die, for small heroes, those with more mana, and large ones.
 # Small heroes soon meet the same states again, so a deeper search costs them little.
 _SEARCHES = (3, 8), (2, 8), (2, 3)
+_LARGE = 2
 _FEW_MANAS, _FEW_STATES = 256, 1_000_000  # Pairs of manas; and those times the pairs of lives.
 _LARGE_SLOWNESS = 1_500
 _BRANCHING = 10  # About what one more turn of search multiplies the time by.
@@ -57,10 +58,10 @@ class Minimax:
     def slowness_with(self, hero: Hero, opponent: Hero) -> int:
         """Its slowness with these heroes. Large ones seldom meet a state again."""
         manas = (hero.max_mana + 1) * (opponent.max_mana + 1)
-        is_large = manas * hero.hp * opponent.hp > _FEW_STATES
-        usual_depth, _ = _SEARCHES[2 if is_large else manas > _FEW_MANAS]
+        size = int(_size_of(manas, lives=hero.hp * opponent.hp))
+        usual_depth, _ = _SEARCHES[size]
         deeper = max(0, (self._depth or usual_depth) - usual_depth)
-        return int((_LARGE_SLOWNESS if is_large else self.slowness) * _BRANCHING**deeper)
+        return int((_LARGE_SLOWNESS if size == _LARGE else self.slowness) * _BRANCHING**deeper)
 
     def probabilities(self, observations: Observations) -> Floats:
         seen = np.ascontiguousarray(observations, np.float32)
@@ -75,10 +76,8 @@ class Minimax:
         )
         if not all(fighters[stat].all() for stat in ("hp", "attack", "armour", "mana_speed")):
             raise InputError("minimax was shown an observation that no fight gives")
-        manas, lives = (
-            np.prod(each, axis=1) for each in (fighters["max_mana"] + 1.0, fighters["hp"] + 0.0)
-        )
-        sizes = np.where(manas * lives > _FEW_STATES, 2, manas > _FEW_MANAS)
+        manas = np.prod(fighters["max_mana"] + 1.0, axis=1)
+        sizes = _size_of(manas, lives=np.prod(fighters["hp"], axis=1, dtype=float))
         with self._lock:
             for size, search in enumerate(self._searches):
                 rows = sizes == size
@@ -91,6 +90,11 @@ class Minimax:
 
     def __repr__(self) -> str:
         return f"minimax({'' if self._depth is None else f'depth={self._depth}'})"
+
+
+def _size_of(manas: float | Floats, lives: float | Floats) -> Ints:
+    """Which of the searches suits heroes with that many pairs of manas, and of lives."""
+    return np.where(manas * lives > _FEW_STATES, _LARGE, manas > _FEW_MANAS)
 
 
 def minimax(depth: int | None = None, rules: RulesLike = None) -> Minimax:

@@ -15,7 +15,8 @@ from duel_agents.solver.best_response import solve_best_response
 from duel_agents.solver.shapley import discounted_strategies
 from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import state_space
-from duel_agents.solver.table_agent import PolicyTable, TableAgent
+from duel_agents.solver.table_agent import TableAgent
+from duel_agents.solver.tables import PolicyTable
 from duel_agents.solver.transitions import NET
 from duel_env import Matchup
 from duel_env.common.arrays import Bools, Floats

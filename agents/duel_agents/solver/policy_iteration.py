@@ -41,10 +41,14 @@ def best_moves(
 ) -> tuple[Ints, Floats]:
     """For each slot, the first seat's best move and its net value, `[slot, NET]`.
 
-    The reward of turn `t` counts `discount ** (t - 1)`, and a coarse grid needs a discount below 1.
-    Without a discount, `scores` gets the
-    score of each `[slot, plain choice]`. `opponent_play` gets the `[slot, move]` probabilities of
-    the opponent's policy.
+    Args:
+        space: The states to solve.
+        pairing: The heroes, and who plays the opponent.
+        budget: The solver's limits.
+        discount: The reward of turn `t` counts `discount ** (t - 1)`. A coarse grid needs one
+            below 1.
+        scores: Without a discount, it gets the score of each `[slot, plain choice]`.
+        opponent_play: It gets the `[slot, move]` probabilities of the opponent's policy.
     """
     moves, values = np.zeros(space.slots, np.uint8), np.zeros((space.slots, 1))
     evaluate = settle if space.is_exact else settle_roughly

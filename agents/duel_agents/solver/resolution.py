@@ -1,11 +1,11 @@
 """Choosing a grid for two heroes: how many points the budget buys, and where they go."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from duel_agents.budget import DEFAULT_GRID_STATES, Budget
+from duel_agents.budget import Budget
 from duel_agents.policies.kinds import slowness_in
 from duel_agents.solver.grid import Grid, grid_with
 from duel_agents.solver.outcomes import Workspace, list_outcomes, new_workspace
@@ -53,10 +53,11 @@ def grid_spaces(matchup: Matchup, layout: Layout, budget: Budget) -> Iterator[St
         TooLargeError: Before the first, if the coarsest grid of any is far past the budget.
     """
     count = len(matchup.pairings)
-    for pairing in matchup.pairings:
-        _Choice(pairing, layout, budget, count).require_room(reached=_LEAST_REACHED)
-    for pairing in matchup.pairings:
-        yield _Choice(pairing, layout, budget, count).space()
+    choices = [_Choice(pairing, layout, budget, count) for pairing in matchup.pairings]
+    for choice in choices:
+        choice.require_room(reached=_LEAST_REACHED)
+    for choice in choices:
+        yield choice.space()
 
 
 class _Choice:
@@ -77,7 +78,8 @@ class _Choice:
         counts = [len(axis) for axis in self._axes(_COARSEST)]
         states = reached * grid_states(self._pairing, counts)
         megabytes = grid_megabytes(self._pairing, counts, states, self._pairings)
-        most = _MOST_OVERRUN * max(self._budget.states_on_a_grid, DEFAULT_GRID_STATES)
+        usual = replace(self._budget, grid_states=None)  # It grows with the memory limit.
+        most = _MOST_OVERRUN * max(self._budget.states_on_a_grid, usual.states_on_a_grid)
         if states * self._cost > most or megabytes > self._budget.memory_mb:
             raise TooLargeError(
                 tr(

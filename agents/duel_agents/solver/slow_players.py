@@ -18,6 +18,11 @@ _SECONDS_A_STATE = 2e-5
 _SECONDS_A_KNOWN_MOVE = 4e-6
 
 
+def has_searcher(pairings: Sequence[Pairing]) -> bool:
+    """Whether any of their players searches for its moves."""
+    return any(slowness_in(pairing) >= SEARCHES for pairing in pairings)
+
+
 def asking_time(pairing: Pairing, moves: float) -> float:
     """About how many seconds a pairing's slow players take for that many moves, if it has any."""
     slowness = slowness_in(pairing)
@@ -33,7 +38,7 @@ def asking_time(pairing: Pairing, moves: float) -> float:
 
 def warn_of_wait(pairings: Sequence[Pairing], moves: float) -> None:
     """Say how long a job will take, if it is long. The pairings share its `moves` evenly."""
-    searching = [pairing for pairing in pairings if slowness_in(pairing) >= SEARCHES]
+    searching = [pairing for pairing in pairings if has_searcher([pairing])]
     seconds = sum(asking_time(pairing, moves / len(pairings)) for pairing in searching)
     if seconds > LONG_WAIT:
         told = tr(

@@ -5,16 +5,16 @@ import json
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, ClassVar, TypeAlias
+from dataclasses import replace
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from duel_agents.policies.duel import CERTAIN
 from duel_agents.solver.grid import Grid, grid_with
 from duel_agents.solver.grid_tables import EquilibriumTable, ResponseTable
-from duel_agents.solver.indexing import ABSENT, Index, build_index, find_slots
+from duel_agents.solver.indexing import build_index
+from duel_agents.solver.tables import PolicyTable
 from duel_env import Hero, InputError, Matchup, Rules
 from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.common.errors import located
@@ -28,41 +28,6 @@ from duel_env.duel.matchup import Pairing
 _WITH_RULES = 2  # The format of an agent with house rules, which a reader of 1 would pass over.
 _ON_A_GRID = 3
 _IS_CHAIN = np.array(["chain_" in name for name in OBSERVATION_NAMES["full"][SHEETS_START:]])
-
-
-@dataclass(frozen=True, eq=False)
-class PolicyTable:
-    """What one seat of a pairing plays: `[slot]` moves or `[slot, 4]` probabilities."""
-
-    slowness: ClassVar[int] = 1
-
-    pairing: Pairing
-    seat: int
-    index: Index
-    play: Records
-
-    @cached_property
-    def setups(self) -> InitialStates:
-        return InitialStates([self.pairing])
-
-    def slots(self, observations: Observations) -> Ints:
-        slots = np.empty(len(observations), np.int64)
-        find_slots(self.index, self.setups.starts[0].copy(), observations, self.seat, slots)
-        if (slots == ABSENT).any():
-            raise InputError("the agent was shown a state that its fight cannot reach")
-        return slots
-
-    def probabilities(self, observations: Observations) -> Floats:
-        play = self.play[self.slots(observations)]
-        return np.asarray(CERTAIN[play] if play.ndim == 1 else play)
-
-    def move_scores(self, observations: Observations) -> Floats:
-        raise InputError("this agent holds only its moves: ask a new `best_response` for scores")
-
-    @property
-    def arrays(self) -> dict[str, Any]:
-        """What a saved agent holds of it."""
-        return {"keys": self.index.keys, "play": self.play}
 
 
 Table: TypeAlias = PolicyTable | ResponseTable | EquilibriumTable
