@@ -55,6 +55,10 @@ def timed(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[A
     return result, time.perf_counter() - started
 
 
+def peak_memory() -> str:
+    return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
+
+
 def pairs() -> None:
     """The score and the time of a best response."""
     duel_agents.best_response(scenario=PAIRS[3], method="grid")
@@ -80,10 +84,9 @@ def league() -> None:
         best, seconds = timed(duel_agents.best_response, scenario=matchups[-1], method="grid")
         times.append(seconds)
         results.append(best.result)
-        show(str(matchups[-1]), f"{best.result}, {seconds:.1f} s")
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        show(str(matchups[-1]), f"{best.result}, {seconds:.1f} s, peak so far {peak_memory()}")
     show("time", f"median {median(times):.1f} s, longest {max(times):.1f} s")
-    show("peak memory of the process", f"{megabytes:.0f} MB")
+    show("peak memory of the process", peak_memory())
 
     rough = Budget(search_turns=10_000_000, fights=5_000, max_turns=2_000)
     behind = 0

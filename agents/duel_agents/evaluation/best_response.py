@@ -4,12 +4,12 @@ from dataclasses import replace
 from typing import Literal, Unpack, overload
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.evaluation.responses import respond
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.scores import Gain, Score
 from duel_agents.simulation.duel import estimate, simulate
 from duel_agents.solver.best_response import BestResponse
 from duel_agents.solver.grid_solver import GridAgent
-from duel_agents.solver.methods import respond
 from duel_agents.solver.table_agent import TableAgent
 from duel_env import Matchup
 from duel_env.common.errors import require_whole

@@ -9,12 +9,12 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation.best_response import score_on_a_sample
+from duel_agents.evaluation.responses import SOLVER_METHODS
 from duel_agents.policies.duel import find_matchup
 from duel_agents.reports.blocks import Table, texts
 from duel_agents.reports.report import Report
 from duel_agents.scores import Gain, Score
 from duel_agents.solver.grid_solver import equilibria_on_grid, respond_on_grid
-from duel_agents.solver.methods import SOLVER_METHODS
 from duel_agents.solver.nash import (
     DEFAULT_TIME_LIMIT,
     DEFAULT_TOLERANCE,

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from duel_agents.budget import Budget
+from duel_agents.evaluation.responses import respond, respond_quickly
 from duel_agents.policies.generalist import generalist
 from duel_agents.scores import ALIKE, NOTABLE
 from duel_agents.solver.best_response import BestResponse
 from duel_agents.solver.grid_solver import equilibria_on_grid
-from duel_agents.solver.methods import respond, respond_quickly
 from duel_agents.solver.nash import duels_of
 from duel_agents.solver.size import TooLargeError, is_quick
 from duel_agents.solver.slow_players import has_searcher

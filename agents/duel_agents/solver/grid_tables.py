@@ -5,6 +5,7 @@ by the true rules, and reads the grid's values for what follows.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -80,7 +81,14 @@ class ResponseTable(GridTable):
         rows = self._rows(fighters, *corners_of(self.index, self.grid, fighters))
         _, values = best_of_exits(rows)
         net = rows.exit_value[:, NET] + rows.stay * values.repeat(4)
-        return _scores_of_moves(net.reshape(-1, 4) / self.discount, fighters)
+        scores = _scores_of_moves(net.reshape(-1, 4) / self.discount, fighters)
+        if self._only_move is not None:  # Fights may have shown it to be better than it looks.
+            scores[:, self._only_move] = scores.max(axis=1)
+        return scores
+
+    @cached_property
+    def _only_move(self) -> int | None:
+        return int(self.moves[0]) if (self.moves == self.moves[0]).all() else None
 
     def _rows(self, fighters: Records, slots: Ints, weights: Floats) -> Rows:
         in_force = np.empty(len(fighters), np.int64)

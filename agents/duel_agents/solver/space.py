@@ -110,7 +110,11 @@ class StateSpace:
     def _search(self, pairing: Pairing, budget: Budget) -> tuple[Ints, Bools]:
         """The keys of the blocks that can be reached, and `[block, cell]` flags for the states."""
         cells = self.grid.cells
-        searched = self.grid if self.is_exact else _with_fewest_manas(self.grid, self.start)
+        powers = pairing.hero.powers | pairing.opponent.powers
+        searched = self.grid
+        # A power's state may be reached only by a blow of some middle size.
+        if not self.is_exact and not any(TRAITS[power].adds_state for power in powers):
+            searched = _with_fewest_manas(self.grid, self.start)
         expected = grid_states(pairing, searched.counts.tolist())
         with progress(tr("Listing states"), expected) as advance:
 
@@ -129,7 +133,7 @@ class StateSpace:
 def _with_fewest_manas(grid: Grid, start: Records) -> Grid:
     """The same lives, with the manas that give the lightest and the heaviest blows.
 
-    A search of those finds nearly all the blocks of a coarse grid, for a tenth of the work.
+    A search of those finds the lives that a coarse grid can reach, for a tenth of the work.
     """
     manas = [np.unique([0, 1, seat["mana"], seat["max_mana"]]) for seat in start]
     return grid_with(grid.axes[:MANA] + manas)

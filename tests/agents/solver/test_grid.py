@@ -26,7 +26,7 @@ from duel_agents.solver.grid_solver import respond_on_grid
 from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.resolution import RESPONSE, grid_spaces
 from duel_agents.solver.turn_ahead import corners_of
-from duel_env import Chain, InputError, Matchup, Power, load_heroes
+from duel_env import Chain, InputError, Matchup, Move, Power, load_heroes
 from duel_env.duel.envs.arena import Arena
 from support import QUICK, ROOT, SMALL, THREE_LINES, hero, small
 
@@ -224,6 +224,26 @@ def test_two_healers_who_can_stall_are_solved_in_bounded_work():
     healer = replace(LEAGUE["Frère Orme"], behaviour=Chain.parse("def(70%) charge(70%)"))
     best = best_response(hero=healer, opponent=healer, method="grid", budget=COARSE.but(fights=200))
     assert best.score > 0.95
+
+
+def test_a_race_that_one_move_always_wins_is_not_gambled_away():
+    """Miasme's own Pestilence kills him first, by a margin that the grid blurs."""
+    best = best_response(
+        hero=LEAGUE["Frère Orme"], opponent=LEAGUE["Miasme"], method="grid", budget=COARSE
+    )
+    assert best.estimate < 0.95 and best.score > 0.999
+    _, seen = states_met(best.matchup)
+    scores = best.move_scores(seen)
+    assert (scores[:, Move.DEFEND] == scores.max(axis=1)).all()
+
+
+def test_the_grid_has_the_states_that_only_a_middling_blow_leads_to():
+    """Moustique learns Born Mage from a fireball that is large enough, but does not kill him."""
+    matchup = Matchup.of(LEAGUE["Moustique"], LEAGUE["xX_Ombre_Xx"])
+    [space] = grid_spaces(matchup, RESPONSE, Budget())
+    fighters, _ = states_met(matchup, fights=200)
+    _, weights = corners_of(space.index, space.grid, fighters)
+    assert weights.sum(axis=1) == pytest.approx(1)
 
 
 def test_heroes_at_the_limits_of_a_sheet_get_an_answer_or_a_refusal():

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.evaluation.responses import respond_quickly
 from duel_agents.policies.kinds import NotSolvableError
 from duel_agents.scores import Score
 from duel_agents.search.chains.best_chain import (
@@ -21,7 +22,6 @@ from duel_agents.search.chains.geometry import SINGLE_MOVES
 from duel_agents.solver.best_response import BestResponse
 from duel_agents.solver.grid_solver import GridAgent
 from duel_agents.solver.many_players import exact_scores
-from duel_agents.solver.methods import respond_quickly
 from duel_agents.solver.size import impatient, is_quick
 from duel_env import Chain, InputError, Matchup, Move
 from duel_env.common.background import meanwhile

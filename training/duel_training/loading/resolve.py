@@ -178,7 +178,7 @@ class Resolver:
     def _solve(self, kind: str, matchup: Matchup) -> "duel_agents.TableAgent":
         """The solver's agent, which is exact unless the heroes are too large for that."""
         from duel_agents.evaluation.equilibrium import equilibrium_agent
-        from duel_agents.solver.methods import respond
+        from duel_agents.evaluation.responses import respond
 
         if kind == "nash":
             agent = equilibrium_agent(matchup, "auto", self.budget)

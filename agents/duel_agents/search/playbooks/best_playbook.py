@@ -8,6 +8,7 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_LINES, MOST_LINES, Budget
 from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.evaluation.responses import respond_quickly
 from duel_agents.policies.duel import find_matchup
 from duel_agents.scores import Score
 from duel_agents.search.chains.geometry import SINGLE_MOVES
@@ -22,7 +23,6 @@ from duel_agents.search.playbooks.pruning import prune, simplify
 from duel_agents.search.playbooks.results import FoundPlaybook, ScoredPlaybook
 from duel_agents.simulation.duel import estimate
 from duel_agents.solver.best_response import BestResponse
-from duel_agents.solver.methods import respond_quickly
 from duel_env import InputError, Matchup, Playbook
 from duel_env.common.errors import require_whole
 from duel_env.common.language import tr

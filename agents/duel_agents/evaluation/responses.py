@@ -1,8 +1,9 @@
-"""Choosing between the exact solver and the grid."""
+"""A best response by the exact solver or the grid, and the choice between the two."""
 
 from contextlib import suppress
 
 from duel_agents.budget import Budget
+from duel_agents.evaluation.single_moves import at_least_single_moves
 from duel_agents.policies.kinds import NotSolvableError
 from duel_agents.solver.best_response import BestResponse, solve_best_response
 from duel_agents.solver.grid_solver import GridAgent, respond_on_grid
@@ -21,7 +22,7 @@ def respond(matchup: Matchup, method: str, budget: Budget) -> BestResponse | Gri
     if method == "auto" and not is_slow_to_ask(matchup.played_by(None)):
         with suppress(TooLargeError):
             return solve_best_response(matchup, budget)
-    return respond_on_grid(matchup, budget)
+    return at_least_single_moves(respond_on_grid(matchup, budget), budget)
 
 
 def respond_quickly(matchup: Matchup, budget: Budget, solves: int = 1) -> BestResponse | GridAgent:
@@ -39,4 +40,4 @@ def respond_quickly(matchup: Matchup, budget: Budget, solves: int = 1) -> BestRe
     if is_quick(matchup.played_by(None), budget, solves):
         with suppress(TooLargeError, NotSolvableError):  # The sheets cannot always tell.
             return solve_best_response(matchup, impatient(budget, solves))
-    return respond_on_grid(matchup, budget)
+    return at_least_single_moves(respond_on_grid(matchup, budget), budget)
