@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: train serve test test-slow lint install bench test-levels generalist minimax translations
+.PHONY: train serve test test-slow lint check-page install bench test-levels generalist minimax translations
 
 train: install
 	$(BIN)/duel train $(ARGS)
@@ -20,6 +20,10 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+check-page: node_modules/installed
+	npm run lint
+	npm test
 
 bench: install .venv-peers/installed
 	$(BIN)/python benchmarks/run_all.py --peers .venv-peers/bin/python --beside "$(BESIDE)"
@@ -42,6 +46,10 @@ install: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -c constraints.txt -e ".[dev]"
+	touch $@
+
+node_modules/installed: package.json package-lock.json
+	npm ci
 	touch $@
 
 # The peers get an environment of their own: they pin other versions of our dependencies.

@@ -3,7 +3,6 @@
 import numpy as np
 
 from duel_env import Chain, Hero, Matchup, Power
-from duel_training import benchmark
 
 MATCHUPS = 6
 STATS = (18, 4, 2, 2, 6, 3), (36, 11, 6, 5, 15, 9)  # The lowest, and one past the highest.
@@ -19,6 +18,8 @@ def random_hero(
 
 
 if __name__ == "__main__":
+    from duel_training import benchmark  # Those who only want the heroes need no PyTorch.
+
     generator = np.random.default_rng(2026)
     matchups = {
         f"random-{number}": Matchup.of(random_hero("A", generator), random_hero("B", generator))

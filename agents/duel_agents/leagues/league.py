@@ -8,7 +8,6 @@ from duel_agents.leagues.best_response_dynamics import Settling, settle_league
 from duel_agents.leagues.field import Field, Record
 from duel_agents.leagues.tournaments import Heroes
 from duel_agents.reports.blocks import (
-    Block,
     Card,
     Heading,
     Matrix,
@@ -225,7 +224,12 @@ class League:
             *on_brackets(e.gain for e in self.heroes),
             Picture(self._chart, tr("Each hero's wins, before and after")),
             PageOnly(
-                [Heading(tr("Who beats whom")), *self.who_beats_whom(), Heading(tr("The heroes"))]
+                [
+                    Heading(tr("Who beats whom")),
+                    self.on_the_matrix(),
+                    self.matrix(),
+                    Heading(tr("The heroes")),
+                ]
             ),
             Panels([entry.card() for entry in self.heroes]),
         ]
@@ -250,19 +254,23 @@ class League:
         title = tr("Once all have adapted") if self.settling else tr("If each hero adapts alone")
         return arrow_chart(rows, titled(title + self.rules.suffix))
 
-    def who_beats_whom(self) -> list[Block]:
+    def matrix(self) -> Matrix:
+        """Each hero's score against each other, on its new chain."""
         names = [entry.name for entry in self.heroes]
         scores = [
             [None if name == entry.name else entry.against[name].score for name in names]
             for entry in self.heroes
         ]
+        return Matrix(names, names, scores)
+
+    def on_the_matrix(self) -> Text:
         column = tr("as written. So the two cells of a pair need not add up to 100")
         if self.settling:
             column = tr("on its new chain. The two cells of a pair come from different fights")
         told = tr(
             "The row's wins in %, on its new chain, against the column {column}.", column=column
         )
-        return [aside(told), Matrix(names, names, scores)]
+        return aside(told)
 
 
 def league(

@@ -22,7 +22,7 @@ from duel_env.common.errors import located
 from duel_env.common.language import numeral, placed, tr
 from duel_env.common.text import first_few, quote
 from duel_env.common.writing import PathLike
-from duel_env.duel.changes import STAT_NAMES, Changes, changed, least_of, with_stat
+from duel_env.duel.changes import STAT_NAMES, Changes, changed, least_of, tenth_of, with_stat
 from duel_env.duel.hero import HERO_FORM, stat_label
 from duel_env.duel.matchup import MatchupArguments
 from duel_env.parsing.fields import LARGEST_STAT
@@ -32,6 +32,7 @@ MOST_VALUES = 64
 _EVEN = 0.5
 _SPREAD = 21  # The values that are tried first, of a range with too many.
 _EFFORT = 0.1  # Of a search's turns, for each value.
+_SHARE_AS_WRITTEN = 0.25  # Of a score's fights, for the own chain, in which no steps are sought.
 _STEEP = 2  # A step gains this many times what the usual point does.
 _FOLLOWED, _NAMED = 3, 4  # Steps.
 _RANGE = re.compile(r"(.+?)\s*(?:\.\.\.?|…|(?<=\d)\s*[-–])\s*(.+)")
@@ -72,19 +73,34 @@ class Breakpoints:
     """`points` rise by value, each with its best chain found. `matchup` has the hero as it is.
 
     `steps` are where one more point moves the score clearly, and far more than usual. The largest
-    comes first.
+    comes first. `as_written` has the score on the hero's own chain, at those values and at any more
+    that it took to find where that breaks even.
     """
 
     matchup: Matchup
     stat: str
     points: tuple[Point, ...]
     steps: list[Step]
+    as_written: tuple[Point, ...]
 
     @property
     def break_even(self) -> int | None:
         """The value on the winning side of where the score first crosses a half, if it does."""
-        crossing = _first_crossing(self.points)
-        return None if crossing is None else crossing.better_first[0].value
+        return _break_even(self.points)
+
+    @property
+    def break_even_as_written(self) -> int | None:
+        """The same, if the hero keeps its own chain."""
+        return _break_even(self.as_written)
+
+    @property
+    def chain_matters_more(self) -> bool:
+        """Whether the best chain alone clearly gains more than a tenth more of the stat alone."""
+        now, raised = self._now, self._raised
+        if now is None or raised is None or now.score - raised.score < NOTABLE:
+            return False
+        own = _scores_of(self.as_written)[now.value]
+        return all(Gain.between(each, now.result).is_clear_rise for each in (own, raised.result))
 
     @property
     def answer(self) -> list[str]:
@@ -99,6 +115,7 @@ class Breakpoints:
                 shift=shift(first.result, last.result),
             ),
             *self._on_break_even(),
+            *self._on_own_chain(),
         ]
         named = [
             f"{numeral(step.before.value)} → {numeral(step.after.value)} ({signed(step.gain)})"
@@ -118,6 +135,8 @@ class Breakpoints:
         return {
             "stat": self.stat,
             "break_even": self.break_even,
+            "break_even_as_written": self.break_even_as_written,
+            "chain_matters_more": self.chain_matters_more,
             "steps": [
                 {"value": step.after.value, "gain": step.gain.value, "gain_ci95": step.gain.ci95}
                 for step in self.steps
@@ -126,14 +145,20 @@ class Breakpoints:
                 {"value": each.value, **each.result.to_json(), "chain": str(each.chain)}
                 for each in self.points
             ],
+            "as_written": [
+                {"value": each.value, **each.result.to_json()} for each in self.as_written
+            ],
             **self.matchup.rules.entry,
         }
 
     def report(self) -> Report:
         marks, stat = self._marks, stat_label(self.stat)
+        own = _scores_of(self.as_written)
+        header = [stat, tr("own chain"), tr("best chain"), "", "", tr("with the chain")]
         rows = [
             [
                 numeral(each.value),
+                cell(own[each.value]),
                 cell(each.result),
                 bar(each.score),
                 ", ".join(name for name, values in marks.items() if each.value in values),
@@ -144,14 +169,14 @@ class Breakpoints:
         blocks = [
             *texts(*self.answer),
             Picture(self._chart, tr("Wins at each value of {stat}", stat=stat)),
-            Table([stat, tr("wins"), "", "", tr("with the chain")], rows, (2, 3, 4)),
+            Table(header, rows, words=(3, 4, 5)),
             aside(
                 tr(
-                    "This is {matchup}, on its best chain at each value.",
+                    "This is {matchup}. The best chain is searched again at each value.",
                     matchup=self.matchup.briefly,
                 )
             ),
-            how_sure(each.result for each in self.points),
+            how_sure(each.result for each in (*self.points, *self.as_written)),
         ]
         warnings = cut_off_warnings((f"{stat} {numeral(e.value)}", e.result) for e in self.points)
         return Report(placed(stat.capitalize(), self.matchup.briefly), blocks, warnings)
@@ -171,6 +196,43 @@ class Breakpoints:
             tr("now"): [now] if first.value <= now <= last.value else [],
         }
 
+    @property
+    def _now(self) -> Point | None:
+        value = getattr(self.matchup.hero, self.stat)
+        return next((point for point in self.points if point.value == value), None)
+
+    @property
+    def _raised(self) -> Point | None:
+        """The first value tried that is a tenth or more above the hero's own, on its own chain."""
+        value = getattr(self.matchup.hero, self.stat)
+        least = value + tenth_of(value)
+        return next((point for point in self.as_written if point.value >= least), None)
+
+    def _on_own_chain(self) -> list[str]:
+        wins = shift(self.as_written[0].result, self.as_written[-1].result)
+        told = [tr("If it keeps its own chain, it wins {shift}.", shift=wins)]
+        if self.break_even_as_written is not None:
+            told = [
+                tr(
+                    "If it keeps its own chain, it wins {shift}, and breaks even at {value:,}.",
+                    shift=wins,
+                    value=self.break_even_as_written,
+                )
+            ]
+        if self._now and self._raised and self.chain_matters_more:
+            told.append(
+                tr(
+                    "The chain matters more than the stat: {chain} alone wins {wins}, and {stat}"
+                    " {value:,} alone {other_wins}.",
+                    chain=self._now.chain,
+                    wins=share(self._now.score),
+                    stat=stat_label(self.stat),
+                    value=self._raised.value,
+                    other_wins=share(self._raised.score),
+                )
+            )
+        return told
+
     def _on_break_even(self) -> list[str]:
         close = [each for each in self.points if not each.result.side_of(_EVEN)]
         doubts = [f"{numeral(each.value)} ({range_of(each.result)})" for each in close]
@@ -184,7 +246,10 @@ class Breakpoints:
             return [tr("It wins {side} at every value tried.", side=side), *doubt]
         won, lost = crossing.better_first
         told = tr(
-            "It breaks even at {value:,}, with {share}", value=won.value, share=share(won.score, 1)
+            "With the chain {chain}, it breaks even at {value:,}, with {share}",
+            chain=won.chain,
+            value=won.value,
+            share=share(won.score, 1),
         )
         return [
             tr(
@@ -199,8 +264,13 @@ class Breakpoints:
     def _chart(self) -> Any:
         from duel_agents.reports.charts import sweep_chart, titled
 
-        scores = {each.value: each.result for each in self.points}
-        return sweep_chart(scores, self._marks, stat_label(self.stat), titled(self.matchup.briefly))
+        return sweep_chart(
+            best=_scores_of(self.points),
+            own=_scores_of(self.as_written),
+            marks=self._marks,
+            stat=stat_label(self.stat),
+            title=titled(self.matchup.briefly),
+        )
 
 
 def breakpoints(
@@ -215,7 +285,7 @@ def breakpoints(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Breakpoints:
-    """Score the hero at each of a stat's `values`, on the best chain found for each.
+    """Score the hero at each of a stat's `values`, on the best chain found and on its own.
 
     They may be written in `stat`, as in "mana_speed=10..60", and by default go from half the
     hero's own to twice it. Of a range of more than 64, 21 are tried, and then more around the
@@ -227,12 +297,24 @@ def breakpoints(
     stat, wanted = _read_sweep(hero, stat, values)
     is_sample = len(wanted) > MOST_VALUES
     if is_sample:
-        wanted = [wanted[round(place)] for place in np.linspace(0, len(wanted) - 1, _SPREAD)]
+        wanted = _sample(wanted, now=getattr(hero, stat))
     sweep = _Sweep(field, hero, stat)
     while wanted:
         sweep.try_values(wanted)
         wanted = _in_between(sweep.points) if is_sample else []
-    return Breakpoints(field.matchup(hero), stat, tuple(sweep.points), sweep.confirmed_steps())
+    return Breakpoints(
+        matchup=field.matchup(hero),
+        stat=stat,
+        points=tuple(sweep.points),
+        steps=sweep.confirmed_steps(),
+        as_written=tuple(sweep.as_written(narrows_down=is_sample)),
+    )
+
+
+def _sample(values: Sequence[int], now: int) -> list[int]:
+    """Values spread evenly over a range, and the hero's own if the range has it."""
+    spread = {values[round(place)] for place in np.linspace(0, len(values) - 1, _SPREAD)}
+    return sorted(spread | {now} if now in values else spread)
 
 
 def _read_sweep(hero: Hero, text: str, values: Any) -> tuple[str, Sequence[int]]:
@@ -305,6 +387,22 @@ class _Sweep:
         while any(map(self._trade_chains, _clear_steps(self.points))):
             pass
 
+    def as_written(self, narrows_down: bool) -> list[Point]:
+        """The points on the hero's own chain, with more if it `narrows_down` on their crossing."""
+
+        def score(field: Field, value: int) -> Point:
+            known = self._variants.get(value)
+            if known is not None and known.chain == self._written:
+                return Point(value, self._written, known.result)
+            sheet = with_stat(self._best, self._stat, value).with_chain(self._written)
+            return Point(value, self._written, field.score(sheet, _SHARE_AS_WRITTEN).result)
+
+        points = self._field.each(tr("Scoring"), score, sorted(self._variants))
+        while narrows_down and (crossing := _first_crossing(points)) and crossing.width > 1:
+            between = score(self._field, crossing.before.value + crossing.width // 2)
+            points = sorted([*points, between], key=lambda point: point.value)
+        return points
+
     def confirmed_steps(self) -> list[Step]:
         """The steps of one point that are still steep on other dice, with both chains on both."""
         least = _least_gain(self.points)
@@ -341,6 +439,15 @@ def _steps(points: Sequence[Point]) -> list[Step]:
 
 def _first_crossing(points: Sequence[Point]) -> Step | None:
     return next((step for step in _steps(points) if step.crosses), None)
+
+
+def _break_even(points: Sequence[Point]) -> int | None:
+    crossing = _first_crossing(points)
+    return None if crossing is None else crossing.better_first[0].value
+
+
+def _scores_of(points: Sequence[Point]) -> dict[int, Score]:
+    return {point.value: point.result for point in points}
 
 
 def _clear_steps(points: Sequence[Point]) -> list[Step]:

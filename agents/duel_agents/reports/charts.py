@@ -27,12 +27,15 @@ from duel_env.common.writing import PathLike, picture_format, write_file
 SHADES = 21
 
 _NARROW = 4.4  # Inches, on a phone.
+_NARROW_LETTERS = 26
+_LEGEND_LINE = 0.2  # Inches.
 _DRAWING = Lock()  # Matplotlib's fonts and its parser of formulas are for one thread at a time.
 _MOST_ANNOTATED = 20
 _MOST_LABELLED = 120
 _ROW_LETTERS = 36  # On a line of a row's label.
 _HEAT = "RdBu"
 _UP, _DOWN, _FLAT = "#0072b2", "#d55e00", "#a9b1bd"
+_OWN = "#cc79a7"
 _MARKS = _DOWN, "#009e73", "0.3"
 
 
@@ -61,7 +64,19 @@ def inset(figure: Figure, is_narrow: bool) -> Figure:
         axes.set_title("")
     if is_narrow:
         figure.set_figwidth(_NARROW)
+        _fit_words(figure)
     return figure
+
+
+def _fit_words(figure: Figure) -> None:
+    """Break the labels and the legend into as many lines as a narrow figure needs."""
+    for axes in figure.axes:
+        lines = axes.get_xlabel().split("\n")
+        axes.set_xlabel("\n".join(fill(line, _NARROW_LETTERS) for line in lines))
+    for legend in list(figure.legends):
+        legend.remove()
+        figure.legend(loc="outside lower center", frameon=False)
+        figure.set_figheight(figure.get_figheight() + _LEGEND_LINE * len(legend.get_texts()))
 
 
 def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
@@ -176,25 +191,35 @@ def arrow_chart(rows: Sequence[tuple[str, float, float]], title: str) -> Figure:
 
 
 def sweep_chart(
-    scores: Mapping[int, Score], marks: Mapping[str, Sequence[int]], stat: str, title: str
+    best: Mapping[int, Score],
+    own: Mapping[int, Score],
+    marks: Mapping[str, Sequence[int]],
+    stat: str,
+    title: str,
 ) -> Figure:
-    """The score at each value of a stat, with a dotted line at each of the `marks`."""
-    axes = (figure := new_figure(7, 4.2)).subplots()
-    low, high = zip(*(each.ci95 or (each.score,) * 2 for each in scores.values()), strict=True)
-    axes.fill_between(list(scores), low, high, color=_UP, alpha=0.25, linewidth=0)
-    axes.plot(list(scores), [each.score for each in scores.values()], "o-", color=_UP, markersize=3)
+    """The score at each value of a stat, on the `best` chain and on the hero's `own`.
+
+    There is a dotted line at each of the `marks`.
+    """
+    figure = new_figure(width=7, height=4.4)
+    axes = figure.subplots()
+    lines = (best, _UP, tr("on the best chain")), (own, _OWN, tr("on its own chain"))
+    for scores, colour, name in lines:
+        low, high = zip(*(each.ci95 or (each.score,) * 2 for each in scores.values()), strict=True)
+        axes.fill_between(list(scores), low, high, color=colour, alpha=0.25, linewidth=0)
+        wins = [each.score for each in scores.values()]
+        axes.plot(list(scores), wins, "o-", color=colour, markersize=3, label=name)
     axes.axhline(0.5, color="0.3", linewidth=0.8)
     for place, (name, values) in enumerate(marks.items()):
         if values:  # Each has its own turn in the dashes, so that none hides another.
             dashes = 1.5 * place, (1.5, 3)
             axes.vlines(values, 0, 1, _MARKS[place], dashes, label=name, linewidth=2)
-    axes.set(ylim=(-0.02, 1.02), xlabel=stat, ylabel=tr("wins, on its best chain"), title=title)
+    axes.set(ylim=(-0.02, 1.02), xlabel=stat, ylabel=tr("wins"), title=title)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.xaxis.set_major_formatter(_ticks())
     axes.yaxis.set_major_formatter(_ticks(as_percent=True))
     axes.grid(color="0.92")
-    if any(marks.values()):
-        figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
     return figure
 
 

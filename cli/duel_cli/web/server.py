@@ -1,6 +1,7 @@
 """The server, which answers only this computer's own browser, and only the page itself."""
 
 import errno
+import mimetypes
 import os
 import socket
 import sys
@@ -14,13 +15,13 @@ from pathlib import Path
 import uvicorn
 from babel import negotiate_locale
 from fastapi import FastAPI, Request, WebSocket
-from fastapi.responses import HTMLResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, PlainTextResponse, RedirectResponse
 from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from duel_cli.web.answers.files import Files
+from duel_cli.web.editing import Editing
 from duel_cli.web.page import draw_page
 from duel_cli.web.tabs import Tab
 from duel_cli.web.workspace import Workspace
@@ -32,7 +33,11 @@ LOOPBACK = "127.0.0.1"
 MOST_TABS = 16
 
 _MOST_JOBS = 24
-_TRY_LATER = 1013  # A WebSocket's closing code.
+# A WebSocket's closing codes.
+_TRY_LATER = 1013
+_OTHER_WORKSPACE = 4001
+# Windows takes these from its registry, and a browser runs no script that is sent as plain text.
+_MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 _A_YEAR = 365 * 24 * 3_600
 _HEADERS = {
     "Content-Security-Policy": (
@@ -67,12 +72,15 @@ class _OwnPageOnly:
         await answer(scope, receive, with_headers)
 
 
-def make_app(files: Files, port: int, language: str | None = None) -> FastAPI:
+def make_app(workspace: Workspace, port: int, language: str | None = None) -> FastAPI:
     """Without a `language`, the page follows the browser."""
+    for ending, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     app = FastAPI(openapi_url=None)
     app.add_middleware(_OwnPageOnly, port=port)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    pool, tabs = ThreadPoolExecutor(_MOST_JOBS), set[Tab]()
+    pool = ThreadPoolExecutor(_MOST_JOBS)
+    tabs = set[Tab]()
 
     @app.get("/")
     def page(request: Request, lang: str = "") -> HTMLResponse:
@@ -80,18 +88,33 @@ def make_app(files: Files, port: int, language: str | None = None) -> FastAPI:
         wanted = [lang, language or "", request.cookies.get("duel-lang", "")]
         wanted += [each.strip()[:2] for each in liked]
         chosen = negotiate_locale(wanted, LANGUAGES, aliases={}) or ENGLISH
-        response = HTMLResponse(draw_page(chosen[:2].lower(), files.workspace))
-        if lang in LANGUAGES:
-            response.set_cookie("duel-lang", lang, _A_YEAR, httponly=True)
+        return HTMLResponse(draw_page(chosen[:2].lower(), workspace))
+
+    @app.get("/language/{code}")
+    def switch_language(code: str) -> RedirectResponse:
+        """Only the switch changes the language for good. An address may come from anyone."""
+        chosen = code if code in LANGUAGES else ENGLISH
+        response = RedirectResponse(f"/?lang={chosen}" if language else "/")
+        response.set_cookie("duel-lang", chosen, _A_YEAR, httponly=True)
         return response
 
+    @app.get("/workspace")
+    async def served() -> str:
+        return workspace.id
+
+    async def tell_the_others(changer: Tab) -> None:
+        for tab in tabs - {changer}:
+            await tab.send({"changed": True})
+
     @app.websocket("/socket")
-    async def talk(connection: WebSocket, lang: str = ENGLISH) -> None:
+    async def talk(connection: WebSocket, of: str = "", lang: str = ENGLISH) -> None:
         await connection.accept()
-        if len(tabs) >= MOST_TABS:
-            await connection.close(_TRY_LATER)
+        if of != workspace.id or len(tabs) >= MOST_TABS:
+            await connection.close(_TRY_LATER if of == workspace.id else _OTHER_WORKSPACE)
             return
-        tabs.add(tab := Tab(connection, files, lang if lang in LANGUAGES else ENGLISH, pool))
+        spoken = lang if lang in LANGUAGES else ENGLISH
+        tab = Tab(connection, workspace, spoken, pool, tell_the_others)
+        tabs.add(tab)
         try:
             await tab.serve()
         finally:
@@ -112,9 +135,9 @@ def listen(ports: Sequence[int]) -> socket.socket:
     raise InputError(tr("cannot use port {port} ({why}): give another `port=`", port=port, why=why))
 
 
-def make_server(files: Files, port: int, language: str | None = None) -> uvicorn.Server:
+def make_server(workspace: Workspace, port: int, language: str | None = None) -> uvicorn.Server:
     config = uvicorn.Config(
-        make_app(files, port, language),
+        make_app(workspace, port, language),
         log_level="warning",
         lifespan="off",
         proxy_headers=False,
@@ -133,11 +156,13 @@ def run(
     opens_browser: bool,
 ) -> None:
     """Serve until Ctrl-C."""
-    (files := Files(Workspace(file))).start()
+    workspace = Workspace(file)
+    Editing(workspace).start()
     with listen(ports) as listener:
         port = listener.getsockname()[1]
-        server = make_server(files, port, language)
-        announce(address := f"http://{LOOPBACK}:{port}/")
+        server = make_server(workspace, port, language)
+        address = f"http://{LOOPBACK}:{port}/"
+        announce(address)
         if opens_browser:  # In a thread, since a browser in a terminal does not return.
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         # The odds need the interpreter often and briefly, and must not queue behind a chart.

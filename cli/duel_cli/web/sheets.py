@@ -22,11 +22,11 @@ from duel_env.skirmish.teams import TEAMS_FORM
 T = TypeVar("T")
 
 LONGEST_CELL = LONGEST_CHAIN + 1  # So that a longer one, cut to this, is still a fault.
+MOST_CELLS = 40
 
 Key: TypeAlias = Annotated[str, Field(pattern=r"^[a-z][\w-]{0,39}$")]
-Cells: TypeAlias = Annotated[
-    dict[Key, Annotated[str, Field(max_length=LONGEST_CELL)]], Field(max_length=40)
-]
+Cell: TypeAlias = Annotated[str, Field(max_length=LONGEST_CELL)]
+Cells: TypeAlias = Annotated[dict[Key, Cell], Field(max_length=MOST_CELLS)]
 
 _RULES_FORM = Form(**{name: FormField(rule.read) for name, rule in HOUSE_RULES.items()})
 _SIDES = ("allies", "enemies")
@@ -45,7 +45,7 @@ class CellFaults(InputError):
     """`cells` has what is wrong, by row and then by field."""
 
     def __init__(self, cells: dict[str, dict[str, str]]) -> None:
-        super().__init__(tr("First mend the cells that are marked."))
+        super().__init__(tr("First mend these cells:"))
         self.cells = cells
 
 
@@ -86,16 +86,19 @@ def _typed(field: str, text: str) -> Any:
 
 
 class Duel(BaseModel):
+    """A hero against one opponent, or against a field of them."""
+
     hero: Row
-    opponent: Row
+    opponent: Row | Annotated[Rows, Field(min_length=1)]
     rules: Cells
 
     def matchup(self) -> Matchup:
         reader = _Reader()
-        heroes = reader.all([self.hero, self.opponent], HERO_FORM, Hero)
+        opponents = [self.opponent] if isinstance(self.opponent, Row) else self.opponent
+        heroes = reader.all([self.hero, *opponents], HERO_FORM, Hero)
         rules = reader.rules(self.rules)
         reader.raise_any()
-        return Matchup.of(heroes[0], heroes[1], rules=rules)
+        return Matchup.of(heroes[0], heroes[1:], rules=rules)
 
 
 class League(BaseModel):

@@ -1,54 +1,95 @@
-"""A browser tab's socket.
+"""A browser tab's socket, over which it gives commands and asks questions.
 
-It works on one question of each kind at a time: a new one stops the last, and so does closing it.
+Commands read or change the tables. They run in the order in which they came, and are never stopped.
+Of each kind of question a tab works on one at a time: a new one stops the last, and so does closing
+the tab.
 """
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 from contextvars import Context
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 from fastapi import WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, ValidationError, validate_call
 
 from duel_cli.web.answers import duel, encounter, fight, files, league
 from duel_cli.web.answers.drawing import Answer
+from duel_cli.web.editing import Editing
 from duel_cli.web.jobs import Job
+from duel_cli.web.workspace import Workspace
+
+Handler: TypeAlias = Callable[..., Answer]
 
 _TICK_SECONDS = 0.2
 _BAD_MESSAGE = 1008  # A WebSocket's closing code.
 
 
 class _Message(BaseModel):
-    """With no `data`, it only stops the question."""
+    """A command or a question, by its name. With no `data`, it only stops that question."""
 
     id: int
-    question: str
+    name: str
     data: dict[str, Any] | None = None
 
 
-def questions(own: files.Files) -> dict[str, Callable[..., Answer]]:
-    """All that a tab may ask, by name."""
-    listed: list[Callable[..., Answer]] = [
-        *(duel.odds, duel.best_chain, duel.playbook, duel.explain, duel.sweep, duel.upgrades),
-        *(fight.watch, fight.Ring().play, encounter.assess, encounter.tune),
-        *(league.tournament, league.best_chains, league.balance),
-        *(files.check, files.download_teams, own.contents, own.edit, own.load, own.download),
-    ]
-    return {each.__name__: validate_call(each) for each in listed}
+def commands(workspace: Workspace) -> dict[str, Handler]:
+    own = Editing(workspace)
+    return _by_name([own.contents, own.edit, own.undo, own.redo, own.load])
+
+
+def questions(workspace: Workspace) -> dict[str, Handler]:
+    return _by_name(
+        [
+            *(duel.odds, duel.best_chain, duel.playbook, duel.explain, duel.sweep, duel.upgrades),
+            # A fight each, so that a slow hint holds up no move.
+            *(fight.PlayedFight().scenes, fight.PlayedFight().advice),
+            *(league.tournament, league.best_chains, league.balance),
+            *(encounter.assess, encounter.tune),
+            *(files.check, files.download_teams, files.HeroFiles(workspace).download),
+        ]
+    )
+
+
+def _by_name(handlers: Sequence[Handler]) -> dict[str, Handler]:
+    return {each.__name__: validate_call(each) for each in handlers}
 
 
 class Tab:
-    def __init__(self, socket: WebSocket, own: files.Files, language: str, pool: Executor) -> None:
-        self._socket, self._language, self._pool = socket, language, pool
-        self._questions = questions(own)
+    """One open page.
+
+    Args:
+        socket: Its connection, already accepted.
+        workspace: Whose tables it shows.
+        language: That of its answers.
+        pool: The threads for questions.
+        on_change: Called with this tab, after it has changed the tables.
+    """
+
+    def __init__(
+        self,
+        socket: WebSocket,
+        workspace: Workspace,
+        language: str,
+        pool: Executor,
+        on_change: Callable[["Tab"], Awaitable[None]],
+    ) -> None:
+        self._socket = socket
+        self._language = language
+        self._pool = pool
+        self._on_change = on_change
+        self._commands = commands(workspace)
+        self._questions = questions(workspace)
+        self._to_carry_out: asyncio.Queue[tuple[str, Job]] = asyncio.Queue()
         self._latest: dict[str, Job] = {}
         self._workers: dict[str, asyncio.Task[None]] = {}
 
     async def serve(self) -> None:
+        """Answer until the tab closes. The commands that it gave before that are carried out."""
+        carrying_out = asyncio.create_task(self._carry_out())
         try:
             async for text in self._socket.iter_text():
                 self._take(_Message.model_validate_json(text))
@@ -58,16 +99,37 @@ class Tab:
             for job in self._latest.values():
                 job.stopped.set()
             self._latest.clear()
-            await asyncio.gather(*self._workers.values())
+            await asyncio.gather(self._to_carry_out.join(), *self._workers.values())
+            carrying_out.cancel()
+
+    async def send(self, message: Answer) -> None:
+        with suppress(WebSocketDisconnect, RuntimeError):  # `serve` learns of it too.
+            await self._socket.send_json(message)
 
     def _take(self, message: _Message) -> None:
-        name, ask = message.question, self._questions[message.question]
+        name = message.name
+        if name in self._commands:
+            self._to_carry_out.put_nowait((name, self._job(self._commands[name], message)))
+            return
+        answer = self._questions[name]
         if last := self._latest.pop(name, None):
             last.stopped.set()
         if message.data is not None:
-            self._latest[name] = Job(message.id, partial(ask, **message.data), self._language)
+            self._latest[name] = self._job(answer, message)
             if name not in self._workers:
                 self._workers[name] = asyncio.create_task(self._work(name))
+
+    def _job(self, handler: Handler, message: _Message) -> Job:
+        return Job(message.id, partial(handler, **message.data or {}), self._language)
+
+    async def _carry_out(self) -> None:
+        while True:
+            name, job = await self._to_carry_out.get()
+            reply = await asyncio.to_thread(job.run)  # Not in the pool, which long jobs may fill.
+            await self.send(reply)
+            if name != "contents" and "answer" in reply:
+                await self._on_change(self)
+            self._to_carry_out.task_done()
 
     async def _work(self, name: str) -> None:
         """A stopped job ends before the next begins, so fast typing cannot pile them up."""
@@ -77,12 +139,8 @@ class Tab:
                 if job.is_overdue:
                     job.stopped.set()
                 if newest := self._latest.get(name):
-                    await self._send(newest.status())
+                    await self.send(newest.status())
             if self._latest.get(name) is job:
                 del self._latest[name]
-                await self._send(running.result())
+                await self.send(running.result())
         del self._workers[name]
-
-    async def _send(self, message: Answer) -> None:
-        with suppress(WebSocketDisconnect, RuntimeError):  # `serve` learns of it too.
-            await self._socket.send_json(message)

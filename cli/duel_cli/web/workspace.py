@@ -1,76 +1,25 @@
-"""What a visitor has typed, kept in the user's data folder. It need not be valid."""
+"""Where a served file's document is kept: a folder in the user's data folder."""
 
-import hashlib
 import json
 import os
-import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any
 
 import platformdirs
 from filelock import FileLock
-from pydantic import BaseModel
 
 from duel_agents.leagues.field import MOST_HEROES
-from duel_cli.web.sheets import LONGEST_CELL, Cells, Key
+from duel_cli.web.document import DOCUMENT_FORMAT, Document, digest
 from duel_env.common.errors import InputError, located, warn
 from duel_env.common.language import tr
-from duel_env.common.writing import FORMAT, check_format, numbered_names, write_file
+from duel_env.common.writing import check_format, numbered_names, write_file
 
-Table: TypeAlias = Literal["heroes", "guests", "allies", "enemies", "settings"]
-Kind: TypeAlias = Literal["heroes", "teams"]
-# Those that tell a reader or a writer something. Any other file is known by what it holds.
-Ending: TypeAlias = Literal["", ".xlsx", ".csv", ".tsv", ".tab", ".json", ".yaml", ".yml"]
-# Cells to merge into a row, or None to remove it.
-Edit: TypeAlias = tuple[Table, Key, Cells | None]
+FORMER_NAME = "former_name"  # In rows that release 0.2.0 stored: a hero's name in its file.
 
-_LARGEST = 5_000_000  # Bytes.
-_TABLES_OF: dict[Kind, tuple[Table, ...]] = {"heroes": ("heroes",), "teams": ("allies", "enemies")}
-
-
-class Desk(BaseModel):
-    """Tables of rows by id, and what tells whether they have changed since they were loaded."""
-
-    format: int = FORMAT
-    tables: dict[Table, dict[Key, Cells]] = {}
-    loaded: dict[Kind, str] = {}
-    file_digest: str = ""  # Of the user's file, when it was last loaded.
-    original: Ending = ""
-    # Which sheet of the original each hero came from, by id. Release 0.2.0 did not store this.
-    origins: dict[Key, int] | None = None
-
-    def apply(self, edits: Sequence[Edit]) -> None:
-        for name, key, cells in edits:
-            table = self.tables.setdefault(name, {})
-            if cells is None:
-                table.pop(key, None)
-            else:
-                table[key] = table.get(key, {}) | cells
-
-    def add(self, table: Table, rows: Sequence[Cells]) -> None:
-        clipped = ({name: text[:LONGEST_CELL] for name, text in row.items()} for row in rows)
-        self.apply([(table, f"r{uuid.uuid4().hex[:12]}", row) for row in clipped])
-
-    def replace(self, kind: Kind, *contents: Sequence[Cells]) -> None:
-        for table, rows in zip(_TABLES_OF[kind], contents, strict=True):
-            self.tables[table] = {}
-            self.add(table, rows)
-        self.loaded[kind] = self._digest(kind)
-
-    def is_edited(self, kind: Kind) -> bool:
-        return self.loaded.get(kind, self._digest(kind)) != self._digest(kind)
-
-    def require_room(self) -> None:
-        if any(len(rows) > MOST_HEROES for rows in self.tables.values()):
-            raise InputError(tr("the page holds at most {most} heroes", most=MOST_HEROES))
-        if len(self.model_dump_json()) > _LARGEST:
-            raise InputError(tr("the page holds at most {most} MB", most=_LARGEST // 10**6))
-
-    def _digest(self, kind: Kind) -> str:
-        tables = [list(self.tables.get(name, {}).values()) for name in _TABLES_OF[kind]]
-        return digest(json.dumps(tables, sort_keys=True).encode())
+_LARGEST = 5_000_000  # Bytes, for the tables and again for their history.
+_ORIGINAL = "original"
 
 
 class Workspace:
@@ -83,37 +32,79 @@ class Workspace:
         self.folder = Path(home).expanduser() / "pages" / self.id
         self.folder.mkdir(parents=True, exist_ok=True)
 
-    def original(self, desk: Desk) -> Path:
-        """A copy of the hero file that was loaded last, whose own columns a download keeps."""
-        return self.folder / f"original{desk.original}"
-
     @contextmanager
-    def open(self) -> Iterator[Desk]:
-        """The block's changes are saved, unless it raises."""
+    def open(self) -> Iterator[Document]:
+        """The document, for this block alone. Its changes are saved, unless the block raises."""
         path = self.folder / "page.json"
         with FileLock(self.folder / "lock"):
-            before = (desk := _read(path)).model_dump_json()
-            yield desk
-            if (after := desk.model_dump_json()) != before:
-                desk.require_room()
-                write_file(path, after)
+            document, stored = _read(path)
+            yield document
+            if document.model_dump_json().encode() != stored:
+                _require_room(document)
+                _shorten_history(document)
+                write_file(path, document.model_dump_json())
+
+    def keep_original(self, content: bytes, ending: str) -> str:
+        """Keep a copy of a hero file, whose own columns a download gets. Returns its name."""
+        name = f"{_ORIGINAL}-{digest(content)}{ending}"
+        write_file(self.folder / name, content)
+        return name
+
+    def drop_unused_originals(self) -> None:
+        """Delete the copies that neither the tables nor their history came from."""
+        with self.open() as document:
+            steps = [*document.past, *document.future]
+            sources = [document.source, *(step.source for step in steps if step.source)]
+            used = {source.original for source in sources}
+            for path in self.folder.glob(f"{_ORIGINAL}-*"):
+                if path.name not in used:
+                    path.unlink()
 
 
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:16]
-
-
-def _read(path: Path) -> Desk:
+def _read(path: Path) -> tuple[Document, bytes]:
+    """The document, and the bytes that it was read from."""
     try:
+        content = path.read_bytes()
+        stored = json.loads(content)
         with located(str(path)):
-            check_format((stored := json.loads(path.read_bytes()))["format"])
-        return Desk.model_validate(stored)
+            check_format(stored["format"], DOCUMENT_FORMAT)
+        if stored["format"] < DOCUMENT_FORMAT:
+            stored = _from_format_1(stored)
+        return Document.model_validate(stored), content
     except FileNotFoundError:
-        return Desk()
+        return Document(), b""
     except InputError:
         raise
-    except (ValueError, LookupError, TypeError):
+    except (ValueError, LookupError, TypeError, AttributeError):
         names = numbered_names(path.with_stem("damaged"))
-        path.replace(spare := next(name for name in names if not name.exists()))
+        spare = next(name for name in names if not name.exists())
+        path.replace(spare)
         warn(tr("the saved edits cannot be read, and are now in {path}", path=spare))
-        return Desk()
+        return Document(), b""
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """It had no history, and named the heroes' original by its ending alone."""
+    tables = stored["tables"]
+    has_names = any(FORMER_NAME in cells for cells in tables.get("heroes", {}).values())
+    source = {
+        "loaded": stored["loaded"],
+        "file_digest": stored["file_digest"],
+        "original": _ORIGINAL + stored["original"] if has_names or stored.get("origins") else "",
+        "origins": stored.get("origins"),
+        "first_screen": tables.get("settings", {}).get("page", {}).get("screen", "duel"),
+    }
+    return {"tables": tables, "source": source}
+
+
+def _require_room(document: Document) -> None:
+    if any(len(rows) > MOST_HEROES for rows in document.tables.values()):
+        raise InputError(tr("the page holds at most {most} heroes", most=MOST_HEROES))
+    if len(document.model_dump_json(include={"tables"})) > _LARGEST:
+        raise InputError(tr("the page holds at most {most} MB", most=_LARGEST // 10**6))
+
+
+def _shorten_history(document: Document) -> None:
+    """Forget the oldest steps until the rest fit. The last one is always kept."""
+    while document.past[1:] and len(document.model_dump_json(include={"past"})) > _LARGEST:
+        del document.past[: len(document.past) // 2]

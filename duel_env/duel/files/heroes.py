@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from duel_env.common.errors import Faults, InputError, holding_warnings, warn
-from duel_env.common.language import N_, tr
+from duel_env.common.language import N_, tr, trn
 from duel_env.common.text import fold, quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.files.power_columns import UNNAMED, gather_powers
@@ -70,14 +70,24 @@ def load_drafts(path: PathLike) -> dict[int, dict[str, str]]:
         return dict(enumerate(as_cells(hero.to_mapping()) for hero in load_heroes(path).values()))
     except InputError as error:
         drafts = {}
+        left_out = Faults()
         with suppress(InputError), holding_warnings():
-            sheets = hero_sheets(load_document(path, HERO_FORM, Faults()))
+            sheets = hero_sheets(load_document(path, HERO_FORM, left_out))
             for row, (_, sheet) in enumerate(sheets):
                 cells = as_cells(fields_of(sheet) if isinstance(sheet, Mapping) else {})
                 if cells.keys() - {"name", "powers"}:
                     drafts[row] = cells
         if not drafts:
             raise
+        if left_out.messages:
+            told = trn(
+                "{n:,} hero is missing, since its place in the file cannot be read: mend the"
+                " file, and load it again",
+                "{n:,} heroes are missing, since their places in the file cannot be read: mend the"
+                " file, and load it again",
+                len(left_out.messages),
+            )
+            warn(told)
         for fault in str(error).split("\n"):
             warn(fault)
         return drafts

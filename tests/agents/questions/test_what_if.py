@@ -74,6 +74,21 @@ def test_a_sweep_finds_the_true_break_even_value():
     assert short < 0.505 and enough > 0.495
 
 
+def test_a_sweep_has_the_own_chain_beside_the_best():
+    own = IMP.with_chain("charge(85%) att(100%)")
+    found = breakpoints("hp=1..70", hero=own, opponent=ELF, budget=FAIR)
+    for point in found.as_written[::5]:
+        assert is_near(point.result, exact(replace(own, hp=point.value)))
+    short, enough = (exact(replace(own, hp=found.break_even_as_written + n)) for n in (-1, 0))
+    assert short < 0.51 and enough > 0.49
+    assert found.break_even_as_written > found.break_even
+    assert found.chain_matters_more and "The chain matters more" in " ".join(found.answer)
+
+    [now] = (point for point in found.points if point.value == own.hp)
+    tuned = breakpoints("hp=1..20", hero=own.with_chain(now.chain), opponent=ELF, budget=FAIR)
+    assert not tuned.chain_matters_more
+
+
 def test_a_long_range_is_narrowed_down_to_the_point_that_matters():
     """The foe kills in three blows, and so does the hero from a damage of 334."""
     own = hero(hp=3, attack=6, damage=300, max_mana=1, mana_speed=1)

@@ -17,6 +17,9 @@ from duel_env.common.language import tr, trn
 Answer: TypeAlias = dict[str, Any]
 
 BUDGET = Budget(memory_mb=500)  # Several jobs may run at once.
+KEPT_RESULTS = 4  # Of each long job, so that asking again or in another language is instant.
+
+_VISIBLE_DRAWS = 0.005
 
 
 def drawn(
@@ -45,15 +48,18 @@ def odds_of(score: Score, before: Score | None) -> Answer:
     """A score for the big figure, and how far it has come from `before`."""
     fights = trn("{n:,} fight", "{n:,} fights", score.fights or 0)
     ends = {"win": score.win, "draw": score.draw, "loss": score.loss}
-    answer = {
+    answer: Answer = {
         "result": score.to_json(),
         "wins": wins(score),
         "ends": {name: share(value) for name, value in ends.items()},
         "sure": tr("{range} (95% interval), from {fights}", range=range_of(score), fights=fights),
     }
+    if score.draw >= _VISIBLE_DRAWS:
+        answer["draws"] = tr("A draw counts as half a win.")
     if before is None or before == score:
         return answer
-    gain, change = Gain.between(before, score), shift(before, score)
+    gain = Gain.between(before, score)
+    change = shift(before, score)
     if not gain.is_clear:
         return answer | {"change": tr("{shift}: too close to call", shift=change), "way": "level"}
     return answer | {"change": change, "way": "up" if gain.value > 0 else "down"}

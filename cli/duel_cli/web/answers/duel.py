@@ -1,75 +1,88 @@
 """The questions of the Duel screen."""
 
+from contextlib import suppress
+from dataclasses import replace
+from functools import lru_cache
+
 import duel_agents
-from duel_agents import Score
+from duel_agents import Upgrades
+from duel_agents.leagues.upgrades import Upgrade
 from duel_agents.reports.blocks import Script, Text
 from duel_agents.reports.words import share, shift, signed, wins
 from duel_agents.scores import cut_off_warnings
-from duel_agents.simulation.duel import estimate
-from duel_cli.web.answers.drawing import BUDGET, Answer, drawn, odds_of
+from duel_cli.web.answers import figures
+from duel_cli.web.answers.drawing import BUDGET, KEPT_RESULTS, Answer, drawn, odds_of
+from duel_cli.web.answers.figures import UPGRADES_OFFERED, figure
 from duel_cli.web.sheets import Duel, Key
-from duel_env.common.errors import warn
+from duel_env import Hero
+from duel_env.common.errors import InputError, holding_warnings, warn
 from duel_env.common.language import tr
 from duel_env.duel.changes import in_words
 from duel_env.duel.files.heroes import as_cells
 from duel_env.duel.playbooks.syntax import spoken
 
-FIGHTS = 50_000  # Within half a point, and quick enough to follow the typing.
+# Results are kept by their matchup.
+_best_chain = lru_cache(KEPT_RESULTS)(duel_agents.best_chain)
+_best_playbook = lru_cache(KEPT_RESULTS)(duel_agents.best_playbook)
 
-_UPGRADES_OFFERED = 6
 
-
-def odds(duel: Duel, before: Score | None = None) -> Answer:
+def odds(duel: Duel, start: Duel | None = None) -> Answer:
+    """The odds, and how far they have come from those of `start`."""
     matchup = duel.matchup()
-    score = estimate(matchup, FIGHTS, 0, BUDGET)
+    score = figure(matchup)
     for warning in cut_off_warnings([("", score)]):
         warn(warning)
-    mixes = (hero.behaviour.distribution for hero in (matchup.hero, *matchup.opponents))
+    before = None
+    if start is not None:
+        with suppress(InputError), holding_warnings():
+            before = figure(start.matchup())
     return odds_of(score, before) | {
         "caption": tr("{name} wins", name=matchup.hero.name),
-        "mixes": [
-            [(p, f"{tr(move)} {share(p)}") for move, p in mix._asdict().items()] for mix in mixes
-        ],
+        "mixes": [_mix(hero) for hero in (matchup.hero, *matchup.opponents)],
     }
 
 
 def best_chain(duel: Duel) -> Answer:
     matchup = duel.matchup()
-    found = duel_agents.best_chain(
-        scenario=matchup, method="simulate", counters=False, budget=BUDGET
-    )
-    told = tr(
-        "On the best chain found, {name} wins {shift}.",
-        name=matchup.hero.name,
-        shift=shift(found.sheet, found.result),
-    )
-    if not found.gain.is_clear_rise:
-        told = tr("No chain found is clearly better than that of the sheet.")
-    lead = Text(told), Script(str(found.chain))
-    answer = drawn(found.report(str(matchup)), None, lead=lead)
-    return answer | {"script": str(found.chain), "result": found.result.to_json()}
+    found = _best_chain(scenario=matchup, method="simulate", counters=False, budget=BUDGET)
+    found = figures.of_chain(found, matchup)
+    is_new = found.chain != matchup.hero.behaviour
+    told = tr("No chain found is clearly better than that of the sheet.")
+    if is_new and found.gain.is_clear_rise:
+        told = tr(
+            "On the best chain found, {name} wins {shift}.",
+            name=matchup.hero.name,
+            shift=shift(found.sheet, found.result),
+        )
+    lead = [Text(told), Script(str(found.chain))]
+    if matchup.opponents[1:]:
+        lead.append(Text(tr("This is {matchup}.", matchup=matchup.briefly)))
+    answer = drawn(found.report(matchup.briefly), None, lead=lead)
+    return answer | {"script": str(found.chain), "is_new": is_new, "result": found.result.to_json()}
 
 
 def playbook(duel: Duel) -> Answer:
     matchup = duel.matchup()
-    found = duel_agents.best_playbook(scenario=matchup, method="simulate", budget=BUDGET)
+    found = _best_playbook(scenario=matchup, method="simulate", budget=BUDGET)
     told = tr(
         "Played by the first of these lines that holds, {name} wins {wins}.",
         name=matchup.hero.name,
         wins=wins(found.result),
     )
-    lead = Text(told), Script(script := spoken(found.playbook))
+    script = spoken(found.playbook)
+    lead = Text(told), Script(script)
     return drawn(found.report(str(matchup)), None, lead=lead) | {"script": script}
 
 
 def explain(duel: Duel, narrow: bool = False) -> Answer:
-    found = duel_agents.explain(scenario=duel.matchup(), budget=BUDGET)
-    return drawn(found.report(), narrow=narrow)
+    matchup = duel.matchup()
+    found = duel_agents.explain(scenario=matchup, budget=BUDGET)
+    return drawn(replace(found, result=figure(matchup)).report(), narrow=narrow)
 
 
 def sweep(duel: Duel, stat: Key, narrow: bool = False) -> Answer:
     found = duel_agents.breakpoints(stat, scenario=duel.matchup(), budget=BUDGET)
-    return drawn(found.report(), narrow=narrow)
+    return drawn(figures.of_sweep(found).report(), narrow=narrow)
 
 
 def upgrades(duel: Duel, narrow: bool = False) -> Answer:
@@ -77,14 +90,24 @@ def upgrades(duel: Duel, narrow: bool = False) -> Answer:
     found = duel_agents.upgrades(
         matchup.hero, opponent=matchup.opponents, rules=matchup.rules, budget=BUDGET
     )
-    offers = [
-        {
-            "change": in_words(found.hero, each.hero),
-            "gain": signed(each.gain),
-            "wins": wins(each.result),
-            "cells": as_cells(each.hero.to_mapping()),
-        }
-        for each in found.upgrades[:_UPGRADES_OFFERED]
-        if each.helps
-    ]
+    found = figures.of_upgrades(found)
+    offers = [_offer(found, each) for each in found.upgrades[:UPGRADES_OFFERED] if each.helps]
     return drawn(found.report(), Text, narrow) | {"offers": offers}
+
+
+def _mix(hero: Hero) -> list[tuple[float, str]]:
+    """How often its chain chooses each move, as a share and in words."""
+    chances = hero.behaviour.distribution._asdict()
+    return [(chance, f"{tr(move)} {share(chance)}") for move, chance in chances.items()]
+
+
+def _offer(found: Upgrades, upgrade: Upgrade) -> Answer:
+    """An upgrade, with the cells that it changes. Those include the chain, if it needs another."""
+    before = as_cells(found.matchup.hero.to_mapping())
+    after = as_cells(upgrade.hero.to_mapping())
+    return {
+        "change": in_words(found.hero, upgrade.hero),
+        "gain": signed(upgrade.gain),
+        "wins": wins(upgrade.result),
+        "cells": {field: text for field, text in after.items() if text != before.get(field)},
+    }

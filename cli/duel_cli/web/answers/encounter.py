@@ -1,26 +1,41 @@
 """The questions of the Encounter screen."""
 
+from contextlib import suppress
+from functools import lru_cache
 from typing import Annotated
 
 from pydantic import Field
 
-from duel_agents import Score, skirmish
+from duel_agents import Budget, skirmish
 from duel_agents.reports.blocks import Table, Text
 from duel_agents.reports.words import reach, share
 from duel_agents.scores import cut_off_warnings
-from duel_agents.skirmish.evaluation import assess_within
-from duel_cli.web.answers.drawing import BUDGET, Answer, drawn, odds_of
+from duel_agents.skirmish.evaluation import Assessment, assess_within
+from duel_cli.web.answers.drawing import BUDGET, KEPT_RESULTS, Answer, drawn, odds_of
 from duel_cli.web.sheets import Encounter, character_cells
-from duel_env.common.errors import warn
+from duel_env.common.errors import InputError, holding_warnings, warn
 from duel_env.common.language import tr
+from duel_env.skirmish import Teams
 from duel_env.skirmish.classes import points
 
 FIGHTS = 20_000
 
+_tuning = lru_cache(KEPT_RESULTS)(skirmish.tune)
 
-def assess(encounter: Encounter, before: Score | None = None) -> Answer:
+
+@lru_cache(maxsize=64)
+def _assessment(teams: Teams, budget: Budget) -> Assessment:
+    return assess_within(teams, None, FIGHTS, 0, budget)
+
+
+def assess(encounter: Encounter, start: Encounter | None = None) -> Answer:
+    """The odds, and how far they have come from those of `start`."""
     teams = encounter.teams()
-    found = assess_within(teams, None, FIGHTS, 0, BUDGET)
+    found = _assessment(teams, BUDGET)
+    before = None
+    if start is not None:
+        with suppress(InputError), holding_warnings():
+            before = _assessment(start.teams(), BUDGET).result
     for warning in cut_off_warnings([("", found.result)], "`max_rounds=`"):
         warn(warning)
     rows = [*encounter.allies, *encounter.enemies]
@@ -41,7 +56,7 @@ def assess(encounter: Encounter, before: Score | None = None) -> Answer:
 
 
 def tune(encounter: Encounter, percent: Annotated[int, Field(ge=1, le=99)]) -> Answer:
-    found = skirmish.tune(encounter.teams(), percent / 100, budget=BUDGET)
+    found = _tuning(encounter.teams(), percent / 100, budget=BUDGET)
     enemies = zip(encounter.enemies, found.teams.enemies, strict=True)
     changes = {row.id: character_cells(enemy) for row, enemy in enemies}
     return drawn(found.report(), Text | Table) | {"enemies": changes}

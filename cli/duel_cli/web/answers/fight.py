@@ -3,14 +3,14 @@
 from functools import lru_cache
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 import duel_agents
 from duel_agents.evaluation.equilibrium import equilibrium_agent
 from duel_agents.evaluation.interactive import Bout
 from duel_agents.reports.html import draw_blocks
 from duel_agents.reports.words import share
-from duel_cli.web.answers.drawing import BUDGET, Answer
+from duel_cli.web.answers.drawing import BUDGET, KEPT_RESULTS, Answer
 from duel_cli.web.sheets import Duel
 from duel_env import Matchup, Move, Policy
 from duel_env.common.language import tr
@@ -21,68 +21,86 @@ MOST_TURNS = 1_000
 
 Opponent: TypeAlias = Literal["sheet", "generalist", "equilibrium"]
 Seed: TypeAlias = Annotated[int, Field(ge=0, lt=10**15)]
+Moves: TypeAlias = Annotated[list[Move], Field(max_length=MOST_TURNS)]
 
 _BUDGET = BUDGET.but(max_turns=MOST_TURNS)
 
 
-def watch(duel: Duel, against: Opponent, seed: Seed) -> Answer:
-    replay = duel_agents.fight(scenario=_matchup(duel, against), seed=seed, budget=_BUDGET)
-    return {"scenes": list(map(_scene, replay.scenes))}
+class Terms(BaseModel):
+    """What a fight is made of: the duel, who plays the opponent, and the dice."""
+
+    duel: Duel
+    against: Opponent
+    seed: Seed
 
 
-class Ring:
-    """A tab's own fight. The tab sends all its moves, so a new server can catch up with it."""
+class PlayedFight:
+    """A tab's fight. The tab sends all its moves each time, so a new server can catch up."""
 
     def __init__(self) -> None:
-        self._terms: object = None
+        self._terms: Terms | None = None
         self._moves: list[Move] = []
         self._scenes: list[Scene] = []
 
-    def play(
-        self,
-        duel: Duel,
-        against: Opponent,
-        seed: Seed,
-        moves: Annotated[list[Move], Field(max_length=MOST_TURNS)],
-        seen: int = 0,
-        advice: bool = False,
-    ) -> Answer:
-        """The scenes past those `seen`, and if asked a hint or, at the end, the review."""
-        terms, self._terms = self._terms, None  # Until it is known that no move was cut short.
-        if terms != (duel, against, seed) or moves[: len(self._moves)] != self._moves:
-            self._bout = Bout(_matchup(duel, against), seed, _BUDGET)
-            self._moves, self._scenes = [], [self._bout.scene]
+    def scenes(self, terms: Terms, moves: Moves | None, seen: int = 0) -> Answer:
+        """The scenes past those `seen`. Without `moves`, the hero's chain plays the whole fight."""
+        if moves is None:
+            replay = duel_agents.fight(scenario=_matchup(terms), seed=terms.seed, budget=_BUDGET)
+            scenes = list(replay.scenes)
+        else:
+            self._catch_up(terms, moves)
+            scenes = self._scenes
+        return {
+            "seen": seen,
+            "scenes": [_scene(each) for each in scenes[seen:]],
+            "rules": terms.duel.matchup().rules.sentences,
+        }
+
+    def advice(self, terms: Terms, moves: Moves) -> Answer:
+        """A hint or, once the fight is over, the review."""
+        self._catch_up(terms, moves)
+        if self._bout.is_over:
+            return {"html": draw_blocks(self._bout.review().blocks())}
+        hint = self._bout.hint()
+        if hint.scores is None:
+            return {"hint": {"move": int(hint.move), "wins": [], "words": hint.terms}}
+        wins = [share(each) for each in hint.scores]
+        if hint.is_clear and len(set(hint.scores)) > 1:
+            return {"hint": {"move": int(hint.move), "wins": wins, "words": hint.terms}}
+        words = tr("The best move is too close to call.") + " " + hint.terms
+        return {"hint": {"move": None, "wins": wins, "words": words}}
+
+    def _catch_up(self, terms: Terms, moves: list[Move]) -> None:
+        goes_on = terms == self._terms and moves[: len(self._moves)] == self._moves
+        self._terms = None  # Until it is known that no move was cut short.
+        if not goes_on:
+            self._bout = Bout(_matchup(terms), terms.seed, _BUDGET)
+            self._moves = []
+            self._scenes = [self._bout.scene]
         for move in moves[len(self._moves) :]:
             self._advance(move)
-        self._terms, self._moves = (duel, against, seed), moves
-        answer = {"scenes": list(map(_scene, self._scenes[seen:]))}
-        return answer | self._advice() if advice else answer
+        self._terms = terms
+        self._moves = moves
 
     def _advance(self, move: Move) -> None:
+        """Play a move, and then the turns in which the hero has no choice."""
         while not self._bout.is_over:
             self._bout.play(move)
             self._scenes.append(self._bout.scene)
             if not self._bout.is_forced:
                 return
 
-    def _advice(self) -> Answer:
-        if self._bout.is_over:
-            return {"html": draw_blocks(self._bout.review().blocks())}
-        hint = self._bout.hint()
-        scores = [] if hint.scores is None else [share(each) for each in hint.scores]
-        best = int(hint.move) if hint.scores is None or len(set(hint.scores)) > 1 else None
-        return {"hint": {"move": best, "wins": scores, "words": hint.terms}}
 
-
-def _matchup(duel: Duel, against: Opponent) -> Matchup:
-    matchup = duel.matchup()
-    if against == "sheet":
+def _matchup(terms: Terms) -> Matchup:
+    matchup = terms.duel.matchup()
+    if terms.against == "sheet":
         return matchup
-    player = _equilibrium(matchup) if against == "equilibrium" else duel_agents.generalist()
+    is_equilibrium = terms.against == "equilibrium"
+    player = _equilibrium(matchup) if is_equilibrium else duel_agents.generalist()
     return matchup.swapped().played_by(player).swapped()
 
 
-@lru_cache(maxsize=4)
+@lru_cache(KEPT_RESULTS)
 def _equilibrium(matchup: Matchup) -> Policy:
     """Kept for the next fight. A grid takes about a second, whatever the size of the heroes."""
     return equilibrium_agent(matchup, "grid", _BUDGET)

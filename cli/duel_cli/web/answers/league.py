@@ -1,18 +1,26 @@
 """The questions of the League screen."""
 
+from functools import lru_cache
+
 import duel_agents
 from duel_agents.reports.blocks import Heading, Matrix, PageOnly, Panels, Table, Text, texts
+from duel_agents.reports.html import draw_blocks
 from duel_agents.reports.report import Report
 from duel_agents.reports.words import cell, wins
 from duel_agents.scores import too_close_to_first
-from duel_cli.web.answers.drawing import BUDGET, Answer, drawn
+from duel_cli.web.answers.drawing import BUDGET, KEPT_RESULTS, Answer, drawn
 from duel_cli.web.sheets import League
 from duel_env.common.language import tr
+
+# Results are kept by their heroes and rules.
+_tournament = lru_cache(KEPT_RESULTS)(duel_agents.tournament)
+_league = lru_cache(KEPT_RESULTS)(duel_agents.league)
+_balance = lru_cache(KEPT_RESULTS)(duel_agents.balance)
 
 
 def tournament(league: League) -> Answer:
     heroes, rules = league.read()
-    found = duel_agents.tournament(heroes, rules=rules, budget=BUDGET)
+    found = _tournament(tuple(heroes), rules=rules, budget=BUDGET)
     first = found.ranking[0]
     told = tr(
         "As written, {name} ranks first, and wins {wins}.", name=first.name, wins=wins(first.result)
@@ -22,32 +30,32 @@ def tournament(league: League) -> Answer:
         for each in found.ranking
     ]
     header = ["#", tr("name"), tr("wins"), tr("countered by"), tr("best against")]
-    lead = [
-        *texts(told, *too_close_to_first([(each.name, each.result) for each in found.ranking])),
-        Matrix(found.entrants, found.opponents, found.cells),
-        Table(header, rows, (1, 3, 4)),
-    ]
-    answer = drawn(_without(found.report(), Table, Matrix), None, lead=lead)
-    return answer | {"grid": _places(league, found.entrants)}
+    doubts = too_close_to_first([(each.name, each.result) for each in found.ranking])
+    lead = texts(told, *doubts, *rules.notice)
+    return drawn(_without(found.report(), Table, Matrix), None, lead=lead) | {
+        "grid": _grid(league, Matrix(found.entrants, found.opponents, found.cells)),
+        "ranking": draw_blocks([Table(header, rows, words=(1, 3, 4))]),
+    }
 
 
 def best_chains(league: League, narrow: bool = False) -> Answer:
     heroes, rules = league.read()
-    found = duel_agents.league(heroes, rules=rules, budget=BUDGET)
+    found = _league(tuple(heroes), rules=rules, budget=BUDGET)
     report = found.report()
     ranking = next(block for block in report.blocks if isinstance(block, Table))
-    rest = [block for block in report.blocks[len(found.answer) :] if block is not ranking]
-    lead = [*texts(*found.answer), *found.who_beats_whom(), ranking]
-    answer = drawn(
-        _without(Report("", rest, report.warnings), PageOnly, Panels), None, narrow, lead
-    )
-    chains = {row.id: str(h.behaviour) for row, h in zip(league.heroes, found.sheets, strict=True)}
-    return answer | {"chains": chains, "grid": _places(league, [e.name for e in found.heroes])}
+    rest = Report("", report.blocks[report.blocks.index(ranking) + 1 :], report.warnings)
+    lead = [*texts(*found.answer, *rules.notice), found.on_the_matrix()]
+    sheets = zip(league.heroes, found.sheets, strict=True)
+    return drawn(_without(rest, PageOnly, Panels), None, narrow, lead) | {
+        "grid": _grid(league, found.matrix()),
+        "ranking": draw_blocks([ranking]),
+        "chains": {row.id: str(hero.behaviour) for row, hero in sheets},
+    }
 
 
 def balance(league: League, narrow: bool = False) -> Answer:
     heroes, rules = league.read()
-    found = duel_agents.balance(heroes, rules=rules, budget=BUDGET)
+    found = _balance(tuple(heroes), rules=rules, budget=BUDGET)
     report = found.report()
     headings = [n for n, block in enumerate(report.blocks) if isinstance(block, Heading)]
     end = headings[1 if found.outliers else 0]  # Of the verdict, and of the changes that it asks.
@@ -60,7 +68,12 @@ def _without(report: Report, *kinds: type) -> Report:
     return Report(report.title, blocks, report.warnings)
 
 
-def _places(league: League, names: tuple[str, ...] | list[str]) -> list[str]:
-    """The id of each hero of a grid."""
+def _grid(league: League, matrix: Matrix) -> Answer:
+    """The rows' ids, best first, and each one's score against each other, by id."""
     ids = {row.cells["name"].strip(): row.id for row in league.heroes}
-    return [ids[name] for name in names]
+    columns = [ids[name] for name in matrix.columns]
+    scores = {
+        ids[name]: dict(zip(columns, row, strict=True))
+        for name, row in zip(matrix.rows, matrix.scores, strict=True)
+    }
+    return {"ranked": list(scores), "scores": scores}

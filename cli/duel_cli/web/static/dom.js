@@ -6,14 +6,12 @@ export const settings = JSON.parse($("#settings").textContent);
 export const words = JSON.parse($("#words").textContent);
 export const language = document.documentElement.lang;
 
-const TOAST_MS = 3000;
-const UNDO_MS = 15000;
+const NARROW = 600; // Pixels.
 
 export const numeral = (value, options) => value.toLocaleString(language, options);
 export const fill = (message, values) => message.replace(/\{(\w+)\}/g, (_, key) => values[key]);
 export const clone = (id) => $(`#${id}`).content.firstElementChild.cloneNode(true);
-export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
-export const isNarrow = () => innerWidth < 600;
+export const isNarrow = () => innerWidth < NARROW;
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -25,26 +23,16 @@ export function setShare(bar, share) {
   bar.style.width = `${100 * share}%`;
 }
 
-let toastTimer;
-
-export function toast(text, undo) {
-  const [box, button] = [$("#toast"), $("#toast button")];
-  const close = () => {
-    box.classList.remove("shown");
-    button.hidden = true;
-  };
-  $("span", box).textContent = text;
-  button.hidden = !undo;
-  button.onclick = () => {
-    undo();
-    close();
-  };
-  box.classList.add("shown");
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(close, undo ? UNDO_MS : TOAST_MS);
+/** It leaves an equal text alone, which a screen reader would read out again. */
+export function setText(root, text) {
+  if (root.textContent !== text) root.textContent = text;
 }
 
-export async function copy(text) {
-  await navigator.clipboard.writeText(text);
-  toast(words.copied);
+/** What this tab has kept under a name, for this workspace. It outlives a reload. */
+export function recall(name, storage = sessionStorage) {
+  return JSON.parse(storage.getItem(`duel-env ${name} ${settings.workspace}`));
+}
+
+export function remember(name, value, storage = sessionStorage) {
+  storage.setItem(`duel-env ${name} ${settings.workspace}`, JSON.stringify(value));
 }

@@ -1,140 +1,184 @@
-// Cells that edit a row of the store in place, and show their own faults.
+// Cells that edit a row in place, with a line under them for each of its faults.
 
-import { $, all, clone, element, fill, settings, toast, words } from "./dom.js";
-import * as store from "./store.js";
+import { $, all, clone, element, fill, settings, words } from "./dom.js";
+import { newId, removeRow, same, setCells } from "./logic/tables.js";
+import { fieldLabel, rowName } from "./names.js";
+import { capitalised } from "./notes.js";
+import { session, shown, store } from "./state.js";
+import { tell } from "./undo.js";
 
 const LONG_STEP = 10;
+const STEP_KEYS = { ArrowUp: 1, ArrowDown: -1 };
 const BROWSING = /^(Arrow.*|Page.*|Home|End|\p{L})$/u;
 
-export const powersOf = (cells) => (cells.powers ?? "").split(", ").filter(Boolean);
+const powersOf = (cells) => (cells.powers ?? "").split(", ").filter(Boolean);
 
 export class Editor {
-  /** `defaults` are shown for the cells that the row lacks. */
-  constructor(root, defaults = {}) {
-    Object.assign(this, { root, defaults, inputs: all("[data-field]", root) });
-    root.addEventListener("input", ({ target }) => {
-      if (target.dataset.field) this.#set(target.dataset.field, target.value);
-    });
-    root.addEventListener("keydown", (event) => {
-      const way = { ArrowUp: 1, ArrowDown: -1 }[event.key];
-      if (!way || event.target.inputMode !== "numeric") return;
-      event.preventDefault();
-      this.#step(event.target, way * (event.shiftKey ? LONG_STEP : 1));
-    });
-    for (const button of all("[data-step]", root)) {
-      button.onclick = () => this.#step($("input", button.parentElement), +button.dataset.step);
+  #inputs;
+  #write;
+  #cells = {};
+  #faults = {};
+
+  /** `write` takes the cells that have changed, and `{ isTyping }`. */
+  constructor(root, id, write) {
+    this.root = root;
+    root.dataset.row = id;
+    this.#inputs = all("[data-field]", root);
+    this.#write = write;
+    for (const input of this.#inputs) {
+      if (input.dataset.field === "powers") this.#listenToPowers($("select", input));
+      else this.#listen(input);
     }
-    const adder = $(".chip.add", root);
-    adder?.addEventListener("keydown", (event) => {
-      // On a closed list, these keys would pick a power, and so add it.
-      if (!adder.showPicker || event.ctrlKey || event.metaKey || !BROWSING.test(event.key)) return;
-      event.preventDefault();
-      adder.showPicker();
-    });
-    adder?.addEventListener("change", () => {
-      this.#set("powers", [...powersOf(this.cells), adder.value].join(", "));
-      adder.value = "";
-    });
   }
 
-  get cells() {
-    return { ...this.defaults, ...store.cellsOf(this.table, this.id) };
-  }
-
-  /** Cells that differ from `before` stand out. */
-  show(table, id, before) {
-    Object.assign(this, { table, id });
-    const cells = this.cells;
-    for (const input of this.inputs) {
+  /**
+   * @param cells As they are stored.
+   * @param options.display Gives them as they are shown.
+   * @param options.before Cells that differ from these stand out.
+   */
+  show(cells, { display = (own) => own, before = cells } = {}) {
+    this.#cells = cells;
+    const displayed = display(cells);
+    for (const input of this.#inputs) {
       const { field } = input.dataset;
-      const text = cells[field] ?? "";
-      if (field === "powers") this.#showPowers(input, cells);
-      else if (input.value !== text) input.value = text;
+      const text = displayed[field] ?? "";
+      const isBeingTyped = input === document.activeElement && input.value === cells[field];
+      if (field === "powers") this.#showPowers(input);
+      else if (input.matches("fieldset")) showChoice(input, text);
+      else if (input.value !== text && !isBeingTyped) input.value = text;
       if (input.selectedIndex < 0) input.selectedIndex = 0;
-      input.classList.toggle("changed", Boolean(before) && text !== (before[field] ?? ""));
+      input.classList.toggle("changed", (cells[field] ?? "") !== (before[field] ?? ""));
     }
   }
 
   /** `faults` are by row, and then by field. */
   mark(faults) {
-    for (const input of this.inputs) {
-      const [cell, fault] = [input.closest(".cell"), faults[this.id]?.[input.dataset.field]];
-      if ($(".mistake", cell)?.textContent === fault) continue;
-      $(".mistake", cell)?.remove();
-      input.ariaInvalid = fault ? "true" : null;
+    const own = faults[this.root.dataset.row] ?? {};
+    if (same(own, this.#faults)) return;
+    this.#faults = own;
+    const lines = [];
+    for (const input of this.#inputs) {
+      const { field } = input.dataset;
+      input.ariaInvalid = own[field] ? "true" : null;
       input.removeAttribute("aria-describedby");
-      if (!fault) continue;
-      const note = element("small", { className: "mistake", id: store.newId() }, fault);
-      cell.append(note);
-      input.setAttribute("aria-describedby", note.id);
+      if (!own[field]) continue;
+      const label = fieldLabel(field);
+      const text = label ? fill(words.faultIn, { field: label, fault: own[field] }) : own[field];
+      const line = element("small", { className: "mistake", id: newId() });
+      line.textContent = label ? text[0].toUpperCase() + text.slice(1) : capitalised(text);
+      input.setAttribute("aria-describedby", line.id);
       input.closest("details")?.setAttribute("open", "");
+      lines.push(line);
+    }
+    $(".mistakes", this.root).replaceChildren(...lines);
+  }
+
+  #set(field, text, { isTyping = false } = {}) {
+    this.#cells = { ...this.#cells, [field]: text };
+    this.#write({ [field]: text.toWellFormed() }, { isTyping });
+  }
+
+  #listen(input) {
+    const { field } = input.dataset;
+    const isTyping = input.matches("input, textarea");
+    input.addEventListener(isTyping ? "input" : "change", ({ target }) =>
+      this.#set(field, target.value, { isTyping }),
+    );
+    if (input.inputMode !== "numeric") return;
+    const step = (by) => {
+      if (!/^\d{1,15}$/.test(input.value)) return;
+      input.value = Math.max(0, Number(input.value) + by);
+      this.#set(field, input.value, { isTyping: true });
+    };
+    input.addEventListener("keydown", (event) => {
+      if (!STEP_KEYS[event.key]) return;
+      event.preventDefault();
+      step(STEP_KEYS[event.key] * (event.shiftKey ? LONG_STEP : 1));
+    });
+    for (const button of all("[data-step]", input.parentElement)) {
+      button.onclick = () => step(Number(button.dataset.step));
     }
   }
 
-  #set(field, text) {
-    store.edit([this.table, this.id, { [field]: text }]);
+  #listenToPowers(adder) {
+    adder.addEventListener("keydown", (event) => {
+      // On a closed list, these keys would pick a power, and so add it.
+      if (!adder.showPicker || event.ctrlKey || event.metaKey || !BROWSING.test(event.key)) return;
+      event.preventDefault();
+      adder.showPicker();
+    });
+    adder.addEventListener("change", () => {
+      if (adder.value) this.#set("powers", [...powersOf(this.#cells), adder.value].join(", "));
+      adder.value = "";
+    });
   }
 
-  #step(input, by) {
-    if (!/^\d+$/.test(input.value)) return;
-    this.#set(input.dataset.field, String(Math.max(0, Number(input.value) + by)));
-  }
-
-  #showPowers(box, cells) {
-    if (box.dataset.shown === (cells.powers ?? "")) return;
-    box.dataset.shown = cells.powers ?? "";
-    const [held, adder] = [powersOf(cells), $("select", box)];
+  #showPowers(box) {
+    const held = powersOf(this.#cells);
+    if (box.dataset.shown === String(held)) return;
+    box.dataset.shown = String(held);
+    const adder = $("select", box);
     const chips = held.map((key, place) => {
       const [name, title] = Object.hasOwn(settings.powers, key) ? settings.powers[key] : [key, ""];
-      const ariaLabel = fill(words.remove, { name });
-      const onclick = () => {
+      const chip = element("button", { type: "button", className: "chip", title }, name);
+      chip.ariaLabel = fill(words.remove, { name });
+      chip.onclick = () => {
         this.#set("powers", held.toSpliced(place, 1).join(", "));
         adder.focus();
       };
-      return element("button", { type: "button", className: "chip", title, ariaLabel, onclick }, name);
+      return chip;
     });
     for (const old of all("button", box)) old.remove();
     box.prepend(...chips);
-    for (const option of adder.options) option.hidden = option.disabled = held.includes(option.value);
+    for (const option of adder.options) {
+      option.disabled = held.includes(option.value);
+      option.hidden = option.disabled;
+    }
   }
 }
 
-/** An editor for each row of a table, from a template. */
+/** An editor for a row of the tables. */
+export function rowEditor(root, table, id) {
+  return new Editor(root, id, (cells, how) => session.edit([setCells(table, id, cells)], how));
+}
+
+/** An editor for each row of a table, in the table's order, from a template. */
 export class Editors {
+  editors = new Map();
+
   constructor(root, table, template) {
-    Object.assign(this, { root, table, template, editors: new Map() });
+    Object.assign(this, { root, table, template });
   }
 
-  show() {
-    const rows = store.rows(this.table);
+  show(faults) {
     for (const [id, editor] of this.editors) {
-      if (store.cellsOf(this.table, id)) continue;
+      if (store.cells(this.table, id)) continue;
       editor.root.remove();
       this.editors.delete(id);
     }
-    for (const { id, cells } of rows) {
+    store.rows(this.table).forEach(({ id, cells }, place) => {
       const editor = this.editors.get(id) ?? this.#add(id);
-      editor.show(this.table, id);
-      const name = cells.name || $("[data-field=class_name] :checked", editor.root)?.text || "?";
+      const occupant = this.root.children[place] ?? null;
+      if (occupant !== editor.root) this.root.insertBefore(editor.root, occupant);
+      editor.show(cells, { display: this.table === "heroes" ? shown : undefined });
+      editor.mark(faults);
+      const name = rowName(id, cells);
       editor.root.ariaLabel = name;
       $("[data-remove]", editor.root).ariaLabel = fill(words.remove, { name });
-    }
-  }
-
-  mark(faults) {
-    for (const editor of this.editors.values()) editor.mark(faults);
+    });
   }
 
   #add(id) {
-    const editor = new Editor(clone(this.template));
+    const editor = rowEditor(clone(this.template), this.table, id);
     $("[data-remove]", editor.root).onclick = () => {
-      const { cells, root } = editor;
-      $("[data-remove]", root.nextElementSibling ?? this.root)?.focus();
-      store.edit([this.table, id, null]);
-      toast(fill(words.removed, { name: root.ariaLabel }), () => store.edit([this.table, id, cells]));
+      $("input, select", editor.root.nextElementSibling ?? this.root)?.focus();
+      tell(session.edit([removeRow(this.table, id)]));
     };
-    this.root.append(editor.root);
     this.editors.set(id, editor);
     return editor;
   }
+}
+
+function showChoice(group, value) {
+  for (const radio of all("input", group)) radio.checked = radio.value === value;
 }

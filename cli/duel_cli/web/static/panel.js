@@ -1,41 +1,150 @@
-// A place for the answer to one question: its progress, its faults and its report.
+// A place for the answer to one question.
+//
+// An answer is kept with the question that it was asked for. It shows as current only while that is
+// the question on the screen. Otherwise it is dimmed, cannot be applied, and can be asked again.
 
-import { $, all, element, numeral, same, setShare, words } from "./dom.js";
-import { ask, stop } from "./socket.js";
+import { $, all, isNarrow, numeral, setText, words } from "./dom.js";
+import { same } from "./logic/tables.js";
+import { showNotes } from "./notes.js";
+import { send, stop } from "./socket.js";
+import { announce, store } from "./state.js";
 
-const LONGEST_FIGURE = 6; // Past this it has words, as in "over 99.9%".
+export const panels = [];
 
 export class Panel {
-  /** `onFaults` is told which cells are wrong, after every reply. */
-  constructor(id, { question = id, onFaults = () => {} } = {}) {
-    Object.assign(this, { root: $(`#${id}`), question, onFaults, turn: 0 });
-    $("[data-cancel]", this.root)?.addEventListener("click", () => this.cancel());
+  #name;
+  #options;
+  #job; // What is under way: its `question`, and its `progress`.
+  #answered; // The last `answer`, with its `question`.
+  #ended; // How the last job ended: its `question`, and its `reply` or `isCancelled`.
+
+  /**
+   * @param name Of the question, and of the panel's element.
+   * @param options.question Gives the question that is on the screen, or nothing.
+   * @param options.alsoSend Gives more data for the server, which is no part of the question.
+   * @param options.hasCharts Whether the server must know if the screen is narrow.
+   * @param options.isFleeting Whether an outdated answer vanishes, where others are dimmed.
+   * @param options.onAnswer Called with each answer, after it is drawn.
+   */
+  constructor(name, options) {
+    this.root = $(`#${name}`);
+    this.#name = name;
+    this.#options = options;
+    this.$("[data-cancel]").onclick = () => this.#cancel();
+    this.$("[data-again]").onclick = () => this.ask();
+    panels.push(this);
   }
 
   $(selector) {
     return $(selector, this.root);
   }
 
-  /** Whether it has been asked this, and has not been stopped since. */
-  has(data) {
-    return same(data, this.data);
+  get isBusy() {
+    return Boolean(this.#job);
   }
 
-  /** The answer, or nothing after a fault or a newer question. */
-  async ask(data) {
-    const turn = ++this.turn;
-    this.data = data;
-    this.#setBusy(true);
-    const reply = await ask(this.question, data, (progress) => this.#advance(progress));
-    if (turn !== this.turn) return undefined;
-    this.#setBusy(false);
-    if (!reply) return (this.data = undefined);
-    this.answer = reply.answer;
-    this.root.classList.toggle("stale", !reply.answer);
-    this.note(reply.faults ?? [], reply.warnings);
-    this.onFaults(reply.cells ?? {});
-    if (reply.answer) this.draw(reply.answer);
-    return reply.answer;
+  /** Whether it has anything to show: work, an answer, or why there is none. */
+  get isUsed() {
+    return Boolean(this.#job ?? this.#answered ?? this.#ended);
+  }
+
+  /** The answer to the question on the screen, or nothing. */
+  get answer() {
+    return this.#isCurrent(this.#answered) ? this.#answered.answer : undefined;
+  }
+
+  /** The question of the last answer, which may be outdated. */
+  get asked() {
+    return this.#answered?.question;
+  }
+
+  /** Whether the question on the screen is answered, or is being worked on. */
+  get isUpToDate() {
+    return [this.#answered, this.#job].some((each) => this.#isCurrent(each));
+  }
+
+  /** Whether that question has not been tried. One that the server never answered has not. */
+  get needsAsking() {
+    const hasEnded = this.#isCurrent(this.#ended) && (this.#ended.reply || this.#ended.isCancelled);
+    return Boolean(store.isWritable && this.#options.question()) && !this.isUpToDate && !hasEnded;
+  }
+
+  /** What is wrong with the question's cells, by row and then by field. */
+  get faultyCells() {
+    return this.#reply?.cells ?? {};
+  }
+
+  /** Ask the question on the screen. Promises its answer, or nothing. */
+  async ask() {
+    const { question, alsoSend, hasCharts } = this.#options;
+    const job = { question: question() };
+    if (!job.question) return undefined;
+    stop(this.#name);
+    this.#job = job;
+    announce();
+    const data = { ...job.question, ...alsoSend?.(), ...(hasCharts && { narrow: isNarrow() }) };
+    const reply = await send(this.#name, data, (progress) => {
+      const isFirst = !job.progress;
+      job.progress = progress;
+      if (isFirst) announce();
+      else this.#showWork();
+    });
+    if (job !== this.#job) return undefined;
+    this.#job = undefined;
+    this.#ended = { question: job.question, reply };
+    if (reply?.answer) {
+      this.#answered = { question: job.question, answer: reply.answer, reply };
+      this.draw(reply.answer);
+      this.#options.onAnswer?.(reply.answer);
+    }
+    announce();
+    return reply?.answer;
+  }
+
+  /** For a panel that follows the screen by itself. */
+  follow() {
+    this.dropOldJob();
+    if (this.needsAsking) this.ask();
+  }
+
+  /** Stop working on a question that has left the screen. */
+  dropOldJob() {
+    if (!this.#isCurrent(this.#job)) this.pause();
+  }
+
+  /** Stop, so that something else gets the cores. It will need asking again. */
+  pause() {
+    if (!this.#job) return;
+    this.#job = undefined;
+    stop(this.#name);
+    announce();
+  }
+
+  /** Forget everything. */
+  clear() {
+    if (!this.isUsed) return;
+    this.pause();
+    this.#answered = undefined;
+    this.#ended = undefined;
+    this.draw({});
+    announce();
+  }
+
+  /** A button that acts on the answer, and only ever on a current one. */
+  onClick(selector, act) {
+    this.$(selector).onclick = () => this.answer && act(this.answer);
+  }
+
+  /** Show how the panel stands with the question on the screen. */
+  refresh() {
+    const isOutdated = !this.answer;
+    const tried = [this.#job, this.#answered, this.#ended];
+    if (this.#options.isFleeting && !tried.some((each) => this.#isCurrent(each))) this.clear();
+    this.root.classList.toggle("outdated", isOutdated);
+    this.root.ariaBusy = this.isBusy;
+    for (const extras of all(".extras", this.root)) extras.disabled = isOutdated;
+    showNotes(this.$(".notes"), this.#reply ?? undefined);
+    this.#showWork();
   }
 
   draw({ html = "", more = "" }) {
@@ -46,92 +155,64 @@ export class Panel {
     for (const extras of all(".extras", this.root)) extras.hidden = !html;
   }
 
-  note(faults, warnings = []) {
-    const box = (className, lines) =>
-      lines.length ? [element("p", { className }, lines.map(capitalised).join("\n"))] : [];
-    this.$(".notes").replaceChildren(...box("fault", faults), ...box("warning", warnings));
+  /** Whose notes hold. The last ones stay for a moment, or they would flicker under typing. */
+  get #reply() {
+    if (this.#isCurrent(this.#job)) return this.#job.progress ? undefined : this.#ended?.reply;
+    return [this.#answered, this.#ended].find((each) => this.#isCurrent(each))?.reply;
   }
 
-  /** What it shows no longer answers the sheets. */
-  cancel() {
-    this.turn++;
-    this.data = undefined;
-    stop(this.question);
-    this.#setBusy(false);
-    this.root.classList.add("stale");
-    this.onCancel?.();
+  #isCurrent(asked) {
+    return Boolean(asked) && same(asked.question, this.#options.question());
   }
 
-  clear() {
-    this.cancel();
-    this.answer = undefined;
-    this.draw({});
-    this.note([]);
+  #cancel() {
+    this.#ended = { question: this.#job?.question, isCancelled: true };
+    this.pause();
   }
 
-  #setBusy(isBusy) {
-    this.isBusy = isBusy;
-    this.root.ariaBusy = isBusy;
-    if (!this.$(".work")) return;
-    this.$(".work").hidden = !isBusy;
-    this.#advance({});
-  }
+  #showWork() {
+    const { label, share } = this.#job?.progress ?? {};
+    const hasFaultyCells = Object.keys(this.faultyCells).length > 0;
+    const isOffered = this.isUsed && !this.isUpToDate && !hasFaultyCells;
+    const canAsk = isOffered && Boolean(this.#options.question());
+    const hadFocus = this.$(".work").contains(document.activeElement);
+    this.$(".work").hidden = !(this.isBusy || canAsk);
+    this.$("[data-cancel]").hidden = !this.isBusy;
+    this.$("[data-again]").hidden = !canAsk;
+    if (hadFocus) (this.$(".work:not([hidden]) button:not([hidden])") ?? this.root).focus();
 
-  #advance({ label, share }) {
-    if (!this.$(".work")) return;
-    if (share) this.$("progress").value = share;
-    else this.$("progress").removeAttribute("value");
+    const bar = this.$("progress");
+    bar.hidden = !this.isBusy;
+    if (share) bar.value = share;
+    else bar.removeAttribute("value");
     const done = share ? ` ${numeral(share, { style: "percent" })}` : "";
-    this.$(".work span").textContent = label ? label + done : words.working;
+    const working = label ? label + done : words.working;
+    const why = this.#isCurrent(this.#ended) ? words.stopped : words.outdated;
+    setText(this.$(".work span"), canAsk ? why : working);
   }
 }
 
-/** The big figure. It shows the change since `mark` was last called. */
-export class Odds extends Panel {
-  mark() {
-    this.before = this.data = undefined;
-  }
-
-  async follow(data) {
-    if (this.data && same(data, this.followed)) return this.answer;
-    this.followed = data;
-    return this.ask({ ...data, before: this.before });
-  }
-
-  draw(answer) {
-    this.before ??= answer.result;
-    this.$(".caption").textContent = answer.caption;
-    this.$(".figure").textContent = answer.wins;
-    this.$(".figure").classList.toggle("long", answer.wins.length > LONGEST_FIGURE);
-    this.$(".sure").textContent = `${answer.sure}. ${answer.note ?? ""}`;
-    for (const [end, text] of Object.entries(answer.ends)) {
-      setShare(this.$(`.split .${end}`), answer.result[end]);
-      this.$(`.ends .${end}`).textContent = text;
-    }
-    if (!answer.change && this.$(".change").contains(document.activeElement)) this.root.focus();
-    this.$(".change").hidden = !answer.change;
-    Object.assign(this.$(".change b"), { textContent: answer.change, className: answer.way });
-    this.onDraw(answer);
-  }
-}
-
-/** A panel in a box that shows only once it is asked, and closes when it is cancelled. */
+/** A panel that a button asks, in a box that shows once it has. */
 export class Finding extends Panel {
-  ask(data) {
-    this.root.parentElement.hidden = false;
-    this.root.parentElement.scrollIntoView({ block: "nearest" });
-    return super.ask(data);
+  constructor(name, options) {
+    super(name, options);
+    this.box = this.root.closest(".box");
+    $("[data-close]", this.box).onclick = () => this.clear();
+  }
+
+  ask() {
+    this.box.hidden = false;
+    this.box.scrollIntoView({ block: "nearest" });
+    return super.ask();
   }
 
   draw(answer) {
     super.draw(answer);
-    this.root.parentElement.scrollIntoView({ block: "nearest" });
+    if (answer.html && this.answer) this.box.scrollIntoView({ block: "nearest" });
   }
 
-  onCancel() {
-    this.root.parentElement.hidden = true;
+  refresh() {
+    super.refresh();
+    this.box.hidden = !this.isUsed;
   }
 }
-
-// A message may start with a file's name or a hero's, which keeps its case.
-const capitalised = (text) => text.replace(/^\p{Ll}(?=[\p{Ll}’']* [^:])/u, (c) => c.toUpperCase());

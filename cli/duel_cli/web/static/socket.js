@@ -1,58 +1,98 @@
-// Asking the server. Of each question only the latest is ever answered.
+// The connection to the server. Every command is answered; of each question, only the latest.
 
-import { $, language } from "./dom.js";
+import { language, settings } from "./dom.js";
 
 const RETRY_MS = 1000;
-const TOO_MANY_TABS = 1013;
+const STATUS_BY_CODE = { 1013: "crowded", 4001: "elsewhere" };
 
-const waiting = new Map(); // By question.
+const waiting = new Map(); // By the id of their message.
 let socket;
 let count = 0;
 
-export function connect(onOpen) {
-  socket = new WebSocket(`ws://${location.host}/socket?lang=${language}`);
-  socket.onopen = onOpen;
+export const connection = {
+  /** "connecting", "open", "gone", "crowded", or "elsewhere" if the server has another file. */
+  status: "connecting",
+  /** Told when the status or `isCompiling` changes. */
+  onStatus: () => {},
+  /** Told when the tables must be fetched: at the start, and after another tab's change. */
+  onNews: () => {},
+
+  get isCompiling() {
+    return [...waiting.values()].some((asked) => asked.isCompiling);
+  },
+};
+
+export function connect() {
+  socket = new WebSocket(`ws://${location.host}/socket?of=${settings.workspace}&lang=${language}`);
+  socket.onopen = () => connection.onNews();
   socket.onmessage = ({ data }) => receive(JSON.parse(data));
   socket.onclose = ({ code }) => {
-    $("#crowded").hidden = code !== TOO_MANY_TABS;
-    $("#gone").hidden = code === TOO_MANY_TABS;
-    for (const question of waiting.keys()) settle(question, null);
-    setTimeout(() => connect(onOpen), RETRY_MS);
+    setStatus(STATUS_BY_CODE[code] ?? "gone");
+    for (const id of waiting.keys()) settle(id, null);
+    setTimeout(reconnect, RETRY_MS);
   };
 }
 
-/** The reply, or null if it is asked again or stopped first, or if the server has gone. */
-export function ask(question, data, onProgress = () => {}) {
-  settle(question, null);
+/** Promises the reply, or null if the server has gone. */
+export function send(name, data, onProgress = () => {}) {
   if (socket.readyState !== WebSocket.OPEN) return Promise.resolve(null);
-  const id = ++count;
-  socket.send(JSON.stringify({ id, question, data }));
-  return new Promise((resolve) => waiting.set(question, { id, resolve, onProgress }));
+  const id = post({ name, data });
+  return new Promise((resolve) => waiting.set(id, { name, resolve, onProgress }));
 }
 
-export function stop(question) {
-  if (!waiting.has(question)) return;
-  settle(question, null);
-  socket.send(JSON.stringify({ id: ++count, question }));
-}
-
-function receive(message) {
-  $("#gone").hidden = $("#crowded").hidden = true;
-  for (const [question, asked] of waiting) {
-    if (asked.id !== message.id) continue;
-    if (!message.progress) return settle(question, message);
-    asked.compiles ||= message.progress.compiling; // It stays, or the notice would flicker.
-    asked.onProgress(message.progress);
-    showCompiling();
+/** Stop a question. Its reply is then null. */
+export function stop(name) {
+  for (const [id, asked] of waiting) {
+    if (asked.name !== name) continue;
+    settle(id, null);
+    post({ name });
   }
 }
 
-function settle(question, reply) {
-  waiting.get(question)?.resolve(reply);
-  waiting.delete(question);
-  showCompiling();
+/** Firefox waits longer after each socket that fails, so none is opened before the server is back. */
+async function reconnect() {
+  const served = await fetch("/workspace")
+    .then((response) => response.json())
+    .catch(() => undefined);
+  if (served === settings.workspace) {
+    connect();
+    return;
+  }
+  setStatus(served ? "elsewhere" : "gone");
+  setTimeout(reconnect, RETRY_MS);
 }
 
-function showCompiling() {
-  $("#compiling").hidden = ![...waiting.values()].some((asked) => asked.compiles);
+function post(message) {
+  count += 1;
+  // Half an emoji is no text, and the server would close the socket for it.
+  const wellFormed = (_, value) => (typeof value === "string" ? value.toWellFormed() : value);
+  socket.send(JSON.stringify({ id: count, ...message }, wellFormed));
+  return count;
+}
+
+function receive(message) {
+  setStatus("open");
+  const asked = waiting.get(message.id);
+  if (message.changed) {
+    connection.onNews();
+  } else if (!message.progress) {
+    settle(message.id, message);
+  } else if (asked) {
+    asked.onProgress(message.progress);
+    if (message.progress.compiling && !asked.isCompiling) {
+      asked.isCompiling = true; // It stays, or the notice would flicker.
+      connection.onStatus();
+    }
+  }
+}
+
+function settle(id, reply) {
+  waiting.get(id)?.resolve(reply);
+  waiting.delete(id);
+}
+
+function setStatus(status) {
+  if (status === connection.status) return;
+  connection.status = status;
+  connection.onStatus();
 }

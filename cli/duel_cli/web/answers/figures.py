@@ -1,0 +1,60 @@
+"""One figure for one sheet.
+
+Each of the library's questions scores a sheet on fights of its own, so two of them may round to 33%
+and 34%. Side by side that reads as a contradiction. So wherever the Duel screen scores a sheet that
+the visitor has, or can get by a click, it takes the figure that the odds give for that sheet.
+"""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from duel_agents import Breakpoints, Budget, FoundChain, Gain, Score, Upgrades
+from duel_agents.questions.breakpoints import Point
+from duel_agents.simulation.duel import estimate
+from duel_cli.web.answers.drawing import BUDGET
+from duel_env import Hero, Matchup
+
+FIGHTS = 50_000  # Within half a point, and quick enough to follow the typing.
+UPGRADES_OFFERED = 6
+
+
+def figure(matchup: Matchup, hero: Hero | None = None) -> Score:
+    """The score of a matchup, or that of another `hero` in its place."""
+    if hero is not None:
+        matchup = Matchup(tuple(replace(pairing, hero=hero) for pairing in matchup.pairings))
+    return _figure(matchup, BUDGET)
+
+
+@lru_cache(maxsize=256)
+def _figure(matchup: Matchup, budget: Budget) -> Score:
+    return estimate(matchup, FIGHTS, seed=0, budget=budget)
+
+
+def of_chain(found: FoundChain, matchup: Matchup) -> FoundChain:
+    return replace(found, sheet=figure(matchup), result=figure(matchup.played_by(found.chain)))
+
+
+def of_sweep(found: Breakpoints) -> Breakpoints:
+    now = getattr(found.matchup.hero, found.stat)
+
+    def rescored(point: Point) -> Point:
+        if point.value != now:
+            return point
+        return point._replace(result=figure(found.matchup.played_by(point.chain)))
+
+    return replace(
+        found,
+        points=tuple(map(rescored, found.points)),
+        as_written=tuple(map(rescored, found.as_written)),
+    )
+
+
+def of_upgrades(found: Upgrades) -> Upgrades:
+    unchanged = figure(found.matchup, found.hero)
+    upgrades = list(found.upgrades)
+    for place, upgrade in enumerate(upgrades[:UPGRADES_OFFERED]):
+        if upgrade.helps:
+            result = figure(found.matchup, upgrade.hero)
+            upgrades[place] = replace(upgrade, result=result, gain=Gain.between(unchanged, result))
+    upgrades.sort(key=lambda upgrade: -upgrade.score)
+    return replace(found, sheet=figure(found.matchup), result=unchanged, upgrades=tuple(upgrades))
