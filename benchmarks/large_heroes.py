@@ -21,6 +21,7 @@ import duel_agents
 from duel_agents import Budget, Gain
 from duel_agents.evaluation.equilibrium import equilibrium_agent
 from duel_agents.evaluation.interactive import Bout
+from duel_agents.policies.kinds import NotSolvableError
 from duel_agents.solver.grid_solver import respond_on_grid
 from duel_agents.solver.size import estimate_size, healers
 from duel_env import Matchup, load_heroes
@@ -45,6 +46,8 @@ CONTESTED = {
 PAIRS = [Matchup.of(LEAGUE[a], LEAGUE[b]) for a, opponents in CONTESTED.items() for b in opponents]
 # The least and the most of each stat.
 MID_SIZED = (40, 5, 4, 1, 10, 3), (130, 30, 16, 6, 40, 14)
+EXACT_PAIRS = 20
+PATIENT = Budget(sweep_limit=10**11)
 MINIMAX_PAIRS = 8
 MINIMAX_FIGHTS = 200  # In each seat of each pair.
 
@@ -117,8 +120,14 @@ def mid_sized(generator: np.random.Generator) -> Iterator[Matchup]:
 def exact() -> None:
     """How far the grid's agent is below the exact optimum, where both can be had."""
     gaps = []
-    for matchup, _ in zip(mid_sized(np.random.default_rng(0)), range(20), strict=False):
-        optimum = duel_agents.best_response(scenario=matchup)
+    pairs = mid_sized(np.random.default_rng(0))
+    while len(gaps) < EXACT_PAIRS:
+        matchup = next(pairs)
+        try:
+            optimum = duel_agents.best_response(scenario=matchup, budget=PATIENT)
+        except NotSolvableError:
+            show("left out", "a pair whose exact solve takes many minutes")
+            continue
         best = duel_agents.best_response(
             scenario=matchup, method="grid", budget=Budget(fights=200_000)
         )

@@ -11,6 +11,9 @@ from selenium.webdriver import ActionChains
 from selenium.webdriver.common.keys import Keys
 
 from browsing import Served
+from duel_cli.web.editing import Editing, Versions
+from duel_cli.web.tables import Edit
+from duel_cli.web.workspace import Workspace
 from duel_env import load_heroes
 from duel_env.duel.files.heroes import as_cells
 from support import FIXTURES, ROOT
@@ -271,17 +274,22 @@ def test_what_follows_by_itself_answers_the_last_question(page, site):
     assert page.shown("#balance [data-again]") and not page.is_current("balance")
 
 
-def test_random_edits_in_two_tabs_are_each_saved_or_refused(page, site):
-    """The second tab has a server of its own, so it is often behind and its edits are refused."""
-    other = Served(site.folder, site.file)
-    tabs = [page.driver.current_window_handle, page.new_tab(other.address)]
+def test_random_edits_in_two_tabs_are_each_saved_or_refused(page, site, monkeypatch):
+    """Another server edits the workspace too, unknown to the tabs, whose next change is refused."""
+    monkeypatch.setenv("DUEL_DATA", str(site.folder))
+    elsewhere = Editing(Workspace(site.file))
+    tabs = [page.driver.current_window_handle, page.new_tab(site.address)]
     for tab in tabs:
         page.switch(tab)
         page.go("heroes")
-        page.run(IGNORE_FOCUS)
+    ids = list(site.saved())
 
-    def lives():
+    def saved_lives():
         return [cells["hp"] for cells in site.saved().values()]
+
+    def expect(row, text):
+        past.append([*past[-1][:row], text, *past[-1][row + 1 :]])
+        future.clear()
 
     def was_refused():
         page.ready()
@@ -291,51 +299,50 @@ def test_random_edits_in_two_tabs_are_each_saved_or_refused(page, site):
         return bool(notices)
 
     chance = random.Random(0)
-    past, future, outcomes = [lives()], [], set()
-    try:
-        for step in range(70):
-            page.switch(tab := chance.choice(tabs))
-            [action] = chance.choices(
-                ["edit", "undo", "redo", "reload", "restart"], [9, 4, 3, 2, 1]
-            )
-            if action == "edit":
-                row = chance.randrange(len(LEAGUE))
-                # A pasted value is one edit, and no more keys in that cell may join it.
-                page.run(PASTE, page.all(LIVES)[row], str(1000 + step), 10_000 * step)
-                if not (is_refused := was_refused()):
-                    past.append([*past[-1][:row], str(1000 + step), *past[-1][row + 1 :]])
-                    future = []
-                outcomes.add((action, is_refused))
-            elif action in ("undo", "redo"):
-                is_offered = page.one(f"#{action}").get_attribute("aria-disabled") == "false"
-                page.click(f"#{action}")
-                if not was_refused() and is_offered:
-                    source, target = (past, future) if action == "undo" else (future, past)
-                    target.append(source.pop())
-                    outcomes.add((action, False))
-            elif action == "reload":
-                page.reload()
-                page.run(IGNORE_FOCUS)
-            else:
-                page.switch(tab := tabs[0])
-                site.stop(chance.choice([signal.SIGINT, signal.SIGKILL]))
-                wait_until_away(page)
-                site.start(site.file)
-                page.ready()
-            assert lives() == past[-1], f"step {step}: {action}"
-            if action in ("edit", "reload", "restart"):
-                page.until(lambda: page.run(SHOWN_LIVES) == past[-1], f"step {step}: {action}")
-    finally:
-        other.stop()
-    assert outcomes == {("edit", True), ("edit", False), ("undo", False), ("redo", False)}
+    past = [saved_lives()]
+    future = []
+    outcomes = set()
+    for step in range(70):
+        page.switch(chance.choice(tabs))
+        page.ready()
+        page.until(lambda: page.run(SHOWN_LIVES) == past[-1], f"before step {step}")
+        [action] = chance.choices(["edit", "undo", "redo", "reload", "restart"], [8, 5, 4, 2, 1])
+        if chance.random() < 0.2:
+            row = chance.randrange(len(ids))
+            versions = Versions(before=elsewhere.contents()["version"], after=f"v{step}")
+            edit = Edit(action="set", table="heroes", id=ids[row], cells={"hp": str(5000 + step)})
+            elsewhere.edit(versions, time=0, edits=[edit])
+            expect(row, str(5000 + step))
+
+        if action == "edit":
+            row = chance.randrange(len(ids))
+            page.run(PASTE, page.all(LIVES)[row], str(1000 + step), 10_000 * step)
+            outcomes.add((action, is_refused := was_refused()))
+            if not is_refused:
+                expect(row, str(1000 + step))
+        elif action == "reload":
+            page.reload()
+        elif action == "restart":
+            site.stop(chance.choice([signal.SIGINT, signal.SIGKILL]))
+            wait_until_away(page)
+            site.start(site.file)
+        elif page.one(f"#{action}").get_attribute("aria-disabled") == "false":
+            page.click(f"#{action}")
+            outcomes.add((action, is_refused := was_refused()))
+            if not is_refused:
+                source, target = (past, future) if action == "undo" else (future, past)
+                target.append(source.pop())
+        page.ready()
+        page.run("dispatchEvent(new Event('focus'))")
+        assert saved_lives() == past[-1], f"step {step}: {action}"
+    assert outcomes >= {("edit", True), ("edit", False), ("undo", False), ("redo", False)}
 
 
-# A tab catches up when it gets the focus, which would leave nothing to refuse.
-IGNORE_FOCUS = "addEventListener('focus', (event) => event.stopImmediatePropagation(), true)"
+# The clock moves on, so that two values in one cell are two steps.
 PASTE = """
 const [input, text, later] = arguments;
-window.start ??= Date.now;
-Date.now = () => window.start() + later;
+window.trueNow ??= Date.now;
+Date.now = () => window.trueNow() + later;
 input.value = text;
 input.dispatchEvent(new Event("input"));
 """

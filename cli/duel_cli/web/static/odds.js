@@ -2,6 +2,7 @@
 
 import { $, fill, setShare, setText, words } from "./dom.js";
 import { describe } from "./names.js";
+import { capitalised } from "./notes.js";
 import { Panel } from "./panel.js";
 import { tell } from "./undo.js";
 
@@ -36,7 +37,7 @@ export class Odds extends Panel {
     this.$(".caption").textContent = answer.caption;
     this.$(".figure").textContent = answer.wins;
     this.$(".figure").classList.toggle("long", answer.wins.length > LONGEST_FIGURE);
-    const sentences = [answer.draws, `${answer.sure}.`, answer.note];
+    const sentences = [answer.draws, capitalised(`${answer.sure}.`), answer.note];
     this.$(".sure").textContent = sentences.filter(Boolean).join(" ");
     for (const [end, text] of Object.entries(answer.ends)) {
       setShare(this.$(`.split .${end}`), answer.result[end]);
