@@ -7,7 +7,7 @@ from functools import lru_cache
 import duel_agents
 from duel_agents import Upgrades
 from duel_agents.leagues.upgrades import Upgrade
-from duel_agents.reports.blocks import Script, Text
+from duel_agents.reports.blocks import Block, Script, Text
 from duel_agents.reports.words import share, shift, signed, wins
 from duel_agents.scores import cut_off_warnings
 from duel_cli.web.answers import figures
@@ -54,7 +54,7 @@ def best_chain(duel: Duel) -> Answer:
             name=matchup.hero.name,
             shift=shift(found.sheet, found.result),
         )
-    lead = [Text(told), Script(str(found.chain))]
+    lead: list[Block] = [Text(told), Script(str(found.chain))]
     if matchup.opponents[1:]:
         lead.append(Text(tr("This is {matchup}.", matchup=matchup.briefly)))
     answer = drawn(found.report(matchup.briefly), None, lead=lead)

@@ -10,7 +10,8 @@ from duel_agents import Budget, skirmish
 from duel_agents.reports.blocks import Table, Text
 from duel_agents.reports.words import reach, share
 from duel_agents.scores import cut_off_warnings
-from duel_agents.skirmish.evaluation import Assessment, assess_within
+from duel_agents.skirmish.assessment import Assessment
+from duel_agents.skirmish.evaluation import assess_within
 from duel_cli.web.answers.drawing import BUDGET, KEPT_RESULTS, Answer, drawn, odds_of
 from duel_cli.web.sheets import Encounter, character_cells
 from duel_env.common.errors import InputError, holding_warnings, warn
