@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from duel_agents.leagues.field import MOST_HEROES
 from duel_agents.reports.html import templates
 from duel_cli.web.sheets import LONGEST_CELL
 from duel_cli.web.workspace import Workspace
@@ -49,7 +48,6 @@ def draw_page(language: str, workspace: Workspace) -> str:
             longest_cell=LONGEST_CELL,
             settings={
                 "workspace": workspace.id,
-                "mostHeroes": MOST_HEROES,
                 "mostCharacters": CHARACTERS,
                 "largestFile": LARGEST_FILE,
                 "powers": {key: [label, rule] for label, key, rule in powers},

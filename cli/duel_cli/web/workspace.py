@@ -11,7 +11,7 @@ import platformdirs
 from filelock import FileLock
 
 from duel_agents.leagues.field import MOST_HEROES
-from duel_cli.web.document import DOCUMENT_FORMAT, Document, digest
+from duel_cli.web.document import DOCUMENT_FORMAT, Document, content_digest, digest
 from duel_env.common.errors import InputError, located, warn
 from duel_env.common.language import tr
 from duel_env.common.writing import check_format, numbered_names, write_file
@@ -69,7 +69,7 @@ def _read(path: Path) -> tuple[Document, bytes]:
         with located(str(path)):
             check_format(stored["format"], DOCUMENT_FORMAT)
         if stored["format"] < DOCUMENT_FORMAT:
-            stored = _from_format_1(stored)
+            stored = _from_format_1(stored, path.parent)
         return Document.model_validate(stored), content
     except FileNotFoundError:
         return Document(), b""
@@ -83,15 +83,22 @@ def _read(path: Path) -> tuple[Document, bytes]:
         return Document(), b""
 
 
-def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """It had no history, and named the heroes' original by its ending alone."""
+def _from_format_1(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The only earlier format. It had no history, and told less of what had been loaded."""
     tables = stored["tables"]
+    loaded = stored["loaded"]
+    original = folder / f"{_ORIGINAL}{stored['original']}"
     has_names = any(FORMER_NAME in cells for cells in tables.get("heroes", {}).values())
+    is_from_file = has_names and original.is_file()
+    if is_from_file and digest(original.read_bytes()) != stored["file_digest"]:
+        loaded["heroes"] = ""  # An upload.
+    sides = [list(tables.get(side, {}).values()) for side in ("allies", "enemies")]
+    if loaded.get("teams") == digest(json.dumps(sides, sort_keys=True).encode()):
+        loaded["teams"] = content_digest(tables, "teams")
     source = {
-        "loaded": stored["loaded"],
+        "loaded": loaded,
         "file_digest": stored["file_digest"],
-        "original": _ORIGINAL + stored["original"] if has_names or stored.get("origins") else "",
-        "origins": stored.get("origins"),
+        "original": original.name if is_from_file else "",
         "first_screen": tables.get("settings", {}).get("page", {}).get("screen", "duel"),
     }
     return {"tables": tables, "source": source}

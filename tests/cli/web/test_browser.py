@@ -104,7 +104,12 @@ def test_a_link_opens_on_another_players_server_as_guests(page, served, tmp_path
         page.open(f"{other.address}#{link}")
         assert page.odds() == expected and page.value("#opponent-hp") == "11"
         assert page.text("#rules .count") == "1" and len(page.shown(".guest")) == 2
+        page.go("fight")
+        page.go("duel")
         page.type(HP, "14")
+        page.driver.back()
+        page.driver.back()
+        page.until(lambda: page.value(HP) == "14")
         page.reload()
         assert page.value(HP) == "14"
         page.click("#undo")

@@ -221,6 +221,7 @@ def test_edits_that_only_know_former_names_keep_their_own_columns(tab, tmp_path)
     path.write_text(json.dumps(stored))
     players, told = players_in(tab, tmp_path, ".xlsx")
     assert (players["Grunt"], players["Bioman"], told) == ("Alice", "Chloé", "")
+    assert json.loads(path.read_text())["source"]["loaded"]["heroes"] == ""  # It was an upload.
 
 
 def test_pasted_text_keeps_its_names(tab):
@@ -253,6 +254,8 @@ def test_saved_edits_of_format_1_open_and_others_are_never_overwritten():
     path = (workspace := Workspace(None)).folder / "page.json"
     path.write_bytes(stored := (FIXTURES / "page-format-1.json").read_bytes())
     assert Editing(workspace).contents()["tables"] == json.loads(stored)["tables"]
+    with workspace.open() as document:
+        assert document.is_edited("heroes") and not document.is_edited("teams")
     path.write_text('{"format": 99}')
     with pytest.raises(InputError, match="upgrade"):
         Editing(workspace).start()

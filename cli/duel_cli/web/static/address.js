@@ -2,7 +2,7 @@
 
 import { $, all, recall, remember, settings } from "./dom.js";
 import { readLink, SEATS, writeLink } from "./logic/links.js";
-import { same } from "./logic/tables.js";
+import { newId, same } from "./logic/tables.js";
 import { announce, session, store } from "./state.js";
 
 // Safari throws after 100 changes to the address in 30 seconds, which a held key would reach.
@@ -10,6 +10,9 @@ const BURST = { writes: 50, milliseconds: 30_000 };
 const SLOW_WRITE_MS = 1000;
 const SCREENS = all("nav a").map((link) => link.hash.slice(1));
 
+// The entries of the browser's history that go from screen to screen share this id. Back and Forward
+// between those keep the duel as it is now. Opening a link begins a new visit.
+let visit = newId();
 let writeTimes = [];
 let timer;
 
@@ -36,16 +39,20 @@ export function duelLink() {
 export function readAddress() {
   const [, screen, query] = /^#?(\w*)\??(.*)/.exec(location.hash);
   const link = query ? readLink(query, Object.keys(settings.defaultRules)) : {};
-  const isOwn = history.state?.workspace === settings.workspace;
-  if (link.duel) session.open(link.duel, isOwn ? history.state.rows : {});
-  else if (!address.screen) openLastDuel();
+  const kept = history.state?.workspace === settings.workspace ? history.state : {};
+  if (link.duel && kept.visit !== visit) {
+    session.open(link.duel, kept.rows);
+    visit = kept.visit ?? newId();
+  } else if (!address.screen) {
+    openLastDuel();
+  }
   address.fault = link.fault;
   address.screen = SCREENS.includes(screen) ? screen : store.saved.first_screen;
   announce();
 }
 
 export function go(screen) {
-  if (!address.screen || screen === address.screen) return;
+  if (!address.screen || (screen === address.screen && !address.isBroken)) return;
   if (!address.isBroken) write("replaceState");
   if (document.activeElement.closest("main")) $(`nav [href='#${screen}']`).focus();
   address.screen = screen;
@@ -68,7 +75,7 @@ function wanted() {
   return {
     hash: `#${address.screen}${sheets ? `?${writeLink(sheets)}` : ""}`,
     // It tells a reload or the Back button from a link.
-    state: { workspace: settings.workspace, rows: session.rows },
+    state: { workspace: settings.workspace, visit, rows: session.rows },
   };
 }
 

@@ -12,7 +12,6 @@ export class Loader {
   #root;
   #kind;
   #said; // The `notes`, and the `tables` that they are about.
-  #isBusy = false;
 
   constructor(root, kind) {
     this.#root = root;
@@ -26,8 +25,6 @@ export class Loader {
 
   /** Promises whether it was loaded. The visitor is asked before any work of theirs is replaced. */
   async load(request) {
-    if (this.#isBusy) return false;
-    this.#isBusy = true;
     const before = store.tables;
     let reply = await session.load({ kind: this.#kind, ...request });
     if (reply?.answer?.asks) {
@@ -36,7 +33,6 @@ export class Loader {
       });
       reply = how ? await session.load({ kind: this.#kind, ...request, how }) : {};
     }
-    this.#isBusy = false;
     this.#say(reply ?? { faults: [words.needsServer] });
     if (reply?.answer) tell(differences(before, store.tables));
     return Boolean(reply?.answer);

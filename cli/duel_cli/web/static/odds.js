@@ -20,7 +20,7 @@ export class Odds extends Panel {
     super(name, options);
     this.#changes = options.changes;
     this.since = $(".since", this.root.closest(".arena"));
-    $("button", this.since).onclick = () => {
+    $("[data-revert]", this.since).onclick = () => {
       tell(options.revert());
       this.root.focus({ preventScroll: true });
     };

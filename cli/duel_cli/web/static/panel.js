@@ -14,9 +14,10 @@ export const panels = [];
 export class Panel {
   #name;
   #options;
-  #job; // What is under way: its `question`, and its `progress`.
-  #answered; // The last `answer`, with its `question`.
-  #ended; // How the last job ended: its `question`, and its `reply` or `isCancelled`.
+  // Each of these has the `question` that it is about, so it can be told whether it still holds.
+  #job; // What is under way, with its `progress`.
+  #answered; // The last `answer`. It outlasts jobs that fail, and is current again after an undo.
+  #ended; // The last job to end: its `reply`, which is null if the server went, or `isCancelled`.
 
   /**
    * @param name Of the question, and of the panel's element.
@@ -54,7 +55,7 @@ export class Panel {
   }
 
   /** The question of the last answer, which may be outdated. */
-  get asked() {
+  get answeredQuestion() {
     return this.#answered?.question;
   }
 

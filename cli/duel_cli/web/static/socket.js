@@ -35,7 +35,11 @@ export function connect() {
 
 /** Promises the reply, or null if the server has gone. */
 export function send(name, data, onProgress = () => {}) {
-  if (socket.readyState !== WebSocket.OPEN) return Promise.resolve(null);
+  if (socket.readyState !== WebSocket.OPEN) {
+    // It may be closing. Until that is known, whoever follows the screen would ask for ever.
+    if (connection.status === "open") setStatus("gone");
+    return Promise.resolve(null);
+  }
   const id = post({ name, data });
   return new Promise((resolve) => waiting.set(id, { name, resolve, onProgress }));
 }

@@ -27,7 +27,7 @@ export function announce() {
 
 /** A hero's cells as the page shows them: the roster's words are in the page's language. */
 export function shown(cells) {
-  if (!store.saved.is_roster) return cells;
+  if (!store.saved.is_roster || !Object.hasOwn(settings.roster.name, cells.name)) return cells;
   const translated = Object.entries(settings.roster)
     .filter(([field, known]) => Object.hasOwn(known, cells[field]))
     .map(([field, known]) => [field, known[cells[field]]]);

@@ -38,11 +38,8 @@ test("a link of release 0.2.0 opens, and is doubted if it ends where a cut would
   assert.equal(cutAt("&opponent.hp"), "cut");
 });
 
-test("a later format is refused, and what is unknown or too long is left out", () => {
+test("a later format is refused, what is unknown is left out, and no cell is cut", () => {
   assert.deepEqual(readLink(writeLink(DUEL).replace("v=3", "v=4"), RULES), { fault: "newer" });
-  const long = { ...DUEL, hero: { name: `a${"🐉".repeat(2000)}` } };
-  const { duel } = readLink(`${writeLink(long)}&rule.other=1&hero.other=1`, RULES);
-  assert.deepEqual(Object.keys(duel.hero), ["name"]);
-  assert.deepEqual(duel.rules, DUEL.rules);
-  assert.ok(duel.hero.name.length === 2000 && duel.hero.name.isWellFormed());
+  const long = { ...DUEL, hero: { name: "a".repeat(50_000) } };
+  assert.deepEqual(readLink(`${writeLink(long)}&rule.other=1&hero.other=1`, RULES), { duel: long });
 });

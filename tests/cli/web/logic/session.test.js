@@ -132,6 +132,32 @@ test("what was undone last is redone first", async () => {
   assert.deepEqual(lives(session), ["2", "180"]);
 });
 
+test("an edit of a guest ends what could be redone", async () => {
+  const server = new FakeServer();
+  const { session, travel } = await server.openTab({ hero: ZED, opponent: BOB, rules: {} });
+  session.set({ opponent: { hp: "1" } });
+  await travel("undo");
+  session.set({ hero: { hp: "2" } });
+  assert.equal(session.preview("redo"), undefined);
+});
+
+test("a removed hero gives its seat to one who has none, and gets it back by an undo", async () => {
+  const { session, travel } = await new FakeServer().openTab();
+  session.edit([removeRow("heroes", "ann")]);
+  assert.deepEqual(session.rows, { hero: "cat", opponent: "bob", rules: "rules" });
+  await travel("undo");
+  assert.deepEqual(session.rows, { hero: "ann", opponent: "bob", rules: "rules" });
+  assert.equal(session.preview("undo"), undefined);
+});
+
+test("an edited guest that another link replaces can be got back", async () => {
+  const { session, travel } = await new FakeServer().openTab({ hero: ZED, opponent: BOB });
+  session.set({ hero: { hp: "2" } });
+  session.open({ hero: CAT, opponent: ANN });
+  await travel("undo");
+  assert.deepEqual(lives(session), ["2", "180"]);
+});
+
 test("any run of changes to tables and guests is undone and redone in order", async () => {
   let seed = 1;
   const pick = (choices) => {

@@ -69,19 +69,29 @@ export class DuelBinding {
 
   /** The duel after the tables have changed. Only the tab's own changes move its bound parts. */
   following(duel, { before, after, isOwn }) {
-    const follow = (part) => {
+    const moved = { ...duel };
+    const unseated = [];
+    for (const part of PARTS) {
       const own = duel[part];
-      if (!own) return this.usual(part, after);
-      const inRow = this.ofRow(part, own.row, after);
-      const wasBound = isOwn && this.boundRow(duel, part, before);
-      if (inRow) return wasBound ? inRow : own;
-      if (wasBound)
-        return this.counterpart(part, own.cells, after) ?? this.usual(part, after) ?? own;
-      // Its row is gone, but reading a file again makes equal ones.
-      const equal = own.row && this.ofCells(part, own.cells, after);
-      return equal?.row ? equal : own;
-    };
-    return Object.fromEntries(PARTS.map((part) => [part, follow(part)]));
+      const inRow = this.ofRow(part, own?.row, after);
+      if (!own) {
+        moved[part] = this.usual(part, after);
+      } else if (isOwn && this.boundRow(duel, part, before)) {
+        moved[part] = inRow ?? this.counterpart(part, own.cells, after);
+        if (!moved[part]) unseated.push(part);
+      } else if (own.row && !inRow) {
+        // Its row is gone, but reading a file again makes an equal one.
+        const equal = this.ofCells(part, own.cells, after);
+        moved[part] = equal.row ? equal : own;
+      }
+    }
+    // A hero who has left the table gives way to the first who has no seat, or stays as a guest.
+    for (const seat of unseated) {
+      const isFree = (row) => SEATS.every((each) => moved[each]?.row !== row);
+      const row = Object.keys(after.heroes).find(isFree);
+      moved[seat] = this.ofRow(seat, row, after) ?? duel[seat];
+    }
+    return moved;
   }
 
   #isSame(part, one, other) {

@@ -18,7 +18,6 @@ export const SHEET_FIELDS = [
 // A link starts with its format and ends with a mark, so one that was cut anywhere lacks the mark.
 const FORMAT = 3;
 const END = "end";
-const LONGEST_CELL = 2000;
 
 /** The query for the cells of `hero`, `opponent` and `rules`. */
 export function writeLink(duel) {
@@ -42,8 +41,7 @@ export function readLink(text, ruleNames) {
   const query = new URLSearchParams(text);
   const cellsUnder = (prefix, fields) => {
     const given = fields.filter((field) => query.has(`${prefix}.${field}`));
-    const cell = (field) => query.get(`${prefix}.${field}`).slice(0, LONGEST_CELL).toWellFormed();
-    return Object.fromEntries(given.map((field) => [field, cell(field)]));
+    return Object.fromEntries(given.map((field) => [field, query.get(`${prefix}.${field}`)]));
   };
   const duel = {
     hero: cellsUnder("hero", SHEET_FIELDS),

@@ -14,7 +14,10 @@ export class Session {
   duel = {};
   /** The duel when its heroes were chosen, which the odds are compared with. */
   start = {};
-  /** The tab's own steps. Each holds the `duel` and the `start` to go back to. */
+  /**
+   * The tab's own steps. Each holds the `duel` and the `start` to go back to. A new one ends what
+   * could be redone, as in any editor: `abandoned` is the time of the server's step that it ended.
+   */
   steps = { undo: [], redo: [] };
   onChange = () => {};
 
@@ -22,7 +25,8 @@ export class Session {
   #binding;
   #clock;
   #lastTime = 0;
-  #travelling = Promise.resolve();
+  #travels = Promise.resolve(); // Each waits for the last.
+  #isTravelling = false;
 
   constructor(store, { defaultRules, clock = () => Date.now() }) {
     this.#store = store;
@@ -60,43 +64,36 @@ export class Session {
   }
 
   /**
-   * Take up the sheets of an address. If this tab wrote it, `rows` has what each part was bound
-   * to then, or null for a guest.
+   * Take up a duel.
+   * @param sheets The cells of its parts. A part that is left out gets the usual one.
+   * @param rows If this tab wrote them: the row that each part was bound to, or null for a guest.
    */
   open(sheets = {}, rows = {}) {
     const { tables } = this.#store;
     const partOf = (part) => {
       const cells = sheets[part];
-      if (cells && rows[part] === null && part !== "rules") return { cells, row: null };
-      return (
-        this.#binding.ofRow(part, rows[part], tables) ??
-        (cells ? this.#binding.ofCells(part, cells, tables) : this.#binding.usual(part, tables))
-      );
+      const bound = this.#binding.ofRow(part, rows[part], tables);
+      if (bound || !cells) return bound ?? this.#binding.usual(part, tables);
+      const staysGuest = rows[part] === null && SEATS.includes(part);
+      return staysGuest ? { cells, row: null } : this.#binding.ofCells(part, cells, tables);
     };
-    this.duel = Object.fromEntries(PARTS.map((part) => [part, partOf(part)]));
-    this.start = this.duel;
-    this.onChange();
+    const duel = Object.fromEntries(PARTS.map((part) => [part, partOf(part)]));
+    this.#move(duel, duel);
   }
 
-  /** Fill parts with the rows that their ids name, or with cells. A guest can be got back. */
+  /** Fill parts with the rows that their ids name, or with cells. */
   choose(chosen) {
-    const { tables } = this.#store;
     const duel = { ...this.duel };
     for (const [part, what] of Object.entries(chosen)) {
       const isRow = typeof what === "string";
-      duel[part] = this.#binding[isRow ? "ofRow" : "ofCells"](part, what, tables);
+      duel[part] = this.#binding[isRow ? "ofRow" : "ofCells"](part, what, this.#store.tables);
     }
-    if (Object.keys(chosen).some((part) => !this.rowOf(part))) this.#record(this.now());
-    this.duel = duel;
-    this.start = duel;
-    this.onChange();
+    this.#move(duel, duel);
   }
 
   swap() {
     const swapped = (duel) => ({ ...duel, hero: duel.opponent, opponent: duel.hero });
-    this.duel = swapped(this.duel);
-    this.start = swapped(this.start);
-    this.onChange();
+    this.#move(swapped(this.duel), swapped(this.start));
   }
 
   // Each of the next four returns the rows that it has changed.
@@ -163,8 +160,8 @@ export class Session {
 
   /** "undo" or "redo" one step. Promises its `preview`, if it was taken. */
   travel(way) {
-    this.#travelling = this.#travelling.then(() => this.#travel(way));
-    return this.#travelling;
+    this.#travels = this.#travels.then(() => this.#travel(way));
+    return this.#travels;
   }
 
   /** A time for a new step, which is later than any other. */
@@ -174,6 +171,15 @@ export class Session {
     return this.#lastTime;
   }
 
+  /** Go to another duel. That is a step of the history only if it leaves one with a guest. */
+  #move(duel, start) {
+    const hasGuest = PARTS.some((part) => this.duel[part] && !this.rowOf(part));
+    if (hasGuest && this.#differences(this.duel, duel).length > 0) this.#record(this.now());
+    this.duel = duel;
+    this.start = start;
+    this.onChange();
+  }
+
   #commit({ edits, duel, isTyping, typedIn }) {
     const time = this.now();
     const { tables } = this.#store;
@@ -181,7 +187,7 @@ export class Session {
       ...differences(tables, applyEdits(tables, edits)),
       ...this.#differences(this.duel, duel ?? this.duel),
     ];
-    if (rows.length === 0) return rows;
+    if (rows.length === 0 && !isTyping) return rows;
     this.steps.redo = [];
     if (duel) {
       this.#record(time, typedIn);
@@ -200,15 +206,17 @@ export class Session {
       return;
     }
     const step = { time, typedIn, duel: this.duel, start: this.start };
-    this.steps = { undo: [...this.steps.undo, step].slice(-MOST_STEPS), redo: [] };
+    const undo = [...this.steps.undo, step].slice(-MOST_STEPS);
+    this.steps = { undo, redo: [], abandoned: this.#store.saved.redo?.time };
   }
 
   /** The tab's `own` step and the server's `shared` one that come next. One may have to wait. */
   #next(way) {
     const own = this.steps[way].at(-1);
-    const shared = this.#store.saved[way];
+    let shared = this.#store.saved[way];
+    if (way === "redo" && shared?.time === this.steps.abandoned) shared = undefined;
     if (!own || !shared || own.time === shared.time) return { own, shared };
-    const isOwnFirst = way === "undo" ? own.time > shared.time : own.undoneAfter === shared.time;
+    const isOwnFirst = way === "undo" ? own.time > shared.time : own.time < shared.time;
     return isOwnFirst ? { own } : { shared };
   }
 
@@ -217,8 +225,10 @@ export class Session {
     const { own, shared } = this.#next(way);
     const rows = this.preview(way);
     const reverse = { time: own?.time, duel: this.duel, start: this.start };
-    reverse.undoneAfter = this.#store.saved.redo?.time;
-    if (shared && !(await this.#store.travel(way))) return undefined;
+    this.#isTravelling = true;
+    const isRefused = shared && !(await this.#store.travel(way));
+    this.#isTravelling = false;
+    if (isRefused) return undefined;
     if (own) {
       this.steps[way].pop();
       this.steps[way === "undo" ? "redo" : "undo"].push(reverse);
@@ -232,7 +242,11 @@ export class Session {
   #follow(before, isOwn) {
     const duel = this.#binding.following(this.duel, { before, after: this.#store.tables, isOwn });
     const isNewHero = (seat) => duel[seat]?.row !== this.duel[seat]?.row;
-    if (SEATS.some(isNewHero) || !this.start.rules) this.start = duel;
+    if (SEATS.some(isNewHero)) {
+      // A change that takes a hero from its seat puts it back when it is undone.
+      if (isOwn && !this.#isTravelling && this.sheets()) this.#record(this.#lastTime);
+      this.start = duel;
+    }
     this.duel = duel;
     this.onChange();
   }

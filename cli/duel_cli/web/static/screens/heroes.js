@@ -5,7 +5,7 @@ import { $, all, setText, words } from "../dom.js";
 import { Editors } from "../editor.js";
 import { downloadPanel, Loader } from "../files.js";
 import { Panel } from "../panel.js";
-import { announce, heroRows } from "../state.js";
+import { announce, heroRows, store } from "../state.js";
 
 const league = () => ({ heroes: heroRows() });
 
@@ -27,6 +27,7 @@ async function addPasted() {
 }
 
 async function addNamed() {
+  if (store.isSaving) return; // Enter was pressed twice.
   const name = $("#new-name").value.trim() || unusedName();
   if (await loader.load({ source: "name", name, how: "add" })) showAdded($("#new-name"));
 }

@@ -19,7 +19,10 @@ class Standings extends Panel {
 
   draw(answer) {
     super.draw(answer);
-    const names = this.asked.league.heroes.map(({ id, cells }) => [id, cells.name.trim()]);
+    const names = this.answeredQuestion.league.heroes.map(({ id, cells }) => [
+      id,
+      cells.name.trim(),
+    ]);
     this.grid.show({ ...answer.grid, names: Object.fromEntries(names) });
     this.$(".ranking").innerHTML = answer.ranking; // The server's templates have escaped it.
   }
