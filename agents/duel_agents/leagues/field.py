@@ -10,7 +10,7 @@ import numpy as np
 from duel_agents.budget import DEFAULT_FIGHTS, MOST_FIGHTS, Budget
 from duel_agents.evaluation.labels import opponent_labels
 from duel_agents.leagues.payoffs import play_pairs
-from duel_agents.leagues.tournaments import Heroes, distinct_heroes
+from duel_agents.leagues.tournaments import Heroes, Tournament, distinct_heroes, rank
 from duel_agents.scores import Score
 from duel_agents.search.chains.best_chain import find_best_chain
 from duel_agents.search.chains.objective import Objective
@@ -18,7 +18,7 @@ from duel_agents.search.chains.outlook import Outlook, outlook_of
 from duel_agents.search.chains.search import choose_chain, search_chain
 from duel_agents.search.chains.settings import shorter_search
 from duel_env import Chain, Hero, InputError, Matchup
-from duel_env.common.arrays import Floats
+from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
 from duel_env.common.language import tr
 from duel_env.common.progress import progress
@@ -123,15 +123,17 @@ class Field:
     def score(self, hero: Hero, share: float = 1) -> Record:
         """The hero's record, on a `share` of the budget's fights. Long pairs may get fewer."""
         pairings = self.matchup(hero).pairings
-        wanted = (
-            share * (self.budget.fights or DEFAULT_FIGHTS) * max(1 / len(pairings), _LEAST_A_PAIR)
-        )
-        generator = np.random.default_rng(self._dice("score", hero))
-        seeds = generator.integers(2**63, size=len(pairings)).tolist()
-        tallies = play_pairs(pairings, max(1, round(wanted)), seeds, _slack, self.budget)
+        tallies = self._tallies(hero, share)
         each = (Score.from_tallies(tally[None]) for tally in tallies)
         against = dict(zip(opponent_labels(pairings), each, strict=True))
         return Record(Score.from_tallies(tallies, np.array([p.weight for p in pairings])), against)
+
+    def round_robin(self) -> Tournament:
+        """The heroes as they are written, each with the result that `score` gives it."""
+        rows = self.each(tr("Scoring the sheets"), Field._tallies, self.heroes)
+        tallies = np.array([np.insert(row, own, 0, axis=0) for own, row in enumerate(rows)])
+        names = [hero.name for hero in self.heroes]
+        return rank(names, names, tallies[:, :, None], np.ones(1), self.rules, round_robin=True)
 
     def outlook(self, hero: Hero, result: Score) -> Outlook:
         return outlook_of(self.matchup(hero), result, self.seed, self.budget)
@@ -143,6 +145,14 @@ class Field:
         field = replace(self, budget=self.budget.but(workers=max(1, threads // (len(jobs) or 1))))
         with progress(label, len(jobs)) as advance:
             return parallel_map(partial(work, field), jobs, threads, lambda: advance(1))
+
+    def _tallies(self, hero: Hero, share: float = 1) -> Ints:
+        pairings = self.matchup(hero).pairings
+        fights = share * (self.budget.fights or DEFAULT_FIGHTS)
+        each = max(1, round(fights * max(1 / len(pairings), _LEAST_A_PAIR)))
+        generator = np.random.default_rng(self._dice("score", hero))
+        seeds = generator.integers(2**63, size=len(pairings)).tolist()
+        return play_pairs(pairings, each, seeds, _slack, self.budget)
 
     def _dice(self, purpose: str, hero: Hero) -> int:
         names = [each.name for each in self.heroes]

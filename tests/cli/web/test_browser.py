@@ -157,6 +157,8 @@ def test_a_fight_is_played_by_keys_with_hints_and_then_watched(page):
     page.until(lambda: page.text("#turn") == "Start")
     page.one("#against").send_keys("d")
     page.until(lambda: page.text("#turn") == "Turn 1")
+    page.reload()
+    assert page.text("#turn") == "Turn 1" and page.value("#against") == "equilibrium"
     page.click("#hints")
     assert "%" in page.text(".moves small")
     page.one(".moves .move2").send_keys(Keys.ENTER)

@@ -3,6 +3,7 @@
 import base64
 import json
 import mimetypes
+import re
 import socket
 import subprocess
 import sys
@@ -145,7 +146,7 @@ def test_one_sheet_has_one_figure_and_one_best_chain(tab, monkeypatch):
             assert shown in answer["html"] + answer["more"]
     assert upgrades["offers"]
     for offer in upgrades["offers"]:
-        assert offer["wins"] == odds(**offer["cells"])
+        assert offer["shift"].endswith(odds(**offer["cells"]))
 
 
 def test_the_odds_tell_the_change_since_a_start_and_what_a_draw_counts_for(tab):
@@ -186,6 +187,18 @@ def test_a_grid_comes_as_scores_by_id(tab):
         assert grid["ranked"] == ["r30", "r12", "r5"]
         assert grid["scores"]["r5"]["r5"] is None
         assert grid["scores"]["r30"]["r5"] > 0.9 > grid["scores"]["r5"]["r30"]
+
+
+def test_a_hero_as_written_has_one_figure_in_the_league(tab, monkeypatch):
+    monkeypatch.setattr(words, "share", lambda value, digits=0: f"{value:.4%}")
+    league = {"heroes": [row(small(name=f"H{hp}", hp=hp), f"r{hp}") for hp in (5, 7, 12)]}
+    written = tab.ask("tournament", league=league)
+    figures = re.findall(r"<td>([\d.]+%)<small>", written["ranking"])
+    assert len(figures) == 3
+    assert all(each in tab.ask("best_chains", league=league)["ranking"] for each in figures)
+    assert figures[0] in tab.ask("balance", league=league)["html"]
+    scores = written["grid"]["scores"]
+    assert scores["r5"]["r7"] + scores["r7"]["r5"] == pytest.approx(1)
 
 
 def test_a_hint_that_is_too_close_to_call_has_no_star(tab):

@@ -8,11 +8,11 @@ import duel_agents
 from duel_agents import Upgrades
 from duel_agents.leagues.upgrades import Upgrade
 from duel_agents.reports.blocks import Block, Script, Text
-from duel_agents.reports.words import share, shift, signed, wins
+from duel_agents.reports.words import share, shift, wins
 from duel_agents.scores import cut_off_warnings
 from duel_cli.web.answers import figures
 from duel_cli.web.answers.drawing import BUDGET, KEPT_RESULTS, Answer, drawn, odds_of
-from duel_cli.web.answers.figures import UPGRADES_OFFERED, figure
+from duel_cli.web.answers.figures import figure
 from duel_cli.web.sheets import Duel, Key
 from duel_env import Hero
 from duel_env.common.errors import InputError, holding_warnings, warn
@@ -55,7 +55,7 @@ def best_chain(duel: Duel) -> Answer:
             shift=shift(found.sheet, found.result),
         )
     lead: list[Block] = [Text(told), Script(str(found.chain))]
-    if matchup.opponents[1:]:
+    if isinstance(duel.opponent, list):
         lead.append(Text(tr("This is {matchup}.", matchup=matchup.briefly)))
     answer = drawn(found.report(matchup.briefly), None, lead=lead)
     return answer | {"script": str(found.chain), "is_new": is_new, "result": found.result.to_json()}
@@ -90,8 +90,9 @@ def upgrades(duel: Duel, narrow: bool = False) -> Answer:
     found = duel_agents.upgrades(
         matchup.hero, opponent=matchup.opponents, rules=matchup.rules, budget=BUDGET
     )
+    changes = {each.change for each in figures.offered(found)}
     found = figures.of_upgrades(found)
-    offers = [_offer(found, each) for each in found.upgrades[:UPGRADES_OFFERED] if each.helps]
+    offers = [_offer(found, each) for each in found.upgrades if each.change in changes]
     return drawn(found.report(), Text, narrow) | {"offers": offers}
 
 
@@ -107,7 +108,6 @@ def _offer(found: Upgrades, upgrade: Upgrade) -> Answer:
     after = as_cells(upgrade.hero.to_mapping())
     return {
         "change": in_words(found.hero, upgrade.hero),
-        "gain": signed(upgrade.gain),
-        "wins": wins(upgrade.result),
+        "shift": shift(found.result, upgrade.result),
         "cells": {field: text for field, text in after.items() if text != before.get(field)},
     }

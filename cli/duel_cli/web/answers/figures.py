@@ -9,13 +9,15 @@ from dataclasses import replace
 from functools import lru_cache
 
 from duel_agents import Breakpoints, Budget, FoundChain, Gain, Score, Upgrades
+from duel_agents.leagues.upgrades import Upgrade
 from duel_agents.questions.breakpoints import Point
 from duel_agents.simulation.duel import estimate
 from duel_cli.web.answers.drawing import BUDGET
 from duel_env import Hero, Matchup
 
 FIGHTS = 50_000  # Within half a point, and quick enough to follow the typing.
-UPGRADES_OFFERED = 6
+
+_UPGRADES_OFFERED = 6
 
 
 def figure(matchup: Matchup, hero: Hero | None = None) -> Score:
@@ -49,12 +51,22 @@ def of_sweep(found: Breakpoints) -> Breakpoints:
     )
 
 
+def offered(found: Upgrades) -> list[Upgrade]:
+    """The best few that help. The best change of a stat is always among them."""
+    helping = [each for each in found.upgrades if each.helps]
+    stats = [each for each in helping if each.hero.powers == found.hero.powers]
+    best = helping[:_UPGRADES_OFFERED]
+    return best if not stats or stats[0] in best else [*best[:-1], stats[0]]
+
+
 def of_upgrades(found: Upgrades) -> Upgrades:
     unchanged = figure(found.matchup, found.hero)
-    upgrades = list(found.upgrades)
-    for place, upgrade in enumerate(upgrades[:UPGRADES_OFFERED]):
-        if upgrade.helps:
-            result = figure(found.matchup, upgrade.hero)
-            upgrades[place] = replace(upgrade, result=result, gain=Gain.between(unchanged, result))
+    chosen = offered(found)
+
+    def rescored(upgrade: Upgrade) -> Upgrade:
+        result = figure(found.matchup, upgrade.hero)
+        return replace(upgrade, result=result, gain=Gain.between(unchanged, result))
+
+    upgrades = [rescored(each) if each in chosen else each for each in found.upgrades]
     upgrades.sort(key=lambda upgrade: -upgrade.score)
     return replace(found, sheet=figure(found.matchup), result=unchanged, upgrades=tuple(upgrades))

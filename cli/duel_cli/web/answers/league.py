@@ -1,8 +1,10 @@
 """The questions of the League screen."""
 
 from functools import lru_cache
+from itertools import combinations
 
 import duel_agents
+from duel_agents.leagues.field import Field
 from duel_agents.reports.blocks import Heading, Matrix, PageOnly, Panels, Table, Text, texts
 from duel_agents.reports.html import draw_blocks
 from duel_agents.reports.report import Report
@@ -13,14 +15,19 @@ from duel_cli.web.sheets import League
 from duel_env.common.language import tr
 
 # Results are kept by their heroes and rules.
-_tournament = lru_cache(KEPT_RESULTS)(duel_agents.tournament)
+_round_robin = lru_cache(KEPT_RESULTS)(Field.round_robin)
 _league = lru_cache(KEPT_RESULTS)(duel_agents.league)
 _balance = lru_cache(KEPT_RESULTS)(duel_agents.balance)
 
 
 def tournament(league: League) -> Answer:
+    """The heroes as written, on the same fights as in the other two answers."""
     heroes, rules = league.read()
-    found = _tournament(tuple(heroes), rules=rules, budget=BUDGET)
+    found = _round_robin(Field.of(heroes, least=2, seed=0, budget=BUDGET, rules=rules))
+    grid = _grid(league, Matrix(found.entrants, found.opponents, found.cells))
+    # Each of a pair has played fights of its own. The first's are shown, as in the balance.
+    for first, second in combinations(league.heroes, 2):
+        grid["scores"][second.id][first.id] = 1 - grid["scores"][first.id][second.id]
     first = found.ranking[0]
     told = tr(
         "As written, {name} ranks first, and wins {wins}.", name=first.name, wins=wins(first.result)
@@ -31,9 +38,9 @@ def tournament(league: League) -> Answer:
     ]
     header = ["#", tr("name"), tr("wins"), tr("countered by"), tr("best against")]
     doubts = too_close_to_first([(each.name, each.result) for each in found.ranking])
-    lead = texts(told, *doubts, *rules.notice)
+    lead = texts(told, *doubts, *rules.sentences)
     return drawn(_without(found.report(), Table, Matrix), None, lead=lead) | {
-        "grid": _grid(league, Matrix(found.entrants, found.opponents, found.cells)),
+        "grid": grid,
         "ranking": draw_blocks([Table(header, rows, words=(1, 3, 4))]),
     }
 
@@ -44,7 +51,7 @@ def best_chains(league: League, narrow: bool = False) -> Answer:
     report = found.report()
     ranking = next(block for block in report.blocks if isinstance(block, Table))
     rest = Report("", report.blocks[report.blocks.index(ranking) + 1 :], report.warnings)
-    lead = [*texts(*found.answer, *rules.notice), found.on_the_matrix()]
+    lead = [*texts(*found.answer, *rules.sentences), found.on_the_matrix()]
     sheets = zip(league.heroes, found.sheets, strict=True)
     return drawn(_without(rest, PageOnly, Panels), None, narrow, lead) | {
         "grid": _grid(league, found.matrix()),

@@ -24,6 +24,7 @@ export class Panel {
    * @param options.question Gives the question that is on the screen, or nothing.
    * @param options.alsoSend Gives more data for the server, which is no part of the question.
    * @param options.hasCharts Whether the server must know if the screen is narrow.
+   * @param options.isQueued Whether its screen will ask it when its turn comes.
    * @param options.isFleeting Whether an outdated answer vanishes, where others are dimmed.
    * @param options.onAnswer Called with each answer, after it is drawn.
    */
@@ -177,7 +178,8 @@ export class Panel {
     const isOffered = this.isUsed && !this.isUpToDate && !hasFaultyCells;
     const canAsk = isOffered && Boolean(this.#options.question());
     const hadFocus = this.$(".work").contains(document.activeElement);
-    this.$(".work").hidden = !(this.isBusy || canAsk);
+    const isWaiting = this.#options.isQueued && !this.isUsed;
+    this.$(".work").hidden = !(this.isBusy || canAsk || isWaiting);
     this.$("[data-cancel]").hidden = !this.isBusy;
     this.$("[data-again]").hidden = !canAsk;
     if (hadFocus) (this.$(".work:not([hidden]) button:not([hidden])") ?? this.root).focus();
@@ -188,8 +190,10 @@ export class Panel {
     else bar.removeAttribute("value");
     const done = share ? ` ${numeral(share, { style: "percent" })}` : "";
     const working = label ? label + done : words.working;
-    const why = this.#isCurrent(this.#ended) ? words.stopped : words.outdated;
-    setText(this.$(".work span"), canAsk ? why : working);
+    let text = isWaiting ? words.waiting : working;
+    if (canAsk) text = this.#isCurrent(this.#ended) ? words.stopped : words.outdated;
+    if (canAsk && this.#reply?.faults) text = "";
+    setText(this.$(".work span"), text);
   }
 }
 

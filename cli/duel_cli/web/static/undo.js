@@ -36,7 +36,7 @@ async function travel(way) {
   if (!store.isWritable) return;
   const rows = await session.travel(way);
   if (!rows) return;
-  offer(OPPOSITE[way], fill(words[`${way}Done`], { what: describe(rows) || words.noChange }));
+  offer(OPPOSITE[way], fill(words[`${way}Done`], { what: describe(rows) }));
 }
 
 $("#undo").onclick = () => travel("undo");

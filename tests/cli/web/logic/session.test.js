@@ -49,6 +49,16 @@ test("another tab's changes leave a duel as it is, and a refused edit stays in i
   assert.equal(second.refusals.length, 1);
 });
 
+test("a hero whom another tab has renamed is still known by its row", async () => {
+  const server = new FakeServer();
+  const first = await server.openTab();
+  const second = await server.openTab();
+  first.session.set({ hero: { name: "Anna" } });
+  second.store.fetch();
+  await server.flush();
+  assert.equal(second.session.counterpart("hero").cells.name, "Anna");
+});
+
 test("a link's rules never reach the visitor's own", async () => {
   const server = new FakeServer();
   const own = { armour_rounding: "up", critical_one_in: "3" };

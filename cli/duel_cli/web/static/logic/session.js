@@ -53,9 +53,11 @@ export class Session {
     return Object.fromEntries(PARTS.map((part) => [part, this.rowOf(part)]));
   }
 
-  /** What the tables have in a guest's place, if anything. */
+  /** What the tables have in a guest's place, if anything: the row it came from, or its namesake. */
   counterpart(part) {
-    return this.#binding.counterpart(part, this.duel[part].cells, this.#store.tables);
+    const { cells, row } = this.duel[part];
+    const { tables } = this.#store;
+    return this.#binding.ofRow(part, row, tables) ?? this.#binding.counterpart(part, cells, tables);
   }
 
   /** The rows that differ from the `start`. */
@@ -224,6 +226,7 @@ export class Session {
     await this.#store.settled();
     const { own, shared } = this.#next(way);
     const rows = this.preview(way);
+    if (!rows) return undefined;
     const reverse = { time: own?.time, duel: this.duel, start: this.start };
     this.#isTravelling = true;
     const isRefused = shared && !(await this.#store.travel(way));
@@ -236,7 +239,8 @@ export class Session {
       this.start = own.start;
       this.onChange();
     }
-    return rows;
+    // A step may change nothing, as when another tab has undone its other half.
+    return rows.length > 0 ? rows : this.#travel(way);
   }
 
   #follow(before, isOwn) {

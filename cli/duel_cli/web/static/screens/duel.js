@@ -37,14 +37,20 @@ const chain = new Finding("best_chain", {
 const playbook = new Finding("playbook", { question: () => about(duelQuestion()) });
 
 // These follow by themselves, one at a time, in the order in which they are read.
-const explain = new Panel("explain", { question: () => about(duelQuestion()), hasCharts: true });
+const explain = new Panel("explain", {
+  question: () => about(duelQuestion()),
+  hasCharts: true,
+  isQueued: true,
+});
 const sweep = new Panel("sweep", {
   question: () => about(duelQuestion(), { stat: $("#swept").value }),
   hasCharts: true,
+  isQueued: true,
 });
 const upgrades = new Panel("upgrades", {
   question: () => about(againstField(duelQuestion())),
   hasCharts: true,
+  isQueued: true,
   onAnswer: ({ offers }) => upgrades.$(".offers").replaceChildren(...offers.map(offerItem)),
 });
 const studies = [explain, sweep, upgrades];
@@ -97,7 +103,7 @@ function showCard(seat) {
   const isCopy =
     namesake && same(session.sheets(), session.sheets({ ...session.duel, [seat]: namesake }));
   const sentence = isCopy ? words.isCopy : namesake ? words.differs : words.isGuest;
-  setText($("span", note), fill(sentence, { name: rowName(seat, cells) }));
+  setText($("span", note), fill(sentence, { name: rowName(seat, namesake?.cells ?? cells) }));
   setText($("[data-keep]", note), namesake ? words.replaceIt : words.addIt);
   $("[data-keep]", note).hidden = Boolean(isCopy);
   const isMirror = isCopy && Object.values(session.rows).includes(namesake.row);
@@ -128,11 +134,11 @@ function showMixes({ mixes }) {
 }
 
 /** An upgrade's figure is on its best chain, which the visitor may take with it or not. */
-function offerItem({ change, gain, wins, cells }) {
+function offerItem({ change, shift, cells }) {
   const { behaviour, ...upgrade } = cells;
   const item = clone("offer");
   $("b", item).textContent = change;
-  $(".worth", item).textContent = `${wins} (${gain})`;
+  $(".worth", item).textContent = shift;
   $("code", item).textContent = behaviour ?? "";
   $(".needs", item).hidden = !behaviour;
   $("[data-both]", item).hidden = !behaviour;

@@ -1,11 +1,11 @@
 // The Fight screen: a fight that is played, or one that is watched.
 
-import { $, all, fill, setText } from "../dom.js";
+import { $, all, fill, recall, remember, setText } from "../dom.js";
 import { SEATS } from "../logic/links.js";
 import { same } from "../logic/tables.js";
 import { Panel } from "../panel.js";
 import { showPicker } from "../picker.js";
-import { announce, duelQuestion, store } from "../state.js";
+import { announce, duelQuestion, session, store } from "../state.js";
 import { drawScene } from "./stage.js";
 
 const TURN_MS = 1400;
@@ -13,7 +13,7 @@ const SEEDS = 1_000_000; // Few enough to type.
 const MOST_MOVES = 1000;
 
 const buttons = all(".moves button");
-let begunFor; // The duel that was on the screen when this fight began.
+let begunFor; // The sheets that were on the screen when this fight began.
 let terms; // The duel, who plays the opponent, and the dice; or nothing, if there can be no fight.
 let moves = []; // The visitor's, or null in a fight that is watched.
 let scenes = [];
@@ -40,7 +40,7 @@ export function refresh() {
   $("#fight-screen .no-heroes").hidden = Boolean(duel);
   $("#fight-screen .controls").hidden = !duel;
   for (const seat of duel ? SEATS : []) showPicker($(`#fight-${seat}`), seat);
-  if (!same(duel, begunFor)) begin({ isWatched: false });
+  if (!same(session.sheets(), begunFor)) begin(resumed() ?? { moves: [] });
   $("#stage").hidden = !terms;
   $("#stage").classList.toggle("empty", scenes.length === 0);
   fight.follow();
@@ -53,16 +53,27 @@ export function leave() {
   advice.pause();
 }
 
-function begin({ isWatched }) {
+/** The fight that a reload or a change of language has interrupted, if it was of this duel. */
+function resumed() {
+  const kept = begunFor ? undefined : recall("fight");
+  if (!kept || !same(kept.sheets, session.sheets())) return undefined;
+  $("#against").value = kept.against;
+  $("#seed").value = kept.typed;
+  $("#hints").checked = kept.hints;
+  return kept;
+}
+
+/** `from` has the `moves` to start with, and may have the `seed`. */
+function begin(from) {
   const duel = duelQuestion();
-  begunFor = duel;
+  begunFor = session.sheets();
   const typed = $("#seed").value.replace(/\s/g, "");
   const isValid = /^\d*$/.test(typed);
   $("#bad-seed").hidden = isValid;
   $("#seed").ariaInvalid = isValid ? null : "true";
-  const seed = typed ? Number(typed) : Math.floor(SEEDS * Math.random());
+  const seed = from.seed ?? (typed ? Number(typed) : Math.floor(SEEDS * Math.random()));
   terms = duel && isValid ? { duel, against: $("#against").value, seed } : undefined;
-  moves = isWatched ? null : [];
+  moves = from.moves;
   scenes = [];
   setGoing(false);
   fight.clear();
@@ -70,7 +81,7 @@ function begin({ isWatched }) {
 }
 
 function restart({ isWatched = !moves } = {}) {
-  begin({ isWatched });
+  begin({ moves: isWatched ? null : [] });
   announce();
 }
 
@@ -138,6 +149,11 @@ function onKey(event) {
 }
 
 addEventListener("keydown", onKey);
+addEventListener("pagehide", () => {
+  if (!terms) return;
+  const settings = { against: terms.against, typed: $("#seed").value, hints: $("#hints").checked };
+  remember("fight", { ...settings, sheets: begunFor, seed: terms.seed, moves });
+});
 buttons.forEach((button, move) => {
   button.onclick = () => choose(move);
 });

@@ -75,7 +75,8 @@ export class Grid {
     const { scores, names } = this.#data;
     const score = scores[row][column];
     if (score === null) return element("td");
-    const wins = Math.round(100 * score);
+    // Halves round away from 50, so that the two cells of a pair add up to 100.
+    const wins = 50 + Math.sign(score - 0.5) * Math.round(100 * Math.abs(score - 0.5));
     const title = fill(words.meeting, { row: names[row], column: names[column], wins });
     const button = gridButton(wins, title, () => this.#onOpen(row, column));
     const cell = element("td", { className: score < 0.5 ? "loses" : "wins" }, button);
