@@ -32,9 +32,9 @@ def timed(page: Browser, button: str, panel: str) -> float:
     return page.driver.execute_async_script(CLICK, button, panel)
 
 
-def edit(page: Browser, number: int) -> float:
-    step = 1 if number // 3 % 2 == 0 else -1
-    return timed(page, f"#hero-card [data-step='{step}']", "odds")
+def edit(page: Browser) -> float:
+    """Always one more life, since the server remembers the odds of a sheet that it has seen."""
+    return timed(page, "#hero-card [data-step='1']", "odds")
 
 
 def spread(times: list[float]) -> str:
@@ -49,7 +49,7 @@ def megabytes(served: Served) -> float:
 def main(page: Browser, served: Served) -> None:
     page.driver.set_script_timeout(300)
     page.open(served.address)
-    page.settled("upgrades")  # All is loaded.
+    page.one("#upgrades .answer p")  # All is loaded.
     for hero, opponent in PAIRS:
         page.pick("#hero-card [data-pick]", hero)
         page.pick("#opponent-card [data-pick]", opponent)
@@ -57,7 +57,7 @@ def main(page: Browser, served: Served) -> None:
         edits, chains = [], []
         for number in range(EDITS):
             time.sleep(0.15 * number)  # The longer pauses meet the slower questions at work.
-            edits.append(edit(page, number))
+            edits.append(edit(page))
             if number % 4 == 3:
                 time.sleep(0.15 * number)
                 chains.append(timed(page, "#find-chain", "best_chain"))
@@ -66,7 +66,7 @@ def main(page: Browser, served: Served) -> None:
     page.pick("#opponent-card [data-pick]", PAIRS[0][1])
     sizes = []
     for number in range(MANY_EDITS + 1):
-        edit(page, number)
+        edit(page)
         if number % 25 == 0:
             page.until(lambda: page.all("#sweep[aria-busy=true]"))  # A chart has been drawn.
         sizes += [megabytes(served)] if number % 250 == 0 else []
