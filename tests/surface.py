@@ -1,6 +1,7 @@
 """The public surface as plain data: names, parameters, environment ids, and documented members.
 
-`python tests/surface.py > tests/fixtures/surface.json` records it, once for each release.
+`python tests/surface.py > tests/fixtures/surface.json` records it, once for each release. Run it
+in a checkout of that release.
 """
 
 import dataclasses
@@ -87,13 +88,18 @@ def surface():
 
 
 def documented(found, root):
-    """Without the members and the flags that no page under `root` shows."""
+    """Without the members and the flags that no page under `root` shows.
+
+    A result, which only the library makes, is recorded without the arguments that make it.
+    """
     text = "".join(page.read_text() for page in [root / "README.md", *root.glob("docs/*.md")])
     shown = set(re.findall(r"--[\w-]+|\w+", text))
     for name, entry in found.items():
         owner, _, member = name.rpartition(".")
         if name.split()[0] == "duel":
             yield name, entry | {"names": [flag for flag in entry["names"] if flag in shown]}
+        elif f"{name}.to_json" in found and f"{member}(" not in text:
+            yield name, {}
         elif owner not in found or member in shown:
             yield name, entry
 

@@ -28,7 +28,7 @@ def test_each_kind_of_break_would_be_noticed():
     changed = {name: entry for name, entry in RELEASED.items() if name != "duel_env.Hero.hp"}
     changed["duel_training.report"] = {
         "positional": ["out", "folder"],
-        "names": ["out", "folder"],
+        "names": ["out", "folder", "plot"],
         "required": ["folder"],
     }
     assert list(breaks(RELEASED, changed)) == [

@@ -55,8 +55,9 @@ def test_a_kernel_outside_the_engine_follows_the_rules_and_nothing_else(run, tmp
     ignored = shutil.ignore_patterns("__pycache__")
     package = shutil.copytree(ROOT / "duel_env", tmp_path / "duel_env", ignore=ignored)
     assert run(1) == (1, True)
-    for name, compiles in (("duel/narration.py", False), ("duel/engine/wounds.py", True)):
-        with (package / name).open("a") as source:
+    for name, compiles in (("duel/rendering/narration.py", False), ("duel/engine/wounds.py", True)):
+        with (package / name).open("r+") as source:  # Which fails if the file has moved.
+            source.read()
             source.write("# A change.\n")
         assert run(1) == (1, compiles)
 
