@@ -33,10 +33,10 @@ test-levels: install
 	$(BIN)/python -m duel_agents.evaluation.levels.sets
 
 generalist: install
-	$(BIN)/python -m duel_training.training.generalist
+	$(BIN)/python -m duel_training.trainers.generalist
 
 minimax: install
-	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m duel_training.training.minimax
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python -m duel_training.trainers.minimax
 
 translations: install
 	$(BIN)/python -m duel_cli.catalogue

@@ -1,9 +1,15 @@
 from . import skirmish as skirmish
+from .analysis.balance import Balance as Balance, balance as balance
+from .analysis.breakpoints import Breakpoints as Breakpoints, breakpoints as breakpoints
+from .analysis.explanation.explain import Explanation as Explanation, explain as explain
+from .analysis.league import League as League, league as league
+from .analysis.rulings import RulingCheck as RulingCheck, check_rulings as check_rulings
+from .analysis.upgrades import Upgrades as Upgrades, upgrades as upgrades
+from .analysis.what_if import WhatIf as WhatIf, what_if as what_if
 from .budget import Budget as Budget
 from .evaluation.best_response import GridResponse as GridResponse, best_response as best_response
 from .evaluation.equilibrium import GridNash as GridNash, nash as nash
 from .evaluation.evaluator import evaluate as evaluate
-from .evaluation.explanation.explain import Explanation as Explanation, explain as explain
 from .evaluation.levels.exploitability import (
     Exploitability as Exploitability,
     evaluate_exploitability as evaluate_exploitability,
@@ -12,16 +18,8 @@ from .evaluation.levels.regret import LevelScores as LevelScores, evaluate_level
 from .evaluation.optimal_values import OptimalValues as OptimalValues
 from .evaluation.replays import Replay as Replay, fight as fight
 from .evaluation.text.regret import TextScores as TextScores, evaluate_text as evaluate_text
-from .leagues.balance import Balance as Balance, balance as balance
-from .leagues.cross_play import CrossPlay as CrossPlay, cross_play as cross_play
-from .leagues.league import League as League, league as league
-from .leagues.tournaments import Tournament as Tournament, tournament as tournament
-from .leagues.upgrades import Upgrades as Upgrades, upgrades as upgrades
 from .policies.duel import FunctionAgent as FunctionAgent, ModelAgent as ModelAgent
 from .policies.generalist import generalist as generalist
-from .questions.breakpoints import Breakpoints as Breakpoints, breakpoints as breakpoints
-from .questions.rulings import RulingCheck as RulingCheck, check_rulings as check_rulings
-from .questions.what_if import WhatIf as WhatIf, what_if as what_if
 from .reports.report import Report as Report
 from .scores import Gain as Gain, Score as Score
 from .search.chains.best_chain import (
@@ -40,3 +38,5 @@ from .solver.minimax import minimax as minimax
 from .solver.nash import Nash as Nash, exploitability as exploitability
 from .solver.size import TooLargeError as TooLargeError
 from .solver.table_agent import TableAgent as TableAgent
+from .tournaments.cross_play import CrossPlay as CrossPlay, cross_play as cross_play
+from .tournaments.round_robin import Tournament as Tournament, tournament as tournament

@@ -15,6 +15,6 @@ from .sweeps.folder import load_benchmark as load_benchmark
 from .sweeps.results import Benchmark as Benchmark, LevelBenchmark as LevelBenchmark
 from .sweeps.sweep import benchmark as benchmark, benchmark_levels as benchmark_levels
 from .sweeps.tasks import Task as Task
-from .training.duel import export_chain as export_chain, export_run as export_run, train as train
-from .training.levels import train_levels as train_levels
+from .trainers.duel import export_chain as export_chain, export_run as export_run, train as train
+from .trainers.levels import train_levels as train_levels
 from .vec_env import make_sb3_env as make_sb3_env

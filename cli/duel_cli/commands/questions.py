@@ -81,7 +81,7 @@ def rules(
     seed: options.Seed = 0,
 ) -> None:
     """List the house rules, or check whether your best chain depends on our rulings."""
-    from duel_agents.questions.rulings import list_rules, rules_report
+    from duel_agents.analysis.rulings import list_rules, rules_report
     from duel_env import Rules
 
     if check:

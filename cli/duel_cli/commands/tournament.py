@@ -106,7 +106,7 @@ def tournament(
 def _against_field(
     where: MatchupOptions, with_roster: bool, players: dict[str, Any], how: dict[str, Any]
 ) -> "duel_agents.Tournament":
-    from duel_agents.leagues.tournaments import pick_field
+    from duel_agents.tournaments.round_robin import pick_field
     from duel_env import InputError, Playbook
     from duel_env.duel.playbooks.playbook import warn_of_idle_lines
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar
 
 from pydantic import BaseModel, Field
 
-from duel_agents.leagues.field import MOST_HEROES
+from duel_agents.analysis.field import MOST_HEROES
 from duel_env import Hero, InputError, Matchup, Rules
 from duel_env.common.errors import Faults, warnings_at
 from duel_env.common.language import tr

@@ -10,7 +10,7 @@ from typing import Any
 import platformdirs
 from filelock import FileLock
 
-from duel_agents.leagues.field import MOST_HEROES
+from duel_agents.analysis.field import MOST_HEROES
 from duel_cli.web.document import DOCUMENT_FORMAT, Document, content_digest, digest
 from duel_env.common.errors import InputError, located, warn
 from duel_env.common.language import tr

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import duel_agents
 from duel_agents import Upgrades
-from duel_agents.leagues.upgrades import Upgrade
+from duel_agents.analysis.upgrades import Upgrade
 from duel_agents.reports.blocks import Block, Script, Text
 from duel_agents.reports.words import share, shift, wins
 from duel_agents.scores import cut_off_warnings

@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from duel_agents import Breakpoints, Budget, FoundChain, Gain, Score, Upgrades
-from duel_agents.leagues.upgrades import Upgrade
-from duel_agents.questions.breakpoints import Point
+from duel_agents.analysis.breakpoints import Point
+from duel_agents.analysis.upgrades import Upgrade
 from duel_agents.simulation.duel import estimate
 from duel_cli.web.answers.drawing import BUDGET
 from duel_env import Hero, Matchup

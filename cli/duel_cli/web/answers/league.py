@@ -4,7 +4,7 @@ from functools import lru_cache
 from itertools import combinations
 
 import duel_agents
-from duel_agents.leagues.field import Field
+from duel_agents.analysis.field import Field
 from duel_agents.reports.blocks import Heading, Matrix, PageOnly, Panels, Table, Text, texts
 from duel_agents.reports.html import draw_blocks
 from duel_agents.reports.report import Report

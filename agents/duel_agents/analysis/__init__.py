@@ -1,0 +1,1 @@
+"""A player's questions about heroes: their best chains, changes, balance and rules."""

@@ -1,0 +1,274 @@
+"""What each change to a hero's sheet is worth against a field."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from duel_agents.analysis.builds import Allowance, race_builds
+from duel_agents.analysis.field import Field
+from duel_agents.analysis.variants import Variant, compare_variants
+from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.reports.blocks import Picture, Table, texts
+from duel_agents.reports.report import Report
+from duel_agents.reports.words import cell, gain_cell, how_sure, on_brackets, shift, wins
+from duel_agents.scores import ALIKE, Gain, Score, by_opponent, cut_off_warnings, too_close_to_first
+from duel_agents.tournaments.round_robin import Heroes, distinct_heroes
+from duel_env import Hero, Matchup, Power
+from duel_env.common.language import tr
+from duel_env.common.text import quoted
+from duel_env.common.writing import FORMAT, PathLike
+from duel_env.duel.catalogue import HeroLike, find_hero
+from duel_env.duel.changes import in_words, tenth_of
+from duel_env.duel.hero import STATS
+from duel_env.duel.rules import Rules, RulesLike
+from duel_env.parsing.fields import LARGEST_STAT
+
+_EFFORT = 0.3  # Of a search's turns, for each change.
+
+
+@dataclass(frozen=True)
+class Upgrade:
+    """A change, and the changed sheet with the best chain found for it."""
+
+    change: str
+    hero: Hero
+    result: Score
+    gain: Gain
+
+    @property
+    def score(self) -> float:
+        return self.result.score
+
+    @property
+    def helps(self) -> bool:
+        """Whether its gain is clear, and large enough to show."""
+        return self.gain.is_clear and self.gain.value >= ALIKE
+
+    def to_json(self) -> dict[str, Any]:
+        gain = {"gain": self.gain.value, "gain_ci95": self.gain.ci95}
+        return {
+            "change": self.change,
+            **self.result.to_json(),
+            **gain,
+            "hero": self.hero.to_mapping(),
+        }
+
+
+@dataclass(frozen=True)
+class Upgrades:
+    """`upgrades` has the single changes, or else `builds` the ways to spend: best first.
+
+    A gain is over `result`: the unchanged `hero` on its best chain. `sheet` is the hero's score as
+    written, and `against` that of `result` against each opponent.
+    """
+
+    hero: Hero
+    sheet: Score
+    result: Score
+    against: dict[str, Score]
+    upgrades: tuple[Upgrade, ...]
+    builds: tuple[Upgrade, ...]
+    matchup: Matchup
+    allowance: Allowance | None
+
+    @property
+    def rules(self) -> Rules:
+        return self.matchup.rules
+
+    @property
+    def answer(self) -> list[str]:
+        """The best change, and what the hero wins without it, in a few sentences."""
+        best, name = self._ranked[0], self.hero.name
+        told = [
+            tr("No build found clearly helps {name}.", name=name)
+            if self.builds
+            else tr("No single change clearly helps {name}.", name=name)
+        ]
+        if best.helps:
+            worth = self._worth(best)
+            told = [
+                tr("The best build found for {name} is {worth}.", name=name, worth=worth)
+                if self.builds
+                else tr("The best single change for {name} is {worth}.", name=name, worth=worth),
+                *self._rivals(self._ranked),
+            ]
+            stats = [each for each in self.upgrades if each.hero.powers == self.hero.powers]
+            if stats and (stat := stats[0]) is not best and stat.helps:
+                told += [
+                    tr("Of the stats, it is {stat}.", stat=self._worth(stat)),
+                    *self._rivals(stats),
+                ]
+        return [
+            *told,
+            tr(
+                "As written, {name} wins {wins}. With the chain {chain} and no other"
+                " change, it wins {other_wins}. Each gain comes on top of that.",
+                name=name,
+                wins=wins(self.sheet),
+                chain=self.hero.behaviour,
+                other_wins=wins(self.result),
+            ),
+        ]
+
+    @property
+    def warnings(self) -> list[str]:
+        scores = [(tr("the sheet as written"), self.sheet), (tr("the unchanged hero"), self.result)]
+        return cut_off_warnings(scores + [(quoted(self._words(e)), e.result) for e in self._ranked])
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "format": FORMAT,
+            "hero": self.hero.to_mapping(),
+            **self.result.to_json(),
+            "sheet": self.sheet.to_json(),
+            "against": by_opponent(self.against),
+            "builds" if self.builds else "upgrades": [each.to_json() for each in self._ranked],
+            **self.rules.entry,
+        }
+
+    def report(self) -> Report:
+        rows = [
+            [self._words(e), cell(e.result), gain_cell(e.gain), e.hero.behaviour]
+            for e in self._ranked
+        ]
+        terms = tr("This is {matchup}.", matchup=self.matchup.briefly)
+        blocks = [
+            *texts(*self.answer, terms, *filter(None, [self.allowance])),
+            Table(
+                [
+                    tr("build") if self.builds else tr("change"),
+                    tr("wins"),
+                    tr("gain"),
+                    tr("with the chain"),
+                ],
+                rows,
+                (0, 3),
+            ),
+            Picture(self._chart, tr("What each change gains")),
+            how_sure([self.sheet, self.result, *(each.result for each in self._ranked)]),
+            *on_brackets(each.gain for each in self._ranked),
+        ]
+        return Report(tr("Upgrades for {name}", name=self.hero.name), blocks, self.warnings)
+
+    def save_plot(self, path: PathLike) -> None:
+        """The gains with their intervals, as a PNG, SVG or PDF."""
+        from duel_agents.reports.charts import save_picture
+
+        save_picture(path, self._chart())
+
+    @property
+    def _ranked(self) -> tuple[Upgrade, ...]:
+        return self.builds or self.upgrades
+
+    def _words(self, upgrade: Upgrade) -> str:
+        return in_words(self.hero, upgrade.hero)
+
+    def _worth(self, upgrade: Upgrade) -> str:
+        return tr(
+            "{change}: it wins {shift}",
+            change=quoted(self._words(upgrade)),
+            shift=shift(self.result, upgrade.result),
+        )
+
+    def _rivals(self, ranked: Sequence[Upgrade]) -> list[str]:
+        return too_close_to_first([(quoted(self._words(each)), each.result) for each in ranked])
+
+    def _chart(self) -> Any:
+        from duel_agents.reports.charts import gain_chart, titled
+
+        gains = {self._words(each): each.gain for each in self._ranked}
+        return gain_chart(
+            gains,
+            titled(tr("What a change is worth: {matchup}", matchup=self.matchup.briefly)),
+        )
+
+
+def upgrades(
+    hero: HeroLike,
+    heroes: Heroes | None = None,
+    *,
+    opponent: HeroLike | Sequence[HeroLike] | None = None,
+    points: int | None = None,
+    powers: int | None = None,
+    costs: Mapping[str, float] | None = None,
+    fights: int | None = None,
+    seed: int = 0,
+    max_turns: int | None = None,
+    workers: int | None = None,
+    rules: RulesLike = None,
+    budget: Budget = DEFAULT_BUDGET,
+) -> Upgrades:
+    """Try a tenth more of each stat, each new power and the loss of each held one.
+
+    With `points` or `powers`, find instead the best builds with that many steps and new powers.
+    The chain is searched again for each change.
+
+    Args:
+        hero: The hero to change, or its name.
+        heroes: The heroes that it meets, as they are written, all but itself. The default is the
+            roster. If it is the only one, it meets itself as it is now.
+        opponent: One or more opponents in place of those, which may include the hero itself.
+            Names are looked up in `heroes`.
+        points: The steps to spend on stats. A step gives a tenth of a stat.
+        powers: The number of new powers to pick.
+        costs: The steps that one point takes, for any stat that does not go by tenths.
+        fights: The fights behind each score.
+        seed: Decides all the dice.
+        max_turns: The turns after which a fight is a draw.
+        workers: The number of threads, which changes no result.
+        rules: House rules.
+        budget: What the searches and the scores may spend.
+
+    Returns:
+        The changes or the builds, best first, with their gains over the hero on its best chain.
+    """
+    budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
+    by_name = {each.name: each for each in distinct_heroes(heroes)}
+    own = find_hero(hero, by_name)
+    if opponent is None:
+        listed = Field.of(by_name, 1, seed, budget, rules).heroes
+        opponent = [each for each in listed if each.name != own.name] or listed
+    matchup = Matchup.of(own, opponent, heroes=by_name, rules=rules)
+    field = Field.facing(matchup, tr("an upgrade"), seed, budget)
+    allowance = None
+    if (points, powers) != (None, None) or costs:
+        allowance = Allowance.of(own, points or 0, powers or 0, costs or {})
+
+    base = Variant(field, field.best(own))
+    if allowance is None:
+        changes = _changes(base.hero)
+    else:
+        changes = {in_words(own, sheet): sheet for sheet in race_builds(field, allowance, base)}
+
+    def search(field: Field, sheet: Hero) -> Variant:
+        return Variant(field, field.adapt(sheet, _EFFORT, starts=[base.chain, own.behaviour]))
+
+    variants = field.each(tr("Trying changes"), search, list(changes.values()))
+    gains = compare_variants(base, variants)
+    found = [
+        Upgrade(change, variant.hero, variant.result, gain)
+        for change, variant, gain in zip(changes, variants, gains, strict=True)
+    ]
+    ranked = tuple(sorted(found, key=lambda each: -each.score))
+    return Upgrades(
+        hero=base.hero,
+        sheet=base.score(own.behaviour),
+        result=base.result,
+        against=base.against,
+        upgrades=() if allowance else ranked,
+        builds=ranked if allowance else (),
+        matchup=matchup,
+        allowance=allowance,
+    )
+
+
+def _changes(hero: Hero) -> dict[str, Hero]:
+    changes = {}
+    for stat in STATS:
+        value = getattr(hero, stat)
+        if step := min(tenth_of(value), LARGEST_STAT - value):
+            changes[f"{stat} +{step}"] = replace(hero, **{stat: value + step})
+    for power in Power:
+        verb = "lose" if power in hero.powers else "add"
+        changes[f"{verb} {power}"] = replace(hero, powers=hero.powers ^ {power})
+    return changes

@@ -1,0 +1,1 @@
+"""Many heroes or agents against each other, as they are."""
