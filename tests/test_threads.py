@@ -30,7 +30,9 @@ def test_scores_and_pictures_are_those_of_one_thread(tmp_path):
     model = PPO("MlpPolicy", make_sb3_env(1, **SMALL), seed=0)
 
     def work(seed):
-        tournament(list(roster())[:3], seed=seed).save_heat_map(path := tmp_path / f"{seed}.png")
+        tournament(list(roster())[:3], seed=seed).report().save_chart(
+            path := tmp_path / f"{seed}.png"
+        )
         how = {"method": "simulate", "fights": 300, "seed": seed, "greedy": False}
         return evaluate(model, **how, **SMALL), path.read_bytes()
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from duel_agents.stats import bounded_interval, from_to, span
 from duel_env.common.arrays import Floats, Ints
-from duel_env.common.language import numeral, placed, tr, trn
+from duel_env.common.language import numeral, placed, tr
 from duel_env.common.text import first_few
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TALLY_SIZE, TURNS, WIN
 
@@ -169,26 +169,6 @@ def ranks_of(scores: Sequence[Score]) -> list[int]:
     return [1 + len(values) - count for count in behind.tolist()]
 
 
-def too_close(names: Sequence[str]) -> list[str]:
-    """A sentence on the runners-up that the noise could put first, if there are any."""
-    return (
-        [tr("Too close to tell apart from it: {names}.", names=first_few(names, _MOST_NAMED))]
-        if names
-        else []
-    )
-
-
-def or_others(close: Sequence[str]) -> str:
-    """What follows a name in a table, if the noise could put others in its place."""
-    return trn(" or {n:,} other", " or {n:,} others", len(close)) if close else ""
-
-
-def too_close_to_first(ranked: Sequence[tuple[str, Score]]) -> list[str]:
-    """`too_close`, for named scores with the best first."""
-    (_, first), *behind = ranked
-    return too_close([name for name, score in behind if not Gain.between(score, first).is_clear])
-
-
 def by_opponent(scores: Mapping[str, Score]) -> list[dict[str, Any]]:
     """Scores by opponent, as JSON."""
     return [{"opponent": name, **score.to_json()} for name, score in scores.items()]
@@ -213,6 +193,15 @@ def cut_off_warnings(scores: Iterable[tuple[str, Score]], limit: str = "`max_tur
         limit=limit,
     )
     return [placed(who, told) if who else told]
+
+
+def worst_cut_offs(scores: Iterable[tuple[str, Score]]) -> list[tuple[str, Score]]:
+    """For each label, the one of its scores in which most fights were cut off."""
+    worst: dict[str, Score] = {}
+    for label, score in scores:
+        if label not in worst or (score.cut_off or 0) > (worst[label].cut_off or 0):
+            worst[label] = score
+    return list(worst.items())
 
 
 def fights_in(tallies: Ints) -> Ints:

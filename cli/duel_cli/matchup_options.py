@@ -27,10 +27,10 @@ from duel_cli.output import warn
 
 if TYPE_CHECKING:
     from duel_agents import Budget, Score
+    from duel_cli.resolver import NamedAgent, Resolver
     from duel_env import Hero
     from duel_env.duel.matchup import Matchup, Player
     from duel_env.duel.rules import Value
-    from duel_training.loading.resolve import NamedAgent, Resolver
 
 _WHAT_A_FUNCTION_SEES = "What a function is given. Default: basic, or relative with --levels."
 
@@ -85,7 +85,7 @@ class MatchupOptions:
 
     def resolver(self, budget: "Budget") -> "Resolver":
         import duel_env
-        from duel_training.loading.resolve import NamedAgent, Resolver
+        from duel_cli.resolver import NamedAgent, Resolver
 
         if self.scenario and (self.hero or self.opponent):
             raise duel_env.InputError(tr("give either --scenario, or --hero and --opponent"))
@@ -192,8 +192,8 @@ class PlayerOptions:
     def named(self) -> "tuple[Player, NamedAgent]":
         """The chain or the playbook, and the agent, of which at most one is given."""
         import duel_env
+        from duel_cli.resolver import NamedAgent
         from duel_env.duel.playbooks.syntax import is_playbook
-        from duel_training.loading.resolve import NamedAgent
 
         given = [
             f"--{n}" for n in ("chain", "playbook", "agent") if vars(self)[n] not in (None, [])

@@ -11,6 +11,12 @@ import duel_env
 from duel_agents.budget import Budget
 from duel_agents.policies.duel import as_player
 from duel_agents.policies.inheritance import first_home, home_of, inherited_rules
+from duel_agents.policies.loading import (
+    is_solver_agent,
+    load_users_own,
+    refuse_greedy,
+    warn_of_idle_greedy,
+)
 from duel_agents.policies.models import is_model, refuse_statistics
 from duel_agents.policies.preprocessing import needs_statistics
 from duel_env import Hero, InputError, Matchup, Playbook, Policy
@@ -21,13 +27,6 @@ from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import DEFAULT_SCENARIO, find_hero
 from duel_env.duel.matchup import MatchupArguments, Player, names_matchup, one_on_one
 from duel_env.duel.playbooks.playbook import warn_of_idle_lines
-from duel_training.loading.names import (
-    find_run,
-    is_solver_agent,
-    load_users_own,
-    refuse_greedy,
-    warn_of_idle_greedy,
-)
 
 SOLVED = ("best-response", "nash")
 _SHIPPED = ("generalist", "minimax")  # A run or a file of such a name comes first.
@@ -150,7 +149,8 @@ class Resolver:
         """`with_player`, for a player that is to take the opponent's seat as well."""
         if agent.name not in SOLVED:
             return self.with_player(script, agent)
-        return (matchup := self.matchup()), self.solved_for_both(agent.name, matchup)
+        matchup = self.matchup()
+        return matchup, self.solved_for_both(agent.name, matchup)
 
     def solved_for_both(self, kind: str, matchup: Matchup) -> Policy:
         if kind == "nash":
@@ -200,7 +200,8 @@ def load_entrants(
     """Agents by name. `statistics` go, in order, to the models that cannot play without."""
     if not names:
         refuse_greedy(greedy)
-    entrants, left = {}, list(statistics)
+    entrants = {}
+    left = list(statistics)
     for name in names:
         model = load_users_own(name) if left else None
         takes = is_model(model) and (len(statistics) == len(names) or needs_statistics(model))
@@ -220,6 +221,13 @@ def _load_ours(name: str) -> Any:
         return duel_env.load_playbook(name)
     if is_solver_agent(name):
         return duel_agents.TableAgent.load(name)
+    return _load_run(name)
+
+
+def _load_run(name: str) -> Any:
+    """The only agent that needs the training package."""
+    from duel_training.loading.paths import find_run
+
     folder, weights = find_run(name)  # A wrong path is refused before torch takes seconds to load.
     from duel_training.loading.runs import agent_of
 

@@ -1,4 +1,4 @@
-"""Heroes rewrite their chains in turn, until none gains or they come round again."""
+"""Best-response dynamics: heroes rewrite their chains in turn, until none gains or they cycle."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,15 +11,14 @@ from duel_agents.search.chains.geometry import distance
 from duel_env import Hero
 from duel_env.common.language import tr
 from duel_env.common.progress import progress
-from duel_env.common.text import first_few
 
 MOST_ROUNDS = 12
 
-_SEARCH_SHARE, _CHECK_SHARE = 0.5, 0.5
+_EFFORT = 0.5  # Of a search's turns, for each hero in each round.
+_CHECK_SHARE = 0.5  # Of a score's fights, to see whether its new chain gains.
 _NEAR = 0.1  # Of the way travelled: chains this close to earlier ones have come back.
-_MOST_NAMED = 6
 
-Round = tuple[Hero, ...]
+Round = tuple[Hero, ...]  # The heroes, on the chains that they have after a round.
 
 
 @dataclass(frozen=True)
@@ -30,41 +29,21 @@ class Settling:
     rounds: int
     restless: tuple[str, ...] = ()
 
-    def __str__(self) -> str:
-        if self.outcome == "settled":
-            return tr(
-                "The league settles: in round {rounds}, no hero gained more than the noise.",
-                rounds=self.rounds,
-            )
-        who = first_few(self.restless, _MOST_NAMED)
-        if self.outcome == "circle":
-            told = tr(
-                "The league goes round in a circle, with these changing their chains: {who}.",
-                who=who,
-            )
-        else:
-            told = tr(
-                "The league has not settled, and these still gain by changing: {who}.", who=who
-            )
-        return tr(
-            "{told} The chains are those of round {rounds}, which may favour whoever changed last.",
-            told=told,
-            rounds=self.rounds,
-        )
-
 
 def settle_league(field: Field) -> tuple[Round, Settling]:
-    history, came_back = [field.heroes], False
+    """The heroes after the last round, and how the rounds ended."""
+    history = [field.heroes]
+    had_come_back = False
     with progress(tr("Rounds"), MOST_ROUNDS) as advance:
         for number in range(1, MOST_ROUNDS + 1):
-            current = replace(field, heroes=history[-1]).on_other_dice("round", number)
+            current = replace(field, heroes=history[-1]).reseeded("round", number)
             history.append(_play_round(current, number))
             if number > 1 and history[-1] == history[-2]:
                 return history[-1], Settling("settled", number)
-            # Once could be a swing that is dying down.
-            if (circle := _circle(history[1:])) and came_back:
+            circle = _circle(history[1:])
+            if circle and had_come_back:  # Once could be a swing that is dying down.
                 return history[-1], Settling("circle", number, _changed(circle))
-            came_back = bool(circle)
+            had_come_back = bool(circle)
             advance(1)
     return history[-1], Settling("unsettled", MOST_ROUNDS, _changed(history[-2:]))
 
@@ -73,7 +52,7 @@ def _play_round(field: Field, number: int) -> Round:
     """Let the heroes adapt one at a time: all at once, they overshoot and seldom settle."""
     with progress(tr("Round {number} of the league", number=number), len(field.heroes)) as advance:
         for place, hero in enumerate(field.heroes):
-            adapted = field.adapt(hero, _SEARCH_SHARE)
+            adapted = field.adapt(hero, _EFFORT)
             if number == 1 or _gains(field, hero, adapted):
                 heroes = (*field.heroes[:place], adapted, *field.heroes[place + 1 :])
                 field = replace(field, heroes=heroes)
@@ -84,8 +63,9 @@ def _play_round(field: Field, number: int) -> Round:
 def _gains(field: Field, hero: Hero, adapted: Hero) -> bool:
     if hero == adapted:
         return False
-    gain = Gain.between(*(field.score(each, _CHECK_SHARE).result for each in (hero, adapted)))
-    return gain.is_clear_rise
+    before = field.score(hero, _CHECK_SHARE).result
+    after = field.score(adapted, _CHECK_SHARE).result
+    return Gain.between(before, after).is_clear_rise
 
 
 def _circle(history: Sequence[Round]) -> Sequence[Round]:
@@ -102,4 +82,5 @@ def _apart(one: Round, other: Round) -> float:
 
 
 def _changed(rounds: Sequence[Round]) -> tuple[str, ...]:
+    """The names of the heroes whose chain is not the same in all these rounds."""
     return tuple(own[0].name for own in zip(*rounds, strict=True) if len(set(own)) > 1)

@@ -1,41 +1,32 @@
 """A hero's score over the range of one stat: where it breaks even, and where a point matters."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import pairwise
 from statistics import median
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from duel_agents.analysis.field import Field
+from duel_agents.analysis.ranges import MOST_VALUES, read_sweep
 from duel_agents.analysis.variants import Variant, gain_between, gain_on_best_of
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.duel import find_matchup
-from duel_agents.reports.blocks import Picture, Table, aside, texts
-from duel_agents.reports.report import Report
-from duel_agents.reports.words import bar, cell, how_sure, range_of, share, shift, signed
-from duel_agents.scores import NOTABLE, Gain, Score, cut_off_warnings
-from duel_env import Chain, Hero, InputError, Matchup
-from duel_env.common.errors import located
-from duel_env.common.language import numeral, placed, tr
-from duel_env.common.text import first_few, quote
-from duel_env.common.writing import PathLike
-from duel_env.duel.changes import STAT_NAMES, Changes, changed, least_of, tenth_of, with_stat
-from duel_env.duel.hero import HERO_FORM, stat_label
+from duel_agents.scores import NOTABLE, Gain, Score
+from duel_agents.wording import Report, subjects
+from duel_env import Chain, Hero, Matchup
+from duel_env.common.language import tr
+from duel_env.duel.changes import Changes, changed, tenth_of, with_stat
 from duel_env.duel.matchup import MatchupArguments
-from duel_env.parsing.fields import LARGEST_STAT
 
-MOST_VALUES = 64
+EVEN = 0.5
 
-_EVEN = 0.5
 _SPREAD = 21  # The values that are tried first, of a range with too many.
 _EFFORT = 0.1  # Of a search's turns, for each value.
 _SHARE_AS_WRITTEN = 0.25  # Of a score's fights, for the own chain, in which no steps are sought.
 _STEEP = 2  # A step gains this many times what the usual point does.
-_FOLLOWED, _NAMED = 3, 4  # Steps.
-_RANGE = re.compile(r"(.+?)\s*(?:\.\.\.?|…|(?<=\d)\s*[-–])\s*(.+)")
+_FOLLOWED = 3  # The steps that a sample of values is narrowed down on.
 
 
 class Point(NamedTuple):
@@ -65,7 +56,7 @@ class Step(NamedTuple):
 
     @property
     def crosses(self) -> bool:
-        return (self.before.score >= _EVEN) != (self.after.score >= _EVEN)
+        return (self.before.score >= EVEN) != (self.after.score >= EVEN)
 
 
 @dataclass(frozen=True)
@@ -96,40 +87,39 @@ class Breakpoints:
     @property
     def chain_matters_more(self) -> bool:
         """Whether the best chain alone clearly gains more than a tenth more of the stat alone."""
-        now, raised = self._now, self._raised
+        now = self.now
+        raised = self.raised
         if now is None or raised is None or now.score - raised.score < NOTABLE:
             return False
-        own = _scores_of(self.as_written)[now.value]
+        [own] = (point.result for point in self.as_written if point.value == now.value)
         return all(Gain.between(each, now.result).is_clear_rise for each in (own, raised.result))
 
     @property
+    def crossing(self) -> Step | None:
+        """Where the score on the best chains first crosses a half, if it does."""
+        return _first_crossing(self.points)
+
+    @property
+    def now(self) -> Point | None:
+        """The point at the hero's own value, if that was tried."""
+        value = getattr(self.matchup.hero, self.stat)
+        return next((point for point in self.points if point.value == value), None)
+
+    @property
+    def raised(self) -> Point | None:
+        """The first value tried that is a tenth or more above the hero's own, on its own chain."""
+        value = getattr(self.matchup.hero, self.stat)
+        least = value + tenth_of(value)
+        return next((point for point in self.as_written if point.value >= least), None)
+
+    @property
     def answer(self) -> list[str]:
-        stat, (first, last) = stat_label(self.stat), (self.points[0], self.points[-1])
-        told = [
-            tr(
-                "With {stat} {value:,} → {other_value:,}, {name} wins {shift}, on its best chains.",
-                stat=stat,
-                value=first.value,
-                other_value=last.value,
-                name=self.matchup.hero.name,
-                shift=shift(first.result, last.result),
-            ),
-            *self._on_break_even(),
-            *self._on_own_chain(),
-        ]
-        named = [
-            f"{numeral(step.before.value)} → {numeral(step.after.value)} ({signed(step.gain)})"
-            for step in self.steps[:_NAMED]
-        ]
-        if named:
-            return [*told, tr("One more point matters most at {listed}.", listed=", ".join(named))]
-        each = (last.score - first.score) / (last.value - first.value)
-        usual = (
-            tr(": each is worth {each:+.1%} on average", each=each)
-            if abs(each) >= NOTABLE / 10
-            else ""
-        )
-        return [*told, tr("No single point stands out from the others{usual}.", usual=usual)]
+        """Where the hero breaks even and where a point matters, in a few sentences."""
+        return subjects.breakpoints.answer(self)
+
+    def report(self) -> Report:
+        """The answer, with a chart and a table of every value tried."""
+        return subjects.breakpoints.report(self)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -151,127 +141,6 @@ class Breakpoints:
             **self.matchup.rules.entry,
         }
 
-    def report(self) -> Report:
-        marks, stat = self._marks, stat_label(self.stat)
-        own = _scores_of(self.as_written)
-        header = [stat, tr("own chain"), tr("best chain"), "", "", tr("with the chain")]
-        rows = [
-            [
-                numeral(each.value),
-                cell(own[each.value]),
-                cell(each.result),
-                bar(each.score),
-                ", ".join(name for name, values in marks.items() if each.value in values),
-                each.chain,
-            ]
-            for each in self.points
-        ]
-        blocks = [
-            *texts(*self.answer),
-            Picture(self._chart, tr("Wins at each value of {stat}", stat=stat)),
-            Table(header, rows, words=(3, 4, 5)),
-            aside(
-                tr(
-                    "This is {matchup}. The best chain is searched again at each value.",
-                    matchup=self.matchup.briefly,
-                )
-            ),
-            how_sure(each.result for each in (*self.points, *self.as_written)),
-        ]
-        warnings = cut_off_warnings((f"{stat} {numeral(e.value)}", e.result) for e in self.points)
-        return Report(placed(stat.capitalize(), self.matchup.briefly), blocks, warnings)
-
-    def save_plot(self, path: PathLike) -> None:
-        """The score over the range, as a PNG, SVG or PDF."""
-        from duel_agents.reports.charts import save_picture
-
-        save_picture(path, self._chart())
-
-    @property
-    def _marks(self) -> dict[str, list[int]]:
-        now, first, last = getattr(self.matchup.hero, self.stat), self.points[0], self.points[-1]
-        return {
-            tr("step"): [step.after.value for step in self.steps],
-            tr("break-even"): [] if self.break_even is None else [self.break_even],
-            tr("now"): [now] if first.value <= now <= last.value else [],
-        }
-
-    @property
-    def _now(self) -> Point | None:
-        value = getattr(self.matchup.hero, self.stat)
-        return next((point for point in self.points if point.value == value), None)
-
-    @property
-    def _raised(self) -> Point | None:
-        """The first value tried that is a tenth or more above the hero's own, on its own chain."""
-        value = getattr(self.matchup.hero, self.stat)
-        least = value + tenth_of(value)
-        return next((point for point in self.as_written if point.value >= least), None)
-
-    def _on_own_chain(self) -> list[str]:
-        wins = shift(self.as_written[0].result, self.as_written[-1].result)
-        told = [tr("If it keeps its own chain, it wins {shift}.", shift=wins)]
-        if self.break_even_as_written is not None:
-            told = [
-                tr(
-                    "If it keeps its own chain, it wins {shift}, and breaks even at {value:,}.",
-                    shift=wins,
-                    value=self.break_even_as_written,
-                )
-            ]
-        if self._now and self._raised and self.chain_matters_more:
-            told.append(
-                tr(
-                    "The chain matters more than the stat: {chain} alone wins {wins}, and {stat}"
-                    " {value:,} alone {other_wins}.",
-                    chain=self._now.chain,
-                    wins=share(self._now.score),
-                    stat=stat_label(self.stat),
-                    value=self._raised.value,
-                    other_wins=share(self._raised.score),
-                )
-            )
-        return told
-
-    def _on_break_even(self) -> list[str]:
-        close = [each for each in self.points if not each.result.side_of(_EVEN)]
-        doubts = [f"{numeral(each.value)} ({range_of(each.result)})" for each in close]
-        doubt = (
-            [tr("Too close to call against 50%: {names}.", names=first_few(doubts, _NAMED))]
-            if close
-            else []
-        )
-        if (crossing := _first_crossing(self.points)) is None:
-            side = tr("half or more") if self.points[0].score >= _EVEN else tr("less than half")
-            return [tr("It wins {side} at every value tried.", side=side), *doubt]
-        won, lost = crossing.better_first
-        told = tr(
-            "With the chain {chain}, it breaks even at {value:,}, with {share}",
-            chain=won.chain,
-            value=won.value,
-            share=share(won.score, 1),
-        )
-        return [
-            tr(
-                "{told}; at {value:,} it wins {share}.",
-                told=told,
-                value=lost.value,
-                share=share(lost.score, 1),
-            ),
-            *doubt,
-        ]
-
-    def _chart(self) -> Any:
-        from duel_agents.reports.charts import sweep_chart, titled
-
-        return sweep_chart(
-            best=_scores_of(self.points),
-            own=_scores_of(self.as_written),
-            marks=self._marks,
-            stat=stat_label(self.stat),
-            title=titled(self.matchup.briefly),
-        )
-
 
 def breakpoints(
     stat: str,
@@ -287,14 +156,28 @@ def breakpoints(
 ) -> Breakpoints:
     """Score the hero at each of a stat's `values`, on the best chain found and on its own.
 
-    They may be written in `stat`, as in "mana_speed=10..60", and by default go from half the
-    hero's own to twice it. Of a range of more than 64, 21 are tried, and then more around the
-    break-even value and the steps. `changes`, as for `what_if`, are made first.
+    Of a range of more than 64 values, 21 are tried, and then more around the break-even values and
+    the steps.
+
+    Args:
+        stat: Its name. It may have a range, as in "mana_speed=10..60".
+        values: Those to try. The default goes from half the hero's own to twice it.
+        changes: As for `what_if`. They are made first.
+        fights: The fights behind each score.
+        seed: Decides the searches and the fights.
+        max_turns: The turns after which a fight is a draw.
+        workers: The number of threads, which changes no result.
+        budget: What the searches and the scores may spend.
+        **where: The matchup, as for `Matchup.of`.
+
+    Returns:
+        The score at each value, where the hero breaks even, and where one more point matters.
     """
-    matchup = find_matchup(where)
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
-    field, hero = Field.facing(matchup, tr("a sweep"), seed, budget), changed(matchup.hero, changes)
-    stat, wanted = _read_sweep(hero, stat, values)
+    matchup = find_matchup(where)
+    field = Field.facing(matchup, tr("a sweep"), seed, budget)
+    hero = changed(matchup.hero, changes)
+    stat, wanted = read_sweep(hero, stat, values)
     is_sample = len(wanted) > MOST_VALUES
     if is_sample:
         wanted = _sample(wanted, now=getattr(hero, stat))
@@ -315,38 +198,6 @@ def _sample(values: Sequence[int], now: int) -> list[int]:
     """Values spread evenly over a range, and the hero's own if the range has it."""
     spread = {values[round(place)] for place in np.linspace(0, len(values) - 1, _SPREAD)}
     return sorted(spread | {now} if now in values else spread)
-
-
-def _read_sweep(hero: Hero, text: str, values: Any) -> tuple[str, Sequence[int]]:
-    word, has_range, written = text.partition("=") if isinstance(text, str) else (text, "", "")
-    stat = STAT_NAMES.read(word)
-    read, own = HERO_FORM.fields[stat].read, getattr(hero, stat)
-    with located(stat_label(stat)):
-        if has_range:
-            if values is not None or not (ends := _RANGE.fullmatch(written.strip())):
-                raise InputError(
-                    tr(
-                        "give one range, as in {stat}=10..60, not {text}",
-                        stat=stat,
-                        text=quote(text),
-                    )
-                )
-            low, high = sorted(map(read, ends.groups()))
-            values = range(low, high + 1)
-        elif values is None:
-            values = range(max(least_of(stat), own // 2), min(LARGEST_STAT, max(2 * own, 5)) + 1)
-        if isinstance(values, range) and values:
-            read(values[0]), read(values[-1])
-            values = values if values.step > 0 else values[::-1]
-        elif isinstance(values, Iterable) and not isinstance(values, str):
-            if len(values := list(islice(values, MOST_VALUES + 1))) > MOST_VALUES:
-                raise InputError(
-                    tr("give a range, or at most {most_values} values", most_values=MOST_VALUES)
-                )
-            values = sorted(set(map(read, values)))
-        if not isinstance(values, range | list) or len(values) < 2:
-            raise InputError(tr("a sweep takes two values or more, as a list or a range"))
-    return stat, values
 
 
 class _Sweep:
@@ -398,7 +249,10 @@ class _Sweep:
             return Point(value, self._written, field.score(sheet, _SHARE_AS_WRITTEN).result)
 
         points = self._field.each(tr("Scoring"), score, sorted(self._variants))
-        while narrows_down and (crossing := _first_crossing(points)) and crossing.width > 1:
+        while narrows_down:
+            crossing = _first_crossing(points)
+            if crossing is None or crossing.width == 1:
+                break
             between = score(self._field, crossing.before.value + crossing.width // 2)
             points = sorted([*points, between], key=lambda point: point.value)
         return points
@@ -444,10 +298,6 @@ def _first_crossing(points: Sequence[Point]) -> Step | None:
 def _break_even(points: Sequence[Point]) -> int | None:
     crossing = _first_crossing(points)
     return None if crossing is None else crossing.better_first[0].value
-
-
-def _scores_of(points: Sequence[Point]) -> dict[int, Score]:
-    return {point.value: point.result for point in points}
 
 
 def _clear_steps(points: Sequence[Point]) -> list[Step]:

@@ -46,8 +46,8 @@ class Record(NamedTuple):
 class Field:
     """A hero meets all of `heroes` but the one of its own name, or else the opponents of `pool`.
 
-    The dice depend on the seed and on the places in the field, never on a sheet. So a change that
-    has no effect gains exactly nothing.
+    A hero's fights are seeded by its place in the field, never by its sheet. So variants of a hero
+    get common random numbers, and a change that has no effect gains exactly nothing.
     """
 
     heroes: tuple[Hero, ...]
@@ -64,7 +64,9 @@ class Field:
     def of(
         cls, heroes: Heroes | None, least: int, seed: int, budget: Budget, rules: RulesLike
     ) -> "Field":
-        if not least <= len(listed := distinct_heroes(heroes)) <= MOST_HEROES:
+        """A league, which must have `least` heroes or more."""
+        listed = distinct_heroes(heroes)
+        if not least <= len(listed) <= MOST_HEROES:
             raise InputError(
                 tr(
                     "this takes {least} to {most_heroes} heroes, not {count:,}",
@@ -81,7 +83,8 @@ class Field:
         require_one_hero(matchup, job)
         return cls(matchup.opponents, seed, budget, matchup.rules, matchup.played_by(None))
 
-    def on_other_dice(self, *purpose: int | str) -> "Field":
+    def reseeded(self, *purpose: int | str) -> "Field":
+        """The same field with a seed of that purpose's own, so that its fights are other ones."""
         return replace(self, seed=derive_seed(self.seed, *purpose))
 
     def matchup(self, hero: Hero) -> Matchup:
@@ -103,7 +106,7 @@ class Field:
             hero.behaviour,
             starts,
             settings=shorter_search(effort),
-            seed=self._dice("search", hero),
+            seed=self._seed("search", hero),
             budget=self.budget,
         )
         return hero.with_chain(chain)
@@ -115,7 +118,7 @@ class Field:
             hero.behaviour,
             chains,
             settings=shorter_search(effort),
-            seed=self._dice("choice", hero),
+            seed=self._seed("choice", hero),
             budget=self.budget,
         )
         return hero.with_chain(chain)
@@ -150,11 +153,11 @@ class Field:
         pairings = self.matchup(hero).pairings
         fights = share * (self.budget.fights or DEFAULT_FIGHTS)
         each = max(1, round(fights * max(1 / len(pairings), _LEAST_A_PAIR)))
-        generator = np.random.default_rng(self._dice("score", hero))
+        generator = np.random.default_rng(self._seed("score", hero))
         seeds = generator.integers(2**63, size=len(pairings)).tolist()
         return play_pairs(pairings, each, seeds, _slack, self.budget)
 
-    def _dice(self, purpose: str, hero: Hero) -> int:
+    def _seed(self, purpose: str, hero: Hero) -> int:
         names = [each.name for each in self.heroes]
         return derive_seed(self.seed, purpose, [*names, hero.name].index(hero.name))
 

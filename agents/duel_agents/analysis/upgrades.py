@@ -4,19 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from duel_agents.analysis.builds import Allowance, race_builds
+from duel_agents.analysis.allowance import Allowance
+from duel_agents.analysis.builds import race_builds
 from duel_agents.analysis.field import Field
-from duel_agents.analysis.variants import Variant, compare_variants
+from duel_agents.analysis.variants import Change, Variant, try_changes
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.reports.blocks import Picture, Table, texts
-from duel_agents.reports.report import Report
-from duel_agents.reports.words import cell, gain_cell, how_sure, on_brackets, shift, wins
-from duel_agents.scores import ALIKE, Gain, Score, by_opponent, cut_off_warnings, too_close_to_first
+from duel_agents.scores import ALIKE, Gain, Score, by_opponent
 from duel_agents.tournaments.round_robin import Heroes, distinct_heroes
+from duel_agents.wording import Report, subjects
 from duel_env import Hero, Matchup, Power
 from duel_env.common.language import tr
-from duel_env.common.text import quoted
-from duel_env.common.writing import FORMAT, PathLike
+from duel_env.common.writing import FORMAT
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.changes import in_words, tenth_of
 from duel_env.duel.hero import STATS
@@ -76,44 +74,23 @@ class Upgrades:
         return self.matchup.rules
 
     @property
-    def answer(self) -> list[str]:
-        """The best change, and what the hero wins without it, in a few sentences."""
-        best, name = self._ranked[0], self.hero.name
-        told = [
-            tr("No build found clearly helps {name}.", name=name)
-            if self.builds
-            else tr("No single change clearly helps {name}.", name=name)
-        ]
-        if best.helps:
-            worth = self._worth(best)
-            told = [
-                tr("The best build found for {name} is {worth}.", name=name, worth=worth)
-                if self.builds
-                else tr("The best single change for {name} is {worth}.", name=name, worth=worth),
-                *self._rivals(self._ranked),
-            ]
-            stats = [each for each in self.upgrades if each.hero.powers == self.hero.powers]
-            if stats and (stat := stats[0]) is not best and stat.helps:
-                told += [
-                    tr("Of the stats, it is {stat}.", stat=self._worth(stat)),
-                    *self._rivals(stats),
-                ]
-        return [
-            *told,
-            tr(
-                "As written, {name} wins {wins}. With the chain {chain} and no other"
-                " change, it wins {other_wins}. Each gain comes on top of that.",
-                name=name,
-                wins=wins(self.sheet),
-                chain=self.hero.behaviour,
-                other_wins=wins(self.result),
-            ),
-        ]
+    def ranked(self) -> tuple[Upgrade, ...]:
+        """Whichever of `upgrades` and `builds` it has."""
+        return self.builds or self.upgrades
 
     @property
-    def warnings(self) -> list[str]:
-        scores = [(tr("the sheet as written"), self.sheet), (tr("the unchanged hero"), self.result)]
-        return cut_off_warnings(scores + [(quoted(self._words(e)), e.result) for e in self._ranked])
+    def of_stats(self) -> list[Upgrade]:
+        """The single changes that raise a stat, best first."""
+        return [each for each in self.upgrades if each.hero.powers == self.hero.powers]
+
+    @property
+    def answer(self) -> list[str]:
+        """The best change, and what the hero wins without it, in a few sentences."""
+        return subjects.upgrades.answer(self)
+
+    def report(self) -> Report:
+        """The answer, with a table and a chart of every change."""
+        return subjects.upgrades.report(self)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -122,65 +99,9 @@ class Upgrades:
             **self.result.to_json(),
             "sheet": self.sheet.to_json(),
             "against": by_opponent(self.against),
-            "builds" if self.builds else "upgrades": [each.to_json() for each in self._ranked],
+            "builds" if self.builds else "upgrades": [each.to_json() for each in self.ranked],
             **self.rules.entry,
         }
-
-    def report(self) -> Report:
-        rows = [
-            [self._words(e), cell(e.result), gain_cell(e.gain), e.hero.behaviour]
-            for e in self._ranked
-        ]
-        terms = tr("This is {matchup}.", matchup=self.matchup.briefly)
-        blocks = [
-            *texts(*self.answer, terms, *filter(None, [self.allowance])),
-            Table(
-                [
-                    tr("build") if self.builds else tr("change"),
-                    tr("wins"),
-                    tr("gain"),
-                    tr("with the chain"),
-                ],
-                rows,
-                (0, 3),
-            ),
-            Picture(self._chart, tr("What each change gains")),
-            how_sure([self.sheet, self.result, *(each.result for each in self._ranked)]),
-            *on_brackets(each.gain for each in self._ranked),
-        ]
-        return Report(tr("Upgrades for {name}", name=self.hero.name), blocks, self.warnings)
-
-    def save_plot(self, path: PathLike) -> None:
-        """The gains with their intervals, as a PNG, SVG or PDF."""
-        from duel_agents.reports.charts import save_picture
-
-        save_picture(path, self._chart())
-
-    @property
-    def _ranked(self) -> tuple[Upgrade, ...]:
-        return self.builds or self.upgrades
-
-    def _words(self, upgrade: Upgrade) -> str:
-        return in_words(self.hero, upgrade.hero)
-
-    def _worth(self, upgrade: Upgrade) -> str:
-        return tr(
-            "{change}: it wins {shift}",
-            change=quoted(self._words(upgrade)),
-            shift=shift(self.result, upgrade.result),
-        )
-
-    def _rivals(self, ranked: Sequence[Upgrade]) -> list[str]:
-        return too_close_to_first([(quoted(self._words(each)), each.result) for each in ranked])
-
-    def _chart(self) -> Any:
-        from duel_agents.reports.charts import gain_chart, titled
-
-        gains = {self._words(each): each.gain for each in self._ranked}
-        return gain_chart(
-            gains,
-            titled(tr("What a change is worth: {matchup}", matchup=self.matchup.briefly)),
-        )
 
 
 def upgrades(
@@ -213,7 +134,7 @@ def upgrades(
         powers: The number of new powers to pick.
         costs: The steps that one point takes, for any stat that does not go by tenths.
         fights: The fights behind each score.
-        seed: Decides all the dice.
+        seed: Decides the searches and the fights.
         max_turns: The turns after which a fight is a draw.
         workers: The number of threads, which changes no result.
         rules: House rules.
@@ -226,7 +147,7 @@ def upgrades(
     by_name = {each.name: each for each in distinct_heroes(heroes)}
     own = find_hero(hero, by_name)
     if opponent is None:
-        listed = Field.of(by_name, 1, seed, budget, rules).heroes
+        listed = Field.of(by_name, least=1, seed=seed, budget=budget, rules=rules).heroes
         opponent = [each for each in listed if each.name != own.name] or listed
     matchup = Matchup.of(own, opponent, heroes=by_name, rules=rules)
     field = Field.facing(matchup, tr("an upgrade"), seed, budget)
@@ -240,14 +161,11 @@ def upgrades(
     else:
         changes = {in_words(own, sheet): sheet for sheet in race_builds(field, allowance, base)}
 
-    def search(field: Field, sheet: Hero) -> Variant:
-        return Variant(field, field.adapt(sheet, _EFFORT, starts=[base.chain, own.behaviour]))
-
-    variants = field.each(tr("Trying changes"), search, list(changes.values()))
-    gains = compare_variants(base, variants)
+    tried = [Change(sheet) for sheet in changes.values()]
+    comparisons = try_changes(base, tried, effort=_EFFORT, starts=[base.chain, own.behaviour])
     found = [
-        Upgrade(change, variant.hero, variant.result, gain)
-        for change, variant, gain in zip(changes, variants, gains, strict=True)
+        Upgrade(change=name, hero=variant.hero, result=variant.result, gain=gain)
+        for name, (variant, gain) in zip(changes, comparisons, strict=True)
     ]
     ranked = tuple(sorted(found, key=lambda each: -each.score))
     return Upgrades(
@@ -263,10 +181,12 @@ def upgrades(
 
 
 def _changes(hero: Hero) -> dict[str, Hero]:
+    """The sheets with one change, by its name in a command's JSON."""
     changes = {}
     for stat in STATS:
         value = getattr(hero, stat)
-        if step := min(tenth_of(value), LARGEST_STAT - value):
+        step = min(tenth_of(value), LARGEST_STAT - value)
+        if step:
             changes[f"{stat} +{step}"] = replace(hero, **{stat: value + step})
     for power in Power:
         verb = "lose" if power in hero.powers else "add"

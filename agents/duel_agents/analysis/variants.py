@@ -5,11 +5,13 @@ gain or a loss where the sheets make no difference, so both chains are scored on
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 from duel_agents.analysis.field import Field, Record
 from duel_agents.scores import NOTABLE, Gain, Score
-from duel_env import Chain, Hero
+from duel_env import Chain, Hero, Rules
 from duel_env.common.language import tr
 
 _WORTH_A_CHANGE = NOTABLE / 2  # Of score. For less, a sheet keeps the chain that its search found.
@@ -19,7 +21,7 @@ class Variant:
     """A sheet in a field, with the best chain known for it.
 
     Args:
-        field: Its opponents and rules, and the dice on which it is scored.
+        field: Its opponents and rules, and the seed of its fights.
         hero: The sheet, on the chain that a search found.
         share: The part of the budget's fights that a score gets.
     """
@@ -27,7 +29,7 @@ class Variant:
     def __init__(self, field: Field, hero: Hero, share: float = 1) -> None:
         self.field = field
         self.hero = hero
-        self._share = share
+        self.share = share
         self._records: dict[Chain, Record] = {}
 
     @property
@@ -44,17 +46,17 @@ class Variant:
 
     @cached_property
     def replayed(self) -> "Variant":
-        """The same sheet on other dice. Its `score` of a chain confirms what the first showed."""
-        return Variant(self.field.on_other_dice("confirmation"), self.hero, self._share)
+        """The same sheet in other fights. Its `score` of a chain confirms what the first showed."""
+        return Variant(self.field.reseeded("confirmation"), self.hero, self.share)
 
     def score(self, chain: Chain) -> Score:
         """The sheet's score on any chain."""
         return self._record(chain).result
 
     def consider(self, chain: Chain) -> bool:
-        """Take the chain if it is clearly better, on two sets of dice. Returns whether it is."""
-        for dice in (self, self.replayed):
-            gain = Gain.between(dice.score(self.chain), dice.score(chain))
+        """Take the chain if it is clearly better, in two samples. Returns whether it is."""
+        for sample in (self, self.replayed):
+            gain = Gain.between(sample.score(self.chain), sample.score(chain))
             if not (gain.is_clear_rise and gain.value >= _WORTH_A_CHANGE):
                 return False
         self.hero = self.hero.with_chain(chain)
@@ -62,8 +64,46 @@ class Variant:
 
     def _record(self, chain: Chain) -> Record:
         if chain not in self._records:
-            self._records[chain] = self.field.score(self.hero.with_chain(chain), self._share)
+            self._records[chain] = self.field.score(self.hero.with_chain(chain), self.share)
         return self._records[chain]
+
+
+class Change(NamedTuple):
+    """Another sheet for the hero, on the chain to start searching from, and perhaps other rules."""
+
+    hero: Hero
+    rules: Rules | None = None
+
+
+class Comparison(NamedTuple):
+    """A changed hero on its best chain, and what it gains over the unchanged one on its own."""
+
+    variant: Variant
+    gain: Gain
+
+
+def try_changes(
+    base: Variant, changes: Sequence[Change], *, effort: float, starts: Sequence[Chain] = ()
+) -> list[Comparison]:
+    """Search a chain for each change, and compare it with the unchanged hero.
+
+    Args:
+        base: The unchanged hero, on its best chain. It may take a better one that a change finds,
+            so read its chain and its score after this call.
+        changes: What to try.
+        effort: The share of a full search's turns that each change gets.
+        starts: More chains for each search to start from.
+
+    Returns:
+        A comparison for each change, in their order.
+    """
+
+    def search(field: Field, change: Change) -> Variant:
+        field = replace(field, rules=change.rules or field.rules)
+        return Variant(field, field.adapt(change.hero, effort, starts), base.share)
+
+    variants = base.field.each(tr("Trying changes"), search, changes)
+    return list(map(Comparison, variants, compare_variants(base, variants)))
 
 
 def compare_variants(base: Variant, variants: Sequence[Variant]) -> list[Gain]:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from duel_agents.analysis.field import Field
-from duel_agents.reports.words import shift, wins
 from duel_agents.scores import Score
 from duel_env import Hero
 from duel_env.common.language import N_, tr
@@ -16,10 +15,11 @@ from duel_env.duel.hero import STATS
 from duel_env.parsing.fields import LARGEST_STAT
 
 IN_LINE = 0.4, 0.6  # A hero's score against all the others, as written.
-TOO_STRONG, TOO_WEAK = N_("too strong"), N_("too weak")
+TOO_STRONG = N_("too strong")
+TOO_WEAK = N_("too weak")
 
 _MARGIN = 0.01  # A change aims this far inside, so that other fights find it inside too.
-_TRIAL_SHARE = 0.1
+_TRIAL_SHARE = 0.1  # Of a score's fights, for each sheet that is tried.
 _FACTORS = (1.1, 1.25, 1.5, 2, 3, 5, 10, 30, 100)  # The sizes of change that are tried, in turn.
 _NOTCHES = 64  # Between no change and one of those.
 
@@ -39,20 +39,12 @@ class Outlier:
 
     @property
     def change(self) -> str | None:
+        """What turns `hero` into `fixed`, as a command's JSON names it."""
         if self.fixed is None:
             return None
-        is_chain = self.fixed.behaviour != self.hero.behaviour
-        return (
-            tr("the chain {chain}", chain=self.fixed.behaviour)
-            if is_chain
-            else in_words(self.hero, self.fixed)
-        )
-
-    @property
-    def cells(self) -> list[str]:
-        after = self.fixed_result
-        won = wins(self.result) if after is None else shift(self.result, after)
-        return [self.hero.name, tr(self.verdict), self.change or tr("none found"), won]
+        if self.fixed.behaviour != self.hero.behaviour:
+            return tr("the chain {chain}", chain=self.fixed.behaviour)
+        return in_words(self.hero, self.fixed)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -65,13 +57,13 @@ class Outlier:
         }
 
 
-class _Dial(NamedTuple):
-    """Stats that are scaled together, up or down."""
+class _Scaling(NamedTuple):
+    """Stats that are scaled together: up if `direction` is 1, and down if it is -1."""
 
     stats: Sequence[str]
     direction: int
 
-    def turned(self, hero: Hero, factor: float) -> Hero:
+    def applied(self, hero: Hero, factor: float) -> Hero:
         for stat in self.stats:
             scaled = round(getattr(hero, stat) * factor**self.direction)
             hero = with_stat(hero, stat, min(LARGEST_STAT, max(least_of(stat), scaled)))
@@ -86,41 +78,69 @@ def is_borderline(score: Score) -> bool:
     return not all(map(score.side_of, IN_LINE))
 
 
-def bring_into_line(field: Field, outlier: Outlier, best: Hero | None) -> Outlier:
-    """A better chain changes no stat, and is tried first: `best` has it, if it is known.
+def bring_into_line(field: Field, outlier: Outlier, on_best_chain: Hero | None) -> Outlier:
+    """Look for the smallest change that brings a hero into line.
 
-    Then comes one stat, by the least share; and if none will do, all the stats together.
+    A better chain changes no stat, and is tried first. Then comes one stat, scaled by the least
+    factor; and if none will do, all the stats together.
+
+    Args:
+        field: The league.
+        outlier: The hero, and its score.
+        on_best_chain: The hero on its best chain, if that has been searched already.
+
+    Returns:
+        The outlier, with its `fixed` sheet and that sheet's score if a change was found.
     """
-    trials, hero = field.on_other_dice("fix"), outlier.hero
-    is_weak, known = outlier.result.score < IN_LINE[0], dict[Hero, float]()
-
-    def past_the_line(sheet: Hero) -> float:
-        if sheet not in known:
-            score = trials.score(sheet, _TRIAL_SHARE).result.score
-            known[sheet] = score - IN_LINE[0] if is_weak else IN_LINE[1] - score
-        return known[sheet]
-
-    def candidates() -> Iterator[Hero]:
-        if is_weak:
-            yield best or field.best(hero)
-        # Both ways, since with Law of the Weakest less is more.
-        singles = [_Dial([stat], direction) for stat in STATS for direction in (1, -1)]
-        for dials in (singles, [_Dial(STATS, 1 if is_weak else -1)]):
-            for factor in _FACTORS:
-                reaching = [d for d in dials if past_the_line(d.turned(hero, factor)) >= _MARGIN]
-                found = [least(dial, factor) for dial in reaching]
-                yield from sorted(found, key=lambda sheet: _size(hero, sheet))
-
-    def least(dial: _Dial, most: float) -> Hero:
-        sheets = [dial.turned(hero, most ** (n / _NOTCHES)) for n in range(1, _NOTCHES + 1)]
-        return sheets[bisect_left(sheets, True, key=lambda each: past_the_line(each) >= _MARGIN)]
-
-    for sheet in candidates():
-        if _MARGIN <= past_the_line(sheet) <= IN_LINE[1] - IN_LINE[0] - _MARGIN:
+    search = _FixSearch(field, outlier)
+    low, high = IN_LINE
+    for sheet in search.candidates(on_best_chain):
+        if _MARGIN <= search.depth(sheet) <= high - low - _MARGIN:
             return replace(outlier, fixed=sheet, fixed_result=field.score(sheet).result)
     return outlier
 
 
-def _size(before: Hero, after: Hero) -> float:
-    pairs = ((getattr(before, stat), getattr(after, stat)) for stat in STATS)
-    return sum(abs(math.log(max(new, 0.5) / max(old, 0.5))) for old, new in pairs)
+class _FixSearch:
+    def __init__(self, field: Field, outlier: Outlier) -> None:
+        self._field = field
+        self._trials = field.reseeded("fix")  # So that the final score is of other fights.
+        self._hero = outlier.hero
+        self._is_weak = outlier.verdict == TOO_WEAK
+        self._scores: dict[Hero, float] = {}
+
+    def depth(self, sheet: Hero) -> float:
+        """How far a sheet's score is past the line that the hero has to cross."""
+        if sheet not in self._scores:
+            self._scores[sheet] = self._trials.score(sheet, _TRIAL_SHARE).result.score
+        low, high = IN_LINE
+        return self._scores[sheet] - low if self._is_weak else high - self._scores[sheet]
+
+    def candidates(self, on_best_chain: Hero | None) -> Iterator[Hero]:
+        """Changed sheets, the smallest change first."""
+        if self._is_weak:
+            yield on_best_chain or self._field.best(self._hero)
+        # Both ways, since with Law of the Weakest less is more.
+        singles = [_Scaling([stat], direction) for stat in STATS for direction in (1, -1)]
+        together = [_Scaling(STATS, direction=1 if self._is_weak else -1)]
+        for scalings in (singles, together):
+            for factor in _FACTORS:
+                found = [
+                    self._least(scaling, most=factor)
+                    for scaling in scalings
+                    if self._crosses(scaling.applied(self._hero, factor))
+                ]
+                yield from sorted(found, key=self._size_of_change)
+
+    def _crosses(self, sheet: Hero) -> bool:
+        return self.depth(sheet) >= _MARGIN
+
+    def _least(self, scaling: _Scaling, most: float) -> Hero:
+        """The sheet with the least factor that crosses the line, by bisection."""
+        factors = [most ** (notch / _NOTCHES) for notch in range(1, _NOTCHES + 1)]
+        sheets = [scaling.applied(self._hero, factor) for factor in factors]
+        return sheets[bisect_left(sheets, True, key=self._crosses)]
+
+    def _size_of_change(self, sheet: Hero) -> float:
+        """The sum of the logarithms of its factors. A stat of 0 counts as a half."""
+        pairs = [(getattr(self._hero, stat), getattr(sheet, stat)) for stat in STATS]
+        return sum(abs(math.log(max(new, 0.5) / max(old, 0.5))) for old, new in pairs)

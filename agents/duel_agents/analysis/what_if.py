@@ -4,17 +4,15 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from duel_agents.analysis.field import Field
-from duel_agents.analysis.variants import Variant, compare_variants
+from duel_agents.analysis.variants import Change, Variant, try_changes
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.duel import find_matchup
-from duel_agents.reports.blocks import Block, Script, Table, Text, aside
-from duel_agents.reports.report import Report
-from duel_agents.reports.words import cell, gain_cell, how_sure, on_brackets, range_of, reach, shift
-from duel_agents.scores import Gain, Score, by_opponent, cut_off_warnings
+from duel_agents.scores import Gain, Score, by_opponent
+from duel_agents.wording import Report, subjects
 from duel_env import Chain, Hero, InputError, Matchup
 from duel_env.common.language import tr
-from duel_env.common.text import quote, quoted
-from duel_env.duel.changes import Changes, changed, in_words
+from duel_env.common.text import quote
+from duel_env.duel.changes import Changes, changed
 from duel_env.duel.matchup import MatchupArguments
 
 _EFFORT = 0.5  # Of a search's turns, for the changed sheet.
@@ -52,23 +50,12 @@ class WhatIf:
 
     @property
     def answer(self) -> str:
-        change, name = in_words(self.hero_before, self.hero), self.hero.name
-        told = tr(
-            "With {change}, {name} wins {shift}",
-            change=quoted(change),
-            name=name,
-            shift=shift(self.before, self.result),
-        )
-        if self.gain.ci95 is None:
-            return tr("{told}: it makes no difference.", told=told)
-        if self.gain.is_clear:
-            return f"{told}."
-        return tr(
-            "{told}: too close to call ({interval}, then {other_interval}).",
-            told=told,
-            interval=range_of(self.before),
-            other_interval=range_of(self.result),
-        )
+        """What the change does, in one sentence."""
+        return subjects.what_if.answer(self)
+
+    def report(self) -> Report:
+        """The answer, the chains before and after, and the gain against each opponent."""
+        return subjects.what_if.report(self)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -87,43 +74,6 @@ class WhatIf:
             **self.matchup.rules.entry,
         }
 
-    def report(self) -> Report:
-        was = self.hero_before.behaviour
-        blocks: list[Block] = [
-            Text(self.answer),
-            Text(
-                tr(
-                    "That is {matchup}, on its best chain each time, which is now:",
-                    matchup=self.matchup.briefly,
-                )
-            ),
-            Script(str(self.chain)),
-            Text(
-                tr("That chain was the best before, too.")
-                if was == self.chain
-                else tr("Before: {chain}", chain=was)
-            ),
-            Text(tr("On the chain of its sheet, it wins {shift}.", shift=shift(*self.as_written))),
-            *self._by_opponent(),
-            how_sure([self.before, self.result, *self.as_written]),
-        ]
-        warnings = cut_off_warnings([(tr("before"), self.before), (tr("after"), self.result)])
-        return Report(tr("What if: {matchup}", matchup=self.matchup.briefly), blocks, warnings)
-
-    def _by_opponent(self) -> list[Block]:
-        if len(self.against) < 2:
-            return []
-        pairs = [(name, self.against_before[name], after) for name, after in self.against.items()]
-        pairs.sort(key=lambda pair: pair[1].score - pair[2].score)
-        rows = [[name, cell(a), cell(b), gain_cell(Gain.between(a, b))] for name, a, b in pairs]
-        margin = reach((s.score, s.ci95) for _, *both in pairs for s in both)
-        table = Table([tr("against"), tr("before"), tr("after"), tr("gain")], rows)
-        return [
-            table,
-            aside(tr("One opponent's figure is within {margin}.", margin=margin)),
-            *on_brackets(Gain.between(a, b) for _, a, b in pairs),
-        ]
-
 
 def what_if(
     changes: Changes,
@@ -137,13 +87,28 @@ def what_if(
 ) -> WhatIf:
     """Score the hero before and after `changes`, each time on the best chain found.
 
-    A change is a text such as "armour=+2", "hp=-10%", "damage=30", "+berserk" or "-berserk". Give
-    one, a list, or a mapping such as `{"armour": "+2", "damage": 30, "berserk": True}`.
+    Args:
+        changes: A text such as "armour=+2", "hp=-10%", "damage=30", "+berserk" or "-berserk"; a
+            list of those; or a mapping such as `{"armour": "+2", "damage": 30, "berserk": True}`.
+        fights: The fights behind each score.
+        seed: Decides the searches and the fights.
+        max_turns: The turns after which a fight is a draw.
+        workers: The number of threads, which changes no result.
+        budget: What the searches and the scores may spend.
+        **where: The matchup, as for `Matchup.of`.
+
+    Returns:
+        Both sheets with their chains and scores, and the gain.
+
+    Raises:
+        InputError: A change cannot be read, or the changes leave the sheet as it is.
     """
-    matchup = find_matchup(where)
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
-    field, own = Field.facing(matchup, tr("a what-if"), seed, budget), matchup.hero
-    if (other := changed(own, changes)) == own:
+    matchup = find_matchup(where)
+    field = Field.facing(matchup, tr("a what-if"), seed, budget)
+    own = matchup.hero
+    other = changed(own, changes)
+    if other == own:
         raise InputError(
             tr(
                 "that leaves the sheet of {name} as it is, in whole numbers: name a change",
@@ -151,9 +116,8 @@ def what_if(
             )
         )
     before = Variant(field, field.best(own))
-    adapted = field.adapt(other.with_chain(before.chain), _EFFORT, starts=[own.behaviour])
-    after = Variant(field, adapted)
-    [gain] = compare_variants(before, [after])
+    change = Change(other.with_chain(before.chain))
+    [(after, gain)] = try_changes(before, [change], effort=_EFFORT, starts=[own.behaviour])
     return WhatIf(
         matchup=matchup,
         hero_before=before.hero,

@@ -11,8 +11,6 @@ from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation.best_response import score_on_a_sample
 from duel_agents.evaluation.responses import SOLVER_METHODS
 from duel_agents.policies.duel import find_matchup
-from duel_agents.reports.blocks import Table, texts
-from duel_agents.reports.report import Report
 from duel_agents.scores import Gain, Score
 from duel_agents.solver.grid_solver import equilibria_on_grid, respond_on_grid
 from duel_agents.solver.nash import (
@@ -24,6 +22,7 @@ from duel_agents.solver.nash import (
 )
 from duel_agents.solver.size import TooLargeError
 from duel_agents.solver.table_agent import TableAgent
+from duel_agents.wording import Report, subjects
 from duel_env import InputError, Matchup
 from duel_env.common.errors import require_choice, require_whole, warn
 from duel_env.duel.matchup import MatchupArguments, Player
@@ -68,16 +67,8 @@ class GridNash:
         return own | {"against": each} if each else own
 
     def report(self, title: str = "The matchup") -> Report:
-        blocks = texts(
-            title,
-            f"When both sides play the equilibrium of a grid, the hero scores {self.result}.",
-            f"The grid's own estimate is {self.estimate:.3f}. Neither figure is exact, and a grid"
-            " proves no bounds.",
-        )
-        hardest_first = sorted(self.against.items(), key=lambda entry: entry[1])
-        if rows := [[name, f"{value:.3f}"] for name, value in hardest_first]:
-            blocks.append(Table(["against", "the grid's estimate"], rows))
-        return Report(title, blocks, [])
+        """The score, and the grid's estimate against each opponent."""
+        return subjects.equilibrium.report_on_grid(self, title)
 
 
 @overload

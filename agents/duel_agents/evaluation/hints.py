@@ -4,8 +4,6 @@ from contextlib import suppress
 from enum import Enum, auto
 from typing import NamedTuple
 
-import numpy as np
-
 from duel_agents.budget import Budget
 from duel_agents.evaluation.responses import respond, respond_quickly
 from duel_agents.policies.generalist import generalist
@@ -18,9 +16,7 @@ from duel_agents.solver.slow_players import has_searcher
 from duel_agents.solver.table_agent import TableAgent
 from duel_env import InputError, Matchup, Move
 from duel_env.common.arrays import Floats
-from duel_env.common.language import numeral, tr
 from duel_env.duel.envs.arena import Arena
-from duel_env.duel.moves import MOVE_NAMES
 
 
 class Basis(Enum):
@@ -53,36 +49,6 @@ class Hint(NamedTuple):
             return True
         best = self.scores[self.move]
         return bool(all(best - each > NOTABLE for each in self.scores if each != best))
-
-    @property
-    def terms(self) -> str:
-        """What the scores are, as wins."""
-        if self.basis is Basis.EXACT:
-            return tr("The wins after each move are exact, with perfect play afterwards.")
-        if self.basis is Basis.GRID:
-            return tr("The wins after each move are estimates, with strong play afterwards.")
-        if self.basis is Basis.EQUILIBRIUM:
-            return tr("The wins after each move are estimates, with strong play on both sides.")
-        return str(self)
-
-    def __str__(self) -> str:
-        if self.scores is None:
-            return tr(
-                "Only an estimate: the generalist's move here is {move}.",
-                move=tr(MOVE_NAMES[self.move]),
-            )
-        spec = ".3f" if self.basis is Basis.EXACT else ".2f"
-        moves = [f"{tr(MOVE_NAMES[move])} {numeral(x, spec)}" for move, x in enumerate(self.scores)]
-        if np.ptp(self.scores):
-            moves[self.move] += (
-                tr(" (best)") if self.is_clear else tr(" (best, but too close to call)")
-            )
-        scores = ", ".join(moves)
-        if self.basis is Basis.EXACT:
-            return tr("Exact scores: {scores}", scores=scores)
-        if self.basis is Basis.GRID:
-            return tr("Estimated scores: {scores}", scores=scores)
-        return tr("Estimated scores, against a strong opponent: {scores}", scores=scores)
 
 
 class Coach:

@@ -9,18 +9,13 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.evaluation.hints import Basis, Coach, Hint
-from duel_agents.reports.blocks import Block, Table, Text, aside
-from duel_agents.reports.words import share
 from duel_agents.simulation.horizon import cut_off
 from duel_env import Matchup, Move
-from duel_env.common.language import tr
 from duel_env.duel.envs.arena import Arena
-from duel_env.duel.moves import MOVE_NAMES
 from duel_env.duel.rendering.narration import Scene
 
 _SEEDS = 1_000_000  # Few enough to type.
 _COSTLIEST = 3
-_LARGE_TOTAL = 0.05  # Of score. In a long fight, moves that each cost little can add up to it.
 
 
 class Choice(NamedTuple):
@@ -53,40 +48,6 @@ class Review(NamedTuple):
     basis: Basis
     total_cost: float
 
-    def blocks(self) -> list[Block]:
-        if self.basis is Basis.GENERALIST:
-            return [Text(tr("These heroes have too many powers for a review of your moves."))]
-        if not self.mistakes and self.total_cost > _LARGE_TOTAL:
-            told = tr(
-                "No single move cost much, but together your moves cost about {share} of wins.",
-                share=share(self.total_cost),
-            )
-            return [Text(told)]
-        if not self.mistakes and self.basis is Basis.EXACT:
-            return [Text(tr("None of your moves cost as much as 0.1% of wins."))]
-        if not self.mistakes:
-            return [Text(tr("None of your moves was clearly a mistake."))]
-        rows = [
-            [
-                turn,
-                tr(MOVE_NAMES[move]),
-                share(scores[move], 1),
-                tr(MOVE_NAMES[best]),
-                share(scores[best], 1),
-            ]
-            for turn, move, (scores, best, _) in self.mistakes
-            if scores is not None
-        ]
-        return [
-            Text(tr("Your costliest move:") if len(rows) == 1 else tr("Your costliest moves:")),
-            Table(
-                [tr("turn"), tr("you chose"), tr("wins"), tr("the best was"), tr("wins")],
-                rows,
-                (1, 3),
-            ),
-            aside(self.mistakes[0].hint.terms),
-        ]
-
 
 def fresh_seed() -> int:
     return secrets.randbelow(_SEEDS)
@@ -99,7 +60,8 @@ class Bout:
         self._arena = Arena(matchup, max_turns=cut_off(matchup.pairings, budget))
         self._arena.seed(0, seed)
         self._arena.restart(self._arena.everyone)
-        self._budget, self._patient = budget, patient
+        self._budget = budget
+        self._patient = patient
         self._choices: list[Choice] = []
         self._known_coach: Coach | None = None
 

@@ -4,16 +4,13 @@ import importlib
 import re
 import zipfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from duel_agents.policies import sb3_files
 from duel_agents.policies.models import ModelPlayer, Predictor, can_sample
 from duel_env.common.errors import InputError, warn
 from duel_env.common.language import tr
 from duel_env.common.text import printable, quote
-
-if TYPE_CHECKING:
-    from duel_training.runs.folder import RunFolder
 
 
 def import_named(name: str) -> Any:
@@ -46,18 +43,6 @@ def is_solver_agent(name: str) -> bool:
     """Whether to try a file as a solver's agent: any that is not a run's weights."""
     path = Path(name)
     return path.is_file() and (path.resolve().suffix != ".pt" or "about.npy" in _members(path))
-
-
-def find_run(name: str) -> "tuple[RunFolder, Path | None]":
-    """A run by its folder, or by one of its checkpoints, which is then returned too."""
-    from duel_training.runs.folder import RunFolder
-
-    if not (path := Path(name)).is_file():
-        return RunFolder.open(path), None
-    if path.resolve().suffix != ".pt":
-        raise InputError(f"{printable(name)} is not a run, a run's checkpoint or an SB3 zip")
-    folder = path.resolve().parent
-    return RunFolder.open(folder.parent if folder.name == "checkpoints" else folder), path
 
 
 def refuse_greedy(greedy: bool | None) -> None:

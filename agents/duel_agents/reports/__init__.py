@@ -1,1 +1,5 @@
-"""Showing a result: blocks of text, tables and figures, for a terminal or a page."""
+"""Results in words.
+
+`subjects/` has a module for each kind of result, which makes its `Report`. A report is made of
+`blocks`, and `terminal`, `forum` and `html` each draw those.
+"""

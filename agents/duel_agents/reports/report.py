@@ -1,15 +1,18 @@
 """What a result shows of itself."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
-from duel_agents.reports.blocks import Block, Heading, aside
+from duel_agents.reports.blocks import Block, Heading, Picture, aside
 from duel_agents.reports.forum import draw_bbcode, draw_markdown
 from duel_agents.reports.terminal import WIDE, draw_text
 from duel_env.common.language import placed, tr
 from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import PathLike, write_file
+
+Sections: TypeAlias = Mapping[str, Sequence[Block]]
 
 
 def without_code(message: str) -> str:
@@ -20,12 +23,33 @@ def without_code(message: str) -> str:
 
 @dataclass(frozen=True)
 class Report:
-    """Blocks, the answer first. As text, it shows its `title` only if it has a `subtitle`."""
+    """Blocks, the answer first. As text, it shows its `title` only if it has a `subtitle`.
+
+    Attributes:
+        sections: The same blocks, by the name of the part that they belong to. It is empty for a
+            report that was not made `of_sections`.
+    """
 
     title: str
     blocks: Sequence[Block]
     warnings: Sequence[str] = ()
     subtitle: str = ""
+    sections: Sections = field(default_factory=dict, compare=False, repr=False)
+
+    @classmethod
+    def of_sections(cls, title: str, sections: Sections, warnings: Sequence[str] = ()) -> "Report":
+        """The report that has these sections, in their order."""
+        blocks = [block for section in sections.values() for block in section]
+        return cls(title, blocks, warnings, sections=sections)
+
+    def pick(self, *names: str) -> list[Block]:
+        """The blocks of the sections of these names."""
+        return [block for name in names for block in self.sections[name]]
+
+    def adding(self, name: str, blocks: Sequence[Block]) -> "Report":
+        """The report with one more section, at its end."""
+        sections = {**self.sections, name: blocks}
+        return replace(self, blocks=[*self.blocks, *blocks], sections=sections)
 
     def text(self, width: int | None = WIDE, *, details: bool = False) -> str:
         """The blocks for a terminal, without the warnings. A `width` of None is the terminal's."""
@@ -57,6 +81,13 @@ class Report:
     def save(self, path: PathLike) -> None:
         """Write the page."""
         write_file(spare_runs(path), self.html())
+
+    def save_chart(self, path: PathLike) -> None:
+        """Write the picture of the section "chart": a PNG, SVG or PDF, by the path's ending."""
+        from duel_agents.reports.charts import save_picture  # It loads Matplotlib.
+
+        [picture] = (block for block in self.pick("chart") if isinstance(block, Picture))
+        save_picture(path, picture.draw())
 
     def __str__(self) -> str:
         return self.text()

@@ -1,14 +1,16 @@
 """Scores as a player says them: "wins 22% → 46%"."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from duel_agents.reports.blocks import Block, Cell, Table, Text, aside
 from duel_agents.scores import Gain, Score
 from duel_agents.stats import from_to
-from duel_env.common.language import numeral, tr
+from duel_env.common.language import numeral, tr, trn
+from duel_env.common.text import first_few
 
 _BAR_WIDTH = 20
+_MOST_NAMED = 4
 
 
 def share(value: float, digits: int = 0) -> str:
@@ -48,6 +50,24 @@ def cell(score: Score) -> Cell:
 def gain_cell(gain: Gain) -> Cell:
     detail = from_to(gain.ci95, "+z.1%") if gain.ci95 else tr("exact")
     return Cell(signed(gain) if gain.is_clear or not gain.value else f"({signed(gain)})", detail)
+
+
+def too_close(names: Sequence[str]) -> list[str]:
+    """A sentence on the runners-up that the noise could put first, if there are any."""
+    if not names:
+        return []
+    return [tr("Too close to tell apart from it: {names}.", names=first_few(names, _MOST_NAMED))]
+
+
+def too_close_to_first(ranked: Sequence[tuple[str, Score]]) -> list[str]:
+    """`too_close`, for named scores with the best first."""
+    (_, first), *behind = ranked
+    return too_close([name for name, score in behind if not Gain.between(score, first).is_clear])
+
+
+def or_others(close: Sequence[str]) -> str:
+    """What follows a name in a table, if the noise could put others in its place."""
+    return trn(" or {n:,} other", " or {n:,} others", len(close)) if close else ""
 
 
 def bar(value: float) -> str:

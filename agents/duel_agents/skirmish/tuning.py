@@ -3,19 +3,17 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from numbers import Real
 from typing import Any
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.reports.blocks import Heading, Table, texts
-from duel_agents.reports.report import Report
-from duel_agents.reports.words import range_of, share, shift, wins
 from duel_agents.scores import Score
 from duel_agents.skirmish.evaluation import estimate
 from duel_agents.skirmish.party import BestChains, best_chains
+from duel_agents.wording import Report, subjects
 from duel_env.common.errors import InputError, holding_warnings
-from duel_env.common.language import numeral, tr
+from duel_env.common.language import tr
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
@@ -23,15 +21,19 @@ from duel_env.common.writing import PathLike
 from duel_env.parsing.fields import LARGEST_STAT
 from duel_env.skirmish import Character, Teams, save_teams
 from duel_env.skirmish.character import LEAST_DIE
-from duel_env.skirmish.classes import DIE, points
+from duel_env.skirmish.classes import DIE
 from duel_env.skirmish.teams import TEAMS_FORMAT, TeamsLike, find_teams
 
 TOLERANCE = 0.02
 
 _NEAR = 0.004  # The search stops this near to the target.
-_ROUGH_FIGHTS, _FINE_FIGHTS = 4_000, 40_000
-_FURTHEST = 6.0  # Doublings of the enemies' strength, either way.
-_FIRST_STRIDE, _HALVINGS = 0.25, 10
+_ROUGH_FIGHTS = 4_000  # For each try of life and dice together.
+_FINE_FIGHTS = 40_000  # For each try of the dice alone.
+_FINAL_FIGHTS = 200_000
+# The enemies' strength is counted in doublings, up or down.
+_FURTHEST = 6.0
+_FIRST_STRIDE = 0.25
+_HALVINGS = 10
 _DICE_SHARE = 0.4  # Of a doubling of life. Dice count for more.
 _SEARCH_SHARE = 0.5  # Actions for the best chains, for each of the budget's turns.
 
@@ -64,39 +66,12 @@ class Tuning:
 
     @property
     def answer(self) -> list[str]:
-        target, now = share(self.target), shift(self.before, self.result)
-        told = tr(
-            "With these enemies, the party as written wins {now}, for a target of {target}.",
-            now=now,
-            target=target,
-        )
-        if self.teams == self.written and self.reached:
-            told = tr(
-                "The party as written already wins {wins}, so nothing changes.",
-                wins=wins(self.result),
-            )
-        low, high = self.result.ci95 or (self.score, self.score)
-        if max(low - self.target, self.target - high) > TOLERANCE:
-            told = tr(
-                "The target of {target} is out of reach by life and dice. With the"
-                " nearest enemies found, the party as written wins {now}.",
-                target=target,
-                now=now,
-            )
-        elif max(high - self.target, self.target - low) > TOLERANCE:
-            told += tr(
-                " Whether that is on target is too close to call ({interval}).",
-                interval=range_of(self.result),
-            )
-        all_out, best = (wins(each.result) for each in (self.party.all_out, self.party.best))
-        return [
-            told,
-            tr(
-                "All out it wins {all_out}, and on its best chains {best}.",
-                all_out=all_out,
-                best=best,
-            ),
-        ]
+        """What the party wins against the tuned enemies, in two sentences."""
+        return subjects.tuning.answer(self)
+
+    def report(self) -> Report:
+        """The answer, the changes to the enemies, and the party's ways to play."""
+        return subjects.tuning.report(self)
 
     def to_json(self) -> dict[str, Any]:
         party = self.party
@@ -110,27 +85,6 @@ class Tuning:
             "best_chains": party.best.to_json() | {"chains": party.chains},
             "teams": {"format": TEAMS_FORMAT} | self.teams.to_mapping(),
         }
-
-    def report(self) -> Report:
-        enemies = zip(self.teams.labels[1], self.written.enemies, self.teams.enemies, strict=True)
-        rows = [
-            [
-                label,
-                *(
-                    a if a == b else f"{a} → {b}"
-                    for a, b in zip(_shown(old), _shown(new), strict=True)
-                ),
-            ]
-            for label, old, new in enemies
-        ]
-        blocks = [
-            *texts(*self.answer),
-            Table([tr("enemy"), tr("life"), tr("attack die"), tr("defence die")], rows),
-            *self.party.comparison(),
-            Heading(tr("The party's best chains")),
-            self.party.script(),
-        ]
-        return Report(tr("Tuning: {name}", name=self.teams.name), blocks, self.party.warnings)
 
     def save(self, path: PathLike) -> None:
         """The team file with the tuned enemies: YAML or JSON."""
@@ -149,6 +103,17 @@ def tune(
     """Scale the enemies' life and dice until the party, as written, has a score of `target`.
 
     All enemies change in proportion. Life moves in large steps, so the dice alone then do the rest.
+
+    Args:
+        teams: The encounter, or the name of a scenario.
+        target: The party's score, above 0 and below 1.
+        fights: The fights behind each final score.
+        seed: Decides the search and the fights.
+        workers: The number of threads, which changes no result.
+        budget: The other limits.
+
+    Returns:
+        The tuned encounter, and how the party does in it.
     """
     if isinstance(target, bool) or not isinstance(target, Real) or not 0 < float(target) < 1:
         raise InputError(
@@ -157,63 +122,82 @@ def tune(
                 target=quote(target),
             )
         )
-    written, budget = find_teams(teams), budget.but(fights=fights, workers=workers)
-    target, dice = float(target), derive_seed(seed, "tuning")
-
-    @cache
-    def lead(lineup: Teams, count: int) -> float:
-        advance(1)
-        return estimate(lineup, None, count, dice, budget).score - target
-
-    tuned = written
-    with progress(tr("Tuning"), 4 * _HALVINGS) as advance:
-        if abs(lead(written, _FINE_FIGHTS)) > _NEAR:
-            rough = _on_target(
-                lambda x: _stronger(written, x, _DICE_SHARE * x), lambda t: lead(t, _ROUGH_FIGHTS)
-            )
-            tuned = _on_target(
-                lambda x: _stronger(rough, 0, _DICE_SHARE * x), lambda t: lead(t, _FINE_FIGHTS)
-            )
-            if abs(lead(written, _FINE_FIGHTS)) <= abs(lead(tuned, _FINE_FIGHTS)) + _NEAR:
-                tuned = written
-    party = best_chains(
-        tuned, actions=_SEARCH_SHARE * budget.search_turns, seed=seed, budget=budget
-    )
+    written = find_teams(teams)
+    budget = budget.but(fights=fights, workers=workers)
+    tuned = _search(written, float(target), derive_seed(seed, "tuning"), budget)
+    actions = _SEARCH_SHARE * budget.search_turns
+    party = best_chains(tuned, actions=actions, seed=seed, budget=budget)
     before = party.as_written.result
     if tuned != written:
-        before = estimate(
-            written, None, budget.scaled(_FINE_FIGHTS * 5), derive_seed(seed, "before"), budget
+        count = budget.scaled(_FINAL_FIGHTS)
+        before = estimate(written, None, count, derive_seed(seed, "before"), budget)
+    return Tuning(written=written, teams=tuned, target=float(target), before=before, party=party)
+
+
+def figures_of(character: Character) -> tuple[int, int, int]:
+    """What tuning changes: the life, the attack die and the defence die."""
+    return character.full_life, character.attack_die or DIE, character.defence_die or DIE
+
+
+def _search(written: Teams, target: float, seed: int, budget: Budget) -> Teams:
+    """The encounter that is nearest to the target. It stays as it is unless another is nearer."""
+    with progress(tr("Tuning"), 4 * _HALVINGS) as advance:
+
+        @cache
+        def lead(teams: Teams, fights: int) -> float:
+            """How far the party's score is above the target."""
+            advance(1)
+            return estimate(teams, None, fights, seed, budget).score - target
+
+        miss = abs(lead(written, fights=_FINE_FIGHTS))
+        if miss <= _NEAR:
+            return written
+        rough = _on_target(
+            lambda strength: _stronger(written, life=strength, dice=_DICE_SHARE * strength),
+            partial(lead, fights=_ROUGH_FIGHTS),
         )
-    return Tuning(written, tuned, target, before, party)
+        fine = _on_target(
+            lambda strength: _stronger(rough, life=0, dice=_DICE_SHARE * strength),
+            partial(lead, fights=_FINE_FIGHTS),
+        )
+        return written if miss <= abs(lead(fine, fights=_FINE_FIGHTS)) + _NEAR else fine
 
 
 def _on_target(teams_at: Callable[[float], Teams], lead: Callable[[Teams], float]) -> Teams:
     """Stride out until the target is passed, and then bisect. Stronger enemies lower the lead."""
-    near, far, way = 0.0, _FIRST_STRIDE, math.copysign(1, lead(teams_at(0)))
+    direction = math.copysign(1, lead(teams_at(0)))
 
-    def ahead(distance: float) -> float:
-        return way * lead(teams_at(way * distance))
+    def still_to_go(distance: float) -> float:
+        return direction * lead(teams_at(direction * distance))
 
-    while ahead(far) > 0 and far < _FURTHEST:
-        near, far = far, min(2 * far, _FURTHEST)
+    near = 0.0
+    far = _FIRST_STRIDE
+    while still_to_go(far) > 0 and far < _FURTHEST:
+        near = far
+        far = min(2 * far, _FURTHEST)
     for _ in range(_HALVINGS):
-        if ahead(far) > 0 or min(ahead(near), -ahead(far)) <= _NEAR:
+        is_out_of_reach = still_to_go(far) > 0
+        if is_out_of_reach or min(still_to_go(near), -still_to_go(far)) <= _NEAR:
             break
         middle = (near + far) / 2
-        near, far = (middle, far) if ahead(middle) > 0 else (near, middle)
-    return teams_at(way * min(near, far, key=lambda distance: abs(ahead(distance))))
+        if still_to_go(middle) > 0:
+            near = middle
+        else:
+            far = middle
+    nearest = min(near, far, key=lambda distance: abs(still_to_go(distance)))
+    return teams_at(direction * nearest)
 
 
 def _stronger(teams: Teams, life: float, dice: float) -> Teams:
     """The enemies with that many doublings of their life and of their dice."""
     enemies = []
     for enemy in teams.enemies:
-        was, attack, defence = _figures(enemy)
+        full_life, attack, defence = figures_of(enemy)
         figures = {
-            "life": (was, _scaled(was, life, 1, 0.5)),
+            "life": (full_life, _scaled(full_life, life, least=1, rounding=0.5)),
             # The two dice round at different places, which halves the steps.
-            "attack_die": (attack, _scaled(attack, dice, LEAST_DIE, 0.75)),
-            "defence_die": (defence, _scaled(defence, dice, LEAST_DIE, 0.25)),
+            "attack_die": (attack, _scaled(attack, dice, least=LEAST_DIE, rounding=0.75)),
+            "defence_die": (defence, _scaled(defence, dice, least=LEAST_DIE, rounding=0.25)),
         }
         changes: dict[str, Any] = {name: new for name, (old, new) in figures.items() if new != old}
         with holding_warnings():  # The sheet has had its own.
@@ -223,12 +207,3 @@ def _stronger(teams: Teams, life: float, dice: float) -> Teams:
 
 def _scaled(figure: int, doublings: float, least: int, rounding: float) -> int:
     return min(LARGEST_STAT, max(least, int(figure * 2**doublings + rounding)))
-
-
-def _figures(character: Character) -> tuple[int, int, int]:
-    return character.full_life, character.attack_die or DIE, character.defence_die or DIE
-
-
-def _shown(character: Character) -> tuple[str, ...]:
-    life, *dice = _figures(character)
-    return points(life), *(numeral(die) for die in dice)

@@ -9,8 +9,6 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
-from duel_agents.reports.blocks import Table, texts
-from duel_agents.reports.report import Report
 from duel_agents.solver.best_response import solve_best_response
 from duel_agents.solver.shapley import discounted_strategies
 from duel_agents.solver.size import require_memory
@@ -18,6 +16,7 @@ from duel_agents.solver.space import state_space
 from duel_agents.solver.table_agent import TableAgent
 from duel_agents.solver.tables import PolicyTable
 from duel_agents.solver.transitions import NET
+from duel_agents.wording import Report, subjects
 from duel_env import Matchup
 from duel_env.common.arrays import Bools, Floats
 from duel_env.common.errors import warn
@@ -82,15 +81,8 @@ class Nash:
         return own | {"against": each} if each else own
 
     def report(self, title: str = "The matchup") -> Report:
-        bounds = f"lower {self.lower:.6f}, upper {self.upper:.6f}"
-        blocks = texts(title, f"The Nash score is about {self.score:.4f} (exact bounds: {bounds}).")
-        hardest_first = sorted(self.against.items(), key=lambda entry: entry[1].score)
-        if rows := [
-            [n, f"{s.score:.4f}", f"{s.lower:.6f}", f"{s.upper:.6f}"] for n, s in hardest_first
-        ]:
-            blocks.append(Table(["against", "Nash score", "lower", "upper"], rows))
-        gap = f"the bounds are still {self.upper - self.lower:.2g} apart"
-        return Report(title, blocks, [] if self.converged else [gap])
+        """The score with its bounds, in all and against each opponent."""
+        return subjects.equilibrium.report(self, title)
 
 
 def solve_nash(

@@ -1,6 +1,7 @@
 """Cross-play: agents against each other, in both seats of a matchup."""
 
-from collections.abc import Iterable, Mapping
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import Any, Unpack
@@ -10,23 +11,26 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.policies.duel import AgentLike, as_mixed_player, matchup_for
 from duel_agents.policies.inheritance import first_home, inherited_rules
-from duel_agents.reports.blocks import Block, Picture, Table, Text, aside
-from duel_agents.reports.report import Report
-from duel_agents.scores import Score, too_close_to_first
-from duel_agents.tournaments.payoffs import play_pairs
-from duel_agents.tournaments.round_robin import MOST_PAIRS, Tournament, as_lists, rank
+from duel_agents.scores import Score
+from duel_agents.tournaments.payoffs import from_the_other_seat, play_pairs
+from duel_agents.tournaments.round_robin import (
+    Tournament,
+    as_lists,
+    rank,
+    require_few_pairs,
+)
+from duel_agents.wording import Report, subjects
 from duel_env import Chain, InputError, Matchup, Playbook
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import located, require_whole
-from duel_env.common.language import placed, tr
+from duel_env.common.language import tr
 from duel_env.common.seeds import derive_seed
-from duel_env.common.text import quote, shorten, shorten_apart
-from duel_env.duel.matchup import MatchupArguments, names_matchup, one_on_one
-from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
+from duel_env.common.text import quote
+from duel_env.duel.matchup import MatchupArguments, Pairing, Player, names_matchup, one_on_one
+from duel_env.jit.tally import TALLY_SIZE
 
 _FIGHTS_A_PAIR = 4_000
 _SLACK = 20  # How many times their allowance a pair's fights may take.
-_WIDEST = 8  # Columns, of the table with intervals.
 
 
 @dataclass(frozen=True)
@@ -45,45 +49,8 @@ class CrossPlay(Tournament):
         return super().to_json() | {"ci95": as_lists(self.ci95), "as_hero": as_lists(self.as_hero)}
 
     def report(self) -> Report:
-        plain, first = super().report(), self.ranking[0]
-        ranking, matrix, margins = plain.blocks[:3]
-        if len(self.entrants) <= _WIDEST:
-            matrix, margins = (
-                self._table(),
-                aside(tr("{fights_a_pair}, with 95% intervals.", fights_a_pair=self.fights_a_pair)),
-            )
-        leader = tr(
-            "{name} comes first, with {score:.3f} ({interval}).",
-            name=first.name,
-            score=first.result.score,
-            interval=first.result.interval,
-        )
-        close = too_close_to_first([(each.name, each.result) for each in self.ranking])
-        blocks: list[Block] = [
-            Text(" ".join([placed(self.title, leader), *close])),
-            ranking,
-            matrix,
-        ]
-        blocks += [margins, aside(tr("Each pair plays both seats equally often."))]
-        blocks.append(Picture(self._heat_map, tr("Each row's score against each column")))
-        return Report("Cross-play", blocks, plain.warnings)
-
-    def _heat_map(self, about: str = "") -> Any:
-        return super()._heat_map(f"{shorten(self.title.removesuffix(self.rules.suffix), 60)}\n")
-
-    def _table(self) -> Table:
-        margins = np.abs(self.ci95 - self.matrix[..., None]).max(axis=-1)
-        rows = [
-            [
-                name,
-                *(
-                    "-" if np.isnan(x) else tr("{:.3f} ± {:.3f}", x, m)
-                    for x, m in zip(*row, strict=True)
-                ),
-            ]
-            for name, *row in zip(self.entrants, self.matrix, margins, strict=True)
-        ]
-        return Table([tr("score against"), *shorten_apart(self.opponents, 13)], rows)
+        """Who comes first, the ranking, and the matrix with its intervals."""
+        return subjects.cross_play.report(self)
 
 
 def cross_play(
@@ -98,11 +65,22 @@ def cross_play(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> CrossPlay:
-    """Play every agent against every other: anything that `evaluate` takes, by label or in a list.
+    """Play every agent against every other, in both seats.
 
-    A pair gets `fights` fights: by default 4,000, or fewer if they are slow. Models sample their
-    moves unless they are `greedy`. The default matchup is that of the first agent that has one.
-    The rules are those that the agents were trained or solved under, which `rules` changes.
+    Args:
+        agents: Anything that `evaluate` takes, by label or in a list.
+        fights: For each pair. The default is 4,000, or fewer if they are slow.
+        seed: Decides the fights.
+        greedy: Whether models play their best move. By default they sample.
+        observation: What a function is given.
+        max_turns: The turns after which a fight is a draw.
+        workers: The number of threads, which changes no result.
+        budget: The other limits.
+        **where: The matchup, as for `Matchup.of`. The default is that of the first agent that has
+            one. `rules` changes the house rules that the agents were trained or solved under.
+
+    Returns:
+        The ranking, and each agent's score against each other, with its interval.
     """
     labelled = _labelled(agents)
     if where.get("opponent_policy") is not None:
@@ -119,29 +97,29 @@ def cross_play(
     for label, agent in labelled.items():
         with located(quote(label)):
             players.append(as_mixed_player(agent, greedy, observation))
-    if (count := len(players) * (len(players) - 1) * len(duels)) > MOST_PAIRS:
-        raise InputError(
-            tr(
-                "{count:,} pairs is more than the limit of {most_pairs:,}",
-                count=count,
-                most_pairs=MOST_PAIRS,
-            )
-        )
+    require_few_pairs(len(players) * (len(players) - 1) * len(duels))
     if fights is not None:
         fights = require_whole("fights", fights, 1, MOST_FIGHTS)
     budget = replace(budget, fights=fights).but(max_turns=max_turns, workers=workers)
 
+    as_hero = _play(players, duels, seed, budget)
+    return _ranked(list(labelled), matchup, as_hero, np.array([duel.weight for duel in duels]))
+
+
+def _play(players: Sequence[Player], duels: Sequence[Pairing], seed: int, budget: Budget) -> Ints:
+    """Tallies by `[player in the hero's seat, player in the opponent's, duel]`."""
     pairs = list(permutations(range(len(players)), 2))
-    pairings = [duel.played_by(players[i]).against(players[j]) for i, j in pairs for duel in duels]
-    each = -(-(fights or _FIGHTS_A_PAIR) // (2 * len(duels)))
+    pairings = [
+        duel.played_by(players[first]).against(players[second])
+        for first, second in pairs
+        for duel in duels
+    ]
+    fights = math.ceil((budget.fights or _FIGHTS_A_PAIR) / (2 * len(duels)))
     seeds = [derive_seed(seed, row) for row in range(len(pairings))]
-    played = play_pairs(pairings, each, seeds, lambda _: _SLACK, budget)
-    as_hero = np.zeros((len(players), len(players), len(duels), TALLY_SIZE), np.int64)
-    as_hero[tuple(np.transpose(pairs))] = played.reshape(len(pairs), len(duels), TALLY_SIZE)
-    as_opponent = as_hero.swapaxes(0, 1).copy()
-    as_opponent[..., [WIN, LOSS]] = as_opponent[..., [LOSS, WIN]]
-    tallies = np.concatenate([as_hero, as_opponent], axis=2)
-    return _ranked(list(labelled), matchup, tallies, np.array([d.weight for d in duels]))
+    played = play_pairs(pairings, fights, seeds, lambda _: _SLACK, budget)
+    tallies = np.zeros((len(players), len(players), len(duels), TALLY_SIZE), np.int64)
+    tallies[tuple(np.transpose(pairs))] = played.reshape(len(pairs), len(duels), TALLY_SIZE)
+    return tallies
 
 
 def _labelled(agents: Mapping[str, AgentLike] | Iterable[AgentLike]) -> dict[str, AgentLike]:
@@ -162,23 +140,22 @@ def _labelled(agents: Mapping[str, AgentLike] | Iterable[AgentLike]) -> dict[str
 def _label_of(agent: AgentLike) -> str | None:
     if isinstance(agent, str | Chain | Playbook):
         return str(agent).strip().replace("\n", "; ")
-    return (
-        "sheet"
-        if agent is None
-        else getattr(agent, "name", None) or getattr(agent, "__name__", None)
-    )
+    if agent is None:
+        return "sheet"
+    return getattr(agent, "name", None) or getattr(agent, "__name__", None)
 
 
-def _ranked(names: list[str], matchup: Matchup, tallies: Ints, weights: Floats) -> CrossPlay:
-    both = np.tile(weights, 2) / 2
-    ranked = rank(names, names, tallies, both, matchup.rules, round_robin=True)
-    order = [names.index(name) for name in ranked.entrants]
-    ci95, as_hero = (
-        np.full((len(names), len(names), 2), np.nan),
-        np.full_like(ranked.matrix, np.nan),
-    )
-    for i, j in permutations(range(len(names)), 2):
-        own = tallies[order[i], order[j]]
-        ci95[i, j] = Score.from_tallies(own, both).ci95
-        as_hero[i, j] = Score.from_tallies(own[: len(weights)], weights).score
-    return CrossPlay(**vars(ranked), title=str(matchup), ci95=ci95, as_hero=as_hero)
+def _ranked(names: list[str], matchup: Matchup, as_hero: Ints, weights: Floats) -> CrossPlay:
+    as_opponent = from_the_other_seat(as_hero.swapaxes(0, 1))
+    tallies = np.concatenate([as_hero, as_opponent], axis=2)
+    in_both_seats = np.tile(weights, 2) / 2
+    ranked = rank(names, names, tallies, in_both_seats, matchup.rules, round_robin=True)
+
+    places = [names.index(name) for name in ranked.entrants]
+    intervals = np.full((len(names), len(names), 2), np.nan)
+    hero_scores = np.full_like(ranked.matrix, np.nan)
+    for row, column in permutations(range(len(names)), 2):
+        pair = places[row], places[column]
+        intervals[row, column] = Score.from_tallies(tallies[pair], in_both_seats).ci95
+        hero_scores[row, column] = Score.from_tallies(as_hero[pair], weights).score
+    return CrossPlay(**vars(ranked), title=str(matchup), ci95=intervals, as_hero=hero_scores)

@@ -10,6 +10,7 @@ from duel_agents.simulation.duel import fight_costs, play_out
 from duel_agents.simulation.jobs import fights_within
 from duel_env.common.arrays import Floats, Ints
 from duel_env.duel.matchup import Pairing
+from duel_env.jit.tally import LOSS, WIN
 
 
 def play_pairs(
@@ -38,3 +39,10 @@ def mean_result(tallies: Ints, weights: Floats | Sequence[float] = (1.0,)) -> Sc
     """
     shares = np.tile(weights, len(tallies)) / len(tallies)
     return Score.from_tallies(tallies.reshape(len(shares), -1), shares)
+
+
+def from_the_other_seat(tallies: Ints) -> Ints:
+    """The same fights, with their wins and losses exchanged."""
+    swapped = tallies.copy()
+    swapped[..., [WIN, LOSS]] = tallies[..., [LOSS, WIN]]
+    return swapped

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from textwrap import fill
 from typing import Any, TypeAlias, cast
 
 import numpy as np
@@ -14,41 +13,40 @@ from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.policies.duel import AgentLike, as_player
 from duel_agents.policies.inheritance import inherited_rules
 from duel_agents.policies.kinds import PolicyKind
-from duel_agents.reports.blocks import Block, Matrix, Table, aside, score_cells, score_header
-from duel_agents.reports.report import Report
 from duel_agents.scores import (
     VISIBLE_SHARE,
     Score,
     cut_off_share,
-    cut_off_warnings,
     fights_in,
     ranks_of,
     tally_scores,
 )
 from duel_agents.simulation.duel import ALLOWANCE
 from duel_agents.simulation.horizon import cut_off
-from duel_agents.stats import from_to
-from duel_agents.tournaments.payoffs import mean_result, play_pairs
+from duel_agents.tournaments.payoffs import from_the_other_seat, mean_result, play_pairs
+from duel_agents.wording import Report, subjects
 from duel_env import Hero, InputError, Matchup, roster
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.errors import require_whole
-from duel_env.common.language import numeral, tr
+from duel_env.common.language import tr
 from duel_env.common.outputs import spare_runs
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
 from duel_env.common.writing import FORMAT, PathLike, write_csv
 from duel_env.duel.catalogue import HeroLike, find_hero
-from duel_env.duel.matchup import MatchupArguments, Pairing, listed
+from duel_env.duel.matchup import MatchupArguments, Pairing, Player, listed
 from duel_env.duel.rules import DEFAULT_RULES, Rules, RulesLike
-from duel_env.jit.tally import LOSS, TALLY_SIZE, WIN
+from duel_env.jit.tally import TALLY_SIZE
 
 Heroes: TypeAlias = Iterable[HeroLike] | Mapping[str, Hero]
 
 MOST_PAIRS = 500_000
 _FIGHTS_A_PAIR = 1_000
 
-# How many times their allowance the fights may take: each pair's, or a small field's in all.
-_PAIR_SLACK, _FIELD_SLACK = 8, 1_500
+# Long fights are played in smaller numbers. These say how many times the usual allowance of turns
+# they may take first: in each pair, or in all the pairs of a small field together.
+_PAIR_SLACK = 8
+_FIELD_SLACK = 1_500
 
 
 @dataclass(frozen=True)
@@ -83,12 +81,6 @@ class Tournament:
     most_fights: int  # Of any pair; `fights` is the fewest.
     rules: Rules
 
-    @property
-    def fights_a_pair(self) -> str:
-        ends = self.fights, self.most_fights
-        count = numeral(self.fights) if self.fights == self.most_fights else from_to(ends, ",")
-        return tr("{count} fights a pair", count=count)
-
     def to_json(self) -> dict[str, Any]:
         ranking = [vars(standing) | standing.result.to_json() for standing in self.ranking]
         return {
@@ -107,60 +99,25 @@ class Tournament:
         }
 
     def report(self) -> Report:
-        ranking = [
-            [s.rank, s.name, *score_cells(s.result)[-2:], s.countered_by or "-", s.counters or "-"]
-            for s in self.ranking
-        ]
-        header = ["#", tr("name"), *score_header()[-2:], tr("countered by"), tr("best against")]
-        margin = 98 / self.fights**0.5
-        blocks: list[Block] = [
-            Table(header, ranking, (1, 4, 5)),
-            Matrix(self.entrants, self.opponents, self.cells),
-            aside(
-                tr(
-                    "{fights_a_pair}: a pair's 95% interval is within ±{margin:.1f} points.",
-                    fights_a_pair=self.fights_a_pair,
-                    margin=margin,
-                )
-            ),
-            *map(aside, self.rules.notice),
-        ]
-        warnings = cut_off_warnings(
-            (tr("{own} against {others}", own=a, others=b), score) for a, b, score in self.cut_off
-        )
-        return Report(tr("A tournament"), blocks, warnings)
+        """The ranking and the matrix. Its chart is a heat map."""
+        return subjects.tournament.report(self)
 
     def save_csv(self, path: PathLike) -> None:
         """The ranking, each entrant followed by its row of the matrix."""
         header = ["rank", "name", "score", "low", "high", "countered by", "best against"]
         header += [f"against {name}" for name in self.opponents]
-        rows = [
-            [s.rank, s.name, s.result.score, *(s.result.ci95 or ()), s.countered_by, s.counters, *r]
-            for s, r in zip(self.ranking, self.cells, strict=True)
-        ]
+        rows: list[list[object]] = []
+        for standing, cells in zip(self.ranking, self.cells, strict=True):
+            result = standing.result
+            row = [standing.rank, standing.name, result.score, *(result.ci95 or ())]
+            row += [standing.countered_by, standing.counters, *cells]
+            rows.append([*row, result.cut_off] if self.cut_off else [*row])
         if self.cut_off:
             header.append("share cut off as draws")
-            rows = [[*row, s.result.cut_off] for row, s in zip(rows, self.ranking, strict=True)]
         if self.rules != DEFAULT_RULES:
-            header, rows = [*header, "house rules"], [[*row, str(self.rules)] for row in rows]
+            header.append("house rules")
+            rows = [[*row, str(self.rules)] for row in rows]
         write_csv(spare_runs(path), header, rows)
-
-    def save_heat_map(self, path: PathLike) -> None:
-        """A PNG, SVG or PDF picture, by the path's ending."""
-        from duel_agents.reports.charts import save_picture
-
-        save_picture(path, self._heat_map())
-
-    def _heat_map(self, about: str = "") -> Any:
-        from duel_agents.reports.charts import heat_map
-
-        title = about + tr("Row against column, {fights_a_pair}", fights_a_pair=self.fights_a_pair)
-        if self.cut_off:
-            title += "\n" + tr(
-                "Fights cut off as draws in {count:,} of the pairs", count=len(self.cut_off)
-            )
-        title = "\n".join([title, *(fill(each, 60) for each in self.rules.notice)])
-        return heat_map(self.matrix, self.entrants, self.opponents, title)
 
     @property
     def cells(self) -> list[list[float | None]]:
@@ -185,13 +142,21 @@ def tournament(
     rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Tournament:
-    """A round robin of `heroes` (default: the roster), at `fights` fights a pair.
+    """Play every hero against every other, or one hero's players against a field.
 
-    By default that is 1,000, or fewer for a pair whose fights are very long.
+    Args:
+        heroes: The field. The default is the roster.
+        hero: With it, the entrants are its `players`, and each fights all of `heroes`.
+        players: Chains or agents, by label. The default is the hero's own chain.
+        fights: For each pair. The default is 1,000, or fewer for a pair whose fights are very long.
+        seed: Decides the fights.
+        max_turns: The turns after which a fight is a draw.
+        workers: The number of threads, which changes no result.
+        rules: They change the house rules that the players were trained or solved under.
+        budget: The other limits.
 
-    With `hero`, the entrants are instead its `players`, chains or agents by label (default: its
-    sheet), and each fights all of `heroes`. The rules are those that the players were trained or
-    solved under, which `rules` changes. The result does not depend on `workers`.
+    Returns:
+        The ranking, and each entrant's score against each opponent.
     """
     field = distinct_heroes(heroes)
     rules = inherited_rules(players or {}, rules)
@@ -205,32 +170,52 @@ def tournament(
         raise InputError(tr("a tournament needs at least two heroes"))
     entrants = names if hero is None else list(players or ["sheet"])
     pairs = len(entrants) * len(field) if hero else len(field) * (len(field) - 1) // 2
-    if pairs > MOST_PAIRS:
-        raise InputError(
-            tr(
-                "{count:,} pairs is more than the limit of {most_pairs:,}",
-                count=pairs,
-                most_pairs=MOST_PAIRS,
-            )
-        )
+    require_few_pairs(pairs)
 
-    tallies = np.zeros((len(entrants), len(field), TALLY_SIZE), np.int64)
     if hero is None:
-        pairings = [Pairing(a, b, rules=rules) for a, b in combinations(field, 2)]
-        seeds = np.random.default_rng(derive_seed(seed)).integers(2**63, size=pairs).tolist()
-        rows, columns = np.triu_indices(len(field), 1)
-        tallies[rows, columns] = played = _play(pairings, seeds, budget)
-        played[:, [WIN, LOSS]] = played[:, [LOSS, WIN]]
-        tallies[columns, rows] = played
+        tallies = _play_each_other(field, rules, seed, budget)
     else:
-        own, agents = find_hero(hero), [as_player((players or {}).get(e)) for e in entrants]
-        pairings = [
-            Pairing(own, foe, rules=rules).played_by(agent) for agent in agents for foe in field
-        ]
-        # Every player gets the same dice against an opponent, which sharpens their comparison.
-        seeds = [derive_seed(seed, column) for column in range(len(field))] * len(agents)
-        tallies.flat[:] = _play(pairings, seeds, budget)
+        agents = [as_player((players or {}).get(label)) for label in entrants]
+        tallies = _play_the_field(find_hero(hero), agents, field, rules, seed, budget)
     return rank(entrants, names, tallies[:, :, None], np.ones(1), rules, round_robin=hero is None)
+
+
+def require_few_pairs(count: int) -> None:
+    if count > MOST_PAIRS:
+        told = tr(
+            "{count:,} pairs is more than the limit of {most_pairs:,}",
+            count=count,
+            most_pairs=MOST_PAIRS,
+        )
+        raise InputError(told)
+
+
+def _play_each_other(field: Sequence[Hero], rules: Rules, seed: int, budget: Budget) -> Ints:
+    """`[hero, opponent]` tallies. The two cells of a pair come from the same fights."""
+    pairings = [Pairing(one, other, rules=rules) for one, other in combinations(field, 2)]
+    seeds = np.random.default_rng(derive_seed(seed)).integers(2**63, size=len(pairings)).tolist()
+    played = _play(pairings, seeds, budget)
+    tallies = np.zeros((len(field), len(field), TALLY_SIZE), np.int64)
+    rows, columns = np.triu_indices(len(field), k=1)
+    tallies[rows, columns] = played
+    tallies[columns, rows] = from_the_other_seat(played)
+    return tallies
+
+
+def _play_the_field(
+    hero: Hero,
+    players: Sequence[Player],
+    field: Sequence[Hero],
+    rules: Rules,
+    seed: int,
+    budget: Budget,
+) -> Ints:
+    """`[player, opponent]` tallies."""
+    duels = [Pairing(hero, opponent, rules=rules) for opponent in field]
+    pairings = [duel.played_by(player) for player in players for duel in duels]
+    # Every player gets the same seed against an opponent, which sharpens their comparison.
+    seeds = [derive_seed(seed, column) for column in range(len(field))] * len(players)
+    return _play(pairings, seeds, budget).reshape(len(players), len(field), TALLY_SIZE)
 
 
 def distinct_heroes(heroes: Heroes | None) -> list[Hero]:
@@ -240,8 +225,10 @@ def distinct_heroes(heroes: Heroes | None) -> list[Hero]:
         raise InputError(
             tr("heroes are a list or a mapping: read a file with duel_env.load_heroes")
         )
-    field = [find_hero(each) for each in (given.values() if isinstance(given, Mapping) else given)]
-    if twice := [name for name, count in Counter(h.name for h in field).items() if count > 1]:
+    heroes_given = given.values() if isinstance(given, Mapping) else given
+    field = [find_hero(each) for each in heroes_given]
+    twice = [name for name, count in Counter(each.name for each in field).items() if count > 1]
+    if twice:
         raise InputError(
             *(tr("the hero {name} is entered twice", name=quote(name)) for name in twice)
         )
@@ -253,7 +240,8 @@ def pick_field(where: MatchupArguments, with_roster: bool) -> tuple[Hero | None,
 
     With no opponent named, that is the user's other heroes, and the roster if they are too few.
     """
-    own, named = dict(where.get("heroes") or {}), where.get("hero")
+    own = dict(where.get("heroes") or {})
+    named = where.get("hero")
     if where.get("scenario"):
         matchup = Matchup.of(**where)
         return matchup.hero, list(matchup.opponents)
@@ -281,43 +269,49 @@ def rank(
     rules: Rules,
     round_robin: bool,
 ) -> Tournament:
-    """`tallies` are by `[entrant, opponent, pairing]`, with `weights` for the pairings."""
+    """The tournament that some fights make.
+
+    Args:
+        entrants: The names of the rows.
+        opponents: The names of the columns.
+        tallies: By `[entrant, opponent, pairing]`. Two who do not meet have no fights.
+        weights: Of the pairings.
+        rules: Those that were played by.
+        round_robin: Whether the opponents are the entrants, and so are sorted with them.
+    """
     with np.errstate(invalid="ignore"):
         matrix = tally_scores(tallies) @ weights
     fights = fights_in(tallies).sum(axis=-1)
-    order = np.argsort(-np.nanmean(matrix, axis=1), kind="stable")
+    best_first = np.argsort(-np.nanmean(matrix, axis=1), kind="stable")
+    columns = best_first if round_robin else np.arange(len(opponents))
 
     def score(row: int, column: int) -> Score:
         return Score.from_tallies(tallies[row, column], weights)
 
-    def if_clear(row: int, column: int, winning: bool) -> str | None:
-        low, high = score(row, column).ci95 or (0, 1)
-        return opponents[column] if (low > 0.5 if winning else high < 0.5) else None
-
-    results = [mean_result(tallies[row, fights[row] > 0], weights) for row in order]
-    ranking = tuple(
-        Standing(
-            place,
-            entrants[row],
-            result,
-            if_clear(row, int(np.nanargmin(matrix[row])), winning=False),
-            if_clear(row, int(np.nanargmax(matrix[row])), winning=True),
+    def standing(place: int, row: int, result: Score) -> Standing:
+        worst = int(np.nanargmin(matrix[row]))
+        best = int(np.nanargmax(matrix[row]))
+        return Standing(
+            rank=place,
+            name=entrants[row],
+            result=result,
+            countered_by=opponents[worst] if score(row, worst).side_of(0.5) < 0 else None,
+            counters=opponents[best] if score(row, best).side_of(0.5) > 0 else None,
         )
-        for place, row, result in zip(ranks_of(results), order, results, strict=True)
-    )
-    columns = order if round_robin else np.arange(len(opponents))
-    labels = tuple(entrants[i] for i in order), tuple(opponents[j] for j in columns)
-    cut = tuple(
+
+    results = [mean_result(tallies[row, fights[row] > 0], weights) for row in best_first]
+    cut_off_pairs = [
         (entrants[row], opponents[column], score(row, column))
         for row, column in np.argwhere(cut_off_share(tallies) @ weights >= VISIBLE_SHARE)
         if row < column or not round_robin
-    )
+    ]
     return Tournament(
-        *labels,
-        matrix[np.ix_(order, columns)],
-        ranking,
-        int(fights[fights > 0].min()),
-        cut,
-        int(fights.max()),
-        rules,
+        entrants=tuple(entrants[row] for row in best_first),
+        opponents=tuple(opponents[column] for column in columns),
+        matrix=matrix[np.ix_(best_first, columns)],
+        ranking=tuple(map(standing, ranks_of(results), best_first, results)),
+        fights=int(fights[fights > 0].min()),
+        cut_off=tuple(cut_off_pairs),
+        most_fights=int(fights.max()),
+        rules=rules,
     )

@@ -150,8 +150,8 @@ def _evaluate_text(
     text: TextOptions, levels: dict[str, Any], seed: int, budget: Any, as_json: bool
 ) -> None:
     from duel_agents.evaluation.text.transcripts import fresh_transcript
+    from duel_agents.policies.loading import import_named
     from duel_agents.reports.blocks import Text
-    from duel_training.loading.names import import_named
 
     function, path = import_named(text.text_agent or ""), text.transcript
     scores = duel_agents.evaluate_text(
@@ -164,9 +164,8 @@ def _evaluate_text(
         budget=budget,
         **levels,
     )
-    report = scores.report()
-    blocks = [*report.blocks, Text(f"The transcript is in {path}.")]
-    show(as_json, scores.to_json() | {"transcript": str(path)}, replace(report, blocks=blocks))
+    report = scores.report().adding("transcript", [Text(f"The transcript is in {path}.")])
+    show(as_json, scores.to_json() | {"transcript": str(path)}, report)
 
 
 def _evaluate_levels(
@@ -207,7 +206,7 @@ def exploitability(
     """
     from duel_agents.policies.inheritance import home_of
     from duel_agents.reports.blocks import Text
-    from duel_training.loading.resolve import SOLVED
+    from duel_cli.resolver import SOLVED
 
     (script, agent), resolver = who.named(), where.resolver(budget)
     levels: Any

@@ -57,6 +57,7 @@ def play(
     `--against nash` plays an equilibrium, which is solved on a grid for large heroes.
     """
     from duel_agents.evaluation import interactive
+    from duel_agents.reports.subjects.advice import review_blocks
     from duel_env.common.errors import InputError, require_whole
 
     if agent is not None and where.opponent_agent not in (None, agent):
@@ -75,7 +76,7 @@ def play(
         bout.play(move)
     print(f"{bout.scene}\n", flush=True)
     _warn_if_cut_off(bout.scene.outcome)
-    show(False, None, bout.review().blocks())
+    show(False, None, review_blocks(bout.review()))
 
 
 def _warn_of_draw(where: MatchupOptions, matchup: "Matchup") -> None:
@@ -94,12 +95,14 @@ def _warn_if_cut_off(outcome: str | None) -> None:
 
 
 def _answer(bout: "Bout", hints: bool) -> int | None:
+    from duel_agents.reports.subjects.advice import hint_line
+
     print(bout.scene, end="\n\n")
     if bout.is_forced:
         say(tr("You have no choice this turn."), "")
         return 0
     if hints:
-        say(bout.hint())
+        say(hint_line(bout.hint()))
     return _ask_move(bout)
 
 

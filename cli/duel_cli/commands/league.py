@@ -1,6 +1,5 @@
 """`duel league`, `duel upgrades` and `duel balance`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -52,8 +51,9 @@ def league(
         budget=budget,
     )
     save(out, lambda path: found.save_heroes(path, like=file or heroes))
-    save(plot, found.save_plot)
-    form.give(found.to_json(), found.report())
+    report = found.report()
+    save(plot, report.save_chart)
+    form.give(found.to_json(), report)
 
 
 def upgrades(
@@ -114,10 +114,11 @@ def upgrades(
         rules=options.read_rules(rule, rules),
         budget=budget,
     )
-    save(plot, found.save_plot)
     report = found.report()
-    each = wins_against(found.against, tr("unchanged, against")) if field else []
-    form.give(found.to_json(), replace(report, blocks=[*report.blocks, *each]))
+    if field:
+        report = report.adding("opponents", wins_against(found.against, tr("unchanged, against")))
+    save(plot, report.save_chart)
+    form.give(found.to_json(), report)
 
 
 def balance(
@@ -138,8 +139,9 @@ def balance(
     found = duel_agents.balance(
         own, generated=generated, seed=seed, rules=options.read_rules(rule, rules), budget=budget
     )
-    save(plot, found.save_plot)
-    form.give(found.to_json(), found.report())
+    report = found.report()
+    save(plot, report.save_chart)
+    form.give(found.to_json(), report)
 
 
 def _read(file: Path | None, heroes: Path | None, plot: Path | None) -> "dict[str, Hero] | None":

@@ -1,6 +1,5 @@
 """`duel what-if`, `duel explain` and `duel rules`."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -47,8 +46,9 @@ def what_if(
     found = duel_agents.breakpoints(
         sweep, changes=change or (), scenario=matchup, seed=seed, budget=budget
     )
-    save(plot, found.save_plot)
-    form.give(found.to_json(), found.report())
+    report = found.report()
+    save(plot, report.save_chart)
+    form.give(found.to_json(), report)
 
 
 def explain(
@@ -65,10 +65,12 @@ def explain(
     check_plot(plot)
     matchup, player = who.seat(where.resolver(budget))
     found = duel_agents.explain(player, scenario=matchup, seed=seed, budget=budget)
-    save(plot, found.save_plot)
-    report, against = found.report(), where.against_each(matchup, player, "simulate", seed, budget)
-    each = wins_against(against, tr("against")) if against else []
-    form.give(found.to_json(), replace(report, blocks=[*report.blocks, *each]))
+    report = found.report()
+    save(plot, report.save_chart)
+    against = where.against_each(matchup, player, "simulate", seed, budget)
+    if against:
+        report = report.adding("opponents", wins_against(against, tr("against")))
+    form.give(found.to_json(), report)
 
 
 def rules(
@@ -81,7 +83,7 @@ def rules(
     seed: options.Seed = 0,
 ) -> None:
     """List the house rules, or check whether your best chain depends on our rulings."""
-    from duel_agents.analysis.rulings import list_rules, rules_report
+    from duel_agents.reports.subjects.rules import listed, report
     from duel_env import Rules
 
     if check:
@@ -92,4 +94,4 @@ def rules(
     refuse_given(tr("is only for --check"), **where.naming)
     chosen = Rules.of(where.house_rules())
     advice = tr("Any command on the duel takes --rule NAME=VALUE, or a file of them with --rules.")
-    form.give({"rules": list_rules(chosen)}, rules_report(chosen), advice)
+    form.give({"rules": listed(chosen)}, report(chosen), advice)

@@ -58,9 +58,9 @@ class AllyOptions:
     vec_normalize: options.VecNormalize = None
 
     def seat(self, where: TeamOptions) -> "tuple[Teams, Any]":
+        from duel_agents.policies.loading import refuse_greedy
         from duel_agents.policies.models import refuse_statistics
         from duel_env import InputError
-        from duel_training.loading.names import refuse_greedy
 
         if self.agent is None:
             refuse_statistics(self.vec_normalize)

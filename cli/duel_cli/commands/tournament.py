@@ -71,9 +71,9 @@ def tournament(
     Every opponent plays its own sheet. With --cross-play there is no field: the chains, playbooks
     and agents play each other on one matchup, and best-response and nash may enter too.
     """
+    from duel_cli.resolver import SOLVED, load_entrants
     from duel_env import load_playbook
     from duel_env.common.writing import picture_format
-    from duel_training.loading.resolve import SOLVED, load_entrants
 
     refuse_given(
         tr("is not for a tournament, in which every opponent plays its own sheet"),
@@ -99,8 +99,9 @@ def tournament(
     else:
         result = _against_field(where, with_roster, players, how)
     save(csv, result.save_csv)
-    save(heatmap, result.save_heat_map)
-    show(as_json, result.to_json(), result.report())
+    report = result.report()
+    save(heatmap, report.save_chart)
+    show(as_json, result.to_json(), report)
 
 
 def _against_field(

@@ -4,6 +4,7 @@ import pytest
 from duel_agents import best_response, minimax
 from duel_agents.evaluation.hints import Basis, Coach
 from duel_agents.evaluation.interactive import Bout
+from duel_agents.reports.subjects.advice import hint_line, review_blocks
 from duel_env import Matchup, Move, Power, level
 from duel_env.duel.envs.arena import Arena
 from support import QUICK, SMALL, hero
@@ -88,14 +89,14 @@ def test_hints_against_minimax_never_ask_it(monkeypatch):
     bout = Bout(Matchup.of(**LARGE, opponent_policy=minimax()), 0, COARSE, patient=True)
     monkeypatch.setattr(type(minimax()), "probabilities", lambda *_: pytest.fail("it was asked"))
     hint = bout.hint()
-    assert hint.basis is Basis.EQUILIBRIUM and "against a strong opponent" in str(hint)
+    assert hint.basis is Basis.EQUILIBRIUM and "against a strong opponent" in hint_line(hint)
 
 
 def test_heroes_with_too_many_powers_for_a_grid_get_the_generalists_move():
     bout = Bout(Matchup.of(hero(*Power, hp=500), hero(*Power, hp=500)), 0, QUICK)
-    assert bout.hint().scores is None and "the generalist's move" in str(bout.hint())
+    assert bout.hint().scores is None and "the generalist's move" in hint_line(bout.hint())
     bout.play(Move.ATTACK)
-    assert "too many powers" in str(bout.review().blocks())
+    assert "too many powers" in str(review_blocks(bout.review()))
 
 
 def test_a_long_fight_that_is_thrown_a_little_at_a_time_is_not_approved():
@@ -106,4 +107,4 @@ def test_a_long_fight_that_is_thrown_a_little_at_a_time_is_not_approved():
         bout.play(Move.DEFEND)
     found = bout.review()
     assert found.total_cost > first / 2 > 0.25
-    assert "clearly a mistake" not in str(found.blocks())
+    assert "clearly a mistake" not in str(review_blocks(found))

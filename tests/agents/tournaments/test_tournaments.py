@@ -44,7 +44,7 @@ def test_names_stay_text_in_the_csv_and_the_heat_map(tmp_path):
     result = tournament(
         [small(name=name) for name in [*NASTY_NAMES, "a;=1", "@x", "英雄"]], fights=10
     )
-    result.save_heat_map(tmp_path / "map.svg")
+    result.report().save_chart(tmp_path / "map.svg")
     picture = (tmp_path / "map.svg").read_text()
     assert "<script>" not in picture and "$x^$" in picture and "\x1b" not in picture
     result.save_csv(tmp_path / "table.csv")

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from duel_agents.policies.duel import ModelAgent
+from duel_agents.policies.loading import load_users_own, warn_of_idle_greedy
 from duel_agents.skirmish.players import MaskableAgent, as_policy
 from duel_env import Matchup, Rules
 from duel_env.common.errors import InputError, located
@@ -12,7 +13,7 @@ from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 from duel_env.skirmish import Teams
 from duel_training.learning.resuming import load_model
-from duel_training.loading.names import find_run, load_users_own, warn_of_idle_greedy
+from duel_training.loading.paths import find_run
 from duel_training.runs.description import DuelPlan, LevelPlan
 from duel_training.runs.folder import RunFolder
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -12,22 +13,18 @@ from duel_agents.evaluation.levels.sets import (
     LevelsLike,
     Name,
     Split,
-    about_levels,
     as_json,
     choose_levels,
-    count_levels,
 )
 from duel_agents.policies.duel import AgentLike, FunctionAgent, as_player
 from duel_agents.policies.kinds import PolicyKind, kinds_of, slowness_of
-from duel_agents.reports.blocks import Block, Heading, Table, texts
-from duel_agents.reports.report import Report
-from duel_agents.scores import Score, cut_off_warnings
+from duel_agents.scores import Score
 from duel_agents.simulation.duel import play_together
-from duel_agents.stats import margin_of_mean, span
-from duel_env import Chain, Power, level
+from duel_agents.stats import margin_of_mean
+from duel_agents.wording import Block, Report, subjects
+from duel_env import Chain, Power
 from duel_env.common.arrays import Ints
 from duel_env.common.errors import require_whole
-from duel_env.common.text import counted
 from duel_env.duel.difficulty import Difficulty, DifficultyLike
 from duel_env.duel.matchup import Pairing, Player
 from duel_env.duel.playbooks.playbook import always
@@ -103,53 +100,14 @@ class LevelScores:
 
     def answer(self) -> list[Block]:
         """The regret, in a few sentences."""
-        told = [
-            f"The mean regret on {self._counted} is {self.mean_regret:z.4f} (95% interval"
-            f" {span(self.ci95)}), and the median {self.median_regret:z.4f}.",
-            f"The score is {self.result.score:.4f}, from {counted(self.fights_a_level, 'fight')} a"
-            f" level; that of perfect play is {self.optimum:.4f} (exact).",
-        ]
-        if self.ci95_all_levels:
-            whole = span(self.ci95_all_levels)
-            told.append(f"Taking these levels as a sample of all, the mean regret is {whole}.")
-        return texts(*told, *about_levels(self.difficulty, self.rules), *self.notes)
-
-    def breakdown(self) -> list[Block]:
-        """The worst levels, and the regret by power."""
-        worst = []
-        for each in self.worst:
-            figures = (f"{figure:z.3f}" for figure in (each.optimum, each.score, each.regret))
-            worst.append([each.level, *figures, span(each.ci95, 3), self._powers(each.level)])
-        header = ["level", "optimum", "score", "regret", "95% interval", "powers"]
-        blocks: list[Block] = [Heading("The worst levels"), Table(header, worst, (5,))]
-        by_power = {row.power: [row.power.value, "0", "-", "0", "-"] for row in self.by_power}
-        for row in self.by_power:
-            regret = f"{row.mean_regret:z.3f} ± {(row.ci95[1] - row.ci95[0]) / 2:.3f}"
-            first = 1 if row.holder == "hero" else 3
-            by_power[row.power][first : first + 2] = str(row.levels), regret
-        if by_power:
-            header = ["power", "levels", "on the hero", "levels", "on the opponent"]
-            blocks += [Heading("Mean regret by power"), Table(header, list(by_power.values()))]
-        return blocks
+        return subjects.levels.answer(self)
 
     def report(self) -> Report:
-        warnings = cut_off_warnings([("", self.result)], f"turn {self.max_turns:,}")
-        return Report("Regret on levels", self.answer() + self.breakdown(), warnings)
+        """The answer, the worst levels, and the regret by power."""
+        return subjects.levels.report(self)
 
     def __str__(self) -> str:
-        fights = f"{self._counted}, {counted(self.fights_a_level, 'fight')} each"
-        return f"mean regret {self.mean_regret:z.4f} (95% interval {span(self.ci95)}; {fights})"
-
-    @property
-    def _counted(self) -> str:
-        return count_levels(len(self.levels), self.difficulty, self.split)
-
-    def _powers(self, name: Name) -> str:
-        if isinstance(name, str) or self.difficulty is None:
-            return "-"
-        [pairing] = level(name, self.difficulty).pairings
-        held = (", ".join(sorted(h.powers)) or "none" for h in (pairing.hero, pairing.opponent))
-        return " against ".join(held)
+        return subjects.levels.summary(self)
 
 
 def evaluate_levels(
@@ -216,32 +174,36 @@ def summarise(
     chosen: LevelSet, optima: Mapping[Name, float], tallies: Ints, notes: tuple[str, ...] = ()
 ) -> LevelScores:
     """`tallies` has a row for each pairing of each level."""
-    best, pools = np.array(list(optima.values())), [chosen.games[n].pairings for n in optima]
+    best = np.array(list(optima.values()))
+    pools = [chosen.games[name].pairings for name in optima]
     weights = np.array([pairing.weight for pool in pools for pairing in pool])
     rows_of = np.split(np.arange(len(weights)), np.cumsum([len(pool) for pool in pools])[:-1])
 
     def regret_on(places: Sequence[int]) -> tuple[float, tuple[float, float]]:
+        """The mean regret on the levels at these places, and its interval."""
         rows = np.concatenate([rows_of[place] for place in places])
-        score, optimum = Score.of_strata(tallies[rows], weights[rows]), float(best[places].mean())
+        score = Score.of_strata(tallies[rows], weights[rows])
+        optimum = float(best[places].mean())
         low, high = score.ci95 or (0, 1)
         return optimum - score.score, (optimum - high, optimum - low)
 
-    def holding(holder: str, power: Power) -> list[int]:
-        holds = (any(power in getattr(p, holder).powers for p in pool) for pool in pools)
-        return [place for place, does in enumerate(holds) if does]
+    each = []
+    for place, (name, optimum) in enumerate(optima.items()):
+        regret, interval = regret_on([place])
+        each.append(LevelScore(name, optimum, score=optimum - regret, regret=regret, ci95=interval))
 
-    each = [
-        LevelScore(name, optimum, optimum - regret, regret, interval)
-        for place, (name, optimum) in enumerate(optima.items())
-        for regret, interval in [regret_on([place])]
-    ]
-    by_power = [
-        PowerRegret(power, holder, len(places), *regret_on(places))
-        for holder in ("hero", "opponent")
-        for power in Power
-        if (places := holding(holder, power))
-    ]
-    regrets, (mean, interval) = [e.regret for e in each], regret_on(range(len(each)))
+    by_power = []
+    for holder, power in product(("hero", "opponent"), Power):
+        places = [
+            place
+            for place, pool in enumerate(pools)
+            if any(power in getattr(pairing, holder).powers for pairing in pool)
+        ]
+        if places:
+            by_power.append(PowerRegret(power, holder, len(places), *regret_on(places)))
+
+    regrets = [own.regret for own in each]
+    mean, interval = regret_on(range(len(each)))
     margin = None
     if len(each) >= _SAMPLE_OF_LEVELS and chosen.difficulty is not None:
         margin = margin_of_mean(float(np.std(regrets, ddof=1)), len(each))

@@ -140,13 +140,6 @@ def count_levels(count: int, difficulty: Difficulty | None, split: Split | None)
     return counted(count, f"{difficulty}{' validation' * (split == 'validation')} level")
 
 
-def about_levels(difficulty: Difficulty | None, rules: Rules) -> list[str]:
-    """A sentence on ranges of the user's own, and one on house rules, if there are any."""
-    if isinstance(difficulty, str | None):
-        return rules.notice
-    return [f"The levels are as on easy, but for: {difficulty.describe()}.", *rules.notice]
-
-
 def as_json(scores: Any) -> dict[str, Any]:
     """A result on levels, which has its rules only if they are not the default."""
     return {n: each for n, each in asdict(scores).items() if n != "rules"} | dict(

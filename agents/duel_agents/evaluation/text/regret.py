@@ -13,10 +13,8 @@ from duel_agents.evaluation.levels.sets import (
     LevelsLike,
     Name,
     Split,
-    about_levels,
     as_json,
     choose_levels,
-    count_levels,
 )
 from duel_agents.evaluation.text.fights import (
     Account,
@@ -26,23 +24,23 @@ from duel_agents.evaluation.text.fights import (
     play_fights,
 )
 from duel_agents.evaluation.text.transcripts import Transcript
-from duel_agents.reports.blocks import aside, texts
-from duel_agents.reports.report import Report
-from duel_agents.scores import Score, cut_off_warnings
+from duel_agents.scores import Score
 from duel_agents.solver.move_scores import ScoreTables
-from duel_agents.stats import margin_of_mean, span
+from duel_agents.stats import margin_of_mean
+from duel_agents.wording import Report, subjects
 from duel_env import InputError
 from duel_env.common.errors import require_whole, warn
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
-from duel_env.common.text import counted, quote
+from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
 from duel_env.duel.difficulty import Difficulty, DifficultyLike
 from duel_env.duel.envs.text import TextEnv, require_scripts
 from duel_env.duel.rules import DEFAULT_RULES, Rules, RulesLike
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
-_MOST_FIGHTS, _MOST_AT_ONCE = 100_000, 256
+_MOST_FIGHTS = 100_000
+_MOST_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -83,26 +81,11 @@ class TextScores:
         return as_json(self) | {"result": self.result.to_json()} | more
 
     def report(self) -> Report:
-        low, high = self.result.ci95 or (0, 1)
-        by_wins = self.optimum - self.result.score, span((self.optimum - high, self.optimum - low))
-        told = texts(
-            f"The {self}.",
-            f"{self.invalid:,} of its {self.calls:,} replies ({self.invalid_share:.1%}) had no"
-            " clear move, and were played at random.",
-            "Estimated from its wins alone, which luck can put below 0, it is {:z.4f} ({}).".format(
-                *by_wins
-            ),
-            *about_levels(self.difficulty, self.rules),
-        )
-        meaning = aside("Regret is the score that its moves lost, by the solver's exact scores.")
-        warnings = cut_off_warnings([("", self.result)], f"turn {self.max_turns:,}")
-        return Report("Regret of a text agent", [*told, meaning], warnings)
+        """The regret, the invalid replies, and the regret by its wins alone."""
+        return subjects.text_agent.report(self)
 
     def __str__(self) -> str:
-        levels = count_levels(len(self.levels), self.difficulty, self.split)
-        interval = f"95% interval {span(self.ci95)}; " if self.ci95 else ""
-        fights = counted(len(self.levels[0].regrets), "fight")
-        return f"mean regret on {levels} is {self.mean_regret:z.4f} ({interval}{fights} each)"
+        return subjects.text_agent.summary(self)
 
 
 def evaluate_text(
@@ -168,7 +151,8 @@ def _summarise(chosen: LevelSet, ended: Sequence[Sequence[Account]]) -> TextScor
     regrets = np.array([[fight.regret for fight in own] for own in ended])
     tallies = np.array([sum(fight.tally for fight in own) for own in ended])
     optima = [float(np.mean([fight.optimum for fight in own])) for own in ended]
-    mean, interval = float(regrets.mean()), None
+    mean = float(regrets.mean())
+    interval = None
     if regrets.size > 1:
         variance = regrets.var(axis=1 if regrets.shape[1] > 1 else 0, ddof=1).mean()
         margin = margin_of_mean(float(variance) ** 0.5, regrets.size)

@@ -7,19 +7,16 @@ from typing import Any, Unpack
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.policies.duel import find_matchup
-from duel_agents.reports.blocks import Script, Text, texts
-from duel_agents.reports.report import Report
-from duel_agents.scores import Gain, Score, cut_off_warnings
+from duel_agents.scores import Gain, Score
 from duel_agents.search.chains.objective import Objective
-from duel_agents.search.chains.outlook import OUTLOOKS, Outlook, outlook_of
+from duel_agents.search.chains.outlook import Outlook, outlook_of
 from duel_agents.search.chains.search import search_chain
 from duel_agents.search.chains.settings import shorter_search
+from duel_agents.wording import Report, subjects
 from duel_env import Chain, Matchup
-from duel_env.common.language import placed, tr
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
-from duel_env.duel.moves import CONVERSIONS
 
 COUNTER_EFFORT = 0.4  # Of a search's turns.
 SOLVES = 12  # A chain is scored exactly if that many solves would be quick.
@@ -38,12 +35,7 @@ class CounterChain:
         return {"opponent": self.opponent, "chain": str(self.chain), **self.result.to_json()}
 
     def __str__(self) -> str:
-        return tr(
-            "If {opponent} answers with {chain}, the chain scores {result} against it.",
-            opponent=self.opponent,
-            chain=self.chain,
-            result=self.result,
-        )
+        return subjects.chain.on_a_counter(self)
 
 
 @dataclass(frozen=True)
@@ -83,42 +75,8 @@ class FoundChain:
         }
 
     def report(self, title: str = "The matchup") -> Report:
-        found, sheet = (
-            tr("the best chain found scores {result}", result=self.result),
-            tr("As written"),
-        )
-        if self.is_robust and len(self.counters) > 1:
-            found = tr(
-                "the safest chain found scores {result} against each one's worst counter"
-                " found, on average",
-                result=self.result,
-            )
-            sheet = tr("Against its own counters")
-        elif self.is_robust:
-            found = tr(
-                "the safest chain found scores {result} against its worst counter found",
-                result=self.result,
-            )
-            sheet = tr("Against its own counter")
-        shares = self.chain.distribution
-        blocks = texts(tr(OUTLOOKS[self.outlook])) if self.outlook else []
-        blocks += [Text(placed(title, f"{found}.")), Script(str(self.chain))]
-        blocks += texts(tr("It chooses {moves}.", moves=shares.in_words()))
-        if bool(shares.charge) != bool(shares.fireball):
-            blocks += texts(tr(CONVERSIONS))
-        if self.sheet is self.result:
-            blocks += texts(tr("No chain found is clearly better than that of the sheet."))
-        else:
-            blocks += texts(
-                tr("{terms}, its sheet scores {score}.", terms=sheet, score=self.sheet),
-                tr("The gain is {gain}.", gain=self.gain),
-            )
-        counters = [
-            (tr("the counter of {opponent}", opponent=each.opponent), each.result)
-            for each in self.counters
-        ]
-        warnings = cut_off_warnings([(tr("the chain"), self.result), *counters])
-        return Report(title, blocks + texts(*self.counters), warnings)
+        """The chain with its score, what it gains, and its counters."""
+        return subjects.chain.report(self, title)
 
 
 def best_chain(
@@ -143,7 +101,7 @@ def best_chain(
             quick. The search itself always runs on the simulator.
         starts: Chains that may be good. The result is never clearly worse than any of them.
         counters: Whether to search for each opponent's answer too.
-        seed: Decides the dice of the search and of a simulated score.
+        seed: Decides the search, and the fights of a simulated score.
         max_turns: The turns after which a simulated fight is a draw.
         memory_mb: The most that the exact solver may take.
         workers: The number of threads, which changes no result.
@@ -161,12 +119,11 @@ def best_chain(
         chain = find_best_chain(matchup, seed, searching, [as_chain(start) for start in starts])
     result = evaluator.score(matchup.played_by(chain))
     answers = find_counters(evaluator, matchup.played_by(chain)) if counters else ()
-    is_sheet = chain == matchup.hero.behaviour
-    sheet = (
-        result if is_sheet else side_evaluator(evaluator, matchup).score(matchup.played_by(None))
-    )
+    sheet = result
+    if chain != matchup.hero.behaviour:
+        sheet = side_evaluator(evaluator, matchup).score(matchup.played_by(None))
     outlook = outlook_of(matchup, result, seed, evaluator.for_search(matchup))
-    return FoundChain(chain, result, answers, sheet, outlook)
+    return FoundChain(chain=chain, result=result, counters=answers, sheet=sheet, outlook=outlook)
 
 
 def side_evaluator(evaluator: Evaluator, matchup: Matchup) -> Evaluator:

@@ -10,18 +10,15 @@ from duel_agents.search.chains.objective import Objective
 from duel_agents.search.chains.settings import FULL_SEARCH
 from duel_agents.search.chains.trials import Trials
 from duel_env import Matchup, Move
-from duel_env.common.language import N_
 from duel_env.common.seeds import derive_seed
 
 Outlook: TypeAlias = Literal["none wins", "nearly any wins"] | None
 
-OUTLOOKS = {
-    "none wins": N_("No chain was found that wins."),
-    "nearly any wins": N_("Nearly any chain wins: 9 random ones in 10 score 0.95 or more."),
-}
-
-_WINNING, _NEARLY_ALL = 0.95, 0.9
-_RANDOM_CHAINS, _SHARE = 200, 0.025
+# "Nearly any wins" if this share of random chains has a winning score.
+_NEARLY_ALL = 0.9
+_WINNING = 0.95
+_RANDOM_CHAINS = 200
+_SHARE = 0.025  # Of a search's turns, for all of those.
 
 
 def outlook_of(matchup: Matchup, best: Score, seed: int, budget: Budget) -> Outlook:

@@ -1,16 +1,11 @@
 """What the searches for a playbook return."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from duel_agents.reports.blocks import Block, Script, Table, Text
-from duel_agents.reports.report import Report
-from duel_agents.scores import Score, cut_off_warnings
-from duel_agents.stats import span
+from duel_agents.scores import Score
+from duel_agents.wording import Report, subjects
 from duel_env import Playbook
-from duel_env.common.language import numeral, tr
-from duel_env.duel.playbooks.syntax import spoken
 
 
 @dataclass(frozen=True)
@@ -66,34 +61,8 @@ class FoundPlaybook(ScoredPlaybook):
         return super().to_json() | {"lines": lines, "by_length": lengths}
 
     def report(self, title: str = "The matchup") -> Report:
-        lengths = list(enumerate(self.by_length, 1))
-        rows = [
-            [
-                tr("at most {n}", n=n),
-                numeral(each.score, ".4f"),
-                each.result.interval,
-                spoken(each.playbook),
-            ]
-            for n, each in lengths
-        ]
-        blocks = [
-            Text(
-                tr(
-                    "{title}: the best playbook found scores {result}.",
-                    title=title,
-                    result=self.result,
-                )
-            ),
-            Script(spoken(self.playbook)),
-            *line_table(self.lines),
-            Table(
-                [tr("lines"), tr("score"), tr("95% interval"), tr("best playbook found")],
-                rows,
-                (0, 3),
-            ),
-        ]
-        scores = ((tr("the playbook of length {n}", n=n), each.result) for n, each in lengths)
-        return Report(title, blocks, cut_off_warnings(scores))
+        """The playbook, what each line does, and the best of each length."""
+        return subjects.playbook.report(self, title)
 
 
 @dataclass(frozen=True)
@@ -112,37 +81,5 @@ class Distilled(ScoredPlaybook):
         return super().to_json() | {"agreement": self.agreement, "lines": lines}
 
     def report(self, title: str = "The matchup", agent: str = "the agent") -> Report:
-        agrees = tr(
-            "makes the move of {agent} on {agreement:.0%} of turns",
-            agent=agent,
-            agreement=self.agreement,
-        )
-        blocks = [
-            Text(
-                tr(
-                    "{title}: this playbook {agrees}, and scores {result}.",
-                    title=title,
-                    agrees=agrees,
-                    result=self.result,
-                )
-            ),
-            Script(spoken(self.playbook)),
-            *line_table(self.lines),
-        ]
-        return Report(title, blocks, cut_off_warnings([(tr("the playbook"), self.result)]))
-
-
-def line_table(reports: Sequence[LineReport]) -> list[Block]:
-    """What each line of a playbook does, if it has several."""
-    if len(reports) < 2:
-        return []
-    rows = [
-        [
-            spoken(e.line),
-            numeral(e.share, ".1%"),
-            numeral(e.cost or 0, "z.4f"),
-            span(e.cost_ci95) if e.cost_ci95 else tr("exact"),
-        ]
-        for e in reports
-    ]
-    return [Table([tr("line"), tr("turns"), tr("cost of removing it"), tr("95% interval")], rows)]
+        """The playbook, how well it imitates the `agent`, and what each line does."""
+        return subjects.playbook.report_distilled(self, title, agent)

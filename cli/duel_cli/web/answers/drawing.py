@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from types import UnionType
 from typing import Any, TypeAlias
 
 from duel_agents import Budget, Report, Score
-from duel_agents.reports.blocks import Block, Picture, Script, Text
+from duel_agents.reports.blocks import Block, Picture
 from duel_agents.reports.charts import inset
 from duel_agents.reports.html import draw_blocks
 from duel_agents.reports.words import range_of, share, shift, wins
@@ -24,18 +23,29 @@ _VISIBLE_DRAWS = 0.005
 
 def drawn(
     report: Report,
-    shown: type | UnionType | None = Text | Script | Picture,
-    narrow: bool = False,
+    shown: Sequence[str] = (),
+    *,
     lead: Sequence[Block] = (),
+    left_out: Sequence[str] = (),
+    narrow: bool = False,
 ) -> Answer:
-    """The `lead` and the blocks that are `shown`, with the others and the asides folded away."""
+    """A report as the `html` of a panel, with `more` that is folded away under it.
+
+    Args:
+        report: Its warnings become the panel's.
+        shown: The names of the sections that show. The others are folded away.
+        lead: Blocks that come before those.
+        left_out: The names of sections that the panel shows in its own way, or not at all.
+        narrow: Whether its pictures are for a phone.
+    """
     for warning in report.warnings:
         warn(warning)
-    first, rest = list(lead), list[Block]()
-    for block in report.blocks:
-        is_shown = shown and isinstance(block, shown) and not getattr(block, "is_aside", False)
-        (first if is_shown else rest).append(_fitted(block, narrow))
-    return {"html": draw_blocks(first), "more": draw_blocks(rest)}
+    folded = [name for name in report.sections if name not in (*shown, *left_out)]
+    parts = {"html": [*lead, *report.pick(*shown)], "more": report.pick(*folded)}
+    return {
+        part: draw_blocks([_fitted(block, narrow) for block in blocks])
+        for part, blocks in parts.items()
+    }
 
 
 def _fitted(block: Block, narrow: bool) -> Block:

@@ -57,7 +57,7 @@ def best_chain(duel: Duel) -> Answer:
     lead: list[Block] = [Text(told), Script(str(found.chain))]
     if isinstance(duel.opponent, list):
         lead.append(Text(tr("This is {matchup}.", matchup=matchup.briefly)))
-    answer = drawn(found.report(matchup.briefly), None, lead=lead)
+    answer = drawn(found.report(matchup.briefly), lead=lead)
     return answer | {"script": str(found.chain), "is_new": is_new, "result": found.result.to_json()}
 
 
@@ -71,18 +71,20 @@ def playbook(duel: Duel) -> Answer:
     )
     script = spoken(found.playbook)
     lead = Text(told), Script(script)
-    return drawn(found.report(str(matchup)), None, lead=lead) | {"script": script}
+    return drawn(found.report(str(matchup)), lead=lead) | {"script": script}
 
 
 def explain(duel: Duel, narrow: bool = False) -> Answer:
     matchup = duel.matchup()
     found = duel_agents.explain(scenario=matchup, budget=BUDGET)
-    return drawn(replace(found, result=figure(matchup)).report(), narrow=narrow)
+    return drawn(
+        replace(found, result=figure(matchup)).report(), ["answer", "chart"], narrow=narrow
+    )
 
 
 def sweep(duel: Duel, stat: Key, narrow: bool = False) -> Answer:
     found = duel_agents.breakpoints(stat, scenario=duel.matchup(), budget=BUDGET)
-    return drawn(figures.of_sweep(found).report(), narrow=narrow)
+    return drawn(figures.of_sweep(found).report(), ["answer", "chart"], narrow=narrow)
 
 
 def upgrades(duel: Duel, narrow: bool = False) -> Answer:
@@ -93,7 +95,7 @@ def upgrades(duel: Duel, narrow: bool = False) -> Answer:
     changes = {each.change for each in figures.offered(found)}
     found = figures.of_upgrades(found)
     offers = [_offer(found, each) for each in found.upgrades if each.change in changes]
-    return drawn(found.report(), Text, narrow) | {"offers": offers}
+    return drawn(found.report(), ["answer"], narrow=narrow) | {"offers": offers}
 
 
 def _mix(hero: Hero) -> list[tuple[float, str]]:

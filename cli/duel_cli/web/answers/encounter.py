@@ -7,7 +7,6 @@ from typing import Annotated
 from pydantic import Field
 
 from duel_agents import Budget, skirmish
-from duel_agents.reports.blocks import Table, Text
 from duel_agents.reports.words import reach, share
 from duel_agents.scores import cut_off_warnings
 from duel_agents.skirmish.assessment import Assessment
@@ -60,4 +59,4 @@ def tune(encounter: Encounter, percent: Annotated[int, Field(ge=1, le=99)]) -> A
     found = _tuning(encounter.teams(), percent / 100, budget=BUDGET)
     enemies = zip(encounter.enemies, found.teams.enemies, strict=True)
     changes = {row.id: character_cells(enemy) for row, enemy in enemies}
-    return drawn(found.report(), Text | Table) | {"enemies": changes}
+    return drawn(found.report(), ["answer", "enemies", "comparison"]) | {"enemies": changes}

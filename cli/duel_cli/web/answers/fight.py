@@ -9,6 +9,7 @@ import duel_agents
 from duel_agents.evaluation.equilibrium import equilibrium_agent
 from duel_agents.evaluation.interactive import Bout
 from duel_agents.reports.html import draw_blocks
+from duel_agents.reports.subjects.advice import hint_terms, review_blocks
 from duel_agents.reports.words import share
 from duel_cli.web.answers.drawing import BUDGET, KEPT_RESULTS, Answer
 from duel_cli.web.sheets import Duel
@@ -60,14 +61,14 @@ class PlayedFight:
         """A hint or, once the fight is over, the review."""
         self._catch_up(terms, moves)
         if self._bout.is_over:
-            return {"html": draw_blocks(self._bout.review().blocks())}
+            return {"html": draw_blocks(review_blocks(self._bout.review()))}
         hint = self._bout.hint()
         if hint.scores is None:
-            return {"hint": {"move": int(hint.move), "wins": [], "words": hint.terms}}
+            return {"hint": {"move": int(hint.move), "wins": [], "words": hint_terms(hint)}}
         wins = [share(each) for each in hint.scores]
         if hint.is_clear and len(set(hint.scores)) > 1:
-            return {"hint": {"move": int(hint.move), "wins": wins, "words": hint.terms}}
-        words = tr("The best move is too close to call.") + " " + hint.terms
+            return {"hint": {"move": int(hint.move), "wins": wins, "words": hint_terms(hint)}}
+        words = tr("The best move is too close to call.") + " " + hint_terms(hint)
         return {"hint": {"move": None, "wins": wins, "words": words}}
 
     def _catch_up(self, terms: Terms, moves: list[Move]) -> None:

@@ -54,7 +54,7 @@ def of_sweep(found: Breakpoints) -> Breakpoints:
 def offered(found: Upgrades) -> list[Upgrade]:
     """The best few that help. The best change of a stat is always among them."""
     helping = [each for each in found.upgrades if each.helps]
-    stats = [each for each in helping if each.hero.powers == found.hero.powers]
+    stats = [each for each in found.of_stats if each.helps]
     best = helping[:_UPGRADES_OFFERED]
     return best if not stats or stats[0] in best else [*best[:-1], stats[0]]
 

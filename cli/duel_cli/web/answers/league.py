@@ -1,15 +1,15 @@
 """The questions of the League screen."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations
 
 import duel_agents
 from duel_agents.analysis.field import Field
-from duel_agents.reports.blocks import Heading, Matrix, PageOnly, Panels, Table, Text, texts
+from duel_agents.reports.blocks import Table, texts
 from duel_agents.reports.html import draw_blocks
-from duel_agents.reports.report import Report
-from duel_agents.reports.words import cell, wins
-from duel_agents.scores import too_close_to_first
+from duel_agents.reports.subjects.league import on_the_matrix
+from duel_agents.reports.words import cell, too_close_to_first, wins
 from duel_cli.web.answers.drawing import BUDGET, KEPT_RESULTS, Answer, drawn
 from duel_cli.web.sheets import League
 from duel_env.common.language import tr
@@ -24,7 +24,7 @@ def tournament(league: League) -> Answer:
     """The heroes as written, on the same fights as in the other two answers."""
     heroes, rules = league.read()
     found = _round_robin(Field.of(heroes, least=2, seed=0, budget=BUDGET, rules=rules))
-    grid = _grid(league, Matrix(found.entrants, found.opponents, found.cells))
+    grid = _grid(league, found.entrants, found.cells)
     # Each of a pair has played fights of its own. The first's are shown, as in the balance.
     for first, second in combinations(league.heroes, 2):
         grid["scores"][second.id][first.id] = 1 - grid["scores"][first.id][second.id]
@@ -39,23 +39,20 @@ def tournament(league: League) -> Answer:
     header = ["#", tr("name"), tr("wins"), tr("countered by"), tr("best against")]
     doubts = too_close_to_first([(each.name, each.result) for each in found.ranking])
     lead = texts(told, *doubts, *rules.sentences)
-    return drawn(_without(found.report(), Table, Matrix), None, lead=lead) | {
-        "grid": grid,
-        "ranking": draw_blocks([Table(header, rows, words=(1, 3, 4))]),
-    }
+    answer = drawn(found.report(), lead=lead, left_out=["ranking", "matrix", "chart"])
+    return answer | {"grid": grid, "ranking": draw_blocks([Table(header, rows, words=(1, 3, 4))])}
 
 
 def best_chains(league: League, narrow: bool = False) -> Answer:
     heroes, rules = league.read()
     found = _league(tuple(heroes), rules=rules, budget=BUDGET)
     report = found.report()
-    ranking = next(block for block in report.blocks if isinstance(block, Table))
-    rest = Report("", report.blocks[report.blocks.index(ranking) + 1 :], report.warnings)
-    lead = [*texts(*found.answer, *rules.sentences), found.on_the_matrix()]
+    lead = [*texts(*found.answer, *rules.sentences), on_the_matrix(found)]
+    left_out = ["answer", "ranking", "matrix", "heroes"]
     sheets = zip(league.heroes, found.sheets, strict=True)
-    return drawn(_without(rest, PageOnly, Panels), None, narrow, lead) | {
-        "grid": _grid(league, found.matrix()),
-        "ranking": draw_blocks([ranking]),
+    return drawn(report, lead=lead, left_out=left_out, narrow=narrow) | {
+        "grid": _grid(league, [entry.name for entry in found.heroes], found.cells),
+        "ranking": draw_blocks(report.pick("ranking")),
         "chains": {row.id: str(hero.behaviour) for row, hero in sheets},
     }
 
@@ -63,24 +60,12 @@ def best_chains(league: League, narrow: bool = False) -> Answer:
 def balance(league: League, narrow: bool = False) -> Answer:
     heroes, rules = league.read()
     found = _balance(tuple(heroes), rules=rules, budget=BUDGET)
-    report = found.report()
-    headings = [n for n, block in enumerate(report.blocks) if isinstance(block, Heading)]
-    end = headings[1 if found.outliers else 0]  # Of the verdict, and of the changes that it asks.
-    rest = Report("", report.blocks[end:], report.warnings)
-    return drawn(rest, Text, narrow, report.blocks[:end])
+    return drawn(found.report(), ["answer", "changes"], narrow=narrow)
 
 
-def _without(report: Report, *kinds: type) -> Report:
-    blocks = [block for block in report.blocks if not isinstance(block, kinds)]
-    return Report(report.title, blocks, report.warnings)
-
-
-def _grid(league: League, matrix: Matrix) -> Answer:
+def _grid(league: League, names: Sequence[str], cells: list[list[float | None]]) -> Answer:
     """The rows' ids, best first, and each one's score against each other, by id."""
     ids = {row.cells["name"].strip(): row.id for row in league.heroes}
-    columns = [ids[name] for name in matrix.columns]
-    scores = {
-        ids[name]: dict(zip(columns, row, strict=True))
-        for name, row in zip(matrix.rows, matrix.scores, strict=True)
-    }
-    return {"ranked": list(scores), "scores": scores}
+    ranked = [ids[name] for name in names]
+    rows = [dict(zip(ranked, row, strict=True)) for row in cells]
+    return {"ranked": ranked, "scores": dict(zip(ranked, rows, strict=True))}

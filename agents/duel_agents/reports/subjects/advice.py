@@ -1,0 +1,77 @@
+"""Advice to a person who plays a fight: a hint for a move, and the review at the end."""
+
+import numpy as np
+
+from duel_agents.evaluation.hints import Basis, Hint
+from duel_agents.evaluation.interactive import Review
+from duel_agents.reports.blocks import Block, Table, Text, aside
+from duel_agents.reports.words import share
+from duel_env.common.language import numeral, tr
+from duel_env.duel.moves import MOVE_NAMES
+
+_LARGE_TOTAL = 0.05  # Of score. In a long fight, moves that each cost little can add up to it.
+
+
+def hint_line(hint: Hint) -> str:
+    """The score of each move, on one line."""
+    if hint.scores is None:
+        move = tr(MOVE_NAMES[hint.move])
+        return tr("Only an estimate: the generalist's move here is {move}.", move=move)
+    digits = ".3f" if hint.basis is Basis.EXACT else ".2f"
+    moves = [
+        f"{tr(MOVE_NAMES[move])} {numeral(score, digits)}" for move, score in enumerate(hint.scores)
+    ]
+    if np.ptp(hint.scores):
+        moves[hint.move] += tr(" (best)") if hint.is_clear else tr(" (best, but too close to call)")
+    scores = ", ".join(moves)
+    if hint.basis is Basis.EXACT:
+        return tr("Exact scores: {scores}", scores=scores)
+    if hint.basis is Basis.GRID:
+        return tr("Estimated scores: {scores}", scores=scores)
+    return tr("Estimated scores, against a strong opponent: {scores}", scores=scores)
+
+
+def hint_terms(hint: Hint) -> str:
+    """What a hint's scores are, as wins."""
+    if hint.basis is Basis.EXACT:
+        return tr("The wins after each move are exact, with perfect play afterwards.")
+    if hint.basis is Basis.GRID:
+        return tr("The wins after each move are estimates, with strong play afterwards.")
+    if hint.basis is Basis.EQUILIBRIUM:
+        return tr("The wins after each move are estimates, with strong play on both sides.")
+    return hint_line(hint)
+
+
+def review_blocks(review: Review) -> list[Block]:
+    if not review.mistakes:
+        return [Text(_on_no_mistake(review))]
+    header = [tr("turn"), tr("you chose"), tr("wins"), tr("the best was"), tr("wins")]
+    rows = [
+        [
+            turn,
+            tr(MOVE_NAMES[move]),
+            share(hint.scores[move], digits=1),
+            tr(MOVE_NAMES[hint.move]),
+            share(hint.scores[hint.move], digits=1),
+        ]
+        for turn, move, hint in review.mistakes
+        if hint.scores is not None
+    ]
+    return [
+        Text(tr("Your costliest move:") if len(rows) == 1 else tr("Your costliest moves:")),
+        Table(header, rows, words=(1, 3)),
+        aside(hint_terms(review.mistakes[0].hint)),
+    ]
+
+
+def _on_no_mistake(review: Review) -> str:
+    if review.basis is Basis.GENERALIST:
+        return tr("These heroes have too many powers for a review of your moves.")
+    if review.total_cost > _LARGE_TOTAL:
+        return tr(
+            "No single move cost much, but together your moves cost about {share} of wins.",
+            share=share(review.total_cost),
+        )
+    if review.basis is Basis.EXACT:
+        return tr("None of your moves cost as much as 0.1% of wins.")
+    return tr("None of your moves was clearly a mistake.")

@@ -1,0 +1,171 @@
+"""A league's balance: the heroes who are out of line, the one-sided pairs, and the powers."""
+
+from functools import partial
+from typing import Any
+
+from duel_agents.analysis.balance import ONE_SIDED, Balance, PowerWorth
+from duel_agents.analysis.verdict import IN_LINE, TOO_STRONG, TOO_WEAK, Outlier
+from duel_agents.reports.blocks import Block, Heading, Picture, Table, aside, texts
+from duel_agents.reports.report import Report, Sections
+from duel_agents.reports.words import (
+    gain_cell,
+    how_sure,
+    on_brackets,
+    or_others,
+    reach,
+    shift,
+    signed,
+    too_close,
+    wins,
+)
+from duel_env.common.language import numeral, placed, tr
+from duel_env.common.text import first_few
+
+_MOST_NAMED = 6  # Heroes in a sentence.
+_MOST_LISTED = 40  # Heroes in a table's cell.
+
+
+def answer(found: Balance) -> list[str]:
+    return [*_on_the_heroes(found), _on_the_pairs(found), *_on_the_powers(found)]
+
+
+def report(found: Balance) -> Report:
+    sections: Sections = {
+        "answer": texts(*answer(found), *found.rules.notice),
+        "changes": _changes(found),
+        "pairs": _one_sided_pairs(found),
+        "powers": _powers(found),
+        "chart": [Picture(partial(_chart, found), tr("What each power gains"))],
+        "method": _method(found),
+    }
+    return Report.of_sections(tr("Balance"), sections, found.warnings)
+
+
+def _on_the_heroes(found: Balance) -> list[str]:
+    told = []
+    for verdict, ranked in ((TOO_STRONG, found.outliers), (TOO_WEAK, found.outliers[::-1])):
+        judged = [each for each in ranked if each.verdict == verdict]
+        names = [f"{each.hero.name} ({wins(each.result)})" for each in judged]
+        if names:
+            told.append(placed(tr(verdict).capitalize(), f"{first_few(names, _MOST_NAMED)}."))
+    if not told:
+        told.append(tr("No hero is clearly too strong or too weak."))
+    told.append(tr("In line is to win {:.0%} to {:.0%} against the others, as written.", *IN_LINE))
+    if found.borderline:
+        close = first_few(found.borderline, _MOST_NAMED)
+        told.append(tr("Too near the line to call: {close}.", close=close))
+    return told
+
+
+def _on_the_pairs(found: Balance) -> str:
+    low, high = (numeral(share, ".0%") for share in found.one_sided_range)
+    doubt = ""
+    if low != high:
+        doubt = tr(", or {low} to {high} with those too close to call", low=low, high=high)
+    return tr(
+        "One-sided pairs, in which one hero wins {one_sided:.0%} or more: {count:,}"
+        " of {pairs:,} ({share:.0%}{doubt}).",
+        one_sided=ONE_SIDED,
+        count=len(found.one_sided_pairs),
+        pairs=found.pairs,
+        share=found.one_sided,
+        doubt=doubt,
+    )
+
+
+def _on_the_powers(found: Balance) -> list[str]:
+    best, *after_best = found.powers
+    worst, *before_worst = reversed(found.powers)
+    return [
+        tr(
+            "Over {studied}, {label} is worth the most: {gain}.",
+            studied=_studied(found),
+            label=best.power.label,
+            gain=signed(best.gain),
+        ),
+        *_too_close_to(best, after_best),
+        tr("{label} is worth the least: {gain}.", label=worst.power.label, gain=signed(worst.gain)),
+        *_too_close_to(worst, before_worst),
+    ]
+
+
+def _too_close_to(worth: PowerWorth, others: list[PowerWorth]) -> list[str]:
+    return too_close([each.power.label for each in others if each.gain.overlaps(worth.gain)])
+
+
+def _studied(found: Balance) -> str:
+    count = len(found.heroes)
+    if found.left_out:
+        return tr("{count} of the {total} heroes", count=count, total=count + found.left_out)
+    return tr("{count} heroes", count=count)
+
+
+def _changes(found: Balance) -> list[Block]:
+    if not found.outliers:
+        return []
+    header = [tr("hero"), tr("is"), tr("change"), tr("wins")]
+    scores = [each.result for each in found.outliers]
+    scores += [each.fixed_result for each in found.outliers if each.fixed_result]
+    advice = tr(
+        "Each change is made alone: make one or two, and look again. A new chain and a"
+        " stat are not tried together."
+    )
+    return [
+        Heading(tr("The smallest change found that brings each into line")),
+        Table(header, [_change_row(each) for each in found.outliers], words=(0, 1, 2)),
+        aside(advice),
+        how_sure(scores),
+    ]
+
+
+def _change_row(outlier: Outlier) -> list[str]:
+    after = outlier.fixed_result
+    won = wins(outlier.result) if after is None else shift(outlier.result, after)
+    return [outlier.hero.name, tr(outlier.verdict), outlier.change or tr("none found"), won]
+
+
+def _one_sided_pairs(found: Balance) -> list[Block]:
+    beaten: dict[str, list[str]] = {}
+    for pair in found.one_sided_pairs:
+        beaten.setdefault(pair.winner, []).append(pair.loser)
+    if not beaten:
+        return []
+    winners = sorted(beaten, key=lambda name: -len(beaten[name]))
+    header = [tr("hero"), tr("wins {one_sided:.0%} or more against", one_sided=ONE_SIDED)]
+    rows = [[name, first_few(beaten[name], _MOST_LISTED)] for name in winners]
+    return [Heading(tr("The one-sided pairs")), Table(header, rows, words=(0, 1))]
+
+
+def _powers(found: Balance) -> list[Block]:
+    header = [tr("power"), tr("gain"), tr("held by"), tr("best for")]
+    rows = [
+        [each.power.label, gain_cell(each.gain), each.holders, _best_for(each)]
+        for each in found.powers
+    ]
+    return [Heading(tr("What each power is worth")), Table(header, rows, words=(0, 3))]
+
+
+def _best_for(worth: PowerWorth) -> str:
+    if worth.best_for is None:
+        return "-"
+    name, gain = worth.best_for
+    return f"{name} ({signed(gain)}){or_others(worth.as_good_for)}"
+
+
+def _method(found: Balance) -> list[Block]:
+    margin = reach((each.gain.value, each.gain.ci95) for each in found.powers)
+    drawn = tr("allowing for the draw of the heroes") if found.is_sample else tr("for these heroes")
+    return [
+        aside(tr("A gain is the wins with the power minus those without, each on its best chain.")),
+        aside(tr("Each is within {margin} (95% interval), {drawn}.", margin=margin, drawn=drawn)),
+        *on_brackets(each.gain for each in found.powers),
+    ]
+
+
+def _chart(found: Balance) -> Any:
+    from duel_agents.reports.charts import gain_chart, titled
+
+    gains = {each.power.label: each.gain for each in found.powers}
+    dots = [[gain.value for gain in each.by_hero.values()] for each in found.powers]
+    title = tr("What a power is worth, over {studied}", studied=_studied(found))
+    return gain_chart(gains, titled(title + found.rules.suffix), dots)

@@ -1,0 +1,75 @@
+"""The best or the safest chain that a search has found."""
+
+from duel_agents.reports.blocks import Block, Script, Text, texts
+from duel_agents.reports.report import Report, Sections
+from duel_agents.scores import cut_off_warnings
+from duel_agents.search.chains.best_chain import CounterChain, FoundChain
+from duel_env.common.language import N_, placed, tr
+from duel_env.duel.moves import CONVERSIONS
+
+OUTLOOKS = {
+    "none wins": N_("No chain was found that wins."),
+    "nearly any wins": N_("Nearly any chain wins: 9 random ones in 10 score 0.95 or more."),
+}
+
+
+def report(found: FoundChain, title: str) -> Report:
+    sections: Sections = {
+        "outlook": texts(tr(OUTLOOKS[found.outlook])) if found.outlook else [],
+        "answer": [Text(placed(title, f"{_on_the_score(found)}.")), Script(str(found.chain))],
+        "moves": _moves(found),
+        "gain": texts(*_on_the_gain(found)),
+        "counters": texts(*found.counters),
+    }
+    scores = [(tr("the chain"), found.result)]
+    scores += [
+        (tr("the counter of {opponent}", opponent=each.opponent), each.result)
+        for each in found.counters
+    ]
+    return Report.of_sections(title, sections, cut_off_warnings(scores))
+
+
+def on_a_counter(counter: CounterChain) -> str:
+    return tr(
+        "If {opponent} answers with {chain}, the chain scores {result} against it.",
+        opponent=counter.opponent,
+        chain=counter.chain,
+        result=counter.result,
+    )
+
+
+def _on_the_score(found: FoundChain) -> str:
+    if not found.is_robust:
+        return tr("the best chain found scores {result}", result=found.result)
+    if len(found.counters) > 1:
+        return tr(
+            "the safest chain found scores {result} against each one's worst counter"
+            " found, on average",
+            result=found.result,
+        )
+    return tr(
+        "the safest chain found scores {result} against its worst counter found",
+        result=found.result,
+    )
+
+
+def _moves(found: FoundChain) -> list[Block]:
+    shares = found.chain.distribution
+    told = [tr("It chooses {moves}.", moves=shares.in_words())]
+    if bool(shares.charge) != bool(shares.fireball):  # Alone, either would look like a mistake.
+        told.append(tr(CONVERSIONS))
+    return texts(*told)
+
+
+def _on_the_gain(found: FoundChain) -> list[str]:
+    if found.sheet is found.result:
+        return [tr("No chain found is clearly better than that of the sheet.")]
+    terms = tr("As written")
+    if found.is_robust and len(found.counters) > 1:
+        terms = tr("Against its own counters")
+    elif found.is_robust:
+        terms = tr("Against its own counter")
+    return [
+        tr("{terms}, its sheet scores {score}.", terms=terms, score=found.sheet),
+        tr("The gain is {gain}.", gain=found.gain),
+    ]

@@ -1,0 +1,57 @@
+"""Cross-play: a tournament of agents, each of which plays both seats."""
+
+import numpy as np
+
+from duel_agents.reports.blocks import Table, aside, texts
+from duel_agents.reports.report import Report, Sections
+from duel_agents.reports.subjects import tournament
+from duel_agents.reports.words import too_close_to_first
+from duel_agents.tournaments.cross_play import CrossPlay
+from duel_env.common.language import placed, tr
+from duel_env.common.text import shorten, shorten_apart
+
+_MOST_WITH_INTERVALS = 8  # Agents. The matrix of more would be too wide.
+
+
+def report(found: CrossPlay) -> Report:
+    plain = tournament.report(found)
+    matrix = plain.pick("matrix")
+    method = plain.pick("method")
+    if len(found.entrants) <= _MOST_WITH_INTERVALS:
+        matrix = [_matrix_with_intervals(found)]
+        fights = tournament.fights_a_pair(found)
+        method = [aside(tr("{fights_a_pair}, with 95% intervals.", fights_a_pair=fights))]
+    heroes = shorten(found.title.removesuffix(found.rules.suffix), 60)
+    sections: Sections = {
+        "answer": texts(_answer(found)),
+        "ranking": plain.pick("ranking"),
+        "matrix": matrix,
+        "method": [*method, aside(tr("Each pair plays both seats equally often."))],
+        "chart": [tournament.heat_map(found, heroes)],
+    }
+    return Report.of_sections("Cross-play", sections, plain.warnings)
+
+
+def _answer(found: CrossPlay) -> str:
+    first = found.ranking[0]
+    leader = tr(
+        "{name} comes first, with {score:.3f} ({interval}).",
+        name=first.name,
+        score=first.result.score,
+        interval=first.result.interval,
+    )
+    doubts = too_close_to_first([(each.name, each.result) for each in found.ranking])
+    return " ".join([placed(found.title, leader), *doubts])
+
+
+def _matrix_with_intervals(found: CrossPlay) -> Table:
+    margins = np.abs(found.ci95 - found.matrix[..., None]).max(axis=-1)
+    rows = [
+        [name, *map(_cell, found.matrix[row], margins[row])]
+        for row, name in enumerate(found.entrants)
+    ]
+    return Table([tr("score against"), *shorten_apart(found.opponents, 13)], rows)
+
+
+def _cell(score: float, margin: float) -> str:
+    return "-" if np.isnan(score) else tr("{:.3f} ± {:.3f}", score, margin)

@@ -1,0 +1,181 @@
+"""A league in which every hero has taken its best chain."""
+
+from functools import partial
+from typing import Any
+
+from duel_agents.analysis.best_response_dynamics import Settling
+from duel_agents.analysis.league import Entry, League
+from duel_agents.reports.blocks import (
+    Block,
+    Card,
+    Heading,
+    Matrix,
+    PageOnly,
+    Panels,
+    Picture,
+    Script,
+    Table,
+    Text,
+    aside,
+    texts,
+)
+from duel_agents.reports.report import Report, Sections
+from duel_agents.reports.sheets import sheet_blocks
+from duel_agents.reports.subjects.chain import OUTLOOKS
+from duel_agents.reports.words import (
+    cell,
+    gain_cell,
+    how_sure,
+    on_brackets,
+    or_others,
+    reach,
+    shift,
+    too_close,
+    too_close_to_first,
+    wins,
+)
+from duel_agents.scores import cut_off_warnings, worst_cut_offs
+from duel_env.common.language import placed, tr
+from duel_env.common.text import first_few
+from duel_env.duel.moves import CONVERSIONS
+
+_MOST_NAMED = 6  # Heroes in a sentence.
+
+
+def answer(found: League) -> list[str]:
+    first = found.heroes[0]
+    leader = tr(" {name} ranks first, and wins {wins}.", name=first.name, wins=wins(first.result))
+    if found.settling:
+        told = [_on_settling(found.settling), tr("With all on their new chains,") + leader]
+    else:
+        told = [tr("With its best chain found, against the others as they are written,") + leader]
+    told += too_close_to_first([(entry.name, entry.result) for entry in found.heroes])
+    return [*told, *_on_the_largest_gain(found)]
+
+
+def report(found: League) -> Report:
+    names = [entry.name for entry in found.heroes]
+    grid = [Heading(tr("Who beats whom")), on_the_matrix(found), Matrix(names, names, found.cells)]
+    sections: Sections = {
+        "answer": texts(*answer(found), *found.rules.notice),
+        "ranking": [_ranking(found)],
+        "gains": _gains(found),
+        "method": _method(found),
+        "chart": [Picture(partial(_chart, found), tr("Each hero's wins, before and after"))],
+        "matrix": [PageOnly(grid)],
+        "heroes": [
+            PageOnly([Heading(tr("The heroes"))]),
+            Panels([_card(entry) for entry in found.heroes]),
+        ],
+    }
+    scores = [(each.name, score) for each in found.heroes for score in (each.result, each.before)]
+    title = tr("A league of {count} heroes", count=len(found.heroes))
+    return Report.of_sections(title, sections, cut_off_warnings(worst_cut_offs(scores)))
+
+
+def on_the_matrix(found: League) -> Text:
+    """How to read the league's `cells`."""
+    column = tr("as written. So the two cells of a pair need not add up to 100")
+    if found.settling:
+        column = tr("on its new chain. The two cells of a pair come from different fights")
+    told = tr("The row's wins in %, on its new chain, against the column {column}.", column=column)
+    return aside(told)
+
+
+def _on_settling(settling: Settling) -> str:
+    if settling.outcome == "settled":
+        return tr(
+            "The league settles: in round {rounds}, no hero gained more than the noise.",
+            rounds=settling.rounds,
+        )
+    who = first_few(settling.restless, _MOST_NAMED)
+    told = tr("The league has not settled, and these still gain by changing: {who}.", who=who)
+    if settling.outcome == "circle":
+        told = tr(
+            "The league goes round in a circle, with these changing their chains: {who}.", who=who
+        )
+    return tr(
+        "{told} The chains are those of round {rounds}, which may favour whoever changed last.",
+        told=told,
+        rounds=settling.rounds,
+    )
+
+
+def _on_the_largest_gain(found: League) -> list[str]:
+    most = max(found.heroes, key=lambda entry: entry.gain.value)
+    if not most.gain.is_clear_rise:
+        return [tr("No hero clearly gains.")]
+    told = tr(
+        "{name} gains the most: it wins {shift}.",
+        name=most.name,
+        shift=shift(most.before, most.result),
+    )
+    others = [entry for entry in found.heroes if entry is not most]
+    return [told, *too_close([entry.name for entry in others if entry.gain.overlaps(most.gain)])]
+
+
+def _ranking(found: League) -> Table:
+    header = ["#", tr("was"), tr("name"), tr("wins before"), tr("after"), tr("new chain")]
+    rows = [
+        [each.rank, each.rank_before, each.name, cell(each.before), cell(each.result), each.chain]
+        for each in found.heroes
+    ]
+    return Table(header, rows, words=(2, 5))
+
+
+def _gains(found: League) -> list[Block]:
+    header = [tr("name"), tr("gain"), tr("the chain chooses"), tr("hardest opponent")]
+    rows = []
+    for entry in found.heroes:
+        opponent, score = entry.hardest[0]
+        hardest = f"{opponent} ({wins(score)}){or_others(entry.as_hard)}"
+        moves = entry.chain.distribution.in_words()
+        rows.append([entry.name, gain_cell(entry.gain), moves, hardest])
+    outlooks = [
+        placed(entry.name, tr(OUTLOOKS[entry.outlook])) for entry in found.heroes if entry.outlook
+    ]
+    return [Table(header, rows, words=(0, 2, 3)), *texts(*outlooks)]
+
+
+def _method(found: League) -> list[Block]:
+    terms = tr("Before, all play as written. After, a hero alone has changed its chain.")
+    if found.settling:
+        terms = tr(
+            "Before, all play as written. After, all have adapted, so a hero can lose"
+            " ground. They adapt in the file's order, and another order may end"
+            " elsewhere."
+        )
+    pairs = [score for entry in found.heroes for score in entry.against.values()]
+    margin = reach((each.score, each.ci95) for each in pairs)
+    return [
+        aside(terms),
+        aside(tr(CONVERSIONS)),
+        how_sure(score for entry in found.heroes for score in (entry.before, entry.result)),
+        aside(tr("Against one opponent, it is within {margin}.", margin=margin)),
+        *on_brackets(entry.gain for entry in found.heroes),
+    ]
+
+
+def _card(entry: Entry) -> Card:
+    play = tr(
+        "It chooses {moves}, and wins {shift}.",
+        moves=entry.chain.distribution.in_words(),
+        shift=shift(entry.before, entry.result),
+    )
+    hardest = ", ".join(f"{name} ({wins(score)})" for name, score in entry.hardest)
+    blocks = [
+        *sheet_blocks(entry.hero),
+        Script(str(entry.chain)),
+        Text(play),
+        aside(tr("Before: {chain}", chain=entry.chain_before)),
+        Text(tr("Hardest opponents: {listed}.", listed=hardest)),
+    ]
+    return Card(f"{entry.rank}. {entry.name}", blocks)
+
+
+def _chart(found: League) -> Any:
+    from duel_agents.reports.charts import arrow_chart, titled
+
+    rows = [(entry.name, entry.score_before, entry.score) for entry in found.heroes]
+    title = tr("Once all have adapted") if found.settling else tr("If each hero adapts alone")
+    return arrow_chart(rows, titled(title + found.rules.suffix))

@@ -1,0 +1,91 @@
+"""An agent's regret over many levels, and the words that all results on levels share."""
+
+from duel_agents.evaluation.levels.regret import LevelScores
+from duel_agents.evaluation.levels.sets import Name, count_levels
+from duel_agents.reports.blocks import Block, Heading, Table, texts
+from duel_agents.reports.report import Report, Sections
+from duel_agents.scores import cut_off_warnings
+from duel_agents.stats import span
+from duel_env import Rules, level
+from duel_env.common.text import counted
+from duel_env.duel.difficulty import Difficulty
+
+
+def summary(found: LevelScores) -> str:
+    sample = f"{_levels(found)}, {counted(found.fights_a_level, 'fight')} each"
+    return f"mean regret {found.mean_regret:z.4f} (95% interval {span(found.ci95)}; {sample})"
+
+
+def answer(found: LevelScores) -> list[Block]:
+    fights = counted(found.fights_a_level, "fight")
+    told = [
+        f"The mean regret on {_levels(found)} is {found.mean_regret:z.4f} (95% interval"
+        f" {span(found.ci95)}), and the median {found.median_regret:z.4f}.",
+        f"The score is {found.result.score:.4f}, from {fights} a level; that of perfect play is"
+        f" {found.optimum:.4f} (exact).",
+    ]
+    if found.ci95_all_levels:
+        interval = span(found.ci95_all_levels)
+        told.append(f"Taking these levels as a sample of all, the mean regret is {interval}.")
+    return texts(*told, *about_levels(found.difficulty, found.rules), *found.notes)
+
+
+def report(found: LevelScores) -> Report:
+    sections: Sections = {
+        "answer": answer(found),
+        "breakdown": [*_worst_levels(found), *_by_power(found)],
+    }
+    warnings = cut_off_warnings([("", found.result)], limit=f"turn {found.max_turns:,}")
+    return Report.of_sections("Regret on levels", sections, warnings)
+
+
+def about_levels(difficulty: Difficulty | None, rules: Rules) -> list[str]:
+    """A sentence on ranges of the user's own, and one on house rules, if there are any."""
+    if isinstance(difficulty, str | None):
+        return rules.notice
+    return [f"The levels are as on easy, but for: {difficulty.describe()}.", *rules.notice]
+
+
+def _levels(found: LevelScores) -> str:
+    return count_levels(len(found.levels), found.difficulty, found.split)
+
+
+def _worst_levels(found: LevelScores) -> list[Block]:
+    header = ["level", "optimum", "score", "regret", "95% interval", "powers"]
+    rows = [
+        [
+            each.level,
+            f"{each.optimum:z.3f}",
+            f"{each.score:z.3f}",
+            f"{each.regret:z.3f}",
+            span(each.ci95, digits=3),
+            _powers(each.level, found.difficulty),
+        ]
+        for each in found.worst
+    ]
+    return [Heading("The worst levels"), Table(header, rows, words=(5,))]
+
+
+def _powers(name: Name, difficulty: Difficulty | None) -> str:
+    if isinstance(name, str) or difficulty is None:
+        return "-"
+    [pairing] = level(name, difficulty).pairings
+    held = [", ".join(sorted(each.powers)) or "none" for each in (pairing.hero, pairing.opponent)]
+    return " against ".join(held)
+
+
+def _by_power(found: LevelScores) -> list[Block]:
+    cells = {}
+    for each in found.by_power:
+        low, high = each.ci95
+        regret = f"{each.mean_regret:z.3f} ± {(high - low) / 2:.3f}"
+        cells[each.power, each.holder] = [str(each.levels), regret]
+    if not cells:
+        return []
+    unheld = ["0", "-"]
+    rows = [
+        [power.value, *cells.get((power, "hero"), unheld), *cells.get((power, "opponent"), unheld)]
+        for power in dict.fromkeys(each.power for each in found.by_power)
+    ]
+    header = ["power", "levels", "on the hero", "levels", "on the opponent"]
+    return [Heading("Mean regret by power"), Table(header, rows)]

@@ -1,0 +1,73 @@
+"""A skirmish's party on its best chains, beside its other ways to play."""
+
+from duel_agents.reports.blocks import Block, Script, Table, Text, aside
+from duel_agents.reports.report import Report, Sections
+from duel_agents.reports.words import cell, how_sure, range_of, reach, share, shift
+from duel_agents.scores import Gain, cut_off_warnings
+from duel_agents.skirmish.assessment import Assessment
+from duel_agents.skirmish.party import BestChains
+from duel_env.common.language import numeral, placed, tr
+from duel_env.skirmish.chain import ALL_OUT
+
+
+def report(found: BestChains) -> Report:
+    sections: Sections = {
+        "answer": [Text(_answer(found))],
+        "chains": [script(found)],
+        "comparison": [_comparison(found)],
+        "method": _method(found),
+    }
+    scores = [(name, each.result) for name, each in plays(found).items()]
+    warnings = cut_off_warnings(scores, limit="`max_rounds=`")
+    title = tr("The best chains: {name}", name=found.teams.name)
+    return Report.of_sections(title, sections, warnings)
+
+
+def plays(found: BestChains) -> dict[str, Assessment]:
+    return {
+        tr("as written"): found.as_written,
+        tr("all out"): found.all_out,
+        tr("best chains"): found.best,
+    }
+
+
+def script(found: BestChains) -> Script:
+    return Script("\n".join(placed(label, chain) for label, chain in found.chains.items()))
+
+
+def _answer(found: BestChains) -> str:
+    before = found.as_written.result
+    after = found.best.result
+    told = tr("On the best chains found, the party wins {shift}", shift=shift(before, after))
+    if not Gain.between(before, after).is_clear:
+        told += tr(
+            ", which is too close to call ({interval}, then {other_interval})",
+            interval=range_of(before),
+            other_interval=range_of(after),
+        )
+    return f"{told}."
+
+
+def _comparison(found: BestChains) -> Table:
+    """The wins, the rounds and each ally's risk, with a column for each way to play."""
+    columns = plays(found)
+    rows: list[list[object]] = [
+        [tr("wins"), *(cell(each.result) for each in columns.values())],
+        [tr("rounds"), *(numeral(each.rounds, ",.1f") for each in columns.values())],
+    ]
+    allies, _ = found.teams.labels
+    for place, label in enumerate(allies):
+        risks = [share(each.deaths[place].risk) for each in columns.values()]
+        rows.append([tr("{label} dies", label=label), *risks])
+    return Table([tr("the party"), *columns], rows)
+
+
+def _method(found: BestChains) -> list[Block]:
+    assessments = plays(found).values()
+    margin = reach((death.risk, death.ci95) for each in assessments for death in each.deaths)
+    told = tr(
+        "All out is {all_out} for everyone. A risk of death is within {margin}.",
+        all_out=ALL_OUT,
+        margin=margin,
+    )
+    return [aside(told), how_sure(each.result for each in assessments)]

@@ -1,0 +1,43 @@
+"""The house rules, as they stand."""
+
+from typing import Any
+
+from duel_agents.reports.blocks import Block, Heading, Table, texts
+from duel_agents.reports.report import Report, Sections
+from duel_env import Rules
+from duel_env.common.language import tr
+from duel_env.duel.rules import HOUSE_RULES, spelt
+
+
+def listed(rules: Rules) -> list[dict[str, Any]]:
+    """Every house rule, as JSON data."""
+    return [
+        {
+            "rule": name,
+            "value": getattr(rules, name),
+            "default": getattr(Rules, name),
+            "allowed": rule.allowed,
+            "is_ruling": bool(rule.readings),
+            "sentence": rule.sentence(getattr(rules, name)),
+        }
+        for name, rule in HOUSE_RULES.items()
+    ]
+
+
+def report(rules: Rules) -> Report:
+    rulings = [each for each in listed(rules) if each["is_ruling"]]
+    numbers = [each for each in listed(rules) if not each["is_ruling"]]
+    sections: Sections = {
+        "answer": texts(*rules.notice or [tr("These are the default rules.")]),
+        "rulings": _table(tr("Rulings, where the game's text can be read either way"), rulings),
+        "numbers": _table(tr("Numbers, for a designer"), numbers),
+    }
+    return Report.of_sections(tr("The house rules"), sections)
+
+
+def _table(heading: str, rules: list[dict[str, Any]]) -> list[Block]:
+    header = [tr("rule"), tr("is set to"), tr("may be"), tr("so")]
+    rows = [
+        [each["rule"], spelt(each["value"]), each["allowed"], each["sentence"]] for each in rules
+    ]
+    return [Heading(heading), Table(header, rows, words=range(len(header)))]

@@ -1,0 +1,83 @@
+"""A skirmish whose enemies have been tuned to a target."""
+
+from duel_agents.reports.blocks import Heading, Table, texts
+from duel_agents.reports.report import Report, Sections
+from duel_agents.reports.subjects import party
+from duel_agents.reports.words import range_of, share, shift, wins
+from duel_agents.skirmish.tuning import TOLERANCE, Tuning, figures_of
+from duel_env.common.language import numeral, tr
+from duel_env.skirmish import Character
+from duel_env.skirmish.classes import points
+
+
+def answer(found: Tuning) -> list[str]:
+    other_plays = tr(
+        "All out it wins {all_out}, and on its best chains {best}.",
+        all_out=wins(found.party.all_out.result),
+        best=wins(found.party.best.result),
+    )
+    return [_on_the_target(found), other_plays]
+
+
+def report(found: Tuning) -> Report:
+    of_party = party.report(found.party)
+    sections: Sections = {
+        "answer": texts(*answer(found)),
+        "enemies": [_enemies(found)],
+        "comparison": of_party.pick("comparison"),
+        "method": of_party.pick("method"),
+        "chains": [Heading(tr("The party's best chains")), *of_party.pick("chains")],
+    }
+    title = tr("Tuning: {name}", name=found.teams.name)
+    return Report.of_sections(title, sections, of_party.warnings)
+
+
+def _on_the_target(found: Tuning) -> str:
+    target = share(found.target)
+    now = shift(found.before, found.result)
+    low, high = found.result.ci95 or (found.score, found.score)
+    least_miss = max(low - found.target, found.target - high)
+    largest_miss = max(high - found.target, found.target - low)
+    if least_miss > TOLERANCE:
+        return tr(
+            "The target of {target} is out of reach by life and dice. With the"
+            " nearest enemies found, the party as written wins {now}.",
+            target=target,
+            now=now,
+        )
+    if found.teams == found.written and found.reached:
+        told = tr(
+            "The party as written already wins {wins}, so nothing changes.", wins=wins(found.result)
+        )
+    else:
+        told = tr(
+            "With these enemies, the party as written wins {now}, for a target of {target}.",
+            now=now,
+            target=target,
+        )
+    if largest_miss > TOLERANCE:
+        told += tr(
+            " Whether that is on target is too close to call ({interval}).",
+            interval=range_of(found.result),
+        )
+    return told
+
+
+def _enemies(found: Tuning) -> Table:
+    _, labels = found.teams.labels
+    rows = [
+        [label, *map(_change, _shown(before), _shown(after))]
+        for label, before, after in zip(
+            labels, found.written.enemies, found.teams.enemies, strict=True
+        )
+    ]
+    return Table([tr("enemy"), tr("life"), tr("attack die"), tr("defence die")], rows)
+
+
+def _shown(character: Character) -> list[str]:
+    life, attack_die, defence_die = figures_of(character)
+    return [points(life), numeral(attack_die), numeral(defence_die)]
+
+
+def _change(before: str, after: str) -> str:
+    return before if before == after else f"{before} → {after}"

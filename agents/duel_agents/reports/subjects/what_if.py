@@ -1,0 +1,71 @@
+"""What one change to a hero's sheet does."""
+
+from duel_agents.analysis.what_if import WhatIf
+from duel_agents.reports.blocks import Block, Script, Table, Text, aside, texts
+from duel_agents.reports.report import Report, Sections
+from duel_agents.reports.words import cell, gain_cell, how_sure, on_brackets, range_of, reach, shift
+from duel_agents.scores import Gain, cut_off_warnings
+from duel_env.common.language import tr
+from duel_env.common.text import quoted
+from duel_env.duel.changes import in_words
+
+
+def answer(found: WhatIf) -> str:
+    told = tr(
+        "With {change}, {name} wins {shift}",
+        change=quoted(in_words(found.hero_before, found.hero)),
+        name=found.hero.name,
+        shift=shift(found.before, found.result),
+    )
+    if found.gain.ci95 is None:
+        return tr("{told}: it makes no difference.", told=told)
+    if found.gain.is_clear:
+        return f"{told}."
+    return tr(
+        "{told}: too close to call ({interval}, then {other_interval}).",
+        told=told,
+        interval=range_of(found.before),
+        other_interval=range_of(found.result),
+    )
+
+
+def report(found: WhatIf) -> Report:
+    sections: Sections = {
+        "answer": texts(answer(found)),
+        "chains": _chains(found),
+        "opponents": _by_opponent(found),
+        "method": [how_sure([found.before, found.result, *found.as_written])],
+    }
+    warnings = cut_off_warnings([(tr("before"), found.before), (tr("after"), found.result)])
+    title = tr("What if: {matchup}", matchup=found.matchup.briefly)
+    return Report.of_sections(title, sections, warnings)
+
+
+def _chains(found: WhatIf) -> list[Block]:
+    terms = tr(
+        "That is {matchup}, on its best chain each time, which is now:",
+        matchup=found.matchup.briefly,
+    )
+    before = tr("Before: {chain}", chain=found.hero_before.behaviour)
+    if found.hero_before.behaviour == found.chain:
+        before = tr("That chain was the best before, too.")
+    own = tr("On the chain of its sheet, it wins {shift}.", shift=shift(*found.as_written))
+    return [Text(terms), Script(str(found.chain)), Text(before), Text(own)]
+
+
+def _by_opponent(found: WhatIf) -> list[Block]:
+    if len(found.against) < 2:
+        return []
+    before = found.against_before
+    after = found.against
+    gains = {name: Gain.between(before[name], after[name]) for name in after}
+    rows = [
+        [name, cell(before[name]), cell(after[name]), gain_cell(gains[name])]
+        for name in sorted(gains, key=lambda name: -gains[name].value)
+    ]
+    margin = reach((each.score, each.ci95) for each in (*before.values(), *after.values()))
+    return [
+        Table([tr("against"), tr("before"), tr("after"), tr("gain")], rows),
+        aside(tr("One opponent's figure is within {margin}.", margin=margin)),
+        *on_brackets(gains.values()),
+    ]
