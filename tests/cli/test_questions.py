@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -110,3 +112,13 @@ def test_a_game_master_tunes_and_searches(duel):
     teams = load_teams("best.yaml")
     assert best["score"] > found["score"]
     assert [str(each.behaviour) for each in teams.allies] == list(best["chains"].values())
+
+
+def test_a_players_question_needs_no_training_package():
+    script = """
+import sys
+from duel_cli.app import app
+app(["explain", "--hero", "Monk", "--agent", "generalist", "--fights", "50"], standalone_mode=False)
+assert not [name for name in sys.modules if name.startswith("duel_training.")]
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

@@ -12,6 +12,7 @@ from duel_agents.analysis.field import Field
 from duel_agents.analysis.ranges import MOST_VALUES, read_sweep
 from duel_agents.analysis.variants import Variant, gain_between, gain_on_best_of
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import find_matchup
 from duel_agents.scores import NOTABLE, Gain, Score
 from duel_agents.wording import Report, subjects
@@ -142,6 +143,7 @@ class Breakpoints:
         }
 
 
+@takes_matchup
 def breakpoints(
     stat: str,
     values: Iterable[int] | None = None,

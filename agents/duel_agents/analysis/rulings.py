@@ -10,6 +10,7 @@ from typing import Any, Unpack
 from duel_agents.analysis.field import Field
 from duel_agents.analysis.variants import Change, Variant, try_changes
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import find_matchup
 from duel_agents.scores import Gain, Score
 from duel_agents.wording import Report, subjects
@@ -114,6 +115,7 @@ class RulingCheck:
         return subjects.rulings.report(self)
 
 
+@takes_matchup
 def check_rulings(
     *,
     fights: int | None = None,

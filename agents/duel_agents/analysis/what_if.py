@@ -6,6 +6,7 @@ from typing import Any, Unpack
 from duel_agents.analysis.field import Field
 from duel_agents.analysis.variants import Change, Variant, try_changes
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import find_matchup
 from duel_agents.scores import Gain, Score, by_opponent
 from duel_agents.wording import Report, subjects
@@ -75,6 +76,7 @@ class WhatIf:
         }
 
 
+@takes_matchup
 def what_if(
     changes: Changes,
     *,

@@ -5,6 +5,7 @@ from typing import Literal, Unpack, overload
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation.responses import respond
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.scores import Gain, Score
 from duel_agents.simulation.duel import estimate, simulate
@@ -82,6 +83,7 @@ def best_response(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> BestResponse | GridResponse: ...
+@takes_matchup
 def best_response(
     *,
     method: str = "exact",

@@ -10,6 +10,7 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation.best_response import score_on_a_sample
 from duel_agents.evaluation.responses import SOLVER_METHODS
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import find_matchup
 from duel_agents.scores import Gain, Score
 from duel_agents.solver.grid_solver import equilibria_on_grid, respond_on_grid
@@ -95,6 +96,7 @@ def nash(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Nash | GridNash: ...
+@takes_matchup
 def nash(
     *,
     method: str = "exact",

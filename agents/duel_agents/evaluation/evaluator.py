@@ -6,6 +6,7 @@ from typing import Any, Self, Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_FIGHTS, Budget
 from duel_agents.evaluation.labels import opponent_labels
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.policies.kinds import NotSolvableError
 from duel_agents.scores import Score
@@ -24,6 +25,7 @@ METHODS = ("auto", "exact", "simulate")
 _LISTED_AHEAD = 8  # Pairings. Only a few state spaces are kept.
 
 
+@takes_matchup
 def evaluate(
     agent: AgentLike = None,
     *,
@@ -41,11 +43,27 @@ def evaluate(
 ) -> Score:
     """Score the hero's sheet, a chain, a policy, an SB3 model or a function.
 
-    `method` "auto" is exact where that is quick and the players answer from the observation
-    alone, and simulates otherwise. Exact scores are those of the endless game: `fights`, `seed`
-    and `max_turns` are the simulator's alone. `greedy` says how a model plays, `vec_normalize`
-    gives its statistics, and `observation` is what a function is given. A loaded or solved agent
-    brings its own matchup, unless another is named.
+    An exact score is that of the game with no turn limit, so `fights`, `seed` and `max_turns` bear
+    only on a simulated one.
+
+    Args:
+        agent: Who plays the hero. The default is its own chain.
+        method: "exact", "simulate", or "auto". That is exact where it is quick and the players
+            answer from the observation alone.
+        fights: How many to simulate.
+        seed: Decides those fights.
+        greedy: Whether a model plays its best move, or samples.
+        observation: What a function is given.
+        vec_normalize: The statistics of a model that was trained with `VecNormalize`.
+        max_turns: The turns after which a simulated fight is a draw.
+        memory_mb: The solver's memory limit.
+        workers: The number of threads.
+        budget: The other limits.
+        **where: The matchup, as for `Matchup.of`. A loaded or solved agent brings its own, unless
+            another is named.
+
+    Returns:
+        The chances of a win, a draw and a loss, and the score, with its interval if simulated.
     """
     player = as_player(agent, greedy, observation, vec_normalize)
     matchup = find_matchup(where, agent).played_by(player)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.simulation.horizon import cut_off
 from duel_agents.simulation.samples import GROWTH
@@ -49,6 +50,7 @@ class Replay:
         return "\n\n".join(map(str, self.scenes))
 
 
+@takes_matchup
 def fight(
     agent: AgentLike = None,
     *,

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import find_matchup
 from duel_agents.policies.kinds import require_solvable
 from duel_agents.solver.outcomes import plain_choices
@@ -47,6 +48,7 @@ class Tabulation:
     policy: Ints
 
 
+@takes_matchup
 def tabulate(
     *,
     observation: str = "basic",
@@ -58,7 +60,8 @@ def tabulate(
     require_choice("observation", observation, OBSERVATION_KINDS)
     if observation == "hidden":
         raise InputError("the `hidden` observation shows the last moves, which no state holds")
-    matchup, budget = find_matchup(where), budget.but(memory_mb=memory_mb)
+    matchup = find_matchup(where)
+    budget = budget.but(memory_mb=memory_mb)
     if len(matchup.pairings) > 1:
         raise InputError("tabulate takes one opponent, played one way")
     [pairing] = matchup.pairings

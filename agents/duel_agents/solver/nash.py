@@ -8,6 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Unpack
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.solver.best_response import solve_best_response
 from duel_agents.solver.shapley import discounted_strategies
@@ -144,6 +145,7 @@ def _solve_duel(pairing: Pairing, budget: Budget, tolerance: float, deadline: fl
     return Nash(score, lower, upper, upper - lower <= tolerance, agents[0], agents[1])
 
 
+@takes_matchup
 def exploitability(
     agent: AgentLike = None,
     *,
@@ -161,7 +163,8 @@ def exploitability(
     close, a warning gives the range that they prove. Pass the matchup's `equilibrium` to save
     solving it again. `agent` is as for `evaluate`.
     """
-    matchup, budget = find_matchup(where, agent), budget.but(memory_mb=memory_mb, workers=workers)
+    matchup = find_matchup(where, agent)
+    budget = budget.but(memory_mb=memory_mb, workers=workers)
     player = as_player(agent, greedy, observation)
     found = measure_exploitability(matchup, player, equilibrium, budget)
     if not found.converged:

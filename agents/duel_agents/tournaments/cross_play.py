@@ -9,6 +9,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import AgentLike, as_mixed_player, matchup_for
 from duel_agents.policies.inheritance import first_home, inherited_rules
 from duel_agents.scores import Score
@@ -53,6 +54,7 @@ class CrossPlay(Tournament):
         return subjects.cross_play.report(self)
 
 
+@takes_matchup
 def cross_play(
     agents: Mapping[str, AgentLike] | Iterable[AgentLike],
     *,

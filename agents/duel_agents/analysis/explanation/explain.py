@@ -10,6 +10,7 @@ from duel_agents.analysis.explanation.ledger import SOURCES, Ledger
 from duel_agents.analysis.explanation.sample import play_sample
 from duel_agents.budget import DEFAULT_BUDGET, MOST_FIGHTS, Budget
 from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.scores import Score
 from duel_agents.simulation.duel import affordable
@@ -88,6 +89,7 @@ class Explanation:
         }
 
 
+@takes_matchup
 def explain(
     agent: AgentLike = None,
     *,

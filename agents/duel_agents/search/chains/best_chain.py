@@ -6,6 +6,7 @@ from typing import Any, Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import find_matchup
 from duel_agents.scores import Gain, Score
 from duel_agents.search.chains.objective import Objective
@@ -79,6 +80,7 @@ class FoundChain:
         return subjects.chain.report(self, title)
 
 
+@takes_matchup
 def best_chain(
     *,
     method: str = "auto",
@@ -132,6 +134,7 @@ def side_evaluator(evaluator: Evaluator, matchup: Matchup) -> Evaluator:
     return Evaluator.for_job(matchup, evaluator.method, _SIDE_SOLVES, seed, evaluator.budget)
 
 
+@takes_matchup
 def counter_chains(
     chain: Chain | str | None = None,
     *,
