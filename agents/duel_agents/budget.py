@@ -11,7 +11,9 @@ DEFAULT_FIGHTS = 200_000
 DEFAULT_MEMORY_MB = 2_000.0
 DEFAULT_GRID_STATES = 400_000
 MOST_FIGHTS = 10**12
-DEFAULT_LINES, MOST_LINES = 5, 12  # Of a playbook that is searched for.
+# Of a playbook that is searched for.
+DEFAULT_LINES = 5
+MOST_LINES = 12
 
 
 @dataclass(frozen=True, kw_only=True)

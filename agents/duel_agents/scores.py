@@ -61,7 +61,8 @@ class Score:
     def of_strata(cls, tallies: Ints, weights: Floats | None = None) -> "Score":
         """The score of equally many fights of each pairing, whose differences are not luck."""
         weights = np.ones(len(tallies)) if weights is None else weights
-        shares, fights = weights / weights.sum(), int(tallies[0, WIN:].sum())
+        shares = weights / weights.sum()
+        fights = int(tallies[0, WIN:].sum())
         pooled = cls.from_tallies(tallies, shares)
         if len(tallies) == 1 or fights == 1:
             return pooled
@@ -147,7 +148,8 @@ class Gain:
         return Gain(0 - self.value, self.ci95 and (-self.ci95[1], -self.ci95[0]))
 
     def overlaps(self, other: "Gain") -> bool:
-        own, others = _bounds(self), _bounds(other)
+        own = _bounds(self)
+        others = _bounds(other)
         return own[0] <= others[1] and others[0] <= own[1]
 
     @property
@@ -185,7 +187,8 @@ def cut_off_warnings(scores: Iterable[tuple[str, Score]], limit: str = "`max_tur
         return []
     cut.sort(key=lambda entry: -entry[1])
     who = first_few([label for label, _ in cut], _MOST_NAMED)
-    least, most = percent(cut[-1][1]), percent(cut[0][1])
+    least = percent(cut[-1][1])
+    most = percent(cut[0][1])
     shares = least if least == most else tr("{low} to {high}", low=least, high=most)
     told = tr(
         "{shares} of the fights were cut off as draws: they stalled for good, or reached {limit}",

@@ -18,8 +18,13 @@ if TYPE_CHECKING:
     from duel_env.duel.rules import Value
 
 # The library's defaults, repeated so that showing help need not load it. A test keeps them equal.
-FIGHTS, MEMORY_MB, TOLERANCE, TIME_LIMIT = 200_000, 2_000, 1e-3, 120
-LINES, DISCOUNT, SEARCH_TURNS = 5, 0.99, 100_000_000
+FIGHTS = 200_000
+MEMORY_MB = 2_000
+TOLERANCE = 1e-3
+TIME_LIMIT = 120
+LINES = 5
+DISCOUNT = 0.99
+SEARCH_TURNS = 100_000_000
 GRID_STATES = 400_000
 _CUT_OFF = "A simulated fight is a draw after this many turns."
 
@@ -46,7 +51,8 @@ SkirmishLimits = Annotated["Budget", "fights", "workers"]
 Workers = Annotated["Budget", "workers"]
 
 # These mark a file that the command writes, and the folder of a run or a sweep that it writes in.
-OUTPUT, FOLDER = "output", "folder"
+OUTPUT = "output"
+FOLDER = "folder"
 _MOST_VARIANTS = 1_000
 
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
@@ -238,7 +244,8 @@ def read_chains(texts: list[str] | None, file: Path | None) -> "dict[str, Chain]
     from duel_env.common.errors import Faults
     from duel_env.common.text import quote
 
-    chains, faults = {}, Faults()
+    chains = {}
+    faults = Faults()
     for text in texts or ():
         with faults.at(tr("chain {text}", text=quote(text))):
             chain = Chain.parse(text)

@@ -64,7 +64,8 @@ def show_run(
     from duel_training.runs.folder import RunFolder
     from duel_training.runs.results import LearningResults
 
-    folder, place = RunFolder.open(results.run), f"Run: {results.run}"
+    folder = RunFolder.open(results.run)
+    place = f"Run: {results.run}"
     rules = folder.description.rules
     if not isinstance(results, LearningResults):
         report = run_report(folder, results)
@@ -110,7 +111,9 @@ def complain(message: str) -> None:
     from duel_env.common.text import printable
 
     def as_flag(found: re.Match[str]) -> str:
-        name, switch, value = found[1].replace("_", "-"), found[2], found[3]
+        name = found[1].replace("_", "-")
+        switch = found[2]
+        value = found[3]
         if switch == "False":
             return f"--no-{name}"
         return f"--{name}" if value is None else f"--{name} {value}"

@@ -19,7 +19,9 @@ from duel_cli.language import Lang, chosen_language, tr
 from duel_cli.options import FOLDER, LIMITS, OUTPUT
 from duel_cli.output import UNSAVED, complain, warn
 
-_BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
+_BAD_INPUT = 2
+_FAILED = 1
+_INTERRUPTED = 130
 
 
 class Command(TyperCommand):

@@ -81,7 +81,8 @@ class BaseArena(ABC):
 
     def copy(self, fights_of: "BaseArena | None" = None) -> Self:
         """An arena with the same players, whose fights go on by themselves from where these are."""
-        twin, source = copy.copy(self), fights_of or self
+        twin = copy.copy(self)
+        source = fights_of or self
         for name in (*self.fight_arrays, "dice"):
             array = getattr(source, name)
             setattr(twin, name, array.take(source.everyone, axis=0))  # `copy` goes by field.
@@ -92,7 +93,8 @@ class BaseArena(ABC):
         """Drop all fights but `chosen`, if the arena `can_drop_fights`."""
         for name in (*self.fight_arrays, "dice"):
             setattr(self, name, getattr(self, name).take(chosen, axis=0))
-        self.size, self.everyone = len(chosen), np.arange(len(chosen))
+        self.size = len(chosen)
+        self.everyone = np.arange(len(chosen))
 
     def restarter(self, options: Mapping[str, Any]) -> Callable[[Ints], None]:
         """`restart`, as the `reset_options` among these ask. Bad ones raise now."""

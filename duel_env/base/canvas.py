@@ -8,8 +8,13 @@ from PIL import Image, ImageDraw, ImageFont
 
 from duel_env.common.fonts import USUAL_FACE, drawable, fonts_for, own_font
 
-WIDTH, HEIGHT = 640, 400  # Multiples of 16, as video encoders like.
-PAPER, INK, FAINT, TRACK = "#f7f8fa", "#1c2330", "#566070", "#dde1e8"
+# Multiples of 16, as video encoders like.
+WIDTH = 640
+HEIGHT = 400
+PAPER = "#f7f8fa"
+INK = "#1c2330"
+FAINT = "#566070"
+TRACK = "#dde1e8"
 
 _MOST_TEXT_LINES = 29
 

@@ -39,7 +39,8 @@ class Fixed:
         self._instead = instead
 
     def __set_name__(self, _: type, name: str) -> None:
-        self._name, self._slot = name, f"_fixed_{name}"
+        self._name = name
+        self._slot = f"_fixed_{name}"
 
     def __get__(self, env: object, _: type | None = None) -> Any:
         return getattr(env, self._slot)
@@ -97,7 +98,8 @@ class BaseEnv(Generic[B]):
     def np_random(self, generator: np.random.Generator) -> None:
         if not isinstance(generator, np.random.Generator):
             raise InputError(f"np_random is a NumPy Generator, not {quote(generator)}")
-        self._np_random, self._np_random_seed = generator, ASSIGNED
+        self._np_random = generator
+        self._np_random_seed = ASSIGNED
         self.arena.draw_dice(copy.deepcopy(generator), self.arena.everyone)
 
     @property
@@ -121,7 +123,9 @@ class BaseEnv(Generic[B]):
     def _hold(self, arena: B, render_mode: str | None) -> None:
         if render_mode is not None:
             require_choice("render mode", render_mode, METADATA["render_modes"])
-        self.arena, self.render_mode, self._started = arena, render_mode, False
+        self.arena = arena
+        self.render_mode = render_mode
+        self._started = False
         self.observation_names = arena.observation_names
 
     @property

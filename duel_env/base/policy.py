@@ -24,7 +24,8 @@ def ask(
     Only a game with illegal actions passes `masks`, and its policies may answer with any weights.
     Only a recurrent policy gets its `state`, and `starts`: the rows whose fights have just begun.
     """
-    shape, extra = (len(observations), actions), () if masks is None else (masks,)
+    shape = (len(observations), actions)
+    extra = () if masks is None else (masks,)
     if is_recurrent(policy):
         return predicted_probabilities(policy.predict(observations, state, starts, *extra), shape)
     answer = policy.probabilities(observations, *extra)
@@ -56,7 +57,8 @@ def predicted_probabilities(prediction: Any, shape: tuple[int, int]) -> tuple[Fl
     """Probabilities and a state, from a `predict` that gives actions or probabilities."""
     if not isinstance(prediction, tuple) or len(prediction) != 2:
         raise InputError("predict() must return a pair: the actions, and the next state")
-    answer, (rows, count) = np.asarray(prediction[0]), shape
+    answer = np.asarray(prediction[0])
+    (rows, count) = shape
     if answer.shape != shape:
         if answer.size != rows or answer.dtype.kind not in "iu":
             told = f"{answer.dtype} of shape {answer.shape}"

@@ -34,7 +34,8 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
     ) -> None:
         self.autoreset_mode = mode = _MODES.read(getattr(autoreset_mode, "value", autoreset_mode))
         self._hold(arena, render_mode)
-        self.num_envs, self.num_threads = arena.rows, num_threads
+        self.num_envs = arena.rows
+        self.num_threads = num_threads
         self.metadata = METADATA | {"autoreset_mode": mode}
         self.single_observation_space = arena.observation_space()
         self.single_action_space = arena.action_space()
@@ -77,12 +78,14 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         if (seeded := chosen & [each is not None for each in seeds]).any():
             self.arena.seed_each(np.flatnonzero(seeded), np.array(seeds, object)[seeded].tolist())
         restart(np.flatnonzero(chosen))
-        self._started, self._waiting = True, self._waiting & ~rows
+        self._started = True
+        self._waiting = self._waiting & ~rows
         self._show()
         return self.arena.observe(), _masked(self.arena.opening_info(), rows)
 
     def step(self, actions: Any) -> tuple[Observations, Floats, Bools, Bools, dict[str, Any]]:
-        step, everyone = self.play(actions), np.ones(self.num_envs, np.bool_)
+        step = self.play(actions)
+        everyone = np.ones(self.num_envs, np.bool_)
         if self._same_step and (ended := step.terminated | step.truncated).any():
             opening = self.arena.opening_info().items()
             told = {name: np.where(ended, fresh, step.report[name]) for name, fresh in opening}

@@ -18,7 +18,8 @@ def meanwhile(work: Callable[[int], object], workers: int | None) -> Iterator[No
 
     It may do nothing but fill a cache. So its errors are dropped: whoever asks later meets them.
     """
-    stopped, spare = Event(), thread_count(workers) - 1
+    stopped = Event()
+    spare = thread_count(workers) - 1
 
     def run() -> None:
         stop_on(stopped)

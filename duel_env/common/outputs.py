@@ -84,7 +84,8 @@ def _resolved(path: PathLike) -> Path:
 
 
 def _same_file(one: PathLike, other: PathLike) -> bool:
-    first, second = _resolved(one), _resolved(other)
+    first = _resolved(one)
+    second = _resolved(other)
     if Path(one).exists() and Path(other).exists():
         return Path(one).samefile(other) and not Path(one).is_char_device()
     if first.exists() or second.exists():

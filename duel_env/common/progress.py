@@ -37,7 +37,8 @@ class _Terminal:
         self._last_line = time.perf_counter()
 
     def update(self, job: Job, share: float) -> None:
-        self._shares[job], now = min(share, 1.0), time.perf_counter()
+        self._shares[job] = min(share, 1.0)
+        now = time.perf_counter()
         lasting = {j: done for j, done in self._shares.items() if now - j.started > _QUIET_SECONDS}
         if lasting and self._terminal:
             self._draw(lasting)
@@ -110,7 +111,9 @@ def check_stop() -> None:
 @contextmanager
 def progress(label: str, total: float) -> Iterator[Callable[[float], None]]:
     """A job of `total` units. Call what this gives with the units done since the last call."""
-    display, job, done = _display.get(), Job(label, time.perf_counter()), 0.0
+    display = _display.get()
+    job = Job(label, time.perf_counter())
+    done = 0.0
 
     def advance(units: float) -> None:
         nonlocal done

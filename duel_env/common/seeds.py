@@ -43,7 +43,8 @@ def derive_each(seeds: Sequence[int]) -> Ints:
 def _hasher(key: int, multiplier: int) -> Callable[[Any], Any]:
     def hashed(words: Any) -> Any:
         nonlocal key
-        words, key = words ^ key, key * multiplier % 2**32
+        words = words ^ key
+        key = key * multiplier % 2**32
         words *= key
         return words ^ words >> 16
 

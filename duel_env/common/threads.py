@@ -40,7 +40,8 @@ def thread_count(workers: int | None = None) -> int:
 @contextmanager
 def thread_pool(workers: int | None = None) -> Iterator[ThreadPoolExecutor]:
     """A pool that drops its waiting jobs on Ctrl-C. It speaks, and is stopped, as its caller."""
-    language, stops = LANGUAGE.get(), STOPS.get()
+    language = LANGUAGE.get()
+    stops = STOPS.get()
 
     def inherit() -> None:
         LANGUAGE.set(language)

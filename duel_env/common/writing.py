@@ -48,10 +48,8 @@ def picture_format(path: PathLike) -> str:
 
 def write_file(path: PathLike, content: bytes | str) -> None:
     """Replace a file atomically, through a symbolic link, and keep its mode."""
-    data, target = (
-        content.encode() if isinstance(content, str) else content,
-        Path(os.path.realpath(path)),
-    )
+    data = content.encode() if isinstance(content, str) else content
+    target = Path(os.path.realpath(path))
     draft = target.with_name(f".{uuid.uuid4().hex}{DRAFT_SUFFIX}")
     try:
         if Path(path).exists() and not Path(path).is_file():  # A pipe or a device is not replaced.

@@ -151,7 +151,9 @@ def _fit_links(distribution: tuple[float, ...]) -> tuple[tuple[int, int], ...]:
     roundings = np.array(list(product((0, 1), repeat=len(moves) - 1))).T
     first = np.arange(100.0, 0.0, -1.0)[:, None] + np.zeros((len(orders), 1, 2 ** len(roundings)))
 
-    percents, weights, reached = [first], [first / 100], 1 - first / 100
+    percents = [first]
+    weights = [first / 100]
+    reached = 1 - first / 100
     for share, round_up in zip(shares[1:], roundings, strict=True):
         ideal = first * share / shares[0] / np.maximum(reached, 1e-12)
         percent = np.where(reached > 0, np.minimum(np.floor(ideal) + round_up, 100), 0)

@@ -87,7 +87,8 @@ def _as_texts(changes: Changes) -> list[Any]:
 
 def _apply(hero: Hero, text: str) -> Hero:
     if found := _OF_A_POWER.fullmatch(text):
-        power, adds = POWERS.read(found[2].strip()), found[1] == "+"
+        power = POWERS.read(found[2].strip())
+        adds = found[1] == "+"
         if adds == (power in hero.powers):
             told = N_("{name} already has {power}") if adds else N_("{name} does not have {power}")
             raise InputError(tr(told, name=quote(hero.name), power=power.label))
@@ -96,7 +97,8 @@ def _apply(hero: Hero, text: str) -> Hero:
         raise InputError(tr("write it as in armour=+2, hp=-10%, damage=30, +berserk or -berserk"))
     word, sign, number, percent = found.groups()
     stat = STAT_NAMES.read(word)
-    old, amount = getattr(hero, stat), whole_number(0, LARGEST_STAT)(number)
+    old = getattr(hero, stat)
+    amount = whole_number(0, LARGEST_STAT)(number)
     if percent:
         amount = (old * amount + 50) // 100
     new = old + amount if sign == "+" else old - amount if sign else amount

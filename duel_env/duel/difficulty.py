@@ -101,7 +101,8 @@ def read_difficulty(given: DifficultyLike) -> Difficulty:
     if not isinstance(given, Mapping):
         require_choice("difficulty", given, DIFFICULTIES)
         return given
-    parts, faults = _by_meaning(given, _PARTS), Faults()
+    parts = _by_meaning(given, _PARTS)
+    faults = Faults()
     found: dict[str, Any] = {}
     for name, read in (("hero", _read_seat), ("opponent", _read_seat), ("without", _read_without)):
         with faults.at(name):
@@ -119,7 +120,8 @@ def tier_of(difficulty: Difficulty) -> Records:
 
 def _by_meaning(given: Mapping[Any, Any], words: Vocabulary[str]) -> dict[str, Any]:
     """A misspelt key is refused: if it were passed over, the levels would be others."""
-    found, faults = {}, Faults()
+    found = {}
+    faults = Faults()
     for word, value in given.items():
         with faults.at():
             if (name := words.read(word)) in found:
@@ -149,7 +151,8 @@ def _read_ends(name: str, given: Any) -> Ends:
     ends = given if isinstance(given, list | tuple) else [given]
     if not 1 <= len(ends) <= 2:
         raise InputError(f"a range is two numbers, the least and the most, and not {len(ends):,}")
-    low, high = _READERS[name](ends[0]), _READERS[name](ends[-1])
+    low = _READERS[name](ends[0])
+    high = _READERS[name](ends[-1])
     if low > high:
         raise InputError(f"the least, {low:,}, is above the most, {high:,}")
     return low, high

@@ -36,7 +36,8 @@ def new_tier(
     return np.array([(seed, without, [(*hero, *chain), (*opponent, *chain)])], TIER)
 
 
-EASY, HARD = new_tier(USUAL, USUAL), new_tier(USUAL, _STRONG, seed=1)
+EASY = new_tier(USUAL, USUAL)
+HARD = new_tier(USUAL, _STRONG, seed=1)
 _NAMED = new_tier(USUAL, USUAL, seed=2)
 # Not a difficulty: it shows the shipped agents heroes that no level has.
 VARIED = new_tier(_WIDE, _WIDE, seed=3, chain=((1, 4), (5, 95)))
@@ -63,7 +64,8 @@ def fields_of(sheets: Records) -> list[dict[str, Any]]:
 
 
 def _fields(drawn: dict[str, Any]) -> dict[str, Any]:
-    moves, percents = drawn.pop("moves").tolist(), drawn.pop("percents").tolist()
+    moves = drawn.pop("moves").tolist()
+    percents = drawn.pop("percents").tolist()
     links: Any = tuple(link for link in zip(moves, percents, strict=True) if link[1])
     weapon = _WEAPONS[sum(percents) % len(_WEAPONS)]  # It has no effect, so it takes no roll.
     powers = powers_in(drawn["powers"])

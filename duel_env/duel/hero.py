@@ -57,7 +57,8 @@ def _read_powers(value: object) -> frozenset[Power]:
 
 def _cut(text: str) -> list[str]:
     """Cut powers that only spaces separate. Text that is not all powers stays whole."""
-    words, names = text.split(), []
+    words = text.split()
+    names = []
     while words:
         sizes = range(_LONGEST_POWER_NAME, 0, -1)
         size = next((size for size in sizes if POWERS.get(" ".join(words[:size]))), None)

@@ -59,7 +59,8 @@ def _slowest_heroes(ranges: SeatRanges, without: tuple[Power, ...]) -> Iterator[
 
 def _turns_needed(pairing: Pairing) -> int:
     """The turns for both heroes to fall to the weakest blow, if it lands only seldom."""
-    a, b = pairing.hero, pairing.opponent
+    a = pairing.hero
+    b = pairing.opponent
     blow = max(1, min(a.damage, b.damage, a.mana_speed, b.mana_speed, a.max_mana, b.max_mana))
     guarded = max(1, blow * _USUAL_ARMOUR // max(a.armour, b.armour, _USUAL_ARMOUR))
     charging = max(2 * hero.max_mana // hero.mana_speed for hero in (a, b))  # For a full fireball.

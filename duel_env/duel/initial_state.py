@@ -41,21 +41,26 @@ class InitialStates:
         self.as_written = self.starts.view(np.uint8).copy().view(FIGHTER)
         start_fights(self.starts, self.chains)
         self.playbooks = np.full((len(pairings), 2), NO_PLAYBOOK)
-        self.tables, firsts, size = {NO_PLAYBOOK: np.empty(0, CLAUSE)}, {}, 0
+        self.tables = {NO_PLAYBOOK: np.empty(0, CLAUSE)}
+        firsts = {}
+        size = 0
         for place, policy in enumerate(each for p in pairings for each in p.policies):
             if isinstance(policy, Playbook):
                 if id(policy) not in firsts:
                     self.tables[size] = clauses_of(policy)
-                    firsts[id(policy)], size = size, size + len(self.tables[size])
+                    firsts[id(policy)] = size
+                    size = size + len(self.tables[size])
                 self.playbooks.flat[place] = firsts[id(policy)]
         self.clauses = np.concatenate([*self.tables.values()], dtype=CLAUSE)
 
     def with_chains(self, distributions: Floats) -> Self:
         """Each pairing in turn, once with each of `distributions` on the hero's sheet."""
-        other, rows = copy.copy(self), np.arange(len(self.starts)).repeat(len(distributions))
+        other = copy.copy(self)
+        rows = np.arange(len(self.starts)).repeat(len(distributions))
         vars(other).pop("sheets", None)
         other.as_written, other.starts = (self.as_written.take(rows, axis=0) for _ in range(2))
-        other.chains, other.playbooks = self.chains[rows], self.playbooks[rows]
+        other.chains = self.chains[rows]
+        other.playbooks = self.playbooks[rows]
         other.chains[:, 0, 0] = np.tile(distributions, (len(self.starts), 1))
         start_fights(other.starts, other.chains)
         return other

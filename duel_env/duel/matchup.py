@@ -129,7 +129,8 @@ class Matchup:
                     most_pairings=MOST_PAIRINGS,
                 )
             )
-        own, chosen = [find_hero(each, heroes) for each in own], Rules.of(rules)
+        own = [find_hero(each, heroes) for each in own]
+        chosen = Rules.of(rules)
         foes = [
             Pairing(foe, foe, weight=weight, rules=chosen).against(player)
             for foe in (find_hero(each, heroes) for each in listed(opponents))

@@ -241,7 +241,8 @@ def named_rules(given: Mapping[Any, Any] | None) -> dict[str, Value]:
 
 
 def _read(given: Mapping[Any, Any]) -> dict[str, Value]:
-    found, faults = {}, Faults()
+    found = {}
+    faults = Faults()
     for word, value in given.items():
         with faults.at():
             if (name := _NAMES.read(word)) in found:

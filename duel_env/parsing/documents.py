@@ -101,7 +101,8 @@ def _too_deep() -> InputError:
 
 
 def _sheet(pairs: list[tuple[Any, Any]], line: int | None = None) -> Sheet:
-    sheet, where = Sheet(), tr("line {line}: ", line=line) if line else ""
+    sheet = Sheet()
+    where = tr("line {line}: ", line=line) if line else ""
     sheet.line = line
     for key, value in pairs:
         if not isinstance(key, str):

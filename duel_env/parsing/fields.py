@@ -36,7 +36,9 @@ class Vocabulary(Generic[T]):
     def __init__(
         self, kind: str, spellings: Mapping[str, T], label: Callable[[T], str] | None = None
     ) -> None:
-        self.kind, self.spellings, self._label = kind, spellings, label
+        self.kind = kind
+        self.spellings = spellings
+        self._label = label
         self._folded = {fold(spelling): meaning for spelling, meaning in spellings.items()}
 
     def get(self, word: object) -> T | None:
@@ -82,7 +84,8 @@ class Form:
         self.fields = fields
         full = {word: name for name, field in fields.items() for word in (name, *field.spellings)}
         short = {word: name for name, field in fields.items() for word in field.short}
-        self._full, self.names = Vocabulary("field", full), Vocabulary("field", full | short)
+        self._full = Vocabulary("field", full)
+        self.names = Vocabulary("field", full | short)
 
     def meanings(self, keys: Iterable[Any]) -> dict[Any, str]:
         """The field that each of a sheet's `keys` stands for, if any."""

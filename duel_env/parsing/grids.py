@@ -89,10 +89,8 @@ def _by_column(
             if index == first or has_labels(column, form):
                 keys = _keys(column, block, form)  # Sheets side by side each have their labels.
                 continue
-            place, filled = (
-                tr("column {index}", index=column_letters(index)),
-                [cell for cell in column if cell],
-            )
+            place = tr("column {index}", index=column_letters(index))
+            filled = [cell for cell in column if cell]
             if len(block) < len(beside):
                 place = tr("{place} from row {row}", place=place, row=block[0][0])
             if filled and _is_summary(filled):
@@ -151,7 +149,8 @@ def blocks_of(rows: Sequence[Row], form: Form) -> list[list[Row]]:
 def pasted_sheet(block: Sequence[Row], form: Form) -> Placed:
     """A sheet and its place, from rows of a label and a value."""
     labels, values = zip(*(cells for _, cells in block), strict=True)
-    names, place = _numbered(labels, form), tr("line {number}", number=block[0][0])
+    names = _numbered(labels, form)
+    place = tr("line {number}", number=block[0][0])
     _check_labels(names, place, form)
     return place, _sheet(names, values)
 
@@ -184,7 +183,8 @@ def label_of(key: str) -> str:
 
 def _numbered(labels: Sequence[str], form: Form) -> list[str]:
     """Tell apart the columns of a field that may have several."""
-    names, seen = [], set[str]()
+    names = []
+    seen = set[str]()
     for number, label in enumerate(labels, 1):
         field = form.names.get(label)
         names.append(f"{label} #{number}" if field in seen else label)

@@ -12,7 +12,8 @@ MOST_COLUMNS = 1_000
 
 Row: TypeAlias = tuple[int, list[str]]  # Its number as a spreadsheet shows it. It holds something.
 
-_ROWS_ABOVE_HEADER, _COLUMNS_BEFORE_HEADER = 100, 10
+_ROWS_ABOVE_HEADER = 100
+_COLUMNS_BEFORE_HEADER = 10
 _LEAST_NAMED = 2
 _LABELS_AGAIN = 4  # A sheet's own cells may name a few fields by chance.
 
@@ -76,15 +77,18 @@ def from_header(rows: Iterator[Row], place: int, form: Form) -> Iterator[Row]:
         if not form.lacks_fields(joined := _joined(above, header, form)):
             header = joined
         elif below and not form.lacks_fields(joined := _joined(header, below[0][1], form)):
-            header, below = joined, []
+            header = joined
+            below = []
     return chain([(place, header)], below, rows)
 
 
 def _joined(upper: list[str], lower: list[str], form: Form) -> list[str]:
-    labels, group = [], ""
+    labels = []
+    group = ""
     for top, bottom in zip_longest(upper, lower, fillvalue=""):
         group = top or group  # In a CSV, a merged cell is empty but for its first column.
-        both, field = f"{group} {bottom}", form.names.get(top)
+        both = f"{group} {bottom}"
+        field = form.names.get(top)
         if bottom and (form.names.get(both) or bottom.isdecimal()):
             labels.append(both)
         elif field and not form.fields[field].repeats and not form.names.get(bottom):

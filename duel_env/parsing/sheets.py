@@ -32,7 +32,8 @@ from duel_env.parsing.workbooks import WORKBOOK_MARKS, find_tabs, read_tabs
 
 T = TypeVar("T")
 
-LARGEST_FILE, MOST_SHEETS = 5_000_000, 10_000
+LARGEST_FILE = 5_000_000
+MOST_SHEETS = 10_000
 
 _ENCODINGS = [
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
@@ -59,7 +60,8 @@ class SheetTable(list[tuple[str, Any]]):
 @contextmanager
 def reading(path: PathLike) -> Iterator[Faults]:
     """Gather a file's faults and warnings, and give each the file's name."""
-    name, faults = printable(str(path)), Faults()
+    name = printable(str(path))
+    faults = Faults()
     with warnings_at(name), located(name):
         with faults.at():
             yield faults
@@ -109,7 +111,8 @@ def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
         table = SheetTable(read_tabs(tabs, form, faults))
         table.tabs = tuple(tab.name for tab in tabs)
         return table
-    text, ending = _decoded(content), Path(path).suffix.lower()
+    text = _decoded(content)
+    ending = Path(path).suffix.lower()
     if not text.strip():
         raise InputError(tr("the file is empty"))
     if ending == ".json" or (
@@ -197,7 +200,8 @@ def read_sheets(
     newest: int = FORMAT,
 ) -> list[tuple[str, T]]:
     """Build each sheet that has no fault. Faults and warnings say where, and whose."""
-    built, ignored = [], set[str]()
+    built = []
+    ignored = set[str]()
     for place, sheet in placed:
         if len(faults.messages) > MOST_FAULTS:
             break

@@ -40,7 +40,9 @@ def _readable_rows(text: str, delimiter: str) -> Iterator[Row]:
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
     """The rows that hold something."""
     # One more line end, so that a quote left open on the last line takes it in too.
-    lines, number, done = io.StringIO(text + "\n").readlines(), 0, 0
+    lines = io.StringIO(text + "\n").readlines()
+    number = 0
+    done = 0
     gap = re.escape(delimiter)
     closed_by_next = re.compile(rf'(?:^|{gap}) *+"[^"]*+(?<={gap})"[^"\s{gap}]')
     try:
@@ -48,7 +50,8 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
         for cells in reader:
             if any("\n" in cell for cell in cells) or closed_by_next.search(lines[done]):
                 _check_quotes(cells, lines[done : reader.line_num], delimiter)
-            number, done = number + 1, reader.line_num
+            number = number + 1
+            done = reader.line_num
             if any(cell.strip() for cell in cells):
                 yield number, [cell.strip() for cell in cells]
     except csv.Error:

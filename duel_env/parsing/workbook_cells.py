@@ -152,10 +152,12 @@ def _text(value: object) -> str:
 
 def _spread(rows: Grid, corner: Place, far_corner: Place) -> None:
     """A merged cell holds for all that it covers, but for a title or a comment, which is alone."""
-    (top, left), (bottom, right) = corner, far_corner
+    (top, left) = corner
+    (bottom, right) = far_corner
     if top >= len(rows) or left >= len(rows[top]):
         return
-    covered, value = rows[top : bottom + 1], rows[top][left]
+    covered = rows[top : bottom + 1]
+    value = rows[top][left]
     if sum(len(row) - row.count("") for row in covered) == 1:
         return
     beside = (cell for row in rows for cell in row[left : right + 1] if cell != "")

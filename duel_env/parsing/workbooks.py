@@ -21,7 +21,8 @@ from duel_env.parsing.headers import Header, Row, find_header, no_header
 WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 LARGEST_UNPACKED = 50_000_000
 
-_MOST_SECONDS, _TOP_ROWS = 30, 10
+_MOST_SECONDS = 30
+_TOP_ROWS = 10
 _MOST_NAMED = 200  # Cells of a tab that have no value.
 _NOT_A_WORKBOOK = N_(
     "this is not a workbook that can be read: it is damaged, locked or something else"
@@ -37,7 +38,9 @@ class Cell(str):
 
     def __new__(cls, text: str, tab: str, row: int, column: int) -> "Cell":
         cell = super().__new__(cls, unicodedata.normalize("NFC", text))
-        cell.tab, cell.row, cell.column = tab, row, column
+        cell.tab = tab
+        cell.row = row
+        cell.column = column
         return cell
 
     @property
@@ -61,7 +64,8 @@ class Tab(NamedTuple):
 def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> list[Tab]:
     """The tabs that hold sheets. A warning tells of any other that looks as if it might."""
     _check_unpacked_size(content)
-    tabs, others = [], []
+    tabs = []
+    others = []
     for name, is_visible, given, valueless in _cells(content, most_text):
         if valueless:
             faults.causes.append(cause := _no_value(name, valueless))

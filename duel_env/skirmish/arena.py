@@ -69,7 +69,8 @@ class SkirmishArena(BaseArena):
 
     def seat(self, policy: Any, generator: np.random.Generator) -> None:
         """Let a policy choose for the first side. `generator` draws from its probabilities."""
-        self._policy, self._generator = policy, generator
+        self._policy = policy
+        self._generator = generator
 
     @property
     def can_drop_fights(self) -> bool:
@@ -121,7 +122,8 @@ class SkirmishArena(BaseArena):
     def step(self, actions: Ints, restart_at_once: bool = False) -> Step:
         observations = np.empty((self.size, len(OBSERVATION_NAMES)), np.float32)
         final = np.zeros(observations.shape, np.float32) if restart_at_once else observations
-        rewards, flags = np.zeros(self.size), np.zeros((4, self.size), np.bool_)
+        rewards = np.zeros(self.size)
+        flags = np.zeros((4, self.size), np.bool_)
         actors = np.empty(self.size, np.int64)
         chosen = np.ascontiguousarray(actions, np.int64)
         outputs: Any = observations, final, rewards, flags, actors

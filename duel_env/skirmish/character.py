@@ -49,7 +49,8 @@ _TARGETS = Vocabulary(
     dict.fromkeys(("weakest", "plus faible", "le plus faible"), "weakest")
     | dict.fromkeys(("random", "at random", "hasard", "au hasard", "aléatoire"), "random"),
 )
-_DIE, _WHOLE = whole_number(LEAST_DIE, LARGEST_STAT), whole_number(0, LARGEST_STAT)
+_DIE = whole_number(LEAST_DIE, LARGEST_STAT)
+_WHOLE = whole_number(0, LARGEST_STAT)
 IN_POINTS = {"life": "life_points", "damage": "damage_points"}
 
 
@@ -137,7 +138,8 @@ def _read_spirits(value: object) -> tuple[tuple[str, Spirit], ...]:
         pairs = list(value.items())
     else:
         raise InputError(tr("{value} is not a list of spirits", value=quote(value)))
-    faults, spirits = Faults(), {}
+    faults = Faults()
+    spirits = {}
     for word, figures in pairs[: 2 * len(SPIRITS)]:
         with faults.at():
             if (name := _SPIRITS.read(word)) in spirits:
@@ -199,7 +201,8 @@ class Character:
     def __post_init__(self, life_points: float | None, damage_points: float | None) -> None:
         in_points = {"life_points": life_points, "damage_points": damage_points}
         vars(self).update(_in_half_points(CHARACTER_FORM.read(vars(self) | in_points)))
-        traits, faults = CLASSES[self.class_name], Faults()
+        traits = CLASSES[self.class_name]
+        faults = Faults()
         has = {
             "control_cooldown": traits.control_cooldown is not None,
             "heal_cooldown": traits.heal_cooldown is not None,

@@ -23,7 +23,9 @@ from duel_env.skirmish.engine.actions import (
 )
 from duel_env.skirmish.engine.state import BUFFS_ANY, BUFFS_PARTNER, BUFFS_SELF
 
-LIFE, MECH_LIFE, DIE = 6, 8, 100
+LIFE = 6
+MECH_LIFE = 8
+DIE = 100
 
 
 class Class(NamedTuple):

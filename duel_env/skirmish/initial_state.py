@@ -64,7 +64,8 @@ def _class_fields(traits: Class) -> dict[str, Any]:
 
 def _character_fields(character: Character) -> dict[str, Any]:
     traits = CLASSES[character.class_name]
-    in_mech, life = character.in_mech, character.full_life
+    in_mech = character.in_mech
+    life = character.full_life
     spirits = SPIRITS if character.spirits is None else dict(character.spirits)
     return {
         **_class_fields(traits),

@@ -57,7 +57,8 @@ N_("earth"), N_("fire"), N_("wind"), N_("water")
 
 
 def describe(teams: Teams, events: Records, result: int) -> list[str]:
-    names, lines = _names(teams), []
+    names = _names(teams)
+    lines = []
     for what, unit, other, first, second in events.tolist():
         if what == state.ACTS:
             lines.append(f"  {_deed(ACTIONS[first], names[unit], names[other])}")
@@ -79,13 +80,15 @@ def _deed(action: actions.Action, unit: str, other: str) -> str:
             else tr("{number} targets", number=action.number)
         )
     line = _ACTION_LINES.get(action.verb) or _AIMED_LINES[action.kind]
-    kind, what = tr(KIND_NAMES[action.kind]), tr(action.alias.split("_")[-1])
+    kind = tr(KIND_NAMES[action.kind])
+    what = tr(action.alias.split("_")[-1])
     return tr(line, unit=unit, other=other, kind=kind, what=what)
 
 
 def describe_units(teams: Teams, units: Records, battle: Any) -> list[str]:
     """A line for each character and each pet present. `>` marks whose choice it is."""
-    names, lines = _names(teams), []
+    names = _names(teams)
+    lines = []
     shown = [i for i in sorted(names) if i % SLOTS < CHARACTERS or units[i]["present"]]
     width = max(len(names[index]) for index in shown)
     for index in shown:

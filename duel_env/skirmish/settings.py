@@ -8,5 +8,10 @@ class SkirmishSettings:
     """The arguments, which are all fixed: the observation itself rests on `max_rounds`."""
 
     action_names = ACTION_NAMES
-    teams, side, no_escape, escape_value = Fixed(), Fixed(), Fixed(), Fixed()
-    max_rounds, max_turns, max_cycles = Fixed(), Fixed(), Fixed()
+    teams = Fixed()
+    side = Fixed()
+    no_escape = Fixed()
+    escape_value = Fixed()
+    max_rounds = Fixed()
+    max_turns = Fixed()
+    max_cycles = Fixed()

@@ -56,7 +56,8 @@ class SkirmishEnv(ArenaEnv[SkirmishArena], SkirmishSettings):
         if self._over:
             raise ResetNeeded(FIGHT_OVER)
         step = self.arena.step(np.array([self.arena.check_action(action)]))
-        terminated, truncated = step.terminated.item(), step.truncated.item()
+        terminated = step.terminated.item()
+        truncated = step.truncated.item()
         self._over = terminated or truncated
         self._show()
         info = {name: values.item() for name, values in step.report.items()}

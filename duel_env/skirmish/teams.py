@@ -19,7 +19,8 @@ from duel_env.skirmish.engine.actions import CHARACTERS
 
 TEAMS_FORMAT = 2  # In format 1, `life` and `damage` are in half-points.
 DEFAULT_SCENARIO = "patrol"
-DEFAULT_MAX_ROUNDS, MOST_ROUNDS = 100, 100_000
+DEFAULT_MAX_ROUNDS = 100
+MOST_ROUNDS = 100_000
 
 SIDES = Vocabulary(
     N_("side"),

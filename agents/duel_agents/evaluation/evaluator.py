@@ -77,7 +77,8 @@ def score_each(matchup: Matchup, method: str, seed: int, budget: Budget) -> dict
     """The score against each opponent. Each gets a twentieth of a score's fights or more."""
     pairings = dict(zip(opponent_labels(matchup.pairings), matchup.pairings, strict=True))
     evaluator = Evaluator.for_job(matchup, method, 1, derive_seed(seed, "each"), budget)
-    fights, scores = budget.scaled(DEFAULT_FIGHTS // min(len(pairings), 20)), {}
+    fights = budget.scaled(DEFAULT_FIGHTS // min(len(pairings), 20))
+    scores = {}
     with progress(tr("Scoring each opponent"), len(pairings)) as advance:
         for label, pairing in pairings.items():
             scores[label] = evaluator.estimate(Matchup((pairing,)), fights)
@@ -140,7 +141,8 @@ class Evaluator:
             return nullcontext()
         from duel_agents.solver.space import state_space
 
-        budget, pairings = self.budget, matchup.pairings[:_LISTED_AHEAD]
+        budget = self.budget
+        pairings = matchup.pairings[:_LISTED_AHEAD]
         return meanwhile(lambda _: [state_space(each, budget) for each in pairings], budget.workers)
 
     def unless_too_slow(self) -> AbstractContextManager[None]:

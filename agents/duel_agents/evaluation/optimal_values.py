@@ -24,7 +24,8 @@ class _Labeller:
     """What the two wrappers share."""
 
     def __init__(self, env: Any, max_levels: int, memory_mb: float | None) -> None:
-        self._env, budget = getattr(env, "unwrapped", env), DEFAULT_BUDGET.but(memory_mb=memory_mb)
+        self._env = getattr(env, "unwrapped", env)
+        budget = DEFAULT_BUDGET.but(memory_mb=memory_mb)
         if not isinstance(arena := getattr(self._env, "arena", None), Arena):
             raise InputError(
                 "OptimalValues wraps a single environment of the duel, or our own vector one. In a"

@@ -71,7 +71,10 @@ class ModelAgent(ModelPlayer):
     with an LSTM or stacked frames `has_memory`, and is asked through `predict`.
     """
 
-    _GAME, _SIZES, _ACTIONS, _DTYPE = "duel", tuple(sorted(_KINDS)[::-1]), len(Move), "float64"
+    _GAME = "duel"
+    _SIZES = tuple(sorted(_KINDS)[::-1])
+    _ACTIONS = len(Move)
+    _DTYPE = "float64"
 
     @property
     def observation(self) -> str:

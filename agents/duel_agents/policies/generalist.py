@@ -25,7 +25,8 @@ class Generalist:
     is_deterministic = True
 
     def probabilities(self, observations: Observations) -> Floats:
-        seen, size = np.asarray(observations, np.float32), len(OBSERVATION_NAMES[self.observation])
+        seen = np.asarray(observations, np.float32)
+        size = len(OBSERVATION_NAMES[self.observation])
         if seen.ndim != 2 or seen.shape[1] != size:
             raise InputError(
                 f"the generalist takes [n, {size}] observations, not {list(seen.shape)}:"

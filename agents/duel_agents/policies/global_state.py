@@ -28,7 +28,9 @@ def isolated() -> Iterator[None]:
     threads take turns.
     """
     with _ONE_AT_A_TIME:
-        python, numpy, tensors = random.getstate(), np.random.get_state(), torch.get_rng_state()
+        python = random.getstate()
+        numpy = np.random.get_state()
+        tensors = torch.get_rng_state()
         threads = torch.get_num_threads()
         torch.set_num_threads(1)
         try:

@@ -13,8 +13,12 @@ from duel_env.duel.envs.arena import Arena
 from duel_env.duel.matchup import Matchup, Pairing, is_script
 from duel_env.duel.policy import move_probabilities, sees_last_moves
 
-_FIGHTS, _TURNS = 24, 30  # Played to see where a policy goes.
-_BATCHES, _LARGEST_BATCH = 12, 300  # Then asked again.
+# Played to see where a policy goes.
+_FIGHTS = 24
+_TURNS = 30
+# Then asked again.
+_BATCHES = 12
+_LARGEST_BATCH = 300
 _FUNCTION_STRIDE = 5
 _ROUNDING = 1e-4
 _TWO_WAYS = "answers one observation in two ways"
@@ -109,12 +113,14 @@ def _kind_of(policy: Any, pairing: Pairing, seat: int) -> PolicyKind:
         return PolicyKind.RECURRENT
     if getattr(policy, "is_deterministic", False):
         return PolicyKind.STATELESS
-    arena, visits = Arena(Matchup((pairing,)), _FIGHTS), []
+    arena = Arena(Matchup((pairing,)), _FIGHTS)
+    visits = []
     arena.start(0)
     for _ in range(_TURNS):
         visits.append(arena.observe(seat, policy.observation))
         arena.play(arena.choices(), restart_at_once=True)
-    seen, generator = np.concatenate(visits), np.random.default_rng(0)
+    seen = np.concatenate(visits)
+    generator = np.random.default_rng(0)
     first = move_probabilities(policy, seen.copy())
     # Batches of odd sizes, in no order: a player that counts its calls cannot keep in step.
     for size in generator.integers(1, _LARGEST_BATCH, _BATCHES):

@@ -95,10 +95,8 @@ class ModelPlayer:
             return True
         if self._has_stock_predict:
             return False
-        blank, masks = (
-            np.zeros((1, self._preprocessing.size), "f4"),
-            np.ones((1, self._ACTIONS), "?"),
-        )
+        blank = np.zeros((1, self._preprocessing.size), "f4")
+        masks = np.ones((1, self._ACTIONS), "?")
         return self._play(blank, None, np.ones(1, np.bool_), masks)[1][1] is not None
 
     @cached_property

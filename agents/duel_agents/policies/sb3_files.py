@@ -22,7 +22,8 @@ def load_model(path: PathLike) -> Any:
         try:
             saved: Any = load_from_zip_file(Path(path), device="cpu")
             data, parameters, _ = saved
-            kind, spaces = data["policy_class"], (data["observation_space"], data["action_space"])
+            kind = data["policy_class"]
+            spaces = (data["observation_space"], data["action_space"])
             # Every algorithm but ARS passes its policy a learning-rate schedule, by position.
             schedule = [] if "n_delta" in data else [lambda _: 0.0]
             network = kind(*spaces, *schedule, **data["policy_kwargs"])

@@ -71,7 +71,8 @@ def steps_of_last_learning(model: Any) -> int:
 
 def kept_scaled_observation(model: Any) -> bool:
     """Whether the last observation that a model kept is not one that our environments give."""
-    last, original = _get(model, "_last_obs"), _get(model, "_last_original_obs")
+    last = _get(model, "_last_obs")
+    original = _get(model, "_last_original_obs")
     if last is None:
         return False
     # ARS keeps its very first, which fresh statistics scale to about 0.

@@ -34,7 +34,9 @@ _MOST_ANNOTATED = 20
 _MOST_LABELLED = 120
 _ROW_LETTERS = 36  # On a line of a row's label.
 _HEAT = "RdBu"
-_UP, _DOWN, _FLAT = "#0072b2", "#d55e00", "#a9b1bd"
+_UP = "#0072b2"
+_DOWN = "#d55e00"
+_FLAT = "#a9b1bd"
 _OWN = "#cc79a7"
 _MARKS = _DOWN, "#009e73", "0.3"
 

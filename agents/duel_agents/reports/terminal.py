@@ -22,7 +22,8 @@ def draw_text(blocks: Sequence[Block], width: int | None, details: bool) -> str:
         )
         if lines and not is_same_paragraph:
             lines.append("")
-        lines, last = lines + drawn, block
+        lines = lines + drawn
+        last = block
     return "\n".join(lines)
 
 
@@ -51,7 +52,8 @@ def _lines_of(block: Block, width: int | None) -> list[str]:
 
 
 def as_table(matrix: Matrix) -> Table:
-    columns, names = shorten_apart(matrix.columns, 8), list(matrix.rows)
+    columns = shorten_apart(matrix.columns, 8)
+    names = list(matrix.rows)
     if matrix.rows == matrix.columns:
         columns = list(map(_column_name, range(len(names))))  # Not ranks, which may be tied.
         names = [f"{key} {name}" for key, name in zip(columns, names, strict=True)]

@@ -48,7 +48,8 @@ def assess(
     budget: Budget = DEFAULT_BUDGET,
 ) -> Assessment:
     """The score of `evaluate`, with each character's risk of death and the mean rounds."""
-    chosen, policy = find_teams(teams), as_policy(agent, greedy, vec_normalize)
+    chosen = find_teams(teams)
+    policy = as_policy(agent, greedy, vec_normalize)
     if budget.fights is None:
         return assess_within(chosen, policy, DEFAULT_FIGHTS, seed, budget)
     fights = require_whole("fights", budget.fights, 1, MOST_FIGHTS)

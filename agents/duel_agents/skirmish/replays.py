@@ -43,14 +43,16 @@ def fight(
     vec_normalize: Any = None,
 ) -> SkirmishReplay:
     """Play one fight. The arguments are as for `evaluate`."""
-    chosen, policy = find_teams(teams), as_policy(agent, greedy, vec_normalize)
+    chosen = find_teams(teams)
+    policy = as_policy(agent, greedy, vec_normalize)
     horizon = chosen.horizon
     replay, lives = _play(chosen, policy, seed, horizon)
     while chosen.max_rounds is None and replay.outcome == "cut off" and horizon < _MOST_ROUNDS:
         longer, left = _play(chosen, policy, seed, horizon := GROWTH * horizon)
         if longer.outcome == "cut off" and (left >= lives).all():
             break
-        replay, lives = longer, left
+        replay = longer
+        lives = left
     return replay
 
 
@@ -65,5 +67,6 @@ def _play(chosen: Teams, policy: Any, seed: int, horizon: int) -> tuple[Skirmish
     while not arena.battles["result"].item():
         arena.play(arena.choices())
         lines += arena.events()
-    outcome, rounds = RESULT_NAMES[arena.battles["result"].item()], arena.battles["round"].item()
+    outcome = RESULT_NAMES[arena.battles["result"].item()]
+    rounds = arena.battles["round"].item()
     return SkirmishReplay(outcome, rounds, (*lines, "", *arena.standing())), arena.lives()[0]

@@ -31,9 +31,11 @@ class BestResponse(TableAgent):
         workers: int | None,
         sweep_limit: int | None = None,
     ) -> None:
-        self._against, self._budget = matchup, Budget(memory_mb=memory_mb, workers=workers)
+        self._against = matchup
+        self._budget = Budget(memory_mb=memory_mb, workers=workers)
         self._solved: list[tuple[StateSpace, Floats]] = []
-        tables, net = [], 0.0
+        tables = []
+        net = 0.0
         for pairing in matchup.pairings:
             space = state_space(pairing, self._budget)
             moves, values = best_moves(space, pairing, self._budget.but(sweep_limit=sweep_limit))

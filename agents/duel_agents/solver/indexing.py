@@ -48,8 +48,10 @@ def _pack_status(me: Fighter) -> int:
 
 @inlined
 def _unpack_seat(me: Fighter, status: int) -> None:
-    me.stun_points, me.stunned = status & 3, status >> 2 & 1 == 1
-    me.taunt_role, me.rises = status >> 3 & 3, status >> 5 & 7
+    me.stun_points = status & 3
+    me.stunned = status >> 2 & 1 == 1
+    me.taunt_role = status >> 3 & 3
+    me.rises = status >> 5 & 7
     me.spent = 0
     for flag, power in enumerate(ONCE_A_FIGHT):
         me.spent |= (status >> SPENT_SHIFT + flag & 1) * power
@@ -104,7 +106,8 @@ def unpack_status(status: int, lives: int, a: Fighter, b: Fighter) -> None:
     """Undo `key_of`."""
     _unpack_seat(a, status >> STATUS_BITS)
     _unpack_seat(b, status)
-    a.life, b.life = lives >> LIFE_BITS, lives & (1 << LIFE_BITS) - 1
+    a.life = lives >> LIFE_BITS
+    b.life = lives & (1 << LIFE_BITS) - 1
 
 
 @inlined
@@ -130,7 +133,8 @@ def describe_start(pair: Records) -> tuple[int, int]:
 @kernel
 def find_slots(index: Index, pair: Records, seen: Floats, seat: int, slots: Ints) -> None:
     """The slots of full observations made from `seat`, or ABSENT."""
-    a, b = pair[0], pair[1]
+    a = pair[0]
+    b = pair[1]
     for row in range(len(seen)):
         recall(a, seat, seen[row])
         recall(b, 1 - seat, seen[row])

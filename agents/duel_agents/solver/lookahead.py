@@ -49,15 +49,19 @@ class Lookahead:
     def __init__(
         self, value: Callable[[Records], Floats], depth: int, most_faces: int, discount: float
     ) -> None:
-        self._value, self._depth, self._discount = value, depth, discount
+        self._value = value
+        self._depth = depth
+        self._discount = discount
         self._workspace = new_workspace(np.zeros(2, FIGHTER), most_faces)
         self._game = new_game(), np.zeros((2, 4), np.int64)
         self._forget()
 
     def solve(self, fighters: Records) -> tuple[Floats, Floats]:
         """The value of each state for the first seat, and `[state, seat, move]` probabilities."""
-        values, mixes = np.empty(len(fighters)), np.empty((len(fighters), 2, 4))
-        first, size = 0, _ROOTS_AT_ONCE
+        values = np.empty(len(fighters))
+        mixes = np.empty((len(fighters), 2, 4))
+        first = 0
+        size = _ROOTS_AT_ONCE
         try:
             while first < len(fighters):
                 if (kept := self._kept()) > _MOST_KEPT:
@@ -66,10 +70,8 @@ class Lookahead:
                 values[part], mixes[part] = self._solve(self._keys_of(fighters[part]), self._depth)
                 # Roots that share their futures cost little, and go faster in larger parts.
                 is_cheap = 0 <= self._kept() - kept < _MOST_KEPT // 16
-                first, size = (
-                    part.stop,
-                    min(2 * size, _STATES_AT_ONCE) if is_cheap else _ROOTS_AT_ONCE,
-                )
+                first = part.stop
+                size = min(2 * size, _STATES_AT_ONCE) if is_cheap else _ROOTS_AT_ONCE
         except BaseException:  # A table may now hold states without their values.
             self._forget()
             raise
@@ -97,8 +99,10 @@ class Lookahead:
         return keys
 
     def _solve(self, keys: Ints, depth: int) -> tuple[Floats, Floats]:
-        values, mixes = np.empty(len(keys)), np.zeros((len(keys), 2, 4))
-        first, room = 0, _OUTCOMES_A_STATE
+        values = np.empty(len(keys))
+        mixes = np.zeros((len(keys), 2, 4))
+        first = 0
+        room = _OUTCOMES_A_STATE
         while first < len(keys):
             states = keys[first : first + _STATES_AT_ONCE]
             turns = _new_turns(len(states), room * len(states))
@@ -109,7 +113,8 @@ class Lookahead:
             met.values[new] = self._rate(met.keys[new], depth - 1)
             part = slice(first, first + listed)
             _solve_games(turns, met.values, self._discount, *self._game, values[part], mixes[part])
-            first, room = part.stop, room if listed else 2 * room
+            first = part.stop
+            room = room if listed else 2 * room
         return values, mixes
 
     def _rate(self, keys: Ints, depth: int) -> Floats:
@@ -129,7 +134,8 @@ def _new_turns(states: int, edges: int) -> Turns:
 def _write_keys(fighters: Records, numbers: Ints, keys: Ints) -> None:
     for i in range(len(fighters)):
         status, lives = key_of(fighters[i, 0], fighters[i, 1])
-        keys[i, 0], keys[i, 1] = status, numbers[i] << MATCHUP_SHIFT | lives
+        keys[i, 0] = status
+        keys[i, 1] = numbers[i] << MATCHUP_SHIFT | lives
         keys[i, 2] = cell_of(fighters[i, 0], fighters[i, 1])
 
 
@@ -141,8 +147,10 @@ def _read_keys(matchups: Records, keys: Ints, fighters: Records) -> None:
 
 @inlined
 def _read_key(matchups: Records, key: Ints, pair: Records) -> None:
-    number, lives = key[1] >> MATCHUP_SHIFT, key[1] & (1 << MATCHUP_SHIFT) - 1
-    pair[0], pair[1] = matchups[number, 0], matchups[number, 1]
+    number = key[1] >> MATCHUP_SHIFT
+    lives = key[1] & (1 << MATCHUP_SHIFT) - 1
+    pair[0] = matchups[number, 0]
+    pair[1] = matchups[number, 1]
     load_state(key[0], lives, key[2], pair[0], pair[1])
 
 
@@ -151,15 +159,20 @@ def _list_turns(
     workspace: Workspace, matchups: Records, keys: Ints, met: Transpositions, turns: Turns
 ) -> int:
     """Fill in `turns`, and enter their outcomes. Returns for how many states there was room."""
-    a, b, edge = workspace.before[0], workspace.before[1], 0
+    a = workspace.before[0]
+    b = workspace.before[1]
+    edge = 0
     for state in range(len(keys)):
         _read_key(matchups, keys[state], workspace.before)
         matchup = keys[state, 1] >> MATCHUP_SHIFT << MATCHUP_SHIFT
         for pair in range(16):
-            row, choice_a, choice_b = 16 * state + pair, pair >> 2, pair & 3
+            row = 16 * state + pair
+            choice_a = pair >> 2
+            choice_b = pair & 3
             turns.rewards[row] = np.nan
             if plain_choice(a, choice_a) == choice_a and plain_choice(b, choice_b) == choice_b:
-                count, turns.rewards[row] = list_outcomes(workspace, choice_a, choice_b), 0
+                count = list_outcomes(workspace, choice_a, choice_b)
+                turns.rewards[row] = 0
                 if edge + count > len(turns.targets):
                     return state
                 for outcome in workspace.outcomes[:count]:
@@ -187,12 +200,14 @@ def _solve_games(
     for state in range(len(values)):
         height = width = 0
         for choice in range(4):  # Attack is always open, so it pairs with every open choice.
-            choices[0, height], choices[1, width] = choice, choice
+            choices[0, height] = choice
+            choices[1, width] = choice
             height += not np.isnan(turns.rewards[16 * state + 4 * choice])
             width += not np.isnan(turns.rewards[16 * state + choice])
         for i in range(height):
             for j in range(width):
-                row, later = 16 * state + 4 * choices[0, i] + choices[1, j], 0.0
+                row = 16 * state + 4 * choices[0, i] + choices[1, j]
+                later = 0.0
                 for edge in range(turns.first_edge[row], turns.first_edge[row + 1]):
                     later += turns.chances[edge] * ahead[turns.targets[edge]]
                 game.payoff[i, j] = turns.rewards[row] + discount * later

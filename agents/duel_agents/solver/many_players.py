@@ -29,7 +29,8 @@ def exact_scores(matchup: Matchup, players: Sequence[Player], budget: Budget) ->
     require_memory(matchup, budget)
     totals = np.zeros((len(players), 2))
     for pairing in matchup.pairings:
-        played, shared = [pairing.played_by(player) for player in players], []
+        played = [pairing.played_by(player) for player in players]
+        shared = []
         for number, own in enumerate(played):
             if own.hero != pairing.hero and _opponent_reads_sheet(pairing):
                 totals[number] += pairing.weight * exact_values(own, budget)
@@ -56,7 +57,8 @@ def _in_one_pass(pairing: Pairing, played: Sequence[Pairing], budget: Budget) ->
     """`[player, column]`: the values of the start."""
     for each in played:
         require_solvable(each)
-    space, chains = state_space(pairing, budget), InitialStates(played).chains
+    space = state_space(pairing, budget)
+    chains = InitialStates(played).chains
     values = np.zeros((space.slots, 2 * len(played)))
     expander = Expander(space, pairing, 1, values)
 

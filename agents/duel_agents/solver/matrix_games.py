@@ -42,7 +42,8 @@ def solve_game(game: Game, height: int, width: int) -> None:
         least = np.inf
         for i in range(height):
             if table[i, column] > _ZERO and table[i, width] / table[i, column] < least:
-                row, least = i, table[i, width] / table[i, column]
+                row = i
+                least = table[i, width] / table[i, column]
         if row < 0:
             break
         _pivot(game, height, width, row, column)
@@ -51,17 +52,21 @@ def solve_game(game: Game, height: int, width: int) -> None:
 
 @inlined
 def _set_up(game: Game, height: int, width: int) -> None:
-    low, high = np.inf, -np.inf
+    low = np.inf
+    high = -np.inf
     for i in range(height):
         for j in range(width):
-            low, high = min(low, game.payoff[i, j]), max(high, game.payoff[i, j])
+            low = min(low, game.payoff[i, j])
+            high = max(high, game.payoff[i, j])
     stretch = 1 / max(high - low, 1e-12)  # Onto 1..2, so that close payoffs stay apart.
     for i in range(height):
         for j in range(width):
             game.tableau[i, j] = 1 + (game.payoff[i, j] - low) * stretch
-        game.tableau[i, width], game.labels[0, i] = 1, i
+        game.tableau[i, width] = 1
+        game.labels[0, i] = i
     for j in range(width):
-        game.tableau[height, j], game.labels[1, j] = -1, 4 + j
+        game.tableau[height, j] = -1
+        game.labels[1, j] = 4 + j
     game.tableau[height, width] = 0
 
 
@@ -74,7 +79,8 @@ def _pivot(game: Game, height: int, width: int, row: int, column: int) -> None:
         table[row, j] *= inverse
     for i in range(height + 1):
         if i != row:
-            factor, table[i, column] = table[i, column], 0
+            factor = table[i, column]
+            table[i, column] = 0
             for j in range(width + 1):
                 table[i, j] -= factor * table[row, j]
     game.labels[0, row], game.labels[1, column] = game.labels[1, column], game.labels[0, row]

@@ -74,7 +74,8 @@ def tabulate(
     slots = np.flatnonzero(space.live)
     transitions, endings = transition_matrices(space, pairing)
     moves, net = best_moves(space, pairing, budget)
-    values, rewards = net[slots, NET], endings[..., 0] - endings[..., 2]
+    values = net[slots, NET]
+    rewards = endings[..., 0] - endings[..., 2]
     fighters = space.fighters(slots)
     states = np.empty(fighters.shape, [(name, np.int32) for name in _STATE_FIELDS])
     states[:] = fighters[list(_STATE_FIELDS)]

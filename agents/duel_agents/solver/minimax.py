@@ -25,10 +25,12 @@ _DEEPEST = 4
 # Small heroes soon meet the same states again, so a deeper search costs them little.
 _SEARCHES = (3, 8), (2, 8), (2, 3)
 _LARGE = 2
-_FEW_MANAS, _FEW_STATES = 256, 1_000_000  # Pairs of manas; and those times the pairs of lives.
+_FEW_MANAS = 256  # Pairs of manas.
+_FEW_STATES = 1_000_000  # Those, times the pairs of lives.
 _LARGE_SLOWNESS = 1_500
 _BRANCHING = 10  # About what one more turn of search multiplies the time by.
-_NO_SHEETS, _NO_CHAINS = np.zeros(0, np.float32), np.zeros((2, len(Move)))
+_NO_SHEETS = np.zeros(0, np.float32)
+_NO_CHAINS = np.zeros((2, len(Move)))
 
 
 class Minimax:
@@ -45,7 +47,10 @@ class Minimax:
     def __init__(
         self, network: Network, depth: int | None = None, rules: Rules = DEFAULT_RULES
     ) -> None:
-        self._network, self._depth, self._rules, self._lock = network, depth, rules, Lock()
+        self._network = network
+        self._depth = depth
+        self._rules = rules
+        self._lock = Lock()
         self._searches = [
             Lookahead(partial(rate, network), depth or usual, faces, DISCOUNT)
             for usual, faces in _SEARCHES
@@ -70,10 +75,8 @@ class Minimax:
                 f"minimax takes [n, {FULL_SIZE}] observations from 0 to 1:"
                 ' make the environment with observation="full"'
             )
-        fighters, probabilities = (
-            recall_fighters(seen, self._rules),
-            np.empty((len(seen), len(Move))),
-        )
+        fighters = recall_fighters(seen, self._rules)
+        probabilities = np.empty((len(seen), len(Move)))
         if not all(fighters[stat].all() for stat in ("hp", "attack", "armour", "mana_speed")):
             raise InputError("minimax was shown an observation that no fight gives")
         manas = np.prod(fighters["max_mana"] + 1.0, axis=1)

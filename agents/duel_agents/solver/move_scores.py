@@ -58,7 +58,9 @@ class ScoreTables:
     """
 
     def __init__(self, most: int, budget: Budget) -> None:
-        self._most, self._budget, self._count = most, budget, 0
+        self._most = most
+        self._budget = budget
+        self._count = 0
         self._tables: dict[Hashable, _Table] = {}  # The least lately used first.
         self._scores = np.empty((0, len(Move)), np.float32)
         self._moves = np.empty(0, np.uint8)
@@ -81,19 +83,24 @@ class ScoreTables:
         if self.follows(arena):
             started = np.flatnonzero(arena.ages() == 0)
         else:
-            started, self._numbers = arena.everyone, np.empty(arena.size, np.int64)
-        self._arena, self._numbers[started] = None, ABSENT  # In case a solve is refused.
+            started = arena.everyone
+            self._numbers = np.empty(arena.size, np.int64)
+        # In case a solve is refused.
+        self._arena = None
+        self._numbers[started] = ABSENT
         for row, key in zip(started.tolist(), arena.pairing_keys(started), strict=True):
             self._tables[key] = table = self._tables.pop(key, None) or self._solve(arena, row)
             self._numbers[row] = table.number
-        self._arena, self._index = arena, self._index or self._joint_index()
+        self._index = self._index or self._joint_index()
+        self._arena = arena
         labels = Labels(np.empty((arena.size, len(Move))), np.zeros(arena.size, np.int64))
         fights = arena.fighters, arena.fights, self._numbers
         _look_up(*self._index, self._scores, self._moves, *fights, *labels)
         return labels
 
     def _solve(self, arena: Arena, row: int) -> _Table:
-        pairing, self._index = arena.pairing(row), None
+        pairing = arena.pairing(row)
+        self._index = None
         require_memory(Matchup((pairing,)), self._budget, BYTES_A_SLOT)
         space = state_space(pairing, self._budget)
         first = self._make_room(space.slots)
@@ -111,7 +118,8 @@ class ScoreTables:
     def _make_room(self, slots: int) -> int:
         """Drop tables until a new one fits, and return the rows that the rest take."""
         most_slots = self._budget.memory_mb * 1e6 / BYTES_A_SLOT - slots
-        used, in_play = sum(t.slots for t in self._tables.values()), set(self._numbers.tolist())
+        used = sum(t.slots for t in self._tables.values())
+        in_play = set(self._numbers.tolist())
         for key, table in list(self._tables.items()):
             if table.number not in in_play and (len(self) >= self._most or used > most_slots):
                 used -= self._tables.pop(key).slots
@@ -151,7 +159,9 @@ def _look_up(
     out_moves: Ints,
 ) -> None:
     for i in range(len(fights)):
-        a, b, result = fighters[i, 0], fighters[i, 1], fights[i].result
+        a = fighters[i, 0]
+        b = fighters[i, 1]
+        result = fights[i].result
         if result in (WIN, DRAW, LOSS):
             out[i, 0] = out[i, 1] = out[i, 2] = out[i, 3] = (result == WIN) + (result == DRAW) / 2
             continue

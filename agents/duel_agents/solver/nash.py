@@ -122,7 +122,8 @@ def _mean(weighted: Sequence[tuple[float, Nash]]) -> Nash:
 def _solve_duel(pairing: Pairing, budget: Budget, tolerance: float, deadline: float) -> Nash:
     space = state_space(pairing, budget)
     values = np.zeros((space.slots, 1))
-    floors, agents = [-1.0, -1.0], {}
+    floors = [-1.0, -1.0]
+    agents = {}
     with progress("Closing the bounds", len(_DISCOUNTS)) as advance:
         for discount in _DISCOUNTS:
             strategies = discounted_strategies(space, pairing, discount, values, deadline, budget)
@@ -132,11 +133,13 @@ def _solve_duel(pairing: Pairing, budget: Budget, tolerance: float, deadline: fl
                     agent = TableAgent([PolicyTable(pairing, seat, space.index, play)])
                     floor = worst_case(seated.played_by(agent), budget)
                     if floor > floors[seat]:
-                        floors[seat], agents[seat] = floor, agent
+                        floors[seat] = floor
+                        agents[seat] = agent
                     value = (-1) ** seat * values[space.start_slot, NET]
                     if 2 * floor - 1 >= value - tolerance / 2:
                         break
-            lower, upper = floors[0], max(floors[0], 1 - floors[1])
+            lower = floors[0]
+            upper = max(floors[0], 1 - floors[1])
             advance(1)
             if upper - lower <= tolerance or time.monotonic() > deadline:
                 break

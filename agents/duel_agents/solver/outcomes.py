@@ -77,7 +77,9 @@ def _write_plain_choices(fighters: Records, choices: Ints) -> None:
 @helper
 def list_outcomes(workspace: Workspace, choice_a: int, choice_b: int) -> int:
     """Fill `workspace.outcomes` for one pair of choices in the state entered, and count them."""
-    a, b, dice = workspace.after[0], workspace.after[1], workspace.dice[0]
+    a = workspace.after[0]
+    b = workspace.after[1]
+    dice = workspace.dice[0]
     count = 0
     first_outcome(dice)
     while count < len(workspace.outcomes):

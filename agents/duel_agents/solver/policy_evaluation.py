@@ -47,7 +47,8 @@ def score_of(values: Floats) -> Score:
 
 def settle(slab: Slab, picks: Ints | int = 0) -> None:
     """Fill in the slab's values when each state plays its row number `picks[state]`."""
-    rows, size = slab.rows, len(slab.slots)
+    rows = slab.rows
+    size = len(slab.slots)
     chosen = np.arange(size) * rows.width + picks
     settled = (rows.outflow[chosen] == 0).astype(np.float64)
     slab.values[:] = 0
@@ -72,17 +73,22 @@ def _sweep(
 ) -> tuple[float, bool]:
     """Gauss-Seidel. Returns the most chance unaccounted for, and if all traps are found."""
     last = values.shape[1] - 1  # WINS, or NET again where wins are not kept.
-    missing, woken = 1.0, 1
+    missing = 1.0
+    woken = 1
     for _ in range(sweeps):
-        missing, woken, asleep = 0.0, 0, 0
+        missing = 0.0
+        woken = 0
+        asleep = 0
         for state in range(len(chosen)):
             if 1 - settled[state] <= TOLERANCE:
                 continue
             row = chosen[state]
             chance = rows.exit_chance[row]
-            net, other = rows.exit_value[row, NET], rows.exit_value[row, last]
+            net = rows.exit_value[row, NET]
+            other = rows.exit_value[row, last]
             for edge in range(rows.first_edge[row], rows.first_edge[row + 1]):
-                target, weight = rows.targets[edge], rows.weights[edge]
+                target = rows.targets[edge]
+                weight = rows.weights[edge]
                 chance += weight * settled[target]
                 net += weight * values[target, NET]
                 other += weight * values[target, last]
@@ -90,7 +96,8 @@ def _sweep(
             asleep += chance == 0
             outflow = rows.outflow[row]  # Dividing by it solves the self-loop.
             settled[state] = chance / outflow
-            values[state, NET], values[state, last] = net / outflow, other / outflow
+            values[state, NET] = net / outflow
+            values[state, last] = other / outflow
             missing = max(missing, 1 - settled[state])
         if missing <= TOLERANCE:
             break

@@ -50,7 +50,8 @@ def best_moves(
         scores: Without a discount, it gets the score of each `[slot, plain choice]`.
         opponent_play: It gets the `[slot, move]` probabilities of the opponent's policy.
     """
-    moves, values = np.zeros(space.slots, np.uint8), np.zeros((space.slots, 1))
+    moves = np.zeros(space.slots, np.uint8)
+    values = np.zeros((space.slots, 1))
     evaluate = settle if space.is_exact else settle_roughly
 
     def decide(slab: Slab) -> None:
@@ -126,7 +127,8 @@ def _improve(rows: Rows, picks: Ints, values: Floats) -> int:
             if move != kept and is_played(rows, 4 * state + move):
                 value = _if_repeated(rows, 4 * state + move, values)
                 if value > best + _MARGIN:
-                    best, picks[state] = value, move
+                    best = value
+                    picks[state] = move
         values[state, NET] = best
         changed += picks[state] != kept
     return changed

@@ -57,13 +57,15 @@ def _search(
     workspace: Workspace, index: Index, grid: Grid, live: Bools, queue: Ints, counts: Ints
 ) -> None:
     """Breadth first. Returns, to be called again, when a block has no room or time is up."""
-    a, b = workspace.before[0], workspace.before[1]
+    a = workspace.before[0]
+    b = workspace.before[1]
     cells = cells_of(grid)
     work = 0
     while counts[_HEAD] < counts[_TAIL] and work < _OUTCOMES_A_CALL:
         enter_state(workspace, index, grid, int(queue[counts[_HEAD]]))
         for pair in range(16):
-            choice_a, choice_b = pair >> 2, pair & 3
+            choice_a = pair >> 2
+            choice_b = pair & 3
             if plain_choice(a, choice_a) != choice_a or plain_choice(b, choice_b) != choice_b:
                 continue
             status = lives = place = -1
@@ -73,13 +75,15 @@ def _search(
                 if outcome.result != ONGOING:
                     continue
                 if outcome.status != status or outcome.lives != lives:
-                    status, lives = outcome.status, outcome.lives
+                    status = outcome.status
+                    lives = outcome.lives
                     place = place_of(index, status, lives)
                 if index.table[place] == ABSENT:
                     block = counts[_BLOCKS]
                     if block == len(index.keys):
                         return
-                    index.keys[block, 0], index.keys[block, 1] = outcome.status, outcome.lives
+                    index.keys[block, 0] = outcome.status
+                    index.keys[block, 1] = outcome.lives
                     index.table[place] = block
                     counts[_BLOCKS] += 1
                 slot = index.table[place] * cells + outcome.cell

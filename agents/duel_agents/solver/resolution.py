@@ -135,7 +135,8 @@ class _Choice:
 
 def _axis(required: Ints, count: int, spacing: float) -> Ints:
     """About `count` points from the first to the last of those `required`, and all of those."""
-    low, high = required[0], required[-1]
+    low = required[0]
+    high = required[-1]
     count = min(count, high - low + 1)
     spaced = np.rint(low + (high - low) * np.linspace(0, 1, count) ** spacing).astype(np.int64)
     return np.union1d(required, np.maximum(spaced, low + np.arange(count)))
@@ -160,7 +161,8 @@ def _required_points(start: Records) -> list[Ints]:
 def _life_thresholds(start: Records, seat: int) -> Ints:
     """The lives at which a seat's turn goes otherwise than with one more. The engine is asked."""
     workspace = new_workspace(start, most_faces=1)
-    me, foe = workspace.before[seat], workspace.before[1 - seat]
+    me = workspace.before[seat]
+    foe = workspace.before[1 - seat]
     if me["powers"] & LEARNS:
         me["powers"] |= foe["powers"]
     foe["life"] = foe["hp"]

@@ -75,7 +75,8 @@ def _sweep(
 ) -> float:
     """Solve each state's game once. Returns the largest change of a value."""
     change = 0.0
-    ahead, stay = parts[0], parts[1]
+    ahead = parts[0]
+    stay = parts[1]
     for state in range(len(values)):
         height = width = 0
         for choice in range(4):  # Attack is always open, so it pairs with every open choice.
@@ -107,7 +108,8 @@ def _solve_state(
     game: Game, height: int, width: int, ahead: Floats, stay: Floats, value: float, precision: float
 ) -> float:
     """The v for which the game `ahead + stay * v` is worth v: Newton steps within a bracket."""
-    low, high = -1.0, 1.0
+    low = -1.0
+    high = 1.0
     for _ in range(_NEWTON_STEPS):
         for i in range(height):
             for j in range(width):

@@ -61,13 +61,15 @@ def healers(pairing: Pairing) -> list[bool]:
 
 def inner_edges(pairing: Pairing) -> float:
     """Edges from one state that may stay within its layer."""
-    a, b = _charge_rolls(pairing), _charge_rolls(pairing.swapped())
+    a = _charge_rolls(pairing)
+    b = _charge_rolls(pairing.swapped())
     return a * b + (a + b) * (1 + 2 * any(healers(pairing))) + 8
 
 
 def grid_states(pairing: Pairing, counts: Sequence[int]) -> float:
     """About how many states a grid has, from its numbers of lives and of manas."""
-    hero, foe = pairing.hero, pairing.opponent
+    hero = pairing.hero
+    foe = pairing.opponent
     return math.prod(counts) * _statuses(hero, foe, counts[0]) * _statuses(foe, hero, counts[1])
 
 
@@ -83,7 +85,8 @@ def grid_megabytes(pairing: Pairing, counts: Sequence[int], states: float, pairi
 
 
 def estimate_size(pairing: Pairing, extra_bytes_a_state: int = 0) -> Size:
-    hero, foe = pairing.hero, pairing.opponent
+    hero = pairing.hero
+    foe = pairing.opponent
     cells = (hero.max_mana + 1) * (foe.max_mana + 1)
     statuses = _statuses(hero, foe, hero.hp) * _statuses(foe, hero, foe.hp)
     blocks = hero.hp * foe.hp * statuses
@@ -92,7 +95,8 @@ def estimate_size(pairing: Pairing, extra_bytes_a_state: int = 0) -> Size:
     slab = min(blocks * cells, max(layer, SLAB_SLOTS) * (1 if any(heals) else _SLABS_AT_ONCE))
     memory = blocks * (cells * (_BYTES_A_SLOT + extra_bytes_a_state) + _BYTES_A_BLOCK)
     memory += slab * (inner_edges(pairing) * _BYTES_AN_EDGE + _BYTES_A_SLAB_SLOT)
-    a, b = _charge_rolls(pairing), _charge_rolls(pairing.swapped())
+    a = _charge_rolls(pairing)
+    b = _charge_rolls(pairing.swapped())
     return Size(blocks * cells, blocks * cells * (a * b + 3 * (a + b) + 11), memory / 1e6)
 
 
@@ -153,7 +157,8 @@ def impatient(budget: Budget, solves: int = 1) -> Budget:
 
 def _charge_rolls(pairing: Pairing) -> float:
     """The outcomes of the hero's charge, on average over the mana that it starts from."""
-    me, foe = pairing.hero, pairing.opponent
+    me = pairing.hero
+    foe = pairing.opponent
     most = max((traits.multiplier for traits in _within_reach(me, foe)), default=1)
     sides = me.mana_speed * (1 + _RAGING * (most - 1))
     if pairing.rules.pestilence_from == "rolled" and Power.PESTILENCE in me.powers | foe.powers:

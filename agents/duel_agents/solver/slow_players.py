@@ -31,7 +31,8 @@ def asking_time(pairing: Pairing, moves: float) -> float:
     afresh = moves * slowness * _SECONDS_A_MOVE
     if slowness < SEARCHES:
         return afresh
-    hero, foe = pairing.hero, pairing.opponent
+    hero = pairing.hero
+    foe = pairing.opponent
     states = hero.hp * foe.hp * (hero.max_mana + 1) * (foe.max_mana + 1)
     return min(afresh, states * _SECONDS_A_STATE + moves * _SECONDS_A_KNOWN_MOVE)
 

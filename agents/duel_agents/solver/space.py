@@ -212,5 +212,6 @@ def _observe_slots(
 @kernel
 def _read_states(index: Index, grid: Grid, start: Records, slots: Ints, out: Records) -> None:
     for row, slot in enumerate(slots):
-        out[row, 0], out[row, 1] = start[0], start[1]
+        out[row, 0] = start[0]
+        out[row, 1] = start[1]
         load_slot(index, grid, slot, out[row, 0], out[row, 1])

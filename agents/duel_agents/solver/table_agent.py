@@ -123,7 +123,8 @@ class TableAgent:
                 with np.load(path, allow_pickle=False) as archive:
                     about = json.loads(archive["about"].item())
                     check_format(about["format"], _ON_A_GRID)
-                    tables, rules = enumerate(about["tables"]), Rules.of(about.get("rules"))
+                    tables = enumerate(about["tables"])
+                    rules = Rules.of(about.get("rules"))
                     return TableAgent([_read_table(each, archive, n, rules) for n, each in tables])
             except InputError:
                 raise

@@ -82,7 +82,8 @@ class Expander:
         self._stopped = Event()
         self._policy_lock = Lock()  # A user's policy need not be thread-safe.
         self._thread = local()
-        self._sweep_limit, self._sweeps_lock = math.inf, Lock()
+        self._sweep_limit = math.inf
+        self._sweeps_lock = Lock()
         self._swept: defaultdict[int, float] = defaultdict(float)  # By player.
 
     def solve_backwards(self, label: str, solve: Callable[[Slab], None], budget: Budget) -> None:
@@ -130,7 +131,8 @@ class Expander:
 
         That is by its `policy`, or else its `chains`. The new slab has values of its own.
         """
-        size, probabilities = len(slab.slots), self._probabilities(policy, slab.slots, 0)
+        size = len(slab.slots)
+        probabilities = self._probabilities(policy, slab.slots, 0)
         rows = new_rows(size, 1, 2, int(slab.rows.first_edge[-1]))
         _mix_rows(*self._place(slab.slots), chains, probabilities, slab.rows, 2 * player, rows)
         spend = partial(self._spend, player=player)
@@ -184,8 +186,10 @@ def discount_rows(rows: Rows, discount: float) -> None:
 
 def new_rows(states: int, width: int, columns: int, edges: int) -> Rows:
     stay, outflow, exit_chance = np.zeros((3, count := states * width))
-    exit_value, first_edge = np.zeros((count, columns)), np.zeros(count + 1, np.int64)
-    targets, weights = np.empty(edges, np.int32), np.empty(edges)
+    exit_value = np.zeros((count, columns))
+    first_edge = np.zeros(count + 1, np.int64)
+    targets = np.empty(edges, np.int32)
+    weights = np.empty(edges)
     return Rows(width, stay, outflow, exit_chance, exit_value, first_edge, targets, weights)
 
 
@@ -256,7 +260,8 @@ def _mix_rows(
             enter_state(workspace, index, grid, first_slot + state)
             weigh_choices(workspace, 0, False, chains, probabilities, state)
             for choice in range(4):
-                weight, row = workspace.weights[0, choice], 4 * state + choice
+                weight = workspace.weights[0, choice]
+                row = 4 * state + choice
                 if weight == 0:
                     continue
                 mixed.outflow[state] += weight * rows.outflow[row]
@@ -288,7 +293,8 @@ def weigh_choices(
     state: int,
 ) -> None:
     """Weigh a seat's choices, merging those that become the same move."""
-    me, weights = workspace.before[seat], workspace.weights[seat]
+    me = workspace.before[seat]
+    weights = workspace.weights[seat]
     weights[0] = weights[1] = weights[2] = weights[3] = 0
     for choice in range(4):
         if is_open:
@@ -325,14 +331,16 @@ def _add_outcomes(
             wins += chance * (outcome.result == WIN)
             continue
         if outcome.status != status or outcome.lives != lives:
-            status, lives = outcome.status, outcome.lives
+            status = outcome.status
+            lives = outcome.lives
             block = index.table[place_of(index, status, lives)]
         slot = block * cells + outcome.cell
         # A coarse grid may lack a block that is all but out of reach. That turn is played again.
         if slot == first_slot + state or (block == ABSENT and not grid.is_complete):
             rows.stay[row] += chance
         elif first_slot <= slot < first_slot + size:
-            rows.targets[edge], rows.weights[edge] = slot - first_slot, chance
+            rows.targets[edge] = slot - first_slot
+            rows.weights[edge] = chance
             inner += chance
             edge += 1
         elif 0 <= slot < len(values):

@@ -44,7 +44,9 @@ def entry_of(met: Transpositions, first: int, second: int, third: int) -> int:
             return int(met.table[place])
         place = (place + 1) & last
     entry = int(met.used[0])
-    met.keys[entry, 0], met.keys[entry, 1], met.keys[entry, 2] = first, second, third
+    met.keys[entry, 0] = first
+    met.keys[entry, 1] = second
+    met.keys[entry, 2] = third
     met.table[place] = entry
     met.used[0] += 1
     return entry

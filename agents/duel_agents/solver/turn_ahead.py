@@ -79,7 +79,8 @@ def _fill_rows(
     rows: Rows,
 ) -> None:
     for state in range(len(fighters)):
-        workspace.before[0], workspace.before[1] = fighters[state, 0], fighters[state, 1]
+        workspace.before[0] = fighters[state, 0]
+        workspace.before[1] = fighters[state, 1]
         weigh_choices(workspace, 0, True, no_chains, opponent, state)
         weigh_choices(workspace, 1, rows.width == 16, no_chains, opponent, state)
         for pair in range(16):
@@ -120,7 +121,8 @@ def _add_shares(
             net += share.probability * (int(share.result == WIN) - int(share.result == LOSS))
             continue
         if share.status != status or share.lives != lives:
-            status, lives = share.status, share.lives
+            status = share.status
+            lives = share.lives
             block = index.table[place_of(index, status, lives)]
         if block == ABSENT:  # As in the solve, that turn is played again.
             staying += share.probability

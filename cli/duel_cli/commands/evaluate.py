@@ -120,7 +120,8 @@ def evaluate(
     _warn_of_idle_limits(context, [score for _, score in scores])
     scores.sort(key=lambda entry: -entry[1].score)
     rows = [[name, *score_cells(score)] for name, score in scores]
-    found, blocks = [], [Text(where.title(matchup)), Table([tr("player"), *score_header()], rows)]
+    found = []
+    blocks = [Text(where.title(matchup)), Table([tr("player"), *score_header()], rows)]
     for name, score in scores:
         found.append({"label": name, **score.to_json(), **matchup.rules.entry})
         if against := where.against_each(matchup, players[name], method, seed, budget):
@@ -153,7 +154,8 @@ def _evaluate_text(
     from duel_agents.policies.loading import import_named
     from duel_agents.reports.blocks import Text
 
-    function, path = import_named(text.text_agent or ""), text.transcript
+    function = import_named(text.text_agent or "")
+    path = text.transcript
     scores = duel_agents.evaluate_text(
         function,
         fights=budget.fights or 1,
@@ -208,7 +210,8 @@ def exploitability(
     from duel_agents.reports.blocks import Text
     from duel_cli.resolver import SOLVED
 
-    (script, agent), resolver = who.named(), where.resolver(budget)
+    (script, agent) = who.named()
+    resolver = where.resolver(budget)
     levels: Any
     if (split, on.start_level, on.num_levels) != (None, None, None):
         on.levels = on.levels or "easy"

@@ -134,7 +134,8 @@ def nash(
     how: dict[str, Any] = {"scenario": matchup, "method": method, "seed": seed, "budget": budget}
     where.warn_of_free_opponent()
     solved = duel_agents.nash(tolerance=tolerance, time_limit=time_limit, **how)
-    found, lines = solved.to_json(), []
+    found = solved.to_json()
+    lines = []
     if player is not None and isinstance(solved, duel_agents.GridNash):
         loss = exploitability_on_grid(matchup, player, solved, seed, budget)
         found |= {"exploitability": loss.value, "exploitability_ci95": loss.ci95}

@@ -38,8 +38,11 @@ event.register("numba:compile", _COMPILING := _Compiling())
 
 class Job:
     def __init__(self, number: int, work: Callable[[], Answer], language: str) -> None:
-        self.number, self.stopped = number, Event()
-        self._work, self._language, self._started = work, language, time.monotonic()
+        self.number = number
+        self.stopped = Event()
+        self._work = work
+        self._language = language
+        self._started = time.monotonic()
         self._steps: dict[progress.Job, float] = {}
 
     @property

@@ -64,7 +64,8 @@ class _OwnPageOnly:
                 MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
-        headers, is_socket = Headers(scope=scope), scope["type"] == "websocket"
+        headers = Headers(scope=scope)
+        is_socket = scope["type"] == "websocket"
         own = f"http://{headers.get('host')}"
         answer = self._app
         if headers.get("host") not in self._hosts or headers.get("origin", own) != own:

@@ -61,7 +61,8 @@ class _Reader:
             for name, text in row.cells.items()
             if name in form.fields and text.strip()
         }
-        whole, label = Faults(), row.cells.get("name", "").strip()[:60]
+        whole = Faults()
+        label = row.cells.get("name", "").strip()[:60]
         with whole.at(), warnings_at(label or tr("a sheet")):
             return build(**form.read(cells))
         # A fault between two cells goes to the first.
@@ -106,8 +107,10 @@ class League(BaseModel):
     rules: Cells = {}
 
     def read(self) -> tuple[list[Hero], Rules]:
-        reader, names = _Reader(), set[str]()
-        heroes, rules = reader.all(self.heroes, HERO_FORM, Hero), reader.rules(self.rules)
+        reader = _Reader()
+        names = set[str]()
+        heroes = reader.all(self.heroes, HERO_FORM, Hero)
+        rules = reader.rules(self.rules)
         for row in self.heroes:
             if (name := row.cells.get("name", "").strip()) and name in names:
                 reader.faults.setdefault(row.id, {})["name"] = tr("another hero has this name")

@@ -53,16 +53,19 @@ class Arena(BaseArena):
         super().__init__(size, OBSERVATION_NAMES[observation])
         self.source: Any = Pool(source) if isinstance(source, Matchup) else source
         self.seats = seats
-        self.observation, self.kind = observation, KINDS[observation]
+        self.observation = observation
+        self.kind = KINDS[observation]
         self.fits_horizon = max_turns is None
         horizon = self.source.horizon if max_turns is None else max_turns
         self.max_turns = require_whole("max_turns", horizon, 1, MOST_TURNS)
         self.context_name = self.source.context_name
         self.chains, self.sheets, self.levels = self.source.tables(self.size, observation, seats)
-        self.fighters, self.fights = np.zeros((self.size, 2), FIGHTER), np.zeros(self.size, FIGHT)
+        self.fighters = np.zeros((self.size, 2), FIGHTER)
+        self.fights = np.zeros(self.size, FIGHT)
         self.fight_arrays = ("fighters", "fights")
         if self.levels is not None:  # Each fight has a row of its own in every table.
-            self.fights["pairing"], self.reset_options = self.everyone, ("level",)
+            self.fights["pairing"] = self.everyone
+            self.reset_options = ("level",)
             self.fight_arrays += ("chains", "sheets", "levels")
 
     def change_matchup(self, matchup: Matchup, weights: object = None) -> None:
@@ -153,7 +156,8 @@ class Arena(BaseArena):
         """What a seat sees, with its own hero first. By default, the caller's rows."""
         if seat is None:
             return self._in_rows(lambda each: self.observe(each, kind, chosen))
-        chosen, kind = self.everyone if chosen is None else chosen, kind or self.observation
+        chosen = self.everyone if chosen is None else chosen
+        kind = kind or self.observation
         if seat >= self.sheets.shape[1] or (kind == "full" and not self.sheets.shape[2]):
             raise InputError("this batch of levels keeps no sheets for that seat's observation")
         out = np.empty((len(chosen), len(OBSERVATION_NAMES[kind])), np.float32)
@@ -212,7 +216,8 @@ class Arena(BaseArena):
         shape = (rows := self.rows, len(self.observation_names))
         observations = np.empty(shape, np.float32)
         final = np.zeros(shape, np.float32) if restart_at_once else observations
-        rewards, ended = np.empty(rows), np.empty((2, rows), np.bool_)
+        rewards = np.empty(rows)
+        ended = np.empty((2, rows), np.bool_)
         report = np.empty((3, rows), np.int64)
         rules = self.max_turns, restart_at_once, self.kind, None if self.seats == 1 else True
         outputs: Any = observations, final, rewards, ended, report
@@ -225,7 +230,9 @@ class Arena(BaseArena):
 
     def scene(self, index: int = 0) -> Scene:
         fight = self.fights[index]
-        turn, result, lines = int(fight["turns"]), int(fight["result"]), fight["lines"].tolist()
+        turn = int(fight["turns"])
+        result = int(fight["result"])
+        lines = fight["lines"].tolist()
         return Scene.of(self.pairing(index), self.fighters[index], turn, result, lines)
 
     def narrate(self, index: int) -> str:
@@ -237,7 +244,8 @@ class Arena(BaseArena):
         return draw_scene(self.scene(index))
 
     def _arrays(self) -> tuple[Any, Any, Any, Any, Any, Any, Any, Any, Any]:
-        fights, source = (self.fighters, self.fights, self.dice), self.source
+        fights = (self.fighters, self.fights, self.dice)
+        source = self.source
         draws = source.starts, source.spans, source.thresholds
         return *fights, *draws, self.chains, self.sheets, self.levels
 
@@ -263,7 +271,8 @@ class Arena(BaseArena):
             for number, (policy, plays) in enumerate(self.source.policies[seat]):
                 chosen = np.flatnonzero(plays[self.fights["players"]] & self.ongoing())
                 if len(chosen) and is_recurrent(policy):  # It keeps a row for every fight.
-                    seen, starts = self.observe(seat, policy.observation), self.ages() == 0
+                    seen = self.observe(seat, policy.observation)
+                    starts = self.ages() == 0
                     state = self.memories.get((seat, number))
                     given, memories[seat, number] = ask(
                         policy, seen, len(Move), None, state, starts
@@ -277,7 +286,8 @@ class Arena(BaseArena):
 
     def _follow_playbooks(self, seat: int, choices: Ints) -> None:
         if self.source.has_playbook[seat]:
-            fights, setups = (self.fighters, self.fights, self.dice), self.source.setups
+            fights = (self.fighters, self.fights, self.dice)
+            setups = self.source.setups
             kernels.follow_playbooks(*fights, setups.clauses, setups.playbooks, seat, choices)
 
 

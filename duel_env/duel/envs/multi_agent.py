@@ -172,7 +172,8 @@ class _AEC(_BothSeats, AECEnv[str, Observations, Any]):
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         self.infos = self._begin(seed, options)
         self._open_accounts()
-        self.agent_selection, self._first_move = _AGENTS[0], 0
+        self.agent_selection = _AGENTS[0]
+        self._first_move = 0
 
     def step(self, action: int | None) -> None:
         if not self.agents:
@@ -180,11 +181,13 @@ class _AEC(_BothSeats, AECEnv[str, Observations, Any]):
         if self.terminations[agent := self.agent_selection] or self.truncations[agent]:
             self._was_dead_step(action)
         elif agent == _AGENTS[0]:
-            self._first_move, self.agent_selection = self.arena.check_action(action), _AGENTS[1]
+            self._first_move = self.arena.check_action(action)
+            self.agent_selection = _AGENTS[1]
         else:
             played = self._play([self._first_move, self.arena.check_action(action)])
             self.rewards, self.terminations, self.truncations, self.infos = played
-            self._cumulative_rewards, self.agent_selection = dict(self.rewards), _AGENTS[0]
+            self._cumulative_rewards = dict(self.rewards)
+            self.agent_selection = _AGENTS[0]
 
 
 class DuelParallelEnv(_OnPool, _Parallel):

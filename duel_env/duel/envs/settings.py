@@ -138,7 +138,9 @@ class _OfLevels:
 
 class LevelSettings(DuelSettings):
     shared_methods: ClassVar[tuple[str, ...]] = ("set_levels",)
-    difficulty, start_level, num_levels = _OfLevels(), _OfLevels(), _OfLevels()
+    difficulty = _OfLevels()
+    start_level = _OfLevels()
+    num_levels = _OfLevels()
 
     opponent_policy = Fixed()
     drawn: Levels
@@ -169,19 +171,22 @@ class LevelSettings(DuelSettings):
         self.draw_from(replace(self.drawn, start_level=0, num_levels=0), levels, weights)
 
     def draw_from(self, drawn: Levels, levels: Any = None, weights: Any = None) -> None:
-        spans, probabilities = spans_of(drawn), np.asarray([1.0])
+        spans = spans_of(drawn)
+        probabilities = np.asarray([1.0])
         if levels is not None:
             if drawn.start_level or drawn.num_levels:
                 raise InputError("give a list of levels, or start_level and num_levels: not both")
             numbers = _training_levels(levels)
             spans = np.repeat(spans, len(numbers))
-            spans["first"], spans["count"] = numbers, 1
+            spans["first"] = numbers
+            spans["count"] = 1
             given = np.ones(len(numbers)) if weights is None else weights
             probabilities = read_weights(given, len(numbers), "level")
         elif weights is not None:
             raise InputError("weights are for a list of levels: give `levels` too")
         self.arena.change_levels(self.arena.source.drawing_from(drawn, spans, probabilities))
-        self.drawn, self.listed = drawn, () if levels is None else (spans["first"], probabilities)
+        self.drawn = drawn
+        self.listed = () if levels is None else (spans["first"], probabilities)
         listed = dict(zip(("levels", "weights"), self.listed or (None, None), strict=True))
         self._amend_spec(**drawn.arguments(), **listed)
 

@@ -45,7 +45,8 @@ class Source(ABC):
     thresholds: Floats
 
     def __init__(self, pairings: Sequence[Pairing]) -> None:
-        self.pairings, self.setups = tuple(pairings), InitialStates(pairings)
+        self.pairings = tuple(pairings)
+        self.setups = InitialStates(pairings)
         self.policies = [_policies_of_seat(pairings, seat) for seat in range(2)]
         self.has_playbook = (self.setups.playbooks != NO_PLAYBOOK).any(axis=0).tolist()
         self.has_opponent_player = bool(self.policies[1]) or self.has_playbook[1]
@@ -82,10 +83,12 @@ class Pool(Source):
 
     def __init__(self, matchup: Matchup, retired: Sequence[tuple[Pairing, int]] = ()) -> None:
         super().__init__((*matchup.pairings, *(pairing for pairing, _ in retired)))
-        self.matchup, self.has_retired = matchup, bool(retired)
+        self.matchup = matchup
+        self.has_retired = bool(retired)
         self.places: Ints = np.array([*range(len(matchup.pairings)), *(n for _, n in retired)])
         self.weights = np.array([pairing.weight for pairing in matchup.pairings])
-        self.starts, self.thresholds = self.setups.starts, _thresholds_of(self.weights)
+        self.starts = self.setups.starts
+        self.thresholds = _thresholds_of(self.weights)
 
     def weighted(self, weights: object) -> Self:
         """The pool with other weights. A weight of 0 keeps its pairing's place."""
@@ -175,8 +178,10 @@ class LevelSource(Source):
 def spans_of(levels: Levels) -> Records:
     """The one span of a range of levels."""
     spans = np.zeros(1, SPAN)
-    spans["tier"], spans["rules"] = tier_of(levels.difficulty), levels.rules.record
-    spans["first"], spans["count"] = levels.start_level, len(levels.numbers)
+    spans["tier"] = tier_of(levels.difficulty)
+    spans["rules"] = levels.rules.record
+    spans["first"] = levels.start_level
+    spans["count"] = len(levels.numbers)
     return spans
 
 

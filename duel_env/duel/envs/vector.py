@@ -99,5 +99,6 @@ def _count_fights(num_envs: int, seats: int, opponent_policy: PlayerPool) -> int
 
 def _limited(arena: Arena, max_episode_steps: int | None) -> Arena:
     if limit := step_limit(max_episode_steps):
-        arena.max_turns, arena.fits_horizon = min(limit, arena.max_turns), False
+        arena.max_turns = min(limit, arena.max_turns)
+        arena.fits_horizon = False
     return arena

@@ -14,7 +14,8 @@ from duel_env.parsing.grids import label_of
 
 _NUMBER = re.compile(r"(?i)(?:n[°º]|\bno\.?)?[\W_]*\d+\W*$|^\d+(?:er|e|ème|st|nd|rd|th)?\b")
 UNNAMED = re.compile(r"(?:column|row) \d+")
-_CROSSES, _CHECKS = set("x×☒"), set("o✓✔☑✅√")
+_CROSSES = set("x×☒")
+_CHECKS = set("o✓✔☑✅√")
 _TICKS = {*_CROSSES, *_CHECKS, *"●•*+y1", "oui", "yes", "vrai", "true"}
 _BLANKS = {*"-–—_./☐✗✘❌n0", "", "--", "non", "no", "faux", "false"}
 

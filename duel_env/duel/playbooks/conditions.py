@@ -106,7 +106,8 @@ def _has_room(region: Ints, above: Sequence[Sequence[Span]]) -> bool:
             cases.append((region, line + 1))
             continue
         for passed, test in enumerate(above[line]):
-            under, over = (-2 * FAR, test.low - 1), (test.high + 1, 2 * FAR)
+            under = (-2 * FAR, test.low - 1)
+            over = (test.high + 1, 2 * FAR)
             for failing in (Span(*test[:2], *under), Span(*test[:2], *over)):
                 if (part := _within(region, [failing, *above[line][:passed]])) is not None:
                     cases.append((part, line + 1))

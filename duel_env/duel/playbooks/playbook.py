@@ -21,7 +21,8 @@ from duel_env.duel.hero import Hero
 from duel_env.duel.playbooks.conditions import Condition, dead_lines
 from duel_env.duel.playbooks.syntax import is_playbook, read_line, split_lines
 
-MOST_LINES, MOST_TESTS = 100, 10
+MOST_LINES = 100
+MOST_TESTS = 10
 LONGEST_PLAYBOOK = 100_000
 
 
@@ -75,7 +76,9 @@ class Playbook:
                     longest_playbook=LONGEST_PLAYBOOK,
                 )
             )
-        faults, lines, written = Faults(), [], list(split_lines(text))
+        faults = Faults()
+        lines = []
+        written = list(split_lines(text))
         _check_count(len(written))
         for number, line in written:
             with (

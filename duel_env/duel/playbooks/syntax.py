@@ -44,7 +44,8 @@ _TYPOGRAPHY = str.maketrans(_SIGNS | dict.fromkeys("−–—‐", "-"))
 _OPERATORS = {"=<": "<=", "=>": ">=", "==": "=", "===": "="}
 _MIRRORED = {"<=": ">=", ">=": "<=", "<": ">", ">": "<", "=": "="}
 
-_IF, _ELSE = r"(?:(?:else|sinon),?\s++)?(?:if|si)|elif|elseif", r"else|sinon|otherwise"
+_IF = r"(?:(?:else|sinon),?\s++)?(?:if|si)|elif|elseif"
+_ELSE = r"else|sinon|otherwise"
 _BULLET = re.compile(r"""(?:[-*•>|"'`«“\s]|\d++[.)])*+""")
 _KEYWORD = re.compile(rf"\b(?:(?P<if>{_IF})|{_ELSE})\b", re.IGNORECASE)
 _THEN = re.compile(r"(?:(?::|->|→|⇒|\bthen\b|\balors\b)\s*+)++|=>(?!.*[:→⇒])", re.IGNORECASE)
@@ -72,7 +73,8 @@ def is_playbook(text: str) -> bool:
 
 def split_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line of the playbook, with the number of the text's line on which it starts."""
-    start, line = 0, ""
+    start = 0
+    line = ""
     for number, typed in enumerate(re.split(r"\r*\n|\r", text), 1):
         typed = re.sub("[²³¹⁰⁴-⁹]", "^", typed)  # They would become plain digits.
         rest = " ".join(plain_text(typed).partition("#")[0].translate(_TYPOGRAPHY).split())
@@ -85,7 +87,8 @@ def split_lines(text: str) -> Iterator[tuple[int, str]]:
                 continue
             if line:
                 yield start, line
-            start, line = number, part
+            start = number
+            line = part
     if line:
         yield start, line
 
@@ -139,9 +142,11 @@ def _read_play(text: str) -> Chain:
 def _read_tests(text: str) -> list[Condition]:
     """One, or two for `3 <= mana <= 7`."""
     text = text.strip().removeprefix("(").removesuffix(")").strip()
-    flag, holds = text, 1
+    flag = text
+    holds = 1
     if truth := _TRUTH.fullmatch(text):
-        flag, holds = truth[1], _TRUTHS[fold(truth[2])]
+        flag = truth[1]
+        holds = _TRUTHS[fold(truth[2])]
     elif re.search("[<>=]", text):
         parts = _OPERATOR.split(text)
         return [_read_test(*parts[at : at + 3]) for at in range(0, len(parts) - 1, 2)]
@@ -166,7 +171,9 @@ def _read_test(left: str, written: str, right: str) -> Condition:
             )
         )
     # All goes to the left: `added - taken operator number`.
-    added, taken, number = list[str](), list[str](), 0
+    added = list[str]()
+    taken = list[str]()
+    number = 0
     for side, text in ((1, left), (-1, right)):
         atoms = list(_read_sum(text, test))
         if sum(isinstance(atom, int) for _, atom in atoms) > 1:

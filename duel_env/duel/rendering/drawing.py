@@ -15,11 +15,19 @@ from duel_env.duel.powers import Power
 from duel_env.duel.rendering.narration import Scene, Side, power_name
 from duel_env.jit.tally import ONGOING
 
-_MARGIN, _PANEL = 24, 280
-_LIFE, _LOST, _MANA, _STUN, _GOLD = "#c62f45", "#f2b3bc", "#3566d6", "#8a4fc7", "#ffd54a"
-_MOST_LINES, _POWER_ROWS = 7, 2
+_MARGIN = 24
+_PANEL = 280
+_LIFE = "#c62f45"
+_LOST = "#f2b3bc"
+_MANA = "#3566d6"
+_STUN = "#8a4fc7"
+_GOLD = "#ffd54a"
+_MOST_LINES = 7
+_POWER_ROWS = 2
 _MOST_FRAMES = 501
-_FRAME_MS, _FIRST_FRAME_MS, _LAST_FRAME_MS = 1_200, 2_400, 4_000
+_FRAME_MS = 1_200
+_FIRST_FRAME_MS = 2_400
+_LAST_FRAME_MS = 4_000
 _LONGEST_NAME = 40
 
 
@@ -56,7 +64,9 @@ def animate(scenes: Sequence[Scene]) -> bytes:
 
 
 def _draw_side(pen: ImageDraw.ImageDraw, scene: Scene, side: Side, left: int) -> None:
-    state, right, wins = side.state, left + _PANEL, side is scene.winner
+    state = side.state
+    right = left + _PANEL
+    wins = side is scene.winner
     write_text(pen, (left, 38), _fitting_name(scene, side, _PANEL - 90 * wins), 20, INK)
     if wins:
         pen.rounded_rectangle((right - 80, 26, right, 50), 6, _GOLD)
@@ -91,7 +101,8 @@ def _draw_side(pen: ImageDraw.ImageDraw, scene: Scene, side: Side, left: int) ->
 
 
 def _fitting_name(scene: Scene, side: Side, room: int) -> str:
-    names, seat = [each.name for each in scene.sides], side is scene.sides[1]
+    names = [each.name for each in scene.sides]
+    seat = side is scene.sides[1]
     shorter = (shorten_apart(names, width)[seat] for width in range(_LONGEST_NAME, 3, -1))
     return next((name for name in shorter if text_width(name, 20) <= room), "…")
 
@@ -101,7 +112,9 @@ def _draw_powers(pen: ImageDraw.ImageDraw, side: Side, fired: set[Power], left: 
     powers = side.powers
 
     def places() -> list[tuple[int, int, int]]:
-        found, x, row = [], 0, 0
+        found = []
+        x = 0
+        row = 0
         for power in powers:
             width = int(text_width(power_name(power), 11)) + 12
             x, row = (
@@ -115,7 +128,8 @@ def _draw_powers(pen: ImageDraw.ImageDraw, side: Side, fired: set[Power], left: 
         powers.sort(key=lambda power: power not in fired)
         _write(pen, (left + _PANEL, 103), f"+{len(powers) - len(places())}", 11, FAINT, "rm")
     for power, (x, row, width) in zip(powers, places(), strict=False):
-        start, y = left + x, 83 + 20 * row
+        start = left + x
+        y = 83 + 20 * row
         pen.rounded_rectangle(
             (start, y - 8, start + width, y + 8), 8, _GOLD if power in fired else TRACK
         )

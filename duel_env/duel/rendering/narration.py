@@ -29,7 +29,8 @@ from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, RESULT_NAMES, WIN
 
 _Snapshot = namedtuple("_Snapshot", FIGHTER.names or ())  # type: ignore[misc]
 _BAR_WIDTH = 14
-_NOTHING, _NONE = N_("nothing"), N_("none")
+_NOTHING = N_("nothing")
+_NONE = N_("none")
 
 _POWER_LINES = {
     Power.TAUNT: N_("{me} holds the blow and taunts {foe}, who must attack next turn"),
@@ -212,7 +213,9 @@ class Scene:
 
     def __str__(self) -> str:
         names = shorten_apart([side.name for side in self.sides], 24)
-        width, life, mana = max(map(len, names)), tr("life"), tr("mana")
+        width = max(map(len, names))
+        life = tr("life")
+        mana = tr("mana")
         bars = [
             f"{name:<{width}}  {life} {_bar(side.state.life, side.state.hp)}"
             f"  {mana} {_bar(side.state.mana, side.state.max_mana)}  {', '.join(side.conditions)}"
@@ -304,7 +307,8 @@ def _move(me: Side, foe: Side) -> Iterator[str]:
 
 
 def _clash(me: Side, foe: Side) -> Iterator[str]:
-    own, theirs = me.state.rolled, foe.state.rolled
+    own = me.state.rolled
+    theirs = foe.state.rolled
     how = tr("ties") if own == theirs else tr("strikes") if own > theirs else tr("misses")
     yield tr(
         "{name} rolls {own:,} on a d{die}, and {how}.",

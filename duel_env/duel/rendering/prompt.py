@@ -71,7 +71,8 @@ def _opponents_play(pairing: Pairing, answering: Floats) -> Iterator[str]:
         yield "The opponent follows the first line of this playbook that holds, from its own view:"
         yield str(pairing.opponent_policy).strip()
         return
-    chain, own = pairing.opponent.behaviour, pairing.hero
+    chain = pairing.opponent.behaviour
+    own = pairing.hero
     yield f"The opponent plays the chain {chain}, so each turn it picks at random:"
     yield _odds(chain.distribution)
     may_learn = Power.PADAWAN in pairing.opponent.powers and Power.STRATEGIST in own.powers

@@ -129,7 +129,9 @@ def _enter_fights(
     tally: Ints,
 ) -> int:
     """Play fights from `first` towards `last`, and return the number of the next one to play."""
-    a, b, dice = fighters[0], fighters[1], all_dice[0]
+    a = fighters[0]
+    b = fighters[1]
+    dice = all_dice[0]
     pause = tally[TURNS] + _TURNS_A_CALL
     for number in range(first, last):
         if tally[TURNS] >= pause:
@@ -161,10 +163,12 @@ def _enter_turns(fighters: Records, numbers: Ints, sums: Ledger) -> None:
 
 @inlined
 def _enter_turn(fighters: Records, sums: Ledger) -> None:
-    first, second = fighters[0].move, fighters[1].move
+    first = fighters[0].move
+    second = fighters[1].move
     sums.met[first, second] += 1
     for seat in range(2):
-        me, foe = fighters[seat], fighters[1 - seat]
+        me = fighters[seat]
+        foe = fighters[1 - seat]
         sums.lost_by_meeting[seat, first, second] += me.lost
         sums.regained[seat] += me.healed + used(me, DIE_HARD)
         if me.lost:
@@ -181,7 +185,8 @@ def _enter_wound(me: Fighter, foe: Fighter, lost: Floats) -> None:
     wound = me.lost * (foe.dealt / (foe.dealt + me.recoil))
     lost[_RECOIL] += me.lost - wound
     if used(foe, COUNTERS):
-        own, turned = blow(foe) * used(foe, JUJITSU), blow(me) * used(foe, WING_TSUN)
+        own = blow(foe) * used(foe, JUJITSU)
+        turned = blow(me) * used(foe, WING_TSUN)
         lost[_JUJITSU] += wound * own / (own + turned)
         lost[_WING_TSUN] += wound * turned / (own + turned)
     elif used(foe, PESTILENCE):

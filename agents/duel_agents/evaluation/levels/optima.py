@@ -22,7 +22,9 @@ from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 CUT_OFF_MATTERS = 0.005  # In score.
 
-_GLANCE, _CLOSE_LOOK = 2_000, 200_000  # Fights, or fewer if they are long.
+# Fights, or fewer if they are long.
+_GLANCE = 2_000
+_CLOSE_LOOK = 200_000
 _STALLERS = ("else: def", "if mana <= 9: charge\nelse: def")  # A healer needs mana to last.
 
 
@@ -74,7 +76,8 @@ def _cache_folder() -> Path:
 
 def _key_of(matchup: Matchup, max_turns: int) -> str:
     """All that the engine reads of the heroes, so not their names; the cut-off; and our code."""
-    setups, weights = InitialStates(matchup.pairings), [p.weight for p in matchup.pairings]
+    setups = InitialStates(matchup.pairings)
+    weights = [p.weight for p in matchup.pairings]
     parts = [each.tobytes() for each in (setups.starts, setups.chains)]
     parts.append(
         repr([weights, [pairing.opponent_policy for pairing in matchup.pairings]]).encode()

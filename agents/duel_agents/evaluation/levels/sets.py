@@ -29,7 +29,8 @@ Name: TypeAlias = int | str  # A level's number, or a matchup's heroes.
 LevelsLike: TypeAlias = Iterable[int | Matchup] | Matchup | None
 
 FIRST_LEVELS = {"test": FIRST_TEST_LEVEL, "validation": 2 * FIRST_TEST_LEVEL}
-SET_SIZE, SMALL_SET_SIZE = 200, 50
+SET_SIZE = 200
+SMALL_SET_SIZE = 50
 SMALL = {"easy": 100_000, "hard": 250_000}  # The most states of a level in a small set.
 MOST_LEVELS = 10_000
 
@@ -180,7 +181,9 @@ def _stored() -> Any:
 def make_set(difficulty: str, split: str, budget: Budget) -> dict[str, object]:
     """The first levels on which the cut-off does not matter, and the first small ones of those."""
     optima: dict[int, float] = {}
-    left_out, small, numbers = [], [], itertools.count(FIRST_LEVELS[split])
+    left_out = []
+    small = []
+    numbers = itertools.count(FIRST_LEVELS[split])
     with progress(f"Solving {difficulty} {split} levels", SET_SIZE) as advance:
         while len(optima) < SET_SIZE:
             matchup = level(number := next(numbers), difficulty)

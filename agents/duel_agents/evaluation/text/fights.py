@@ -45,7 +45,8 @@ class TextFight:
         self._tables = tables
         self._prompt, _ = self._env.reset(seed=seed)
         self._scores = tables.labels(self._env.arena).move_scores[0]
-        self.account, self.is_over = Account(name, number, float(self._scores.max())), False
+        self.account = Account(name, number, float(self._scores.max()))
+        self.is_over = False
 
     @property
     def question(self) -> Turn:
@@ -62,9 +63,13 @@ class TextFight:
 
     def answer(self, reply: str) -> Turn:
         """Play the reply, and any turns without a choice after it."""
-        asked, scores, arena, account = self.question, self._scores, self._env.arena, self.account
+        asked = self.question
+        scores = self._scores
+        arena = self._env.arena
+        account = self.account
         self._prompt, reward, has_ended, is_cut_off, info = self._env.step(reply)
-        move, invalid = info["move"], info["invalid"]
+        move = info["move"]
+        invalid = info["invalid"]
         while info["forced"]:
             self._prompt, reward, has_ended, is_cut_off, info = self._env.step("")
         self._scores = self._tables.labels(arena).move_scores[0]

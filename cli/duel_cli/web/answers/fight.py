@@ -117,7 +117,8 @@ def _scene(scene: Scene) -> Answer:
 
 
 def _side(scene: Scene, side: Side) -> Answer:
-    state, fired = side.state, scene.fired(side)
+    state = side.state
+    fired = scene.fired(side)
     return {
         "name": side.name,
         "life": [state.life, state.hp],
