@@ -1,8 +1,8 @@
 """What a duel run found, in the few plain sentences that open its output and its report."""
 
 from duel_agents.reports.blocks import Block, Script, Text, texts
+from duel_agents.reports.subjects.chain import OUTLOOKS
 from duel_agents.scores import ALIKE, Gain, Score
-from duel_agents.search.chains.outlook import OUTLOOKS
 from duel_training.runs.results import DuelResults, Help, Label, Results
 
 SHEET, CHAIN, ANSWERED = "the sheet as written", "the chain", "the chain, if countered"

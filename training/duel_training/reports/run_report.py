@@ -27,9 +27,10 @@ from duel_agents.reports.blocks import (
 from duel_agents.reports.charts import save_picture
 from duel_agents.reports.report import Report
 from duel_agents.reports.sheets import sheet_blocks
+from duel_agents.reports.subjects.exploitability import breakdown
+from duel_agents.reports.subjects.playbook import line_table
 from duel_agents.scores import VISIBLE_SHARE, Score, percent
 from duel_agents.search.chains.best_chain import CounterChain
-from duel_agents.search.playbooks.results import line_table
 from duel_env.common.outputs import check_writable, require_distinct, spare_runs
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike, picture_format, write_file
@@ -186,7 +187,7 @@ def _on_levels(results: LevelResults) -> list[Block]:
         Picture(
             partial(spread_chart, results.test), "The score on each level, against its optimum"
         ),
-        Details(results.test.breakdown()),
+        Details(results.test.report().pick("breakdown")),
     ]
 
 
@@ -200,7 +201,7 @@ def _on_self_play(results: SelfPlayResults) -> list[Block]:
         Text(f"These are test levels, which training never draws. {even}"),
         meaning,
         *([PageOnly([Heading("Learning curve"), curve])] if results.curve else []),
-        Details([PageOnly([Heading("Each level")]), *results.test.breakdown()]),
+        Details([PageOnly([Heading("Each level")]), *breakdown(results.test)]),
     ]
 
 

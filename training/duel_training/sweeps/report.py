@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from duel_agents.evaluation.levels.exploitability import DEFAULT_DISCOUNT, WORST, what_it_is
-from duel_agents.evaluation.levels.sets import about_levels
+from duel_agents.evaluation.levels.exploitability import DEFAULT_DISCOUNT, WORST
 from duel_agents.reports.blocks import (
     WHAT_A_SCORE_IS,
     Block,
@@ -23,6 +22,8 @@ from duel_agents.reports.blocks import (
 )
 from duel_agents.reports.charts import labels, new_figure
 from duel_agents.reports.report import Report
+from duel_agents.reports.subjects.exploitability import what_it_is
+from duel_agents.reports.subjects.levels import about_levels
 from duel_agents.scores import VISIBLE_SHARE, percent
 from duel_agents.stats import span
 from duel_env.duel.policy import OBSERVATION_KINDS

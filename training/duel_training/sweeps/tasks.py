@@ -13,13 +13,13 @@ from stable_baselines3.common.vec_env import VecEnv
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.policies.duel import AgentLike
+from duel_agents.policies.loading import import_named
 from duel_env import InputError, parallel_env
 from duel_env.common.text import quote
 from duel_env.duel.levels import Levels
 from duel_env.skirmish import Teams
 from duel_training.learning.learner import Learner
 from duel_training.learning.problem import Problem
-from duel_training.loading.names import import_named
 from duel_training.problems.duel import DuelProblem
 from duel_training.problems.levels import LevelProblem
 from duel_training.problems.self_play import LevelSelfPlay

@@ -55,7 +55,11 @@ def answer(found: League) -> list[str]:
 
 def report(found: League) -> Report:
     names = [entry.name for entry in found.heroes]
-    grid = [Heading(tr("Who beats whom")), on_the_matrix(found), Matrix(names, names, found.cells)]
+    grid: list[Block] = [
+        Heading(tr("Who beats whom")),
+        on_the_matrix(found),
+        Matrix(names, names, found.cells),
+    ]
     sections: Sections = {
         "answer": texts(*answer(found), *found.rules.notice),
         "ranking": [_ranking(found)],

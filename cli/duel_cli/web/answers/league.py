@@ -26,8 +26,8 @@ def tournament(league: League) -> Answer:
     found = _round_robin(Field.of(heroes, least=2, seed=0, budget=BUDGET, rules=rules))
     grid = _grid(league, found.entrants, found.cells)
     # Each of a pair has played fights of its own. The first's are shown, as in the balance.
-    for first, second in combinations(league.heroes, 2):
-        grid["scores"][second.id][first.id] = 1 - grid["scores"][first.id][second.id]
+    for earlier, later in combinations(league.heroes, 2):
+        grid["scores"][later.id][earlier.id] = 1 - grid["scores"][earlier.id][later.id]
     first = found.ranking[0]
     told = tr(
         "As written, {name} ranks first, and wins {wins}.", name=first.name, wins=wins(first.result)
