@@ -73,7 +73,7 @@ def test_hints_for_large_heroes_are_the_grids_and_leave_the_fight_alone():
     arena.start(0)
     first = coach.hint(arena)
     assert first.scores[Move.FIREBALL] == first.scores[Move.CHARGE] != first.scores[Move.ATTACK]
-    assert str(first).startswith("Estimated scores: ")
+    assert hint_line(first).startswith("Estimated scores: ")
     was_stunned = False
     while arena.ongoing()[0]:
         before = arena.fighters.tobytes(), arena.dice.tobytes()
