@@ -3,6 +3,7 @@ import subprocess
 import sys
 import urllib.request
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -20,7 +21,7 @@ def test_the_page_is_served_from_a_wheel(tmp_path):
     own = {each.name for each in source.rglob("*.*")}
     for name in ("pyproject.toml", "README.md"):
         shutil.copy(ROOT / name, source)
-    build = "from setuptools import build_meta; build_meta.build_wheel('..')"
+    build = "from hatchling import build; build.build_wheel('..')"
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)
     zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site)
     assert own <= {each.name for each in site.rglob("*.*")}
@@ -33,3 +34,13 @@ def test_the_page_is_served_from_a_wheel(tmp_path):
         assert "Trouver la meilleure chaîne" in fetch(f"{served.address}?lang=fr").read().decode()
     finally:
         assert served.stop() == 0
+
+
+def test_an_editable_install_is_plain_paths_that_a_type_checker_can_follow(tmp_path):
+    build = f"from hatchling import build; build.build_editable({str(tmp_path)!r})"
+    subprocess.run([sys.executable, "-c", build], cwd=ROOT, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        [listing] = (name for name in wheel.namelist() if name.endswith(".pth"))
+        folders = [Path(line) for line in wheel.read(listing).decode().splitlines()]
+    typed = {marker.parent.name for folder in folders for marker in folder.glob("*/py.typed")}
+    assert typed == {"duel_env", "duel_agents", "duel_training", "duel_cli"}
