@@ -335,8 +335,7 @@ def _add_outcomes(
             lives = outcome.lives
             block = index.table[place_of(index, status, lives)]
         slot = block * cells + outcome.cell
-        # A coarse grid may lack a block that is all but out of reach. That turn is played again.
-        if slot == first_slot + state or (block == ABSENT and not grid.is_complete):
+        if slot == first_slot + state:
             rows.stay[row] += chance
         elif first_slot <= slot < first_slot + size:
             rows.targets[edge] = slot - first_slot
@@ -347,6 +346,9 @@ def _add_outcomes(
             leaving += chance
             for column in range(columns):
                 rows.exit_value[row, column] += chance * values[slot, column]
+        elif block == ABSENT and not grid.is_complete:
+            # A coarse grid may lack a block that is all but out of reach. The turn is replayed.
+            rows.stay[row] += chance
         else:
             raise RuntimeError("a fight went back to a layer that it had left")
     rows.outflow[row] += inner + leaving
