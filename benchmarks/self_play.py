@@ -15,7 +15,7 @@ from duel_agents.evaluation.levels.sets import choose_levels
 from duel_env import Matchup, level, load_heroes, scenarios
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.matchup import Pairing
-from duel_training.export.baselines import RANDOM_PLAY
+from duel_training.baselines.duel import RANDOM_PLAY
 
 HEROES = load_heroes(Path(__file__).parents[1] / "examples" / "league.csv")
 PAIRS = ("Bioman", "Morgane"), ("Givre", "Héron"), ("Moustique", "Pendule")

@@ -30,7 +30,7 @@ from duel_agents import (
 from duel_env import Chain, InputError, Matchup, load_playbook
 from duel_env.common.errors import InputWarning
 from duel_training import load_agent, load_results, make_sb3_env, report
-from duel_training.export.baselines import Baselines
+from duel_training.baselines.duel import Baselines
 from duel_training.export.chain import SEARCHED, choose_chain, origin_in_words
 from support import FIXTURES, LONG_FIGHT, NASTY_NAMES, QUICK, SMALL, Fixed, small, snapshot
 
@@ -262,7 +262,7 @@ def test_refining_searches_on_and_is_kept_when_chains_are_added(run, tmp_path):
 def test_the_best_chain_that_a_run_meets_is_exported_with_its_origin(run, tmp_path, monkeypatch):
     """With a search that fails, another candidate wins."""
     hopeless = Chain.parse("def(100%)")
-    monkeypatch.setattr("duel_training.export.baselines.find_best_chain", lambda *_: hopeless)
+    monkeypatch.setattr("duel_training.baselines.duel.find_best_chain", lambda *_: hopeless)
     copy = shutil.copytree(run[0], tmp_path / "copy")
     results = export_run(copy, compare={"forum": (best := "att(90%) charge(100%)")})
     winner = max((row for row in results.rows if row.chain), key=lambda row: row.exact)

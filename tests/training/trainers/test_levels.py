@@ -19,7 +19,7 @@ from duel_agents.solver.minimax import rate
 from duel_env import InputError, Matchup, level
 from duel_env.duel.envs.arena import Arena
 from duel_training import load_agent, load_results
-from duel_training.learning import summary
+from duel_training.export import summary
 from duel_training.problems import levels
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import ON_VALIDATION

@@ -15,7 +15,7 @@ from duel_env.common.arrays import Floats
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.matchup import AnyPolicy
 from duel_env.duel.moves import Move
-from duel_training.export.baselines import Baselines
+from duel_training.baselines.duel import Baselines
 from duel_training.learning.learner import Learner
 from duel_training.learning.problem import Problem
 from duel_training.runs.results import Stage

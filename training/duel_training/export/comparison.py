@@ -9,9 +9,9 @@ from duel_agents.solver.best_response import BestResponse
 from duel_env import Chain, Matchup, Move, Playbook, Power
 from duel_env.duel.matchup import Player
 from duel_env.duel.playbooks.playbook import always
-from duel_training.export.baselines import ONE_MOVE, RANDOM_PLAY, Baselines
+from duel_training.baselines.duel import ONE_MOVE, RANDOM_PLAY, Baselines
 from duel_training.export.chain import Export
-from duel_training.learning.summary import (
+from duel_training.export.summary import (
     Comparison,
     RowKey,
     outclasses,

@@ -15,7 +15,7 @@ from duel_env.common.layout import RunFile
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.playbooks.playbook import file_text
-from duel_training.export.baselines import ONE_MOVE, Baselines
+from duel_training.baselines.duel import ONE_MOVE, Baselines
 from duel_training.export.chain import Export, candidate_chains, choose_chain, origin_in_words
 from duel_training.export.comparison import (
     agent_entries,
@@ -26,15 +26,15 @@ from duel_training.export.comparison import (
     no_better_than,
     written_entries,
 )
-from duel_training.export.plot_data import move_maps
-from duel_training.learning.problem import Problem
-from duel_training.learning.summary import (
+from duel_training.export.move_maps import move_maps
+from duel_training.export.summary import (
     Comparison,
     RowKey,
     describe_run,
     learning_curve,
     summarise,
 )
+from duel_training.learning.problem import Problem
 from duel_training.runs.checkpoints import read_help
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults, HeldOut, Label, StoredCounter

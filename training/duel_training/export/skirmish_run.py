@@ -20,7 +20,7 @@ from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.team_files import load_teams, team_file_text
 from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, Teams
 from duel_training.export.literal_chains import literal_chains
-from duel_training.learning.summary import (
+from duel_training.export.summary import (
     Comparison,
     RowKey,
     describe_run,

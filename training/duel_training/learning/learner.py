@@ -23,13 +23,13 @@ from duel_env.common.errors import InputError, require_whole
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.common.text import quote
+from duel_training.export.summary import scored_rows
 from duel_training.inputs import survey_inputs
 from duel_training.learning.devices import find_device
 from duel_training.learning.early_stopping import final_step, review, share_left
 from duel_training.learning.problem import Problem
 from duel_training.learning.recipes import CHECKPOINTS, build_model, choose_settings
 from duel_training.learning.shaping import Shaping
-from duel_training.learning.summary import scored_rows
 from duel_training.runs.checkpoints import (
     restore_model,
     save_checkpoint,

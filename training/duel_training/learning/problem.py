@@ -13,8 +13,8 @@ from duel_agents.evaluation.levels.sets import Split
 from duel_agents.scores import Score
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import InputError, require_choice
+from duel_training.export.summary import curve_row
 from duel_training.learning.recipes import RECIPES, Recipe, Settings
-from duel_training.learning.summary import curve_row
 from duel_training.runs.description import Plan
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import LogRow

@@ -26,10 +26,10 @@ from duel_env.duel.envs.vector import DuelVectorEnv
 from duel_env.duel.playbooks.playbook import always
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
-from duel_training.export.baselines import RANDOM_PLAY, Baselines
+from duel_training.baselines.duel import RANDOM_PLAY, Baselines
 from duel_training.export.chain import REFINED, after_training, candidate_chains, choose_chain
 from duel_training.export.duel_run import Finaliser, joined
-from duel_training.export.rescue import rescue
+from duel_training.export.summary import on_long_fights
 from duel_training.learning.problem import CURVE_FIGHTS, SURVEY_FIGHTS, Outcome, Problem, Reference
 from duel_training.learning.recipes import (
     DUEL_RECIPES,
@@ -37,7 +37,7 @@ from duel_training.learning.recipes import (
     STALEMATE_SETTINGS,
     Recipe,
 )
-from duel_training.learning.summary import on_long_fights
+from duel_training.learning.rescue import rescue
 from duel_training.runs.description import DuelPlan, Plan
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import DuelResults, Help, given_rows

@@ -23,10 +23,10 @@ from duel_env.duel.envs.vector import LevelsVectorEnv
 from duel_env.duel.levels import Levels
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_env.jit.tally import DEFAULT_MAX_TURNS, TURNS
-from duel_training.export.baselines import RANDOM_PLAY
+from duel_training.baselines.duel import RANDOM_PLAY
+from duel_training.export.summary import describe_run
 from duel_training.learning.problem import CURVE_FIGHTS, Outcome, Problem, Reference
 from duel_training.learning.recipes import LEVEL_RECIPES
-from duel_training.learning.summary import describe_run
 from duel_training.runs.description import LevelPlan, Plan
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import ON_VALIDATION, LogRow

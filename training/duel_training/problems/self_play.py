@@ -18,7 +18,8 @@ from duel_agents.solver.size import is_quick
 from duel_env import InputError, Matchup
 from duel_env.common.errors import warn
 from duel_env.duel.matchup import Pairing, Player, one_on_one
-from duel_training.export.baselines import RANDOM_PLAY
+from duel_training.baselines.duel import RANDOM_PLAY
+from duel_training.export.summary import describe_run
 from duel_training.learning.problem import Hooks, Outcome, Problem, Reference
 from duel_training.learning.recipes import (
     DUEL_SELF_PLAY_RECIPES,
@@ -29,7 +30,6 @@ from duel_training.learning.recipes import (
     Settings,
 )
 from duel_training.learning.self_play import Regulariser
-from duel_training.learning.summary import describe_run
 from duel_training.problems.duel import DuelProblem
 from duel_training.problems.exploiters import ExploiterPool
 from duel_training.problems.levels import LevelProblem

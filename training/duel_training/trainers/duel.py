@@ -15,7 +15,7 @@ from duel_env.common.writing import PathLike
 from duel_env.duel.catalogue import HeroLike, find_hero
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import MatchupArguments, names_matchup, require_one_hero
-from duel_training.export.baselines import Baselines
+from duel_training.baselines.duel import Baselines
 from duel_training.export.chain import Export, candidate_chains, choose_chain
 from duel_training.learning.recipes import CHECKPOINTS, DUEL_RECIPES
 from duel_training.loading.runs import agent_of, load_agent

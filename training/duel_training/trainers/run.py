@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from duel_env.common.writing import PathLike
+from duel_training.export.summary import learning_curve
 from duel_training.learning.learner import Learner, list_callbacks
 from duel_training.learning.problem import Problem
 from duel_training.learning.resuming import stored_run
-from duel_training.learning.summary import learning_curve
 from duel_training.reports.run_report import publish
 from duel_training.runs.checkpoints import load_weights
 from duel_training.runs.folder import RunFolder

@@ -29,7 +29,7 @@ from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import Link
 from duel_env.duel.matchup import Player
-from duel_training.export.plot_data import landscape
+from duel_training.export.move_maps import landscape
 from duel_training.runs.results import Landscape
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -11,7 +11,7 @@ from duel_agents.solver.grid_solver import GridAgent, respond_on_grid
 from duel_env import InputError
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.envs.arena import Arena
-from duel_training.export.baselines import Baselines
+from duel_training.baselines.duel import Baselines
 from duel_training.learning.imitation import FIGHTS_AT_ONCE, imitate_agent, play_as_chain
 from duel_training.runs.results import Help
 

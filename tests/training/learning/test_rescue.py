@@ -7,8 +7,7 @@ import pytest
 from duel_agents import Budget, Gain, evaluate
 from duel_env import Matchup, load_heroes
 from duel_training import export_run, load_agent, load_results, train
-from duel_training.export import rescue
-from duel_training.learning import imitation
+from duel_training.learning import imitation, rescue
 from duel_training.learning.recipes import DUEL_RECIPES
 from duel_training.problems.duel import DuelProblem
 from duel_training.runs.results import Label

@@ -4,8 +4,8 @@ import pytest
 
 import duel_training
 from duel_env import Matchup
-from duel_training.export import baselines
-from duel_training.export.baselines import Baselines
+from duel_training.baselines import duel as baselines
+from duel_training.baselines.duel import Baselines
 from support import QUICK, SMALL, Fixed
 
 
