@@ -14,6 +14,7 @@ from duel_agents.policies.global_state import isolated
 from duel_env import Matchup
 from duel_training.learning.recipes import RECIPES
 from duel_training.problems.duel import DuelProblem
+from duel_training.sweeps.scorers import DuelScorer
 from duel_training.sweeps.stopwatch import TARGET_REGRET, Stopwatch
 from duel_training.sweeps.tasks import Task, run_built_in
 from measuring import hardware, show, show_ratio
@@ -25,10 +26,14 @@ class _Reached(Exception):
     pass
 
 
+class _AimingAtGoal(DuelScorer):
+    def optimum(self) -> float:
+        return GOAL + TARGET_REGRET
+
+
 def _stopwatch() -> Stopwatch:
-    return Stopwatch(
-        DuelProblem.of(Matchup.of(), "basic", duel_agents.Budget()), GOAL + TARGET_REGRET, 0
-    )
+    problem = DuelProblem.of(Matchup.of(), "basic", duel_agents.Budget())
+    return Stopwatch(_AimingAtGoal(problem), seed=0)
 
 
 def our_recipe(seed: int) -> tuple[int, float]:

@@ -35,7 +35,9 @@ def with_memory(task: Task) -> "Remembering":
     """Our recipe on `hidden`, with a count of the opponent's moves so far beside it."""
     assert task.levels is not None and task.observation == "hidden"
     problem = _CountingProblem.of(task.levels, "hidden", task.budget)
-    learner = Learner.new(problem, "ppo", task.steps, task.seed, task.settings)
+    learner = Learner.new(
+        problem, algo="ppo", steps=task.steps, seed=task.seed, overrides=task.settings
+    )
     agent = Remembering(learner.agent)
     learner.learn(watch=lambda model: task.report(model.num_timesteps, agent))
     return agent
@@ -83,6 +85,6 @@ class _CountingArena(Arena):
 
 
 class _CountingProblem(LevelProblem):
-    def make_env(self, n_envs: int) -> ArenaVectorEnv:
+    def make_env(self, n_envs: int, **changes: Any) -> ArenaVectorEnv:
         arena = _CountingArena(self.levels, n_envs)
         return ArenaVectorEnv(arena, AutoresetMode.SAME_STEP, None)

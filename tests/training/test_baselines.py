@@ -33,5 +33,5 @@ def test_a_users_policy_is_never_asked_from_another_thread():
     opponent = Fixed(*[0.25] * 4)
     found = Baselines(Matchup.of(opponent_policy=opponent, **SMALL), 0, QUICK.but(workers=2))
     before = threading.active_count()
-    with found.getting_ahead():
+    with found.working_ahead():
         assert threading.active_count() == before

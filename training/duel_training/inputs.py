@@ -13,7 +13,7 @@ from duel_env.base.arena import BaseArena
 from duel_training.runs.description import Input
 
 _SURVEY_STEPS = 150
-_MOSTLY = 0.7
+_MOSTLY = 0.7  # Of the states.
 _GAUGES = ("life", "mana", "opponent_life", "opponent_mana")
 
 
@@ -26,22 +26,25 @@ def survey_inputs(arena: BaseArena, sparse: bool = False) -> list[Input]:
     generator = np.random.default_rng(0)
     arena.start(0)
     seen = arena.observe()
-    low, high = seen.min(axis=0), seen.max(axis=0)
-    zeros = np.zeros(len(low))
+    low = seen.min(axis=0)
+    high = seen.max(axis=0)
+    zeros = np.zeros(len(low))  # The share of the states in which each index is 0.
     for _ in range(_SURVEY_STEPS):
         masks = arena.masks()
-        seen = arena.step((generator.random(masks.shape) * masks).argmax(axis=1)).observations
-        low, high = np.minimum(low, seen.min(axis=0)), np.maximum(high, seen.max(axis=0))
+        legal_at_random = (generator.random(masks.shape) * masks).argmax(axis=1)
+        seen = arena.step(legal_at_random).observations
+        low = np.minimum(low, seen.min(axis=0))
+        high = np.maximum(high, seen.max(axis=0))
         zeros += (seen == 0).mean(axis=0) / _SURVEY_STEPS
     low = np.where(sparse & (zeros > _MOSTLY), -high, low)
-    return [
-        Input(index=index, low=0, high=1, gauge=True)
-        if name in _GAUGES
-        else Input(index=index, low=float(low[index]), high=float(high[index]))
-        for index, name in enumerate(arena.observation_names)
-        if name in _GAUGES or high[index] > low[index]
-        if arena.seats == 1 or "chain_" not in name
-    ]
+    inputs = []
+    for index, name in enumerate(arena.observation_names):
+        is_unplayed_chain = arena.seats > 1 and "chain_" in name
+        if name in _GAUGES:
+            inputs.append(Input(index=index, low=0, high=1, gauge=True))
+        elif high[index] > low[index] and not is_unplayed_chain:
+            inputs.append(Input(index=index, low=float(low[index]), high=float(high[index])))
+    return inputs
 
 
 class Trunk(BaseFeaturesExtractor):
@@ -60,7 +63,8 @@ class Trunk(BaseFeaturesExtractor):
     ) -> None:
         spans = [(each.index, each.low, each.high) for each in inputs]
         for each in inputs:
-            spans += [(each.index, k / ramps, (k + 1) / ramps) for k in range(ramps * each.gauge)]
+            if each.gauge:
+                spans += [(each.index, k / ramps, (k + 1) / ramps) for k in range(ramps)]
         if any(index >= space.shape[0] or low >= high for index, low, high in spans):
             raise ValueError("the network's inputs do not fit the observation")
         widths = [len(spans), *layers]

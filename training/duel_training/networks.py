@@ -26,7 +26,9 @@ class _Direct(SavesArguments):
     """
 
     own_arguments = ("least_chance", "samples", "masks")
-    least_chance, masks, in_bfloat16 = 0.0, False, False
+    least_chance = 0.0
+    masks = False
+    in_bfloat16 = False
 
     action_dist: Any
     action_net: Any
@@ -45,7 +47,9 @@ class _Direct(SavesArguments):
         **kwargs: Any,
     ):
         super().__init__(*args, **kwargs)
-        self.least_chance, self.samples, self.in_bfloat16 = least_chance, samples, bfloat16
+        self.least_chance = least_chance
+        self.samples = samples
+        self.in_bfloat16 = bfloat16
         self.masks = masks
 
     def move_logits(self, observations: Tensor, action_masks: Any = None) -> Tensor:

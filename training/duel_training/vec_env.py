@@ -32,9 +32,8 @@ class ArenaVecEnv(VecEnv):
     def reset(self) -> Observations:
         seeds, options = take_reset_arguments(self)
         arena = self.env.arena
-        seeds = [
-            seed for seed in seeds[: arena.size] for _ in range(arena.seats)
-        ]  # Fight by fight.
+        # The seats of one fight share its seed.
+        seeds = [seed for seed in seeds[: arena.size] for _ in range(arena.seats)]
         known = arena.reset_options
         warn_of_options({name: None for each in options for name in each}, *known)
         asked = {name: [each.get(name) for each in options] for name in known if any(options)}
@@ -57,7 +56,8 @@ class ArenaVecEnv(VecEnv):
         names = [*step.report, "TimeLimit.truncated"]
         columns = [column.tolist() for column in (*step.report.values(), step.truncated)]
         infos = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
-        for index in (ended := np.flatnonzero(step.terminated | step.truncated)):
+        ended = np.flatnonzero(step.terminated | step.truncated)
+        for index in ended:
             infos[index]["terminal_observation"] = step.final_observations[index]
         self._note_starts(ended)
         return infos
@@ -126,10 +126,12 @@ class LeanVecEnv(ArenaVecEnv):
         super().__init__(env)
         self._shaped_rewards = rewards
         self._limit_is_draw = limit_is_draw
-        self._steps = self._episodes = 0
+        self._steps = 0
+        self._episodes = 0
         self._reward = 0.0
         self.tells_all = False
-        self._lengths, self._started = np.zeros(self.num_envs, np.int64), time.time()
+        self._lengths = np.zeros(self.num_envs, np.int64)
+        self._started = time.time()
 
     def restart(self, seed: int) -> Observations:
         """Start every fight afresh, from one seed."""
@@ -142,7 +144,9 @@ class LeanVecEnv(ArenaVecEnv):
         """SB3's episode statistics, over the steps since the last call."""
         totals = {"rollout/ep_rew_mean": self._reward, "rollout/ep_len_mean": self._steps}
         means = {name: total / self._episodes for name, total in totals.items() if self._episodes}
-        self._steps, self._episodes, self._reward = 0, 0, 0.0
+        self._steps = 0
+        self._episodes = 0
+        self._reward = 0.0
         return means
 
     def _rewards(self, step: Step) -> Floats:
@@ -187,10 +191,17 @@ def native_env(env_id: str, n_envs: int, **arguments: Any) -> ArenaVectorEnv:
 def make_sb3_env(
     n_envs: int = 64, *, seed: int | None = None, env_id: str = "duel_env:Duel-v0", **arguments: Any
 ) -> VecEnv:
-    """`n_envs` fights for any SB3 algorithm, with episode statistics and action masks.
+    """Make a vector environment for any SB3 algorithm, with episode statistics and action masks.
 
-    `arguments` are the environment's own, such as `hero`, `opponent` or `scenario`. With
-    `seats=2` there are half as many fights, and the algorithm plays both sides of each.
+    Args:
+        n_envs: How many fights run at once. With `seats=2` there are half as many, and the
+            algorithm plays both sides of each.
+        seed: Of the first `reset`.
+        env_id: One of duel-env's environments.
+        **arguments: The environment's own, such as `hero`, `opponent` or `scenario`.
+
+    Returns:
+        The environment, inside SB3's `VecMonitor`.
     """
     env = ArenaVecEnv(native_env(env_id, n_envs, **arguments))
     if seed is not None:

@@ -69,39 +69,49 @@ def benchmark(
     """
     from duel_env import Matchup, skirmish
     from duel_env.common.errors import require_whole
-    from duel_training.sweeps.report import sweep_report
+    from duel_training.sweeps.sweep import MOST_SEEDS
 
     if cluster is not None:
         refuse_given("is for this computer, and does not go with --cluster", workers=budget.workers)
-    how: dict[str, Any] = {"algorithms": algo or None, "steps": steps, "cluster": cluster}
-    how |= {"seeds": range(seed, seed + require_whole("--seeds", seeds, 1, 10_000))}
-    how |= {"settings": options.read_variants(settings), "budget": budget, "device": device}
-    how["rules"] = options.read_rules(rule, rules)
-    how |= {
-        name: value
-        for name, value in (("observation", observation), ("out", out))
-        if value is not None
+    how: dict[str, Any] = {
+        "algorithms": algo or None,
+        "seeds": range(seed, seed + require_whole("--seeds", seeds, 1, MOST_SEEDS)),
+        "steps": steps,
+        "settings": options.read_variants(settings),
+        "cluster": cluster,
+        "device": device,
+        "rules": options.read_rules(rule, rules),
+        "budget": budget,
     }
+    # The two kinds of benchmark have their own defaults for these.
+    if observation is not None:
+        how["observation"] = observation
+    if out is not None:
+        how["out"] = out
     own = MatchupOptions(None, hero, opponent, heroes=heroes, level=level, difficulty=difficulty)
     if levels is not None:
         refuse_on_levels(**own.naming | {"scenario": scenario, "teams": teams})
-        how["start_level"], how["num_levels"] = start_level or 0, num_levels or 0
         result = duel_training.benchmark_levels(
-            options.find_difficulty(levels), self_play=self_play, **how
+            options.find_difficulty(levels),
+            start_level=start_level or 0,
+            num_levels=num_levels or 0,
+            self_play=self_play,
+            **how,
         )
     else:
-        given = {
-            "start_level": start_level,
-            "num_levels": num_levels,
-            "self_play": self_play or None,
-        }
-        refuse_given("is only for --levels", **given)
+        refuse_given(
+            "is only for --levels",
+            start_level=start_level,
+            num_levels=num_levels,
+            self_play=self_play or None,
+        )
         scenarios: dict[str, Any] = {
             name: skirmish.scenarios().get(name)
             or MatchupOptions(name, heroes=heroes).resolver(budget).matchup()
             for name in scenario or ()
         }
-        if (resolver := own.resolver(budget)).is_given:
+        resolver = own.resolver(budget)
+        if resolver.is_given:
             matchup = resolver.matchup()
             scenarios = entrants(scenarios, {str(matchup): matchup})
         has_duel = any(isinstance(each, Matchup) for each in scenarios.values())
@@ -113,6 +123,6 @@ def benchmark(
             refuse_given("is for the duel: a skirmish has only one", observation=observation)
         result = duel_training.benchmark(scenarios or None, **how)
     files = f"report.html, results.csv, results.json and the curves are in {result.folder}"
-    show(as_json, result.to_json(), sweep_report(result), after=[files])
+    show(as_json, result.to_json(), duel_training.report_of(result), after=[files])
     if result.failures:
         raise Exit(1)

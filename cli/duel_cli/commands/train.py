@@ -60,19 +60,21 @@ def train(
     With --levels it learns to play any hero, and ends with its regret on the test levels, or with
     --self-play its exploitability there.
     """
-    from duel_training.runs.folder import RunFolder
-
     refuse_details_without_export(details, export)
-    how: dict[str, Any] = {"algo": algo, "observation": observation, "steps": steps, "seed": seed}
-    how |= {"settings": options.read_settings(settings), "budget": budget}
-    how |= {
+    how: dict[str, Any] = {
+        "algo": algo,
+        "observation": observation,
+        "steps": steps,
+        "seed": seed,
+        "settings": options.read_settings(settings),
+        "self_play": self_play,
         "out": out,
         "resume": resume,
         "export": export,
         "device": device,
-        "self_play": self_play,
+        "budget": budget,
     }
-    if on.levels is not None or (resume and out and RunFolder.open(out).description.levels):
+    if on.levels is not None or (resume and out and _is_on_levels(out)):
         refuse_on_levels(
             **where.naming, exploiters=exploiters, held_out=held_out, compare=compare, chains=chains
         )
@@ -98,12 +100,14 @@ def train(
         compare=compared,
         **how,
     )
-    show_run(
-        results,
-        as_json,
-        details,
-        _against(results, where, matchup, seed, budget) if export else None,
-    )
+    against = _against(results, where, matchup, seed, budget) if export else None
+    show_run(results, as_json, details, against)
+
+
+def _is_on_levels(run: Path) -> bool:
+    from duel_training.runs.folder import RunFolder
+
+    return RunFolder.open(run).description.levels is not None
 
 
 def export(
@@ -119,7 +123,8 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Find a run's chain and its agent's playbook again, and update its results."""
-    compared, matchup = options.read_chains(compare, chains), where.resolver(budget).for_run(run)
+    compared = options.read_chains(compare, chains)
+    matchup = where.resolver(budget).for_run(run)
     results = duel_training.export_run(
         run,
         refine=refine,
@@ -137,9 +142,7 @@ def _against(
     results: Any, where: MatchupOptions, matchup: Any, seed: int | None, budget: Any
 ) -> "dict[str, duel_agents.Score]":
     """With --field, the score of the run's chain against each opponent."""
-    from duel_training.runs.folder import RunFolder
-
-    seed = RunFolder.open(results.run).description.seed if seed is None else seed
+    seed = results.description.seed if seed is None else seed
     return where.against_each(matchup, results.chain, "simulate", seed, budget)
 
 
@@ -159,8 +162,9 @@ def distill(
     matchup, player = who.seat(where.resolver(budget))
     if player is None:
         raise InputError("name the agent to imitate, as in --agent generalist")
-    how: dict[str, Any] = {"scenario": matchup, "method": method, "seed": seed, "budget": budget}
-    found = duel_agents.distill(player, lines, **how)
+    found = duel_agents.distill(
+        player, lines, scenario=matchup, method=method, seed=seed, budget=budget
+    )
     output.save(save, found.playbook.save)
     against = where.against_each(matchup, found.playbook, method, seed, budget)
     show(

@@ -8,8 +8,8 @@ from duel_agents import best_response, evaluate
 from duel_env import InputError
 from duel_training import load_agent, train
 from duel_training.learning import recipes
-from duel_training.learning.early_stopping import final_step, review, share_left
-from duel_training.runs.logs import STEPS
+from duel_training.learning.early_stopping import review, share_left
+from duel_training.runs.logs import STEPS, final_step
 from support import QUICK, SMALL
 
 RUN, MOST = SimpleNamespace(steps=2_000), 1_000_000
@@ -77,6 +77,6 @@ def test_a_default_run_stops_early_and_alike_after_a_resume(tmp_path, short_defa
 
 
 def test_steps_that_are_given_are_all_taken(tmp_path, monkeypatch, short_curves):
-    monkeypatch.setattr("duel_training.learning.early_stopping._NEAR", 1)
-    monkeypatch.setattr("duel_training.learning.early_stopping._LEVEL", 1)
+    monkeypatch.setattr("duel_training.learning.early_stopping._MOST_REGRET", 1)
+    monkeypatch.setattr("duel_training.learning.early_stopping._MOST_CHANGE", 1)
     assert train(steps=20_000, out=tmp_path / "run", export=False, **SMALL).steps >= 20_000

@@ -7,6 +7,7 @@ import pytest
 from duel_agents import Budget, Gain, evaluate
 from duel_env import Matchup, load_heroes
 from duel_training import export_run, load_agent, load_results, train
+from duel_training.baselines.duel import Baselines
 from duel_training.learning import imitation, rescue
 from duel_training.learning.recipes import DUEL_RECIPES
 from duel_training.problems.duel import DuelProblem
@@ -22,7 +23,7 @@ BUDGET = QUICK.but(grid_states=20_000, fights=4_000)
 @pytest.fixture
 def failing_recipe(monkeypatch):
     """A default run that learns next to nothing, and a short lesson."""
-    recipe = DUEL_RECIPES["ppo"].but(256, {"learning_rate": 1e-9})
+    recipe = DUEL_RECIPES["ppo"].but(steps=256, settings={"learning_rate": 1e-9})
     monkeypatch.setattr(DuelProblem, "recipes", DUEL_RECIPES | {"ppo": recipe})
     monkeypatch.setattr(imitation, "_ROUNDS", 3)
     monkeypatch.setattr(imitation, "_TURNS_A_ROUND", 30)
@@ -59,7 +60,9 @@ def test_where_the_solver_cannot_help_the_agent_plays_as_the_chain(tmp_path, mon
     "choice", [{"steps": 256}, {"settings": {"gamma": 0.9}}, {"export": False}]
 )
 def test_a_run_with_choices_of_its_own_takes_no_help(tmp_path, monkeypatch, choice):
-    monkeypatch.setattr(DuelProblem, "rescue", lambda *_: pytest.fail("it took help"))
+    monkeypatch.setattr(
+        "duel_training.trainers.duel.rescue", lambda *_, **__: pytest.fail("it took help")
+    )
     train(**SMALL, out=tmp_path, budget=BUDGET, **choice)
     assert not json.loads((tmp_path / "run.json").read_text())["may_take_help"]
 
@@ -82,8 +85,8 @@ def test_a_run_on_large_heroes_says_how_far_it_is_at_least_from_perfect_play(tmp
 
 
 def test_the_stopping_rule_of_large_heroes_aims_at_the_grids_score():
-    problem = DuelProblem.of(Matchup.of(**LARGE), "basic", BUDGET)
-    assert problem.ceiling() == pytest.approx(0.856, abs=0.025)
+    baselines = Baselines(Matchup.of(**LARGE), seed=0, budget=BUDGET)
+    assert baselines.ceiling() == pytest.approx(0.856, abs=0.025)
 
 
 def test_results_stored_without_the_two_fields_have_them_from_their_table(tmp_path):
@@ -98,7 +101,7 @@ def test_results_stored_without_the_two_fields_have_them_from_their_table(tmp_pa
 
 @pytest.mark.slow
 def test_a_lesson_of_full_length_brings_an_untrained_network_near_the_grid(tmp_path, monkeypatch):
-    recipe = DUEL_RECIPES["ppo"].but(4_096, {"learning_rate": 1e-9})
+    recipe = DUEL_RECIPES["ppo"].but(steps=4_096, settings={"learning_rate": 1e-9})
     monkeypatch.setattr(DuelProblem, "recipes", DUEL_RECIPES | {"ppo": recipe})
     heroes = {"hero": LEAGUE["Miasme"], "opponent": LEAGUE["Le Colosse"]}
     results = train(**heroes, out=tmp_path, budget=Budget(fights=10_000, search_turns=10_000_000))

@@ -160,7 +160,7 @@ def test_results_belong_to_the_weights(stopped, tmp_path):
     assert "unfinished" in early.warnings[0] and duel_training.load_results(copy) == early
     with pytest.MonkeyPatch.context() as patch, pytest.raises(KeyboardInterrupt) as caught:
         patch.setattr(
-            "duel_training.export.duel_run.Finaliser.finish", Mock(side_effect=KeyboardInterrupt)
+            "duel_training.trainers.duel.export_duel", Mock(side_effect=KeyboardInterrupt)
         )
         train(out=copy, resume=True)
     assert "`resume=True`" in caught.value.__notes__[0]

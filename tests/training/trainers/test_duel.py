@@ -31,7 +31,8 @@ from duel_env import Chain, InputError, Matchup, load_playbook
 from duel_env.common.errors import InputWarning
 from duel_training import load_agent, load_results, make_sb3_env, report
 from duel_training.baselines.duel import Baselines
-from duel_training.export.chain import SEARCHED, choose_chain, origin_in_words
+from duel_training.export.chain import choose_chain, origin_in_words
+from duel_training.runs.results import StageLabel
 from support import FIXTURES, LONG_FIGHT, NASTY_NAMES, QUICK, SMALL, Fixed, small, snapshot
 
 train = partial(duel_training.train, budget=QUICK)
@@ -274,7 +275,7 @@ def test_the_best_chain_that_a_run_meets_is_exported_with_its_origin(run, tmp_pa
 
 def test_the_chain_from_rl_is_exported_if_it_is_the_best():
     baselines, weak = Baselines(Matchup.of(**SMALL), 0, QUICK), Chain.parse("def(100%)")
-    candidates = {"chain policy from the sheet": Chain.parse("att(100%)"), SEARCHED: weak}
+    candidates = {StageLabel.FROM_SHEET: Chain.parse("att(100%)"), StageLabel.SEARCH: weak}
     export = choose_chain(baselines, candidates)
     assert export.chain == export.learned_chain != weak and export.used_learned_chain
     assert origin_in_words(export.origin) == "learned by RL"
@@ -398,6 +399,25 @@ def test_a_chain_may_take_the_label_of_one_of_our_rows(tmp_path):
     results = train(steps=2_000, compare=labels, out=tmp_path / "run", **SMALL)
     assert [round(r.result.score, 9) for r in results.rows if r.chain == "def(100%)"] == [0] * 4
     assert min(results.agent_score, results.chain_score) > 0.1
+    assert results.row("random play").chain is None and results.row("exported chain").exact > 0.1
+    summary = str(duel_training.report_of(results))
+    assert re.findall("To compare, '(.*?)' scores 0.000", summary) == list(labels)
+
+
+@pytest.mark.parametrize("label", ["chain policy from a forum", "longer search"])
+def test_a_rival_that_is_labelled_like_a_stage_is_not_taken_for_one(label):
+    baselines, weak = Baselines(Matchup.of(**SMALL), 0, QUICK), Chain.parse("def(100%)")
+    candidates = {StageLabel.FROM_SHEET: weak, StageLabel.SEARCH: weak}
+    export = choose_chain(baselines, candidates, [(label, Chain.parse("att(100%)"))])
+    assert origin_in_words(export.origin) == f"listed as '{label}'" and len(export.stages) == 2
+
+
+def test_results_give_their_report_after_their_folder_is_gone(run, tmp_path):
+    copy = shutil.copytree(run[0], tmp_path / "copy")
+    results = load_results(copy)
+    shutil.rmtree(copy)
+    assert duel_training.report_of(results).html() == (run[0] / "report.html").read_text()
+    assert "description" not in results.to_json()
 
 
 def test_a_run_that_diverges_stops_and_says_so(tmp_path):

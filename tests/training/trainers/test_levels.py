@@ -19,8 +19,8 @@ from duel_agents.solver.minimax import rate
 from duel_env import InputError, Matchup, level
 from duel_env.duel.envs.arena import Arena
 from duel_training import load_agent, load_results
-from duel_training.export import summary
-from duel_training.problems import levels
+from duel_training.baselines import levels
+from duel_training.runs import curve as curves
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import ON_VALIDATION
 from duel_training.sweeps.curves import CurvePoint, mean_curve
@@ -103,10 +103,10 @@ def test_a_stored_run_on_levels_opens(tmp_path):
 
 
 def test_a_row_that_an_earlier_release_logged_is_on_the_test_set(run, monkeypatch):
-    *earlier, last = summary.logged_rows(folder := RunFolder.open(run))
+    *earlier, last = curves.logged_rows(folder := RunFolder.open(run))
     rows = [{name: row[name] for name in row if name != ON_VALIDATION} for row in earlier]
-    monkeypatch.setattr(summary, "logged_rows", lambda _: [*rows, last])
-    assert [point.split for point in summary.learning_curve(folder)][-2:] == ["test", "validation"]
+    monkeypatch.setattr(curves, "logged_rows", lambda _: [*rows, last])
+    assert [point.split for point in curves.learning_curve(folder)][-2:] == ["test", "validation"]
 
 
 def test_only_the_final_score_is_on_the_test_set(tmp_path, monkeypatch):

@@ -51,7 +51,7 @@ def test_the_magnet_holds_the_policy_back():
     def drift(kl_coef):
         settings = {"trunk": [16], "kl_coef": kl_coef, "magnet_interval": 999, "ent_coef": 0.0}
         problem = LevelSelfPlay.of(Levels("easy"), "relative", QUICK)
-        learner = Learner.new(problem, "ppo", 40_000, 0, settings)
+        learner = Learner.new(problem, algo="ppo", steps=40_000, overrides=settings)
         seen = problem.make_env(64).reset(seed=0)[0]
         before = ModelAgent(learner.agent).probabilities(seen)
         learner.learn()

@@ -1,13 +1,14 @@
-"""What a run's agent is measured against. Idle cores can find it early."""
+"""The baselines of one matchup: its best chain, its best response, and any player's score."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from threading import Lock
 from typing import Any, TypeVar, cast
 
 from duel_agents.budget import Budget
+from duel_agents.evaluation.best_response import score_on_a_sample
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.evaluation.responses import respond_quickly
 from duel_agents.policies.kinds import NotSolvableError
@@ -29,30 +30,38 @@ from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import Link
 from duel_env.duel.matchup import Player
-from duel_training.export.move_maps import landscape
-from duel_training.runs.results import Landscape
+from duel_training.baselines.landscape import landscape
+from duel_training.runs.results import ONE_MOVE_LABELS, Landscape
 
 F = TypeVar("F", bound=Callable[..., Any])
 
+# The uniform random policy. A link is tried only if those before it failed: 1/4, 1/3, 1/2, 1.
 RANDOM_PLAY = Chain(tuple(Link(move, 100 / (len(Move) - move)) for move in Move))
-ONE_MOVE = {f"always {move.name.lower()}": SINGLE_MOVES[move] for move in Move}
+ONE_MOVE = {ONE_MOVE_LABELS[move]: SINGLE_MOVES[move] for move in Move}
+
+# Simulated scores come from two streams of fights, so that the luck which makes a chain the
+# chosen one does not also inflate its reported score.
+FOR_CHOOSING = "export"
+FOR_REPORTING = "comparison"
 
 
-def _kept(method: F) -> F:
+def _cached(method: F) -> F:
+    """Keep a method's result for its arguments. A second thread waits for the first one's."""
+
     @wraps(method)
-    def kept(self: "Baselines", *args: Hashable) -> object:
-        key = method, args
-        with self.locks.setdefault(key, Lock()):  # Wait for a thread that is already at it.
-            if key not in self.found:
-                self.found[key] = method(self, *args)
-        return self.found[key]
+    def cached(self: "Baselines", *args: Hashable) -> object:
+        key = (method, args)
+        with self.locks.setdefault(key, Lock()):
+            if key not in self.cache:
+                self.cache[key] = method(self, *args)
+        return self.cache[key]
 
-    return cast(F, kept)
+    return cast(F, cached)
 
 
 @dataclass(frozen=True, eq=False)
 class Baselines:
-    """A matchup's results that need no agent.
+    """A matchup's results that need no agent, so that idle cores can find them during learning.
 
     Each is found once, and is the same whenever and on whichever thread that is.
     """
@@ -60,27 +69,27 @@ class Baselines:
     matchup: Matchup
     seed: int
     budget: Budget
-    found: dict[Hashable, object] = field(default_factory=dict, repr=False)
+    cache: dict[Hashable, object] = field(default_factory=dict, repr=False)
     locks: dict[Hashable, Lock] = field(default_factory=dict, repr=False)
-    exact: dict[Player, Score] = field(default_factory=dict, repr=False)
-    ahead: list[ExitStack] = field(default_factory=list, repr=False)  # The work under way, if any.
+    solved: dict[Player, Score] = field(default_factory=dict, repr=False)
+    background: ExitStack = field(default_factory=ExitStack, repr=False)
 
     @contextmanager
-    def getting_ahead(self) -> Iterator[None]:
-        """Work ahead beside a block that needs one core. An inner block ends the outer's work."""
+    def working_ahead(self) -> Iterator[None]:
+        """Fill the cache on the spare cores, beside a block that needs only one."""
 
         def work(cores: int) -> None:
-            replace(self, budget=self.budget.but(workers=cores)).prepare()
+            sharing_the_cache = replace(self, budget=self.budget.but(workers=cores))
+            sharing_the_cache.prepare()
 
-        # A user's policy need not be thread-safe.
-        if not self.ahead and self.matchup.played_by(None).compiled:
-            self.ahead.append(ExitStack())
-            self.ahead[0].enter_context(meanwhile(work, self.budget.workers))
-        try:
+        with self.background:
+            if self.matchup.played_by(None).compiled:  # A user's policy need not be thread-safe.
+                self.background.enter_context(meanwhile(work, self.budget.workers))
             yield
-        finally:
-            if self.ahead:
-                self.ahead.pop().close()
+
+    def stop_working_ahead(self) -> None:
+        """Give the cores back before that block ends, for work that can use them all."""
+        self.background.close()
 
     def prepare(self) -> None:
         """Find what a run will most likely ask for, in the order in which it does."""
@@ -91,54 +100,76 @@ class Baselines:
         players = [RANDOM_PLAY, self.matchup.hero.behaviour, *ONE_MOVE.values(), chain]
         self.scores(players if best is None else [*players, best])
 
-    @property
-    def are_quick_to_solve(self) -> bool:
-        return is_quick(self.matchup, self.budget, SOLVES)
-
-    @_kept
+    @_cached
     def search(self, *starts: Chain) -> Chain:
         """What `best_chain` finds when it is also told of `starts`."""
         return find_best_chain(self.matchup, self.seed, self.budget, starts)
 
-    @_kept
+    @_cached
     def counters(self, chain: Chain) -> tuple[CounterChain, ...]:
+        """Each opponent's best answer found to the chain."""
         evaluator = Evaluator.for_job(self.matchup, self.budget.method, 1, self.seed, self.budget)
         return find_counters(evaluator, self.matchup.played_by(chain))
 
-    @_kept
+    @_cached
     def landscape(self, chain: Chain) -> Landscape:
+        """The scores of the chains around this one."""
         return landscape(self.matchup, chain, self.seed, self.budget)
 
-    def exact_scores(self, players: Sequence[Player]) -> list[Score] | None:
-        """The scores in the endless game, if all are quick. New ones are solved in one pass."""
-        with suppress(NotSolvableError):
-            if self.are_quick_to_solve:
-                new = [each for each in dict.fromkeys(players) if each not in self.exact]
-                solved = exact_scores(self.matchup, new, impatient(self.budget, SOLVES))
-                self.exact.update(zip(new, solved, strict=True))
-                return [self.exact[player] for player in players]
-        return None
-
-    def scores(self, players: Sequence[Player], purpose: str = "comparison") -> list[Score]:
-        """Exact scores, unless the user limits the turns. Else on the dice of a `purpose`."""
-        if self.budget.method == "auto" and (exact := self.exact_scores(players)):
-            return exact
-        scores = []
-        with progress("Comparing", len(players)) as advance:
-            for player in players:
-                scores.append(self.simulated_score(player, purpose))
-                advance(1)
-        return scores
-
-    @_kept
-    def simulated_score(self, player: Player, purpose: str) -> Score:
-        evaluator = Evaluator(derive_seed(self.seed, purpose), self.budget)
-        return evaluator.score(self.matchup.played_by(player))
-
-    @_kept
+    @_cached
     def best_response(self) -> BestResponse | GridAgent | None:
         """Exact if that is quick, and else on a grid. None if the opponents allow neither."""
         try:
             return respond_quickly(self.matchup, self.budget, SOLVES)
         except InputError:
             return None
+
+    def ceiling(self) -> float:
+        """The best score that an agent can be expected to reach, or 1 if that is not known."""
+        if self.budget.max_turns is not None:  # A truncated fight may beat the one with no limit.
+            return 1.0
+        best = self.best_response()
+        if best is None:
+            return 1.0
+        if isinstance(best, BestResponse):
+            return best.score
+        return score_on_a_sample(self.matchup.played_by(best), seed=0, budget=self.budget).score
+
+    def scores(self, players: Sequence[Player], stream: str = FOR_REPORTING) -> list[Score]:
+        """Each player's score: exact where that is quick, unless the user limits the turns.
+
+        Args:
+            players: Each takes the hero's seat in turn.
+            stream: Which fights to simulate otherwise: `FOR_CHOOSING` or `FOR_REPORTING`.
+        """
+        if self.budget.method == "auto":
+            exact = self.exact_scores(players)
+            if exact:
+                return exact
+        scores = []
+        with progress("Comparing", len(players)) as advance:
+            for player in players:
+                scores.append(self.simulated_score(player, stream))
+                advance(1)
+        return scores
+
+    def exact_scores(self, players: Sequence[Player]) -> list[Score] | None:
+        """The scores with no turn limit, or None unless all are quick to solve.
+
+        The players that are new are solved together, in one pass over the states.
+        """
+        new = [player for player in dict.fromkeys(players) if player not in self.solved]
+        try:
+            if not is_quick(self.matchup, self.budget, SOLVES):
+                return None
+            scores = exact_scores(self.matchup, new, impatient(self.budget, SOLVES))
+        except NotSolvableError:
+            return None
+        self.solved.update(zip(new, scores, strict=True))
+        return [self.solved[player] for player in players]
+
+    @_cached
+    def simulated_score(self, player: Player, stream: str) -> Score:
+        """The player's score on one of the two streams of fights."""
+        evaluator = Evaluator(derive_seed(self.seed, stream), self.budget)
+        return evaluator.score(self.matchup.played_by(player))

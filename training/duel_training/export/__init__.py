@@ -1,1 +1,4 @@
-"""What follows the learning: chains and playbooks, and the table that compares them."""
+"""The second step of a run: from what was learned to chains, a playbook and the results.
+
+Nothing here trains a network, or imports `learning`.
+"""

@@ -1,99 +1,112 @@
-"""The table that closes a duel run."""
+"""The table that closes a duel run, and what it shows about the agent."""
 
-from collections.abc import Hashable, Mapping
-from typing import Any, TypeAlias
+from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from duel_agents.policies.duel import ModelAgent
 from duel_agents.policies.models import can_sample, network_of
+from duel_agents.scores import Score
 from duel_agents.solver.best_response import BestResponse
-from duel_env import Chain, Matchup, Move, Playbook, Power
+from duel_env import Chain, Matchup, Playbook, Power
 from duel_env.duel.matchup import Player
 from duel_env.duel.playbooks.playbook import always
 from duel_training.baselines.duel import ONE_MOVE, RANDOM_PLAY, Baselines
-from duel_training.export.chain import Export
-from duel_training.export.summary import (
-    Comparison,
-    RowKey,
-    outclasses,
-)
+from duel_training.export.chain import Export, choose_chain
+from duel_training.export.summary import is_clearly_above
 from duel_training.networks import ChainPolicy
-from duel_training.runs.results import Label, Row, RowKind, Stage
-
-Entries: TypeAlias = dict[Hashable, tuple[str, RowKind, Player]]
+from duel_training.runs.results import Label, Row, RowKind, Stage, StageLabel, score_of
 
 
-def compare(baselines: Baselines, entries: Entries) -> Comparison:
-    """Every row is exact where that is quick, and otherwise simulated on fresh fights."""
-    players = [player for *_, player in entries.values()]
-    if (best := baselines.best_response()) is not None:
-        label = Label.BEST_RESPONSE if best.method == "exact" else Label.BEST_ON_A_GRID
-        entries = entries | {RowKey.BEST_RESPONSE: (label, "solved", best)}
-        players.append(best)
-    exact = [score.score for score in baselines.exact_scores(players) or ()]
-    has_regret = bool(exact) and isinstance(best, BestResponse)
-    scores = baselines.scores(players)
-    return {
-        key: Row(
-            label=str(label),
-            kind=kind,
-            result=scores[n],
-            chain=str(player) if isinstance(player, Chain) and player is not RANDOM_PLAY else None,
-            exact=exact[n] if exact else None,
-            regret=exact[-1] - exact[n] if has_regret else None,
-        )
-        for n, (key, (label, kind, player)) in enumerate(entries.items())
-    }
+class _Entry(NamedTuple):
+    """A row of the table, before it has been scored."""
+
+    label: str
+    kind: RowKind
+    player: Player
 
 
-def best_response_fields(baselines: Baselines, rows: Comparison) -> dict[str, Any]:
-    """The results' `best_response_score` and `best_response_method`."""
-    if (best := baselines.best_response()) is None:
-        return {}
-    played = rows[RowKey.BEST_RESPONSE].result
-    score = best.score if isinstance(best, BestResponse) else played.score
-    return {"best_response_score": score, "best_response_method": best.method}
+def choose_and_compare(
+    baselines: Baselines,
+    *,
+    model: object,
+    playbook: Playbook,
+    candidates: Mapping[StageLabel, Chain],
+    given: Mapping[str, Chain],
+) -> tuple[Export, list[Row]]:
+    """Choose the chain to export, and score it beside every other player of the run.
+
+    Args:
+        baselines: Those of the run.
+        model: The run's SB3 model.
+        playbook: The one that imitates it.
+        candidates: The chain of each stage of the export.
+        given: The user's chains, by label. One of them may be chosen too.
+
+    Returns:
+        The choice, and the table. Its rows are exact where that is quick, and otherwise simulated
+        on fights that played no part in the choice.
+    """
+    rivals = [(Label.SHEET, baselines.matchup.hero.behaviour), *ONE_MOVE.items(), *given.items()]
+    written = [_Entry(Label.RANDOM, "baseline", RANDOM_PLAY)]
+    written += [_Entry(label, "baseline", chain) for label, chain in rivals]
+    agents = _agent_entries(model)
+    solved = _best_response_entries(baselines)
+
+    # One pass of the solver serves all the players, and the steps below find them in its cache.
+    others = [entry.player for entry in (*written, *agents, *solved)]
+    baselines.exact_scores([*candidates.values(), playbook, *others])
+
+    export = choose_chain(baselines, candidates, rivals)
+    entries = [
+        *written,
+        _Entry(Label.IMITATION, "learned", candidates[StageLabel.FREQUENCIES]),
+        _Entry(Label.LEARNED_CHAIN, "learned", export.learned_chain),
+        _Entry(Label.PLAYBOOK, "learned", playbook),
+        *agents,
+        _Entry(Label.EXPORTED, "searched", export.chain),
+        *solved,
+    ]
+    return export, _rows(baselines, entries)
 
 
-def written_entries(matchup: Matchup, given: Mapping[str, Chain]) -> Entries:
-    chains = [("random play", RANDOM_PLAY), (Label.SHEET, matchup.hero.behaviour)]
-    numbered = enumerate([*chains, *ONE_MOVE.items(), *given.items()])
-    return {number: (label, "baseline", chain) for number, (label, chain) in numbered}
+def best_response_method(baselines: Baselines) -> Literal["exact", "grid"] | None:
+    """How the best response was solved, if it was."""
+    best = baselines.best_response()
+    if best is None:
+        return None
+    return "exact" if isinstance(best, BestResponse) else "grid"
 
 
-def learned_entries(export: Export, playbook: Playbook) -> Entries:
-    return {
-        RowKey.IMITATION: (Label.IMITATION, "learned", export.stages[0].chain),
-        RowKey.LEARNED_CHAIN: (Label.LEARNED_CHAIN, "learned", export.learned_chain),
-        RowKey.PLAYBOOK: (Label.PLAYBOOK, "learned", playbook),
-    }
+def best_response_score(baselines: Baselines, rows: Sequence[Row]) -> float | None:
+    """The optimum, or else what the grid's agent really scored. None if there is neither."""
+    best = baselines.best_response()
+    if best is None:
+        return None
+    if isinstance(best, BestResponse):
+        return best.score
+    return score_of(rows, Label.BEST_ON_A_GRID).score
 
 
-def agent_entries(model: object) -> Entries:
-    entries: Entries = {}
-    if can_sample(model):
-        entries[RowKey.SAMPLED] = Label.SAMPLED, "learned", ModelAgent(model, greedy=False)
-    if not isinstance(network_of(model), ChainPolicy):
-        entries[RowKey.AGENT] = Label.AGENT, "learned", ModelAgent(model, greedy=True)
-    return entries
-
-
-def no_better_than(baselines: Baselines, model: object, rows: Comparison) -> Stage | None:
+def no_better_than(baselines: Baselines, agent: Score, rows: Sequence[Row]) -> Stage | None:
     """The best single move, played as an agent plays it, unless the agent is clearly above it."""
-    scores = [row.result for row in list(rows.values())[2 : 2 + len(Move)]]
-    if _has_strategist(baselines.matchup):  # Those rows were written on the sheet, for it to copy.
-        scores = baselines.scores([always(each) for each in ONE_MOVE.values()])
-    moves = zip(ONE_MOVE.items(), scores, strict=True)
-    stages = [Stage(label=label, chain=chain, result=score) for (label, chain), score in moves]
-    return None if outclasses(model, rows, stages) else max(stages, key=lambda s: s.result.score)
+    if _has_strategist(baselines.matchup):
+        # The table's single moves are on the hero's sheet, where a Strategist copies them.
+        scores = baselines.scores([always(chain) for chain in ONE_MOVE.values()])
+    else:
+        scores = [score_of(rows, label) for label in ONE_MOVE]
+    if is_clearly_above(agent, scores):
+        return None
+    moves = [
+        Stage(label=str(label), chain=chain, result=score)
+        for (label, chain), score in zip(ONE_MOVE.items(), scores, strict=True)
+    ]
+    return max(moves, key=lambda move: move.result.score)
 
 
-def _has_strategist(matchup: Matchup) -> bool:
-    return any(Power.STRATEGIST in opponent.powers for opponent in matchup.opponents)
-
-
-def explain(model: object, rows: Comparison, export: Export, matchup: Matchup) -> list[str]:
+def table_notes(matchup: Matchup, agent: Score, rows: Sequence[Row], export: Export) -> list[str]:
+    """The sentences that the results keep to explain their table."""
     notes = []
-    if outclasses(model, rows, (row for row in rows.values() if row.chain)):
+    if is_clearly_above(agent, (row.result for row in rows if row.chain)):
         notes.append(
             "The agent beats every chain because it sees life and mana and picks its moment,"
             " while a chain plays the same odds every turn."
@@ -106,3 +119,45 @@ def explain(model: object, rows: Comparison, export: Export, matchup: Matchup) -
             " negative."
         )
     return notes
+
+
+def _agent_entries(model: object) -> list[_Entry]:
+    entries = []
+    if can_sample(model):
+        entries.append(_Entry(Label.SAMPLED, "learned", ModelAgent(model, greedy=False)))
+    if not isinstance(network_of(model), ChainPolicy):  # Greedy, that would play only one move.
+        entries.append(_Entry(Label.AGENT, "learned", ModelAgent(model, greedy=True)))
+    return entries
+
+
+def _best_response_entries(baselines: Baselines) -> list[_Entry]:
+    best = baselines.best_response()
+    if best is None:
+        return []
+    label = Label.BEST_RESPONSE if isinstance(best, BestResponse) else Label.BEST_ON_A_GRID
+    return [_Entry(label, "solved", best)]
+
+
+def _rows(baselines: Baselines, entries: Sequence[_Entry]) -> list[Row]:
+    players = [entry.player for entry in entries]
+    solved = baselines.exact_scores(players) or []
+    exact = {player: score.score for player, score in zip(players, solved, strict=False)}
+    best = baselines.best_response()
+    optimum = exact.get(best) if isinstance(best, BestResponse) else None
+    rows = []
+    for (label, kind, player), score in zip(entries, baselines.scores(players), strict=True):
+        shows_chain = isinstance(player, Chain) and label is not Label.RANDOM
+        row = Row(
+            label=str(label),
+            kind=kind,
+            result=score,
+            chain=str(player) if shows_chain else None,
+            exact=exact.get(player),
+            regret=None if optimum is None else optimum - exact[player],
+        )
+        rows.append(row)
+    return rows
+
+
+def _has_strategist(matchup: Matchup) -> bool:
+    return any(Power.STRATEGIST in opponent.powers for opponent in matchup.opponents)

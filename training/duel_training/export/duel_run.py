@@ -1,162 +1,242 @@
-"""The end of a duel run: export, compare, and write the results."""
+"""The export of a run on one matchup: its chain, its agent's playbook, and all their scores."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
+from duel_agents.budget import DEFAULT_LINES
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.evaluation.replays import MOST_TURNS_KEPT, replay
 from duel_agents.policies.duel import ModelAgent
 from duel_agents.policies.global_state import isolated
-from duel_agents.scores import cut_off_warnings
+from duel_agents.scores import Score, cut_off_warnings
 from duel_agents.search.chains.outlook import outlook_of
+from duel_agents.search.chains.robust_chain import robust_chain
 from duel_agents.search.playbooks.distillation import describe, imitate
-from duel_env import Chain, Matchup, Playbook
+from duel_agents.solver.size import is_quick
+from duel_env import Chain, Hero, Matchup, Policy
 from duel_env.common.layout import RunFile
 from duel_env.common.seeds import derive_seed
+from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.playbooks.playbook import file_text
-from duel_training.baselines.duel import ONE_MOVE, Baselines
-from duel_training.export.chain import Export, candidate_chains, choose_chain, origin_in_words
+from duel_training.baselines.duel import Baselines
+from duel_training.baselines.equilibria import Equilibria
+from duel_training.export.chain import last_search, origin_in_words, with_searches
 from duel_training.export.comparison import (
-    agent_entries,
-    best_response_fields,
-    compare,
-    explain,
-    learned_entries,
+    best_response_method,
+    best_response_score,
+    choose_and_compare,
     no_better_than,
-    written_entries,
+    table_notes,
 )
 from duel_training.export.move_maps import move_maps
-from duel_training.export.summary import (
-    Comparison,
-    RowKey,
-    describe_run,
-    learning_curve,
-    summarise,
-)
-from duel_training.learning.problem import Problem
+from duel_training.export.summary import agent_score, run_fields, table_fields
 from duel_training.runs.checkpoints import read_help
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import DuelResults, HeldOut, Label, StoredCounter
+from duel_training.runs.results import (
+    DuelResults,
+    HeldOut,
+    Label,
+    RobustChain,
+    Row,
+    Stage,
+    StageLabel,
+    StoredCounter,
+    find_row,
+    given_rows,
+    score_of,
+)
 
 _SCENES_AT_EACH_END = 200  # Kept of a long sample fight.
+_MAIN_ROWS = (Label.AGENT, Label.SAMPLED, Label.PLAYBOOK, Label.EXPORTED)
 
 
-class Finaliser:
-    """Exports a run's model, and compares it. Chain policies train on `problem`."""
+@dataclass(frozen=True, kw_only=True)
+class ExportOptions:
+    """What a user may ask of an export.
 
-    def __init__(self, problem: Problem, baselines: Baselines, folder: RunFolder, model: Any):
-        self._problem, self.baselines, self._folder, self._model = problem, baselines, folder, model
-        self._matchup, self._seed, self._budget = (
-            baselines.matchup,
-            baselines.seed,
-            baselines.budget,
+    Attributes:
+        chains: They join the table, after those that the run began with.
+        refine: Whether to add a longer search for the chain.
+        lines: The most that the playbook may have.
+    """
+
+    chains: Mapping[str, Chain] = field(default_factory=dict)
+    refine: bool = False
+    lines: int = DEFAULT_LINES
+
+    @classmethod
+    def behind(cls, results: DuelResults) -> "ExportOptions":
+        """The options that gave these results."""
+        return cls(
+            chains={row.label: as_chain(row.chain or "") for row in given_rows(results.rows)},
+            refine=any(stage.label == StageLabel.LONGER_SEARCH for stage in results.stages),
+            lines=results.playbook_limit,
         )
-        self._run, self._agent = folder.description, ModelAgent(model)
 
-    def finish(self, chains: Mapping[str, Chain], refine: bool, lines: int) -> DuelResults:
-        """`chains` join those of the plan in the table."""
-        matchup, seed, budget = self._matchup, self._seed, self._budget
-        curve, given = learning_curve(self._folder), joined(self._run.plan.compare, chains)
-        with isolated():
-            with self.baselines.getting_ahead():
-                candidates = candidate_chains(self._problem, self.baselines, self._agent, refine)
-                playbook = imitate(played := matchup.played_by(self._agent), lines, seed, budget)
-                agreement, reports = describe(played, playbook, seed, budget)
-            export, rows = self._compare(candidates, playbook, given)
-            chain = export.chain
-            counters = [StoredCounter(**vars(each)) for each in self.baselines.counters(chain)]
-            held_out = self._held_out(chain)
-            warnings = _warn_of_cut_offs(rows, export, counters, held_out)
-            results = DuelResults(
-                **describe_run(self._folder, str(matchup), self._model, warnings),
-                **summarise(self._model, rows),
-                **best_response_fields(self.baselines, rows),
-                help=read_help(self._folder.weights),
-                max_turns=budget.max_turns,
-                chain=chain,
-                chain_score=rows[RowKey.EXPORTED].result.score,
-                chain_origin=origin_in_words(export.origin),
-                playbook=playbook,
-                playbook_score=rows[RowKey.PLAYBOOK].result.score,
-                playbook_agreement=agreement,
-                playbook_lines=list(reports),
-                playbook_limit=lines,
-                no_better_than=no_better_than(self.baselines, self._model, rows),
-                outlook=outlook_of(matchup, export.result, seed, budget),
-                stages=list(export.stages),
-                counters=counters,
-                held_out=held_out,
-                exploitability=curve[-1].exploitability if curve else None,
-                notes=explain(self._model, rows, export, matchup),
-                move_maps=move_maps(matchup, self._agent, seed, budget),
-                landscape=self.baselines.landscape(chain),
-                sample_fight=self._sample_fight(),
-            )
-        earlier = _editable_files(self._folder.earlier_results(DuelResults))
-        for name, text in _editable_files(results).items():
-            self._folder.write_for_editing(name, text, earlier.get(name))
-        return results
-
-    def _compare(
-        self, candidates: Mapping[str, Chain], playbook: Playbook, given: Mapping[str, Chain]
-    ) -> tuple[Export, Comparison]:
-        baselines = self.baselines
-        written, agents = written_entries(self._matchup, given), agent_entries(self._model)
-        others = [player for *_, player in (written | agents).values()]
-        others += filter(None, [baselines.best_response()])
-        baselines.exact_scores([*candidates.values(), playbook, *others])  # For the steps below.
-        rivals = [(Label.SHEET, self._matchup.hero.behaviour), *ONE_MOVE.items(), *given.items()]
-        export = choose_chain(baselines, candidates, rivals)
-        entries = written | learned_entries(export, playbook) | agents
-        entries[RowKey.EXPORTED] = Label.EXPORTED, "searched", export.chain
-        return export, compare(baselines, entries)
-
-    def _held_out(self, chain: Chain) -> list[HeldOut]:
-        evaluator, rows = Evaluator(derive_seed(self._seed, "held out"), self._budget), []
-        for name, opponent in self._run.plan.held_out.items():
-            unseen = Matchup((Pairing(self._matchup.hero, opponent, rules=self._matchup.rules),))
-            scores = [evaluator.score(unseen.played_by(each)) for each in (self._agent, chain)]
-            rows.append(HeldOut(opponent=name, agent=scores[0], chain=scores[1]))
-        return rows
-
-    def _sample_fight(self) -> list[str]:
-        budget = self._budget.but(max_turns=min(self._run.plan.max_turns, MOST_TURNS_KEPT))
-        scenes = replay(self._matchup.played_by(self._agent), self._seed, budget).scenes
-        if (skipped := len(scenes) - 2 * _SCENES_AT_EACH_END) <= _SCENES_AT_EACH_END:
-            return list(map(str, scenes))
-        first, last = scenes[:_SCENES_AT_EACH_END], scenes[-_SCENES_AT_EACH_END:]
-        return [*map(str, first), f"… {skipped:,} turns …", *map(str, last)]
+    def with_chains(self, more: Mapping[str, Chain]) -> "ExportOptions":
+        """The same options, with those of `more` that they lack."""
+        return ExportOptions(
+            chains=_joined(self.chains, more), refine=self.refine, lines=self.lines
+        )
 
 
-def _editable_files(results: DuelResults | None) -> dict[RunFile, str]:
-    if results is None:
-        return {}
-    playbook = {} if results.playbook is None else {RunFile.PLAYBOOK: file_text(results.playbook)}
-    return {RunFile.CHAIN: f"{results.chain}\n"} | playbook
+def export_duel(
+    folder: RunFolder,
+    model: Any,
+    *,
+    learned_chains: Mapping[StageLabel, Chain],
+    baselines: Baselines,
+    options: ExportOptions,
+) -> DuelResults:
+    """Find a run's chain and playbook, write their files, and score them.
+
+    Args:
+        folder: The run's, whose lock the caller holds.
+        model: Its trained SB3 model.
+        learned_chains: What the learning step made of that model's moves.
+        baselines: They give the matchup, the seed and the budget.
+        options: The user's choices.
+
+    Returns:
+        The results, which have not been saved yet.
+    """
+    matchup = baselines.matchup
+    seed = baselines.seed
+    budget = baselines.budget
+    plan = folder.description.plan
+    agent = ModelAgent(model)
+    played = matchup.played_by(agent)
+    with isolated():
+        candidates = with_searches(baselines, learned_chains, refine=options.refine)
+        playbook = imitate(played, options.lines, seed, budget)
+        agreement, playbook_lines = describe(played, playbook, seed, budget)
+
+        baselines.stop_working_ahead()
+        export, rows = choose_and_compare(
+            baselines,
+            model=model,
+            playbook=playbook,
+            candidates=candidates,
+            given=_joined(plan.compare, options.chains),
+        )
+        counters = [StoredCounter(**vars(each)) for each in baselines.counters(export.chain)]
+        held_out = _held_out_scores(baselines, plan.held_out, agent, export.chain)
+
+        with_rows = (StageLabel.FREQUENCIES, last_search(candidates))
+        other_stages = [stage for stage in export.stages if stage.label not in with_rows]
+        warnings = _truncation_warnings(rows, _named_scores(other_stages, counters, held_out))
+        run = run_fields(folder, model, title=str(matchup), warnings=warnings)
+        agents_score = agent_score(model, rows)
+        results = DuelResults(
+            **run,
+            **table_fields(model, rows),
+            best_response_score=best_response_score(baselines, rows),
+            best_response_method=best_response_method(baselines),
+            help=read_help(folder.weights),
+            max_turns=budget.max_turns,
+            chain=export.chain,
+            chain_score=score_of(rows, Label.EXPORTED).score,
+            chain_origin=origin_in_words(export.origin),
+            playbook=playbook,
+            playbook_score=score_of(rows, Label.PLAYBOOK).score,
+            playbook_agreement=agreement,
+            playbook_lines=list(playbook_lines),
+            playbook_limit=options.lines,
+            no_better_than=no_better_than(baselines, agents_score, rows),
+            outlook=outlook_of(matchup, export.result, seed, budget),
+            stages=list(export.stages),
+            counters=counters,
+            held_out=held_out,
+            exploitability=run["curve"][-1].exploitability if run["curve"] else None,
+            notes=table_notes(matchup, agents_score, rows, export),
+            move_maps=move_maps(matchup, agent, seed, budget),
+            landscape=baselines.landscape(export.chain),
+            sample_fight=_sample_fight(baselines, agent, max_turns=plan.max_turns),
+        )
+    earlier = _editable_files(folder.earlier_results(DuelResults))
+    for name, text in _editable_files(results).items():
+        folder.write_for_editing(name, text, earlier.get(name))
+    return results
 
 
-def joined(old: Mapping[str, Chain], new: Mapping[str, Chain]) -> dict[str, Chain]:
+def with_robust_chain(
+    results: DuelResults, equilibria: Equilibria, *, is_solvable: bool, seed: int
+) -> DuelResults:
+    """The results of self-play, with the safest chain found for the agent to be compared with."""
+    matchup = equilibria.matchup
+    budget = equilibria.budget
+    found = robust_chain(scenario=matchup, method=budget.method, seed=seed, budget=budget)
+    exploitability = None
+    if is_solvable and is_quick(matchup, budget):
+        exploitability = equilibria.exploitability(found.chain)
+    robust = RobustChain(chain=found.chain, result=found.result, exploitability=exploitability)
+    return results.model_copy(update={"robust_chain": robust})
+
+
+def _joined(old: Mapping[str, Chain], new: Mapping[str, Chain]) -> dict[str, Chain]:
     """Both sets of chains. A new one whose label another has gets "(new)" after it."""
     both = dict(old)
     for label, chain in new.items():
-        while both.setdefault(label, chain) != chain:
+        while label in both and both[label] != chain:
             label += " (new)"
+        both[label] = chain
     return both
 
 
-def _warn_of_cut_offs(
-    rows: Comparison, export: Export, counters: list[StoredCounter], held_out: list[HeldOut]
-) -> list[str]:
-    """A line for the rows that the run is about, and one for all its other scores."""
-    keys = RowKey.AGENT, RowKey.SAMPLED, RowKey.PLAYBOOK, RowKey.EXPORTED
-    main = [rows[key] for key in keys if key in rows]
-    told = cut_off_warnings((row.label, row.result) for row in main)
-    scores = [(row.label, row.result) for row in rows.values() if row not in main]
-    scores += [(stage.label, stage.result) for stage in export.stages[1:-1]]  # The ends are rows.
+def _held_out_scores(
+    baselines: Baselines, opponents: Mapping[str, Hero], agent: Policy, chain: Chain
+) -> list[HeldOut]:
+    evaluator = Evaluator(derive_seed(baselines.seed, "held out"), baselines.budget)
+    trained_on = baselines.matchup
+    scores = []
+    for name, opponent in opponents.items():
+        unseen = Matchup((Pairing(trained_on.hero, opponent, rules=trained_on.rules),))
+        of_agent = evaluator.score(unseen.played_by(agent))
+        of_chain = evaluator.score(unseen.played_by(chain))
+        scores.append(HeldOut(opponent=name, agent=of_agent, chain=of_chain))
+    return scores
+
+
+def _sample_fight(baselines: Baselines, agent: Policy, *, max_turns: int) -> list[str]:
+    """One fight, turn by turn. A long one loses its middle."""
+    budget = baselines.budget.but(max_turns=min(max_turns, MOST_TURNS_KEPT))
+    scenes = replay(baselines.matchup.played_by(agent), baselines.seed, budget).scenes
+    middle = len(scenes) - 2 * _SCENES_AT_EACH_END
+    if middle <= _SCENES_AT_EACH_END:
+        return [str(scene) for scene in scenes]
+    start = scenes[:_SCENES_AT_EACH_END]
+    end = scenes[-_SCENES_AT_EACH_END:]
+    return [*map(str, start), f"… {middle:,} turns …", *map(str, end)]
+
+
+def _named_scores(
+    stages: Sequence[Stage], counters: Sequence[StoredCounter], held_out: Sequence[HeldOut]
+) -> list[tuple[str, Score]]:
+    """The scores outside the table, each with the name that a warning gives it."""
+    scores = [(stage.label, stage.result) for stage in stages]
     scores += [(f"the counter of {each.opponent}", each.result) for each in counters]
     for each in held_out:
-        scores += [
-            (f"the {who} against {each.opponent}", getattr(each, who)) for who in ("agent", "chain")
-        ]
-    return told + cut_off_warnings(scores)
+        scores.append((f"the agent against {each.opponent}", each.agent))
+        scores.append((f"the chain against {each.opponent}", each.chain))
+    return scores
+
+
+def _truncation_warnings(rows: Sequence[Row], others: Sequence[tuple[str, Score]]) -> list[str]:
+    """A warning for the rows that the run is about, and one for all its other scores."""
+    found = (find_row(rows, label) for label in _MAIN_ROWS)
+    main = [row for row in found if row is not None]
+    main_scores = [(row.label, row.result) for row in main]
+    other_rows = [(row.label, row.result) for row in rows if row not in main]
+    return cut_off_warnings(main_scores) + cut_off_warnings([*other_rows, *others])
+
+
+def _editable_files(results: DuelResults | None) -> dict[RunFile, str]:
+    """The text of the files that a user may go on to edit."""
+    if results is None:
+        return {}
+    files = {RunFile.CHAIN: f"{results.chain}\n"}
+    if results.playbook is not None:
+        files[RunFile.PLAYBOOK] = file_text(results.playbook)
+    return files

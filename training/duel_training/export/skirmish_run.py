@@ -1,11 +1,10 @@
-"""The end of a skirmish run: export, compare, and write the results."""
+"""The export of a skirmish run: chains for the allies, and their scores beside the agent's."""
 
 import json
-from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from duel_agents.budget import DEFAULT_FIGHTS, Budget
 from duel_agents.policies.global_state import isolated
@@ -19,43 +18,68 @@ from duel_env.common.seeds import derive_seed
 from duel_env.skirmish.chain import ALL_OUT
 from duel_env.skirmish.team_files import load_teams, team_file_text
 from duel_env.skirmish.teams import DEFAULT_MAX_ROUNDS, Teams
+from duel_training.baselines.budgets import on_long_fights
 from duel_training.export.literal_chains import literal_chains
-from duel_training.export.summary import (
-    Comparison,
-    RowKey,
-    describe_run,
-    on_long_fights,
-    outclasses,
-    summarise,
-)
+from duel_training.export.summary import agent_score, is_clearly_above, run_fields, table_fields
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import Label, Row, RowKind, SkirmishResults
+from duel_training.runs.results import Label, Row, RowKind, SkirmishResults, score_of
 
 AGENT_FIGHTS = 100_000  # A network plays these, some 30 times slower than chains.
 _WHY = "The agent beats every set of chains because it sees the fight and picks its targets."
 
 
-def finish(
-    folder: RunFolder, model: Any, teams: Teams, seed: int, budget: Budget
+class _Entry(NamedTuple):
+    """A row of the table, before it has been scored. With no agent, the teams' chains play."""
+
+    label: Label
+    kind: RowKind
+    teams: Teams
+    agent: MaskableAgent | None = None
+
+
+def export_skirmish(
+    folder: RunFolder, model: Any, teams: Teams, *, seed: int, budget: Budget
 ) -> SkirmishResults:
+    """Search for chains from those that imitate a run's model, write their files, and score them.
+
+    Args:
+        folder: The run's, whose lock the caller holds.
+        model: Its trained SB3 model.
+        teams: Those that it trained on.
+        seed: Of the search and of the fights.
+        budget: For both.
+
+    Returns:
+        The results, which have not been saved yet.
+    """
     agent = MaskableAgent(model)
     if teams.horizon > DEFAULT_MAX_ROUNDS:
         budget = on_long_fights(budget, folder.description.steps)
     with isolated():
         literal = literal_chains(teams, agent, seed=derive_seed(seed, "literal"))
         improved = improve_chains(teams, starts=[literal], seed=seed, budget=budget)
-        rows = _compare(teams, model, literal, improved, derive_seed(seed, "comparison"), budget)
+        entries = [
+            _Entry(Label.SHEETS, "baseline", teams),
+            _Entry(Label.ALL_OUT, "baseline", teams.with_chains([ALL_OUT])),
+            _Entry(Label.LITERAL_CHAINS, "learned", literal),
+            _Entry(Label.SAMPLED, "learned", teams, MaskableAgent(model, greedy=False)),
+            _Entry(Label.AGENT, "learned", teams, agent),
+            _Entry(Label.EXPORTED_CHAINS, "searched", improved),
+        ]
+        rows = _rows(entries, derive_seed(seed, "comparison"), budget)
         replay = fight(teams, agent, seed=seed)
-    chain_rows = (row for key, row in rows.items() if key not in (RowKey.AGENT, RowKey.SAMPLED))
-    warnings = cut_off_warnings(((r.label, r.result) for r in rows.values()), "`max_rounds=`")
+
+    of_chains = [score_of(rows, entry.label) for entry in entries if entry.agent is None]
+    beats_chains = is_clearly_above(agent_score(model, rows), of_chains)
+    warnings = cut_off_warnings([(row.label, row.result) for row in rows], "`max_rounds=`")
     results = SkirmishResults(
-        **describe_run(folder, str(teams), model, warnings),
-        **summarise(model, rows),
+        **run_fields(folder, model, title=str(teams), warnings=warnings),
+        **table_fields(model, rows),
         chains=_list_chains(improved),
-        chain_score=rows[RowKey.EXPORTED].result.score,
+        chain_score=score_of(rows, Label.EXPORTED_CHAINS).score,
         literal_chains=_list_chains(literal),
-        literal_score=rows[RowKey.IMITATION].result.score,
-        notes=[_WHY, teams.lives] if outclasses(model, rows, chain_rows) else [teams.lives],
+        literal_score=score_of(rows, Label.LITERAL_CHAINS).score,
+        notes=[_WHY, teams.lives] if beats_chains else [teams.lives],
         sample_fight=[str(replay)],
     )
     earlier = _editable_files(teams, folder.earlier_results(SkirmishResults))
@@ -67,6 +91,7 @@ def finish(
 
 
 def _editable_files(teams: Teams, results: SkirmishResults | None) -> dict[RunFile, str]:
+    """The text of the files that a user may go on to edit."""
     if results is None:
         return {}
     lines = (f"{unit}: {chain}\n" for unit, chain in results.chains_by_unit)
@@ -81,29 +106,20 @@ def _editable_files(teams: Teams, results: SkirmishResults | None) -> dict[RunFi
 def _as_stored(path: Path, text: str) -> str:
     """The file's own text if it holds the teams of `text`, as another format may write them."""
     with suppress(InputError, OSError, UnicodeError), holding_warnings():
-        stored, ours = load_teams(path), Teams.from_mapping(json.loads(text))
+        stored = load_teams(path)
+        ours = Teams.from_mapping(json.loads(text))
         if replace(stored, max_rounds=stored.horizon) == replace(ours, max_rounds=ours.horizon):
             return path.read_bytes().decode()
     return text
 
 
-def _compare(
-    teams: Teams, model: Any, literal: Teams, improved: Teams, seed: int, budget: Budget
-) -> Comparison:
-    entries: dict[Hashable, tuple[str, RowKind, Teams, MaskableAgent | None]] = {
-        "sheets": ("sheets' chains", "baseline", teams, None),
-        "all out": ("all out", "baseline", teams.with_chains([ALL_OUT]), None),
-        RowKey.IMITATION: ("literal chains (lossy)", "learned", literal, None),
-        RowKey.SAMPLED: (Label.SAMPLED, "learned", teams, MaskableAgent(model, greedy=False)),
-        RowKey.AGENT: (Label.AGENT, "learned", teams, MaskableAgent(model)),
-        RowKey.EXPORTED: ("exported chains", "searched", improved, None),
-    }
-    rows = {}
+def _rows(entries: list[_Entry], seed: int, budget: Budget) -> list[Row]:
+    rows = []
     with progress("Comparing", len(entries)) as advance:
-        for key, (label, kind, lineup, player) in entries.items():
-            fights = budget.scaled(DEFAULT_FIGHTS if player is None else AGENT_FIGHTS)
-            score = estimate(lineup, player, fights, seed, budget)
-            rows[key] = Row(label=str(label), kind=kind, result=score)
+        for entry in entries:
+            fights = budget.scaled(DEFAULT_FIGHTS if entry.agent is None else AGENT_FIGHTS)
+            score = estimate(entry.teams, entry.agent, fights, seed, budget)
+            rows.append(Row(label=str(entry.label), kind=entry.kind, result=score))
             advance(1)
     return rows
 

@@ -1,1 +1,1 @@
-"""Training a model, in either game."""
+"""The first step of a run: all that trains a network, in either game."""

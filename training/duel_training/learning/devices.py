@@ -11,7 +11,8 @@ def find_device(name: str | torch.device) -> str:
     if name == "auto":
         return "cuda" if torch.cuda.is_available() else "cpu"
     try:
-        torch.ones(1, device=(device := torch.device(name))).cpu()
+        device = torch.device(name)
+        torch.ones(1, device=device).cpu()
     except (AssertionError, ImportError, RuntimeError, TypeError):
         found = f"{torch.cuda.device_count()} CUDA devices"
         told = f"PyTorch has no device {quote(str(name))} here, and sees {found}"

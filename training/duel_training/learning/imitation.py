@@ -64,7 +64,9 @@ def play_as_chain(policy: Any, chain: Chain) -> None:
 
 def _watch(policy: Any, teacher: TableAgent, arena: Arena, observation: str) -> _Lessons:
     """Some turns of the policy's play, or else the teacher's, with what the teacher would do."""
-    seen, scores, taught = [], [], []
+    seen = []
+    scores = []
+    taught = []
     for _ in range(_TURNS_A_ROUND):
         own = arena.observe(0, observation)
         full = arena.observe(0, "full")

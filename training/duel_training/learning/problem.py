@@ -1,62 +1,42 @@
-"""What training and the benchmark need to know of whatever is learned."""
+"""What the training loop needs to know of whatever is learned."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar
 
 from gymnasium.vector import AutoresetMode
-from pydantic import BaseModel
 
 from duel_agents.budget import Budget
-from duel_agents.evaluation.levels.sets import Split
 from duel_agents.scores import Score
 from duel_env.base.vector import ArenaVectorEnv
 from duel_env.common.errors import InputError, require_choice
-from duel_training.export.summary import curve_row
 from duel_training.learning.recipes import RECIPES, Recipe, Settings
+from duel_training.runs.curve import curve_row
 from duel_training.runs.description import Plan
-from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import LogRow
-from duel_training.runs.results import Finished, Help
 
 CURVE_FIGHTS = 2_000  # Behind a point of a learning curve.
 SURVEY_FIGHTS = 300  # To tell how long fights are.
 
 
-class Outcome(BaseModel, frozen=True):
-    """How good a player is, for a sweep. Each kind of problem fills in what it has."""
-
-    agent_score: float
-    ci95: tuple[float, float] | None = None  # Of that score, unless it is exact.
-    cut_off: float = 0.0
-    chain: str | None = None
-    chain_score: float | None = None
-    playbook: str | None = None
-    playbook_score: float | None = None
-    median_regret: float | None = None
-    training_scores: dict[int, float] = {}  # By level.
-    notes: tuple[str, ...] = ()
-
-    @classmethod
-    def of(cls, score: Score, **more: Any) -> "Outcome":
-        return cls(agent_score=score.score, ci95=score.ci95, cut_off=score.cut_off or 0, **more)
-
-
-class Reference(BaseModel, frozen=True):
-    """What a problem's agents are measured against: perfect play, and players that do not learn."""
-
-    scenario: str = ""
-    optimum: float | None
-    baselines: dict[str, Outcome]
-    training_optima: dict[int, float | None] = {}  # By level. None where a level is left out.
-
-
 class Hooks:
-    """What a problem adds to the training loop. By default, nothing."""
+    """What a problem adds to one learner's loop, with any state that it needs. By default, nothing.
+
+    The methods are listed in the order in which the learner first calls them.
+    """
+
+    def env_arguments(self) -> dict[str, Any]:
+        """Those that replace the problem's own, in the environment of this learner."""
+        return {}
+
+    def attach(self, model: Any, arena: Any, settings: Settings) -> None:
+        """Prepare a new SB3 model, which is about to train on that arena."""
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        """Take back what `reach_checkpoint` gave, when a run resumes."""
 
     def before_rollout(self) -> None:
-        pass
+        """The model has been updated, and is about to play."""
 
     def after_rollout(self) -> None:
         """The rollout has its advantages, and is about to be learned from."""
@@ -65,31 +45,40 @@ class Hooks:
         """Whatever else a checkpoint must hold, as tensors and plain values."""
         return {}
 
-    def restore(self, saved: dict[str, Any]) -> None:
-        """Take back what `reach_checkpoint` gave."""
-
 
 class Problem(ABC):
-    """A matchup, levels or a skirmish: its environment, its score, its optimum and its export."""
+    """A matchup, levels or a skirmish: its environment, its recipes, and a quick score.
+
+    No method changes a problem, so any number of learners may share one. What changes during
+    training belongs in its `Hooks`.
+
+    Attributes:
+        title: Its name in a report.
+        plan: The plain data from which it can be made again.
+        observation: The kind that its agents see.
+        budget: For the scores of the learning curve.
+    """
 
     env_id: ClassVar[str]
     vector_env: ClassVar[Callable[..., ArenaVectorEnv]]
     recipes: ClassVar[Mapping[str, Recipe]]  # The default algorithm is the first.
-    results_type: ClassVar[type[Finished]]
     has_sparse_inputs: ClassVar[bool] = False
     seats: ClassVar[int] = 1  # Those that the learner plays.
-    score_spacing: ClassVar[float] = 1.0  # Where scores are dear: the steps' growth between two.
-
-    curve_split: ClassVar[Split | None] = None  # On levels, those behind `estimate` and `score`.
+    # Where a score is costly, the steps must grow by this factor from one to the next.
+    score_spacing: ClassVar[float] = 1.0
 
     steps_between_scores = 0  # Where one fight may be long, a short run is scored less often.
-    limit_is_draw = False  # Whether the score counts an episode that is cut off as a draw.
+    limit_is_draw = False  # Whether the score counts a truncated episode as a draw.
 
-    def __init__(self, title: str, plan: Plan, observation: str, budget: Budget) -> None:
-        self.title, self.plan, self.observation, self.budget = title, plan, observation, budget
+    def __init__(self, *, title: str, plan: Plan, observation: str, budget: Budget) -> None:
+        self.title = title
+        self.plan = plan
+        self.observation = observation
+        self.budget = budget
 
     @abstractmethod
-    def env_arguments(self) -> dict[str, Any]: ...
+    def env_arguments(self) -> dict[str, Any]:
+        """The keywords that make its environment."""
 
     @abstractmethod
     def fight_length(self) -> float:
@@ -100,62 +89,25 @@ class Problem(ABC):
         """A model, a function or any other agent as a player of this problem."""
 
     @abstractmethod
-    def estimate(self, policy: Any, seed: int, plays_out: bool = False) -> Score:
-        """A quick score on the episodes of training, or else one that `plays_out` long fights."""
+    def estimate(self, policy: Any, seed: int, *, plays_out: bool = False) -> Score:
+        """A quick score. Fights are truncated as in training, unless it `plays_out` long ones."""
 
-    @abstractmethod
-    def score(self, policy: Any, seed: int) -> Score:
-        """The score that counts as training goes on."""
-
-    @abstractmethod
-    def optimum(self) -> float | None:
-        """The score of perfect play, if it can be known."""
-
-    @abstractmethod
-    def reference(self) -> Reference: ...
-
-    @abstractmethod
-    def assess(self, policy: Any, seed: int, steps: int) -> Outcome:
-        """All that a sweep records of a policy that trained for `steps`."""
-
-    @abstractmethod
-    def finalise(self, folder: RunFolder, model: Any, seed: int) -> Finished:
-        """Export a run's model, and score it."""
-
-    def adds_to(self, stored: Any) -> bool:
-        """Whether a finished run must be exported again. If so, it keeps what `stored` had."""
-        return False
-
-    def curve_optimum(self) -> float | None:
-        """The `optimum` of the fights behind `estimate` and `score`."""
-        return self.optimum()
-
-    def ceiling(self) -> float:
-        """The best score that an agent can be expected to reach, if that is quick to find."""
-        return 1.0
-
-    def rescue(self, folder: RunFolder, model: Any) -> Help | None:
-        """Teach a model that learning has left below a plain baseline, and say what helped."""
-        return None
-
-    def make_env(self, n_envs: int) -> ArenaVectorEnv:
-        make = type(self).vector_env
-        return make(n_envs, **self.env_arguments(), autoreset_mode=AutoresetMode.SAME_STEP)
+    def make_env(self, n_envs: int, **changes: Any) -> ArenaVectorEnv:
+        """A vector environment to train on. `changes` replace some of `env_arguments`."""
+        arguments = self.env_arguments() | changes
+        return type(self).vector_env(n_envs, **arguments, autoreset_mode=AutoresetMode.SAME_STEP)
 
     def recipe(self, algo: str) -> Recipe:
+        """The algorithm's default hyperparameters on this problem."""
         if algo in RECIPES and algo not in self.recipes:
             raise InputError(f"{algo} is not for {self.title}: choose {', '.join(self.recipes)}")
         require_choice("algorithm", algo, self.recipes)
         return self.recipes[algo]
 
-    def measure(self, model: Any, seed: int, is_last: bool) -> LogRow:
-        """A point of a run's learning curve."""
+    def measure(self, model: Any, seed: int, *, is_last: bool) -> LogRow:
+        """The figures to log for a point of a run's learning curve."""
         return curve_row(self.estimate(self.as_policy(model), seed, plays_out=is_last))
 
-    def enrol(self, model: Any, arena: Any, settings: Settings) -> Hooks:
-        """Prepare a new model, and return what to add to its training on that arena."""
+    def new_hooks(self) -> Hooks:
+        """What to add to the loop of one more learner."""
         return Hooks()
-
-    def beside_learning(self, folder: RunFolder) -> AbstractContextManager[None]:
-        """Work for the export that needs no agent, on the cores that learning leaves idle."""
-        return nullcontext()

@@ -28,7 +28,11 @@ Settings = dict[str, Any]
 
 CHECKPOINTS = 20
 
-_LONG_FIGHT, _FIGHTS_A_CHECKPOINT = 40, 4
+_LONG_FIGHT = 40  # Steps.
+_FIGHTS_A_CHECKPOINT = 4  # Each environment gets the steps for so many long fights between two.
+# A rollout is cut into at least so many minibatches, unless they would be smaller than the least.
+_MINIBATCHES = 8
+_LEAST_BATCH = 16
 _ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh}
 # Ours, beside the algorithm's own arguments.
 _OWN: Settings = {
@@ -40,12 +44,14 @@ _OWN: Settings = {
     "activation": "relu",
     "final_learning_rate": 0.0,
 }
+# SB3's arguments that a user may not set.
 _RESERVED = {
     *("self", "policy", "env", "seed", "device", "verbose", "tensorboard_log", "policy_kwargs"),
     *("rollout_buffer_class", "rollout_buffer_kwargs", "replay_buffer_class"),
     *("replay_buffer_kwargs", "optimize_memory_usage", "_init_setup_model"),
     *("use_sde", "sde_sample_freq"),
 }
+# Settings that are whole numbers from 1, and those that go from 0 to 1.
 _COUNTS = {"n_envs", "n_steps", "batch_size", "n_epochs", "buffer_size", "train_freq"}
 _COUNTS |= {"gradient_steps", "target_update_interval", "stats_window_size", "magnet_interval"}
 _SHARES = {"gamma", "gae_lambda", "tau", "exploration_fraction", "least_chance", "restart_chance"}
@@ -62,6 +68,8 @@ _KINDS: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class Recipe:
+    """An algorithm with its default hyperparameters."""
+
     algorithm: type[BaseAlgorithm]
     policy: Any
     steps: int
@@ -69,14 +77,22 @@ class Recipe:
     stops_early: bool = False  # Whether a run that is given no steps may take fewer than these.
     may_take_help: bool = False  # Whether an agent that ends below the best chain is then taught.
 
-    def but(self, steps: int, changes: Settings) -> "Recipe":
-        return replace(self, steps=steps, settings=self.settings | changes)
+    def but(self, *, steps: int | None = None, settings: Settings | None = None) -> "Recipe":
+        """A copy with other steps, or with some of its settings replaced."""
+        return replace(self, steps=steps or self.steps, settings=self.settings | (settings or {}))
 
 
 _NETWORK: Settings = {"ramps": 8, "trunk": [64, 64]}
 _ROLLOUT: Settings = {"n_steps": 16, "batch_size": 2048, "n_epochs": 1}
-_ACTOR_CRITIC: Settings = {"gamma": 1.0, "gae_lambda": 0.9, "ent_coef": 0.03}
-_ACTOR_CRITIC |= {"final_ent_coef": 0.0, "learning_rate": 5e-3, "bfloat16": False, **_NETWORK}
+_ACTOR_CRITIC: Settings = {
+    "gamma": 1.0,
+    "gae_lambda": 0.9,
+    "ent_coef": 0.03,
+    "final_ent_coef": 0.0,
+    "learning_rate": 5e-3,
+    "bfloat16": False,
+    **_NETWORK,
+}
 # `shaping.py` explains these, and why a plain discount misleads an agent of large heroes.
 NO_SHAPING: Settings = {"win_discount": 1.0, "damage_bonus": 0.0, "turn_cost": 0.0}
 _SHAPING: Settings = NO_SHAPING | {"win_discount": 0.996, "damage_bonus": 1.0}
@@ -87,8 +103,15 @@ STALEMATE_SETTINGS: Settings = {"gamma": 0.995, **NO_SHAPING}
 
 _PPO = _ROLLOUT | _ACTOR_CRITIC
 # A2C is unstable without a discount. On short fights a turn cost would only make it hasty.
-_A2C = _ACTOR_CRITIC | {"n_envs": 512, "n_steps": 8, "gamma": 0.995, "gae_lambda": 0.8}
-_A2C |= {"normalize_advantage": True, "use_rms_prop": False}
+_A2C: Settings = {
+    **_ACTOR_CRITIC,
+    "n_envs": 512,
+    "n_steps": 8,
+    "gamma": 0.995,
+    "gae_lambda": 0.8,
+    "normalize_advantage": True,
+    "use_rms_prop": False,
+}
 _DQN: Settings = {
     "n_envs": 256,
     "train_freq": 2,
@@ -105,17 +128,30 @@ _DQN: Settings = {
     "learning_rate": 3e-3,
     **_NETWORK,
 }
-_CHAIN_PPO = _ROLLOUT | {"gamma": 1.0, "gae_lambda": 0.9, "ent_coef": 0.0, "learning_rate": 0.04}
-_CHAIN_PPO |= {"net_arch": {"pi": [], "vf": [32, 32]}}
-_MASKABLE_PPO = _PPO | {"n_envs": 512, "n_steps": 32}
-_MASKABLE_PPO |= {"ent_coef": 0.01, "learning_rate": 2e-3, "ramps": 0, "trunk": [128, 128]}
+_CHAIN_PPO: Settings = {
+    **_ROLLOUT,
+    "gamma": 1.0,
+    "gae_lambda": 0.9,
+    "ent_coef": 0.0,
+    "learning_rate": 0.04,
+    "net_arch": {"pi": [], "vf": [32, 32]},
+}
+_MASKABLE_PPO: Settings = {
+    **_PPO,
+    "n_envs": 512,
+    "n_steps": 32,
+    "ent_coef": 0.01,
+    "learning_rate": 2e-3,
+    "ramps": 0,
+    "trunk": [128, 128],
+}
 
 RECIPES = {
-    "ppo": Recipe(PPO, DirectPolicy, 5_000_000, _PPO | _SHAPING),
-    "a2c": Recipe(A2C, DirectPolicy, 5_000_000, _A2C | NO_SHAPING),
-    "dqn": Recipe(DQN, "MlpPolicy", 2_000_000, _DQN),
-    "chain-ppo": Recipe(PPO, ChainPolicy, 2_000_000, _CHAIN_PPO),
-    "maskable-ppo": Recipe(MaskablePPO, MaskedPolicy, 6_000_000, _MASKABLE_PPO),
+    "ppo": Recipe(PPO, DirectPolicy, steps=5_000_000, settings=_PPO | _SHAPING),
+    "a2c": Recipe(A2C, DirectPolicy, steps=5_000_000, settings=_A2C | NO_SHAPING),
+    "dqn": Recipe(DQN, "MlpPolicy", steps=2_000_000, settings=_DQN),
+    "chain-ppo": Recipe(PPO, ChainPolicy, steps=2_000_000, settings=_CHAIN_PPO),
+    "maskable-ppo": Recipe(MaskablePPO, MaskedPolicy, steps=6_000_000, settings=_MASKABLE_PPO),
 }
 DUEL_RECIPES = {algo: RECIPES[algo] for algo in ("ppo", "dqn", "a2c", "chain-ppo")}
 DUEL_RECIPES["ppo"] = replace(RECIPES["ppo"], stops_early=True, may_take_help=True)
@@ -124,9 +160,9 @@ SKIRMISH_RECIPES = {"maskable-ppo": RECIPES["maskable-ppo"]}
 # Any hero is much more to learn than one. A chain, which ignores the heroes, has no place here.
 _WIDE: Settings = {"ramps": 0, "trunk": [256, 128, 128], "learning_rate": 2e-3}
 LEVEL_RECIPES = {
-    "ppo": RECIPES["ppo"].but(20_000_000, _WIDE | {"n_envs": 2048}),
-    "a2c": RECIPES["a2c"].but(20_000_000, _WIDE),
-    "dqn": RECIPES["dqn"].but(5_000_000, _WIDE | {"learning_rate": 1e-3}),
+    "ppo": RECIPES["ppo"].but(steps=20_000_000, settings=_WIDE | {"n_envs": 2048}),
+    "a2c": RECIPES["a2c"].but(steps=20_000_000, settings=_WIDE),
+    "dqn": RECIPES["dqn"].but(steps=5_000_000, settings=_WIDE | {"learning_rate": 1e-3}),
 }
 
 # Plain self-play circles round a mixed equilibrium. A steady entropy bonus, and a pull towards a
@@ -138,30 +174,66 @@ _TWO_SEATS: Settings = {
     "masks": True,
 }
 # Most of a return is luck, so advantages lean on the value, and the value gets more weight.
-_SELF_PLAY = _TWO_SEATS | {"gamma": 0.99, "gae_lambda": 0.3, "vf_coef": 2.0}
-_SELF_PLAY |= {"ent_coef": 0.1, "final_ent_coef": 0.1, **NO_SHAPING}
+_SELF_PLAY: Settings = {
+    **_TWO_SEATS,
+    "gamma": 0.99,
+    "gae_lambda": 0.3,
+    "vf_coef": 2.0,
+    "ent_coef": 0.1,
+    "final_ent_coef": 0.1,
+    **NO_SHAPING,
+}
 # On one matchup a patient opponent waits for any long shot that a softmax leaves in.
-_WITH_EXPLOITERS: Settings = {"least_chance": 0.05, "ent_coef": 0.02, "final_ent_coef": 0.002}
-_WITH_EXPLOITERS |= {"gamma": 0.999, "gae_lambda": 0.5, "learning_rate": 3e-3, **NO_SHAPING}
-_ALONE = _SELF_PLAY | {"least_chance": 0.1, "gamma": 0.997, "kl_coef": 1.0, "trunk": [128, 64]}
-_ALONE |= {"ent_coef": 0.2, "final_ent_coef": 0.05, "learning_rate": 3e-3}
-EXPLOITER_RECIPES = {a: RECIPES[a].but(8_000_000, _WITH_EXPLOITERS) for a in ("ppo", "a2c")}
-DUEL_SELF_PLAY_RECIPES = {a: RECIPES[a].but(20_000_000, _ALONE) for a in ("ppo", "a2c")}
+_WITH_EXPLOITERS: Settings = {
+    "least_chance": 0.05,
+    "ent_coef": 0.02,
+    "final_ent_coef": 0.002,
+    "gamma": 0.999,
+    "gae_lambda": 0.5,
+    "learning_rate": 3e-3,
+    **NO_SHAPING,
+}
+_ALONE: Settings = {
+    **_SELF_PLAY,
+    "least_chance": 0.1,
+    "gamma": 0.997,
+    "kl_coef": 1.0,
+    "trunk": [128, 64],
+    "ent_coef": 0.2,
+    "final_ent_coef": 0.05,
+    "learning_rate": 3e-3,
+}
+EXPLOITER_RECIPES = {
+    algo: RECIPES[algo].but(steps=8_000_000, settings=_WITH_EXPLOITERS) for algo in ("ppo", "a2c")
+}
+DUEL_SELF_PLAY_RECIPES = {
+    algo: RECIPES[algo].but(steps=20_000_000, settings=_ALONE) for algo in ("ppo", "a2c")
+}
 LEVEL_SELF_PLAY_RECIPES = {
-    "ppo": LEVEL_RECIPES["ppo"].but(20_000_000, _SELF_PLAY | {"batch_size": 1024}),
-    "a2c": LEVEL_RECIPES["a2c"].but(20_000_000, _SELF_PLAY),
+    "ppo": LEVEL_RECIPES["ppo"].but(steps=20_000_000, settings=_SELF_PLAY | {"batch_size": 1024}),
+    "a2c": LEVEL_RECIPES["a2c"].but(steps=20_000_000, settings=_SELF_PLAY),
 }
 
 
 def choose_settings(
     algo: str,
     recipe: Recipe,
+    *,
     steps: int,
     overrides: Mapping[str, Any],
     fight_length: float = 0,
     seats: int = 1,
 ) -> Settings:
-    """The recipe's settings with the user's `overrides`, checked, and fitted to the run."""
+    """The recipe's settings with the user's `overrides`, checked, and fitted to the run.
+
+    Args:
+        algo: The recipe's name.
+        recipe: The defaults.
+        steps: Those of the run.
+        overrides: They are never changed by the fitting.
+        fight_length: About how many steps a fight takes.
+        seats: How many rows of the environment each fight has.
+    """
     check_settings(algo, overrides, two_seats=seats == 2)
     settings = _OWN | recipe.settings | dict(overrides)
     if "ent_coef" in overrides and "final_ent_coef" not in overrides:
@@ -178,11 +250,13 @@ def choose_settings(
         settings["n_envs"] = max(seats, settings["n_envs"])
     if "n_epochs" in settings and "batch_size" not in overrides:
         rollout = settings["n_envs"] * settings["n_steps"]
-        settings["batch_size"] = min(settings["batch_size"], max(rollout // 8, min(rollout, 16)))
+        largest = max(rollout // _MINIBATCHES, min(rollout, _LEAST_BATCH))
+        settings["batch_size"] = min(settings["batch_size"], largest)
     return settings
 
 
-def check_settings(algo: str, settings: Mapping[str, Any], two_seats: bool) -> None:
+def check_settings(algo: str, settings: Mapping[str, Any], *, two_seats: bool) -> None:
+    """Raise an `InputError` that lists each setting that is unknown, or out of its range."""
     recipe = RECIPES[algo]
     arguments = inspect.signature(recipe.algorithm.__init__).parameters
     known = {name: each.default for name, each in arguments.items() if name not in _RESERVED}
@@ -201,10 +275,13 @@ def check_settings(algo: str, settings: Mapping[str, Any], two_seats: bool) -> N
 
 def build_model(run: RunDescription, env: VecEnv, device: str = "cpu") -> Any:
     """A fresh model. Its weights come from torch's global generator, which it does not seed."""
-    algo, settings, recipe = run.algo, run.settings, RECIPES[run.algo]
+    settings = run.settings
+    recipe = RECIPES[run.algo]
     own = {*_OWN, *_TWO_SEATS, *_SHAPING, "final_ent_coef", "bfloat16"}
     arguments = {name: value for name, value in settings.items() if name not in own}
-    schedule = LinearSchedule(arguments.pop("learning_rate"), settings["final_learning_rate"], 1)
+    schedule = LinearSchedule(
+        start=arguments.pop("learning_rate"), end=settings["final_learning_rate"], end_fraction=1
+    )
     trunk = {"inputs": run.inputs, "ramps": settings["ramps"], "layers": settings["trunk"]}
     network = {
         "features_extractor_class": Trunk,
@@ -224,14 +301,15 @@ def build_model(run: RunDescription, env: VecEnv, device: str = "cpu") -> Any:
             recipe.policy, env, schedule, policy_kwargs=network, device=device, **arguments
         )
     except (AssertionError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{algo} refuses these settings: {error}") from None
+        raise InputError(f"{run.algo} refuses these settings: {error}") from None
     return model
 
 
 def _envs_within(most: int, steps: int, steps_each: float) -> int:
     """Up to `most` environments, of which each takes `steps_each` between two checkpoints."""
     capacity = max(1, steps / (CHECKPOINTS * steps_each))
-    return min(most, 1 << int(math.log2(capacity)))
+    power_of_two: int = 2 ** math.floor(math.log2(capacity))
+    return min(most, power_of_two)
 
 
 def _kind_of(name: str, default: Any) -> Any:

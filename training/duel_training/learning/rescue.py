@@ -20,7 +20,7 @@ _MARGIN = 0.002  # Of score. An agent that is less far below the chain is left a
 _FIRST_LOOK = 10_000  # Fights, which are enough to clear most agents.
 
 
-def rescue(baselines: Baselines, model: Any, max_turns: int) -> Help | None:
+def rescue(baselines: Baselines, model: Any, *, max_turns: int) -> Help | None:
     """Teach a model that is clearly below the chain the solver's play, or failing that the chain.
 
     A step is kept only if it raises the score.
@@ -28,7 +28,7 @@ def rescue(baselines: Baselines, model: Any, max_turns: int) -> Help | None:
     Args:
         baselines: Those of the model's run.
         model: An SB3 model with one of our actor-critic policies. It is changed in place.
-        max_turns: Where the fights that it learns from are cut off.
+        max_turns: Where the fights that it learns from are truncated.
 
     Returns:
         The help that the model now has, if any.

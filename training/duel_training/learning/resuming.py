@@ -22,20 +22,23 @@ from duel_training.vec_env import LeanVecEnv
 
 def stored_run(folder: RunFolder) -> RunDescription:
     """The run's description, whose settings are checked as a user's were."""
+    run = folder.description
     with located(f"{printable(str(folder.path / 'run.json'))}: the file is damaged"):
-        check_settings((run := folder.description).algo, run.settings, run.two_seats)
+        check_settings(run.algo, run.settings, two_seats=run.two_seats)
     return run
 
 
 def load_model(folder: RunFolder, path: Path | None = None) -> Any:
     """A run's model: from `path`, or the final weights, or else the last checkpoint."""
-    name, checkpoint = printable(str(folder.path)), path or folder.last_checkpoint
+    name = printable(str(folder.path))
+    checkpoint = path or folder.last_checkpoint
     if path is None and not folder.weights.exists():
         if checkpoint is None:
             raise InputError(f"{name} has no weights yet: finish it with `resume=True`")
         warn(f"{name} is unfinished: using its last checkpoint")
         path = checkpoint
-    run, mode = stored_run(folder), AutoresetMode.SAME_STEP
+    run = stored_run(folder)
+    mode = AutoresetMode.SAME_STEP
     plan = run.duel or run.levels  # The model needs only the spaces of its environment.
     env: ArenaVectorEnv = SkirmishVectorEnv(autoreset_mode=mode)
     if plan is not None:

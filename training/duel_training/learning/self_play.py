@@ -16,35 +16,39 @@ from duel_training.learning.recipes import Settings
 class Regulariser(Hooks):
     """Spreads the fights, makes the two seats' estimates agree, and pulls the policy to a magnet.
 
-    The magnet is a copy of the policy, renewed every `magnet_interval` rollouts. Taking the log
-    ratio of the two from an action's advantage gives the gradient of their KL divergence.
+    The magnet is the reference policy of a KL penalty: a copy of the policy, renewed every
+    `magnet_interval` rollouts. Taking the log ratio of the two from an action's advantage gives
+    the gradient of their KL divergence.
     """
 
-    def __init__(self, model: Any, arena: Arena, settings: Settings) -> None:
-        self._model, self._magnet, self._settings = model, copy.deepcopy(model.policy), settings
+    def attach(self, model: Any, arena: Arena, settings: Settings) -> None:
+        self._model = model
         self._arena = arena
+        self._settings = settings
+        self._magnet = copy.deepcopy(model.policy)
 
     def before_rollout(self) -> None:
         """Restart some fights at any life and mana, since an opponent may go where self-play won't.
 
         It also ends stalemates. Between two rollouts, that cuts no return short.
         """
-        arena, share = (
-            self._arena,
-            1 - (1 - self._settings["restart_chance"]) ** self._model.n_steps,
-        )
-        chosen = np.flatnonzero(np.random.random(arena.size) < share)
+        arena = self._arena
+        in_a_rollout = 1 - (1 - self._settings["restart_chance"]) ** self._model.n_steps
+        chosen = np.flatnonzero(np.random.random(arena.size) < in_a_rollout)
+        lives, manas = np.random.random((2, len(chosen), 2))  # Shares, for each fight and seat.
         arena.restart(chosen)
-        arena.set_gauges(chosen, *np.random.random((2, len(chosen), 2)))
+        arena.set_gauges(chosen, lives, manas)
         start_episodes(self._model, arena.observe())
 
     def after_rollout(self) -> None:
         buffer = self._model.rollout_buffer
-        advantages, returns = map(_zero_sum, (buffer.advantages, buffer.returns))
-        if kl_coef := self._settings["kl_coef"]:
+        advantages = _zero_sum(buffer.advantages)
+        kl_coef = self._settings["kl_coef"]
+        if kl_coef:
             scale = advantages.std() if self._model.normalize_advantage else 1
             advantages -= kl_coef * scale * self._log_ratios()
-        buffer.advantages, buffer.returns = advantages, returns
+        buffer.advantages = advantages
+        buffer.returns = _zero_sum(buffer.returns)
 
     def reach_checkpoint(self) -> dict[str, Any]:
         return {"magnet": self._magnet.state_dict()}
@@ -56,18 +60,18 @@ class Regulariser(Hooks):
     @torch.no_grad()
     def _log_ratios(self) -> Observations:
         """Of the policy to the magnet, for each action of the rollout."""
-        model, buffer = self._model, self._model.rollout_buffer
-        earlier = model.num_timesteps // buffer.advantages.size - 1
-        if earlier % self._settings["magnet_interval"] == 0:
+        model = self._model
+        buffer = model.rollout_buffer
+        earlier_rollouts = model.num_timesteps // buffer.advantages.size - 1
+        if earlier_rollouts % self._settings["magnet_interval"] == 0:
             self._magnet.load_state_dict(model.policy.state_dict())
-        seen, actions = (
-            torch.as_tensor(each, device=model.device)
-            for each in (buffer.observations, buffer.actions)
-        )
-        steps = [
-            self._magnet.evaluate_actions(*step)[1] for step in zip(seen, actions, strict=True)
-        ]
-        return np.asarray(buffer.log_probs - torch.stack(steps).numpy(force=True))
+        observations = torch.as_tensor(buffer.observations, device=model.device)
+        actions = torch.as_tensor(buffer.actions, device=model.device)
+        magnets = []
+        for seen, taken in zip(observations, actions, strict=True):
+            _values, log_probs, _entropy = self._magnet.evaluate_actions(seen, taken)
+            magnets.append(log_probs)
+        return np.asarray(buffer.log_probs - torch.stack(magnets).numpy(force=True))
 
 
 def _zero_sum(by_row: Observations) -> Observations:

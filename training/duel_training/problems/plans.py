@@ -12,6 +12,7 @@ from duel_training.runs.description import DuelPlan, LevelPlan, Plan
 
 
 def problem_of(plan: Plan, budget: Budget) -> Problem:
+    """The problem of a plan that holds all its players."""
     if plan.duel is not None:
         return duel_problem(plan.duel, plan.duel.matchup, budget)
     if plan.levels is not None:
@@ -20,9 +21,12 @@ def problem_of(plan: Plan, budget: Budget) -> Problem:
 
 
 def duel_problem(plan: DuelPlan, matchup: Matchup, budget: Budget) -> DuelProblem:
-    kind = DuelSelfPlay if plan.self_play else DuelProblem
-    return (ExploiterSelfPlay if plan.has_exploiters else kind)(plan, matchup, budget)
+    if plan.has_exploiters:
+        return ExploiterSelfPlay(plan, matchup, budget)
+    if plan.self_play:
+        return DuelSelfPlay(plan, matchup, budget)
+    return DuelProblem(plan, matchup, budget)
 
 
 def level_problem(plan: LevelPlan, budget: Budget) -> LevelProblem:
-    return (LevelSelfPlay if plan.self_play else LevelProblem)(plan, budget)
+    return LevelSelfPlay(plan, budget) if plan.self_play else LevelProblem(plan, budget)

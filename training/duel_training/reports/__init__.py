@@ -1,1 +1,1 @@
-"""The report of a run."""
+"""The third step of a run: its results in words, tables and pictures."""

@@ -5,8 +5,15 @@ from duel_agents.scores import ALIKE, Gain, Score
 from duel_agents.search.chains.outlook import OUTLOOKS
 from duel_training.runs.results import DuelResults, Help, Label, Results
 
-SHEET, CHAIN, ANSWERED = "the sheet as written", "the chain", "the chain, if countered"
-PLAYBOOK, AGENT, PERFECT = "the playbook", "the agent", "perfect play"
+# The names of the main scores, as the picture of them shows them.
+SHEET = "the sheet as written"
+SHEETS = "the sheets as written"
+CHAIN = "the chain"
+CHAINS = "the chains"
+ANSWERED = "the chain, if countered"
+PLAYBOOK = "the playbook"
+AGENT = "the agent"
+PERFECT = "perfect play"
 BEST_FOUND = "the best play found"
 
 
@@ -18,29 +25,43 @@ def perfect_score(results: Results) -> float | None:
 
 
 def main_scores(results: DuelResults) -> dict[str, Score]:
-    """Those of the scores that the answer is about which the run has."""
+    """The scores that the answer is about, by name. Those that the run lacks are left out."""
 
-    def find(score: float | None, *labels: str) -> Score | None:
-        """The row that `score` comes from, for its interval."""
-        rows = (row.result for row in map(results.row, labels) if row)
-        return next((each for each in rows if score in (None, each.score)), None)
+    def of_row(label: Label) -> Score | None:
+        row = results.row(label)
+        return None if row is None else row.result
 
-    best, counters = perfect_score(results), results.counters
+    def behind(figure: float, *labels: Label) -> Score | None:
+        """The one of these rows that a figure of the results comes from, for its interval."""
+        scores = filter(None, map(of_row, labels))
+        return next((each for each in scores if each.score == figure), None)
+
+    best = perfect_score(results)
     scores = {
-        SHEET: find(None, Label.SHEET),
-        CHAIN: find(results.chain_score, Label.EXPORTED, Label.BEST_CHAIN),
-        ANSWERED: counters[0].result if len(counters) == 1 else None,
-        PLAYBOOK: find(None, Label.PLAYBOOK),
-        AGENT: find(results.agent_score, Label.AGENT, Label.SAMPLED),
+        SHEET: of_row(Label.SHEET),
+        CHAIN: behind(results.chain_score, Label.EXPORTED, Label.BEST_CHAIN),
+        ANSWERED: results.counters[0].result if len(results.counters) == 1 else None,
+        PLAYBOOK: of_row(Label.PLAYBOOK),
+        AGENT: behind(results.agent_score, Label.AGENT, Label.SAMPLED),
         PERFECT: None if best is None else Score.exact(best, 1 - best),
-        BEST_FOUND: find(None, Label.BEST_ON_A_GRID),
+        BEST_FOUND: of_row(Label.BEST_ON_A_GRID),
     }
     return {name: score for name, score in scores.items() if score is not None}
 
 
 def answer(results: DuelResults) -> list[Block]:
+    """The hero's own chain, the exported one, the playbook and the agent, each with its score."""
     scores = main_scores(results)
-    sheet, chain = scores.get(SHEET), scores.get(CHAIN)
+    return [
+        *_about_the_chain(results, scores),
+        *_about_the_playbook(results, scores),
+        *_about_the_agent(results, scores),
+    ]
+
+
+def _about_the_chain(results: DuelResults, scores: dict[str, Score]) -> list[Block]:
+    sheet = scores.get(SHEET)
+    chain = scores.get(CHAIN)
     gain = f", a gain of {Gain.between(sheet, chain)}" if sheet and chain else ""
     origin = f", {results.chain_origin}," if results.chain_origin else ""
     own = results.row(Label.SHEET)
@@ -53,14 +74,21 @@ def answer(results: DuelResults) -> list[Block]:
     else:
         told += texts(f"This chain{origin} scores {scored(chain)}{gain}:")
     told.append(Script(str(results.chain)))
-    if results.chain.links[1:]:
+    if len(results.chain.links) > 1:
         told += texts(f"It chooses {results.chain.distribution.in_words()}.")
-    told += texts(*_if_answered(results))
-    if results.playbook and results.playbook_agreement is not None:
-        agrees = f"makes the agent's move on {_share(results.playbook_agreement)} of turns"
-        sentence = f"This playbook {agrees}, and scores {scored(scores.get(PLAYBOOK))}:"
-        told += [Text(sentence), Script(str(results.playbook))]
-    told += texts(f"The agent itself scores {scored(scores.get(AGENT))}. {_gap(results, scores)}")
+    return told + texts(*_if_answered(results))
+
+
+def _about_the_playbook(results: DuelResults, scores: dict[str, Score]) -> list[Block]:
+    if not results.playbook or results.playbook_agreement is None:
+        return []
+    agrees = f"makes the agent's move on {_share(results.playbook_agreement)} of turns"
+    sentence = f"This playbook {agrees}, and scores {scored(scores.get(PLAYBOOK))}:"
+    return [Text(sentence), Script(str(results.playbook))]
+
+
+def _about_the_agent(results: DuelResults, scores: dict[str, Score]) -> list[Block]:
+    told = texts(f"The agent itself scores {scored(scores.get(AGENT))}. {_gap(results, scores)}")
     if results.help is not None:
         told += texts(_help_taken(results.help))
     if plain := results.no_better_than:
@@ -97,7 +125,8 @@ def _help_taken(taken: Help) -> str:
 
 def safety(results: DuelResults) -> list[Block]:
     """What self-play is for: how the agent fares against an answer, beside the robust chain."""
-    told, robust = [], results.robust_chain
+    robust = results.robust_chain
+    told = []
     if results.exploitability is not None:
         told.append(
             f"A best response holds the agent {results.exploitability:.3f} below the equilibrium's"
@@ -105,11 +134,9 @@ def safety(results: DuelResults) -> list[Block]:
         )
     if robust is None:
         return texts(*told)
-    gap = (
-        ""
-        if robust.exploitability is None
-        else f"has an exploitability of {robust.exploitability:.3f}, and "
-    )
+    gap = ""
+    if robust.exploitability is not None:
+        gap = f"has an exploitability of {robust.exploitability:.3f}, and "
     worst = f"scores {scored(robust.result)} against its worst counter chain"
     told.append(f"The safest chain found {gap}{worst}:")
     return [*texts(*told), Script(str(robust.chain))]
@@ -123,11 +150,9 @@ def _if_answered(results: DuelResults) -> list[str]:
     told = (
         f"If {worst.opponent} answers with {worst.chain}, the chain scores {scored(worst.result)}"
     )
-    return [
-        f"{told} against it. No other opponent's answer hurts more."
-        if results.counters[1:]
-        else f"{told}."
-    ]
+    if len(results.counters) == 1:
+        return [f"{told}."]
+    return [f"{told} against it. No other opponent's answer hurts more."]
 
 
 def scored(score: Score | None) -> str:
@@ -136,4 +161,5 @@ def scored(score: Score | None) -> str:
 
 def _share(share: float) -> str:
     """A share as a percentage, which is never rounded up to all."""
-    return f"{min(share, 0.99) if share < 1 - 1e-9 else 1:.0%}"
+    is_all = share >= 1 - 1e-9
+    return "100%" if is_all else f"{min(share, 0.99):.0%}"

@@ -13,14 +13,19 @@ from duel_training.runs.results import LevelResults, SelfPlayResults
 
 
 def regret_chart(results: LevelResults) -> Figure:
-    figure, optimum = new_figure(6.4, 4.0), results.test.optimum
-    axes, lowest = figure.subplots(), 0.0
+    """The mean regret as training goes on, and those of the baselines."""
+    figure = new_figure(6.4, 4.0)
+    axes = figure.subplots()
+    optimum = results.test.optimum
+    lowest = 0.0
     for split, points in groupby(results.curve, lambda point: point.split):
         steps, regret, score, low, high = np.array(
             [(p.steps, p.regret, p.score, p.low, p.high) for p in points]
         ).T
         axes.plot(steps, regret, "o-", ms=3, label=f"agent, on {split} levels")
-        axes.fill_between(steps, least := regret + score - high, regret + score - low, alpha=0.25)
+        least = regret + score - high
+        most = regret + score - low
+        axes.fill_between(steps, least, most, alpha=0.25)
         lowest = min(lowest, least.min())
     axes.plot(results.steps, results.mean_regret, "k*", ms=10, label="final score, on test levels")
     for (name, score), style in zip(results.baselines.items(), ("--", ":"), strict=True):
@@ -36,6 +41,7 @@ def regret_chart(results: LevelResults) -> Figure:
 
 
 def spread_chart(scores: LevelScores) -> Figure:
+    """A dot for each level: the agent's score against the optimum."""
     figure = new_figure(6.4, 4.4)
     axes = figure.subplots()
     axes.plot((0, 1), (0, 1), color="0.35", lw=1, label="perfect play")
@@ -50,11 +56,11 @@ def spread_chart(scores: LevelScores) -> Figure:
 def exploitability_chart(results: SelfPlayResults) -> Figure:
     """A dot for each level, and the mean with its interval."""
     figure = new_figure(6.4, 2.4)
-    axes, players = figure.subplots(), {"even odds": results.even_odds, "the agent": results.test}
-    for row, (found, colour) in enumerate(
-        zip(players.values(), ("#a9b1bd", "#e69f00"), strict=True)
-    ):
-        each, mean = [level.exploitability for level in found.levels], found.mean_exploitability
+    axes = figure.subplots()
+    players = {"even odds": (results.even_odds, "#a9b1bd"), "the agent": (results.test, "#e69f00")}
+    for row, (found, colour) in enumerate(players.values()):
+        each = [level.exploitability for level in found.levels]
+        mean = found.mean_exploitability
         axes.scatter(each, row + np.linspace(-0.2, 0.2, len(each)), s=12, color=colour)
         axes.hlines(row, *(found.ci95 or (mean, mean)), color="black")
         axes.plot(mean, row, "k|", ms=14)
@@ -67,8 +73,10 @@ def exploitability_chart(results: SelfPlayResults) -> Figure:
 
 
 def exploitability_curve(results: SelfPlayResults) -> Figure:
+    """The mean exploitability as training goes on."""
     figure = new_figure(6.4, 4.0)
-    axes, steps = figure.subplots(), [point.steps for point in results.curve]
+    axes = figure.subplots()
+    steps = [point.steps for point in results.curve]
     gaps = [WORST - point.score for point in results.curve]
     axes.plot(steps, gaps, "o-", ms=3, label="the first few validation levels")
     axes.plot(

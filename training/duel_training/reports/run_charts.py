@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -18,23 +19,26 @@ from duel_training.reports.answer import (
     ANSWERED,
     BEST_FOUND,
     CHAIN,
+    CHAINS,
     PERFECT,
     PLAYBOOK,
     perfect_score,
 )
-from duel_training.runs.results import Label, Landscape, MoveMap, Results
+from duel_training.runs.results import Label, Landscape, MoveMap, Results, Row
 
 _LINE_STYLES = (("#009e73", "--"), ("#d55e00", ":"), ("#555555", "-."))
 _PLAIN_BAR = "#a9b1bd"
 _BARS = {
     CHAIN: "#0072b2",
+    CHAINS: "#0072b2",
     ANSWERED: "#9cc3de",
     PLAYBOOK: "#009e73",
     AGENT: "#e69f00",
     PERFECT: "0.25",
     BEST_FOUND: "0.4",
 }
-_FADED = 0.18
+_FADED = 0.18  # The opacity of a state that the agent never met.
+_PRECISE = 0.02  # The width of an interval under which a curve can show gaps as small.
 
 
 def scores_chart(scores: Mapping[str, Score], title: str) -> Figure:
@@ -42,7 +46,7 @@ def scores_chart(scores: Mapping[str, Score], title: str) -> Figure:
     figure = new_figure(6.4, 1.0 + 0.34 * len(scores))
     axes = figure.subplots()
     for row, (name, score) in enumerate(scores.items()):
-        axes.barh(row, score.score, 0.68, color=_BARS.get(name.removesuffix("s"), _PLAIN_BAR))
+        axes.barh(row, score.score, height=0.68, color=_BARS.get(name, _PLAIN_BAR))
         low, high = score.ci95 or (score.score, score.score)
         axes.hlines(row, low, high, color="black", lw=1.4)
         axes.text(high + 0.012, row, f"{score.score:.3f}", va="center")
@@ -69,30 +73,17 @@ def curve_chart(results: Results) -> Figure:
     score, low, high = scaled(np.array([(p.score, p.low, p.high) for p in results.curve]).T)
     axes.plot(steps, score, "o-", ms=3, label="agent, 95% interval")
     axes.fill_between(steps, low, high, alpha=0.25)
-    marked = [row for row in results.rows if row.kind == "searched"]
-    marked += [r for r in results.rows if (r.kind, r.label) == ("learned", Label.PLAYBOOK)]
-    written = (row for row in results.rows if row.kind == "baseline")
-    marked.append(max(written, key=lambda row: row.result.score))
-    for row, (colour, style) in zip(marked, _LINE_STYLES, strict=False):
+    for row, (colour, style) in zip(_marked_rows(results), _LINE_STYLES, strict=False):
         told = f"{label(row.label)} (score {row.result.score:.3f})"
         axes.axhline(scaled(row.result.score), color=colour, ls=style, label=told)
     gaps = [p.exploitability for p in results.curve if p.exploitability is not None]
     if len(gaps) == len(steps):
         axes.plot(steps, gaps, "s-", ms=3, color="#cc79a7", label="exploitability")
     if best is None:
-        axes.set(ylabel="score", ylim=(0, 1.03))
-        for row in results.rows:
-            if (row.kind, row.label) == ("solved", Label.BEST_ON_A_GRID):
-                told = f"{row.label} (score {row.result.score:.3f})"
-                axes.axhline(row.result.score, color="black", lw=1, label=told)
+        _frame_scores(axes, on_a_grid=results.row(Label.BEST_ON_A_GRID))
     else:
-        # Logarithmic only above the noise, which it would otherwise magnify.
-        is_precise = np.abs(high - low)[-1] < 0.02
-        axes.set_yscale("symlog", linthresh=0.02 if is_precise else 0.1)
-        axes.set_yticks([0, *((0.01, 0.02) if is_precise else ()), 0.05, 0.1, 0.2, 0.5, 1])
-        axes.axhline(0, color="black", lw=1)
-        axes.set(ylabel=f"gap to perfect play ({best:.3f})", ylim=(min(-0.002, high.min()), 1.1))
-        axes.yaxis.set_major_formatter("{x:g}")
+        is_precise = abs(high[-1] - low[-1]) < _PRECISE
+        _frame_gaps(axes, optimum=best, least_gap=high.min(), is_precise=is_precise)
     axes.set(xlabel="environment steps", xlim=(0, None))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(alpha=0.25)
@@ -100,7 +91,35 @@ def curve_chart(results: Results) -> Figure:
     return figure
 
 
+def _marked_rows(results: Results) -> list[Row]:
+    """Those to draw a line for: the searched chain, the playbook, and the best baseline."""
+    marked = [row for row in results.rows if row.kind == "searched"]
+    playbook = results.row(Label.PLAYBOOK)
+    if playbook is not None:
+        marked.append(playbook)
+    baselines = (row for row in results.rows if row.kind == "baseline")
+    return [*marked, max(baselines, key=lambda row: row.result.score)]
+
+
+def _frame_scores(axes: Axes, *, on_a_grid: Row | None) -> None:
+    axes.set(ylabel="score", ylim=(0, 1.03))
+    if on_a_grid is not None:
+        told = f"{on_a_grid.label} (score {on_a_grid.result.score:.3f})"
+        axes.axhline(on_a_grid.result.score, color="black", lw=1, label=told)
+
+
+def _frame_gaps(axes: Axes, *, optimum: float, least_gap: float, is_precise: bool) -> None:
+    """The scale is logarithmic only above the noise, which it would otherwise magnify."""
+    fine_ticks = [0.01, 0.02] if is_precise else []
+    axes.set_yscale("symlog", linthresh=_PRECISE if is_precise else 0.1)
+    axes.set_yticks([0, *fine_ticks, 0.05, 0.1, 0.2, 0.5, 1])
+    axes.axhline(0, color="black", lw=1)
+    axes.set(ylabel=f"gap to perfect play ({optimum:.3f})", ylim=(min(-0.002, least_gap), 1.1))
+    axes.yaxis.set_major_formatter("{x:g}")
+
+
 def move_chart(moves: MoveMap) -> Figure:
+    """The agent's likeliest move, as a colour, for each pair of manas."""
     figure = new_figure(3.3, 3.8)
     axes = figure.subplots()
     colours = ListedColormap(MOVE_COLOURS[: len(Move)])
@@ -116,6 +135,7 @@ def move_chart(moves: MoveMap) -> Figure:
 
 
 def landscape_chart(landscape: Landscape, chain: Chain) -> Figure:
+    """The scores of the chains around one, which has a star."""
     figure = new_figure(5.6, 4.4)
     axes = figure.subplots()
     scores = np.array(landscape.scores, dtype=np.float64)

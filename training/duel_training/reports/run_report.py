@@ -30,10 +30,20 @@ from duel_agents.reports.sheets import sheet_blocks
 from duel_agents.scores import VISIBLE_SHARE, Score, percent
 from duel_agents.search.chains.best_chain import CounterChain
 from duel_agents.search.playbooks.results import line_table
+from duel_env import Hero
 from duel_env.common.outputs import check_writable, require_distinct, spare_runs
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike, picture_format, write_file
-from duel_training.reports.answer import AGENT, PERFECT, answer, main_scores, safety, scored
+from duel_training.reports.answer import (
+    AGENT,
+    CHAINS,
+    PERFECT,
+    SHEETS,
+    answer,
+    main_scores,
+    safety,
+    scored,
+)
 from duel_training.reports.level_charts import (
     exploitability_chart,
     exploitability_curve,
@@ -41,8 +51,8 @@ from duel_training.reports.level_charts import (
     spread_chart,
 )
 from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart, scores_chart
-from duel_training.runs.description import DuelPlan
-from duel_training.runs.folder import RunFolder, load_results
+from duel_training.runs.description import Opponent
+from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import (
     DuelResults,
     Finished,
@@ -52,6 +62,7 @@ from duel_training.runs.results import (
     SelfPlayResults,
     SkirmishResults,
     given_rows,
+    score_of,
 )
 from duel_training.runs.storage import write_model
 
@@ -59,9 +70,15 @@ R = TypeVar("R", bound=Finished)
 
 
 def report(run: PathLike, out: PathLike | None = None, *, plot: PathLike | None = None) -> Path:
-    """Write a finished run's report, by default in its folder, and return its path.
+    """Write a finished run's report, as one HTML page that works offline.
 
-    `plot` also saves the picture that opens it, as a PNG, SVG or PDF.
+    Args:
+        run: The run's folder.
+        out: The file to write. Default: `report.html` in that folder.
+        plot: A PNG, SVG or PDF file, in which also to save the picture that opens the report.
+
+    Returns:
+        The path of the page.
     """
     folder = RunFolder.open(run)
     own = folder.report
@@ -73,8 +90,8 @@ def report(run: PathLike, out: PathLike | None = None, *, plot: PathLike | None 
         require_distinct([path, plot])
         check_writable(spare_runs(plot))
         picture_format(plot)
-    results = load_results(run)
-    write_file(path, run_report(folder, results).html())
+    results = folder.finished_results()
+    write_file(path, report_of_run(results).html())
     if plot is not None:
         save_picture(plot, _scores_picture(results).draw())
     return path
@@ -82,18 +99,23 @@ def report(run: PathLike, out: PathLike | None = None, *, plot: PathLike | None 
 
 def publish(folder: RunFolder, results: R) -> R:
     """Save a run's report and its results, which go last: they mark the run as finished."""
-    write_file(folder.report, run_report(folder, results).html())
+    write_file(folder.report, report_of_run(results).html())
     write_model(folder.results, results)
     return results
 
 
 def run_report(folder: RunFolder, results: Any) -> Report:
+    return report_of_run(results)
+
+
+def report_of_run(results: Any) -> Report:
+    """The report of any kind of finished run, from its results alone."""
     if isinstance(results, LevelResults):
         blocks = _on_levels(results)
     elif isinstance(results, SelfPlayResults):
         blocks = _on_self_play(results)
     elif isinstance(results, DuelResults):
-        blocks = _on_a_matchup(results, folder.description.plan)
+        blocks = _on_a_matchup(results)
     else:
         blocks = _on_a_skirmish(results)
     subtitle = f"{results.algo}, {results.steps:,} steps"
@@ -102,64 +124,84 @@ def run_report(folder: RunFolder, results: Any) -> Report:
     return Report(results.title, blocks, results.warnings, subtitle)
 
 
-def _on_a_matchup(results: DuelResults, plan: DuelPlan) -> list[Block]:
-    asked_for = [
-        f"To compare, {quote(row.label)} scores {scored(row.result)}."
-        for row in given_rows(results.rows)
-    ]
-    asked_for += [
-        f"Against {each.opponent}, which it never trained on, the agent scores"
-        f" {scored(each.agent)}, and the chain {scored(each.chain)}."
-        for each in results.held_out
-    ]
-    solved = [row.chain for row in results.rows if row.kind == "solved" and row.chain]
-    findings = [f"The solver's best chain found is {chain}." for chain in solved]
-    if results.counters[1:]:
-        findings += [str(CounterChain(**dict(counter))) for counter in results.counters]
-    stages = [
-        [s.label, s.chain, f"{s.result.score:.3f}", s.result.interval] for s in results.stages
-    ]
+def _on_a_matchup(results: DuelResults) -> list[Block]:
     details = [
         aside(f"{WHAT_A_SCORE_IS}. It is exact, or has its 95% interval in brackets."),
         aside("The original game knows only chains, not playbooks."),
         *line_table(results.playbook_lines),
-        PageOnly([Heading("The sheets"), Panels(_sheets(plan))]),
+        *_sheets(results),
         *_comparison(results),
-        *texts(*findings),
-        Table(["export stage", "chain", *score_header()[-2:]], stages, (0, 1)),
+        *_other_chains(results),
+        _stages(results),
         PageOnly([*_curve(results), *_moves(results), *_landscape(results), *_sample(results)]),
     ]
     return [
         _scores_picture(results),
         *answer(results),
-        *texts(*asked_for),
+        *_asked_for(results),
         *safety(results),
         Details(details),
     ]
 
 
+def _asked_for(results: DuelResults) -> list[Block]:
+    """The scores of the user's own chains, and those against the opponents that were held out."""
+    compared = [
+        f"To compare, {quote(row.label)} scores {scored(row.result)}."
+        for row in given_rows(results.rows)
+    ]
+    held_out = [
+        f"Against {each.opponent}, which it never trained on, the agent scores"
+        f" {scored(each.agent)}, and the chain {scored(each.chain)}."
+        for each in results.held_out
+    ]
+    return texts(*compared, *held_out)
+
+
+def _other_chains(results: DuelResults) -> list[Block]:
+    """The solver's chain, which only older results have, and the counters of a pool."""
+    told = []
+    solvers = results.row(Label.BEST_CHAIN)
+    if solvers is not None:
+        told.append(f"The solver's best chain found is {solvers.chain}.")
+    if len(results.counters) > 1:
+        told += [str(CounterChain(**dict(counter))) for counter in results.counters]
+    return texts(*told)
+
+
+def _stages(results: DuelResults) -> Table:
+    rows = [
+        [stage.label, stage.chain, f"{stage.result.score:.3f}", stage.result.interval]
+        for stage in results.stages
+    ]
+    return Table(["export stage", "chain", *score_header()[-2:]], rows, (0, 1))
+
+
 def _on_a_skirmish(results: SkirmishResults) -> list[Block]:
     chains = "\n".join(f"{unit}: {chain}" for unit, chain in results.chains_by_unit)
-    sheets, exported, agent = map(scored, _main_scores(results).values())
+    scores = _main_scores(results)
     return [
         _scores_picture(results),
-        Text(f"As written on their sheets, the allies score {sheets}."),
-        Text(f"These chains, found by a search, score {exported}:"),
+        Text(f"As written on their sheets, the allies score {scored(scores[SHEETS])}."),
+        Text(f"These chains, found by a search, score {scored(scores[CHAINS])}:"),
         Script(chains),
-        Text(f"The agent itself scores {agent}."),
+        Text(f"The agent itself scores {scored(scores[AGENT])}."),
         Details([*_comparison(results), PageOnly([*_curve(results), *_sample(results)])]),
     ]
 
 
 def _main_scores(results: Any) -> dict[str, Score]:
+    """The bars of the picture that opens the report, by name."""
     if isinstance(results, DuelResults):
         return main_scores(results)
     if isinstance(results, LevelResults):
         perfect = Score.exact(results.test.optimum, 1 - results.test.optimum)
         return results.baselines | {AGENT: results.test.result, PERFECT: perfect}
-    agent = next(row for row in results.rows if row.label == Label.AGENT)
-    first, last = results.rows[0].result, results.rows[-1].result
-    return {"the sheets as written": first, "the chains": last, AGENT: agent.result}
+    return {
+        SHEETS: score_of(results.rows, Label.SHEETS),
+        CHAINS: score_of(results.rows, Label.EXPORTED_CHAINS),
+        AGENT: score_of(results.rows, Label.AGENT),
+    }
 
 
 def _scores_picture(results: Any) -> Picture:
@@ -205,15 +247,16 @@ def _on_self_play(results: SelfPlayResults) -> list[Block]:
 
 
 def _comparison(results: Results) -> list[Block]:
-    has_regret = results.rows[0].regret is not None
+    has_regret = any(row.regret is not None for row in results.rows)
     lines: list[list[object]] = []
     for kind, rows in groupby(results.rows, lambda row: row.kind):
         lines.append([kind])
         for row in rows:
             regret = [f"{row.regret:z.3f}"] if has_regret else []
             lines.append([Cell(row.label, row.chain or ""), *score_cells(row.result), *regret])
-    header, method = ["player", *score_header()], "Each row is exact."
-    if results.rows[0].result.method == "simulate":
+    header = ["player", *score_header()]
+    method = "Each row is exact."
+    if any(row.result.method == "simulate" for row in results.rows):
         method = f"Each row is {results.fights} fresh fights."
     if has_regret:
         header.append("regret")
@@ -247,9 +290,10 @@ def _moves(results: DuelResults) -> list[Block]:
 
 def _landscape(results: DuelResults) -> list[Block]:
     landscape = results.landscape
+    widest_margin = 1.96 * 0.5 / landscape.fights**0.5  # A score's deviation is at most 0.5.
     told = (
         f"Each cell is a chain, simulated for {landscape.fights:,} fights or more (95% interval"
-        f" within ±{0.98 / landscape.fights**0.5:.2f}). The star is the chain above."
+        f" within ±{widest_margin:.2f}). The star is the chain above."
     )
     picture = Picture(partial(landscape_chart, landscape, results.chain), "The chains around it")
     notes = _cut_off_note("In a cell", landscape.cut_off)
@@ -266,15 +310,24 @@ def _cut_off_note(where: str, share: float) -> list[Block]:
     return [aside(f"{where}, up to {percent(share)} of the fights were cut off as draws.")]
 
 
-def _sheets(plan: DuelPlan) -> list[Card]:
-    """The hero's sheet and each opponent's, with its player where that is not its chain."""
-    cards = []
-    for hero, opponent in ((plan.hero, None), *((each.hero, each) for each in plan.opponents)):
-        blocks = [aside("opponent" if opponent else "hero"), *sheet_blocks(hero)]
-        blocks += texts(f"Chain: {hero.behaviour}")
-        if opponent and opponent.playbook:
-            blocks += [Text("Played by:"), Script(str(opponent.playbook))]
-        elif opponent and opponent.played_by:
-            blocks += texts(f"Played by a {opponent.played_by}")
-        cards.append(Card(hero.name, blocks))
-    return cards
+def _sheets(results: DuelResults) -> list[Block]:
+    """A card for the hero and for each opponent. Results made without their run have none."""
+    if results.description is None:
+        return []
+    plan = results.description.plan
+    cards = [Card(plan.hero.name, _sheet(plan.hero, role="hero"))]
+    for opponent in plan.opponents:
+        blocks = _sheet(opponent.hero, role="opponent") + _player_of(opponent)
+        cards.append(Card(opponent.hero.name, blocks))
+    return [PageOnly([Heading("The sheets"), Panels(cards)])]
+
+
+def _sheet(hero: Hero, *, role: str) -> list[Block]:
+    return [aside(role), *sheet_blocks(hero), *texts(f"Chain: {hero.behaviour}")]
+
+
+def _player_of(opponent: Opponent) -> list[Block]:
+    """Nothing, if the opponent played its own chain."""
+    if opponent.playbook:
+        return [Text("Played by:"), Script(str(opponent.playbook))]
+    return texts(f"Played by a {opponent.played_by}") if opponent.played_by else []

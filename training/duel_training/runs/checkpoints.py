@@ -100,7 +100,8 @@ def restore_model(path: Path, content: dict[str, Any], model: Any) -> None:
         with saved_tensors(_buffer_of(path)) as saved:
             for name in _BUFFER_ARRAYS:
                 getattr(buffer, name)[:] = saved[name].numpy()
-            buffer.pos, buffer.full = saved["pos"], saved["full"]
+            buffer.pos = saved["pos"]
+            buffer.full = saved["full"]
 
 
 def _buffer_of(checkpoint: Path) -> Path:

@@ -129,7 +129,9 @@ class Plan(BaseModel, frozen=True):
     @property
     def rules(self) -> Rules | None:
         """Those of a duel, or of its levels."""
-        return self.duel.rules if self.duel else self.levels.levels.rules if self.levels else None
+        if self.duel is not None:
+            return self.duel.rules
+        return None if self.levels is None else self.levels.levels.rules
 
     @property
     def two_seats(self) -> bool:

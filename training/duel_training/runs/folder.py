@@ -40,9 +40,13 @@ _DESCRIPTION = RunFile.DESCRIPTION
 
 
 class RunFolder:
+    """The paths of a run's files, and its description."""
+
     def __init__(self, path: Path, description: RunDescription) -> None:
-        self.path, self.description = path, description
-        self.weights, self.results = path / RunFile.WEIGHTS, path / RunFile.RESULTS
+        self.path = path
+        self.description = description
+        self.weights = path / RunFile.WEIGHTS
+        self.results = path / RunFile.RESULTS
         self.report = path / RunFile.REPORT
 
     @classmethod
@@ -123,14 +127,27 @@ class RunFolder:
         """The results, if they are of the latest weights: a stopped run may have been exported."""
         if not self.results.exists():
             return None
-        results = read_model(self.results, kind).model_copy(update={"run": str(self.path)})
+        not_stored = {"run": str(self.path), "description": self.description}
+        results = read_model(self.results, kind).model_copy(update=not_stored)
         if self.weights.exists() and results.weights_sha256 not in (None, self.weights_sha256):
             return None
-        finished = results.weights_sha256 is not None or results.steps >= self.description.steps
-        latest = not self.weights.exists() and self.last_checkpoint == self.checkpoint(
-            results.steps
-        )
-        return results if finished or latest else None
+        if results.weights_sha256 is not None or results.steps >= self.description.steps:
+            return results
+        is_of_last_checkpoint = self.last_checkpoint == self.checkpoint(results.steps)
+        return results if is_of_last_checkpoint and not self.weights.exists() else None
+
+    def finished_results(self) -> AnyResults:
+        """The results of whichever kind of run this is. It is an `InputError` to have none."""
+        kind: type[Finished] = SkirmishResults
+        if self.description.duel is not None:
+            kind = DuelResults
+        elif self.description.levels is not None:
+            kind = SelfPlayResults if self.description.self_play else LevelResults
+        results = self.read_results(kind)
+        if results is None:
+            told = "has no results for its latest weights yet: finish it with `resume=True`"
+            raise InputError(f"{printable(str(self.path))} {told}")
+        return cast(AnyResults, results)
 
     def earlier_results(self, kind: type[R]) -> R | None:
         """The results of the last export, whichever weights it was of."""
@@ -175,12 +192,12 @@ def _fresh_folder(algo: str) -> Path:
 
 
 def load_results(run: PathLike) -> AnyResults:
-    """What a finished run found."""
-    folder = RunFolder.open(run)
-    of = folder.description
-    on_levels = SelfPlayResults if of.self_play else LevelResults
-    kind = DuelResults if of.duel else on_levels if of.levels else SkirmishResults
-    if (results := folder.read_results(kind)) is None:
-        told = "has no results for its latest weights yet: finish it with `resume=True`"
-        raise InputError(f"{printable(str(run))} {told}")
-    return cast(AnyResults, results)
+    """Read what a finished run found.
+
+    Args:
+        run: The run's folder.
+
+    Returns:
+        What its training or its last export returned.
+    """
+    return RunFolder.open(run).finished_results()

@@ -17,6 +17,7 @@ from duel_env.common.errors import warn
 from duel_env.common.layout import RunFile
 from duel_env.common.writing import numbered_names, write_csv
 from duel_training.runs.checkpoints import saved_tensors
+from duel_training.runs.description import RunDescription
 from duel_training.runs.folder import RunFolder
 
 LogRow = dict[str, float]
@@ -24,6 +25,7 @@ LogRow = dict[str, float]
 STEPS = "time/total_timesteps"
 CLOCK = "time/unix"
 ON_VALIDATION = "eval/on_validation"  # On levels. A row without it was scored on the test set.
+EARLY_END = "stop/final_timesteps"  # In the row at which a run decided to stop early, if it did.
 
 
 class RowWriter(KVWriter):
@@ -101,3 +103,8 @@ def logged_rows(folder: RunFolder) -> list[LogRow]:
         return []
     with saved_tensors(folder.last_checkpoint) as saved:
         return list(json.loads(saved["log"]))
+
+
+def final_step(run: RunDescription, rows: Sequence[LogRow]) -> int:
+    """The step at which the run is to end, as far as its log tells."""
+    return next((int(row[EARLY_END]) for row in rows if EARLY_END in row), run.steps)

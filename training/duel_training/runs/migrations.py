@@ -16,10 +16,12 @@ def description_from_format_1(content: dict[str, Any]) -> dict[str, Any]:
 
     Its self-play without exploiters was against past selves. That goes on in two seats, plainly.
     """
-    if isinstance(teams := content.get("skirmish"), dict):
+    teams = content.get("skirmish")
+    stored = content.get("duel")
+    if isinstance(teams, dict):
         if teams.get("max_rounds") == DEFAULT_MAX_ROUNDS:
             del teams["max_rounds"]
-    elif isinstance(stored := content.get("duel"), dict):
+    elif isinstance(stored, dict):
         plan = DuelPlan.model_validate(stored | {"solvable": False})
         fitted = cut_off(plan.sheets.pairings, Budget(), MOST_ASKED_TURNS)
         stored["max_turns_given"] = plan.max_turns != fitted

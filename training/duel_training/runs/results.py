@@ -16,15 +16,20 @@ from duel_agents.search.playbooks.results import LineReport
 from duel_env import Move
 from duel_env.duel.difficulty import read_difficulty
 from duel_env.duel.levels import LAST_LEVEL
-from duel_training.runs.description import StoredChain, StoredPlaybook
+from duel_training.runs.description import RunDescription, StoredChain, StoredPlaybook
 
 RowKind: TypeAlias = Literal["baseline", "learned", "searched", "solved"]
 
 
 class Label(StrEnum):
-    """The labels of our own rows. A user's chain, which is a baseline, may take the same."""
+    """The label of each of our own rows, which is also its key for `find_row`."""
 
+    RANDOM = "random play"
     SHEET = "sheet's chain"
+    ALWAYS_ATTACK = "always attack"
+    ALWAYS_DEFEND = "always defend"
+    ALWAYS_CHARGE = "always charge"
+    ALWAYS_FIREBALL = "always fireball"
     IMITATION = "frequency chain (lossy)"
     LEARNED_CHAIN = "chain from RL"
     PLAYBOOK = "agent's playbook"
@@ -34,7 +39,28 @@ class Label(StrEnum):
     BEST_CHAIN = "best chain found"
     BEST_RESPONSE = "best response"
     BEST_ON_A_GRID = "best play found (grid)"
+    # Only a skirmish has these.
+    SHEETS = "sheets' chains"
+    ALL_OUT = "all out"
+    LITERAL_CHAINS = "literal chains (lossy)"
+    EXPORTED_CHAINS = "exported chains"
 
+
+class StageLabel(StrEnum):
+    """The ways by which a duel run reaches a chain, in the order in which it tries them."""
+
+    FREQUENCIES = "move frequencies"
+    FROM_FREQUENCIES = "chain policy from the frequencies"
+    FROM_SHEET = "chain policy from the sheet"
+    FROM_UNIFORM = "chain policy from even odds"
+    SEARCH = "search on the simulator"
+    SEARCH_FROM_RL = "search from the best chain policy"
+    LONGER_SEARCH = "longer search"
+
+
+ONE_MOVE_LABELS = {move: Label[f"ALWAYS_{move.name}"] for move in Move}
+_DUEL_BASELINES = (Label.RANDOM, Label.SHEET, *ONE_MOVE_LABELS.values())
+_BASELINES = (*_DUEL_BASELINES, Label.SHEETS, Label.ALL_OUT)
 
 Share = Annotated[float, Field(ge=-1e-6, le=1 + 1e-6)]
 Count = Annotated[int, Field(ge=0, le=10**15)]
@@ -69,9 +95,30 @@ class Row(BaseModel, frozen=True):
     regret: float | None = Field(default=None, ge=-1, le=1)
 
 
+def find_row(rows: Sequence[Row], label: str) -> Row | None:
+    """Our own row with this label, if the table has it.
+
+    A user's chain may take any label. But it is a baseline, and is listed after our baselines.
+    """
+    for row in rows:
+        if row.label == label and (row.kind != "baseline" or label in _BASELINES):
+            return row
+    return None
+
+
+def score_of(rows: Sequence[Row], label: Label) -> Score:
+    """The score in one of our own rows, which the table must have."""
+    row = find_row(rows, label)
+    if row is None:
+        raise KeyError(label)
+    return row.result
+
+
 def given_rows(rows: Sequence[Row]) -> list[Row]:
-    """The rows of the user's chains: the baselines after our own."""
-    return [row for row in rows if row.kind == "baseline"][2 + len(Move) :]
+    """The rows of the user's chains, in the table of a duel run."""
+    ours = [find_row(rows, label) for label in _DUEL_BASELINES]
+    baselines = (row for row in rows if row.kind == "baseline")
+    return [row for row in baselines if not any(row is each for each in ours)]
 
 
 class Stage(BaseModel, frozen=True):
@@ -161,6 +208,7 @@ class LearningResults(BaseModel, frozen=True):
     """What a run that skips its export ends with. It is not stored: the log holds it all."""
 
     run: str
+    description: RunDescription | None = Field(None, exclude=True, repr=False)
     title: str
     algo: str
     steps: Count
@@ -182,9 +230,14 @@ class LearningResults(BaseModel, frozen=True):
 
 
 class Finished(BaseModel, frozen=True):
-    """What every run ends with. `run` is the folder, wherever it is now."""
+    """What every run ends with.
+
+    `run` is the folder, wherever it is now, and `description` is its `run.json`. Neither is stored
+    in `results.json`.
+    """
 
     run: str = Field("", exclude=True)
+    description: RunDescription | None = Field(None, exclude=True, repr=False)
     title: str
     algo: str
     steps: Count
@@ -265,6 +318,10 @@ class Results(Finished, frozen=True):
             raise ValueError("either every row has a regret, or none has")
         return self
 
+    def row(self, label: str) -> Row | None:
+        """One of our own rows, if the table has it."""
+        return find_row(self.rows, label)
+
     @property
     def fights(self) -> str:
         """How many fights are behind each row."""
@@ -315,11 +372,6 @@ class DuelResults(Results, frozen=True):
         if self.best_response_method is None and solved and solved[0] is not None:
             vars(self).update(best_response_score=solved[0], best_response_method="exact")
         return self
-
-    def row(self, label: str) -> Row | None:
-        """One of our own rows, if the table has it."""
-        own = (row for row in self.rows if row.kind != "baseline" or label == Label.SHEET)
-        return next((row for row in own if row.label == label), None)
 
 
 class SkirmishResults(Results, frozen=True):

@@ -1,5 +1,6 @@
 """Regret, or else the score, as training goes on: each cell's curve, and their mean."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -26,6 +27,7 @@ class CurvePoint(BaseModel, frozen=True):
 
     @property
     def value(self) -> float:
+        """What a chart shows: the regret, or else the score."""
         return (self.score or 0) if self.regret is None else self.regret
 
 
@@ -37,14 +39,16 @@ def mean_curve(curves: Sequence[Curve]) -> Floats:
 
     It covers the steps that all the curves span, and joins each one's points by straight lines.
     """
-    first, last = max(each[0].steps for each in curves), min(each[-1].steps for each in curves)
     if len(curves) == 1:
         return np.array([(p.steps, p.value, *p.ci95) for p in curves[0]]).T
+    first = max(each[0].steps for each in curves)
+    last = min(each[-1].steps for each in curves)
     steps = sorted({p.steps for each in curves for p in each if first <= p.steps <= last})
     values = np.array(
         [np.interp(steps, [p.steps for p in each], [p.value for p in each]) for each in curves]
     )
-    mean, margin = values.mean(axis=0), margin_of_mean(values.std(axis=0, ddof=1), len(curves))
+    mean = values.mean(axis=0)
+    margin = margin_of_mean(values.std(axis=0, ddof=1), len(curves))
     return np.array([steps, mean, mean - margin, mean + margin])
 
 
@@ -54,10 +58,11 @@ def curves_chart(
     """`panels` has the curve of each seed, by the panel's title and the entrant's label."""
     names = list(dict.fromkeys(name for entrants in panels.values() for name in entrants))
     columns = min(2, len(panels))
-    rows = -(-len(panels) // columns)
-    figure = new_figure(
-        6.4 if columns == 1 else 8, (4 if rows == 1 else 2.6 * rows) + len(names) / 5
-    )
+    rows = math.ceil(len(panels) / columns)
+    width = 6.4 if columns == 1 else 8
+    panels_height = 4 if rows == 1 else 2.6 * rows
+    legend_height = len(names) / 5
+    figure = new_figure(width, panels_height + legend_height)
     handles = {}
     titled = zip(labels(list(panels), 50), panels.values(), strict=True)
     for number, (title, entrants) in enumerate(titled, 1):
@@ -67,9 +72,8 @@ def curves_chart(
             colour = f"C{names.index(name)}"
             [handles[name]] = axes.plot(steps, mean, "o-", ms=2.5, color=colour)
             axes.fill_between(steps, low, high, alpha=0.2, color=colour, lw=0)
-        _frame(
-            axes, title, gap, [p for curves in entrants.values() for each in curves for p in each]
-        )
+        points = [point for curves in entrants.values() for curve in curves for point in curve]
+        _frame(axes, title, gap, points)
     figure.supxlabel("environment steps. The bands are 95% intervals of the mean.", size="medium")
     shown = labels(list(handles), 70)
     wide = max(map(len, shown)) > 25

@@ -27,7 +27,8 @@ from duel_training.sweeps.jobs import Failure, Job, run_job
 
 Answers: TypeAlias = Generator[tuple[Job, BaseModel], None, None]
 
-_CONNECT_SECONDS, _POLL_SECONDS = 15, 0.1
+_CONNECT_SECONDS = 15
+_POLL_SECONDS = 0.1
 _TRIES = 2  # A job under which this many workers have died is taken to kill them.
 
 
@@ -54,7 +55,12 @@ class LocalProcesses(ThreadPoolExecutor):
 
     def _run_in_own_process(self, fn: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         if getattr(self._worker, "pool", None) is None:
-            self._worker.pool = ProcessPoolExecutor(1, self._context, _hold_on, (self._lifeline,))
+            self._worker.pool = ProcessPoolExecutor(
+                max_workers=1,
+                mp_context=self._context,
+                initializer=_hold_on,
+                initargs=(self._lifeline,),
+            )
             self._pools.append(self._worker.pool)
         try:
             return self._worker.pool.submit(fn, *args, **kwargs).result()
@@ -70,7 +76,7 @@ def _hold_on(lifeline: Connection) -> None:
         lifeline.poll(None)
         os._exit(0)
 
-    os.dup2(2, 1)  # Whatever a plug-in prints must not get into the sweep's JSON.
+    os.dup2(2, 1)  # Stdout goes to stderr: what a plug-in prints must not get into the JSON.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=end_with_sweep, daemon=True).start()
 
@@ -116,14 +122,17 @@ def _dispatch(jobs: Sequence[Job], client: Any) -> Answers:
     Left to itself, Dask blames a death on every job that the worker held, and runs again all
     that the worker had finished.
     """
-    waiting = deque((job, 1) for job in jobs)
+    waiting = deque((job, 1) for job in jobs)  # Each with the number of its next try.
     running: dict[str, tuple[Any, Job, int]] = {}
     while waiting or running:
-        if not (workers := client.nthreads()) and not running:
+        workers = client.nthreads()
+        if not workers and not running:
             client.submit(int, pure=False).result()  # Waits for one, or has the cluster start one.
-        for worker in sorted(workers.keys() - running.keys())[: len(waiting)]:
+        idle = sorted(workers.keys() - running.keys())
+        for worker in idle[: len(waiting)]:
             job, tries = waiting.popleft()
-            running[worker] = client.submit(run_job, job, workers=[worker], pure=False), job, tries
+            future = client.submit(run_job, job, workers=[worker], pure=False)
+            running[worker] = (future, job, tries)
         for worker, (future, job, tries) in list(running.items()):
             # A result that is lost before it is fetched would be waited for in vain.
             answer = _answer_of(future, _CONNECT_SECONDS) if future.done() else None

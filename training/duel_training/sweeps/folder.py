@@ -20,6 +20,7 @@ _PICTURES = {"svg": SweepFile.CURVES_SVG, "pdf": SweepFile.CURVES_PDF}
 
 
 def claim(folder: Path) -> Path:
+    """Make the folder of a sweep, unless something else is there."""
     ours = (folder / SweepFile.CELLS).is_dir() or (folder.is_dir() and is_vacant(folder))
     if folder.exists() and not ours:
         raise InputError(f"{printable(str(folder))} exists and is not a sweep: choose another")
@@ -28,7 +29,14 @@ def claim(folder: Path) -> Path:
 
 
 def load_benchmark(path: PathLike) -> Benchmark:
-    """The results of a sweep, from its folder or from a `results.json`, as those in `earlier/`."""
+    """Read the results of a sweep.
+
+    Args:
+        path: Its folder, or a `results.json` such as those in its `earlier/`.
+
+    Returns:
+        What `benchmark` or `benchmark_levels` returned.
+    """
     stored = Path(path, SweepFile.RESULTS) if Path(path).is_dir() else Path(path)
     if (stored.parent / RunFile.DESCRIPTION).exists():
         raise InputError(f"{printable(str(path))} is a run, not a sweep: load_results reads it")
@@ -58,12 +66,14 @@ def publish(folder: Path, result: Benchmark) -> Benchmark:
 
 
 def _write_rows(path: Path, rows: Sequence[dict[str, Any]]) -> None:
-    header, values = list(rows[0]) if rows else [], [list(row.values()) for row in rows]
+    header = list(rows[0]) if rows else []
+    values = [list(row.values()) for row in rows]
     write_csv(path, header, values, version=MIGRATED_FORMAT)
 
 
 def _set_aside(folder: Path, why: str) -> None:
-    (earlier := folder / SweepFile.EARLIER).mkdir(exist_ok=True)
+    earlier = folder / SweepFile.EARLIER
+    earlier.mkdir(exist_ok=True)
     number = next(n for n in itertools.count(1) if not any(earlier.glob(f"{n}-*")))
     for name in SweepFile:
         if (folder / name).is_file():

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from duel_training.problems.duel import BEST_CHAIN
+from duel_training.sweeps.results import BEST_CHAIN
 
 Content = dict[str, Any]
 
 
 def results_from_format_1(content: Content) -> Content:
-    references, cells = (_of_levels if "difficulty" in content else _of_scenarios)(content)
+    read = _of_levels if "difficulty" in content else _of_scenarios
+    references, cells = read(content)
     observation = content.get("observation", "relative")
     failures = [{"observation": observation} | _entrant(each) for each in content["failures"]]
     return content | {"references": references, "cells": cells, "failures": failures}
@@ -31,7 +32,8 @@ def _of_scenarios(content: Content) -> tuple[list[Content], list[Content]]:
 
 
 def _of_levels(content: Content) -> tuple[list[Content], list[Content]]:
-    scenario, stored = f"{content['difficulty']} levels", content["baselines"] or {}
+    scenario = f"{content['difficulty']} levels"
+    stored = content["baselines"] or {}
     reference = {
         "scenario": scenario,
         "optimum": stored.get("optimum"),
@@ -54,5 +56,6 @@ def _entrant(old: Content) -> Content:
 
 def _outcome(old: Content) -> Content:
     """Format 1 kept the interval of the regret, and not of the score."""
-    optimum, (low, high) = old["score"] + old["mean_regret"], old["ci95"]
+    optimum = old["score"] + old["mean_regret"]
+    low, high = old["ci95"]
     return old | {"agent_score": old["score"], "ci95": (optimum - high, optimum - low)}

@@ -40,12 +40,15 @@ def code_digest() -> str:
 def _plug_in_files(module: ModuleType) -> set[Path]:
     """The files of a module, of its own package, and of the user's modules that they import."""
     installed = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
-    package, files, waiting = module.__name__.partition(".")[0], set[Path](), [module]
+    own_package = module.__name__.partition(".")[0]
+    files: set[Path] = set()
+    waiting = [module]
     while waiting:
         each = waiting.pop()
-        top, path = each.__name__.partition(".")[0], Path(getattr(each, "__file__", None) or "")
-        is_others = top in _PACKAGES or any(map(path.is_relative_to, installed))
-        if path not in files and path.is_file() and (top == package or not is_others):
+        package = each.__name__.partition(".")[0]
+        path = Path(getattr(each, "__file__", None) or "")
+        is_library = package in _PACKAGES or any(map(path.is_relative_to, installed))
+        if path not in files and path.is_file() and (package == own_package or not is_library):
             files.add(path)
             waiting += filter(None, map(inspect.getmodule, list(vars(each).values())))
     return files

@@ -26,10 +26,9 @@ from duel_agents.reports.report import Report
 from duel_agents.scores import VISIBLE_SHARE, percent
 from duel_agents.stats import span
 from duel_env.duel.policy import OBSERVATION_KINDS
-from duel_training.learning.problem import Outcome
 from duel_training.problems.self_play import CURVE_LEVELS
 from duel_training.sweeps.curves import Curve, curves_chart
-from duel_training.sweeps.results import Benchmark, Cell, Entrant, grouped
+from duel_training.sweeps.results import Benchmark, Cell, Entrant, Outcome, grouped
 from duel_training.sweeps.stopwatch import TARGET_REGRET
 
 _SMALLEST_REGRET = 1e-4  # The left edge of a logarithmic axis.
@@ -42,18 +41,17 @@ _CSV_FIGURES = (
 
 
 def sweep_report(result: Benchmark) -> Report:
+    """Tables of the agents and of the baselines, how they were scored, and two pictures."""
     name = _namer(result)
-    methods, gap = _methods(result), gap_name(result)
-    trained_on = (cell.levels for cell in result.cells if cell.levels)
-    methods += dict.fromkeys(
-        told for e in trained_on for told in about_levels(e.difficulty, e.rules)
-    )
+    gap = gap_name(result)
+    methods = _methods(result) + _about_levels(result)
     blocks: list[Block] = []
     if result.cells:
         blocks += [Heading("Agents: means over seeds"), _agents(result, name)]
         blocks += [Heading("Interquartile means"), _aggregates(result, name)]
         methods.append("Given several seeds, an interquartile mean has its 95% interval.")
-    blocks += [Heading("Baselines"), _baselines(result), *map(aside, methods)]
+    baselines = _self_play_baselines(result) if result.self_play else _baselines(result)
+    blocks += [Heading("Baselines"), baselines, *map(aside, methods)]
     if any(cell.regret is not None for cell in result.cells):
         blocks.append(Picture(partial(_regret_chart, result), f"The {gap} of each cell"))
     if curves := curves_of(result):
@@ -75,7 +73,14 @@ def gap_name(result: Benchmark) -> str:
     return "exploitability" if result.self_play else "regret"
 
 
+def _about_levels(result: Benchmark) -> list[str]:
+    trained_on = (cell.levels for cell in result.cells if cell.levels)
+    told = (line for each in trained_on for line in about_levels(each.difficulty, each.rules))
+    return list(dict.fromkeys(told))
+
+
 def _methods(result: Benchmark) -> list[str]:
+    """Sentences on what the figures are, and how precise."""
     kinds = [kind for kind in OBSERVATION_KINDS if any(c.observation == kind for c in result.cells)]
     seen = [f"The duel's agents had the {' or '.join(kinds)} observation."] if kinds else []
     widest = max((np.ptp(cell.ci95 or 0) for cell in result.cells), default=0) / 2
@@ -98,25 +103,25 @@ def _methods(result: Benchmark) -> list[str]:
 
 def curves_of(result: Benchmark) -> dict[str, dict[str, list[Curve]]]:
     """The curve of each seed, by scenario and entrant."""
-    name, drawn = _namer(result), [cell for cell in result.cells if cell.curve]
-    return {
-        cells[0].scenario: {
-            name(own[0]): [cell.curve for cell in own] for own in grouped(cells, lambda c: c.key)
-        }
-        for cells in grouped(drawn, lambda cell: cell.scenario)
-    }
+    name = _namer(result)
+    drawn = [cell for cell in result.cells if cell.curve]
+    curves: dict[str, dict[str, list[Curve]]] = {}
+    for seeds in grouped(drawn, lambda cell: (cell.scenario, cell.key)):
+        by_entrant = curves.setdefault(seeds[0].scenario, {})
+        by_entrant[name(seeds[0])] = [cell.curve for cell in seeds]
+    return curves
 
 
 def cell_rows(result: Benchmark) -> list[dict[str, Any]]:
     """A row for each cell, for `results.csv`."""
-    return [
-        _csv_key(cell)
-        | {name: getattr(cell, name) for name in _CSV_FIGURES}
-        | {"method": "simulated" if cell.is_simulated else "exact"}
-        | dict(zip(("score_low", "score_high"), cell.ci95 or (None, None), strict=True))
-        | {"playbook": cell.playbook and cell.playbook.replace("\n", "; ")}
-        for cell in result.cells
-    ]
+    rows = []
+    for cell in result.cells:
+        row = _csv_key(cell) | {name: getattr(cell, name) for name in _CSV_FIGURES}
+        row["method"] = "simulated" if cell.is_simulated else "exact"
+        row["score_low"], row["score_high"] = cell.ci95 or (None, None)
+        row["playbook"] = cell.playbook and cell.playbook.replace("\n", "; ")
+        rows.append(row)
+    return rows
 
 
 def point_rows(result: Benchmark) -> list[dict[str, Any]]:
@@ -131,25 +136,39 @@ def point_rows(result: Benchmark) -> list[dict[str, Any]]:
 
 
 def _csv_key(cell: Cell) -> dict[str, Any]:
-    named = {"scenario": cell.scenario, "algo": cell.algo, "settings": cell.label.partition(" ")[2]}
-    levels = {name: getattr(cell.levels, name, None) for name in ("start_level", "num_levels")}
-    trained = {"observation": cell.observation, "planned_steps": cell.planned_steps}
-    return named | {"seed": cell.seed} | levels | trained | {"device": cell.device}
+    """The columns that tell one cell from another."""
+    return {
+        "scenario": cell.scenario,
+        "algo": cell.algo,
+        "settings": cell.settings_text,
+        "seed": cell.seed,
+        "start_level": cell.levels.start_level if cell.levels else None,
+        "num_levels": cell.levels.num_levels if cell.levels else None,
+        "observation": cell.observation,
+        "planned_steps": cell.planned_steps,
+        "device": cell.device,
+    }
 
 
 def _namer(result: Benchmark) -> Callable[[Entrant], str]:
     """Each entrant goes by its label, and by whatever else differs between those of one label."""
 
-    def parts(entrant: Entrant) -> list[str]:
+    def traits(entrant: Entrant) -> dict[str, str]:
         steps = f"{entrant.planned_steps:,} steps" if entrant.planned_steps else "default steps"
-        seen = entrant.observation if entrant.observation in OBSERVATION_KINDS else ""
-        return [entrant.label, str(entrant.levels or ""), seen, steps, entrant.device]
+        return {
+            "levels": str(entrant.levels or ""),
+            "observation": entrant.observation if entrant.observation in OBSERVATION_KINDS else "",
+            "steps": steps,
+            "device": entrant.device,
+        }
 
     def name(entrant: Entrant) -> str:
-        label, *own = parts(entrant)
-        rivals = [parts(cell)[1:] for cell in result.cells if cell.label == label]
-        differing = [part for n, part in enumerate(own) if {r[n] for r in rivals} - {part, ""}]
-        return ", ".join(filter(None, [label, *differing]))
+        namesakes = [traits(cell) for cell in result.cells if cell.label == entrant.label]
+        parts = [entrant.label]
+        for trait, own in traits(entrant).items():
+            if own and any(other[trait] not in (own, "") for other in namesakes):
+                parts.append(own)
+        return ", ".join(parts)
 
     return name
 
@@ -160,10 +179,12 @@ def _agents(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
         part = f" ({len(known)} of {len(cells)})" if len(known) < len(cells) else ""
         return f"{np.mean(known):{style}}{part}" if known else missing
 
-    rows, gap = [], gap_name(result)
+    gap = gap_name(result)
+    rows = []
     for cells in grouped(result.cells, lambda cell: (cell.scenario, cell.key)):
         regrets = [cell.regret for cell in cells if cell.regret is not None]
-        never, is_simulated = "never" if regrets else _NONE, any(c.is_simulated for c in cells)
+        never = "never" if regrets else _NONE
+        is_simulated = any(cell.is_simulated for cell in cells)
         row = {
             "scenario": cells[0].scenario,
             "algorithm": f"{name(cells[0])} (simulated)" if is_simulated else name(cells[0]),
@@ -198,26 +219,26 @@ def _aggregates(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
     return _table(rows, "algorithm")
 
 
-def _baselines(result: Benchmark) -> Table:
-    if result.self_play:
-        return _table(
-            [
-                {
-                    "scenario": reference.scenario,
-                    "player": player,
-                    "exploitability": f"{WORST - each.agent_score:.4f}",
-                    "95% interval": span((WORST - high, WORST - low)),
-                }
-                for reference in result.references
-                for player, each in reference.baselines.items()
-                for low, high in [each.ci95 or (0, WORST)]
-            ],
-            "scenario",
-            "player",
-        )
+def _self_play_baselines(result: Benchmark) -> Table:
     rows = []
     for reference in result.references:
-        best, players = reference.optimum, dict(reference.baselines)
+        for player, each in reference.baselines.items():
+            low, high = each.ci95 or (0, WORST)
+            row = {
+                "scenario": reference.scenario,
+                "player": player,
+                "exploitability": f"{WORST - each.agent_score:.4f}",
+                "95% interval": span((WORST - high, WORST - low)),
+            }
+            rows.append(row)
+    return _table(rows, "scenario", "player")
+
+
+def _baselines(result: Benchmark) -> Table:
+    rows = []
+    for reference in result.references:
+        best = reference.optimum
+        players = dict(reference.baselines)
         if best is not None:
             players["perfect play"] = Outcome(agent_score=best)
         for player, each in players.items():
@@ -234,7 +255,7 @@ def _baselines(result: Benchmark) -> Table:
 
 
 def _table(rows: Sequence[dict[str, str]], *words: str) -> Table:
-    """A table of the columns in which some row has a figure."""
+    """A table of the columns in which some row has a figure. `words` name those set flush left."""
     header = [name for name in (rows[0] if rows else ()) if any(row[name] != _NONE for row in rows)]
     left = [number for number, name in enumerate(header) if name in words]
     return Table(header, [[row[name] for name in header] for row in rows], left)
@@ -242,31 +263,32 @@ def _table(rows: Sequence[dict[str, str]], *words: str) -> Table:
 
 def _warnings(result: Benchmark, name: Callable[[Entrant], str]) -> list[str]:
     told = [f"{name(cell)}: {note}" for cell in result.cells for note in cell.notes]
-    if (cut := max((cell.cut_off for cell in result.cells), default=0)) >= VISIBLE_SHARE:
+    cut = max((cell.cut_off for cell in result.cells), default=0)
+    if cut >= VISIBLE_SHARE:
         told.append(f"Up to {percent(cut)} of a cell's fights were cut off, and count as draws.")
     return list(dict.fromkeys([*told, *map(str, result.failures)]))
 
 
 def _regret_chart(result: Benchmark) -> Figure:
+    """A line for each scenario, with a dot for each cell and a colour for each entrant."""
     solved = [cell for cell in result.cells if cell.regret is not None]
-    entrants, name = grouped(solved, lambda cell: cell.key), _namer(result)
+    entrants = grouped(solved, lambda cell: cell.key)
+    name = _namer(result)
     scenarios = list(dict.fromkeys(cell.scenario for cell in solved))
     figure = new_figure(6.4, 1.8 + 0.5 * len(scenarios) + 0.12 * len(entrants))
-    axes, shown = figure.subplots(), labels([name(cells[0]) for cells in entrants], 40)
+    axes = figure.subplots()
+    shown = labels([name(cells[0]) for cells in entrants], 40)
     offsets = np.linspace(-0.4, 0.4, len(entrants) + 2)[1:-1]
     for offset, cells, label in zip(offsets, entrants, shown, strict=True):
         regrets = [max(cell.regret or 0, _SMALLEST_REGRET) for cell in cells]
         heights = [scenarios.index(cell.scenario) + offset for cell in cells]
         axes.scatter(regrets, heights, s=22, alpha=0.7, label=label)
-    playbooks = [
-        (
-            max((each.optimum or 0) - found.agent_score, _SMALLEST_REGRET),
-            scenarios.index(each.scenario),
-        )
-        for each in result.references
-        for found in each.baselines.values()
-        if found.playbook and each.scenario in scenarios
-    ]
+    playbooks = []  # The regret and the line of each scenario's best one.
+    for reference in result.references:
+        for found in reference.baselines.values():
+            if found.playbook and reference.scenario in scenarios:
+                regret = max((reference.optimum or 0) - found.agent_score, _SMALLEST_REGRET)
+                playbooks.append((regret, scenarios.index(reference.scenario)))
     if playbooks:
         across, down = np.transpose(playbooks)
         axes.scatter(across, down, s=160, c="black", marker="|", label="best playbook")

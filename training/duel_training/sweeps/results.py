@@ -7,14 +7,43 @@ from typing import Any, Self
 import numpy as np
 from pydantic import BaseModel, Field, computed_field
 
+from duel_agents.scores import Score
 from duel_agents.stats import Estimate, interquartile_mean
 from duel_env import InputError
 from duel_env.duel.levels import Levels
-from duel_training.learning.problem import Outcome, Reference
-from duel_training.problems.duel import BEST_CHAIN
 from duel_training.sweeps.curves import CurvePoint
 
+BEST_CHAIN = "best chain found"  # Among the baselines of a matchup.
+
 _AGGREGATED = ("agent_score", "regret", "chain_gap", "playbook_regret", "training_regret")
+
+
+class Outcome(BaseModel, frozen=True):
+    """How good a player is. Each kind of problem fills in what it has."""
+
+    agent_score: float
+    ci95: tuple[float, float] | None = None  # Of that score, unless it is exact.
+    cut_off: float = 0.0
+    chain: str | None = None
+    chain_score: float | None = None
+    playbook: str | None = None
+    playbook_score: float | None = None
+    median_regret: float | None = None
+    training_scores: dict[int, float] = {}  # By level.
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, score: Score, **more: Any) -> "Outcome":
+        return cls(agent_score=score.score, ci95=score.ci95, cut_off=score.cut_off or 0, **more)
+
+
+class Reference(BaseModel, frozen=True):
+    """What a problem's agents are measured against: perfect play, and players that do not learn."""
+
+    scenario: str = ""
+    optimum: float | None
+    baselines: dict[str, Outcome]
+    training_optima: dict[int, float | None] = {}  # By level. None where a level is left out.
 
 
 class Entrant(BaseModel, frozen=True):
@@ -32,10 +61,13 @@ class Entrant(BaseModel, frozen=True):
     @property
     def label(self) -> str:
         """The algorithm with its settings, as in `ppo gamma=0.99`."""
-        words = (
-            f"{name}={value!r}".replace(", ", ",") for name, value in sorted(self.settings.items())
-        )
-        return " ".join([self.algo, *words])
+        return f"{self.algo} {self.settings_text}" if self.settings else self.algo
+
+    @property
+    def settings_text(self) -> str:
+        """The settings alone, with a space only between two of them."""
+        words = (f"{name}={value!r}" for name, value in sorted(self.settings.items()))
+        return " ".join(word.replace(", ", ",") for word in words)
 
     @property
     def key(self) -> Hashable:
@@ -81,8 +113,12 @@ class Cell(Entrant, Outcome, frozen=True):
         if self.playbook_score is not None and reference.optimum is not None:
             found["playbook_regret"] = reference.optimum - self.playbook_score
         if self.training_scores.keys() <= reference.training_optima.keys():
-            pairs = ((reference.training_optima[n], s) for n, s in self.training_scores.items())
-            if regrets := [optimum - score for optimum, score in pairs if optimum is not None]:
+            regrets = [
+                optimum - score
+                for level, score in self.training_scores.items()
+                if (optimum := reference.training_optima[level]) is not None
+            ]
+            if regrets:
                 found["training_regret"] = float(np.mean(regrets))
         return self.model_copy(update=found)
 
@@ -110,13 +146,16 @@ class Aggregate(Entrant, frozen=True):
 
     @classmethod
     def of(cls, cells: Sequence[Cell]) -> Self:
-        strata = grouped(cells, lambda cell: cell.scenario)
+        """The aggregate of one entrant's cells. Its intervals are stratified by scenario."""
+        by_scenario = grouped(cells, lambda cell: cell.scenario)
         means: dict[str, Any] = dict.fromkeys(_AGGREGATED)
         for name in _AGGREGATED:
             if all(getattr(cell, name) is not None for cell in cells):
-                means[name] = interquartile_mean([[getattr(c, name) for c in s] for s in strata])
+                strata = [[getattr(cell, name) for cell in own] for own in by_scenario]
+                means[name] = interquartile_mean(strata)
         entrant = {name: getattr(cells[0], name) for name in Entrant.model_fields}
-        return cls(**entrant, **means, scenarios=[s[0].scenario for s in strata], cells=len(cells))
+        scenarios = [own[0].scenario for own in by_scenario]
+        return cls(**entrant, **means, scenarios=scenarios, cells=len(cells))
 
 
 class Benchmark(BaseModel, frozen=True):
@@ -162,7 +201,8 @@ class Benchmark(BaseModel, frozen=True):
             references[each.scenario] = each.model_copy(update={"training_optima": optima})
         cells = {(cell.scenario, cell.key, cell.seed): cell for cell in old.cells}
         for cell in self.cells:
-            if cells.setdefault((cell.scenario, cell.key, cell.seed), cell).curve != cell.curve:
+            kept = cells.setdefault((cell.scenario, cell.key, cell.seed), cell)
+            if kept.curve != cell.curve:
                 raise InputError(f"their {cell.label} was other code")
         measured = [cell.measured_against(references[cell.scenario]) for cell in cells.values()]
         measured.sort(key=lambda cell: list(references).index(cell.scenario))
@@ -173,6 +213,7 @@ LevelBenchmark = Benchmark  # The name of what `benchmark_levels` returns.
 
 
 def grouped(cells: Sequence[Cell], key: Callable[[Cell], Hashable]) -> list[list[Cell]]:
+    """The cells that share a key, in the order in which each key first appears."""
     groups: dict[Hashable, list[Cell]] = {}
     for cell in cells:
         groups.setdefault(key(cell), []).append(cell)

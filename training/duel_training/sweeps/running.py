@@ -16,7 +16,7 @@ from duel_training.runs.storage import only_writer, read_model, remove_drafts, w
 from duel_training.sweeps.executors import Answers, LocalProcesses, on_dask, on_executor
 from duel_training.sweeps.folder import claim
 from duel_training.sweeps.jobs import Failure, Job
-from duel_training.sweeps.tasks import plug_in_file
+from duel_training.sweeps.tasks import is_plug_in, plug_in_file
 
 
 @contextmanager
@@ -33,7 +33,8 @@ def answered(
         remove_drafts(Path(out))
         kept = (job for job in jobs if (cells / job.file_name).exists())
         answers = {job.file_name: read_model(cells / job.file_name, job.answer) for job in kept}
-        if left := [job for job in jobs if job.file_name not in answers]:
+        left = [job for job in jobs if job.file_name not in answers]
+        if left:
             arriving = _answers(left, budget, cluster, executor)
             with progress("Benchmark", len(left)) as advance, closing(arriving):
                 for job, answer in arriving:  # Only this process writes: no shared disk is needed.
@@ -53,7 +54,11 @@ def _answers(
         with LocalProcesses(thread_count(budget.workers)) as processes:
             yield from on_executor(jobs, processes)
     else:
-        # A plug-in that is one file travels with the sweep. One in a package must be installed.
-        algos = {getattr(job, "algo", "") for job in jobs}
-        files = {plug_in_file(algo) for algo in algos if ":" in algo and "." not in algo}
-        yield from on_dask(jobs, cluster, [f for f in files if f and f.stem != "__init__"])
+        yield from on_dask(jobs, cluster, _files_to_send(jobs))
+
+
+def _files_to_send(jobs: Sequence[Job]) -> list[Path]:
+    """A plug-in that is one file travels with the sweep. One in a package must be installed."""
+    algos = {getattr(job, "algo", "") for job in jobs}
+    files = {plug_in_file(algo) for algo in algos if is_plug_in(algo) and "." not in algo}
+    return [file for file in files if file is not None and file.stem != "__init__"]

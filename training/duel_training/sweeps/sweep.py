@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from pydantic import BaseModel
 
@@ -21,24 +21,27 @@ from duel_env.duel.levels import Levels
 from duel_env.duel.matchup import require_one_hero
 from duel_env.duel.rules import Rules, RulesLike
 from duel_training.learning.devices import find_device
-from duel_training.learning.problem import Problem, Reference
+from duel_training.learning.problem import Problem
 from duel_training.learning.recipes import check_settings
 from duel_training.problems.duel import DuelProblem
-from duel_training.problems.levels import SCORED_TRAINING_LEVELS, LevelProblem
+from duel_training.problems.levels import LevelProblem
 from duel_training.problems.self_play import LevelSelfPlay
 from duel_training.problems.skirmish import SkirmishProblem
 from duel_training.runs.description import MOST_STEPS
 from duel_training.sweeps.folder import publish
 from duel_training.sweeps.provenance import made_by, versions
-from duel_training.sweeps.results import Benchmark, Cell, Entrant, FailedCell
+from duel_training.sweeps.results import Benchmark, Cell, Entrant, FailedCell, Reference
 from duel_training.sweeps.running import answered
+from duel_training.sweeps.scorers import SCORED_TRAINING_LEVELS
 from duel_training.sweeps.tasks import is_plug_in
 from duel_training.sweeps.trials import ReferenceJob, Trial
 
 Scenarios: TypeAlias = Sequence[str] | Mapping[str, Matchup | skirmish.Teams]
 Variants: TypeAlias = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
 
-_PLUG_IN_STEPS = 1_000_000
+MOST_SEEDS = 10_000
+
+_PLUG_IN_STEPS = 1_000_000  # By default, since a user's algorithm has no recipe.
 # The standard suite: each algorithm, and how many of the duel's scenarios it runs on.
 _SUITE = {"ppo": 8, "chain-ppo": 8, "dqn": 3, "a2c": 3}
 
@@ -61,30 +64,53 @@ def benchmark(
 ) -> Benchmark:
     """Train every algorithm on every scenario of either game with every seed, and score each.
 
-    With neither scenarios nor algorithms this is the standard suite. An algorithm is a built-in
-    name or "module:function" (see `Task`). A list of `settings` makes a variant of each algorithm
-    for each. Finished cells are kept in `out`, and are run again only by other code. The result
-    has the cells of earlier sweeps there too. A failed one is in `failures`.
+    With neither scenarios nor algorithms this is the standard suite. By default the trainings run
+    in spawned processes, so a script needs its `if __name__ == "__main__"`.
 
-    Cells run on `workers` spawned processes, so a script needs its `if __name__ == "__main__"`,
-    or on the Dask `cluster`, or on `executor`. Their models learn on `device`.
+    Args:
+        scenarios: Names of ours; or matchups and teams of your own, by name. Default: the duel's.
+        algorithms: Names of ours, or "module:function" for your own (see `Task`).
+        seeds: How many, from 0; or the seeds themselves.
+        observation: What the duel's agents see.
+        steps: For each training. Default: the algorithm's own, or a million for a function.
+        settings: Hyperparameters that replace the defaults. A list makes a variant of each
+            algorithm for each of its items.
+        out: The sweep's folder. A training that has finished there is run again only by other code.
+        workers: How many processes to spawn. Default: one for each core.
+        cluster: The address of a Dask scheduler, to run on instead.
+        executor: Any `concurrent.futures.Executor`, to run on instead.
+        device: Where PyTorch learns.
+        rules: House rules of the duel.
+        budget: Limits on the work of the scores, the searches and the solver.
+
+    Returns:
+        A cell for each training, with those of earlier sweeps in `out`. One that failed is in
+        `failures`.
     """
     entries = []
     for number, (name, played) in enumerate(_named(scenarios).items()):
         if isinstance(played, skirmish.Teams):
-            if Rules.of(rules) != Rules():
-                raise InputError(
-                    f"house rules are those of the duel, and {quote(name)} is a skirmish"
-                )
-            problem = SkirmishProblem(played, budget)
-            entries.append(_Entry(name, problem, [problem], list(problem.recipes)))
+            entries.append(_skirmish_entry(name, played, rules, budget))
             continue
-        _require_solvable(name, duel := played.under(rules), budget)
-        reference, trained = (DuelProblem.of(duel, seen, budget) for seen in ("basic", observation))
-        usual = [algo for algo, reach in _SUITE.items() if scenarios or number < reach]
-        title = name.removesuffix(played.rules.suffix) + duel.rules.suffix
-        entries.append(_Entry(title, reference, [trained], usual))
-    sweep = _Sweep(algorithms, seeds, steps, settings, device, budget.but(workers=workers))
+        duel = played.under(rules)
+        _require_solvable(name, duel, budget)
+        entry = _Entry(
+            scenario=name.removesuffix(played.rules.suffix) + duel.rules.suffix,
+            reference=DuelProblem.of(duel, "basic", budget),
+            problems=[DuelProblem.of(duel, observation, budget)],
+            usual_algorithms=[
+                algo for algo, reach in _SUITE.items() if scenarios or number < reach
+            ],
+        )
+        entries.append(entry)
+    sweep = _Sweep(
+        algorithms=algorithms,
+        seeds=seeds,
+        steps=steps,
+        settings=settings,
+        device=device,
+        budget=budget.but(workers=workers),
+    )
     return sweep.run(entries, Path(out), cluster, executor)
 
 
@@ -107,25 +133,58 @@ def benchmark_levels(
     rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Benchmark:
-    """Train every algorithm, by default "ppo", on levels, and score each on the test set.
+    """Train every algorithm on levels with every seed, and score each on the test set.
 
-    Several `num_levels` are compared. With a limited number, the first 100 are solved too, for
-    the regret in training. With `self_play` an algorithm plays both seats, and is measured by its
-    exploitability. The default difficulty is "hard", or else "easy", and the default `out` is
-    "runs/benchmark-levels", or else "runs/benchmark-self-play". The rest is as for `benchmark`.
+    By default the trainings run in spawned processes, as in `benchmark`.
+
+    Args:
+        difficulty: A name, or ranges of your own. Default: "hard", or "easy" in self-play.
+        algorithms: Names of ours, or "module:function" for your own (see `Task`). Default: "ppo".
+        seeds: How many, from 0; or the seeds themselves.
+        start_level: The first level to train on.
+        num_levels: How many to train on, or several such numbers to compare. 0 is no limit. With a
+            limit, the first 100 are solved too, for the regret in training.
+        observation: What the agents see.
+        steps: For each training. Default: the algorithm's own, or a million for a function.
+        settings: Hyperparameters that replace the defaults. A list makes a variant of each
+            algorithm for each of its items.
+        self_play: An algorithm plays both seats, and is measured by its exploitability.
+        out: The sweep's folder. Default: "runs/benchmark-levels", or "runs/benchmark-self-play".
+        workers: How many processes to spawn. Default: one for each core.
+        cluster: The address of a Dask scheduler, to run on instead.
+        executor: Any `concurrent.futures.Executor`, to run on instead.
+        device: Where PyTorch learns.
+        rules: House rules of the duel.
+        budget: Limits on the work of the scores, the searches and the solver.
+
+    Returns:
+        A cell for each training, with those of earlier sweeps in `out`. One that failed is in
+        `failures`.
     """
-    kind, usual, name = (
-        (LevelSelfPlay, "easy", "self-play") if self_play else (LevelProblem, "hard", "levels")
-    )
-    difficulty = read_difficulty(usual if difficulty is None else difficulty)
+    kind = LevelSelfPlay if self_play else LevelProblem
+    name = "self-play" if self_play else "levels"
+    if difficulty is None:
+        difficulty = "easy" if self_play else "hard"
+    difficulty = read_difficulty(difficulty)
     counts = num_levels if isinstance(num_levels, Sequence) else [num_levels]
-    if not (ranges := [Levels.of(difficulty, start_level, count, rules) for count in counts]):
+    if not counts:
         raise InputError("num_levels needs at least one number")
+    ranges = [Levels.of(difficulty, start_level, count, rules) for count in counts]
     solved = min(max(each.num_levels for each in ranges), SCORED_TRAINING_LEVELS)
-    reference = kind.of(replace(ranges[0], num_levels=solved), "relative", budget)
-    trained = [kind.of(each, observation, budget) for each in ranges]
-    sweep = _Sweep(algorithms, seeds, steps, settings, device, budget.but(workers=workers))
-    entry = _Entry(f"{difficulty} {name}{ranges[0].rules.suffix}", reference, trained, ["ppo"])
+    entry = _Entry(
+        scenario=f"{difficulty} {name}{ranges[0].rules.suffix}",
+        reference=kind.of(replace(ranges[0], num_levels=solved), "relative", budget),
+        problems=[kind.of(each, observation, budget) for each in ranges],
+        usual_algorithms=["ppo"],
+    )
+    sweep = _Sweep(
+        algorithms=algorithms,
+        seeds=seeds,
+        steps=steps,
+        settings=settings,
+        device=device,
+        budget=budget.but(workers=workers),
+    )
     return sweep.run([entry], Path(out or f"runs/benchmark-{name}"), cluster, executor)
 
 
@@ -138,8 +197,10 @@ class _Entry(NamedTuple):
     usual_algorithms: Sequence[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class _Sweep:
+    """The arguments that both kinds of benchmark share."""
+
     algorithms: Sequence[str] | None
     seeds: int | Sequence[int]
     steps: int | None
@@ -155,9 +216,12 @@ class _Sweep:
         on_one_core = self.budget.but(workers=1)
         references = [
             ReferenceJob(
-                scenario=e.scenario, plan=e.reference.plan, release=made_by(), budget=on_one_core
+                scenario=entry.scenario,
+                plan=entry.reference.plan,
+                release=made_by(),
+                budget=on_one_core,
             )
-            for e in entries
+            for entry in entries
         ]
         trials = {trial.file_name: trial for entry in entries for trial in self._trials(entry)}
         jobs = [*references, *trials.values()]
@@ -168,14 +232,11 @@ class _Sweep:
 
     def _trials(self, entry: _Entry) -> Iterator[Trial]:
         named = [self.algorithms] if isinstance(self.algorithms, str) else self.algorithms
-        is_one = not self.settings or isinstance(self.settings, Mapping)
-        variants: Any = [self.settings or {}] if is_one else self.settings
-        for algo, variant, problem in product(
-            named or entry.usual_algorithms, variants, entry.problems
-        ):
+        algorithms = named or entry.usual_algorithms
+        for algo, variant, problem in product(algorithms, self._variants(), entry.problems):
             entrant = Entrant(
                 algo=algo,
-                settings=variant,
+                settings=cast(dict[str, Any], variant),  # Pydantic checks it.
                 observation=problem.observation,
                 levels=getattr(problem, "levels", None),
                 self_play=problem.plan.self_play,
@@ -185,7 +246,7 @@ class _Sweep:
             usual_steps = _PLUG_IN_STEPS
             if not is_plug_in(algo):
                 usual_steps = problem.recipe(algo).steps
-                check_settings(algo, variant, entrant.self_play)
+                check_settings(algo, variant, two_seats=entrant.self_play)
             for seed in _listed(self.seeds):
                 yield Trial(
                     scenario=entry.scenario,
@@ -197,14 +258,29 @@ class _Sweep:
                     budget=self.budget.but(workers=1),
                 )
 
+    def _variants(self) -> Sequence[Mapping[str, Any]]:
+        if not self.settings:
+            return [{}]
+        return [self.settings] if isinstance(self.settings, Mapping) else self.settings
+
     def _checked_steps(self) -> int | None:
         return None if self.steps is None else require_whole("steps", self.steps, 1, MOST_STEPS)
+
+
+def _skirmish_entry(name: str, teams: skirmish.Teams, rules: RulesLike, budget: Budget) -> _Entry:
+    if Rules.of(rules) != Rules():
+        raise InputError(f"house rules are those of the duel, and {quote(name)} is a skirmish")
+    problem = SkirmishProblem(teams, budget)
+    return _Entry(
+        scenario=name, reference=problem, problems=[problem], usual_algorithms=list(problem.recipes)
+    )
 
 
 def _named(scenarios: Scenarios | None) -> Mapping[str, Matchup | skirmish.Teams]:
     if isinstance(scenarios, Mapping):
         return scenarios
-    duels, skirmishes = duel_env.scenarios(), skirmish.scenarios()
+    duels = duel_env.scenarios()
+    skirmishes = skirmish.scenarios()
     names = [scenarios] if isinstance(scenarios, str) else scenarios or duels
     for name in names:
         require_choice("scenario", name, [*duels, *skirmishes])
@@ -221,7 +297,7 @@ def _require_solvable(name: str, matchup: Matchup, budget: Budget) -> None:
 
 def _listed(seeds: int | Sequence[int]) -> list[int]:
     if not isinstance(seeds, Sequence):
-        return list(range(require_whole("seeds", seeds, 1, 10_000)))
+        return list(range(require_whole("seeds", seeds, 1, MOST_SEEDS)))
     if not seeds:
         raise InputError("a sweep needs at least one seed")
     return [require_whole("a seed", seed, 0) for seed in dict.fromkeys(seeds)]
@@ -231,7 +307,8 @@ def _gather(
     solved: Mapping[str, BaseModel], found: Sequence[tuple[Trial, BaseModel]], out: Path
 ) -> Benchmark:
     """A trial fails with its scenario's reference, too."""
-    cells, failures = [], []
+    cells = []
+    failures = []
     for trial, answer in found:
         reference = solved[trial.scenario]
         if isinstance(answer, Cell) and isinstance(reference, Reference):

@@ -81,12 +81,20 @@ class Task:
 
 
 def is_plug_in(algo: str) -> bool:
+    """Whether the name is a user's "module:function", and not one of our algorithms."""
     return ":" in algo
 
 
 def run_built_in(algo: str, task: Task) -> Any:
     """Train one of our recipes, and return its model."""
-    learner = Learner.new(task.problem, algo, task.steps, task.seed, task.settings, task.device)
+    learner = Learner.new(
+        task.problem,
+        algo=algo,
+        steps=task.steps,
+        seed=task.seed,
+        overrides=task.settings,
+        device=task.device,
+    )
     due = 0.0
 
     def watch(model: Any) -> None:

@@ -1,1 +1,1 @@
-"""A run from start to finish."""
+"""A run from start to finish, in three steps: learn, export, report."""

@@ -1,44 +1,71 @@
-"""Training on a matchup of the duel, and exporting what was learned."""
+"""A run on one matchup of the duel: learn, export, report."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias, Unpack, cast, overload
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any, Literal, Unpack, overload
 
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_LINES, MOST_LINES, Budget
-from duel_agents.policies.duel import AgentLike, as_player, find_matchup
+from duel_agents.policies.duel import AgentLike, ModelAgent, as_player, find_matchup
 from duel_agents.solver.size import is_quick
 from duel_agents.solver.slow_players import warn_of_wait
-from duel_env import Chain, Hero, InputError, Matchup, Policy, RecurrentPolicy, Rules, roster
-from duel_env.common.errors import Faults, require_whole
-from duel_env.common.text import quote
+from duel_env import Chain, Hero, InputError, Matchup, Policy, RecurrentPolicy
+from duel_env.common.errors import require_whole
 from duel_env.common.writing import PathLike
-from duel_env.duel.catalogue import HeroLike, find_hero
-from duel_env.duel.chain import as_chain
-from duel_env.duel.matchup import MatchupArguments, names_matchup, require_one_hero
+from duel_env.duel.catalogue import HeroLike
+from duel_env.duel.matchup import MatchupArguments, PlayerPool, require_one_hero
+from duel_env.duel.rules import RulesLike
+from duel_env.jit.tally import DEFAULT_MAX_TURNS
+from duel_training.baselines.budgets import after_training, on_long_fights
 from duel_training.baselines.duel import Baselines
-from duel_training.export.chain import Export, candidate_chains, choose_chain
+from duel_training.export.chain import Export, choose_chain, with_searches
+from duel_training.export.duel_run import ExportOptions, export_duel, with_robust_chain
+from duel_training.learning.chain_policies import learn_chains
 from duel_training.learning.recipes import CHECKPOINTS, DUEL_RECIPES
+from duel_training.learning.rescue import rescue
 from duel_training.loading.runs import agent_of, load_agent
-from duel_training.problems.duel import DuelProblem, ExportOptions, new_plan
+from duel_training.problems.duel import DuelProblem, new_plan
 from duel_training.problems.plans import duel_problem
-from duel_training.runs.description import DuelPlan
+from duel_training.problems.self_play import DuelSelfPlay
+from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import DuelResults, LearningResults
-from duel_training.trainers.run import Training, export_again
-
-Chains: TypeAlias = Iterable[Chain | str] | Mapping[str, Chain | str]
+from duel_training.runs.results import DuelResults, LearningResults, StageLabel
+from duel_training.trainers.duel_arguments import (
+    Chains,
+    check_exploiters,
+    label_chains,
+    stored_matchup,
+    trained_and_held_out,
+)
+from duel_training.trainers.run import Request, Run, TrainingKeywords
 
 _EXPORT_MOVES = 6_000_000  # About how often an export asks a policy that plays the opponent.
 
 
+class _Keywords(TrainingKeywords, MatchupArguments, total=False):
+    algo: str | None
+    observation: str | None
+    self_play: bool
+    exploiters: bool | None
+    held_out: Sequence[HeroLike]
+    compare: Chains
+    max_turns: int | None
+
+
 @overload
-def train(*args: Any, export: Literal[True] = True, **arguments: Any) -> DuelResults: ...
+def train(*, export: Literal[True] = True, **keywords: Unpack[_Keywords]) -> DuelResults: ...
 @overload
-def train(*args: Any, export: Literal[False], **arguments: Any) -> LearningResults: ...
+def train(*, export: Literal[False], **keywords: Unpack[_Keywords]) -> LearningResults: ...
 @overload
-def train(*args: Any, export: bool, **arguments: Any) -> Any: ...
-def train(  # type: ignore[misc]
+def train(*, export: bool, **keywords: Unpack[_Keywords]) -> DuelResults | LearningResults: ...
+def train(
     *,
+    hero: HeroLike | Sequence[HeroLike] | None = None,
+    opponent: HeroLike | Sequence[HeroLike] | None = None,
+    opponent_policy: PlayerPool = None,
+    scenario: str | Matchup | None = None,
+    heroes: Mapping[str, Hero] | None = None,
+    rules: RulesLike = None,
     algo: str | None = None,
     observation: str | None = None,
     steps: int | None = None,
@@ -55,23 +82,51 @@ def train(  # type: ignore[misc]
     export: bool = True,
     device: str = "cpu",
     budget: Budget = DEFAULT_BUDGET,
-    **where: Unpack[MatchupArguments],
-) -> Any:
-    """Train an agent, export a chain and its playbook, compare them, and save the run.
+) -> DuelResults | LearningResults:
+    """Train an agent, export a chain and the agent's playbook, compare them, and save the run.
 
-    `algo` is "ppo" (the default), "dqn", "a2c" or "chain-ppo", and `settings` override its
-    recipe. `observation` is "basic", or "full" with `self_play`, in which the agent
-    learns both seats: against exact best responses where those are quick, unless `exploiters` is
-    False, and otherwise against itself; True insists on them. `held_out` heroes, or chains for the
-    first opponent, are kept out of training and scored at the end. `compare` adds chains to the
-    table. With `resume`, the run in `out` goes on to its target, and needs no other argument.
-    `callback` and `device` are as for SB3. Without `steps`, PPO stops when more no longer help.
-    It returns `DuelResults`; or, if `export` is False, `LearningResults` as soon as the learning
-    ends.
+    Args:
+        hero: A name or a `Hero`. Default: the scenario's.
+        opponent: One, or a pool of several. Default: the scenario's.
+        opponent_policy: Who plays the opponent, or a pool of players. Default: its own chain.
+        scenario: A name, or a whole `Matchup`. Default: "first-duel".
+        heroes: Your own, by name. They are looked up before the roster.
+        rules: House rules.
+        algo: "ppo" (the default), "dqn", "a2c" or "chain-ppo".
+        observation: What the agent sees. Default: "basic", or "full" in self-play.
+        steps: Environment steps. Default: the algorithm's, and PPO stops when more no longer help.
+        seed: It repeats the run on the same hardware and package versions. Default: 0.
+        settings: Hyperparameters that replace the defaults, such as `{"gamma": 0.98}`.
+        self_play: Learn both seats, in order to be hard to exploit.
+        exploiters: Whether self-play also meets exact best responses. By default it does where
+            those are quick to solve, and True is an error elsewhere.
+        held_out: Heroes, or chains for the first opponent, to score against but never train on.
+        compare: Chains to add to the table, as a list or by label.
+        max_turns: A fight that reaches this is a draw. Default: no limit on the final scores.
+        out: A new or empty folder for the run. Default: a new one under `runs/`.
+        resume: Go on with the run in `out`, which needs no other argument.
+        callback: As for SB3's `learn`. If it returns False, the learning ends there.
+        export: With False, stop as soon as the learning ends.
+        device: Where PyTorch learns, such as "cuda".
+        budget: Limits on the work of the scores, the searches and the solver.
+
+    Returns:
+        `DuelResults`, or `LearningResults` if `export` is False.
+
+    Raises:
+        InputError: If an argument is invalid, or would change a run that is resumed.
     """
     if resume and not export and compare:
         raise InputError("chains are compared in the export: leave out `export=False`")
-    training = Training(
+    where = MatchupArguments(
+        hero=hero,
+        opponent=opponent,
+        opponent_policy=opponent_policy,
+        scenario=scenario,
+        heroes=heroes,
+        rules=rules,
+    )
+    request = Request(
         algo=algo,
         steps=steps,
         seed=seed,
@@ -82,23 +137,26 @@ def train(  # type: ignore[misc]
         export=export,
         device=device,
     )
-    chains, budget = label_chains(compare), budget.but(max_turns=max_turns)
-    folder = training.stored_folder()
-    stored = None if folder is None else folder.description.plan
-    matchup, unseen = _trained_and_held_out(where, held_out, stored)
-    moves = (steps or DUEL_RECIPES["ppo"].steps) + (_EXPORT_MOVES if export else 0)
-    warn_of_wait(matchup.pairings, moves)
+    chains = label_chains(compare)
+    budget = budget.but(max_turns=max_turns)
+    folder = request.folder_to_resume()
+    stored_plan = None if folder is None else folder.description.plan
+    matchup, unseen = trained_and_held_out(where, held_out, stored_plan)
+    opponents_moves = (steps or DUEL_RECIPES["ppo"].steps) + (_EXPORT_MOVES if export else 0)
+    warn_of_wait(matchup.pairings, opponents_moves)
     if folder is None:
         observation = observation or ("full" if self_play else "basic")
-        choices: dict[str, Any] = {"held_out": unseen, "compare": chains}
-        if self_play:
-            solvable = observation != "hidden" and is_quick(matchup, budget, CHECKPOINTS)
-            choices |= {
-                "self_play": True,
-                "solvable": solvable,
-                "exploiters": exploiters is not False,
-            }
-        plan = new_plan(matchup, observation, budget, **choices)
+        solvable = self_play and observation != "hidden" and is_quick(matchup, budget, CHECKPOINTS)
+        plan = new_plan(
+            matchup,
+            observation,
+            budget,
+            held_out=unseen,
+            compare=chains,
+            self_play=bool(self_play),
+            exploiters=exploiters is not False,
+            solvable=bool(solvable),
+        )
     else:
         plan = folder.description.plan
         folder.require_unchanged(
@@ -109,10 +167,10 @@ def train(  # type: ignore[misc]
             max_turns=(budget.max_turns, plan.max_turns),
         )
         folder.require_matchup(matchup)
-    _check_exploiters(exploiters, plan)
+    check_exploiters(exploiters, plan)
     problem = duel_problem(plan, matchup, budget)
-    problem.export_options = ExportOptions(chains)
-    return training.run(problem, folder)
+    run = Run(request, problem, folder)
+    return _take_all_steps(run, problem, chains) if export else _only_learn(run, problem)
 
 
 def export_run(
@@ -122,24 +180,59 @@ def export_run(
     lines: int = DEFAULT_LINES,
     compare: Chains = (),
     seed: int | None = None,
+    hero: HeroLike | Sequence[HeroLike] | None = None,
+    opponent: HeroLike | Sequence[HeroLike] | None = None,
+    opponent_policy: PlayerPool = None,
+    scenario: str | Matchup | None = None,
+    heroes: Mapping[str, Hero] | None = None,
+    rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
-    **where: Unpack[MatchupArguments],
 ) -> DuelResults:
     """Export a run's agent again, and rewrite its chain, playbook, results and report.
 
-    With `refine` the search for the chain goes on for longer. The playbook has at most `lines`
-    lines. The matchup need only be given if a Policy other than a playbook played the opponent.
+    A run stores its matchup, unless a Policy other than a playbook played the opponent. Only then
+    must the matchup be given again, and it must be the same.
+
+    Args:
+        run: The run's folder.
+        refine: Search for the chain for longer.
+        lines: The most that the playbook may have.
+        compare: Chains to add to the table, as a list or by label.
+        seed: Of the chain policies, the searches and the fights. Default: the run's.
+        hero: As given to `train`.
+        opponent: As given to `train`.
+        opponent_policy: As given to `train`.
+        scenario: As given to `train`.
+        heroes: As given to `train`.
+        rules: As given to `train`.
+        budget: Limits on the work of the scores, the searches and the solver.
+
+    Returns:
+        The run's new results.
     """
+    where = MatchupArguments(
+        hero=hero,
+        opponent=opponent,
+        opponent_policy=opponent_policy,
+        scenario=scenario,
+        heroes=heroes,
+        rules=rules,
+    )
     lines = require_whole("lines", lines, 1, MOST_LINES)
     folder = RunFolder.open(run)
-    plan, agent, chains = folder.description.plan, agent_of(folder), label_chains(compare)
-    matchup = _as_stored(where, plan)
+    plan = folder.description.plan
+    model = agent_of(folder).model
+    options = ExportOptions(chains=label_chains(compare), refine=refine, lines=lines)
+    matchup = stored_matchup(where, plan)
     require_one_hero(matchup, "a run")
     folder.require_matchup(matchup)
     folder.require_unchanged(max_turns=(budget.max_turns, plan.max_turns))
     problem = duel_problem(plan, matchup, budget)
-    problem.export_options = ExportOptions(chains, refine, lines)
-    return cast(DuelResults, export_again(problem, folder, agent.model, seed))
+    baselines = _baselines(problem, folder, seed)
+    with folder.writing(), baselines.working_ahead():
+        learned_chains = _learn_chains(problem, baselines, model)
+        results = _export(problem, baselines, folder, model, learned_chains, options)
+        return publish(folder, results)
 
 
 def export_chain(
@@ -150,97 +243,116 @@ def export_chain(
     seed: int = 0,
     max_turns: int | None = None,
     workers: int | None = None,
+    hero: HeroLike | Sequence[HeroLike] | None = None,
+    opponent: HeroLike | Sequence[HeroLike] | None = None,
+    opponent_policy: PlayerPool = None,
+    scenario: str | Matchup | None = None,
+    heroes: Mapping[str, Hero] | None = None,
+    rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
-    **where: Unpack[MatchupArguments],
 ) -> Export:
-    """Find a chain for a run's folder, an SB3 model or any other agent. Nothing is written.
+    """Find a chain for any agent. Nothing is written.
 
     It is the best of a search over whole-percentage chains, which needs no agent, and of a chain
-    policy that trains for `steps` from the agent's move frequencies. `duel_agents.distill` shows
-    what the agent learned. `refine` searches for longer. A run brings its own matchup.
+    policy that trains from the agent's move frequencies. To see what the agent itself learned, use
+    `duel_agents.distill`.
+
+    Args:
+        agent: A run's folder, an SB3 model, a Policy or a function.
+        refine: Search for longer.
+        steps: For which each chain policy trains. Default: the budget's `export_steps`.
+        seed: Of the chain policies, the searches and the fights.
+        max_turns: A fight that reaches this is a draw.
+        workers: The most threads to use. Default: one for each core.
+        hero: A name or a `Hero`. Default: the scenario's.
+        opponent: One, or a pool of several. Default: the scenario's.
+        opponent_policy: Who plays the opponent, or a pool of players. Default: its own chain.
+        scenario: A name, or a whole `Matchup`. Default: a run's own, or else "first-duel".
+        heroes: Your own, by name. They are looked up before the roster.
+        rules: House rules.
+        budget: Limits on the work of the scores, the searches and the solver.
+
+    Returns:
+        The chain with its score, and what each way to a chain reached.
     """
+    where = MatchupArguments(
+        hero=hero,
+        opponent=opponent,
+        opponent_policy=opponent_policy,
+        scenario=scenario,
+        heroes=heroes,
+        rules=rules,
+    )
     if isinstance(agent, str | os.PathLike):
         agent = load_agent(agent)
-    if not isinstance(policy := as_player(agent), Policy | RecurrentPolicy):
+    policy = as_player(agent)
+    if not isinstance(policy, Policy | RecurrentPolicy):
         raise InputError("export_chain takes a run's folder, an SB3 model, a Policy or a function")
     budget = budget.but(export_steps=steps, max_turns=max_turns, workers=workers)
     matchup = find_matchup(where, agent)
-    problem = DuelProblem.of(matchup, "basic", budget)
     baselines = Baselines(matchup, seed, budget)
-    return choose_chain(baselines, candidate_chains(problem, baselines, policy, refine))
+    learned_chains = learn_chains(DuelProblem.of(matchup, "basic", budget), baselines, policy)
+    return choose_chain(baselines, with_searches(baselines, learned_chains, refine=refine))
 
 
-def label_chains(chains: Chains) -> dict[str, Chain]:
-    if not isinstance(chains, Mapping):
-        listed = [chains] if isinstance(chains, str | Chain) else chains
-        chains = {f"your chain {number}": chain for number, chain in enumerate(listed, 1)}
-    faults, labelled = Faults(), {}
-    for label, chain in chains.items():
-        with faults.at(quote(label)):
-            labelled[label] = as_chain(chain)
-    faults.raise_any()
-    return labelled
+def _take_all_steps(run: Run, problem: DuelProblem, chains: Mapping[str, Chain]) -> DuelResults:
+    """Learn, export and report. A finished run is exported again only to compare new chains."""
+    options = ExportOptions(chains=chains)
+    stored = run.stored_results(DuelResults)
+    if stored is not None:
+        earlier_options = ExportOptions.behind(stored)
+        options = earlier_options.with_chains(chains)
+        if options == earlier_options:
+            return stored
+    baselines = _baselines(problem, run.folder)
+    with run.folder.writing(resumable=True), baselines.working_ahead():
+        model = _learn_agent(run, problem, baselines)
+        learned_chains = _learn_chains(problem, baselines, model)
+        results = _export(problem, baselines, run.folder, model, learned_chains, options)
+        return publish(run.folder, results)
 
 
-def _check_exploiters(exploiters: bool | None, plan: DuelPlan) -> None:
-    """Refuse a choice of exploiters that the run would not follow."""
-    if exploiters is not None and not plan.self_play:
-        raise InputError(f"`exploiters={exploiters}` is only for `self_play=True`")
-    if exploiters and not plan.solvable:
-        why = (
-            "the hidden observation has none"
-            if plan.observation == "hidden"
-            else "this matchup is too large to solve them quickly"
-        )
-        raise InputError(
-            f"exploiters are exact best responses, and {why}: leave out `exploiters=True`"
-        )
+def _only_learn(run: Run, problem: DuelProblem) -> LearningResults:
+    with run.folder.writing(resumable=True):
+        _learn_agent(run, problem, _baselines(problem, run.folder))
+    return run.learning_results()
 
 
-def _trained_and_held_out(
-    where: MatchupArguments, held_out: Sequence[HeroLike], stored: DuelPlan | None
-) -> tuple[Matchup, dict[str, Hero]]:
-    """The matchup to train on, and the opponents that the user named to keep out of it."""
-    matchup = find_matchup(where) if stored is None else _as_stored(where, stored)
-    named = [held_out] if isinstance(held_out, str) else held_out
-    unseen = _find_held_out(named, matchup, where.get("heroes"))
-    matchup = _without(matchup, unseen or (stored.held_out if stored else {}))
-    require_one_hero(matchup, "a run")
-    return matchup, unseen
+def _baselines(problem: DuelProblem, folder: RunFolder, seed: int | None = None) -> Baselines:
+    """Those that all the steps of a run share. The default seed is the run's."""
+    description = folder.description
+    budget = after_training(problem.budget, description.steps)
+    if problem.max_turns > DEFAULT_MAX_TURNS:
+        budget = on_long_fights(budget, description.steps)
+    return Baselines(problem.matchup, description.seed if seed is None else seed, budget)
 
 
-def _as_stored(where: MatchupArguments, plan: DuelPlan) -> Matchup:
-    """A run's matchup, but for what is given again. The heroes may be given without the rules."""
-    if not names_matchup(where):
-        return plan.matchup.under(where.get("rules"))
-    scenario = where.get("scenario")
-    if isinstance(scenario, Matchup) and scenario.rules != Rules():
-        return find_matchup(where)
-    return find_matchup(where | {"rules": plan.rules.changed_by(where.get("rules"))})
+def _learn_agent(run: Run, problem: DuelProblem, baselines: Baselines) -> Any:
+    teach = partial(rescue, baselines, max_turns=problem.max_turns)
+    return run.learn(ceiling=baselines.ceiling, rescue=teach)
 
 
-def _find_held_out(
-    given: Sequence[HeroLike], matchup: Matchup, heroes: Mapping[str, Hero] | None
-) -> dict[str, Hero]:
-    found = {}
-    for each in given:
-        if isinstance(each, str) and "(" in each and each not in {**roster(), **(heroes or {})}:
-            opponent = matchup.pairings[0].opponent.with_chain(each)
-            found[f"{opponent.name} playing {opponent.behaviour}"] = opponent
-        else:
-            opponent = find_hero(each, heroes)
-            found[opponent.name] = opponent
-    return found
+def _learn_chains(
+    problem: DuelProblem, baselines: Baselines, model: Any
+) -> dict[StageLabel, Chain]:
+    """A chain policy meets the opponents' own players, even if the agent learned by self-play."""
+    for_chains = DuelProblem.of(problem.matchup, "basic", problem.budget)
+    return learn_chains(for_chains, baselines, ModelAgent(model))
 
 
-def _without(matchup: Matchup, held_out: Mapping[str, Hero]) -> Matchup:
-    """A hero held out by name leaves the pool whatever it plays."""
-    kept = tuple(
-        pairing
-        for pairing in matchup.pairings
-        if pairing.opponent.name not in held_out and pairing.opponent not in held_out.values()
+def _export(
+    problem: DuelProblem,
+    baselines: Baselines,
+    folder: RunFolder,
+    model: Any,
+    learned_chains: Mapping[StageLabel, Chain],
+    options: ExportOptions,
+) -> DuelResults:
+    results = export_duel(
+        folder, model, learned_chains=learned_chains, baselines=baselines, options=options
     )
-    if not kept:
-        names = ", ".join(map(quote, held_out))
-        raise InputError(f"holding out {names} leaves no opponent to train against")
-    return Matchup(kept)
+    if not isinstance(problem, DuelSelfPlay):
+        return results
+    return with_robust_chain(
+        results, problem.equilibria, is_solvable=problem.is_solvable, seed=baselines.seed
+    )

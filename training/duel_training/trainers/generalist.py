@@ -15,21 +15,32 @@ from duel_env.common.arrays import Records
 from duel_env.duel.envs.sources import spans_of
 from duel_env.duel.generated import EASY, HARD, VARIED
 from duel_env.duel.levels import Levels
+from duel_training.inputs import Trunk
 from duel_training.learning.learner import Learner
 from duel_training.learning.recipes import NO_SHAPING
 from duel_training.problems.levels import LevelProblem
 
 STEPS = 300_000_000
-SETTINGS: dict[str, Any] = {"trunk": [256, 256, 128], "bfloat16": True}
-SETTINGS |= {"n_envs": 4096, "batch_size": 4096, "learning_rate": 1.5e-3, "gamma": 0.997}
-SETTINGS |= {"ent_coef": 0.04, "final_ent_coef": 0.0, "gae_lambda": 0.8, **NO_SHAPING}
+SETTINGS: dict[str, Any] = {
+    "trunk": [256, 256, 128],
+    "bfloat16": True,
+    "n_envs": 4096,
+    "batch_size": 4096,
+    "learning_rate": 1.5e-3,
+    "gamma": 0.997,
+    "ent_coef": 0.04,
+    "final_ent_coef": 0.0,
+    "gae_lambda": 0.8,
+    **NO_SHAPING,
+}
 
-_SHARES = (HARD, 0.65), (EASY, 0.15), (VARIED, 0.2)
+_SHARES = (HARD, 0.65), (EASY, 0.15), (VARIED, 0.2)  # Of the fights, by the generator's tier.
 
 
 class _AllKinds(LevelProblem):
-    def make_env(self, n_envs: int) -> ArenaVectorEnv:
-        mix_tiers((env := super().make_env(n_envs)).arena, _SHARES)
+    def make_env(self, n_envs: int, **changes: Any) -> ArenaVectorEnv:
+        env = super().make_env(n_envs, **changes)
+        mix_tiers(env.arena, _SHARES)
         return env
 
 
@@ -45,13 +56,15 @@ def mix_tiers(arena: Any, shares: Sequence[tuple[Records, float]]) -> None:
 def train_generalist(steps: int = STEPS, settings: dict[str, Any] = SETTINGS) -> Any:
     """Train the generalist's model. With no run folder, it is never scored on a test level."""
     problem = _AllKinds.of(Levels(), "relative", DEFAULT_BUDGET)
-    learner = Learner.new(problem, "ppo", steps, 0, settings)
+    learner = Learner.new(problem, algo="ppo", steps=steps, seed=0, overrides=settings)
     learner.learn()
     return learner.agent
 
 
 def actor_of(model: Any) -> Network:
-    return model.policy.pi_features_extractor.as_network(model.policy.action_net)  # type: ignore[no-any-return]
+    """The layers that choose a move, as a network that runs without PyTorch."""
+    trunk: Trunk = model.policy.pi_features_extractor
+    return trunk.as_network(model.policy.action_net)
 
 
 if __name__ == "__main__":

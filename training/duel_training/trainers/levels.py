@@ -1,7 +1,7 @@
-"""Training on levels."""
+"""A run on levels: learn, score on the test set, report."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, overload
+from typing import Any, Literal, Unpack, overload
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_env import InputError
@@ -10,22 +10,43 @@ from duel_env.common.writing import PathLike
 from duel_env.duel.difficulty import DifficultyLike, read_difficulty
 from duel_env.duel.levels import Levels
 from duel_env.duel.rules import Rules, RulesLike
+from duel_training.export.level_run import export_levels, export_self_play
 from duel_training.problems.levels import LevelProblem
 from duel_training.problems.plans import level_problem
 from duel_training.problems.self_play import LevelSelfPlay
+from duel_training.reports.run_report import publish
 from duel_training.runs.results import LearningResults, LevelResults, SelfPlayResults
-from duel_training.trainers.run import Training
+from duel_training.trainers.run import Request, Run, TrainingKeywords
+
+
+class _Keywords(TrainingKeywords, total=False):
+    start_level: int | None
+    num_levels: int | None
+    algo: str | None
+    observation: str | None
+    self_play: bool
+    rules: RulesLike
 
 
 @overload
 def train_levels(
-    *args: Any, export: Literal[True] = True, **more: Any
+    difficulty: DifficultyLike | None = None,
+    *,
+    export: Literal[True] = True,
+    **keywords: Unpack[_Keywords],
 ) -> LevelResults | SelfPlayResults: ...
 @overload
-def train_levels(*args: Any, export: Literal[False], **more: Any) -> LearningResults: ...
+def train_levels(
+    difficulty: DifficultyLike | None = None,
+    *,
+    export: Literal[False],
+    **keywords: Unpack[_Keywords],
+) -> LearningResults: ...
 @overload
-def train_levels(*args: Any, export: bool, **more: Any) -> Any: ...
-def train_levels(  # type: ignore[misc]
+def train_levels(
+    difficulty: DifficultyLike | None = None, *, export: bool, **keywords: Unpack[_Keywords]
+) -> LevelResults | SelfPlayResults | LearningResults: ...
+def train_levels(
     difficulty: DifficultyLike | None = None,
     *,
     start_level: int | None = None,
@@ -43,16 +64,35 @@ def train_levels(  # type: ignore[misc]
     device: str = "cpu",
     rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
-) -> Any:
+) -> LevelResults | SelfPlayResults | LearningResults:
     """Train one agent on `DuelLevels-v0`, score it on the test levels, and save the run.
 
-    The defaults are unlimited "hard" levels, "ppo" and the "relative" observation. The other
-    arguments are those of `train`. It returns `LevelResults`, whose curve is on the validation
-    levels; or, if `export` is False, `LearningResults` as soon as the learning ends. With
-    `self_play` the agent learns both seats, by default of "easy" levels, and `SelfPlayResults`
-    have its exploitability.
+    Args:
+        difficulty: A name, or ranges of your own. Default: "hard", or "easy" in self-play.
+        start_level: The first level to train on. Default: 0.
+        num_levels: How many to train on. Default: 0, which is no limit.
+        algo: "ppo" (the default), "a2c" or "dqn".
+        observation: What the agent sees. Default: "relative".
+        steps: Environment steps. Default: the algorithm's.
+        seed: It repeats the run on the same hardware and package versions. Default: 0.
+        settings: Hyperparameters that replace the defaults, such as `{"gamma": 0.98}`.
+        self_play: Learn both seats, and be measured by exploitability.
+        out: A new or empty folder for the run. Default: a new one under `runs/`.
+        resume: Go on with the run in `out`, which needs no other argument.
+        callback: As for SB3's `learn`. If it returns False, the learning ends there.
+        export: With False, stop as soon as the learning ends.
+        device: Where PyTorch learns, such as "cuda".
+        rules: House rules.
+        budget: Limits on the work of the scores and the solver.
+
+    Returns:
+        `LevelResults`, whose curve is on the validation levels; `SelfPlayResults` after self-play;
+        or `LearningResults` if `export` is False.
+
+    Raises:
+        InputError: If an argument is invalid, or would change a run that is resumed.
     """
-    training = Training(
+    request = Request(
         algo=algo,
         steps=steps,
         seed=seed,
@@ -64,22 +104,45 @@ def train_levels(  # type: ignore[misc]
         device=device,
     )
     difficulty = None if difficulty is None else read_difficulty(difficulty)
-    asked: dict[str, Any] = {
-        "difficulty": difficulty,
-        "start_level": start_level,
-        "num_levels": num_levels,
-    }
-    if (folder := training.stored_folder()) is None:
-        given: Any = {name: value for name, value in asked.items() if value is not None}
-        kind, usual = (LevelSelfPlay, "easy") if self_play else (LevelProblem, "hard")
-        levels = Levels(**{"difficulty": usual, "rules": Rules.of(rules)} | given)
-        return training.run(kind.of(levels, observation or "relative", budget), None)
-    if (plan := folder.description.levels) is None:
-        raise InputError(f"{printable(str(folder.path))} is not a run on levels")
-    folder.require_unchanged(
-        observation=(observation, plan.observation),
-        self_play=(self_play or None, plan.self_play),
-        rules=(plan.levels.rules.changed_by(rules), plan.levels.rules),
-        **{name: (value, getattr(plan.levels, name)) for name, value in asked.items()},
-    )
-    return training.run(level_problem(plan, budget), folder)
+    folder = request.folder_to_resume()
+    if folder is None:
+        levels = Levels(
+            difficulty=difficulty or ("easy" if self_play else "hard"),
+            start_level=0 if start_level is None else start_level,
+            num_levels=0 if num_levels is None else num_levels,
+            rules=Rules.of(rules),
+        )
+        kind = LevelSelfPlay if self_play else LevelProblem
+        problem = kind.of(levels, observation or "relative", budget)
+    else:
+        plan = folder.description.levels
+        if plan is None:
+            raise InputError(f"{printable(str(folder.path))} is not a run on levels")
+        folder.require_unchanged(
+            observation=(observation, plan.observation),
+            self_play=(self_play or None, plan.self_play),
+            rules=(plan.levels.rules.changed_by(rules), plan.levels.rules),
+            difficulty=(difficulty, plan.levels.difficulty),
+            start_level=(start_level, plan.levels.start_level),
+            num_levels=(num_levels, plan.levels.num_levels),
+        )
+        problem = level_problem(plan, budget)
+    run = Run(request, problem, folder)
+    if not export:
+        with run.folder.writing(resumable=True):
+            run.learn()
+        return run.learning_results()
+    return _take_all_steps(run, problem)
+
+
+def _take_all_steps(run: Run, problem: LevelProblem) -> LevelResults | SelfPlayResults:
+    self_play = problem.plan.self_play
+    stored = run.stored_results(SelfPlayResults) if self_play else run.stored_results(LevelResults)
+    if stored is not None:
+        return stored
+    export = export_self_play if self_play else export_levels
+    with run.folder.writing(resumable=True):
+        model = run.learn()
+        results = export(run.folder, model, problem.held_out, title=problem.title)
+        publish(run.folder, results)
+    return results

@@ -18,8 +18,8 @@ from duel_agents.policies.global_state import isolated, seed_globals
 from duel_agents.policies.network import Network
 from duel_agents.solver.lookahead import Lookahead
 from duel_agents.solver.minimax import DISCOUNT, WEIGHTS, both_views, rate
-from duel_env import Hero, Matchup, show_progress
-from duel_env.common.arrays import Floats, Observations
+from duel_env import Hero, Matchup, Move, show_progress
+from duel_env.common.arrays import Floats, Ints, Observations
 from duel_env.common.progress import progress
 from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.envs.arena import Arena
@@ -33,12 +33,24 @@ from duel_training.trainers.generalist import mix_tiers
 UPDATES = 600
 
 _LAYERS = (256, 128, 64)
-_SHARES = (EASY, 0.55), (HARD, 0.2), (VARIED, 0.25)
-_FIGHTS, _LARGE_FIGHTS, _LARGE_PAIRINGS = 896, 128, 5_000
-_TURNS, _MAX_TURNS = 16, 200  # Of each fight, for one update and in all.
-_FACES = 5
-_EXPLORATION, _TRACE = 0.3, 0.8
-_REPLAYED, _BATCHES, _BATCH_SIZE, _LEARNING_RATE = 8, 128, 512, 1.5e-3
+_SHARES = (EASY, 0.55), (HARD, 0.2), (VARIED, 0.25)  # Of the levels, by the generator's tier.
+
+# The self-play behind each update.
+_FIGHTS = 896  # At once, on levels.
+_LARGE_FIGHTS = 128  # At once, between enlarged heroes.
+_LARGE_PAIRINGS = 5_000  # From which those are drawn.
+_MOST_ENLARGED = 24  # Times the stats of a level's hero.
+_TURNS = 16  # Of each fight, for one update.
+_MAX_TURNS = 200  # Of each fight, in all.
+_FACES = 5  # The most of each die that the lookahead tries.
+_EXPLORATION = 0.3  # The uniform policy's share of the moves.
+_TRACE = 0.8  # The lambda of TD(lambda).
+
+# The fitting.
+_REPLAYED = 8  # The latest updates, whose states are learned from.
+_BATCHES = 128  # For each update.
+_BATCH_SIZE = 512
+_LEARNING_RATE = 1.5e-3
 
 
 def train_minimax(updates: int = UPDATES, seed: int = 0) -> Network:
@@ -50,14 +62,19 @@ def train_minimax(updates: int = UPDATES, seed: int = 0) -> Network:
         arena.start(2 * seed + number)
     with isolated(), progress("Training minimax", updates) as advance:
         seed_globals(seed)
-        trunk = Trunk(arenas[0].observation_space(), inputs, 0, _LAYERS)  # type: ignore[arg-type]
-        model = nn.Sequential(trunk, head := nn.Linear(_LAYERS[-1], 1))
+        space = arenas[0].observation_space()
+        trunk = Trunk(space, inputs, ramps=0, layers=_LAYERS)  # type: ignore[arg-type]
+        head = nn.Linear(_LAYERS[-1], 1)
+        model = nn.Sequential(trunk, head)
         optimiser = torch.optim.Adam(model.parameters(), _LEARNING_RATE, fused=True)
-        schedule = torch.optim.lr_scheduler.LinearLR(optimiser, 1, 0, updates)
+        schedule = torch.optim.lr_scheduler.LinearLR(
+            optimiser, start_factor=1, end_factor=0, total_iters=updates
+        )
         replay: deque[tuple[Observations, Floats]] = deque(maxlen=_REPLAYED)
         for _ in range(updates):
             replay.append(_play(trunk.as_network(head), arenas, generator))
-            _fit(model, optimiser, *map(np.concatenate, zip(*replay, strict=True)))
+            views, targets = map(np.concatenate, zip(*replay, strict=True))
+            _fit(model, optimiser, views, targets)
             schedule.step()
             advance(1)
     return trunk.as_network(head)
@@ -70,7 +87,8 @@ def _arenas(generator: np.random.Generator) -> list[Arena]:
         return replace(hero, **{stat: int(size) for stat, size in sizes.items()})  # type: ignore[arg-type]
 
     large = []
-    for number, factor in enumerate(generator.integers(2, 25, _LARGE_PAIRINGS).tolist()):
+    factors = generator.integers(low=2, high=_MOST_ENLARGED + 1, size=_LARGE_PAIRINGS)
+    for number, factor in enumerate(factors.tolist()):
         small = level_pairing(drawn_sheets(VARIED, number), number)
         large.append(Pairing(enlarged(small.hero, factor), enlarged(small.opponent, factor)))
     levels = Arena(LevelSource(Levels()), _FIGHTS, "relative", _MAX_TURNS, seats=2)
@@ -82,28 +100,40 @@ def _play(
     network: Network, arenas: Sequence[Arena], generator: np.random.Generator
 ) -> tuple[Observations, Floats]:
     """Both views of each state of some turns of self-play, and the value to learn there."""
-    search = Lookahead(partial(rate, network), 1, _FACES, DISCOUNT)
-    views, values, errors, goes_on = [], [], [], []
+    search = Lookahead(partial(rate, network), depth=1, most_faces=_FACES, discount=DISCOUNT)
+    views = []
+    values = []
+    errors = []  # How far the matrix game's value is from the network's.
+    goes_on = []
     for _ in range(_TURNS):
         fighters = np.concatenate([arena.fighters for arena in arenas], dtype=FIGHTER)
         solved, mixes = search.solve(fighters)
         views.append(both_views(fighters))
         values.append(rate(network, fighters))
         errors.append(solved - values[-1])
-        odds = (1 - _EXPLORATION) * mixes.reshape(-1, 4) + _EXPLORATION / 4
-        moves = (odds.cumsum(axis=1)[:, :-1] < generator.random((len(odds), 1))).sum(axis=1)
-        shared = zip(arenas, np.split(moves, [arenas[0].rows]), strict=True)
-        steps = [arena.step(own, restart_at_once=True) for arena, own in shared]
-        goes_on.append(~np.concatenate([step.terminated | step.truncated for step in steps])[::2])
+        moves = _explore(mixes.reshape(-1, len(Move)), generator)
+        by_arena = zip(arenas, np.split(moves, [arenas[0].rows]), strict=True)
+        steps = [arena.step(own, restart_at_once=True) for arena, own in by_arena]
+        has_ended = np.concatenate([step.terminated | step.truncated for step in steps])
+        goes_on.append(~has_ended[::2])  # Each fight has two rows.
     for turn in reversed(range(_TURNS - 1)):
         errors[turn] += _TRACE * DISCOUNT * goes_on[turn] * errors[turn + 1]
     return np.concatenate(views), np.concatenate(values) + np.concatenate(errors)
 
 
+def _explore(mixes: Floats, generator: np.random.Generator) -> Ints:
+    """A move for each row, drawn from its mix of moves or, now and then, uniformly."""
+    odds = (1 - _EXPLORATION) * mixes + _EXPLORATION / len(Move)
+    draws = generator.random((len(odds), 1))
+    return np.asarray((odds.cumsum(axis=1)[:, :-1] < draws).sum(axis=1))
+
+
 def _fit(
     model: nn.Module, optimiser: torch.optim.Optimizer, views: Observations, targets: Floats
 ) -> None:
-    seen, wanted = torch.from_numpy(views), torch.from_numpy(targets).float()
+    """A state's value is half the difference of its two views, which makes it zero-sum."""
+    seen = torch.from_numpy(views)
+    wanted = torch.from_numpy(targets).float()
     for rows in torch.randint(len(seen), (_BATCHES, _BATCH_SIZE)):
         both = model(seen[rows].flatten(0, 1)).view(-1, 2)
         loss = nn.functional.mse_loss((both[:, 0] - both[:, 1]) / 2, wanted[rows])

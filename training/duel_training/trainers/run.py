@@ -1,24 +1,38 @@
-"""One run of any problem: learn what is left, export, and save the results."""
+"""What every kind of run does alike: open its folder, and take the learning step."""
 
-from collections.abc import Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict, TypeVar
 
+from duel_agents.budget import Budget
 from duel_env.common.writing import PathLike
-from duel_training.export.summary import learning_curve
 from duel_training.learning.learner import Learner, list_callbacks
 from duel_training.learning.problem import Problem
 from duel_training.learning.resuming import stored_run
-from duel_training.reports.run_report import publish
-from duel_training.runs.checkpoints import load_weights
+from duel_training.runs.checkpoints import load_weights, save_weights
+from duel_training.runs.curve import learning_curve
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import LearningResults
+from duel_training.runs.results import Finished, Help, LearningResults
+
+R = TypeVar("R", bound=Finished)
+
+
+class TrainingKeywords(TypedDict, total=False):
+    """The keywords that every `train` has, for the overloads by which `export` types its result."""
+
+    steps: int | None
+    seed: int | None
+    settings: Mapping[str, Any] | None
+    out: PathLike | None
+    resume: bool
+    callback: Any
+    device: str
+    budget: Budget
 
 
 @dataclass(frozen=True, kw_only=True)
-class Training:
-    """The arguments that every `train` takes. None is the recipe's choice, or the stored run's."""
+class Request:
+    """What a user asked of a `train`. None is the recipe's choice, or the stored run's."""
 
     algo: str | None = None
     steps: int | None
@@ -30,7 +44,7 @@ class Training:
     export: bool
     device: str
 
-    def stored_folder(self) -> RunFolder | None:
+    def folder_to_resume(self) -> RunFolder | None:
         """The run to go on with, if there is one. It must not have been asked to change."""
         if not self.resume:
             return None
@@ -38,43 +52,81 @@ class Training:
         folder.require_unchanged(algo=(self.algo, folder.description.algo))
         return folder
 
-    def run(self, problem: Problem, folder: RunFolder | None) -> Any:
-        """Train in `folder`, or else in a new one."""
-        callbacks = list_callbacks(self.callback)
+
+class Run:
+    """A run's folder and its model, as far as that has been trained.
+
+    Making one reads all that is stored, and takes no lock, so a damaged run is left untouched.
+
+    Args:
+        request: The user's arguments.
+        problem: What the model learns.
+        folder: The run to resume. With None, a new folder is made.
+    """
+
+    def __init__(self, request: Request, problem: Problem, folder: RunFolder | None) -> None:
+        self._title = problem.title
+        self._callbacks = list_callbacks(request.callback)
         if folder is None:
-            asked = self.algo, self.steps, self.seed or 0, self.settings, self.device
-            learner = Learner.new(problem, *asked, allow_help=self.export)
-            folder = RunFolder.create(self.out, learner.run)
+            self._learner = Learner.new(
+                problem,
+                algo=request.algo,
+                steps=request.steps,
+                seed=request.seed or 0,
+                overrides=request.settings,
+                device=request.device,
+                allow_help=request.export,
+            )
+            folder = RunFolder.create(request.out, self._learner.run)
         else:
-            learner = Learner(stored_run(folder), problem, self.device)
-        # Everything is read before the lock is taken, so that a damaged run is left untouched.
-        checkpoint, stored = folder.last_checkpoint, None
-        learner.restore(folder)
+            self._learner = Learner(stored_run(folder), problem, request.device)
+        self.folder = folder
+        self._restored_from = folder.last_checkpoint
+        self._learner.restore(folder)
         if folder.weights.exists():
-            load_weights(folder.weights, learner.agent)
-            stored = folder.read_results(problem.results_type) if self.export else None
-        if stored is not None and not problem.adds_to(stored):
-            return stored
-        working_ahead = problem.beside_learning(folder) if self.export else nullcontext()
-        with folder.writing(resumable=True), working_ahead:
-            if not folder.weights.exists():
-                if folder.last_checkpoint != checkpoint:  # Another writer got further meanwhile.
-                    learner.restore(folder)
-                learner.learn(folder, callbacks=callbacks)
-            if self.export:
-                learner.agent.policy.cpu()  # So that it ends as a later export would.
-                return publish(folder, problem.finalise(folder, learner.agent, learner.run.seed))
+            load_weights(folder.weights, self._learner.agent)
+
+    def stored_results(self, kind: type[R]) -> R | None:
+        """The results of the run, if it has already taken all three steps."""
+        return self.folder.read_results(kind) if self.folder.weights.exists() else None
+
+    def learn(
+        self,
+        *,
+        ceiling: Callable[[], float] | None = None,
+        rescue: Callable[[Any], Help | None] | None = None,
+    ) -> Any:
+        """Train for the steps that are left, and save the final weights. Hold the folder's lock.
+
+        Args:
+            ceiling: Gives the best score to expect, for a run that may stop early.
+            rescue: Teaches a model that has learned too little, for a run that may take help.
+
+        Returns:
+            The SB3 model. Its network is on the CPU, as it would be in a later export.
+        """
+        learner = self._learner
+        model = learner.agent
+        if self.folder.weights.exists():
+            model.policy.cpu()
+            return model
+        if self.folder.last_checkpoint != self._restored_from:  # Another writer got further.
+            learner.restore(self.folder)
+        learner.learn(self.folder, callbacks=self._callbacks, ceiling=ceiling)
+        model.policy.cpu()
+        help_taken = None
+        if rescue is not None and learner.run.may_take_help and learner.has_reached_its_end:
+            help_taken = rescue(model)
+        save_weights(self.folder.weights, model, help_taken)
+        return model
+
+    def learning_results(self) -> LearningResults:
+        """What a run that is not exported returns."""
         return LearningResults(
-            run=str(folder.path),
-            title=problem.title,
-            algo=learner.run.algo,
-            steps=learner.agent.num_timesteps,
-            curve=learning_curve(folder),
+            run=str(self.folder.path),
+            description=self.folder.description,
+            title=self._title,
+            algo=self._learner.run.algo,
+            steps=self._learner.agent.num_timesteps,
+            curve=learning_curve(self.folder),
         )
-
-
-def export_again(problem: Problem, folder: RunFolder, model: Any, seed: int | None) -> Any:
-    """Rewrite a run's exports, results and report. The default seed is the run's."""
-    with folder.writing():
-        seed = folder.description.seed if seed is None else seed
-        return publish(folder, problem.finalise(folder, model, seed))

@@ -1,25 +1,33 @@
-"""Training on a skirmish, and exporting what was learned."""
+"""A run on a skirmish: learn, export, report."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, cast, overload
+from typing import Any, Literal, Unpack, overload
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_env.common.writing import PathLike
 from duel_env.skirmish.teams import TeamsLike, find_teams
+from duel_training.export.skirmish_run import export_skirmish
 from duel_training.loading.runs import team_of, teams_of
 from duel_training.problems.skirmish import SkirmishProblem
+from duel_training.reports.run_report import publish
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import LearningResults, SkirmishResults
-from duel_training.trainers.run import Training, export_again
+from duel_training.trainers.run import Request, Run, TrainingKeywords
 
 
 @overload
-def train(*args: Any, export: Literal[True] = True, **arguments: Any) -> SkirmishResults: ...
+def train(
+    teams: TeamsLike = None, *, export: Literal[True] = True, **keywords: Unpack[TrainingKeywords]
+) -> SkirmishResults: ...
 @overload
-def train(*args: Any, export: Literal[False], **arguments: Any) -> LearningResults: ...
+def train(
+    teams: TeamsLike = None, *, export: Literal[False], **keywords: Unpack[TrainingKeywords]
+) -> LearningResults: ...
 @overload
-def train(*args: Any, export: bool, **arguments: Any) -> Any: ...
-def train(  # type: ignore[misc]
+def train(
+    teams: TeamsLike = None, *, export: bool, **keywords: Unpack[TrainingKeywords]
+) -> SkirmishResults | LearningResults: ...
+def train(
     teams: TeamsLike = None,
     *,
     steps: int | None = None,
@@ -31,12 +39,28 @@ def train(  # type: ignore[misc]
     export: bool = True,
     device: str = "cpu",
     budget: Budget = DEFAULT_BUDGET,
-) -> Any:
+) -> SkirmishResults | LearningResults:
     """Train the allies with MaskablePPO, export their chains, compare, and save the run.
 
-    `teams` is a scenario's name, a `Teams` or a mapping. The rest is as for the duel's `train`.
+    Args:
+        teams: A scenario's name, a `Teams` or a mapping.
+        steps: Environment steps, of which each is one ally's action. Default: the algorithm's.
+        seed: It repeats the run on the same hardware and package versions. Default: 0.
+        settings: Hyperparameters that replace the defaults, such as `{"gamma": 0.98}`.
+        out: A new or empty folder for the run. Default: a new one under `runs/`.
+        resume: Go on with the run in `out`, which needs no other argument.
+        callback: As for SB3's `learn`. If it returns False, the learning ends there.
+        export: With False, stop as soon as the learning ends.
+        device: Where PyTorch learns, such as "cuda".
+        budget: Limits on the work of the scores and the search.
+
+    Returns:
+        `SkirmishResults`, or `LearningResults` if `export` is False.
+
+    Raises:
+        InputError: If an argument is invalid, or would change a run that is resumed.
     """
-    training = Training(
+    request = Request(
         steps=steps,
         seed=seed,
         settings=settings,
@@ -46,19 +70,39 @@ def train(  # type: ignore[misc]
         export=export,
         device=device,
     )
-    if (folder := training.stored_folder()) is None:
-        return training.run(SkirmishProblem(find_teams(teams), budget), None)
-    problem = SkirmishProblem(teams_of(folder), budget)
-    given = None if teams is None else SkirmishProblem(find_teams(teams), budget).episodes
-    folder.require_unchanged(teams=(given, problem.episodes))
-    return training.run(problem, folder)
+    folder = request.folder_to_resume()
+    problem = SkirmishProblem(find_teams(teams) if folder is None else teams_of(folder), budget)
+    if folder is not None and teams is not None:
+        given = SkirmishProblem(find_teams(teams), budget)
+        folder.require_unchanged(teams=(given.episodes, problem.episodes))
+    run = Run(request, problem, folder)
+    if export and (stored := run.stored_results(SkirmishResults)):
+        return stored
+    with run.folder.writing(resumable=True):
+        model = run.learn()
+        if not export:
+            return run.learning_results()
+        seed = run.folder.description.seed
+        results = export_skirmish(run.folder, model, problem.teams, seed=seed, budget=budget)
+        return publish(run.folder, results)
 
 
 def export_run(
     run: PathLike, *, seed: int | None = None, budget: Budget = DEFAULT_BUDGET
 ) -> SkirmishResults:
-    """Export a run's agent again, and rewrite its chains, its results and its report."""
+    """Export a run's agent again, and rewrite its chains, its results and its report.
+
+    Args:
+        run: The run's folder.
+        seed: Of the search and the fights. Default: the run's.
+        budget: Limits on the work of the scores and the search.
+
+    Returns:
+        The run's new results.
+    """
     folder = RunFolder.open(run)
     agent = team_of(folder)
-    problem = SkirmishProblem(agent.teams, budget)
-    return cast(SkirmishResults, export_again(problem, folder, agent.model, seed))
+    seed = folder.description.seed if seed is None else seed
+    with folder.writing():
+        results = export_skirmish(folder, agent.model, agent.teams, seed=seed, budget=budget)
+        return publish(folder, results)
