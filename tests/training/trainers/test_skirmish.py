@@ -8,7 +8,7 @@ from duel_agents.skirmish import evaluate, fight, improve_chains
 from duel_env import InputError
 from duel_env.skirmish import Teams, load_teams
 from duel_env.skirmish.engine.actions import TOKENS
-from duel_training import load_agent, load_results, make_sb3_env, skirmish
+from duel_training import load_agent, load_results, make_sb3_env, report_of, skirmish
 from duel_training.export.literal_chains import chain_from_choices
 from support import FIXTURES, QUICK
 
@@ -65,3 +65,10 @@ def test_a_format_1_run_still_opens(tmp_path):
     copy = shutil.copytree(FIXTURES / "skirmish-run-format-1", tmp_path / "run")
     low, high = evaluate(COWARD, skirmish.load_agent(copy), fights=2_000).ci95
     assert low - 0.02 < load_results(copy).agent_score < high + 0.02
+
+
+def test_its_report_takes_the_chains_score_from_their_row_wherever_that_is():
+    results = load_results(FIXTURES / "skirmish-run-format-1")
+    chains, last = results.row("exported chains").result, results.rows[-1].result
+    assert chains.interval != last.interval
+    assert f"a search, score {chains.score:.3f} ({chains.interval})" in str(report_of(results))

@@ -9,7 +9,7 @@ from duel_env import Chain
 from duel_training.baselines.duel import FOR_CHOOSING, Baselines
 from duel_training.runs.results import Stage, StageLabel
 
-_ROUNDING = 1e-9  # Exact scores this close are equal.
+_ROUNDING = 1e-9  # Exact scores this close are equal: a sure win can come out as 1 - 2e-15.
 _REFINING = 4  # A longer search has this many times the turns.
 
 _CHAIN_POLICIES = (StageLabel.FROM_FREQUENCIES, StageLabel.FROM_SHEET, StageLabel.FROM_UNIFORM)
