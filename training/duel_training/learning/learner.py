@@ -178,7 +178,7 @@ class Learner(BaseCallback):
         self._start_afresh()
         try:
             self.agent.learn(
-                total_timesteps=self.run.steps - self._steps_done,
+                self.run.steps - self._steps_done,
                 callback=[self, *callbacks] if callbacks else self,
                 log_interval=None,
                 reset_num_timesteps=False,
