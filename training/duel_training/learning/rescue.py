@@ -11,7 +11,7 @@ from duel_agents.solver.grid_solver import GridAgent, respond_on_grid
 from duel_env import InputError
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.envs.arena import Arena
-from duel_training.export.baselines import Baselines
+from duel_training.baselines.duel import Baselines
 from duel_training.learning.imitation import FIGHTS_AT_ONCE, imitate_agent, play_as_chain
 from duel_training.runs.results import Help
 
@@ -20,7 +20,7 @@ _MARGIN = 0.002  # Of score. An agent that is less far below the chain is left a
 _FIRST_LOOK = 10_000  # Fights, which are enough to clear most agents.
 
 
-def rescue(baselines: Baselines, model: Any, max_turns: int) -> Help | None:
+def rescue(baselines: Baselines, model: Any, *, max_turns: int) -> Help | None:
     """Teach a model that is clearly below the chain the solver's play, or failing that the chain.
 
     A step is kept only if it raises the score.
@@ -28,7 +28,7 @@ def rescue(baselines: Baselines, model: Any, max_turns: int) -> Help | None:
     Args:
         baselines: Those of the model's run.
         model: An SB3 model with one of our actor-critic policies. It is changed in place.
-        max_turns: Where the fights that it learns from are cut off.
+        max_turns: Where the fights that it learns from are truncated.
 
     Returns:
         The help that the model now has, if any.
