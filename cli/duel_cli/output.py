@@ -60,22 +60,21 @@ def show_run(
     """The results of a run of any problem, whether it was exported or not."""
     from duel_agents.reports.blocks import texts
     from duel_agents.reports.report import Report
-    from duel_training.reports.run_report import run_report
-    from duel_training.runs.folder import RunFolder
+    from duel_env.common.layout import RunFile
+    from duel_training.reports.run_report import report_of_run
     from duel_training.runs.results import LearningResults
 
-    folder = RunFolder.open(results.run)
     place = f"Run: {results.run}"
-    rules = folder.description.rules
+    rules = results.description.rules
     if not isinstance(results, LearningResults):
-        report = run_report(folder, results)
-        files = [place, f"Report: {folder.report}"]
+        report = report_of_run(results)
+        files = [place, f"Report: {Path(results.run, RunFile.REPORT)}"]
         show(as_json, results.to_json(), report, against, files, details, rules)
         return
     next_step = "To export it: duel export"
-    if folder.description.skirmish:
+    if results.description.skirmish:
         next_step = "To export it: duel skirmish export"
-    elif folder.description.levels:
+    elif results.description.levels:
         next_step = "To score it: duel train --resume --out"
     last = results.curve[-1]
     player = "The agent" if last.split is None else f"On the {last.split} levels, the agent"

@@ -27,9 +27,10 @@ from duel_agents.reports.blocks import (
 from duel_agents.reports.charts import save_picture
 from duel_agents.reports.report import Report
 from duel_agents.reports.sheets import sheet_blocks
+from duel_agents.reports.subjects.exploitability import breakdown
+from duel_agents.reports.subjects.playbook import line_table
 from duel_agents.scores import VISIBLE_SHARE, Score, percent
 from duel_agents.search.chains.best_chain import CounterChain
-from duel_agents.search.playbooks.results import line_table
 from duel_env import Hero
 from duel_env.common.outputs import check_writable, require_distinct, spare_runs
 from duel_env.common.text import quote
@@ -104,10 +105,6 @@ def publish(folder: RunFolder, results: R) -> R:
     return results
 
 
-def run_report(folder: RunFolder, results: Any) -> Report:
-    return report_of_run(results)
-
-
 def report_of_run(results: Any) -> Report:
     """The report of any kind of finished run, from its results alone."""
     if isinstance(results, LevelResults):
@@ -174,7 +171,7 @@ def _stages(results: DuelResults) -> Table:
         [stage.label, stage.chain, f"{stage.result.score:.3f}", stage.result.interval]
         for stage in results.stages
     ]
-    return Table(["export stage", "chain", *score_header()[-2:]], rows, (0, 1))
+    return Table(["export stage", "chain", "score", "95% interval"], rows, words=(0, 1))
 
 
 def _on_a_skirmish(results: SkirmishResults) -> list[Block]:
@@ -228,21 +225,21 @@ def _on_levels(results: LevelResults) -> list[Block]:
         Picture(
             partial(spread_chart, results.test), "The score on each level, against its optimum"
         ),
-        Details(results.test.breakdown()),
+        Details(results.test.report().pick("breakdown")),
     ]
 
 
 def _on_self_play(results: SelfPlayResults) -> list[Block]:
-    *found, meaning = results.test.answer()
+    test = results.test.report()
     even = f"Even odds have {results.even_odds.mean_exploitability:.4f} there."
     curve = Picture(partial(exploitability_curve, results), "Exploitability as training goes on")
     return [
         _scores_picture(results),
-        *found,
+        *test.pick("answer"),
         Text(f"These are test levels, which training never draws. {even}"),
-        meaning,
+        *test.pick("meaning"),
         *([PageOnly([Heading("Learning curve"), curve])] if results.curve else []),
-        Details([PageOnly([Heading("Each level")]), *results.test.breakdown()]),
+        Details([PageOnly([Heading("Each level")]), *breakdown(results.test)]),
     ]
 
 
