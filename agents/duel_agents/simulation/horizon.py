@@ -1,4 +1,4 @@
-"""After how many turns a simulated duel is first cut off."""
+"""The horizon of a simulated duel: the turns after which it is first cut off."""
 
 from collections.abc import Iterable
 
@@ -13,12 +13,22 @@ MOST_ASKED_TURNS = 30_000  # With a policy to ask on each of them: a few seconds
 
 
 def cut_off(pairings: Iterable[Pairing], budget: Budget, most: int = MOST_FITTED_TURNS) -> int:
-    """The user's, or else the longest that `pairings` need, from 500 up to `most`."""
+    """The horizon for some pairings.
+
+    Args:
+        pairings: Who fights.
+        budget: Has the user's limit on turns, if any, which is then the horizon.
+        most: The longest horizon that is fitted to the heroes.
+
+    Returns:
+        The longest that any of the pairings needs, from 500 turns up to `most`.
+    """
     if budget.max_turns is not None:
         return require_whole("max_turns", budget.max_turns, 1, MOST_TURNS)
-    return max(DEFAULT_MAX_TURNS, min(most, max(map(_horizon, pairings))))
+    needed = max(map(_needed_turns, pairings))
+    return max(DEFAULT_MAX_TURNS, min(most, needed))
 
 
-def _horizon(pairing: Pairing) -> int:
+def _needed_turns(pairing: Pairing) -> int:
     turns = fitted_horizon([pairing])
     return turns if pairing.compiled else min(turns, MOST_ASKED_TURNS // slowness_in(pairing))

@@ -33,26 +33,39 @@ _SAMPLED_AT_ONCE = 256
 
 
 def play_policies(
-    pairings: Sequence[Pairing], kind: PolicyKind, seed: int, fights: int, horizon: int
+    pairings: Sequence[Pairing], kind: PolicyKind, *, seed: int, fights: int, horizon: int
 ) -> Ints:
-    """A tally of `fights` fights for each pairing. A policy is asked about all in one batch."""
+    """Play the fights of some pairings, with each policy asked about all of them in one batch.
+
+    Args:
+        pairings: Who fights.
+        kind: The slowest kind of policy among them, which decides the size of a batch.
+        seed: Seeds the fights.
+        fights: How many each pairing plays.
+        horizon: The turns after which a fight is cut off.
+
+    Returns:
+        A tally for each pairing.
+    """
     total = fights * len(pairings)
     arena = Arena(Matchup(tuple(pairings)), min(total, BATCH_SIZES[kind]), max_turns=horizon)
     arena.seed_all(seed)
 
-    def restart(places: Ints, numbers: Ints) -> None:
-        arena.restart_on(places, numbers % len(pairings))
-
     policies = [policy for pairing in pairings for policy in pairing.policies if policy is not None]
     if arena.size == 1 and all(isinstance(policy, FunctionAgent) for policy in policies):
         return np.array([_call_functions(arena, row, fights, seed) for row in range(len(pairings))])
-    restart(arena.everyone, arena.everyone)
+
+    def restart(places: Ints, numbers: Ints) -> None:
+        arena.restart_on(places, numbers % len(pairings))
+
+    restart(places=arena.everyone, numbers=arena.everyone)
     return rollout(arena, total, groups=len(pairings), restart=restart)
 
 
 def sample_policies(
     pairing: Pairing, kind: PolicyKind, seed: int, fights: int, horizon: int
 ) -> Sample:
+    """A sample of a pairing's fights, which tells whether they still lose life at `horizon`."""
     size = min(fights, _SAMPLED_AT_ONCE, BATCH_SIZES[kind])
     arena = Arena(Matchup((pairing,)), size, max_turns=horizon)
     arena.start(seed)
@@ -60,28 +73,35 @@ def sample_policies(
 
 
 def _call_functions(arena: Arena, row: int, fights: int, seed: int) -> Ints:
-    """A rollout for one fight at a time, where a batch's checks would cost ten times the turn."""
-    tally = [0] * TALLY_SIZE
-    policies, generator = arena.source.pairings[row].policies, np.random.default_rng(seed)
-    fight = arena.fighters, arena.fights, arena.dice, arena.chains, arena.sheets
-    seen = np.empty(BASIC_SIZE, np.float32)
+    """The tally of pairing `row`, whose players are plain functions, one fight at a time.
 
-    def move(seat: int, agent: Any) -> int:
+    In `rollout`, the checks of a batch would cost ten times the turn.
+    """
+    tally = [0] * TALLY_SIZE
+    hero, opponent = arena.source.pairings[row].policies
+    generator = np.random.default_rng(seed)
+    state = arena.fighters, arena.fights, arena.dice, arena.chains, arena.sheets
+    unused_observation = np.empty(BASIC_SIZE, np.float32)
+
+    def choice_of(agent: Any, seat: int) -> int:
         if agent is None:
             return BY_CHAIN
-        given = agent.function(arena.observe(seat, agent.observation)[0])
-        if not (isinstance(given, int | np.integer) and 0 <= given < len(Move)):
-            [shares] = checked_probabilities([agent.probabilities_of(given)], (1, len(Move)))
-            given = generator.choice(len(Move), p=shares)
-        return int(given)
+        answer = agent.function(arena.observe(seat, agent.observation)[0])
+        if isinstance(answer, int | np.integer) and 0 <= answer < len(Move):
+            return int(answer)
+        [probabilities] = checked_probabilities([agent.probabilities_of(answer)], (1, len(Move)))
+        return int(generator.choice(len(Move), p=probabilities))
 
     with progress(tr("Simulating"), fights) as advance:
         for _ in range(fights):
             arena.restart_on(arena.everyone, np.array([row]))
             result = ONGOING
             while result == ONGOING:
-                choices = move(0, policies[0]), move(1, policies[1])
-                result, _, _ = step_first_fight(*fight, *choices, arena.max_turns, BASIC, seen)
+                choice = choice_of(hero, seat=0)
+                reply = choice_of(opponent, seat=1)
+                result, _, _ = step_first_fight(
+                    *state, choice, reply, arena.max_turns, BASIC, unused_observation
+                )
                 tally[TURNS] += 1
             tally[result] += 1
             advance(1)

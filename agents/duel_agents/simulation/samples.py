@@ -1,4 +1,7 @@
-"""Fights of either game, watched for whether anyone is still losing life at the horizon."""
+"""Fights of either game, watched for whether anyone is still losing life at the horizon.
+
+That is judged over their last stretch, which runs from a quarter of the horizon to the horizon.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
@@ -10,52 +13,78 @@ from duel_env.base.arena import BaseArena
 from duel_env.common.arrays import Ints
 from duel_env.jit.tally import CUT_OFF
 
-GROWTH = 4  # A sample's last stretch starts at this fraction of its horizon.
-ENDED = -1  # In place of the lives of a fight that was not cut off.
+GROWTH = 4  # Each horizon that is tried is this many times the last, where its stretch starts.
+
+_ENDED = -1  # In place of the lives of a fight that was not cut off.
 
 
 class Sample(NamedTuple):
-    """`before` and `after` are the lives, by `[fight, side]`, around the last stretch.
-
-    They are those of the fights that were cut off. `late_ends` counts those that ended in it.
-    """
+    """Some fights, and how the last stretch went in them."""
 
     tally: Ints
-    before: Ints
-    after: Ints
-    late_ends: int
+    before: Ints  # [fight, side]: the lives as it began, in the fights that were cut off.
+    after: Ints  # The same, at the horizon.
+    late_ends: int  # The fights that ended in it.
 
 
 Sampler: TypeAlias = Callable[[int, int], Sample]  # From a number of fights and a horizon.
 
 
 def sample_twice(play: Callable[[int, Ints], Ints], fights: int, horizon: int) -> Sample:
-    """A sample from a simulator that repeats its fights. `play` also writes the lives left."""
-    before, after = np.full((2, fights, 2), ENDED)
-    early, tally = play(max(1, horizon // GROWTH), before), play(horizon, after)
-    cut = after[:, 0] != ENDED
-    return Sample(tally, before[cut], after[cut], int(early[CUT_OFF] - tally[CUT_OFF]))
+    """Sample a simulator that repeats its fights, by playing to both ends of the last stretch.
+
+    Args:
+        play: Tallies the fights up to a horizon. For those that it cuts off, it writes the lives
+            that are left in the `[fight, side]` array that it is given.
+        fights: How many fights that is.
+        horizon: Where the last stretch ends.
+
+    Returns:
+        The sample.
+    """
+    before = np.full((fights, 2), _ENDED)
+    after = np.full((fights, 2), _ENDED)
+    early = play(max(1, horizon // GROWTH), before)
+    tally = play(horizon, after)
+    return _sample(tally, before, after, late_ends=int(early[CUT_OFF] - tally[CUT_OFF]))
 
 
 def sample_rollout(
     arena: BaseArena, fights: int, horizon: int, on_end: Callable[[Ints, Ints], None] | None = None
 ) -> Sample:
-    """A sample from an arena that has started, and that cuts its fights off at `horizon`."""
-    before, after = np.full((2, fights, 2), ENDED)
-    is_late, mark = np.zeros(fights, np.bool_), horizon // GROWTH
+    """Sample the fights of policies, by watching them as they are played.
 
-    def choose(numbers: Ints) -> Ints:
-        if (early := (arena.ages() <= mark) & (numbers != IDLE)).any():
-            before[numbers[early]] = arena.lives()[early]
+    Args:
+        arena: One that has started.
+        fights: How many to play.
+        horizon: Where the arena cuts its fights off.
+        on_end: As for `rollout`.
+
+    Returns:
+        The sample.
+    """
+    before = np.full((fights, 2), _ENDED)
+    after = np.full((fights, 2), _ENDED)
+    ended_late = np.zeros(fights, np.bool_)
+    stretch_start = horizon // GROWTH
+
+    def note_lives_and_choose(numbers: Ints) -> Ints:
+        is_early = (arena.ages() <= stretch_start) & (numbers != IDLE)
+        if is_early.any():
+            before[numbers[is_early]] = arena.lives()[is_early]
         return arena.choices()
 
-    def note(places: Ints, numbers: Ints) -> None:
-        cut = arena.results()[places] == CUT_OFF
-        after[numbers[cut]] = arena.lives()[places[cut]]
-        is_late[numbers] = ~cut & (arena.ages()[places] > mark)
+    def note_ends(places: Ints, numbers: Ints) -> None:
+        is_cut_off = arena.results()[places] == CUT_OFF
+        after[numbers[is_cut_off]] = arena.lives()[places[is_cut_off]]
+        ended_late[numbers] = ~is_cut_off & (arena.ages()[places] > stretch_start)
         if on_end is not None:
             on_end(places, numbers)
 
-    [tally] = rollout(arena, fights, choose=choose, on_end=note)
-    cut = after[:, 0] != ENDED
-    return Sample(tally, before[cut], after[cut], int(is_late.sum()))
+    [tally] = rollout(arena, fights, choose=note_lives_and_choose, on_end=note_ends)
+    return _sample(tally, before, after, late_ends=int(ended_late.sum()))
+
+
+def _sample(tally: Ints, before: Ints, after: Ints, late_ends: int) -> Sample:
+    is_cut_off = after[:, 0] != _ENDED
+    return Sample(tally, before[is_cut_off], after[is_cut_off], late_ends)

@@ -1,7 +1,8 @@
-"""Watching where a player really goes, and what it plays there."""
+"""Sampling the states that a player really visits, with what it plays in each."""
 
+import math
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,10 +18,11 @@ from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.envs.arena import Arena
 from duel_env.jit.tally import TURNS
 
-_Part: TypeAlias = tuple[Records, Ints, Floats]
-
-_FIRST_FIGHTS, _MOST_AT_ONCE = 16, 8_192
-_NONDETERMINISTIC_SLOWDOWN, _ASKS = 10, 22
+_FIRST_FIGHTS = 16  # They tell how many more fights the turns take.
+_FIRST_LONG_FIGHTS = 2  # The same, where one fight may take all the turns.
+_MOST_AT_ONCE = 8_192
+_NONDETERMINISTIC_SLOWDOWN = 10  # Such a player is watched for that many times fewer turns.
+_ANSWERS = 24  # Those that are averaged, of a player that answers one state in several ways.
 _MOST_NETWORK_MOVES = 12_000_000  # The time that a player who searches is watched for.
 
 
@@ -29,63 +31,97 @@ class Visits:
     """Turns of whole fights on which the hero had a choice."""
 
     fighters: Records  # [turn, seat], as the turn began.
-    probabilities: Floats  # [turn, choice]. Of a player with memory: the one that it made.
+    probabilities: Floats  # [turn, choice]. A player with memory has 1 for the choice that it made.
     fights: int
 
 
+class _Step(NamedTuple):
+    """One step of a batch, in the fights whose hero had a choice."""
+
+    fighters: Records
+    pairings: Ints
+    probabilities: Floats
+
+
 def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
-    """About `turns` turns of the first seat, which a policy or a playbook plays."""
+    """Record whole fights.
+
+    Args:
+        matchup: Who fights. A policy or a playbook plays its hero.
+        turns: About how many to play. A slow player gets fewer.
+        seed: Seeds the fights.
+        budget: Has the user's limit on turns, if any.
+
+    Returns:
+        The hero's turns.
+    """
     kind = max(kinds_of(matchup.pairings))
-    longest = min(cut_off(matchup.pairings, budget), MOST_ASKED_TURNS)
-    generator, parts = np.random.default_rng(seed), list[_Part]()
-    fights = played = 0
-    size = _FIRST_FIGHTS if longest < MOST_ASKED_TURNS else 2
-    turns = (
-        -(-turns // _NONDETERMINISTIC_SLOWDOWN) if kind is PolicyKind.NONDETERMINISTIC else turns
-    )
-    if has_searcher(matchup.pairings):
-        turns = min(turns, _MOST_NETWORK_MOVES // max(map(slowness_in, matchup.pairings)))
+    horizon = min(cut_off(matchup.pairings, budget), MOST_ASKED_TURNS)
+    turns = _affordable_turns(matchup, kind, turns)
+    generator = np.random.default_rng(seed)
+    steps: list[_Step] = []
+    fights = 0
+    played = 0
+    size = _FIRST_FIGHTS if horizon < MOST_ASKED_TURNS else _FIRST_LONG_FIGHTS
     while played < turns:
-        # A player that keeps notes must see one fight after the other.
-        size = 1 if kind is PolicyKind.NONDETERMINISTIC else size
-        arena = Arena(matchup, size, max_turns=longest)
+        if kind is PolicyKind.NONDETERMINISTIC:
+            size = 1  # It may keep notes, so it must see one fight after the other.
+        arena = Arena(matchup, size, max_turns=horizon)
         arena.start(int(generator.integers(2**63)))
-        played += _watch_to_the_end(arena, kind <= PolicyKind.STATELESS, generator, parts)
+        played += _watch_to_the_end(arena, kind, generator, steps)
         fights += size
         size = min(_MOST_AT_ONCE, 1 + (turns - played) * fights // played)
-    fighters, pairings, probabilities = map(np.concatenate, zip(*parts, strict=True))
-    if kind > PolicyKind.STATELESS and not is_recurrent(policy := matchup.pairings[0].policy):
+
+    fighters, pairings, probabilities = map(np.concatenate, zip(*steps, strict=True))
+    policy = matchup.pairings[0].policy
+    if kind > PolicyKind.STATELESS and not is_recurrent(policy):
         probabilities = _ask_afterwards(matchup, policy, fighters, pairings)
     return Visits(fighters, probabilities, fights)
+
+
+def _affordable_turns(matchup: Matchup, kind: PolicyKind, turns: int) -> int:
+    if kind is PolicyKind.NONDETERMINISTIC:
+        turns = math.ceil(turns / _NONDETERMINISTIC_SLOWDOWN)
+    if has_searcher(matchup.pairings):
+        slowness = max(map(slowness_in, matchup.pairings))
+        turns = min(turns, _MOST_NETWORK_MOVES // slowness)
+    return turns
 
 
 def _ask_afterwards(matchup: Matchup, policy: Any, fighters: Records, pairings: Ints) -> Floats:
     """A policy's probabilities in these states: the mean of many answers, if they differ."""
     arena = Arena(matchup, len(fighters))
-    arena.fighters[:], arena.fights["pairing"] = fighters, pairings
-    first, second = arena.probabilities(policy), arena.probabilities(policy)
-    more = [] if np.allclose(first, second) else [arena.probabilities(policy) for _ in range(_ASKS)]
-    return np.asarray(np.mean([first, second, *more], axis=0))
+    arena.fighters[:] = fighters
+    arena.fights["pairing"] = pairings
+    answers = [arena.probabilities(policy), arena.probabilities(policy)]
+    if not np.allclose(answers[0], answers[1]):
+        answers += [arena.probabilities(policy) for _ in range(_ANSWERS - len(answers))]
+    return np.asarray(np.mean(answers, axis=0))
 
 
 def _watch_to_the_end(
-    arena: Arena, is_stateless: bool, generator: np.random.Generator, parts: list[_Part]
+    arena: Arena, kind: PolicyKind, generator: np.random.Generator, steps: list[_Step]
 ) -> int:
-    """Add each turn of the arena's fights to `parts`, and return how many were played."""
+    """Add each step of the arena's fights to `steps`, and return the turns that were played."""
     policy = arena.source.pairings[0].policy
 
-    def choose(numbers: Ints) -> Ints:
-        if is_stateless:
+    def choose_and_record(numbers: Ints) -> Ints:
+        if kind <= PolicyKind.STATELESS:
             probabilities = arena.probabilities(policy)
-            draws = generator.random((arena.size, 1))
-            choices = arena.choices((probabilities.cumsum(axis=1)[:, :-1] <= draws).sum(axis=1))
-        else:
+            choices = arena.choices(_draw_choices(probabilities, generator))
+        else:  # Asking it once more could change what it remembers.
             choices = arena.choices()
             probabilities = CERTAIN[choices[0]]
         free = np.flatnonzero((numbers != IDLE) & ~arena.forced())
-        parts.append(
-            (arena.fighters.take(free, axis=0), arena.context()[free], probabilities[free])
-        )
+        fighters = arena.fighters.take(free, axis=0)
+        steps.append(_Step(fighters, arena.context()[free], probabilities[free]))
         return choices
 
-    return int(rollout(arena, arena.size, choose=choose)[0, TURNS])
+    [tally] = rollout(arena, arena.size, choose=choose_and_record)
+    return int(tally[TURNS])
+
+
+def _draw_choices(probabilities: Floats, generator: np.random.Generator) -> Ints:
+    """One choice for each row, by inverting its cumulative distribution."""
+    draws = generator.random((len(probabilities), 1))
+    return np.asarray((probabilities.cumsum(axis=1)[:, :-1] <= draws).sum(axis=1))

@@ -19,6 +19,8 @@ from duel_env.skirmish.engine.observations import OBSERVATION_NAMES
 
 @runtime_checkable
 class SkirmishPolicy(Protocol):
+    """Plays the allies in a batch of fights. A mask marks the actions that are legal."""
+
     def probabilities(self, observations: Observations, masks: Bools) -> Floats:
         """`[n, 76]` probabilities, for `[n, d]` observations and their masks."""
 
@@ -30,7 +32,10 @@ class MaskableAgent(ModelPlayer):
     Only a model that takes masks is given them: another's illegal action is a wait, as in training.
     """
 
-    _GAME, _SIZES, _ACTIONS, _DTYPE = "skirmish", (len(OBSERVATION_NAMES),), ACTION_COUNT, "float32"
+    _GAME = "skirmish"
+    _SIZES = (len(OBSERVATION_NAMES),)
+    _ACTIONS = ACTION_COUNT
+    _DTYPE = "float32"
 
     def probabilities(self, observations: Observations, masks: Bools) -> Floats:
         return self._answer(observations, masks)
@@ -49,21 +54,41 @@ class Function:
     function: Callable[..., Any]
 
     def probabilities(self, observations: Observations, masks: Bools) -> Floats:
-        rows = map(self.function, *(observations, masks)[: 1 + self._takes_mask])
-        answers = [np.array(each) for each in rows]
-        return predicted_probabilities((answers, None), (len(masks), ACTION_COUNT))[0]
+        if self._takes_mask:
+            answers = map(self.function, observations, masks)
+        else:
+            answers = map(self.function, observations)
+        # Each is copied at once, since a function may fill the same array again.
+        copies = [np.array(answer) for answer in answers]
+        probabilities, _ = predicted_probabilities((copies, None), (len(masks), ACTION_COUNT))
+        return probabilities
 
     @cached_property
     def _takes_mask(self) -> bool:
+        """Whether it has a second parameter, other than an option such as `epsilon=0.1`."""
         parameters = inspect.signature(self.function).parameters.values()
-        second = [each for each in parameters if each.kind <= each.VAR_POSITIONAL][1:2]
-        return any(
-            each.default is each.empty or "mask" in each.name or each.default is None
-            for each in second
-        )
+        positional = [each for each in parameters if each.kind <= each.VAR_POSITIONAL]
+        if len(positional) < 2:
+            return False
+        second = positional[1]
+        return second.default is second.empty or second.default is None or "mask" in second.name
 
 
 def as_policy(agent: Any, greedy: bool | None = None, vec_normalize: Any = None) -> Any:
+    """Make a player of the allies from what a user passed.
+
+    Args:
+        agent: A policy, an SB3 model, anything with its `predict`, or a function. None stands for
+            the allies' chains.
+        greedy: Whether a model plays its likeliest action.
+        vec_normalize: A model's observation statistics.
+
+    Returns:
+        What an arena can seat, or None.
+
+    Raises:
+        InputError: If `agent` is none of those.
+    """
     if model := MaskableAgent.of(agent, SkirmishPolicy, greedy, vec_normalize):
         return model
     if agent is None or isinstance(agent, SkirmishPolicy | Predictor):

@@ -6,7 +6,7 @@ import pytest
 from gymnasium.envs.registration import EnvSpec
 
 from duel_agents.skirmish import evaluate
-from duel_agents.skirmish.search import _usable_tokens
+from duel_agents.skirmish.edits import usable_tokens
 from duel_env import InputError, InputWarning
 from duel_env.skirmish import Character, SkirmishChain, Teams, load_teams, scenarios
 from duel_env.skirmish.classes import CLASSES
@@ -129,7 +129,7 @@ def test_a_link_is_warned_of_only_if_the_engine_never_allows_it(name):
         {"class": "gladiator", "life": 999, "damage": 1, "behaviour": "att_zone(100%) att(100%)"}
     ] * 3
     teams = Teams([{"class": name, "life": 99}, *[{"class": "bard", "life": 99}] * 3], foes)
-    for (slot, field), usable in _usable_tokens(teams).items():
+    for (slot, field), usable in usable_tokens(teams).items():
         for token in TOKENS if slot == 0 else ():
             with warnings.catch_warnings(record=True, action="always") as caught:
                 Character(name, **{field: f"{token}(100%)"})

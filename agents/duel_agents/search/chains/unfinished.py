@@ -6,8 +6,10 @@ from duel_agents.budget import Budget
 from duel_agents.policies.kinds import PolicyKind
 from duel_agents.search.chains.geometry import exact_chain, gaps
 from duel_agents.search.chains.objective import Objective
-from duel_agents.simulation.duel import heals_again, least_limits, long_fights_of, play_out
-from duel_agents.simulation.long_fights import Limits, LongFights
+from duel_agents.simulation.duel import heals_again, long_fights_of, play_out
+from duel_agents.simulation.duel_limits import LEAST_LIMITS
+from duel_agents.simulation.limits import Limits
+from duel_agents.simulation.long_fights import LongFights
 from duel_agents.simulation.samples import GROWTH
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.seeds import derive_seed
@@ -50,7 +52,9 @@ class UnfinishedFights:
         known = self._of_near_chain(shares)
         if known is not None:
             return known
-        limits = Limits(fights=_TREND_FIGHTS, stalemate=self._horizon, longest=self._horizon)
+        limits = Limits(
+            fights=_TREND_FIGHTS, stalemate_horizon=self._horizon, longest_horizon=self._horizon
+        )
         return self._long_fights(shares, limits).score_by_trend(tally, self._horizon)
 
     def follow(self, shares: Floats, tally: Ints) -> float:
@@ -58,7 +62,7 @@ class UnfinishedFights:
         known = self._of_near_chain(shares)
         if known is not None:
             return known
-        long_fights = self._long_fights(shares, least_limits(self._kind))
+        long_fights = self._long_fights(shares, LEAST_LIMITS[self._kind])
         score = long_fights.score_at_the_end(tally, self._horizon)
         self._followed_shares.append(shares)
         self._followed_scores.append(score)
@@ -79,7 +83,7 @@ class UnfinishedFights:
             budget = self._budget.but(max_turns=max_turns)
             return play_out([pairing], _STALEMATE_FIGHTS, [self._seed], budget)
 
-        # The same dice replay the same fights, so the difference is those that ended late.
+        # The same seed replays the same fights, so the difference is those that ended late.
         [late] = play(horizon) - play(self._horizon)
         ended = -late[CUT_OFF]
         return float(late[WIN] + late[DRAW] / 2) / ended if ended else _DRAW
