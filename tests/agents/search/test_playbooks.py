@@ -92,10 +92,10 @@ def test_a_race_that_replays_only_what_differs_measures_the_true_scores():
     matchup = Matchup.of(SMALL["hero"], [SMALL["opponent"], small(hp=4)], [(MIXING, 3), None])
     texts = MIXING, MIXING.replace("mana >= 2: boule", "mana >= 3: boule"), "else: att"
     entrants, standings = [Playbook.parse(text) for text in texts], Standings(3)
-    rollouts = Rollouts(matchup, OpponentModel(matchup), 500, endless=False)
-    rollouts.race(entrants, [1, 2], standings, 2e6, 0.0, np.random.default_rng(0))
+    rollouts = Rollouts(matchup, OpponentModel(matchup), horizon=500, judges_by_trend=False)
+    rollouts.race(entrants, [1, 2], standings, np.random.default_rng(0), turns=2e6)
     exact = [evaluate(each, scenario=matchup).score for each in entrants]
-    assert standings.worths == pytest.approx(exact, abs=sampling_error(0.5, standings.fights.min()))
+    assert standings.values == pytest.approx(exact, abs=sampling_error(0.5, standings.fights.min()))
 
 
 @pytest.fixture(scope="module")
@@ -147,10 +147,11 @@ def test_a_slow_loss_is_not_taken_for_a_draw():
     )
     where = {"hero": replace(wall, max_mana=1), "opponent": replace(pest, max_mana=1)}
     assert evaluate("else: def", method="simulate", fights=100, max_turns=500, **where).score == 0.5
-    rollouts = Rollouts(matchup := Matchup.of(**where), OpponentModel(matchup), 500, endless=True)
+    matchup = Matchup.of(**where)
+    rollouts = Rollouts(matchup, OpponentModel(matchup), horizon=500, judges_by_trend=True)
     standings = Standings(1)
-    rollouts.race([Playbook.parse("else: def")], [], standings, 1e4, 0.0, np.random.default_rng(0))
-    assert standings.worths[0] == 0
+    rollouts.race([Playbook.parse("else: def")], [], standings, np.random.default_rng(0), turns=1e4)
+    assert standings.values[0] == 0
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""Measuring what each line of a playbook does for it."""
+"""Measuring what each line of a playbook does for it, by scoring the playbook without that line."""
 
 from math import hypot
 
@@ -14,40 +14,61 @@ from duel_env import Matchup, Playbook
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.playbooks.playbook import lines_in
 
-_WATCHED_TURNS, _FIGHTS = 200_000, 100_000
+_WATCHED_TURNS = 200_000  # To count how often each line applies.
+_FIGHTS = 100_000  # For each score that is not exact.
 
 
 def report_lines(
     matchup: Matchup, playbook: Playbook, evaluator: Evaluator
 ) -> tuple[LineReport, ...]:
-    played, budget = matchup.played_by(playbook), evaluator.budget
+    """Measure how often each line applies, and the score that is lost without it.
+
+    Args:
+        matchup: Who fights.
+        playbook: What the hero plays.
+        evaluator: Has the seed and the budget, and says whether scores are exact.
+
+    Returns:
+        A report for each line, in their order.
+    """
+    budget = evaluator.budget
     seed = derive_seed(evaluator.seed, "lines")
-    fighters = watch(played, budget.scaled(_WATCHED_TURNS), seed, budget).fighters
-    counts = np.bincount(lines_in(playbook, fighters), minlength=len(playbook.lines))
+    visits = watch(matchup.played_by(playbook), budget.scaled(_WATCHED_TURNS), seed, budget)
+    counts = np.bincount(lines_in(playbook, visits.fighters), minlength=len(playbook.lines))
     shares = (counts / counts.sum()).tolist()
     if len(shares) == 1:
-        return (LineReport(str(playbook), 1.0),)
+        return (LineReport(str(playbook), share=1.0),)
 
     def score(each: Playbook) -> Score:
+        played = matchup.played_by(each)
         with evaluator.unless_too_slow():
             if evaluator.solves:
-                return evaluator.solve(matchup.played_by(each))
-        return estimate(matchup.played_by(each), budget.scaled(_FIGHTS), seed, budget)
+                return evaluator.solve(played)
+        return estimate(played, budget.scaled(_FIGHTS), seed, budget)
 
-    whole, *others = map(score, [playbook, *map(Playbook, shorter_edits(playbook.lines))])
-    return tuple(
-        LineReport(str(line), share, whole.score - other.score, _interval(whole, other))
-        for line, share, other in zip(playbook.lines, shares, others, strict=True)
-    )
+    whole = score(playbook)
+    reports = []
+    for line, share, rest in zip(
+        playbook.lines, shares, shorter_edits(playbook.lines), strict=True
+    ):
+        without = score(Playbook(rest))
+        cost = whole.score - without.score
+        interval = _cost_interval(whole, without)
+        reports.append(LineReport(str(line), share=share, cost=cost, cost_ci95=interval))
+    return tuple(reports)
 
 
-def _interval(whole: Score, without: Score) -> tuple[float, float] | None:
-    """Newcombe's, from the two scores' own. Their common random numbers only make it safer."""
+def _cost_interval(whole: Score, without: Score) -> tuple[float, float] | None:
+    """Newcombe's confidence interval for a difference, from those of the two scores.
+
+    It takes them to be independent. Their common random numbers only make it safer.
+    """
     if whole.ci95 is None and without.ci95 is None:
         return None
-    (low, high), (least, most) = (each.ci95 or (each.score,) * 2 for each in (whole, without))
+    whole_low, whole_high = whole.ci95 or (whole.score, whole.score)
+    without_low, without_high = without.ci95 or (without.score, without.score)
     cost = whole.score - without.score
     return (
-        cost - hypot(whole.score - low, most - without.score),
-        cost + hypot(high - whole.score, without.score - least),
+        cost - hypot(whole.score - whole_low, without_high - without.score),
+        cost + hypot(whole_high - whole.score, without.score - without_low),
     )

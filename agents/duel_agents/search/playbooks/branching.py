@@ -1,14 +1,18 @@
-"""The kernels of a search. Each turn has dice of its own, whatever was played before it.
+"""The compiled fights of a playbook search, on common random numbers.
 
-So a rival's fight is the very fight of the playbook that it challenges, until the two first choose
-otherwise, and only the rest of it has to be played again.
+Each turn is seeded by itself, whatever was played before it. So a rival's fight is the very fight
+of the incumbent, the playbook that it challenges, until the two first choose differently. Only the
+rest of it, a branch, has to be played again.
+
+Candidates are numbered from the incumbent, which is 0. A set of rivals is the bits of an integer.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from duel_agents.search.playbooks.opponent_model import habit_in
+from duel_agents.search.playbooks.opponent_model import NOT_MODELLED, bucket_of
+from duel_agents.simulation.jobs import thread_scratch
 from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.engine.choices import draw_move
 from duel_env.duel.engine.clauses import choose, find_play, terms_of
@@ -19,12 +23,16 @@ from duel_env.jit.dice import RANDOM_DICE, seed_fight
 from duel_env.jit.records import Float64, Int32, Int64, record_dtype
 from duel_env.jit.tally import LOSS, ONGOING, WIN
 
-OWN_CHOICE = -1
-MOST_ENTRANTS = 62  # One bit each.
+MOST_CANDIDATES = 62  # One bit each.
+OWN_CHOICE = -1  # As a rollout's `choice`: the playbook decides.
+NO_TREND = -1  # As `Fights.trend_start`: a truncated fight is a draw.
 
-_GOLDEN = (5**0.5 - 1) / 2  # Its multiples share out any number of fights evenly.
-_MEMO_BITS = 14
-_WATCHING = 0.3  # Of a turn's cost: what it takes to find one rival's line.
+_INCUMBENT = 0
+_NO_RIVALS = 0
+_GOLDEN_RATIO = (5**0.5 - 1) / 2  # Its multiples, modulo 1, are evenly spread however many.
+_HASH_MULTIPLIER = 0x2545F4914F6CDD1D
+_CACHE_BITS = 14
+_LOOKUP_COST = 0.3  # What it takes to find one candidate's line, in turns.
 
 
 class Rollout:
@@ -32,75 +40,86 @@ class Rollout:
 
     seed: Int64
     pairing: Int32
-    turn: Int32
-    until: Int32
+    turn: Int32  # The turns played so far.
+    until: Int32  # The turn at which it stops, if nobody has died.
     choice: Int32  # For the next turn, in place of the playbook's.
-    worth: Float64
-    life: Int32  # Both, halfway to the cut-off.
+    value: Float64  # Its score, with any shaping.
+    life: Int32  # The hero's, at `Fights.trend_start`.
     opponent_life: Int32
 
 
-class Entrant:
-    """The first one's `gain` sums its worth, and a rival's its lead over the first."""
+class Candidate:
+    """A playbook in a race. It sums the incumbent's values, or a rival's leads over those."""
 
-    first: Int64  # Clause.
+    first_clause: Int64  # Where its lines start in `Race.clauses`.
     fights: Int64
-    turns: Float64
-    gain: Float64
-    square: Float64
-    latest: Float64  # The worth of its last fight.
+    turns: Float64  # Of a rival's branches. The incumbent's are the look-ups not yet paid for.
+    total: Float64
+    squares: Float64
+    branch_value: Float64  # Of a rival's latest branch.
 
 
-ROLLOUT, ENTRANT = record_dtype(Rollout), record_dtype(Entrant)
+ROLLOUT = record_dtype(Rollout)
+CANDIDATE = record_dtype(Candidate)
 
 
-class Opponents(NamedTuple):
-    """The starts and the players of the fights, by pairing."""
+class Fights(NamedTuple):
+    """How the fights start and who the opponents are, by pairing, as in `InitialStates`."""
 
     starts: Records
-    thresholds: Floats
+    cumulative_weights: Floats
     chains: Floats
     clauses: Records
     playbooks: Ints
-    opponent_model: Floats
-    habit_of: Ints
-    halfway: int  # To the cut-off, if that is only the search's own. Else -1.
+    model_probabilities: Floats  # As in `OpponentModel`.
+    model_of: Ints
+    trend_start: int  # A truncated fight is judged by the life that was lost from this turn on.
 
 
 class Race(NamedTuple):
-    """The playbooks of one call, and its room to work in."""
+    """The playbooks of one call, and its scratch space, since a kernel cannot allocate."""
 
     clauses: Records
-    entrants: Records
-    lead_weight: float  # With some, a search has a slope even where every fight is lost.
-    memo: Ints  # [place]: a state's hash, and the rivals that choose otherwise in it.
-    fighters: Records
-    rollouts: Records
+    candidates: Records
+    shaping: float
+    cache: Ints  # Each row has a state's hash, and the rivals that choose differently in it.
+    fighters: Records  # [0] in the incumbent's fight, and [1] in a branch.
+    rollouts: Records  # Likewise.
     dice: Records
 
 
-def new_race(tables: list[Records], lead_weight: float) -> Race:
-    entrants = np.zeros(len(tables), ENTRANT)
-    entrants["first"] = np.cumsum([0, *map(len, tables)])[:-1]
-    memo = np.zeros(((len(tables) > 1) << _MEMO_BITS, 2), np.int64)
-    # Padded, or two threads could write to one cache line on every turn.
-    room = (
-        np.empty((4, 2), FIGHTER)[1:3],
-        np.zeros(8, ROLLOUT)[3:5],
-        np.empty(33, RANDOM_DICE)[16:17],
+def new_race(playbooks: list[Records], shaping: float) -> Race:
+    """Set up a race.
+
+    Args:
+        playbooks: The clauses of each candidate, the incumbent first.
+        shaping: The weight, in a fight's value, of the hero's lead in life at its end.
+
+    Returns:
+        The race, with no fight played.
+    """
+    candidates = np.zeros(len(playbooks), CANDIDATE)
+    candidates["first_clause"] = np.cumsum([0, *map(len, playbooks)])[:-1]
+    cache_rows = 2**_CACHE_BITS if len(playbooks) > 1 else 0
+    return Race(
+        clauses=np.concatenate(playbooks, dtype=playbooks[0].dtype),
+        candidates=candidates,
+        shaping=float(shaping),  # An int would compile the kernels again.
+        cache=np.zeros((cache_rows, 2), np.int64),
+        fighters=thread_scratch(4, FIGHTER).reshape(2, 2),
+        rollouts=thread_scratch(2, ROLLOUT),
+        dice=thread_scratch(1, RANDOM_DICE),
     )
-    weight = float(lead_weight)  # An int would compile the kernels again.
-    return Race(np.concatenate(tables, dtype=tables[0].dtype), entrants, weight, memo, *room)
 
 
 @kernel
 def play_rollouts(
-    rollouts: Records, fighters: Records, race: Race, opponents: Opponents, turns: float
+    rollouts: Records, fighters: Records, race: Race, fights: Fights, turns: float
 ) -> int:
-    """Play each on, in place, until `turns` are spent. Returns how many were."""
+    """The incumbent plays each rollout on, in place, until `turns` are spent. Returns how many."""
     for i in range(len(rollouts)):
         turns += rollouts[i].turn
-        _play_on(rollouts[i], fighters[i], 0, 0, race, opponents)
+        _play_on(rollouts[i], fighters[i], _INCUMBENT, _NO_RIVALS, race, fights)
         turns -= rollouts[i].turn
         if turns <= 0:
             return i + 1
@@ -109,117 +128,186 @@ def play_rollouts(
 
 @kernel
 def play_race(
-    race: Race, opponents: Opponents, seed: int, longest: int, turns: float, most_each: float
+    race: Race, fights: Fights, seed: int, horizon: int, turns: float, turns_a_rival: float
 ) -> None:
-    """Add fights to the entrants until `turns` are spent. A rival stops at `most_each` of them."""
-    entrants, fight, own, dice = race.entrants, race.rollouts[0], race.fighters[0], race.dice[0]
-    branch, number = race.rollouts[1], 0
-    running = (1 << len(entrants)) - 2
-    while turns > 0 and (running or len(entrants) == 1):
-        seed_fight(dice, seed, number)
-        fight.seed, fight.turn, fight.until, fight.choice = dice.state, 0, longest, OWN_CHOICE
-        fight.pairing, spread = 0, (seed % 1024 / 1024 + _GOLDEN * number) % 1
-        while spread >= opponents.thresholds[fight.pairing]:
-            fight.pairing += 1
-        own[0], own[1] = opponents.starts[fight.pairing, 0], opponents.starts[fight.pairing, 1]
-        alike = running
-        parting = _play_on(fight, own, 0, alike, race, opponents)
-        while parting:
+    """Add fights to the candidates until `turns` are spent. A rival stops at `turns_a_rival`."""
+    candidates = race.candidates
+    incumbent = candidates[_INCUMBENT]
+    fight = race.rollouts[0]
+    running = _all_rivals(len(candidates))
+    number = 0
+    while turns > 0 and (running or len(candidates) == 1):
+        _start_fight(race, fights, seed, number, horizon)
+        alike = running  # Those that have chosen as the incumbent did, so far in this fight.
+        while True:
+            parting = _play_on(fight, race.fighters[0], _INCUMBENT, alike, race, fights)
+            if not parting:
+                break
             alike &= ~parting
-            for rival in range(1, len(entrants)):
-                if parting >> rival & 1:
-                    race.rollouts[1] = fight
-                    race.fighters[1, 0], race.fighters[1, 1] = own[0], own[1]
-                    _play_on(branch, race.fighters[1], rival, 0, race, opponents)
-                    entrants[rival].latest = branch.worth
-                    entrants[rival].turns += branch.turn - fight.turn
-                    turns -= branch.turn - fight.turn + 1
-            parting = _play_on(fight, own, 0, alike, race, opponents)
-        turns -= fight.turn + entrants[0].turns
-        entrants[0].turns = 0
-        _count(entrants[0], fight.worth)
-        for rival in range(1, len(entrants)):
-            if running >> rival & 1:
-                _count(
-                    entrants[rival],
-                    0 if alike >> rival & 1 else entrants[rival].latest - fight.worth,
-                )
-                running &= ~(int(entrants[rival].turns > most_each) << rival)
+            for rival in range(1, len(candidates)):
+                if _has(parting, rival):
+                    turns -= _play_branch(rival, race, fights) + 1
+
+        turns -= fight.turn + incumbent.turns
+        incumbent.turns = 0
+        _record(incumbent, fight.value)
+        for rival in range(1, len(candidates)):
+            if _has(running, rival):
+                lead = 0.0 if _has(alike, rival) else candidates[rival].branch_value - fight.value
+                _record(candidates[rival], lead)
+                if candidates[rival].turns > turns_a_rival:
+                    running &= ~_only(rival)
         number += 1
 
 
 @kernel
 def write_real_moves(fighters: Records, moves: Ints) -> None:
-    """The move that each choice of the hero's becomes, or -1 if it has none."""
+    """Write the move that the rules make of each choice of the hero's, or -1 if it has none."""
     for i in range(len(fighters)):
-        me = fighters[i, 0]
+        hero = fighters[i, 0]
         for choice in range(4):
-            moves[i, choice] = -1 if is_forced(me) else real_move(me, choice)
+            moves[i, choice] = -1 if is_forced(hero) else real_move(hero, choice)
 
 
 @inlined
-def _count(entrant: Entrant, gain: float) -> None:
-    entrant.fights += 1
-    entrant.gain += gain
-    entrant.square += gain * gain
+def _start_fight(race: Race, fights: Fights, seed: int, number: int, horizon: int) -> None:
+    fight = race.rollouts[0]
+    seed_fight(race.dice[0], seed, number)
+    fight.seed = race.dice[0].state
+    fight.turn = 0
+    fight.until = horizon
+    fight.choice = OWN_CHOICE
+
+    # A low-discrepancy sequence gives each pairing its weight more exactly than random draws do.
+    offset = seed % 1024 / 1024
+    quantile = (offset + _GOLDEN_RATIO * number) % 1
+    fight.pairing = 0
+    while quantile >= fights.cumulative_weights[fight.pairing]:
+        fight.pairing += 1
+    race.fighters[0, 0] = fights.starts[fight.pairing, 0]
+    race.fighters[0, 1] = fights.starts[fight.pairing, 1]
+
+
+@inlined
+def _play_branch(rival: int, race: Race, fights: Fights) -> int:
+    """The rival plays on from where the incumbent's fight stands. Returns the turns it took."""
+    race.rollouts[1] = race.rollouts[0]
+    race.fighters[1, 0] = race.fighters[0, 0]
+    race.fighters[1, 1] = race.fighters[0, 1]
+    branch = race.rollouts[1]
+    _play_on(branch, race.fighters[1], rival, _NO_RIVALS, race, fights)
+    turns: int = branch.turn - race.rollouts[0].turn
+    race.candidates[rival].branch_value = branch.value
+    race.candidates[rival].turns += turns
+    return turns
+
+
+@inlined
+def _record(candidate: Candidate, value: float) -> None:
+    candidate.fights += 1
+    candidate.total += value
+    candidate.squares += value * value
 
 
 @helper
 def _play_on(
-    rollout: Rollout, pair: Records, entrant: int, rivals: int, race: Race, opponents: Opponents
+    rollout: Rollout, pair: Records, candidate: int, rivals: int, race: Race, fights: Fights
 ) -> int:
-    """Play to the end, or to a turn on which some `rivals` would differ, and return them."""
-    a, b, dice, result = pair[0], pair[1], race.dice[0], ONGOING
-    chains, theirs = opponents.chains[rollout.pairing, 1], opponents.playbooks[rollout.pairing, 1]
-    first, opponent_model = race.entrants[entrant].first, opponents.habit_of[rollout.pairing]
+    """Play to the end, or to a turn on which some `rivals` would differ, and return those."""
+    hero = pair[0]
+    foe = pair[1]
+    dice = race.dice[0]
+    first_clause = race.candidates[candidate].first_clause
+    foe_chain = fights.chains[rollout.pairing, 1]
+    foe_playbook = fights.playbooks[rollout.pairing, 1]
+    foe_model = fights.model_of[rollout.pairing]
+
+    result = ONGOING
     while result == ONGOING and rollout.turn < rollout.until:
-        parting = rivals & _dissenters(a, b, race) if rivals and not is_forced(a) else 0
-        if parting:
-            return parting
-        if rollout.turn == opponents.halfway:
-            rollout.life, rollout.opponent_life = a.life, b.life
+        if rivals and not is_forced(hero):
+            parting = rivals & _rivals_that_differ(hero, foe, race)
+            if parting:
+                return parting
+        if rollout.turn == fights.trend_start:
+            rollout.life = hero.life
+            rollout.opponent_life = foe.life
         seed_fight(dice, rollout.seed, rollout.turn)
-        choice = draw_move(race.clauses[find_play(a, b, race.clauses, first)].probabilities, dice)
+        clause = find_play(hero, foe, race.clauses, first_clause)
+        # Drawn even if it is then replaced, so that the rest of the turn gets the same numbers.
+        choice = draw_move(race.clauses[clause].probabilities, dice)
         if rollout.choice != OWN_CHOICE:
-            choice, rollout.choice = rollout.choice, OWN_CHOICE
-        if opponent_model < 0:
-            reply = choose(b, a, chains, opponents.clauses, theirs, dice)
+            choice = rollout.choice
+            rollout.choice = OWN_CHOICE
+        if foe_model == NOT_MODELLED:
+            reply = choose(foe, hero, foe_chain, fights.clauses, foe_playbook, dice)
         else:
-            reply = draw_move(opponents.opponent_model[opponent_model, habit_in(b, a)], dice)
-        result = play_turn(a, b, choice, reply, dice)
+            reply = draw_move(fights.model_probabilities[foe_model, bucket_of(foe, hero)], dice)
+        result = play_turn(hero, foe, choice, reply, dice)
         rollout.turn += 1
+
     score = (1 + int(result == WIN) - int(result == LOSS)) / 2
-    if result == ONGOING and 0 <= opponents.halfway < rollout.turn:
-        score = _outlook(
-            (rollout.life - a.life) / a.life, (rollout.opponent_life - b.life) / b.life
-        )
-    rollout.worth = score + race.lead_weight * (a.life / a.hp - b.life / b.hp)
-    return 0
+    if result == ONGOING and NO_TREND < fights.trend_start < rollout.turn:
+        score = _score_by_trend(rollout, hero, foe)
+    rollout.value = score + race.shaping * (hero.life / hero.hp - foe.life / foe.hp)
+    return _NO_RIVALS
 
 
 @inlined
-def _outlook(own_pace: float, their_pace: float) -> float:
-    """A fight that is cut off goes to whoever is dying more slowly: a slow loss is no draw."""
-    own, theirs = max(own_pace, 0.0) ** 4, max(their_pace, 0.0) ** 4
-    return theirs / (own + theirs) if own + theirs > 0 else 0.5
+def _score_by_trend(rollout: Rollout, hero: Fighter, foe: Fighter) -> float:
+    """A truncated fight goes to whoever is dying more slowly: a slow loss is no draw."""
+    hero_pace = (rollout.life - hero.life) / hero.life
+    foe_pace = (rollout.opponent_life - foe.life) / foe.life
+    # With the fourth power, dying twice as fast scores 1 in 17.
+    hero_risk = max(hero_pace, 0.0) ** 4
+    foe_risk = max(foe_pace, 0.0) ** 4
+    return foe_risk / (hero_risk + foe_risk) if hero_risk + foe_risk > 0 else 0.5
 
 
 @inlined
-def _dissenters(a: Fighter, b: Fighter, race: Race) -> int:
-    """The rivals whose probabilities in this state are not the first entrant's."""
+def _rivals_that_differ(hero: Fighter, foe: Fighter, race: Race) -> int:
+    """The rivals whose probabilities in this state are not the incumbent's."""
+    key = _state_hash(hero, foe)
+    cached = race.cache[_top_bits(key, _CACHE_BITS)]
+    if cached[0] != key:
+        race.candidates[_INCUMBENT].turns += _LOOKUP_COST * len(race.candidates)
+        own = race.clauses[find_play(hero, foe, race.clauses, 0)].probabilities
+        differing = _NO_RIVALS
+        for rival in range(1, len(race.candidates)):
+            clause = find_play(hero, foe, race.clauses, race.candidates[rival].first_clause)
+            theirs = race.clauses[clause].probabilities
+            # Three probabilities decide the fourth.
+            if own[0] != theirs[0] or own[1] != theirs[1] or own[2] != theirs[2]:
+                differing |= _only(rival)
+        cached[0] = key
+        cached[1] = differing
+    return int(cached[1])
+
+
+@inlined
+def _state_hash(hero: Fighter, foe: Fighter) -> int:
+    """A multiplicative hash of all that a playbook can test. Its top bits are the best mixed."""
     key = 0
-    for term in terms_of(a, b):
-        key = (key + term) * 0x2545F4914F6CDD1D
-    known = race.memo[key >> 64 - _MEMO_BITS & (1 << _MEMO_BITS) - 1]
-    if known[0] != key:
-        known[0], known[1] = key, 0
-        race.entrants[0].turns += _WATCHING * len(race.entrants)
-        own = race.clauses[find_play(a, b, race.clauses, 0)].probabilities
-        for rival in range(1, len(race.entrants)):
-            theirs = race.clauses[
-                find_play(a, b, race.clauses, race.entrants[rival].first)
-            ].probabilities
-            known[1] |= (
-                int(own[0] != theirs[0] or own[1] != theirs[1] or own[2] != theirs[2]) << rival
-            )
-    return int(known[1])
+    for term in terms_of(hero, foe):
+        key = (key + term) * _HASH_MULTIPLIER
+    return key
+
+
+@inlined
+def _top_bits(key: int, count: int) -> int:
+    return (key >> (64 - count)) & ((1 << count) - 1)
+
+
+@inlined
+def _all_rivals(candidates: int) -> int:
+    everyone = (1 << candidates) - 1
+    return everyone & ~_only(_INCUMBENT)
+
+
+@inlined
+def _only(candidate: int) -> int:
+    return 1 << candidate
+
+
+@inlined
+def _has(rivals: int, rival: int) -> bool:
+    return (rivals & _only(rival)) != 0

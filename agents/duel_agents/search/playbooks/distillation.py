@@ -1,4 +1,4 @@
-"""From any agent to a playbook that imitates it."""
+"""Policy distillation: from any agent to a playbook that imitates it."""
 
 from typing import Any, Unpack
 
@@ -9,9 +9,10 @@ from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.search.playbooks.ablation import report_lines
 from duel_agents.search.playbooks.imitation import Demonstration, Imitation, watched_turns
-from duel_agents.search.playbooks.local_search import Climb, Search
+from duel_agents.search.playbooks.local_search import Climb, LocalSearch
 from duel_agents.search.playbooks.pruning import prune
 from duel_agents.search.playbooks.results import Distilled, LineReport
+from duel_agents.search.playbooks.settings import IMITATION
 from duel_agents.simulation.duel import estimate
 from duel_agents.simulation.visits import watch
 from duel_env import Chain, Matchup, Playbook
@@ -21,9 +22,7 @@ from duel_env.common.seeds import derive_seed
 from duel_env.duel.matchup import MatchupArguments
 from duel_env.duel.playbooks.playbook import always
 
-_AGENT_FIGHTS = 20_000
-_ALL_BUT_ROUNDING = 1 - 1e-6
-_STARTS = 4
+_FULL_AGREEMENT = 1 - 1e-6  # But for rounding.
 
 
 def distill(
@@ -41,11 +40,28 @@ def distill(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Distilled:
-    """A playbook of at most `lines` lines, counting `else`, that plays as `agent` does.
+    """Search for a playbook that plays as `agent` does.
 
     Each line plays what the agent plays where that line applies. The tests are chosen to stay
-    near the agent in its moves and in its score, so a weak agent gives a weak playbook. The agent
-    and the keywords are as for `evaluate`.
+    near the agent in its moves and in its score, so a weak agent gives a weak playbook.
+
+    Args:
+        agent: Whom to imitate, as for `evaluate`.
+        lines: The most lines that the playbook may have, counting `else`.
+        method: How the playbook is scored: "exact", "simulate", or "auto" for exactly where that
+            is quick.
+        seed: Seeds the search, and a simulated score.
+        max_turns: The turns after which a simulated fight is a draw.
+        greedy: Whether a model plays its likeliest move, as for `evaluate`.
+        observation: What a function is shown, as for `evaluate`.
+        vec_normalize: A model's observation statistics, as for `evaluate`.
+        memory_mb: The most that the exact solver may take.
+        workers: The number of threads, which changes no result.
+        budget: What the search and the scores may spend.
+        **where: The matchup, as for `Matchup.of`.
+
+    Returns:
+        The playbook, its score, how often it agrees with the agent, and what each line does.
     """
     lines = require_whole("lines", lines, 1, MOST_LINES)
     player = as_player(agent, greedy, observation, vec_normalize)
@@ -54,43 +70,94 @@ def distill(
     evaluator = Evaluator.for_job(matchup, method, 1, require_whole("seed", seed, 0), budget)
     if player is None or isinstance(player, Chain):
         player = always(player or matchup.hero.behaviour)
-    playbook = imitate(matchup.played_by(player), lines, seed, budget)
-    details = describe(matchup.played_by(player), playbook, seed, budget)
-    return Distilled(playbook, evaluator.score(matchup.played_by(playbook)), *details)
+    played = matchup.played_by(player)
+    playbook = imitate(played, lines, seed, budget)
+    agreement, reports = describe(played, playbook, seed, budget)
+    result = evaluator.score(matchup.played_by(playbook))
+    return Distilled(playbook, result, agreement=agreement, lines=reports)
 
 
 def imitate(played: Matchup, lines: int, seed: int, budget: Budget) -> Playbook:
-    """`played` has the agent in its first seat."""
-    if isinstance(own := played.pairings[0].policy, Playbook) and len(own.lines) <= lines:
-        return own
+    """The search of `distill`, with no score or report.
+
+    Args:
+        played: The matchup, with the agent playing its hero.
+        lines: The most lines that the playbook may have.
+        seed: Seeds the search.
+        budget: What it may spend.
+
+    Returns:
+        The nearest playbook found. An agent that is itself a short enough playbook is returned.
+    """
+    agent = played.pairings[0].policy
+    if isinstance(agent, Playbook) and len(agent.lines) <= lines:
+        return agent
     with progress("Distilling a playbook", 4) as advance:
-        shown = Demonstration.of(played, seed, budget)
-        if shown.agreement((plainest := always(shown.mean_play())).lines) > _ALL_BUT_ROUNDING:
-            return plainest
-        score = estimate(played, budget.scaled(_AGENT_FIGHTS), derive_seed(seed, "target"), budget)
-        goal = Imitation(shown, score.score, float(np.ptp(score.ci95 or 0)) / 2)
-        search = Search(played, goal, seed, budget)
-        known, generator = [plainest], np.random.default_rng(derive_seed(seed, "races"))
+        demonstration = Demonstration.of(played, seed, budget)
+        one_line = always(demonstration.mean_play())
+        if demonstration.agreement(one_line.lines) > _FULL_AGREEMENT:
+            return one_line
+        goal = _goal(played, demonstration, seed, budget)
+        search = LocalSearch(played, goal, seed=seed, budget=budget)
+        generator = np.random.default_rng(derive_seed(seed, "races"))
         advance(1)
 
-        def start(_: int, generator: np.random.Generator) -> Playbook:
-            fitted = goal.first_fit(lines, generator)
-            return search.climb(Climb(fitted, lines, 3, 0.004), generator)
-
-        search.watch_opponents(known)
-        found = search.each(start, range(search.scaled(_STARTS)))
+        search.watch_opponents([one_line])
+        found = _first_climbs(search, goal, lines)
         advance(1)
+
         search.watch_opponents(found)
-        ranked = search.race(known + found, 0.02, 0, generator)
-        found = search.each(search.climb, [Climb(each, lines, 4, 0.01) for each in ranked[:2]])
+        ranked = search.race([one_line, *found], generator, share=IMITATION.race_share)
+        climbs = [
+            Climb(
+                start=start,
+                most_lines=lines,
+                steps=IMITATION.steps,
+                step_share=IMITATION.step_share,
+            )
+            for start in ranked[: IMITATION.climbers]
+        ]
+        found = search.in_parallel(search.climb, climbs)
         advance(1)
-        return prune(search, search.race(known + found, 0.03, 0, generator)[0], 0.01, generator)
+
+        winner = search.race([one_line, *found], generator, share=IMITATION.final_share)[0]
+        return prune(search, winner, generator, share=IMITATION.pruning_share)
 
 
 def describe(
     played: Matchup, playbook: Playbook, seed: int, budget: Budget
 ) -> tuple[float, tuple[LineReport, ...]]:
-    """A playbook's agreement with the agent in `played`, and the reports of its lines."""
+    """Measure a distilled playbook, on fights that it was not fitted to.
+
+    Args:
+        played: The matchup, with the agent playing its hero.
+        playbook: The imitation.
+        seed: Seeds the fights.
+        budget: What they may spend.
+
+    Returns:
+        The share of the agent's turns on which the playbook agrees, and a report for each line.
+    """
     visits = watch(played, watched_turns(budget), derive_seed(seed, "agreement"), budget)
     agreement = Demonstration(visits.fighters, visits.probabilities).agreement(playbook.lines)
     return min(1.0, agreement), report_lines(played, playbook, Evaluator(seed, budget))
+
+
+def _goal(played: Matchup, demonstration: Demonstration, seed: int, budget: Budget) -> Imitation:
+    fights = budget.scaled(IMITATION.agent_fights)
+    result = estimate(played, fights, derive_seed(seed, "target"), budget)
+    low, high = result.ci95 or (result.score, result.score)
+    return Imitation(demonstration, result.score, margin=(high - low) / 2)
+
+
+def _first_climbs(search: LocalSearch, goal: Imitation, lines: int) -> list[Playbook]:
+    def climb(_number: int, generator: np.random.Generator) -> Playbook:
+        plan = Climb(
+            start=goal.first_fit(lines, generator),
+            most_lines=lines,
+            steps=IMITATION.start_steps,
+            step_share=IMITATION.start_share,
+        )
+        return search.climb(plan, generator)
+
+    return search.in_parallel(climb, range(search.scaled(IMITATION.starts)))

@@ -1,4 +1,4 @@
-"""The goal of a search that imitates an agent."""
+"""The goal of a search that imitates an agent: behavioural cloning, held to the agent's score."""
 
 import math
 from functools import cache
@@ -7,135 +7,178 @@ import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.search.chains.geometry import SINGLE_MOVES
-from duel_agents.search.playbooks.edits import Evidence, Lines, complexity, fitted_edits
-from duel_agents.search.playbooks.fitting import Sample, terms_in
+from duel_agents.search.playbooks.edits import Lines, complexity
+from duel_agents.search.playbooks.fitting import Evidence, fitted_edits
 from duel_agents.search.playbooks.local_search import Goal
-from duel_agents.search.playbooks.rollouts import Advantages, real_moves
+from duel_agents.search.playbooks.rollouts import ActionValues, real_moves
+from duel_agents.search.playbooks.sample import Sample, terms_in
+from duel_agents.search.playbooks.settings import IMITATION
 from duel_agents.simulation.visits import watch
 from duel_env import Chain, Matchup, Move, Playbook
-from duel_env.common.arrays import Floats, Records
+from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import plain_chain
 from duel_env.duel.playbooks.playbook import Line, always
 
-# Disagreeing on a share d of the turns costs this much score times the root of d, so the last few
-# turns count the most. Near d = 0.1 that is the slope below, by which lines are fitted.
-_DISAGREEMENT_COST, _AGREEMENT_WEIGHT = 0.06, 0.1
-_FITS_CHECKED = 3
-_WATCHED_TURNS, _FITTED_TURNS = 60_000, 8_000
-_MIXES = 6  # Of an agent's own, for which lines are fitted.
+_MIX_STEPS = 5  # Two mixes are of one kind if their probabilities round to the same fifths.
 
 
 def watched_turns(budget: Budget) -> int:
-    return int(np.clip(budget.scaled(_WATCHED_TURNS), _FITTED_TURNS / 2, _WATCHED_TURNS))
+    """The turns for which an agent is watched. A budget of few fights makes them fewer."""
+    most = IMITATION.watched_turns
+    return int(np.clip(budget.scaled(most), IMITATION.fitted_turns / 2, most))
 
 
 class Demonstration:
-    """Turns of an agent's own fights, and how far a playbook would have played them alike."""
+    """Turns of an agent's own fights, and how far a playbook would have played them alike.
+
+    Turns that look the same to a playbook, and that the agent played alike, are kept as one state.
+
+    Args:
+        fighters: The `[turn, seat]` records, as each turn began.
+        probabilities: The agent's, by `[turn, choice]`.
+    """
 
     def __init__(self, fighters: Records, probabilities: Floats) -> None:
         moves = real_moves(fighters)
-        turns = np.column_stack([*terms_in(fighters), moves, np.round(probabilities * 100)]).astype(
-            "i4"
-        )
-        kinds = np.ascontiguousarray(turns).view(f"V{turns.shape[1] * turns.itemsize}").ravel()
-        _, kept, counts = np.unique(kinds, return_index=True, return_counts=True)
-        self.fighters, self.probabilities = fighters[kept], probabilities[kept]
-        self.shares = counts / len(turns)
-        self.sample, self.repeats = Sample(self.fighters), counts.astype(np.float64)
-        # [turn, choice, move]: two choices that the rules make one move agree.
+        percents = np.round(probabilities * 100)
+        kept, counts = _distinct_rows(np.column_stack([*terms_in(fighters), moves, percents]))
+        self.fighters = fighters[kept]
+        self.probabilities = probabilities[kept]
+        self.sample = Sample(self.fighters)
+        self.repeats = counts.astype(np.float64)
+        self.shares = counts / len(fighters)
+        # [state, choice, move]: 1 where the rules make that choice that move. Two choices that
+        # become the same move agree.
         self._becomes = (moves[kept, :, None] == np.arange(len(Move))).astype(float)
-        self._moves = np.einsum("tc,tcm->tm", self.probabilities, self._becomes)
+        self._agent_moves = np.einsum("sc,scm->sm", self.probabilities, self._becomes)
         self.overlap = cache(self._overlap)
 
     @classmethod
     def of(cls, played: Matchup, seed: int, budget: Budget) -> "Demonstration":
-        """Few enough to fit lines to, from many more fights than they would fill."""
+        """Watch the agent that plays the hero, and keep a random few of its turns.
+
+        Those come from many more fights than they would fill, and so are more varied.
+        """
         visits = watch(played, watched_turns(budget), derive_seed(seed, "demonstration"), budget)
         generator = np.random.default_rng(derive_seed(seed))
-        kept = generator.permutation(len(visits.probabilities))[:_FITTED_TURNS]
+        kept = generator.permutation(len(visits.probabilities))[: IMITATION.fitted_turns]
         return cls(visits.fighters[kept], visits.probabilities[kept])
 
     def agreement(self, lines: Lines) -> float:
-        return float(self.sample.by_line(lines, self.overlap).sum())
+        """The share of the turns on which a playbook makes the agent's move."""
+        return float(self.sample.played_values(lines, self.overlap).sum())
 
     def mean_play(self, states: Floats | float = 1.0) -> Chain:
+        """The agent's mean probabilities, as a chain, over the `states` that are marked with 1."""
         return plain_chain((states * self.shares) @ self.probabilities)
 
     def _overlap(self, chain: Chain) -> Floats:
-        """Of each state's share of the turns, the part on which the two can agree."""
-        played = np.einsum("c,tcm->tm", chain.distribution, self._becomes)
-        return np.asarray(np.minimum(played, self._moves).sum(axis=1) * self.shares)
+        """Of each state's share of the turns, the part on which the chain and the agent agree."""
+        chain_moves = np.einsum("c,scm->sm", chain.distribution, self._becomes)
+        return np.asarray(np.minimum(chain_moves, self._agent_moves).sum(axis=1) * self.shares)
 
 
 class Imitation(Goal):
-    """Near the agent in its moves and in its score. Doing better than the agent earns nothing.
+    """To be near an agent in its moves and in its score. Doing better than it earns nothing.
 
     The search chooses only the tests. Each line plays what the agent plays where that line
     applies: its commonest move there, or its mix.
+
+    Args:
+        demonstration: The agent's moves.
+        score: The agent's score.
+        margin: The sampling error of that score, within which a playbook counts as level with it.
     """
 
-    price = 0.0006
+    price = IMITATION.price
 
-    def __init__(self, shown: Demonstration, score: float, margin: float = 0.0) -> None:
-        """Within `margin` of `score`, a playbook may be level with the agent."""
-        self._shown, self._score, self._margin = shown, score, margin
-        self._agreement = cache(shown.agreement)
-        self._plays = (*SINGLE_MOVES, *_usual_mixes(shown))
+    def __init__(self, demonstration: Demonstration, score: float, margin: float = 0.0) -> None:
+        self._demonstration = demonstration
+        self._score = score
+        self._margin = margin
+        self._agreement = cache(demonstration.agreement)
+        self._chains = (*SINGLE_MOVES, *_usual_mixes(demonstration))
 
-    def adopt(self, lines: Lines) -> Lines:
-        shown, left, adopted = self._shown, self._shown.sample.passing(()), []
+    def adapt(self, lines: Lines) -> Lines:
+        """The lines with the agent's moves, and without those that never apply."""
+        sample = self._demonstration.sample
+        unclaimed = np.ones(len(sample.fighters), np.bool_)
+        adapted = []
         for tests, chain in lines:
-            turns = left & shown.sample.passing(tests)
-            left &= ~turns
-            if turns.any():
-                adopted.append(Line(tests, self._play_on(turns.astype(float), chain)))
-        return (*adopted[:-1], Line((), adopted[-1].chain))
+            states = unclaimed & sample.passing(tests)
+            unclaimed &= ~states
+            if states.any():
+                adapted.append(Line(tests, self._agents_play(states.astype(float), like=chain)))
+        return (*adapted[:-1], Line((), adapted[-1].chain))
 
     def merit(self, playbook: Playbook, score: float) -> float:
-        unlike = _DISAGREEMENT_COST * math.sqrt(max(0, 1 - self._agreement(playbook.lines)))
-        gap = max(0.0, abs(score - self._score) - self._margin)
-        return -unlike - gap - self.price * complexity(playbook.lines)
+        disagreement = max(0, 1 - self._agreement(playbook.lines))
+        disagreement_cost = IMITATION.disagreement_cost * math.sqrt(disagreement)
+        score_gap = max(0.0, abs(score - self._score) - self._margin)
+        return -disagreement_cost - score_gap - self.price * complexity(playbook.lines)
 
-    def evidence(self, found: Advantages) -> Evidence:
-        shown, short = self._shown, self._score - found.worth
-        sign = np.sign(short) * (abs(short) > 2 * found.error + self._margin)
+    def evidence(self, values: ActionValues) -> Evidence:
+        """The playbook's states, which pull its score to the agent's, and then the agent's own."""
+        shown = self._demonstration
+        shortfall = self._score - values.mean
+        is_clear = abs(shortfall) > IMITATION.score_doubt * values.error + self._margin
+        direction = np.sign(shortfall) * is_clear
 
         @cache
         def gains(chain: Chain) -> Floats:
-            agreeing = _AGREEMENT_WEIGHT * shown.overlap(chain)
-            return np.concatenate([sign * (found.by_choice @ chain.distribution), agreeing])
+            scoring = direction * (values.by_choice @ chain.distribution)
+            return np.concatenate([scoring, self._agreement_gains(chain)])
 
-        sample = Sample(np.concatenate([found.fighters, shown.fighters]))
-        repeats = np.concatenate([np.ones(len(found.fighters)), shown.repeats])
-        return Evidence(sample, gains, self._plays, repeats)
+        return Evidence(
+            sample=Sample(np.concatenate([values.fighters, shown.fighters])),
+            gains=gains,
+            chains=self._chains,
+            repeats=np.concatenate([np.ones(len(values.fighters)), shown.repeats]),
+        )
 
     def first_fit(self, most_lines: int, generator: np.random.Generator) -> Playbook:
-        """A playbook fitted to the agent's moves alone, which takes no fights."""
-        shown = self._shown
+        """A playbook that is fitted to the agent's moves alone, which takes no fights."""
         evidence = Evidence(
-            shown.sample,
-            lambda chain: _AGREEMENT_WEIGHT * shown.overlap(chain),
-            self._plays,
-            shown.repeats,
+            sample=self._demonstration.sample,
+            gains=self._agreement_gains,
+            chains=self._chains,
+            repeats=self._demonstration.repeats,
         )
-        fitted = Playbook(self.adopt(always(SINGLE_MOVES[0]).lines))
+        fitted = Playbook(self.adapt(always(SINGLE_MOVES[0]).lines))
         for _ in range(most_lines + 1):
-            edits = fitted_edits(fitted.lines, evidence, most_lines, self.price, generator)
-            rivals = (Playbook(self.adopt(edit)) for edit in edits[:_FITS_CHECKED])
+            edits = fitted_edits(
+                fitted.lines, evidence, generator, most_lines=most_lines, price=self.price
+            )
+            rivals = [Playbook(self.adapt(edit)) for edit in edits[: IMITATION.fits_checked]]
             fitted = max([fitted, *rivals], key=lambda each: self.merit(each, self._score))
         return fitted
 
-    def _play_on(self, turns: Floats, chain: Chain) -> Chain:
-        if len(chain.links) > 1:
-            return self._shown.mean_play(turns)
-        agreeing = {each: turns @ self._shown.overlap(each) for each in (chain, *SINGLE_MOVES)}
-        return max(agreeing, key=lambda each: agreeing[each])
+    def _agreement_gains(self, chain: Chain) -> Floats:
+        return IMITATION.agreement_weight * self._demonstration.overlap(chain)
+
+    def _agents_play(self, states: Floats, like: Chain) -> Chain:
+        """The agent's mix in these states if `like` is a mix, and else its commonest move."""
+        if len(like.links) > 1:
+            return self._demonstration.mean_play(states)
+        chains = dict.fromkeys([like, *SINGLE_MOVES])
+        return max(chains, key=lambda chain: states @ self._demonstration.overlap(chain))
+
+
+def _distinct_rows(table: Floats) -> tuple[Ints, Ints]:
+    """Where each distinct row of whole numbers first occurs, and how often it does."""
+    rows = np.ascontiguousarray(table, np.int32)
+    as_bytes = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
+    _, firsts, counts = np.unique(as_bytes, return_index=True, return_counts=True)
+    return firsts, counts
 
 
 def _usual_mixes(shown: Demonstration) -> list[Chain]:
-    """The means of the agent's commonest kinds of mix, if it has any."""
-    kinds = np.round(shown.probabilities * 5) @ 6 ** np.arange(len(Move))
-    shares = np.bincount(kinds.astype(int), shown.shares * (shown.probabilities.max(axis=1) < 0.9))
-    commonest = np.argsort(-shares, kind="stable")[:_MIXES]
-    return [shown.mean_play(1.0 * (kinds == kind)) for kind in commonest if shares[kind]]
+    """The means of the agent's commonest kinds of mix, if it mixes at all."""
+    # A kind's number has one digit for each move.
+    digits = np.round(shown.probabilities * _MIX_STEPS)
+    kinds = digits @ (_MIX_STEPS + 1) ** np.arange(len(Move))
+    is_mixing = shown.probabilities.max(axis=1) < IMITATION.pure_probability
+    shares = np.bincount(kinds.astype(int), weights=shown.shares * is_mixing)
+    commonest = np.argsort(-shares, kind="stable")[: IMITATION.mixes]
+    return [shown.mean_play((kinds == kind).astype(float)) for kind in commonest if shares[kind]]

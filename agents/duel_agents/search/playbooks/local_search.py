@@ -1,4 +1,7 @@
-"""Improving a playbook step by step. Budgets count turns, so a seed repeats on any machine."""
+"""Local search over playbooks: each step races edits of the present one, and keeps the winner.
+
+Work is counted in simulated turns, never in time, so that a seed repeats a search on any machine.
+"""
 
 import copy
 import math
@@ -13,20 +16,16 @@ import numpy as np
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.halving import successive_halving
 from duel_agents.search.chains.geometry import SINGLE_MOVES
-from duel_agents.search.playbooks.branching import MOST_ENTRANTS
-from duel_agents.search.playbooks.edits import (
-    Evidence,
-    Lines,
-    blind_edit,
-    complexity,
-    fitted_edits,
-)
-from duel_agents.search.playbooks.fitting import Sample
+from duel_agents.search.playbooks.branching import MOST_CANDIDATES
+from duel_agents.search.playbooks.edits import Lines, complexity, random_edit
+from duel_agents.search.playbooks.fitting import Evidence, fitted_edits
 from duel_agents.search.playbooks.opponent_model import OpponentModel
-from duel_agents.search.playbooks.rollouts import Advantages, Rollouts, Standings
+from duel_agents.search.playbooks.rollouts import ActionValues, Rollouts, Standings
+from duel_agents.search.playbooks.sample import Sample
+from duel_agents.search.playbooks.settings import ROLLOUTS, STEP, STRENGTH
 from duel_agents.simulation.horizon import cut_off
 from duel_env import Chain, Matchup, Playbook
-from duel_env.common.arrays import Floats
+from duel_env.common.arrays import Floats, Records
 from duel_env.common.progress import check_stop
 from duel_env.common.seeds import derive_seed
 from duel_env.common.threads import parallel_map
@@ -35,80 +34,103 @@ from duel_env.duel.playbooks.playbook import lines_in
 T = TypeVar("T")
 R = TypeVar("R")
 
-_FITTED, _BLIND = 12, 11  # Rivals of each kind in a step's race.
-_TRIES = 3  # Edits looked at for each.
-_SAMPLE_SHARE = 0.35  # Of a step's turns. The rest go to its race.
-_LEAST_FIGHTS = 5_000  # The budget must hold this many of the longest.
-_WATCHED_SHARE = 0.002  # Of the budget, each time that opponents are watched.
-_COMPARED_STATES = 3_000
-
 
 class Goal:
-    """What a search wants of a playbook. This one wants strength."""
+    """What a search wants of a playbook. This one wants strength, and `Imitation` is the other."""
 
-    price = 0.0004  # Of score, for each test.
+    price = STRENGTH.price
 
-    def adopt(self, lines: Lines) -> Lines:
+    def adapt(self, lines: Lines) -> Lines:
         """What is tried in place of an edit."""
         return lines
 
     def merit(self, playbook: Playbook, score: float) -> float:
+        """What the search maximises, for a playbook with that score."""
         return score - self.price * complexity(playbook.lines)
 
-    def evidence(self, found: Advantages) -> Evidence:
+    def evidence(self, values: ActionValues) -> Evidence:
+        """What new lines are fitted to, given the present playbook's action values."""
+
         @cache
         def gains(chain: Chain) -> Floats:
-            return np.asarray(found.by_choice @ chain.distribution)
+            return np.asarray(values.by_choice @ chain.distribution)
 
-        return Evidence(Sample(found.fighters), gains, SINGLE_MOVES, 1.0)
+        return Evidence(Sample(values.fighters), gains, chains=SINGLE_MOVES, repeats=1.0)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Climb:
+    """The plan of one run of the local search."""
+
     start: Playbook
     most_lines: int
-    steps: int
-    share: float  # Of the budget's turns, for each step.
-    lead_weight: float = 0.0
+    steps: int  # Under the default budget.
+    step_share: float  # Of the search's turns.
+    shaping: float = 0.0  # The weight, beside a fight's score, of the hero's lead in life.
 
 
-class Search:
-    """Work is given in shares of the budget's `search_turns`.
+class LocalSearch:
+    """Climbs and races for one matchup and goal. Each is given a share of the search's `turns`.
 
-    The game is `endless` if its results will be scored with no cut-off.
+    Args:
+        matchup: Who fights. Whoever plays its hero is ignored.
+        goal: What to maximise.
+        seed: Seeds all the work that `in_parallel` and `watch_opponents` do.
+        budget: Has the turns of a whole search, and the user's limit on a fight's, if any.
+        no_turn_limit: Whether the results will be scored on whole fights. A fight that the search
+            truncates is then judged by who is losing life, instead of being a draw.
     """
 
     def __init__(
-        self, matchup: Matchup, goal: Goal, seed: int, budget: Budget, endless: bool = False
+        self,
+        matchup: Matchup,
+        goal: Goal,
+        *,
+        seed: int,
+        budget: Budget,
+        no_turn_limit: bool = False,
     ) -> None:
         matchup = matchup.played_by(None)
-        self.goal, self._opponent_model = goal, OpponentModel(matchup)
-        self._seed, self._budget, self._calls = seed, budget, 0
+        self.goal = goal
+        self._opponent_model = OpponentModel(matchup)
+        self._seed = seed
+        self._budget = budget
+        self._calls = 0  # Gives each call seeds of its own.
+
         # A step has a fixed cost too, so a smaller budget takes fewer, and not only shorter ones.
         self._effort: float = (budget.search_turns / DEFAULT_BUDGET.search_turns) ** (1 / 3)
         self.turns = budget.search_turns / self._effort
-        longest = cut_off(matchup.pairings, budget, int(self.turns / _LEAST_FIGHTS))
-        endless |= longest < cut_off(matchup.pairings, budget)
-        self.rollouts = Rollouts(matchup, self._opponent_model, longest, endless)
 
-    def toward(self, goal: Goal) -> "Search":
+        horizon = cut_off(matchup.pairings, budget, most=int(self.turns / ROLLOUTS.least_fights))
+        truncates_early = horizon < cut_off(matchup.pairings, budget)
+        self.rollouts = Rollouts(
+            matchup,
+            self._opponent_model,
+            horizon=horizon,
+            judges_by_trend=no_turn_limit or truncates_early,
+        )
+
+    def with_goal(self, goal: Goal) -> "LocalSearch":
         """A search on the same fights, for another goal."""
         other = copy.copy(self)
         other.goal = goal
         return other
 
     def scaled(self, count: int) -> int:
-        """Starts or steps, for this budget."""
+        """The starts or steps for this budget, where the default one has `count`."""
         return math.ceil(count * self._effort)
 
     def watch_opponents(self, playbooks: Sequence[Playbook]) -> None:
-        """See what those that need a stand-in do against `playbooks`."""
+        """Add to the model of each opponent that needs one, by its play against `playbooks`."""
         self._calls += 1
-        turns, seed = int(_WATCHED_SHARE * self.turns), derive_seed(self._seed, self._calls)
+        turns = int(ROLLOUTS.opponent_share * self.turns)
+        seed = derive_seed(self._seed, self._calls)
         self._opponent_model.learn(playbooks, turns, seed, self._budget)
 
-    def each(self, work: Callable[[T, np.random.Generator], R], jobs: Sequence[T]) -> list[R]:
-        """Do the jobs on all cores, each with a generator of its own."""
+    def in_parallel(
+        self, work: Callable[[T, np.random.Generator], R], jobs: Sequence[T]
+    ) -> list[R]:
+        """Do the jobs on all cores, each with a random generator of its own."""
         self._calls += 1
 
         def run(number: int) -> R:
@@ -118,61 +140,98 @@ class Search:
         return parallel_map(run, range(len(jobs)), self._budget.workers)
 
     def climb(self, climb: Climb, generator: np.random.Generator) -> Playbook:
+        """The playbook at which the climb ends."""
         playbook = climb.start
+        race_share = climb.step_share * (1 - STEP.rollout_share)
         for _ in range(self.scaled(climb.steps)):
             check_stop()
-            rivals = self._rivals(playbook, climb, generator)
-            share = climb.share * (1 - _SAMPLE_SHARE)
-            playbook = self.race([playbook, *rivals], share, climb.lead_weight, generator)[0]
+            candidates = [playbook, *self._rivals(playbook, climb, generator)]
+            playbook = self.race(candidates, generator, share=race_share, shaping=climb.shaping)[0]
         return playbook
 
     def race(
         self,
         playbooks: Iterable[Playbook],
-        share: float,
-        lead_weight: float,
         generator: np.random.Generator,
+        *,
+        share: float,
+        shaping: float = 0.0,
     ) -> list[Playbook]:
-        """The playbooks, best first, by successive halving. The first plays in every round."""
-        entrants = list(dict.fromkeys(playbooks))[:MOST_ENTRANTS]
-        standings, rivals = Standings(len(entrants)), range(1, len(entrants))
-        rounds = max(1, len(rivals).bit_length() - 1) if rivals else 0
+        """Rank playbooks by successive halving.
+
+        Args:
+            playbooks: The candidates. The first is the incumbent, which plays in every round,
+                since the others are measured by their leads over it.
+            generator: Seeds the fights.
+            share: The part of the search's turns to spend.
+            shaping: The weight, beside a fight's score, of the hero's lead in life.
+
+        Returns:
+            The distinct playbooks, the best first.
+        """
+        candidates = list(dict.fromkeys(playbooks))[:MOST_CANDIDATES]
+        if len(candidates) == 1:
+            return candidates
+        standings = Standings(len(candidates))
+        rivals = range(1, len(candidates))
+        rounds = max(1, math.floor(math.log2(len(rivals))))
+        turns = share * self.turns / rounds
 
         def rank(running: list[int], number: int) -> list[int]:
-            turns = share * self.turns / rounds
-            self.rollouts.race(entrants, running, standings, turns, lead_weight, generator)
-            worths = standings.worths.tolist()
-            ranked = [0, *running] if number == rounds - 1 else running
-            return sorted(ranked, key=lambda i: -self.goal.merit(entrants[i], worths[i]))
+            self.rollouts.race(
+                candidates, running, standings, generator, turns=turns, shaping=shaping
+            )
+            values = standings.values.tolist()
+            if number == rounds - 1:
+                running = [0, *running]  # The incumbent is ranked only in the last round.
+            return sorted(running, key=lambda i: -self.goal.merit(candidates[i], values[i]))
 
-        places = [math.ceil(len(rivals) / 2**number) for number in range(1, rounds + 1)]
-        return [entrants[i] for i in successive_halving(rivals, places, rank) or [0]]
+        survivors = [math.ceil(len(rivals) / 2**number) for number in range(1, rounds + 1)]
+        return [candidates[i] for i in successive_halving(rivals, survivors, rank)]
 
     def _rivals(
         self, playbook: Playbook, climb: Climb, generator: np.random.Generator
     ) -> list[Playbook]:
-        turns, lines = self.turns * climb.share * _SAMPLE_SHARE, playbook.lines
-        found = self.rollouts.advantages(playbook, turns, climb.lead_weight, generator)
-        evidence = self.goal.evidence(found)
-        fighters = evidence.sample.fighters
-        states = fighters[:: 1 + len(fighters) // _COMPARED_STATES].copy()
-        plainest: dict[bytes, Playbook] = {}
+        """Fitted and random edits of the playbook, no two of which play alike."""
+        lines = playbook.lines
+        turns = self.turns * climb.step_share * STEP.rollout_share
+        values = self.rollouts.action_values(
+            playbook, generator, turns=turns, shaping=climb.shaping
+        )
+        evidence = self.goal.evidence(values)
+        fitted = fitted_edits(
+            lines, evidence, generator, most_lines=climb.most_lines, price=self.goal.price
+        )
+        random = (random_edit(lines, evidence.sample, climb.most_lines, generator) for _ in count())
 
-        def admit(edits: Iterable[Lines], capacity: int) -> None:
-            """Take edits in. Of those that play alike in the sample, only the plainest stays."""
-            capacity += len(plainest)
-            for edit in edits:
-                if len(plainest) >= capacity:
-                    return
-                rival = Playbook(self.goal.adopt(edit))
-                plays = np.array([hash(line.chain.distribution) for line in rival.lines])
-                key = plays[lines_in(rival, states)].tobytes()
-                known = plainest.setdefault(key, rival)
-                if complexity(rival.lines) < complexity(known.lines):
-                    plainest[key] = rival
+        rivals = _DistinctPlaybooks(evidence.sample.fighters, self.goal)
+        rivals.add(lines)
+        rivals.add_some(fitted, wanted=STEP.fitted_rivals)
+        rivals.add_some(random, wanted=STEP.random_rivals)
+        return list(rivals.by_play.values())
 
-        fitted = fitted_edits(lines, evidence, climb.most_lines, self.goal.price, generator)
-        blind = (blind_edit(lines, evidence.sample, climb.most_lines, generator) for _ in count())
-        for edits, capacity in (([lines], 1), (fitted, _FITTED), (blind, _BLIND)):
-            admit(islice(edits, _TRIES * capacity), capacity)
-        return list(plainest.values())
+
+class _DistinctPlaybooks:
+    """Collects edits. Of those that play alike in a sample of states, only the plainest stays."""
+
+    def __init__(self, states: Records, goal: Goal) -> None:
+        stride = 1 + len(states) // STEP.compared_states
+        self._states = states[::stride].copy()
+        self._goal = goal
+        self.by_play: dict[bytes, Playbook] = {}
+
+    def add(self, edit: Lines) -> None:
+        playbook = Playbook(self._goal.adapt(edit))
+        chain_ids = np.array([hash(line.chain.distribution) for line in playbook.lines])
+        play = chain_ids[lines_in(playbook, self._states)].tobytes()
+        known = self.by_play.setdefault(play, playbook)
+        if complexity(playbook.lines) < complexity(known.lines):
+            self.by_play[play] = playbook
+
+    def add_some(self, edits: Iterable[Lines], wanted: int) -> None:
+        """Add edits until `wanted` of them have played in a new way, or too many have not."""
+        full = len(self.by_play) + wanted
+        for edit in islice(edits, STEP.tries_a_rival * wanted):
+            if len(self.by_play) >= full:
+                return
+            self.add(edit)

@@ -1,4 +1,4 @@
-"""A table that stands in, during a search, for an opponent that compiled code cannot ask."""
+"""A tabular model of an opponent that compiled code cannot ask, such as a neural network."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,59 +8,84 @@ import numpy as np
 from duel_agents.budget import Budget
 from duel_agents.simulation.visits import watch
 from duel_env import Matchup, Move, Playbook
-from duel_env.common.arrays import Ints, Records
+from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.engine.fighter import Fighter
 from duel_env.duel.matchup import is_script
 from duel_env.jit.compiling import inlined, kernel
 
-_STEPS = 16  # Into which each life and mana is cut.
-_PRIOR = 0.5  # The turns that a coarser mean counts for, in a cell that is seldom met.
+NOT_MODELLED = -1  # An opponent on a chain or a playbook, which compiled code plays itself.
+
+_LEVELS = 16  # Into which each life and each mana is cut. A bucket is one level of all four.
+_PRIOR_TURNS = 0.5  # What a coarser mean counts for, in a bucket that is seldom met.
 
 
 class OpponentModel:
-    """Each such opponent's mean probabilities by both lives and manas, as far as watched.
+    """Each such opponent's mean probabilities by both lives and manas, as far as it was watched.
 
-    No score that is shown comes from these.
+    It only guides a search: no score that is shown comes from it.
+
+    Args:
+        matchup: Has the opponents.
+
+    Attributes:
+        model_of: For each pairing, the number of its opponent's model, or `NOT_MODELLED`.
+        probabilities: By `[model, bucket, choice]`. `learn` changes them in place.
     """
 
     def __init__(self, matchup: Matchup) -> None:
-        asked = np.array([not is_script(p.opponent_policy) for p in matchup.pairings])
-        self.table_of = np.where(asked, np.cumsum(asked) - 1, -1)
-        self._pairings = [
-            p for p, is_asked in zip(matchup.pairings, asked, strict=True) if is_asked
+        modelled = [
+            index
+            for index, pairing in enumerate(matchup.pairings)
+            if not is_script(pairing.opponent_policy)
         ]
-        self._seen = np.zeros((len(self._pairings), _STEPS**2, _STEPS**2, len(Move)), "f4")
-        self.probabilities = np.ones((len(self._pairings), _STEPS**4, len(Move)), "f4")
+        self._pairings = [matchup.pairings[index] for index in modelled]
+        self.model_of = np.full(len(matchup.pairings), NOT_MODELLED)
+        self.model_of[modelled] = range(len(modelled))
+        self.probabilities = np.ones((len(modelled), _LEVELS**4, len(Move)), np.float32)
+        self._counts = np.zeros_like(self.probabilities)
 
     def learn(self, playbooks: Sequence[Playbook], turns: int, seed: int, budget: Budget) -> None:
-        """Watch the real opponents against `playbooks`."""
-        for table, (seen, pairing) in enumerate(zip(self._seen, self._pairings, strict=True)):
-            facing = [replace(pairing, policy=each).swapped() for each in playbooks]
-            share = turns // len(self._pairings) + 1
-            visits = watch(Matchup(tuple(facing)), share, derive_seed(seed, table), budget)
-            cells = np.empty(len(visits.fighters), np.int64)
-            _find_habits(visits.fighters, cells)
-            np.add.at(seen.reshape(-1, len(Move)), cells, visits.probabilities)
-            mean = np.full(len(Move), 1 / len(Move))
-            for counts in (seen.sum(axis=(0, 1)), seen.sum(axis=0), seen):
-                mean = (counts + _PRIOR * mean) / (counts.sum(axis=-1, keepdims=True) + _PRIOR)
-            self.probabilities[table] = mean.reshape(-1, len(Move))
+        """Watch the real opponents against `playbooks`, for about `turns` in all."""
+        for model, pairing in enumerate(self._pairings):
+            # Swapped, since it is the first seat that is watched.
+            facing = tuple(replace(pairing, policy=each).swapped() for each in playbooks)
+            own_turns = turns // len(self._pairings) + 1
+            visits = watch(Matchup(facing), own_turns, derive_seed(seed, model), budget)
+            buckets = np.empty(len(visits.fighters), np.int64)
+            _write_buckets(visits.fighters, buckets)
+            np.add.at(self._counts[model], buckets, visits.probabilities)
+            self.probabilities[model] = _smoothed(self._counts[model])
+
+
+def _smoothed(counts: Floats) -> Floats:
+    """Probabilities from `[bucket, choice]` counts.
+
+    Each bucket is shrunk towards the mean for its manas, and that towards the mean of all turns.
+    """
+    by_lives_and_manas = counts.reshape(_LEVELS**2, _LEVELS**2, len(Move))
+    by_manas = by_lives_and_manas.sum(axis=0)
+    overall = by_lives_and_manas.sum(axis=(0, 1))
+    mean = np.full(len(Move), 1 / len(Move))
+    for finer in (overall, by_manas, by_lives_and_manas):
+        mean = (finer + _PRIOR_TURNS * mean) / (finer.sum(axis=-1, keepdims=True) + _PRIOR_TURNS)
+    return mean.reshape(-1, len(Move))
 
 
 @inlined
-def habit_in(me: Fighter, foe: Fighter) -> int:
-    lives = _step(me.life, me.hp) * _STEPS + _step(foe.life, foe.hp)
-    manas = _step(me.mana, me.max_mana) * _STEPS + _step(foe.mana, foe.max_mana)
-    return lives * _STEPS**2 + manas
+def bucket_of(me: Fighter, foe: Fighter) -> int:
+    """The bucket of a state, as the modelled fighter `me` sees it."""
+    lives = _level(me.life, me.hp) * _LEVELS + _level(foe.life, foe.hp)
+    manas = _level(me.mana, me.max_mana) * _LEVELS + _level(foe.mana, foe.max_mana)
+    return lives * _LEVELS**2 + manas
 
 
 @inlined
-def _step(value: int, most: int) -> int:
-    return value * _STEPS // (most + 1)
+def _level(value: int, most: int) -> int:
+    return value * _LEVELS // (most + 1)
 
 
 @kernel
-def _find_habits(fighters: Records, cells: Ints) -> None:
+def _write_buckets(fighters: Records, buckets: Ints) -> None:
     for i in range(len(fighters)):
-        cells[i] = habit_in(fighters[i, 0], fighters[i, 1])
+        buckets[i] = bucket_of(fighters[i, 0], fighters[i, 1])

@@ -13,100 +13,161 @@ from duel_agents.search.playbooks.edits import (
     reordered_edits,
     replaced,
 )
-from duel_agents.search.playbooks.fitting import Sample
-from duel_agents.search.playbooks.local_search import Search
+from duel_agents.search.playbooks.local_search import LocalSearch
 from duel_agents.search.playbooks.rollouts import Standings
+from duel_agents.search.playbooks.sample import Sample
+from duel_agents.search.playbooks.settings import PRUNING
 from duel_env import Chain, Playbook
 from duel_env.common.progress import check_stop
 from duel_env.duel.playbooks.conditions import Condition
 from duel_env.duel.playbooks.playbook import Line
 
-_ROUNDS = 4  # Of a check, each with three times the fights of the one before.
-_DOUBT = 2  # Standard errors by which a part must be seen to earn something.
-
 
 def prune(
-    search: Search, playbook: Playbook, share: float, generator: np.random.Generator
+    search: LocalSearch, playbook: Playbook, generator: np.random.Generator, *, share: float
 ) -> Playbook:
-    """`share` is the most for one check, on fights that no earlier step has seen."""
-    goal = search.goal
+    """Simplify a playbook for as long as new fights show no loss by the search's goal.
+
+    Args:
+        search: Has the goal, and plays the fights.
+        playbook: What the search found.
+        generator: Seeds the fights.
+        share: The part of the search's turns for the last and largest round of one comparison.
+
+    Returns:
+        The plainest playbook reached.
+    """
+    round_turns = [
+        share * search.turns / PRUNING.growth**rounds_left
+        for rounds_left in reversed(range(PRUNING.rounds))
+    ]
+    visited = search.rollouts.action_values(playbook, generator, turns=round_turns[0])
+    sample = Sample(visited.fighters)
 
     def is_as_good(plainer: Playbook, present: Playbook) -> bool:
-        standings = Standings(2)
-        for left in reversed(range(_ROUNDS)):
-            check_stop()
-            turns = share * search.turns / 3**left
-            search.rollouts.race([present, plainer], [1], standings, turns, 0.0, generator)
-            (own, theirs), error = standings.worths.tolist(), standings.errors[1]
-            # Few fights may all miss a rare difference, so it takes more to call it nothing.
-            doubt = 3 * error + 1 / standings.fights[1] if left else _DOUBT * error
-            merits = [goal.merit(plainer, theirs + each) for each in (-doubt, 0, doubt)]
-            if max(merits) < (merit := goal.merit(present, own)) or min(merits) >= merit:
-                break
-        return max(merits) >= merit
-
-    turns = share * search.turns / 3 ** (_ROUNDS - 1)
-    sample = Sample(search.rollouts.advantages(playbook, turns, 0.0, generator).fighters)
-
-    def plays(lines: Lines) -> bytes:
-        def number(chain: Chain) -> Any:
-            return np.full(len(sample.fighters), hash(chain.distribution))
-
-        return sample.by_line(lines, number).tobytes()
+        return _holds_up(search, plainer, present, round_turns, generator)
 
     def edits(lines: Lines) -> Iterator[Lines]:
-        yield from _plainer(lines)
-        # These are too many to race, so they must first play alike in a sample.
-        present, reordered = plays(lines), reordered_edits(lines)
-        yield from (e for each in reordered for e in plainer_edits(each) if plays(e) == present)
+        yield from map(search.goal.adapt, _plainer_or_rounder(lines))
+        yield from map(search.goal.adapt, _plainer_once_reordered(lines, sample))
 
-    return simplify(playbook, is_as_good, lambda lines: map(goal.adopt, edits(lines)))
+    return simplify(playbook, is_as_good, edits)
+
+
+def _holds_up(
+    search: LocalSearch,
+    plainer: Playbook,
+    present: Playbook,
+    round_turns: list[float],
+    generator: np.random.Generator,
+) -> bool:
+    """A sequential test of whether `plainer` may have the merit of `present`."""
+    standings = Standings(2)
+    for number, turns in enumerate(round_turns, start=1):
+        check_stop()
+        search.rollouts.race([present, plainer], [1], standings, generator, turns=turns)
+        present_score, plainer_score = standings.values.tolist()
+        error = standings.errors[1]
+        if number < len(round_turns):
+            # Few fights may all miss a rare difference, so one fight's worth is added.
+            margin = PRUNING.early_doubt * error + 1 / standings.fights[1]
+        else:
+            margin = PRUNING.last_doubt * error
+        to_reach = search.goal.merit(present, present_score)
+        # An imitation's merit does not rise with its score, so either end may be the better one.
+        merits = [search.goal.merit(plainer, plainer_score + off) for off in (-margin, 0, margin)]
+        if max(merits) < to_reach:
+            return False
+        if min(merits) >= to_reach:
+            return True
+    return True
+
+
+def _plainer_or_rounder(lines: Lines) -> Iterator[Lines]:
+    """The playbook without one part, or with a plainer number in one test."""
+    yield from plainer_edits(lines)
+    for place, (tests, chain) in enumerate(lines):
+        for index, test in enumerate(tests):
+            for number in _rounder_numbers(test):
+                rounder = replaced(tests, index, test._replace(number=number))
+                yield replaced(lines, place, Line(rounder, chain))
+
+
+def _rounder_numbers(test: Condition) -> list[int]:
+    numbers = list(plain_numbers(test))
+    digits = len(str(abs(test.number)))
+    if digits > 2:
+        numbers += [round(test.number, significant - digits) for significant in (1, 2)]
+    return numbers
+
+
+def _plainer_once_reordered(lines: Lines, sample: Sample) -> Iterator[Lines]:
+    """Plainer playbooks with their lines in another order.
+
+    They are too many to compare by fights, so only those that play alike in the sample are given.
+    """
+
+    def chain_id(chain: Chain) -> Any:
+        return np.full(len(sample.fighters), hash(chain.distribution))
+
+    present = sample.played_values(lines, chain_id)
+    for reordered in reordered_edits(lines):
+        for edit in plainer_edits(reordered):
+            if np.array_equal(sample.played_values(edit, chain_id), present):
+                yield edit
 
 
 def simplify(
     playbook: Playbook,
     is_as_good: Callable[[Playbook, Playbook], bool],
-    edits: Callable[[Lines], Iterable[Lines]] | None = None,
+    edits: Callable[[Lines], Iterable[Lines]] = _plainer_or_rounder,
 ) -> Playbook:
-    """Take plainer playbooks, one after the other, while one is as good."""
+    """Take plainer playbooks, one after the other, while one is as good.
+
+    Args:
+        playbook: Where to start.
+        is_as_good: Is given a plainer playbook, and then the present one.
+        edits: Gives a playbook's neighbours, of which only the plainer ones are tried.
+
+    Returns:
+        The plainest playbook reached, with its tests as one would say them.
+    """
     while True:
         lines = playbook.lines
-        tried = dict.fromkeys((edits or _plainer)(lines))
-        rivals = (Playbook(edit) for edit in tried if complexity(edit) < complexity(lines))
-        if (plainer := next((each for each in rivals if is_as_good(each, playbook)), None)) is None:
-            return Playbook(tuple(Line(_worded(tests), chain) for tests, chain in lines))
-        playbook = plainer
+        for edit in dict.fromkeys(edits(lines)):
+            if complexity(edit) < complexity(lines) and is_as_good(Playbook(edit), playbook):
+                playbook = Playbook(edit)
+                break
+        else:
+            return Playbook(tuple(Line(_as_said(tests), chain) for tests, chain in lines))
 
 
-def _plainer(lines: Lines) -> Iterator[Lines]:
-    """The playbook without one part, or with a plainer number in one test."""
-    yield from plainer_edits(lines)
-    for place, (tests, chain) in enumerate(lines):
-        for index, test in enumerate(tests):
-            digits = len(str(abs(test.number)))
-            numbers = list(plain_numbers(test))
-            numbers += [round(test.number, kept - digits) for kept in (1, 2) if digits > 2]
-            for number in numbers:
-                edited = (*tests[:index], test._replace(number=number), *tests[index + 1 :])
-                yield replaced(lines, place, Line(edited, chain))
+def _as_said(tests: tuple[Condition, ...]) -> tuple[Condition, ...]:
+    """The same tests in a fixed order, with `mana >= 2 and mana <= 2` as `mana = 2`."""
+
+    def by_terms_then_floor(test: Condition) -> tuple[int, int, int]:
+        left, right, low, _ = test.span
+        return left, right, -low
+
+    merged: list[Condition] = []
+    for test in sorted(tests, key=by_terms_then_floor):
+        if test.operator == "<=" and merged and merged[-1] == test._replace(operator=">="):
+            merged[-1] = test._replace(operator="=")
+        else:
+            merged.append(test)
+    return tuple(map(_with_plainest_operator, merged))
 
 
-def _worded(tests: tuple[Condition, ...]) -> tuple[Condition, ...]:
-    """The same tests as one would say them: `mana = 0` and `mana < opponent_mana`."""
-    worded: list[Condition] = []
-    for test in sorted(tests, key=lambda test: (*test.span[:2], -test.span.low)):
-        if worded and worded[-1] == test._replace(operator=">=") and test.operator == "<=":
-            worded.pop()
-            test = test._replace(operator="=")
-        worded.append(test)
-    return tuple(map(_plainly, worded))
-
-
-def _plainly(test: Condition) -> Condition:
-    term, operator, number, other = test
-    if other and (operator, number) in ((">=", 1), ("<=", -1)):
-        return Condition(term, operator[0], 0, other)
-    at_floor = (operator, number) == ("<=", int(term.endswith("life")))
-    if not other and (at_floor or (term.endswith("stunned") and (operator, number) == (">=", 1))):
-        return Condition(term, "=", number)
-    return test
+def _with_plainest_operator(test: Condition) -> Condition:
+    """`mana <= 0` as `mana = 0`, and `mana <= opponent_mana - 1` as `mana < opponent_mana`."""
+    bound = test.operator, test.number
+    if test.other:
+        if bound == (">=", 1):
+            return test._replace(operator=">", number=0)
+        if bound == ("<=", -1):
+            return test._replace(operator="<", number=0)
+        return test
+    least = 1 if test.term.endswith("life") else 0
+    is_least = bound == ("<=", least)
+    is_stunned = test.term.endswith("stunned") and bound == (">=", 1)
+    return test._replace(operator="=") if is_least or is_stunned else test

@@ -1,4 +1,4 @@
-"""The fights of a search: playbooks against each other, and moves against a playbook's own."""
+"""The fights of a playbook search: races between playbooks, and Monte Carlo action values."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,69 +6,103 @@ from typing import NamedTuple
 import numpy as np
 
 from duel_agents.search.playbooks.branching import (
+    NO_TREND,
     OWN_CHOICE,
     ROLLOUT,
-    Opponents,
+    Fights,
+    Race,
     new_race,
     play_race,
     play_rollouts,
     write_real_moves,
 )
 from duel_agents.search.playbooks.opponent_model import OpponentModel
+from duel_agents.search.playbooks.settings import ROLLOUTS
 from duel_env import Matchup, Move, Playbook
 from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.playbooks.playbook import clauses_of
 
-_PATIENCE = 4  # A rival that stalls is stopped at this many times its share of the turns.
-_WATCHED_SHARE = 0.15  # Of the turns, to find the states that rollouts start from.
-_SHORT_FIGHT, _LEAST_STATES = 10, 100
-_ROLLOUTS_A_STATE = 2.2  # In whole fights: the way there, and three or four ways on.
 
+class ActionValues(NamedTuple):
+    """A playbook's action values, in a sample of the states that it visits.
 
-class Advantages(NamedTuple):
-    """What each choice adds to a playbook's worth, if it is made wherever a state is met."""
+    They are scaled so that a change in their sum over the states estimates the change in the
+    playbook's score.
+    """
 
-    fighters: Records
-    by_choice: Floats
-    worth: float  # The playbook's own, roughly.
-    error: float
+    fighters: Records  # [state, seat]
+    by_choice: Floats  # [state, choice]. All 0 in a state that was not played on.
+    mean: float  # The playbook's own value, roughly.
+    error: float  # The standard error of that.
 
 
 class Standings:
-    """The sums over a race's fights: the first entrant's worth, and each rival's lead over it."""
+    """The sums over a race's fights: the incumbent's values, and each rival's leads over those.
+
+    Args:
+        count: The number of candidates, of which the first is the incumbent.
+    """
 
     def __init__(self, count: int) -> None:
-        self.fights, self.gain, self.square = np.zeros((3, count))
+        self.fights = np.zeros(count)
+        self._totals = np.zeros(count)
+        self._squares = np.zeros(count)
+
+    def add(self, places: Sequence[int], candidates: Records) -> None:
+        """Add the sums of a `Race`, whose candidates have these places here."""
+        self.fights[places] += candidates["fights"]
+        self._totals[places] += candidates["total"]
+        self._squares[places] += candidates["squares"]
 
     @property
-    def worths(self) -> Floats:
-        means = self.gain / self.fights
+    def values(self) -> Floats:
+        """Each candidate's mean value."""
+        means = self._totals / self.fights
         return np.concatenate([means[:1], means[0] + means[1:]])
 
     @property
     def errors(self) -> Floats:
-        variances = np.maximum(self.square / self.fights - (self.gain / self.fights) ** 2, 0)
+        """The standard error of the incumbent's value, and of each rival's lead."""
+        means = self._totals / self.fights
+        variances = np.maximum(self._squares / self.fights - means**2, 0)
         return np.asarray(np.sqrt(variances / self.fights))
 
 
 class Rollouts:
+    """Plays playbooks in one matchup.
+
+    A fight's value is its score, plus `shaping` times the hero's lead in life at its end.
+
+    Args:
+        matchup: Who fights.
+        opponent_model: Plays the opponents that are neither chains nor playbooks.
+        horizon: The turns after which a fight is truncated.
+        judges_by_trend: Whether such a fight goes to whoever lost life more slowly in its second
+            half. Otherwise it is a draw.
+    """
+
     def __init__(
-        self, matchup: Matchup, opponent_model: OpponentModel, longest: int, endless: bool
+        self,
+        matchup: Matchup,
+        opponent_model: OpponentModel,
+        *,
+        horizon: int,
+        judges_by_trend: bool,
     ) -> None:
-        """If the game is `endless`, a fight that takes `longest` turns is judged by its trend."""
-        setups, self._longest = InitialStates(matchup.pairings), longest
-        thresholds = np.cumsum([pairing.weight for pairing in matchup.pairings])
-        thresholds[-1] = np.inf
-        players = (
-            setups.chains,
-            setups.clauses,
-            setups.playbooks,
-            opponent_model.probabilities,
-            opponent_model.table_of,
-        )
-        self._opponents = Opponents(
-            setups.starts, thresholds, *players, longest // 2 if endless else -1
+        states = InitialStates(matchup.pairings)
+        cumulative_weights = np.cumsum([pairing.weight for pairing in matchup.pairings])
+        cumulative_weights[-1] = np.inf  # Rounding may have left it under 1.
+        self._horizon = horizon
+        self._fights = Fights(
+            starts=states.starts,
+            cumulative_weights=cumulative_weights,
+            chains=states.chains,
+            clauses=states.clauses,
+            playbooks=states.playbooks,
+            model_probabilities=opponent_model.probabilities,
+            model_of=opponent_model.model_of,
+            trend_start=horizon // 2 if judges_by_trend else NO_TREND,
         )
 
     def race(
@@ -76,62 +110,117 @@ class Rollouts:
         playbooks: Sequence[Playbook],
         rivals: Sequence[int],
         standings: Standings,
-        turns: float,
-        lead_weight: float,
         generator: np.random.Generator,
+        *,
+        turns: float,
+        shaping: float = 0.0,
     ) -> None:
-        """Add `turns` of fights of the first playbook, and of those at `rivals`, to `standings`."""
+        """Play the incumbent and some rivals on common random numbers.
+
+        Args:
+            playbooks: All the candidates, the incumbent first.
+            rivals: The places in `playbooks` of those that play beside it.
+            standings: Where the results are added.
+            generator: Seeds the fights.
+            turns: What all the fights may take together.
+            shaping: The weight of the lead in life.
+        """
         places = [0, *rivals]
-        race = new_race([clauses_of(playbooks[place]) for place in places], lead_weight)
-        seed, most_each = int(generator.integers(2**63)), _PATIENCE * turns / len(places)
-        play_race(race, self._opponents, seed, self._longest, max(1.0, turns), most_each)
-        for name, sums in vars(standings).items():
-            sums[places] += race.entrants[name]
+        race = new_race([clauses_of(playbooks[place]) for place in places], shaping)
+        seed = int(generator.integers(2**63))
+        turns_a_rival = ROLLOUTS.most_overrun * turns / len(places)
+        play_race(race, self._fights, seed, self._horizon, max(1.0, turns), turns_a_rival)
+        standings.add(places, race.candidates)
 
-    def advantages(
-        self, playbook: Playbook, turns: float, lead_weight: float, generator: np.random.Generator
-    ) -> Advantages:
-        """What each move is worth, by playing it out from states of the playbook's own fights."""
-        race, starts = new_race([clauses_of(playbook)], lead_weight), self._opponents.starts
+    def action_values(
+        self,
+        playbook: Playbook,
+        generator: np.random.Generator,
+        *,
+        turns: float,
+        shaping: float = 0.0,
+    ) -> ActionValues:
+        """Estimate each move's value, by making it once and then following the playbook.
 
-        def play(rollouts: Records, fighters: Records, most: float) -> Records:
-            return rollouts[: play_rollouts(rollouts, fighters, race, self._opponents, most)]
+        Args:
+            playbook: Whose fights the states are drawn from, and who plays on from them.
+            generator: Seeds the fights, and draws the states.
+            turns: About what all the fights may take together.
+            shaping: The weight of the lead in life.
 
-        fights = np.zeros(1 + int(turns * _WATCHED_SHARE / _SHORT_FIGHT), ROLLOUT)
-        fights["seed"] = generator.integers(2**63, size=len(fights))
-        fights["pairing"] = np.searchsorted(
-            self._opponents.thresholds, generator.random(len(fights))
-        )
-        fights["until"], fights["choice"] = self._longest, OWN_CHOICE
-        fights = play(fights, starts.take(fights["pairing"], axis=0), turns * _WATCHED_SHARE)
+        Returns:
+            The states, with one rollout's value for each move.
+        """
+        race = new_race([clauses_of(playbook)], shaping)
+        fights = self._whole_fights(race, turns * ROLLOUTS.visiting_share, generator)
 
         lengths = fights["turn"].astype(np.int64)
-        felt_length = (lengths**2).sum() / lengths.sum()  # Of the fight that a turn is in.
-        count = 1 + int(turns * (1 - _WATCHED_SHARE) / (_ROLLOUTS_A_STATE * felt_length))
-        # Long fights leave too few states to draw tests from, so early ones are added.
-        size = max(count, _LEAST_STATES)
-        openings = fights.take(generator.choice(len(fights), size, p=lengths / lengths.sum()))
-        openings["until"], openings["turn"] = generator.integers(openings["turn"]), 0
-        openings["until"][count:] = openings["until"][count:] * (count / size)
-        play(openings, fighters := starts.take(openings["pairing"], axis=0), np.inf)
+        length_around_a_turn = (lengths**2).sum() / lengths.sum()  # Long fights hold more turns.
+        turns_a_state = ROLLOUTS.fights_a_state * length_around_a_turn
+        count = 1 + int(turns * (1 - ROLLOUTS.visiting_share) / turns_a_state)
+        openings, fighters = self._draw_states(race, fights, count, generator)
 
+        openings["seed"] = generator.integers(2**63, size=len(openings))
+        openings["until"] = self._horizon
+        most_turns = ROLLOUTS.most_overrun * turns
+        values, valued = self._try_each_move(race, openings, fighters, count, most_turns)
+        return ActionValues(
+            fighters=fighters,
+            by_choice=values * lengths.mean() / max(valued, 1),
+            mean=float(fights["value"].mean()),
+            error=float(fights["value"].std() / len(fights) ** 0.5),
+        )
+
+    def _whole_fights(self, race: Race, turns: float, generator: np.random.Generator) -> Records:
+        """As many of the playbook's fights as `turns` allow, played to their end."""
+        fights = np.zeros(1 + int(turns / ROLLOUTS.short_fight), ROLLOUT)
+        fights["seed"] = generator.integers(2**63, size=len(fights))
+        quantiles = generator.random(len(fights))
+        fights["pairing"] = np.searchsorted(self._fights.cumulative_weights, quantiles)
+        fights["until"] = self._horizon
+        fights["choice"] = OWN_CHOICE
+        fighters = self._fights.starts.take(fights["pairing"], axis=0)
+        played = play_rollouts(fights, fighters, race, self._fights, turns)
+        return fights[:played]
+
+    def _draw_states(
+        self, race: Race, fights: Records, count: int, generator: np.random.Generator
+    ) -> tuple[Records, Records]:
+        """Draw `count` turns of these fights, and replay each fight up to that turn.
+
+        If that is too few, early turns follow them, since those are cheap to reach.
+        Returns the rollouts as they then stand, and their fighters.
+        """
+        size = max(count, ROLLOUTS.least_states)
+        lengths = fights["turn"].astype(np.int64)
+        openings = fights.take(generator.choice(len(fights), size, p=lengths / lengths.sum()))
+        openings["until"] = generator.integers(openings["turn"])
+        openings["until"][count:] = openings["until"][count:] * (count / size)
+        openings["turn"] = 0
+        fighters = self._fights.starts.take(openings["pairing"], axis=0)
+        play_rollouts(openings, fighters, race, self._fights, np.inf)
+        return openings, fighters
+
+    def _try_each_move(
+        self, race: Race, openings: Records, fighters: Records, count: int, turns: float
+    ) -> tuple[Floats, int]:
+        """The `[state, choice]` values, and how many of the first `count` states `turns` valued."""
         moves = real_moves(fighters)
-        rows, choices = np.nonzero(moves[:count] == np.arange(len(Move)))
-        openings["seed"], openings["until"] = generator.integers(2**63, size=size), self._longest
-        tries = openings.take(rows)
+        # A choice that the rules make another move needs no rollout of its own.
+        states, choices = np.nonzero(moves[:count] == np.arange(len(Move)))
+        tries = openings.take(states)
         tries["choice"] = choices
-        tried = len(play(tries, fighters.take(rows, axis=0), _PATIENCE * turns))
-        worths = np.zeros((size, len(Move)))
-        worths[rows, choices] = tries["worth"]
-        done = count if tried == len(tries) else rows[tried]
-        worths[done:] = 0
-        by_choice = np.take_along_axis(worths, np.maximum(moves, 0), axis=1)
-        own = float(fights["worth"].mean()), float(fights["worth"].std() / len(fights) ** 0.5)
-        return Advantages(fighters, by_choice * lengths.mean() / max(done, 1), *own)
+        played = play_rollouts(tries, fighters.take(states, axis=0), race, self._fights, turns)
+        valued = count if played == len(tries) else int(states[played])
+
+        by_move = np.zeros((len(openings), len(Move)))
+        by_move[states, choices] = tries["value"]
+        by_move[valued:] = 0
+        return np.take_along_axis(by_move, np.maximum(moves, 0), axis=1), valued
 
 
 def real_moves(fighters: Records) -> Ints:
-    """`[state, choice]`: the move that the hero's choice becomes, or -1 if it has none."""
+    """By `[state, choice]`, the move that the rules make of the hero's choice, or -1 if forced."""
     moves = np.empty((len(fighters), len(Move)), np.int64)
     write_real_moves(fighters, moves)
     return moves
