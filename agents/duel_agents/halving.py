@@ -1,4 +1,4 @@
-"""Successive halving (Karnin and others, 2013): the more promising entrants get more fights."""
+"""Successive halving (Karnin and others, 2013): the more promising candidates get more fights."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
@@ -7,14 +7,22 @@ T = TypeVar("T")
 
 
 def successive_halving(
-    entrants: Sequence[T], places: Iterable[int], rank: Callable[[list[T], int], list[T]]
+    candidates: Sequence[T], survivors: Iterable[int], rank: Callable[[list[T], int], list[T]]
 ) -> list[T]:
-    """All the entrants, best first. Each round keeps as many as its entry in `places`.
+    """Rank candidates in rounds, each of which drops the worst.
 
-    `rank` gets those still running and the round's number, and returns them best first.
+    Args:
+        candidates: Those to rank.
+        survivors: For each round, how many it keeps.
+        rank: Is given those still running and the round's number, and returns them best first.
+
+    Returns:
+        All the candidates, best first: those that were dropped later come earlier.
     """
-    running, beaten = list(entrants), list[T]()
-    for number, kept in enumerate(places):
+    running = list(candidates)
+    dropped: list[T] = []
+    for number, kept in enumerate(survivors):
         ranked = rank(running, number)
-        running, beaten = ranked[:kept], ranked[kept:] + beaten
-    return running + beaten
+        running = ranked[:kept]
+        dropped = ranked[kept:] + dropped
+    return running + dropped

@@ -1,4 +1,4 @@
-"""The 95% intervals that scores, regrets and sweeps are given."""
+"""The 95% confidence intervals that scores, regrets and sweeps are given."""
 
 import math
 from collections.abc import Sequence
@@ -14,32 +14,47 @@ Z95 = 1.959964
 
 _FEW = 30  # Above this many values, Student's margin is the normal one, and SciPy need not load.
 _RESAMPLES = 1_000
+_TINY_VARIANCE = 1e-30  # Added to each, so that equal values do not give 0 / 0.
 
 
 def margin_of_mean(deviation: Any, count: int) -> Any:
     """Half of Student's interval for the mean of `count` values with that standard deviation."""
-    return (Z95 if count > _FEW else _student(count - 1)) * deviation / math.sqrt(count)
+    quantile = Z95 if count > _FEW else _student_quantile(count - 1)
+    return quantile * deviation / math.sqrt(count)
 
 
 def bounded_interval(mean: float, mean_square: float, count: float) -> tuple[float, float]:
     """Agresti and Coull's interval for a mean of values from 0 to 1.
 
-    About two wins and two losses more keep it honest near the ends.
+    It adds about two wins and two losses, which keep its coverage near the ends.
+
+    Args:
+        mean: The mean of the values.
+        mean_square: The mean of their squares.
+        count: Their number.
+
+    Returns:
+        The ends of the interval, which lies within 0 to 1 and holds `mean`.
     """
     total = count + Z95**2
-    centre, square = ((moment * count + Z95**2 / 2) / total for moment in (mean, mean_square))
+    added_wins = Z95**2 / 2
+    centre = (mean * count + added_wins) / total
+    square = (mean_square * count + added_wins) / total
     margin = Z95 * math.sqrt(max(square - centre**2, 0) / total)
-    return max(0.0, min(centre - margin, mean)), min(1.0, max(centre + margin, mean))
+    low = min(centre - margin, mean)
+    high = max(centre + margin, mean)
+    return max(0.0, low), min(1.0, high)
 
 
 def span(interval: tuple[float, float], digits: int = 4) -> str:
-    """An interval in words."""
+    """An interval in words, with that many decimals."""
     return from_to(interval, f"z.{digits}f")
 
 
 def from_to(ends: Sequence[float], spec: str) -> str:
-    low, high = (numeral(end, spec) for end in ends)
-    return tr("{low} to {high}", low=low, high=high)
+    """An interval in words, with its ends in the format `spec`."""
+    low, high = ends
+    return tr("{low} to {high}", low=numeral(low, spec), high=numeral(high, spec))
 
 
 @dataclass(frozen=True)
@@ -55,27 +70,44 @@ class Estimate:
 
 
 def interquartile_mean(strata: Sequence[Sequence[float]]) -> Estimate:
-    """Seeds are resampled within each scenario, as Agarwal and others (2021) propose.
+    """The interquartile mean, with a stratified bootstrap as in Agarwal and others (2021).
 
-    Their percentiles are far too narrow on a few seeds, so this is Student's interval on the
-    resamples' spread.
+    Their percentile intervals are far too narrow on a few seeds, so this is Student's interval on
+    the spread of the resamples.
+
+    Args:
+        strata: For each scenario, the result of each seed.
+
+    Returns:
+        The interquartile mean of all the results, and its interval.
     """
-    seen = [np.asarray(stratum, dtype=np.float64) for stratum in strata]
-    iqm, seeds = float(_iqm(np.concatenate(seen))), np.array([len(each) for each in seen])
-    if seeds.min() < 2:
+    results = [np.asarray(stratum, dtype=np.float64) for stratum in strata]
+    iqm = float(_iqm(np.concatenate(results)))
+    if min(map(len, results)) < 2:
         return Estimate(iqm=iqm, ci95=None)
     generator = np.random.default_rng(0)
-    # A sample spreads less about its own mean than its source does about the true one.
-    widened = (x.mean() + (x - x.mean()) * (len(x) / (len(x) - 1)) ** 0.5 for x in seen)
-    drawn = [generator.choice(x, (_RESAMPLES, len(x))) for x in widened]
-    kept = [np.tile(x, (_RESAMPLES, 1)) for x in seen]
-    shares = np.array(
-        [_iqm(np.hstack([*kept[:i], x, *kept[i + 1 :]])).var() + 1e-30 for i, x in enumerate(drawn)]
-    )
-    # Half of Welch and Satterthwaite's figure, which skewed regrets make too hopeful.
-    freedom = max(seeds.min() - 1, shares.sum() ** 2 / (shares**2 / (seeds - 1)).sum() / 2)
-    margin = _student(freedom) * float(_iqm(np.hstack(drawn)).std())
+    resamples = [generator.choice(_widened(each), (_RESAMPLES, len(each))) for each in results]
+    error = float(_iqm(np.hstack(resamples)).std())
+    margin = _student_quantile(_degrees_of_freedom(results, resamples)) * error
     return Estimate(iqm=iqm, ci95=(iqm - margin, iqm + margin))
+
+
+def _widened(values: Floats) -> Floats:
+    """Bessel's correction: a sample spreads less about its own mean than about the true one."""
+    factor = (len(values) / (len(values) - 1)) ** 0.5
+    return np.asarray(values.mean() + (values - values.mean()) * factor)
+
+
+def _degrees_of_freedom(results: Sequence[Floats], resamples: Sequence[Floats]) -> float:
+    """Half of Welch and Satterthwaite's figure, which skewed regrets make too hopeful."""
+    fixed = [np.tile(each, (_RESAMPLES, 1)) for each in results]
+    variances = np.empty(len(results))  # That of the mean, if only one scenario is resampled.
+    for i, resampled in enumerate(resamples):
+        mixed = np.hstack([*fixed[:i], resampled, *fixed[i + 1 :]])
+        variances[i] = _iqm(mixed).var() + _TINY_VARIANCE
+    freedoms = np.array([len(each) - 1 for each in results])
+    welch = variances.sum() ** 2 / (variances**2 / freedoms).sum()
+    return float(max(freedoms.min(), welch / 2))
 
 
 def _iqm(values: Floats) -> Floats:
@@ -84,7 +116,7 @@ def _iqm(values: Floats) -> Floats:
     return np.asarray(trim_mean(values, 0.25, axis=-1))
 
 
-def _student(freedom: float) -> float:
+def _student_quantile(degrees_of_freedom: float) -> float:
     from scipy.special import stdtrit
 
-    return float(stdtrit(freedom, 0.975))
+    return float(stdtrit(degrees_of_freedom, 0.975))

@@ -1,4 +1,8 @@
-"""The chain with the best worst case, when the opponent may rewrite its own."""
+"""The chain with the best worst case, when the opponent may rewrite its own.
+
+As in the double oracle method, each round finds the best chain against all the opponent's counters
+so far, and then adds the counter to that chain.
+"""
 
 from typing import Unpack
 
@@ -30,7 +34,7 @@ from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
 _MOST_ROUNDS = 8
 _ROUND_SEARCH = shorter_search(0.9)
 _SHEET_EFFORT = 0.1  # Of a search's turns, for the counters of the hero's own chain.
-_CHECK_FIGHTS = 40_000
+_CHECK_FIGHTS = 40_000  # For each rough score that compares the rounds.
 _NOTHING_NEW = 0.003  # A new counter must do this much better than the known ones to matter.
 _FIRST_REPLIES = ("att(100%)", "charge(100%)", "boule(100%)", "def(50%) boule(100%)")
 
@@ -45,10 +49,19 @@ def robust_chain(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> FoundChain:
-    """Search for the hero's safest chain. Its score is against the worst counters found.
+    """Search for the hero's safest chain. With several opponents, each rewrites its own.
 
-    Each round finds the best chain against all the counters so far, then its counters. With
-    several opponents, each rewrites its own chain. `method` is as for `best_chain`.
+    Args:
+        method: How chains are scored, as for `best_chain`.
+        seed: Seeds the searches, and a simulated score.
+        max_turns: The turns after which a simulated fight is a draw.
+        memory_mb: The most that the exact solver may take.
+        workers: The number of threads, which changes no result.
+        budget: What each search and score may spend.
+        **where: The matchup, as for `Matchup.of`.
+
+    Returns:
+        The safest chain found, with its score against the worst counters found.
     """
     matchup = find_matchup(where)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
@@ -58,63 +71,84 @@ def robust_chain(
 
 
 def _trade_counters(evaluator: Evaluator, matchup: Matchup) -> FoundChain:
-    duels, budget = one_on_one(matchup), evaluator.for_search(matchup)
+    duels = one_on_one(matchup)
     replies = [[duel.opponent.behaviour, *map(Chain.parse, _FIRST_REPLIES)] for duel in duels]
-    own = matchup.hero.behaviour
-    tried: list[Chain] = []
-    with progress(tr("Trading counters"), _MOST_ROUNDS) as advance:
-        for number in range(_MOST_ROUNDS):
-            dice, objective = derive_seed(evaluator.seed, number), _objective(duels, replies)
-            found = search_chain(
-                objective, own, tried, settings=_ROUND_SEARCH, seed=dice, budget=budget
-            )
-            tried.append(found)
-            before = _worst_case(evaluator, tried[-1], duels, replies)
-            for duel, known in zip(duels, replies, strict=True):
-                effort = COUNTER_EFFORT / len(duels)
-                known.append(find_reply(duel.played_by(found), effort, dice, budget))
-            advance(1)
-            if before - _worst_case(evaluator, tried[-1], duels, replies) < _NOTHING_NEW:
-                break
+    tried = _play_rounds(evaluator, matchup, duels, replies)
     chain = max(tried, key=lambda each: _worst_case(evaluator, each, duels, replies))
     counters = tuple(
         _worst_counter(evaluator, duel.played_by(chain), known)
         for duel, known in zip(duels, replies, strict=True)
     )
-    countered = (d.played_by(chain).against(c.chain) for d, c in zip(duels, counters, strict=True))
-    result = counters[0].result if len(duels) == 1 else evaluator.score(Matchup(tuple(countered)))
+    if len(duels) == 1:
+        result = counters[0].result
+    else:
+        result = evaluator.score(_countered(duels, chain, counters))
     outlook: Outlook = "none wins" if result.win < VISIBLE_SHARE else None
-    return FoundChain(
-        chain, result, counters, _countered_sheet(evaluator, matchup), outlook, is_robust=True
-    )
+    sheet = _countered_sheet(evaluator, matchup)
+    return FoundChain(chain, result, counters, sheet, outlook, is_robust=True)
+
+
+def _play_rounds(
+    evaluator: Evaluator, matchup: Matchup, duels: list[Pairing], replies: list[list[Chain]]
+) -> list[Chain]:
+    """The hero's chain of each round. Its counters are added to each opponent's `replies`."""
+    budget = evaluator.for_search(matchup)
+    own = matchup.hero.behaviour
+    effort = COUNTER_EFFORT / len(duels)
+    tried: list[Chain] = []
+    with progress(tr("Trading counters"), _MOST_ROUNDS) as advance:
+        for number in range(_MOST_ROUNDS):
+            seed = derive_seed(evaluator.seed, number)
+            objective = _objective(duels, replies)
+            found = search_chain(
+                objective, own, tried, settings=_ROUND_SEARCH, seed=seed, budget=budget
+            )
+            tried.append(found)
+            before = _worst_case(evaluator, found, duels, replies)
+            for duel, known in zip(duels, replies, strict=True):
+                known.append(find_reply(duel.played_by(found), effort, seed, budget))
+            advance(1)
+            if before - _worst_case(evaluator, found, duels, replies) < _NOTHING_NEW:
+                break
+    return tried
+
+
+def _countered(
+    duels: list[Pairing], chain: Chain | None, counters: tuple[CounterChain, ...]
+) -> Matchup:
+    """The hero on `chain`, or else on its own, against each opponent on its counter."""
+    pairs = zip(duels, counters, strict=True)
+    return Matchup(tuple(duel.played_by(chain).against(counter.chain) for duel, counter in pairs))
 
 
 def _countered_sheet(evaluator: Evaluator, matchup: Matchup) -> Score:
     """The score of the hero's own chain, if each opponent answers it."""
-    side, duels = side_evaluator(evaluator, matchup), one_on_one(matchup)
-    answers = zip(duels, find_counters(side, matchup, _SHEET_EFFORT), strict=True)
-    return side.score(Matchup(tuple(d.played_by(None).against(c.chain) for d, c in answers)))
+    side = side_evaluator(evaluator, matchup)
+    counters = find_counters(side, matchup, _SHEET_EFFORT)
+    return side.score(_countered(one_on_one(matchup), chain=None, counters=counters))
 
 
 def _objective(duels: list[Pairing], replies: list[list[Chain]]) -> Objective:
-    groups = [[d.against(r) for r in known] for d, known in zip(duels, replies, strict=True)]
+    groups = [list(map(duel.against, known)) for duel, known in zip(duels, replies, strict=True)]
     return Objective(groups, [duel.weight for duel in duels])
 
 
 def _rough_score(evaluator: Evaluator, pairing: Pairing) -> float:
     seed = derive_seed(evaluator.seed, "rough score")
-    matchup, fights = Matchup((pairing,)), evaluator.budget.scaled(_CHECK_FIGHTS)
+    matchup = Matchup((pairing,))
+    fights = evaluator.budget.scaled(_CHECK_FIGHTS)
     return estimate(matchup, fights, seed, evaluator.for_search(matchup)).score
 
 
 def _worst_case(
     evaluator: Evaluator, chain: Chain, duels: list[Pairing], replies: list[list[Chain]]
 ) -> float:
-    return sum(
-        duel.weight
-        * min(_rough_score(evaluator, duel.played_by(chain).against(r)) for r in set(known))
-        for duel, known in zip(duels, replies, strict=True)
-    )
+    """The chain's mean score, if each opponent plays the best of its `replies` against it."""
+    parts = []
+    for duel, known in zip(duels, replies, strict=True):
+        pairings = [duel.played_by(chain).against(reply) for reply in set(known)]
+        parts.append(duel.weight * min(_rough_score(evaluator, pairing) for pairing in pairings))
+    return sum(parts)
 
 
 def _worst_counter(evaluator: Evaluator, duel: Pairing, known: list[Chain]) -> CounterChain:

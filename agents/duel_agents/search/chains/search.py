@@ -37,7 +37,7 @@ def search_chain(
             shorter and as good.
         starts: Other chains that may be good. Like `own` and each single move, they are finalists.
         settings: How the search spends its fights.
-        seed: Decides all the dice.
+        seed: Seeds the fights, and the draws of new chains.
         budget: Has the turns of a whole search.
 
     Returns:
@@ -117,11 +117,8 @@ def _winner(
         for chain in chains
         if behind[chain] <= np.clip(noise[chain], ALIKE, settings.most_given_up)
     ]
-    is_own_beaten = own not in chains or behind[own] > max(
-        ALIKE, settings.lead_over_own * noise[own]
-    )
-    if not is_own_beaten:
-        # Then only a shorter chain that scored no less is worth the change.
+    if own in chains and behind[own] <= max(ALIKE, settings.lead_over_own * noise[own]):
+        # It is not clearly beaten, so only a shorter chain that scored no less is worth the change.
         shorter = [chain for chain in candidates if len(chain.links) < len(own.links)]
         candidates = [own, *(chain for chain in shorter if behind[chain] <= behind[own])]
 

@@ -46,7 +46,7 @@ class Trials:
     Args:
         objective: The pairings, and how their scores are combined.
         settings: How many fights are enough, and where they are cut off.
-        seed: Decides all the dice.
+        seed: Seeds the fights, and the draws of new chains.
         budget: Has the turns of a whole search, and the user's limit on a fight's, if any.
         advance: Is told of each share of the search that has been spent.
         only_finished: Whether cut-off fights count as losses, instead of being judged.
