@@ -251,9 +251,10 @@ def test_a_peak_between_the_points_of_the_grid_is_found():
     assert best_chain(hero=own, opponent=foe, counters=False).score > 0.235
 
 
-def test_a_stalemate_that_ends_in_a_loss_does_not_hide_a_chain_that_wins():
-    """With def(95%) charge(100%), the first dies after millions of turns."""
+@pytest.mark.parametrize("seed", [0, 3])
+def test_a_stalemate_that_ends_in_a_loss_does_not_hide_a_chain_that_wins(seed):
+    """With def(95%) charge(100%), the first dies after millions of turns. Seed 3 climbs to it."""
     own = Hero("A", 479, 78, 29, 7, 183, 18, "att(100%)", ["healing"])
     chain = "def(16%) att(3%) boule(15%) charge(30%)"
     foe = Hero("B", 839, 76, 43, 8, 63, 33, chain, ["berserk", "healing", "born_mage"])
-    assert best_chain(hero=own, opponent=foe, counters=False).result.win > 0.5
+    assert best_chain(hero=own, opponent=foe, counters=False, seed=seed).result.win > 0.5
