@@ -101,11 +101,6 @@ def simpler_chains(chain: SkirmishChain) -> Iterator[SkirmishChain]:
     return _playable(edits)
 
 
-def link_count(teams: Teams) -> int:
-    """The links in all the allies' chains."""
-    return sum(len(ally.behaviour.links) + len(ally.pet_behaviour.links) for ally in teams.allies)
-
-
 def _without(links: _Links, place: int) -> _Links:
     return links[:place] + links[place + 1 :]
 

@@ -12,13 +12,7 @@ from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.halving import successive_halving
 from duel_agents.scores import cut_off_share, tally_scores
 from duel_agents.simulation.limits import Limits
-from duel_agents.skirmish.edits import (
-    ChainSlot,
-    link_count,
-    neighbours,
-    simpler_chains,
-    usable_tokens,
-)
+from duel_agents.skirmish.edits import ChainSlot, neighbours, simpler_chains, usable_tokens
 from duel_agents.skirmish.search_settings import SEARCH
 from duel_agents.skirmish.simulation import SCRIPTED_LIMITS, Simulation, play_chains
 from duel_env.common.arrays import Floats
@@ -121,7 +115,7 @@ class _Trials:
         return self._spent < self._actions
 
     def race(self, incumbent: Teams, rivals: list[Teams]) -> Teams:
-        """The best of the rivals, if it beats the incumbent clearly, or at all with fewer links."""
+        """The best of the rivals, if it clearly beats the incumbent, and else the incumbent."""
         gains: dict[Teams, float] = {}
 
         def rank(running: list[Teams], number: int) -> list[Teams]:
@@ -134,8 +128,7 @@ class _Trials:
             return sorted(running, key=lambda rival: -gains[rival])
 
         best = successive_halving(rivals, [each.survivors for each in SEARCH.rounds], rank)[0]
-        needed = 0 if link_count(best) < link_count(incumbent) else SEARCH.least_gain
-        return best if gains[best] > needed else incumbent
+        return best if gains[best] > SEARCH.least_gain else incumbent
 
     def scores_alike(self, incumbent: Teams, rival: Teams) -> bool:
         """Whether the rival loses next to nothing, on more and more fights."""

@@ -62,21 +62,8 @@ def _survey(trials: Trials, starts: Sequence[Chain]) -> list[Hill]:
         to_beat = trials.means(leader) - trials.errors(leader) - settings.most_climb
         rows = rows[trials.means(rows) + settings.doubt * trials.errors(rows) > to_beat]
 
-    tops = _checked_tops(trials, rows)
+    tops = _tops(trials, rows)
     return [_hill_at(trials, row, trials.shares[row] > 0, settings.first_radius) for row in tops]
-
-
-def _checked_tops(trials: Trials, rows: Ints) -> Ints:
-    """`_tops`, once the long fights of each have been followed, which may change the ranking."""
-    followed: set[int] = set()
-    while True:
-        tops = _tops(trials, rows)
-        unchecked = set(tops.tolist()) - followed
-        if not unchecked:
-            return tops
-        for row in sorted(unchecked):
-            trials.follow_unfinished(row)
-        followed |= unchecked
 
 
 def _fill_in(trials: Trials, rows: Ints) -> Ints:

@@ -167,9 +167,9 @@ class Trials:
             if row in checked:
                 return row
             checked.add(row)
-            self.follow_unfinished(row)
+            self._follow_unfinished(row)
 
-    def follow_unfinished(self, row: int) -> None:
+    def _follow_unfinished(self, row: int) -> None:
         """Judge the row's cut-off fights by a sample of whole ones."""
         for column in np.flatnonzero(self._stalls(np.array([row]))).tolist():
             score = self._unfinished[column].follow(self.shares[row], self._tallies[row, column])

@@ -105,6 +105,7 @@ def _plainer_once_reordered(lines: Lines, sample: Sample) -> Iterator[Lines]:
     """Plainer playbooks with their lines in another order.
 
     They are too many to compare by fights, so only those that play alike in the sample are given.
+    A distillation needs them, since it may fit an agent's lines in a wordier order.
     """
 
     def chain_id(chain: Chain) -> Any:

@@ -156,9 +156,6 @@ class StrengthSettings:
     stage_race_share: float = 0.02
     """The share of each length's race in a stage."""
 
-    stage_race_shaping: float = 0.01
-    """The shaping in that race."""
-
     longer_entries: int = 2
     """The playbooks with one line too many that enter it too, without each line in turn."""
 

@@ -96,12 +96,7 @@ def _run_stage(
     """The playbooks that the best of `known` climb to, the longest first."""
 
     def race(length: int, generator: np.random.Generator) -> list[Playbook]:
-        return search.race(
-            _entries(known, length),
-            generator,
-            share=STRENGTH.stage_race_share,
-            shaping=STRENGTH.stage_race_shaping,
-        )
+        return search.race(_entries(known, length), generator, share=STRENGTH.stage_race_share)
 
     lengths = range(lines, 0, -1)
     climbs = []
