@@ -62,11 +62,7 @@ def _survey(trials: Trials, starts: Sequence[Chain]) -> list[Hill]:
         to_beat = trials.means(leader) - trials.errors(leader) - settings.most_climb
         rows = rows[trials.means(rows) + settings.doubt * trials.errors(rows) > to_beat]
 
-    followed: set[int] = set()
-    while unchecked := set((tops := _tops(trials, rows)).tolist()) - followed:
-        for row in sorted(unchecked):
-            trials.follow_unfinished(row)
-        followed |= unchecked
+    tops = _tops(trials, rows)
     return [_hill_at(trials, row, trials.shares[row] > 0, settings.first_radius) for row in tops]
 
 

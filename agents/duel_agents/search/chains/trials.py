@@ -46,7 +46,7 @@ class Trials:
     Args:
         objective: The pairings, and how their scores are combined.
         settings: How many fights are enough, and where they are cut off.
-        seed: Decides all the dice.
+        seed: Seeds the fights, and the draws of new chains.
         budget: Has the turns of a whole search, and the user's limit on a fight's, if any.
         advance: Is told of each share of the search that has been spent.
         only_finished: Whether cut-off fights count as losses, instead of being judged.
@@ -167,9 +167,9 @@ class Trials:
             if row in checked:
                 return row
             checked.add(row)
-            self.follow_unfinished(row)
+            self._follow_unfinished(row)
 
-    def follow_unfinished(self, row: int) -> None:
+    def _follow_unfinished(self, row: int) -> None:
         """Judge the row's cut-off fights by a sample of whole ones."""
         for column in np.flatnonzero(self._stalls(np.array([row]))).tolist():
             score = self._unfinished[column].follow(self.shares[row], self._tallies[row, column])
