@@ -65,16 +65,17 @@ def show_run(
     from duel_training.runs.results import LearningResults
 
     place = f"Run: {results.run}"
-    rules = results.description.rules
+    description = results.description
+    rules = description.rules
     if not isinstance(results, LearningResults):
         report = report_of_run(results)
         files = [place, f"Report: {Path(results.run, RunFile.REPORT)}"]
         show(as_json, results.to_json(), report, against, files, details, rules)
         return
     next_step = "To export it: duel export"
-    if results.description.skirmish:
+    if description.skirmish:
         next_step = "To export it: duel skirmish export"
-    elif results.description.levels:
+    elif description.levels:
         next_step = "To score it: duel train --resume --out"
     last = results.curve[-1]
     player = "The agent" if last.split is None else f"On the {last.split} levels, the agent"

@@ -8,6 +8,7 @@ from typing import Unpack
 
 from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import find_matchup
 from duel_agents.scores import VISIBLE_SHARE, Score
 from duel_agents.search.chains.best_chain import (
@@ -39,6 +40,7 @@ _NOTHING_NEW = 0.003  # A new counter must do this much better than the known on
 _FIRST_REPLIES = ("att(100%)", "charge(100%)", "boule(100%)", "def(50%) boule(100%)")
 
 
+@takes_matchup
 def robust_chain(
     *,
     method: str = "auto",

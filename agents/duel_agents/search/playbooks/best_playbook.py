@@ -7,6 +7,7 @@ from typing import Unpack
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_LINES, MOST_LINES, Budget
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.evaluation.responses import respond_quickly
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import find_matchup
 from duel_agents.scores import Score
 from duel_agents.search.chains.objective import Objective
@@ -34,6 +35,7 @@ from duel_env.duel.playbooks.playbook import always
 _SOLVES_A_LINE = 12  # The lines' costs are exact if this many solves for each would be quick.
 
 
+@takes_matchup
 def best_playbook(
     lines: int = DEFAULT_LINES,
     *,

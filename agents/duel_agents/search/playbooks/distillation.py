@@ -6,6 +6,7 @@ import numpy as np
 
 from duel_agents.budget import DEFAULT_BUDGET, DEFAULT_LINES, MOST_LINES, Budget
 from duel_agents.evaluation.evaluator import Evaluator
+from duel_agents.keywords import takes_matchup
 from duel_agents.policies.duel import AgentLike, as_player, find_matchup
 from duel_agents.search.playbooks.ablation import report_lines
 from duel_agents.search.playbooks.imitation import Demonstration, Imitation, watched_turns
@@ -25,6 +26,7 @@ from duel_env.duel.playbooks.playbook import always
 _FULL_AGREEMENT = 1 - 1e-6  # But for rounding.
 
 
+@takes_matchup
 def distill(
     agent: AgentLike,
     lines: int = DEFAULT_LINES,
