@@ -15,6 +15,7 @@ const SCREENS = all("nav a").map((link) => link.hash.slice(1));
 let visit = newId();
 let writeTimes = [];
 let timer;
+let rememberedDuel;
 
 export const address = {
   /** Nothing, until the tables have come. */
@@ -89,8 +90,20 @@ function write(method) {
   if (isWritten()) return;
   const { hash, state } = wanted();
   writeTimes.push(Date.now());
-  remember("last duel", { sheets: session.sheets(), rows: state.rows }, localStorage);
+  rememberDuel();
   history[method](state, "", hash);
+}
+
+/** A write takes milliseconds, so a table's hero is kept by its row, and typing makes none. */
+function rememberDuel() {
+  const { rows } = session;
+  const guests = SEATS.filter((seat) => !rows[seat]).map((seat) => [
+    seat,
+    session.sheets()?.[seat],
+  ]);
+  const duel = { sheets: Object.fromEntries(guests), rows };
+  if (!same(duel, rememberedDuel)) remember("last duel", duel, localStorage);
+  rememberedDuel = duel;
 }
 
 /** A new tab starts with the heroes of the last duel, under the visitor's own rules. */
