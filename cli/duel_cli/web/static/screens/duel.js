@@ -26,7 +26,10 @@ const odds = new Odds("odds", {
   question: () => about(duelQuestion(), { start: duelQuestion(session.start) }),
   changes: () => session.changes,
   revert: () => session.revert(),
-  onAnswer: showMixes,
+  onAnswer: (answer) => {
+    oddsTime = Date.now();
+    showMixes(answer);
+  },
 });
 const chain = new Finding("best_chain", {
   question: () => about(againstField(duelQuestion())),
@@ -55,19 +58,19 @@ const upgrades = new Panel("upgrades", {
 });
 const studies = [explain, sweep, upgrades];
 
-let lastEdit = {}; // The `duel` that it made, and its `time`.
+let oddsTime = 0; // When the odds last came.
 let timer;
 
 export function refresh() {
   const duel = duelQuestion();
   $("#duel-screen .no-heroes").hidden = Boolean(duel);
   for (const part of all("#duel-screen .needs-heroes")) part.hidden = !duel;
+  for (const panel of studies) panel.dropOldJob(); // First, so that the odds get the cores.
   odds.follow();
   showRules();
   if (!duel) return;
   for (const seat of SEATS) showCard(seat);
   showField();
-  if (!same(duel, lastEdit.duel)) lastEdit = { duel, time: Date.now() };
   scheduleStudies();
 }
 
@@ -79,10 +82,9 @@ export function leave() {
 /** The odds, and what the visitor has asked for, get the cores first. */
 function scheduleStudies() {
   clearTimeout(timer);
-  for (const panel of studies) panel.dropOldJob();
   if (!odds.answer || [chain, playbook, ...studies].some((panel) => panel.isBusy)) return;
   const askNext = () => studies.find((panel) => panel.needsAsking)?.ask();
-  timer = setTimeout(askNext, lastEdit.time + PAUSE_MS - Date.now());
+  timer = setTimeout(askNext, oddsTime + PAUSE_MS - Date.now());
 }
 
 function find(panel) {
