@@ -263,3 +263,16 @@ def test_saved_edits_of_format_1_open_and_others_are_never_overwritten():
     with pytest.warns(InputWarning, match=r"damaged\.json"):
         Editing(workspace).start()
     assert path.with_name("damaged.json").read_bytes() == stored[:-9]
+
+
+def test_saved_edits_of_format_3_open_with_their_history():
+    path = Workspace(None).folder / "page.json"
+    path.write_bytes((FIXTURES / "page-format-3.json").read_bytes())
+    with serving() as site:
+        tab = site()
+        assert [each["cells"]["hp"] for each in tab.rows()] == ["3x", "26"]
+        rules = tab.change("redo")["answer"]["tables"]["settings"]["rules"]
+        assert rules == {"armour_rounding": "up"}
+        for _ in range(3):
+            tab.change("undo")
+        assert len(tab.rows()) == 12 and tab.rows()[0]["cells"]["hp"] == "28"
