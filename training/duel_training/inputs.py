@@ -13,7 +13,8 @@ from duel_env.base.arena import BaseArena
 from duel_training.runs.description import Input
 
 _SURVEY_STEPS = 150
-_MOSTLY = 0.7  # Of the states.
+_MOSTLY = 0.7  # An index that is 0 in this share of the states is a rare flag.
+# These change on every turn, from full to empty, and are the ones that `Trunk` cuts into ramps.
 _GAUGES = ("life", "mana", "opponent_life", "opponent_mana")
 
 
@@ -36,6 +37,7 @@ def survey_inputs(arena: BaseArena, sparse: bool = False) -> list[Input]:
         low = np.minimum(low, seen.min(axis=0))
         high = np.maximum(high, seen.max(axis=0))
         zeros += (seen == 0).mean(axis=0) / _SURVEY_STEPS
+    # A range that is centred on 0 is stretched onto -1..1 without moving 0.
     low = np.where(sparse & (zeros > _MOSTLY), -high, low)
     inputs = []
     for index, name in enumerate(arena.observation_names):
@@ -50,8 +52,15 @@ def survey_inputs(arena: BaseArena, sparse: bool = False) -> list[Input]:
 class Trunk(BaseFeaturesExtractor):
     """Scaled inputs, then the layers that the actor and the critic share.
 
-    Each gauge of life or mana is also cut into `ramps` pieces, because the best move often turns
-    on a single point of it, which a small network is slow to see in one number.
+    Each life and mana also gets a piecewise-linear encoding, because the best move often turns on
+    a single point of it, which a small network is slow to see in one number.
+
+    Args:
+        space: The observation space.
+        inputs: The indices to feed, each with the range that is stretched onto -1..1.
+        ramps: The pieces of that encoding. Each is one more input, which rises over its own part
+            of the range and is flat elsewhere.
+        layers: The width of each shared layer.
     """
 
     columns: torch.Tensor
@@ -88,6 +97,7 @@ class Trunk(BaseFeaturesExtractor):
         """A copy for NumPy, with a last layer."""
         linear = [*(each for each in self.layers if isinstance(each, nn.Linear)), head]
         layers = [
-            (e.weight.numpy(force=True).T.copy(), e.bias.numpy(force=True).copy()) for e in linear
+            (layer.weight.numpy(force=True).T.copy(), layer.bias.numpy(force=True).copy())
+            for layer in linear
         ]
         return Network(self.columns.numpy(), self.scale.numpy(), self.offset.numpy(), layers)

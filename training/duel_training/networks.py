@@ -14,15 +14,21 @@ from torch import Tensor, nn
 from duel_agents.policies.sb3_internals import SavesArguments
 from duel_env.duel.envs.arena import masks_of
 
-_MASKED = -1e8
+_MASKED = -1e8  # The logit of an action that must not be played. Infinity would give NaN gradients.
 
 
 class _Direct(SavesArguments):
-    """`least_chance` drops unlikelier moves in play, and `samples` makes it play at random.
+    """Replaces the methods of an SB3 actor-critic policy that build a distribution.
 
-    With `masks` it never picks a move of the duel that the rules would convert. All three are
-    arguments, so that SB3 saves them with the policy. With `bfloat16` its shared layers
-    learn in that precision; it always plays in 32 bits.
+    Its options are constructor arguments, so that SB3 saves them with the policy.
+
+    Args:
+        *args: Those of the SB3 policy.
+        least_chance: In play, an action that is less likely than this is never drawn.
+        samples: Whether it is meant to be played by sampling, and not by its likeliest action.
+        bfloat16: Whether the shared layers learn in that precision. It always plays in 32 bits.
+        masks: Whether to mask the duel's moves that the rules would turn into other moves.
+        **kwargs: Those of the SB3 policy.
     """
 
     own_arguments = ("least_chance", "samples", "masks")
@@ -30,6 +36,7 @@ class _Direct(SavesArguments):
     masks = False
     in_bfloat16 = False
 
+    # SB3's policy class sets these.
     action_dist: Any
     action_net: Any
     value_net: Any
@@ -53,14 +60,16 @@ class _Direct(SavesArguments):
         self.masks = masks
 
     def move_logits(self, observations: Tensor, action_masks: Any = None) -> Tensor:
-        """Logits for play, not for learning: moves under `least_chance` are dropped."""
-        latent = self.mlp_extractor.forward_actor(self.pi_features_extractor(observations.float()))
+        """The `[sample, action]` logits for play. Learning uses `_heads`, which drops nothing."""
+        features = self.pi_features_extractor(observations.float())
+        latent = self.mlp_extractor.forward_actor(features)
         logits = self._masked(self.action_net(latent), observations, action_masks)
-        if self.least_chance:
-            probabilities = logits.softmax(dim=1)
-            floor = probabilities.amax(dim=1, keepdim=True).clamp(max=self.least_chance)
-            return logits.masked_fill(probabilities < floor, _MASKED)
-        return logits
+        if not self.least_chance:
+            return logits
+        probabilities = logits.softmax(dim=1)
+        # The likeliest action stays, even if it is under `least_chance`.
+        floor = probabilities.amax(dim=1, keepdim=True).clamp(max=self.least_chance)
+        return logits.masked_fill(probabilities < floor, _MASKED)
 
     def get_distribution(self, obs: Any, action_masks: Any = None) -> Any:
         """What `predict` draws from."""
@@ -69,23 +78,25 @@ class _Direct(SavesArguments):
     def forward(
         self, obs: Any, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self._heads(obs, action_masks)
-        if deterministic:
-            actions = log_chances.argmax(dim=0)
-        else:
-            totals = log_chances.exp().cumsum(dim=0)
-            actions = (totals[:-1] <= torch.rand_like(totals[-1]) * totals[-1]).sum(dim=0)
-        return actions, values, log_chances.gather(0, actions[None])[0]
+        """The actions of a rollout, with the states' values and the actions' log probabilities."""
+        log_probs, values = self._heads(obs, action_masks)
+        actions = log_probs.argmax(dim=0) if deterministic else _draw(log_probs)
+        return actions, values, _of_actions(log_probs, actions)
 
     def evaluate_actions(
         self, obs: Any, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        log_chances, values = self._heads(obs, action_masks)
-        entropy = -(log_chances.exp() * log_chances).sum(dim=0)
-        return values, log_chances.gather(0, actions.long().view(1, -1))[0], entropy
+        """The states' values, the actions' log probabilities and the entropies, for an update."""
+        log_probs, values = self._heads(obs, action_masks)
+        entropy = -(log_probs.exp() * log_probs).sum(dim=0)
+        return values, _of_actions(log_probs, actions), entropy
 
     def _heads(self, observations: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
-        """Log probabilities as `[action, sample]`, in which torch vectorises a softmax."""
+        """The actor's log probabilities, and the critic's values.
+
+        The first are `[action, sample]`, since torch vectorises a softmax over so few actions only
+        in that order.
+        """
         if self.in_bfloat16:
             with torch.autocast(observations.device.type, torch.bfloat16):
                 features = self.pi_features_extractor(observations.float()).float()
@@ -103,19 +114,33 @@ class _Direct(SavesArguments):
             masks = masks_of(observations.numpy(force=True))
         if masks is None:
             return logits
-        hidden = torch.as_tensor(masks, device=logits.device).view(logits.shape) == 0
-        return logits.masked_fill(hidden, _MASKED)
+        is_illegal = torch.as_tensor(masks, device=logits.device).view(logits.shape) == 0
+        return logits.masked_fill(is_illegal, _MASKED)
+
+
+def _draw(log_probs: Tensor) -> Tensor:
+    """An action for each sample, by inverse transform sampling of `[action, sample]` values."""
+    cumulative = log_probs.exp().cumsum(dim=0)
+    total = cumulative[-1]  # Rounding leaves it only near 1.
+    return (cumulative[:-1] <= torch.rand_like(total) * total).sum(dim=0)
+
+
+def _of_actions(log_probs: Tensor, actions: Tensor) -> Tensor:
+    """From `[action, sample]` values, that of each sample's own action."""
+    return log_probs.gather(dim=0, index=actions.long().view(1, -1))[0]
 
 
 class DirectPolicy(_Direct, ActorCriticPolicy):
-    pass
+    """The policy of our PPO and A2C."""
 
 
 class MaskedPolicy(_Direct, MaskableActorCriticPolicy):
-    pass
+    """The policy of our MaskablePPO, for the skirmish."""
 
 
 class _FixedLogits(nn.Module):
+    """An actor's last layer that learns one logit for each action, whatever its input."""
+
     def __init__(self, count: int) -> None:
         super().__init__()
         self.logits = nn.Parameter(torch.zeros(count))
@@ -134,6 +159,7 @@ class ChainPolicy(DirectPolicy):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs | {"samples": True})
         self.action_net = _FixedLogits(self.action_net.out_features)
+        # SB3's optimiser still holds the layer that was replaced.
         settings: dict[str, Any] = self.optimizer_kwargs | {"lr": self.optimizer.defaults["lr"]}
         self.optimizer = self.optimizer_class(self.parameters(), **settings)
 
@@ -143,5 +169,6 @@ class ChainPolicy(DirectPolicy):
         return list(self.action_net.logits.detach().cpu().double().softmax(dim=0).tolist())
 
     def start_from(self, distribution: Any) -> None:
+        """Set the chance of each move, as a starting point for learning."""
         with torch.no_grad():
             self.action_net.logits.copy_(torch.as_tensor(distribution).log().clamp(min=_MASKED))

@@ -34,9 +34,12 @@ class ArenaVecEnv(VecEnv):
         arena = self.env.arena
         # The seats of one fight share its seed.
         seeds = [seed for seed in seeds[: arena.size] for _ in range(arena.seats)]
-        known = arena.reset_options
-        warn_of_options({name: None for each in options for name in each}, *known)
-        asked = {name: [each.get(name) for each in options] for name in known if any(options)}
+        given_names = dict.fromkeys(name for each in options for name in each)
+        warn_of_options(given_names, *arena.reset_options)
+        # SB3 has a dict of options for each environment, and we have a list for each option.
+        asked = {}
+        if any(options):
+            asked = {name: [each.get(name) for each in options] for name in arena.reset_options}
         observations, _ = self.env.reset(seed=seeds, options=asked)
         self._note_starts(np.arange(self.num_envs))
         return observations
@@ -53,6 +56,7 @@ class ArenaVecEnv(VecEnv):
         return step.rewards
 
     def _infos(self, step: Step) -> list[dict[str, Any]]:
+        """A dict for each environment, made from the step's array for each key."""
         names = [*step.report, "TimeLimit.truncated"]
         columns = [column.tolist() for column in (*step.report.values(), step.truncated)]
         infos = [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
@@ -63,6 +67,7 @@ class ArenaVecEnv(VecEnv):
         return infos
 
     def _note_starts(self, started: Ints) -> None:
+        """Fill in SB3's `reset_infos` for the environments whose fights have just begun."""
         arena = self.env.arena
         contexts = arena.context()[started // arena.seats].tolist()
         for index, context in zip(started, contexts, strict=True):
@@ -116,8 +121,16 @@ class LeanVecEnv(ArenaVecEnv):
     """The adapter of our own training, where a dict for every fight costs more than the game.
 
     Only a truncated fight gets an info of its own, which is all that the algorithms read.
-    For a user's callbacks it `tells_all`, with the `episode` of SB3's monitor.
-    If the `limit_is_draw`, a fight that reaches it ends there, and no value is added for its rest.
+
+    Args:
+        env: The environment, which restarts a fight in the step that ends it.
+        rewards: Gives the rewards to learn from. Default: the game's own.
+        limit_is_draw: Whether a fight that reaches the turn limit counts as terminated, so that
+            the algorithm adds no value for the rest of it.
+
+    Attributes:
+        tells_all: Set it to give every fight its whole info, with the `episode` of SB3's monitor.
+            A user's callbacks may read those.
     """
 
     def __init__(
@@ -160,6 +173,7 @@ class LeanVecEnv(ArenaVecEnv):
         if self._limit_is_draw:
             ended = step.terminated | step.truncated
             step = step._replace(terminated=ended, truncated=np.zeros_like(ended))
+        # These are for `take_episode_means`.
         self._steps += self.num_envs
         self._episodes += int(np.count_nonzero(step.terminated | step.truncated))
         self._reward += float(step.rewards.sum())

@@ -11,7 +11,7 @@ from duel_training.baselines.duel import Baselines
 from duel_training.learning import imitation, rescue
 from duel_training.learning.recipes import DUEL_RECIPES
 from duel_training.problems.duel import DuelProblem
-from duel_training.runs.results import Label
+from duel_training.runs.rows import Label
 from duel_training.sweeps.tasks import Task, run_built_in
 from support import QUICK, ROOT, SMALL
 

@@ -27,8 +27,7 @@ from duel_agents import (
     nash,
     tabulate,
 )
-from duel_env import Chain, InputError, Matchup, load_playbook
-from duel_env.common.errors import InputWarning
+from duel_env import Chain, InputError, InputWarning, Matchup, load_playbook
 from duel_training import load_agent, load_results, make_sb3_env, report
 from duel_training.baselines.duel import Baselines
 from duel_training.export.chain import choose_chain, origin_in_words

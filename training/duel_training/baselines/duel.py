@@ -31,7 +31,8 @@ from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import Link
 from duel_env.duel.matchup import Player
 from duel_training.baselines.landscape import landscape
-from duel_training.runs.results import ONE_MOVE_LABELS, Landscape
+from duel_training.runs.maps import Landscape
+from duel_training.runs.rows import ONE_MOVE_LABELS
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -11,7 +11,7 @@ from duel_agents.simulation.duel import affordable, play_out
 from duel_env import Chain, Matchup
 from duel_env.common.arrays import Ints
 from duel_env.common.seeds import derive_seed
-from duel_training.runs.results import Landscape
+from duel_training.runs.maps import Landscape
 
 _STEPS = 15  # Along each axis.
 _FIGHTS_A_CELL = 3_000

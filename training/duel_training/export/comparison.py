@@ -14,7 +14,8 @@ from duel_training.baselines.duel import ONE_MOVE, RANDOM_PLAY, Baselines
 from duel_training.export.chain import Export, choose_chain
 from duel_training.export.summary import is_clearly_above
 from duel_training.networks import ChainPolicy
-from duel_training.runs.results import Label, Row, RowKind, Stage, StageLabel, score_of
+from duel_training.runs.results import Stage, StageLabel
+from duel_training.runs.rows import Label, Row, RowKind, score_of
 
 
 class _Entry(NamedTuple):

@@ -37,16 +37,12 @@ from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import (
     DuelResults,
     HeldOut,
-    Label,
     RobustChain,
-    Row,
     Stage,
     StageLabel,
     StoredCounter,
-    find_row,
-    given_rows,
-    score_of,
 )
+from duel_training.runs.rows import Label, Row, find_row, given_rows, score_of
 
 _SCENES_AT_EACH_END = 200  # Kept of a long sample fight.
 _MAIN_ROWS = (Label.AGENT, Label.SAMPLED, Label.PLAYBOOK, Label.EXPORTED)

@@ -10,7 +10,7 @@ from duel_env import Matchup, Policy
 from duel_env.common.arrays import Bools, Ints, Records
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.envs.arena import Arena
-from duel_training.runs.results import MoveMap
+from duel_training.runs.maps import MoveMap
 
 _MOST_MANAS = 21  # Along each axis.
 _LOW_LIFE = 0.3  # As a share of `hp`.

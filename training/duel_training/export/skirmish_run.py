@@ -22,7 +22,8 @@ from duel_training.baselines.budgets import on_long_fights
 from duel_training.export.literal_chains import literal_chains
 from duel_training.export.summary import agent_score, is_clearly_above, run_fields, table_fields
 from duel_training.runs.folder import RunFolder
-from duel_training.runs.results import Label, Row, RowKind, SkirmishResults, score_of
+from duel_training.runs.results import SkirmishResults
+from duel_training.runs.rows import Label, Row, RowKind, score_of
 
 AGENT_FIGHTS = 100_000  # A network plays these, some 30 times slower than chains.
 _WHY = "The agent beats every set of chains because it sees the fight and picks its targets."

@@ -8,7 +8,7 @@ from duel_agents.scores import ALIKE, Gain, Score
 from duel_training.runs.curve import learning_curve
 from duel_training.runs.folder import RunFolder
 from duel_training.runs.logs import final_step, logged_rows
-from duel_training.runs.results import Label, Row, find_row, score_of
+from duel_training.runs.rows import Label, Row, find_row, score_of
 
 
 def run_fields(folder: RunFolder, model: Any, *, title: str, warnings: list[str]) -> dict[str, Any]:

@@ -26,8 +26,10 @@ from duel_env.common.text import quote
 from duel_training.inputs import survey_inputs
 from duel_training.learning.devices import find_device
 from duel_training.learning.early_stopping import review, share_left
+from duel_training.learning.models import build_model
 from duel_training.learning.problem import Problem
-from duel_training.learning.recipes import CHECKPOINTS, build_model, choose_settings
+from duel_training.learning.recipes import CHECKPOINTS
+from duel_training.learning.settings import choose_settings
 from duel_training.learning.shaping import Shaping
 from duel_training.runs.checkpoints import (
     restore_model,

@@ -1,81 +1,53 @@
-"""Each algorithm's settings, and building an SB3 model from them.
+"""Recipes: the default hyperparameters of each algorithm, on each kind of problem.
 
-Settings are plain JSON, so that a run can be rebuilt without unpickling anything.
+Settings are plain JSON, so that a run can be rebuilt without unpickling anything. Most are the
+arguments of the SB3 algorithm. The others are ours, and are explained where they are first given.
 """
 
-import inspect
-import json
-import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from pydantic import Field, TypeAdapter, ValidationError
 from sb3_contrib import MaskablePPO
 from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.base_class import BaseAlgorithm
-from stable_baselines3.common.utils import LinearSchedule
-from stable_baselines3.common.vec_env import VecEnv
-from torch import nn
 
-from duel_env.common.errors import Faults, InputError, require_choice
-from duel_env.common.text import quote
-from duel_training.inputs import Trunk
 from duel_training.networks import ChainPolicy, DirectPolicy, MaskedPolicy
-from duel_training.runs.description import RunDescription
 
 Settings = dict[str, Any]
 
-CHECKPOINTS = 20
+CHECKPOINTS = 20  # Of each run, evenly spaced.
 
-_LONG_FIGHT = 40  # Steps.
-_FIGHTS_A_CHECKPOINT = 4  # Each environment gets the steps for so many long fights between two.
-# A rollout is cut into at least so many minibatches, unless they would be smaller than the least.
-_MINIBATCHES = 8
-_LEAST_BATCH = 16
-_ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh}
-# Ours, beside the algorithm's own arguments.
-_OWN: Settings = {
-    "least_chance": 0.0,
+# Every algorithm has these, beside its own arguments. A recipe may give other values.
+COMMON_SETTINGS: Settings = {
+    "least_chance": 0.0,  # In play, a move that is less likely than this is never drawn.
     "n_envs": 1024,
-    "ramps": 0,
-    "trunk": [],
-    "net_arch": [],
-    "activation": "relu",
-    "final_learning_rate": 0.0,
-}
-# SB3's arguments that a user may not set.
-_RESERVED = {
-    *("self", "policy", "env", "seed", "device", "verbose", "tensorboard_log", "policy_kwargs"),
-    *("rollout_buffer_class", "rollout_buffer_kwargs", "replay_buffer_class"),
-    *("replay_buffer_kwargs", "optimize_memory_usage", "_init_setup_model"),
-    *("use_sde", "sde_sample_freq"),
-}
-# Settings that are whole numbers from 1, and those that go from 0 to 1.
-_COUNTS = {"n_envs", "n_steps", "batch_size", "n_epochs", "buffer_size", "train_freq"}
-_COUNTS |= {"gradient_steps", "target_update_interval", "stats_window_size", "magnet_interval"}
-_SHARES = {"gamma", "gae_lambda", "tau", "exploration_fraction", "least_chance", "restart_chance"}
-_SHARES |= {"exploration_initial_eps", "exploration_final_eps", "win_discount"}
-_LAYERS = list[Annotated[int, Field(ge=1, le=8192)]]
-_KINDS: dict[str, Any] = {
-    "activation": Literal["relu", "tanh"],
-    "trunk": _LAYERS,
-    "net_arch": _LAYERS | Annotated[dict[Literal["pi", "vf"], _LAYERS], Field(min_length=2)],
-    "ramps": Annotated[int, Field(ge=0, le=1024)],
-    "learning_starts": Annotated[int, Field(ge=0, le=10**8)],
+    "ramps": 0,  # The pieces of the piecewise-linear encoding of each life and mana.
+    "trunk": [],  # The widths of the layers that the actor and the critic share.
+    "net_arch": [],  # Those of the layers that follow, as in SB3.
+    "activation": "relu",  # Of those later layers.
+    "final_learning_rate": 0.0,  # The rate falls to this in a straight line.
 }
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """An algorithm with its default hyperparameters."""
+    """An algorithm with its default hyperparameters.
+
+    Attributes:
+        algorithm: The SB3 class.
+        policy: The policy class that it is given, or SB3's name of one.
+        steps: The environment steps of a run, unless the user gives others.
+        settings: The hyperparameters.
+        stops_early: Whether a run that is given no steps may take fewer than these.
+        may_take_help: Whether an agent that ends below the best chain is then taught.
+    """
 
     algorithm: type[BaseAlgorithm]
     policy: Any
     steps: int
     settings: Settings
-    stops_early: bool = False  # Whether a run that is given no steps may take fewer than these.
-    may_take_help: bool = False  # Whether an agent that ends below the best chain is then taught.
+    stops_early: bool = False
+    may_take_help: bool = False
 
     def but(self, *, steps: int | None = None, settings: Settings | None = None) -> "Recipe":
         """A copy with other steps, or with some of its settings replaced."""
@@ -88,9 +60,9 @@ _ACTOR_CRITIC: Settings = {
     "gamma": 1.0,
     "gae_lambda": 0.9,
     "ent_coef": 0.03,
-    "final_ent_coef": 0.0,
+    "final_ent_coef": 0.0,  # The entropy bonus falls to this in a straight line.
     "learning_rate": 5e-3,
-    "bfloat16": False,
+    "bfloat16": False,  # Whether the shared layers learn in that precision.
     **_NETWORK,
 }
 # `shaping.py` explains these, and why a plain discount misleads an agent of large heroes.
@@ -167,15 +139,15 @@ LEVEL_RECIPES = {
 
 # Plain self-play circles round a mixed equilibrium. A steady entropy bonus, and a pull towards a
 # magnet that follows the policy, make it settle.
-_TWO_SEATS: Settings = {
-    "kl_coef": 0.5,
-    "magnet_interval": 10,
-    "restart_chance": 0.03,
-    "masks": True,
+TWO_SEAT_SETTINGS: Settings = {
+    "kl_coef": 0.5,  # The weight of that pull: a KL penalty, with the magnet as its reference.
+    "magnet_interval": 10,  # The rollouts after which the magnet is copied from the policy again.
+    "restart_chance": 0.03,  # On each step, that a fight restarts, at random lives and manas.
+    "masks": True,  # Never choose a move that the rules would turn into another.
 }
 # Most of a return is luck, so advantages lean on the value, and the value gets more weight.
 _SELF_PLAY: Settings = {
-    **_TWO_SEATS,
+    **TWO_SEAT_SETTINGS,
     "gamma": 0.99,
     "gae_lambda": 0.3,
     "vf_coef": 2.0,
@@ -193,7 +165,8 @@ _WITH_EXPLOITERS: Settings = {
     "learning_rate": 3e-3,
     **NO_SHAPING,
 }
-_ALONE: Settings = {
+# On one matchup, with no exploiters to point out its faults.
+_NO_EXPLOITERS: Settings = {
     **_SELF_PLAY,
     "least_chance": 0.1,
     "gamma": 0.997,
@@ -207,118 +180,9 @@ EXPLOITER_RECIPES = {
     algo: RECIPES[algo].but(steps=8_000_000, settings=_WITH_EXPLOITERS) for algo in ("ppo", "a2c")
 }
 DUEL_SELF_PLAY_RECIPES = {
-    algo: RECIPES[algo].but(steps=20_000_000, settings=_ALONE) for algo in ("ppo", "a2c")
+    algo: RECIPES[algo].but(steps=20_000_000, settings=_NO_EXPLOITERS) for algo in ("ppo", "a2c")
 }
 LEVEL_SELF_PLAY_RECIPES = {
     "ppo": LEVEL_RECIPES["ppo"].but(steps=20_000_000, settings=_SELF_PLAY | {"batch_size": 1024}),
     "a2c": LEVEL_RECIPES["a2c"].but(steps=20_000_000, settings=_SELF_PLAY),
 }
-
-
-def choose_settings(
-    algo: str,
-    recipe: Recipe,
-    *,
-    steps: int,
-    overrides: Mapping[str, Any],
-    fight_length: float = 0,
-    seats: int = 1,
-) -> Settings:
-    """The recipe's settings with the user's `overrides`, checked, and fitted to the run.
-
-    Args:
-        algo: The recipe's name.
-        recipe: The defaults.
-        steps: Those of the run.
-        overrides: They are never changed by the fitting.
-        fight_length: About how many steps a fight takes.
-        seats: How many rows of the environment each fight has.
-    """
-    check_settings(algo, overrides, two_seats=seats == 2)
-    settings = _OWN | recipe.settings | dict(overrides)
-    if "ent_coef" in overrides and "final_ent_coef" not in overrides:
-        settings.pop("final_ent_coef", None)  # Whoever sets only this expects it to stay.
-    length_name = "train_freq" if "train_freq" in settings else "n_steps"
-    if "n_envs" not in overrides:
-        # A short run gets fewer environments, so that it still has an update for each checkpoint.
-        settings["n_envs"] = _envs_within(settings["n_envs"], steps, settings[length_name])
-        if fight_length > _LONG_FIGHT:  # Fights restart at checkpoints: they must end in between.
-            fewer = _envs_within(settings["n_envs"], steps, _FIGHTS_A_CHECKPOINT * fight_length)
-            if length_name not in overrides:
-                settings[length_name] *= settings["n_envs"] // fewer
-            settings["n_envs"] = fewer
-        settings["n_envs"] = max(seats, settings["n_envs"])
-    if "n_epochs" in settings and "batch_size" not in overrides:
-        rollout = settings["n_envs"] * settings["n_steps"]
-        largest = max(rollout // _MINIBATCHES, min(rollout, _LEAST_BATCH))
-        settings["batch_size"] = min(settings["batch_size"], largest)
-    return settings
-
-
-def check_settings(algo: str, settings: Mapping[str, Any], *, two_seats: bool) -> None:
-    """Raise an `InputError` that lists each setting that is unknown, or out of its range."""
-    recipe = RECIPES[algo]
-    arguments = inspect.signature(recipe.algorithm.__init__).parameters
-    known = {name: each.default for name, each in arguments.items() if name not in _RESERVED}
-    known |= _OWN | recipe.settings | (_TWO_SEATS if two_seats else {})
-    faults = Faults()
-    for name, value in settings.items():
-        with faults.at():
-            require_choice(f"{algo} setting", name, known)
-            try:
-                kind = TypeAdapter(_kind_of(name, known[name]))
-                kind.validate_json(json.dumps(value, default=str), strict=True)
-            except ValidationError as error:
-                faults.add(f"{name} is {quote(value)}: {error.errors()[0]['msg'].lower()}")
-    faults.raise_any()
-
-
-def build_model(run: RunDescription, env: VecEnv, device: str = "cpu") -> Any:
-    """A fresh model. Its weights come from torch's global generator, which it does not seed."""
-    settings = run.settings
-    recipe = RECIPES[run.algo]
-    own = {*_OWN, *_TWO_SEATS, *_SHAPING, "final_ent_coef", "bfloat16"}
-    arguments = {name: value for name, value in settings.items() if name not in own}
-    schedule = LinearSchedule(
-        start=arguments.pop("learning_rate"), end=settings["final_learning_rate"], end_fraction=1
-    )
-    trunk = {"inputs": run.inputs, "ramps": settings["ramps"], "layers": settings["trunk"]}
-    network = {
-        "features_extractor_class": Trunk,
-        "features_extractor_kwargs": trunk,
-        "net_arch": settings["net_arch"],
-        "activation_fn": _ACTIVATIONS[settings["activation"]],
-    }
-    if recipe.algorithm is not DQN:
-        network["least_chance"] = settings["least_chance"]
-        network["samples"] = run.self_play
-        network["masks"] = settings.get("masks", False)
-        network["bfloat16"] = settings.get("bfloat16", False)
-    if not settings.get("use_rms_prop"):
-        network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
-    try:
-        model: Any = recipe.algorithm(
-            recipe.policy, env, schedule, policy_kwargs=network, device=device, **arguments
-        )
-    except (AssertionError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{run.algo} refuses these settings: {error}") from None
-    return model
-
-
-def _envs_within(most: int, steps: int, steps_each: float) -> int:
-    """Up to `most` environments, of which each takes `steps_each` between two checkpoints."""
-    capacity = max(1, steps / (CHECKPOINTS * steps_each))
-    power_of_two: int = 2 ** math.floor(math.log2(capacity))
-    return min(most, power_of_two)
-
-
-def _kind_of(name: str, default: Any) -> Any:
-    """The type that a setting's value must have."""
-    if name in _KINDS:
-        return _KINDS[name]
-    if isinstance(default, bool):
-        return bool
-    if name in _COUNTS:
-        return Annotated[int, Field(ge=1, le=10**8)]
-    number: Any = Annotated[float, Field(ge=0, le=1 if name in _SHARES else 1e9)]
-    return number if default is not None else number | None

@@ -13,7 +13,8 @@ from duel_env.common.errors import InputError, located, warn
 from duel_env.common.text import printable
 from duel_env.duel.envs.vector import DuelVectorEnv
 from duel_env.skirmish.vector import SkirmishVectorEnv
-from duel_training.learning.recipes import build_model, check_settings
+from duel_training.learning.models import build_model
+from duel_training.learning.settings import check_settings
 from duel_training.runs.checkpoints import load_weights, restore_optimiser, saved_tensors
 from duel_training.runs.description import RunDescription
 from duel_training.runs.folder import RunFolder

@@ -3,7 +3,8 @@
 from duel_agents.reports.blocks import Block, Script, Text, texts
 from duel_agents.reports.subjects.chain import OUTLOOKS
 from duel_agents.scores import ALIKE, Gain, Score
-from duel_training.runs.results import DuelResults, Help, Label, Results
+from duel_training.runs.results import DuelResults, Help, Results
+from duel_training.runs.rows import Label
 
 # The names of the main scores, as the picture of them shows them.
 SHEET = "the sheet as written"

@@ -24,7 +24,9 @@ from duel_training.reports.answer import (
     PLAYBOOK,
     perfect_score,
 )
-from duel_training.runs.results import Label, Landscape, MoveMap, Results, Row
+from duel_training.runs.maps import Landscape, MoveMap
+from duel_training.runs.results import Results
+from duel_training.runs.rows import Label, Row
 
 _LINE_STYLES = (("#009e73", "--"), ("#d55e00", ":"), ("#555555", "-."))
 _PLAIN_BAR = "#a9b1bd"

@@ -57,14 +57,12 @@ from duel_training.runs.folder import RunFolder
 from duel_training.runs.results import (
     DuelResults,
     Finished,
-    Label,
     LevelResults,
     Results,
     SelfPlayResults,
     SkirmishResults,
-    given_rows,
-    score_of,
 )
+from duel_training.runs.rows import Label, given_rows, score_of
 from duel_training.runs.storage import write_model
 
 R = TypeVar("R", bound=Finished)

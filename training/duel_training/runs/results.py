@@ -1,10 +1,9 @@
 """`results.json`: what a run found. Reports and tables are drawn from this alone."""
 
-from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated, Any, Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
-from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from duel_agents.budget import DEFAULT_LINES, MOST_LINES
 from duel_agents.evaluation.levels.exploitability import Exploitability
@@ -13,37 +12,12 @@ from duel_agents.evaluation.levels.sets import Split
 from duel_agents.scores import Score
 from duel_agents.search.chains.outlook import Outlook
 from duel_agents.search.playbooks.results import LineReport
-from duel_env import Move
 from duel_env.duel.difficulty import read_difficulty
 from duel_env.duel.levels import LAST_LEVEL
 from duel_training.runs.description import RunDescription, StoredChain, StoredPlaybook
-
-RowKind: TypeAlias = Literal["baseline", "learned", "searched", "solved"]
-
-
-class Label(StrEnum):
-    """The label of each of our own rows, which is also its key for `find_row`."""
-
-    RANDOM = "random play"
-    SHEET = "sheet's chain"
-    ALWAYS_ATTACK = "always attack"
-    ALWAYS_DEFEND = "always defend"
-    ALWAYS_CHARGE = "always charge"
-    ALWAYS_FIREBALL = "always fireball"
-    IMITATION = "frequency chain (lossy)"
-    LEARNED_CHAIN = "chain from RL"
-    PLAYBOOK = "agent's playbook"
-    SAMPLED = "agent (sampled)"
-    AGENT = "agent (greedy)"
-    EXPORTED = "exported chain"
-    BEST_CHAIN = "best chain found"
-    BEST_RESPONSE = "best response"
-    BEST_ON_A_GRID = "best play found (grid)"
-    # Only a skirmish has these.
-    SHEETS = "sheets' chains"
-    ALL_OUT = "all out"
-    LITERAL_CHAINS = "literal chains (lossy)"
-    EXPORTED_CHAINS = "exported chains"
+from duel_training.runs.fields import Count, Share, StoredScore, checked_score
+from duel_training.runs.maps import Landscape, MoveMap
+from duel_training.runs.rows import Row, find_row
 
 
 class StageLabel(StrEnum):
@@ -56,69 +30,6 @@ class StageLabel(StrEnum):
     SEARCH = "search on the simulator"
     SEARCH_FROM_RL = "search from the best chain policy"
     LONGER_SEARCH = "longer search"
-
-
-ONE_MOVE_LABELS = {move: Label[f"ALWAYS_{move.name}"] for move in Move}
-_DUEL_BASELINES = (Label.RANDOM, Label.SHEET, *ONE_MOVE_LABELS.values())
-_BASELINES = (*_DUEL_BASELINES, Label.SHEETS, Label.ALL_OUT)
-
-Share = Annotated[float, Field(ge=-1e-6, le=1 + 1e-6)]
-Count = Annotated[int, Field(ge=0, le=10**15)]
-MoveNumber = Annotated[int, Field(ge=0, lt=len(Move))]
-
-
-def _whole(score: Score) -> Score:
-    shares = score.win, score.draw, score.loss, score.score, score.cut_off or 0, *(score.ci95 or ())
-    if not all(-1e-6 <= share <= 1 + 1e-6 for share in shares):
-        raise ValueError("a score's shares go from 0 to 1")
-    if score.method == "simulate" and not (score.ci95 and score.fights):
-        raise ValueError("a simulated score has its interval and its fights")
-    return score
-
-
-StoredScore = Annotated[Score, AfterValidator(_whole)]
-
-
-def _require_grid(rows: Sequence[Sequence[object]], height: int, width: int) -> None:
-    if not (height and width) or [len(row) for row in rows] != [width] * height:
-        raise ValueError(f"the grid is not {height} by {width}")
-
-
-class Row(BaseModel, frozen=True):
-    """A line of the comparison. `exact` and `regret` are None unless it was solved."""
-
-    label: str
-    kind: RowKind
-    result: StoredScore
-    chain: str | None = None
-    exact: Share | None = None
-    regret: float | None = Field(default=None, ge=-1, le=1)
-
-
-def find_row(rows: Sequence[Row], label: str) -> Row | None:
-    """Our own row with this label, if the table has it.
-
-    A user's chain may take any label. But it is a baseline, and is listed after our baselines.
-    """
-    for row in rows:
-        if row.label == label and (row.kind != "baseline" or label in _BASELINES):
-            return row
-    return None
-
-
-def score_of(rows: Sequence[Row], label: Label) -> Score:
-    """The score in one of our own rows, which the table must have."""
-    row = find_row(rows, label)
-    if row is None:
-        raise KeyError(label)
-    return row.result
-
-
-def given_rows(rows: Sequence[Row]) -> list[Row]:
-    """The rows of the user's chains, in the table of a duel run."""
-    ours = [find_row(rows, label) for label in _DUEL_BASELINES]
-    baselines = (row for row in rows if row.kind == "baseline")
-    return [row for row in baselines if not any(row is each for each in ours)]
 
 
 class Stage(BaseModel, frozen=True):
@@ -137,6 +48,8 @@ class Help(BaseModel, frozen=True):
 
 
 class CurvePoint(BaseModel, frozen=True):
+    """A point of the learning curve: a quick score, with its 95% interval from `low` to `high`."""
+
     steps: Count
     score: Share
     low: Share
@@ -157,51 +70,19 @@ class RobustChain(BaseModel, frozen=True):
 
 
 class StoredCounter(BaseModel, frozen=True):
+    """An opponent's best chain found against the exported one, and our score against it."""
+
     opponent: str
     chain: StoredChain
     result: StoredScore
 
 
 class HeldOut(BaseModel, frozen=True):
+    """The scores of the agent and the exported chain against an opponent kept out of training."""
+
     opponent: str
     agent: StoredScore
     chain: StoredScore
-
-
-class MoveMap(BaseModel, frozen=True):
-    """`moves[opponent's mana][mana]`: the agent's likeliest move at given lives.
-
-    `met` tells the states that came up in `fights` of its own.
-    """
-
-    title: str
-    manas: list[Count]
-    opponent_manas: list[Count]
-    moves: list[list[MoveNumber]]
-    met: list[list[bool]] | None = None
-    fights: Count | None = None
-
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        for grid in (self.moves, self.moves if self.met is None else self.met):
-            _require_grid(grid, len(self.opponent_manas), len(self.manas))
-        return self
-
-
-class Landscape(BaseModel, frozen=True):
-    """`scores[y][x]` of the chains around one: two moves' shares vary, and `rest` makes up."""
-
-    moves: tuple[MoveNumber, MoveNumber]
-    rest: MoveNumber
-    shares: list[Share]
-    scores: list[list[Share | None]]
-    fights: int = Field(ge=1, le=10**15)
-    cut_off: Share = 0.0  # The largest share in any cell.
-
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        _require_grid(self.scores, len(self.shares), len(self.shares))
-        return self
 
 
 class LearningResults(BaseModel, frozen=True):
@@ -232,8 +113,16 @@ class LearningResults(BaseModel, frozen=True):
 class Finished(BaseModel, frozen=True):
     """What every run ends with.
 
-    `run` is the folder, wherever it is now, and `description` is its `run.json`. Neither is stored
-    in `results.json`.
+    Attributes:
+        run: Its folder, wherever that is now. It is not stored.
+        description: Its `run.json`, which is not stored again here.
+        title: The name of what it learned.
+        algo: The algorithm.
+        steps: The environment steps that it took.
+        warnings: What a reader of its scores should know.
+        curve: The learning curve.
+        stopped_early: Whether it took fewer steps than planned, since more no longer helped.
+        weights_sha256: The digest of `weights.pt`, if the learning had finished.
     """
 
     run: str = Field("", exclude=True)
@@ -243,8 +132,8 @@ class Finished(BaseModel, frozen=True):
     steps: Count
     warnings: list[str]
     curve: list[CurvePoint]
-    stopped_early: bool = False  # Because more steps no longer helped.
-    weights_sha256: str | None = None  # Of `weights.pt`, if the run had finished.
+    stopped_early: bool = False
+    weights_sha256: str | None = None
 
 
 class LevelResults(Finished, frozen=True, allow_inf_nan=False):
@@ -256,7 +145,7 @@ class LevelResults(Finished, frozen=True, allow_inf_nan=False):
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
-        _whole(self.test.result)
+        checked_score(self.test.result)
         numbers = [each.level for each in self.test.levels]
         read_difficulty(self.test.difficulty or "")
         if not numbers or not all(isinstance(n, int) and 0 <= n <= LAST_LEVEL for n in numbers):
@@ -302,14 +191,24 @@ class SelfPlayResults(Finished, frozen=True, allow_inf_nan=False):
 
 
 class Results(Finished, frozen=True):
-    """What a run on one matchup ends with, in both games."""
+    """What a run on one matchup ends with, in both games.
+
+    Attributes:
+        agent_score: The agent's score as it plays by default.
+        sampled_score: Its score when it samples its moves.
+        chain_score: The score of what was exported.
+        rows: The table of all the players that were compared.
+        notes: Sentences that explain that table.
+        max_turns: The user's limit on a fight. Only a row's `exact` and `regret` ignore it.
+        sample_fight: One fight of the agent, turn by turn.
+    """
 
     agent_score: Share
     sampled_score: Share
     chain_score: Share
     rows: list[Row] = Field(min_length=1)
     notes: list[str]
-    max_turns: Count | None = None  # The user's limit. Only `exact` and `regret` ignore it.
+    max_turns: Count | None = None
     sample_fight: list[str]
 
     @model_validator(mode="after")
@@ -334,15 +233,30 @@ class Results(Finished, frozen=True):
 
 
 class DuelResults(Results, frozen=True):
-    """A duel run: its `chain` and the chain's `counters`, its `playbook`, and the table in `rows`.
+    """What a run on one matchup of the duel found. It also has the attributes of `Results`.
 
-    `chain_origin` says where the chain came from. `no_better_than` is the best single move, if
-    the agent is not clearly above it. `outlook` is as for `best_chain`. Results of format 1 may
-    have no playbook and no origin.
-
-    `best_response_score` is the optimum if `best_response_method` is "exact". If that is "grid",
-    it is what the grid's agent scored in simulated fights. `help` is None unless the agent was
-    taught by the solver or the chain.
+    Attributes:
+        chain: The exported chain, which is the best that the run met.
+        stages: The chain that each way to one reached.
+        counters: Each opponent's best answer found to `chain`.
+        held_out: The scores against the opponents that were kept out of training.
+        exploitability: After self-play, how far a best response holds the agent below the
+            equilibrium's score, undiscounted. None if the matchup is too large to tell.
+        move_maps: The agent's likeliest moves, for the report.
+        landscape: The scores of the chains around `chain`, for the report.
+        playbook: The playbook that imitates the agent. Results of format 1 may have none.
+        playbook_score: Its score.
+        playbook_agreement: The share of the turns on which it makes the agent's move.
+        playbook_lines: What each of its lines does.
+        playbook_limit: The most lines that it was allowed.
+        no_better_than: The best single move, unless the agent is clearly above it.
+        outlook: As for `best_chain`.
+        chain_origin: Where `chain` came from, in words. Results of format 1 may have none.
+        robust_chain: After self-play, the safest chain found.
+        best_response_score: The optimum if the method is "exact". If it is "grid", what the
+            grid's agent scored in simulated fights, so that the optimum is at least this.
+        best_response_method: "exact", "grid", or None if there is no best response.
+        help: None unless the agent was taught by the solver or the chain.
     """
 
     chain: StoredChain
@@ -360,7 +274,7 @@ class DuelResults(Results, frozen=True):
     no_better_than: Stage | None = None
     outlook: Outlook = None
     chain_origin: str | None = None
-    robust_chain: RobustChain | None = None  # After self-play.
+    robust_chain: RobustChain | None = None
     best_response_score: Share | None = None
     best_response_method: Literal["exact", "grid"] | None = None
     help: Help | None = None

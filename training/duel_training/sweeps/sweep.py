@@ -22,7 +22,7 @@ from duel_env.duel.matchup import require_one_hero
 from duel_env.duel.rules import Rules, RulesLike
 from duel_training.learning.devices import find_device
 from duel_training.learning.problem import Problem
-from duel_training.learning.recipes import check_settings
+from duel_training.learning.settings import check_settings
 from duel_training.problems.duel import DuelProblem
 from duel_training.problems.levels import LevelProblem
 from duel_training.problems.self_play import LevelSelfPlay

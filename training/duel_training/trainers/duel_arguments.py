@@ -45,7 +45,16 @@ def check_exploiters(exploiters: bool | None, plan: DuelPlan) -> None:
 def trained_and_held_out(
     where: MatchupArguments, held_out: Sequence[HeroLike], stored: DuelPlan | None
 ) -> tuple[Matchup, dict[str, Hero]]:
-    """The matchup to train on, and the opponents that the user named to keep out of it."""
+    """Split the opponents into those to train against and those that are only scored against.
+
+    Args:
+        where: The user's arguments that name a matchup.
+        held_out: Heroes, or chains for the first opponent, to keep out of training.
+        stored: The plan of a run that is resumed, which stands in for what is not given again.
+
+    Returns:
+        The matchup to train on, and the opponents of `held_out` by name.
+    """
     matchup = find_matchup(where) if stored is None else stored_matchup(where, stored)
     named = [held_out] if isinstance(held_out, str) else held_out
     unseen = _find_held_out(named, matchup, where.get("heroes"))
@@ -69,10 +78,11 @@ def _find_held_out(
     given: Sequence[HeroLike], matchup: Matchup, heroes: Mapping[str, Hero] | None
 ) -> dict[str, Hero]:
     """Each is a hero, or a chain for the first opponent to play."""
+    known_heroes = {**roster(), **(heroes or {})}
     found = {}
     for each in given:
-        # A hero's name may have a bracket too.
-        if isinstance(each, str) and "(" in each and each not in {**roster(), **(heroes or {})}:
+        # A chain is known by its brackets, unless it is the name of a hero.
+        if isinstance(each, str) and "(" in each and each not in known_heroes:
             opponent = matchup.pairings[0].opponent.with_chain(each)
             found[f"{opponent.name} playing {opponent.behaviour}"] = opponent
         else:
