@@ -8,6 +8,7 @@ from typing import TypeAlias
 from duel_agents.reports.blocks import Block, Heading, Picture, aside
 from duel_agents.reports.forum import draw_bbcode, draw_markdown
 from duel_agents.reports.terminal import WIDE, draw_text
+from duel_env.common.errors import InputError
 from duel_env.common.language import placed, tr
 from duel_env.common.outputs import spare_runs
 from duel_env.common.writing import PathLike, write_file
@@ -83,9 +84,18 @@ class Report:
         write_file(spare_runs(path), self.html())
 
     def save_chart(self, path: PathLike) -> None:
-        """Write the picture of the section "chart": a PNG, SVG or PDF, by the path's ending."""
+        """Write the picture of the section "chart".
+
+        Args:
+            path: A PNG, SVG or PDF file, by its ending.
+
+        Raises:
+            InputError: If the report has no such section.
+        """
         from duel_agents.reports.charts import save_picture  # It loads Matplotlib.
 
+        if "chart" not in self.sections:
+            raise InputError("this report has no chart: `save` writes all of it as a page")
         [picture] = (block for block in self.pick("chart") if isinstance(block, Picture))
         save_picture(path, picture.draw())
 

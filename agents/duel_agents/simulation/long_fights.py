@@ -105,7 +105,7 @@ class LongFights:
         """
         fights = self._sample_size(tally)
         longest = self.limits.longest_horizon
-        needed = horizon
+        needed = horizon  # Long enough for the fights that have been seen to end.
         some_ended = False
         while True:
             horizon = min(GROWTH * horizon, longest)
@@ -117,20 +117,23 @@ class LongFights:
             if all_ended:
                 return Followed(sample.tally, needed)
 
+            # Some fights go on. There are three ways in which that can be.
             stretches = self._stretches_left(sample)
             turns_to_end = horizon * (1 + np.median(stretches.min(axis=1)))
-            is_life_falling = np.isfinite(turns_to_end)
             is_last_try = horizon == longest
             is_long_enough = horizon >= self.limits.stalemate_horizon
-            if is_life_falling and is_last_try:
-                return _with_awarded(sample.tally, needed, _by_trend(stretches))
-            if is_life_falling and is_long_enough:  # Skip ahead to where the trend says they end.
+            if np.isfinite(turns_to_end) and (is_last_try or is_long_enough):
+                # Life is falling. Skip ahead to where the trend says that they end, or go by it.
+                if is_last_try:
+                    return _with_awarded(sample.tally, needed, _by_trend(stretches))
                 fights, longest = self._extended(fights, longest, turns_to_end)
                 horizon = max(horizon, int(turns_to_end))
-            elif self.heals and some_ended:  # A healer dies of a run of bad luck, with no trend.
+            elif self.heals and some_ended:
+                # A healer dies of a run of bad luck, with no trend, so the others will end too.
                 if is_last_try:
                     return _with_awarded(sample.tally, needed, _as_the_others(sample.tally, tally))
-            elif is_last_try or (is_long_enough and not sample.late_ends):  # A stalemate.
+            elif is_last_try or (is_long_enough and not sample.late_ends):
+                # No one is losing life, and no fight has ended for long: a stalemate.
                 return Followed(sample.tally, needed)
 
     def score_by_trend(self, tally: Ints, horizon: int) -> float:
@@ -172,7 +175,8 @@ class LongFights:
     def _stretches_left(self, sample: Sample) -> Floats:
         """By `[fight, side]`, how many more stretches like the last its life would last.
 
-        That is infinite for a side whose life is not falling.
+        A stretch is the last part of a sample's fights, over which the loss of life was measured.
+        The count is infinite for a side whose life is not falling.
         """
         lost = (sample.before - sample.after).astype(np.float64)
         if self.heals:

@@ -5,11 +5,22 @@ from itertools import product
 import numpy as np
 import pytest
 
-from duel_agents import Budget, Gain, Score, balance, best_chain, evaluate, league, upgrades
-from duel_agents.analysis.balance import Balance, PowerWorth
+from duel_agents import (
+    Balance,
+    Budget,
+    Gain,
+    Score,
+    Upgrades,
+    balance,
+    best_chain,
+    evaluate,
+    league,
+    upgrades,
+)
+from duel_agents.analysis.balance import PowerWorth
 from duel_agents.analysis.best_response_dynamics import Settling, settle_league
 from duel_agents.analysis.field import Field
-from duel_agents.analysis.upgrades import Upgrade, Upgrades
+from duel_agents.analysis.upgrades import Upgrade
 from duel_env import Hero, InputError, Matchup, Power, Rules
 from duel_env.duel.changes import changed
 from support import QUICK, hero, sampling_error, small

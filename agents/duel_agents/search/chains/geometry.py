@@ -18,7 +18,7 @@ SINGLE_MOVES = tuple(Chain((Link(move, 100),)) for move in Move)
 
 # By the number of moves that a chain uses. Best chains have few, so those get a finer grid.
 _GRID_STEPS = {2: 16, 3: 9, 4: 7}
-_LEAST_SHARE = 0.0005
+_LEAST_SHARE = 0.0005  # A rarer move is left out of a whole-percentage chain.
 _MOST_ROUNDING = 0.15  # Of a move's own share.
 
 
@@ -59,9 +59,12 @@ def around(
     """
     directions = _sideways(generator.normal(size=(pairs, len(Move))) * moves, centre)
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
-    lengths = radius * (np.arange(pairs) + generator.random(pairs)) / pairs
-    steps = directions * np.sqrt(radius * lengths)[:, None]
-    return _shares_at(np.maximum(np.sqrt(centre) + np.vstack([steps, -steps]), 0))
+    # Stratified sampling: one draw from each of `pairs` equal parts of the radius.
+    draws = radius * (np.arange(pairs) + generator.random(pairs)) / pairs
+    lengths = np.sqrt(radius * draws)  # More of them far out, as in a disc that is evenly filled.
+    steps = directions * lengths[:, None]
+    positions = np.sqrt(centre) + np.vstack([steps, -steps])
+    return _shares_at(np.maximum(positions, 0))
 
 
 def offsets(shares: Floats, centre: Floats) -> Floats:
@@ -86,9 +89,11 @@ def chain_near(shares: Floats) -> Chain:
 def exact_chain(shares: Floats) -> Chain:
     """The chain with exactly these shares, whose percentages need not be whole."""
     moves = np.flatnonzero(shares)
+    # A link is tried only if those before it failed, so its chance is out of the share left.
     left = np.cumsum(shares[moves][::-1])[::-1]
     percents = 100 * (shares[moves] / left)
-    return Chain(tuple(map(Link, map(Move, moves.tolist()), percents.tolist())))
+    links = zip(moves.tolist(), percents.tolist(), strict=True)
+    return Chain(tuple(Link(Move(move), percent) for move, percent in links))
 
 
 def _sideways(vectors: Floats, centre: Floats) -> Floats:

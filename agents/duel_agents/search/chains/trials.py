@@ -22,8 +22,9 @@ from duel_env.common.seeds import derive_seed
 from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, LOSS, TALLY_SIZE, TURNS, WIN
 
 _DRAW = 0.5
-_PILOT_FIGHTS = 2
+_PILOT_FIGHTS = 2  # A new chain's first, which tell how long its fights are.
 _MOST_GROWTH = 16  # Of a chain's fights in one go, since a few may not show that some stall.
+_NEAR_ENOUGH = 0.25  # With only this share of the wanted fights missing, no more are played.
 _LEAST_VARIANCE = 0.01  # Of a fight's score, since a pilot may miss a rare result.
 _LEAST_FIGHTS = 400  # A search's turns must hold this many fights that reach its horizon.
 _NOTABLE_SHARE = 0.01  # Of fights cut off, from which it matters how they would end.
@@ -73,19 +74,19 @@ class Trials:
         self._judges_unfinished = budget.max_turns is None and not only_finished
         self._unjudged_score = 0.0 if only_finished else _DRAW
 
-        kinds = kinds_of([pairing.played_by(None) for pairing in objective.pairings])
-        self._turns = settings.effort * budget.search_turns / _SLOWDOWNS[max(kinds)]
-        warn_of_wait([each.played_by(None) for each in objective.pairings], moves=self._turns)
+        opponents_alone = [pairing.played_by(None) for pairing in objective.pairings]
+        kinds = kinds_of(opponents_alone)
+        slowest = max(kinds)
+        self._turns = settings.effort * budget.search_turns / _SLOWDOWNS[slowest]
+        warn_of_wait(opponents_alone, moves=self._turns)
+        # More turns than the default also buy more precision.
         generosity = max(1, budget.search_turns / DEFAULT_BUDGET.search_turns)
         self._even_fights = settings.even_fights * settings.effort**0.5 * generosity
 
-        longest = max(DEFAULT_MAX_TURNS, min(settings.horizon, int(self._turns / _LEAST_FIGHTS)))
-        is_scripted = max(kinds) is PolicyKind.SCRIPTED
-        if is_scripted and budget.max_turns is None:
-            self._horizon = longest
-        else:
-            self._horizon = cut_off(objective.pairings, budget, longest)
+        is_scripted = slowest is PolicyKind.SCRIPTED
+        self._horizon = self._choose_horizon(is_scripted=is_scripted)
         self._limited = budget.but(max_turns=self._horizon)
+        # It takes `[chain, move]` shares, `[chain, pairing]` fights and a seed for each pairing.
         self._tally: Callable[[Floats, Ints, Ints], Ints] = self._tally_players
         if is_scripted and objective.played_as is None:
             self._tally = ChainTrials(objective.pairings, self._limited).play
@@ -96,9 +97,18 @@ class Trials:
             for column, kind in enumerate(kinds)
         ]
 
+        # The table, which has a row for each chain and a column for each pairing.
         self.shares: Floats = np.empty((0, len(Move)))
         self._tallies: Ints = np.empty((0, len(kinds), TALLY_SIZE), np.int64)
         self._late_scores: Floats = np.empty((0, len(kinds)))  # Of cut-off fights. NaN if unknown.
+
+    def _choose_horizon(self, *, is_scripted: bool) -> int:
+        """The turn at which fights are cut off. Only scripts are quick enough to go far."""
+        affordable = int(self._turns / _LEAST_FIGHTS)
+        longest = max(DEFAULT_MAX_TURNS, min(self.settings.horizon, affordable))
+        if is_scripted and self._budget.max_turns is None:
+            return longest
+        return cut_off(self.objective.pairings, self._budget, longest)
 
     def enter(self, shares: Floats) -> Ints:
         """Add `[chain, move]` shares to the table, and return their rows."""
@@ -110,7 +120,10 @@ class Trials:
         return rows
 
     def play(self, rows: Ints, share: float) -> None:
-        """Spend a share of the search on these rows, on common random numbers."""
+        """Spend a share of the search on these rows, on common random numbers.
+
+        The fights come in batches, each of which tells better how many the share affords.
+        """
         before = fights_in(self._tallies[rows])
         fights = np.where(before == 0, _PILOT_FIGHTS, 0)
         while True:
@@ -120,7 +133,7 @@ class Trials:
             played = fights_in(self._tallies[rows])
             wanted = self._fights_wanted(rows, share)
             missing = np.maximum(wanted - (played - before), 0)
-            if missing.sum() <= wanted.sum() / 4:
+            if missing.sum() <= _NEAR_ENOUGH * wanted.sum():
                 break
             fights = np.minimum(missing, _MOST_GROWTH * played)
         self._advance(share)
@@ -200,30 +213,38 @@ class Trials:
     def leads_on_unfinished_fights(self) -> bool:
         """Whether the best chain so far owes a notable part of its score to cut-off fights."""
         rows = np.array([self.leader(np.arange(len(self.shares)))])
-        [owed] = self.means(rows) - self.objective.combine(self._scores_with(rows, 0))
+        [owed] = self.means(rows) - self.objective.combine(self._scores_with(rows, late_scores=0))
         return bool(owed >= _NOTABLE_SHARE) and self._judges_unfinished
 
     def _fights_wanted(self, rows: Ints, share: float) -> Ints:
         """The `[row, pairing]` fights that are precise enough, or else that the turns allow."""
         tallies = self._tallies[rows]
-        fights = fights_in(tallies)
-        pooled = (tallies / fights[..., None]).sum(axis=0)
-        deviations = np.sqrt(np.maximum(_variances(pooled), _LEAST_VARIANCE))
-        error = 0.5 * np.sqrt(len(rows) / (share * self._even_fights))
-        enough = self.objective.fights_for(error, deviations)
-
-        # Long fights earn more turns only if they end: a stalemate is no surer for being repeated.
-        ended_lengths = (tallies[..., TURNS] - self._horizon * tallies[..., CUT_OFF]) / fights
-        stretches = np.sqrt(ended_lengths / self.settings.usual_length)
-        stretch = np.average(stretches, axis=1, weights=self.objective.pairing_weights)
-        turns = share * self._turns / len(rows) * stretch.clip(1, self.settings.most_stretch)
-
-        lengths = tallies[..., TURNS] / fights
-        proportions = enough / np.sqrt(lengths)  # The most precision for the turns.
+        precise = self._fights_for_precision(tallies, share)
+        turns = self._turns_allowed(tallies, share)
+        lengths = tallies[..., TURNS] / fights_in(tallies)
+        proportions = precise / np.sqrt(lengths)  # The most precision for the turns.
         affordable = proportions * (turns / (proportions * lengths).sum(axis=1))[:, None]
-        return np.asarray(np.ceil(np.minimum(enough, affordable)), np.int64)
+        return np.asarray(np.ceil(np.minimum(precise, affordable)), np.int64)
+
+    def _fights_for_precision(self, tallies: Ints, share: float) -> Floats:
+        """For each pairing, the fights that make a row as precise as in an even matchup."""
+        pooled = (tallies / fights_in(tallies)[..., None]).sum(axis=0)
+        deviations = np.sqrt(np.maximum(_variances(pooled), _LEAST_VARIANCE))
+        # In an even matchup a fight's score has a deviation of 0.5, and the rows share the fights.
+        error = 0.5 * np.sqrt(len(tallies) / (share * self._even_fights))
+        return self.objective.fights_for(error, deviations)
+
+    def _turns_allowed(self, tallies: Ints, share: float) -> Floats:
+        """For each row, its part of that share of the search's turns."""
+        # Long fights earn more turns only if they end: a stalemate is no surer for being repeated.
+        ended_turns = tallies[..., TURNS] - self._horizon * tallies[..., CUT_OFF]
+        stretches = np.sqrt(ended_turns / fights_in(tallies) / self.settings.usual_length)
+        stretch = np.average(stretches, axis=1, weights=self.objective.pairing_weights)
+        stretch = stretch.clip(min=1, max=self.settings.most_stretch)
+        return np.asarray(share * self._turns / len(tallies) * stretch)
 
     def _scores_with(self, rows: Ints, late_scores: Floats | float) -> Floats:
+        """The `[row, pairing]` scores, if the cut-off fights were to score `late_scores`."""
         tallies = self._tallies[rows]
         return tally_scores(tallies) + cut_off_share(tallies) * (late_scores - _DRAW)
 

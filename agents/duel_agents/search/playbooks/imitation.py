@@ -119,11 +119,16 @@ class Imitation(Goal):
         return -disagreement_cost - score_gap - self.price * complexity(playbook.lines)
 
     def evidence(self, values: ActionValues) -> Evidence:
-        """The playbook's states, which pull its score to the agent's, and then the agent's own."""
+        """The states to fit lines to, and what a chain would gain in each.
+
+        The present playbook's states come first. There a chain gains by bringing the score nearer
+        to the agent's, up or down, if the two clearly differ. The agent's own states follow, where
+        a chain gains by agreeing with the agent.
+        """
         shown = self._demonstration
         shortfall = self._score - values.mean
         is_clear = abs(shortfall) > IMITATION.score_doubt * values.error + self._margin
-        direction = np.sign(shortfall) * is_clear
+        direction = np.sign(shortfall) if is_clear else 0.0
 
         @cache
         def gains(chain: Chain) -> Floats:
@@ -168,6 +173,7 @@ class Imitation(Goal):
 def _distinct_rows(table: Floats) -> tuple[Ints, Ints]:
     """Where each distinct row of whole numbers first occurs, and how often it does."""
     rows = np.ascontiguousarray(table, np.int32)
+    # NumPy sorts rows far sooner when each is one string of bytes.
     as_bytes = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
     _, firsts, counts = np.unique(as_bytes, return_index=True, return_counts=True)
     return firsts, counts
@@ -175,9 +181,10 @@ def _distinct_rows(table: Floats) -> tuple[Ints, Ints]:
 
 def _usual_mixes(shown: Demonstration) -> list[Chain]:
     """The means of the agent's commonest kinds of mix, if it mixes at all."""
-    # A kind's number has one digit for each move.
+    # A kind is named by one number, which has a digit for each move's rounded probability.
     digits = np.round(shown.probabilities * _MIX_STEPS)
-    kinds = digits @ (_MIX_STEPS + 1) ** np.arange(len(Move))
+    place_values = (_MIX_STEPS + 1) ** np.arange(len(Move))
+    kinds = digits @ place_values
     is_mixing = shown.probabilities.max(axis=1) < IMITATION.pure_probability
     shares = np.bincount(kinds.astype(int), weights=shown.shares * is_mixing)
     commonest = np.argsort(-shares, kind="stable")[: IMITATION.mixes]

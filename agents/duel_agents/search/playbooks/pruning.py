@@ -94,6 +94,7 @@ def _plainer_or_rounder(lines: Lines) -> Iterator[Lines]:
 
 
 def _rounder_numbers(test: Condition) -> list[int]:
+    """Plainer numbers for a test, with a long one rounded to one and to two significant digits."""
     numbers = list(plain_numbers(test))
     digits = len(str(abs(test.number)))
     if digits > 2:
@@ -109,6 +110,7 @@ def _plainer_once_reordered(lines: Lines, sample: Sample) -> Iterator[Lines]:
     """
 
     def chain_id(chain: Chain) -> Any:
+        """In every state, a number that only chains of the same mix share."""
         return np.full(len(sample.fighters), hash(chain.distribution))
 
     present = sample.played_values(lines, chain_id)
