@@ -1,4 +1,8 @@
-"""What a job may spend."""
+"""The limits on what a job may spend: fights, turns, memory and threads.
+
+A job is one call of a function that scores, searches, solves or trains. It hands the same `Budget`
+down to all its steps.
+"""
 
 from dataclasses import dataclass, replace
 from numbers import Real
@@ -11,24 +15,44 @@ DEFAULT_FIGHTS = 200_000
 DEFAULT_MEMORY_MB = 2_000.0
 DEFAULT_GRID_STATES = 400_000
 MOST_FIGHTS = 10**12
-# Of a playbook that is searched for.
+# The default and the largest number of lines in a playbook that is searched for.
 DEFAULT_LINES = 5
 MOST_LINES = 12
 
 
 @dataclass(frozen=True, kw_only=True)
 class Budget:
-    """Limits that hold for every step of a job. A function's own keywords override them."""
+    """Limits that hold for every step of a job. A function's own keywords override them.
 
-    max_turns: int | None = None  # A simulated duel is then a draw. Default: to fit the heroes.
-    memory_mb: float = DEFAULT_MEMORY_MB  # For the solver.
-    grid_states: int | None = None  # For a solve on a grid. Default: see `states_on_a_grid`.
-    workers: int | None = None  # Default: one for each core.
-    fights: int | None = None  # Behind a simulated score. Default: 200,000, or fewer if long.
-    patience: float = 1.0  # Scales the turns after which that default settles for fewer.
-    search_turns: int = 100_000_000  # For a chain search. Its other steps keep in proportion.
-    export_steps: int = 400_000  # For each chain policy that an export trains.
-    sweep_limit: int | None = None  # Edges after which a solve gives up. "auto" sets its own.
+    Attributes:
+        max_turns: The turns after which a simulated duel is truncated, and counts as a draw. By
+            default the limit is fitted to the heroes.
+        memory_mb: The solver's memory limit, in megabytes.
+        grid_states: The number of states in a solve on a grid of lives and manas. For the default,
+            see `states_on_a_grid`.
+        workers: The number of threads. The default is `DUEL_THREADS`, or else one for each core.
+        fights: The fights behind a simulated score. The default is 200,000, or fewer if they are
+            long.
+        patience: Scales the number of turns after which that default settles for fewer fights.
+        search_turns: The turns that a search for a chain may simulate. Other searches keep in
+            proportion.
+        export_steps: The training steps of each chain policy that an export trains.
+        sweep_limit: The edges of the state graph that one solve may sweep before it gives up. The
+            default is no limit, but the method "auto" sets one of its own.
+
+    Raises:
+        InputError: A limit is of the wrong type, or out of range.
+    """
+
+    max_turns: int | None = None
+    memory_mb: float = DEFAULT_MEMORY_MB
+    grid_states: int | None = None
+    workers: int | None = None
+    fights: int | None = None
+    patience: float = 1.0
+    search_turns: int = 100_000_000
+    export_steps: int = 400_000
+    sweep_limit: int | None = None
 
     def __post_init__(self) -> None:
         if not isinstance(self.memory_mb, Real) or not float(self.memory_mb) >= 0:
@@ -37,15 +61,23 @@ class Budget:
             raise InputError(f"patience must be above 0, not {quote(self.patience)}")
         for name, value in vars(self).items():
             if value is not None and name not in ("memory_mb", "patience"):
-                vars(self)[name] = require_whole(name, value, 1)
+                # The class is frozen, so the checked value is stored through `vars`.
+                vars(self)[name] = require_whole(name, value, low=1)
 
     def but(self, **limits: Any) -> "Budget":
-        """A copy with those of `limits` that are not None."""
+        """Make a copy with some limits changed.
+
+        Args:
+            **limits: New values, by attribute. One that is None leaves its limit as it is.
+
+        Returns:
+            The new budget.
+        """
         return replace(self, **{name: value for name, value in limits.items() if value is not None})
 
     @property
     def method(self) -> str:
-        """How to score within `max_turns`: the solver knows only the endless game."""
+        """The scoring method that respects `max_turns`. The solver knows no turn limit."""
         return "auto" if self.max_turns is None else "simulate"
 
     @property
@@ -54,7 +86,14 @@ class Budget:
         return self.grid_states or DEFAULT_GRID_STATES * max(1, self.memory_mb / DEFAULT_MEMORY_MB)
 
     def scaled(self, fights: int) -> int:
-        """The fights for a lesser job that takes `fights` under the default budget."""
+        """Scale a step's number of fights in proportion to this budget's `fights`.
+
+        Args:
+            fights: What the step takes under the default budget.
+
+        Returns:
+            What it takes under this one, which is at least 1.
+        """
         return max(1, fights * (self.fights or DEFAULT_FIGHTS) // DEFAULT_FIGHTS)
 
 

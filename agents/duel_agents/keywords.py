@@ -1,4 +1,8 @@
-"""The keywords that name a matchup, in the signature of each function that takes them."""
+"""A decorator that spells out the keywords of a matchup in a function's signature.
+
+Many public functions take `hero=`, `opponent=`, `scenario=` and the rest as `**where`, which would
+hide those names from `help` and let a mistyped one through.
+"""
 
 import inspect
 from collections.abc import Callable
@@ -12,7 +16,7 @@ R = TypeVar("R")
 
 
 def takes_matchup(function: Callable[P, R]) -> Callable[P, R]:
-    """For a function whose last parameter is `**where: Unpack[MatchupArguments]`.
+    """Decorate a function whose last parameter is `**where: Unpack[MatchupArguments]`.
 
     A type checker reads those keywords from the annotation. This shows them to `help` too, and
     refuses any other in the function's own name, as Python would.

@@ -10,11 +10,11 @@ import numpy as np
 from duel_env.common.arrays import Floats
 from duel_env.common.language import numeral, tr
 
-Z95 = 1.959964
+Z95 = 1.959964  # 95% of a normal distribution is within this many standard deviations.
 
 _FEW = 30  # Above this many values, Student's margin is the normal one, and SciPy need not load.
-_RESAMPLES = 1_000
-_TINY_VARIANCE = 1e-30  # Added to each, so that equal values do not give 0 / 0.
+_RESAMPLES = 1_000  # Of the bootstrap.
+_TINY_VARIANCE = 1e-30  # Added to each variance, so that equal values do not give 0 / 0.
 
 
 def margin_of_mean(deviation: Any, count: int) -> Any:
@@ -59,7 +59,12 @@ def from_to(ends: Sequence[float], spec: str) -> str:
 
 @dataclass(frozen=True)
 class Estimate:
-    """An interquartile mean. It has no interval unless every scenario has several seeds."""
+    """An interquartile mean over the scenarios and seeds of a benchmark.
+
+    Attributes:
+        iqm: The mean of the middle half of the results.
+        ci95: Its 95% confidence interval. None unless every scenario has several seeds.
+    """
 
     iqm: float
     ci95: tuple[float, float] | None
@@ -86,7 +91,7 @@ def interquartile_mean(strata: Sequence[Sequence[float]]) -> Estimate:
     if min(map(len, results)) < 2:
         return Estimate(iqm=iqm, ci95=None)
     generator = np.random.default_rng(0)
-    resamples = [generator.choice(_widened(each), (_RESAMPLES, len(each))) for each in results]
+    resamples = [generator.choice(_widened(each), size=(_RESAMPLES, len(each))) for each in results]
     error = float(_iqm(np.hstack(resamples)).std())
     margin = _student_quantile(_degrees_of_freedom(results, resamples)) * error
     return Estimate(iqm=iqm, ci95=(iqm - margin, iqm + margin))
@@ -103,20 +108,23 @@ def _degrees_of_freedom(results: Sequence[Floats], resamples: Sequence[Floats]) 
     fixed = [np.tile(each, (_RESAMPLES, 1)) for each in results]
     variances = np.empty(len(results))  # That of the mean, if only one scenario is resampled.
     for i, resampled in enumerate(resamples):
-        mixed = np.hstack([*fixed[:i], resampled, *fixed[i + 1 :]])
-        variances[i] = _iqm(mixed).var() + _TINY_VARIANCE
+        mixed = fixed.copy()
+        mixed[i] = resampled
+        variances[i] = _iqm(np.hstack(mixed)).var() + _TINY_VARIANCE
     freedoms = np.array([len(each) - 1 for each in results])
     welch = variances.sum() ** 2 / (variances**2 / freedoms).sum()
     return float(max(freedoms.min(), welch / 2))
 
 
 def _iqm(values: Floats) -> Floats:
+    """The interquartile mean along the last axis."""
     from scipy.stats import trim_mean
 
-    return np.asarray(trim_mean(values, 0.25, axis=-1))
+    return np.asarray(trim_mean(values, proportiontocut=0.25, axis=-1))
 
 
 def _student_quantile(degrees_of_freedom: float) -> float:
+    """The standard errors on each side of a 95% interval, by Student's t distribution."""
     from scipy.special import stdtrit
 
     return float(stdtrit(degrees_of_freedom, 0.975))
