@@ -1,4 +1,4 @@
-"""What can be had on levels without looking at the fight."""
+"""A baseline on levels that never looks at the fight: the same move on every turn."""
 
 from collections.abc import Mapping
 
@@ -17,11 +17,11 @@ from duel_env.duel.chain import plain_chain
 def best_single_move(
     levels: LevelSet, optima: Mapping[Name, float], fights: int, seed: int, budget: Budget
 ) -> LevelScores:
-    """Each level's own, scored on fights that did not choose it."""
+    """The regret of each level's best repeated move, on other fights than those that chose it."""
     budget = budget.but(max_turns=levels.max_turns)
     by_move = [seat_on_levels(plain_chain(move), levels, optima) for move in CERTAIN]
-    trials = [play_together(each, fights, derive_seed(seed, "moves"), budget) for each in by_move]
-    chosen = [
-        by_move[move][row] for row, move in enumerate(tally_scores(np.array(trials)).argmax(0))
-    ]
+    trial_seed = derive_seed(seed, "moves")
+    trials = [play_together(pairings, fights, trial_seed, budget) for pairings in by_move]
+    scores = tally_scores(np.array(trials))  # [move, pairing]
+    chosen = [by_move[move][row] for row, move in enumerate(scores.argmax(axis=0))]
     return summarise(levels, optima, play_together(chosen, fights, seed, budget))

@@ -1,4 +1,9 @@
-"""The exact optimum of a level, which is solved once and then kept in the user's cache folder."""
+"""The exact optimum of a level, which is solved once and then kept in the user's cache folder.
+
+The optimum is the score of perfect play with no turn limit. Agents are scored on fights that are
+truncated as draws, or "cut off", at a limit. So simulated fights check that the limit neither
+moves the score of perfect play, nor lets a hero beat that score by stalling.
+"""
 
 import hashlib
 import json
@@ -20,19 +25,21 @@ from duel_env.duel.matchup import Player
 from duel_env.jit.compiling import source_digest
 from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
-CUT_OFF_MATTERS = 0.005  # In score.
+CUT_OFF_MATTERS = 0.005  # A level is left out if the turn limit moves its optimum by more.
 
-# Fights, or fewer if they are long.
+# The fights of a first look, and of a close one where that leaves doubt. Long fights get fewer.
 _GLANCE = 2_000
 _CLOSE_LOOK = 200_000
-_STALLERS = ("else: def", "if mana <= 9: charge\nelse: def")  # A healer needs mana to last.
+
+# Playbooks that only wait for the draw. The second is for a healer, who needs mana to last.
+_STALLERS = ("else: def", "if mana <= 9: charge\nelse: def")
 
 
 def find_optimum(
     matchup: Matchup, budget: Budget, max_turns: int = DEFAULT_MAX_TURNS
 ) -> float | None:
-    """The score of perfect play in the endless game, or None if the cut-off changes it."""
-    if not matchup.compiled:  # Nothing tells one agent from another.
+    """What `solve_optimum` gives, from the cache if that has a sound entry."""
+    if not matchup.compiled:  # A user's policy has no identity to make a key from.
         return solve_optimum(matchup, budget, max_turns)
     key = _key_of(matchup, max_turns)
     path = _cache_folder() / f"{key}.json"
@@ -50,43 +57,55 @@ def find_optimum(
 def solve_optimum(
     matchup: Matchup, budget: Budget, max_turns: int = DEFAULT_MAX_TURNS
 ) -> float | None:
+    """The score of perfect play with no turn limit, or None if `max_turns` changes it."""
     best = solve_best_response(matchup, budget)
     limited = budget.but(max_turns=max_turns, patience=2)
 
     def play(player: Player, fights: int) -> Score:
-        return estimate(matchup.played_by(player), fights, 0, limited)
+        return estimate(matchup.played_by(player), fights, seed=0, budget=limited)
 
-    # Cut-off fights move a score by half their share at most, so a few need no close look.
-    if (play(best, _GLANCE).cut_off or 0) > CUT_OFF_MATTERS / 2:
+    def limit_moves_best_play() -> bool:
+        # Cut-off fights move a score by half their share at most, so a few need no close look.
+        if (play(best, _GLANCE).cut_off or 0) <= CUT_OFF_MATTERS / 2:
+            return False
         close = play(best, _CLOSE_LOOK)
-        if min(abs(close.score - best.score), (close.cut_off or 0) / 2) > CUT_OFF_MATTERS:
-            return None
-    for staller in _STALLERS:  # Waiting for the draw may beat it.
-        waited = play(staller, _GLANCE)
-        may_beat = waited.cut_off and max(waited.ci95 or (1,)) > best.score
-        if may_beat and play(staller, _CLOSE_LOOK).score - best.score > CUT_OFF_MATTERS:
-            return None
+        shift = min(abs(close.score - best.score), (close.cut_off or 0) / 2)
+        return shift > CUT_OFF_MATTERS
+
+    def beats_best_play(staller: str) -> bool:
+        glance = play(staller, _GLANCE)
+        _, highest = glance.ci95 or (0, 1)
+        if not glance.cut_off or highest <= best.score:
+            return False
+        return play(staller, _CLOSE_LOOK).score - best.score > CUT_OFF_MATTERS
+
+    if limit_moves_best_play() or any(map(beats_best_play, _STALLERS)):
+        return None
     return best.score
 
 
 def _cache_folder() -> Path:
-    chosen = os.environ.get("DUEL_CACHE") or platformdirs.user_cache_dir("duel-env", False)
-    return Path(chosen, "optima").expanduser()
+    root = os.environ.get("DUEL_CACHE") or platformdirs.user_cache_dir("duel-env", appauthor=False)
+    return Path(root, "optima").expanduser()
 
 
 def _key_of(matchup: Matchup, max_turns: int) -> str:
-    """All that the engine reads of the heroes, so not their names; the cut-off; and our code."""
+    """A hash of what decides an optimum: the heroes (not their names), the limit and our code."""
     setups = InitialStates(matchup.pairings)
-    weights = [p.weight for p in matchup.pairings]
-    parts = [each.tobytes() for each in (setups.starts, setups.chains)]
-    parts.append(
-        repr([weights, [pairing.opponent_policy for pairing in matchup.pairings]]).encode()
-    )
-    parts.append(str(max_turns).encode())
-    parts += [source_digest(Path(each).parent) for each in (solver.__file__, __file__)]
+    weights = [pairing.weight for pairing in matchup.pairings]
+    opponent_policies = [pairing.opponent_policy for pairing in matchup.pairings]
+    parts = [
+        setups.starts.tobytes(),
+        setups.chains.tobytes(),
+        repr([weights, opponent_policies]).encode(),
+        str(max_turns).encode(),
+        source_digest(Path(solver.__file__).parent),
+        source_digest(Path(__file__).parent),
+    ]
     return hashlib.sha256(b"".join(parts)).hexdigest()
 
 
 def _entry(key: str, optimum: float | None) -> dict[str, object]:
+    """What a cache file holds. Its checksum shows whether the file was damaged."""
     check = hashlib.sha256(f"{key} {optimum!r}".encode()).hexdigest()
     return {"format": FORMAT, "optimum": optimum, "check": check}

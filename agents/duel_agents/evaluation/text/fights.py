@@ -1,4 +1,9 @@
-"""Fights of a text agent, several at a time, with the exact regret of each move."""
+"""Playing the fights of a text agent, several at a time, with the exact regret of each move.
+
+The solver gives every move its optimal action value, from 0 to 1: its "move score". A move's
+regret is the best of those minus its own. The regrets of a fight add up to an unbiased estimate of
+how far the agent is from perfect play.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -12,18 +17,29 @@ from duel_agents.evaluation.levels.sets import Name
 from duel_agents.evaluation.text.transcripts import Transcript, Turn
 from duel_agents.solver.move_scores import ScoreTables
 from duel_env import InputError, Move, read_move
-from duel_env.common.arrays import Ints
+from duel_env.common.arrays import Floats, Ints
 from duel_env.common.text import quote
 from duel_env.duel.envs.text import TextEnv
 from duel_env.duel.moves import MOVE_NAMES
 from duel_env.jit.tally import TALLY_SIZE, TURNS
 
-Replies = Iterator[tuple[int, Any]]  # Each with the place of its prompt, as they come.
+Replies = Iterator[tuple[int, Any]]  # Each reply after its prompt's index, in any order.
 
 
 @dataclass
 class Account:
-    """What a fight adds up to."""
+    """The running totals of one fight.
+
+    Attributes:
+        level: The level's name.
+        number: Which of that level's fights it is, from 0.
+        optimum: The score of perfect play from its start.
+        regret: The sum over the agent's moves.
+        calls: The turns on which the agent had a choice.
+        invalid: The replies that had no clear move.
+        misread: The replies of a resumed transcript that `read_move` now reads as another move.
+        tally: When it is over, its length at `TURNS` and a 1 at the index of its result.
+    """
 
     level: Name
     number: int
@@ -31,12 +47,12 @@ class Account:
     regret: float = 0.0
     calls: int = 0
     invalid: int = 0
-    misread: int = 0  # Replies of a transcript that `read_move` does not read as they were played.
+    misread: int = 0
     tally: Ints = field(default_factory=lambda: np.zeros(TALLY_SIZE, np.int64))
 
 
 class TextFight:
-    """One fight. It stands at a turn with a choice, or else it is over."""
+    """One fight, in an environment of its own. It waits at a turn with a choice, or is over."""
 
     def __init__(
         self, name: Name, number: int, env: TextEnv, seed: int, tables: ScoreTables
@@ -44,14 +60,19 @@ class TextFight:
         self._env = env
         self._tables = tables
         self._prompt, _ = self._env.reset(seed=seed)
-        self._scores = tables.labels(self._env.arena).move_scores[0]
-        self.account = Account(name, number, float(self._scores.max()))
+        self._scores = self._move_scores()
+        self.account = Account(name, number, optimum=float(self._scores.max()))
         self.is_over = False
 
     @property
     def question(self) -> Turn:
-        place = {"level": self.account.level, "fight": self.account.number}
-        return place | {"turn": int(self._env.arena.ages()[0]) + 1, "prompt": self._prompt}
+        """The prompt to answer, with what identifies this turn in a transcript."""
+        return {
+            "level": self.account.level,
+            "fight": self.account.number,
+            "turn": int(self._env.arena.ages()[0]) + 1,
+            "prompt": self._prompt,
+        }
 
     def replay(self, turn: Turn) -> None:
         """Play a transcript's turn as it was played: its later turns follow from that move."""
@@ -62,7 +83,7 @@ class TextFight:
         self.answer(played)
 
     def answer(self, reply: str) -> Turn:
-        """Play the reply, and any turns without a choice after it."""
+        """Play the reply, and any forced turns after it. Returns the transcript's line."""
         asked = self.question
         scores = self._scores
         arena = self._env.arena
@@ -72,16 +93,18 @@ class TextFight:
         invalid = info["invalid"]
         while info["forced"]:
             self._prompt, reward, has_ended, is_cut_off, info = self._env.step("")
-        self._scores = self._tables.labels(arena).move_scores[0]
+        self._scores = self._move_scores()
         self.is_over = has_ended or is_cut_off
         regret = float(scores.max() - scores[move])
-        if is_cut_off:  # Waiting loses nothing in the endless game, but here it has made a draw.
+        if is_cut_off:  # The scores assume no turn limit, so add what the forced draw has lost.
             regret += float(self._scores.max()) - 0.5
         account.regret += regret
         account.calls += 1
         account.invalid += invalid
         if self.is_over:
-            account.tally[[TURNS, arena.results()[0]]] = arena.ages()[0], 1
+            [result] = arena.results()
+            account.tally[TURNS] = arena.ages()[0]
+            account.tally[result] = 1
         return asked | {
             "reply": reply,
             "invalid": invalid,
@@ -91,6 +114,11 @@ class TextFight:
             "score": (1 + reward) / 2 if self.is_over else None,
         }
 
+    def _move_scores(self) -> Floats:
+        """The optimal action values of the present state, of shape `[move]`."""
+        scores: Floats = self._tables.labels(self._env.arena).move_scores[0]
+        return scores
+
 
 def play_fights(
     fights: Iterator[TextFight],
@@ -98,36 +126,56 @@ def play_fights(
     at_once: int,
     transcript: Transcript,
 ) -> Iterator[Account]:
-    """Each fight as it ends. In each round, up to `at_once` are asked about together."""
+    """Play fights in rounds, and yield the account of each as it ends.
+
+    Args:
+        fights: The fights to play. One is taken from it only when there is room.
+        ask: Gets the agent's replies to a round's prompts.
+        at_once: The most fights that are under way together.
+        transcript: Gives the turns that were played before, and gets the new ones.
+    """
     playing: list[TextFight] = []
-    while playing := [*playing, *islice(fights, at_once - len(playing))]:
+    while True:
+        playing.extend(islice(fights, at_once - len(playing)))
+        if not playing:
+            return
         for fight in playing:
-            while not fight.is_over and (known := transcript.find(fight.question)):
-                fight.replay(known)
-        if waiting := [fight for fight in playing if not fight.is_over]:
-            for place, reply in ask([fight.question["prompt"] for fight in waiting]):
+            _replay_known_turns(fight, transcript)
+        waiting = [fight for fight in playing if not fight.is_over]
+        if waiting:
+            for index, reply in ask([fight.question["prompt"] for fight in waiting]):
                 if not isinstance(reply, str | None):
                     raise InputError(f"a text agent returns a text, not {quote(reply)}")
-                transcript.add(waiting[place].answer(reply or ""))
+                transcript.add(waiting[index].answer(reply or ""))
         yield from (fight.account for fight in playing if fight.is_over)
         playing = [fight for fight in playing if not fight.is_over]
 
 
+def _replay_known_turns(fight: TextFight, transcript: Transcript) -> None:
+    """Advance a fight for as long as a resumed transcript has its turns."""
+    while not fight.is_over:
+        known = transcript.find(fight.question)
+        if known is None:
+            return
+        fight.replay(known)
+
+
 def in_threads(function: Callable[[str], Any], prompts: Sequence[str]) -> Replies:
-    """If a call fails, the others' replies are still given first."""
+    """Ask about each prompt in a thread. If a call fails, the other replies still come first."""
     if len(prompts) == 1:
         yield 0, function(prompts[0])
         return
     with ThreadPoolExecutor(len(prompts)) as pool:
-        calls = {pool.submit(function, prompt): place for place, prompt in enumerate(prompts)}
+        calls = {pool.submit(function, prompt): index for index, prompt in enumerate(prompts)}
         for call in as_completed(calls):
             if call.exception() is None:
                 yield calls[call], call.result()
     for call in calls:
-        call.result()
+        call.result()  # Raises the error of a call that failed.
 
 
 def in_one_call(function: Callable[[list[str]], Any], prompts: Sequence[str]) -> Replies:
+    """Ask a batched agent about all the prompts at once."""
     replies = function(list(prompts))
     if not isinstance(replies, list | tuple | np.ndarray) or len(replies) != len(prompts):
         raise InputError("a batched text agent returns a list, with a reply for each prompt")
