@@ -1,4 +1,8 @@
-"""The best response to known opponents, for heroes of any size, and what it scores."""
+"""The best response to known opponents, for heroes of any size, and what it scores.
+
+Small heroes are solved exactly. Larger ones are solved on a grid, which rounds lives and manas to
+a few values. A grid's values are only estimates, so its agent is scored in simulated fights.
+"""
 
 from dataclasses import replace
 from typing import Literal, Unpack, overload
@@ -49,9 +53,15 @@ class GridResponse(TableAgent):
     def lead_over(
         self, agent: AgentLike, *, greedy: bool | None = None, observation: str = "basic"
     ) -> Gain:
-        """This score minus the simulated score of `agent`, with its 95% interval.
+        """Simulate another agent on the same matchup, and compare.
 
-        The arguments are as for `evaluate`.
+        Args:
+            agent: Anything that `evaluate` takes.
+            greedy: Whether a model plays its best move, or samples.
+            observation: What a function is given.
+
+        Returns:
+            This score minus that of `agent`, with its 95% confidence interval.
         """
         played = self._against.played_by(as_player(agent, greedy, observation))
         return Gain.between(score_on_a_sample(played, self._seed, self._budget), self.result)
@@ -59,7 +69,17 @@ class GridResponse(TableAgent):
     def regret(
         self, agent: AgentLike, *, greedy: bool | None = None, observation: str = "basic"
     ) -> float:
-        """A lower bound on the regret of `agent`, but for the noise that `lead_over` gives."""
+        """Estimate how far another agent is from perfect play.
+
+        Args:
+            agent: Anything that `evaluate` takes.
+            greedy: Whether a model plays its best move, or samples.
+            observation: What a function is given.
+
+        Returns:
+            The value of `lead_over`. Apart from its sampling error, it is a lower bound on the
+            true regret.
+        """
         return self.lead_over(agent, greedy=greedy, observation=observation).value
 
 
@@ -93,7 +113,7 @@ def best_response(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> BestResponse | GridResponse:
-    """Solve for the hero's best play, in the endless game, with its sheet as it is written.
+    """Solve for the hero's best play, with no turn limit, and its sheet as it is written.
 
     With several opponents, the agent knows which one it faces.
 
@@ -113,7 +133,7 @@ def best_response(
         TooLargeError: The method needs more than `memory_mb`.
         InputError: An opponent has memory, or cannot be told from another of the pool.
     """
-    require_whole("seed", seed, 0)
+    require_whole("seed", seed, low=0)
     budget = budget.but(memory_mb=memory_mb, workers=workers)
     matchup = find_matchup(where)
     solved = respond(matchup, method, budget)

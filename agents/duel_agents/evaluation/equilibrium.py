@@ -1,4 +1,8 @@
-"""The equilibrium when both sides see the state, for heroes of any size."""
+"""The Nash equilibrium of a duel in which both sides see the state, for heroes of any size.
+
+Small heroes are solved exactly, with proven bounds. Larger ones are solved on a grid, which rounds
+lives and manas to a few values, and the resulting agents are scored in simulated fights.
+"""
 
 import time
 from contextlib import suppress
@@ -34,8 +38,11 @@ class GridNash:
     """Two agents that play the equilibrium of a grid. Nothing bounds how good they are.
 
     Attributes:
+        method: Always "grid".
         estimate: The grid's own value of the start, which may be too high or too low.
         result: How `hero` did against `opponent` in simulated fights.
+        hero: The agent for the hero's seat.
+        opponent: The agent for the opponent's seat.
         against: With several opponents, the estimate against each.
     """
 
@@ -63,9 +70,18 @@ class GridNash:
         return TableAgent.joined([self.hero, self.opponent])
 
     def to_json(self) -> dict[str, Any]:
-        own = {name: getattr(self, name) for name in ("method", "score", "ci95", "estimate")}
-        each = [{"opponent": name, "estimate": value} for name, value in self.against.items()]
-        return own | {"against": each} if each else own
+        """The method, the score and the estimates, ready for `json.dumps`."""
+        found: dict[str, Any] = {
+            "method": self.method,
+            "score": self.score,
+            "ci95": self.ci95,
+            "estimate": self.estimate,
+        }
+        if self.against:
+            found["against"] = [
+                {"opponent": name, "estimate": value} for name, value in self.against.items()
+            ]
+        return found
 
     def report(self, title: str = "The matchup") -> Report:
         """The score, and the grid's estimate against each opponent."""
@@ -130,7 +146,7 @@ def nash(
         TooLargeError: The method needs more than `memory_mb`.
     """
     require_choice("method", method, SOLVER_METHODS)
-    require_whole("seed", seed, 0)
+    require_whole("seed", seed, low=0)
     if not (tolerance >= 0 and time_limit >= 0):
         raise InputError("the tolerance and the time limit must be 0 or more")
     budget = budget.but(memory_mb=memory_mb, workers=workers)
@@ -148,8 +164,8 @@ def equilibrium_agent(matchup: Matchup, method: str, budget: Budget) -> TableAge
     if method == "auto":
         with suppress(TooLargeError):
             return solve_nash(matchup, budget).agent
-    seats = equilibria_on_grid(duels_of(matchup), budget)
-    return TableAgent.joined([agent for both in zip(*seats, strict=True) for agent in both])
+    heroes, opponents = zip(*equilibria_on_grid(duels_of(matchup), budget), strict=True)
+    return TableAgent.joined(heroes + opponents)
 
 
 def exploitability_on_grid(
@@ -163,6 +179,7 @@ def exploitability_on_grid(
 
 
 def _nash_on_grid(matchup: Matchup, seed: int, budget: Budget, deadline: float) -> GridNash:
+    """Solve each duel on a grid, hurrying after `deadline`, and simulate the two agents."""
     duels = duels_of(matchup)
     heroes, opponents = zip(*equilibria_on_grid(duels, budget, deadline), strict=True)
     if time.monotonic() > deadline:
@@ -183,5 +200,5 @@ def _nash_on_grid(matchup: Matchup, seed: int, budget: Budget, deadline: float) 
         result=score_on_a_sample(Matchup(tuple(played)), seed, budget),
         hero=TableAgent.joined(heroes),
         opponent=TableAgent.joined(opponents),
-        against=against if duels[1:] else {},
+        against=against if len(duels) > 1 else {},
     )

@@ -1,4 +1,8 @@
-"""Scoring any agent, exactly or by simulation."""
+"""Scoring any agent on a matchup, exactly with the solver or by Monte Carlo simulation.
+
+`evaluate` is the public function. `Evaluator` holds the choice between the two methods, for a job
+such as a search, which scores many players on the same matchup.
+"""
 
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
@@ -22,7 +26,9 @@ from duel_env.duel.matchup import MatchupArguments
 
 METHODS = ("auto", "exact", "simulate")
 
-_LISTED_AHEAD = 8  # Pairings. Only a few state spaces are kept.
+_LISTED_AHEAD = 8  # The pairings whose states are listed early. Only a few state spaces are kept.
+_MOST_SHARES = 20  # `score_each` splits a score's fights into at most this many parts.
+_SEARCH_TURNS_A_LIFE_POINT = 6  # In a search whose result is solved: the least turn limit.
 
 
 @takes_matchup
@@ -64,20 +70,27 @@ def evaluate(
 
     Returns:
         The chances of a win, a draw and a loss, and the score, with its interval if simulated.
+
+    Raises:
+        InputError: An argument is invalid, or the method is "exact" and a player's moves do not
+            follow from the state alone.
+        TooLargeError: The method is "exact", and needs more than `memory_mb`.
     """
     player = as_player(agent, greedy, observation, vec_normalize)
     matchup = find_matchup(where, agent).played_by(player)
     budget = budget.but(fights=fights, max_turns=max_turns, memory_mb=memory_mb, workers=workers)
     # Checked whichever method is chosen, so that a mistake does not wait for a larger matchup.
-    require_whole("seed", seed, 0)
-    return Evaluator.for_job(matchup, method, 1, seed, budget).score(matchup, seed)
+    require_whole("seed", seed, low=0)
+    evaluator = Evaluator.for_job(matchup, method, solves=1, seed=seed, budget=budget)
+    return evaluator.score(matchup, seed)
 
 
 def score_each(matchup: Matchup, method: str, seed: int, budget: Budget) -> dict[str, Score]:
     """The score against each opponent. Each gets a twentieth of a score's fights or more."""
     pairings = dict(zip(opponent_labels(matchup.pairings), matchup.pairings, strict=True))
-    evaluator = Evaluator.for_job(matchup, method, 1, derive_seed(seed, "each"), budget)
-    fights = budget.scaled(DEFAULT_FIGHTS // min(len(pairings), 20))
+    own_seed = derive_seed(seed, "each")
+    evaluator = Evaluator.for_job(matchup, method, solves=1, seed=own_seed, budget=budget)
+    fights = budget.scaled(DEFAULT_FIGHTS // min(len(pairings), _MOST_SHARES))
     scores = {}
     with progress(tr("Scoring each opponent"), len(pairings)) as advance:
         for label, pairing in pairings.items():
@@ -88,11 +101,17 @@ def score_each(matchup: Matchup, method: str, seed: int, budget: Budget) -> dict
 
 @dataclass(frozen=True)
 class Evaluator:
-    """How one job scores players: exactly, or on fights that played no part in choosing them."""
+    """How one job scores players: exactly, or on fights that played no part in choosing them.
+
+    Attributes:
+        seed: Decides the simulated fights.
+        budget: The limits of each score.
+        method: "exact", "simulate", or "auto", which tries the solver and simulates if that fails.
+    """
 
     seed: int
     budget: Budget
-    method: str = "simulate"  # "auto" tries the solver, and simulates if that fails.
+    method: str = "simulate"
 
     @classmethod
     def for_job(cls, matchup: Matchup, method: str, solves: int, seed: int, budget: Budget) -> Self:
@@ -107,16 +126,19 @@ class Evaluator:
 
     @property
     def solves(self) -> bool:
+        """Whether it tries the solver."""
         return self.method != "simulate"
 
     def for_search(self, matchup: Matchup) -> Budget:
-        """A search should see what the solver will: a game that is not cut off."""
+        """The budget for a search. The solver has no turn limit, so a short one is raised."""
         if not self.solves or self.budget.max_turns is None:
             return self.budget
-        lengths = (6 * (p.hero.hp + p.opponent.hp) for p in matchup.pairings)
-        return self.budget.but(max_turns=max(self.budget.max_turns, *lengths))
+        most_life = max(pairing.hero.hp + pairing.opponent.hp for pairing in matchup.pairings)
+        long_enough = _SEARCH_TURNS_A_LIFE_POINT * most_life
+        return self.budget.but(max_turns=max(self.budget.max_turns, long_enough))
 
     def score(self, matchup: Matchup, seed: int | None = None) -> Score:
+        """The score, on the budget's fights if it is simulated."""
         with self.unless_too_slow():
             if self.solves:
                 return self.solve(matchup)
@@ -131,12 +153,13 @@ class Evaluator:
         return estimate(matchup, fights, self.seed, self.budget)
 
     def solve(self, matchup: Matchup) -> Score:
+        """The exact score, whatever the method is."""
         from duel_agents.solver.policy_evaluation import exact_score
 
         return exact_score(matchup, self.budget)
 
     def listing_states(self, matchup: Matchup) -> AbstractContextManager[None]:
-        """List a matchup's states beside a block that will solve it: that step has one core."""
+        """A context that lists the states in the background, since that step uses one core."""
         if not self.solves:
             return nullcontext()
         from duel_agents.solver.space import state_space
@@ -146,5 +169,5 @@ class Evaluator:
         return meanwhile(lambda _: [state_space(each, budget) for each in pairings], budget.workers)
 
     def unless_too_slow(self) -> AbstractContextManager[None]:
-        """Leaves the block if a solve fails that "auto" had only hoped for."""
+        """A context that swallows a failed solve under "auto", so that the caller simulates."""
         return suppress(NotSolvableError) if self.method == "auto" else nullcontext()

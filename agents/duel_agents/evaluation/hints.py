@@ -1,4 +1,8 @@
-"""What each move is worth in a fight that a person plays."""
+"""Hints for a person who plays a fight: what each move is worth, and which one to play.
+
+A move's score is its optimal action value, from 0 to 1. For heroes that are too large to solve
+exactly, it is estimated on a coarse grid of lives and manas.
+"""
 
 from contextlib import suppress
 from enum import Enum, auto
@@ -24,7 +28,7 @@ class Basis(Enum):
 
     EXACT = auto()  # The best response to the opponent.
     GRID = auto()  # The same, on a grid.
-    EQUILIBRIUM = auto()  # The grid's, if the opponent has memory or is too slow to ask.
+    EQUILIBRIUM = auto()  # A grid's equilibrium, if the opponent has memory or is too slow to ask.
     GENERALIST = auto()  # A move and no scores, if the powers make too many states for any grid.
 
     @property
@@ -34,7 +38,13 @@ class Basis(Enum):
 
 
 class Hint(NamedTuple):
-    """The score of each move, if there are any, and the `move` that the solver's agent makes."""
+    """The advice for one turn.
+
+    Attributes:
+        scores: The score of each move, of shape `[move]`. None if the generalist gave the hint.
+        move: The move that the advising agent makes.
+        basis: Where the hint comes from.
+    """
 
     scores: Floats | None
     move: Move
@@ -64,6 +74,7 @@ class Coach:
         self._agent, self.basis = _solve(matchup, budget, patient)
 
     def hint(self, arena: Arena) -> Hint:
+        """The advice for the fight as it stands."""
         if self._agent is None:
             return Hint(None, _real_move(arena, arena.probabilities(generalist())), self.basis)
         scores = self._agent.move_scores(arena.observe(0, "full")[0])
@@ -72,6 +83,7 @@ class Coach:
 
 
 def _solve(matchup: Matchup, budget: Budget, patient: bool) -> tuple[TableAgent | None, Basis]:
+    """The agent of the first `Basis` that can be had. None stands for the generalist."""
     # A grid that has to ask an opponent who searches would be too coarse.
     if not has_searcher(matchup.pairings) or is_quick(matchup, budget):
         with suppress(InputError):

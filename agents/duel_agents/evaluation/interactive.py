@@ -1,4 +1,8 @@
-"""A fight in which a person chooses the hero's moves, and a review of those."""
+"""A fight in which a person chooses the hero's moves, and a review of those moves afterwards.
+
+A hint gives each move its optimal action value, from 0 to 1. A move's cost is how far it falls
+short of the best one.
+"""
 
 import secrets
 from collections.abc import Sequence
@@ -15,7 +19,7 @@ from duel_env.duel.envs.arena import Arena
 from duel_env.duel.rendering.narration import Scene
 
 _SEEDS = 1_000_000  # Few enough to type.
-_COSTLIEST = 3
+_COSTLIEST = 3  # The mistakes that a review lists.
 
 
 class Choice(NamedTuple):
@@ -26,7 +30,7 @@ class Choice(NamedTuple):
 
 
 class Mistake(NamedTuple):
-    """A move, by the hint of its turn."""
+    """A move that was played, with the hint for its turn."""
 
     turn: int
     move: Move
@@ -34,14 +38,18 @@ class Mistake(NamedTuple):
 
     @property
     def cost(self) -> float:
+        """The best move's score minus this one's. It is 0 if the hint has no scores."""
         scores = self.hint.scores
         return 0.0 if scores is None else float(scores.max() - scores[self.move])
 
 
 class Review(NamedTuple):
-    """The moves that clearly lost most, costliest first, and where their scores come from.
+    """What a person's moves cost.
 
-    `total_cost` is what all the moves lost together, beside those that the hints advised.
+    Attributes:
+        mistakes: The few moves that clearly lost most, the costliest first.
+        basis: Where the scores come from.
+        total_cost: What all the moves lost together against the advised ones, up to 1.
     """
 
     mistakes: list[Mistake]
@@ -50,11 +58,19 @@ class Review(NamedTuple):
 
 
 def fresh_seed() -> int:
+    """A random seed that is short enough to type again."""
     return secrets.randbelow(_SEEDS)
 
 
 class Bout:
-    """The fight, move by move. Hints are exact if that is quick, or if the player is `patient`."""
+    """One fight, played move by move.
+
+    Args:
+        matchup: The hero, and the opponents from which one is drawn.
+        seed: Decides the fight's dice.
+        budget: The turn limit, and the solver's limits.
+        patient: Whether to wait for exact hints. Otherwise they are exact only if that is quick.
+    """
 
     def __init__(self, matchup: Matchup, seed: int, budget: Budget, patient: bool = False) -> None:
         self._arena = Arena(matchup, max_turns=cut_off(matchup.pairings, budget))
@@ -79,6 +95,7 @@ class Bout:
         return bool(self._arena.forced()[0])
 
     def play(self, move: int) -> None:
+        """Play a turn, and keep it for the review if the hero had a choice."""
         move = self._arena.check_action(move)
         if not self.is_forced:
             self._choices.append(Choice(self._arena.copy(), Move(move)))
@@ -92,6 +109,7 @@ class Bout:
 
     @property
     def _coach(self) -> Coach:
+        """The coach for the opponent that was drawn. It is solved when it is first needed."""
         if self._known_coach is None:
             drawn = Matchup((replace(self._arena.pairing(0), weight=1.0),))
             self._known_coach = Coach(drawn, self._budget, self._patient)
@@ -99,6 +117,7 @@ class Bout:
 
 
 def review(choices: Sequence[Choice], coach: Coach) -> Review:
+    """Judge each choice by the coach's hint for its state."""
     judged = [Mistake(int(fight.ages()[0]) + 1, move, coach.hint(fight)) for fight, move in choices]
     clear = [each for each in judged if each.cost > coach.basis.least_gap]
     clear.sort(key=lambda each: -each.cost)

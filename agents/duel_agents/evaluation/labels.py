@@ -13,12 +13,14 @@ def opponent_labels(pairings: Sequence[Pairing]) -> list[str]:
     by a number.
     """
     names = Counter(pairing.opponent.name for pairing in pairings)
-    labels = [
-        f"{pairing.opponent.name}: {pairing.opponent.behaviour}"
-        if names[pairing.opponent.name] > 1 and pairing.opponent_policy is None
-        else pairing.opponent.name
-        for pairing in pairings
-    ]
+    labels = []
+    for pairing in pairings:
+        opponent = pairing.opponent
+        if names[opponent.name] > 1 and pairing.opponent_policy is None:
+            labels.append(f"{opponent.name}: {opponent.behaviour}")
+        else:
+            labels.append(opponent.name)
+
     totals = Counter(labels)
     seen = Counter[str]()
     numbered = []

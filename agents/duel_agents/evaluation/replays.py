@@ -1,4 +1,4 @@
-"""One seeded fight, kept turn by turn."""
+"""Playing one seeded fight, and keeping every turn of it to narrate or to draw."""
 
 from dataclasses import dataclass
 from typing import Any, Unpack
@@ -21,7 +21,11 @@ MOST_TURNS_KEPT = 100_000
 
 @dataclass(frozen=True)
 class Replay:
-    """A fight from its start to its end. `str` narrates it."""
+    """A fight from its start to its end. `str` narrates it.
+
+    Attributes:
+        scenes: The fight before its first turn, and then after each turn.
+    """
 
     scenes: tuple[Scene, ...]
 
@@ -32,19 +36,30 @@ class Replay:
 
     @property
     def turns(self) -> int:
+        """The number of turns that were played."""
         return self.scenes[-1].turn
 
     def save_gif(self, path: PathLike) -> None:
+        """Draw the fight as an animated GIF.
+
+        Args:
+            path: The file to write.
+        """
         from duel_env.duel.rendering.drawing import animate
 
         write_file(spare_runs(path), animate(self.scenes))
 
     def to_json(self) -> dict[str, Any]:
+        """The heroes, the outcome and a log of every scene, ready for `json.dumps`."""
         hero, opponent = (side.hero.name for side in self.scenes[0].sides)
-        about = {"hero": hero, "opponent": opponent, "outcome": self.outcome, "turns": self.turns}
-        return (
-            about | self.scenes[0].rules.entry | {"log": [scene.to_json() for scene in self.scenes]}
-        )
+        return {
+            "hero": hero,
+            "opponent": opponent,
+            "outcome": self.outcome,
+            "turns": self.turns,
+            **self.scenes[0].rules.entry,
+            "log": [scene.to_json() for scene in self.scenes],
+        }
 
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.scenes))
@@ -62,23 +77,44 @@ def fight(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Replay:
-    """Play one fight. `agent` plays the hero, as for `evaluate`."""
+    """Play one fight, and keep every turn of it.
+
+    Args:
+        agent: Who plays the hero, as for `evaluate`. The default is its own chain.
+        seed: Decides the fight.
+        max_turns: The turns after which it is truncated, up to 100,000. By default the limit is
+            fitted to the heroes, and raised for as long as one of them is losing life.
+        greedy: Whether a model plays its best move, or samples.
+        observation: What a function is given.
+        vec_normalize: The statistics of a model that was trained with `VecNormalize`.
+        budget: Its `max_turns` holds unless that keyword is given.
+        **where: The matchup, as for `Matchup.of`.
+
+    Returns:
+        The fight, to print or to save as a GIF.
+    """
     player = as_player(agent, greedy, observation, vec_normalize)
     matchup = find_matchup(where, agent).played_by(player)
     return replay(matchup, seed, budget.but(max_turns=max_turns))
 
 
 def replay(matchup: Matchup, seed: int, budget: Budget) -> Replay:
-    """Past the default horizon the fight goes on for as long as someone is losing life."""
+    """Play one fight. Unless the budget has a turn limit, it goes on while life is being lost."""
     horizon = cut_off(matchup.pairings, budget, MOST_TURNS_KEPT)
-    kept = _play(matchup, seed, require_whole("max_turns", horizon, 1, MOST_TURNS_KEPT))
+    kept = _play(matchup, seed, require_whole("max_turns", horizon, low=1, high=MOST_TURNS_KEPT))
     while budget.max_turns is None and kept.outcome == "cut off" and horizon < MOST_TURNS_KEPT:
-        longer = _play(matchup, seed, horizon := min(MOST_TURNS_KEPT, GROWTH * horizon))
-        sides = zip(kept.scenes[-1].sides, longer.scenes[-1].sides, strict=True)
-        if longer.outcome == "cut off" and all(b.state.life >= a.state.life for a, b in sides):
+        horizon = min(MOST_TURNS_KEPT, GROWTH * horizon)
+        longer = _play(matchup, seed, horizon)
+        if longer.outcome == "cut off" and not _life_was_lost(kept, longer):
             break
         kept = longer
     return kept
+
+
+def _life_was_lost(shorter: Replay, longer: Replay) -> bool:
+    """Whether either side has less life at the end of the longer replay of the same fight."""
+    sides = zip(shorter.scenes[-1].sides, longer.scenes[-1].sides, strict=True)
+    return any(later.state.life < earlier.state.life for earlier, later in sides)
 
 
 def _play(matchup: Matchup, seed: int, horizon: int) -> Replay:

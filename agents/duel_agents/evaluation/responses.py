@@ -1,4 +1,8 @@
-"""A best response by the exact solver or the grid, and the choice between the two."""
+"""Finding a best response with the exact solver or on a grid, and choosing between the two.
+
+The exact solver visits every state, so it has room only for small heroes. The grid solver rounds
+lives and manas to a coarse grid, which takes heroes of any size and gives an approximate answer.
+"""
 
 from contextlib import suppress
 
