@@ -1,4 +1,8 @@
-"""What a hero may gain, and the builds that spend it."""
+"""An allowance of stat steps and new powers for a hero, and the builds that spend it.
+
+A step raises one stat, by default by a tenth. A build says how many steps go to each stat, and
+which powers are new.
+"""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -32,9 +36,13 @@ class Build(NamedTuple):
 
 @dataclass(frozen=True)
 class Allowance:
-    """What a hero may gain: `points` steps, and that many new `powers`.
+    """What a hero may gain.
 
-    `costs` has the steps that one point of a stat takes. For any other, a step gives a tenth.
+    Attributes:
+        hero: The unchanged hero.
+        points: The steps to spend on stats.
+        powers: The number of new powers.
+        costs: The steps that one point of a stat takes. For any other stat, a step gives a tenth.
     """
 
     hero: Hero
@@ -44,6 +52,7 @@ class Allowance:
 
     @classmethod
     def of(cls, hero: Hero, points: int, powers: int, costs: Mapping[str, Any]) -> "Allowance":
+        """The allowance that a user asks for. Raises InputError if it is invalid or empty."""
         points = require_whole("points", points, 0, MOST_POINTS)
         powers = require_whole("powers", powers, 0, len(Power) - len(hero.powers))
         if costs and not points:
@@ -58,6 +67,7 @@ class Allowance:
 
     @property
     def open_powers(self) -> list[Power]:
+        """The powers that the hero lacks."""
         return [power for power in Power if power not in self.hero.powers]
 
     @property

@@ -1,4 +1,8 @@
-"""Which heroes and pairs are out of balance, and what each power is worth over them."""
+"""Which heroes and pairs of a league are out of balance, and what each power is worth.
+
+Heroes and pairs are judged as they are written, on their own chains. A power is judged by ablation:
+each hero is scored with it and without it, each time on the best chain found.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -25,19 +29,23 @@ from duel_env.common.language import tr
 from duel_env.common.writing import FORMAT
 from duel_env.duel.rules import Rules, RulesLike
 
-GENERATED = 20
-ONE_SIDED = 0.9  # The stronger hero's score.
+GENERATED = 20  # The heroes that are generated if none are given.
+ONE_SIDED = 0.9  # A pair is one-sided if the stronger hero scores this much.
 
-_MOST_STUDIED = 30
-_EFFORT = 0.05  # Of a search's turns, for each hero and power.
-_SCORE_SHARE = 0.1  # Of a score's fights, likewise.
+_MOST_STUDIED = 30  # The heroes on whom the powers are tried.
+_EFFORT = 0.05  # The share of a full search's turns, for each hero and power.
+_SCORE_SHARE = 0.1  # The share of a score's fights, likewise.
 
 
 @dataclass(frozen=True)
 class PowerWorth:
-    """A hero's score with the power minus that without, each on its best chain found.
+    """What a power is worth: a hero's score with it minus that without, each on its best chain.
 
-    `gain` is the mean of `by_hero`, and `holders` counts the sheets that have the power.
+    Attributes:
+        power: The power.
+        gain: The mean of `by_hero`.
+        by_hero: Its worth to each hero that was studied, by name.
+        holders: The number of the league's heroes who have it.
     """
 
     power: Power
@@ -73,7 +81,13 @@ class PowerWorth:
 
 
 class Pair(NamedTuple):
-    """Two heroes as written, and the score of the stronger."""
+    """Two heroes as they are written.
+
+    Attributes:
+        winner: The stronger one's name.
+        loser: The other's.
+        result: The score of the stronger.
+    """
 
     winner: str
     loser: str
@@ -82,12 +96,24 @@ class Pair(NamedTuple):
 
 @dataclass(frozen=True)
 class Balance:
-    """`powers` are strongest first. If the heroes are a sample, their intervals allow for that.
+    """How well a league is balanced.
 
-    `one_sided` is the share of `pairs` in which, as written, a hero scores 0.9 or more. Its range
-    goes from the pairs whose interval is wholly above 0.9 to all whose interval reaches it.
-    `outliers` are the heroes clearly outside 0.4 to 0.6, strongest first, and `borderline` those
-    too close to call.
+    Attributes:
+        powers: What each power is worth, the strongest first.
+        heroes: The names of the heroes on whom the powers were tried.
+        is_sample: Whether those were generated, or drawn from a larger league. The intervals of
+            `powers` then allow for that.
+        pairs: The number of pairs of heroes.
+        one_sided: The share of them in which, as written, a hero scores 0.9 or more.
+        one_sided_range: From the share of pairs whose interval is wholly above 0.9, to that of all
+            whose interval reaches it.
+        warnings: About scores that rest on truncated fights.
+        left_out: The number of heroes who served only as opponents when the powers were tried.
+        outliers: The heroes who clearly score outside 0.4 to 0.6, the strongest first, each with
+            the smallest change found that brings it inside.
+        borderline: The names of those that are too close to call.
+        one_sided_pairs: The pairs that `one_sided` counts.
+        rules: The rules that were played by.
     """
 
     powers: tuple[PowerWorth, ...]
@@ -97,7 +123,7 @@ class Balance:
     one_sided: float
     one_sided_range: tuple[float, float]
     warnings: tuple[str, ...]
-    left_out: int  # Heroes who served as opponents alone.
+    left_out: int
     outliers: tuple[Outlier, ...]
     borderline: tuple[str, ...]
     one_sided_pairs: tuple[Pair, ...]
@@ -113,6 +139,7 @@ class Balance:
         return subjects.balance.report(self)
 
     def to_json(self) -> dict[str, Any]:
+        """The attributes, ready for `json.dumps`."""
         lists = {
             "powers": [each.to_json() for each in self.powers],
             "outliers": [each.to_json() for each in self.outliers],
@@ -157,7 +184,9 @@ def balance(
     if heroes is not None and generated is not None:
         raise InputError(tr("give either heroes, or a number of them to generate"))
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
-    given = _generate(GENERATED if generated is None else generated) if heroes is None else heroes
+    given = heroes
+    if given is None:
+        given = _generate(GENERATED if generated is None else generated)
     field = Field.of(given, least=2, seed=seed, budget=budget, rules=rules)
 
     places = np.random.default_rng(seed).permutation(len(field.heroes))[:_MOST_STUDIED]
@@ -173,6 +202,7 @@ def balance(
     pairs = _pairs(field.heroes, records)
     one_sided = [pair for pair in pairs if pair.result.score >= ONE_SIDED]
     intervals = np.array([pair.result.ci95 for pair in pairs])
+    # The share of pairs whose lower end is one-sided, and of those whose upper end is.
     surely, perhaps = (intervals >= ONE_SIDED).mean(axis=0).tolist()
 
     scores = [(name, score) for name, own in tried.items() for score in own.scores]
@@ -194,13 +224,15 @@ def balance(
 
 
 def _generate(count: int) -> list[Hero]:
-    count = require_whole("generated", count, 2, MOST_HEROES)
+    count = require_whole("generated", count, low=2, high=MOST_HEROES)
     return [replace(Hero.from_name(number), name=f"@{number}") for number in range(1, count + 1)]
 
 
 def _outliers(
     field: Field, results: dict[Hero, Score], on_best_chains: dict[Hero, Hero]
 ) -> tuple[Outlier, ...]:
+    """The heroes who are out of line, the strongest first, each with a change that mends it."""
+
     def fix(field: Field, outlier: Outlier) -> Outlier:
         return bring_into_line(field, outlier, on_best_chains.get(outlier.hero))
 
@@ -217,7 +249,7 @@ class _PowersTried(NamedTuple):
 
 
 def _try_powers(field: Field, hero: Hero) -> _PowersTried:
-    """Give the hero, which is on its best chain, each power that it lacks, and take each other."""
+    """Toggle each power in turn on a hero that is on its best chain."""
     base = Variant(field, hero, share=_SCORE_SHARE)
     changes = [Change(replace(hero, powers=hero.powers ^ {power})) for power in Power]
     comparisons = try_changes(base, changes, effort=_EFFORT)
@@ -231,6 +263,7 @@ def _try_powers(field: Field, hero: Hero) -> _PowersTried:
 def _worth(
     power: Power, tried: dict[str, _PowersTried], heroes: Sequence[Hero], is_sample: bool
 ) -> PowerWorth:
+    """A power's mean gain over the heroes on whom it was tried."""
     by_hero = {name: own.gains[power] for name, own in tried.items()}
     values = np.array([gain.value for gain in by_hero.values()])
     mean = float(values.mean())
@@ -245,6 +278,7 @@ def _worth(
 
 
 def _pairs(heroes: Sequence[Hero], records: Sequence[Record]) -> list[Pair]:
+    """Each pair of heroes once, from the side of the stronger."""
     pairs = []
     for place, (hero, record) in enumerate(zip(heroes, records, strict=True)):
         for foe in heroes[place + 1 :]:

@@ -14,16 +14,23 @@ from duel_env.common.progress import progress
 
 MOST_ROUNDS = 12
 
-_EFFORT = 0.5  # Of a search's turns, for each hero in each round.
-_CHECK_SHARE = 0.5  # Of a score's fights, to see whether its new chain gains.
-_NEAR = 0.1  # Of the way travelled: chains this close to earlier ones have come back.
+_EFFORT = 0.5  # The share of a full search's turns, for each hero in each round.
+_CHECK_SHARE = 0.5  # The share of a score's fights, to see whether its new chain gains.
+_NEAR = 0.1  # Chains have come back if they end within this share of the way that they travelled.
 
 Round = tuple[Hero, ...]  # The heroes, on the chains that they have after a round.
 
 
 @dataclass(frozen=True)
 class Settling:
-    """How the rounds ended. `restless` are the heroes who still changed their chains."""
+    """How the rounds of a league ended.
+
+    Attributes:
+        outcome: "settled" if a round changed no chain, "circle" if the chains came back to earlier
+            ones, and "unsettled" if the rounds ran out.
+        rounds: The number of rounds that were played.
+        restless: The names of the heroes who still changed their chains.
+    """
 
     outcome: Literal["settled", "circle", "unsettled"]
     rounds: int
@@ -61,6 +68,7 @@ def _play_round(field: Field, number: int) -> Round:
 
 
 def _gains(field: Field, hero: Hero, adapted: Hero) -> bool:
+    """Whether the adapted chain scores clearly more than the hero's present one."""
     if hero == adapted:
         return False
     before = field.score(hero, _CHECK_SHARE).result
@@ -78,6 +86,7 @@ def _circle(history: Sequence[Round]) -> Sequence[Round]:
 
 
 def _apart(one: Round, other: Round) -> float:
+    """The distance between the chains of two rounds, summed over the heroes."""
     return sum(distance(a.behaviour, b.behaviour) for a, b in zip(one, other, strict=True))
 
 

@@ -1,4 +1,8 @@
-"""A hero's score over the range of one stat: where it breaks even, and where a point matters."""
+"""A hero's score over the range of one stat: where it breaks even, and where a point matters.
+
+Each value of the stat gets a search for its best chain, and makes a point of the curve. A step goes
+from one point to the next. A long range is sampled, and then narrowed down by bisection.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,16 +25,25 @@ from duel_env.common.language import tr
 from duel_env.duel.changes import Changes, changed, tenth_of, with_stat
 from duel_env.duel.matchup import MatchupArguments
 
-EVEN = 0.5
+EVEN = 0.5  # The score at which a hero breaks even.
 
 _SPREAD = 21  # The values that are tried first, of a range with too many.
-_EFFORT = 0.1  # Of a search's turns, for each value.
-_SHARE_AS_WRITTEN = 0.25  # Of a score's fights, for the own chain, in which no steps are sought.
-_STEEP = 2  # A step gains this many times what the usual point does.
+_EFFORT = 0.1  # The share of a full search's turns that each value gets.
+# The share of a score's fights for the hero's own chain, on which no steep steps are looked for.
+_SHARE_AS_WRITTEN = 0.25
+_STEEP = 2  # A step is steep if it gains this many times what the median point does.
 _FOLLOWED = 3  # The steps that a sample of values is narrowed down on.
 
 
 class Point(NamedTuple):
+    """The hero at one value of the stat.
+
+    Attributes:
+        value: The stat's value.
+        chain: The chain that it plays.
+        result: Its score on that chain.
+    """
+
     value: int
     chain: Chain
     result: Score
@@ -41,7 +54,13 @@ class Point(NamedTuple):
 
 
 class Step(NamedTuple):
-    """From one value that was tried to the next."""
+    """From one value that was tried to the next.
+
+    Attributes:
+        before: The point at the lower value.
+        after: The point at the higher one.
+        gain: The score of `after` minus that of `before`.
+    """
 
     before: Point
     after: Point
@@ -49,24 +68,32 @@ class Step(NamedTuple):
 
     @property
     def width(self) -> int:
+        """The difference between the two values."""
         return self.after.value - self.before.value
 
     @property
     def better_first(self) -> list[Point]:
+        """The two points, the higher score first."""
         return sorted([self.before, self.after], key=lambda point: -point.score)
 
     @property
     def crosses(self) -> bool:
+        """Whether the score crosses a half."""
         return (self.before.score >= EVEN) != (self.after.score >= EVEN)
 
 
 @dataclass(frozen=True)
 class Breakpoints:
-    """`points` rise by value, each with its best chain found. `matchup` has the hero as it is.
+    """A hero's score over the range of one stat.
 
-    `steps` are where one more point moves the score clearly, and far more than usual. The largest
-    comes first. `as_written` has the score on the hero's own chain, at those values and at any more
-    that it took to find where that breaks even.
+    Attributes:
+        matchup: The matchup, with the hero at its own value of the stat.
+        stat: The stat's name.
+        points: The values that were tried, rising, each with its best chain found.
+        steps: Where one more point moves the score clearly, and far more than usual. The largest
+            comes first.
+        as_written: The score on the hero's own chain, at those values and at any more that it took
+            to find where that breaks even.
     """
 
     matchup: Matchup
@@ -82,7 +109,7 @@ class Breakpoints:
 
     @property
     def break_even_as_written(self) -> int | None:
-        """The same, if the hero keeps its own chain."""
+        """What `break_even` is if the hero keeps its own chain."""
         return _break_even(self.as_written)
 
     @property
@@ -123,6 +150,7 @@ class Breakpoints:
         return subjects.breakpoints.report(self)
 
     def to_json(self) -> dict[str, Any]:
+        """The break-even values, the steps and every point, ready for `json.dumps`."""
         return {
             "stat": self.stat,
             "break_even": self.break_even,
@@ -232,11 +260,12 @@ class _Sweep:
             is_unchanged = getattr(sheet, self._stat) == getattr(self._best, self._stat)
             chosen = sheet if is_unchanged else field.choose(sheet, chains, _EFFORT)
             variant = Variant(field, chosen)
-            variant.score(variant.chain)
+            variant.score(variant.chain)  # It keeps the score, so this is done in parallel.
             return variant
 
         variants = self._field.each(tr("Scoring"), choose, found)
         self._variants.update(zip(values, variants, strict=True))
+        # A step may be only a search's luck, so neighbours trade chains until none gains by it.
         while any(map(self._trade_chains, _clear_steps(self.points))):
             pass
 
@@ -285,7 +314,9 @@ class _Sweep:
 def _in_between(points: Sequence[Point]) -> list[int]:
     """The values that would narrow down the crossing and the largest steps."""
     crossing = _first_crossing(points)
-    followed = [*([crossing] if crossing else []), *_steep(points)[:_FOLLOWED]]
+    followed = _steep(points)[:_FOLLOWED]
+    if crossing is not None:
+        followed.append(crossing)
     return sorted({step.before.value + step.width // 2 for step in followed if step.width > 1})
 
 

@@ -1,7 +1,8 @@
-"""The best ways to spend steps on stats and to pick new powers, by successive halving.
+"""Finding the best builds, or ways to spend stat steps and pick new powers, by successive halving.
 
 No build gets a full search for its chain until the end. In each round it plays a few chains that
-suit other builds, and counts for the best of them. The leaders then add chains of their own.
+suit other builds, and counts for the best of them. The leaders then "scout": each gets a short
+search, and adds the chain that it finds to those few.
 """
 
 import math
@@ -75,7 +76,8 @@ def race_builds(field: Field, allowance: Allowance, unchanged: Variant) -> list[
     affordable = SETTINGS.most_pairings // len(field.heroes)
     entrants = int(np.clip(affordable, SETTINGS.fewest_entrants, SETTINGS.most_entrants))
     leaders = race.run(allowance.builds(entrants, race.generator))
-    for _ in range(SETTINGS.most_climbs if allowance.count > entrants else 0):
+    climbs = SETTINGS.most_climbs if allowance.count > entrants else 0
+    for _ in range(climbs):
         first = leaders[0]
         climbers = leaders[: SETTINGS.climbers]
         nearby = [each for build in climbers for each in allowance.neighbours(build)]
@@ -145,7 +147,9 @@ class _Race:
         pilot = trials.play(shares_of(self._chains), 1, np.arange(len(sample)))
         turns_a_fight = max(self._usual_turns, pilot[..., TURNS].mean())
         affordable = self._budget.search_turns / (len(pools) * len(self._chains) * turns_a_fight)
-        return math.ceil(float(np.clip(affordable, *SETTINGS.fights)) / len(pools[0]))
+        fewest, most = SETTINGS.fights
+        opponents = len(pools[0])
+        return math.ceil(float(np.clip(affordable, fewest, most)) / opponents)
 
     def _scores(self, pools: Sequence[Sequence[Pairing]], fights: int) -> Floats:
         """`[chain, build]` scores. All builds get the same seed against an opponent."""

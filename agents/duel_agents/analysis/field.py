@@ -1,4 +1,8 @@
-"""A hero against a field: searching its chain, and scoring it on other fights than the search's."""
+"""A field: the opponents that a hero meets, with the rules, the seed and the budget of a job.
+
+A field searches a hero's chain against them, and scores it on other fights than the search's, so
+that the search's luck does not inflate the score. A sheet is a hero's stats, powers and chain.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -32,7 +36,7 @@ R = TypeVar("R")
 
 MOST_HEROES = 200
 
-_LEAST_A_PAIR = 1 / 200  # Of a score's fights.
+_LEAST_A_PAIR = 1 / 200  # The least share of a score's fights that one opponent gets.
 
 
 class Record(NamedTuple):
@@ -57,8 +61,8 @@ class Field:
     pool: Matchup | None = None
 
     def __post_init__(self) -> None:
-        require_whole("fights", self.budget.fights or 1, 1, MOST_FIGHTS)
-        require_whole("seed", self.seed, 0)
+        require_whole("fights", self.budget.fights or 1, low=1, high=MOST_FIGHTS)
+        require_whole("seed", self.seed, low=0)
 
     @classmethod
     def of(
@@ -88,6 +92,7 @@ class Field:
         return replace(self, seed=derive_seed(self.seed, *purpose))
 
     def matchup(self, hero: Hero) -> Matchup:
+        """The hero against each of its opponents here."""
         if self.pool is not None:
             return Matchup(
                 tuple(replace(p, hero=hero) for p in self.pool.under(self.rules).pairings)
@@ -134,22 +139,26 @@ class Field:
     def round_robin(self) -> Tournament:
         """The heroes as they are written, each with the result that `score` gives it."""
         rows = self.each(tr("Scoring the sheets"), Field._tallies, self.heroes)
+        # A hero does not meet itself, so its row gets an empty tally there.
         tallies = np.array([np.insert(row, own, 0, axis=0) for own, row in enumerate(rows)])
         names = [hero.name for hero in self.heroes]
         return rank(names, names, tallies[:, :, None], np.ones(1), self.rules, round_robin=True)
 
     def outlook(self, hero: Hero, result: Score) -> Outlook:
+        """Whether no chain wins, or nearly any does, given the best chain's `result`."""
         return outlook_of(self.matchup(hero), result, self.seed, self.budget)
 
     def each(self, label: str, work: Callable[["Field", T], R], jobs: Sequence[T]) -> list[R]:
         """Do the jobs on all cores. Whole jobs keep them busier than a job's short calls would."""
         is_safe = self.pool is None or self.pool.compiled  # A user's policy need not be.
         threads = thread_count(self.budget.workers) if is_safe else 1
-        field = replace(self, budget=self.budget.but(workers=max(1, threads // (len(jobs) or 1))))
+        threads_a_job = max(1, threads // (len(jobs) or 1))
+        field = replace(self, budget=self.budget.but(workers=threads_a_job))
         with progress(label, len(jobs)) as advance:
             return parallel_map(partial(work, field), jobs, threads, lambda: advance(1))
 
     def _tallies(self, hero: Hero, share: float = 1) -> Ints:
+        """The hero's counts of results against each opponent: `[opponent, TALLY_SIZE]`."""
         pairings = self.matchup(hero).pairings
         fights = share * (self.budget.fights or DEFAULT_FIGHTS)
         each = max(1, round(fights * max(1 / len(pairings), _LEAST_A_PAIR)))
@@ -158,10 +167,13 @@ class Field:
         return play_pairs(pairings, each, seeds, _slack, self.budget)
 
     def _seed(self, purpose: str, hero: Hero) -> int:
+        """The seed for that purpose, from the hero's place in the field. A guest comes last."""
         names = [each.name for each in self.heroes]
-        return derive_seed(self.seed, purpose, [*names, hero.name].index(hero.name))
+        place = names.index(hero.name) if hero.name in names else len(names)
+        return derive_seed(self.seed, purpose, place)
 
 
 def _slack(costs: Floats) -> float:
     """A few long pairs may use the turns that the short ones leave."""
-    return max(1.0, len(costs) / max(1, int((costs > 1).sum())) / 2)
+    long_pairs = max(1, int((costs > 1).sum()))
+    return max(1.0, len(costs) / long_pairs / 2)

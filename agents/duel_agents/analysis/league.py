@@ -1,17 +1,19 @@
-"""Every hero's best chain against all the others."""
+"""A league: finding every hero's best chain against all the others, and ranking them.
 
+A hero's sheet is its stats, its powers and its chain, which gives the odds of its moves. Either
+each hero adapts alone, to the others' sheets as they are written, or all adapt to each other by
+best-response dynamics, which is called settling.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from duel_agents.analysis.best_response_dynamics import Settling, settle_league
 from duel_agents.analysis.field import Field, Record
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.scores import (
-    Gain,
-    Score,
-    by_opponent,
-    ranks_of,
-)
+from duel_agents.scores import Gain, Score, by_opponent, ranks_of
 from duel_agents.search.chains.outlook import Outlook
 from duel_agents.tournaments.round_robin import Heroes
 from duel_agents.wording import Report, subjects
@@ -20,14 +22,22 @@ from duel_env.common.language import tr
 from duel_env.common.writing import FORMAT, PathLike
 from duel_env.duel.rules import Rules, RulesLike
 
-_HARDEST = 3
+_HARDEST = 3  # The opponents that `Entry.hardest` lists.
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One hero. `hero` has the new chain, and `against` its score against each of the others.
+    """One hero's place in a league.
 
-    Heroes with equal scores share a rank.
+    Attributes:
+        hero: The hero, on its new chain.
+        chain_before: The chain that it came with.
+        before: Its score when all play as they are written.
+        result: Its score on the new chain.
+        rank_before: Its rank by `before`, from 1. Equal scores share a rank.
+        rank: Its rank by `result`.
+        against: Its score on the new chain against each of the others, by name.
+        outlook: "none wins" or "nearly any wins" if the chain hardly matters, and else None.
     """
 
     hero: Hero
@@ -41,27 +51,34 @@ class Entry:
 
     @property
     def name(self) -> str:
+        """The hero's name."""
         return self.hero.name
 
     @property
     def chain(self) -> Chain:
+        """The new chain."""
         return self.hero.behaviour
 
     @property
     def score(self) -> float:
+        """The score of `result`."""
         return self.result.score
 
     @property
     def score_before(self) -> float:
+        """The score of `before`."""
         return self.before.score
 
     @property
     def gain(self) -> Gain:
-        is_same = self.chain == self.chain_before and self.before == self.result
-        return Gain.between(self.before, self.before if is_same else self.result)
+        """`result` minus `before`."""
+        if self.chain == self.chain_before and self.before == self.result:
+            return Gain(0.0, ci95=None)  # The very same fights, so there is no sampling error.
+        return Gain.between(self.before, self.result)
 
     @property
     def hardest(self) -> list[tuple[str, Score]]:
+        """The three opponents that it scores least against, with those scores, the least first."""
         return sorted(self.against.items(), key=lambda entry: entry[1].score)[:_HARDEST]
 
     @property
@@ -72,6 +89,7 @@ class Entry:
         return [other for other, score in rest.items() if not Gain.between(least, score).is_clear]
 
     def to_json(self) -> dict[str, Any]:
+        """The chains, ranks and scores, ready for `json.dumps`."""
         return {
             "name": self.name,
             "chain": str(self.chain),
@@ -91,9 +109,14 @@ class Entry:
 
 @dataclass(frozen=True)
 class League:
-    """`heroes` are best first, and `sheets` in the order given, with their new chains.
+    """The heroes of a league on their new chains, with their ranks.
 
-    Without `settling`, each score is against the others as written. With it, all have adapted.
+    Attributes:
+        heroes: An entry for each hero, best first.
+        sheets: The heroes with their new chains, in the order that they were given.
+        settling: How the rounds ended, if all adapted to each other. If None, each score is
+            against the others as they are written.
+        rules: The rules that were played by.
     """
 
     heroes: tuple[Entry, ...]
@@ -119,22 +142,32 @@ class League:
         return subjects.league.report(self)
 
     def to_json(self) -> dict[str, Any]:
+        """Every entry, and how the rounds ended, ready for `json.dumps`."""
         heroes = [each.to_json() for each in self.heroes]
         return {
             "format": FORMAT,
             "heroes": heroes,
-            "settling": self.settling and vars(self.settling),
+            "settling": None if self.settling is None else vars(self.settling),
             **self.rules.entry,
         }
 
     def save_heroes(self, path: PathLike, like: PathLike | None = None) -> None:
-        """A hero file with the new chains, as `duel_env.save_heroes` writes it."""
+        """Write a hero file with the new chains.
+
+        Args:
+            path: The file to write.
+            like: The hero file that they came from, whose layout a table keeps.
+        """
         from duel_env.duel.files.saving import save_heroes
 
         save_heroes(path, self.sheets, like)
 
     def save_page(self, path: PathLike) -> None:
-        """The report, as one HTML file that works offline."""
+        """Write the report as one HTML file that works offline.
+
+        Args:
+            path: The file to write.
+        """
         self.report().save(path)
 
 
@@ -164,6 +197,9 @@ def league(
 
     Returns:
         Each hero's new chain, with its score and its rank before and after.
+
+    Raises:
+        InputError: There are fewer than 2 heroes or more than 200, or two share a name.
     """
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
     written = Field.of(heroes, least=2, seed=seed, budget=budget, rules=rules)
@@ -175,21 +211,35 @@ def league(
         settling = None
         final = written
 
-    def assess(field: Field, hero: Hero) -> tuple[Record, Outlook]:
-        record = field.score(hero)
-        outlook = field.outlook(hero, record.result)
-        if settle and outlook == "none wins":  # The others may have changed since its search.
-            outlook = field.outlook(hero, field.score(field.best(hero)).result)
-        return record, outlook
-
     before = written.each(tr("Scoring the sheets"), Field.score, written.heroes)
-    after = final.each(tr("Scoring the new chains"), assess, sheets)
+    after = final.each(tr("Scoring the new chains"), partial(_assess, settled=settle), sheets)
+    entries = _ranked_entries(written.heroes, sheets, before, after)
+    return League(heroes=entries, sheets=sheets, settling=settling, rules=written.rules)
+
+
+def _assess(field: Field, hero: Hero, *, settled: bool) -> tuple[Record, Outlook]:
+    """The hero's scores on its new chain, and whether its choice of a chain matters at all."""
+    record = field.score(hero)
+    outlook = field.outlook(hero, record.result)
+    if settled and outlook == "none wins":  # The others may have changed since its search.
+        searched_again = field.score(field.best(hero))
+        outlook = field.outlook(hero, searched_again.result)
+    return record, outlook
+
+
+def _ranked_entries(
+    written: Sequence[Hero],
+    adapted: Sequence[Hero],
+    before: Sequence[Record],
+    after: Sequence[tuple[Record, Outlook]],
+) -> tuple[Entry, ...]:
+    """An entry for each hero, best first. All four arguments are in the league's order."""
     ranks_before = ranks_of([record.result for record in before])
     ranks = ranks_of([record.result for record, _ in after])
     entries = [
         Entry(
-            hero=sheets[place],
-            chain_before=written.heroes[place].behaviour,
+            hero=adapted[place],
+            chain_before=written[place].behaviour,
             before=before[place].result,
             result=record.result,
             rank_before=ranks_before[place],
@@ -199,5 +249,4 @@ def league(
         )
         for place, (record, outlook) in enumerate(after)
     ]
-    entries.sort(key=lambda entry: entry.rank)
-    return League(heroes=tuple(entries), sheets=sheets, settling=settling, rules=written.rules)
+    return tuple(sorted(entries, key=lambda entry: entry.rank))

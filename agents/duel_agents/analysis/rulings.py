@@ -19,7 +19,7 @@ from duel_env.common.language import tr
 from duel_env.duel.matchup import MatchupArguments
 from duel_env.duel.rules import HOUSE_RULES, Value, spelt
 
-_EFFORT = 0.3  # Of a search's turns, for each other reading.
+_EFFORT = 0.3  # The share of a full search's turns that each other reading gets.
 _COUNTERS = {Power.JUJITSU, Power.WING_TSUN}
 
 
@@ -43,10 +43,16 @@ _COMES_UP: dict[str, Callable[[Hero, Hero], bool]] = {
 
 @dataclass(frozen=True)
 class Ruling:
-    """The matchup with one `rule` at another `value`.
+    """The matchup under another reading of one ruling.
 
-    `result` is the score of the sheet as written, `kept` that of the chain that is best without
-    the change, and `best` that of `best_chain`. `gain` is what the change does to the best score.
+    Attributes:
+        rule: The name of the house rule that was changed.
+        value: Its other value.
+        result: The hero's score under it, on the chain that it came with.
+        kept: Its score on the chain that is best without the change.
+        best: Its score on `best_chain`.
+        best_chain: The best chain found under this reading.
+        gain: What the change does to the best score.
     """
 
     rule: str
@@ -92,7 +98,15 @@ class Ruling:
 
 @dataclass(frozen=True)
 class RulingCheck:
-    """`result` is the sheet's score under the matchup's rules, and `best` that of `best_chain`."""
+    """A matchup under its own rules, and under each other reading that can matter to it.
+
+    Attributes:
+        matchup: The matchup as it was given.
+        result: The hero's score under the matchup's rules, on the chain that it came with.
+        best: Its score on `best_chain`.
+        best_chain: The best chain found under those rules.
+        rulings: The same under each other reading.
+    """
 
     matchup: Matchup
     result: Score
@@ -101,6 +115,7 @@ class RulingCheck:
     rulings: tuple[Ruling, ...]
 
     def to_json(self) -> dict[str, Any]:
+        """The scores and the best chain under every reading, ready for `json.dumps`."""
         return {
             **self.result.to_json(),
             "best_chain": str(self.best_chain),
@@ -169,6 +184,7 @@ def check_rulings(
 
 
 def _other_readings(matchup: Matchup) -> Iterator[tuple[str, Value]]:
+    """Each ruling that can come up for either side, with each value but its present one."""
     seats = [(p.hero, p.opponent) for p in (*matchup.pairings, *matchup.swapped().pairings)]
     for rule, comes_up in _COMES_UP.items():
         if any(comes_up(me, foe) for me, foe in seats):

@@ -1,4 +1,8 @@
-"""What each change to a hero's sheet is worth against a field."""
+"""What each change to a hero's stats and powers is worth against its opponents.
+
+Either single changes are tried, or builds: ways to spend an allowance of stat steps and new powers.
+Each changed hero is scored on the best chain found for it.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,12 +25,19 @@ from duel_env.duel.hero import STATS
 from duel_env.duel.rules import Rules, RulesLike
 from duel_env.parsing.fields import LARGEST_STAT
 
-_EFFORT = 0.3  # Of a search's turns, for each change.
+_EFFORT = 0.3  # The share of a full search's turns that each change gets.
 
 
 @dataclass(frozen=True)
 class Upgrade:
-    """A change, and the changed sheet with the best chain found for it."""
+    """One change, or one build, and what it gains.
+
+    Attributes:
+        change: What was changed, such as "armour +1".
+        hero: The changed hero, on the best chain found for it.
+        result: Its score.
+        gain: That score minus the unchanged hero's on its own best chain.
+    """
 
     change: str
     hero: Hero
@@ -54,10 +65,17 @@ class Upgrade:
 
 @dataclass(frozen=True)
 class Upgrades:
-    """`upgrades` has the single changes, or else `builds` the ways to spend: best first.
+    """The changes that were tried on a hero, best first.
 
-    A gain is over `result`: the unchanged `hero` on its best chain. `sheet` is the hero's score as
-    written, and `against` that of `result` against each opponent.
+    Attributes:
+        hero: The unchanged hero, on its best chain.
+        sheet: Its score on the chain that it came with.
+        result: Its score on its best chain, which every gain is measured from.
+        against: The same, against each opponent.
+        upgrades: The single changes. Empty if builds were asked for.
+        builds: The best ways to spend the allowance. Empty if none was given.
+        matchup: The hero as it was given, and its opponents.
+        allowance: The steps and new powers that a build may spend, if any.
     """
 
     hero: Hero
@@ -71,6 +89,7 @@ class Upgrades:
 
     @property
     def rules(self) -> Rules:
+        """The rules that were played by."""
         return self.matchup.rules
 
     @property
@@ -93,6 +112,7 @@ class Upgrades:
         return subjects.upgrades.report(self)
 
     def to_json(self) -> dict[str, Any]:
+        """The unchanged hero's scores, and every change or build, ready for `json.dumps`."""
         return {
             "format": FORMAT,
             "hero": self.hero.to_mapping(),
@@ -152,7 +172,7 @@ def upgrades(
     matchup = Matchup.of(own, opponent, heroes=by_name, rules=rules)
     field = Field.facing(matchup, tr("an upgrade"), seed, budget)
     allowance = None
-    if (points, powers) != (None, None) or costs:
+    if points is not None or powers is not None or costs:
         allowance = Allowance.of(own, points or 0, powers or 0, costs or {})
 
     base = Variant(field, field.best(own))

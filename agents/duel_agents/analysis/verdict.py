@@ -14,19 +14,26 @@ from duel_env.duel.changes import in_words, least_of, with_stat
 from duel_env.duel.hero import STATS
 from duel_env.parsing.fields import LARGEST_STAT
 
-IN_LINE = 0.4, 0.6  # A hero's score against all the others, as written.
+IN_LINE = 0.4, 0.6  # A hero is "in line" if it scores this much against the others as written.
 TOO_STRONG = N_("too strong")
 TOO_WEAK = N_("too weak")
 
 _MARGIN = 0.01  # A change aims this far inside, so that other fights find it inside too.
-_TRIAL_SHARE = 0.1  # Of a score's fights, for each sheet that is tried.
+_TRIAL_SHARE = 0.1  # The share of a score's fights, for each sheet that is tried.
 _FACTORS = (1.1, 1.25, 1.5, 2, 3, 5, 10, 30, 100)  # The sizes of change that are tried, in turn.
-_NOTCHES = 64  # Between no change and one of those.
+_NOTCHES = 64  # The factors that are bisected, between no change and one of those.
 
 
 @dataclass(frozen=True)
 class Outlier:
-    """A hero that is clearly out of line. `fixed` is its sheet after the smallest change found."""
+    """A hero that is clearly too strong or too weak.
+
+    Attributes:
+        hero: The hero as it is written.
+        result: Its score against all the others.
+        fixed: The hero after the smallest change found that brings it into line, if any does.
+        fixed_result: The score of `fixed`.
+    """
 
     hero: Hero
     result: Score
@@ -35,7 +42,9 @@ class Outlier:
 
     @property
     def verdict(self) -> str:
-        return TOO_STRONG if self.result.score > IN_LINE[1] else TOO_WEAK
+        """Either "too strong" or "too weak"."""
+        _, high = IN_LINE
+        return TOO_STRONG if self.result.score > high else TOO_WEAK
 
     @property
     def change(self) -> str | None:
@@ -71,11 +80,14 @@ class _Scaling(NamedTuple):
 
 
 def is_out_of_line(score: Score) -> bool:
-    return score.side_of(IN_LINE[0]) < 0 or score.side_of(IN_LINE[1]) > 0
+    """Whether the score's whole interval is outside `IN_LINE`."""
+    low, high = IN_LINE
+    return score.side_of(low) < 0 or score.side_of(high) > 0
 
 
 def is_borderline(score: Score) -> bool:
-    return not all(map(score.side_of, IN_LINE))
+    """Whether the score's interval holds an end of `IN_LINE`."""
+    return any(score.side_of(line) == 0 for line in IN_LINE)
 
 
 def bring_into_line(field: Field, outlier: Outlier, on_best_chain: Hero | None) -> Outlier:
@@ -101,6 +113,8 @@ def bring_into_line(field: Field, outlier: Outlier, on_best_chain: Hero | None) 
 
 
 class _FixSearch:
+    """The changed sheets that might bring one hero into line, with their trial scores."""
+
     def __init__(self, field: Field, outlier: Outlier) -> None:
         self._field = field
         self._trials = field.reseeded("fix")  # So that the final score is of other fights.

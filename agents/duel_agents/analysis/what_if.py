@@ -1,4 +1,7 @@
-"""What a change to a hero's sheet does to a matchup."""
+"""What a change to a hero's sheet, its stats and powers, does to a matchup.
+
+A change may call for another chain, so one is searched for both before and after it.
+"""
 
 from dataclasses import dataclass
 from typing import Any, Unpack
@@ -16,15 +19,24 @@ from duel_env.common.text import quote
 from duel_env.duel.changes import Changes, changed
 from duel_env.duel.matchup import MatchupArguments
 
-_EFFORT = 0.5  # Of a search's turns, for the changed sheet.
+_EFFORT = 0.5  # The share of a full search's turns that the changed sheet gets.
 
 
 @dataclass(frozen=True)
 class WhatIf:
-    """`hero` is the changed sheet and `hero_before` the unchanged one, each on its best chain.
+    """A hero before and after a change, each time on the best chain found.
 
-    `as_written` has the scores of the two on the chain that the hero came with. The interval of
-    `gain` covers the luck of the searches too, and is None if the change never came up.
+    Attributes:
+        matchup: The matchup as it was given.
+        hero_before: The unchanged hero, on its best chain.
+        hero: The changed hero, on its best chain.
+        before: The score of `hero_before`.
+        result: The score of `hero`.
+        as_written: The scores before and after the change, on the chain that the hero came with.
+        against_before: The score of `hero_before` against each opponent.
+        against: That of `hero`.
+        gain: `result` minus `before`. Its interval covers the luck of the searches too, and is None
+            if the change never came up in a fight.
     """
 
     matchup: Matchup
@@ -39,14 +51,17 @@ class WhatIf:
 
     @property
     def score_before(self) -> float:
+        """The score of `before`."""
         return self.before.score
 
     @property
     def score(self) -> float:
+        """The score of `result`."""
         return self.result.score
 
     @property
     def chain(self) -> Chain:
+        """The changed hero's best chain."""
         return self.hero.behaviour
 
     @property
@@ -59,6 +74,8 @@ class WhatIf:
         return subjects.what_if.report(self)
 
     def to_json(self) -> dict[str, Any]:
+        """The scores, the chains and the gain, ready for `json.dumps`."""
+        sheet_before, sheet = self.as_written
         return {
             "score_before": self.score_before,
             "ci95_before": self.before.ci95,
@@ -68,8 +85,8 @@ class WhatIf:
             "hero": self.hero.to_mapping(),
             "gain": self.gain.value,
             "gain_ci95": self.gain.ci95,
-            "sheet_before": self.as_written[0].to_json(),
-            "sheet": self.as_written[1].to_json(),
+            "sheet_before": sheet_before.to_json(),
+            "sheet": sheet.to_json(),
             "against_before": by_opponent(self.against_before),
             "against": by_opponent(self.against),
             **self.matchup.rules.entry,
@@ -129,5 +146,5 @@ def what_if(
         as_written=(before.score(own.behaviour), after.score(own.behaviour)),
         against_before=before.against,
         against=after.against,
-        gain=Gain(0.0, None) if after.result == before.result else gain,
+        gain=Gain(0.0, ci95=None) if after.result == before.result else gain,
     )

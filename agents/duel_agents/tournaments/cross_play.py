@@ -1,4 +1,8 @@
-"""Cross-play: agents against each other, in both seats of a matchup."""
+"""Cross-play: a round robin of agents, each of which plays both seats of a matchup.
+
+The seats are the hero's and the opponent's. One may be the stronger, so each pair of agents has
+half of its fights either way round.
+"""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -31,15 +35,17 @@ from duel_env.duel.matchup import MatchupArguments, Pairing, Player, names_match
 from duel_env.jit.tally import TALLY_SIZE
 
 _FIGHTS_A_PAIR = 4_000
-_SLACK = 20  # How many times their allowance a pair's fights may take.
+_SLACK = 20  # A pair gets fewer fights only if they take this many times the usual turns.
 
 
 @dataclass(frozen=True)
 class CrossPlay(Tournament):
-    """A round robin of agents. Each pair has half of its fights with either in the hero's seat.
+    """A `Tournament` of agents. Each pair has half of its fights with either in the hero's seat.
 
-    `ci95[i, j]` is the interval of `matrix[i, j]`, and `as_hero[i, j]` the score of `entrants[i]`
-    in the hero's seat alone.
+    Attributes:
+        title: The matchup, in words.
+        ci95: The 95% confidence interval of each cell of `matrix`: `[entrant, opponent, 2]`.
+        as_hero: The scores in the hero's seat alone, of shape `[entrant, opponent]`.
     """
 
     title: str
@@ -47,6 +53,7 @@ class CrossPlay(Tournament):
     as_hero: Floats
 
     def to_json(self) -> dict[str, Any]:
+        """What a tournament gives, with `ci95` and `as_hero`."""
         return super().to_json() | {"ci95": as_lists(self.ci95), "as_hero": as_lists(self.as_hero)}
 
     def report(self) -> Report:
@@ -83,6 +90,9 @@ def cross_play(
 
     Returns:
         The ranking, and each agent's score against each other, with its interval.
+
+    Raises:
+        InputError: There are fewer than two agents, one is invalid, or `opponent_policy` is given.
     """
     labelled = _labelled(agents)
     if where.get("opponent_policy") is not None:
@@ -101,7 +111,7 @@ def cross_play(
             players.append(as_mixed_player(agent, greedy, observation))
     require_few_pairs(len(players) * (len(players) - 1) * len(duels))
     if fights is not None:
-        fights = require_whole("fights", fights, 1, MOST_FIGHTS)
+        fights = require_whole("fights", fights, low=1, high=MOST_FIGHTS)
     budget = replace(budget, fights=fights).but(max_turns=max_turns, workers=workers)
 
     as_hero = _play(players, duels, seed, budget)
@@ -120,18 +130,20 @@ def _play(players: Sequence[Player], duels: Sequence[Pairing], seed: int, budget
     seeds = [derive_seed(seed, row) for row in range(len(pairings))]
     played = play_pairs(pairings, fights, seeds, lambda _: _SLACK, budget)
     tallies = np.zeros((len(players), len(players), len(duels), TALLY_SIZE), np.int64)
-    tallies[tuple(np.transpose(pairs))] = played.reshape(len(pairs), len(duels), TALLY_SIZE)
+    as_hero, as_opponent = np.transpose(pairs)
+    tallies[as_hero, as_opponent] = played.reshape(len(pairs), len(duels), TALLY_SIZE)
     return tallies
 
 
 def _labelled(agents: Mapping[str, AgentLike] | Iterable[AgentLike]) -> dict[str, AgentLike]:
+    """The agents by label. Those of a list are given labels, no two alike."""
     if isinstance(agents, str) or not isinstance(agents, Iterable):
         raise InputError(tr("the agents are a list, or a mapping from labels"))
     if isinstance(agents, Mapping):
         labelled = {str(label): agent for label, agent in agents.items()}
     else:
         labelled = {}
-        for number, agent in enumerate(agents, 1):
+        for number, agent in enumerate(agents, start=1):
             label = _label_of(agent) or tr("agent {number}", number=number)
             labelled[f"{label} ({number})" if label in labelled else label] = agent
     if len(labelled) < 2:
@@ -140,6 +152,7 @@ def _labelled(agents: Mapping[str, AgentLike] | Iterable[AgentLike]) -> dict[str
 
 
 def _label_of(agent: AgentLike) -> str | None:
+    """A script's text, or an agent's own name if it has one."""
     if isinstance(agent, str | Chain | Playbook):
         return str(agent).strip().replace("\n", "; ")
     if agent is None:
@@ -148,6 +161,7 @@ def _label_of(agent: AgentLike) -> str | None:
 
 
 def _ranked(names: list[str], matchup: Matchup, as_hero: Ints, weights: Floats) -> CrossPlay:
+    """The result, from the tallies of `_play` and the weights of its duels."""
     as_opponent = from_the_other_seat(as_hero.swapaxes(0, 1))
     tallies = np.concatenate([as_hero, as_opponent], axis=2)
     in_both_seats = np.tile(weights, 2) / 2

@@ -1,4 +1,8 @@
-"""Many pairs played in one go, and an entrant's mean over those that it is in."""
+"""Playing many pairs in one go, and averaging an entrant's results over its opponents.
+
+A pairing is one hero against one opponent, each with its policy. Its tally is an array that counts
+its turns, wins, draws, losses and truncated fights.
+"""
 
 from collections.abc import Callable, Sequence
 

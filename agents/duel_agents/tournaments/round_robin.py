@@ -1,4 +1,9 @@
-"""Tournaments: every hero against every other, or one hero's players against a field."""
+"""Tournaments: a round robin of heroes, or one hero's policies against a list of opponents.
+
+An entrant is a row of the payoff matrix: a hero, or a policy. The field is the heroes of its
+columns. A tally is an array that counts the turns, wins, draws, losses and truncated fights of a
+pair.
+"""
 
 import os
 from collections import Counter
@@ -51,10 +56,14 @@ _FIELD_SLACK = 1_500
 
 @dataclass(frozen=True)
 class Standing:
-    """An entrant's mean result over its opponents, and its worst and best matchups.
+    """An entrant's place in a tournament.
 
-    `countered_by` is the opponent that it does worst against, and `counters` the one that it does
-    best against. Each is None unless that matchup's interval is clear of an even score.
+    Attributes:
+        rank: From 1. Equal scores share a rank.
+        name: The entrant's name.
+        result: Its mean score over its opponents.
+        countered_by: The opponent that it does worst against, if it clearly scores below a half.
+        counters: The opponent that it does best against, if it clearly scores above a half.
     """
 
     rank: int
@@ -66,10 +75,19 @@ class Standing:
 
 @dataclass(frozen=True)
 class Tournament:
-    """`matrix[i, j]` is the score of `entrants[i]` against `opponents[j]`, best entrant first.
+    """The payoff matrix of a tournament, and its ranking.
 
-    A hero does not fight itself: those cells are NaN. `cut_off` lists the pairs whose scores rest
-    on fights that were cut off as draws: the entrant, the opponent and the score.
+    Attributes:
+        entrants: The names of the rows, best first.
+        opponents: The names of the columns. In a round robin they are the entrants.
+        matrix: The score of each entrant against each opponent, of shape `[entrant, opponent]`.
+            It is NaN where a hero would fight itself.
+        ranking: The standing of each entrant, best first.
+        fights: The fewest fights of any pair.
+        cut_off: The entrant, the opponent and the score of each pair whose score rests on fights
+            that were truncated as draws.
+        most_fights: The most fights of any pair.
+        rules: The rules that were played by.
     """
 
     entrants: tuple[str, ...]
@@ -78,11 +96,21 @@ class Tournament:
     ranking: tuple[Standing, ...]
     fights: int
     cut_off: tuple[tuple[str, str, Score], ...]
-    most_fights: int  # Of any pair; `fights` is the fewest.
+    most_fights: int
     rules: Rules
 
     def to_json(self) -> dict[str, Any]:
-        ranking = [vars(standing) | standing.result.to_json() for standing in self.ranking]
+        """The ranking and the matrix, ready for `json.dumps`."""
+        ranking = [
+            {
+                "rank": standing.rank,
+                "name": standing.name,
+                "countered_by": standing.countered_by,
+                "counters": standing.counters,
+                **standing.result.to_json(),
+            }
+            for standing in self.ranking
+        ]
         return {
             "format": FORMAT,
             "fights": self.fights,
@@ -90,10 +118,10 @@ class Tournament:
             "entrants": self.entrants,
             "opponents": self.opponents,
             "matrix": self.cells,
-            "ranking": [{k: v for k, v in row.items() if k != "result"} for row in ranking],
+            "ranking": ranking,
             "cut_off": [
-                {"entrant": a, "opponent": b, "share": score.cut_off}
-                for a, b, score in self.cut_off
+                {"entrant": entrant, "opponent": opponent, "share": score.cut_off}
+                for entrant, opponent, score in self.cut_off
             ],
             **self.rules.entry,
         }
@@ -103,7 +131,11 @@ class Tournament:
         return subjects.tournament.report(self)
 
     def save_csv(self, path: PathLike) -> None:
-        """The ranking, each entrant followed by its row of the matrix."""
+        """Write the ranking as CSV, each entrant followed by its row of the matrix.
+
+        Args:
+            path: The file to write.
+        """
         header = ["rank", "name", "score", "low", "high", "countered by", "best against"]
         header += [f"against {name}" for name in self.opponents]
         rows: list[list[object]] = []
@@ -157,12 +189,16 @@ def tournament(
 
     Returns:
         The ranking, and each entrant's score against each opponent.
+
+    Raises:
+        InputError: There are too few heroes or too many pairs, two heroes share a name, or
+            `players` has no `hero`.
     """
     field = distinct_heroes(heroes)
     rules = inherited_rules(players or {}, rules)
     names = [each.name for each in field]
     if fights is not None:
-        fights = require_whole("fights", fights, 1, MOST_FIGHTS)
+        fights = require_whole("fights", fights, low=1, high=MOST_FIGHTS)
     budget = replace(budget, fights=fights).but(max_turns=max_turns, workers=workers)
     if hero is None and players:
         raise InputError(tr("chains and agents need a hero to play: name one"))
@@ -181,6 +217,7 @@ def tournament(
 
 
 def require_few_pairs(count: int) -> None:
+    """Refuse a tournament of more than `MOST_PAIRS` pairs."""
     if count > MOST_PAIRS:
         told = tr(
             "{count:,} pairs is more than the limit of {most_pairs:,}",
@@ -253,6 +290,7 @@ def pick_field(where: MatchupArguments, with_roster: bool) -> tuple[Hero | None,
 
 
 def _play(pairings: Sequence[Pairing], seeds: Sequence[int], budget: Budget) -> Ints:
+    """A tally for each pairing. Its cost is measured only if the turn limit allows long fights."""
     slack = max(_PAIR_SLACK, _FIELD_SLACK / len(pairings))
     may_be_long = (
         cut_off(pairings, budget) > slack * budget.patience * ALLOWANCE[PolicyKind.SCRIPTED]

@@ -1,4 +1,8 @@
-"""Where the life of a matchup goes: by source, by power and by meeting of moves."""
+"""Explaining a matchup by where its life goes, over many simulated fights.
+
+Life is counted by source, such as an attack or Pestilence, and by meeting: the pair of moves that
+the two sides played on a turn.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -28,7 +32,15 @@ _SOLVES = 20  # The score is exact only if that many solves would be quick: no o
 
 
 class Meeting(NamedTuple):
-    """Two moves as they were really played: how often in a fight, and the life that they cost."""
+    """The turns on which two moves met, as they were really played.
+
+    Attributes:
+        move: The hero's move.
+        opponent_move: The opponent's.
+        turns: The mean number of such turns in a fight.
+        lost: The life that the hero loses on them, in the mean fight.
+        dealt: The life that the opponent loses on them.
+    """
 
     move: str
     opponent_move: str
@@ -39,11 +51,22 @@ class Meeting(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
-    """Every figure is the mean of a fight, over those of `sample`.
+    """Where the life goes in the mean fight of a matchup.
 
-    `damage_taken` is the life that the hero lost, by source, and `damage_dealt` that which its
-    opponent lost. `life_regained` and `life_left`, at the end, have the hero's and then the
-    opponent's. `meetings` are costliest first.
+    Attributes:
+        matchup: The heroes and who played them.
+        result: The hero's score, which is exact if that was quick.
+        sample: The score of the fights that all the figures below are means of.
+        damage_taken: The life that the hero lost, by source, the largest first.
+        damage_dealt: The life that its opponent lost, likewise.
+        life_regained: The life that the hero regained, and that which its opponent did.
+        life_left: The life of the hero and of its opponent, at the end.
+        powers: How often each of the hero's powers fires in a fight.
+        opponent_powers: The same for the opponent.
+        meetings: The pairs of moves that met, the costliest for the hero first.
+        shares_dealt: Each source's share of the damage dealt. Each opponent's life counts alike
+            here, however much it has.
+        unfinished: The share of the fights that were too long to follow to their end.
     """
 
     matchup: Matchup
@@ -53,19 +76,20 @@ class Explanation:
     damage_dealt: dict[str, float]
     life_regained: tuple[float, float]
     life_left: tuple[float, float]
-    powers: dict[Power, float]  # How often each fires.
+    powers: dict[Power, float]
     opponent_powers: dict[Power, float]
     meetings: tuple[Meeting, ...]
-    shares_dealt: dict[str, float]  # Each opponent's life counts alike, however much it has.
-    unfinished: float = 0.0  # The share of the sample that was too long to follow to its end.
+    shares_dealt: dict[str, float]
+    unfinished: float = 0.0
 
     @property
     def score(self) -> float:
+        """The score of `result`."""
         return self.result.score
 
     @property
     def life_lost(self) -> float:
-        """Counted turn by turn, and with what Justice takes at the start."""
+        """All the life that the hero lost: turn by turn, and to Justice at the start."""
         return sum(each.lost for each in self.meetings) + self.damage_taken.get("justice", 0)
 
     @property
@@ -78,10 +102,16 @@ class Explanation:
         return subjects.explanation.report(self)
 
     def to_json(self) -> dict[str, Any]:
-        own = ("damage_taken", "damage_dealt", "life_lost", "life_regained", "life_left")
+        """The score and the mean fight's figures, ready for `json.dumps`."""
         return {
             **self.result.to_json(),
-            **{name: getattr(self, name) for name in (*own, "powers", "opponent_powers")},
+            "damage_taken": self.damage_taken,
+            "damage_dealt": self.damage_dealt,
+            "life_lost": self.life_lost,
+            "life_regained": self.life_regained,
+            "life_left": self.life_left,
+            "powers": self.powers,
+            "opponent_powers": self.opponent_powers,
             "meetings": [each._asdict() for each in self.meetings],
             "sample": self.sample.to_json(),
             "unfinished": self.unfinished,
@@ -124,7 +154,7 @@ def explain(
     require_one_hero(matchup, tr("an explanation"))
     budget = budget.but(fights=fights, max_turns=max_turns)
     count = budget.fights or affordable(matchup.pairings, _FIGHTS, budget)
-    count = require_whole("fights", count, 1, MOST_FIGHTS)
+    count = require_whole("fights", count, low=1, high=MOST_FIGHTS)
     sample = play_sample(matchup, count, derive_seed(seed, "ledger"), budget)
     evaluator = Evaluator.for_job(matchup, budget.method, _SOLVES, seed, budget)
 
@@ -163,9 +193,16 @@ def _by_power(times: list[float], held: Collection[Power]) -> dict[Power, float]
 
 
 def _meetings(ledger: Ledger) -> tuple[Meeting, ...]:
-    figures = np.stack([ledger.met, *ledger.lost_by_meeting], axis=-1)
-    found = (
-        Meeting(MOVE_NAMES[own], MOVE_NAMES[theirs], *figures[own, theirs].tolist())
+    """The pairs of moves that ever met, the costliest for the hero first."""
+    lost, dealt = ledger.lost_by_meeting
+    found = [
+        Meeting(
+            move=MOVE_NAMES[own],
+            opponent_move=MOVE_NAMES[theirs],
+            turns=float(ledger.met[own, theirs]),
+            lost=float(lost[own, theirs]),
+            dealt=float(dealt[own, theirs]),
+        )
         for own, theirs in np.argwhere(ledger.met)
-    )
+    ]
     return tuple(sorted(found, key=lambda each: -each.lost))

@@ -1,4 +1,9 @@
-"""Adding up what the engine recorded of each turn, over many fights."""
+"""The ledger: where the life of many fights went, added up from the engine's record of each turn.
+
+A seat is a side of the duel: 0 for the hero and 1 for its opponent. A source is what took the life,
+one of `SOURCES`. A meeting is the pair of moves that the two played on a turn. To "enter" a turn
+is to add it to the ledger.
+"""
 
 from typing import NamedTuple
 
@@ -40,9 +45,16 @@ from duel_env.jit.dice import RANDOM_DICE, seed_fight
 from duel_env.jit.tally import CUT_OFF, ONGOING, TALLY_SIZE, TURNS
 
 SOURCES = (
-    *("attack", "fireball", "pistol", "jujitsu", "wing_tsun"),
-    *("pestilence", "own_pestilence", "justice"),
+    "attack",
+    "fireball",
+    "pistol",
+    "jujitsu",
+    "wing_tsun",
+    "pestilence",
+    "own_pestilence",
+    "justice",
 )
+# Their indices, in the same order.
 _ATTACK, _FIREBALL, _PISTOL, _JUJITSU, _WING_TSUN, _PESTILENCE, _RECOIL, _JUSTICE = range(8)
 _POWERS = len(Power)
 _TURNS_A_CALL = 2_000_000  # Compiled code then returns, to let Ctrl-C in.
@@ -78,14 +90,17 @@ def keep_ledger(pairing: Pairing, *, fights: int, horizon: int, seed: int) -> tu
         arena = Arena(Matchup((pairing,)), min(fights, BATCH_SIZES[kind]), max_turns=horizon)
         tally = _play_policies(arena, fights, seed, sums)
 
+    # Justice, and the other powers that act before the first turn, show in no turn's record.
     start = Scene.of(pairing, states.starts[0], 0, ONGOING, (0, 0))
     for seat, side in enumerate(start.sides):
         sums.lost[seat, _JUSTICE] += fights * (side.hero.hp - side.state.life)
         sums.fired[seat] += [fights * (power in start.fired(side)) for power in Power]
-    return Ledger(*(each / fights for each in sums)), tally
+    return Ledger._make(total / fights for total in sums), tally
 
 
 def _play_policies(arena: Arena, fights: int, seed: int, sums: Ledger) -> Ints:
+    """Play fights in which a policy has to be asked, adding to `sums`. Returns their tally."""
+
     def enter_turns(numbers: Ints) -> None:
         _enter_turns(arena.fighters, numbers, sums)
 
@@ -100,14 +115,27 @@ def _play_policies(arena: Arena, fights: int, seed: int, sums: Ledger) -> Ints:
 def _play_scripts(
     states: InitialStates, fights: int, horizon: int, seed: int, sums: Ledger
 ) -> Ints:
-    """Chains and playbooks never leave compiled code, since their fights can be very long."""
-    setup = states.starts[0], states.chains[0], states.clauses, states.playbooks[0]
-    workspace = np.empty(2, FIGHTER), np.empty(1, RANDOM_DICE)
+    """The same for chains and playbooks, all in compiled code: their fights can be very long."""
+    fighters = np.empty(2, FIGHTER)  # Compiled code cannot allocate.
+    dice = np.empty(1, RANDOM_DICE)
     tally = np.zeros(TALLY_SIZE, np.int64)
     played = 0
     with progress(tr("Simulating"), fights) as advance:
         while played < fights:
-            reached = _enter_fights(*setup, seed, played, fights, horizon, *workspace, sums, tally)
+            reached = _enter_fights(
+                states.starts[0],
+                states.chains[0],
+                states.clauses,
+                states.playbooks[0],
+                seed,
+                played,
+                fights,
+                horizon,
+                fighters,
+                dice,
+                sums,
+                tally,
+            )
             advance(reached - played)
             played = reached
     return tally
@@ -156,6 +184,7 @@ def _enter_fights(
 
 @kernel
 def _enter_turns(fighters: Records, numbers: Ints, sums: Ledger) -> None:
+    """Add the last turn of each fight in a batch, but for the rows that are idle."""
     for i in range(len(fighters)):
         if numbers[i] != IDLE:
             _enter_turn(fighters[i], sums)
@@ -163,6 +192,7 @@ def _enter_turns(fighters: Records, numbers: Ints, sums: Ledger) -> None:
 
 @inlined
 def _enter_turn(fighters: Records, sums: Ledger) -> None:
+    """Add the turn that these two fighters have just played."""
     first = fighters[0].move
     second = fighters[1].move
     sums.met[first, second] += 1
@@ -181,7 +211,10 @@ def _enter_turn(fighters: Records, sums: Ledger) -> None:
 
 @inlined
 def _enter_wound(me: Fighter, foe: Fighter, lost: Floats) -> None:
-    """A last blow may be more than the life that is left, which its sources then share."""
+    """Add the life that `me` lost on this turn to `lost`, by source.
+
+    A last blow may be more than the life that is left, which its sources then share.
+    """
     wound = me.lost * (foe.dealt / (foe.dealt + me.recoil))
     lost[_RECOIL] += me.lost - wound
     if used(foe, COUNTERS):
@@ -199,7 +232,7 @@ def _enter_wound(me: Fighter, foe: Fighter, lost: Floats) -> None:
 
 @inlined
 def _fired(me: Fighter, foe: Fighter) -> int:
-    """The powers that `Scene.fired` would show."""
+    """The powers that `Scene.fired` would show, as a bit for each."""
     finishes = has(me, FATALITY) and foe.life == 0 and me.life > 0
     others = BERSERK * (me.multiplier > 1) | PADAWAN * (me.learned != 0) | FATALITY * finishes
     return me.used & ~BERSERK | others

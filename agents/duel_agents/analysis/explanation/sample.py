@@ -1,5 +1,12 @@
-"""The fights that an explanation adds up, played to their end like those of a score."""
+"""Playing the fights that an explanation adds up.
 
+Each pairing, one hero against one opponent, gets a ledger of where its life went and a tally of
+its wins, draws and losses. Its fights are first truncated, or "cut off", at a turn limit called
+the horizon. If a visible share of them reach it, they are played again with a later one, as the
+fights of a score are.
+"""
+
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,51 +18,92 @@ from duel_agents.scores import VISIBLE_SHARE, Score, cut_off_share
 from duel_agents.simulation.duel import fights_by_weight, long_fights_among, warn_of_slow_fights
 from duel_agents.simulation.horizon import cut_off
 from duel_env import Matchup
-from duel_env.common.arrays import Floats
+from duel_env.common.arrays import Floats, Ints
 from duel_env.common.seeds import derive_seed
+from duel_env.duel.matchup import Pairing
 
 
 class Sample(NamedTuple):
-    """The means of a fight over all the pairings, by their weights."""
+    """The mean fight, over all the pairings by their weights.
+
+    Attributes:
+        ledger: Where its life went.
+        worn: `ledger.lost` in shares of each hero's full life, of shape `[seat, source]`.
+        result: The score of these fights.
+        unfinished: The share of them that were still going on, and too long to follow.
+    """
 
     ledger: Ledger
-    worn: Floats  # `ledger.lost`, in shares of the life on each sheet.
+    worn: Floats
     result: Score
-    unfinished: float  # The share of fights that were still going on, and too long to follow.
+    unfinished: float
+
+
+class _Played(NamedTuple):
+    """The fights of one pairing: how they were set up, and what came of them."""
+
+    pairing: Pairing
+    fights: int
+    horizon: int
+    seed: int
+    ledger: Ledger
+    tally: Ints
+    is_unfinished: bool = False  # Whether those that were cut off are too long to follow.
 
 
 def play_sample(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Sample:
     """Keep a ledger of that many fights, or of fewer if they prove long and the budget allows."""
     pairings = matchup.pairings
     warn_of_slow_fights(pairings, fights, budget)
-    weights = np.array([pairing.weight for pairing in pairings])
-    seeds = [derive_seed(seed, place) for place in range(len(pairings))]
-    horizons = [cut_off([pairing], budget) for pairing in pairings]
     counts = fights_by_weight(matchup, fights).tolist()
     played = [
-        keep_ledger(pairings[i], fights=counts[i], horizon=horizons[i], seed=seeds[i])
-        for i in range(len(pairings))
+        _play(pairing, count, horizon=cut_off([pairing], budget), seed=derive_seed(seed, index))
+        for index, (pairing, count) in enumerate(zip(pairings, counts, strict=True))
     ]
+    if budget.max_turns is None:
+        stalled = [
+            index for index, each in enumerate(played) if cut_off_share(each.tally) >= VISIBLE_SHARE
+        ]
+        for index in stalled:
+            played[index] = _play_longer(played[index], len(stalled), budget)
+    return _weighted_mean(played)
 
-    cut = [cut_off_share(tally) >= VISIBLE_SHARE for _, tally in played]
-    stalled = np.flatnonzero(cut).tolist() if budget.max_turns is None else []
+
+def _play(pairing: Pairing, fights: int, horizon: int, seed: int) -> _Played:
+    ledger, tally = keep_ledger(pairing, fights=fights, horizon=horizon, seed=seed)
+    return _Played(pairing, fights, horizon, seed, ledger, tally)
+
+
+def _play_longer(played: _Played, stalled: int, budget: Budget) -> _Played:
+    """Play a pairing again up to a later horizon, if that lets its cut-off fights end.
+
+    It is one of `stalled` such pairings, which share the limits on how far fights are followed.
+    """
+    [kind] = kinds_of([played.pairing])
+    long_fights = long_fights_among(stalled, played.pairing, kind, played.seed, budget)
+    followed = long_fights.follow(played.tally, played.horizon)
+    if followed.awarded is not None:  # They were decided without being played out.
+        return played._replace(is_unfinished=True)
+    if followed.horizon <= played.horizon:
+        return played
+    fights = played.fights if budget.fights else long_fights.affordable(played.tally, followed)
+    return _play(played.pairing, fights, followed.horizon, played.seed)
+
+
+def _weighted_mean(played: Sequence[_Played]) -> Sample:
+    """Combine the pairings by their weights."""
+    weights = np.array([each.pairing.weight for each in played])
+    ledgers = [each.ledger for each in played]
+    by_field = zip(*ledgers, strict=True)  # For each field of a ledger, every pairing's array.
+    mean = Ledger._make(np.tensordot(weights, arrays, axes=1) for arrays in by_field)
+
+    lost = np.array([ledger.lost for ledger in ledgers])  # [pairing, seat, source]
+    lives = np.array([(each.pairing.hero.hp, each.pairing.opponent.hp) for each in played])
+    worn = np.tensordot(weights, lost / lives[..., None], axes=1)
+
     unfinished = 0.0
-    for i in stalled:
-        _, tally = played[i]
-        [kind] = kinds_of([pairings[i]])
-        long_fights = long_fights_among(len(stalled), pairings[i], kind, seeds[i], budget)
-        followed = long_fights.follow(tally, horizons[i])
-        if followed.awarded is not None:
-            unfinished += float(weights[i] * cut_off_share(tally))
-        elif followed.horizon > horizons[i]:
-            count = counts[i] if budget.fights else long_fights.affordable(tally, followed)
-            played[i] = keep_ledger(
-                pairings[i], fights=count, horizon=followed.horizon, seed=seeds[i]
-            )
-
-    ledgers = [ledger for ledger, _ in played]
-    mean = Ledger(*(np.tensordot(weights, parts, axes=1) for parts in zip(*ledgers, strict=True)))
-    lives = np.array([(pairing.hero.hp, pairing.opponent.hp) for pairing in pairings])
-    worn = np.tensordot(weights, [each.lost for each in ledgers] / lives[..., None], axes=1)
-    result = Score.from_tallies(np.array([tally for _, tally in played]), weights)
-    return Sample(mean, worn, result, unfinished)
+    for weight, each in zip(weights, played, strict=True):
+        if each.is_unfinished:
+            unfinished += float(weight * cut_off_share(each.tally))
+    result = Score.from_tallies(np.array([each.tally for each in played]), weights)
+    return Sample(ledger=mean, worn=worn, result=result, unfinished=unfinished)
