@@ -42,6 +42,7 @@ def report(found: Balance) -> Report:
 
 
 def _on_the_heroes(found: Balance) -> list[str]:
+    """Who is too strong and who too weak, the most extreme first, and who is borderline."""
     told = []
     for verdict, ranked in ((TOO_STRONG, found.outliers), (TOO_WEAK, found.outliers[::-1])):
         judged = [each for each in ranked if each.verdict == verdict]
@@ -50,7 +51,8 @@ def _on_the_heroes(found: Balance) -> list[str]:
             told.append(placed(tr(verdict).capitalize(), f"{first_few(names, _MOST_NAMED)}."))
     if not told:
         told.append(tr("No hero is clearly too strong or too weak."))
-    told.append(tr("In line is to win {:.0%} to {:.0%} against the others, as written.", *IN_LINE))
+    low, high = IN_LINE
+    told.append(tr("In line is to win {:.0%} to {:.0%} against the others, as written.", low, high))
     if found.borderline:
         close = first_few(found.borderline, _MOST_NAMED)
         told.append(tr("Too near the line to call: {close}.", close=close))
@@ -74,6 +76,7 @@ def _on_the_pairs(found: Balance) -> str:
 
 
 def _on_the_powers(found: Balance) -> list[str]:
+    """The best and the worst power, each with those that the noise could put in its place."""
     best, *after_best = found.powers
     worst, *before_worst = reversed(found.powers)
     return [
@@ -101,6 +104,7 @@ def _studied(found: Balance) -> str:
 
 
 def _changes(found: Balance) -> list[Block]:
+    """A table of the change that would bring each outlier into line."""
     if not found.outliers:
         return []
     header = [tr("hero"), tr("is"), tr("change"), tr("wins")]

@@ -14,6 +14,7 @@ from duel_env.common.text import first_few
 from duel_env.duel.hero import stat_label
 
 _MOST_NAMED = 4  # Steps or values in a sentence.
+_LEAST_SLOPE = NOTABLE / 10  # A mean gain for each point that is any smaller goes untold.
 
 
 def answer(found: Breakpoints) -> list[str]:
@@ -75,7 +76,7 @@ def _on_break_even(found: Breakpoints) -> str:
 
 
 def _on_close_calls(found: Breakpoints) -> list[str]:
-    close = [point for point in found.points if not point.result.side_of(EVEN)]
+    close = [point for point in found.points if point.result.side_of(EVEN) == 0]
     if not close:
         return []
     named = [f"{numeral(point.value)} ({range_of(point.result)})" for point in close]
@@ -117,10 +118,10 @@ def _on_steps(found: Breakpoints) -> str:
         return tr("One more point matters most at {listed}.", listed=", ".join(named))
     first = found.points[0]
     last = found.points[-1]
-    each = (last.score - first.score) / (last.value - first.value)
+    slope = (last.score - first.score) / (last.value - first.value)
     usual = ""
-    if abs(each) >= NOTABLE / 10:
-        usual = tr(": each is worth {each:+.1%} on average", each=each)
+    if abs(slope) >= _LEAST_SLOPE:
+        usual = tr(": each is worth {each:+.1%} on average", each=slope)
     return tr("No single point stands out from the others{usual}.", usual=usual)
 
 

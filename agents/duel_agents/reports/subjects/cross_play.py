@@ -11,6 +11,8 @@ from duel_env.common.language import placed, tr
 from duel_env.common.text import shorten, shorten_apart
 
 _MOST_WITH_INTERVALS = 8  # Agents. The matrix of more would be too wide.
+_TITLE_WIDTH = 60  # Characters, for the heroes above the chart.
+_COLUMN_WIDTH = 13  # Characters, for an agent's name above its column.
 
 
 def report(found: CrossPlay) -> Report:
@@ -21,7 +23,7 @@ def report(found: CrossPlay) -> Report:
         matrix = [_matrix_with_intervals(found)]
         fights = tournament.fights_a_pair(found)
         method = [aside(tr("{fights_a_pair}, with 95% intervals.", fights_a_pair=fights))]
-    heroes = shorten(found.title.removesuffix(found.rules.suffix), 60)
+    heroes = shorten(found.title.removesuffix(found.rules.suffix), _TITLE_WIDTH)
     sections: Sections = {
         "answer": texts(_answer(found)),
         "ranking": plain.pick("ranking"),
@@ -50,7 +52,7 @@ def _matrix_with_intervals(found: CrossPlay) -> Table:
         [name, *map(_cell, found.matrix[row], margins[row])]
         for row, name in enumerate(found.entrants)
     ]
-    return Table([tr("score against"), *shorten_apart(found.opponents, 13)], rows)
+    return Table([tr("score against"), *shorten_apart(found.opponents, _COLUMN_WIDTH)], rows)
 
 
 def _cell(score: float, margin: float) -> str:

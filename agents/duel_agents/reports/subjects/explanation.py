@@ -52,6 +52,7 @@ def report(found: Explanation) -> Report:
 
 
 def _has_pool(found: Explanation) -> bool:
+    """Whether the hero faces several opponents."""
     return len(found.matchup.opponents) > 1
 
 
@@ -89,7 +90,7 @@ def _on_the_score(found: Explanation) -> str:
     told = tr("it wins {wins}", wins=wins(result))
     if result.draw >= 2 * NOTABLE:
         told += tr(", counting its {draws} of draws as half", draws=share(result.draw))
-    elif not result.side_of(0.5):
+    elif result.side_of(0.5) == 0:
         told += tr(", about even ({interval})", interval=range_of(result))
     return placed(found.matchup.briefly, f"{told}.")
 
@@ -97,10 +98,11 @@ def _on_the_score(found: Explanation) -> str:
 def _sources(found: Explanation) -> list[Block]:
     taken = found.damage_taken
     dealt = found.damage_dealt
-    rows = [
-        [_label(source), *_part(source, taken, taken), *_part(source, dealt, found.shares_dealt)]
-        for source in taken | dealt
-    ]
+    rows = []
+    for source in taken | dealt:
+        lost_cells = _part(source, amounts=taken, shares=taken)
+        dealt_cells = _part(source, amounts=dealt, shares=found.shares_dealt)
+        rows.append([_label(source), *lost_cells, *dealt_cells])
     rows.append([tr("in all"), _amount(sum(taken.values())), "", _amount(sum(dealt.values())), ""])
     if any(found.life_regained):
         own, opponents = found.life_regained
@@ -113,7 +115,7 @@ def _sources(found: Explanation) -> list[Block]:
 
 
 def _part(source: str, amounts: dict[str, float], shares: dict[str, float]) -> tuple[str, str]:
-    """The two cells of one source, for one side."""
+    """A source's amount and its share, as two cells. `shares` need not add up to 1."""
     if source not in amounts:
         return "-", ""
     return _amount(amounts[source]), share(shares[source] / sum(shares.values()))

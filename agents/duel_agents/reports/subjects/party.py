@@ -24,6 +24,7 @@ def report(found: BestChains) -> Report:
 
 
 def plays(found: BestChains) -> dict[str, Assessment]:
+    """The three ways to play that are compared, by their labels."""
     return {
         tr("as written"): found.as_written,
         tr("all out"): found.all_out,
@@ -32,6 +33,7 @@ def plays(found: BestChains) -> dict[str, Assessment]:
 
 
 def script(found: BestChains) -> Script:
+    """Each ally's best chain, one to a line."""
     return Script("\n".join(placed(label, chain) for label, chain in found.chains.items()))
 
 

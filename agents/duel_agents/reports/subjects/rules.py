@@ -27,8 +27,9 @@ def listed(rules: Rules) -> list[dict[str, Any]]:
 def report(rules: Rules) -> Report:
     rulings = [each for each in listed(rules) if each["is_ruling"]]
     numbers = [each for each in listed(rules) if not each["is_ruling"]]
+    sentences = rules.notice or [tr("These are the default rules.")]
     sections: Sections = {
-        "answer": texts(*rules.notice or [tr("These are the default rules.")]),
+        "answer": texts(*sentences),
         "rulings": _table(tr("Rulings, where the game's text can be read either way"), rulings),
         "numbers": _table(tr("Numbers, for a designer"), numbers),
     }

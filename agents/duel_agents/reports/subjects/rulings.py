@@ -1,4 +1,7 @@
-"""Whether a matchup's best chain depends on our rulings."""
+"""The words for a `RulingCheck`: whether a matchup's best chain depends on our rulings.
+
+A ruling is our choice where the game's text can be read in several ways, each a "reading".
+"""
 
 from duel_agents.analysis.rulings import RulingCheck
 from duel_agents.reports.blocks import Block, Script, Table, Text, aside, texts
@@ -52,7 +55,7 @@ def _on_the_chain(found: RulingCheck) -> str:
 def _on_the_scores(found: RulingCheck) -> list[str]:
     """The readings that move the score of the sheet or of the best chain."""
     told = []
-    verdicts = []
+    verdicts = []  # For each score under each reading: whether it moves, or None if unsure.
     for ruling in found.rulings:
         moved = []
         own_gain = Gain.between(found.result, ruling.result)

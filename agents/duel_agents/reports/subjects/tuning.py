@@ -36,6 +36,7 @@ def _on_the_target(found: Tuning) -> str:
     target = share(found.target)
     now = shift(found.before, found.result)
     low, high = found.result.ci95 or (found.score, found.score)
+    # How far from the target the score is, at the nearer and the farther end of its interval.
     least_miss = max(low - found.target, found.target - high)
     largest_miss = max(high - found.target, found.target - low)
     if least_miss > TOLERANCE:
@@ -64,6 +65,7 @@ def _on_the_target(found: Tuning) -> str:
 
 
 def _enemies(found: Tuning) -> Table:
+    """A table of each enemy's life and dice, with an arrow where the tuning changed one."""
     _, labels = found.teams.labels
     rows = [
         [label, *map(_change, _shown(before), _shown(after))]

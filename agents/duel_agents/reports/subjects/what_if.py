@@ -1,4 +1,4 @@
-"""What one change to a hero's sheet does."""
+"""The words for a `WhatIf`: what one change to a hero's stats or powers does to its wins."""
 
 from duel_agents.analysis.what_if import WhatIf
 from duel_agents.reports.blocks import Block, Script, Table, Text, aside, texts
@@ -11,6 +11,7 @@ from duel_env.duel.changes import in_words
 
 
 def answer(found: WhatIf) -> str:
+    """One sentence: the wins before and after, and whether the difference is clear."""
     told = tr(
         "With {change}, {name} wins {shift}",
         change=quoted(in_words(found.hero_before, found.hero)),
@@ -30,6 +31,7 @@ def answer(found: WhatIf) -> str:
 
 
 def report(found: WhatIf) -> Report:
+    """The answer, the chains, the gain against each opponent, and how sure the figures are."""
     sections: Sections = {
         "answer": texts(answer(found)),
         "chains": _chains(found),
@@ -42,6 +44,7 @@ def report(found: WhatIf) -> Report:
 
 
 def _chains(found: WhatIf) -> list[Block]:
+    """The best chain after the change and before it, and how the hero's own chain does."""
     terms = tr(
         "That is {matchup}, on its best chain each time, which is now:",
         matchup=found.matchup.briefly,
@@ -49,11 +52,15 @@ def _chains(found: WhatIf) -> list[Block]:
     before = tr("Before: {chain}", chain=found.hero_before.behaviour)
     if found.hero_before.behaviour == found.chain:
         before = tr("That chain was the best before, too.")
-    own = tr("On the chain of its sheet, it wins {shift}.", shift=shift(*found.as_written))
+    written_before, written_after = found.as_written
+    own = tr(
+        "On the chain of its sheet, it wins {shift}.", shift=shift(written_before, written_after)
+    )
     return [Text(terms), Script(str(found.chain)), Text(before), Text(own)]
 
 
 def _by_opponent(found: WhatIf) -> list[Block]:
+    """A table of the gain against each opponent, the largest first, if there are several."""
     if len(found.against) < 2:
         return []
     before = found.against_before
@@ -63,7 +70,8 @@ def _by_opponent(found: WhatIf) -> list[Block]:
         [name, cell(before[name]), cell(after[name]), gain_cell(gains[name])]
         for name in sorted(gains, key=lambda name: -gains[name].value)
     ]
-    margin = reach((each.score, each.ci95) for each in (*before.values(), *after.values()))
+    scores = [*before.values(), *after.values()]
+    margin = reach((each.score, each.ci95) for each in scores)
     return [
         Table([tr("against"), tr("before"), tr("after"), tr("gain")], rows),
         aside(tr("One opponent's figure is within {margin}.", margin=margin)),
