@@ -1,4 +1,10 @@
-"""What every environment does with its arena, whatever the game or the API."""
+"""The base class of every environment, whatever its game and its API.
+
+An environment keeps its fights in an "arena": a batch of fights, each with its own random
+generator, or "dice". This class adds what Gymnasium's single and vector environments and
+PettingZoo's all need on top of that: seeding, a spec that can be saved as JSON, and the copies and
+snapshots that a planner such as Monte Carlo tree search uses. Those never reveal the dice to come.
+"""
 
 import copy
 import secrets
@@ -25,7 +31,13 @@ ASSIGNED = -1  # Gymnasium's `np_random_seed` for a generator that the user gave
 
 
 class FightState(NamedTuple):
-    """Where an environment stood, without its dice. Only `set_state` reads it."""
+    """A snapshot of an environment, without its dice. Only `set_state` reads it.
+
+    Attributes:
+        origin: What identifies the environments that can take this state.
+        arena: A copy of the fights.
+        progress: The environment's own attributes that change in a fight, by name.
+    """
 
     origin: object
     arena: BaseArena
@@ -33,7 +45,10 @@ class FightState(NamedTuple):
 
 
 class Fixed:
-    """An attribute that is set at most once, since a later change would do nothing."""
+    """A descriptor for an attribute that cannot be set once the environment has its arena.
+
+    A later change would have no effect, so it raises an error whose advice is `instead`.
+    """
 
     def __init__(self, instead: str = "make a new environment") -> None:
         self._instead = instead
@@ -52,8 +67,11 @@ class Fixed:
 
 
 class BaseEnv(Generic[B]):
+    """An environment over an arena. A subclass passes its arena to `_hold` as it is built."""
+
     arena: B
-    _PROGRESS: ClassVar[tuple[str, ...]] = ()  # Our own attributes that change in a fight.
+    # The names of the attributes, outside the arena, that change in a fight. Snapshots copy them.
+    _PROGRESS: ClassVar[tuple[str, ...]] = ()
 
     max_episode_steps = Fixed()
     scenario = Fixed()
@@ -63,21 +81,46 @@ class BaseEnv(Generic[B]):
     _spec: EnvSpec | None = None
 
     def clone(self, seed: int | None = None) -> Self:
-        """A copy for planning: the fight stands where it does, and rolls dice of its own."""
+        """Copy the environment for planning. The copy rolls dice of its own.
+
+        Args:
+            seed: Seeds the copy's dice. By default they are seeded from the operating system.
+
+        Returns:
+            An environment whose fight stands where this one's does. Stepping it leaves this one
+            unchanged.
+        """
         twin = copy.copy(self)
-        twin.set_state(FightState(self._origin, self.arena, vars(self)), _or_fresh(seed))
-        twin._np_random = twin._np_random_seed = None  # noqa: SLF001
+        state = FightState(self._origin, self.arena, progress=vars(self))
+        twin.set_state(state, _or_fresh(seed))
+        twin._np_random = None  # noqa: SLF001
+        twin._np_random_seed = None  # noqa: SLF001
         return twin
 
     def get_state(self) -> FightState:
-        """Where the fight stands. It holds nothing of the dice to come."""
+        """Take a snapshot of the fight as it stands.
+
+        Returns:
+            A value for `set_state`. It holds nothing of the dice to come.
+
+        Raises:
+            ResetNeeded: Before the first `reset`.
+        """
         self._require_start()
         arena = self.arena.copy()
         arena.dice["state"] = 0
         return FightState(self._origin, arena, self._copy_progress(vars(self)))
 
     def set_state(self, state: FightState, seed: int | None = None) -> None:
-        """Go back to a state. The dice roll on from where they are, or anew from `seed`."""
+        """Go back to a snapshot. One snapshot may be restored any number of times.
+
+        Args:
+            state: What `get_state` gave.
+            seed: Seeds the dice anew. By default they roll on from where they are now.
+
+        Raises:
+            InputError: If the state comes from an environment of another kind, size or game.
+        """
         if not isinstance(state, FightState) or state.origin != self._origin:
             raise InputError("set_state() takes what get_state() gave in the same environment")
         dice = self.arena.dice["state"]
@@ -89,7 +132,7 @@ class BaseEnv(Generic[B]):
 
     @property
     def np_random(self) -> np.random.Generator:
-        """The generator. Once assigned, it gives the dice of each fight up to a seeded reset."""
+        """Gymnasium's generator. One that you assign seeds each fight, until a seeded `reset`."""
         if self._np_random is None:
             self._np_random, self._np_random_seed = seeding.np_random()
         return self._np_random
@@ -111,6 +154,7 @@ class BaseEnv(Generic[B]):
 
     @property
     def spec(self) -> EnvSpec | None:
+        """Gymnasium's spec. Heroes and chains among its arguments are held as plain data."""
         return self._spec
 
     @spec.setter
@@ -121,6 +165,7 @@ class BaseEnv(Generic[B]):
             self._spec.kwargs = _plain(self._spec.kwargs)
 
     def _hold(self, arena: B, render_mode: str | None) -> None:
+        """Take the arena that the environment plays in. `Fixed` attributes are frozen from now."""
         if render_mode is not None:
             require_choice("render mode", render_mode, METADATA["render_modes"])
         self.arena = arena
@@ -130,6 +175,7 @@ class BaseEnv(Generic[B]):
 
     @property
     def _origin(self) -> object:
+        """A value that is equal for two environments if they can exchange snapshots."""
         return type(self), self.arena.size, self.arena.seats, self.arena.game
 
     def _copy_progress(self, source: Mapping[str, Any]) -> dict[str, Any]:
@@ -141,28 +187,33 @@ class BaseEnv(Generic[B]):
             raise ResetNeeded(FIGHT_OVER)
 
     def _show(self) -> None:
+        """Render without being asked, as Gymnasium's "human" mode requires."""
         if self.render_mode == "human":
             self.render()  # type: ignore[attr-defined]
 
 
 def warn_of_options(options: Mapping[str, Any] | None, *known: str) -> None:
+    """Warn of each option of `reset` that is not among those `known`."""
     for name in options or ():
         if name not in known:
             warn(f"reset() ignored the option {quote(name)}")
 
 
 def _or_fresh(seed: int | None) -> int:
+    """The seed if there is one, or else one from the operating system."""
     return secrets.randbits(64) if seed is None else seed
 
 
 def _plain(value: Any) -> Any:
-    """An argument as JSON data that the environments take in its place. Policies stay."""
+    """An argument as JSON data that an environment accepts in its place. A policy is kept as is."""
     if hasattr(value, "to_mapping") and getattr(value, "compiled", True):
         return value.to_mapping()
     if hasattr(value, "links") or hasattr(value, "lines"):  # A chain, or a playbook.
         return str(value)
-    if isinstance(value, Enum | np.generic | np.ndarray):
-        return value.value if isinstance(value, Enum) else value.tolist()
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple | range | set | frozenset):

@@ -1,6 +1,7 @@
-"""Asking a policy of either game for its probabilities, and checking what it answers.
+"""Asking a policy of either game for its action probabilities, and checking its answer.
 
-Compiled code would take any numbers on trust.
+A policy has either `probabilities(observations)` or, if it is recurrent, a `predict` in the style
+of Stable-Baselines3. The answer goes on to compiled code, which would take any numbers on trust.
 """
 
 from typing import Any
@@ -9,6 +10,8 @@ import numpy as np
 
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError
+
+_SUM_TOLERANCE = 1e-3  # How far from 1 the sum of a row of probabilities may be.
 
 
 def ask(
@@ -19,16 +22,35 @@ def ask(
     state: Any = None,
     starts: Bools | None = None,
 ) -> tuple[Floats, Any]:
-    """A policy's `[row, action]` probabilities, and its state for the next call.
+    """Call a policy on a batch of observations.
 
-    Only a game with illegal actions passes `masks`, and its policies may answer with any weights.
-    Only a recurrent policy gets its `state`, and `starts`: the rows whose fights have just begun.
+    Args:
+        policy: The policy, recurrent or not.
+        observations: `[row, feature]`.
+        actions: The size of the action space.
+        masks: `[row, action]`, true for the legal actions. Only a game with illegal actions passes
+            them, and a policy's `probabilities` may then be weights that do not sum to 1.
+        state: What a recurrent policy returned from its last call.
+        starts: `[row]`, true where a fight has just begun. Only a recurrent policy gets it.
+
+    Returns:
+        The `[row, action]` probabilities, and the state for the next call, which is None unless
+        the policy is recurrent.
+
+    Raises:
+        InputError: If the policy's answer is not usable.
     """
     shape = (len(observations), actions)
-    extra = () if masks is None else (masks,)
     if is_recurrent(policy):
-        return predicted_probabilities(policy.predict(observations, state, starts, *extra), shape)
-    answer = policy.probabilities(observations, *extra)
+        if masks is None:
+            prediction = policy.predict(observations, state, starts)
+        else:
+            prediction = policy.predict(observations, state, starts, masks)
+        return predicted_probabilities(prediction, shape)
+    if masks is None:
+        answer = policy.probabilities(observations)
+    else:
+        answer = policy.probabilities(observations, masks)
     return checked_probabilities(answer, shape, must_sum_to_one=masks is None), None
 
 
@@ -40,15 +62,19 @@ def is_recurrent(policy: object) -> bool:
 def checked_probabilities(
     answer: Any, shape: tuple[int, int], must_sum_to_one: bool = True
 ) -> Floats:
+    """A policy's answer as a contiguous `[row, action]` array, with each row scaled to sum to 1."""
     probabilities = np.asarray(answer, dtype=np.float64)
     if probabilities.shape != shape:
         raise InputError(f"a policy gave probabilities of shape {probabilities.shape}, not {shape}")
     if not len(probabilities):
         return probabilities
     totals = probabilities @ np.ones(shape[1])
-    if must_sum_to_one and not (probabilities.min() >= 0 and np.abs(totals - 1).max() < 1e-3):
-        raise InputError("a policy gave probabilities that are negative or do not sum to 1")
-    if not (must_sum_to_one or (probabilities.min() >= 0 < totals.min() <= totals.max() < np.inf)):
+    # Each test says what must hold, so that a NaN fails it.
+    none_negative = probabilities.min() >= 0
+    if must_sum_to_one:
+        if not (none_negative and np.abs(totals - 1).max() < _SUM_TOLERANCE):
+            raise InputError("a policy gave probabilities that are negative or do not sum to 1")
+    elif not (none_negative and totals.min() > 0 and totals.max() < np.inf):
         raise InputError("a policy gave probabilities that are negative, all 0, or not finite")
     return np.ascontiguousarray(probabilities / totals[:, None])
 
@@ -57,13 +83,14 @@ def predicted_probabilities(prediction: Any, shape: tuple[int, int]) -> tuple[Fl
     """Probabilities and a state, from a `predict` that gives actions or probabilities."""
     if not isinstance(prediction, tuple) or len(prediction) != 2:
         raise InputError("predict() must return a pair: the actions, and the next state")
-    answer = np.asarray(prediction[0])
-    (rows, count) = shape
+    predicted, next_state = prediction
+    answer = np.asarray(predicted)
+    rows, count = shape
     if answer.shape != shape:
         if answer.size != rows or answer.dtype.kind not in "iu":
             told = f"{answer.dtype} of shape {answer.shape}"
             raise InputError(f"predict() must give {rows} integer actions, not {told}")
         if not 0 <= answer.min() <= answer.max() < count:
             raise InputError(f"predict() gave an action outside 0 to {count - 1}")
-        answer = np.eye(count)[answer.ravel()]
-    return checked_probabilities(answer, shape), prediction[1]
+        answer = np.eye(count)[answer.ravel()]  # One-hot.
+    return checked_probabilities(answer, shape), next_state

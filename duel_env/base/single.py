@@ -1,4 +1,8 @@
-"""What the environments that hold one fight share, whatever the game or the API."""
+"""The base classes of the environments that hold one fight, for Gymnasium and for PettingZoo.
+
+Each keeps its fight in an "arena" of size 1. That is the same batch of fights that a vector
+environment uses, so that the two play alike from the same seed.
+"""
 
 from typing import Any, ClassVar
 
@@ -14,8 +18,14 @@ from duel_env.common.errors import require_whole
 
 # What changes in a fight, among the attributes that PettingZoo gives an AEC environment.
 AEC_PROGRESS = (
-    *("agents", "agent_selection", "_skip_agent_selection", "infos"),
-    *("rewards", "_cumulative_rewards", "terminations", "truncations"),
+    "agents",
+    "agent_selection",
+    "_skip_agent_selection",
+    "infos",
+    "rewards",
+    "_cumulative_rewards",
+    "terminations",
+    "truncations",
 )
 
 
@@ -25,13 +35,14 @@ class SingleEnvMixin(BaseEnv[B]):
     def _restart(
         self, seed: int | None, options: dict[str, Any] | None
     ) -> tuple[Observations, int]:
+        """Begin a fight. Returns its first observation and its context, which goes in `info`."""
         if options:
             restart = self.arena.restarter(options)
             warn_of_options(options, *self.arena.reset_options)
         if seed is not None:
-            self._np_random, self._np_random_seed = seeding.np_random(
-                require_whole("seed", seed, 0)
-            )
+            seed = require_whole("seed", seed, low=0)
+            self._np_random, self._np_random_seed = seeding.np_random(seed)
+        # In any other case, the dice roll on from the last fight.
         if self._np_random_seed == ASSIGNED:
             self.arena.draw_dice(self.np_random, self.arena.everyone)
         elif seed is not None or not self._started:
@@ -43,6 +54,15 @@ class SingleEnvMixin(BaseEnv[B]):
         return self.arena.observe()[0], self.arena.context().item()
 
     def render(self) -> Any:
+        """Show the fight in the environment's `render_mode`.
+
+        Returns:
+            Text for "ansi", and a `[height, width, 3]` array for "rgb_array". "human" prints the
+            text and returns None. With no mode, it warns and returns None.
+
+        Raises:
+            ResetNeeded: Before the first `reset`.
+        """
         if self.render_mode is None:
             gymnasium.logger.warn("render() does nothing: the environment has no render_mode")
             return None
@@ -72,6 +92,15 @@ class ArenaEnv(SingleEnvMixin[B], gymnasium.Env[Observations, np.int64 | int]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, dict[str, Any]]:
+        """Begin a new fight.
+
+        Args:
+            seed: Seeds the dice. Without one, they roll on from the last fight.
+            options: The game's own options. An unknown one is ignored, with a warning.
+
+        Returns:
+            The first observation, and an `info` with the same keys as a step's.
+        """
         observation, self._context = self._restart(seed, options)
         self._over = False
         self._show()
@@ -79,7 +108,14 @@ class ArenaEnv(SingleEnvMixin[B], gymnasium.Env[Observations, np.int64 | int]):
         return observation, info
 
     def action_masks(self) -> Bools:
-        """True for each action that will be played as it is. All true when the move is forced."""
+        """Tell which actions the rules would play as they are, as `MaskablePPO` asks.
+
+        Returns:
+            `[action]` booleans. They are all true when the move is forced.
+
+        Raises:
+            ResetNeeded: Before the first `reset`.
+        """
         self._require_start()
         return np.asarray(self.arena.masks()[0])
 
@@ -88,6 +124,7 @@ class SpacesByAgent:
     """PettingZoo wants each agent to have spaces of its own, and to get the same ones each time."""
 
     def _seat_agents(self, agents: list[str], arena: BaseArena, state_size: int) -> None:
+        """Set PettingZoo's lists of agents, and make the spaces of each."""
         self.possible_agents = agents
         self.agents: list[str] = []
         self.state_space = Box(0.0, 1.0, (state_size,), np.float32)

@@ -1,4 +1,8 @@
-"""Gymnasium's vector API over a batch of fights, for both games."""
+"""Gymnasium's vector API over an "arena", which is a batch of fights of either game.
+
+Each sub-environment is a "row" of the arena. A fight has one row, or two adjacent ones when the
+caller plays both of its sides, or "seats". A fight's "dice" are its own random generator.
+"""
 
 import secrets
 from collections.abc import Sequence
@@ -32,7 +36,8 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         render_mode: str | None,
         num_threads: int,
     ) -> None:
-        self.autoreset_mode = mode = _MODES.read(getattr(autoreset_mode, "value", autoreset_mode))
+        mode = _MODES.read(getattr(autoreset_mode, "value", autoreset_mode))
+        self.autoreset_mode = mode
         self._hold(arena, render_mode)
         self.num_envs = arena.rows
         self.num_threads = num_threads
@@ -42,7 +47,8 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._same_step = mode is AutoresetMode.SAME_STEP
-        self._waiting = np.zeros(arena.rows, np.bool_)  # For a reset, when none is automatic.
+        # With autoreset disabled, the rows whose fights have ended and need a reset.
+        self._waiting = np.zeros(arena.rows, np.bool_)
         self._manual = mode is AutoresetMode.DISABLED
         arena.seed_all(secrets.randbits(64))
 
@@ -53,7 +59,7 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
 
     @num_threads.setter
     def num_threads(self, count: int) -> None:
-        self.arena.num_threads = require_whole("num_threads", count, 1, MOST_THREADS)
+        self.arena.num_threads = require_whole("num_threads", count, low=1, high=MOST_THREADS)
 
     def reset(
         self,
@@ -61,22 +67,32 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         seed: int | Sequence[int | None] | None = None,
         options: dict[str, Any] | None = None,
     ) -> tuple[Observations, dict[str, Any]]:
+        """Begin new fights.
+
+        Args:
+            seed: An integer gives fight `i` the seed `seed + i`. A list has a seed or None for
+                each sub-environment. The dice of a fight that gets no seed roll on.
+            options: `reset_mask`, an array of `num_envs` booleans, resets only the fights where it
+                is true. A game may add options, and an unknown one is ignored with a warning.
+
+        Returns:
+            The `[num_envs, feature]` observations, and an `info` with the keys of a step's.
+
+        Raises:
+            InputError: If a seed or an option is not valid.
+            ResetNeeded: If the first reset leaves a fight out.
+        """
         seeds = self._seeds(seed)
-        rows = np.array((options or {}).get("reset_mask", np.ones(self.num_envs, np.bool_)))
-        if rows.shape != (self.num_envs,) or rows.dtype != np.bool_:
-            raise InputError(f"reset_mask must be {self.num_envs} booleans")
+        rows = self._rows_to_reset(options)
         chosen = self.arena.by_fight("reset_mask", rows)
         if not self._started and not chosen.all():
             raise ResetNeeded("the first reset() must reset every fight")
         restart = self.arena.restarter(options) if options else self.arena.restart
         warn_of_options(options, "reset_mask", *self.arena.reset_options)
         if not self._started and self._np_random_seed != ASSIGNED and set(seeds) == {None}:
-            seeds = self._seeds(self.np_random_seed)
+            seeds = self._seeds(self.np_random_seed)  # So that this seed replays the run.
         super().reset(seed=seeds[0])
-        if self._np_random_seed == ASSIGNED:
-            self.arena.draw_dice(self.np_random, np.flatnonzero(chosen))
-        if (seeded := chosen & [each is not None for each in seeds]).any():
-            self.arena.seed_each(np.flatnonzero(seeded), np.array(seeds, object)[seeded].tolist())
+        self._seed_fights(chosen, seeds)
         restart(np.flatnonzero(chosen))
         self._started = True
         self._waiting = self._waiting & ~rows
@@ -84,18 +100,21 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         return self.arena.observe(), _masked(self.arena.opening_info(), rows)
 
     def step(self, actions: Any) -> tuple[Observations, Floats, Bools, Bools, dict[str, Any]]:
+        """Play one action in every sub-environment.
+
+        Args:
+            actions: `[num_envs]` integers.
+
+        Returns:
+            Gymnasium's observations, rewards, terminations, truncations and `info`. With same-step
+            autoreset, `info` also has `final_obs` and `final_info` whenever a fight has ended.
+
+        Raises:
+            InputError: If the actions have the wrong shape or type, or one is out of range.
+            ResetNeeded: Before the first `reset`, or if a fight is over and autoreset is disabled.
+        """
         step = self.play(actions)
-        everyone = np.ones(self.num_envs, np.bool_)
-        if self._same_step and (ended := step.terminated | step.truncated).any():
-            opening = self.arena.opening_info().items()
-            told = {name: np.where(ended, fresh, step.report[name]) for name, fresh in opening}
-            final = {
-                "final_obs": step.final_observations,
-                "final_info": _masked(step.report, ended),
-            }
-            info = _masked(told, everyone) | _masked(final, ended)
-        else:
-            info = _masked(step.report, everyone)
+        info = self._info(step)
         return step.observations, step.rewards, step.terminated, step.truncated, info
 
     def play(self, actions: Any) -> Step:
@@ -111,11 +130,21 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         return step
 
     def action_masks(self) -> Bools:
-        """`[num_envs, actions]`, as the single environment's."""
+        """Tell which actions the rules would play as they are.
+
+        Returns:
+            `[num_envs, action]` booleans. Each row is as the single environment's.
+        """
         self._require_start()
         return self.arena.masks()
 
     def render(self) -> tuple[Any, ...] | None:
+        """Show every fight in the environment's `render_mode`.
+
+        Returns:
+            A frame for each sub-environment: text for "ansi", and an array for "rgb_array". It is
+            None with no mode, and for "human", which prints.
+        """
         if self.render_mode is None:
             return None
         self._require_start()
@@ -125,25 +154,59 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
             return None
         return tuple(frame for frame in frames for _ in range(self.arena.seats))
 
+    def _info(self, step: Step) -> dict[str, Any]:
+        """A step's `info`. A fight that restarted within it reports its last step as final."""
+        everyone = np.ones(self.num_envs, np.bool_)
+        if not self._same_step:
+            return _masked(step.report, everyone)
+        ended = step.terminated | step.truncated
+        if not ended.any():
+            return _masked(step.report, everyone)
+        current = {
+            name: np.where(ended, opening, step.report[name])
+            for name, opening in self.arena.opening_info().items()
+        }
+        final = {"final_obs": step.final_observations, "final_info": _masked(step.report, ended)}
+        return _masked(current, everyone) | _masked(final, ended)
+
+    def _rows_to_reset(self, options: dict[str, Any] | None) -> Bools:
+        """`[num_envs]`: the option `reset_mask`, which is all true by default."""
+        all_rows = np.ones(self.num_envs, np.bool_)
+        rows = np.array((options or {}).get("reset_mask", all_rows))
+        if rows.shape != (self.num_envs,) or rows.dtype != np.bool_:
+            raise InputError(f"reset_mask must be {self.num_envs} booleans")
+        return rows
+
+    def _seed_fights(self, chosen: Bools, seeds: list[int | None]) -> None:
+        """Set the dice of the `chosen` fights: from their seeds, or from an assigned generator."""
+        if self._np_random_seed == ASSIGNED:
+            self.arena.draw_dice(self.np_random, np.flatnonzero(chosen))
+        seeded = chosen & [each is not None for each in seeds]
+        if seeded.any():
+            # An array of objects, since a seed may have more than 64 bits.
+            given = np.array(seeds, dtype=object)[seeded].tolist()
+            self.arena.seed_each(np.flatnonzero(seeded), given)
+
     def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
-        """Each fight's seed. In a list, that is the one of its first row."""
+        """Each fight's seed, which in a list is that of its first row. `[None]` stands for all."""
         if seed is None:
             return [None]
         if not isinstance(seed, Sequence | np.ndarray):
-            first = require_whole("seed", seed, 0)
+            first = require_whole("seed", seed, low=0)
             return list(range(first, first + self.arena.size))
         if len(seed) != self.num_envs:
             raise InputError(f"there are {len(seed)} seeds for {self.num_envs} environments")
         firsts = seed[:: self.arena.seats]
-        return [None if each is None else require_whole("seed", each, 0) for each in firsts]
+        return [None if each is None else require_whole("seed", each, low=0) for each in firsts]
 
 
 def _masked(values: dict[str, Any], mask: Bools) -> dict[str, Any]:
+    """Add Gymnasium's `_key` beside each key of a vector `info`: the rows that have that value."""
     return values | {f"_{key}": mask.copy() for key in values}
 
 
 def step_limit(max_episode_steps: int | None) -> int | None:
-    """Gymnasium's -1 asks for no limit beside the game's own."""
+    """The checked limit, or None for none but the game's own, which Gymnasium also writes as -1."""
     if max_episode_steps is None or max_episode_steps == -1:
         return None
-    return require_whole("max_episode_steps", max_episode_steps, 1)
+    return require_whole("max_episode_steps", max_episode_steps, low=1)
