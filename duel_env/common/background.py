@@ -1,4 +1,4 @@
-"""Getting ahead with later work, on the cores that a one-core job leaves idle."""
+"""Filling a cache in the background, on the cores that a one-core job leaves idle."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -9,14 +9,20 @@ from threading import Event
 from duel_env.common.progress import stop_on
 from duel_env.common.threads import thread_count, thread_pool
 
+# The work that is running, under the event that stops it.
 _under_way: dict[Event, Future[None]] = {}
 
 
 @contextmanager
 def meanwhile(work: Callable[[int], object], workers: int | None) -> Iterator[None]:
-    """Run `work(spare cores)` beside the block, and stop it at its next step when the block ends.
+    """Run `work` on another thread during the block, and stop it when the block ends.
 
-    It may do nothing but fill a cache. So its errors are dropped: whoever asks later meets them.
+    The work must do nothing but fill a cache. So its errors are dropped: whoever needs the result
+    later meets them again. It stops the next time that it reports progress.
+
+    Args:
+        work: Called with the number of spare cores, unless there are none.
+        workers: The cores for the block and the work together, as `thread_count` reads it.
     """
     stopped = Event()
     spare = thread_count(workers) - 1
@@ -25,7 +31,7 @@ def meanwhile(work: Callable[[int], object], workers: int | None) -> Iterator[No
         stop_on(stopped)
         work(spare)
 
-    with thread_pool(1) as pool:
+    with thread_pool(workers=1) as pool:
         try:
             if spare:
                 _under_way[stopped] = pool.submit(run)
@@ -35,6 +41,7 @@ def meanwhile(work: Callable[[int], object], workers: int | None) -> Iterator[No
 
 
 def _stop(stopped: Event) -> None:
+    """Tell a piece of work to stop, and wait until it has."""
     stopped.set()
     if running := _under_way.get(stopped):
         wait([running])
@@ -42,7 +49,7 @@ def _stop(stopped: Event) -> None:
 
 
 def _stop_all() -> None:
-    """A forked child would wait for ever for a lock that the work held."""
+    """Stop all work before a fork, or the child would wait for ever for a lock that it held."""
     for stopped in list(_under_way):
         _stop(stopped)
 

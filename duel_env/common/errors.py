@@ -1,4 +1,7 @@
-"""The error and the warning that bad input gives.
+"""The error and the warning that bad input gives, and helpers that say where it was bad.
+
+A "fault" is one message about one thing that is wrong. Readers gather all the faults of a file
+before they raise, each prefixed with its "place", such as "row 3".
 
 A message names an argument in backticks, as in `max_turns=`. The command shows its flag instead.
 """
@@ -14,18 +17,27 @@ from duel_env.common.text import nearest, quote, shorten
 
 MOST_FAULTS = 200  # Shown at once. A reader may stop looking past this.
 _MOST_CHOICES_SHOWN = 20
+_LONGEST_CHOICE = 30  # Characters of each choice that are shown.
 
 
 class InputError(ValueError):
-    """Input that cannot be used. `faults` has one message for each thing wrong with it."""
+    """Input that cannot be used: a bad argument, file, hero or chain. It is a `ValueError`.
+
+    Its text has one fault on each line, up to 200 of them.
+
+    Attributes:
+        faults: One message for each thing that is wrong with the input.
+    """
 
     def __init__(self, *faults: str) -> None:
         super().__init__(*faults)
         self.faults = faults
 
     def __str__(self) -> str:
-        rest = [tr("and more: mend these first")] if len(self.faults) > MOST_FAULTS else []
-        return "\n".join([*self.faults[:MOST_FAULTS], *rest])
+        lines = list(self.faults[:MOST_FAULTS])
+        if len(self.faults) > MOST_FAULTS:
+            lines.append(tr("and more: mend these first"))
+        return "\n".join(lines)
 
 
 class InputWarning(UserWarning):
@@ -37,7 +49,8 @@ _held_warnings: ContextVar[list[str] | None] = ContextVar("held_warnings", defau
 
 def warn(message: str) -> None:
     """Give an InputWarning, unless this thread is holding its warnings back."""
-    if (held := _held_warnings.get()) is None:
+    held = _held_warnings.get()
+    if held is None:
         warnings.warn(message, InputWarning, stacklevel=3)
     else:
         held.append(message)
@@ -64,11 +77,16 @@ def warnings_at(place: str) -> Iterator[None]:
 
 
 class Faults:
-    """Gathers faults, so that a user can mend them all in one go."""
+    """Gathers faults, so that a user can mend them all in one go.
+
+    Attributes:
+        messages: The faults so far.
+        causes: Remarks that may explain the faults. They are shown first, and only with a fault.
+    """
 
     def __init__(self) -> None:
         self.messages: list[str] = []
-        self.causes: list[str] = []  # Told only with faults, which they may explain.
+        self.causes: list[str] = []
 
     def add(self, message: str) -> None:
         self.messages.append(message)
@@ -82,6 +100,7 @@ class Faults:
             self.messages += [placed(place, fault) if place else fault for fault in error.faults]
 
     def raise_any(self) -> None:
+        """Raise one InputError with all the faults, if there are any."""
         if self.messages:
             raise InputError(*self.causes, *self.messages)
 
@@ -98,32 +117,36 @@ def located(place: str) -> Iterator[None]:
 def unknown(
     kind: str, word: object, choices: Collection[str], shown: Collection[str] = ()
 ) -> InputError:
-    """The error for a word that is none of `choices`, with the nearest, or else those `shown`."""
+    """The error for a word that is none of `choices`. It suggests the nearest, or lists them.
+
+    Args:
+        kind: What the word should have named, such as "render mode". It is translated here.
+        word: What was given.
+        choices: Every accepted spelling.
+        shown: What to list in place of `choices`, where several spellings mean the same.
+    """
     message = tr("unknown {kind} {word}", kind=tr(kind), word=quote(word))
-    if isinstance(word, str) and (match := nearest(word, choices)):
+    match = nearest(word, choices) if isinstance(word, str) else None
+    if match:
         return InputError(
             tr("{message}; did you mean {match}?", message=message, match=quote(match))
         )
-    listed = list(shown or choices)
-    shown = [shorten(choice, 30) for choice in listed[:_MOST_CHOICES_SHOWN]]
-    more = ", …" if len(listed) > len(shown) else ""
+    offered = list(shown or choices)
+    listed = ", ".join(shorten(each, _LONGEST_CHOICE) for each in offered[:_MOST_CHOICES_SHOWN])
+    more = ", …" if len(offered) > _MOST_CHOICES_SHOWN else ""
     return InputError(
-        tr(
-            "{message}; choose from {listed}{more}",
-            message=message,
-            listed=", ".join(shown),
-            more=more,
-        )
+        tr("{message}; choose from {listed}{more}", message=message, listed=listed, more=more)
     )
 
 
 def require_choice(kind: str, word: object, choices: Collection[str]) -> None:
+    """Raise an InputError unless `word` is exactly one of `choices`."""
     if not isinstance(word, str) or word not in choices:
         raise unknown(kind, word, choices)
 
 
 def require_whole(name: str, value: object, low: int, high: int | None = None) -> int:
-    """Check an integer argument."""
+    """The argument `name` as an int, if it is an integer from `low` to `high` inclusive."""
     whole = isinstance(value, Integral) and not isinstance(value, bool)
     if not whole or value < low or (high is not None and value > high):  # type: ignore[operator]
         span = (

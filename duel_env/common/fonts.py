@@ -1,4 +1,8 @@
-"""Finding an installed font for the characters that our own lacks."""
+"""Finding a font for each character of a name, which may be in any script.
+
+Pictures use DejaVu, which comes with Matplotlib and is called our "own" font here. For a character
+that it lacks, the fonts installed on the system are searched.
+"""
 
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -15,12 +19,13 @@ if TYPE_CHECKING:
 USUAL_FACE = "DejaVuSans"
 
 _BOX = "□"
+_STYLES = ("bold", "italic", "oblique", "light", "thin")
 _FREETYPE = Lock()  # An open font is for one thread at a time.
 
 
 @cache
 def own_font(face: str = USUAL_FACE) -> str:
-    """A font of Matplotlib's, found without importing it."""
+    """The path of a font that comes with Matplotlib, found without importing that."""
     package = find_spec("matplotlib")
     folder = Path(package.origin or "").parent if package else Path()
     return str(folder / f"mpl-data/fonts/ttf/{face}.ttf")
@@ -44,6 +49,7 @@ def fonts_for(text: str, face: str = USUAL_FACE) -> list[str]:
 
 @cache
 def _font_with(character: str, face: str) -> str | None:
+    """The path of the first font that can draw the character, or None if none can."""
     own = own_font(face)
     if character.isascii() or not character.isprintable() or _has(own, character):
         return own
@@ -70,7 +76,9 @@ def _installed() -> list[str]:
 
     def rank(path: str) -> tuple[bool, bool, int, str]:
         name = Path(path).stem.lower()
-        is_styled = any(style in name for style in ("bold", "italic", "oblique", "light", "thin"))
+        is_styled = any(style in name for style in _STYLES)
         return is_styled, "sans" not in name, len(name), path
 
-    return sorted((p for p in findSystemFonts() if "lastresort" not in p.lower()), key=rank)
+    # A "last resort" font has a placeholder for every character.
+    paths = [path for path in findSystemFonts() if "lastresort" not in path.lower()]
+    return sorted(paths, key=rank)

@@ -1,6 +1,8 @@
-"""What a player reads, in English or French. The library speaks English unless a face asks.
+"""Translating what a player reads into English or French, with gettext.
 
-A message is a template for `str.format`, whose numbers are written as the language writes them.
+The language is a context variable. It is English unless the command or the page sets it. A message
+is an English template for `str.format`, which is looked up in a catalogue such as `data/fr.po`.
+The numbers that fill it get the language's own decimal and thousands marks.
 """
 
 import gettext
@@ -19,12 +21,14 @@ LANGUAGES = (ENGLISH, "fr")
 
 LANGUAGE: ContextVar[str] = ContextVar("language", default=ENGLISH)
 
+# "de {name}" or "que {name}" in a French template, and the sounds before which they drop their e.
 _ELIDABLE = re.compile(r"\b(d|qu)e \{([a-z_]+)\}")
 _VOWEL = re.compile(r"(?i)[aeiouàâæéèêëîïôœû]|y[^aeiouéè]")
 
 
 @contextmanager
 def in_language(code: str) -> Iterator[None]:
+    """Translate into one of `LANGUAGES` within the block."""
     token = LANGUAGE.set(code)
     try:
         yield
@@ -34,7 +38,8 @@ def in_language(code: str) -> Iterator[None]:
 
 def tr(message: str, /, *args: Any, **values: Any) -> str:
     """The message in the current language, filled in."""
-    if (code := LANGUAGE.get()) == ENGLISH:
+    code = LANGUAGE.get()
+    if code == ENGLISH:
         return message.format(*args, **values)
     template = _elided(_translations(code).gettext(message), values)
     return _Numerals().format(template, *args, **values)
@@ -52,11 +57,12 @@ def N_(message: str) -> str:
 
 
 def placed(place: object, text: object) -> str:
+    """A message with its place in front, as in "row 3: the chain is empty"."""
     return tr("{place}: {text}", place=place, text=text)
 
 
 def numeral(value: float, spec: str = ",") -> str:
-    """`format`, with the language's own marks."""
+    """Format a number as `format` does, with the current language's decimal and thousands marks."""
     code = LANGUAGE.get()
     return format(value, spec) if code == ENGLISH else format(value, spec).translate(_marks(code))
 
@@ -66,7 +72,7 @@ def catalogue_path(code: str) -> Path:
 
 
 def _elided(template: str, values: dict[str, Any]) -> str:
-    """French writes "d’Éloïse" and "de Luc", which a catalogue cannot know."""
+    """Shorten "de" and "que" before a vowel, as in "d’Éloïse". Only the values tell where."""
 
     def elide(found: re.Match[str]) -> str:
         word, key = found.groups()
@@ -76,6 +82,8 @@ def _elided(template: str, values: dict[str, Any]) -> str:
 
 
 class _Numerals(Formatter):
+    """A formatter that sends each number with a format spec through `numeral`."""
+
     def format_field(self, value: Any, format_spec: str) -> str:
         if isinstance(value, str) or not format_spec:
             return format(value, format_spec)
@@ -84,18 +92,20 @@ class _Numerals(Formatter):
 
 @cache
 def _translations(code: str) -> gettext.NullTranslations:
-    """Compiled as it is read, so that there is no binary file to keep in step."""
+    """A language's catalogue. It is compiled in memory, so no `.mo` file has to be kept in step."""
     if code == ENGLISH:
         return gettext.NullTranslations()
     from babel.messages import mofile, pofile
 
+    compiled = io.BytesIO()
     with catalogue_path(code).open("rb") as file:
-        mofile.write_mo(compiled := io.BytesIO(), pofile.read_po(file))
+        mofile.write_mo(compiled, pofile.read_po(file))
     return gettext.GNUTranslations(io.BytesIO(compiled.getvalue()))
 
 
 @cache
 def _marks(code: str) -> dict[int, str]:
+    """A table for `str.translate`, from the English marks in a number to the language's own."""
     from babel import numbers
 
     return {

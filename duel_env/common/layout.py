@@ -1,12 +1,15 @@
-"""The names in a run's folder and in a sweep's. Their writers take them from here.
+"""The names of the files in a training run's folder, and in a benchmark sweep's.
 
-So whatever we write there is also what an output flag may not replace.
+The code that writes those folders takes its names from here, and so does `outputs.py`, which
+refuses to let an output flag replace any of them.
 """
 
 from enum import StrEnum
 
 
 class RunFile(StrEnum):
+    """The files and subfolders of one training run."""
+
     DESCRIPTION = "run.json"
     WEIGHTS = "weights.pt"
     RESULTS = "results.json"
@@ -20,6 +23,8 @@ class RunFile(StrEnum):
 
 
 class SweepFile(StrEnum):
+    """The files and subfolders of a sweep. A "cell" is one of the sweep's runs."""
+
     RESULTS = "results.json"
     TABLE = "results.csv"
     REPORT = "report.html"

@@ -1,4 +1,9 @@
-"""Progress of long jobs. Nothing is shown outside `show_progress`."""
+"""Reporting the progress of long jobs, and stopping them.
+
+A job opens `progress(label, total)`, and calls the function that it gets as it advances. Each call
+updates the current display, if there is one, and raises `CancelledError` if the job has been told
+to stop. The display and the stop events are context variables, so each thread has its own.
+"""
 
 import sys
 import time
@@ -16,18 +21,22 @@ _LOG_SECONDS = 5.0  # Between lines, when stderr is a file.
 
 
 class Job(NamedTuple):
+    """A running job: what to call it, and its `time.perf_counter()` when it began."""
+
     label: str
     started: float
 
 
 class Display(Protocol):
+    """Where progress is shown. `share` is the part of the job that is done, from 0 to 1."""
+
     def update(self, job: Job, share: float) -> None: ...
 
     def finish(self, job: Job) -> None: ...
 
 
 class _Terminal:
-    """Bars on a terminal; otherwise a line now and then."""
+    """Shows progress on stderr: as Rich's bars on a terminal, and otherwise a line now and then."""
 
     def __init__(self) -> None:
         self._shares: dict[Job, float] = {}
@@ -39,7 +48,9 @@ class _Terminal:
     def update(self, job: Job, share: float) -> None:
         self._shares[job] = min(share, 1.0)
         now = time.perf_counter()
-        lasting = {j: done for j, done in self._shares.items() if now - j.started > _QUIET_SECONDS}
+        lasting = {
+            each: done for each, done in self._shares.items() if now - each.started > _QUIET_SECONDS
+        }
         if lasting and self._terminal:
             self._draw(lasting)
         elif lasting and now - self._last_line > _LOG_SECONDS:
@@ -85,7 +96,14 @@ STOPS: ContextVar[frozenset[Event]] = ContextVar("stops", default=frozenset())
 
 @contextmanager
 def show_progress(enabled: bool = True) -> Iterator[None]:
-    """Show the progress of training, searches and solves on stderr, within the block."""
+    """Show the progress of training, searches and solves on stderr, within a `with` block.
+
+    A terminal gets progress bars, and a file gets a line every few seconds. Outside such a block,
+    the library shows no progress.
+
+    Args:
+        enabled: False hides progress within the block, even inside another that shows it.
+    """
     token = _display.set((_display.get() or _Terminal()) if enabled else None)
     try:
         yield
@@ -104,6 +122,7 @@ def stop_on(event: Event) -> None:
 
 
 def check_stop() -> None:
+    """Raise CancelledError if an event that this thread gave to `stop_on` is set."""
     if any(stop.is_set() for stop in STOPS.get()):
         raise CancelledError
 

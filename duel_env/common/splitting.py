@@ -1,6 +1,7 @@
-"""Splitting one short kernel call among threads, as a vector environment's step is.
+"""Splitting one short call of compiled code, such as a vector environment's step, among threads.
 
 A step takes a millisecond, and a `ThreadPoolExecutor` would spend a good part of that on futures.
+So this module keeps idle threads of its own, and hands them their rows through plain queues.
 """
 
 import os
@@ -11,7 +12,7 @@ from threading import Thread
 _LEAST_ROWS = 512  # For each thread. Fewer are done sooner than a thread wakes.
 
 
-class _Helper:
+class _Worker:
     """A thread that waits for calls."""
 
     def __init__(self) -> None:
@@ -25,6 +26,7 @@ class _Helper:
 
 
 def _attempt(work: Callable[[int, int], None], first: int, last: int) -> Exception | None:
+    """Do a part of the work, and return its error, if any, for the calling thread to raise."""
     try:
         work(first, last)
     except Exception as error:
@@ -32,27 +34,31 @@ def _attempt(work: Callable[[int, int], None], first: int, last: int) -> Excepti
     return None
 
 
-_idle: list[_Helper] = []
+_idle: list[_Worker] = []
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_idle.clear)  # A child has none of its parent's threads.
 
 
 def split_rows(work: Callable[[int, int], None], rows: int, threads: int) -> None:
-    """Call `work(first, last)` for equal parts of `rows`, on this thread and on helpers."""
-    if (parts := min(threads, rows // _LEAST_ROWS)) <= 1:
+    """Call `work(first, last)` for equal parts of `rows`, on this thread and on workers."""
+    parts = min(threads, rows // _LEAST_ROWS)
+    if parts <= 1:
         work(0, rows)
         return
-    helpers = [_take_helper() for _ in range(parts - 1)]
-    for part, helper in enumerate(helpers, 1):
-        helper.calls.put((work, rows * part // parts, rows * (part + 1) // parts))
-    errors = [_attempt(work, 0, rows // parts), *(helper.answers.get() for helper in helpers)]
-    _idle.extend(helpers)  # Not after Ctrl-C, when one may still owe an answer.
+    workers = [_take_worker() for _ in range(parts - 1)]
+    for part, worker in enumerate(workers, start=1):
+        first = rows * part // parts
+        last = rows * (part + 1) // parts
+        worker.calls.put((work, first, last))
+    errors = [_attempt(work, first=0, last=rows // parts)]
+    errors += [worker.answers.get() for worker in workers]
+    _idle.extend(workers)  # Not after Ctrl-C, when one may still owe an answer.
     for error in filter(None, errors):
         raise error
 
 
-def _take_helper() -> _Helper:
+def _take_worker() -> _Worker:
     try:
         return _idle.pop()
     except IndexError:
-        return _Helper()
+        return _Worker()

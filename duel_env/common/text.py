@@ -1,4 +1,8 @@
-"""Users' text: matching it loosely, and showing it without letting it act."""
+"""Helpers for text that users wrote: matching it loosely, and showing it safely.
+
+A name from a file may be very long, hold control characters that a terminal would obey, or start
+like a spreadsheet's formula. Messages and tables pass such text through these functions.
+"""
 
 import difflib
 import unicodedata
@@ -8,9 +12,13 @@ from functools import lru_cache
 
 from duel_env.common.language import tr
 
-SURELY = 0.75  # The likeness for a word that may well be no misspelling at all.
+# A stricter `likeness` for `nearest`, for a word that may well be no misspelling at all.
+SURELY = 0.75
 
 _LONGEST_QUOTE = 60
+_LONGEST_COMPARED = 100  # Characters of a word that `nearest` looks at.
+_MOST_BITS_QUOTED = 200  # A larger integer is not written out.
+# The Unicode categories of controls, format marks, surrogates, and line and paragraph separators.
 _INVISIBLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 _JOINERS = "\u200c\u200d"  # Needed by emoji and by several scripts, and harmless.
 
@@ -38,12 +46,13 @@ def shorten(text: str, width: int) -> str:
 
 
 def shorten_apart(texts: Sequence[str], width: int) -> list[str]:
-    """Shortened texts that still differ where they did: by their ends, or else by a number."""
+    """Shorten texts so that they stay distinct: by keeping both ends, or else with a number."""
     short = {text: shorten(text, width) for text in texts}
     for attempt in (_keep_both_ends, _numbered):
         counts = Counter(short.values())
         alike = [text for text in short if counts[short[text]] > 1]
-        short |= {text: attempt(printable(text), width, n) for n, text in enumerate(alike, 1)}
+        for number, text in enumerate(alike, start=1):
+            short[text] = attempt(printable(text), width, number)
     return [short[text] for text in texts]
 
 
@@ -60,14 +69,17 @@ def quote(value: object) -> str:
     """A value as an error message shows it."""
     if isinstance(value, str):
         return quoted(shorten(value, _LONGEST_QUOTE))
-    if isinstance(value, list | dict):
-        return tr("a list") if isinstance(value, list) else tr("a mapping")
-    if isinstance(value, int) and value.bit_length() > 200:
+    if isinstance(value, list):
+        return tr("a list")
+    if isinstance(value, dict):
+        return tr("a mapping")
+    if isinstance(value, int) and value.bit_length() > _MOST_BITS_QUOTED:
         return tr("a huge number")
     return shorten(repr(value), _LONGEST_QUOTE)
 
 
 def quoted(text: str) -> str:
+    """The text in the current language's quotation marks."""
     return tr("'{text}'", text=text)
 
 
@@ -93,7 +105,9 @@ def spreadsheet_text(text: str) -> str:
 
 
 def nearest(word: str, choices: Iterable[str], likeness: float = 0.6) -> str | None:
-    """The choice that `word` is probably a misspelling of."""
-    folded = {fold(choice[:100]): choice for choice in choices}
-    matches = difflib.get_close_matches(fold(word[:100]), folded, n=1, cutoff=likeness)
+    """The choice that `word` probably misspells. `likeness` is the least `difflib` ratio."""
+    folded = {fold(choice[:_LONGEST_COMPARED]): choice for choice in choices}
+    matches = difflib.get_close_matches(
+        fold(word[:_LONGEST_COMPARED]), folded, n=1, cutoff=likeness
+    )
     return folded[matches[0]] if matches else None

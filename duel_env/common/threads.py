@@ -1,7 +1,7 @@
-"""Running compiled kernels on all cores.
+"""Running compiled functions, or "kernels", on all cores with a pool of Python threads.
 
-The kernels are serial and release the GIL. Numba's own `parallel=True` would kill any child
-forked after it had run.
+The kernels are serial and release the GIL. Numba's own `parallel=True` is not used, because it
+would kill any child process that was forked after it had run.
 """
 
 import os
@@ -25,21 +25,30 @@ _limit: ContextVar[int | None] = ContextVar("limit", default=None)
 
 
 def thread_count(workers: int | None = None) -> int:
-    """`workers` if given, else DUEL_THREADS, else the cores that this process may use."""
+    """How many threads to use.
+
+    The first of these decides: `workers`, an enclosing `limited_threads`, the environment variable
+    DUEL_THREADS, and the number of cores that this process may use.
+    """
     if workers is not None:
-        return require_whole("workers", workers, 1, MOST_THREADS)
+        return require_whole("workers", workers, low=1, high=MOST_THREADS)
     if limit := _limit.get():
         return limit
     if setting := os.environ.get("DUEL_THREADS"):
         if not setting.isdecimal() or int(setting) < 1:
             raise InputError(f"DUEL_THREADS must be a whole number above 0, not {setting!r}")
         return int(setting)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 @contextmanager
 def thread_pool(workers: int | None = None) -> Iterator[ThreadPoolExecutor]:
-    """A pool that drops its waiting jobs on Ctrl-C. It speaks, and is stopped, as its caller."""
+    """A pool whose threads inherit the caller's language and stop events.
+
+    Jobs that have not started when the block ends, as on Ctrl-C, are dropped.
+    """
     language = LANGUAGE.get()
     stops = STOPS.get()
 
@@ -60,7 +69,11 @@ def parallel_map(
     workers: int | None,
     on_done: Callable[[], None] = lambda: None,
 ) -> list[R]:
-    """Each job's result, in order. An error or Ctrl-C stops the others as they next advance."""
+    """Call `work` on each job in a thread pool, and return the results in order.
+
+    `on_done` is called on the caller's thread as each result is collected. An error or Ctrl-C
+    stops the other jobs the next time that they report progress.
+    """
     stopped = Event()
 
     def run(job: T) -> R:
@@ -80,7 +93,7 @@ def parallel_map(
 
 @contextmanager
 def limited_threads(count: int) -> Iterator[None]:
-    """Set the default for the block."""
+    """Make `count` the default of `thread_count` within the block."""
     token = _limit.set(count)
     try:
         yield

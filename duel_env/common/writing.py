@@ -1,4 +1,8 @@
-"""Writing files so that a crash leaves the old content or the new, never a part."""
+"""Writing JSON, CSV, xlsx and other files atomically, each with its format version.
+
+The content goes to a temporary "draft" beside the target, which is then renamed over it. So a
+crash leaves the old content or the new, and never a part of either.
+"""
 
 import csv
 import io
@@ -19,7 +23,7 @@ from duel_env.common.text import printable, quote, spreadsheet_text
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
-FORMAT = 1  # Of everything that the project writes, unless its kind has moved on.
+FORMAT = 1  # The format version of each kind of file that has no later one of its own.
 DRAFT_SUFFIX = ".part"
 
 _PAUSES = (0.02, 0.1, 0.3)  # Seconds between tries to replace a file that is held.
@@ -41,6 +45,7 @@ def check_format(found: object, newest: int = FORMAT) -> None:
 
 
 def picture_format(path: PathLike) -> str:
+    """The format that a picture's file name asks for: "png", "svg" or "pdf"."""
     kind = Path(path).suffix.lower().removeprefix(".")
     require_choice(N_("picture format"), kind, ("png", "svg", "pdf"))
     return kind
@@ -70,7 +75,10 @@ def write_file(path: PathLike, content: bytes | str) -> None:
 
 
 def _replace(draft: Path, target: Path) -> None:
-    """Windows refuses while a program holds the target: a virus scanner briefly, Excel for good."""
+    """Rename the draft over the target, trying again a few times.
+
+    Windows refuses while a program holds the target: a virus scanner briefly, Excel for good.
+    """
     for pause in _PAUSES:
         with suppress(PermissionError):
             draft.replace(target)
@@ -92,6 +100,7 @@ def numbered_names(path: Path) -> Iterator[Path]:
 
 
 def json_text(content: dict[str, Any]) -> str:
+    """The content as JSON. It starts with the format version, which `content` may override."""
     return json.dumps({"format": FORMAT} | content, indent=1) + "\n"
 
 
@@ -100,15 +109,17 @@ def write_json(path: PathLike, content: dict[str, Any]) -> None:
 
 
 def write_xlsx(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A workbook of one tab, in which no text is a formula. Its last column is as for a CSV."""
+    """Write a workbook of one tab, with the format version last. No text becomes a formula."""
     from xlsxwriter import Workbook
 
-    with Workbook(content := io.BytesIO(), {"in_memory": True}) as book:
+    content = io.BytesIO()
+    with Workbook(content, {"in_memory": True}) as book:
         tab = book.add_worksheet()
-        tab.add_write_handler(str, lambda tab, *cell: tab.write_string(*cell) if cell[2] else None)
+        tab.add_write_handler(str, _write_as_text)
         for number, row in enumerate(_with_format(header, rows)):
             cells = [printable(c) if isinstance(c, str) else c for c in row]
-            if tab.write_row(number, 0, cells):
+            error_code = tab.write_row(number, 0, cells)
+            if error_code:
                 limits = tr("a cell holds 32,767 characters, and a row 16,384 cells")
                 raise InputError(
                     tr(
@@ -120,6 +131,11 @@ def write_xlsx(path: PathLike, header: Sequence[str], rows: Iterable[Sequence[ob
         tab.freeze_panes(1, 1)
         tab.autofit()
     write_file(path, content.getvalue())
+
+
+def _write_as_text(tab: Any, row: int, column: int, text: str, style: Any = None) -> Any:
+    """Stop XlsxWriter from reading text as a formula or a link. None leaves it an empty cell."""
+    return tab.write_string(row, column, text, style) if text else None
 
 
 def write_csv(
@@ -141,4 +157,5 @@ def write_csv(
 def _with_format(
     header: Sequence[str], rows: Iterable[Sequence[object]], version: int = FORMAT
 ) -> list[list[object]]:
+    """The header and the rows, with a last column that holds the format version."""
     return [[*header, "format"], *([*row, version] for row in rows)]
