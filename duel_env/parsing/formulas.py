@@ -1,4 +1,9 @@
-"""Which cells a workbook's formula reads, where its text is enough to tell."""
+"""Finding which cells a workbook's formula reads, where its text is enough to tell.
+
+An xlsx file stores the result of each formula, which goes stale if we edit a cell that it reads.
+So the answer errs on the safe side: it may hold more cells than are read, and a formula that is not
+fully understood raises `UnclearFormulaError`.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -38,6 +43,7 @@ _REFERENCE = re.compile(
     rf"(?P<cells>{_COLUMN}{_ROW}(?::{_COLUMN}{_ROW})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW})",
     re.IGNORECASE,
 )
+# A column or a row with no `$` before it.
 _RELATIVE = re.compile(r"(?<![$A-Z])[A-Z]|(?<![$0-9])[0-9]", re.IGNORECASE)
 _TABLE_REFERENCE = re.compile(r"(?P<table>[\w.]+)(?P<parts>\[.*\])")
 _TABLE_COLUMN = re.compile(r"\[([^\[\]#][^\[\]]*)\]")

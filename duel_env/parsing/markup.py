@@ -7,14 +7,17 @@ A Markdown or BBCode library would also take the marks out of names such as `*St
 import re
 from collections import defaultdict
 
+# A BBCode tag, such as [b], [/b], [color=red] or [*].
 _TAG = re.compile(r"\[(?P<slash>/?)(?P<name>\*|[a-z][a-z0-9]{0,11})(?:[= :][^\[\]\n]*+)?\]", re.I)
 _PICTURE = re.compile(r"\[img[^\[\]\n]*+\][^\[\]\n]*+\[/img\]", re.IGNORECASE)
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*+m")  # A terminal's.
 # These count without a closing tag: they need none, or the copy stopped short of it.
 _LONE_TAGS = {"*", "br", "hr", "list", "quote"}
+# These stand for a line break.
 _LINE_TAGS = {*_LONE_TAGS, "code", "li", "p", "td", "th"}
 
 _BULLETS = re.compile(r"(?:\s*+(?:[>•◦▪‣●○■]|(?:[-–—*+·]|\d{1,3} ?[-.)/])(?=\s)))*+\s*+")
+# Markdown around a whole value: bold, code, italics around a figure, or a link.
 _WRAPPED = re.compile(
     r"\*\*(?P<bold>.+)\*\*"
     r"|`(?P<code>[^`]+)`"
@@ -22,11 +25,11 @@ _WRAPPED = re.compile(
     r"|\[(?P<link>.+)\]\(https?://[^\s()]++\)"
 )
 _DEEPEST_WRAPPING = 2  # As for a link in bold.
-_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")
+_ESCAPE = re.compile(r"\\([!-/:-@\[-`{-~])")  # A backslash before ASCII punctuation.
 
 
 def without_bbcode(text: str) -> str:
-    """The text without its tags and colours. A tag that is never closed, as a clan's is, stays."""
+    """The text without its tags and colours. One that is never closed, as in "[ABC] Bob", stays."""
     text = _PICTURE.sub("", _COLOUR_CODE.sub("", text))
     pieces = []
     position = 0
@@ -37,8 +40,8 @@ def without_bbcode(text: str) -> str:
         position = tag.end()
         _, line_end, last_line = piece.rpartition("\n")
         is_line_empty = (is_line_empty or bool(line_end)) and not last_line.strip()
-        is_followed = text[position : position + 1] != "\n"
-        if tag["name"].lower() in _LINE_TAGS and is_followed and not is_line_empty:
+        ends_line = text.startswith("\n", position)
+        if tag["name"].lower() in _LINE_TAGS and not ends_line and not is_line_empty:
             pieces.append("\n")
             is_line_empty = True
     return "".join(pieces) + text[position:]

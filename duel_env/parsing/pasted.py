@@ -1,4 +1,9 @@
-"""Sheets pasted from the game or a forum: a `label: value` on each line."""
+"""Reading sheets that were pasted from the game or a forum, with a `label: value` on each line.
+
+A "sheet" is one record, such as a hero, and a `Form` is its schema. The lines may carry bullets and
+Markdown. An "outline" is such text in which indents or braces group the fields of each sheet, so
+that it can be read as YAML.
+"""
 
 import json
 import re
@@ -16,10 +21,11 @@ from duel_env.parsing.grids import Placed, blocks_of, pasted_sheet
 from duel_env.parsing.headers import Row
 from duel_env.parsing.markup import unescaped, unwrapped, without_bullet
 
+# A line with a label. `opener` is any Markdown, such as `**`, that comes before the label.
 _LABELLED = re.compile(r"(?P<opener>[*_`]*+)(?P<label>[^\s:=：|][^:=：]{0,39})[:=：](?P<value>.*)")
 _LINES_LOOKED_AT = 200
 _MOST_WARNINGS = 20
-_LONGEST_WRAPPED = 100_000
+_LONGEST_WRAPPED = 100_000  # Characters kept of a value that goes on over several lines.
 
 # In YAML, a plain value that no comment follows, and a plain key that stands alone on its line.
 _YAML_VALUE = re.compile(
@@ -36,7 +42,7 @@ def labels_of(text: str) -> list[str]:
 
 
 def holds_several(text: str, form: Form) -> bool:
-    """Whether labels repeat in the margin, as with one sheet after another, and never in YAML."""
+    """Whether the text has one unindented sheet after another, which YAML does not allow."""
     margin = "\n".join(line for line in text.split("\n") if line[:1].isalpha())
     fields = Counter(filter(None, map(form.names.get, labels_of(margin))))
     return sum(count > 1 for count in fields.values()) > 1
@@ -50,10 +56,10 @@ def read_pasted(text: str, form: Form, faults: Faults) -> Iterator[Placed]:
 
 
 def parse_outline(text: str, form: Form) -> Any:
-    """What a text holds as YAML, but for its names, which stay as typed.
+    """Parse a text as YAML, but keep its names and other text fields exactly as typed.
 
     A list of indented sheets is both YAML and what a player types, to whom `Bob #1` has no comment
-    and `!Bob` no tag.
+    and `!Bob` no tag. So such values and keys are put in quotes first.
     """
 
     def quoted_value(line: re.Match[str]) -> str:
@@ -68,7 +74,8 @@ def parse_outline(text: str, form: Form) -> Any:
         return f"{line['margin']}{json.dumps(unwrapped(line['key']), ensure_ascii=False)}:"
 
     with suppress(InputError):  # It fails on YAML whose values go on over several lines.
-        return parse_yaml(_YAML_KEY.sub(quoted_key, _YAML_VALUE.sub(quoted_value, text)))
+        with_quoted_values = _YAML_VALUE.sub(quoted_value, text)
+        return parse_yaml(_YAML_KEY.sub(quoted_key, with_quoted_values))
     return parse_yaml(text)
 
 
@@ -81,6 +88,7 @@ def is_outline(text: str, form: Form) -> bool:
 
 
 def _nests_sheets(document: Any, form: Form) -> bool:
+    """Whether a mapping that names several fields lies anywhere below the top of a document."""
     if not isinstance(document, list | dict):
         return False
     return any(
@@ -90,10 +98,11 @@ def _nests_sheets(document: Any, form: Form) -> bool:
 
 
 def _rows(text: str, form: Form) -> list[Row]:
+    """The labelled lines as rows of `[label, value]`. Any other text is skipped with a warning."""
     rows: list[Row] = []
-    goes_on = False
+    goes_on = False  # Whether a line with no label would continue the last row's value.
     skipped = []
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+    for number, line in enumerate(map(str.strip, text.split("\n")), start=1):
         cells = _label_and_value(line)
         field = form.names.get(cells[0]) if cells else None
         # A line after a # is a comment or a heading, and only a heading gives a name.
@@ -105,7 +114,7 @@ def _rows(text: str, form: Form) -> list[Row]:
             rows.append((number, cells))
             goes_on = field is not None and form.fields[field].wraps
         elif goes_on:
-            label, value = rows[-1][1]
+            _, (label, value) = rows[-1]
             more = unwrapped(without_bullet(line))
             rows[-1] = number, [label, f"{value[:_LONGEST_WRAPPED]}\n{more}".strip()]
         else:
@@ -128,7 +137,7 @@ def _label_and_value(line: str) -> list[str] | None:
         return None
     label = match["label"].strip()
     value = match["value"].rstrip()
-    closer = match["opener"][::-1]
+    closer = match["opener"][::-1]  # Markdown closes its marks in the reverse order.
     if label.endswith(closer):  # **Label** : value
         label = label.removesuffix(closer)
     elif value.startswith(closer):  # **Label :** value

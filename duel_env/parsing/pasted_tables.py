@@ -1,8 +1,12 @@
-"""Tables pasted from a forum or a terminal: in BBCode, in Markdown, or in aligned columns."""
+"""Reading tables pasted from a forum or a terminal: in BBCode, Markdown or aligned columns.
+
+Each kind of table is first cut into a grid of cells. `grids.py` then reads the "sheets" in it,
+which are records such as heroes, whose schema is a `Form`.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby, takewhile
+from itertools import chain, groupby, pairwise, takewhile
 from typing import NamedTuple, TypeAlias
 
 from rich.cells import cell_len
@@ -17,21 +21,31 @@ from duel_env.parsing.markup import unescaped, unwrapped, without_bbcode, withou
 _Found: TypeAlias = tuple[int, list[list[str]]]  # A table's first line, and its cells.
 
 _MOST_WARNINGS = 20
-_MOST_ALIGNED = 30  # Columns.
-_BBCODE_TABLE, _BBCODE_ROW, _BBCODE_CELL = (
-    re.compile(rf"\[{name}(?:[= ][^\[\]]*+)?\](.*?)(?:\[/{name}\]|\Z)", re.IGNORECASE | re.DOTALL)
-    for name in ("table", "tr", "t[dh]")
-)
-_PIPE = re.compile(r"(?<!\\)\|")
-_ALIGNMENT_ROW = re.compile(r"(?=.*[-=–—])[-=–—:|+\s]++")
+_MOST_ALIGNED = 30  # The columns of a table that only spaces align.
+
+# What is inside a BBCode element, up to its closing tag or else the end of the text.
+_BBCODE_ELEMENT = r"\[{name}(?:[= ][^\[\]]*+)?\](.*?)(?:\[/{name}\]|\Z)"
+_BBCODE_TABLE = re.compile(_BBCODE_ELEMENT.format(name="table"), re.IGNORECASE | re.DOTALL)
+_BBCODE_ROW = re.compile(_BBCODE_ELEMENT.format(name="tr"), re.IGNORECASE | re.DOTALL)
+_BBCODE_CELL = re.compile(_BBCODE_ELEMENT.format(name="t[dh]"), re.IGNORECASE | re.DOTALL)
+
+_PIPE = re.compile(r"(?<!\\)\|")  # One that is not escaped.
+_ALIGNMENT_ROW = re.compile(r"(?=.*[-=–—])[-=–—:|+\s]++")  # As in |---|:-:|, under a header.
 _TYPED_PIPES = re.compile(r" \| |^\|.*\|$")  # A CSV with pipes has neither.
 _LINE_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
-_RULE = re.compile(r"\s*+─{10,}+\s*+")
-_ALIGNED_CELL = re.compile(r"\S++(?: \S++)*+")
+
+_RULE = re.compile(r"\s*+─{10,}+\s*+")  # The line under a header in a terminal.
+_ALIGNED_CELL = re.compile(r"\S++(?: \S++)*+")  # Two spaces end a cell.
 
 
 class PastedTable(NamedTuple):
-    """`header` is None if the table is about something else."""
+    """A table that was found in a text.
+
+    Attributes:
+        line: The line of the text that it starts on.
+        rows: Its rows that hold something.
+        header: Where its header is, or None if the table is about something else.
+    """
 
     line: int
     rows: list[Row]
@@ -47,8 +61,8 @@ def find_tables(text: str, form: Form) -> list[PastedTable]:
     """Every table in a pasted text, with its header for sheets of this `form`."""
     lines = without_bbcode(text).split("\n")
     tables = []
-    for line, grid in (*_bbcode_tables(text), *_markdown_tables(lines), *_aligned_tables(lines)):
-        rows = [(number, cells) for number, cells in enumerate(grid, 1) if any(cells)]
+    for line, grid in chain(_bbcode_tables(text), _markdown_tables(lines), _aligned_tables(lines)):
+        rows = [(number, cells) for number, cells in enumerate(grid, start=1) if any(cells)]
         if rows:
             tables.append(PastedTable(line, rows, find_header(rows, form)))
     return tables
@@ -80,8 +94,10 @@ def _bbcode_tables(text: str) -> Iterator[_Found]:
 
 
 def _markdown_tables(lines: Sequence[str]) -> Iterator[_Found]:
-    """A table ends at a line of text, or where the next one's header starts."""
-    filled = [(number, _unquoted(line)) for number, line in enumerate(lines, 1) if line.strip()]
+    """Tables with pipes. One ends at a line of text, or at an empty line before another header."""
+    filled = [
+        (number, _unquoted(line)) for number, line in enumerate(lines, start=1) if line.strip()
+    ]
     for has_pipes, group in groupby(filled, key=lambda each: "|" in each[1]):
         if not has_pipes:
             continue
@@ -90,8 +106,8 @@ def _markdown_tables(lines: Sequence[str]) -> Iterator[_Found]:
         if not rules and not any(map(_TYPED_PIPES.search, texts)):
             continue
         headers = [index - 1 for index in rules if index > 1]
-        starts = [0, *(index for index in headers if numbers[index] > numbers[index - 1] + 1)]
-        for start, end in zip(starts, [*starts[1:], len(texts)], strict=True):
+        after_gaps = [index for index in headers if numbers[index] > numbers[index - 1] + 1]
+        for start, end in pairwise([0, *after_gaps, len(texts)]):
             yield numbers[start], _markdown_cells(texts[start:end])
 
 
@@ -111,11 +127,12 @@ def _aligned_tables(lines: Sequence[str]) -> Iterator[_Found]:
     """Tables as `duel heroes` prints them: a header, a rule, and rows up to an empty line."""
     for number, line in enumerate(lines):
         if number and _RULE.fullmatch(line):
-            header = _with_spans(lines[number - 1])
+            header_line = lines[number - 1]
+            header = _with_spans(header_line)
             below = (lines[index] for index in range(number + 1, len(lines)))
             rows = takewhile(lambda row: row.strip() and not _RULE.fullmatch(row), below)
             if 1 < len(header) <= _MOST_ALIGNED:
-                yield number, [_under(header, row) for row in (lines[number - 1], *rows)]
+                yield number, [_cells_under(header, row) for row in (header_line, *rows)]
 
 
 def _with_spans(line: str) -> list[tuple[str, range]]:
@@ -131,8 +148,8 @@ def _with_spans(line: str) -> list[tuple[str, range]]:
     return cells
 
 
-def _under(header: Sequence[tuple[str, range]], line: str) -> list[str]:
-    """A line's text under each label. Only its place tells that a cell is empty."""
+def _cells_under(header: Sequence[tuple[str, range]], line: str) -> list[str]:
+    """A line's cells. Each text goes under the label that it overlaps most, so some stay empty."""
     cells = [""] * len(header)
     for text, span in _with_spans(line):
         overlaps = [min(span.stop, own.stop) - max(span.start, own.start) for _, own in header]

@@ -1,4 +1,12 @@
-"""From a user's file to its text, its format and its sheets."""
+"""From a user's file to the records in it: decoding it, telling its format, and reading it.
+
+A "sheet" is one record, such as a hero, as a mapping from field names to values, and a `Form` is
+its schema. A sheet's "place" says where it is in the file, as in "row 3". A "fault" is one message
+about bad input, and all of a file's faults are raised together.
+
+A loader works inside `reading(path)`. It calls `load_document` for the file's content, and then
+`read_sheets` to build an object from each sheet.
+"""
 
 import re
 import unicodedata
@@ -32,25 +40,38 @@ from duel_env.parsing.workbooks import WORKBOOK_MARKS, find_tabs, read_tabs
 
 T = TypeVar("T")
 
-LARGEST_FILE = 5_000_000
+LARGEST_FILE = 5_000_000  # Bytes.
 MOST_SHEETS = 10_000
 
 _ENCODINGS = [
-    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "mac-roman"),  # Excel's CSV on Windows and on a Mac.
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1252",  # Excel's CSV on Windows.
+    "mac-roman",  # Excel's CSV on a Mac.
 ]
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # Around text that was copied from a forum.
 _LINE_END = re.compile(r"\r{1,2}\n|\r")
-_MOST_CHANCE_LABELS = 3  # Text with more fields before a colon is pasted sheets.
+# A text in which more fields than this stand before a colon holds pasted sheets.
+_MOST_CHANCE_LABELS = 3
+_JSON_STARTS = ("[{", "{", "[\n")  # Not a bare "[", with which BBCode starts too.
 _TABLE_ENDINGS = (".csv", ".tsv", ".tab")
 _YAML_ENDINGS = (".yaml", ".yml")
 
 
 class SheetTable(list[tuple[str, Any]]):
-    """The sheets of a CSV file, a workbook or pasted text, each with its place."""
+    """The sheets of a CSV file, a workbook or pasted text, as pairs of a place and a sheet.
 
-    tabs: tuple[str, ...] = ()  # The workbook's that they come from.
-    delimiter: str | None = None  # The CSV's.
+    Attributes:
+        tabs: The names of the tabs that they come from, if the file is a workbook.
+        delimiter: The delimiter, if the file is a CSV.
+    """
+
+    tabs: tuple[str, ...] = ()
+    delimiter: str | None = None
 
     def __init__(self, sheets: Iterable[tuple[str, Any]]) -> None:
         """Keep one sheet past the limit, which is enough for a reader to refuse the file."""
@@ -69,12 +90,15 @@ def reading(path: PathLike) -> Iterator[Faults]:
 
 
 def read_text_file(path: PathLike) -> str:
-    if (content := read_bytes(path)).startswith(WORKBOOK_MARKS):
+    """A file's decoded text. A workbook or an archive is refused."""
+    content = read_bytes(path)
+    if content.startswith(WORKBOOK_MARKS):
         raise InputError(tr("this is a workbook or an archive: save it as text"))
     return _decoded(content)
 
 
 def read_bytes(path: PathLike) -> bytes:
+    """A file's content. One that is too large or cannot be read raises an InputError."""
     try:
         with Path(path).open("rb") as file:
             content = file.read(LARGEST_FILE + 1)
@@ -93,6 +117,7 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def _decoded(content: bytes) -> str:
+    """The text in whichever encoding it seems to have, with plain line ends and no code fences."""
     encoding = chardet.detect(content, include_encodings=_ENCODINGS, max_bytes=LARGEST_FILE)
     try:
         # Composed, because macOS may save é as two characters, and names are compared exactly.
@@ -101,12 +126,28 @@ def _decoded(content: bytes) -> str:
         raise InputError(
             tr("the text is in no encoding that can be read: save it as UTF-8")
         ) from None
-    return _FENCE.sub("", _LINE_END.sub("\n", text).lstrip("\ufeff").rstrip("\x1a\x00"))
+    text = _LINE_END.sub("\n", text)
+    text = text.lstrip("\ufeff")  # A byte order mark.
+    text = text.rstrip("\x1a\x00")  # DOS's end-of-file mark, and padding.
+    return _FENCE.sub("", text)
 
 
 def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
-    """A SheetTable, or what a JSON or YAML file holds. Without a known ending, the text decides."""
-    if (content := read_bytes(path)).startswith(WORKBOOK_MARKS):
+    """Read a file in whichever format it has. Its ending decides, or failing that its content.
+
+    Args:
+        path: A workbook, or a file of JSON, YAML, CSV or pasted text.
+        form: The schema of its sheets, by which headers and labels are recognised.
+        faults: Gathers the faults that do not stop the reading.
+
+    Returns:
+        A `SheetTable`, or else the lists and mappings that JSON or YAML holds.
+
+    Raises:
+        InputError: If the file cannot be read at all.
+    """
+    content = read_bytes(path)
+    if content.startswith(WORKBOOK_MARKS):
         tabs = find_tabs(content, LARGEST_FILE, form, faults)
         table = SheetTable(read_tabs(tabs, form, faults))
         table.tabs = tuple(tab.name for tab in tabs)
@@ -115,14 +156,12 @@ def load_document(path: PathLike, form: Form, faults: Faults) -> Any:
     ending = Path(path).suffix.lower()
     if not text.strip():
         raise InputError(tr("the file is empty"))
-    if ending == ".json" or (
-        ending not in _YAML_ENDINGS and text.lstrip().startswith(("[{", "{", "[\n"))
-    ):
-        return parse_json(text)
     if ending in _YAML_ENDINGS:
         if holds_several(text, form):
             faults.causes.append(tr("this looks like pasted sheets, not YAML: name the file .txt"))
         return parse_yaml(text)
+    if ending == ".json" or text.lstrip().startswith(_JSON_STARTS):
+        return parse_json(text)
     return _read_plain_text(text, form, faults, is_csv=ending in _TABLE_ENDINGS)
 
 
@@ -133,7 +172,9 @@ def _read_plain_text(text: str, form: Form, faults: Faults, is_csv: bool) -> Any
     layout = find_layout(csv_text, form)
     tables = find_tables(text, form)
     labels = labels_of(untagged)
-    in_csv = layout[1].named if layout else 0
+
+    # How many fields each way of reading finds.
+    in_csv = layout.header.named if layout else 0
     in_tables = max((table.named for table in tables), default=0)
     in_labels = form.count_named(labels)
     has_sheets = in_labels > _MOST_CHANCE_LABELS or not form.lacks_fields(labels)
@@ -149,8 +190,8 @@ def _read_plain_text(text: str, form: Form, faults: Faults, is_csv: bool) -> Any
             warn(tr("read the sheets, and skipped the tables beside them"))
         return SheetTable(read_pasted(untagged, form, faults))
     if layout:
-        table = SheetTable(read_table(csv_text, *layout, form, faults))
-        table.delimiter = layout[0]
+        table = SheetTable(read_table(csv_text, layout.delimiter, layout.header, form, faults))
+        table.delimiter = layout.delimiter
         return table
     if is_csv:
         raise no_header(form)
@@ -162,13 +203,14 @@ def _read_plain_text(text: str, form: Form, faults: Faults, is_csv: bool) -> Any
 
 
 def format_of(sheet: Mapping[str, Any], newest: int = FORMAT) -> int | None:
-    """The format version, which only our own files need to have."""
+    """A sheet's checked format version, or None. Only the files that we write need to have one."""
     for key, value in sheet.items():
         if fold(key) == "format" and not is_blank(value):
             with located(
                 tr("field {key}, a name that is kept for the file's version", key=quote(key))
             ):
-                check_format(version := whole_number(1, 10**9)(value), newest)
+                version = whole_number(low=1, high=10**9)(value)
+                check_format(version, newest)
             return version
     return None
 
@@ -182,12 +224,14 @@ def without_format(sheet: Mapping[str, Any], newest: int = FORMAT) -> dict[str, 
 def read_mapping(path: PathLike, expected: str) -> dict[str, Any]:
     """The settings in a YAML or JSON file, without its format version."""
     parse = parse_json if Path(path).suffix.lower() == ".json" else parse_yaml
-    if not isinstance(document := parse(read_text_file(path)), Mapping):
+    document = parse(read_text_file(path))
+    if not isinstance(document, Mapping):
         raise InputError(tr("expected {expected}", expected=expected))
     return without_format(document)
 
 
 def place_of(sheet: object, label: str) -> str:
+    """Where a sheet is, for messages: its line if the YAML parser noted one, or else `label`."""
     line = getattr(sheet, "line", None)
     return label if line is None else tr("line {number}", number=line)
 
@@ -199,7 +243,18 @@ def read_sheets(
     faults: Faults,
     newest: int = FORMAT,
 ) -> list[tuple[str, T]]:
-    """Build each sheet that has no fault. Faults and warnings say where, and whose."""
+    """Build an object from each sheet that has no fault.
+
+    Args:
+        placed: Pairs of a place and a sheet.
+        form: The schema of the sheets.
+        build: Called with a sheet's checked fields as keywords.
+        faults: Gathers what is wrong, under each sheet's place and name.
+        newest: The newest format version that may be read.
+
+    Returns:
+        Pairs of a place and what was built.
+    """
     built = []
     ignored = set[str]()
     for place, sheet in placed:
@@ -218,7 +273,9 @@ def read_sheets(
         where = f"{place} ({quote(names[0])})" if names else place
         with warnings_at(where), faults.at(where):
             given = without_format(sheet, newest).items()
+            # Only a plain `str`: a workbook's cell or YAML's null would lose its class.
             fields = {key: value.strip() if type(value) is str else value for key, value in given}
-            built.append((place, build(**form.read(fields, ignored))))
+            values = form.read(fields, ignored)
+            built.append((place, build(**values)))
     form.warn_ignored(ignored)
     return built

@@ -1,8 +1,11 @@
-"""A script: a workbook comes in on stdin, and the text of its cells goes out as JSON.
+"""A script that reads a workbook from stdin, and writes the text of its cells to stdout as JSON.
 
-It has a process of its own because calamine lays a sheet out whole, so that one cell in the far
-corner asks for 500 GB, and failing that it aborts. Calamine gives the values of any kind of
-workbook, but not what a cell holds: each kind is read again for that.
+The calamine library gives the values of an xlsx, xls or ods file. It lays out each tab whole, so
+one cell in the far corner asks for 500 GB, and it aborts if it cannot have them. That is why this
+runs in a process of its own, with a limit on its memory.
+
+The values do not show which cells hold an error or an uncalculated formula, nor which cells of an
+ods file are merged. These "marks" come from reading the file again, with a library for its kind.
 """
 
 import io
@@ -14,6 +17,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, islice, product
 from typing import Any
 
 Grid = list[list[Any]]
@@ -21,7 +25,8 @@ Place = tuple[int, int]  # A row and a column, from 0.
 
 XLSX_BOOK = "xl/workbook.xml"
 
-_MOST_MEMORY = 2**30
+_MOST_MEMORY = 2**30  # Bytes.
+_ROUNDING_ERROR = 1e-9  # A formula's result that is this near a whole number is written as one.
 _MOST_REPEATS = 1_000  # Of an ods row or cell that holds an error.
 
 
@@ -55,7 +60,7 @@ def xlsx_tabs(archive: zipfile.ZipFile) -> dict[str, str]:
 
 
 def _xlsx_marks(archive: zipfile.ZipFile, marks: dict[str, Marks]) -> None:
-    """From the XML itself, since openpyxl refuses styles that spreadsheets accept."""
+    """Mark an xlsx file from its XML, since openpyxl refuses styles that spreadsheets accept."""
     # A program that calculates nothing stores 0 for each result, and asks for a calculation.
     settings = xlsx_part(archive, XLSX_BOOK).iter("{*}calcPr")
     is_due = any(each.get("fullCalcOnLoad") in ("1", "true") for each in settings)
@@ -89,24 +94,27 @@ def _ods_marks(content: bytes, marks: dict[str, Marks]) -> None:
 
     body: Any = Document(io.BytesIO(content)).body
     for table in body.tables:
-        own = marks[table.name]
+        tab_marks = marks[table.name]
         for rows, row in _with_places(table.get_elements("descendant::table:table-row")):
             for columns, cell in _with_places(row.children):
-                is_error = cell.get_attribute("calcext:value-type") == "error"
-                if is_error or (cell.formula and cell.type is None and not cell.children):
-                    own.valueless += [(y, x) for y in rows for x in columns]
-                high, wide = (
-                    int(cell.get_attribute(f"table:number-{way}-spanned") or 1)
-                    for way in ("rows", "columns")
-                )
-                if high * wide > 1:
-                    own.merged += [
-                        ((y, x), (y + high - 1, x + wide - 1)) for y in rows for x in columns
-                    ]
+                _mark_ods_cell(cell, rows, columns, tab_marks)
+
+
+def _mark_ods_cell(cell: Any, rows: range, columns: range, marks: Marks) -> None:
+    """Mark one element, which stands for a cell at each of these rows and columns."""
+    is_error = cell.get_attribute("calcext:value-type") == "error"
+    if is_error or (cell.formula and cell.type is None and not cell.children):
+        marks.valueless.extend(product(rows, columns))
+    height = int(cell.get_attribute("table:number-rows-spanned") or 1)
+    width = int(cell.get_attribute("table:number-columns-spanned") or 1)
+    if height * width > 1:
+        for top, left in product(rows, columns):
+            far_corner = (top + height - 1, left + width - 1)
+            marks.merged.append(((top, left), far_corner))
 
 
 def _with_places(elements: list[Any]) -> Iterator[tuple[range, Any]]:
-    """An ods file stores a run of like rows or cells once."""
+    """Each row or cell with the indices that it covers: an ods file stores a run of them once."""
     first = 0
     for element in elements:
         count = element.repeated or 1
@@ -119,19 +127,23 @@ def _xls_marks(content: bytes, marks: dict[str, Marks]) -> None:
 
     for tab in xlrd.open_workbook(file_contents=content, logfile=sys.stderr).sheets():
         for row in range(tab.nrows):
-            kinds = enumerate(tab.row_types(row))
-            marks[tab.name].valueless += [(row, x) for x, k in kinds if k == xlrd.XL_CELL_ERROR]
+            for column, kind in enumerate(tab.row_types(row)):
+                if kind == xlrd.XL_CELL_ERROR:
+                    marks[tab.name].valueless.append((row, column))
 
 
 def _marks(content: bytes) -> dict[str, Marks]:
     """What the values do not show, by tab."""
     marks: dict[str, Marks] = defaultdict(Marks)
-    if not content.startswith(b"PK"):
+    if not content.startswith(b"PK"):  # Not a zip archive.
         _xls_marks(content, marks)
-    elif "content.xml" in (parts := zipfile.ZipFile(io.BytesIO(content)).namelist()):
+        return marks
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    parts = archive.namelist()
+    if "content.xml" in parts:
         _ods_marks(content, marks)
     elif XLSX_BOOK in parts:
-        _xlsx_marks(zipfile.ZipFile(io.BytesIO(content)), marks)
+        _xlsx_marks(archive, marks)
     return marks
 
 
@@ -146,47 +158,79 @@ def _without_styles(content: bytes) -> bytes:
 
 
 def _text(value: object) -> str:
-    whole = isinstance(value, float) and abs(value - round(value)) < 1e-9  # As a formula leaves it.
-    return (f"{value:z.0f}" if whole else str(value)).strip()
+    """A cell's value as text. A whole number has no decimals."""
+    if isinstance(value, float) and abs(value - round(value)) < _ROUNDING_ERROR:
+        return f"{value:z.0f}"
+    return str(value).strip()
 
 
 def _spread(rows: Grid, corner: Place, far_corner: Place) -> None:
-    """A merged cell holds for all that it covers, but for a title or a comment, which is alone."""
-    (top, left) = corner
-    (bottom, right) = far_corner
+    """Copy a merged cell's value to all the cells that it covers.
+
+    A title or a comment is left as it is. It is known by being alone in its rows or its columns.
+    """
+    top, left = corner
+    bottom, right = far_corner
     if top >= len(rows) or left >= len(rows[top]):
         return
     covered = rows[top : bottom + 1]
     value = rows[top][left]
-    if sum(len(row) - row.count("") for row in covered) == 1:
+    filled_in_rows = sum(len(row) - row.count("") for row in covered)
+    if filled_in_rows == 1:
         return
-    beside = (cell for row in rows for cell in row[left : right + 1] if cell != "")
-    if next(beside, None) is not None and next(beside, None) is not None:
-        for row in covered:
-            row[left : right + 1] = [value] * len(row[left : right + 1])
+    filled_in_columns = (cell for row in rows for cell in row[left : right + 1] if cell != "")
+    if len(list(islice(filled_in_columns, 2))) < 2:
+        return
+    for row in covered:
+        row[left : right + 1] = [value] * len(row[left : right + 1])
 
 
 def _as_text(grids: Iterable[Grid], most_text: int) -> list[list[tuple[int, list[str]]]]:
-    """The rows of each that hold something, with their numbers."""
-    tabs: list[list[tuple[int, list[str]]]] = []
+    """For each grid, the rows that hold something, with their numbers from 1.
+
+    Raises:
+        MemoryError: If they come to more than `most_text` characters, with one for each cell.
+    """
+    tabs = []
+    characters = 0
     for grid in grids:
-        tabs.append([])
-        for number, row in enumerate(grid, 1):
-            if row.count("") < len(row) and any(cells := list(map(_text, row))):
-                tabs[-1].append((number, cells))
-                if (most_text := most_text - len(cells) - sum(map(len, cells))) < 0:
+        rows = []
+        for number, row in enumerate(grid, start=1):
+            if row.count("") == len(row):
+                continue
+            cells = [_text(value) for value in row]
+            if any(cells):
+                rows.append((number, cells))
+                characters += len(cells) + sum(map(len, cells))
+                if characters > most_text:
                     raise MemoryError
+        tabs.append(rows)
     return tabs
 
 
-def main(most_text: int) -> None:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
-    with suppress(ImportError, ValueError, OSError):  # Where the system has such limits.
+def _limit_resources() -> None:
+    """Cap this process's memory and turn off its core dump, where the system has such limits."""
+    with suppress(ImportError, ValueError, OSError):
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_AS, (_MOST_MEMORY, _MOST_MEMORY))
+
+
+def _apply_marks(grid: Grid, marks: Marks, merged: Iterable[tuple[Place, Place]]) -> None:
+    """Empty the cells that have no value, and fill those `merged` or marked as merged."""
+    for row, column in marks.valueless:
+        with suppress(IndexError):
+            grid[row][column] = ""
+    for corner, far_corner in chain(merged, marks.merged):
+        _spread(grid, corner, far_corner)
+
+
+def main(most_text: int) -> None:
+    """Write a list with each tab's name, visibility, rows of text, and cells with no value."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    _limit_resources()
     sys.modules["numpy"] = None  # type: ignore[assignment]  # openpyxl would load it for nothing.
     content = sys.stdin.buffer.read()
     try:
@@ -196,16 +240,12 @@ def main(most_text: int) -> None:
     tabs = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
     sheets = {tab.name: book.get_sheet_by_name(tab.name) for tab in tabs}
     grids: dict[str, Grid] = {
-        n: each.to_python(skip_empty_area=False) for n, each in sheets.items()
+        name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()
     }
     _as_text(grids.values(), most_text)  # To refuse too much before the slower libraries read it.
     marks = _marks(content)
     for name, grid in grids.items():
-        for row, column in marks[name].valueless:
-            with suppress(IndexError):
-                grid[row][column] = ""
-        for corners in (*(sheets[name].merged_cell_ranges or ()), *marks[name].merged):
-            _spread(grid, *corners)
+        _apply_marks(grid, marks[name], merged=sheets[name].merged_cell_ranges or ())
     found = [
         (tab.name, tab.visible == SheetVisibleEnum.Visible, rows, marks[tab.name].valueless)
         for tab, rows in zip(tabs, _as_text(grids.values(), most_text), strict=True)

@@ -1,6 +1,7 @@
 """Changing a few cells of an xlsx file, and nothing else in it.
 
 A library that loads and saves the whole workbook would drop its charts and its formulas' results.
+So the XML of the edited tabs is changed directly, and every other part of the archive is copied.
 """
 
 import io
@@ -47,6 +48,7 @@ def with_cells(content: bytes, edits: Sequence[tuple[Cell, str | int]]) -> bytes
 
 
 def _edited(archive: zipfile.ZipFile, edits: Sequence[tuple[Cell, str | int]]) -> bytes:
+    """A new archive with the edits made, which `require_safe` has allowed."""
     paths = xlsx_tabs(archive)
     parts = {name: archive.read(name) for name in archive.namelist()}
     for name in {cell.tab for cell, _ in edits}:
@@ -82,6 +84,7 @@ def _element(row: Any, cell: Cell) -> Any:
 
 
 def _write(element: Any, value: str | int) -> None:
+    """Replace what a cell's element holds, and keep its style. Empty text empties the cell."""
     del element[:]
     element.attrib.pop("t", None)
     if isinstance(value, int):
@@ -92,4 +95,5 @@ def _write(element: Any, value: str | int) -> None:
 
 
 def _add(parent: Any, tag: str) -> Any:
+    """Append a child element, in its parent's XML namespace."""
     return etree.SubElement(parent, etree.QName(etree.QName(parent).namespace, tag))

@@ -1,7 +1,8 @@
-"""Whether new values in some cells of an xlsx file leave all the rest of it right.
+"""Checking that new values in some cells of an xlsx file would leave all the rest of it right.
 
 That is known in one case: the workbook has only familiar parts, each of the cells holds a plain
 value of its own, and no formula reads it. Anything else is an InputError that gives the reason.
+A "part" is one of the files in the zip archive, and a "tab" is a worksheet.
 """
 
 import posixpath
@@ -58,12 +59,14 @@ def require_safe(archive: zipfile.ZipFile, cells: Sequence[Cell]) -> None:
 
 
 def _require_outside(area: Area, cells: Iterable[Cell], reason: str, **details: str) -> None:
+    """Raise the message `reason` for the first of the cells that lies in the area."""
     for cell in cells:
         if area.covers(cell):
             raise InputError(tr(reason, cell=cell_place(cell.tab, cell.reference), **details))
 
 
 def _require_plain_cells(name: str, tab: Any, cells: Sequence[Cell]) -> None:
+    """Refuse a cell of this tab that is merged or calculated, or that cannot be located."""
     own = [cell for cell in cells if cell.tab == name]
     for element in tab.iter("{*}row", "{*}c"):
         is_placed = element.get("r") is not None
@@ -79,16 +82,19 @@ def _require_plain_cells(name: str, tab: Any, cells: Sequence[Cell]) -> None:
 
 
 def _tables_of(archive: zipfile.ZipFile, tab_path: str) -> Iterator[Any]:
+    """The XML of each of the named ranges that Excel calls tables, on one tab."""
     folder, file = posixpath.split(tab_path)
     links = f"{folder}/_rels/{file}.rels"
-    for link in xlsx_part(archive, links) if links in archive.namelist() else ():
+    if links not in archive.namelist():
+        return
+    for link in xlsx_part(archive, links):
         if link.get("Type").endswith("/table"):
             path = posixpath.normpath(posixpath.join(folder, link.get("Target")))
             yield xlsx_part(archive, path.lstrip("/"))
 
 
 def _checked_table(tab: str, element: Any, cells: Sequence[Cell]) -> Table:
-    """A table keeps a copy of its first and last rows' text, which must equal their cells."""
+    """Read a table, and refuse a cell in its header or totals, whose text it keeps a copy of."""
     area = Area.parse(tab, element.get("ref"))
     header = area._replace(bottom=area.top + int(element.get("headerRowCount", 1)) - 1)
     totals = area._replace(top=area.bottom - int(element.get("totalsRowCount", 0)) + 1)
@@ -98,6 +104,7 @@ def _checked_table(tab: str, element: Any, cells: Sequence[Cell]) -> Table:
 
 
 def _defined_names(archive: zipfile.ZipFile) -> dict[str, list[str]]:
+    """The formulas that each of the workbook's names stands for, by the name in lower case."""
     defined = defaultdict(list)
     for element in xlsx_part(archive, XLSX_BOOK).iter("{*}definedName"):
         defined[element.get("name").lower()].append(element.text or "")
@@ -105,7 +112,7 @@ def _defined_names(archive: zipfile.ZipFile) -> dict[str, list[str]]:
 
 
 def _require_unread(name: str, tab: Any, names: Names, cells: Sequence[Cell]) -> None:
-    """The file stores each formula's result, which would go stale."""
+    """Refuse a cell that a formula on this tab may read: its stored result would go stale."""
     for reference, formula in _formulas(tab):
         place = cell_place(name, reference)
         try:

@@ -1,4 +1,9 @@
-"""Sheets from the tabs of an xlsx, xls or ods workbook."""
+"""Reading sheets from the tabs of an xlsx, xls or ods workbook.
+
+Here a "sheet" is one record, such as a hero, and a "tab" is what a spreadsheet calls a worksheet.
+The cells are read in a child process, `workbook_cells.py`, which has limits on its memory and time.
+This module chooses the tabs whose headers fit a `Form`, the schema of the sheets.
+"""
 
 import io
 import json
@@ -18,12 +23,17 @@ from duel_env.parsing.fields import Form
 from duel_env.parsing.grids import Placed, column_letters, read_grid
 from duel_env.parsing.headers import Header, Row, find_header, no_header
 
-WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-LARGEST_UNPACKED = 50_000_000
+# The first bytes of a workbook. Both xlsx and ods files are zip archives.
+_ZIP_MARK = b"PK\x03\x04"
+_XLS_MARK = b"\xd0\xcf\x11\xe0"
+WORKBOOK_MARKS = (_ZIP_MARK, _XLS_MARK)
+LARGEST_UNPACKED = 50_000_000  # Bytes.
 
-_MOST_SECONDS = 30
-_TOP_ROWS = 10
-_MOST_NAMED = 200  # Cells of a tab that have no value.
+_MOST_SECONDS = 30  # For the child process.
+_TOP_ROWS = 10  # A tab with no header is warned of if one of these rows names a field.
+_ROWS_SEARCHED = 100  # For the fields that a skipped tab lacks.
+_MOST_WARNINGS = 20  # Of skipped tabs.
+_MOST_NAMED = 200  # The cells with no value that a message lists for one tab.
 _NOT_A_WORKBOOK = N_(
     "this is not a workbook that can be read: it is damaged, locked or something else"
 )
@@ -55,6 +65,8 @@ def cell_place(tab: str, reference: str) -> str:
 
 
 class Tab(NamedTuple):
+    """One tab of a workbook, with its rows that hold something."""
+
     name: str
     is_visible: bool
     rows: list[Row]
@@ -62,47 +74,79 @@ class Tab(NamedTuple):
 
 
 def find_tabs(content: bytes, most_text: int, form: Form, faults: Faults) -> list[Tab]:
-    """The tabs that hold sheets. A warning tells of any other that looks as if it might."""
+    """The tabs that hold sheets. A warning tells of any other that looks as if it might.
+
+    Args:
+        content: The workbook's file.
+        most_text: The most characters that all its cells may have.
+        form: The schema of the sheets.
+        faults: Is told of the cells that have no value, which may explain later faults.
+
+    Raises:
+        InputError: If the workbook is damaged or too large, or no tab has a header.
+    """
     _check_unpacked_size(content)
-    tabs = []
-    others = []
-    for name, is_visible, given, valueless in _cells(content, most_text):
+    with_header = []
+    near_misses = []
+    for name, is_visible, texts, valueless in _cells(content, most_text):
         if valueless:
-            faults.causes.append(cause := _no_value(name, valueless))
+            cause = _no_value(name, valueless)
+            faults.causes.append(cause)
             warn(tr("{cause}, which reads as empty", cause=cause))
-        rows: list[Row] = [
-            (row, [text and Cell(text, name, row, n) for n, text in enumerate(cells, 1)])
-            for row, cells in given
-        ]
+        rows = [_as_cells(name, row) for row in texts]
         if header := find_header(rows, form):
-            tabs.append(Tab(name, is_visible, rows, header))
+            with_header.append(Tab(name, is_visible, rows, header))
         elif is_visible and any(form.count_named(cells) for _, cells in rows[:_TOP_ROWS]):
-            others.append(Tab(name, is_visible, rows, Header(1, True, 0)))
-    if not tabs:
+            stand_in = Header(named=1, is_row=True, place=0)
+            near_misses.append(Tab(name, is_visible, rows, stand_in))
+    if not with_header:
         raise no_header(form)
-    required = sum(field.required for field in form.fields.values())
-    whole = [tab for tab in tabs if tab.header.named >= required]
-    chosen = [tab for tab in whole if tab.is_visible] or [max(tabs, key=lambda t: t.header.named)]
-    for tab in [tab for tab in tabs + others if tab not in chosen][:20]:
-        lacking = form.lacks_fields(cell for _, cells in tab.rows[:100] for cell in cells)
-        why = (
-            tr("lacks {fields}", fields=", ".join(lacking) or tr("a header"))
-            if tab.is_visible
-            else tr("is hidden")
-        )
-        warn(tr("skipped the tab {name}, which {why}", name=quote(tab.name), why=why))
+    chosen = _choose_tabs(with_header, form)
+    skipped = [tab for tab in with_header + near_misses if tab not in chosen]
+    for tab in skipped[:_MOST_WARNINGS]:
+        _warn_skipped(tab, form)
     return chosen
 
 
+def _as_cells(tab: str, row: Row) -> Row:
+    """The row, with each text that is not empty as a `Cell` that knows where it is."""
+    number, texts = row
+    return number, [
+        Cell(text, tab, number, column) if text else text
+        for column, text in enumerate(texts, start=1)
+    ]
+
+
+def _choose_tabs(tabs: list[Tab], form: Form) -> list[Tab]:
+    """The visible tabs whose headers name enough fields, or else the one tab that names most."""
+    required = sum(field.required for field in form.fields.values())
+    complete = [tab for tab in tabs if tab.is_visible and tab.header.named >= required]
+    return complete or [max(tabs, key=lambda tab: tab.header.named)]
+
+
+def _warn_skipped(tab: Tab, form: Form) -> None:
+    if tab.is_visible:
+        top = tab.rows[:_ROWS_SEARCHED]
+        lacking = form.lacks_fields(cell for _, cells in top for cell in cells)
+        why = tr("lacks {fields}", fields=", ".join(lacking) or tr("a header"))
+    else:
+        why = tr("is hidden")
+    warn(tr("skipped the tab {name}, which {why}", name=quote(tab.name), why=why))
+
+
 def read_tabs(tabs: list[Tab], form: Form, faults: Faults) -> Iterator[Placed]:
+    """The sheets of the tabs, each with its place, such as "tab 'Heroes', row 3"."""
     for tab in tabs:
-        with located(label := tr("tab {name}", name=quote(tab.name))):
+        label = tr("tab {name}", name=quote(tab.name))
+        with located(label):
             for place, sheet in read_grid(tab.rows, tab.header, form, faults):
                 yield f"{label}, {place}", sheet
 
 
 def _no_value(tab: str, places: list[tuple[int, int]]) -> str:
-    cells = first_few([f"'{column_letters(x)}{y + 1}'" for y, x in places], _MOST_NAMED)
+    """The message about a tab's cells that have no value. Rows and columns count from 0."""
+    references = [f"'{column_letters(column)}{row + 1}'" for row, column in places]
+    cells = first_few(references, _MOST_NAMED)
     return trn(
         "tab {tab}: cell {cells} has an error or no result",
         "tab {tab}: cells {cells} have an error or no result",
@@ -113,7 +157,8 @@ def _no_value(tab: str, places: list[tuple[int, int]]) -> str:
 
 
 def _check_unpacked_size(content: bytes) -> None:
-    if not content.startswith(WORKBOOK_MARKS[0]):
+    """Refuse an archive that is damaged, or that says it unpacks to too much."""
+    if not content.startswith(_ZIP_MARK):
         return
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
@@ -127,7 +172,9 @@ def _check_unpacked_size(content: bytes) -> None:
 
 
 def _cells(content: bytes, most_text: int) -> list[tuple[str, bool, list[Row], list[Any]]]:
-    command = sys.executable, "-P", Path(__file__).with_name("workbook_cells.py"), str(most_text)
+    """Run the child process. Gives each tab's name, visibility, rows, and cells with no value."""
+    script = Path(__file__).with_name("workbook_cells.py")
+    command = sys.executable, "-P", script, str(most_text)  # -P keeps its folder off `sys.path`.
     too_large = InputError(
         tr(
             "the workbook's cells are more than the limit of {most_text} MB as text; look for"
@@ -140,6 +187,7 @@ def _cells(content: bytes, most_text: int) -> list[tuple[str, bool, list[Row], l
     except subprocess.TimeoutExpired:
         raise too_large from None
     if done.returncode:
-        is_memory = re.search(rb"(?i)memory|limit exceeded", done.stderr) or done.returncode < 0
+        was_killed = done.returncode < 0
+        is_memory = was_killed or re.search(rb"(?i)memory|limit exceeded", done.stderr)
         raise too_large if is_memory else InputError(tr(_NOT_A_WORKBOOK))
     return list(json.loads(done.stdout))
