@@ -1,1 +1,1 @@
-"""What both engines are built with."""
+"""What the Numba engines of both games are built with: decorators, records, dice and SIMD."""

@@ -1,4 +1,9 @@
-"""The two decorators that compile code, and a disk cache that can be trusted."""
+"""The decorators that compile code with Numba, and the disk cache of what they compile.
+
+A "kernel" is a compiled function that Python calls. A "helper" can be called only by other compiled
+code. Numba's own cache watches only a kernel's own file, and trusts whatever it finds on disk. The
+cache here also watches the sources that a kernel may call, and checksums the machine code.
+"""
 
 import hashlib
 import inspect
@@ -27,8 +32,8 @@ _PACKAGE = Path(__file__).parents[1]
 _SHARED_SOURCES = ("jit/**/*.py", "*/engine/*.py", "duel/moves.py", "duel/powers.py")
 _JIT_IS_OFF = getattr(config, "DISABLE_JIT", False)
 _DIGEST_SIZE = hashlib.sha256().digest_size
-# Compiled code cannot allocate: it writes into its arguments. In return `_nrt=False` spares it
-# the reference counting of every array that it touches.
+# `_nrt=False` turns off Numba's runtime. Compiled code then cannot allocate, and writes into its
+# arguments. In return it is spared the reference counting of every array that it touches.
 _COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 HELPER_OPTIONS: Any = _COMMON | {"no_cpython_wrapper": True}
 
@@ -56,12 +61,17 @@ def kernel(function: F) -> F:
 
 
 def _helper(function: Callable[..., Any], **options: bool) -> object:
+    """Compile a function with no wrapper for Python, once for each set of argument types."""
     if _JIT_IS_OFF:
         return function
     dispatcher: Any = _njit(**HELPER_OPTIONS, **options)(function)
     template = dispatcher.get_call_template
-    # Numba would compile the helper again for each constant that it is called with.
-    dispatcher.get_call_template = lambda args, kws: template(tuple(map(unliteral, args)), kws)
+
+    def template_without_literals(args: Any, kws: Any) -> Any:
+        # Numba would otherwise compile the helper again for each constant that it is called with.
+        return template(tuple(map(unliteral, args)), kws)
+
+    dispatcher.get_call_template = template_without_literals
     return dispatcher
 
 
@@ -72,6 +82,7 @@ def _refuse_to_run(*_: object) -> NoReturn:
 
 @cache
 def _announce_compiling() -> None:
+    """Log that there will be a wait. `cache` makes it happen only once in a process."""
     logging.getLogger("duel_env").warning("Compiling the engine; later runs reuse the result.")
 
 
@@ -86,12 +97,16 @@ def watched_sources(folder: Path) -> list[Path]:
 
 @cache
 def source_digest(folder: Path) -> bytes:
-    """It changes with the rules of a game, and with the code in `folder`."""
+    """A hash of `watched_sources`. It changes with the rules, and with the code in `folder`."""
     return hashlib.sha256(b"".join(each.read_bytes() for each in watched_sources(folder))).digest()
 
 
 class _CheckedFiles:
-    """Stores each compiled signature under a checksum: damaged machine code would crash."""
+    """Replaces Numba's index and data files with one file for each compiled signature.
+
+    A file starts with a checksum of its machine code, the sources and Numba's version. So one that
+    is stale, or is damaged and would crash, is compiled again.
+    """
 
     def __init__(self, prefix: Path, source_folder: Path) -> None:
         self._prefix = prefix
@@ -100,8 +115,10 @@ class _CheckedFiles:
     def load(self, key: object) -> object:
         with suppress(OSError):
             content = self._path(key).read_bytes()
-            if content[:_DIGEST_SIZE] == self._checksum(content[_DIGEST_SIZE:]):
-                return pickle.loads(content[_DIGEST_SIZE:])
+            checksum = content[:_DIGEST_SIZE]
+            payload = content[_DIGEST_SIZE:]
+            if checksum == self._checksum(payload):
+                return pickle.loads(payload)
         _announce_compiling()
         return None
 
@@ -124,6 +141,8 @@ class _CheckedFiles:
 
 
 class _EngineCache(FunctionCache):
+    """Numba's cache for one kernel, stored through `_CheckedFiles`."""
+
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         prefix = Path(self.cache_path) / self._impl.filename_base

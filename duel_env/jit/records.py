@@ -1,4 +1,9 @@
-"""NumPy records declared as classes, so that mypy checks the fields that the rules use."""
+"""NumPy records declared as classes, so that mypy checks the fields that the rules use.
+
+Such a class is never instantiated. Each field is annotated with one of the aliases below, which is
+a Python type to mypy and a NumPy type to `record_dtype`. Compiled code gets elements of an array of
+that dtype, and reads their fields as attributes.
+"""
 
 from typing import Annotated, Any, TypeAlias, get_type_hints
 

@@ -1,10 +1,18 @@
-"""How a fight of either game ends, and counting fights by that."""
+"""The codes for how a fight of either game stands, and the layout of a tally.
 
-# How a fight stands, for the first seat or side.
-ONGOING, WIN, DRAW, LOSS, CUT_OFF = range(5)
+A "tally" is an array of `TALLY_SIZE` integers that counts fights by their result, so `tally[WIN]`
+is the number of wins. `tally[TURNS]` is the total of the turns that they took.
+"""
+
+# How a fight stands, from the view of its first side.
+ONGOING = 0
+WIN = 1
+DRAW = 2
+LOSS = 3
+CUT_OFF = 4  # Truncated by the limit on its turns.
 RESULT_NAMES = ("ongoing", "win", "draw", "loss", "cut off")
 
-# A tally counts fights by result. No fight is left ONGOING, so that place counts the turns.
+# No fight in a tally is ONGOING, so that place is free to count the turns.
 TURNS = ONGOING
 TALLY_SIZE = CUT_OFF + 1
 

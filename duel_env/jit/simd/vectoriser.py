@@ -1,8 +1,11 @@
-"""Compiling the rules, as they are written, for all lanes at once.
+"""A small compiler from the Python source of the rules to LLVM vector instructions.
 
-Every lane goes through both sides of an `if`, and a mask says which lanes an assignment is for.
-A side that no lane takes is jumped over, so a power costs next to nothing unless someone has it.
-LLVM's own vectoriser makes no such jumps, and with all 19 powers gains less than half as much.
+It plays one fight in each "lane", or element, of a vector. The method is if-conversion, as in SPMD
+compilers: every lane goes through both sides of an `if`, and a "mask" says which lanes an
+assignment is for. Every call is inlined. Python that it does not know raises NotImplementedError.
+
+A side that no lane takes is jumped over, so a hero's power costs next to nothing unless someone has
+it. LLVM's own vectoriser makes no such jumps, and with all 19 powers gains less than half as much.
 """
 
 import ast
@@ -12,7 +15,7 @@ import operator
 import textwrap
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple, NoReturn
 
@@ -44,46 +47,76 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.USub: operator.neg,
     ast.Invert: operator.invert,
 }
-_RESULT, _RETURNED = "the result", "has returned"  # No variable can have these names.
+
+# Two hidden variables of each call. The spaces keep them apart from any in the source.
+_RESULT = "the result"
+_RETURNED = "has returned"
 
 
 class Variable:
-    """A number for each lane."""
+    """A stack slot that holds a number for each lane.
+
+    Attributes:
+        kind: The type of one lane's number.
+        assigned: Whether any code that writes to it has been emitted.
+        place: The pointer to the slot.
+    """
 
     def __init__(self, builder: ir.IRBuilder, kind: ir.Type) -> None:
-        self.kind, self.assigned = kind, False
+        self.kind = kind
+        self.assigned = False
         self.place = cgutils.alloca_once(builder, ir.VectorType(kind, LANES), zfill=True)
 
 
 class Table(NamedTuple):
-    """Records that all lanes share, which a `for` goes through."""
+    """An array of records that all lanes share. It is the only thing that a `for` can go through.
+
+    Attributes:
+        length: The number of records, known at run time.
+        row: Emits the loads of the record at an index, and returns its fields.
+    """
 
     length: ir.Value
     row: Callable[[ir.Value], Any]
 
 
-class _Shelf(tuple[Any, ...]):
-    """A tuple of whole numbers that is also in memory, for an index known only as it runs."""
+class _StoredTuple(tuple[Any, ...]):
+    """A tuple of whole numbers that is also on the stack, so that it can be indexed at run time."""
 
     place: ir.Value
 
 
 class Vectoriser(ast.NodeVisitor):
-    """Writes out one call, and its callees. A record is a dict here, and an array a tuple."""
+    """Emits the instructions for one call of a function, with those of all that it calls.
+
+    Visiting an expression gives a Python constant, an LLVM value or a `Variable`. A record is a
+    dict of those, and a fixed array is a tuple.
+
+    Args:
+        builder: Where the instructions go.
+        function: A compiled function, whose Python source is its `py_func`.
+        mask: The lanes that make the call. True stands for all.
+    """
 
     def __init__(self, builder: ir.IRBuilder, function: Any, mask: Any = True) -> None:
-        self._builder, self._vectors = builder, Vectors(builder)
-        self._mask = self._callers_mask = mask
+        self._builder = builder
+        self._vectors = Vectors(builder)
+        self._callers_mask = mask
+        self._mask = mask  # The lanes that the code being emitted is for.
         self._tree = _tree_of(function.py_func)
-        self._names: ChainMap[str, Any] = ChainMap({}, function.py_func.__globals__, vars(builtins))
+        self._locals: dict[str, Any] = {}
+        self._names = ChainMap(self._locals, function.py_func.__globals__, vars(builtins))
 
     def run(self, *arguments: Any) -> Any:
+        """Emit the function's body for these arguments, and give what it returns."""
         names = _find(self._tree, ast.Name)
         assigned = {name.id for name in names if isinstance(name.ctx, ast.Store)}
         for parameter, argument in zip(self._tree.args.args, arguments, strict=True):
-            bind = self._set if parameter.arg in assigned else self._names.__setitem__
-            bind(parameter.arg, argument)
-        self._set(_RETURNED, False)
+            if parameter.arg in assigned:
+                self._set(parameter.arg, argument)
+            else:  # It needs no variable, so a constant stays a constant.
+                self._locals[parameter.arg] = argument
+        self._set(_RETURNED, value=False)
         self._block(self._tree.body)
         return self._read(self._names.get(_RESULT))
 
@@ -96,60 +129,78 @@ class Vectoriser(ast.NodeVisitor):
     # Masks and variables.
 
     @contextmanager
-    def _where(self, condition: ir.Value, jump: bool = False) -> Iterator[None]:
-        """Narrow the mask for the block. With `jump`, it is jumped over if no lane is left."""
-        builder, outer = self._builder, self._mask
+    def _masked(self, condition: ir.Value, jump: bool = False) -> Iterator[None]:
+        """Emit the block's code for only the lanes where `condition` holds.
+
+        With `jump`, that code is jumped over when no lane is left. A condition that is one value
+        for all lanes needs no mask, and is always a jump.
+        """
+        builder = self._builder
+        outer_mask = self._mask
         if is_shared(condition):
             jump = True
         else:
             self._mask = self._narrowed(condition)
             condition = self._vectors.bits(self._mask)
-        with builder.if_then(cgutils.is_true(builder, condition)) if jump else nullcontext():
+        if jump:
+            with builder.if_then(cgutils.is_true(builder, condition)):
+                yield
+        else:
             yield
-        self._mask = outer
+        self._mask = outer_mask
 
     def _narrowed(self, condition: Any) -> ir.Value:
+        """The lanes of the current mask in which `condition` holds."""
         # Not `&`: a lane outside the mask may have divided by 0, which would spoil all of them.
-        return self._vectors.select(self._mask, self._vectors.convert(condition, FLAG), False)
+        holds = self._vectors.convert(condition, FLAG)
+        return self._vectors.select(self._mask, holds, other=False)
 
     def _not(self, value: Any) -> Any:
         return self._vectors.apply(operator.not_, value)
 
     def _read(self, value: Any) -> Any:
+        """Load a `Variable`. Anything else is already a value."""
         return self._builder.load(value.place) if isinstance(value, Variable) else value
 
     def _value(self, node: ast.AST) -> Any:
         return self._read(self.visit(node))
 
     def _write(self, target: Variable, value: Any, mask: Any = True) -> None:
+        """Store a value in the lanes of `mask`. The others keep what they had."""
         new = self._vectors.convert(value, target.kind)
         self._builder.store(self._vectors.select(mask, new, self._read(target)), target.place)
         target.assigned = True
 
     def _set(self, name: str, value: Any) -> None:
-        own = self._names.maps[0]
+        """Assign to a local name. A number keeps its first type, and anything else its value."""
         if isinstance(value, dict | tuple):
-            if name in own:
+            if name in self._locals:
                 self._refuse(f"a second value for `{name}`")
-            own[name] = self._shelve(value) if isinstance(value, tuple) else value
+            self._locals[name] = self._store_tuple(value) if isinstance(value, tuple) else value
             return
-        if name not in own:
-            own[name] = Variable(self._builder, kind_of(value))
-        if own[name].kind != kind_of(value):
+        if name not in self._locals:
+            self._locals[name] = Variable(self._builder, kind_of(value))
+        variable = self._locals[name]
+        if variable.kind != kind_of(value):
             self._refuse(f"a second type for `{name}`")
-        # No lane outside the caller's mask will read it.
-        self._write(own[name], value, True if self._mask is self._callers_mask else self._mask)
+        # Outside any branch no mask is needed: no lane outside the caller's will read a local.
+        mask = True if self._mask is self._callers_mask else self._mask
+        self._write(variable, value, mask)
 
-    def _shelve(self, items: tuple[Any, ...]) -> tuple[Any, ...]:
-        if not all(isinstance(i, ir.Value | int | np.int32) and kind_of(i) == WHOLE for i in items):
+    def _store_tuple(self, items: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Copy a tuple of whole numbers to the stack. Any other tuple is given back as it is."""
+        if not all(_is_whole(item) for item in items):
             return items
-        shelf, builder = _Shelf(items), self._builder
-        shelf.place = cgutils.alloca_once(builder, ir.VectorType(WHOLE, LANES), len(items))
-        for at, item in enumerate(items):
-            builder.store(self._vectors.convert(item, WHOLE), cgutils.gep(builder, shelf.place, at))
-        return shelf
+        builder = self._builder
+        stored = _StoredTuple(items)
+        stored.place = cgutils.alloca_once(builder, ir.VectorType(WHOLE, LANES), size=len(items))
+        for index, item in enumerate(items):
+            vector = self._vectors.convert(item, WHOLE)
+            builder.store(vector, cgutils.gep(builder, stored.place, index))
+        return stored
 
     def _assign(self, target: ast.AST, value: Any) -> None:
+        """Assign to a name, a tuple of targets, or a record's field."""
         if isinstance(target, ast.Name):
             self._set(target.id, value)
         elif isinstance(target, ast.Tuple):
@@ -161,14 +212,17 @@ class Vectoriser(ast.NodeVisitor):
     # Statements.
 
     def _block(self, statements: Sequence[ast.stmt]) -> None:
-        for place, now in enumerate(statements):
-            rest = statements[place + 1 :]
-            if isinstance(now, ast.If) and isinstance(now.body[-1], ast.Return):
-                self.visit(ast.If(now.test, now.body, [*now.orelse, *rest]))
+        """Emit statements in order. Lanes that have returned are masked out of those after."""
+        for index, statement in enumerate(statements):
+            rest = statements[index + 1 :]
+            if isinstance(statement, ast.If) and isinstance(statement.body[-1], ast.Return):
+                # What follows an `if` that ends by returning is the same as its `else`.
+                self.visit(ast.If(statement.test, statement.body, [*statement.orelse, *rest]))
                 return
-            self.visit(now)
-            if rest and _find(now, ast.Return):
-                with self._where(self._not(self._read(self._names[_RETURNED]))):
+            self.visit(statement)
+            if rest and _find(statement, ast.Return):
+                has_returned = self._read(self._names[_RETURNED])
+                with self._masked(self._not(has_returned)):
                     self._block(rest)
                 return
 
@@ -189,20 +243,23 @@ class Vectoriser(ast.NodeVisitor):
     def visit_Return(self, node: ast.Return) -> None:
         if node.value:
             self._set(_RESULT, self._value(node.value))
-        self._set(_RETURNED, True)
+        self._set(_RETURNED, value=True)
 
     def visit_If(self, node: ast.If) -> None:
         condition = self._value(node.test)
         # A short body costs less than a jump that the processor did not foresee.
-        with self._where(condition, jump=len(node.body) > 1 or bool(_find(node.body[0], ast.Call))):
+        is_long = len(node.body) > 1 or bool(_find(node.body[0], ast.Call))
+        with self._masked(condition, jump=is_long):
             self._block(node.body)
-        with self._where(self._not(condition)):
+        with self._masked(self._not(condition)):
             self._block(node.orelse)
 
     def visit_While(self, node: ast.While) -> None:
-        self._builder.branch(top := self._builder.append_basic_block())
+        """Loop for as long as the test holds in any lane."""
+        top = self._builder.append_basic_block()
+        self._builder.branch(top)
         self._builder.position_at_end(top)
-        with self._where(self._value(node.test), jump=True):
+        with self._masked(self._value(node.test), jump=True):
             self._loop_body(node)
             self._builder.branch(top)
 
@@ -222,7 +279,8 @@ class Vectoriser(ast.NodeVisitor):
     def _apply(self, operation: ast.AST, *operands: ast.AST) -> Any:
         if type(operation) not in _OPERATORS:
             self._refuse(f"the operator {type(operation).__name__}")
-        return self._vectors.apply(_OPERATORS[type(operation)], *map(self._value, operands))
+        values = [self._value(operand) for operand in operands]
+        return self._vectors.apply(_OPERATORS[type(operation)], *values)
 
     def visit_Constant(self, node: ast.Constant) -> Any:
         return node.value
@@ -238,10 +296,12 @@ class Vectoriser(ast.NodeVisitor):
         return owner[node.attr] if isinstance(owner, dict) else getattr(owner, node.attr)
 
     def visit_Subscript(self, node: ast.Subscript) -> Any:
-        items, index = self.visit(node.value), self._value(node.slice)
+        """An index must be a constant, or else the same in all lanes and into a stored tuple."""
+        items = self.visit(node.value)
+        index = self._value(node.slice)
         if isinstance(index, int):
             return items[index]
-        if not (isinstance(items, _Shelf) and is_shared(index)):
+        if not (isinstance(items, _StoredTuple) and is_shared(index)):
             self.generic_visit(node)
         return self._builder.load(self._builder.gep(items.place, [index]))
 
@@ -254,32 +314,35 @@ class Vectoriser(ast.NodeVisitor):
     def visit_Compare(self, node: ast.Compare) -> Any:
         if len(node.ops) > 1:
             self.generic_visit(node)
-        return self._apply(node.ops[0], node.left, *node.comparators)
+        return self._apply(node.ops[0], node.left, node.comparators[0])
 
     def visit_BoolOp(self, node: ast.BoolOp) -> Any:
-        """Gives True or False, and not one of its operands."""
+        """A short-circuit `and` or `or`. Unlike Python's, it gives a flag and not an operand."""
         first, *others = node.values
-        so_far, holds = self._value(first), Variable(self._builder, FLAG)
+        so_far = self._value(first)
+        holds = Variable(self._builder, FLAG)
         rest = ast.BoolOp(node.op, others) if len(others) > 1 else others[0]
         if isinstance(node.op, ast.Or):
-            with self._where(self._not(so_far)):
+            with self._masked(self._not(so_far)):
                 self._write(holds, self._value(rest))
-            return self._vectors.select(so_far, True, self._read(holds))
-        self._write(holds, False)
-        with self._where(so_far, jump=bool(_find(node, ast.Call))):
+            return self._vectors.select(so_far, chosen=True, other=self._read(holds))
+        self._write(holds, value=False)
+        with self._masked(so_far, jump=bool(_find(node, ast.Call))):
             self._write(holds, self._narrowed(self._value(rest)))
         return self._read(holds)
 
     def visit_IfExp(self, node: ast.IfExp) -> Any:
         condition = self._vectors.convert(self._value(node.test), FLAG)
-        with self._where(condition):
+        with self._masked(condition):
             chosen = self._value(node.body)
-        with self._where(self._not(condition)):
+        with self._masked(self._not(condition)):
             other = self._value(node.orelse)
         return self._vectors.select(condition, chosen, other)
 
     def visit_Call(self, node: ast.Call) -> Any:
-        function, arguments = self.visit(node.func), [self._value(each) for each in node.args]
+        """Inline a compiled function, or apply `len` or one of `FUNCTIONS`."""
+        function = self.visit(node.func)
+        arguments = [self._value(each) for each in node.args]
         if node.keywords:
             self.generic_visit(node)
         if hasattr(function, "py_func"):
@@ -291,10 +354,16 @@ class Vectoriser(ast.NodeVisitor):
         return self._vectors.apply(function, *arguments)
 
 
+def _is_whole(value: Any) -> bool:
+    return isinstance(value, ir.Value | int | np.int32) and kind_of(value) == WHOLE
+
+
 @cache
 def _tree_of(function: Callable[..., Any]) -> Any:
+    """The syntax tree of a function's `def`."""
     return ast.parse(textwrap.dedent(inspect.getsource(function))).body[0]
 
 
 def _find(node: ast.AST, kind: type) -> list[Any]:
+    """All the nodes of one class in a tree."""
     return [each for each in ast.walk(node) if isinstance(each, kind)]

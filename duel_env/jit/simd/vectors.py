@@ -1,6 +1,10 @@
-"""Python's arithmetic, on LLVM vectors with an element for each lane.
+"""Python's arithmetic, emitted as LLVM vector instructions.
 
-Whole numbers have 32 bits, which the limits on stats allow. Those of 64 are the dice's: unsigned.
+A "lane" is one element of a vector, and holds one fight's value. A "shared" value is an LLVM scalar
+that is the same for every lane. The "kind" of a value is the type of one of its elements.
+
+Whole numbers are signed and have 32 bits, which the limits on stats allow. Those of 64 bits are for
+the random generator, and are unsigned.
 """
 
 import operator
@@ -13,17 +17,26 @@ from numba.core import cgutils
 
 LANES = 32
 
-FLAG, WHOLE, WIDE, REAL = _KINDS = ir.IntType(1), ir.IntType(32), ir.IntType(64), ir.DoubleType()
+FLAG = ir.IntType(1)
+WHOLE = ir.IntType(32)
+WIDE = ir.IntType(64)
+REAL = ir.DoubleType()
+_KINDS = (FLAG, WHOLE, WIDE, REAL)  # Operands of two kinds are promoted to the later one.
 
-# For whole numbers, and then for real ones.
-_INSTRUCTIONS: dict[Callable[..., Any], tuple[str, ...]] = {
-    operator.add: ("add", "fadd"),
-    operator.sub: ("sub", "fsub"),
-    operator.mul: ("mul", "fmul"),
-    operator.and_: ("and_",),
-    operator.or_: ("or_",),
-    operator.xor: ("xor",),
-    operator.lshift: ("shl",),
+# The method of `IRBuilder` for each operator.
+_INTEGER_INSTRUCTIONS: dict[Callable[..., Any], str] = {
+    operator.add: "add",
+    operator.sub: "sub",
+    operator.mul: "mul",
+    operator.and_: "and_",
+    operator.or_: "or_",
+    operator.xor: "xor",
+    operator.lshift: "shl",
+}
+_REAL_INSTRUCTIONS: dict[Callable[..., Any], str] = {
+    operator.add: "fadd",
+    operator.sub: "fsub",
+    operator.mul: "fmul",
 }
 _COMPARISONS: dict[Callable[..., Any], str] = {
     operator.eq: "==",
@@ -41,10 +54,11 @@ _CONVERSIONS: dict[Callable[..., Any], ir.Type] = {
     np.uint64: WIDE,
     float: REAL,
 }
-FUNCTIONS = {min, max, *_CONVERSIONS}
+FUNCTIONS = {min, max, *_CONVERSIONS}  # Those that vectorised code may call.
 
 
 def kind_of(value: Any) -> ir.Type:
+    """The kind of a vector, a shared value or a Python number."""
     if isinstance(value, ir.Value):
         return getattr(value.type, "element", value.type)
     return _CONVERSIONS[type(value)]
@@ -56,19 +70,20 @@ def is_shared(value: ir.Value) -> bool:
 
 
 class Vectors:
-    """An operand is a vector, a shared LLVM value or a Python number."""
+    """Emits operations. An operand is a vector, a shared value or a Python number."""
 
     def __init__(self, builder: ir.IRBuilder) -> None:
         self._builder = builder
 
     def apply(self, function: Callable[..., Any], *operands: Any) -> Any:
+        """Apply an operator or one of `FUNCTIONS`. Python numbers alone are computed at once."""
         if not any(isinstance(each, ir.Value) for each in operands):
             return function(*operands)
         if len(operands) == 2:
             return self._binary(function, *operands)
         [value] = operands
         if function is operator.not_:
-            return self._builder.icmp_unsigned("==", value, value.type(None))
+            return self._builder.icmp_unsigned("==", value, value.type(None))  # None is zero.
         if function is operator.neg:
             return self._builder.neg(value)
         if function is operator.invert:
@@ -77,12 +92,14 @@ class Vectors:
 
     def convert(self, value: Any, kind: ir.Type) -> ir.Value:
         """The value as a vector of that kind."""
-        builder, wanted, present = self._builder, ir.VectorType(kind, LANES), kind_of(value)
+        builder = self._builder
+        wanted = ir.VectorType(kind, LANES)
+        present = kind_of(value)
         if not isinstance(value, ir.Value):
-            return wanted([{FLAG: bool, REAL: float}.get(kind, int)(value)] * LANES)
+            python_type = {FLAG: bool, REAL: float}.get(kind, int)
+            return wanted([python_type(value)] * LANES)
         if is_shared(value):
-            first = builder.insert_element(ir.VectorType(present, LANES)(None), value, WHOLE(0))
-            value = builder.shuffle_vector(first, first, ir.VectorType(WHOLE, LANES)(None))
+            value = self._broadcast(value)
         if present == kind:
             return value
         if kind == FLAG:
@@ -90,46 +107,74 @@ class Vectors:
         if present == REAL:
             return builder.fptosi(value, wanted)
         if kind == REAL:
-            return (builder.sitofp if present == WHOLE else builder.uitofp)(value, wanted)
+            to_real = builder.sitofp if present == WHOLE else builder.uitofp
+            return to_real(value, wanted)
         if kind.width < present.width:
             return builder.trunc(value, wanted)
-        return (builder.zext if present == FLAG else builder.sext)(value, wanted)
+        extend = builder.zext if present == FLAG else builder.sext
+        return extend(value, wanted)
 
     def select(self, condition: Any, chosen: Any, other: Any) -> ir.Value:
-        return self._builder.select(self.convert(condition, FLAG), *self._alike(chosen, other))
+        """`chosen if condition else other`, lane by lane."""
+        mask = self.convert(condition, FLAG)
+        chosen, other = self._promote(chosen, other)
+        return self._builder.select(mask, chosen, other)
 
     def bits(self, condition: Any) -> ir.Value:
         """A mask as one shared number, with a bit for each lane."""
         return self._builder.bitcast(self.convert(condition, FLAG), ir.IntType(LANES))
 
-    def _alike(self, *operands: Any, least: ir.Type = FLAG) -> list[ir.Value]:
-        kind = max(least, *map(kind_of, operands), key=_KINDS.index)
-        return [self.convert(each, kind) for each in operands]
+    def _broadcast(self, shared: ir.Value) -> ir.Value:
+        """A vector with a shared value in every lane: put in lane 0, and shuffled to the rest."""
+        empty = ir.VectorType(kind_of(shared), LANES)(None)
+        first = self._builder.insert_element(empty, shared, WHOLE(0))
+        all_from_lane_0 = ir.VectorType(WHOLE, LANES)(None)
+        return self._builder.shuffle_vector(first, first, all_from_lane_0)
+
+    def _promote(self, left: Any, right: Any, least: ir.Type = FLAG) -> tuple[ir.Value, ir.Value]:
+        """Both operands as vectors of one kind, which is `least` or a later one."""
+        kind = max(least, kind_of(left), kind_of(right), key=_KINDS.index)
+        return self.convert(left, kind), self.convert(right, kind)
 
     def _binary(self, function: Callable[..., Any], left: Any, right: Any) -> ir.Value:
         builder = self._builder
-        if function in (min, max):
-            is_less = self._binary(operator.lt, left, right)
-            return self.select(is_less, *((left, right) if function is min else (right, left)))
+        if function is min:
+            return self.select(self._binary(operator.lt, left, right), left, right)
+        if function is max:
+            return self.select(self._binary(operator.lt, left, right), right, left)
         if function is operator.truediv:
-            return builder.fdiv(*self._alike(left, right, least=REAL))
+            left, right = self._promote(left, right, least=REAL)
+            return builder.fdiv(left, right)
         if function is operator.floordiv:
             return self._floor_divide(left, right)
         least = FLAG if function in (operator.and_, operator.or_) else WHOLE
-        left, right = self._alike(left, right, least=least)
+        left, right = self._promote(left, right, least=least)
         kind = kind_of(left)
         if function in _COMPARISONS:
-            compare = {WHOLE: builder.icmp_signed, WIDE: builder.icmp_unsigned}
-            return compare.get(kind, builder.fcmp_ordered)(_COMPARISONS[function], left, right)
+            return self._compare(_COMPARISONS[function], left, right)
         if function is operator.rshift:
-            return (builder.lshr if kind == WIDE else builder.ashr)(left, right)
-        return getattr(builder, _INSTRUCTIONS[function][kind == REAL])(left, right)
+            shift = builder.lshr if kind == WIDE else builder.ashr
+            return shift(left, right)
+        instructions = _REAL_INSTRUCTIONS if kind == REAL else _INTEGER_INSTRUCTIONS
+        return getattr(builder, instructions[function])(left, right)
+
+    def _compare(self, symbol: str, left: ir.Value, right: ir.Value) -> ir.Value:
+        kind = kind_of(left)
+        if kind == WHOLE:
+            return self._builder.icmp_signed(symbol, left, right)
+        if kind == WIDE:
+            return self._builder.icmp_unsigned(symbol, left, right)
+        return self._builder.fcmp_ordered(symbol, left, right)
 
     def _floor_divide(self, left: Any, right: Any) -> ir.Value:
-        """No processor divides vectors of whole numbers. Real ones are exact for 32 bits."""
-        if isinstance(right, int) and right > 0 and right.bit_count() == 1:
+        """`//` by a shift, or else through floats, which are exact for 32 bits.
+
+        The processor has no instruction that divides vectors of whole numbers.
+        """
+        if isinstance(right, int) and right > 0 and right.bit_count() == 1:  # A power of 2.
             return self._binary(operator.rshift, left, right.bit_length() - 1)
         ratio = self._binary(operator.truediv, left, right)
-        signature, name = ir.FunctionType(ratio.type, [ratio.type]), f"llvm.floor.v{LANES}f64"
+        signature = ir.FunctionType(ratio.type, [ratio.type])
+        name = f"llvm.floor.v{LANES}f64"
         floor = cgutils.get_or_insert_function(self._builder.module, signature, name)
         return self.convert(self._builder.call(floor, [ratio]), WHOLE)
