@@ -1,4 +1,10 @@
-"""A hero's sheet."""
+"""A hero, and how its fields are read from what people type.
+
+A hero's *sheet* is everything that describes it before a fight: its name, six stats, its powers,
+and its *chain*, the fixed distribution over the four moves that it plays when no agent does.
+`HERO_FORM` lists each field with its check and its English and French spellings. Both `Hero` and
+the readers of hero files go through it.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -22,41 +28,52 @@ from duel_env.parsing.fields import (
 )
 
 STATS = ("hp", "attack", "damage", "armour", "max_mana", "mana_speed")
-_LABELS = N_("life"), N_("attack"), N_("damage"), N_("armour"), N_("max mana"), N_("mana speed")
+_STAT_LABELS = (
+    N_("life"),
+    N_("attack"),
+    N_("damage"),
+    N_("armour"),
+    N_("max mana"),
+    N_("mana speed"),
+)
 
 POWERS = Vocabulary(N_("power"), POWER_SPELLINGS, lambda power: power.label)
 _POWER_SEPARATORS = re.compile(r"[,;|/+&\r\n]|\b(?:et|and)\b", re.IGNORECASE)
 _LONGEST_POWER_NAME = 4  # In words.
+_MOST_POWER_NAMES = 2 * len(Power)  # No more are read: a list of so many powers has faults already.
 
 
 def stat_label(stat: str) -> str:
-    return tr(_LABELS[STATS.index(stat)])
+    """The name of one of `STATS` as a player reads it, in the player's language."""
+    return tr(_STAT_LABELS[STATS.index(stat)])
 
 
 def split_powers(text: str) -> list[str]:
     """The names in a list of powers, however they are separated."""
-    return [name for part in _POWER_SEPARATORS.split(text) for name in _cut(part)]
+    return [name for part in _POWER_SEPARATORS.split(text) for name in _split_at_spaces(part)]
 
 
 def _read_powers(value: object) -> frozenset[Power]:
+    """The powers in a list or a text. Raises InputError with each unknown or repeated name."""
     if isinstance(value, str):
         value = split_powers(read_text(value))
     if not isinstance(value, Iterable) or isinstance(value, Mapping):
         raise InputError(tr("{value} is not a list of powers", value=quote(value)))
     faults = Faults()
     powers: set[Power] = set()
-    for name in list(value)[: 2 * len(Power)]:  # Past that, faults are certain.
+    for name in list(value)[:_MOST_POWER_NAMES]:
         with faults.at():
             if not means_nothing(name):
-                if (power := POWERS.read(name)) in powers:
+                power = POWERS.read(name)
+                if power in powers:
                     raise InputError(tr("the power {name} is listed twice", name=quote(name)))
                 powers.add(power)
     faults.raise_any()
     return frozenset(powers)
 
 
-def _cut(text: str) -> list[str]:
-    """Cut powers that only spaces separate. Text that is not all powers stays whole."""
+def _split_at_spaces(text: str) -> list[str]:
+    """Split powers that only spaces separate, longest match first. Other text stays whole."""
     words = text.split()
     names = []
     while words:
@@ -69,13 +86,14 @@ def _cut(text: str) -> list[str]:
     return names
 
 
-_STAT = whole_number(1, LARGEST_STAT)
+_read_stat = whole_number(1, LARGEST_STAT)
+# Each field has the function that reads its value, and then its other spellings.
 HERO_FORM = Form(
     name=FormField(read_text, ("nom", "hero", "héros"), required=True),
     hp=FormField(
-        _STAT, ("vie", "life", "health", "pv", "points de vie"), required=True, short=("pdv",)
+        _read_stat, ("vie", "life", "health", "pv", "points de vie"), required=True, short=("pdv",)
     ),
-    attack=FormField(_STAT, ("attaque",), required=True, short=("att", "atk", "atq")),
+    attack=FormField(_read_stat, ("attaque",), required=True, short=("att", "atk", "atq")),
     damage=FormField(
         whole_number(0, LARGEST_STAT),
         ("dégâts", "dégât"),
@@ -84,11 +102,11 @@ HERO_FORM = Form(
     ),
     weapon=FormField(read_text, ("arme",)),
     armour=FormField(
-        _STAT, ("armure", "armor"), required=True, short=("défense", "defence", "déf", "arm")
+        _read_stat, ("armure", "armor"), required=True, short=("défense", "defence", "déf", "arm")
     ),
-    max_mana=FormField(_STAT, ("mana max",), required=True, short=("mana", "mm")),
+    max_mana=FormField(_read_stat, ("mana max",), required=True, short=("mana", "mm")),
     mana_speed=FormField(
-        _STAT,
+        _read_stat,
         ("vitesse mana", "vitesse de mana"),
         required=True,
         short=("vit mana", "v mana", "vm", "vitesse", "speed"),
@@ -113,9 +131,26 @@ HERO_FORM = Form(
 
 @dataclass(frozen=True, init=False)
 class Hero:
-    """An immutable, validated sheet. `dataclasses.replace` makes a changed copy.
+    """A hero's sheet: its stats, its powers, and the chain that it plays when no agent does.
 
-    docs/heroes.md gives each field's meaning and range. Raises InputError with all faults.
+    It is immutable and validated. `dataclasses.replace` makes a changed copy. Each stat is a whole
+    number from 1 to 1,000,000, and `damage` may also be 0.
+
+    Attributes:
+        name: Its name, in which case and spaces count.
+        hp: Its life at the start of a fight, and at most.
+        attack: The die that it rolls when both heroes attack. Only the higher roll deals damage.
+        damage: What its attack deals.
+        armour: What the damage that it takes is divided by while it defends.
+        max_mana: The most mana that it can hold.
+        mana_speed: The die of a charge, which gains from 1 to this much mana.
+        behaviour: Its own chain. It may be given as text, such as "att(50%) def(100%)".
+        powers: Its special powers. They may be given by their English or French names.
+        weapon: Text that is only shown in fights.
+        finisher: Text that is only shown when it wins with the power Fatality.
+
+    Raises:
+        InputError: With every field that is at fault.
     """
 
     name: str
@@ -144,21 +179,52 @@ class Hero:
         weapon: str = "",
         finisher: str = "",
     ) -> None:
-        stats = dict(zip(STATS, (hp, attack, damage, armour, max_mana, mana_speed), strict=True))
-        texts = {"name": name, "weapon": weapon, "finisher": finisher}
-        sheet = HERO_FORM.read({**texts, **stats, "behaviour": behaviour, "powers": powers})
-        vars(self).update(sheet)
+        given = {
+            "name": name,
+            "weapon": weapon,
+            "finisher": finisher,
+            "hp": hp,
+            "attack": attack,
+            "damage": damage,
+            "armour": armour,
+            "max_mana": max_mana,
+            "mana_speed": mana_speed,
+            "behaviour": behaviour,
+            "powers": powers,
+        }
+        vars(self).update(HERO_FORM.read(given))  # A frozen dataclass refuses plain assignment.
 
     @classmethod
     def from_mapping(cls, sheet: Mapping[str, Any]) -> "Hero":
-        """A hero from fields named as in a hero file, in English or French."""
+        """Make a hero from a mapping of its fields.
+
+        Args:
+            sheet: The fields, named as in a hero file, in English or French.
+
+        Returns:
+            The hero.
+
+        Raises:
+            InputError: With every field that is missing or at fault.
+        """
         return cls(**HERO_FORM.read(sheet))
 
     @classmethod
     def from_name(cls, name: str | int) -> "Hero":
-        """The hero that our generator, not the game's, makes of a name: the same for ever.
+        """Generate a hero from a name, as "@name" does wherever a hero is named.
 
-        Case and spaces count, so "bioman", "Bioman" and "Bio Man" are three heroes.
+        The generator is this package's, and not the original game's. A name gives the same hero
+        in every release.
+
+        Args:
+            name: Any text, or a whole number. Case and spaces count, so "bioman", "Bioman" and
+                "Bio Man" are three heroes.
+
+        Returns:
+            The hero.
+
+        Raises:
+            InputError: If the name is blank, or is not a valid text.
         """
         return cls(**named_sheet(name))
 
@@ -170,7 +236,17 @@ class Hero:
         return {name: value for name, value in sheet.items() if value != ""}
 
     def with_chain(self, chain: Chain | str) -> "Hero":
-        """The same hero with another chain on its sheet."""
+        """Make a copy of the hero with another chain.
+
+        Args:
+            chain: A `Chain`, or its text.
+
+        Returns:
+            The copy.
+
+        Raises:
+            InputError: If the text is not a chain.
+        """
         hero = object.__new__(type(self))  # Searches call this often: skip checking the rest.
         vars(hero).update(vars(self), behaviour=as_chain(chain))
         return hero

@@ -1,4 +1,12 @@
-"""House rules: the rulings that could go another way, and the numbers that a designer may turn."""
+"""House rules: the parts of the duel's rules that a user may change.
+
+The original game's text leaves gaps. A *ruling* is our choice in one of them, and its *readings*
+are the ways in which it could go. The other house rules are numbers that a game designer may tune,
+such as how rare a critical hit is.
+
+`Rules` holds a value for each house rule. `HOUSE_RULES` says which values each may take, and how
+to put them in words. What the rules do in a fight is in `engine/`.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -18,29 +26,45 @@ Value: TypeAlias = bool | int | str
 
 
 class Reading(NamedTuple):
-    """A ruling with a few readings, each with its sentence. The first is the default."""
+    """A ruling with a few readings.
+
+    Attributes:
+        sentences: The sentence that states each reading, by its value. The first is the default.
+    """
 
     sentences: Mapping[Any, str]
 
     @property
     def readings(self) -> tuple[Value, ...]:
+        """The values that the ruling may take."""
         return tuple(self.sentences)
 
     @property
     def allowed(self) -> str:
+        """Those values as text, for a help message."""
         return ", ".join(map(spelt, self.sentences))
 
     def read(self, value: object) -> Value:
-        if True in self.sentences:
+        """The reading that a user's value spells. Raises InputError if it spells none."""
+        is_yes_or_no = True in self.sentences
+        if is_yes_or_no:
             return read_flag(value)
         return Vocabulary(N_("value"), {word: str(word) for word in self.sentences}).read(value)
 
     def sentence(self, value: Value) -> str:
+        """What the rule says with this value, in the reader's language."""
         return tr(self.sentences[value])
 
 
 class Number(NamedTuple):
-    """A whole number. It is a ruling if it has `readings` that are worth a try."""
+    """A house rule that is a whole number.
+
+    Attributes:
+        low: The least value allowed.
+        high: The greatest value allowed.
+        template: The sentence that states the rule, with a gap for the value.
+        readings: If the number is a ruling, the values that are worth a try. Else empty.
+    """
 
     low: int
     high: int
@@ -49,12 +73,15 @@ class Number(NamedTuple):
 
     @property
     def allowed(self) -> str:
+        """The range as text, for a help message."""
         return tr("{low} to {high}", low=numeral(self.low), high=numeral(self.high))
 
     def read(self, value: object) -> Value:
+        """A user's value as a whole number. Raises InputError unless it is one in the range."""
         return whole_number(self.low, self.high)(value)
 
     def sentence(self, value: Value) -> str:
+        """What the rule says with this value, in the reader's language."""
         return tr(self.template, value)
 
 
@@ -107,26 +134,70 @@ HOUSE_RULES: dict[str, Reading | Number] = {
         }
     ),
     "die_hard_base": Number(
-        1, LARGEST_STAT, N_("Die Hard's first chance is {0} / ({0} + full life)."), (100, 30, 300)
+        low=1,
+        high=LARGEST_STAT,
+        template=N_("Die Hard's first chance is {0} / ({0} + full life)."),
+        readings=(100, 30, 300),
     ),
-    "critical_one_in": Number(1, 1_000, N_("With Critical Hits, 1 blow in {} is critical.")),
-    "critical_multiplier": Number(1, 10, N_("A critical hit multiplies the damage by {}.")),
-    "justice_divisor": Number(2, 1_000, N_("Justice takes 1/{} of its victim's life.")),
-    "always_ready_divisor": Number(1, 1_000, N_("Always Ready starts with 1/{} of max mana.")),
-    "born_mage_divisor": Number(2, 1_000, N_("Born Mage keeps 1/{} of the mana after a fireball.")),
+    "critical_one_in": Number(
+        low=1, high=1_000, template=N_("With Critical Hits, 1 blow in {} is critical.")
+    ),
+    "critical_multiplier": Number(
+        low=1, high=10, template=N_("A critical hit multiplies the damage by {}.")
+    ),
+    "justice_divisor": Number(
+        low=2, high=1_000, template=N_("Justice takes 1/{} of its victim's life.")
+    ),
+    "always_ready_divisor": Number(
+        low=1, high=1_000, template=N_("Always Ready starts with 1/{} of max mana.")
+    ),
+    "born_mage_divisor": Number(
+        low=2, high=1_000, template=N_("Born Mage keeps 1/{} of the mana after a fireball.")
+    ),
     "equilibrium_divisor": Number(
-        1, 1_000, N_("Equilibrium turns 1/{} of the life lost into mana.")
+        low=1, high=1_000, template=N_("Equilibrium turns 1/{} of the life lost into mana.")
     ),
-    "healing_divisor": Number(1, 1_000, N_("Healing regains 1/{} of the mana held, as life.")),
+    "healing_divisor": Number(
+        low=1, high=1_000, template=N_("Healing regains 1/{} of the mana held, as life.")
+    ),
 }
-_NAMES = Vocabulary(N_("rule"), {name: name for name in HOUSE_RULES})
+_RULE_NAMES = Vocabulary(N_("rule"), {name: name for name in HOUSE_RULES})
 
 
 @dataclass(frozen=True, init=False, repr=False)
 class Rules:
     """The rules of the duel, with any house rules, as in `Rules(armour_rounding="up")`.
 
-    docs/rules.md says what each means. Raises InputError with all faults.
+    It is immutable, and `Rules()` is the default rules.
+
+    Args:
+        **house_rules: A value for any of the attributes below.
+
+    Attributes:
+        armour_rounding: How damage divided by armour is rounded: "down", "nearest" or "up".
+        armour_stops_pestilence: Whether a defender's armour divides the damage of Pestilence.
+        pestilence_from: What Pestilence counts: the mana really "gained", or all that was
+            "rolled", even past `max_mana`.
+        critical_before_armour: Whether a critical hit multiplies damage before armour divides it.
+        healing_when_blocked: Whether Healing works behind an attack or a fireball that deals
+            nothing.
+        taunter_defends: Whether a hero with Jujitsu or Wing Tsun defends after its Taunt, instead
+            of attacking.
+        justice_lowers_hp: Whether the life that Justice leaves is its victim's `hp` for the whole
+            fight.
+        die_hard_base: Die Hard's first chance to rise is `base / (base + hp)`. From 1 to 1,000,000.
+        critical_one_in: With Critical Hits, one blow in this many is critical. From 1 to 1,000.
+        critical_multiplier: What a critical hit multiplies the damage by. From 1 to 10.
+        justice_divisor: Justice takes its victim's `hp` divided by this. From 2 to 1,000.
+        always_ready_divisor: Always Ready starts with `max_mana` divided by this. From 1 to 1,000.
+        born_mage_divisor: After a fireball, Born Mage keeps the mana divided by this. From 2 to
+            1,000.
+        equilibrium_divisor: Equilibrium gains the life lost divided by this, as mana. From 1 to
+            1,000.
+        healing_divisor: Healing regains the mana held divided by this, as life. From 1 to 1,000.
+
+    Raises:
+        InputError: With every rule that is unknown, or whose value is not allowed.
     """
 
     armour_rounding: str = "down"
@@ -146,14 +217,27 @@ class Rules:
     healing_divisor: int = 10
 
     def __init__(self, /, **house_rules: Any) -> None:
-        vars(self).update({each.name: each.default for each in fields(self)} | _read(house_rules))
+        defaults = {field.name: field.default for field in fields(self)}
+        # A frozen dataclass refuses plain assignment.
+        vars(self).update(defaults | _read_rules(house_rules))
 
     def __post_init__(self) -> None:
         """Stored rules are rebuilt without `__init__`, and are checked here."""
-        vars(self).update(_read({name: getattr(self, name) for name in HOUSE_RULES}))
+        vars(self).update(_read_rules({name: getattr(self, name) for name in HOUSE_RULES}))
 
     @classmethod
     def of(cls, given: "RulesLike") -> "Rules":
+        """Read a `rules` argument.
+
+        Args:
+            given: A `Rules`, a mapping of the rules that differ from the default, or None.
+
+        Returns:
+            The rules that it stands for.
+
+        Raises:
+            InputError: If a rule is unknown, or its value is not allowed.
+        """
         return DEFAULT_RULES.changed_by(given)
 
     def changed_by(self, given: "RulesLike") -> "Rules":
@@ -165,6 +249,9 @@ class Rules:
 
         Returns:
             The rules that then hold.
+
+        Raises:
+            InputError: If a rule is unknown, or its value is not allowed.
         """
         if isinstance(given, Rules):
             return given
@@ -172,38 +259,51 @@ class Rules:
         return self.but(**changes) if changes else self
 
     def but(self, **house_rules: Any) -> "Rules":
-        return Rules(**self.to_mapping() | _read(house_rules))
+        """Make a copy with some rules changed, as in `rules.but(critical_one_in=5)`.
+
+        Args:
+            **house_rules: The new values, by rule.
+
+        Returns:
+            The copy.
+
+        Raises:
+            InputError: If a rule is unknown, or its value is not allowed.
+        """
+        values = self.to_mapping() | _read_rules(house_rules)
+        return Rules(**values)
 
     def to_mapping(self) -> dict[str, Value]:
-        """Those that are not the default, as JSON data."""
+        """The rules that differ from the default, by name, as JSON data."""
         own = ((name, getattr(self, name)) for name in HOUSE_RULES)
         return {name: value for name, value in own if value != getattr(Rules, name)}
 
     @property
     def sentences(self) -> list[str]:
-        """What the rules that are not the default say."""
+        """A sentence for each rule that differs from the default, in the reader's language."""
         return [HOUSE_RULES[name].sentence(value) for name, value in self.to_mapping().items()]
 
     # Each of these three is empty under the default rules, so that it can be added to any output.
 
     @property
     def entry(self) -> dict[str, Any]:
-        """For JSON, or for the arguments of an environment."""
-        return {"rules": changed} if (changed := self.to_mapping()) else {}
+        """`{"rules": ...}`, to merge into JSON data or into the arguments of an environment."""
+        changed = self.to_mapping()
+        return {"rules": changed} if changed else {}
 
     @property
     def suffix(self) -> str:
-        """For a title."""
+        """The house rules in brackets, to append to a title."""
         return tr(" (house rules: {rules})", rules=self) if self.to_mapping() else ""
 
     @property
     def notice(self) -> list[str]:
-        """For a report."""
+        """A line that names the house rules, to add to a report."""
         return [tr("House rules: {rules}.", rules=self)] if self.to_mapping() else []
 
     @cached_property
     def record(self) -> Records:
-        """As the engine reads them."""
+        """The rules as the engine's NumPy record, in which a word becomes its reading's index."""
         record = np.zeros((), RULESET)
         for name, rule in HOUSE_RULES.items():
             value = getattr(self, name)
@@ -215,7 +315,8 @@ class Rules:
         return ", ".join(changed) or tr("the default rules")
 
     def __repr__(self) -> str:
-        return f"Rules({', '.join(f'{n}={value!r}' for n, value in self.to_mapping().items())})"
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.to_mapping().items())
+        return f"Rules({arguments})"
 
 
 def spelt(value: Value) -> str:
@@ -224,7 +325,9 @@ def spelt(value: Value) -> str:
 
 
 def named_rules(given: Mapping[Any, Any] | None) -> dict[str, Value]:
-    """The rules that a mapping names, checked. Unlike a `Rules`, it tells a default from a gap.
+    """Check the rules that a mapping names, and return only those.
+
+    Unlike a `Rules`, the result tells a rule that is set to its default from one that is left out.
 
     Args:
         given: Values by rule, as a user may spell them. None names no rule.
@@ -237,15 +340,17 @@ def named_rules(given: Mapping[Any, Any] | None) -> dict[str, Value]:
     if not isinstance(given, Mapping):
         example = "{'armour_rounding': 'up'}"
         raise InputError(f"rules are a Rules or a mapping, as in {example}, not {quote(given)}")
-    return _read(given)
+    return _read_rules(given)
 
 
-def _read(given: Mapping[Any, Any]) -> dict[str, Value]:
+def _read_rules(given: Mapping[Any, Any]) -> dict[str, Value]:
+    """Checked values, by each rule's own name. Raises InputError with every fault at once."""
     found = {}
     faults = Faults()
     for word, value in given.items():
         with faults.at():
-            if (name := _NAMES.read(word)) in found:
+            name = _RULE_NAMES.read(word)
+            if name in found:
                 raise InputError(tr("the rule {name} is given twice", name=name))
             with faults.at(tr("rule {name}", name=name)):
                 found[name] = HOUSE_RULES[name].read(value)

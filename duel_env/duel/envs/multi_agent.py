@@ -1,4 +1,15 @@
-"""The PettingZoo environments of the duel."""
+"""The duel's PettingZoo environments, in which the caller plays both heroes.
+
+A *seat* is one side of the fight: `player_0` is the hero, and `player_1` the opponent. Each of the
+four public classes combines two halves:
+
+- Where the fights come from: `_OnPool`, a weighted list of heroes and opponents, or `_OnLevels`,
+  heroes generated from a level's number.
+- PettingZoo's API: `_Parallel`, in which both agents act in one step, or `_AEC` (agent environment
+  cycle), in which they take turns.
+
+All are adapters over an `Arena`, a batch of fights, of size one.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,7 +20,7 @@ from pettingzoo import AECEnv, ParallelEnv
 
 from duel_env.base.env import FIGHT_OVER, METADATA
 from duel_env.base.single import AEC_PROGRESS, SingleEnvMixin, SpacesByAgent
-from duel_env.common.arrays import Floats, Observations
+from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError, require_choice
 from duel_env.common.text import quote
 from duel_env.duel.catalogue import HeroLike
@@ -29,7 +40,13 @@ _Flags = dict[str, bool]
 _Infos = dict[str, dict[str, Any]]
 
 
+def _by_agent(by_seat: Floats | Bools) -> dict[str, Any]:
+    return dict(zip(_AGENTS, by_seat.tolist(), strict=True))
+
+
 class _BothSeats(SpacesByAgent, SingleEnvMixin[Arena]):
+    """What all four environments share: one fight, with an agent in each seat."""
+
     metadata = METADATA | {"name": "duel_v0", "is_parallelizable": True}
 
     def _open(
@@ -40,24 +57,39 @@ class _BothSeats(SpacesByAgent, SingleEnvMixin[Arena]):
         max_cycles: int | None,
         render_mode: str | None,
     ) -> None:
+        """Build the arena and the agents' spaces. It is the shared part of `__init__`."""
         if max_cycles is not None:
             if max_turns not in (None, max_cycles):
                 raise InputError("max_cycles is another name for max_turns: give only one")
             max_turns = max_cycles
-        self._hold(Arena(source, 1, observation, max_turns, seats=2), render_mode)
+        arena = Arena(source, size=1, observation=observation, max_turns=max_turns, seats=2)
+        self._hold(arena, render_mode)
         self._seat_agents(list(_AGENTS), self.arena, FULL_SIZE)
 
     def observe(self, agent: str) -> Observations:
+        """What an agent sees now, with its own hero first."""
         self._require_start()
         return np.asarray(self.arena.observe(_AGENTS.index(agent))[0])
 
     def state(self) -> Observations:
         """`player_0`'s `full` observation: nothing in the duel is hidden."""
         self._require_start()
-        return np.asarray(self.arena.observe(0, "full")[0])
+        return np.asarray(self.arena.observe(seat=0, kind="full")[0])
 
     def probabilities(self, agent: str, policy: Policy) -> Floats:
-        """The probabilities that a playbook or another Policy gives each move in that seat, now."""
+        """What a policy would play now in an agent's seat, whichever observation it takes.
+
+        Args:
+            agent: "player_0" or "player_1".
+            policy: A `Playbook` or another `Policy`.
+
+        Returns:
+            The probabilities of the four moves.
+
+        Raises:
+            InputError: If the agent is unknown, or `policy` is not a `Policy`.
+            ResetNeeded: Before the first `reset`.
+        """
         self._require_start()
         require_choice("agent", agent, _AGENTS)
         if not isinstance(policy, Policy):
@@ -65,21 +97,23 @@ class _BothSeats(SpacesByAgent, SingleEnvMixin[Arena]):
         return np.asarray(self.arena.probabilities(policy, _AGENTS.index(agent))[0])
 
     def _begin(self, seed: int | None, options: dict[str, Any] | None) -> _Infos:
+        """Start a fight, and return each agent's first info."""
         self._restart(seed, options)
         self.agents = list(_AGENTS)
         self._show()
         return self._infos([NO_MOVE, NO_MOVE])
 
     def _play(self, moves: list[int]) -> tuple[dict[str, float], _Flags, _Flags, _Infos]:
+        """Play a turn. Returns the rewards, terminations, truncations and infos, by agent."""
         step = self.arena.step(np.array(moves))
         self._show()
-        rewards, terminated, truncated = (
-            dict(zip(_AGENTS, each.tolist(), strict=True))
-            for each in (step.rewards, step.terminated, step.truncated)
-        )
-        return rewards, terminated, truncated, self._infos(step.report["move"].tolist())
+        rewards = _by_agent(step.rewards)
+        terminations = _by_agent(step.terminated)
+        truncations = _by_agent(step.truncated)
+        return rewards, terminations, truncations, self._infos(step.report["move"].tolist())
 
     def _infos(self, moves: list[int]) -> _Infos:
+        """Each agent's info, given the moves that the two seats really played."""
         level = {} if self.arena.levels is None else {"level": self.arena.context().item()}
         return {
             agent: {
@@ -93,6 +127,8 @@ class _BothSeats(SpacesByAgent, SingleEnvMixin[Arena]):
 
 
 class _OnPool(PoolSettings, _BothSeats):
+    """The constructor that takes the arguments of `Duel-v0`, except `opponent_policy`."""
+
     def __init__(
         self,
         hero: HeroLike | Sequence[HeroLike] | None = None,
@@ -105,13 +141,17 @@ class _OnPool(PoolSettings, _BothSeats):
         weights: Sequence[float] | None = None,
         rules: RulesLike = None,
     ) -> None:
-        matchup = self._name_pool(hero, opponent, None, scenario, rules)
+        matchup = self._name_pool(
+            hero, opponent, opponent_policy=None, scenario=scenario, rules=rules
+        )
         self._open(matchup, observation, max_turns, max_cycles, render_mode)
         if weights is not None:
             self.weights = weights
 
 
 class _OnLevels(LevelSettings, _BothSeats):
+    """The constructor that takes the arguments of `DuelLevels-v0`, except `opponent_policy`."""
+
     metadata = _BothSeats.metadata | {"name": "duel_levels_v0"}
 
     def __init__(
@@ -128,7 +168,7 @@ class _OnLevels(LevelSettings, _BothSeats):
         rules: RulesLike = None,
     ) -> None:
         drawn = Levels.of(difficulty, start_level, num_levels, rules)
-        source = LevelSource(drawn, keeps_sheets=True)  # For `state`.
+        source = LevelSource(drawn, keeps_sheets=True)  # `state` is the `full` observation.
         self._open(source, observation, max_turns, max_cycles, render_mode)
         self.draw_from(drawn, levels, weights)
 
@@ -145,20 +185,24 @@ class _Parallel(_BothSeats, ParallelEnv[str, Observations, Any]):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observations], _Infos]:
+        """Start a fight, and return the observations and the infos, by agent."""
         infos = self._begin(seed, options)
         return {agent: self.observe(agent) for agent in _AGENTS}, infos
 
     def step(
         self, actions: Mapping[str, int]
     ) -> tuple[dict[str, Observations], dict[str, float], _Flags, _Flags, _Infos]:
+        """Play one turn with an action for each agent. `agents` is empty once the fight ends."""
         if not self.agents:
             raise ResetNeeded(FIGHT_OVER)
         if set(actions) != set(_AGENTS):
             raise InputError(f"step() takes one action for each of {' and '.join(_AGENTS)}")
-        played = self._play([self.arena.check_action(actions[agent]) for agent in _AGENTS])
+        moves = [self.arena.check_action(actions[agent]) for agent in _AGENTS]
+        rewards, terminations, truncations, infos = self._play(moves)
         if not self.arena.ongoing()[0]:
             self.agents = []
-        return {agent: self.observe(agent) for agent in _AGENTS}, *played
+        observations = {agent: self.observe(agent) for agent in _AGENTS}
+        return observations, rewards, terminations, truncations, infos
 
 
 class _AEC(_BothSeats, AECEnv[str, Observations, Any]):
@@ -170,15 +214,18 @@ class _AEC(_BothSeats, AECEnv[str, Observations, Any]):
     _PROGRESS = (*AEC_PROGRESS, "_first_move")
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start a fight. `player_0` acts first."""
         self.infos = self._begin(seed, options)
         self._open_accounts()
         self.agent_selection = _AGENTS[0]
         self._first_move = 0
 
     def step(self, action: int | None) -> None:
+        """Take the selected agent's action. The turn is played once both agents have acted."""
         if not self.agents:
             raise ResetNeeded(FIGHT_OVER)
-        if self.terminations[agent := self.agent_selection] or self.truncations[agent]:
+        agent = self.agent_selection
+        if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
         elif agent == _AGENTS[0]:
             self._first_move = self.arena.check_action(action)

@@ -1,4 +1,10 @@
-"""The Gymnasium environments of the duel: on a pool of heroes, and on levels."""
+"""The duel's Gymnasium environments, which play one fight at a time.
+
+`DuelEnv` draws each episode from a *pool*, a weighted list of heroes and opponents. `LevelsEnv`
+generates two new heroes from a *level*'s number. Both are adapters over an `Arena`, a batch of
+fights, of size one. The agent plays the hero. Unless it is given another player, the opponent
+follows its *chain*, a fixed distribution over the four moves.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -31,7 +37,7 @@ _ENDINGS = {
 
 
 class FightEnv(ArenaEnv[Arena]):
-    """One duel, stepped in one kernel call."""
+    """What both environments share: a `step` that plays the turn in one compiled call."""
 
     _PROGRESS = ("_over", "_context", "_observation")
 
@@ -43,11 +49,24 @@ class FightEnv(ArenaEnv[Arena]):
     def step(
         self, action: np.int64 | int
     ) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        """Play one turn.
+
+        Args:
+            action: 0 to attack, 1 to defend, 2 to charge or 3 to throw a fireball.
+
+        Returns:
+            The observation, the reward, `terminated`, `truncated` and `info`.
+
+        Raises:
+            InputError: If the action is not an integer from 0 to 3.
+            ResetNeeded: If no fight is going on.
+        """
         arena = self.arena
         if self._over:
             raise ResetNeeded(FIGHT_OVER)
-        plain = type(action) in (int, np.int64) and 0 <= action < arena.action_count
-        choice = int(action) if plain else arena.check_action(action)
+        # The usual kinds of action skip the slower, general check.
+        is_plain = type(action) in (int, np.int64) and 0 <= action < arena.action_count
+        choice = int(action) if is_plain else arena.check_action(action)
         reply = arena.reply(choice) if arena.source.has_opponent_player else BY_CHAIN
         result, move, opponent_move = step_first_fight(
             arena.fighters,
@@ -86,18 +105,26 @@ class DuelEnv(PoolSettings, FightEnv):
     the `move` and `opponent_move` really played (4 is idle, and -1 none yet), and the
     `opponent`'s place in the pool.
 
-    ## Arguments
-    - `hero`: a roster name, "@name" for a generated hero, a `Hero` or a mapping; or a list of
-      them, from which each episode draws one. Default "Squire".
-    - `opponent`: the same. Default "Apprentice".
-    - `opponent_policy`: a chain, a `Playbook`, another `Policy`, or a list of them or of
-      `(player, weight)` pairs. Default: the chain on the opponent's sheet.
-    - `max_turns`: default 500, or more for heroes who need it.
-    - `scenario`: a benchmark scenario, which supplies the heroes that are not given.
-    - `weights`: how often each place in the pool is drawn.
-    - `rules`: house rules, as a `Rules` or a mapping.
+    ## Curriculum
+    Assign to `weights` or `max_turns`, or call `set_pool`.
 
-    For a curriculum, assign to `weights`, or call `set_pool`.
+    Args:
+        hero: A roster name, "@name" for a generated hero, a `Hero` or a mapping; or a list of
+            them, from which each episode draws one. Default "Squire".
+        opponent: The same. Default "Apprentice".
+        opponent_policy: A chain, a `Playbook`, another `Policy`, or a list of them or of
+            `(player, weight)` pairs. Default: the opponent's own chain.
+        observation: "basic", "full", "relative" or "hidden".
+        max_turns: When a fight is truncated. Default 500, or more for heroes who need it.
+        scenario: A benchmark scenario, which supplies the heroes that are not given; or a
+            `Matchup`.
+        render_mode: "ansi", "human", "rgb_array" or None.
+        weights: How often each place in the pool is drawn. The pool lists each hero with each
+            opponent and each of its players, in that order.
+        rules: House rules, as a `Rules` or a mapping.
+
+    Raises:
+        InputError: If an argument is not valid.
     """
 
     def __init__(
@@ -113,7 +140,8 @@ class DuelEnv(PoolSettings, FightEnv):
         rules: RulesLike = None,
     ) -> None:
         matchup = self._name_pool(hero, opponent, opponent_policy, scenario, rules)
-        super().__init__(Arena(matchup, 1, observation, max_turns), render_mode)
+        arena = Arena(matchup, size=1, observation=observation, max_turns=max_turns)
+        super().__init__(arena, render_mode)
         if weights is not None:
             self.weights = weights
 
@@ -129,16 +157,26 @@ class LevelsEnv(LevelSettings, FightEnv):
     float32 in 0..1, named by `observation_names`: `relative` (the default), `hidden`, which
     lacks the opponent's chain, `full` or `basic`.
 
-    ## Arguments
-    - `difficulty`: "easy", with equal heroes; "hard", with stronger opponents; or ranges, as in
-      `{"hero": {"hp": [10, 20]}, "opponent": {"powers": [1, 3]}, "without": ["stunner"]}`.
-    - `start_level`, `num_levels`: the first level, and how many are drawn from; 0 for no limit.
-      The test levels are never drawn.
-    - `levels`, `weights`: a list of levels in place of that range, and how often each is drawn.
-    - `max_turns`: default 500, or more for ranges whose heroes need it.
-    - `opponent_policy`, `rules`: as in `Duel-v0`.
+    ## Curriculum
+    Assign to `difficulty`, `start_level`, `num_levels`, `levels` or `weights`, or call
+    `set_levels`.
 
-    For a curriculum, assign to any of the first five, or call `set_levels`.
+    Args:
+        difficulty: "easy", with equal heroes; "hard", with stronger opponents; or ranges, as in
+            `{"hero": {"hp": [10, 20]}, "opponent": {"powers": [1, 3]}, "without": ["stunner"]}`.
+        start_level: The first level that is drawn from.
+        num_levels: How many levels are drawn from, or 0 for no limit. The test levels are never
+            drawn.
+        observation: "relative", "hidden", "full" or "basic".
+        max_turns: When a fight is truncated. Default 500, or more for ranges whose heroes need it.
+        levels: A list of levels to draw from, in place of `start_level` and `num_levels`.
+        weights: How often each of `levels` is drawn.
+        render_mode: "ansi", "human", "rgb_array" or None.
+        opponent_policy: Who plays the opponent, as in `Duel-v0`.
+        rules: House rules, as a `Rules` or a mapping.
+
+    Raises:
+        InputError: If an argument is not valid.
     """
 
     def __init__(
@@ -155,6 +193,7 @@ class LevelsEnv(LevelSettings, FightEnv):
         rules: RulesLike = None,
     ) -> None:
         drawn = Levels.of(difficulty, start_level, num_levels, rules)
-        arena = Arena(LevelSource(drawn, opponent_policy), 1, observation, max_turns)
+        source = LevelSource(drawn, opponent_policy)
+        arena = Arena(source, size=1, observation=observation, max_turns=max_turns)
         super().__init__(arena, render_mode)
         self.draw_from(drawn, levels, weights)

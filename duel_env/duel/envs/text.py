@@ -1,4 +1,10 @@
-"""The duel with text in and out, for language models."""
+"""The duel as a Gymnasium environment with text in and out, for language models.
+
+It wraps a numeric environment. Each observation is a prompt in two parts: a *briefing*, which
+never changes during a fight, and the *situation* of this turn. The model's reply is parsed into a
+move. The prompt says exactly how the opponent plays, so the opponent must follow a *script*: a
+chain (a fixed distribution over the moves) or a playbook (if/else rules).
+"""
 
 import string
 from collections.abc import Iterable
@@ -13,13 +19,15 @@ from duel_env.common.text import quote
 from duel_env.duel.envs.arena import Arena
 from duel_env.duel.envs.settings import names_levels
 from duel_env.duel.envs.single import DuelEnv, FightEnv, LevelsEnv
+from duel_env.duel.envs.sources import OPPONENT_SEAT
 from duel_env.duel.envs.text_space import SharedText
 from duel_env.duel.matchup import Pairing, is_script
 from duel_env.duel.moves import Move
 from duel_env.duel.rendering.prompt import briefing, situation
 from duel_env.duel.replies import read_move
 
-_LONGEST = 100_000  # Characters, for the spaces. A reply may be any text.
+# The length that the spaces declare, in characters. A reply is not held to it.
+_MAX_TEXT_LENGTH = 100_000
 
 
 class TextEnv(gymnasium.Env[str, str]):
@@ -35,6 +43,14 @@ class TextEnv(gymnasium.Env[str, str]):
 
     ## Rewards and end
     As in `Duel-v0`. `fight` is the environment underneath, for a curriculum.
+
+    Args:
+        render_mode: "ansi", "human", "rgb_array" or None.
+        **arguments: Those of `Duel-v0` or of `DuelLevels-v0`, except `observation`.
+
+    Raises:
+        InputError: If an argument is not valid, or the opponent is played by anything but a chain
+            or a playbook.
     """
 
     metadata = METADATA.copy()
@@ -42,11 +58,13 @@ class TextEnv(gymnasium.Env[str, str]):
     def __init__(self, render_mode: str | None = None, **arguments: Any) -> None:
         if "observation" in arguments:
             raise InputError("the observation of DuelText-v0 is its text: leave out `observation=`")
-        kind = LevelsEnv if names_levels(arguments) else DuelEnv
-        self.fight: FightEnv = kind(render_mode=render_mode, **arguments)
+        env_class = LevelsEnv if names_levels(arguments) else DuelEnv
+        self.fight: FightEnv = env_class(render_mode=render_mode, **arguments)
         self.render_mode = render_mode
-        self.observation_space = SharedText(_LONGEST, charset=string.printable)
-        self.action_space = Text(_LONGEST, min_length=0, charset=string.printable + "àâçèéêîôùû’")
+        self.observation_space = SharedText(_MAX_TEXT_LENGTH, charset=string.printable)
+        self.action_space = Text(
+            _MAX_TEXT_LENGTH, min_length=0, charset=string.printable + "àâçèéêîôùû’"
+        )
         require_scripts(self.arena.source.pairings)
         self._is_forced = False
 
@@ -56,7 +74,7 @@ class TextEnv(gymnasium.Env[str, str]):
 
     @property
     def spec(self) -> Any:
-        """That of `fight`, which follows any change to it."""
+        """The spec of `fight`, which a curriculum keeps up to date."""
         return self.fight.spec
 
     @spec.setter
@@ -66,34 +84,43 @@ class TextEnv(gymnasium.Env[str, str]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, dict[str, Any]]:
+        """Start a fight, and return its first prompt and `info`."""
         require_scripts(self.arena.source.pairings)
         _, info = self.fight.reset(seed=seed, options=options)
         super().reset(seed=None if seed is None else int(seed))
         arena = self.arena
-        answering = arena.chains[arena.fights["pairing"][0], 1, 1]
-        self._briefing = briefing(arena.pairing(0), arena.scene(), answering, arena.max_turns)
-        return self._told(info, invalid=False, is_over=False)
+        [row] = arena.fights["pairing"]
+        _own_chain, strategist_chain = arena.chains[row, OPPONENT_SEAT]
+        pairing = arena.pairing(index=0)
+        self._briefing = briefing(pairing, arena.scene(), strategist_chain, arena.max_turns)
+        return self._prompt_and_info(info, invalid=False, is_over=False)
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
+        """Play the move that a reply gives, or a random one if it gives none."""
         if not isinstance(action, str):
             raise InputError(f"a reply is a text, such as 'attack', not {quote(action)}")
+        # On a forced turn the rules ignore the choice, so any move will do.
         move = Move.ATTACK if self._is_forced else read_move(action)
         played = self.np_random.integers(len(Move)) if move is None else move
         _, reward, terminated, truncated, info = self.fight.step(played)
-        text, info = self._told(info, move is None, terminated or truncated)
+        text, info = self._prompt_and_info(
+            info, invalid=move is None, is_over=terminated or truncated
+        )
         return text, reward, terminated, truncated, info
 
     def render(self) -> Any:
         return self.fight.render()
 
-    def _told(
+    def _prompt_and_info(
         self, info: dict[str, Any], invalid: bool, is_over: bool
     ) -> tuple[str, dict[str, Any]]:
+        """The next prompt and its `info`. Also notes whether the coming turn is forced."""
         self._is_forced = not is_over and bool(self.arena.forced()[0])
         text = f"{self._briefing}\n\n{situation(self.arena.scene(), self._is_forced)}"
         return text, info | {"invalid": invalid, "forced": self._is_forced}
 
 
 def require_scripts(pairings: Iterable[Pairing]) -> None:
+    """Raise InputError unless a chain or a playbook plays every opponent."""
     if not all(is_script(pairing.opponent_policy) for pairing in pairings):
         raise InputError("the text must tell how the opponent plays: give it a chain or a playbook")
