@@ -1,7 +1,12 @@
-"""The games: heroes, chains and environments. Importing this registers the Gymnasium ids.
+"""The games: their heroes, their scripted players and their environments.
 
-The names in `__all__` are the public interface. Modules below this one are not, but for
-`duel_env.skirmish`.
+In the duel, two heroes choose one of four moves at the same time, turn after turn, until one falls.
+A `Hero` has stats, powers and a `Chain`, the fixed distribution of moves that it plays by default.
+A `Playbook` is a list of if/else rules that plays a hero, and a `Matchup` says who fights whom.
+
+Importing this package registers the Gymnasium ids `Duel-v0`, `DuelLevels-v0`, `DuelText-v0` and
+`Skirmish-v0`. The names in `__all__` and `duel_env.skirmish` are the public interface. All other
+modules are internal.
 """
 
 from typing import TYPE_CHECKING, Any
@@ -37,6 +42,7 @@ if TYPE_CHECKING:
     from duel_env.duel.files.saving import save_heroes, write_template
     from duel_env.duel.replies import read_move
 else:
+    # These names are imported on first use, by module.
     _LAZY = {
         "duel.files.chains": ["load_chains"],
         "duel.files.difficulties": ["load_difficulty"],
@@ -46,7 +52,7 @@ else:
         "duel.files.rules": ["load_rules"],
         "duel.replies": ["read_move"],
     }
-    __getattr__, _, _ = lazy_loader.attach(__name__, ["skirmish"], _LAZY)
+    __getattr__, _, _ = lazy_loader.attach(__name__, submodules=["skirmish"], submod_attrs=_LAZY)
 
 __version__ = "0.3.0"
 __all__ = [
@@ -79,23 +85,45 @@ __all__ = [
 
 
 def parallel_env(**arguments: Any) -> "DuelParallelEnv | LevelsParallelEnv":
-    """The duel as a PettingZoo Parallel env.
+    """Make the duel as a PettingZoo Parallel environment, in which you play both heroes.
 
-    It takes the arguments of `Duel-v0` or, as in `difficulty="easy"`, those of `DuelLevels-v0`;
-    but no `opponent_policy`.
+    Args:
+        **arguments: Those of `Duel-v0`, or those of `DuelLevels-v0` if any of `difficulty`,
+            `start_level`, `num_levels` and `levels` is given. There is no `opponent_policy`, and
+            `max_cycles` is another name for `max_turns`.
+
+    Returns:
+        An environment whose agents are `player_0`, the hero, and `player_1`, the opponent.
+
+    Raises:
+        InputError: If an argument is not valid, or both heroes and levels are named.
     """
     from duel_env.duel.envs.multi_agent import DuelParallelEnv, LevelsParallelEnv
     from duel_env.duel.envs.settings import names_levels
 
-    return (LevelsParallelEnv if names_levels(arguments) else DuelParallelEnv)(**arguments)
+    if names_levels(arguments):
+        return LevelsParallelEnv(**arguments)
+    return DuelParallelEnv(**arguments)
 
 
 def env(**arguments: Any) -> "DuelAECEnv | LevelsAECEnv":
-    """The duel as a PettingZoo AEC env, with the arguments of `parallel_env`."""
+    """Make the duel as a PettingZoo AEC environment, in which the two agents act in turn.
+
+    Args:
+        **arguments: Those of `parallel_env`.
+
+    Returns:
+        An environment in which `player_0` acts first. `player_1` does not see that move.
+
+    Raises:
+        InputError: If an argument is not valid, or both heroes and levels are named.
+    """
     from duel_env.duel.envs.multi_agent import DuelAECEnv, LevelsAECEnv
     from duel_env.duel.envs.settings import names_levels
 
-    return (LevelsAECEnv if names_levels(arguments) else DuelAECEnv)(**arguments)
+    if names_levels(arguments):
+        return LevelsAECEnv(**arguments)
+    return DuelAECEnv(**arguments)
 
 
 def _register(name: str, single: str, vector: str | None = None) -> None:

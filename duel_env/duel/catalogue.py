@@ -1,4 +1,8 @@
-"""The roster and the scenarios, and finding a hero by name."""
+"""The heroes and the benchmark scenarios that come with the package, and finding a hero by name.
+
+The *roster* is the built-in heroes, each with a scripted chain. A *scenario* names one of them and
+its opponents. Both are read from the package's data files.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -15,12 +19,18 @@ HeroLike: TypeAlias = Hero | str | Mapping[str, Any]
 
 DEFAULT_SCENARIO = "first-duel"
 
-_MOST_NAMED = 6
+_MOST_NAMED = 6  # The most heroes that the error for an ambiguous name lists.
 
 
 @dataclass(frozen=True)
 class Scenario:
-    """A benchmark matchup, by the heroes' names."""
+    """A benchmark matchup, by the heroes' names in the roster.
+
+    Attributes:
+        name: The name that `scenario=` takes.
+        hero: The hero that the agent plays.
+        opponents: The opponents, of which each fight draws one.
+    """
 
     name: str
     hero: str
@@ -33,20 +43,32 @@ def _roster() -> tuple[Hero, ...]:
 
 
 def roster() -> dict[str, Hero]:
-    """The 12 invented heroes, by name. Between them they have every power."""
+    """List the 12 built-in heroes. Between them they have every power.
+
+    Returns:
+        A new dictionary of the heroes, by name.
+    """
     return {hero.name: hero for hero in _roster()}
 
 
 def scenarios() -> dict[str, Scenario]:
-    """The benchmark scenarios, by name."""
-    rows = package_data("scenarios.json")
-    return {r["name"]: Scenario(r["name"], r["hero"], tuple(r["opponents"])) for r in rows}
+    """List the benchmark scenarios.
+
+    Returns:
+        A new dictionary of the scenarios, by name. Each has a `hero` and its `opponents`.
+    """
+    return {
+        row["name"]: Scenario(row["name"], row["hero"], tuple(row["opponents"]))
+        for row in package_data("scenarios.json")
+    }
 
 
 def find_hero(hero: HeroLike, own: Mapping[str, Hero] | None = None) -> Hero:
-    """A Hero from a name or a mapping. The user's `own` win over the roster and `@name`.
+    """A hero from its name, from a mapping of its fields, or from itself.
 
-    Case, accents and punctuation may differ, as long as that leaves only one hero.
+    A name is looked up in the user's `own` heroes, and then in the roster. If it is in neither,
+    "@name" is a generated hero. Case, accents and punctuation may differ, as long as only one hero
+    then matches.
     """
     if isinstance(hero, Hero):
         return hero
@@ -61,7 +83,7 @@ def find_hero(hero: HeroLike, own: Mapping[str, Hero] | None = None) -> Hero:
     if hero in known:
         return known[hero]
     alike = [name for name in known if fold(name) == fold(hero) != ""]
-    if alike[1:]:
+    if len(alike) > 1:
         names = first_few([quote(name) for name in alike], _MOST_NAMED)
         raise InputError(
             tr(

@@ -1,4 +1,8 @@
-"""Changes to a hero's sheet: reading them as a player types them, and telling them in words."""
+"""Changes to a hero's stats and powers: reading them as typed, and describing them in words.
+
+A change is a short text: `damage=30` sets a stat, `armour=+2` and `hp=-10%` move one, and
+`+berserk` and `-berserk` add or remove a power.
+"""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -20,8 +24,10 @@ STAT_NAMES = Vocabulary(
     stat_label,
 )
 
-_OF_A_POWER = re.compile(r"([+-])(\D+)")
-_OF_A_STAT = re.compile(r"([^=+\d]+?)\s*=?\s*([+-]?)\s*=?\s*(\d[^%]*?)\s*(%?)")
+# A sign, and the power's name.
+_POWER_CHANGE = re.compile(r"([+-])(\D+)")
+# The stat's name, an optional sign, the number, and an optional percent sign.
+_STAT_CHANGE = re.compile(r"([^=+\d]+?)\s*=?\s*([+-]?)\s*=?\s*(\d[^%]*?)\s*(%?)")
 
 
 def changed(hero: Hero, changes: Changes) -> Hero:
@@ -38,22 +44,24 @@ def changed(hero: Hero, changes: Changes) -> Hero:
 
 
 def with_stat(hero: Hero, stat: str, value: object) -> Hero:
+    """A copy of the hero with one stat set. Raises InputError if the value is not allowed."""
     with located(stat_label(stat)):
         checked = HERO_FORM.fields[stat].read(value)
     return replace(hero, **{stat: checked})
 
 
 def least_of(stat: str) -> int:
+    """The least value that a stat may have."""
     return 0 if stat == "damage" else 1
 
 
 def tenth_of(value: int) -> int:
-    """The usual step of a stat."""
+    """The usual step by which to change a stat: a tenth of it, rounded, and at least 1."""
     return max(1, (value + 5) // 10)
 
 
 def in_words(before: Hero, after: Hero) -> str:
-    """As in "armour 4 → 6, add Berserk"."""
+    """How a hero has changed, as in "armour 4 → 6, add Berserk"."""
     told = [
         f"{stat_label(stat)} {numeral(getattr(before, stat))} → {numeral(getattr(after, stat))}"
         for stat in STATS
@@ -73,34 +81,48 @@ def in_words(before: Hero, after: Hero) -> str:
 
 
 def _as_texts(changes: Changes) -> list[Any]:
+    """One text for each change, in whichever form the changes were given."""
     if isinstance(changes, Mapping):
-        return [
-            f"{'+' if read_flag(value) else '-'}{name}" if POWERS.get(name) else f"{name}={value}"
-            for name, value in changes.items()
-        ]
-    return (
-        list(changes)
-        if isinstance(changes, Iterable) and not isinstance(changes, str)
-        else [changes]
-    )
+        return [_entry_as_text(name, value) for name, value in changes.items()]
+    if isinstance(changes, Iterable) and not isinstance(changes, str):
+        return list(changes)
+    return [changes]
+
+
+def _entry_as_text(name: str, value: object) -> str:
+    if POWERS.get(name):
+        return f"+{name}" if read_flag(value) else f"-{name}"
+    return f"{name}={value}"
 
 
 def _apply(hero: Hero, text: str) -> Hero:
-    if found := _OF_A_POWER.fullmatch(text):
-        power = POWERS.read(found[2].strip())
-        adds = found[1] == "+"
-        if adds == (power in hero.powers):
-            told = N_("{name} already has {power}") if adds else N_("{name} does not have {power}")
-            raise InputError(tr(told, name=quote(hero.name), power=power.label))
-        return replace(hero, powers=hero.powers ^ {power})
-    if not (found := _OF_A_STAT.fullmatch(text)):
+    """The hero after one change."""
+    if found := _POWER_CHANGE.fullmatch(text):
+        sign, name = found.groups()
+        return _change_power(hero, POWERS.read(name.strip()), adds=sign == "+")
+    found = _STAT_CHANGE.fullmatch(text)
+    if not found:
         raise InputError(tr("write it as in armour=+2, hp=-10%, damage=30, +berserk or -berserk"))
     word, sign, number, percent = found.groups()
     stat = STAT_NAMES.read(word)
     old = getattr(hero, stat)
-    amount = whole_number(0, LARGEST_STAT)(number)
+    amount = whole_number(low=0, high=LARGEST_STAT)(number)
     if percent:
-        amount = (old * amount + 50) // 100
-    new = old + amount if sign == "+" else old - amount if sign else amount
+        amount = (old * amount + 50) // 100  # To the nearest, with halves going up.
+    if sign == "+":
+        new = old + amount
+    elif sign == "-":
+        new = old - amount
+    else:
+        new = amount
     with located(f"{old} → {new}"):
         return with_stat(hero, stat, new)
+
+
+def _change_power(hero: Hero, power: Power, adds: bool) -> Hero:
+    """Add or remove a power. A change that would do nothing is refused."""
+    if adds == (power in hero.powers):
+        told = N_("{name} already has {power}") if adds else N_("{name} does not have {power}")
+        raise InputError(tr(told, name=quote(hero.name), power=power.label))
+    powers = hero.powers | {power} if adds else hero.powers - {power}
+    return replace(hero, powers=powers)

@@ -1,4 +1,8 @@
-"""From observations back to the fighters that they show."""
+"""Decoding `full` observations back into the engine's records of the two heroes.
+
+The `full` observation determines the state of a fight. So a player that needs life and mana in
+points, such as a playbook, can still be used as a policy on observations.
+"""
 
 import numpy as np
 
@@ -9,6 +13,7 @@ from duel_env.duel.engine.step import recall_states
 from duel_env.duel.hero import STATS
 from duel_env.duel.rules import DEFAULT_RULES, Rules
 
+# For each stat, the observation's columns for the hero and for the opponent.
 _COLUMNS = {
     stat: [OBSERVATION_NAMES["full"].index(f"{seat}sheet_{stat}") for seat in ("", "opponent_")]
     for stat in STATS

@@ -1,4 +1,9 @@
-"""A difficulty: one of ours by its name, or ranges of one's own."""
+"""A difficulty: the ranges from which the two heroes of a generated level are drawn.
+
+It is a name, "easy" or "hard", or the user's own `Ranges`. This module reads and checks a
+`difficulty` argument, and turns it into a *tier*, the record that the compiled generator reads. A
+*seat* is one side of the fight, and the *ends* of a range are its least and its greatest value.
+"""
 
 import re
 from collections.abc import Mapping
@@ -21,7 +26,7 @@ DIFFICULTIES = {"easy": EASY, "hard": HARD}
 
 _BETWEEN_ENDS = re.compile(r"(?<=\d)\s*(?:\.\.\.?|[-–—…]|to|à)\s*")
 _READERS = {stat: HERO_FORM.fields[stat].read for stat in STATS}
-_READERS["powers"] = whole_number(0, len(Power))
+_READERS["powers"] = whole_number(low=0, high=len(Power))
 _RANGES = Vocabulary(
     "range", {word: name for word, name in HERO_FORM.names.spellings.items() if name in _READERS}
 )
@@ -34,15 +39,18 @@ _PARTS = Vocabulary(
 
 @dataclass(frozen=True)
 class SeatRanges:
-    """The least and the most of each stat, and of the number of powers."""
+    """One hero's ranges: the least and the most of each stat, and of its number of powers.
 
-    hp: Ends = USUAL[0]
-    attack: Ends = USUAL[1]
-    damage: Ends = USUAL[2]
-    armour: Ends = USUAL[3]
-    max_mana: Ends = USUAL[4]
-    mana_speed: Ends = USUAL[5]
-    powers: Ends = USUAL[6]
+    The defaults are those of "easy".
+    """
+
+    hp: Ends = USUAL.hp
+    attack: Ends = USUAL.attack
+    damage: Ends = USUAL.damage
+    armour: Ends = USUAL.armour
+    max_mana: Ends = USUAL.max_mana
+    mana_speed: Ends = USUAL.mana_speed
+    powers: Ends = USUAL.powers
 
     def __post_init__(self) -> None:
         faults = Faults()
@@ -54,7 +62,13 @@ class SeatRanges:
 
 @dataclass(frozen=True)
 class Ranges:
-    """Levels of one's own. They roll the dice of "easy", whose ranges are the default."""
+    """A user's own difficulty. Its levels use the same random draws as those of "easy".
+
+    Attributes:
+        hero: The ranges of the hero.
+        opponent: The ranges of the opponent.
+        without: The powers that neither is ever given.
+    """
 
     hero: SeatRanges
     opponent: SeatRanges
@@ -63,7 +77,8 @@ class Ranges:
     def __post_init__(self) -> None:
         left = len(Power) - len(set(self.without))
         for seat in ("hero", "opponent"):
-            if (most := getattr(self, seat).powers[1]) > left:
+            _, most = getattr(self, seat).powers
+            if most > left:
                 raise InputError(
                     f"{seat}: powers goes up to {most}, and `without` leaves {left} to draw from"
                 )
@@ -77,14 +92,16 @@ class Ranges:
         return seats | {"without": [power.value for power in self.without]}
 
     def describe(self) -> str:
-        """How they differ from "easy"."""
-        told = [
-            f"{seat}'s {name} {low:,}" + f" to {high:,}" * (high > low)
-            for seat in ("hero", "opponent")
-            for name, (low, high) in asdict(getattr(self, seat)).items()
-            if (low, high) != getattr(SeatRanges, name)
-        ]
-        return ", ".join([*told, *(f"no {power}" for power in self.without)])
+        """How the ranges differ from those of "easy", in words. It is empty if they do not."""
+        differences = []
+        for seat in ("hero", "opponent"):
+            for name, (low, high) in asdict(getattr(self, seat)).items():
+                default = getattr(SeatRanges, name)
+                if (low, high) != default:
+                    span = f"{low:,} to {high:,}" if high > low else f"{low:,}"
+                    differences.append(f"{seat}'s {name} {span}")
+        differences += [f"no {power}" for power in self.without]
+        return ", ".join(differences)
 
     def __str__(self) -> str:
         return "custom"
@@ -95,7 +112,7 @@ DifficultyLike: TypeAlias = Difficulty | Mapping[str, Any]
 
 
 def read_difficulty(given: DifficultyLike) -> Difficulty:
-    """A name, or checked ranges. Those of "easy" are given its name."""
+    """Check a `difficulty` argument. Ranges that are just those of "easy" become that name."""
     if isinstance(given, Ranges):
         return given
     if not isinstance(given, Mapping):
@@ -108,10 +125,12 @@ def read_difficulty(given: DifficultyLike) -> Difficulty:
         with faults.at(name):
             found[name] = read(parts.get(name))
     faults.raise_any()
-    return ranges if (ranges := Ranges(**found)).describe() else "easy"
+    ranges = Ranges(**found)
+    return ranges if ranges.describe() else "easy"
 
 
 def tier_of(difficulty: Difficulty) -> Records:
+    """The difficulty as the record that the compiled generator reads."""
     if isinstance(difficulty, str):
         return DIFFICULTIES[difficulty]
     without = sum(power.bit for power in set(difficulty.without))
@@ -119,12 +138,16 @@ def tier_of(difficulty: Difficulty) -> Records:
 
 
 def _by_meaning(given: Mapping[Any, Any], words: Vocabulary[str]) -> dict[str, Any]:
-    """A misspelt key is refused: if it were passed over, the levels would be others."""
+    """The mapping with its keys in their standard spelling, and without its blank values.
+
+    A misspelt key is refused, since ignoring it would silently give other levels.
+    """
     found = {}
     faults = Faults()
     for word, value in given.items():
         with faults.at():
-            if (name := words.read(word)) in found:
+            name = words.read(word)
+            if name in found:
                 raise InputError(f"{quote(name)} is given twice")
             found[name] = value
     faults.raise_any()
@@ -143,7 +166,7 @@ def _read_without(given: Any) -> tuple[Power, ...]:
 
 
 def _read_ends(name: str, given: Any) -> Ends:
-    """Two numbers, as a list or as in "10-20"; or one, for both."""
+    """The ends of a range: two numbers, as a list or as in "10-20", or one number for both."""
     if isinstance(given, str):
         given = _BETWEEN_ENDS.split(given)
     elif isinstance(given, np.ndarray):

@@ -1,4 +1,9 @@
-"""The default number of turns after which a duel is cut off."""
+"""The default *horizon* of a duel: the number of turns after which it is truncated.
+
+It is 500 turns for heroes of the usual size. Heroes with much life, weak blows or healing need
+more, so the horizon is *fitted* to them, from a rough and generous estimate of their fight's
+length. A *pairing* is the two heroes of a fight, with its rules.
+"""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -14,18 +19,19 @@ from duel_env.jit.tally import DEFAULT_MAX_TURNS
 
 MOST_FITTED_TURNS = 20_000_000  # Under a second, between chains.
 
-_TURNS_A_BLOW = 18
-_USUAL_ARMOUR = 4  # That figure allows for this much.
-_HEALER_SLOWDOWN = 20
+_TURNS_A_BLOW = 18  # The turns that are allowed for each blow to land.
+_USUAL_ARMOUR = 4  # `_TURNS_A_BLOW` allows for this much armour. More makes a blow count for less.
+_HEALER_SLOWDOWN = 20  # The estimate is multiplied by this where healing can undo a blow.
 
 
 def fitted_horizon(pairings: Iterable[Pairing]) -> int:
-    """The longest that any of `pairings` needs, and 500 at the least."""
-    return max(DEFAULT_MAX_TURNS, min(MOST_FITTED_TURNS, max(map(_turns_needed, pairings))))
+    """The most turns that any of `pairings` needs, from 500 up to `MOST_FITTED_TURNS`."""
+    needed = max(map(_turns_needed, pairings))
+    return max(DEFAULT_MAX_TURNS, min(MOST_FITTED_TURNS, needed))
 
 
 def episode_horizon(pairings: Iterable[Pairing]) -> int:
-    """An environment's. The fit is generous, so 500 serves up to twice that."""
+    """An environment's default `max_turns`. The fit is generous, so 500 serves up to twice that."""
     fitted = fitted_horizon(pairings)
     return fitted if fitted > 2 * DEFAULT_MAX_TURNS else DEFAULT_MAX_TURNS
 
@@ -41,7 +47,10 @@ def level_horizon(difficulty: Difficulty, rules: Rules) -> int:
 
 
 def _slowest_heroes(ranges: SeatRanges, without: tuple[Power, ...]) -> Iterator[Hero]:
-    """Two, since little mana makes weak fireballs, and much makes long charges and healing."""
+    """The heroes of these ranges whose fights last longest.
+
+    There are two: little mana makes weak fireballs, and much makes long charges and more healing.
+    """
     healing = [power for power in Power if power.bit & HEALS_AGAIN and power not in without]
     for max_mana in ranges.max_mana:
         yield Hero(

@@ -1,4 +1,8 @@
-"""Levels: generated matchups, each known by a number and a difficulty."""
+"""Levels: procedurally generated duels.
+
+A *level* is a hero and an opponent, generated from a number and a difficulty. The same number and
+difficulty always give the same heroes. Levels from `FIRST_TEST_LEVEL` on are held out for testing.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -16,24 +20,45 @@ LAST_LEVEL = 2**63 - 1
 
 
 def level(number: int, difficulty: DifficultyLike = "hard", rules: RulesLike = None) -> Matchup:
-    """The matchup that `DuelLevels-v0` plays as that level: the same everywhere, for ever.
+    """Generate the matchup that `DuelLevels-v0` plays as a level.
 
-    On "easy" both heroes come from the same ranges, and on "hard" the opponent is stronger. A
-    mapping gives ranges of your own, as docs/levels.md says.
+    It is the same on every machine and in every release.
+
+    Args:
+        number: The level's number, from 0 to `2**63 - 1`. Those from `10**12` on are the test
+            levels, which no environment draws by itself.
+        difficulty: "easy", where both heroes come from the same ranges; "hard", where the opponent
+            is stronger; or a mapping of your own ranges, as in `{"hero": {"hp": [10, 20]}}`.
+        rules: House rules, as a `Rules` or a mapping.
+
+    Returns:
+        A matchup of one pairing, in which each hero plays its own chain.
+
+    Raises:
+        InputError: If the number, the difficulty or the rules are not valid.
     """
     tier = tier_of(read_difficulty(difficulty))
-    number = require_whole("a level", number, 0, LAST_LEVEL)
-    return Matchup((level_pairing(drawn_sheets(tier, number), number, Rules.of(rules)),))
+    number = require_whole("a level", number, low=0, high=LAST_LEVEL)
+    pairing = level_pairing(drawn_sheets(tier, number), number, Rules.of(rules))
+    return Matchup((pairing,))
 
 
 def level_pairing(sheets: Records, number: int, rules: Rules = DEFAULT_RULES) -> Pairing:
+    """The two heroes of a level, from the records that the generator wrote for it."""
     own, theirs = fields_of(sheets)
     return Pairing(Hero(f"Hero {number}", **own), Hero(f"Foe {number}", **theirs), rules=rules)
 
 
 @dataclass(frozen=True)
 class Levels:
-    """The levels that an environment draws from. `num_levels` is 0 for no limit."""
+    """The range of levels that an environment draws from.
+
+    Attributes:
+        difficulty: "easy", "hard", or the user's own ranges.
+        start_level: The first level.
+        num_levels: The number of levels, or 0 for all up to the test levels.
+        rules: The rules of every fight.
+    """
 
     difficulty: Difficulty = "hard"
     start_level: int = 0
@@ -42,8 +67,8 @@ class Levels:
 
     def __post_init__(self) -> None:
         vars(self)["difficulty"] = read_difficulty(self.difficulty)
-        first = require_whole("start_level", self.start_level, 0)
-        count = require_whole("num_levels", self.num_levels, 0)
+        first = require_whole("start_level", self.start_level, low=0)
+        count = require_whole("num_levels", self.num_levels, low=0)
         if first + max(count, 1) > FIRST_TEST_LEVEL:
             raise InputError(
                 f"levels from {FIRST_TEST_LEVEL:,} on are kept for testing, and start_level and"
@@ -59,16 +84,19 @@ class Levels:
         num_levels: int = 0,
         rules: RulesLike = None,
     ) -> "Levels":
+        """The levels that these arguments of `DuelLevels-v0` name."""
         return cls(read_difficulty(difficulty), start_level, num_levels, Rules.of(rules))
 
     @property
     def numbers(self) -> range:
+        """The numbers of the levels."""
         end = self.start_level + self.num_levels if self.num_levels else FIRST_TEST_LEVEL
         return range(self.start_level, end)
 
     def arguments(self) -> dict[str, Any]:
         """The arguments of `DuelLevels-v0` for these levels."""
-        return {n: value for n, value in vars(self).items() if n != "rules"} | self.rules.entry
+        arguments = {name: value for name, value in vars(self).items() if name != "rules"}
+        return arguments | self.rules.entry
 
     def __str__(self) -> str:
         count = f"{self.num_levels:,}" if self.num_levels else "unlimited"

@@ -1,4 +1,4 @@
-"""The four moves of the duel."""
+"""The four moves of the duel, with their names, their colours and the ways that people type them."""
 
 from enum import IntEnum
 
@@ -6,7 +6,15 @@ from duel_env.common.language import N_
 
 
 class Move(IntEnum):
-    """A move, numbered as the environments number their actions."""
+    """A move, numbered as the environments number their actions.
+
+    Attributes:
+        ATTACK: Deals the hero's `damage`, but nothing against a fireball. Of two attackers, only
+            the one with the higher roll deals damage.
+        DEFEND: Divides the damage taken by the hero's `armour`.
+        CHARGE: Gains from 1 to `mana_speed` mana. At full mana it becomes a fireball.
+        FIREBALL: Spends all the mana, and deals that much. With no mana it becomes a charge.
+    """
 
     ATTACK = 0
     DEFEND = 1

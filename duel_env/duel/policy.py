@@ -1,4 +1,8 @@
-"""What an environment needs from whoever plays a hero."""
+"""The protocols that a Python object follows in order to play a hero.
+
+`Policy` is for players without memory, and `RecurrentPolicy` for those with it. No subclassing is
+needed: any object with these members will do.
+"""
 
 from typing import Any, Protocol, runtime_checkable
 
@@ -19,7 +23,14 @@ class Policy(Protocol):
         """The kind of observation it takes: "basic", "full", "relative" or "hidden"."""
 
     def probabilities(self, observations: Observations) -> Floats:
-        """`[n, 4]` probabilities, for `[n, d]` observations with its own hero first."""
+        """Give the probability of each move, in a batch of fights.
+
+        Args:
+            observations: `[n, d]` observations, each with this player's own hero first.
+
+        Returns:
+            `[n, 4]` probabilities in the order of `Move`. Each row sums to 1.
+        """
 
 
 @runtime_checkable
@@ -33,17 +44,27 @@ class RecurrentPolicy(Protocol):
     def predict(
         self, observation: Observations, state: Any, episode_start: Bools
     ) -> tuple[Any, Any]:
-        """`[n]` moves or `[n, 4]` probabilities, and the next `state`, which starts as None.
+        """Choose in a batch of fights. Row `i` is always the same environment's.
 
-        Row `i` is always the same environment's. `episode_start` is true on a fight's first turn.
+        Args:
+            observation: `[n, d]` observations, each with this player's own hero first.
+            state: What the last call returned as its state, or None in the first call.
+            episode_start: `[n]` flags, which are true on a fight's first turn.
+
+        Returns:
+            `[n]` moves or `[n, 4]` probabilities, and the state for the next call.
         """
 
 
 def move_probabilities(policy: Any, observations: Observations) -> Floats:
-    """What a policy without memory plays in each row, checked."""
-    return ask(policy, observations, len(Move))[0]
+    """Ask a policy without memory for its `[row, move]` probabilities, and check them."""
+    probabilities, _state = ask(policy, observations, len(Move))
+    return probabilities
 
 
 def sees_last_moves(policy: object) -> bool:
-    """They are no part of a fight's state, so such a player has no exact score."""
+    """Whether a policy takes the `hidden` observation, which shows the last turn's moves.
+
+    Those are no part of a fight's state, so the solver cannot give such a policy an exact score.
+    """
     return getattr(policy, "observation", None) == "hidden"

@@ -1,4 +1,8 @@
-"""The special powers. What they do is in the engine, and in docs/rules.md."""
+"""The special powers that a hero may have, with their English and French names.
+
+What they do is in `engine/`, and in docs/rules.md. The engine holds a set of powers as an integer,
+with one bit for each.
+"""
 
 from enum import StrEnum
 
@@ -6,7 +10,10 @@ from duel_env.common.language import N_, tr
 
 
 class Power(StrEnum):
-    """A special power. The order is that of the `full` observation: only ever append."""
+    """A special power. Its value is its name in hero files, such as "die_hard".
+
+    The members are in the order of the `full` observation, so a new one must come last.
+    """
 
     BERSERK = "berserk"
     EQUILIBRIUM = "equilibrium"
@@ -30,7 +37,7 @@ class Power(StrEnum):
 
     @property
     def bit(self) -> int:
-        """The power's place in the engine's sets of powers."""
+        """The power's bit, in the integers that the engine uses as sets of powers."""
         return _BITS[self]
 
     @property
@@ -81,5 +88,5 @@ POWER_SPELLINGS = {power.value: power for power in Power} | {
 
 
 def powers_in(bits: int) -> list[Power]:
-    """The powers in one of the engine's sets."""
+    """The powers whose bits are set, in the order of `Power`."""
     return [power for power in Power if bits & power.bit]

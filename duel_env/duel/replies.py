@@ -1,7 +1,12 @@
-"""Reading a language model's reply, in English or French.
+"""Reading the move out of a language model's reply, in English or French.
 
-A move is taken only where the reply gives it as its answer. Prose names moves that it weighs,
-refuses or expects, and no pattern tells those from the one that it chooses.
+A move is taken only where the reply gives it as its answer. Prose also names moves that it weighs,
+refuses or expects, and no pattern tells those from the one that it chooses. The steps are:
+
+1. Drop the model's reasoning, such as a `<think>` block.
+2. Normalise the rest: JSON objects become tags, and case, accents and Markdown go.
+3. Find the *answers*: places that are marked as one, such as "Move: defend".
+4. Take the last answer's move, unless another answer differs or the text after it takes it back.
 """
 
 import json
@@ -29,13 +34,14 @@ _LATEX_FONT = re.compile(r"(?:\\(?:text|math)\w{0,6}\{){1,3}([^{}]*)\}")
 _CROSSED_OUT = "❌❎✖✗✘🚫⛔👎"  # Other emoji are decoration.
 
 # The patterns below are for what `_plain` gives: lower case, with no accents or decoration.
-_WORDS = {
+_MOVE_WORDS = {
     Move.ATTACK: r"att|attack(?:ing)?|attaqu(?:e|er|ez|ons)",
     Move.DEFEND: r"def|defend(?:s|ing|re|ez|ons)?|defen[cs]e|block|parry|protege|pare",
     Move.CHARGE: r"(?:re)?charg(?:e|er|ez|eons|ing)",
     Move.FIREBALL: r"fire[ -]?ball|boule(?: de feu)?",
 }
-_ANY_MOVE = rf"(?:{'|'.join(_WORDS.values())})\b"
+_ANY_MOVE = rf"(?:{'|'.join(_MOVE_WORDS.values())})\b"
+# What introduces an answer, such as "move" or "my final answer".
 _LABEL = (
     r"(?:(?:my|your|the|mon|ma|la|le|final|best|chosen|selected|optimal|recommended|meilleur) ?)"
     r"{0,3}"
@@ -55,9 +61,10 @@ _SENTENCE = re.compile(
     r"(?: (?:now|again|instead|this turn|maintenant|ce tour))?"
     r"(?:,? (?:because|since|car|parce|puisque)\b[^.!?]*)?[ .!]*"
 )
-_LONGEST_SENTENCE = 200
+_LONGEST_SENTENCE = 200  # In characters.
 
 _MARGIN = r"(?:[#>•{-]{1,6} ?|\d[.)] ){0,3}"  # A heading's marks, or a bullet.
+# An answer after a label, in a tag, or in a LaTeX box.
 _MARKED_ANSWERS = (
     re.compile(
         rf"(?:^{_MARGIN}(?:{_LABEL} ?[:=]|(?:the|my) (?:final )?answer is:?|my move is:?)"
@@ -84,12 +91,14 @@ _JSON_OBJECT = re.compile(r'\{\s*"')
 
 # These can only set an answer aside, and never choose one.
 _CLAUSE_END = re.compile(r"[.!?;,}]|(?<![:{])\n|</[\w ]+>|\b(?:so|therefore|donc)\b")
+# Before an answer: it is the opponent's move, or one that is negated, supposed or for another turn.
 _NOT_A_CHOICE = re.compile(
     r"\A\W*(?:the |my |l')?(?:opponent|enemy|adversaire|ennemi|he|his|its|they|their|son)\b"
     r"|n't\b|\b(?:not|cannot|never|avoid|worst|rejected|if|instead of|example|alternative"
     r"|last move|previous|next turn|pas|jamais|eviter|pire|si|exemple|dernier|prochain tour)\b"
 )
 _PREFERRED = re.compile(rf"({_ANY_MOVE}) (?:is|est) (?:better|best|safer|mieux|preferable)")
+# After an answer: an alternative, a condition, a question mark or a plain "no".
 _SECOND_THOUGHT = re.compile(
     r"\A[^\w\n]*(?:or|ou|is|est|would|serait)\b(?! (?:my|the best|best|mon|le meilleur)\b)"
     r"|\A\W*(?:or|ou)\b"
@@ -155,6 +164,7 @@ def _json_as_tags(text: str) -> str:
 def _plain(text: str) -> str:
     """Lower case, with no accents, emoji, decoration, blank lines or runs of spaces."""
     letters = unicodedata.normalize("NFKD", re.sub("[‘’]", "'", text)).casefold()
+    # The Unicode categories of accents, of symbols such as emoji, and of invisible characters.
     dropped = {
         ord(letter): None
         for letter in set(letters).difference(_CROSSED_OUT)
@@ -166,7 +176,7 @@ def _plain(text: str) -> str:
 
 
 def _answers_in(text: str) -> list[re.Match[str]]:
-    """The places where an answer stands, but for those introduced as no choice of the hero's."""
+    """The places where an answer stands, except those whose clause says that it is no choice."""
     marked = [found for form in _MARKED_ANSWERS for found in form.finditer(text)]
     answers = []
     for answer in [*marked, *_answers_on_a_line(text)]:
@@ -182,11 +192,12 @@ def _answers_on_a_line(text: str) -> list[re.Match[str]]:
     alone = [number for number, line in enumerate(lines) if _MOVE_ALONE.fullmatch(line["answer"])]
     if len({_move_of(lines[number]["answer"]) for number in alone}) > 1:
         return []  # They are a list, or the headings of a comparison.
-    return [
-        lines[number]
-        for number in alone
-        if number == 0 or _is_introduced(lines[number - 1]["answer"], number == len(lines) - 1)
-    ]
+    answers = []
+    for number in alone:
+        is_last = number == len(lines) - 1
+        if number == 0 or _is_introduced(lines[number - 1]["answer"], is_last):
+            answers.append(lines[number])
+    return answers
 
 
 def _is_introduced(line_above: str, is_last: bool) -> bool:
@@ -203,9 +214,12 @@ def _move_of(answer: str) -> Move | None:
     answer = answer.strip()
     if len(answer) > _LONGEST_SENTENCE or "\n" in answer:
         return None
-    if (sentence := _SENTENCE.fullmatch(answer)) is None:
+    sentence = _SENTENCE.fullmatch(answer)
+    if sentence is None:
         return None
-    return next(move for move, words in _WORDS.items() if re.fullmatch(words, sentence["move"]))
+    return next(
+        move for move, words in _MOVE_WORDS.items() if re.fullmatch(words, sentence["move"])
+    )
 
 
 def _takes_back(rest: str, move: Move | None) -> bool:
