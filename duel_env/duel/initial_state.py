@@ -71,7 +71,7 @@ class InitialStates:
         self.clauses = np.concatenate(list(self.tables.values()), dtype=CLAUSE)
 
     def with_chains(self, distributions: Floats) -> Self:
-        """A copy that has each pairing once for each `[chain, move]` distribution, as the hero's."""
+        """A copy with each pairing once for each of the hero's `[chain, move]` distributions."""
         other = copy.copy(self)
         rows = np.arange(len(self.starts)).repeat(len(distributions))
         vars(other).pop("sheets", None)  # The cached sheets show the old chains.

@@ -1,4 +1,4 @@
-"""The four moves of the duel, with their names, their colours and the ways that people type them."""
+"""The four moves of the duel, with their names, their colours and their spellings."""
 
 from enum import IntEnum
 

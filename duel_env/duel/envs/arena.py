@@ -269,7 +269,7 @@ class Arena(BaseArena):
         return choices
 
     def reply(self, action: int) -> int:
-        """The opponent's choice for the turn in which the hero plays `action`, in a lone fight."""
+        """The opponent's choice in an arena of one fight, when the hero plays `action`."""
         if self.source.policies[OPPONENT_SEAT]:
             return int(self.choices(np.array([action]))[OPPONENT_SEAT, 0])
         choice = np.full(1, kernels.BY_CHAIN)

@@ -1,1 +1,1 @@
-"""The files that players keep: heroes, chains and playbooks."""
+"""Reading and writing players' files: heroes, chains, playbooks, house rules and difficulties."""

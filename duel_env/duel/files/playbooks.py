@@ -1,4 +1,4 @@
-"""Reading a playbook's file."""
+"""Reading the file of a playbook, a list of if/else lines that plays a hero."""
 
 import os
 import re
@@ -14,7 +14,17 @@ _FORMAT = re.compile(r"^# format (\d{1,9})\s*$", re.MULTILINE)
 
 
 def load_playbook(path: PathLike) -> Playbook:
-    """The playbook in a text file. Raises InputError with every fault found, each with its line."""
+    """Read a playbook from a text file, and warn of any line that can never play.
+
+    Args:
+        path: A file that `Playbook.save` wrote, or any text that `Playbook.parse` reads.
+
+    Returns:
+        The playbook.
+
+    Raises:
+        InputError: If the file cannot be read, or with every fault found, each with its line.
+    """
     if ":" in str(path) and is_playbook(str(path)) and not os.path.lexists(path):
         raise InputError(
             tr("that is a playbook's text: save it in a file, and give the file's name")

@@ -1,4 +1,9 @@
-"""Which row of a player's file each hero came from."""
+"""Matching heroes with the rows of the file that they came from.
+
+When heroes are saved like a player's own file, each must keep its row's notes and its place in a
+workbook, even if it has been renamed or changed. A *sheet* is one hero's row in the file, as a
+mapping from headers to cells.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -18,7 +23,7 @@ def fields_of(sheet: Sheet) -> dict[str, Any]:
 def changed_fields(sheet: Sheet, hero: Hero) -> list[str]:
     """The fields in which a hero differs from a sheet, or which the sheet gets wrong."""
     cells = fields_of(sheet)
-    return [field for field in HERO_FORM.fields if not _says(cells.get(field), field, hero)]
+    return [field for field in HERO_FORM.fields if not _cell_agrees(cells.get(field), field, hero)]
 
 
 def find_rows(
@@ -39,10 +44,23 @@ def find_rows(
         The index of each hero's sheet, or None for a new hero.
     """
     found = {index: rows[hero.name] for index, hero in enumerate(heroes) if hero.name in rows}
+    _match_by_name(heroes, sheets, former_names, found)
+    _match_by_stats(heroes, sheets, found)
+    return [found.get(index) for index in range(len(heroes))]
+
+
+def _match_by_name(
+    heroes: Sequence[Hero],
+    sheets: Sequence[Sheet],
+    former_names: Mapping[str, str],
+    found: dict[int, int | None],
+) -> None:
+    """Give free rows to the heroes of their name, greedily. `found` has rows by hero's index."""
     taken = set(found.values())
     namesakes: dict[str, list[int]] = {}
     for row, sheet in enumerate(sheets):
-        namesakes.setdefault(str(fields_of(sheet).get("name", "")).strip(), []).append(row)
+        name = str(fields_of(sheet).get("name", "")).strip()
+        namesakes.setdefault(name, []).append(row)
 
     # A renamed hero comes before one that took its name. Among namesakes the most alike wins.
     candidates = sorted(
@@ -56,7 +74,12 @@ def find_rows(
             found[index] = row
             taken.add(row)
 
-    # A hero under a new name is still known by stats that only one sheet has.
+
+def _match_by_stats(
+    heroes: Sequence[Hero], sheets: Sequence[Sheet], found: dict[int, int | None]
+) -> None:
+    """Give each hero that is left, as after a change of name, the only row with its six stats."""
+    taken = set(found.values())
     unmatched = [index for index in range(len(heroes)) if index not in found]
     by_stats = _rows_by_stats(sheets) if unmatched else {}
     for index in unmatched:
@@ -64,7 +87,6 @@ def find_rows(
         if len(alike) == 1 and alike[0] not in taken:
             found[index] = alike[0]
             taken.add(alike[0])
-    return [found.get(index) for index in range(len(heroes))]
 
 
 def _rows_by_stats(sheets: Sequence[Sheet]) -> dict[tuple[Any, ...], list[int]]:
@@ -74,9 +96,12 @@ def _rows_by_stats(sheets: Sequence[Sheet]) -> dict[tuple[Any, ...], list[int]]:
     return rows
 
 
-def _says(cell: Any, field: str, hero: Hero) -> bool:
+def _cell_agrees(cell: Any, field: str, hero: Hero) -> bool:
+    """Whether a cell holds the hero's value of a field. A blank one stands for an empty value."""
     value = getattr(hero, field)
-    return value in ("", frozenset()) if is_blank(cell) else bool(_value(cell, field) == value)
+    if is_blank(cell):
+        return value in ("", frozenset())
+    return bool(_value(cell, field) == value)
 
 
 def _value(cell: Any, field: str) -> Any:

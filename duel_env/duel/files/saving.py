@@ -1,4 +1,10 @@
-"""Writing hero files."""
+"""Writing hero files: xlsx, CSV, TSV, YAML and JSON.
+
+Heroes may be saved *like* the file that they came from. A table then keeps that file's headers,
+language and delimiter, and each hero's *notes*: its cells in the columns that the player added. A
+workbook is copied and edited instead, where that is safe. A *sheet* is one hero's entry in a file,
+as a mapping from headers to cells.
+"""
 
 import json
 import math
@@ -29,17 +35,40 @@ from duel_env.parsing.fields import LARGEST_STAT, is_blank
 from duel_env.parsing.grids import label_of
 from duel_env.parsing.sheets import load_document
 
+# The notes that are written as numbers. Others, such as "007", stay text.
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})[.,][0-9]{1,20}")
 _MAYBE_NO_DECIMAL = re.compile(r".*0|-?[1-9][0-9]{0,2},[0-9]{3}")  # Version 1.10, or 1,250 points.
 _TABLES = (".xlsx", ".csv", ".tsv")
+_MOST_NAMED = 5  # The most columns that a warning names.
+# The words for a French file. A power gets its first French spelling, if it has one.
 _FRENCH = {power.value: power.replace("_", "-").title() for power in Power}
 _FRENCH |= {power.value: word for word, power in reversed(POWER_SPELLINGS.items()) if word != power}
 _FRENCH |= {"weapon": "Arme", "powers": "Pouvoirs spéciaux", "finisher": "Fatalité"}
-_ARCHERY = "att(40%) charge(50%) boule(60%) def(50%)"
 _EXAMPLES = (
-    Hero("Ranger", 28, 8, 4, 2, 10, 6, _ARCHERY, ["pistol"], "bow"),
-    Hero("Witch", 24, 5, 3, 3, 12, 7, "boule(40%) charge(60%) def(30%)", ["born_mage", "stunner"]),
+    Hero(
+        "Ranger",
+        hp=28,
+        attack=8,
+        damage=4,
+        armour=2,
+        max_mana=10,
+        mana_speed=6,
+        behaviour="att(40%) charge(50%) boule(60%) def(50%)",
+        powers=["pistol"],
+        weapon="bow",
+    ),
+    Hero(
+        "Witch",
+        hp=24,
+        attack=5,
+        damage=3,
+        armour=3,
+        max_mana=12,
+        mana_speed=7,
+        behaviour="boule(40%) charge(60%) def(30%)",
+        powers=["born_mage", "stunner"],
+    ),
 )
 _HELP = f"""\
 # Heroes for duel-env. Check this file with `duel heroes FILE`.
@@ -49,24 +78,39 @@ _HELP = f"""\
 
 
 class _Style(NamedTuple):
-    """How a player keeps a file."""
+    """How a player keeps a hero file.
+
+    Attributes:
+        delimiter: What separates the cells of a CSV file.
+        labels: The player's header for each field.
+        sheets: The file's sheets, in its order.
+    """
 
     delimiter: str
-    labels: dict[str, str]  # By field.
-    sheets: list[Sheet]  # In the file's order.
+    labels: dict[str, str]
+    sheets: list[Sheet]
 
     @property
     def words(self) -> dict[str, str]:
+        """The translations of powers and headers: French if the header of the names is."""
         return _FRENCH if fold(self.labels.get("name", "")) in ("nom", "heros") else {}
 
     def cells(self, hero: Hero) -> dict[str, Any]:
+        """A hero's cell for each field."""
         sheet = hero.to_mapping()
         powers = ", ".join(self.words.get(power, power) for power in sheet["powers"])
         return {field: sheet.get(field, "") for field in HERO_FORM.fields} | {"powers": powers}
 
 
 def write_template(path: PathLike) -> None:
-    """Write two example heroes in a new file, as `save_heroes` does."""
+    """Write a new hero file with two example heroes, to start your own from.
+
+    Args:
+        path: The file to create. Its ending chooses the format, as for `save_heroes`.
+
+    Raises:
+        InputError: If the file exists, or its ending is not known.
+    """
     hero_file_ending(path)
     if Path(path).exists():
         raise InputError(
@@ -90,6 +134,7 @@ class _Decimal(float):
 
 
 def hero_file_ending(path: PathLike) -> str:
+    """The path's ending in lower case. Raises InputError unless heroes can be saved under it."""
     ending = Path(path).suffix.lower()
     require_choice(N_("file ending"), ending, (*_TABLES, ".yaml", ".yml", ".json"))
     return ending
@@ -117,7 +162,8 @@ def save_heroes(
             for a new hero. It settles what names cannot, as when `like` has a name twice.
 
     Raises:
-        InputError: If a plain table would replace the workbook `like` itself.
+        InputError: If the ending is not known, `rows` names a sheet that `like` lacks, or a plain
+            table would replace the workbook `like` itself.
     """
     ending = hero_file_ending(spare_runs(path))
     heroes = list(heroes)
@@ -126,7 +172,8 @@ def save_heroes(
     found = find_rows(heroes, style.sheets, former_names or {}, rows or {})
     if like is not None and ending == Path(like).suffix.lower() == ".xlsx":
         try:
-            write_file(path, with_heroes(like, _pairs(heroes, found, style.sheets), style.cells))
+            pairs = _pairs(heroes, found, style.sheets)
+            write_file(path, with_heroes(like, pairs, style.cells))
             return
         except InputError as reason:
             _give_up_workbook(path, like, str(reason))
@@ -192,14 +239,16 @@ def _own_cells(sheet: Sheet) -> dict[str, Any]:
 
 
 def _save_document(path: PathLike, ending: str, heroes: Sequence[Hero], style: _Style) -> None:
+    """Write YAML or JSON. Neither keeps the player's notes, so a warning names their columns."""
     document = {"format": FORMAT, "heroes": [hero.to_mapping() for hero in heroes]}
     filled = (key for own in map(_own_cells, style.sheets) for key in own if not is_blank(own[key]))
-    if left := [quote(key) for key in dict.fromkeys(filled)]:
+    left_out = [quote(key) for key in dict.fromkeys(filled)]
+    if left_out:
         warn(
             tr(
                 "{path} leaves out {names}; a table keeps your own columns",
                 path=printable(str(path)),
-                names=first_few(left, 5),
+                names=first_few(left_out, _MOST_NAMED),
             )
         )
     if ending == ".json":
@@ -215,23 +264,31 @@ def _save_table(
     notes: Sequence[dict[str, Any]],
     style: _Style,
 ) -> None:
-    others = list(dict.fromkeys(key for each in notes for key in each))
-    labels = (style.labels.get(field, field) for field in HERO_FORM.fields)
-    header = [style.words.get(label, label) for label in labels]
-    if len(HERO_FORM.meanings(header + others)) != len(header) or set(header) & set(others):
-        header = list(HERO_FORM.fields)  # Two tabs gave a short header two meanings.
-    header += map(label_of, others)
+    """Write a plain table with a hero a row: its fields, and then its notes."""
+    note_keys = list(dict.fromkeys(key for hero_notes in notes for key in hero_notes))
+    header = _header(style, note_keys)
     rows = []
-    for hero, own in zip(heroes, notes, strict=True):
-        kept = (_as_number(own.get(key), ending) for key in others)
-        rows.append(list(map(_cell, (*style.cells(hero).values(), *kept))))
+    for hero, hero_notes in zip(heroes, notes, strict=True):
+        values = list(style.cells(hero).values())
+        values += [_as_number(hero_notes.get(key), ending) for key in note_keys]
+        rows.append([_cell(value) for value in values])
     if ending == ".xlsx":
         write_xlsx(path, header, rows)
     else:
         write_csv(path, header, rows, "\t" if ending == ".tsv" else style.delimiter)
 
 
+def _header(style: _Style, note_keys: list[str]) -> list[str]:
+    """The player's own headers, or the standard ones if those would not read back correctly."""
+    labels = (style.labels.get(field, field) for field in HERO_FORM.fields)
+    header = [style.words.get(label, label) for label in labels]
+    if len(HERO_FORM.meanings(header + note_keys)) != len(header) or set(header) & set(note_keys):
+        header = list(HERO_FORM.fields)  # Two tabs gave a short header two meanings.
+    return header + [label_of(key) for key in note_keys]
+
+
 def _as_number(note: object, ending: str) -> object:
+    """A note as a number, if it is text that plainly spells one. Else the note as it is."""
     if not isinstance(note, str):
         return note
     if _DECIMAL.fullmatch(note):
@@ -240,26 +297,33 @@ def _as_number(note: object, ending: str) -> object:
 
 
 def _cell(value: object) -> str | float:
+    """A value as a table holds it: a finite number, or printable text."""
     if type(value) is int or (isinstance(value, float) and math.isfinite(value)):
         return value
-    if printable(text := "" if value is None else str(value)) != text:
+    text = "" if value is None else str(value)
+    if printable(text) != text:
         warn(tr("a table spells out the control characters in {text}", text=quote(text)))
+    # Loading takes one ' off such a text, so it gets one more.
     return f"'{text}" if DEFUSED.match(text) else text
 
 
 def _style_of(path: PathLike | None) -> _Style:
+    """The style of a hero file, as far as it can be read. With no file, the default style."""
     # Where a comma marks decimals, spreadsheets expect semicolons.
-    style = _Style(";" if "," in numeral(0.5) else ",", {}, [])
+    has_decimal_comma = "," in numeral(0.5)
+    style = _Style(delimiter=";" if has_decimal_comma else ",", labels={}, sheets=[])
     if path is None or not Path(path).is_file():  # A pipe has been read already.
         return style
     # Its faults and warnings are for `load_heroes` to tell.
     with suppress(InputError), holding_warnings():
         document = load_document(path, HERO_FORM, Faults())
-        if (delimiter := getattr(document, "delimiter", None)) in (",", ";"):
+        delimiter = getattr(document, "delimiter", None)
+        if delimiter in (",", ";"):
             style = style._replace(delimiter=delimiter)
         for _, given in hero_sheets(document):
             sheet = given if isinstance(given, Mapping) else {}
             labels = {field: key for key, field in HERO_FORM.meanings(sheet).items()}
             style.sheets.append(sheet)
-            style.labels.update(labels | style.labels)
+            for field, label in labels.items():
+                style.labels.setdefault(field, label)
     return style

@@ -1,4 +1,9 @@
-"""A player's own workbook, with the cells of its heroes brought up to date."""
+"""Updating the heroes in a copy of a player's own xlsx workbook.
+
+Only the cells of changed fields are rewritten, so the layout, the formulas and the other tabs stay.
+The copy is then read back, and refused unless it gives exactly the heroes that were to be saved. A
+*sheet* here is one hero's entry, a mapping from headers to cells. A page of a workbook is a *tab*.
+"""
 
 import tempfile
 from collections import Counter
@@ -43,6 +48,7 @@ def with_heroes(path: PathLike, pairs: Sequence[tuple[Sheet, Hero]], write: Writ
 
 
 def _edits(sheet: Sheet, hero: Hero, write: Writer) -> Iterator[tuple[Cell, str | int]]:
+    """Each cell of a sheet that must change, with its new value."""
     for field in changed_fields(sheet, hero):
         cell = _cell_of(sheet, field)
         if cell is None:
@@ -68,7 +74,7 @@ def _cell_of(sheet: Sheet, field: str) -> Cell | None:
     if text or not isinstance(label, Cell) or len(others) < 2:
         return None
     first, second = others[:2]
-    if first.row == second.row:
+    if first.row == second.row:  # The hero is a row, and not a column.
         return Cell("", first.tab, first.row, label.column)
     return Cell("", first.tab, label.row, first.column)
 

@@ -1,4 +1,7 @@
-"""The rules in words, for a player who asks for help and for a language model."""
+"""The moves and the powers in words, for a player who asks for help and for a language model.
+
+The sentences state the default rules. Any house rules are listed after them.
+"""
 
 from duel_env.common.language import N_, placed, tr
 from duel_env.duel.powers import Power
@@ -71,21 +74,25 @@ POWER_RULES = {
 
 
 def help_lines(scene: Scene) -> list[str]:
-    """The moves, and both heroes as they now stand."""
+    """The help of an interactive fight: the moves with their keys, and both heroes as they are."""
     lines = [tr("Both heroes choose a move at the same time."), ""]
     moves = {tr(move): tr(rule) for move, rule in MOVE_RULES.items()}
     width = max(map(len, moves))
-    lines += [
-        *(f"{move[0]}  {move:<{width}}  {rule}" for move, rule in moves.items()),
-        tr("q  quit"),
-    ]
+    for move, rule in moves.items():
+        key = move[0]
+        lines.append(f"{key}  {move:<{width}}  {rule}")
+    lines.append(tr("q  quit"))
     for side in scene.sides:
         held = (power for power in side.powers if side.state.powers & power.bit)
         lines += ["", placed(side.name, f"{side.stats}.")]
         lines += ["  " + placed(power_name(power), tr(POWER_RULES[power])) for power in held]
-    return [*lines, "", *overriding] if (overriding := house_rules(scene)) else lines
+    overriding = house_rules(scene)
+    if overriding:
+        lines += ["", *overriding]
+    return lines
 
 
 def house_rules(scene: Scene) -> list[str]:
+    """The fight's house rules under a heading, or no lines if it has none."""
     told = [f"- {sentence}" for sentence in scene.rules.sentences]
     return [tr("House rules, which override the above:"), *told] if told else []

@@ -1,5 +1,14 @@
-"""A turn in words. It reads what the engine recorded, and knows no rules."""
+"""One turn of a duel, told in words.
 
+A `Scene` is a snapshot of a fight after a turn, with a `Side` for each hero. The engine leaves a
+record of what happened in each hero's state, such as the move played and the powers used. This
+module only reads that record, and applies no rules. Pictures and prompts are made from scenes too.
+
+A *clash* is a turn in which both heroes attack, and roll dice to see who strikes. The *opening
+powers* are those that act before the first turn.
+"""
+
+import math
 from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -27,8 +36,10 @@ from duel_env.duel.powers import Power, powers_in
 from duel_env.duel.rules import Rules
 from duel_env.jit.tally import CUT_OFF, LOSS, ONGOING, RESULT_NAMES, WIN
 
+# A fighter's record as plain Python values, which later turns do not change.
 _Snapshot = namedtuple("_Snapshot", FIGHTER.names or ())  # type: ignore[misc]
-_BAR_WIDTH = 14
+_BAR_WIDTH = 14  # In characters.
+_LONGEST_NAME = 24  # The characters of a name that are shown beside its bars.
 _NOTHING = N_("nothing")
 _NONE = N_("none")
 
@@ -51,26 +62,38 @@ _POWER_LINES = {
 
 @dataclass(frozen=True)
 class Side:
-    """One hero at one moment."""
+    """One hero at one moment.
+
+    Attributes:
+        hero: The hero as it was before the fight.
+        state: The engine's record of it now, and of its last turn.
+        name: Its name, made printable and distinct from the other side's.
+        rule: If a playbook chose its last move, the number of the line, from 1, and the line.
+    """
 
     hero: Hero
     state: Fighter
-    name: str  # Printable, and unlike the other side's.
-    rule: tuple[int, Line] | None = None  # The playbook's line that chose the move, and its number.
+    name: str
+    rule: tuple[int, Line] | None = None
 
     @property
     def conditions(self) -> list[str]:
+        """The labels of its stun and its taunt, if it has any."""
         state = self.state
-        flags = {
-            tr("stunned"): state.stunned,
-            tr(
-                "stun {stun_points}/{stun_limit}",
-                stun_points=state.stun_points,
-                stun_limit=STUN_LIMIT,
-            ): state.stun_points,
-            tr("taunted"): state.taunt_role == TAUNTED,
-        }
-        return [label for label, holds in flags.items() if holds]
+        labels = []
+        if state.stunned:
+            labels.append(tr("stunned"))
+        if state.stun_points:
+            labels.append(
+                tr(
+                    "stun {stun_points}/{stun_limit}",
+                    stun_points=state.stun_points,
+                    stun_limit=STUN_LIMIT,
+                )
+            )
+        if state.taunt_role == TAUNTED:
+            labels.append(tr("taunted"))
+        return labels
 
     @property
     def stats(self) -> str:
@@ -95,12 +118,20 @@ class Side:
 
     @property
     def shoots(self) -> bool:
+        """Whether Pistol turned its fireball into a shot this turn."""
         return bool(self.state.used & Power.PISTOL.bit)
 
 
 @dataclass(frozen=True)
 class Scene:
-    """A fight after `turn` turns. `str` gives its narration and both heroes' bars."""
+    """A snapshot of a fight. `str` gives its narration, and both heroes' bars of life and mana.
+
+    Attributes:
+        sides: The hero, and then the opponent.
+        turn: The number of turns that have been played.
+        result: How the fight stands for the hero, as one of the results of `jit/tally.py`.
+        rules: The rules of the fight.
+    """
 
     sides: tuple[Side, Side]
     turn: int
@@ -111,18 +142,34 @@ class Scene:
     def of(
         cls, pairing: Pairing, fighters: Records, turn: int, result: int, lines: Sequence[int]
     ) -> "Scene":
-        names = [printable(hero.name) for hero in (pairing.hero, pairing.opponent)]
+        """Take a snapshot of the engine's records.
+
+        Args:
+            pairing: The two heroes and their players.
+            fighters: Their two records.
+            turn: The number of turns that have been played.
+            result: How the fight stands for the hero.
+            lines: For each side, the playbook's line that chose its last move: from 1, or 0.
+        """
+        heroes = (pairing.hero, pairing.opponent)
+        names = [printable(hero.name) for hero in heroes]
         if names[0] == names[1]:
             names = [f"{names[0]} (1)", f"{names[1]} (2)"]
-        a, b = (cast(Fighter, _Snapshot(*record.item())) for record in fighters)
-        own, theirs = (
-            (line, policy.lines[line - 1])
-            if turn and line and isinstance(policy, Playbook)
-            else None
-            for policy, line in zip(pairing.policies, lines, strict=True)
-        )
-        sides = Side(pairing.hero, a, names[0], own), Side(pairing.opponent, b, names[1], theirs)
-        return cls(sides, turn, result, pairing.rules)
+        sides = []
+        seats = zip(heroes, names, fighters, pairing.policies, lines, strict=True)
+        for hero, name, record, policy, line in seats:
+            state = cast(Fighter, _Snapshot(*record.item()))
+            rule = None
+            if turn and line and isinstance(policy, Playbook):
+                rule = (line, policy.lines[line - 1])
+            sides.append(Side(hero, state, name, rule))
+        own, theirs = sides
+        return cls((own, theirs), turn, result, pairing.rules)
+
+    def foe_of(self, side: Side) -> Side:
+        """The other side."""
+        hero, opponent = self.sides
+        return opponent if side is hero else hero
 
     @property
     def outcome(self) -> str:
@@ -131,23 +178,28 @@ class Scene:
 
     @property
     def title(self) -> str:
-        a, b = self.sides
-        return (
-            tr("Turn {turn}", turn=self.turn)
-            if self.turn
-            else tr("{own} against {others}", own=a.name, others=b.name)
-        )
+        if self.turn:
+            return tr("Turn {turn}", turn=self.turn)
+        hero, opponent = self.sides
+        return tr("{own} against {others}", own=hero.name, others=opponent.name)
 
     @property
     def winner(self) -> Side | None:
-        return self.sides[self.result == LOSS] if self.result in (WIN, LOSS) else None
+        hero, opponent = self.sides
+        if self.result == WIN:
+            return hero
+        if self.result == LOSS:
+            return opponent
+        return None
 
     @property
     def is_clash(self) -> bool:
+        """Whether both heroes attacked this turn."""
         return self.turn > 0 and all(side.state.move == ATTACK for side in self.sides)
 
     @property
     def sheets(self) -> list[str]:
+        """A line for each hero, with its stats and its powers."""
         return [
             tr(
                 "{name}: {stats}; powers: {powers}.",
@@ -160,7 +212,7 @@ class Scene:
 
     def fired(self, me: Side) -> set[Power]:
         """The powers that have just worked for a side."""
-        foe = self.sides[me is self.sides[0]]
+        foe = self.foe_of(me)
         if not self.turn:
             return {power for power, _ in _openers(me, foe)}
         bits = me.state.used & ~Power.BERSERK.bit
@@ -174,18 +226,31 @@ class Scene:
     @property
     def lines(self) -> list[str]:
         """What happened in the turn, a sentence a line."""
-        seats = (self.sides, self.sides[::-1])
-        clash = [_clash] if self.is_clash else []
-        powers: Callable[[Side, Side], Iterator[str]] = partial(_powers, self.rules)
-        steps = (_rule, _move, *clash, powers, _wounds) if self.turn else (_opening,)
-        lines = [line for step in steps for me, foe in seats for line in step(me, foe)]
-        return lines + ([self.verdict] if self.result != ONGOING else [])
+        # Each step tells one part of the turn for one side, given that side and its foe.
+        steps: list[Callable[[Side, Side], Iterator[str]]]
+        if self.turn:
+            steps = [_rule, _move]
+            if self.is_clash:
+                steps.append(_clash)
+            steps += [partial(_powers, self.rules), _wounds]
+        else:
+            steps = [_opening]
+        hero, opponent = self.sides
+        lines: list[str] = []
+        for step in steps:
+            lines += step(hero, opponent)
+            lines += step(opponent, hero)
+        if self.result != ONGOING:
+            lines.append(self.verdict)
+        return lines
 
     @property
     def verdict(self) -> str:
+        """The last sentence of a fight that is over."""
         if self.result == CUT_OFF:
             return tr("The fight is cut off after {turn} turns: a draw.", turn=self.turn)
-        if (winner := self.winner) is None:
+        winner = self.winner
+        if winner is None:
             return tr("Both heroes fall: a draw.")
         if winner.state.powers & Power.FATALITY.bit:
             finisher = printable(winner.hero.finisher) or tr("no mercy")
@@ -195,6 +260,7 @@ class Scene:
         return tr("{name} wins.", name=winner.name)
 
     def to_json(self) -> dict[str, Any]:
+        """The turn as JSON data: what each side did, and the narration."""
         sides = [
             {
                 "life": side.state.life,
@@ -212,7 +278,7 @@ class Scene:
         return {"turn": self.turn, "hero": sides[0], "opponent": sides[1], "text": self.lines}
 
     def __str__(self) -> str:
-        names = shorten_apart([side.name for side in self.sides], 24)
+        names = shorten_apart([side.name for side in self.sides], _LONGEST_NAME)
         width = max(map(len, names))
         life = tr("life")
         mana = tr("mana")
@@ -226,8 +292,11 @@ class Scene:
 
 
 def _bar(value: int, most: int) -> str:
-    filled = -(-_BAR_WIDTH * value // most)
-    return f"[{'#' * filled:.<{_BAR_WIDTH}}] {f'{value}/{most}':>5}"
+    """A gauge, as in `[#######.......] 12/24`."""
+    filled = math.ceil(_BAR_WIDTH * value / most)  # Rounded up, so that only 0 looks empty.
+    gauge = ("#" * filled).ljust(_BAR_WIDTH, ".")
+    amount = f"{value}/{most}"
+    return f"[{gauge}] {amount:>5}"
 
 
 def power_name(power: Power) -> str:
@@ -235,10 +304,12 @@ def power_name(power: Power) -> str:
 
 
 def power_names(bits: int, if_none: str = _NOTHING) -> str:
+    """The names of the powers whose bits are set, separated by commas."""
     return ", ".join(map(power_name, powers_in(bits))) or tr(if_none)
 
 
 def _openers(me: Side, foe: Side) -> Iterator[tuple[Power, str]]:
+    """Each opening power that worked for `me`, with what it did."""
     swap = Power.LAW_OF_THE_WEAKEST
     if swap in me.hero.powers and swap not in foe.hero.powers:
         yield (
@@ -270,10 +341,12 @@ def _opening(me: Side, foe: Side) -> Iterator[str]:
 
 
 def _by_power(power: Power, text: str) -> str:
+    """A sentence that starts with a power's name, as in "Justice: ..."."""
     return placed(power_name(power).capitalize(), f"{text}.")
 
 
 def _rule(me: Side, foe: Side) -> Iterator[str]:
+    """Tell which line of its playbook a hero followed."""
     if me.rule:
         yield tr(
             "{name} follows rule {rule}, '{line}'.",
@@ -284,6 +357,7 @@ def _rule(me: Side, foe: Side) -> Iterator[str]:
 
 
 def _move(me: Side, foe: Side) -> Iterator[str]:
+    """Tell a hero's move, and its choice if the rules changed that."""
     state = me.state
     if state.move == IDLE:
         yield tr("{name} is stunned, and does nothing.", name=me.name)
@@ -307,9 +381,15 @@ def _move(me: Side, foe: Side) -> Iterator[str]:
 
 
 def _clash(me: Side, foe: Side) -> Iterator[str]:
+    """Tell a hero's roll, when both attack."""
     own = me.state.rolled
     theirs = foe.state.rolled
-    how = tr("ties") if own == theirs else tr("strikes") if own > theirs else tr("misses")
+    if own == theirs:
+        how = tr("ties")
+    elif own > theirs:
+        how = tr("strikes")
+    else:
+        how = tr("misses")
     yield tr(
         "{name} rolls {own:,} on a d{die}, and {how}.",
         name=me.name,
@@ -320,6 +400,7 @@ def _clash(me: Side, foe: Side) -> Iterator[str]:
 
 
 def _powers(rules: Rules, me: Side, foe: Side) -> Iterator[str]:
+    """Tell each power that a hero used this turn."""
     if me.state.multiplier > 1:
         yield tr(
             "Berserk: {name} fights at {multiplier} times the strength.",
@@ -327,17 +408,22 @@ def _powers(rules: Rules, me: Side, foe: Side) -> Iterator[str]:
             multiplier=me.state.multiplier,
         )
     times = rules.critical_multiplier
-    words = {
-        "forgotten": power_names(foe.state.forgot),
-        "multiplies": tr("doubles the damage")
-        if times == 2
-        else tr("multiplies the damage by {times}", times=times),
-    }
+    forgotten = power_names(foe.state.forgot)
+    if times == 2:
+        multiplies = tr("doubles the damage")
+    else:
+        multiplies = tr("multiplies the damage by {times}", times=times)
     for power, line in _POWER_LINES.items():
         if me.state.used & power.bit:
-            yield _by_power(
-                power, tr(line, me=me.name, foe=foe.name, recoil=me.state.recoil, **words)
+            text = tr(
+                line,
+                me=me.name,
+                foe=foe.name,
+                recoil=me.state.recoil,
+                forgotten=forgotten,
+                multiplies=multiplies,
             )
+            yield _by_power(power, text)
     if me.state.learned:
         yield tr(
             "Padawan: {name} learns {learned}.", name=me.name, learned=power_names(me.state.learned)
@@ -345,6 +431,7 @@ def _powers(rules: Rules, me: Side, foe: Side) -> Iterator[str]:
 
 
 def _wounds(me: Side, foe: Side) -> Iterator[str]:
+    """Tell the damage that a hero took, the life that it regained, and any stun."""
     if foe.state.dealt:
         yield tr("{name} takes {dealt} damage.", name=me.name, dealt=foe.state.dealt)
     if me.state.healed:

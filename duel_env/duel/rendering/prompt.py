@@ -1,7 +1,8 @@
-"""A fight as a text agent reads it: all that the exact scores of its moves depend on.
+"""The prompt that a language model reads on each turn of `DuelText-v0`.
 
-What never changes in a fight comes first, so that a model can keep it in its cache. No hero's name
-is in it, since a name could be read as an instruction.
+It has everything that the optimal action values depend on. The *briefing* comes first: it never
+changes in a fight, so a model can keep it in its prefix cache. The *situation* follows, with the
+state and the question. No hero's name is in either, since a name could be read as an instruction.
 """
 
 from collections.abc import Iterator
@@ -31,9 +32,13 @@ _FORCED = "You have no choice this turn: any reply will do."
 
 
 def briefing(pairing: Pairing, scene: Scene, answering: Floats, max_turns: int) -> str:
-    """The rules that matter, both sheets and the opponent's play.
+    """The fixed part of the prompt: the rules that matter, both heroes and the opponent's play.
 
-    `answering` has the odds that the opponent changes to if it uses `strategist`.
+    Args:
+        pairing: The two heroes, and the opponent's playbook if it has one.
+        scene: The fight before its first turn.
+        answering: The move probabilities that the opponent changes to if it uses Strategist.
+        max_turns: The turns after which the fight is a draw.
     """
     held = [p for p in Power if p in pairing.hero.powers | pairing.opponent.powers]
     powers = [f"- {power_name(power)}: {POWER_RULES[power]}." for power in held]
@@ -50,7 +55,7 @@ def briefing(pairing: Pairing, scene: Scene, answering: Floats, max_turns: int) 
 
 
 def situation(scene: Scene, is_forced: bool) -> str:
-    """The state, and the question."""
+    """The part of the prompt that changes: both heroes' states, then the question or the result."""
     is_on = scene.result == ONGOING
     states = [
         f"{seat}: {'; '.join(_state(side))}."
@@ -67,6 +72,7 @@ def without_cut_off(text: str) -> str:
 
 
 def _opponents_play(pairing: Pairing, answering: Floats) -> Iterator[str]:
+    """The lines that say how the opponent chooses: its playbook, or its chain's probabilities."""
     if pairing.opponent_policy is not None:
         yield "The opponent follows the first line of this playbook that holds, from its own view:"
         yield str(pairing.opponent_policy).strip()
@@ -82,11 +88,13 @@ def _opponents_play(pairing: Pairing, answering: Floats) -> Iterator[str]:
 
 
 def _odds(chances: Floats | tuple[float, ...]) -> str:
+    """Move probabilities as percentages, as in "attack 50%, defend 25%, ..."."""
     listed = zip(MOVE_NAMES, chances, strict=False)
     return ", ".join(f"{move} {100 * chance:.3g}%" for move, chance in listed) + "."
 
 
 def _state(side: Side) -> Iterator[str]:
+    """The phrases that give one hero's state."""
     state = side.state
     yield f"life {state.life} of {state.hp}"
     yield f"mana {state.mana} of {state.max_mana}"
