@@ -227,7 +227,7 @@ class Arena(BaseArena):
         return out
 
     def masks(self, seat: int | None = None) -> Bools:
-        """`[row, move]`: False where the rules would convert the move, unless the turn is forced."""
+        """`[row, move]`: False where the rules would convert the move. A forced turn hides none."""
         return self._in_rows(self.masks) if seat is None else _masks(self.fighters, seat)
 
     def forced(self, seat: int = 0) -> Bools:
