@@ -1,6 +1,17 @@
-"""The exact solver. It learns the rules only by playing the engine's turn on enumerating dice.
+"""The solver: dynamic programming over the states of a duel.
 
-States are grouped in layers that a fight can leave but never come back to. The layers are solved
-from the end of the fight backwards, a slab of them at a time: only that slab's edges are held,
-and those that leave it are folded into constants.
+It has no copy of the rules. It finds a state's transitions by playing the engine's own turn with
+dice that enumerate every roll.
+
+States are grouped in layers, which a fight can leave but never come back to: without healing, a
+layer is one pair of lives. The layers are solved by backward induction, from the end of a fight to
+its start, in batches that we call slabs. Only the transitions of the slabs in hand are stored.
+Those that leave a slab lead to states whose values are known, so they become constants.
+
+Where to read on:
+
+- The states are numbered in `indexing`, found in `reachability` and ordered in `space`.
+- Their transitions are listed in `outcomes`, and built into slabs in `transitions`.
+- The algorithms are `policy_evaluation`, `policy_iteration` and, for equilibria, `shapley`.
+- The entry points are in `best_response`, `nash`, `mdp`, `grid_solver` and `minimax`.
 """

@@ -1,6 +1,8 @@
 """The exact scores of many players of one hero, in one pass over the transitions.
 
-Listing a turn's outcomes is most of a solve, and they are the same whoever chooses the moves.
+Listing a turn's outcomes is most of a solve, and they are the same whoever chooses the moves. So
+each slab, or batch of states, is built once, with a row for each of the hero's moves. Each player
+then mixes those rows by its own probabilities, and is evaluated on the result.
 """
 
 from collections.abc import Sequence
@@ -13,7 +15,7 @@ from duel_agents.scores import Score
 from duel_agents.solver.policy_evaluation import exact_values, score_of, settle
 from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import state_space
-from duel_agents.solver.transitions import Expander, Slab
+from duel_agents.solver.transitions import COLUMNS, Expander, Slab
 from duel_env import Matchup, Power
 from duel_env.common.arrays import Floats
 from duel_env.common.language import tr
@@ -21,16 +23,16 @@ from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing, Player, is_script
 
 _MEGABYTES = 64  # For the values of one pass. Players beyond that take another.
-_BYTES_A_SLOT = 16  # For each player.
+_BYTES_A_SLOT = 16  # A player's two values of one state.
 
 
 def exact_scores(matchup: Matchup, players: Sequence[Player], budget: Budget) -> list[Score]:
     """Each player's score. It is the same to the last digit whoever else is scored with it."""
     require_memory(matchup, budget)
-    totals = np.zeros((len(players), 2))
+    totals = np.zeros((len(players), COLUMNS))
     for pairing in matchup.pairings:
         played = [pairing.played_by(player) for player in players]
-        shared = []
+        shared = []  # The players against whom the opponent plays alike.
         for number, own in enumerate(played):
             if own.hero != pairing.hero and _opponent_reads_sheet(pairing):
                 totals[number] += pairing.weight * exact_values(own, budget)
@@ -59,13 +61,14 @@ def _in_one_pass(pairing: Pairing, played: Sequence[Pairing], budget: Budget) ->
         require_solvable(each)
     space = state_space(pairing, budget)
     chains = InitialStates(played).chains
-    values = np.zeros((space.slots, 2 * len(played)))
-    expander = Expander(space, pairing, 1, values)
+    values = np.zeros((space.slots, COLUMNS * len(played)))
+    expander = Expander(space, pairing, open_seats=1, values=values)
 
     def settle_each(slab: Slab) -> None:
         for player, each in enumerate(played):
-            settle(own := expander.played_by(slab, player, each.policy, chains[player]))
-            slab.values[:, 2 * player : 2 * player + 2] = own.values
+            own = expander.played_by(slab, player, each.policy, chains[player])
+            settle(own)
+            slab.values[:, COLUMNS * player : COLUMNS * (player + 1)] = own.values
 
     expander.solve_backwards(tr("Scoring exactly"), settle_each, budget)
-    return np.array(values[space.start_slot]).reshape(-1, 2)
+    return np.array(values[space.start_slot]).reshape(-1, COLUMNS)

@@ -1,4 +1,12 @@
-"""Every way that one state can go on. The only place where the solver plays a turn."""
+"""Listing every way in which one turn can end. This is the only place where the solver plays a
+turn.
+
+A choice is the move that a seat asks for. The rules may turn it into another, or ignore it, so
+several choices can have the same effect. One of them, the plain choice, then stands for them all,
+and the solver lists only its outcomes.
+
+States are written as a status, lives and a cell, which `indexing` defines.
+"""
 
 from typing import NamedTuple
 
@@ -14,8 +22,17 @@ from duel_env.jit.compiling import helper, inlined, kernel
 from duel_env.jit.dice import ENUMERATING_DICE, first_outcome, next_outcome
 from duel_env.jit.records import Float64, Int32, Int64, record_dtype
 
+N_MOVES = 4
+N_PAIRS = N_MOVES * N_MOVES  # A pair of choices is numbered `choice_a * N_MOVES + choice_b`.
+
+# The outcomes that a workspace has room for.
+_ROOM_A_PAIR_OF_ROLLS = 64
+_SPARE_ROOM = 2**16
+
 
 class Outcome:
+    """One way in which a turn ends: the next state, and the result for the first seat."""
+
     probability: Float64
     status: Int64
     lives: Int64
@@ -27,31 +44,57 @@ OUTCOME = record_dtype(Outcome)
 
 
 class Workspace(NamedTuple):
-    """The arrays that one thread works in."""
+    """One thread's scratch arrays, since compiled code cannot allocate.
+
+    Attributes:
+        before: `[seat]` fighters, in the state whose turn is to be played.
+        after: `[seat]` fighters, on which the turn is played.
+        dice: One record, of dice that enumerate their rolls.
+        outcomes: Room for the outcomes of one pair of choices.
+        weights: `[seat, choice]`: how much each plain choice counts in this state.
+    """
 
     before: Records
     after: Records
     dice: Records
     outcomes: Records
-    weights: Floats  # [seat, choice]
+    weights: Floats
 
 
 def new_workspace(start: Records, most_faces: int = 0) -> Workspace:
-    """For the heroes of `start`; or for any, if `most_faces` are to stand for a larger die."""
+    """A workspace with room for any turn between the two fighters of `start`.
+
+    If `most_faces` is not 0, that many evenly spread faces stand for any larger die. The room is
+    then enough for any heroes.
+    """
     # Two charges at the most, and whatever the powers add to each pair of rolls.
     rolls = HIGHEST_MULTIPLIER * start["mana_speed"].astype(np.int64)
     if not (start["powers"] & PESTILENCE).any() or start["rules"]["pestilence_from"][0] != ROLLED:
-        rolls = np.minimum(rolls, start["max_mana"])
-    room = (most_faces**2 or int(np.prod(rolls))) * 64 + 2**16
+        rolls = np.minimum(rolls, start["max_mana"])  # All the rolls that fill the mana are alike.
+    pairs_of_rolls = most_faces**2 or int(np.prod(rolls))
+    room = pairs_of_rolls * _ROOM_A_PAIR_OF_ROLLS + _SPARE_ROOM
     outcomes = np.empty(room, OUTCOME)
     dice = np.zeros(1, ENUMERATING_DICE)
     dice["most_faces"] = most_faces
-    return Workspace(start.copy(), start.copy(), dice, outcomes, np.zeros((2, 4)))
+    return Workspace(
+        before=start.copy(),
+        after=start.copy(),
+        dice=dice,
+        outcomes=outcomes,
+        weights=np.zeros((2, N_MOVES)),
+    )
 
 
 @inlined
 def enter_state(workspace: Workspace, index: Index, grid: Grid, slot: int) -> None:
+    """Put the workspace in the state of `slot`, from which turns are then played."""
     load_slot(index, grid, slot, workspace.before[0], workspace.before[1])
+
+
+@inlined
+def choices_of(pair: int) -> tuple[int, int]:
+    """The two seats' choices in a pair: `divmod(pair, N_MOVES)`, done on its bits."""
+    return pair >> 2, pair & 3
 
 
 @inlined
@@ -62,7 +105,7 @@ def plain_choice(me: Fighter, choice: int) -> int:
 
 def plain_choices(fighters: Records) -> Ints:
     """`[state, move]`: the choice whose row stands for each move of the first seat."""
-    choices = np.empty((len(fighters), 4), np.int64)
+    choices = np.empty((len(fighters), N_MOVES), np.int64)
     _write_plain_choices(fighters, choices)
     return choices
 
@@ -70,7 +113,7 @@ def plain_choices(fighters: Records) -> Ints:
 @kernel
 def _write_plain_choices(fighters: Records, choices: Ints) -> None:
     for state in range(len(fighters)):
-        for choice in range(4):
+        for choice in range(N_MOVES):
             choices[state, choice] = plain_choice(fighters[state, 0], choice)
 
 
@@ -83,13 +126,14 @@ def list_outcomes(workspace: Workspace, choice_a: int, choice_b: int) -> int:
     count = 0
     first_outcome(dice)
     while count < len(workspace.outcomes):
-        workspace.after[0], workspace.after[1] = workspace.before[0], workspace.before[1]
+        workspace.after[0] = workspace.before[0]
+        workspace.after[1] = workspace.before[1]
         outcome = workspace.outcomes[count]
         outcome.result = play_turn(a, b, choice_a, choice_b, dice)
         outcome.probability = dice.probability
         outcome.status, outcome.lives = key_of(a, b)
         outcome.cell = cell_of(a, b)
-        count += int(dice.probability > 0)
+        count += int(dice.probability > 0)  # The next outcome overwrites an impossible one.
         if not next_outcome(dice):
             return count
     raise MemoryError("a turn has more outcomes than the solver has room for")

@@ -1,7 +1,11 @@
-"""The values of states when every choice is fixed, and so the exact score of two known players.
+"""Policy evaluation: the values of states when every choice is fixed, and so an exact score.
 
-Sweeps carry, beside each value, the chance that it accounts for. What is missing from 1 bounds the
-error, so the sweeps stop on a proof, not because they changed little.
+Each slab, which is a batch of states (see `transitions`), is solved by Gauss-Seidel sweeps. Beside
+a state's value, the sweeps carry the probability that the value accounts for so far, in `settled`.
+What that lacks of 1 bounds the value's error. So the sweeps stop on a proof, and not merely because
+they changed little. States that are slow to settle are left to a sparse LU solve.
+
+A trap is a set of states from which the fight never ends. They are worth 0, as a draw is.
 """
 
 import itertools
@@ -12,37 +16,44 @@ from duel_agents.budget import Budget
 from duel_agents.scores import Score
 from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import state_space
-from duel_agents.solver.transitions import NET, WINS, Expander, Rows, Slab
+from duel_agents.solver.transitions import COLUMNS, NET, WINS, Expander, Rows, Slab
 from duel_env import Matchup
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.language import tr
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.compiling import kernel
 
-TOLERANCE = 1e-11
+TOLERANCE = 1e-11  # The most probability that a settled value may leave unaccounted for.
 
-_EDGES_A_CALL = 20_000_000
-_PATIENCE = 100  # Sweeps.
+_EDGES_A_CALL = 20_000_000  # The kernel then returns to Python, so that Ctrl-C can stop it.
+_PATIENCE = 100  # The sweeps that come before a direct solve, at the least.
+_SLOW_STATES_A_SWEEP = 20  # For every so many unsettled states, one more sweep comes first.
 _LEAK = 1e-14  # Keeps the direct solve regular when a cycle is all but closed.
 
 
 def exact_score(matchup: Matchup, budget: Budget) -> Score:
+    """The hero's exact score, as a weighted mean over its opponents."""
     require_memory(matchup, budget)
-    return score_of(
-        sum((p.weight * exact_values(p, budget) for p in matchup.pairings), np.zeros(2))
-    )
+    total = np.zeros(COLUMNS)
+    for pairing in matchup.pairings:
+        total += pairing.weight * exact_values(pairing, budget)
+    return score_of(total)
 
 
 def exact_values(pairing: Pairing, budget: Budget) -> Floats:
-    """The `NET` and `WINS` of a fight's start."""
+    """The values of a fight's start: P(win) - P(loss) at `NET`, and P(win) at `WINS`."""
     space = state_space(pairing, budget)
-    values = np.zeros((space.slots, 2))
-    Expander(space, pairing, 0, values).solve_backwards(tr("Scoring exactly"), settle, budget)
+    values = np.zeros((space.slots, COLUMNS))
+    expander = Expander(space, pairing, open_seats=0, values=values)
+    expander.solve_backwards(tr("Scoring exactly"), settle, budget)
     return np.array(values[space.start_slot])
 
 
 def score_of(values: Floats) -> Score:
-    return Score.exact(values[WINS], values[WINS] - values[NET])
+    """The score that a state's `NET` and `WINS` values stand for."""
+    win = values[WINS]
+    loss = win - values[NET]
+    return Score.exact(win, loss)
 
 
 def settle(slab: Slab, picks: Ints | int = 0) -> None:
@@ -50,6 +61,7 @@ def settle(slab: Slab, picks: Ints | int = 0) -> None:
     rows = slab.rows
     size = len(slab.slots)
     chosen = np.arange(size) * rows.width + picks
+    # A state that never changes is a trap, so its value of 0 is already right.
     settled = (rows.outflow[chosen] == 0).astype(np.float64)
     slab.values[:] = 0
     edges = int(rows.first_edge[-1]) + size
@@ -61,7 +73,7 @@ def settle(slab: Slab, picks: Ints | int = 0) -> None:
         slow = int(np.count_nonzero(1 - settled > TOLERANCE))
         slab.spend(sweeps * edges * slow // size // rows.width)
         # A direct solve fills in badly on many states, so they get longer to settle by sweeps.
-        if traps_known and swept >= _PATIENCE + slow // 20:
+        if traps_known and swept >= _PATIENCE + slow // _SLOW_STATES_A_SWEEP:
             slab.spend(slow**2)
             _solve_directly(rows, chosen, slab.values, settled)
             return
@@ -71,7 +83,14 @@ def settle(slab: Slab, picks: Ints | int = 0) -> None:
 def _sweep(
     rows: Rows, chosen: Ints, values: Floats, settled: Floats, sweeps: int
 ) -> tuple[float, bool]:
-    """Gauss-Seidel. Returns the most chance unaccounted for, and if all traps are found."""
+    """Run up to that many Gauss-Seidel `sweeps`, in which each state plays its `chosen` row.
+
+    A state is asleep until a way out of the slab has been found from it. If a whole sweep wakes
+    none, those that still sleep are traps.
+
+    Returns:
+        The most probability that any state has unaccounted for, and whether all traps are found.
+    """
     last = values.shape[1] - 1  # WINS, or NET again where wins are not kept.
     missing = 1.0
     woken = 1
@@ -109,7 +128,7 @@ def _sweep(
 
 
 def _solve_directly(rows: Rows, chosen: Ints, values: Floats, settled: Floats) -> None:
-    """Sparse LU for the states that sweeps leave, in cycles that are slow to break."""
+    """Solve the linear equations of the states that the sweeps left unsettled, by sparse LU."""
     from scipy import sparse
     from scipy.sparse.linalg import splu
 
@@ -123,6 +142,7 @@ def _solve_directly(rows: Rows, chosen: Ints, values: Floats, settled: Floats) -
     exits = scale @ np.column_stack([rows.exit_value[picked], rows.exit_chance[picked]])
     known = steps[:, ~slow] @ np.column_stack([values, settled])[~slow]
     system = sparse.eye_array(len(picked)) * (1 + _LEAK) - steps[:, slow]
+    # A column for each value, and a last one for the chance that they account for.
     solution = splu(sparse.csc_array(system)).solve(exits + known)
     # Rounding and the leak scale a value and its chance alike, so their ratio is still right.
     values[slow] = solution[:, :-1] / solution[:, -1:]

@@ -1,4 +1,9 @@
-"""Finding the states that some pair of players can reach."""
+"""Finding the states that some pair of players can reach, by breadth-first search.
+
+States are stored as `indexing` numbers them: a block for each status and pair of lives, with a cell
+for each pair of manas. The compiled search cannot allocate, so it returns to Python whenever its
+arrays must grow, and is then called again.
+"""
 
 from collections.abc import Callable
 
@@ -7,7 +12,9 @@ import numpy as np
 from duel_agents.solver.grid import Grid, cell_at, cells_of
 from duel_agents.solver.indexing import ABSENT, Index, build_index, describe_start, place_of
 from duel_agents.solver.outcomes import (
+    N_PAIRS,
     Workspace,
+    choices_of,
     enter_state,
     new_workspace,
     outcomes_on,
@@ -17,8 +24,12 @@ from duel_env.common.arrays import Bools, Ints, Records
 from duel_env.jit.compiling import kernel
 from duel_env.jit.tally import ONGOING
 
-_OUTCOMES_A_CALL = 4_000_000
-_BLOCKS, _HEAD, _TAIL = range(3)
+_OUTCOMES_A_CALL = 4_000_000  # The kernel then returns to Python, so that Ctrl-C can stop it.
+
+# The entries of `counts`, which carries the search from one call of the kernel to the next.
+_BLOCKS = 0  # The blocks found.
+_HEAD = 1  # The place in the queue of the next state to expand.
+_TAIL = 2  # The first free place in the queue.
 
 
 def reachable_states(
@@ -33,12 +44,14 @@ def reachable_states(
     queue = np.zeros(grid.cells, np.int32)
     queue[0] = cell_at(grid, start)
     live[queue[0]] = True
-    index = build_index(keys, 1)
-    counts = np.array([1, 0, 1])
+    index = build_index(keys, blocks=1)
+    counts = np.array([1, 0, 1])  # One block, and one state in the queue.
     workspace = new_workspace(start, most_faces)
     while counts[_HEAD] < counts[_TAIL]:
         if counts[_BLOCKS] == len(keys):
-            keys, live, queue = (_doubled(array) for array in (keys, live, queue))
+            keys = _doubled(keys)
+            live = _doubled(live)
+            queue = _doubled(queue)
             index = build_index(keys, counts[_BLOCKS])
         head = counts[_HEAD]
         _search(workspace, index, grid, live, queue, counts)
@@ -56,16 +69,15 @@ def _doubled(array: Records) -> Records:
 def _search(
     workspace: Workspace, index: Index, grid: Grid, live: Bools, queue: Ints, counts: Ints
 ) -> None:
-    """Breadth first. Returns, to be called again, when a block has no room or time is up."""
+    """Expand queued states until none is left, a block has no room, or a call's work is done."""
     a = workspace.before[0]
     b = workspace.before[1]
     cells = cells_of(grid)
     work = 0
     while counts[_HEAD] < counts[_TAIL] and work < _OUTCOMES_A_CALL:
         enter_state(workspace, index, grid, int(queue[counts[_HEAD]]))
-        for pair in range(16):
-            choice_a = pair >> 2
-            choice_b = pair & 3
+        for pair in range(N_PAIRS):
+            choice_a, choice_b = choices_of(pair)
             if plain_choice(a, choice_a) != choice_a or plain_choice(b, choice_b) != choice_b:
                 continue
             status = lives = place = -1
@@ -81,7 +93,7 @@ def _search(
                 if index.table[place] == ABSENT:
                     block = counts[_BLOCKS]
                     if block == len(index.keys):
-                        return
+                        return  # The next call expands this state again.
                     index.keys[block, 0] = outcome.status
                     index.keys[block, 1] = outcome.lives
                     index.table[place] = block

@@ -1,7 +1,11 @@
-"""The values of a coarse grid's states when every choice is fixed, within a bounded effort.
+"""Approximate policy evaluation, for the states of a coarse grid, within a bounded effort.
 
-A grid's values are estimates, so they need no proof. These start from the last ones, and cannot
-take the hours that an exact solve may need for two healers. The rows must be discounted.
+A grid's values are only estimates, so they do not need the proof that `policy_evaluation` gives,
+which may take hours for two healers. This starts from the last values and runs Gauss-Seidel sweeps,
+then GMRES if those do not converge.
+
+It works on a slab, which is a batch of states with a row of transitions for each move (see
+`transitions`). The rows must be discounted.
 """
 
 import numpy as np
@@ -14,8 +18,8 @@ from duel_env.jit.compiling import kernel
 _TOLERANCE = 1e-9  # The largest change in a sweep that counts as none.
 _PLAIN_SWEEPS = 40  # Enough, unless fights go round in circles for long.
 _FEW_STATES = 5_000  # For so few, the exact way is quick however slowly the fights end.
-_KRYLOV_STEPS = 40
-_RESTARTS = 3
+_KRYLOV_STEPS = 40  # The iterations of GMRES between restarts.
+_RESTARTS = 3  # Its most cycles of those.
 
 
 def settle_roughly(slab: Slab, picks: Ints) -> None:
@@ -24,15 +28,15 @@ def settle_roughly(slab: Slab, picks: Ints) -> None:
     chosen = np.arange(len(picks)) * rows.width + picks
     values = slab.values[:, NET]
     for _ in range(_PLAIN_SWEEPS):
-        if _sweep(rows, chosen, values, 1.0) <= _TOLERANCE:
+        if _sweep(rows, chosen, values, exit_weight=1.0) <= _TOLERANCE:
             return
     if len(values) <= _FEW_STATES:
         settle(slab, picks)
     else:
-        values[:] = _by_krylov_steps(slab, chosen)
+        values[:] = _solve_by_gmres(slab, chosen)
 
 
-def _by_krylov_steps(slab: Slab, chosen: Ints) -> Floats:
+def _solve_by_gmres(slab: Slab, chosen: Ints) -> Floats:
     """A sweep is linear in the values, so GMRES can find its fixed point in far fewer sweeps."""
     from scipy.sparse.linalg import LinearOperator, gmres
 
@@ -42,11 +46,11 @@ def _by_krylov_steps(slab: Slab, chosen: Ints) -> Floats:
     def change_in_a_sweep(guess: Floats) -> Floats:
         slab.spend(0)
         swept = guess.copy()
-        _sweep(rows, chosen, swept, 0.0)
+        _sweep(rows, chosen, swept, exit_weight=0.0)
         return guess - swept
 
     from_exits = np.zeros(len(values))
-    _sweep(rows, chosen, from_exits, 1.0)
+    _sweep(rows, chosen, from_exits, exit_weight=1.0)
     system = LinearOperator((len(values), len(values)), change_in_a_sweep, dtype=np.float64)
     solution, _ = gmres(
         system,

@@ -1,5 +1,15 @@
-"""A pairing's states, in the order in which they can be solved."""
+"""The states of a duel between two heroes, sorted so that backward induction can solve them.
 
+`indexing` numbers the states: a block holds those that differ only in their manas, and a slot is
+one state's number. This module orders the blocks, and groups them in three ways:
+
+- A layer is a set of blocks that a fight never comes back to once it has left.
+- A level is a set of layers that cannot lead to one another. They lead only to earlier levels,
+  which are nearer the end of the fight.
+- A slab is a run of whole layers of one level, which one thread solves at a time.
+"""
+
+import math
 from collections import OrderedDict
 from itertools import pairwise
 from threading import Lock
@@ -19,9 +29,11 @@ from duel_agents.solver.grid import (
 )
 from duel_agents.solver.indexing import (
     LIFE_BITS,
+    LIFE_MASK,
     POWERS_SHIFT,
     SPENT_SHIFT,
     STATUS_BITS,
+    STATUS_MASK,
     Index,
     build_index,
     describe_start,
@@ -38,9 +50,12 @@ from duel_env.duel.initial_state import InitialStates
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.compiling import kernel
 
+# The limits of the cache of recent spaces.
 _SLOTS_KEPT = 30_000_000
 _SPACES_KEPT = 32
-_BYTES_A_SLOT = 20
+
+_BYTES_A_SLOT = 20  # To hold the search for reachable states to the memory limit.
+_MOST_SLOTS = 2**31  # Slots are stored as 32-bit integers.
 FACES = 4  # On a coarse grid, so many evenly spread faces stand for a larger die.
 _COARSE_EDGES = 24  # From a state, as a first guess.
 
@@ -48,14 +63,23 @@ _COARSE_EDGES = 24  # From a state, as a first guess.
 class StateSpace:
     """The states of two heroes at the points of a grid, whoever plays them.
 
-    `levels` lists ranges of slots. A fight only ever moves within a range or to an earlier level,
-    so the ranges of one level can be solved at the same time.
-
     Args:
         pairing: The heroes and the rules.
         budget: Its `memory_mb` limits the listing of the states.
         only_reachable: Whether to look for the states that can be reached even where most can.
         grid: By default, the grid that has every point. The start of a fight must be a point.
+
+    Attributes:
+        start: The `[seat]` fighters at the start of a fight.
+        start_slot: The slot of that state.
+        index: The numbers of the blocks.
+        live: `[slot]`: False for a state that is known to be out of reach, and is not solved.
+        slots: The number of slots.
+        states: The number of live slots.
+        levels: The slabs of each level, as ranges of slots, in the order in which to solve them.
+            The slabs of one level can be solved at the same time.
+        most_faces: How many faces stand for a larger die, or 0 if all are rolled.
+        edges_a_state: A first guess at a state's transitions within its slab.
     """
 
     def __init__(
@@ -71,17 +95,17 @@ class StateSpace:
         self.edges_a_state = inner_edges(pairing) if self.is_exact else _COARSE_EDGES
         status, lives = describe_start(self.start)
         cells = self.grid.cells
-        powers = pairing.hero.powers | pairing.opponent.powers
-        if only_reachable or any(TRAITS[power].adds_state for power in powers):
+        if only_reachable or _powers_add_state(pairing):
             keys, live = self._search(pairing, budget)
         else:  # Nearly every life and mana can be reached, so looking would only double the work.
-            life_a, life_b = self.grid.axes[:MANA]
+            life_a = self.grid.axes[LIFE]
+            life_b = self.grid.axes[OPPONENT_LIFE]
             all_lives = (life_a[:, None] << LIFE_BITS | life_b).ravel()
             keys = np.stack([np.full_like(all_lives, status), all_lives], axis=1)
             live = np.ones((len(keys), cells), np.bool_)
 
         level, layer = _levels_and_layers(keys, self.grid, healers(pairing))
-        order = np.lexsort((keys[:, 0], keys[:, 1], layer, level))
+        order = np.lexsort((keys[:, 0], keys[:, 1], layer, level))  # The last key sorts first.
         self.index = build_index(keys[order], len(keys))
         self.live: Bools = live[order].ravel()
         self.slots = len(self.live)
@@ -96,13 +120,16 @@ class StateSpace:
         return self.grid.is_complete
 
     def observe(self, slots: Ints, seat: int, kind: str, setups: InitialStates) -> Observations:
+        """`[state, feature]`: what a seat observes in each of these slots."""
         out = np.empty((len(slots), len(OBSERVATION_NAMES[kind])), np.float32)
-        known = setups.sheets[0], setups.chains[0]
+        sheets = setups.sheets[0]
+        chains = setups.chains[0]
         pair = self.start.copy()
-        _observe_slots(self.index, self.grid, pair, slots, seat, KINDS[kind], *known, out)
+        _observe_slots(self.index, self.grid, pair, slots, seat, KINDS[kind], sheets, chains, out)
         return out
 
     def fighters(self, slots: Ints) -> Records:
+        """`[state, seat]`: the fighters in each of these slots."""
         out = np.empty((len(slots), 2), FIGHTER)
         _read_states(self.index, self.grid, self.start, slots, out)
         return out
@@ -110,10 +137,9 @@ class StateSpace:
     def _search(self, pairing: Pairing, budget: Budget) -> tuple[Ints, Bools]:
         """The keys of the blocks that can be reached, and `[block, cell]` flags for the states."""
         cells = self.grid.cells
-        powers = pairing.hero.powers | pairing.opponent.powers
         searched = self.grid
         # A power's state may be reached only by a blow of some middle size.
-        if not self.is_exact and not any(TRAITS[power].adds_state for power in powers):
+        if not self.is_exact and not _powers_add_state(pairing):
             searched = _with_fewest_manas(self.grid, self.start)
         expected = grid_states(pairing, searched.counts.tolist())
         with progress(tr("Listing states"), expected) as advance:
@@ -121,13 +147,19 @@ class StateSpace:
             def on_progress(expanded: int, blocks: int) -> None:
                 advance(expanded)
                 slots = blocks * cells
-                if slots * _BYTES_A_SLOT > budget.memory_mb * 1e6 or slots >= 2**31:
+                if slots * _BYTES_A_SLOT > budget.memory_mb * 1e6 or slots >= _MOST_SLOTS:
                     raise too_large(
                         pairing, tr("more than {slots:,} states", slots=slots), budget.memory_mb
                     )
 
             keys, live = reachable_states(self.start, searched, self.most_faces, on_progress)
         return keys, live if self.is_exact else np.ones((len(keys), cells), np.bool_)
+
+
+def _powers_add_state(pairing: Pairing) -> bool:
+    """Whether a state of these heroes is more than their lives and manas."""
+    powers = pairing.hero.powers | pairing.opponent.powers
+    return any(TRAITS[power].adds_state for power in powers)
 
 
 def _with_fewest_manas(grid: Grid, start: Records) -> Grid:
@@ -158,37 +190,51 @@ def _levels_and_layers(keys: Ints, grid: Grid, heals: list[bool]) -> tuple[Ints,
     """Each block's level, and a number that tells apart the layers of a level.
 
     Until the next once-a-fight power is spent, powers stay as they are and life only falls,
-    but for that of a healer, which is therefore left out.
+    but for that of a healer, which is therefore left out. So levels are ordered by the number of
+    unspent powers, and then by the sum of the lives.
     """
-    statuses = keys[:, 0] >> STATUS_BITS, keys[:, 0] & (1 << STATUS_BITS) - 1
-    lives = (  # Counted in points, so that many layers share a level.
-        1 + np.searchsorted(grid.axes[LIFE], keys[:, 1] >> LIFE_BITS),
-        1 + np.searchsorted(grid.axes[OPPONENT_LIFE], keys[:, 1] & (1 << LIFE_BITS) - 1),
-    )
-    life_a, life_b = (
-        np.where(can_heal & (status >> POWERS_SHIFT & HEALS_AGAIN != 0), 0, life)
-        for can_heal, status, life in zip(heals, statuses, lives, strict=True)
-    )
-    flags = (1 << len(ONCE_A_FIGHT)) - 1
-    unspent = sum(np.bitwise_count(~status >> SPENT_SHIFT & flags) for status in statuses)
-    lasting = (statuses[0] >> SPENT_SHIFT) << STATUS_BITS | statuses[1] >> SPENT_SHIFT
-    group = np.unique(lasting, return_inverse=True)[1]
-    level = np.asarray(unspent, np.int64) * (4 << LIFE_BITS) + life_a + life_b
-    return level, group << LIFE_BITS | life_a
+    statuses, lives = keys.T
+    status_a = statuses >> STATUS_BITS
+    status_b = statuses & STATUS_MASK
+    life_a = _falling_life(lives >> LIFE_BITS, status_a, grid.axes[LIFE], heals[0])
+    life_b = _falling_life(lives & LIFE_MASK, status_b, grid.axes[OPPONENT_LIFE], heals[1])
+
+    spent_mask = (1 << len(ONCE_A_FIGHT)) - 1
+    unspent_a = np.bitwise_count((~status_a >> SPENT_SHIFT) & spent_mask)
+    unspent_b = np.bitwise_count((~status_b >> SPENT_SHIFT) & spent_mask)
+    above_any_lives = 4 << LIFE_BITS
+    level = np.asarray(unspent_a + unspent_b, np.int64) * above_any_lives + life_a + life_b
+
+    powers_and_spent = (status_a >> SPENT_SHIFT) << STATUS_BITS | status_b >> SPENT_SHIFT
+    _, group = np.unique(powers_and_spent, return_inverse=True)
+    layer = group << LIFE_BITS | life_a
+    return level, layer
+
+
+def _falling_life(life: Ints, status: Ints, axis: Ints, can_heal: bool) -> Ints:
+    """One seat's life in each block, or 0 where it may rise again.
+
+    It is counted in points of the grid's axis, so that many layers share a level.
+    """
+    is_healer = can_heal & ((status >> POWERS_SHIFT) & HEALS_AGAIN != 0)
+    return np.where(is_healer, 0, 1 + np.searchsorted(axis, life))
 
 
 def _cut_in_slabs(level: Ints, layer: Ints, cells: int) -> list[list[range]]:
     """Cut each level between layers, the same way on every machine so that results repeat."""
-    new_level = np.diff(level, prepend=-1) != 0
-    layer_starts = np.append(
-        np.flatnonzero(new_level | (np.diff(layer, prepend=-1) != 0)), len(level)
-    )
+    blocks = len(level)
+    starts_level = np.diff(level, prepend=-1) != 0
+    starts_layer = starts_level | (np.diff(layer, prepend=-1) != 0)
+    level_bounds = np.append(np.flatnonzero(starts_level), blocks)
+    layer_bounds = np.append(np.flatnonzero(starts_layer), blocks)
     levels = []
-    for first, last in pairwise([*np.flatnonzero(new_level), len(level)]):
-        pieces = 2 * -(-(last - first) * cells // (2 * SLAB_SLOTS))
-        wanted = np.linspace(first, last, pieces + 1).astype(np.int64)
-        cuts = np.unique(layer_starts[np.searchsorted(layer_starts, wanted)]) * cells
-        levels.append([range(*ends) for ends in pairwise(cuts.tolist())])
+    for first, end in pairwise(level_bounds):
+        # Aim at an even number of equal slabs, of at most SLAB_SLOTS each.
+        slots = (end - first) * cells
+        pieces = 2 * math.ceil(slots / (2 * SLAB_SLOTS))
+        wanted = np.linspace(first, end, pieces + 1).astype(np.int64)
+        cuts = np.unique(layer_bounds[np.searchsorted(layer_bounds, wanted)]) * cells
+        levels.append([range(start, stop) for start, stop in pairwise(cuts.tolist())])
     return levels
 
 

@@ -1,4 +1,17 @@
-"""One slab of states as rows of transitions, and the backward pass over all the slabs."""
+"""Building the transitions of a slab, and the backward induction over all the slabs.
+
+The words of this module:
+
+- A slot is a state's number, and it is live if the state is to be solved.
+- A slab is a range of slots that are solved together. A fight leaves it only by ending, or for a
+  slab that is already solved.
+- A seat is open if the solver is to choose its moves. Otherwise its chain or its policy plays, and
+  its choices are averaged into the transitions.
+- A row is one state with one choice for each open seat: a state-action pair.
+- An edge is a row's transition to another state of the same slab. An exit is one that ends the
+  fight or leaves the slab. Its value is known, so a row keeps only the sum of its exits.
+- A net value is P(win) - P(loss) for the first seat, which is its expected reward.
+"""
 
 import math
 from collections import defaultdict
@@ -15,7 +28,10 @@ from duel_agents.policies.kinds import NotSolvableError, ask_twice, require_solv
 from duel_agents.solver.grid import Grid, cells_of
 from duel_agents.solver.indexing import ABSENT, Index, place_of
 from duel_agents.solver.outcomes import (
+    N_MOVES,
+    N_PAIRS,
     Workspace,
+    choices_of,
     enter_state,
     new_workspace,
     outcomes_on,
@@ -35,43 +51,74 @@ from duel_env.jit.tally import LOSS, ONGOING, WIN
 
 # The columns of a table of values, which repeat for each of several players. A fight that never
 # ends is worth 0 in both.
-NET, WINS = range(2)  # P(win) - P(loss), and P(win).
+NET = 0  # P(win) - P(loss).
+WINS = 1  # P(win).
+COLUMNS = 2  # For each player, where both are kept.
 
-_OUTCOMES_A_CALL = 4_000_000
+_OUTCOMES_A_CALL = 4_000_000  # A kernel then returns to Python, so that Ctrl-C can stop it.
+_SPARE_EDGES = 1024  # Added whenever the edges' arrays grow, so that empty ones grow too.
 
 
 class Rows(NamedTuple):
-    """A row for each state of a slab and each open choice, or pair of open choices, in it.
+    """The transitions of a slab: a row for each state and each open choice, or pair of them.
 
     A row that would repeat another, or whose state cannot be reached, is empty.
+
+    Attributes:
+        width: The rows of each state: 1, 4 or 16, for no, one or two open seats.
+        stay: `[row]`: the chance of coming straight back to the same state.
+        outflow: `[row]`: all the other chances, summed. `1 - stay` would lose the small ones.
+        exit_chance: `[row]`: the chance of ending the fight or leaving the slab.
+        exit_value: `[row, column]`: what those exits are worth, times their chances.
+        first_edge: `[row + 1]`: where each row's edges start, as in a CSR matrix.
+        targets: `[edge]`: the state that it leads to, counted from the slab's first.
+        weights: `[edge]`: its chance.
     """
 
-    width: int  # Rows a state: 1, 4 or 16.
-    stay: Floats  # The chance of coming straight back to the same state.
-    outflow: Floats  # All the other probabilities, summed: 1 - stay would lose the small ones.
-    exit_chance: Floats  # Of ending the fight or leaving the slab.
-    exit_value: Floats  # [row, column]: what those exits are worth, times their probabilities.
-    first_edge: Ints  # The edges within the slab, in compressed sparse rows.
+    width: int
+    stay: Floats
+    outflow: Floats
+    exit_chance: Floats
+    exit_value: Floats
+    first_edge: Ints
     targets: Ints
     weights: Floats
 
 
 @dataclass(frozen=True)
 class Slab:
+    """A range of states, with all that an algorithm needs to solve them.
+
+    Attributes:
+        slots: The states.
+        rows: Their transitions.
+        values: `[state, column]`: a view of the slab's part of the table, to be filled in.
+        spend: To call between kernels, with the number of edges swept. It raises after Ctrl-C,
+            or past the budget's `sweep_limit`.
+        opponent_play: `[state, move]` probabilities, if a policy plays the second seat. Else empty.
+    """
+
     slots: range
     rows: Rows
-    values: Floats  # The slab's part of the table, to be filled in.
-    # To call between kernels, with the edges swept. It raises after Ctrl-C, or past the limit.
+    values: Floats
     spend: Callable[..., None]
-    opponent_play: Floats  # [state, move], if a policy plays the second seat. Else empty.
+    opponent_play: Floats
 
 
 class _StoppedError(Exception):
-    pass
+    """Ends a worker thread's slab, once the solve has been interrupted or has failed."""
 
 
 class Expander:
-    """Builds slabs. The first `open_seats` seats get rows; the others play as `pairing` says."""
+    """Builds the slabs of a state space, and hands them to an algorithm in a solvable order.
+
+    Args:
+        space: The states.
+        pairing: The two heroes, and who plays the seats that are not open.
+        open_seats: 0 to evaluate given players, 1 for the hero's best response, 2 for an
+            equilibrium.
+        values: The `[slot, column]` table of values, which is filled in slab by slab.
+    """
 
     def __init__(self, space: StateSpace, pairing: Pairing, open_seats: int, values: Floats):
         self.space = space
@@ -87,7 +134,11 @@ class Expander:
         self._swept: defaultdict[int, float] = defaultdict(float)  # By player.
 
     def solve_backwards(self, label: str, solve: Callable[[Slab], None], budget: Budget) -> None:
-        """Have `solve` fill in the values of every slab, the last turns of a fight first."""
+        """Have `solve` fill in the values of every slab, the last turns of a fight first.
+
+        It is called from several threads at once, for slabs that do not depend on each other.
+        `label` names the progress bar.
+        """
         if self._open_seats < 2:
             asked = self._pairing.played_by(None) if self._open_seats else self._pairing
             require_solvable(asked)
@@ -107,49 +158,99 @@ class Expander:
         return self.expand(range(slot, slot + 1), solved=self.space.slots).rows
 
     def expand(self, slots: range, solved: int | None = None) -> Slab:
-        """`solved` is the number of slots with known values: by default, those before the slab."""
-        where = self._place(slots)
-        capacity = int(np.count_nonzero(where[-1]) * self.space.edges_a_state)
-        rows = new_rows(len(slots), 4**self._open_seats, self.values.shape[1], capacity)
-        policies = (None,) * self._open_seats + self._pairing.policies[self._open_seats :]
-        chances_a, chances_b = (self._probabilities(policies[n], slots, n) for n in range(2))
-        who = self._setups.chains[0], chances_a, chances_b
-        known = self.values[: slots.start if solved is None else solved]
+        """Build the slab of a range of slots.
+
+        `solved` is the number of slots with known values: by default, those before the slab.
+        """
+        workspace = self._workspace()
+        live = self._live(slots)
+        capacity = int(np.count_nonzero(live) * self.space.edges_a_state)
+        rows = new_rows(
+            states=len(slots),
+            width=N_MOVES**self._open_seats,
+            columns=self.values.shape[1],
+            edges=capacity,
+        )
+        chances_a = self._probabilities(self._policy_in(seat=0), slots, seat=0)
+        chances_b = self._probabilities(self._policy_in(seat=1), slots, seat=1)
+        known_values = self.values[: slots.start if solved is None else solved]
         last_edges = np.full(0 if self.space.is_exact else len(slots), ABSENT)
         state = 0
         while state < len(slots):
-            self._spend(0)
-            state, full = _expand(*where, *who, known, rows, last_edges, state)
-            if full:
-                capacity += capacity // 2 + 1024
-                larger = np.resize(rows.targets, capacity), np.resize(rows.weights, capacity)
-                rows = rows._replace(targets=larger[0], weights=larger[1])
-        return Slab(slots, rows, self.values[slots.start : slots.stop], self._spend, chances_b)
+            self._spend(edges=0)
+            state, is_full = _expand(
+                workspace,
+                self.space.index,
+                self.space.grid,
+                slots.start,
+                live,
+                self._setups.chains[0],
+                chances_a,
+                chances_b,
+                known_values,
+                rows,
+                last_edges,
+                state,
+            )
+            if is_full:
+                capacity += capacity // 2 + _SPARE_EDGES
+                rows = rows._replace(
+                    targets=np.resize(rows.targets, capacity),
+                    weights=np.resize(rows.weights, capacity),
+                )
+        values = self.values[slots.start : slots.stop]
+        return Slab(slots, rows, values, spend=self._spend, opponent_play=chances_b)
 
     def played_by(self, slab: Slab, player: int, policy: Any, chains: Floats) -> Slab:
-        """A slab with an open first seat, as one of the table's players plays it.
+        """Turn a slab whose first seat is open into one in which a given player has that seat.
 
-        That is by its `policy`, or else its `chains`. The new slab has values of its own.
+        Args:
+            slab: It is left as it is.
+            player: The player's number, which picks its columns in the table of values.
+            policy: How it plays, or None if it follows its chain.
+            chains: The `[seat, chain, move]` probabilities of the chains.
+
+        Returns:
+            A slab with one row for each state, and an array of values of its own.
         """
         size = len(slab.slots)
-        probabilities = self._probabilities(policy, slab.slots, 0)
-        rows = new_rows(size, 1, 2, int(slab.rows.first_edge[-1]))
-        _mix_rows(*self._place(slab.slots), chains, probabilities, slab.rows, 2 * player, rows)
+        probabilities = self._probabilities(policy, slab.slots, seat=0)
+        rows = new_rows(size, width=1, columns=COLUMNS, edges=int(slab.rows.first_edge[-1]))
+        _mix_rows(
+            self._workspace(),
+            self.space.index,
+            self.space.grid,
+            slab.slots.start,
+            self._live(slab.slots),
+            chains,
+            probabilities,
+            slab.rows,
+            COLUMNS * player,
+            rows,
+        )
         spend = partial(self._spend, player=player)
-        return replace(slab, rows=rows, values=np.empty((size, 2)), spend=spend)
+        return replace(slab, rows=rows, values=np.empty((size, COLUMNS)), spend=spend)
 
-    def _place(self, slots: range) -> tuple[Workspace, Index, Grid, int, Bools]:
+    def _workspace(self) -> Workspace:
+        """The calling thread's own workspace."""
         if not hasattr(self._thread, "workspace"):
             self._thread.workspace = new_workspace(self.space.start, self.space.most_faces)
-        live = self.space.live[slots.start : slots.stop]
-        return self._thread.workspace, self.space.index, self.space.grid, slots.start, live
+        workspace: Workspace = self._thread.workspace
+        return workspace
+
+    def _live(self, slots: range) -> Bools:
+        return self.space.live[slots.start : slots.stop]
+
+    def _policy_in(self, seat: int) -> Any:
+        """The policy that plays a seat. None if the seat is open, or follows its chain."""
+        return None if seat < self._open_seats else self._pairing.policies[seat]
 
     def _probabilities(self, policy: Any, slots: range, seat: int) -> Floats:
-        """A policy's probabilities in each slot. Empty for a chain, or for an open choice."""
+        """A policy's `[state, move]` probabilities in a range of slots. Empty if it is None."""
         if policy is None:
-            return np.empty((0, 4))
-        states = np.flatnonzero(self.space.live[slots.start : slots.stop])
-        probabilities = np.zeros((len(slots), 4))
+            return np.empty((0, N_MOVES))
+        states = np.flatnonzero(self._live(slots))
+        probabilities = np.zeros((len(slots), N_MOVES))
         if isinstance(policy, Playbook):
             probabilities[states] = probabilities_in(
                 policy, self.space.fighters(states + slots.start), seat
@@ -161,6 +262,7 @@ class Expander:
         return probabilities
 
     def _spend(self, edges: float, player: int = 0) -> None:
+        """Count swept edges against a player's limit, and raise if the solve should stop."""
         if self._stopped.is_set():
             raise _StoppedError
         with self._sweeps_lock:
@@ -185,7 +287,9 @@ def discount_rows(rows: Rows, discount: float) -> None:
 
 
 def new_rows(states: int, width: int, columns: int, edges: int) -> Rows:
-    stay, outflow, exit_chance = np.zeros((3, count := states * width))
+    """Empty rows, `width` for each state, with room for that many `edges` in all."""
+    count = states * width
+    stay, outflow, exit_chance = np.zeros((3, count))
     exit_value = np.zeros((count, columns))
     first_edge = np.zeros(count + 1, np.int64)
     targets = np.empty(edges, np.int32)
@@ -208,7 +312,14 @@ def _expand(
     last_edges: Ints,
     first_state: int,
 ) -> tuple[int, bool]:
-    """Fill in rows from `first_state` on. Returns where to go on, and if the edges are full."""
+    """Fill in the slab's rows from `first_state` on.
+
+    `chances_a` and `chances_b` are each seat's `[state, move]` probabilities, or empty if it has no
+    policy. `values` are those of the slots that are already solved.
+
+    Returns:
+        The state from which the next call should go on, and whether the edges need more room first.
+    """
     work = 0
     for state in range(first_state, len(live)):
         if work > _OUTCOMES_A_CALL:
@@ -219,14 +330,15 @@ def _expand(
         if not live[state]:
             continue
         enter_state(workspace, index, grid, first_slot + state)
-        weigh_choices(workspace, 0, rows.width >= 4, chains, chances_a, state)
-        weigh_choices(workspace, 1, rows.width == 16, chains, chances_b, state)
+        weigh_choices(workspace, 0, rows.width >= N_MOVES, chains, chances_a, state)
+        weigh_choices(workspace, 1, rows.width == N_PAIRS, chains, chances_b, state)
         edge = rows.first_edge[first_row]
-        for pair in range(16):
-            row = first_row + (pair * rows.width >> 4)
-            weight = workspace.weights[0, pair >> 2] * workspace.weights[1, pair & 3]
+        for pair in range(N_PAIRS):
+            choice_a, choice_b = choices_of(pair)
+            row = first_row + row_of_pair(pair, rows.width)
+            weight = workspace.weights[0, choice_a] * workspace.weights[1, choice_b]
             if weight > 0:
-                first, end = outcomes_on(grid, workspace, pair >> 2, pair & 3)
+                first, end = outcomes_on(grid, workspace, choice_a, choice_b)
                 outcomes = workspace.outcomes[first:end]
                 if edge + len(outcomes) > len(rows.targets):
                     return state, True
@@ -253,15 +365,15 @@ def _mix_rows(
     first_column: int,
     mixed: Rows,
 ) -> None:
-    """Add up each state's four rows, weighted by a player's choices."""
+    """Add up each state's four `rows` into one of `mixed`, weighted by a player's choices."""
     edge = 0
     for state in range(len(live)):
         if live[state]:
             enter_state(workspace, index, grid, first_slot + state)
             weigh_choices(workspace, 0, False, chains, probabilities, state)
-            for choice in range(4):
+            for choice in range(N_MOVES):
                 weight = workspace.weights[0, choice]
-                row = 4 * state + choice
+                row = N_MOVES * state + choice
                 if weight == 0:
                     continue
                 mixed.outflow[state] += weight * rows.outflow[row]
@@ -273,6 +385,15 @@ def _mix_rows(
                     mixed.weights[edge] = weight * rows.weights[own]
                     edge += 1
         mixed.first_edge[state + 1] = edge
+
+
+@inlined
+def row_of_pair(pair: int, width: int) -> int:
+    """Which of a state's `width` rows a pair of choices adds to.
+
+    Pairs share a row if they differ only in the choices of seats that are not open.
+    """
+    return (pair * width) >> 4  # Divided by N_PAIRS.
 
 
 @inlined
@@ -292,11 +413,15 @@ def weigh_choices(
     probabilities: Floats,
     state: int,
 ) -> None:
-    """Weigh a seat's choices, merging those that become the same move."""
+    """Set `workspace.weights[seat]`, merging the choices that become the same move.
+
+    An open seat gives each plain choice a weight of 1. Any other seat gives it its probability:
+    from `probabilities[state]`, or from the chain in force if that array is empty.
+    """
     me = workspace.before[seat]
     weights = workspace.weights[seat]
     weights[0] = weights[1] = weights[2] = weights[3] = 0
-    for choice in range(4):
+    for choice in range(N_MOVES):
         if is_open:
             weights[plain_choice(me, choice)] = 1
         elif len(probabilities):
@@ -317,7 +442,10 @@ def _add_outcomes(
     row: int,
     edge: int,
 ) -> int:
-    """Sort outcomes into staying, edges and exits. Returns the next free edge."""
+    """Add outcomes to a row, each as a self-loop, an edge or an exit. Returns the next free edge.
+
+    `slab` is the slab's first slot, its size, and the row's state within it.
+    """
     first_slot, size, state = slab
     cells = cells_of(grid)
     columns = values.shape[1]
@@ -330,7 +458,7 @@ def _add_outcomes(
             net += chance * (int(outcome.result == WIN) - int(outcome.result == LOSS))
             wins += chance * (outcome.result == WIN)
             continue
-        if outcome.status != status or outcome.lives != lives:
+        if outcome.status != status or outcome.lives != lives:  # Else the last look-up holds.
             status = outcome.status
             lives = outcome.lives
             block = index.table[place_of(index, status, lives)]
@@ -381,6 +509,7 @@ def _merge_edges(rows: Rows, row: int, first: int, end: int, last_edges: Ints) -
 
 @inlined
 def is_played(rows: Rows, row: int) -> bool:
+    """Whether a row is not empty: its state can be reached, and it repeats no other row."""
     return bool(rows.outflow[row] > 0 or rows.stay[row] > 0)
 
 
