@@ -1,43 +1,43 @@
-"""Agents that play from a table of moves or of values: what the solver returns."""
+"""The agent that the solver returns, which plays from tables of moves or of values.
 
-import io
-import json
+It has a table for each fight that it was solved for. A full observation ends with both heroes'
+sheets, which are their stats, powers and chains, and the agent picks the table by those.
+`agent_files` saves and loads the tables.
+"""
+
 import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
 
 import numpy as np
 
-from duel_agents.policies.duel import CERTAIN
-from duel_agents.solver.grid import Grid, grid_with
-from duel_agents.solver.grid_tables import EquilibriumTable, ResponseTable
-from duel_agents.solver.indexing import build_index
+from duel_agents.solver.agent_files import Table, load_tables, save_tables
+from duel_agents.solver.outcomes import N_MOVES
 from duel_agents.solver.tables import PolicyTable
-from duel_env import Hero, InputError, Matchup, Rules
-from duel_env.common.arrays import Floats, Ints, Observations, Records
+from duel_env import InputError, Matchup, Rules
+from duel_env.common.arrays import Floats, Ints, Observations
 from duel_env.common.errors import located
-from duel_env.common.outputs import spare_runs
 from duel_env.common.text import printable
-from duel_env.common.writing import FORMAT, PathLike, check_format, write_file
+from duel_env.common.writing import PathLike
 from duel_env.duel.engine.observations import FULL_SIZE, OBSERVATION_NAMES, SHEETS_START
-from duel_env.duel.initial_state import InitialStates
-from duel_env.duel.matchup import Pairing
 
-_WITH_RULES = 2  # The format of an agent with house rules, which a reader of 1 would pass over.
-_ON_A_GRID = 3
+# Which of the sheets' features describe a chain.
 _IS_CHAIN = np.array(["chain_" in name for name in OBSERVATION_NAMES["full"][SHEETS_START:]])
 
 
-Table: TypeAlias = PolicyTable | ResponseTable | EquilibriumTable
-
-
 class TableAgent:
-    """A Policy for the heroes it was solved for, against whoever plays the opponent.
+    """A Policy for the heroes that it was solved for, against whoever plays the opponent.
 
-    It tells opponents apart by their sheets. Against a chain that it was not solved for, it
-    plays as against the nearest one that it was.
+    It tells opponents apart by their sheets: their stats, powers and chains. Against a chain that
+    it was not solved for, it plays as against the nearest one that it was. `best_response` and
+    `nash` make these agents, and `load` reads a saved one.
+
+    Args:
+        tables: What the solver found, for each fight and seat.
+
+    Attributes:
+        observation: The kind of observation that it takes, which is "full".
     """
 
     observation = "full"
@@ -50,7 +50,14 @@ class TableAgent:
 
     @staticmethod
     def joined(agents: Sequence["TableAgent"]) -> "TableAgent":
-        """One agent for all their fights."""
+        """One agent for all the fights of several.
+
+        Args:
+            agents: Where two were solved for the same sheets, the first one plays.
+
+        Returns:
+            An agent with all their tables.
+        """
         return TableAgent([table for agent in agents for table in agent.tables])
 
     @property
@@ -62,16 +69,37 @@ class TableAgent:
     @property
     def matchup(self) -> Matchup:
         """The sheets that it was solved for, its own hero first."""
-        seated = (t.pairing.swapped() if t.seat else t.pairing for t in self.tables)
-        return Matchup(tuple(replace(p, policy=None, opponent_policy=None) for p in seated))
+        pairings = []
+        for table in self.tables:
+            seated = table.pairing.swapped() if table.seat else table.pairing
+            pairings.append(replace(seated, policy=None, opponent_policy=None))
+        return Matchup(tuple(pairings))
 
     def under(self, rules: Rules) -> "TableAgent":
-        if rules != (own := self.tables[0].pairing.rules):
+        """This agent, if it was solved under `rules`.
+
+        Raises:
+            InputError: It was solved under other rules.
+        """
+        own = self.tables[0].pairing.rules
+        if rules != own:
             raise InputError(f"this agent was solved under {own}, and cannot play under {rules}")
         return self
 
     def probabilities(self, observations: Observations) -> Floats:
-        probabilities = np.empty((len(observations), 4))
+        """The chance that it plays each move.
+
+        Args:
+            observations: A batch of `n` full observations.
+
+        Returns:
+            `[n, 4]` probabilities.
+
+        Raises:
+            InputError: An observation is not a full one, is of other heroes, or shows a state that
+                their fight cannot reach.
+        """
+        probabilities = np.empty((len(observations), N_MOVES))
         for number, rows, shown in self._look_up(observations):
             probabilities[rows] = self.tables[number].probabilities(shown)
         return probabilities
@@ -89,43 +117,36 @@ class TableAgent:
             InputError: The agent is an exact one that was loaded, and holds only its moves.
         """
         seen = np.atleast_2d(observation)
-        scores = np.empty((len(seen), 4))
+        scores = np.empty((len(seen), N_MOVES))
         for number, rows, shown in self._look_up(seen):
             scores[rows] = self.tables[number].move_scores(shown)
         return scores[0] if np.ndim(observation) == 1 else scores
 
     def save(self, path: PathLike) -> None:
-        """Write the agent as a NumPy archive that holds no code."""
-        arrays: dict[str, Any] = {}
-        described = []
-        for number, table in enumerate(self.tables):
-            heroes = table.pairing.hero, table.pairing.opponent
-            sheets = [hero.to_mapping() for hero in heroes]
-            entry = {"heroes": sheets, "seat": table.seat, "weight": table.pairing.weight}
-            if not isinstance(table, PolicyTable):
-                entry |= {"grid": table.kind, "discount": table.discount}
-            described.append(entry)
-            arrays |= {f"{name}{number}": array for name, array in table.arrays.items()}
-        rules = self.tables[0].pairing.rules.entry
-        version = _WITH_RULES if rules else FORMAT
-        if any("grid" in entry for entry in described):
-            version = _ON_A_GRID
-        about = json.dumps({"format": version, "tables": described} | rules)
-        content = io.BytesIO()
-        np.savez_compressed(content, about=about, **arrays)
-        write_file(spare_runs(path), content.getvalue())
+        """Write the agent as a NumPy archive that holds no code.
+
+        Args:
+            path: The file to write, such as "best.npz".
+        """
+        save_tables(self.tables, path)
 
     @staticmethod
     def load(path: PathLike) -> "TableAgent":
-        """Read what `save` wrote."""
+        """Read what `save` wrote.
+
+        Args:
+            path: The file to read.
+
+        Returns:
+            An agent that plays as the saved one did. If that was solved exactly, this one has
+            only its moves, and no `move_scores`.
+
+        Raises:
+            InputError: The file cannot be read, is not a solver's agent, or is damaged.
+        """
         with located(printable(str(path))):
             try:
-                with np.load(path, allow_pickle=False) as archive:
-                    about = json.loads(archive["about"].item())
-                    check_format(about["format"], _ON_A_GRID)
-                    tables = enumerate(about["tables"])
-                    rules = Rules.of(about.get("rules"))
-                    return TableAgent([_read_table(each, archive, n, rules) for n, each in tables])
+                return TableAgent(load_tables(path))
             except InputError:
                 raise
             except OSError as error:
@@ -134,7 +155,7 @@ class TableAgent:
                 raise InputError("this is not a saved solver agent, or it is damaged") from None
 
     def _look_up(self, observations: Observations) -> list[tuple[int, Ints | slice, Observations]]:
-        """For each table that is needed: its number, the rows that it serves, and those rows."""
+        """Split a batch into groups: a table's number, its rows, and their observations."""
         seen = np.ascontiguousarray(observations, dtype=np.float32)
         if seen.ndim != 2 or seen.shape[1] != FULL_SIZE:
             raise InputError(f"a solver agent takes [n, {FULL_SIZE}] full observations")
@@ -147,6 +168,7 @@ class TableAgent:
         return [(n, rows, seen[rows]) for n, rows in groups.items()]
 
     def _nearest(self, sheets: Observations) -> Ints:
+        """For each row of sheets, the table that has the same heroes and the nearest chains."""
         distances = np.empty((len(self._sheets), len(sheets)))
         for distance, known in zip(distances, self._sheets, strict=True):
             gap = np.abs(sheets - known)
@@ -155,55 +177,3 @@ class TableAgent:
         if np.isinf(distances.min(axis=0)).any():
             raise InputError(f"this agent was solved for {self.matchup}, and knows no other fight")
         return np.asarray(distances.argmin(axis=0))
-
-
-def _read_table(described: dict[str, Any], archive: Any, number: int, rules: Rules) -> Table:
-    """Compiled code will index these arrays unchecked, so their shapes are checked here."""
-    hero, opponent = (Hero.from_mapping(sheet) for sheet in described["heroes"])
-    pairing = Pairing(hero, opponent, weight=float(described["weight"]), rules=rules)
-    keys = archive[f"keys{number}"]
-    _require(keys.dtype == np.int64 and keys.shape[1:] == (2,) and described["seat"] in (0, 1))
-    index = build_index(np.ascontiguousarray(keys), len(keys))
-    seat = int(described["seat"])
-    if "grid" not in described:
-        play = archive[f"play{number}"]
-        slots = len(keys) * (hero.max_mana + 1) * (opponent.max_mana + 1)
-        _require(_are_moves(play, slots) or _are_probabilities(play, slots))
-        return PolicyTable(pairing, seat, index, play)
-
-    grid = _read_grid([archive[f"axis{axis}_{number}"] for axis in range(4)], pairing)
-    slots = len(keys) * grid.cells
-    values = archive[f"values{number}"]
-    discount = float(described["discount"])
-    _require(values.shape == (slots,) and values.dtype == np.float64 and np.abs(values).max() < 2)
-    _require(0 < discount <= 1)
-    solved: dict[str, Any] = {"index": index, "grid": grid, "values": values, "discount": discount}
-    if described["grid"] == EquilibriumTable.kind:
-        return EquilibriumTable(pairing=pairing, seat=seat, **solved)
-    moves = archive[f"play{number}"]
-    known = archive.get(f"opponent{number}")
-    _require(described["grid"] == ResponseTable.kind and seat == 0 and _are_moves(moves, slots))
-    _require(known is None or _are_probabilities(known, slots))
-    return ResponseTable(pairing=pairing, seat=seat, moves=moves, opponent=known, **solved)
-
-
-def _read_grid(axes: list[Ints], pairing: Pairing) -> Grid:
-    start = InitialStates([pairing]).starts[0]
-    ends = [(1, hp) for hp in start["hp"]] + [(0, most) for most in start["max_mana"]]
-    for axis, (low, high) in zip(axes, ends, strict=True):
-        _require(axis.dtype == np.int64 and axis.ndim == 1 and (np.diff(axis) > 0).all())
-        _require(axis[0] == low and axis[-1] == high)
-    return grid_with(axes)
-
-
-def _are_moves(play: Records, slots: int) -> bool:
-    return bool(play.shape == (slots,) and play.dtype == np.uint8 and play.max() < len(CERTAIN))
-
-
-def _are_probabilities(play: Records, slots: int) -> bool:
-    return bool(play.shape == (slots, 4) and play.dtype == np.float32)
-
-
-def _require(fits: object) -> None:
-    if not fits:
-        raise ValueError("the arrays do not fit the heroes")

@@ -1,4 +1,8 @@
-"""What an agent keeps of one solved duel."""
+"""What an agent keeps of one duel that was solved exactly: what to play in each state.
+
+A slot is a state's number, which `indexing` finds from a full observation. `grid_tables` has the
+tables of a solve on a grid, and a `TableAgent` holds a table for each of its fights.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,12 +19,19 @@ from duel_env.duel.matchup import Pairing
 
 
 def unreachable() -> InputError:
+    """The error for an observation whose state is in no table."""
     return InputError("the agent was shown a state that its fight cannot reach")
 
 
 @dataclass(frozen=True, eq=False)
 class SeatTable:
-    """One seat of a pairing, and the numbering of the states that were solved for it."""
+    """One seat of a pairing, and the numbering of the states that were solved for it.
+
+    Attributes:
+        pairing: The two heroes and the rules, seated as they were in the solve.
+        seat: Which of them the table plays: 0 for the hero, 1 for the opponent.
+        index: Finds the slot of a state.
+    """
 
     pairing: Pairing
     seat: int
@@ -28,6 +39,7 @@ class SeatTable:
 
     @cached_property
     def setups(self) -> InitialStates:
+        """The pairing's starting fighters, sheets and chains, as arrays."""
         return InitialStates([self.pairing])
 
 
@@ -40,6 +52,7 @@ class PolicyTable(SeatTable):
     play: Records
 
     def slots(self, observations: Observations) -> Ints:
+        """The slot of each of a batch of full observations."""
         slots = np.empty(len(observations), np.int64)
         find_slots(self.index, self.setups.starts[0].copy(), observations, self.seat, slots)
         if (slots == ABSENT).any():
@@ -47,6 +60,7 @@ class PolicyTable(SeatTable):
         return slots
 
     def probabilities(self, observations: Observations) -> Floats:
+        """`[n, move]`, for a batch of full observations."""
         play = self.play[self.slots(observations)]
         return np.asarray(CERTAIN[play] if play.ndim == 1 else play)
 
