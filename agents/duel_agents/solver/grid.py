@@ -4,6 +4,9 @@ The solver holds a value at each point of a grid. The exact solver's grid has ev
 mana. On a coarser one, a turn mostly ends between points. That outcome is then shared among the
 corners of the simplex that holds it, in Kuhn's triangulation (Davies, 1996, "Multidimensional
 triangulation and interpolation for reinforcement learning"), which keeps every mean as it was.
+
+A cell numbers a pair of manas that are points of the grid, from full mana down. A slot numbers a
+whole state, as `indexing` explains.
 """
 
 from collections.abc import Sequence
@@ -11,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from duel_agents.solver.indexing import LIFE_BITS, Index, unpack_status
+from duel_agents.solver.indexing import LIFE_BITS, LIFE_MASK, Index, unpack_status
 from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.engine.fighter import Fighter
 from duel_env.jit.compiling import helper, inlined
@@ -22,12 +25,20 @@ CORNERS = 5  # Of a simplex in four dimensions.
 
 
 class Grid(NamedTuple):
-    """The lives and manas at which the solver holds a value."""
+    """The lives and manas at which the solver holds a value.
 
-    points: Ints  # [axis, point], rising. An axis is padded with its last point.
-    counts: Ints  # [axis]
-    places: Floats  # [axis, life or mana]: 2.25 is a quarter of the way from point 2 to point 3.
-    is_complete: bool  # Whether it has every point, so that no outcome needs sharing.
+    Attributes:
+        points: `[axis, point]`, rising. An axis is padded with its last point.
+        counts: `[axis]`: its number of points.
+        places: `[axis, life or mana]`: where that value lies among the points. 2.25 is a quarter of
+            the way from point 2 to point 3.
+        is_complete: Whether it has every point, so that no outcome needs sharing.
+    """
+
+    points: Ints
+    counts: Ints
+    places: Floats
+    is_complete: bool
 
     @property
     def axes(self) -> list[Ints]:
@@ -73,6 +84,7 @@ def cell_at(grid: Grid, pair: Records) -> int:
 
 @inlined
 def cells_of(grid: Grid) -> int:
+    """`Grid.cells`, for compiled code, which cannot read a property."""
     return int(grid.counts[MANA] * grid.counts[OPPONENT_MANA])
 
 
@@ -106,33 +118,37 @@ def share_outcomes(grid: Grid, outcomes: Records, count: int) -> int:
             outcomes[end] = outcome
             end += 1
             continue
+        # On each axis: the point at or below the outcome, and the part of the way to the next.
         life, life_part = _locate(grid, LIFE, outcome.lives >> LIFE_BITS)
-        foe_life, foe_life_part = _locate(grid, OPPONENT_LIFE, outcome.lives & (1 << LIFE_BITS) - 1)
+        foe_life, foe_life_part = _locate(grid, OPPONENT_LIFE, outcome.lives & LIFE_MASK)
         mana, mana_part = _locate(grid, MANA, most_mana - outcome.cell // (opponents_most + 1))
         foe_mana, foe_mana_part = _locate(
             grid, OPPONENT_MANA, opponents_most - outcome.cell % (opponents_most + 1)
         )
         cell = cells_of(grid) - 1 - mana * width - foe_mana
-        # From the lowest corner, step up each axis in turn, starting with the nearest to its next.
+        # Walk from the lowest corner up one axis at a time, that with the largest part first. Each
+        # corner's share is the difference between two successive parts.
         left = 1.0
         while left > 0:
-            nearest = max(life_part, foe_life_part, mana_part, foe_mana_part)
+            largest_part = max(life_part, foe_life_part, mana_part, foe_mana_part)
             share = outcomes[end]
-            share.probability = outcome.probability * (left - nearest)
+            share.probability = outcome.probability * (left - largest_part)
             share.result = ONGOING
             share.status = outcome.status
             share.lives = grid.points[LIFE, life] << LIFE_BITS
             share.lives |= grid.points[OPPONENT_LIFE, foe_life]
             share.cell = cell
             end += 1
-            left = nearest
-            life += life_part == nearest
-            foe_life += foe_life_part == nearest
-            cell -= width * (mana_part == nearest) + (foe_mana_part == nearest)
-            life_part *= life_part < nearest
-            foe_life_part *= foe_life_part < nearest
-            mana_part *= mana_part < nearest
-            foe_mana_part *= foe_mana_part < nearest
+            left = largest_part
+            # Step up the axes that have that part, and clear it. Booleans count as 0 or 1 here,
+            # which keeps branches out of this inner loop.
+            life += life_part == largest_part
+            foe_life += foe_life_part == largest_part
+            cell -= width * (mana_part == largest_part) + (foe_mana_part == largest_part)
+            life_part *= life_part < largest_part
+            foe_life_part *= foe_life_part < largest_part
+            mana_part *= mana_part < largest_part
+            foe_mana_part *= foe_mana_part < largest_part
     return end
 
 

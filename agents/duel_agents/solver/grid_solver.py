@@ -1,9 +1,13 @@
-"""The solver on a grid, for heroes of any size. Its steps are those of the exact solver.
+"""Approximate best responses and equilibria for heroes of any size, by solving on a grid.
 
-Nothing here is exact, unless the heroes are so small that the grid has every point.
+A grid is a selection of each hero's lives and manas, and values between its points are
+interpolated. The algorithms are those of the exact solver: policy iteration for a response, and
+Shapley's iteration for an equilibrium, both with a slight discount. Nothing here is exact, unless
+the heroes are so small that the grid has every point.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +15,7 @@ from duel_agents.budget import Budget
 from duel_agents.policies.kinds import require_solvable
 from duel_agents.solver.best_response import require_distinct
 from duel_agents.solver.grid_tables import EquilibriumTable, GridTable, ResponseTable
+from duel_agents.solver.outcomes import N_MOVES
 from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.resolution import EQUILIBRIUM, RESPONSE, grid_spaces
 from duel_agents.solver.shapley import discounted_strategies
@@ -92,19 +97,17 @@ def equilibria_on_grid(
             discount = _discount(duel, _EQUILIBRIUM_LOSS)
             values = np.zeros((space.slots, 1))
             discounted_strategies(space, duel, discount, values, deadline, budget)
-            first, second = (_seat_of(duel, seat, space, values, discount) for seat in range(2))
-            estimate = _start_score(first, space)
-            hero = GridAgent([first], estimate, space.states)
-            agents.append((hero, GridAgent([second], 1 - estimate, space.states)))
+            agents.append(_agents_of(duel, space, values, discount))
             advance(1)
     return agents
 
 
 def _respond(pairing: Pairing, space: StateSpace, budget: Budget) -> ResponseTable:
+    """Solve the hero's response to one opponent."""
     discount = 1.0 if space.is_exact else _discount(pairing, _RESPONSE_LOSS)
     opponent = None
     if pairing.opponent_policy is not None:
-        opponent = np.zeros((space.slots, 4), np.float32)
+        opponent = np.zeros((space.slots, N_MOVES), np.float32)
     moves, values = best_moves(space, pairing, budget, discount, opponent_play=opponent)
     return ResponseTable(
         pairing=pairing,
@@ -118,22 +121,30 @@ def _respond(pairing: Pairing, space: StateSpace, budget: Budget) -> ResponseTab
     )
 
 
-def _seat_of(
-    duel: Pairing, seat: int, space: StateSpace, values: Floats, discount: float
-) -> EquilibriumTable:
-    return EquilibriumTable(
+def _agents_of(
+    duel: Pairing, space: StateSpace, values: Floats, discount: float
+) -> tuple[GridAgent, GridAgent]:
+    """The hero's agent and the opponent's, which play by the same `[slot, 1]` values."""
+    heros_table = EquilibriumTable(
         pairing=duel,
-        seat=seat,
+        seat=0,
         index=space.index,
         grid=space.grid,
         values=values.ravel(),
         discount=discount,
     )
+    opponents_table = replace(heros_table, seat=1)
+    estimate = _start_score(heros_table, space)
+    hero = GridAgent([heros_table], estimate, space.states)
+    opponent = GridAgent([opponents_table], 1 - estimate, space.states)
+    return hero, opponent
 
 
 def _discount(pairing: Pairing, loss: float) -> float:
+    """The discount that takes `loss` from a value each turn, or less in very long fights."""
     return 1 - loss * min(1, _LONG_HORIZON / fitted_horizon([pairing]))
 
 
 def _start_score(table: GridTable, space: StateSpace) -> float:
+    """The grid's value of the start of a fight, as the first seat's score."""
     return float(np.clip((1 + table.values[space.start_slot]) / 2, 0, 1))

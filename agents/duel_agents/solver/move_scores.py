@@ -1,4 +1,10 @@
-"""The exact score of every move, and the best move, in every state of many pairings."""
+"""Optimal action values for a batch of running fights: exact labels for a learner.
+
+A move's score is what the hero can expect from it with best play afterwards, from 0 to 1. Each
+pairing, which is a hero and one opponent, is solved when its first fight starts. Its table has a
+row for each slot, or numbered state (see `indexing`). The tables of recent pairings are cached in
+one array, so that a step of the whole batch costs a single compiled look-up.
+"""
 
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -16,7 +22,7 @@ from duel_agents.solver.indexing import (
     key_of,
     place_of,
 )
-from duel_agents.solver.outcomes import plain_choice
+from duel_agents.solver.outcomes import N_MOVES, plain_choice
 from duel_agents.solver.policy_iteration import best_moves
 from duel_agents.solver.size import TooLargeError, require_memory
 from duel_agents.solver.space import state_space
@@ -27,22 +33,32 @@ from duel_env.duel.matchup import Pairing
 from duel_env.jit.compiling import kernel
 from duel_env.jit.tally import DRAW, LOSS, WIN
 
-BYTES_A_SLOT = 4 * len(Move) + 1
+BYTES_A_SLOT = 4 * len(Move) + 1  # A float32 score for each move, and the best move.
+
+_TABLE_NUMBERS = 1 << (63 - MATCHUP_SHIFT)  # As many as fit in a key, above the lives.
 
 
 class Labels(NamedTuple):
-    """A row for each fight. One that a death ended has its result as every score, and move 0."""
+    """A row for each fight. One that a death ended has its result as every score, and move 0.
 
-    move_scores: Floats  # With best play after the move.
-    best_move: Ints  # The best response's. An argmax of the scores may wait for ever among ties.
+    Attributes:
+        move_scores: `[fight, move]`: the score of each move, with best play after it.
+        best_move: `[fight]`: the best response's move. An argmax of the scores may wait for ever
+            among ties.
+    """
+
+    move_scores: Floats
+    best_move: Ints
 
 
 @dataclass
 class _Table:
+    """Where one solved pairing's states are in the shared arrays."""
+
     pairing: Pairing  # Held, so that its key stays its own.
-    keys: Ints
-    cells: int
-    number: int
+    keys: Ints  # Of its blocks of states.
+    cells: int  # The states in a block.
+    number: int  # Tells its blocks from those of other tables, in the joint index.
     first_row: int
 
     @property
@@ -79,26 +95,38 @@ class ScoreTables:
         return arena is self._arena
 
     def labels(self, arena: Arena) -> Labels:
-        """Those of each fight's state. The arena must be shown at the start of every fight."""
+        """The labels of each fight's state. The arena must be shown at the start of every fight."""
         if self.follows(arena):
             started = np.flatnonzero(arena.ages() == 0)
         else:
             started = arena.everyone
-            self._numbers = np.empty(arena.size, np.int64)
-        # In case a solve is refused.
+            self._numbers = np.empty(arena.size, np.int64)  # [fight]: its table's number.
+        # If a solve is refused, the next call must start afresh.
         self._arena = None
         self._numbers[started] = ABSENT
         for row, key in zip(started.tolist(), arena.pairing_keys(started), strict=True):
-            self._tables[key] = table = self._tables.pop(key, None) or self._solve(arena, row)
+            table = self._tables.pop(key, None) or self._solve(arena, row)
+            self._tables[key] = table  # Now the last, as the most lately used.
             self._numbers[row] = table.number
         self._index = self._index or self._joint_index()
         self._arena = arena
         labels = Labels(np.empty((arena.size, len(Move))), np.zeros(arena.size, np.int64))
-        fights = arena.fighters, arena.fights, self._numbers
-        _look_up(*self._index, self._scores, self._moves, *fights, *labels)
+        index, first_rows = self._index
+        _look_up(
+            index,
+            first_rows,
+            self._scores,
+            self._moves,
+            arena.fighters,
+            arena.fights,
+            self._numbers,
+            labels.move_scores,
+            labels.best_move,
+        )
         return labels
 
     def _solve(self, arena: Arena, row: int) -> _Table:
+        """Solve the pairing of one fight, and append its rows to the shared arrays."""
         pairing = arena.pairing(row)
         self._index = None
         require_memory(Matchup((pairing,)), self._budget, BYTES_A_SLOT)
@@ -112,7 +140,7 @@ class ScoreTables:
         self._scores[first:] = solved
         self._moves[first:] = moves
         self._count += 1
-        number = self._count % (1 << 63 - MATCHUP_SHIFT)
+        number = self._count % _TABLE_NUMBERS
         return _Table(pairing, space.index.keys, space.grid.cells, number, first)
 
     def _make_room(self, slots: int) -> int:
@@ -123,6 +151,16 @@ class ScoreTables:
         for key, table in list(self._tables.items()):
             if table.number not in in_play and (len(self) >= self._most or used > most_slots):
                 used -= self._tables.pop(key).slots
+        self._close_gaps()
+        if used > most_slots:
+            raise TooLargeError(
+                f"the fights under way need more than {self._budget.memory_mb:,g} MB for their"
+                " exact scores: take fewer environments or fewer levels, or raise `memory_mb=`"
+            )
+        return used
+
+    def _close_gaps(self) -> None:
+        """Move the tables up over the rows of those that were dropped."""
         first = 0
         for table in sorted(self._tables.values(), key=lambda each: each.first_row):
             if table.first_row != first:
@@ -131,16 +169,11 @@ class ScoreTables:
                 self._moves[first : first + table.slots] = self._moves[old]
                 table.first_row = first
             first += table.slots
-        if used > most_slots:
-            raise TooLargeError(
-                f"the fights under way need more than {self._budget.memory_mb:,g} MB for their"
-                " exact scores: take fewer environments or fewer levels, or raise `memory_mb=`"
-            )
-        return used
 
     def _joint_index(self) -> tuple[Index, Ints]:
         """One index of all the tables' blocks, and the first row of each block."""
         tables = self._tables.values()
+        # A key is a status and lives. The table's number goes above the lives.
         keys = np.concatenate([t.keys | (0, t.number << MATCHUP_SHIFT) for t in tables])
         rows = np.concatenate([t.first_row + np.arange(0, t.slots, t.cells) for t in tables])
         return build_index(keys, len(keys)), rows
@@ -158,12 +191,15 @@ def _look_up(
     out: Floats,
     out_moves: Ints,
 ) -> None:
+    """Write each fight's move scores in `out`, and its best move in `out_moves`."""
     for i in range(len(fights)):
         a = fighters[i, 0]
         b = fighters[i, 1]
         result = fights[i].result
         if result in (WIN, DRAW, LOSS):
-            out[i, 0] = out[i, 1] = out[i, 2] = out[i, 3] = (result == WIN) + (result == DRAW) / 2
+            score = (result == WIN) + (result == DRAW) / 2
+            for move in range(N_MOVES):
+                out[i, move] = score
             continue
         status, lives = key_of(a, b)
         block = index.table[place_of(index, status, numbers[i] << MATCHUP_SHIFT | lives)]
@@ -171,5 +207,5 @@ def _look_up(
             raise RuntimeError("a fight is in a state that its heroes cannot reach")
         row = first_rows[block] + cell_of(a, b)
         out_moves[i] = moves[row]
-        for move in range(4):
+        for move in range(N_MOVES):
             out[i, move] = scores[row, plain_choice(a, move)]

@@ -1,4 +1,9 @@
-"""Choosing a grid for two heroes: how many points the budget buys, and where they go."""
+"""Choosing a grid for two heroes: how many points the budget buys, and where they go.
+
+A grid has four axes: the hero's life, the opponent's, and then the mana of each. A layout gives the
+proportions of their numbers of points, and a scale multiplies those. The scale is raised in small
+steps for as long as the estimated states and memory fit the budget.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -24,11 +29,17 @@ from duel_env.jit.compiling import kernel
 
 @dataclass(frozen=True, kw_only=True)
 class Layout:
-    """How one kind of solve spends its states."""
+    """How one kind of solve spends its states.
 
-    shape: tuple[float, float, float, float]  # The points of each axis, in proportion.
-    cost: float  # Of a state, beside one of a best response.
-    healer_costs: tuple[float, float, float]  # With no, one and two healers, who need more sweeps.
+    Attributes:
+        shape: The points of each axis, at a scale of 1.
+        cost: What a state costs, beside one of a best response.
+        healer_costs: What multiplies that with no, one and two healers, who need more sweeps.
+    """
+
+    shape: tuple[float, float, float, float]
+    cost: float
+    healer_costs: tuple[float, float, float]
 
 
 # A hero plans its blows on the opponent's life and its own mana, so those get more points.
@@ -39,8 +50,8 @@ EQUILIBRIUM = Layout(shape=(24, 24, 10, 10), cost=2, healer_costs=(1, 1.5, 2.5))
 _SPACINGS = 1.3, 1.3, 1.6, 1.6
 _COARSEST = 0.2  # Of a layout's shape: about five lives and four manas.
 _STEP = 1.03  # From one scale that is tried to the next.
-_NEARLY_ALL = 0.7  # Of the states that the sheets let one expect.
-_LEAST_REACHED = 0.1  # With many powers, the sheets let one expect far too many states.
+_NEARLY_ALL = 0.7  # If more of the estimated states are reached, the first grid is kept.
+_LEAST_REACHED = 0.1  # Assumed at first, since with many powers the estimate is far too high.
 _MOST_OVERRUN = 20  # How many times the budget, or the default one, the coarsest grid may take.
 _FULL_SHARES = 4  # A pool with more opponents shares the states of this many.
 _ASKING_A_STATE = 25  # What asking a slow opponent may take, in moves of a network.
@@ -53,15 +64,18 @@ def grid_spaces(matchup: Matchup, layout: Layout, budget: Budget) -> Iterator[St
         TooLargeError: Before the first, if the coarsest grid of any is far past the budget.
     """
     count = len(matchup.pairings)
-    choices = [_Choice(pairing, layout, budget, count) for pairing in matchup.pairings]
-    for choice in choices:
-        choice.require_room(reached=_LEAST_REACHED)
-    for choice in choices:
-        yield choice.space()
+    choosers = [_GridChooser(pairing, layout, budget, count) for pairing in matchup.pairings]
+    for chooser in choosers:
+        chooser.require_room(reached=_LEAST_REACHED)
+    for chooser in choosers:
+        yield chooser.space()
 
 
-class _Choice:
-    """The grids that one of a job's `pairings` may get."""
+class _GridChooser:
+    """Chooses the grid of one pairing, in a job that has that many `pairings` in all.
+
+    In its methods, `reached` is the share of the estimated states that a fight can really reach.
+    """
 
     def __init__(self, pairing: Pairing, layout: Layout, budget: Budget, pairings: int) -> None:
         self._pairing = pairing
@@ -119,6 +133,7 @@ class _Choice:
         return grid_with(self._axes(scale))
 
     def _fits(self, counts: list[int], reached: float) -> bool:
+        """Whether a grid with these numbers of points fits this pairing's share of the budget."""
         states = reached * grid_states(self._pairing, counts)
         share = self._budget.states_on_a_grid * min(1, _FULL_SHARES / self._pairings)
         megabytes = grid_megabytes(self._pairing, counts, states, self._pairings)
@@ -139,7 +154,8 @@ def _axis(required: Ints, count: int, spacing: float) -> Ints:
     high = required[-1]
     count = min(count, high - low + 1)
     spaced = np.rint(low + (high - low) * np.linspace(0, 1, count) ** spacing).astype(np.int64)
-    return np.union1d(required, np.maximum(spaced, low + np.arange(count)))
+    distinct = np.maximum(spaced, low + np.arange(count))  # The first few may round alike.
+    return np.union1d(required, distinct)
 
 
 def _required_points(start: Records) -> list[Ints]:
@@ -152,14 +168,18 @@ def _required_points(start: Records) -> list[Ints]:
     manas = []
     for seat, fighter in enumerate(start):
         thresholds = _life_thresholds(start, seat)
-        lives.append(np.unique([1, fighter["life"], fighter["hp"], *thresholds, *thresholds + 1]))
+        ends_and_start = [1, fighter["life"], fighter["hp"]]
+        lives.append(np.unique(np.concatenate([ends_and_start, thresholds, thresholds + 1])))
         most = fighter["max_mana"]
         manas.append(np.unique([0, 1, fighter["mana"], most - 1, most]))
     return [axis.astype(np.int64) for axis in lives + manas]
 
 
 def _life_thresholds(start: Records, seat: int) -> Ints:
-    """The lives at which a seat's turn goes otherwise than with one more. The engine is asked."""
+    """The lives at which a seat's turn differs from its turn with one more life.
+
+    They are found by having the engine play a quiet turn at every life.
+    """
     workspace = new_workspace(start, most_faces=1)
     me = workspace.before[seat]
     foe = workspace.before[1 - seat]

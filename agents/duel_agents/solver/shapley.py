@@ -1,23 +1,45 @@
-"""Equilibrium strategies of a slightly discounted duel, by Shapley's iteration.
+"""Equilibrium strategies of a slightly discounted duel, by Shapley's value iteration.
+
+Both seats choose at once, so each state is a zero-sum matrix game, whose payoffs are the discounted
+values of the states that follow. A sweep solves that game in each state of a slab, or batch of
+states (see `transitions`), and sweeps go on until the values stop changing.
 
 Nothing here is proved: the caller certifies the strategies with exact best responses.
 """
 
 import time
+from typing import NamedTuple
 
 import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.solver.matrix_games import Game, new_game, solve_game
+from duel_agents.solver.outcomes import N_MOVES, N_PAIRS
 from duel_agents.solver.space import StateSpace
 from duel_agents.solver.transitions import NET, Expander, Rows, Slab, is_played, value_ahead
 from duel_env.common.arrays import Floats, Ints
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.compiling import inlined, kernel
 
-_MOST_SWEEPS = 400
-_NEWTON_STEPS = 40
-_PRECISION = 1e-3  # Of what the discount takes in a turn.
+_MOST_SWEEPS = 400  # Of one slab.
+_NEWTON_STEPS = 40  # The most for one state, in one sweep.
+_PRECISION = 1e-3  # The change that ends the sweeps, as a part of `1 - discount`.
+
+
+class _Scratch(NamedTuple):
+    """The arrays in which one state's game is built, since compiled code cannot allocate.
+
+    Attributes:
+        game: The matrix game. Its rows and columns are the choices that have distinct effects.
+        choices: `[seat, row or column]`: the choice that it stands for.
+        ahead: `[row, column]`: the discounted value of the outcomes that leave the state.
+        stay: `[row, column]`: the discounted chance of staying in it.
+    """
+
+    game: Game
+    choices: Ints
+    ahead: Floats
+    stay: Floats
 
 
 def discounted_strategies(
@@ -28,37 +50,53 @@ def discounted_strategies(
     deadline: float,
     budget: Budget,
 ) -> Floats:
-    """`[seat, slot, move]` probabilities. `values` holds a first guess, and gets the game's values.
+    """Solve the discounted game.
 
-    Past `deadline`, a `time.monotonic()`, each slab that is left gets only two sweeps.
+    Args:
+        space: The states to solve.
+        pairing: The heroes. Whoever plays them is ignored.
+        discount: Below 1.
+        values: `[slot, 1]`: a first guess, which is overwritten with the first seat's values.
+        deadline: A `time.monotonic()` after which each slab that is left gets only two sweeps.
+        budget: The solver's limits.
+
+    Returns:
+        `[seat, slot, move]` probabilities.
     """
-    strategies = np.zeros((2, space.slots, 4), np.float32)
+    strategies = np.zeros((2, space.slots, N_MOVES), np.float32)
     precision = (1 - discount) * _PRECISION
 
     def iterate(slab: Slab) -> None:
-        workspace = _new_workspace()
+        scratch = _new_scratch()
         first, second = strategies[:, slab.slots.start : slab.slots.stop]
         for sweep in range(_MOST_SWEEPS):
-            slab.spend(0)
-            change = _sweep(slab.rows, discount, precision, slab.values, first, second, *workspace)
-            if change < precision or (sweep and time.monotonic() > deadline):
+            slab.spend(edges=0)
+            change = _sweep(slab.rows, discount, precision, slab.values, first, second, scratch)
+            if change < precision or (sweep > 0 and time.monotonic() > deadline):
                 return
 
-    Expander(space, pairing, 2, values).solve_backwards("Finding the equilibrium", iterate, budget)
+    expander = Expander(space, pairing, open_seats=2, values=values)
+    expander.solve_backwards("Finding the equilibrium", iterate, budget)
     return strategies
 
 
 def equilibria_of_exits(rows: Rows, discount: float) -> tuple[Floats, Floats]:
     """`[seat, state, move]` probabilities and each state's net value, from rows with no edges."""
     count = len(rows.stay) // rows.width
-    first, second = strategies = np.zeros((2, count, 4), np.float32)
+    strategies = np.zeros((2, count, N_MOVES), np.float32)
     values = np.zeros((count, 1))
-    _sweep(rows, discount, (1 - discount) * _PRECISION, values, first, second, *_new_workspace())
+    precision = (1 - discount) * _PRECISION
+    _sweep(rows, discount, precision, values, strategies[0], strategies[1], _new_scratch())
     return strategies, values[:, NET]
 
 
-def _new_workspace() -> tuple[Game, Ints, Floats]:
-    return new_game(), np.zeros((2, 4), np.int64), np.zeros((2, 4, 4))
+def _new_scratch() -> _Scratch:
+    return _Scratch(
+        game=new_game(),
+        choices=np.zeros((2, N_MOVES), np.int64),
+        ahead=np.zeros((N_MOVES, N_MOVES)),
+        stay=np.zeros((N_MOVES, N_MOVES)),
+    )
 
 
 @kernel
@@ -69,28 +107,26 @@ def _sweep(
     values: Floats,
     strategy_a: Floats,
     strategy_b: Floats,
-    game: Game,
-    choices: Ints,
-    parts: Floats,
+    scratch: _Scratch,
 ) -> float:
     """Solve each state's game once. Returns the largest change of a value."""
     change = 0.0
-    ahead = parts[0]
-    stay = parts[1]
+    game, choices, ahead, stay = scratch
     for state in range(len(values)):
         height = width = 0
-        for choice in range(4):  # Attack is always open, so it pairs with every open choice.
-            if is_played(rows, 16 * state + 4 * choice):
+        # Attack, choice 0, is always open. So a choice is open if its pair with Attack has a row.
+        for choice in range(N_MOVES):
+            if is_played(rows, N_PAIRS * state + N_MOVES * choice):
                 choices[0, height] = choice
                 height += 1
-            if is_played(rows, 16 * state + choice):
+            if is_played(rows, N_PAIRS * state + choice):
                 choices[1, width] = choice
                 width += 1
-        if height == 0:
+        if height == 0:  # The state cannot be reached.
             continue
         for i in range(height):
             for j in range(width):
-                row = 16 * state + 4 * choices[0, i] + choices[1, j]
+                row = N_PAIRS * state + N_MOVES * choices[0, i] + choices[1, j]
                 ahead[i, j] = discount * value_ahead(rows, row, values)
                 stay[i, j] = discount * rows.stay[row]
         value = _solve_state(game, height, width, ahead, stay, values[state, NET], precision)
@@ -107,7 +143,11 @@ def _sweep(
 def _solve_state(
     game: Game, height: int, width: int, ahead: Floats, stay: Floats, value: float, precision: float
 ) -> float:
-    """The v for which the game `ahead + stay * v` is worth v: Newton steps within a bracket."""
+    """The value `v` for which the game `ahead + stay * v` is worth `v`.
+
+    A turn may leave the state as it was, so its value appears in its own payoffs. This finds it by
+    Newton's method from `value`, and bisects when a step would leave the bracket.
+    """
     low = -1.0
     high = 1.0
     for _ in range(_NEWTON_STEPS):
@@ -124,6 +164,9 @@ def _solve_state(
         better = gained / (1 - staying)
         if abs(better - value) < precision / 10:
             return better
-        low, high = (value, high) if better > value else (low, value)
+        if better > value:
+            low = value
+        else:
+            high = value
         value = better if low < better < high else (low + high) / 2
     return value

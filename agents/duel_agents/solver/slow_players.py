@@ -1,4 +1,8 @@
-"""What it costs to ask a player that searches for each move, such as `minimax`."""
+"""Estimating how long a slow player, such as `minimax`, will keep a job waiting.
+
+A player's slowness is its time for a move, as a multiple of a network's. A pairing is a hero and
+one opponent, with their players.
+"""
 
 import math
 from collections.abc import Sequence

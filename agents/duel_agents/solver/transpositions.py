@@ -1,4 +1,8 @@
-"""A transposition table: the states that a search has met, of any matchups, and their values."""
+"""A transposition table: the states that a search has met, of any matchups, and their values.
+
+A search reaches the same state by many paths, and this hash table lets it value the state once. A
+key is three integers, whose meaning is up to the caller.
+"""
 
 from typing import NamedTuple
 
@@ -10,22 +14,36 @@ from duel_env.jit.compiling import inlined, kernel
 
 
 class Transpositions(NamedTuple):
-    keys: Ints  # [entry]: three numbers. Entries are in the order in which they came.
+    """A hash table that compiled code can add to.
+
+    Attributes:
+        keys: `[entry, 3]`. Entries are in the order in which they came.
+        values: `[entry]`. The caller fills them in.
+        table: The entry in each place, or `ABSENT`. It uses open addressing with linear probing,
+            and its size is a power of two.
+        used: One number, in an array so that compiled code can change it: the entries in use.
+    """
+
+    keys: Ints
     values: Floats
-    table: Ints  # Open addressing from key to entry. Its size is a power of two.
-    used: Ints  # One number: the entries in use.
+    table: Ints
+    used: Ints
 
 
 def new_transpositions(room: int = 0) -> Transpositions:
-    table = np.full(2 << room.bit_length(), ABSENT, np.int32)
+    """An empty table that can take `room` entries."""
     return Transpositions(
-        np.empty((room, 3), np.int64), np.empty(room), table, np.zeros(1, np.int64)
+        keys=np.empty((room, 3), np.int64),
+        values=np.empty(room),
+        table=np.full(2 << room.bit_length(), ABSENT, np.int32),  # At most half full.
+        used=np.zeros(1, np.int64),
     )
 
 
 def with_room(met: Transpositions, more: int) -> Transpositions:
     """`met`, or a larger copy if it cannot take `more` entries."""
-    if (count := int(met.used[0])) + more <= len(met.keys):
+    count = int(met.used[0])
+    if count + more <= len(met.keys):
         return met
     larger = new_transpositions(2 * count + more)
     _enter_all(larger, met.keys[:count])
