@@ -1,4 +1,7 @@
-"""The generalist: one trained network that plays any hero, with NumPy alone."""
+"""The generalist: a trained agent that comes with the package, and plays any hero.
+
+Its network runs on NumPy alone, so it needs neither torch nor Stable-Baselines3.
+"""
 
 from dataclasses import dataclass
 from functools import cache
@@ -25,6 +28,7 @@ class Generalist:
     is_deterministic = True
 
     def probabilities(self, observations: Observations) -> Floats:
+        """`[n, move]`, with 1 for the chosen move, for a batch of "relative" observations."""
         seen = np.asarray(observations, np.float32)
         size = len(OBSERVATION_NAMES[self.observation])
         if seen.ndim != 2 or seen.shape[1] != size:
@@ -32,7 +36,8 @@ class Generalist:
                 f"the generalist takes [n, {size}] observations, not {list(seen.shape)}:"
                 ' make the environment with observation="relative"'
             )
-        return np.asarray(np.eye(len(Move)).take(self.network(seen).argmax(axis=1), axis=0))
+        moves = self.network(seen).argmax(axis=1)
+        return np.asarray(np.eye(len(Move)).take(moves, axis=0))
 
     def __repr__(self) -> str:
         return "generalist()"
@@ -43,5 +48,8 @@ def generalist() -> Generalist:
     """The trained agent that comes with the package: a Policy for any hero, against any chain.
 
     It reads the chain on the opponent's sheet, so it is weaker against any other player.
+
+    Returns:
+        The agent, which takes the "relative" observation. Every call returns the same one.
     """
     return Generalist(Network.load(WEIGHTS))

@@ -1,4 +1,8 @@
-"""Keeping our use of the global generators and of torch's threads apart from the caller's."""
+"""Keeping our use of the process's global state apart from the caller's.
+
+Stable-Baselines3 draws from the global random generators of Python, NumPy and torch, and torch has
+one thread count for the whole process. Importing this module loads torch.
+"""
 
 import random
 import threading
@@ -12,7 +16,7 @@ _ONE_AT_A_TIME = threading.RLock()
 
 
 def seed_globals(seed: int, device: str = "cpu") -> None:
-    """SB3 draws from all three global generators, and from that of its device."""
+    """Seed every generator that SB3 draws from: the three global ones, and that of its device."""
     random.seed(seed)
     np.random.seed(seed % 2**32)
     torch.default_generator.manual_seed(seed)
@@ -28,15 +32,15 @@ def isolated() -> Iterator[None]:
     threads take turns.
     """
     with _ONE_AT_A_TIME:
-        python = random.getstate()
-        numpy = np.random.get_state()
-        tensors = torch.get_rng_state()
+        python_state = random.getstate()
+        numpy_state = np.random.get_state()
+        torch_state = torch.get_rng_state()
         threads = torch.get_num_threads()
         torch.set_num_threads(1)
         try:
             yield
         finally:
             torch.set_num_threads(threads)
-            random.setstate(python)
-            np.random.set_state(numpy)
-            torch.set_rng_state(tensors)
+            random.setstate(python_state)
+            np.random.set_state(numpy_state)
+            torch.set_rng_state(torch_state)

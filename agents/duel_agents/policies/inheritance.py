@@ -1,4 +1,9 @@
-"""What a run or a solver's agent brings to a job: its heroes and its house rules."""
+"""The heroes and the house rules that an agent brings to a job, such as an evaluation.
+
+An agent from a training run or from the solver remembers what it was made for. We call those heroes
+its home. A job takes its agents' house rules unless the caller changes them, so that no agent is
+scored by accident in a game that it did not learn.
+"""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -19,7 +24,11 @@ def home_of(agent: Any) -> Matchup | None:
 
 def first_home(agents: Iterable[Any]) -> Matchup | None:
     """The sheets of the first of these agents that has a home."""
-    return next(filter(None, map(home_of, agents)), None)
+    for agent in agents:
+        home = home_of(agent)
+        if home:
+            return home
+    return None
 
 
 def inherited_rules(agents: Mapping[str, Any], rules: RulesLike = None) -> Rules:
@@ -39,25 +48,31 @@ def inherited_rules(agents: Mapping[str, Any], rules: RulesLike = None) -> Rules
     if isinstance(rules, Rules):
         return rules
     changes = named_rules(rules)
-    brought = {label: own for label, agent in agents.items() if (own := _rules_of(agent))}
-    faults = [
-        fault for name in HOUSE_RULES if name not in changes and (fault := _dispute(name, brought))
-    ]
+    brought = {}
+    for label, agent in agents.items():
+        own = _rules_of(agent)
+        if own:
+            brought[label] = own
+    disputes = [_dispute(name, brought) for name in HOUSE_RULES if name not in changes]
+    faults = [dispute for dispute in disputes if dispute]
     if faults:
         raise InputError(*faults)
-    return next(iter(brought.values()), Rules()).changed_by(changes)
+    agreed = next(iter(brought.values()), Rules())  # They differ only on what is to be changed.
+    return agreed.changed_by(changes)
 
 
 def _rules_of(agent: Any) -> Rules | None:
-    if isinstance(own := getattr(agent, "rules", None), Rules):  # A run on levels has no home.
+    """The rules that an agent was trained or solved under, if it tells."""
+    own = getattr(agent, "rules", None)
+    if isinstance(own, Rules):  # A run on levels has rules, but no home.
         return own
     home = home_of(agent)
     return None if home is None else home.rules
 
 
 def _dispute(name: str, brought: Mapping[str, Rules]) -> str | None:
-    """The message for a rule on which the agents differ."""
-    holders: dict[str, str] = {}
+    """The message for a rule on which the agents differ, or None if they agree."""
+    holders: dict[str, str] = {}  # For each value of the rule, the first agent that has it.
     for label, rules in brought.items():
         holders.setdefault(spelt(getattr(rules, name)), label)
     if len(holders) < 2:

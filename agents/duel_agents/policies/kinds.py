@@ -1,4 +1,11 @@
-"""Telling whether a player's move depends on the observation alone, as exact scores need."""
+"""Telling what kind of player a policy is, and so how its fights can be scored.
+
+An exact score needs players whose probabilities depend on the state alone. A player may instead
+have memory, or draw random numbers of its own. It need not say so, so this module tests it: it asks
+the player again about the same observations, and compares the answers.
+
+A pairing is a hero and one opponent, with the players of both seats.
+"""
 
 from collections.abc import Sequence
 from enum import IntEnum
@@ -13,14 +20,15 @@ from duel_env.duel.envs.arena import Arena
 from duel_env.duel.matchup import Matchup, Pairing, is_script
 from duel_env.duel.policy import move_probabilities, sees_last_moves
 
-# Played to see where a policy goes.
+# The test plays this many fights, for this many turns, to collect observations.
 _FIGHTS = 24
 _TURNS = 30
-# Then asked again.
+# It then asks again about random batches of them.
 _BATCHES = 12
 _LARGEST_BATCH = 300
-_FUNCTION_STRIDE = 5
-_ROUNDING = 1e-4
+
+_FUNCTION_STRIDE = 5  # In a solve, a function is asked again about one state in this many.
+_ROUNDING = 1e-4  # Probabilities that are this close count as the same answer.
 _TWO_WAYS = "answers one observation in two ways"
 
 
@@ -41,16 +49,22 @@ class NotSolvableError(InputError):
 
 
 def kinds_of(pairings: Sequence[Pairing]) -> list[PolicyKind]:
+    """For each pairing, the slower kind of its two players. Each policy is tested only once."""
     known: dict[int, PolicyKind] = {}
+    kinds = []
     for pairing in pairings:
         for seat, policy in enumerate(pairing.policies):
             if id(policy) not in known:
                 known[id(policy)] = _kind_of(policy, pairing, seat)
-    return [max(known[id(p.policy)], known[id(p.opponent_policy)]) for p in pairings]
+        kinds.append(max(known[id(policy)] for policy in pairing.policies))
+    return kinds
 
 
 def slowness_of(*players: object) -> int:
-    """How many times a network's time the slowest takes for a move, as one that searches says."""
+    """The slowest player's time for a move, as a multiple of a network's.
+
+    A slow player, such as one that searches, declares this in its `slowness`.
+    """
     return max(getattr(player, "slowness", 1) for player in players)
 
 
@@ -65,32 +79,36 @@ def slowness_in(pairing: Pairing) -> int:
 
 
 def has_exact_score(pairings: Sequence[Pairing]) -> bool:
+    """Whether every player's probabilities depend on the state alone."""
     policies = (policy for pairing in pairings for policy in pairing.policies)
-    return (
-        not any(map(sees_last_moves, policies)) and max(kinds_of(pairings)) <= PolicyKind.STATELESS
-    )
+    if any(map(sees_last_moves, policies)):
+        return False
+    return max(kinds_of(pairings)) <= PolicyKind.STATELESS
 
 
 def why_unsolvable(pairing: Pairing) -> str | None:
-    """What a player does that the state does not tell, if anything."""
+    """Why a pairing has no exact score, in words that follow "a player". None if it has one."""
     if any(map(sees_last_moves, pairing.policies)):
         return "sees the last moves"
     return _UNSOLVABLE.get(kinds_of([pairing])[0])
 
 
 def require_solvable(pairing: Pairing) -> None:
-    if why := why_unsolvable(pairing):
+    """Raise NotSolvableError if the pairing has no exact score."""
+    why = why_unsolvable(pairing)
+    if why:
         raise _not_solvable(why)
 
 
 def ask_twice(policy: Any, observations: Observations) -> Floats:
-    """A policy's probabilities. It is asked twice, to find chance too rare for a sample."""
+    """A policy's probabilities. It is asked twice, to find randomness that the test missed."""
     probabilities = move_probabilities(policy, observations)
-    # A function answers row by row, and slowly. A network rounds alike only in a like batch.
-    again = slice(None, None, _FUNCTION_STRIDE if hasattr(policy, "function") else 1)
-    if not getattr(policy, "is_deterministic", False) and _differ(
-        probabilities[again], move_probabilities(policy, observations[again])
-    ):
+    if getattr(policy, "is_deterministic", False):
+        return probabilities
+    # A function is slow, so only some rows are repeated. A network gets the same batch again,
+    # since it may round otherwise in another.
+    stride = _FUNCTION_STRIDE if hasattr(policy, "function") else 1
+    if _differ(probabilities[::stride], move_probabilities(policy, observations[::stride])):
         raise _not_solvable(_TWO_WAYS)
     return probabilities
 
@@ -113,21 +131,32 @@ def _kind_of(policy: Any, pairing: Pairing, seat: int) -> PolicyKind:
         return PolicyKind.RECURRENT
     if getattr(policy, "is_deterministic", False):
         return PolicyKind.STATELESS
+    if _answers_in_two_ways(policy, _visited_observations(policy, pairing, seat)):
+        return PolicyKind.NONDETERMINISTIC
+    return PolicyKind.STATELESS
+
+
+def _visited_observations(policy: Any, pairing: Pairing, seat: int) -> Observations:
+    """What a policy observes in a few fights, from its seat."""
     arena = Arena(Matchup((pairing,)), _FIGHTS)
     visits = []
     arena.start(0)
     for _ in range(_TURNS):
         visits.append(arena.observe(seat, policy.observation))
         arena.play(arena.choices(), restart_at_once=True)
-    seen = np.concatenate(visits)
+    return np.concatenate(visits)
+
+
+def _answers_in_two_ways(policy: Any, seen: Observations) -> bool:
+    """Whether a policy's answer to any of these observations changes when it is asked again."""
     generator = np.random.default_rng(0)
     first = move_probabilities(policy, seen.copy())
     # Batches of odd sizes, in no order: a player that counts its calls cannot keep in step.
     for size in generator.integers(1, _LARGEST_BATCH, _BATCHES):
         rows = generator.integers(len(seen), size=size)
         if _differ(first[rows], move_probabilities(policy, seen[rows])):
-            return PolicyKind.NONDETERMINISTIC
-    return PolicyKind.STATELESS
+            return True
+    return False
 
 
 def _differ(one: Floats, other: Floats) -> bool:

@@ -1,4 +1,9 @@
-"""Agents and algorithms as a command line names them: by a path, or as `module:function`."""
+"""Loading the agents and algorithms that a command line names, by a path or as `module:function`.
+
+A Stable-Baselines3 (SB3) model and a solver's agent are both zip archives, so they are told apart
+by their members. The checks of `--greedy` and `--sampled`, which say how a model plays, are here
+too.
+"""
 
 import importlib
 import re
@@ -12,8 +17,12 @@ from duel_env.common.errors import InputError, warn
 from duel_env.common.language import tr
 from duel_env.common.text import printable, quote
 
+_SB3_MEMBER = "policy.pth"  # In the zip of an SB3 model.
+_SOLVER_MEMBER = "about.npy"  # In the archive of a solver's agent.
+
 
 def import_named(name: str) -> Any:
+    """Import the object that `module:attribute` names."""
     module, _, attribute = name.partition(":")
     try:
         return getattr(importlib.import_module(module), attribute)
@@ -26,8 +35,9 @@ def load_users_own(name: str) -> Any:
     path = Path(name)
     if re.fullmatch(r"[\w.]+:\w+", name) and not path.exists():
         return import_named(name)
-    if "policy.pth" not in (members := _members(path)):
-        if path.suffix.lower() == ".zip" and "about.npy" not in members:
+    members = _members(path)
+    if _SB3_MEMBER not in members:
+        if path.suffix.lower() == ".zip" and _SOLVER_MEMBER not in members:
             why = "it is not an SB3 model, or it is damaged" if path.is_file() else "no such file"
             raise InputError(f"{printable(name)}: {why}")
         return None
@@ -42,11 +52,11 @@ def load_users_own(name: str) -> Any:
 def is_solver_agent(name: str) -> bool:
     """Whether to try a file as a solver's agent: any that is not a run's weights."""
     path = Path(name)
-    return path.is_file() and (path.resolve().suffix != ".pt" or "about.npy" in _members(path))
+    return path.is_file() and (path.resolve().suffix != ".pt" or _SOLVER_MEMBER in _members(path))
 
 
 def refuse_greedy(greedy: bool | None) -> None:
-    """For a command line that names no agent that could be a model."""
+    """Refuse `--greedy` or `--sampled`, where no agent is named that could be a model."""
     if greedy is not None:
         flag = _greedy_flag(greedy)
         raise InputError(tr("{flag} says how a model plays: name one with --agent", flag=flag))
@@ -70,6 +80,7 @@ def _greedy_flag(greedy: bool) -> str:
 
 
 def _members(path: Path) -> list[str]:
+    """The names of the files in a zip archive. Empty if it is not one, or cannot be read."""
     try:
         with zipfile.ZipFile(path) as archive:
             return archive.namelist()

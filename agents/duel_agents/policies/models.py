@@ -1,4 +1,13 @@
-"""Any Stable-Baselines3 or sb3-contrib model as a player, in either game."""
+"""Playing any Stable-Baselines3 (SB3) or sb3-contrib model, in the duel or the skirmish.
+
+A model's own `predict` returns one action, but exact scores need probabilities, and simulations
+draw moves with their own seeded dice. So `ModelPlayer` reads the probabilities from the network
+where it can. It falls back on `predict` for a model that has no distribution, or whose `predict` a
+user has overridden. `Predictor` adapts an object that only has such a method.
+
+Here a model's network is what SB3 calls its policy. Stock code is that of torch, SB3 or this
+project, whose behaviour we know, as opposed to a user's own.
+"""
 
 import inspect
 from collections.abc import Iterator
@@ -16,7 +25,7 @@ from duel_env.base.policy import predicted_probabilities
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.errors import InputError
 
-_STOCK = ("torch.", "stable_baselines3.", "sb3_contrib.", "duel_training.")
+_STOCK_MODULES = ("torch.", "stable_baselines3.", "sb3_contrib.", "duel_training.")
 _NETWORK_LOCKS: WeakKeyDictionary[Any, Lock] = WeakKeyDictionary()
 
 
@@ -25,33 +34,42 @@ class NotFiniteError(InputError):
 
 
 def is_model(agent: object) -> bool:
+    """Whether an object looks like an SB3 model, or like a model's bare policy."""
     has_network = hasattr(agent, "policy") or hasattr(agent, "state_dict")
     return has_network and hasattr(agent, "observation_space")
 
 
 def network_of(model: Any) -> Any:
-    """A model's policy may stand for it."""
+    """A model's torch policy. A bare policy is returned as it is."""
     return getattr(model, "policy", model)
 
 
 def can_sample(model: Any) -> bool:
-    """DQN, QR-DQN and ARS have no distribution."""
+    """Whether a model has a distribution over actions. DQN, QR-DQN and ARS have none."""
     return hasattr(network_of(model), "get_distribution")
 
 
 def plays_greedy(model: Any) -> bool:
-    """The default. A chain policy or a self-play agent samples: mixing is what it learned."""
+    """Whether a model plays its best move by default.
+
+    A chain policy or a self-play agent samples instead, since mixing is what it learned.
+    """
     return not getattr(network_of(model), "samples", False)
 
 
 def require_finite(model: Any) -> None:
+    """Raise NotFiniteError if any of a model's weights is a NaN or an infinity."""
     if not all(each.isfinite().all() for each in network_of(model).state_dict().values()):
         raise NotFiniteError("the model's weights are not finite: its training diverged")
 
 
 @dataclass(frozen=True, eq=False)
 class ModelPlayer:
-    """Plays as the model's own `predict` does, and leaves the model as it found it."""
+    """Plays as the model's own `predict` does, and leaves the model as it found it.
+
+    Each game has a subclass, which sets the class variables. `duel.ModelAgent` documents the
+    fields.
+    """
 
     model: Any
     greedy: bool | None = None
@@ -61,17 +79,19 @@ class ModelPlayer:
     asked_greedy: bool | None = field(init=False, repr=False)  # `greedy`, as it was given.
     _preprocessing: Preprocessing = field(init=False, repr=False)
 
-    _GAME: ClassVar[str]
+    _GAME: ClassVar[str]  # Its name, for messages.
     _SIZES: ClassVar[tuple[int, ...]]  # Of the game's observations, the largest first.
-    _ACTIONS: ClassVar[int]
-    _DTYPE: ClassVar[str]
+    _ACTIONS: ClassVar[int]  # How many the game has.
+    _DTYPE: ClassVar[str]  # Of the probabilities, by a name that NumPy and torch share.
 
     def __post_init__(self) -> None:
         require_finite(self.model)
         statistics = find_statistics(self.model, self.vec_normalize)
-        prepare = Preprocessing.of(self.model, *self._sizes(), statistics, self.padding)
+        size, shape = self._sizes()
+        preprocessing = Preprocessing.of(self.model, size, shape, statistics, self.padding)
         greedy = plays_greedy(self.model) if self.greedy is None else self.greedy
-        vars(self).update(asked_greedy=self.greedy, greedy=greedy, _preprocessing=prepare)
+        # The dataclass is frozen, so its fields are set through `vars`.
+        vars(self).update(asked_greedy=self.greedy, greedy=greedy, _preprocessing=preprocessing)
 
     @classmethod
     def of(cls, agent: Any, protocol: type, greedy: bool | None, vec_normalize: Any) -> Self | None:
@@ -91,18 +111,21 @@ class ModelPlayer:
 
     @cached_property
     def has_memory(self) -> bool:
+        """Whether its move depends on earlier turns, as with an LSTM or stacked frames."""
         if self._preprocessing.stacks or hasattr(network_of(self.model), "lstm_actor"):
             return True
         if self._has_stock_predict:
             return False
-        blank = np.zeros((1, self._preprocessing.size), "f4")
-        masks = np.ones((1, self._ACTIONS), "?")
-        return self._play(blank, None, np.ones(1, np.bool_), masks)[1][1] is not None
+        # A user's own `predict` is called once, to see whether it returns a state.
+        blank = np.zeros((1, self._preprocessing.size), np.float32)
+        masks = np.ones((1, self._ACTIONS), np.bool_)
+        _, (_, hidden) = self._play(blank, state=None, starts=np.ones(1, np.bool_), masks=masks)
+        return hidden is not None
 
     @cached_property
     def is_deterministic(self) -> bool:
         """Whether it surely gives one observation one answer: a user's own layer might not."""
-        stock = all(type(layer).__module__.startswith(_STOCK) for layer in self._layers)
+        stock = all(type(layer).__module__.startswith(_STOCK_MODULES) for layer in self._layers)
         return stock and self._has_stock_predict
 
     @cached_property
@@ -116,7 +139,7 @@ class ModelPlayer:
     @cached_property
     def _has_stock_predict(self) -> bool:
         methods = self._predict, network_of(self.model).predict
-        return all(getattr(each, "__module__", "").startswith(_STOCK) for each in methods)
+        return all(getattr(each, "__module__", "").startswith(_STOCK_MODULES) for each in methods)
 
     @cached_property
     def _takes_masks(self) -> bool:
@@ -128,20 +151,25 @@ class ModelPlayer:
         shape = network.observation_space.shape or (0,)
         if getattr(network.action_space, "n", 0) == self._ACTIONS:
             for size in self._SIZES:
-                if shape[-1] and (
-                    shape[-1] % size == 0 if len(shape) == 1 else shape[1:] == (size,)
-                ):
+                if _holds_frames(shape, size):
                     return size, shape
         raise InputError(f"the model was not made for the {self._GAME}: it observes {shape}")
 
     def _answer(self, observations: Observations, masks: Bools | None) -> Floats:
+        """The `[n, action]` probabilities of a model that has no memory."""
         if self.has_memory:
             raise InputError("this model has memory: ask it through predict(), with its state")
-        return self._play(observations, None, None, masks)[0]
+        probabilities, _ = self._play(observations, state=None, starts=None, masks=masks)
+        return probabilities
 
     def _play(
         self, observations: Observations, state: Any, starts: Bools | None, masks: Bools | None
     ) -> tuple[Floats, Any]:
+        """The `[n, action]` probabilities, and the state for the next call.
+
+        A state is a pair: the stacked frames, and the network's hidden state. `starts` marks the
+        rows in which a new fight begins, and `masks` the actions that are allowed.
+        """
         frames, hidden = state or (None, None)
         inputs, frames = self._preprocessing.apply(np.asarray(observations), frames, starts)
         network = network_of(self.model)
@@ -154,14 +182,19 @@ class ModelPlayer:
                 )
             else:
                 greedy = self.greedy or not can_sample(network)
-                told = self._predict(inputs, hidden, starts, deterministic=greedy, **masking)
-                probabilities, hidden = predicted_probabilities(told, (len(inputs), self._ACTIONS))
+                prediction = self._predict(inputs, hidden, starts, deterministic=greedy, **masking)
+                probabilities, hidden = predicted_probabilities(
+                    prediction, (len(inputs), self._ACTIONS)
+                )
         return probabilities, (frames, hidden)
 
     def _probabilities(
         self, network: Any, inputs: Floats, hidden: Any, starts: Any, masking: dict[str, Any]
     ) -> tuple[Floats, Any]:
-        """`predict` would only draw from these, and on torch's global generator."""
+        """The probabilities that the network's logits give, and its next hidden state.
+
+        `predict` would only draw from these, and on torch's global generator.
+        """
         import torch
 
         with torch.no_grad():
@@ -169,8 +202,10 @@ class ModelPlayer:
             if hasattr(network, "move_logits"):  # Our own policies skip building a distribution.
                 logits = network.move_logits(tensor, **masking)
             elif hasattr(network, "lstm_actor"):
-                layers, _, width = network.lstm_hidden_state_shape
-                hidden = hidden or (tensor.new_zeros(layers, len(tensor), width),) * 2
+                if not hidden:
+                    layers, _, width = network.lstm_hidden_state_shape
+                    zeros = tensor.new_zeros(layers, len(tensor), width)
+                    hidden = (zeros, zeros)  # The LSTM's hidden and cell states.
                 fresh = torch.as_tensor(starts, dtype=torch.float32, device=network.device)
                 distribution, hidden = network.get_distribution(tensor, hidden, fresh)
                 logits = distribution.distribution.logits
@@ -186,7 +221,13 @@ class ModelPlayer:
 
 @dataclass(frozen=True, eq=False)
 class Predictor:
-    """A user's object with SB3's `predict(observation, state, episode_start)`."""
+    """A user's object with a method like SB3's `predict(observation, state, episode_start)`.
+
+    Attributes:
+        agent: The object.
+        greedy: What its `deterministic` parameter gets, if it has one.
+        observation: The kind of observation that it takes.
+    """
 
     agent: Any
     greedy: bool = True
@@ -195,23 +236,30 @@ class Predictor:
     def predict(
         self, observation: Observations, state: Any, episode_start: Bools, action_masks: Any = None
     ) -> Any:
+        """Call the agent's `predict`, with only the arguments that it takes."""
         offered = {"state": state, "episode_start": episode_start, "deterministic": self.greedy}
-        offered |= {} if action_masks is None else {"action_masks": action_masks}
+        if action_masks is not None:
+            offered["action_masks"] = action_masks
+        positional = []
+        if self._takes_state_by_position():
+            positional = [offered.pop("state"), offered.pop("episode_start")]
         taken = self._parameters
-        ordered = [name for name, each in taken.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
-        in_order = []
-        if len(ordered) > 2 and ordered[2] not in ("deterministic", "action_masks"):
-            in_order = [offered.pop("state"), offered.pop("episode_start")]  # Whatever their names.
         takes_any = any(each.kind is each.VAR_KEYWORD for each in taken.values())
         named = {name: value for name, value in offered.items() if takes_any or name in taken}
-        told = self.agent.predict(observation, *in_order, **named)
-        if (
-            not (in_order or "episode_start" in named)
-            and isinstance(told, tuple)
-            and told[-1] is not None
-        ):
+        prediction = self.agent.predict(observation, *positional, **named)
+        was_told_of_starts = bool(positional) or "episode_start" in named
+        if not was_told_of_starts and isinstance(prediction, tuple) and prediction[-1] is not None:
             raise InputError("predict() keeps a state, so it must take episode_start to clear it")
-        return told
+        return prediction
+
+    def _takes_state_by_position(self) -> bool:
+        """Whether its second and third parameters are the state and the starts, by any names."""
+        ordered = [
+            name
+            for name, parameter in self._parameters.items()
+            if parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
+        ]
+        return len(ordered) > 2 and ordered[2] not in ("deterministic", "action_masks")
 
     @cached_property
     def _parameters(self) -> dict[str, inspect.Parameter]:
@@ -219,10 +267,20 @@ class Predictor:
 
 
 def is_predictor(agent: Any) -> bool:
+    """Whether an object has a `predict` that looks like SB3's."""
     if not callable(getattr(agent, "predict", None)):
         return False
     parameters = inspect.signature(agent.predict).parameters
     return "state" in parameters or (len(parameters) >= 3 and not callable(agent))
+
+
+def _holds_frames(shape: tuple[int, ...], size: int) -> bool:
+    """Whether an input of that shape is one or more observations of `size` numbers."""
+    if shape[-1] == 0:
+        return False
+    if len(shape) == 1:  # Joined end to end.
+        return shape[0] % size == 0
+    return shape[1:] == (size,)
 
 
 @contextmanager
@@ -243,5 +301,6 @@ def _evaluation_mode(layers: list[Any]) -> Iterator[None]:
 
 
 def refuse_statistics(vec_normalize: Any) -> None:
+    """Refuse `vec_normalize` for an agent that is not an SB3 model."""
     if vec_normalize is not None:
         raise InputError("VecNormalize statistics are for an SB3 model, and this agent is none")

@@ -1,4 +1,7 @@
-"""A trained network that needs only NumPy, as the agents that come with the package have."""
+"""A trained multilayer perceptron that runs on NumPy alone.
+
+The agents that come with the package use it, so that they can play without torch.
+"""
 
 import io
 from collections.abc import Sequence
@@ -15,15 +18,23 @@ _ROWS_AT_ONCE = 2_048  # So that a layer's output stays in the cache.
 
 @dataclass(frozen=True, eq=False)
 class Network:
-    """Linear `layers`, with ReLU between them."""
+    """Linear layers with ReLU between them, over some columns of the observation.
 
-    columns: Ints  # Of the observation. They are scaled, offset, and clipped to -1..1.
+    Attributes:
+        columns: `[input]`: the features of the observation that it reads.
+        scale: What multiplies each of them.
+        offset: What is then added, before they are clipped to between -1 and 1.
+        layers: Each layer's `[input, output]` weights and `[output]` biases.
+    """
+
+    columns: Ints
     scale: Observations
     offset: Observations
-    layers: Sequence[tuple[Observations, Observations]]  # Weights and biases.
+    layers: Sequence[tuple[Observations, Observations]]
 
     @classmethod
     def load(cls, path: PathLike) -> "Network":
+        """Read what `save` wrote."""
         with np.load(path, allow_pickle=False) as stored:
             check_format(stored["format"].item())
             count = sum(name.startswith("weights") for name in stored)
@@ -31,17 +42,21 @@ class Network:
             return cls(stored["columns"], stored["scale"], stored["offset"], layers)
 
     def save(self, path: PathLike) -> None:
+        """Write the network as a NumPy archive that holds no code."""
         arrays: dict[str, Any] = {
             "columns": self.columns,
             "scale": self.scale,
             "offset": self.offset,
         }
-        for number, layer in enumerate(self.layers):
-            arrays[f"weights{number}"], arrays[f"biases{number}"] = layer
-        np.savez_compressed(content := io.BytesIO(), format=FORMAT, **arrays)
+        for number, (weights, biases) in enumerate(self.layers):
+            arrays[f"weights{number}"] = weights
+            arrays[f"biases{number}"] = biases
+        content = io.BytesIO()
+        np.savez_compressed(content, format=FORMAT, **arrays)
         write_file(path, content.getvalue())
 
     def __call__(self, observations: Observations) -> Observations:
+        """The `[n, output]` values of the last layer, for `[n, feature]` observations."""
         parts = np.split(observations, range(_ROWS_AT_ONCE, len(observations), _ROWS_AT_ONCE))
         return np.concatenate([self._forward(part) for part in parts])
 
@@ -51,6 +66,8 @@ class Network:
         values += self.offset
         np.clip(values, -1, 1, out=values)
         for number, (weights, biases) in enumerate(self.layers):
-            values = (np.maximum(values, 0, out=values) if number else values) @ weights
+            if number > 0:
+                np.maximum(values, 0, out=values)  # ReLU.
+            values = values @ weights
             values += biases
         return values

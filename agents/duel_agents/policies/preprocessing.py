@@ -1,4 +1,11 @@
-"""What SB3's wrappers did to a model's observations in training, done again in play."""
+"""Repeating in play what Stable-Baselines3's wrappers did to a model's observations in training.
+
+Two steps are repeated. `VecNormalize` scales observations by their running mean and variance, which
+we call its statistics. Frame stacking gives the model its last few observations at once.
+
+A saved model does not hold its statistics, and would play badly without them, with no error. So
+this module also looks for signs that they are missing.
+"""
 
 import os
 from contextlib import suppress
@@ -16,17 +23,26 @@ _PADDINGS = ("zero", "reset")
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """Turns observations of `size` numbers into inputs of `shape`, which may stack frames."""
+    """Turns a game's observations into a model's inputs.
+
+    Attributes:
+        size: The numbers in one observation.
+        shape: The shape of the model's input, which is larger if it stacks frames.
+        statistics: A `VecNormalize`, or None.
+        padding: What fills the frames at a fight's start: "zero", or "reset" for its first
+            observation.
+    """
 
     size: int
     shape: tuple[int, ...]
-    statistics: Any  # A VecNormalize, or None.
-    padding: str  # What fills the frames at a fight's start: zeros, or its first observation.
+    statistics: Any
+    padding: str
 
     @classmethod
     def of(
         cls, model: Any, size: int, shape: tuple[int, ...], statistics: Any, padding: str | None
     ) -> "Preprocessing":
+        """A model's preprocessing. If `padding` is None, its environment or its shape decides."""
         if padding is None and shape != (size,):
             # The environment may be absent, closed, or without Gymnasium's frame stack.
             with suppress(AttributeError, EOFError, OSError):
@@ -42,22 +58,39 @@ class Preprocessing:
 
     @property
     def stacks(self) -> bool:
+        """Whether the model's input is a stack of frames."""
         return self.shape != (self.size,)
 
     def apply(self, seen: Observations, frames: Any, starts: Bools | None) -> tuple[Floats, Any]:
-        """The inputs, and the frames to pass in next time."""
+        """Preprocess a batch of observations.
+
+        Args:
+            seen: `[n, size]` observations.
+            frames: The `[n, frame, size]` stack that the last call returned, or None.
+            starts: `[n]`: the rows in which a new fight begins.
+
+        Returns:
+            The model's inputs, and the frames to pass in next time.
+        """
         inputs = self._normalised(seen)
         if not self.stacks:
             return inputs, None
         count = int(np.prod(self.shape)) // self.size
-        blank = np.repeat(inputs[:, None] * (self.padding == "reset"), count, axis=1)
-        if frames is not None and starts is not None:
-            frames = np.where(starts[:, None, None], blank, frames)
-        frames = np.concatenate([(blank if frames is None else frames)[:, 1:], inputs[:, None]], 1)
+        newest = inputs[:, None]
+        padding_frame = newest if self.padding == "reset" else newest * 0
+        padded = np.repeat(padding_frame, count, axis=1)
+        if frames is None:
+            frames = padded
+        elif starts is not None:
+            frames = np.where(starts[:, None, None], padded, frames)
+        frames = np.concatenate([frames[:, 1:], newest], axis=1)
         return self._normalised(frames.reshape(-1, *self.shape)), frames
 
     def _normalised(self, inputs: Floats) -> Floats:
-        """The statistics' shape tells whether they were taken before the stacking or after."""
+        """Scale the inputs, if the statistics have their shape.
+
+        That shape tells whether the statistics were taken before the stacking or after.
+        """
         known = self.statistics
         if known is None or known.obs_rms.mean.shape != inputs.shape[1:]:
             return inputs
@@ -66,11 +99,20 @@ class Preprocessing:
 
 
 def needs_statistics(model: Any) -> bool:
-    return _lacks_statistics(model, None, is_own=False)
+    """Whether a model shows signs of having been trained under `VecNormalize`."""
+    return _lacks_statistics(model, wrapper=None, is_own=False)
 
 
 def find_statistics(model: Any, given: Any) -> Any:
-    """`given` is a VecNormalize, its saved file, None for the model's own, or False for none."""
+    """The `VecNormalize` that scales a model's observations, or None if they are not scaled.
+
+    Args:
+        model: An SB3 model, or its bare policy.
+        given: A `VecNormalize`, its saved file, None for the model's own, or False for none.
+
+    Raises:
+        InputError: The model visibly lacks its statistics, or those given are not usable.
+    """
     if given is False:
         return None
     is_own = given is None
@@ -107,6 +149,7 @@ def _lacks_statistics(model: Any, wrapper: Any, is_own: bool) -> bool:
     if not getattr(wrapper, "norm_obs", True):
         return sb3_internals.kept_scaled_observation(model)
     seen = getattr(getattr(wrapper, "obs_rms", None), "count", np.inf)
+    # A wrapper that was there in training has counted about one observation for each step.
     if is_own and wrapper.training and seen < sb3_internals.steps_of_last_learning(model) / 2:
         return True
     return bool(seen < getattr(wrapper, "num_envs", 0) + 1)  # New, or only reset.

@@ -1,4 +1,8 @@
-"""The files that Stable-Baselines3 saves: a model's zip, and VecNormalize's statistics."""
+"""Reading the files that Stable-Baselines3 saves: a model's zip, and VecNormalize's statistics.
+
+Both hold pickles. Loading a model runs the code in it, as SB3's own loader does. The statistics are
+only arrays, so they are read by an unpickler that builds nothing else.
+"""
 
 import pickle
 from pathlib import Path
@@ -9,11 +13,15 @@ from duel_env.common.errors import InputError, located
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 
+# What a pickle calls in NumPy to rebuild an array.
 _ARRAY_MAKERS = ("_reconstruct", "_frombuffer", "dtype", "ndarray", "scalar")
 
 
 def load_model(path: PathLike) -> Any:
-    """What is needed to play a zip of any algorithm. This runs the code that is pickled in it."""
+    """Load the zip of any algorithm, for play only. This runs the code that is pickled in it.
+
+    The result has the saved model's attributes and its network, as `policy`, but no algorithm.
+    """
     from stable_baselines3.common.save_util import load_from_zip_file
 
     from duel_agents.policies.global_state import isolated  # These load torch.
@@ -22,17 +30,24 @@ def load_model(path: PathLike) -> Any:
         try:
             saved: Any = load_from_zip_file(Path(path), device="cpu")
             data, parameters, _ = saved
-            kind = data["policy_class"]
-            spaces = (data["observation_space"], data["action_space"])
-            # Every algorithm but ARS passes its policy a learning-rate schedule, by position.
-            schedule = [] if "n_delta" in data else [lambda _: 0.0]
-            network = kind(*spaces, *schedule, **data["policy_kwargs"])
+            network = _new_network(data)
             network.load_state_dict(parameters["policy"])
-        except (
-            Exception
-        ) as error:  # Unpickling runs the researcher's code, which may raise anything.
+        except Exception as error:  # Unpickling runs the user's code, which may raise anything.
             raise InputError(f"cannot load the SB3 model: {printable(repr(error))}") from error
     return SimpleNamespace(**data | {"policy": network})
+
+
+def _new_network(data: dict[str, Any]) -> Any:
+    """An untrained policy of the class and the arguments that a zip's `data` gives."""
+    policy_class = data["policy_class"]
+    observation_space = data["observation_space"]
+    action_space = data["action_space"]
+    arguments = data["policy_kwargs"]
+    is_ars = "n_delta" in data
+    if is_ars:
+        return policy_class(observation_space, action_space, **arguments)
+    # Every other algorithm passes its policy a learning-rate schedule, by position.
+    return policy_class(observation_space, action_space, lambda _: 0.0, **arguments)
 
 
 def load_statistics(path: PathLike) -> Any:
@@ -60,10 +75,10 @@ class _Inert(dict[Any, Any]):
 
 
 class _ArrayUnpickler(pickle.Unpickler):
+    """Builds NumPy's arrays, and an `_Inert` in place of any other object."""
+
     def find_class(self, module: str, name: str) -> Any:
-        makes_arrays = module in ("numpy", "numpy.core.multiarray") or module.startswith(
-            "numpy._core."
-        )
-        return (
-            super().find_class(module, name) if makes_arrays and name in _ARRAY_MAKERS else _Inert
-        )
+        is_numpy = module in ("numpy", "numpy.core.multiarray") or module.startswith("numpy._core.")
+        if is_numpy and name in _ARRAY_MAKERS:
+            return super().find_class(module, name)
+        return _Inert

@@ -1,6 +1,7 @@
-"""The private attributes of Stable-Baselines3 that we need. No other module touches any.
+"""Every use of a private attribute of Stable-Baselines3 (SB3). No other module touches any.
 
-Python would let us set one that SB3 has dropped, and training would go wrong in silence.
+Python would let us set an attribute that a new version of SB3 has dropped, and training would then
+go wrong in silence. So each access here first checks that the attribute exists.
 """
 
 from collections.abc import Iterator
@@ -39,6 +40,7 @@ def get_counters(model: Any) -> dict[str, Any]:
 
 
 def set_counters(model: Any, counters: dict[str, Any]) -> None:
+    """Restore what `get_counters` gave, as when a run resumes."""
     _set(model, **{name: counters[name] for name in get_counters(model)})
 
 
@@ -58,14 +60,16 @@ def without_episode_statistics(model: Any) -> Iterator[None]:
 
 
 def take_reset_arguments(env: VecEnv) -> tuple[list[int | None], list[dict[str, Any]]]:
-    """What `seed` and `set_options` queued for this reset, for each environment."""
-    queued = _get(env, "_seeds"), _get(env, "_options")
+    """Take and clear the seeds and options that `seed` and `set_options` queued for a reset."""
+    seeds = _get(env, "_seeds")
+    options = _get(env, "_options")
     _get(env, "_reset_seeds")()
     _get(env, "_reset_options")()
-    return queued
+    return seeds, options
 
 
 def steps_of_last_learning(model: Any) -> int:
+    """The environment steps that a model took in its last call of `learn`."""
     return int(model.num_timesteps - _get(model, "_num_timesteps_at_start"))
 
 
@@ -78,14 +82,15 @@ def kept_scaled_observation(model: Any) -> bool:
     # ARS keeps its very first, which fresh statistics scale to about 0.
     if hasattr(model, "n_delta") and original is not None:
         return not np.array_equal(last, original)
-    return not 0 <= np.min(last) <= np.max(last) <= 1
+    return not 0 <= np.min(last) <= np.max(last) <= 1  # Ours are all from 0 to 1.
 
 
 def saw_scaled_observations(model: Any) -> bool:
     """Whether a model trained on observations that a wrapper such as VecNormalize had changed."""
     if _get(model, "_last_obs") is not None:
         return kept_scaled_observation(model)
-    # Loading with an environment drops that. Off-policy algorithms keep this one in any case.
+    # Loading with an environment drops `_last_obs`. An original observation then shows a wrapper,
+    # except in an off-policy algorithm, which keeps one in any case.
     return _get(model, "_last_original_obs") is not None and not hasattr(model, "buffer_size")
 
 
