@@ -13,6 +13,14 @@ __all__ = ["main"]
 
 
 def main() -> None:
+    """Run the `duel` command on `sys.argv`, and exit with its code.
+
+    It sets up the whole process for that: the garbage collector, and the encoding of the output.
+
+    Raises:
+        SystemExit: Always. The code is 0 for success, 1 for a failure, 2 for bad input and 130 for
+            Ctrl-C.
+    """
     # Loading PyTorch and Numba makes a million lasting objects, which the collector would go
     # through again and again, and once more on the way out.
     gc.set_threshold(50_000)

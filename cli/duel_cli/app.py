@@ -1,4 +1,4 @@
-"""The list of commands."""
+"""The Typer application: which commands there are, in the order in which the help lists them."""
 
 from collections.abc import Callable
 from typing import Annotated
@@ -21,21 +21,37 @@ from duel_cli.commands import (
 from duel_cli.language import Group, Lang, PlayersCommand
 from duel_cli.runner import Command, as_command
 
-# The others are for researchers, and speak English.
+# These commands speak the user's language. The others are for researchers, and speak English.
 _FOR_PLAYERS = {
-    *(serve.serve, heroes.chain, heroes.heroes, evaluate.evaluate, tournament.tournament),
-    *(league.league, league.upgrades, league.balance, fight.fight, fight.play),
-    *(questions.what_if, questions.explain, questions.rules),
-    *(solve.best_chain, solve.robust_chain, solve.playbook),
-    *(skirmish.evaluate, skirmish.fight, skirmish.tune, skirmish.best_chains),
+    serve.serve,
+    heroes.chain,
+    heroes.heroes,
+    evaluate.evaluate,
+    tournament.tournament,
+    league.league,
+    league.upgrades,
+    league.balance,
+    fight.fight,
+    fight.play,
+    questions.what_if,
+    questions.explain,
+    questions.rules,
+    solve.best_chain,
+    solve.robust_chain,
+    solve.playbook,
+    skirmish.evaluate,
+    skirmish.fight,
+    skirmish.tune,
+    skirmish.best_chains,
 }
 
 
 class _TranslatedCommand(PlayersCommand, Command):
-    pass
+    """A `Command` whose help is translated too."""
 
 
 def _group(about: str, *commands: Callable[..., None]) -> typer.Typer:
+    """A group of these commands, with `about` as its help."""
     group = typer.Typer(
         cls=Group,
         help=about,
@@ -74,14 +90,25 @@ app = _group(
     train.report,
     benchmark.benchmark,
 )
-_SOLVE = solve.best_response, solve.best_chain, solve.robust_chain, solve.playbook, solve.nash
-_SKIRMISH = skirmish.train, skirmish.export, skirmish.evaluate, skirmish.fight
-_FOR_GAME_MASTERS = skirmish.tune, skirmish.best_chains
-app.add_typer(_group("Find the optimum of a matchup.", *_SOLVE), name="solve")
-app.add_typer(
-    _group("The second game: a d100 team skirmish.", *_SKIRMISH, *_FOR_GAME_MASTERS),
-    name="skirmish",
+_solve_group = _group(
+    "Find the optimum of a matchup.",
+    solve.best_response,
+    solve.best_chain,
+    solve.robust_chain,
+    solve.playbook,
+    solve.nash,
 )
+_skirmish_group = _group(
+    "The second game: a d100 team skirmish.",
+    skirmish.train,
+    skirmish.export,
+    skirmish.evaluate,
+    skirmish.fight,
+    skirmish.tune,
+    skirmish.best_chains,
+)
+app.add_typer(_solve_group, name="solve")
+app.add_typer(_skirmish_group, name="skirmish")
 
 
 def _print_version(asked: bool) -> None:
@@ -99,4 +126,4 @@ def _common_options(
     ] = False,
     lang: Lang = None,
 ) -> None:
-    pass
+    pass  # This only declares the options that may precede a command. Their callbacks act.

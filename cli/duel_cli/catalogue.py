@@ -1,4 +1,8 @@
-"""Bring the French catalogue in step with the source: `make translations`."""
+"""Brings the French catalogue, `fr.po`, in step with the source. `make translations` runs it.
+
+Babel finds the messages in the code and the templates. The commands' help is not marked with `tr`,
+so it is read from the Typer application.
+"""
 
 import inspect
 from collections.abc import Iterator
@@ -18,6 +22,7 @@ from duel_cli.language import Group, PlayersCommand, help_texts
 from duel_env.common.language import catalogue_path
 
 _SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
+# The functions that mark a message. `trn` has the singular and the plural as arguments 1 and 2.
 _KEYWORDS: Any = {"tr": None, "N_": None, "trn": (1, 2)}
 
 
@@ -34,13 +39,19 @@ def messages() -> Catalog:
 
 
 def _help(command: Any) -> Iterator[str]:
-    """A group lists all its commands, so a researcher's has its summary translated too."""
-    yield from help_texts(command)[: None if isinstance(command, Group | PlayersCommand) else 1]
-    for each in getattr(command, "commands", {}).values():
-        yield from _help(each)
+    """The help texts to translate, of a command and of all those under it."""
+    texts = help_texts(command)
+    if isinstance(command, Group | PlayersCommand):
+        yield from texts
+    else:
+        # A researcher's command keeps its options in English, but its group lists its summary.
+        yield from texts[:1]
+    for subcommand in getattr(command, "commands", {}).values():
+        yield from _help(subcommand)
 
 
 def read_catalogue(code: str) -> Catalog:
+    """The stored catalogue of a language, such as `fr`."""
     with catalogue_path(code).open("rb") as file:
         return pofile.read_po(file)
 

@@ -1,4 +1,4 @@
-"""The language of a command: `--lang`, or else the locale's."""
+"""Chooses a command's language, from `--lang` or else the locale, and translates its help."""
 
 import copy
 import inspect
@@ -22,6 +22,7 @@ def tr(message: str, /, **values: Any) -> str:
 
 
 def _remember(context: typer.Context, code: str | None) -> None:
+    """Keep `--lang` in the context, where a subcommand and its help can read it too."""
     if code is not None:
         context.meta["lang"] = code[:2].lower()
         if context.meta["lang"] not in ("en", "fr"):
@@ -41,10 +42,12 @@ Lang = Annotated[
 
 
 def asked_language(context: Any) -> str | None:
+    """The language that `--lang` names, or None without that flag."""
     return str(context.meta["lang"]) if "lang" in context.meta else None
 
 
 def chosen_language(context: Any) -> str:
+    """The language that `--lang` names, or else the locale's."""
     return asked_language(context) or _locale_language()
 
 
@@ -63,15 +66,18 @@ def _locale_language() -> str:
 
 
 def help_texts(command: Any) -> list[str]:
+    """The command's own help, then that of each option that it shows."""
     own = [command.help, *(each.help for each in command.params if not each.hidden)]
     return [inspect.cleandoc(text) for text in own if text]
 
 
 def _in_french(command: Any) -> Any:
+    """A copy of the command, with its help, its options' and its subcommands' in French."""
     from duel_env.common.language import in_language
 
     def translated(described: Any) -> Any:
-        (twin := copy.copy(described)).help = tr(inspect.cleandoc(described.help or " "))
+        twin = copy.copy(described)
+        twin.help = tr(inspect.cleandoc(described.help or " "))
         return twin
 
     with in_language("fr"):
@@ -83,12 +89,16 @@ def _in_french(command: Any) -> Any:
 
 
 class PlayersCommand(TyperCommand):
+    """A command that shows its help in the chosen language."""
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         shown = _in_french(self) if chosen_language(ctx) == "fr" else self
         TyperCommand.format_help(shown, ctx, formatter)
 
 
 class Group(TyperGroup):
+    """A group of commands that shows its help in the chosen language."""
+
     def format_help(self, ctx: Any, formatter: Any) -> None:
         shown = _in_french(self) if chosen_language(ctx) == "fr" else self
         TyperGroup.format_help(shown, ctx, formatter)

@@ -1,4 +1,8 @@
-"""The options that put levels in place of a matchup."""
+"""The options that put levels in place of a matchup, and refusals of flags that do not go together.
+
+A *level* is a matchup that is generated from its number and a difficulty. A *split* is a fixed set
+of levels that is held out from training: "test" or "validation".
+"""
 
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -11,6 +15,8 @@ from duel_cli.options import Difficulties, StartLevel, find_difficulty
 
 @dataclass
 class LevelOptions:
+    """The option group of `--levels`, which names a difficulty, and of the training levels."""
+
     levels: Difficulties = None
     start_level: StartLevel = None
     num_levels: Annotated[
@@ -35,6 +41,7 @@ class LevelOptions:
         return {"difficulty": difficulty, "levels": numbers, "split": split or "test"}
 
     def refuse_without_levels(self, **more: Any) -> None:
+        """For a command without `--levels`: refuse the other flags of this group, and `more`."""
         refuse_given(
             tr("is only for --levels"),
             start_level=self.start_level,
@@ -44,6 +51,7 @@ class LevelOptions:
 
 
 def refuse_on_levels(**flags: Any) -> None:
+    """For a command with `--levels`: refuse those of these flags that are given."""
     refuse_given(tr("is for one matchup, and does not go with --levels"), **flags)
 
 
@@ -53,6 +61,11 @@ def refuse_details_without_export(details: bool, export: bool) -> None:
 
 
 def refuse_given(why: str, **flags: Any) -> None:
+    """Raise an `InputError` that says "--flag {why}" for each flag that is given.
+
+    A flag is given unless it is None or an empty list. False counts as given, so pass a switch as
+    `switch or None`.
+    """
     from duel_env.common.errors import InputError
 
     given = [name for name, value in flags.items() if value not in (None, [], ())]

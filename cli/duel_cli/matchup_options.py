@@ -1,6 +1,13 @@
-"""The options that name a matchup, and who plays its hero."""
+"""The option groups that name a matchup, and who plays its hero.
 
-import itertools
+A *matchup* is a hero, its opponents and the house rules. A *player* chooses a hero's moves: a
+chain, a playbook, an agent, or None for the chain on the hero's own sheet. The *field* is all the
+other heroes of the user's file.
+
+`runner.py` makes an option of each attribute of these dataclasses, and `resolver.py` loads what
+they name.
+"""
+
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,6 +44,8 @@ _WHAT_A_FUNCTION_SEES = "What a function is given. Default: basic, or relative w
 
 @dataclass
 class MatchupOptions:
+    """The options that name the heroes, who plays the opponent, and the house rules."""
+
     scenario: Annotated[
         str | None, Option(metavar="NAME", help="A benchmark scenario. Default: first-duel.")
     ] = None
@@ -81,9 +90,11 @@ class MatchupOptions:
         return {name: given for name, given in vars(self).items() if name not in ("rule", "rules")}
 
     def house_rules(self) -> "dict[str, Value]":
+        """The rules that `--rules` and `--rule` name."""
         return read_rules(self.rule, self.rules)
 
     def resolver(self, budget: "Budget") -> "Resolver":
+        """Check that the options go together, read their files, and hand them to a `Resolver`."""
         import duel_env
         from duel_cli.resolver import NamedAgent, Resolver
 
@@ -111,6 +122,7 @@ class MatchupOptions:
         return Resolver(where, agent, budget)
 
     def _others(self, heroes: "dict[str, Hero] | None") -> "list[Hero]":
+        """The opponents for `--field`: every hero of the file but `--hero`."""
         from duel_env import InputError
         from duel_env.duel.catalogue import find_hero
 
@@ -123,12 +135,15 @@ class MatchupOptions:
                 tr("--field is the other heroes of a file: add --heroes FILE --hero NAME")
             )
         own = find_hero(self.hero, heroes).name
-        if not (others := [hero for name, hero in heroes.items() if name != own]):
+        others = [hero for name, hero in heroes.items() if name != own]
+        if not others:
             raise InputError(tr("--field is empty: the file has no other hero"))
         return others
 
     def sides(self, matchup: "Matchup") -> str:
-        if not self.field or (count := len(matchup.opponents)) == 1:
+        """The heroes, in words. A field is counted, and not listed."""
+        count = len(matchup.opponents)
+        if not self.field or count == 1:
             return str(matchup)
         return (
             tr("{name} against the {count:,} other heroes", name=matchup.hero.name, count=count)
@@ -138,9 +153,12 @@ class MatchupOptions:
     def title(self, matchup: "Matchup") -> str:
         """The sides, and who plays the opponent if its sheet does not."""
         played = self._opponent_players()
-        return self.sides(matchup) + (played and tr(" (played by {played})", played=played))
+        if not played:
+            return self.sides(matchup)
+        return self.sides(matchup) + tr(" (played by {played})", played=played)
 
     def warn_of_free_opponent(self) -> None:
+        """For a command that optimises the opponent's play: warn if a player is named for it."""
         if played := self._opponent_players():
             warn(
                 tr(
@@ -150,6 +168,7 @@ class MatchupOptions:
             )
 
     def _opponent_players(self) -> str:
+        """The players that are named for the opponent, in words. Empty if there is none."""
         given = self.opponent_agent, *(self.opponent_chain or ()), *(self.opponent_playbook or ())
         return tr(" or ").join(str(each) for each in given if each)
 
@@ -173,6 +192,8 @@ SheetsOnly = Annotated[
 
 @dataclass
 class PlayerOptions:
+    """The options that name who plays the hero. Without any, the hero plays its own chain."""
+
     chain: ChainText = None
     playbook: Annotated[
         list[Path] | None, Option(metavar="FILE", help="A playbook that plays the hero.")
@@ -187,7 +208,9 @@ class PlayerOptions:
     vec_normalize: VecNormalize = None
 
     def seat(self, resolver: "Resolver") -> "tuple[Matchup, Player]":
-        return resolver.with_player(*self.named())
+        """The matchup, and the player for the hero's seat."""
+        script, agent = self.named()
+        return resolver.with_player(script, agent)
 
     def named(self) -> "tuple[Player, NamedAgent]":
         """The chain or the playbook, and the agent, of which at most one is given."""
@@ -195,23 +218,30 @@ class PlayerOptions:
         from duel_cli.resolver import NamedAgent
         from duel_env.duel.playbooks.syntax import is_playbook
 
-        given = [
-            f"--{n}" for n in ("chain", "playbook", "agent") if vars(self)[n] not in (None, [])
-        ]
+        flags = {"--chain": self.chain, "--playbook": self.playbook, "--agent": self.agent}
+        given = [flag for flag, value in flags.items() if value not in (None, [])]
         if len(given) > 1:
             raise duel_env.InputError(tr("give either {flags}", flags=tr(" or ").join(given)))
-        if self.playbook and self.playbook[1:]:
+        if self.playbook and len(self.playbook) > 1:
             raise duel_env.InputError(tr("give one --playbook: `duel tournament` compares several"))
         if self.chain is not None and is_playbook(self.chain):
             raise duel_env.InputError(
                 tr("that is a playbook: save it in a file, for --playbook FILE")
             )
-        script: Player = None if self.chain is None else duel_env.Chain.parse(self.chain)
-        script = duel_env.load_playbook(self.playbook[0]) if self.playbook else script
+        script: Player = None
+        if self.chain is not None:
+            script = duel_env.Chain.parse(self.chain)
+        elif self.playbook:
+            script = duel_env.load_playbook(self.playbook[0])
         return script, NamedAgent(self.agent, self.greedy, self.observation, self.vec_normalize)
 
     def label(self, player: "Player") -> str:
-        return str(self.agent or (self.playbook and self.playbook[0]) or player)
+        """What a report calls the player: the name or the path that was typed, or else its text."""
+        if self.agent:
+            return self.agent
+        if self.playbook:
+            return str(self.playbook[0])
+        return str(player)
 
 
 @dataclass
@@ -224,9 +254,14 @@ class ExactPlayerOptions(PlayerOptions):
 
 
 def entrants(*groups: Mapping[str, Any]) -> dict[str, Any]:
-    """Players by label. One whose label is taken gets a number, and replaces no one."""
+    """Merge players by label. One whose label another player has taken becomes "label (2)"."""
     labelled: dict[str, Any] = {}
-    for label, player in (entry for group in groups for entry in group.items()):
-        names = itertools.chain([label], (f"{label} ({n})" for n in itertools.count(2)))
-        labelled[next(name for name in names if labelled.get(name, player) == player)] = player
+    for group in groups:
+        for label, player in group.items():
+            name = label
+            number = 1
+            while name in labelled and labelled[name] != player:
+                number += 1
+                name = f"{label} ({number})"
+            labelled[name] = player
     return labelled

@@ -1,4 +1,8 @@
-"""Options that several commands take."""
+"""The options that several commands take, and the functions that read their text.
+
+Each option is an `Annotated` type, which a command uses for a parameter, as in
+`seed: options.Seed = 0`. Unless the option names its flag, the parameter's name gives it.
+"""
 
 import itertools
 import json
@@ -28,7 +32,7 @@ SEARCH_TURNS = 100_000_000
 GRID_STATES = 400_000
 _CUT_OFF = "A simulated fight is a draw after this many turns."
 
-# A command's `budget` parameter becomes those of these flags that its annotation names.
+# The flag for each field of `Budget` that a user may set.
 LIMITS = {
     name: Annotated[kind | None, Option(metavar=unit, help=about)]
     for name, kind, unit, about in (
@@ -40,6 +44,7 @@ LIMITS = {
         ("workers", int, "N", "Default: one for each core."),
     )
 }
+# Types for a command's `budget` parameter, which becomes those flags that its annotation names.
 SolverLimits = Annotated["Budget", "memory_mb", "workers"]
 GridLimits = Annotated["Budget", "fights", "grid_states", "memory_mb", "workers"]
 DuelLimits = Annotated["Budget", "max_turns", "memory_mb", "workers"]
@@ -50,10 +55,13 @@ LeagueLimits = Annotated["Budget", "fights", "max_turns", "workers"]
 SkirmishLimits = Annotated["Budget", "fights", "workers"]
 Workers = Annotated["Budget", "workers"]
 
-# These mark a file that the command writes, and the folder of a run or a sweep that it writes in.
+# As the last item of an `Annotated`, these mark a file that the command writes, and the folder of a
+# run or a sweep that it writes in. `runner.py` checks such paths before the command starts.
 OUTPUT = "output"
 FOLDER = "folder"
-_MOST_VARIANTS = 1_000
+
+_MOST_VARIANTS = 1_000  # The most combinations of hyperparameters that --set may make.
+_PYTHON_TO_JSON = {"True": "true", "False": "false", "None": "null"}  # --set takes both spellings.
 
 Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
 RunSeed = Annotated[int | None, Option(metavar="N", help="Default: 0, or the run's own.")]
@@ -154,7 +162,7 @@ Settings = Annotated[
 
 
 def find_difficulty(given: str | None) -> "Ranges | str":
-    """One of ours by its name, or else the ranges in a file."""
+    """A built-in difficulty by its name, or else the ranges of stats in a file. Default: hard."""
     from duel_env import load_difficulty
     from duel_env.duel.difficulty import DIFFICULTIES, read_difficulty
 
@@ -164,7 +172,10 @@ def find_difficulty(given: str | None) -> "Ranges | str":
 
 
 def read_rules(pairs: list[str] | None, file: Path | None) -> "dict[str, Value]":
-    """The rules that the file and then each --rule name. Those of a run stay where none is."""
+    """The house rules that the file names, with each `--rule` over them.
+
+    Rules that neither names are left out, so that a run or an agent keeps its own.
+    """
     from duel_env.duel.files.rules import load_named_rules
     from duel_env.duel.rules import named_rules
 
@@ -173,6 +184,7 @@ def read_rules(pairs: list[str] | None, file: Path | None) -> "dict[str, Value]"
 
 
 def read_pairs(flag: str, pairs: list[str] | None) -> dict[str, str]:
+    """The values of a repeated `flag NAME=VALUE`, by name. A name may not have two values."""
     from duel_env.common.errors import InputError
     from duel_env.common.text import quote
 
@@ -187,19 +199,21 @@ def read_pairs(flag: str, pairs: list[str] | None) -> dict[str, str]:
 
 
 def read_number(flag: str, text: str) -> float:
-    """As in 0.7, 0,7 or 70%."""
+    """A number as a player may type it: 0.7, 0,7 or 70%."""
     from duel_env.common.errors import InputError
     from duel_env.common.text import quote
 
     try:
-        return float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
+        number = float(text.replace(",", ".").removesuffix("%"))
     except ValueError:
         raise InputError(
             tr("{flag} takes a number, not {text}", flag=flag, text=quote(text))
         ) from None
+    return number / 100 if text.endswith("%") else number
 
 
 def one_hero_file(file: Path | None, heroes: Path | None) -> Path | None:
+    """The hero file, which a command may get as its argument or as `--heroes`."""
     from duel_env.common.errors import InputError
 
     if file and heroes and file.resolve() != heroes.resolve():
@@ -208,34 +222,42 @@ def one_hero_file(file: Path | None, heroes: Path | None) -> Path | None:
 
 
 def read_settings(pairs: list[str] | None) -> dict[str, Any]:
+    """The hyperparameters of `--set`, for a command that takes only one value of each."""
     from duel_env.common.errors import InputError
 
     first, *others = read_variants(pairs)
-    if twice := [name for name in first if any(other[name] != first[name] for other in others)]:
-        raise InputError(f"--set gives {twice[0]} several values: `duel benchmark` compares them")
+    for name, value in first.items():
+        if any(other[name] != value for other in others):
+            raise InputError(f"--set gives {name} several values: `duel benchmark` compares them")
     return first
 
 
 def read_variants(pairs: list[str] | None) -> list[dict[str, Any]]:
-    """The settings for each combination of the values that a name is given."""
+    """The grid of hyperparameters that `--set` gives: a dict for each combination of values."""
     from duel_env.common.errors import InputError
     from duel_env.common.text import quote
 
+    # Each name's distinct values. They are keyed by `repr`, since a list cannot be hashed.
     values: dict[str, dict[str, Any]] = {}
     for pair in pairs or ():
         name, equals, text = (part.strip() for part in pair.partition("="))
         if not equals:
             raise InputError(f"--set takes NAME=VALUE, not {quote(pair)}")
-        python_words = {"True": "true", "False": "false", "None": "null"}
-        try:
-            value = json.loads(python_words.get(text, text))
-        except (ValueError, RecursionError):
-            value = text
-        values.setdefault(name.replace("-", "_"), {})[repr(value)] = value
-    if math.prod(map(len, values.values())) > _MOST_VARIANTS:
+        value = _read_value(text)
+        distinct = values.setdefault(name.replace("-", "_"), {})
+        distinct[repr(value)] = value
+    axes = [list(distinct.values()) for distinct in values.values()]
+    if math.prod(len(axis) for axis in axes) > _MOST_VARIANTS:
         raise InputError(f"--set makes more than the limit of {_MOST_VARIANTS:,} combinations")
-    combinations = itertools.product(*(each.values() for each in values.values()))
-    return [dict(zip(values, combination, strict=True)) for combination in combinations]
+    return [dict(zip(values, combination, strict=True)) for combination in itertools.product(*axes)]
+
+
+def _read_value(text: str) -> Any:
+    """A hyperparameter's value as JSON, or else the text itself."""
+    try:
+        return json.loads(_PYTHON_TO_JSON.get(text, text))
+    except (ValueError, RecursionError):
+        return text
 
 
 def read_chains(texts: list[str] | None, file: Path | None) -> "dict[str, Chain]":
@@ -250,7 +272,8 @@ def read_chains(texts: list[str] | None, file: Path | None) -> "dict[str, Chain]
         with faults.at(tr("chain {text}", text=quote(text))):
             chain = Chain.parse(text)
             chains[str(chain)] = chain
-    with faults.at():
-        chains |= load_chains(file) if file else {}
+    if file:
+        with faults.at():
+            chains |= load_chains(file)
     faults.raise_any()
     return chains

@@ -1,4 +1,7 @@
-"""Printing. Whatever a user wrote is printed as plain text."""
+"""Prints a command's answer on stdout and its warnings on stderr, and saves its files.
+
+Whatever a user wrote, such as a hero's name, is printed as plain text.
+"""
 
 import json
 import re
@@ -18,7 +21,9 @@ if TYPE_CHECKING:
 
 UNSAVED: list[str] = []  # Why outputs of the command under way were not written.
 
-_ARGUMENT = re.compile(r'`(\w+)=(?:(True|False)|"([^`]*)")?`')
+# How the library's messages name an argument: `max_turns=`, `export=False` or `method="grid"`.
+_ARGUMENT = re.compile(r'`(?P<name>\w+)=(?:(?P<switch>True|False)|"(?P<value>[^`]*)")?`')
+# And how they name a house rule: `rules={"armour_rounding": "up"}`.
 _ONE_RULE = re.compile(r'`rules=\{"(\w+)": "(\w+)"\}`')
 
 
@@ -31,52 +36,69 @@ def show(
     details: bool = True,
     rules: "Rules | None" = None,
 ) -> None:
-    """A command's answer, as JSON or in words, and its score `against` each hero of a field.
+    """Print a command's answer, as JSON or in words, after the report's warnings.
 
-    `rules` are for the JSON of a result that does not hold its own.
+    Args:
+        as_json: Whether to print `value`, in place of the report.
+        value: The answer as JSON data. It must be a dict if `against` or `rules` add to it.
+        report: The answer in words: a report, or only its blocks.
+        against: The score against each opponent, by name, for `--field`.
+        after: Remarks that follow the report.
+        details: Whether to print the report's detailed tables.
+        rules: The house rules, for the JSON of a result that does not hold its own.
     """
     from duel_agents.reports.blocks import Details, against_each, aside
     from duel_agents.reports.report import Report
     from duel_agents.reports.terminal import WIDE
     from duel_agents.scores import by_opponent
 
-    report = report if isinstance(report, Report) else Report("", report)
+    if not isinstance(report, Report):
+        report = Report("", report)
     for warning in report.warnings:
         warn(warning)
     if as_json:
-        more = ({"against": by_opponent(against)} if against else {}) | (
-            rules.entry if rules else {}
-        )
+        more: dict[str, Any] = {}
+        if against:
+            more["against"] = by_opponent(against)
+        if rules:
+            more |= rules.entry
         print_json(value | more if more else value)
         return
     closing: list[Block] = [Details(against_each(against or {})), *map(aside, after)]
     whole = replace(report, blocks=[*report.blocks, *closing])
-    print(whole.text(None if sys.stdout.isatty() else WIDE, details=details))
+    width = None if sys.stdout.isatty() else WIDE  # None is the terminal's own width.
+    print(whole.text(width, details=details))
 
 
 def show_run(
     results: Any, as_json: bool, details: bool, against: "Mapping[str, Score] | None" = None
 ) -> None:
-    """The results of a run of any problem, whether it was exported or not."""
-    from duel_agents.reports.blocks import texts
-    from duel_agents.reports.report import Report
+    """Print the results of a training run of any problem, whether it was exported or not."""
     from duel_env.common.layout import RunFile
     from duel_training.reports.run_report import report_of_run
     from duel_training.runs.results import LearningResults
 
-    place = f"Run: {results.run}"
-    description = results.description
-    rules = description.rules
-    if not isinstance(results, LearningResults):
-        report = report_of_run(results)
-        files = [place, f"Report: {Path(results.run, RunFile.REPORT)}"]
-        show(as_json, results.to_json(), report, against, files, details, rules)
+    rules = results.description.rules
+    if isinstance(results, LearningResults):
+        report = _report_of_learning(results)
+        show(as_json, results.to_json(), report, rules=rules)
         return
-    next_step = "To export it: duel export"
-    if description.skirmish:
+    report = report_of_run(results)
+    files = [f"Run: {results.run}", f"Report: {Path(results.run, RunFile.REPORT)}"]
+    show(as_json, results.to_json(), report, against, after=files, details=details, rules=rules)
+
+
+def _report_of_learning(results: Any) -> "Report":
+    """For a run that stopped before its export: its last score, and the command that goes on."""
+    from duel_agents.reports.blocks import texts
+    from duel_agents.reports.report import Report
+
+    if results.description.skirmish:
         next_step = "To export it: duel skirmish export"
-    elif description.levels:
+    elif results.description.levels:
         next_step = "To score it: duel train --resume --out"
+    else:
+        next_step = "To export it: duel export"
     last = results.curve[-1]
     player = "The agent" if last.split is None else f"On the {last.split} levels, the agent"
     score = f"{player} scores {last.score:.3f} (95% interval {last.low:.3f} to {last.high:.3f})."
@@ -85,18 +107,21 @@ def show_run(
             f"On the first few {last.split} levels, the agent's exploitability is"
             f" {last.mean_exploitability:.3f}."
         )
-    blocks = texts(score, place, f"{next_step} {results.run}")
-    subtitle = f"{results.algo}, {results.steps:,} steps"
-    show(as_json, results.to_json(), Report(results.title, blocks, subtitle=subtitle), rules=rules)
+    blocks = texts(score, f"Run: {results.run}", f"{next_step} {results.run}")
+    return Report(results.title, blocks, subtitle=f"{results.algo}, {results.steps:,} steps")
 
 
 def print_json(value: Any) -> None:
+    """Print a value as JSON. A dict gets the version of its format as its first key."""
     from duel_env.common.writing import FORMAT
 
-    print(json.dumps({"format": FORMAT} | value if isinstance(value, dict) else value, indent=1))
+    if isinstance(value, dict):
+        value = {"format": FORMAT} | value
+    print(json.dumps(value, indent=1))
 
 
 def say(*lines: object) -> None:
+    """Print lines on stdout at once, as plain text."""
     from duel_env.common.text import printable
 
     print(*(printable(str(line)) for line in lines), sep="\n", flush=True)
@@ -111,10 +136,9 @@ def complain(message: str) -> None:
     from duel_env.common.text import printable
 
     def as_flag(found: re.Match[str]) -> str:
-        name = found[1].replace("_", "-")
-        switch = found[2]
-        value = found[3]
-        if switch == "False":
+        name = found["name"].replace("_", "-")
+        value = found["value"]
+        if found["switch"] == "False":
             return f"--no-{name}"
         return f"--{name}" if value is None else f"--{name} {value}"
 

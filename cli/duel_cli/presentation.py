@@ -1,4 +1,4 @@
-"""The forms in which a player's command gives its answer."""
+"""The forms in which a player's command gives its answer: text, JSON, a forum post or a page."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 @dataclass
 class Presentation:
+    """The option group that chooses the form of the answer."""
+
     page: Annotated[
         Path | None, Option("--page", metavar="FILE", help="Also save an HTML page."), OUTPUT
     ] = None
@@ -26,11 +28,17 @@ class Presentation:
     def __post_init__(self) -> None:
         from duel_env.common.errors import InputError
 
-        if self.markdown + self.bbcode + self.as_json > 1:
+        if [self.markdown, self.bbcode, self.as_json].count(True) > 1:
             raise InputError(tr("give only one of --markdown, --bbcode and --json"))
 
     def give(self, value: Any, report: "Report", *after: str) -> None:
-        """`after` is for whoever typed the command, and is no part of a post."""
+        """Print the answer in the chosen form, and save its page if that is asked for.
+
+        Args:
+            value: The answer as JSON data.
+            report: The answer in words.
+            *after: Remarks for whoever typed the command. They are no part of a post.
+        """
         save(self.page, report.save)
         if not (self.markdown or self.bbcode):
             show(self.as_json, value, report, after=after)
@@ -41,7 +49,7 @@ class Presentation:
 
 
 def check_plot(path: Path | None) -> None:
-    """Before the work, and not after it."""
+    """Refuse a chart's file if its ending is no picture format, before the work that fills it."""
     from duel_env.common.writing import picture_format
 
     if path is not None:

@@ -1,8 +1,14 @@
-"""`duel evaluate` and `duel exploitability`."""
+"""`duel evaluate` and `duel exploitability`, which measure how well a player does.
+
+`evaluate` has four modes, each with a function here: one player on a matchup, a file of chains on
+a matchup, a player on generated levels, and a text agent, such as a language model, on either.
+
+The option groups say `where` the fight is, `who` plays the hero, and `on` which levels.
+"""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Context, Option
 
@@ -19,9 +25,16 @@ from duel_cli.matchup_options import (
 )
 from duel_cli.output import show, warn
 
+if TYPE_CHECKING:
+    from duel_agents import Budget
+    from duel_agents.reports.blocks import Block
+    from duel_env.duel.matchup import Matchup, Player
+
 
 @dataclass
 class TextOptions:
+    """The option group of an agent that reads the fight as text, and answers in text."""
+
     text_agent: Annotated[
         str | None,
         Option(metavar="MODULE:FUNCTION", help="A function from a prompt to a reply. It is run."),
@@ -58,16 +71,6 @@ def evaluate(
     that many training levels instead, which are solved first. A --text-agent gets one fight a
     level unless you give --fights.
     """
-    from duel_agents.reports.blocks import (
-        Table,
-        Text,
-        against_each,
-        score_blocks,
-        score_cells,
-        score_header,
-    )
-    from duel_agents.reports.report import Report
-    from duel_agents.scores import by_opponent, cut_off_warnings
     from duel_env.common.language import ENGLISH, in_language
 
     if on.levels is None:
@@ -89,49 +92,84 @@ def evaluate(
             _evaluate_levels(who, levels, seed, budget, as_json)
         return
     matchup, player = who.seat(where.resolver(budget))
-    how: dict[str, Any] = {"method": method, "seed": seed, "scenario": matchup, "budget": budget}
+    scorer = _Scorer(where, matchup, method, seed, budget)
     label = who.label(player or matchup.hero.behaviour)
     if chains is None:
-        score = duel_agents.evaluate(player, **how)
-        _warn_of_idle_limits(context, [score])
-        blocks = [
-            Text(
-                tr(
-                    "{matchup}, with the hero playing {label}",
-                    matchup=where.title(matchup),
-                    label=label,
-                )
-            ),
-            *score_blocks(score),
-        ]
-        against = where.against_each(matchup, player, method, seed, budget)
-        show(
-            as_json,
-            score.to_json(),
-            Report("", blocks, cut_off_warnings([("", score)])),
-            against,
-            rules=matchup.rules,
+        _evaluate_player(context, scorer, player, label, as_json)
+    else:
+        own = {label if player else tr("sheet"): player}
+        players = entrants(own, options.read_chains(texts=None, file=chains))
+        _rank_players(context, scorer, players, as_json)
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    """Scores any player on one matchup, always with the same method and seed."""
+
+    where: MatchupOptions
+    matchup: "Matchup"
+    method: str
+    seed: int
+    budget: "Budget"
+
+    def score(self, player: "Player") -> "duel_agents.Score":
+        return duel_agents.evaluate(
+            player, method=self.method, seed=self.seed, scenario=self.matchup, budget=self.budget
         )
-        return
-    players = entrants(
-        {label if player else tr("sheet"): player}, options.read_chains(None, chains)
-    )
-    scores = [(name, duel_agents.evaluate(each, **how)) for name, each in players.items()]
-    _warn_of_idle_limits(context, [score for _, score in scores])
-    scores.sort(key=lambda entry: -entry[1].score)
-    rows = [[name, *score_cells(score)] for name, score in scores]
-    found = []
-    blocks = [Text(where.title(matchup)), Table([tr("player"), *score_header()], rows)]
-    for name, score in scores:
-        found.append({"label": name, **score.to_json(), **matchup.rules.entry})
-        if against := where.against_each(matchup, players[name], method, seed, budget):
-            found[-1]["against"] = by_opponent(against)
+
+    def against_each(self, player: "Player") -> "dict[str, duel_agents.Score]":
+        """The score against each opponent with --field, and else nothing."""
+        return self.where.against_each(self.matchup, player, self.method, self.seed, self.budget)
+
+    @property
+    def title(self) -> str:
+        return self.where.title(self.matchup)
+
+
+def _evaluate_player(
+    context: Context, scorer: _Scorer, player: "Player", label: str, as_json: bool
+) -> None:
+    """Show one player's score on the matchup."""
+    from duel_agents.reports.blocks import Text, score_blocks
+    from duel_agents.reports.report import Report
+    from duel_agents.scores import cut_off_warnings
+
+    score = scorer.score(player)
+    _warn_of_idle_limits(context, [score])
+    heading = tr("{matchup}, with the hero playing {label}", matchup=scorer.title, label=label)
+    blocks = [Text(heading), *score_blocks(score)]
+    against = scorer.against_each(player)
+    report = Report("", blocks, cut_off_warnings([("", score)]))
+    show(as_json, score.to_json(), report, against, rules=scorer.matchup.rules)
+
+
+def _rank_players(
+    context: Context, scorer: _Scorer, players: dict[str, Any], as_json: bool
+) -> None:
+    """Show the scores of several players on the matchup, best first."""
+    from duel_agents.reports.blocks import Table, Text, against_each, score_cells, score_header
+    from duel_agents.reports.report import Report
+    from duel_agents.scores import by_opponent, cut_off_warnings
+
+    scores = {name: scorer.score(player) for name, player in players.items()}
+    _warn_of_idle_limits(context, list(scores.values()))
+    best_first = sorted(scores, key=lambda name: -scores[name].score)
+    ranking = [(name, scores[name]) for name in best_first]
+    rows = [[name, *score_cells(score)] for name, score in ranking]
+    blocks: list[Block] = [Text(scorer.title), Table([tr("player"), *score_header()], rows)]
+    entries = []
+    for name, score in ranking:
+        entry = {"label": name, **score.to_json(), **scorer.matchup.rules.entry}
+        against = scorer.against_each(players[name])
+        if against:
+            entry["against"] = by_opponent(against)
             blocks += against_each(against, tr("{name} against", name=name))
-    show(as_json, found, Report("", blocks, cut_off_warnings(scores)))
+        entries.append(entry)
+    show(as_json, entries, Report("", blocks, cut_off_warnings(ranking)))
 
 
 def _warn_of_idle_limits(context: Context, scores: "list[duel_agents.Score]") -> None:
-    """An exact score is that of the endless game, whatever limits the simulator was given."""
+    """Warn if the simulator's limits are given for an exact score, which has no turn limit."""
     if all(score.method == "simulate" for score in scores):
         return
     for name, flag in (("fights", "--fights"), ("max_turns", "--max-turns")):
@@ -140,6 +178,7 @@ def _warn_of_idle_limits(context: Context, scores: "list[duel_agents.Score]") ->
 
 
 def _require_simulation(method: str, flag: str) -> None:
+    """Refuse a `--method` that does not simulate, since `flag` has no exact scores."""
     from duel_env.common.errors import InputError, require_choice
 
     if method == "exact":
@@ -150,18 +189,21 @@ def _require_simulation(method: str, flag: str) -> None:
 def _evaluate_text(
     text: TextOptions, levels: dict[str, Any], seed: int, budget: Any, as_json: bool
 ) -> None:
+    """Score a text agent. `levels` are the arguments that name its fights and their rules."""
     from duel_agents.evaluation.text.transcripts import fresh_transcript
     from duel_agents.policies.loading import import_named
     from duel_agents.reports.blocks import Text
 
     function = import_named(text.text_agent or "")
     path = text.transcript
+    if path is None and not text.resume:
+        path = fresh_transcript()
     scores = duel_agents.evaluate_text(
         function,
         fights=budget.fights or 1,
         seed=seed,
         at_once=1 if text.at_once is None else text.at_once,
-        transcript=path if path or text.resume else (path := fresh_transcript()),
+        transcript=path,
         resume=bool(text.resume),
         budget=budget,
         **levels,
@@ -173,6 +215,7 @@ def _evaluate_text(
 def _evaluate_levels(
     who: PlayerOptions, levels: dict[str, Any], seed: int, budget: Any, as_json: bool
 ) -> None:
+    """Score a player on generated levels. `levels` are the arguments that name them."""
     from duel_agents.reports.blocks import Text
 
     script, agent = who.named()
@@ -182,11 +225,8 @@ def _evaluate_levels(
     )
     report = scores.report()
     label = who.label(script or "each hero's own chain")
-    show(
-        as_json,
-        scores.to_json(),
-        replace(report, blocks=[Text(f"Playing {label}"), *report.blocks]),
-    )
+    report = replace(report, blocks=[Text(f"Playing {label}"), *report.blocks])
+    show(as_json, scores.to_json(), report)
 
 
 def exploitability(
@@ -210,21 +250,21 @@ def exploitability(
     from duel_agents.reports.blocks import Text
     from duel_cli.resolver import SOLVED
 
-    (script, agent) = who.named()
+    script, agent = who.named()
     resolver = where.resolver(budget)
-    levels: Any
-    if (split, on.start_level, on.num_levels) != (None, None, None):
-        on.levels = on.levels or "easy"
+    if split is not None or on.start_level is not None or on.num_levels is not None:
+        on.levels = on.levels or "easy"  # Each of these flags asks for levels.
     if on.levels is not None:
         refuse_on_levels(**where.naming)
+    matchup: Any
     if on.levels is None and (resolver.is_given or agent.name in SOLVED):
         where.warn_of_free_opponent()
-        levels, player = resolver.in_both_seats(script, agent)
+        matchup, player = resolver.in_both_seats(script, agent)
     else:
         refuse_given("needs a matchup: add --hero NAME", heroes=where.heroes)
         player = script or agent.for_levels()
-        levels = home_of(player)
-    chosen = {"levels": levels} if on.levels is None else on.chosen(split)
+        matchup = home_of(player)  # If that is None too, the library takes its default levels.
+    chosen = {"levels": matchup} if on.levels is None else on.chosen(split)
     found = duel_agents.evaluate_exploitability(
         player, discount=discount, rules=resolver.where["rules"], budget=budget, **chosen
     )

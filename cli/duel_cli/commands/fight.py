@@ -1,4 +1,4 @@
-"""`duel fight` and `duel play`."""
+"""`duel fight`, which shows one fight, and `duel play`, in which the user chooses the moves."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from duel_agents.evaluation.interactive import Bout
     from duel_env import Matchup
 
+_ANY_MOVE = 0  # What is played on a turn that leaves no choice.
+
 
 def fight(
     where: MatchupOptions,
@@ -27,13 +29,11 @@ def fight(
     as_json: options.Json = False,
 ) -> None:
     """Watch one fight, turn by turn."""
-    from duel_agents.reports.blocks import (
-        texts,
-    )
+    from duel_agents.reports.blocks import texts
 
     matchup, player = who.seat(where.resolver(budget))
     replay = duel_agents.fight(player, scenario=matchup, seed=seed, budget=budget)
-    _warn_of_draw(where, matchup)
+    _warn_of_random_opponent(where, matchup)
     _warn_if_cut_off(replay.outcome)
     save(gif, replay.save_gif)
     show(as_json, replay.to_json(), texts(*str(replay).split("\n")))
@@ -64,23 +64,25 @@ def play(
         raise InputError(tr("give either {flags}", flags=tr(" or ").join(["--agent", "--against"])))
     where.opponent_agent = agent or where.opponent_agent
     matchup = where.resolver(budget).matchup()
-    _warn_of_draw(where, matchup)
+    _warn_of_random_opponent(where, matchup)
     seed = interactive.fresh_seed() if seed is None else require_whole("seed", seed, 0)
     say(tr("Seed {seed}: --seed {seed} gives these dice again.", seed=seed))
     bout = interactive.Bout(matchup, seed, budget, patient=hints)
     say(tr("You play {name}.", name=bout.scene.sides[0].name), "")
     while not bout.is_over:
-        if (move := _answer(bout, hints)) is None:
+        move = _next_move(bout, hints)
+        if move is None:
             say(tr("You leave the fight."))
             return
         bout.play(move)
     print(f"{bout.scene}\n", flush=True)
     _warn_if_cut_off(bout.scene.outcome)
-    show(False, None, review_blocks(bout.review()))
+    show(as_json=False, value=None, report=review_blocks(bout.review()))
 
 
-def _warn_of_draw(where: MatchupOptions, matchup: "Matchup") -> None:
-    if where.field and (count := len(matchup.opponents)) > 1:
+def _warn_of_random_opponent(where: MatchupOptions, matchup: "Matchup") -> None:
+    count = len(matchup.opponents)
+    if where.field and count > 1:
         warn(
             tr(
                 "a fight has one opponent, drawn from these {count:,}; --opponent picks one",
@@ -94,43 +96,52 @@ def _warn_if_cut_off(outcome: str | None) -> None:
         warn(tr("the fight was cut off as a draw: it stalled for good, or reached --max-turns"))
 
 
-def _answer(bout: "Bout", hints: bool) -> int | None:
+def _next_move(bout: "Bout", hints: bool) -> int | None:
+    """Show the fight, and get this turn's move. None if the user leaves."""
     from duel_agents.reports.subjects.advice import hint_line
 
     print(bout.scene, end="\n\n")
     if bout.is_forced:
         say(tr("You have no choice this turn."), "")
-        return 0
+        return _ANY_MOVE
     if hints:
         say(hint_line(bout.hint()))
     return _ask_move(bout)
 
 
 def _ask_move(bout: "Bout") -> int | None:
-    from duel_env import InputError
+    """Ask until the user types a move, or quits, which gives None."""
     from duel_env.duel.moves import MOVE_SPELLINGS, Move
     from duel_env.duel.rendering.help import help_lines
     from duel_env.parsing.fields import Vocabulary
 
+    # A move may be typed as the initial of its name or of its token in a chain, or as its number.
     short = {key: move for move in Move for key in (move.name[0], move.token[0], str(move.value))}
     moves = Vocabulary("move", MOVE_SPELLINGS | short)
     while True:
-        try:
-            answer = input(
-                tr("[a]ttack, [d]efend, [c]harge, [f]ireball, [q]uit or ? for help: ")
-            ).strip()
-        except EOFError:
-            answer = "q"
-        except UnicodeDecodeError:
-            answer = ""
-        except (OSError, RuntimeError, ValueError):
-            raise InputError(tr("cannot read your moves: the standard input is closed")) from None
+        answer = _read_answer()
         print()
         if answer.lower() in ("q", "quit", "exit", "quitter"):
             return None
-        if (move := moves.get(answer)) is not None:
+        move = moves.get(answer)
+        if move is not None:
             return move
         if answer.lower() in ("?", "h", "help", "aide"):
             say(*help_lines(bout.scene), "")
         else:
             say(tr("That is not a move: type a, d, c or f, or ? for help."))
+
+
+def _read_answer() -> str:
+    """One line from the user. The end of the input counts as quitting."""
+    from duel_env import InputError
+
+    prompt = tr("[a]ttack, [d]efend, [c]harge, [f]ireball, [q]uit or ? for help: ")
+    try:
+        return input(prompt).strip()
+    except EOFError:
+        return "q"
+    except UnicodeDecodeError:
+        return ""
+    except (OSError, RuntimeError, ValueError):
+        raise InputError(tr("cannot read your moves: the standard input is closed")) from None

@@ -1,8 +1,8 @@
-"""`duel chain` and `duel heroes`."""
+"""`duel chain` and `duel heroes`, which check what a player wrote and show how it was read."""
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,16 +10,18 @@ from duel_cli import options
 from duel_cli.language import tr
 from duel_cli.output import print_json, say, show
 
+if TYPE_CHECKING:
+    from duel_agents.reports.blocks import Table
+
+_FULL_BAR = 40  # The characters in the bar of a move that is always played.
+
 
 def chain(
     text: Annotated[list[str], Argument(metavar="TEXT", help="The chain, in quotes.")],
     as_json: options.Json = False,
 ) -> None:
     """Check a chain, and show how often it plays each move."""
-    from duel_agents.reports.blocks import (
-        aside,
-        texts,
-    )
+    from duel_agents.reports.blocks import aside, texts
     from duel_env import Chain
     from duel_env.common.language import numeral
     from duel_env.duel.moves import CONVERSIONS
@@ -27,11 +29,11 @@ def chain(
     parsed = Chain.parse(" ".join(text))
     shares = parsed.distribution._asdict()
     width = max(len(tr(move)) for move in shares)
-    bars = (
-        f"{tr(move):<{width}} {numeral(p, '.1%'):>7}  {'#' * round(40 * p)}".rstrip()
-        for move, p in shares.items()
-    )
-    blocks = [*texts(parsed, "", *bars), aside(tr(CONVERSIONS))]
+    lines = []
+    for move, share in shares.items():
+        bar = "#" * round(_FULL_BAR * share)
+        lines.append(f"{tr(move):<{width}} {numeral(share, '.1%'):>7}  {bar}".rstrip())
+    blocks = [*texts(parsed, "", *lines), aside(tr(CONVERSIONS))]
     show(as_json, {"chain": str(parsed), "distribution": shares}, blocks)
 
 
@@ -49,14 +51,11 @@ def heroes(
 ) -> None:
     """Check and list heroes, or write a starter file."""
     import duel_env
-    from duel_agents.reports.blocks import (
-        Table,
-    )
     from duel_env.common.outputs import check_writable
-    from duel_env.duel.hero import STATS
 
     path = options.one_hero_file(None if file is None else Path(file), also_file)
-    if (level, difficulty) != (None, None) and (path or template or level is None):
+    asks_for_level = level is not None or difficulty is not None
+    if asks_for_level and (path or template or level is None):
         raise duel_env.InputError(tr("to list a level's heroes, give --level N and no file"))
     if template:
         path = path or Path("heroes.yaml")
@@ -67,32 +66,33 @@ def heroes(
         found = [pairing.hero, pairing.opponent]
     elif file and file.startswith("@") and not os.path.lexists(file):
         found = [duel_env.Hero.from_name(file[1:])]  # As typed: a Path would change its slashes.
+    elif path is None:
+        found = list(duel_env.roster().values())
     else:
-        found = list((duel_env.roster() if path is None else duel_env.load_heroes(path)).values())
+        found = list(duel_env.load_heroes(path).values())
     sheets = [hero.to_mapping() for hero in found]
     if as_json:
         print_json(sheets)
     elif template:
         say(tr("Wrote {path}. Edit it, then check it with: duel heroes {path}", path=path))
     else:
-        rows = (
-            [
-                s["name"],
-                *(s[stat] for stat in STATS),
-                ", ".join(duel_env.Power(p).label for p in s["powers"]),
-                s["behaviour"],
-            ]
-            for s in sheets
-        )
-        header = [
-            tr("name"),
-            tr("hp"),
-            tr("att"),
-            tr("dmg"),
-            tr("arm"),
-            tr("mana"),
-            tr("speed"),
-            tr("powers"),
-            tr("chain"),
-        ]
-        show(as_json, sheets, [Table(header, list(rows), (0, 7, 8))])
+        show(as_json, sheets, [_table_of(sheets)])
+
+
+def _table_of(sheets: list[dict[str, Any]]) -> "Table":
+    """A row for each hero, from its `to_mapping()`."""
+    from duel_agents.reports.blocks import Table
+    from duel_env import Power
+    from duel_env.duel.hero import STATS
+
+    stat_names = [tr("hp"), tr("att"), tr("dmg"), tr("arm"), tr("mana"), tr("speed")]
+    header = [tr("name"), *stat_names, tr("powers"), tr("chain")]
+    name_column = 0
+    powers_column = 1 + len(STATS)
+    chain_column = powers_column + 1
+    rows = []
+    for sheet in sheets:
+        stats = [sheet[stat] for stat in STATS]
+        powers = ", ".join(Power(power).label for power in sheet["powers"])
+        rows.append([sheet["name"], *stats, powers, sheet["behaviour"]])
+    return Table(header, rows, words=(name_column, powers_column, chain_column))

@@ -1,4 +1,8 @@
-"""`duel league`, `duel upgrades` and `duel balance`."""
+"""`duel league`, `duel upgrades` and `duel balance`: questions about a whole file of heroes.
+
+Each measures a hero against its *field*, which is all the other heroes. Without a file, `league`
+and `upgrades` take the built-in roster, and `balance` takes generated heroes.
+"""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -42,9 +46,10 @@ def league(
     from duel_env.duel.files.saving import hero_file_ending
 
     if out is not None:
-        hero_file_ending(out)
+        hero_file_ending(out)  # Refuses a bad ending before the work.
+    check_plot(plot)
     found = duel_agents.league(
-        _read(file, heroes, plot),
+        _read_heroes(file, heroes),
         settle=settle,
         seed=seed,
         rules=options.read_rules(rule, rules),
@@ -92,10 +97,10 @@ def upgrades(
 
     if field and opponent:
         raise InputError(tr("--field names the opponents: leave out --opponent"))
-    costs = {
-        n: options.read_number("--cost", c) for n, c in options.read_pairs("--cost", cost).items()
-    }
-    own = _read(file, heroes, plot)
+    typed_costs = options.read_pairs("--cost", cost)
+    costs = {stat: options.read_number("--cost", text) for stat, text in typed_costs.items()}
+    check_plot(plot)
+    own = _read_heroes(file, heroes)
     subject = find_hero(hero, own)
     others = own
     if not opponent and own is not None and list(own) == [subject.name]:
@@ -135,7 +140,8 @@ def balance(
     seed: options.Seed = 0,
 ) -> None:
     """Who is too strong or too weak, and what each power is worth: in your file, or in general."""
-    own = _read(file, heroes, plot)
+    check_plot(plot)
+    own = _read_heroes(file, heroes)
     found = duel_agents.balance(
         own, generated=generated, seed=seed, rules=options.read_rules(rule, rules), budget=budget
     )
@@ -144,9 +150,9 @@ def balance(
     form.give(found.to_json(), report)
 
 
-def _read(file: Path | None, heroes: Path | None, plot: Path | None) -> "dict[str, Hero] | None":
+def _read_heroes(file: Path | None, heroes: Path | None) -> "dict[str, Hero] | None":
+    """The heroes of FILE or of --heroes, by name. None if there is no file."""
     import duel_env
 
-    check_plot(plot)
     chosen = options.one_hero_file(file, heroes)
     return None if chosen is None else duel_env.load_heroes(chosen)

@@ -1,4 +1,8 @@
-"""`duel what-if`, `duel explain` and `duel rules`."""
+"""`duel what-if`, `duel explain` and `duel rules`: a player's questions about one matchup.
+
+A *ruling* is our reading of a point that the game's rules leave open. A *house rule* changes one
+rule or ruling. The answers are worked out in `duel_agents.analysis`.
+"""
 
 from typing import Annotated
 

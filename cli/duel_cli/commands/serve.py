@@ -1,4 +1,4 @@
-"""`duel serve`."""
+"""`duel serve`, which starts the local web page. The server itself is in `duel_cli.web`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +10,7 @@ from duel_cli.language import asked_language, tr
 from duel_cli.output import say
 
 PORT = 8642
+_PORTS_TO_TRY = 20  # Without --port, the first free one of so many, from PORT on, is taken.
 
 
 def serve(
@@ -31,5 +32,5 @@ def serve(
     def announce(address: str) -> None:
         say(tr("The page is at {address} (Ctrl-C stops it).", address=address))
 
-    ports = range(PORT, PORT + 20) if port is None else [port]
+    ports = range(PORT, PORT + _PORTS_TO_TRY) if port is None else [port]
     run(file, ports, asked_language(context), announce, opens_browser=browser)

@@ -1,4 +1,4 @@
-"""`duel skirmish`."""
+"""`duel skirmish`: the commands of the second game, in which the allies fight a team of enemies."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +28,8 @@ _TeamFile = Annotated[
 
 @dataclass
 class TeamOptions:
+    """The option group that names the fight: a built-in scenario, or a team file."""
+
     scenario: Annotated[
         str | None, Option(metavar="NAME", help="patrol (the default), battle, boss or ambush.")
     ] = None
@@ -38,7 +40,7 @@ class TeamOptions:
     ] = None
 
     def chosen(self, known: "Teams | None" = None) -> "Teams":
-        """`known` stands in where no fight is named."""
+        """The teams. If no fight is named, they are `known`, or else the default scenario's."""
         from duel_env.skirmish.team_files import choose_teams
 
         teams = self.teams or (None if self.scenario else known)
@@ -47,6 +49,8 @@ class TeamOptions:
 
 @dataclass
 class AllyOptions:
+    """The option group that names who plays the allies. Without any, they play their own chains."""
+
     chain: Annotated[
         list[str] | None,
         Option("--chain", metavar="TEXT", help="One for all the allies, or one each, in order."),
@@ -58,6 +62,7 @@ class AllyOptions:
     vec_normalize: options.VecNormalize = None
 
     def seat(self, where: TeamOptions) -> "tuple[Teams, Any]":
+        """The teams, and the allies' agent. That is None if the chains in the teams play."""
         from duel_agents.policies.loading import refuse_greedy
         from duel_agents.policies.models import refuse_statistics
         from duel_env import InputError
@@ -66,7 +71,9 @@ class AllyOptions:
             refuse_statistics(self.vec_normalize)
             refuse_greedy(self.greedy)
             teams = where.chosen()
-            return teams.with_chains(self.chain) if self.chain else teams, None
+            if self.chain:
+                teams = teams.with_chains(self.chain)
+            return teams, None
         if self.chain:
             raise InputError(tr("give either --chain or --agent"))
         from duel_training.loading.runs import load_named_team
@@ -90,14 +97,19 @@ def train(
 ) -> None:
     """Train the allies with MaskablePPO, export their chains, and compare."""
     refuse_details_without_export(details, export)
-    chosen = None if where == TeamOptions() else where.chosen()
-    how: dict[str, Any] = {
-        "steps": steps,
-        "seed": seed,
-        "settings": options.read_settings(settings),
-    }
+    names_a_fight = where != TeamOptions()
+    teams = where.chosen() if names_a_fight else None  # With None, a resumed run keeps its own.
+    hyperparameters = options.read_settings(settings)
     results = duel_training.skirmish.train(
-        chosen, out=out, resume=resume, export=export, device=device, budget=budget, **how
+        teams,
+        steps=steps,
+        seed=seed,
+        settings=hyperparameters,
+        out=out,
+        resume=resume,
+        export=export,
+        device=device,
+        budget=budget,
     )
     show_run(results, as_json, details)
 
@@ -130,11 +142,10 @@ def fight(
     where: TeamOptions, who: AllyOptions, seed: options.Seed = 0, as_json: options.Json = False
 ) -> None:
     """Watch one fight, action by action."""
-    from duel_agents.reports.blocks import (
-        texts,
-    )
+    from duel_agents.reports.blocks import texts
 
-    replay = duel_agents.skirmish.fight(*who.seat(where), seed=seed)
+    teams, player = who.seat(where)
+    replay = duel_agents.skirmish.fight(teams, player, seed=seed)
     if replay.outcome == "cut off":
         warn(tr("the fight was cut off as a draw: it stalled for good, or reached --max-rounds"))
     show(as_json, replay.to_json(), texts(*replay.lines))
@@ -171,6 +182,7 @@ def best_chains(
 
 
 def _chosen(where: TeamOptions, out: Path | None) -> "Teams":
+    """The teams, once it is sure that `out` has the ending of a team file."""
     from duel_env.skirmish.team_files import team_file_ending
 
     if out is not None:
@@ -179,4 +191,5 @@ def _chosen(where: TeamOptions, out: Path | None) -> "Teams":
 
 
 def _on_saving(out: Path | None) -> list[str]:
+    """A remark on how to save the new teams, unless they are being saved."""
     return [] if out else [tr("To save the team file, add --out FILE.")]

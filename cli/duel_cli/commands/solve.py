@@ -1,7 +1,11 @@
-"""`duel solve`."""
+"""`duel solve`: the best play for a matchup, among all policies, among chains or among playbooks.
+
+`best-response` and `nash` solve the game exactly, or else *on a grid*: an approximation for large
+heroes, which keeps only some of the states. The other commands search.
+"""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -9,6 +13,9 @@ import duel_agents
 from duel_cli import options, output
 from duel_cli.matchup_options import ExactPlayerOptions, MatchupOptions, SheetsOnly
 from duel_cli.output import show
+
+if TYPE_CHECKING:
+    from duel_env.duel.matchup import Matchup, Player
 
 _Save = Annotated[
     Path | None,
@@ -33,20 +40,8 @@ def best_response(
     best = duel_agents.best_response(scenario=matchup, method=method, seed=seed, budget=budget)
     found: dict[str, Any] = {"score": best.score, "method": best.method, "states": best.states}
     if isinstance(best, duel_agents.GridResponse):
-        found |= {"ci95": best.ci95, "estimate": best.estimate, "fights": best.result.fights}
-        lines = [
-            f"The best play found scores {best.result}.",
-            f"It was solved on a grid of {best.states:,} states, so perfect play scores at least as"
-            f" much. The grid's own estimate is {best.estimate:.3f}.",
-        ]
-        if player is not None:
-            lead = best.lead_over(player)
-            found |= {"regret": lead.value, "regret_ci95": lead.ci95}
-            least = max(0, lead.ci95[0] if lead.ci95 else lead.value)
-            lines.append(
-                f"It leads {who.label(player)} by {lead}, so the regret of that player is at least"
-                f" {least:.3f}."
-            )
+        figures, lines = _describe_grid_response(best, player, who)
+        found |= figures
     else:
         lines = [f"The best response scores {best.score:.6f} (exact, {best.states:,} states)."]
         if player is not None:
@@ -56,6 +51,31 @@ def best_response(
     scoring = "exact" if best.method == "exact" else "simulate"
     against = where.against_each(matchup, best, scoring, seed, budget)
     show(as_json, found, texts(matchup, *lines), against, rules=matchup.rules)
+
+
+def _describe_grid_response(
+    best: "duel_agents.GridResponse", player: "Player", who: ExactPlayerOptions
+) -> tuple[dict[str, Any], list[str]]:
+    """The JSON entries and the sentences for a response on a grid, which only bounds a regret."""
+    figures: dict[str, Any] = {
+        "ci95": best.ci95,
+        "estimate": best.estimate,
+        "fights": best.result.fights,
+    }
+    lines = [
+        f"The best play found scores {best.result}.",
+        f"It was solved on a grid of {best.states:,} states, so perfect play scores at least as"
+        f" much. The grid's own estimate is {best.estimate:.3f}.",
+    ]
+    if player is not None:
+        lead = best.lead_over(player)
+        figures |= {"regret": lead.value, "regret_ci95": lead.ci95}
+        least_lead, _ = lead.ci95 or (lead.value, lead.value)
+        lines.append(
+            f"It leads {who.label(player)} by {lead}, so the regret of that player is at least"
+            f" {max(0, least_lead):.3f}."
+        )
+    return figures, lines
 
 
 def best_chain(
@@ -127,26 +147,51 @@ def nash(
     as_json: options.Json = False,
 ) -> None:
     """The equilibrium, with bounds if exact. With a player for the hero, its exploitability too."""
-    from duel_agents.evaluation.equilibrium import exploitability_on_grid
-    from duel_agents.solver.nash import measure_exploitability
-
     matchup, player = who.seat(where.resolver(budget))
-    how: dict[str, Any] = {"scenario": matchup, "method": method, "seed": seed, "budget": budget}
     where.warn_of_free_opponent()
-    solved = duel_agents.nash(tolerance=tolerance, time_limit=time_limit, **how)
+    solved = duel_agents.nash(
+        tolerance=tolerance,
+        time_limit=time_limit,
+        scenario=matchup,
+        method=method,
+        seed=seed,
+        budget=budget,
+    )
     found = solved.to_json()
     lines = []
-    if player is not None and isinstance(solved, duel_agents.GridNash):
-        loss = exploitability_on_grid(matchup, player, solved, seed, budget)
-        found |= {"exploitability": loss.value, "exploitability_ci95": loss.ci95}
-        lines.append(
-            f"The exploitability of {who.label(player)} is about {loss}: the grid's response to it"
-            " holds it that far below the score of the equilibrium."
+    if player is not None:
+        figures, line = _describe_exploitability(
+            matchup, player, who.label(player), solved, seed, budget
         )
-    elif player is not None:
-        gap = measure_exploitability(matchup, player, solved, budget)
-        found |= {"exploitability": gap.estimate, "exploitability_bounds": [gap.lower, gap.upper]}
-        lines.append(f"The exploitability of {who.label(player)} is {gap}.")
+        found |= figures
+        lines.append(line)
     output.save(save, solved.hero.save)
     output.save(save_opponent, solved.opponent.save)
     show(as_json, found, solved.report(where.sides(matchup)), after=lines, rules=matchup.rules)
+
+
+def _describe_exploitability(
+    matchup: "Matchup",
+    player: "Player",
+    label: str,
+    solved: "duel_agents.Nash | duel_agents.GridNash",
+    seed: int,
+    budget: "duel_agents.Budget",
+) -> tuple[dict[str, Any], str]:
+    """Measure a player against the equilibrium. Returns the JSON entries and the sentence."""
+    from duel_agents.evaluation.equilibrium import exploitability_on_grid
+    from duel_agents.solver.nash import measure_exploitability
+
+    figures: dict[str, Any]
+    if isinstance(solved, duel_agents.GridNash):
+        loss = exploitability_on_grid(matchup, player, solved, seed, budget)
+        figures = {"exploitability": loss.value, "exploitability_ci95": loss.ci95}
+        line = (
+            f"The exploitability of {label} is about {loss}: the grid's response to it"
+            " holds it that far below the score of the equilibrium."
+        )
+    else:
+        gap = measure_exploitability(matchup, player, solved, budget)
+        figures = {"exploitability": gap.estimate, "exploitability_bounds": [gap.lower, gap.upper]}
+        line = f"The exploitability of {label} is {gap}."
+    return figures, line

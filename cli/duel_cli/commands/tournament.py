@@ -1,4 +1,7 @@
-"""`duel tournament`."""
+"""`duel tournament`, which ranks heroes, or ranks *entrants*: the players that are compared.
+
+Entrants play one hero against a *field* of other heroes, or in *cross-play* against each other.
+"""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -12,6 +15,7 @@ from duel_cli.level_options import refuse_given
 from duel_cli.matchup_options import MatchupOptions, SheetsOnly, entrants
 from duel_cli.output import save, show
 
+# For the help of --agent. The two solved agents enter only in cross-play.
 _SAVED = options.AGENTS.replace(" best-response, nash,", "")
 
 
@@ -80,33 +84,53 @@ def tournament(
         **{name: value for name, value in vars(where).items() if name.startswith("opponent_")},
     )
     if heatmap is not None:
-        picture_format(heatmap)
+        picture_format(heatmap)  # Refuses a bad ending before the work.
     where.heroes = options.one_hero_file(file, where.heroes)
-    scripts = options.read_chains(chain, chains), {str(p): load_playbook(p) for p in playbook or ()}
+    own_chains = options.read_chains(chain, chains)
+    playbooks = {str(path): load_playbook(path) for path in playbook or ()}
     solved = [name for name in agent or () if cross_play and name in SOLVED]
     saved = [name for name in agent or () if name not in solved]
-    players = entrants(*scripts, load_entrants(saved, vec_normalize or (), greedy))
-    how: dict[str, Any] = {"fights": fights, "seed": seed, "budget": budget}
-    result: duel_agents.Tournament
+    agents = load_entrants(saved, vec_normalize or (), greedy)
+    players = entrants(own_chains, playbooks, agents)
     if cross_play:
         refuse_given(tr("does not go with --cross-play"), roster=with_roster or None)
-        if not (resolver := where.resolver(budget)).is_given:
-            refuse_given(tr("needs a matchup in cross-play: add --hero NAME"), heroes=where.heroes)
-        matchup = resolver.for_players(players)
-        solvers = {name: resolver.solved_for_both(name, matchup) for name in solved}
-        players = entrants(players, solvers)
-        result = duel_agents.cross_play(players, scenario=matchup, **how)
+        result = _cross_play(where, players, solved, fights, seed, budget)
     else:
-        result = _against_field(where, with_roster, players, how)
+        result = _against_field(where, with_roster, players, fights, seed, budget)
     save(csv, result.save_csv)
     report = result.report()
     save(heatmap, report.save_chart)
     show(as_json, result.to_json(), report)
 
 
-def _against_field(
-    where: MatchupOptions, with_roster: bool, players: dict[str, Any], how: dict[str, Any]
+def _cross_play(
+    where: MatchupOptions,
+    players: dict[str, Any],
+    solved: list[str],
+    fights: int | None,
+    seed: int,
+    budget: "duel_agents.Budget",
 ) -> "duel_agents.Tournament":
+    """The players meet each other. The agents named in `solved` are solved first, and join them."""
+    resolver = where.resolver(budget)
+    if not resolver.is_given:
+        refuse_given(tr("needs a matchup in cross-play: add --hero NAME"), heroes=where.heroes)
+    matchup = resolver.for_players(players)
+    solvers = {name: resolver.solved_for_both(name, matchup) for name in solved}
+    return duel_agents.cross_play(
+        entrants(players, solvers), scenario=matchup, fights=fights, seed=seed, budget=budget
+    )
+
+
+def _against_field(
+    where: MatchupOptions,
+    with_roster: bool,
+    players: dict[str, Any],
+    fights: int | None,
+    seed: int,
+    budget: "duel_agents.Budget",
+) -> "duel_agents.Tournament":
+    """The hero's own chain and the players meet the field. With no hero, the field meets itself."""
     from duel_agents.tournaments.round_robin import pick_field
     from duel_env import InputError, Playbook
     from duel_env.duel.playbooks.playbook import warn_of_idle_lines
@@ -115,16 +139,24 @@ def _against_field(
     if names_opponents:
         why = tr("adds to the field: leave out --opponent, --scenario, --level")
         refuse_given(why, roster=with_roster or None)
-    # Without these, the field is what a tournament meets anyway, and --roster adds to it.
-    where.field = where.field and bool(names_opponents or (where.hero and not with_roster))
-    hero, field = pick_field(where.resolver(how["budget"]).where, with_roster)
+    elif with_roster or not where.hero:
+        # A tournament meets the field anyway, so --field has nothing to add here.
+        where.field = False
+    hero, field = pick_field(where.resolver(budget).where, with_roster)
     if players and hero is None:
         raise InputError(
             tr("chains, playbooks and agents need a hero to play: add --hero NAME, or --cross-play")
         )
-    for playbook in (each for each in players.values() if isinstance(each, Playbook)):
-        warn_of_idle_lines(playbook, [(hero, foe) for foe in field if hero])
+    for player in players.values():
+        if hero is not None and isinstance(player, Playbook):
+            warn_of_idle_lines(player, [(hero, foe) for foe in field])
     entered = None if hero is None else entrants({tr("sheet"): None}, players)
     return duel_agents.tournament(
-        field, hero=hero, players=entered, rules=where.house_rules(), **how
+        field,
+        hero=hero,
+        players=entered,
+        rules=where.house_rules(),
+        fights=fights,
+        seed=seed,
+        budget=budget,
     )
