@@ -1,4 +1,7 @@
-"""A skirmish unit's chain."""
+"""The chain of a skirmish's unit: its scripted policy, as in `att_2(100%) att(100%)`.
+
+A chain is a list of *links*. Each has a *token*, which names an action, and a percentage.
+"""
 
 from dataclasses import dataclass
 
@@ -7,6 +10,7 @@ from duel_env.parsing.chain_syntax import check_percents, format_links, parse_li
 from duel_env.parsing.fields import Vocabulary
 from duel_env.skirmish.engine.actions import ACTIONS
 
+# Each spelling of an action, and the token that a chain stores for it.
 _TOKENS = Vocabulary(
     N_("action"),
     {word: action.token for action in ACTIONS for word in (action.token, action.alias)}
@@ -16,7 +20,19 @@ _TOKENS = Vocabulary(
 
 @dataclass(frozen=True, repr=False)
 class SkirmishChain:
-    """Links of (token, percent). Illegal links are skipped, so this is no fixed distribution."""
+    """A unit's scripted policy: links that are tried in order, until one fires.
+
+    A link fires with its percentage as the chance, and aims at the first legal target. If none
+    fires, the unit waits. Illegal links are skipped, so unlike the duel's chain this is no fixed
+    distribution over actions. `str(chain)` gives the text that `parse` reads.
+
+    Attributes:
+        links: Pairs of an action's token and a percentage. An English alias, such as `attack`, is
+            stored as its token, `att`.
+
+    Raises:
+        InputError: A token is unknown, or a percentage is invalid.
+    """
 
     links: tuple[tuple[str, float], ...]
 
@@ -27,7 +43,20 @@ class SkirmishChain:
 
     @classmethod
     def parse(cls, text: "str | SkirmishChain") -> "SkirmishChain":
-        return text if isinstance(text, SkirmishChain) else cls(tuple(parse_links(text, _TOKENS)))
+        """Read a chain.
+
+        Args:
+            text: Its text, such as `"soin(50%) att(100%)"`, or a chain, which is returned as it is.
+
+        Returns:
+            The chain.
+
+        Raises:
+            InputError: The text is not a chain of the skirmish's actions.
+        """
+        if isinstance(text, SkirmishChain):
+            return text
+        return cls(tuple(parse_links(text, _TOKENS)))
 
     def __str__(self) -> str:
         return format_links(self.links)
@@ -37,4 +66,5 @@ class SkirmishChain:
 
 
 PLAIN_ATTACK = SkirmishChain.parse("att(100%)")
+# Attack two enemies at once whenever that is legal. It is a baseline for the searches and agents.
 ALL_OUT = SkirmishChain.parse("att_2(100%) att(100%)")

@@ -1,4 +1,4 @@
-"""The PettingZoo environment of the skirmish."""
+"""The skirmish as a PettingZoo AEC environment, in which the agents act one at a time."""
 
 from typing import Any
 
@@ -26,11 +26,21 @@ class SkirmishAECEnv(
     SpacesByAgent,
     AECEnv[str, Observations, int | None],
 ):
-    """Each character, `ally_0` to `enemy_3`, is an agent that also plays its pet.
+    """Each character, `ally_0` to `enemy_3`, is an agent, which also plays its pet.
 
-    Actions, observations and arguments are those of `Skirmish-v0`, and each agent sees its own
-    side first. Each info has an int8 `action_mask`; out of turn it allows only waiting, and
-    `actor` is -1. A fallen character stays an agent to the end, when it gets its side's reward.
+    Actions and observations are those of `Skirmish-v0`, and each agent sees its own side first.
+    Each info has an int8 `action_mask`; out of turn it allows only waiting, and `actor` is -1.
+    A fallen character stays an agent to the end, when it gets its side's reward.
+
+    Args:
+        scenario: "patrol" (the default), "battle", "boss" or "ambush".
+        teams: A `Teams`, or a mapping as in a team file, in place of a scenario.
+        render_mode: "ansi", "human", "rgb_array" or None.
+        max_cycles: PettingZoo's name for `max_rounds`.
+        **rules: `max_rounds`, `no_escape` or `escape_value`, in place of the teams' own.
+
+    Raises:
+        InputError: An argument is unknown or invalid, or both `scenario` and `teams` are given.
     """
 
     metadata = METADATA | {"name": "skirmish_v0", "is_parallelizable": False}
@@ -47,7 +57,11 @@ class SkirmishAECEnv(
         if max_cycles is not None and rules.setdefault("max_rounds", max_cycles) != max_cycles:
             raise InputError("max_cycles is another name for max_rounds: give only one")
         self.teams = choose_teams(scenario, teams, **rules)
-        self._hold(SkirmishArena(self.teams, 1, NO_SIDE, events_to_keep(render_mode)), render_mode)
+        arena = SkirmishArena(
+            self.teams, size=1, scripted_sides=NO_SIDE, events=events_to_keep(render_mode)
+        )
+        self._hold(arena, render_mode)
+        # Each agent's name, by the index of its character in the arena.
         self._names = {
             index: f"{'enemy' if index >= SLOTS else 'ally'}_{index % SLOTS}"
             for index, _ in characters_by_index(self.teams)
@@ -55,20 +69,24 @@ class SkirmishAECEnv(
         self._seat_agents(list(self._names.values()), self.arena, len(self.observation_names))
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start a new fight, and select the agent that acts first."""
         self._restart(seed, options)
         self.agents = list(self.possible_agents)
         self._open_accounts()
         self._select_actor()
 
     def observe(self, agent: str) -> Observations:
+        """The fight as the agent's side sees it, with that side first."""
         self._require_start()
-        return np.asarray(self.arena.observe(int(agent.startswith("enemy")))[0])
+        side = 1 if agent.startswith("enemy") else 0
+        return np.asarray(self.arena.observe(side)[0])
 
     def state(self) -> Observations:
         """The allies' observation, which holds all that changes in a fight."""
         return self.observe("ally_0")
 
     def step(self, action: int | None) -> None:
+        """Play the selected agent's action, which must be None once the fight is over."""
         if not self.agents:
             raise ResetNeeded(FIGHT_OVER)
         agent = self.agent_selection
@@ -77,7 +95,10 @@ class SkirmishAECEnv(
             return
         step = self.arena.step(np.array([self.arena.check_action(action)]))
         reward = step.rewards.item()
-        self.rewards = {a: 0.0 - reward if a.startswith("enemy") else reward for a in self.agents}
+        enemy_reward = 0.0 - reward  # `-reward` would give -0.0.
+        self.rewards = {
+            name: enemy_reward if name.startswith("enemy") else reward for name in self.agents
+        }
         self.terminations = dict.fromkeys(self.agents, step.terminated.item())
         self.truncations = dict.fromkeys(self.agents, step.truncated.item())
         self._accumulate_rewards()
@@ -85,8 +106,10 @@ class SkirmishAECEnv(
         self.infos[agent]["illegal"] = step.report["illegal"].item()
 
     def _select_actor(self) -> None:
+        """Select the agent whose character or pet is to choose, and make every agent's info."""
         side, slot = divmod(self.arena.battles["actor"].item(), SLOTS)
         self.agent_selection = self._names[side * SLOTS + slot % CHARACTERS]
+        # Out of turn, only action 0 is legal: waiting.
         self.infos = {
             agent: {"action_mask": np.eye(1, ACTION_COUNT, dtype=np.int8)[0], "actor": NOBODY}
             | self.arena.before_first_step

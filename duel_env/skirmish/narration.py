@@ -1,4 +1,9 @@
-"""A skirmish in words, from the events that the engine logged."""
+"""Tells a skirmish in words: the events that the engine logged, and the state of each unit.
+
+A *unit* is a character or its pet, and its *index* is `side * SLOTS + slot`. An event has a kind,
+the indices of two units, `unit` and `other`, and two numbers, `first` and `second`. Those are
+totals of dice, amounts, or the number of an action or a round.
+"""
 
 from typing import Any
 
@@ -10,6 +15,8 @@ from duel_env.skirmish.engine import actions, state
 from duel_env.skirmish.engine.actions import ACTIONS, CHARACTERS, KIND_NAMES, SLOTS, SPIRIT_NAMES
 from duel_env.skirmish.teams import Teams
 
+# Each kind of event has a depth of indentation and a sentence. Rounds have depth 0, turns 1, and
+# the effects of a turn 2.
 _EVENT_LINES = {
     state.NEW_ROUND: (0, N_("Round {first}")),
     state.LOSES_TURN: (1, N_("{unit} is stunned, and loses the turn.")),
@@ -29,6 +36,7 @@ _EVENT_LINES = {
     state.HEALS: (2, N_("{other} regains {life} life ({unit} rolls {first}).")),
     state.BOOSTS: (2, N_("{other} gets {second:+} ({unit} rolls {first}).")),
 }
+# The actions that have no target, by verb.
 _ACTION_LINES = {
     actions.WAIT: N_("{unit} waits."),
     actions.CHARGE: N_("{unit} prepares to {kind}."),
@@ -38,6 +46,7 @@ _ACTION_LINES = {
     actions.SWAP: N_("{unit} changes weapon."),
     actions.FLEE: N_("{unit} gets ready to flee."),
 }
+# The actions that have one target or several, by kind.
 _AIMED_LINES = {
     actions.ATTACK: N_("{unit} attacks {other}."),
     actions.HEAL: N_("{unit} heals {other}."),
@@ -51,17 +60,18 @@ _VERDICTS = {
     LOSS: N_("The enemies win."),
     CUT_OFF: N_("Cut off: a draw."),
 }
-# The engine's own names, for the catalogue.
+# The engine's names are translated from variables below. This marks them for the catalogue.
 N_("heal"), N_("buff"), N_("debuff"), N_("control"), N_("guard"), N_("physical"), N_("magic")
 N_("earth"), N_("fire"), N_("wind"), N_("water")
 
 
 def describe(teams: Teams, events: Records, result: int) -> list[str]:
+    """A line for each event, and then the verdict if the fight is over."""
     names = _names(teams)
     lines = []
     for what, unit, other, first, second in events.tolist():
         if what == state.ACTS:
-            lines.append(f"  {_deed(ACTIONS[first], names[unit], names[other])}")
+            lines.append(f"  {_describe_action(ACTIONS[first], names[unit], names[other])}")
             continue
         words = {"unit": names[unit], "other": names[other], "first": first, "second": second}
         rolls = tr("{unit} rolls {first}, {other} {second}", **words)
@@ -69,10 +79,12 @@ def describe(teams: Teams, events: Records, result: int) -> list[str]:
             rolls = placed(rolls, tr("a tie, rolled again"))
         depth, line = _EVENT_LINES[what]
         lines.append("  " * depth + tr(line, rolls=rolls, life=points(second), **words))
-    return lines + ([] if result == ONGOING else [tr(_VERDICTS[result])])
+    if result != ONGOING:
+        lines.append(tr(_VERDICTS[result]))
+    return lines
 
 
-def _deed(action: actions.Action, unit: str, other: str) -> str:
+def _describe_action(action: actions.Action, unit: str, other: str) -> str:
     if action.verb == actions.AREA:
         other = (
             tr("all targets")
@@ -81,7 +93,7 @@ def _deed(action: actions.Action, unit: str, other: str) -> str:
         )
     line = _ACTION_LINES.get(action.verb) or _AIMED_LINES[action.kind]
     kind = tr(KIND_NAMES[action.kind])
-    what = tr(action.alias.split("_")[-1])
+    what = tr(action.alias.split("_")[-1])  # A spirit, or the "magic" of "shield_magic".
     return tr(line, unit=unit, other=other, kind=kind, what=what)
 
 
@@ -101,35 +113,42 @@ def describe_units(teams: Teams, units: Records, battle: Any) -> list[str]:
 
 
 def _names(teams: Teams) -> dict[int, str]:
+    """Each unit's name, by its index."""
     names: dict[int, str] = {}
     for side, labels in enumerate(teams.labels):
-        for index, label in enumerate(labels, side * SLOTS):
-            names |= {index: label, index + CHARACTERS: tr("{label}'s pet", label=label)}
+        for index, label in enumerate(labels, start=side * SLOTS):
+            names[index] = label
+            names[index + CHARACTERS] = tr("{label}'s pet", label=label)
     return names
 
 
 def _status(unit: Any) -> str:
+    """A unit's life and every condition that it is in, from its `UNIT` record."""
     if not unit["present"]:
         return tr("fled") if unit["fled"] else tr("out")
-    marks = {
-        tr(
-            "life {life}/{most} points",
-            life=points(unit["life"]),
-            most=points(unit["max_life"]),
-        ): True,
-        tr(SPIRIT_NAMES[unit["spirit"]]): unit["slot"] >= CHARACTERS,
-        tr("mech"): unit["in_mech"],
-        tr("wrecked"): unit["wrecked"],
-        tr("stunned"): unit["stunned"],
-        tr("hidden"): unit["stealth"],
-        tr(
-            "{what} shield",
-            what=tr("physical") if unit["shield"] == actions.PHYSICAL else tr("magic"),
-        ): unit["shield"],
-        tr("heavy weapon"): unit["heavy"],
-        tr("boost {boost:+}", boost=unit["boost"]): unit["boost"],
-        f"{tr(KIND_NAMES[unit['charge_kind']])} +{unit['charge']}": unit["charge"],
-        tr("guards {slot}", slot=unit["guarding"]): unit["guarding"] != state.NOBODY,
-        tr("fleeing"): unit["fleeing"],
-    }
-    return ", ".join(mark for mark, holds in marks.items() if holds)
+    life = points(unit["life"])
+    marks = [tr("life {life}/{most} points", life=life, most=points(unit["max_life"]))]
+    if unit["slot"] >= CHARACTERS:
+        marks.append(tr(SPIRIT_NAMES[unit["spirit"]]))
+    if unit["in_mech"]:
+        marks.append(tr("mech"))
+    if unit["wrecked"]:
+        marks.append(tr("wrecked"))
+    if unit["stunned"]:
+        marks.append(tr("stunned"))
+    if unit["stealth"]:
+        marks.append(tr("hidden"))
+    if unit["shield"]:
+        what = tr("physical") if unit["shield"] == actions.PHYSICAL else tr("magic")
+        marks.append(tr("{what} shield", what=what))
+    if unit["heavy"]:
+        marks.append(tr("heavy weapon"))
+    if unit["boost"]:
+        marks.append(tr("boost {boost:+}", boost=unit["boost"]))
+    if unit["charge"]:
+        marks.append(f"{tr(KIND_NAMES[unit['charge_kind']])} +{unit['charge']}")
+    if unit["guarding"] != state.NOBODY:
+        marks.append(tr("guards {slot}", slot=unit["guarding"]))
+    if unit["fleeing"]:
+        marks.append(tr("fleeing"))
+    return ", ".join(marks)

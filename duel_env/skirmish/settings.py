@@ -1,11 +1,14 @@
-"""The arguments of the skirmish's environments, as their attributes."""
+"""A mixin that keeps a skirmish environment's arguments from being changed once it is made."""
 
 from duel_env.base.env import Fixed
 from duel_env.skirmish.engine.actions import ACTION_NAMES
 
 
 class SkirmishSettings:
-    """The arguments, which are all fixed: the observation itself rests on `max_rounds`."""
+    """Setting one of these attributes on a made environment raises, since it would do nothing.
+
+    Even `max_rounds` is fixed, because the observation gives the round as a share of it.
+    """
 
     action_names = ACTION_NAMES
     teams = Fixed()

@@ -34,6 +34,7 @@ class SkirmishEnv(ArenaEnv[SkirmishArena], SkirmishSettings):
       or a mapping as in a team file.
     - `side`: the one that the agent plays, "allies" or "enemies".
     - `max_rounds`, `no_escape`, `escape_value`: in place of the teams' own.
+    - `render_mode`: "ansi", "human", "rgb_array" or None.
     """
 
     def __init__(
@@ -46,13 +47,28 @@ class SkirmishEnv(ArenaEnv[SkirmishArena], SkirmishSettings):
         escape_value: float | None = None,
         render_mode: str | None = None,
     ) -> None:
-        rules = {"max_rounds": max_rounds, "no_escape": no_escape, "escape_value": escape_value}
-        self.teams = seen_from(side, choose_teams(scenario, teams, **rules))
+        chosen = choose_teams(
+            scenario, teams, max_rounds=max_rounds, no_escape=no_escape, escape_value=escape_value
+        )
+        self.teams = seen_from(side, chosen)
         super().__init__(SkirmishArena(self.teams, events=events_to_keep(render_mode)), render_mode)
 
     def step(
         self, action: np.int64 | int
     ) -> tuple[Observations, float, bool, bool, dict[str, Any]]:
+        """Play an action, and then the other side's turns up to the agent's next choice.
+
+        Args:
+            action: From 0 to 75, for the unit in the slot `info["actor"]`.
+
+        Returns:
+            The observation, the reward, `terminated`, `truncated`, and an info with `actor` and
+            `illegal`.
+
+        Raises:
+            InputError: The action is not an integer from 0 to 75.
+            ResetNeeded: No fight is under way.
+        """
         if self._over:
             raise ResetNeeded(FIGHT_OVER)
         step = self.arena.step(np.array([self.arena.check_action(action)]))
@@ -65,5 +81,5 @@ class SkirmishEnv(ArenaEnv[SkirmishArena], SkirmishSettings):
 
 
 def seen_from(side: str, teams: Teams) -> Teams:
-    """The agent's side is always the first."""
+    """The teams with `side` as the allies, since the arena's agent always plays the first side."""
     return teams if SIDES.read(side) == "allies" else teams.swapped()

@@ -1,4 +1,8 @@
-"""The two sides of a skirmish, from a scenario or a mapping."""
+"""`Teams`, the two sides and the rules of one skirmish, and the built-in scenarios.
+
+A *sheet* is the fields of one character, as a mapping. `TEAMS_FORM` lists the fields of a fight,
+each with the function that reads and checks it, and the other names that a file may give it.
+"""
 
 import itertools
 from collections import Counter
@@ -30,6 +34,7 @@ SIDES = Vocabulary(
 
 
 def _read_side(value: object) -> tuple[Character, ...]:
+    """Read a list of characters or of their sheets, and raise all its faults at once."""
     if not isinstance(value, list | tuple):
         raise InputError(tr("expected a list of characters, not {value}", value=quote(value)))
     if not 1 <= len(value) <= CHARACTERS:
@@ -44,8 +49,8 @@ def _read_side(value: object) -> tuple[Character, ...]:
         return tuple(value)
     sheets = [each.to_mapping() if isinstance(each, Character) else each for each in value]
     located = [
-        (place_of(sheet, tr("character {number}", number=n)), sheet)
-        for n, sheet in enumerate(sheets, 1)
+        (place_of(sheet, tr("character {number}", number=number)), sheet)
+        for number, sheet in enumerate(sheets, start=1)
     ]
     faults = Faults()
     characters = read_sheets(located, CHARACTER_FORM, Character, faults, TEAMS_FORMAT)
@@ -54,10 +59,11 @@ def _read_side(value: object) -> tuple[Character, ...]:
 
 
 def _read_share(value: object) -> float:
+    """Read a number from 0 to 1, with a decimal point or a comma."""
     try:
         share = float(str(value).replace(",", "."))
     except ValueError:
-        share = -1
+        share = -1  # Refused below.
     if not 0 <= share <= 1:
         raise InputError(tr("{value} is not a number from 0 to 1", value=quote(value)))
     return share
@@ -76,9 +82,21 @@ TEAMS_FORM = Form(
 
 @dataclass(frozen=True)
 class Teams:
-    """One fight: 1 to 4 characters a side. `ambush` names the side that all comes first.
+    """One fight: its two sides, and its rules.
 
-    Without `max_rounds` an episode has 100 rounds, and a score plays its fights to their end.
+    Attributes:
+        allies: The first side, of 1 to 4 characters. A mapping as in a team file may stand for one.
+        enemies: The second side, likewise.
+        name: What reports call the fight.
+        ambush: The side whose characters all act first in a round: "allies", "enemies" or None.
+        max_rounds: The rounds after which the fight is truncated, and scores as a draw. Without it
+            an episode has 100 rounds, and a score plays its fights to their end.
+        no_escape: Whether fleeing is forbidden.
+        escape_value: From 0 to 1, what fleeing saves. Both sides' rewards are multiplied by
+            `1 - escape_value * f`, where `f` is the share of the losers who fled.
+
+    Raises:
+        InputError: A field is invalid.
     """
 
     allies: tuple[Character, ...]
@@ -90,43 +108,71 @@ class Teams:
     escape_value: float = 0.0
 
     def __post_init__(self) -> None:
-        vars(self).update(TEAMS_FORM.read(vars(self)))
+        vars(self).update(TEAMS_FORM.read(vars(self)))  # Through `vars`, since the class is frozen.
 
     @classmethod
     def from_mapping(cls, content: Mapping[str, Any]) -> "Teams":
+        """Read a fight from plain data.
+
+        Args:
+            content: The fields of a team file, with a list of mappings for each side.
+
+        Returns:
+            The fight.
+
+        Raises:
+            InputError: A field is missing or invalid.
+        """
         return cls(**TEAMS_FORM.read(without_format(content, TEAMS_FORMAT)))
 
     def to_mapping(self) -> dict[str, Any]:
-        """What a team file holds."""
-        sides = {
-            side: [c.to_mapping() for c in getattr(self, side)] for side in ("allies", "enemies")
-        }
-        return {name: value for name, value in (vars(self) | sides).items() if value is not None}
+        """The fight as a team file has it.
+
+        Returns:
+            The fields that are set, as plain data, which `from_mapping` reads back.
+        """
+        content = dict(vars(self))
+        content["allies"] = [character.to_mapping() for character in self.allies]
+        content["enemies"] = [character.to_mapping() for character in self.enemies]
+        return {name: value for name, value in content.items() if value is not None}
 
     def with_chains(self, chains: Sequence[SkirmishChain | str]) -> "Teams":
-        """The allies with one chain each, or all with the same one."""
+        """The same fight, with other chains for the allies. Their pets keep theirs.
+
+        Args:
+            chains: One chain for all the allies, or one for each, in order. Text is parsed.
+
+        Returns:
+            The new fight.
+
+        Raises:
+            InputError: There is another number of chains, or one is invalid.
+        """
         if len(chains) not in (1, len(self.allies)):
             raise InputError(
                 tr("give one chain, or one for each of the {count} allies", count=len(self.allies))
             )
-        parsed = [SkirmishChain.parse(chain) for chain in chains] * len(self.allies)
+        parsed = [SkirmishChain.parse(chain) for chain in chains]
+        if len(parsed) == 1:
+            parsed *= len(self.allies)
         allies = (
-            replace(a, behaviour=chain) for a, chain in zip(self.allies, parsed, strict=False)
+            replace(ally, behaviour=chain) for ally, chain in zip(self.allies, parsed, strict=True)
         )
         return replace(self, allies=tuple(allies))
 
     def swapped(self) -> "Teams":
+        """The same fight seen from the other side: the enemies become the allies."""
         ambush = {"allies": "enemies", "enemies": "allies"}.get(self.ambush or "")
         return replace(self, allies=self.enemies, enemies=self.allies, ambush=ambush)
 
     @property
     def horizon(self) -> int:
-        """The rounds of an episode."""
+        """The rounds after which an episode is truncated."""
         return self.max_rounds or DEFAULT_MAX_ROUNDS
 
     @property
     def labels(self) -> tuple[list[str], list[str]]:
-        """A printable name for each character of each side, no two alike."""
+        """The allies' printable names, and the enemies'. Namesakes get a number after the name."""
         names = [printable(c.name or class_label(c.class_name)) for c in self.allies + self.enemies]
         counts = Counter(names)
         labels = [f"{name} {n}" if counts[name] > 1 else name for n, name in enumerate(names, 1)]
@@ -158,15 +204,21 @@ TeamsLike: TypeAlias = Teams | str | Mapping[str, Any] | None
 
 
 def scenarios() -> dict[str, Teams]:
-    """The four built-in fights, by name. Between them they use every class."""
+    """The four built-in fights. Between them they use every class.
+
+    Returns:
+        The fights by name: "patrol", "battle", "boss" and "ambush".
+    """
     return {row["name"]: Teams.from_mapping(row) for row in package_data("skirmishes.json")}
 
 
 def find_teams(teams: TeamsLike) -> Teams:
+    """The fight that is given as itself, as a mapping or by a scenario's name. Default: patrol."""
     if isinstance(teams, Teams):
         return teams
     if isinstance(teams, Mapping):
         return Teams.from_mapping(teams)
     name = DEFAULT_SCENARIO if teams is None else teams
-    require_choice(N_("skirmish scenario"), name, known := scenarios())
+    known = scenarios()
+    require_choice(N_("skirmish scenario"), name, known)
     return known[name]

@@ -1,4 +1,4 @@
-"""The native vector environment of the skirmish."""
+"""The skirmish's vector environment, which steps all its fights in compiled code."""
 
 from gymnasium.vector import AutoresetMode
 
@@ -12,7 +12,24 @@ from duel_env.skirmish.teams import TeamsLike
 
 
 class SkirmishVectorEnv(ArenaVectorEnv, SkirmishSettings):
-    """`num_envs` copies of `Skirmish-v0`, with its arguments. `gym.make_vec` builds this."""
+    """`num_envs` copies of `Skirmish-v0`. `gym.make_vec` builds this.
+
+    Args:
+        num_envs: The number of fights.
+        scenario: "patrol" (the default), "battle", "boss" or "ambush".
+        teams: A `Teams`, or a mapping as in a team file, in place of a scenario.
+        side: The one that the agent plays, "allies" or "enemies".
+        render_mode: As for `Skirmish-v0`.
+        autoreset_mode: When a fight that has ended restarts, as Gymnasium defines it.
+        max_episode_steps: A limit is refused: use `max_rounds`.
+        max_rounds: In place of the teams' own.
+        no_escape: In place of the teams' own.
+        escape_value: In place of the teams' own.
+        num_threads: The threads that share a step. Their number changes no result.
+
+    Raises:
+        InputError: An argument is invalid, or both `scenario` and `teams` are given.
+    """
 
     def __init__(
         self,
@@ -30,7 +47,9 @@ class SkirmishVectorEnv(ArenaVectorEnv, SkirmishSettings):
     ) -> None:
         if step_limit(max_episode_steps) is not None:
             raise InputError("a skirmish is limited in rounds, not steps: use max_rounds")
-        rules = {"max_rounds": max_rounds, "no_escape": no_escape, "escape_value": escape_value}
-        self.teams = seen_from(side, choose_teams(scenario, teams, **rules))
+        chosen = choose_teams(
+            scenario, teams, max_rounds=max_rounds, no_escape=no_escape, escape_value=escape_value
+        )
+        self.teams = seen_from(side, chosen)
         arena = SkirmishArena(self.teams, num_envs, events=events_to_keep(render_mode))
         super().__init__(arena, autoreset_mode, render_mode, num_threads)
