@@ -1,4 +1,7 @@
-"""The generalist's figures in docs/levels.md: on the test sets, the scenarios and a league."""
+"""The figures of the generalist, the shipped agent for any heroes, in docs/levels.md.
+
+It is scored on the test levels, on the scenarios, and on the heroes of `examples/league.csv`.
+"""
 
 from pathlib import Path
 
@@ -8,7 +11,9 @@ import duel_agents
 from duel_env import Matchup, Move, load_heroes, scenarios
 
 LEAGUE = Path(__file__).parents[1] / "examples" / "league.csv"
-FIGHTS = 2_000  # For each level, and for each pair of the league.
+FIGHTS = 2_000  # For each level.
+LEAGUE_FIGHTS = 1_000  # For each pair of the league.
+SINGLE_MOVES = [f"else: {move.token}" for move in Move]  # Playbooks that always play one move.
 
 
 def on_levels() -> None:
@@ -27,30 +32,39 @@ def on_scenarios() -> None:
         print(f"| `{name}` | {score:.3f} | {regret:.3f} |", flush=True)
 
 
+def simulate(player: object, pair: Matchup, seed: int = 0) -> float:
+    return duel_agents.evaluate(
+        player, scenario=pair, method="simulate", fights=LEAGUE_FIGHTS, seed=seed
+    ).score
+
+
+def scores_on(pair: Matchup) -> list[float]:
+    """The scores of the hero's own chain, of its best single move and of the generalist."""
+    # The move is chosen on other fights than those that score it.
+    move = max(SINGLE_MOVES, key=lambda each: simulate(each, pair, seed=1))
+    return [simulate(player, pair) for player in (None, move, duel_agents.generalist())]
+
+
 def on_league() -> None:
-    """Too large to solve, so it stands beside each pair's best single move, chosen apart."""
+    """These heroes are too large to solve, so the generalist stands beside two baselines."""
     heroes = list(load_heroes(LEAGUE).values())
-    moves, rows = [f"else: {move.token}" for move in Move], []
+    rows = []
     print("| hero | sheet | best single move | generalist |")
     for hero in heroes:
-        scores = []
-        for pair in (Matchup.of(hero, foe) for foe in heroes if foe is not hero):
-
-            def score(player: object, seed: int = 0, pair: Matchup = pair) -> float:
-                how = {"method": "simulate", "fights": FIGHTS // 2, "seed": seed}
-                return duel_agents.evaluate(player, scenario=pair, **how).score
-
-            move = max(moves, key=lambda each: score(each, 1))
-            scores.append([score(each) for each in (None, move, duel_agents.generalist())])
+        scores = [scores_on(Matchup.of(hero, foe)) for foe in heroes if foe is not hero]
         rows.append(scores)
-        print(f"| {hero.name} | {' | '.join(f'{x:.3f}' for x in np.mean(scores, 0))} |", flush=True)
-    pairs = np.concatenate(rows)
-    margin = 0.98 / (len(pairs) * FIGHTS // 2) ** 0.5
-    print(f"| all | {' | '.join(f'{x:.3f}' for x in pairs.mean(0))} | within ±{margin:.4f}")
-    for column, name in enumerate(("sheet", "best single move")):
-        print(
-            f"Over 0.05 behind the {name} in {np.sum(pairs[:, 2] < pairs[:, column] - 0.05)} pairs."
-        )
+        print(f"| {hero.name} | {cells(np.mean(scores, axis=0))} |", flush=True)
+    pairs = np.concatenate(rows)  # [pair, player]
+    # Half a 95% confidence interval at the largest variance: 1.96 * 0.5 / sqrt(fights).
+    margin = 0.98 / (len(pairs) * LEAGUE_FIGHTS) ** 0.5
+    print(f"| all | {cells(pairs.mean(axis=0))} | within ±{margin:.4f}")
+    sheet, single_move, generalist = pairs.T
+    for name, baseline in (("sheet", sheet), ("best single move", single_move)):
+        print(f"Over 0.05 behind the {name} in {np.sum(generalist < baseline - 0.05)} pairs.")
+
+
+def cells(scores: np.ndarray) -> str:
+    return " | ".join(f"{score:.3f}" for score in scores)
 
 
 if __name__ == "__main__":

@@ -44,15 +44,16 @@ CONTESTED = {
     "Héron": ["Givre"],
 }
 PAIRS = [Matchup.of(LEAGUE[a], LEAGUE[b]) for a, opponents in CONTESTED.items() for b in opponents]
-# The least and the most of each stat.
+# The lowest of each stat, and one past the highest.
 MID_SIZED = (40, 5, 4, 1, 10, 3), (130, 30, 16, 6, 40, 14)
 EXACT_PAIRS = 20
-PATIENT = Budget(sweep_limit=10**11)
+PATIENT = Budget(sweep_limit=10**11)  # Lets an exact solve go on for longer than by default.
 MINIMAX_PAIRS = 8
 MINIMAX_FIGHTS = 200  # In each seat of each pair.
 
 
 def timed(work: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[Any, float]:
+    """The result of a call, and its seconds."""
     started = time.perf_counter()
     result = work(*arguments, **keywords)
     return result, time.perf_counter() - started
@@ -62,12 +63,25 @@ def peak_memory() -> str:
     return f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
 
 
+def seconds_of(work: Callable[..., Any], *arguments: Any) -> float:
+    _, seconds = timed(work, *arguments)
+    return seconds
+
+
+def warm_up() -> None:
+    """Load the compiled code, off the clock."""
+    duel_agents.best_response(scenario=PAIRS[3], method="grid")
+
+
 def pairs() -> None:
     """The score and the time of a best response."""
-    duel_agents.best_response(scenario=PAIRS[3], method="grid")
-    scores, solving, in_all, errors = [], [], [], []
+    warm_up()
+    scores = []
+    solving = []
+    in_all = []
+    errors = []
     for matchup in PAIRS:
-        solving.append(timed(respond_on_grid, matchup, Budget())[1])
+        solving.append(seconds_of(respond_on_grid, matchup, Budget()))
         best, seconds = timed(duel_agents.best_response, scenario=matchup, method="grid")
         scores.append(best.score)
         in_all.append(seconds)
@@ -80,14 +94,17 @@ def pairs() -> None:
 
 def league() -> None:
     """Every ordered pair, beside the generalist and the best chain found."""
-    duel_agents.best_response(scenario=PAIRS[3], method="grid")
-    times, matchups, results = [], [], []
+    warm_up()
+    times = []
+    matchups = []
+    results = []
     for hero, opponent in permutations(LEAGUE.values(), 2):
-        matchups.append(Matchup.of(hero, opponent))
-        best, seconds = timed(duel_agents.best_response, scenario=matchups[-1], method="grid")
+        matchup = Matchup.of(hero, opponent)
+        matchups.append(matchup)
+        best, seconds = timed(duel_agents.best_response, scenario=matchup, method="grid")
         times.append(seconds)
         results.append(best.result)
-        show(str(matchups[-1]), f"{best.result}, {seconds:.1f} s, peak so far {peak_memory()}")
+        show(str(matchup), f"{best.result}, {seconds:.1f} s, peak so far {peak_memory()}")
     show("time", f"median {median(times):.1f} s, longest {max(times):.1f} s")
     show("peak memory of the process", peak_memory())
 
@@ -99,7 +116,8 @@ def league() -> None:
         chain = duel_agents.best_chain(scenario=matchup, counters=False, budget=rough).result
         generalist = duel_agents.evaluate(duel_agents.generalist(), scenario=matchup, budget=rough)
         for name, rival in (("the best chain", chain), ("the generalist", generalist)):
-            if (gap := Gain.between(result, rival)).is_clear_rise:
+            gap = Gain.between(result, rival)
+            if gap.is_clear_rise:
                 behind += 1
                 show(str(matchup), f"{result}, behind {name} by {gap}")
     show("times that the grid is clearly behind", behind)
@@ -108,7 +126,9 @@ def league() -> None:
 def mid_sized(generator: np.random.Generator) -> Iterator[Matchup]:
     """Random contested pairs of 1M to 10M states. Two healers would take minutes to solve."""
     while True:
-        matchup = Matchup.of(*(random_hero(name, generator, MID_SIZED) for name in "AB"))
+        hero = random_hero("A", generator, MID_SIZED)
+        opponent = random_hero("B", generator, MID_SIZED)
+        matchup = Matchup.of(hero, opponent)
         [pairing] = matchup.pairings
         if 1e6 < estimate_size(pairing).states < 1e7 and not all(healers(pairing)):
             agent = duel_agents.generalist()
@@ -139,22 +159,26 @@ def exact() -> None:
 def equilibrium() -> None:
     """The grid's equilibrium against `minimax`, in both seats."""
     budget = Budget(fights=MINIMAX_FIGHTS, max_turns=1_000)
-    scores, ratios = [], []
-    for matchup in PAIRS[:: len(PAIRS) // MINIMAX_PAIRS][:MINIMAX_PAIRS]:
+    scores = []
+    ratios = []
+    stride = len(PAIRS) // MINIMAX_PAIRS
+    for matchup in PAIRS[::stride][:MINIMAX_PAIRS]:
         agent = equilibrium_agent(matchup, "grid", budget)
         states = _states_of(matchup.played_by(agent))
-        _, slow = timed(duel_agents.minimax().probabilities, states)
-        ratios.append(slow / timed(agent.probabilities, states)[1])
+        minimax_seconds = seconds_of(duel_agents.minimax().probabilities, states)
+        ratios.append(minimax_seconds / seconds_of(agent.probabilities, states))
         for seated in (matchup, matchup.swapped()):
             facing = seated.swapped().played_by(duel_agents.minimax()).swapped()
             scores.append(duel_agents.evaluate(agent, scenario=facing, budget=budget).score)
         show(str(matchup), f"{scores[-2]:.3f} and {scores[-1]:.3f}, {ratios[-1]:.0f} times as fast")
+    # Half the 95% confidence interval, with each fight taken as a Bernoulli trial.
     error = 1.96 * (fmean(s * (1 - s) for s in scores) / MINIMAX_FIGHTS / len(scores)) ** 0.5
     show("mean score", f"{fmean(scores):.3f} ± {error:.3f}")
     show("times as fast for a move", f"median {median(ratios):.0f}, least {min(ratios):.0f}")
 
 
 def _states_of(played: Matchup) -> Any:
+    """The observations of 30 steps of 20 fights, on which to time a policy."""
     arena = Arena(played, 20)
     arena.start(0)
     seen = []
@@ -167,14 +191,15 @@ def _states_of(played: Matchup) -> Any:
 def hints() -> None:
     """A hint once the matchup is solved, and the review of a fight of random moves."""
     generator = np.random.default_rng(0)
-    hint_times, review_times = [], []
+    hint_times = []
+    review_times = []
     for matchup in PAIRS:
         bout = Bout(matchup, seed=0, budget=Budget())
         bout.hint()
         while not bout.is_over:
-            hint_times.append(timed(bout.hint)[1])
+            hint_times.append(seconds_of(bout.hint))
             bout.play(int(generator.integers(4)))
-        review_times.append(timed(bout.review)[1])
+        review_times.append(seconds_of(bout.review))
     for name, times in (("a hint", hint_times), ("a review", review_times)):
         show(name, f"median {1e3 * median(times):.1f} ms, longest {1e3 * max(times):.1f} ms")
 
@@ -191,6 +216,7 @@ def training() -> None:
 
 
 def one_run(number: int) -> None:
+    """Train on one pair, and print the figures as JSON for `training`."""
     from duel_training import train
 
     with tempfile.TemporaryDirectory() as folder:

@@ -1,4 +1,4 @@
-"""A league on all cores, one that settles, and one with ten times the pairs."""
+"""The time of `duel league` on all cores: plain, with `--settle`, and with ten times the pairs."""
 
 import time
 from dataclasses import replace
@@ -24,7 +24,8 @@ def main() -> None:
     duel_agents.evaluate(method="simulate")  # Loads the compiled code.
     seconds = []
     for name, job in jobs.items():
-        started, checksum = time.perf_counter(), job()
+        started = time.perf_counter()
+        checksum = job()
         seconds.append(time.perf_counter() - started)
         show(name, f"{seconds[-1]:.1f} s, checksum {checksum:.6f}")
     show_ratio("9.9 times the pairs, in time", seconds[-1] / seconds[0])

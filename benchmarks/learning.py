@@ -19,14 +19,18 @@ from duel_training.sweeps.stopwatch import TARGET_REGRET, Stopwatch
 from duel_training.sweeps.tasks import Task, run_built_in
 from measuring import hardware, show, show_ratio
 
-GOAL, SEEDS, MOST_DEFAULT_STEPS = 0.95, (0, 1, 2), 400_000
+GOAL = 0.95
+SEEDS = (0, 1, 2)
+MOST_DEFAULT_STEPS = 400_000  # SB3's default PPO is stopped here, if it is still short of the goal.
 
 
 class _Reached(Exception):
-    pass
+    """Stops the training as soon as the agent reaches the goal."""
 
 
 class _AimingAtGoal(DuelScorer):
+    """A stopwatch stops within `TARGET_REGRET` of the optimum, so this one makes that `GOAL`."""
+
     def optimum(self) -> float:
         return GOAL + TARGET_REGRET
 
@@ -37,6 +41,7 @@ def _stopwatch() -> Stopwatch:
 
 
 def our_recipe(seed: int) -> tuple[int, float]:
+    """The steps and the CPU seconds to the goal, with our default hyperparameters."""
     watch = _stopwatch()
 
     def report(steps: int, agent: object) -> None:
@@ -50,7 +55,7 @@ def our_recipe(seed: int) -> tuple[int, float]:
 
 
 def sb3_default(seed: int) -> tuple[int, float]:
-    """If it has not got there by the last step, the time spent is a lower bound."""
+    """The same for SB3's. If it falls short at the last step, its time is a lower bound."""
     watch = _stopwatch()
     model = PPO("MlpPolicy", gym.make("duel_env:Duel-v0"), seed=seed, device="cpu")
     while watch.reached is None and model.num_timesteps < MOST_DEFAULT_STEPS:
@@ -60,18 +65,18 @@ def sb3_default(seed: int) -> tuple[int, float]:
 
 
 def main() -> None:
-    seconds = []
+    medians = {}
     with isolated():
         # Loads the compiled code and torch's optimisers, which both need.
         duel_agents.evaluate(PPO("MlpPolicy", gym.make("duel_env:Duel-v0"), n_steps=64).learn(64))
-        our_recipe(99)
+        our_recipe(seed=99)
         for learner in (our_recipe, sb3_default):
             results = [learner(seed) for seed in SEEDS]
-            show(
-                learner.__name__, ", ".join(f"{s:.2f} s ({steps:,} steps)" for steps, s in results)
-            )
-            seconds.append(median(s for _, s in results))
-    show_ratio("SB3's default PPO / our recipe, median CPU time to 0.95", seconds[1] / seconds[0])
+            runs = [f"{seconds:.2f} s ({steps:,} steps)" for steps, seconds in results]
+            show(learner.__name__, ", ".join(runs))
+            medians[learner] = median(seconds for _, seconds in results)
+    ratio = medians[sb3_default] / medians[our_recipe]
+    show_ratio("SB3's default PPO / our recipe, median CPU time to 0.95", ratio)
 
 
 if __name__ == "__main__":

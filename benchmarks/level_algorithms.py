@@ -1,4 +1,8 @@
-"""Plug-ins for the table of docs/levels.md, which gives their commands."""
+"""Two algorithms to plug into `duel benchmark --algo`, for the table of docs/levels.md.
+
+That page gives their commands. `with_memory` tests whether an agent gains by counting the
+opponent's moves, when the `hidden` observation shows it only the last one.
+"""
 
 from typing import Any
 
@@ -44,24 +48,32 @@ def with_memory(task: Task) -> "Remembering":
 
 
 def memory_of(counts: Floats) -> Floats:
+    """`[fight, 5]` features from `[fight, move]` counts of the opponent's moves.
+
+    They are each move's share, with Laplace smoothing, and the turns seen, squashed into 0..1.
+    """
     turns = counts.sum(axis=1, keepdims=True)
     return np.hstack([(counts + 1) / (turns + 4), turns / (turns + 10)])
 
 
 class Remembering:
+    """A recurrent policy whose state is the counts, which it adds to the model's inputs."""
+
     observation = "hidden"
 
     def __init__(self, model: Any) -> None:
         self.model = model
 
     def predict(self, seen: Observations, state: Any, episode_start: Bools) -> tuple[Ints, Floats]:
-        counts = seen[:, _LAST_MOVE] + (0 if state is None else state * ~episode_start[:, None])
+        earlier = 0 if state is None else state * ~episode_start[:, None]  # 0 in a new fight.
+        counts = seen[:, _LAST_MOVE] + earlier
         inputs = np.hstack([seen, memory_of(counts)], dtype=np.float32)
-        return self.model.predict(inputs, deterministic=True)[0], counts
+        actions, _ = self.model.predict(inputs, deterministic=True)
+        return actions, counts
 
 
 class _CountingArena(Arena):
-    """The kernels fill in `hidden`, and leave the columns after it to us."""
+    """The arena for training. The kernels fill in `hidden`, and we fill in the memory after it."""
 
     def __init__(self, levels: Levels, size: int) -> None:
         super().__init__(LevelSource(levels), size, "hidden")
@@ -79,12 +91,14 @@ class _CountingArena(Arena):
         step = super().step(actions, restart_at_once)
         self._counts += step.report["opponent_move"][:, None] == np.arange(4)
         step.final_observations[:, len(HIDDEN) :] = memory_of(self._counts)
-        self._counts[self.fights["turns"] == 0] = 0
+        self._counts[self.fights["turns"] == 0] = 0  # These fights have just restarted.
         step.observations[:, len(HIDDEN) :] = memory_of(self._counts)
         return step
 
 
 class _CountingProblem(LevelProblem):
+    """The usual problem on levels, in a `_CountingArena`."""
+
     def make_env(self, n_envs: int, **changes: Any) -> ArenaVectorEnv:
         arena = _CountingArena(self.levels, n_envs)
         return ArenaVectorEnv(arena, AutoresetMode.SAME_STEP, None)

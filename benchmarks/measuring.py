@@ -1,4 +1,8 @@
-"""What the benchmarks share: timing side by side, and printing ratios."""
+"""What the benchmarks share: timing side by side, and printing ratios.
+
+Each timed piece of work also returns a *checksum* of what it computed, which shows whether a
+faster version still gives the same result.
+"""
 
 import json
 import os
@@ -12,13 +16,15 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-ROUNDS = 7
+ROUNDS = 7  # How often `race` times each piece of work.
 
 # Does some work, and returns how many units of it and a checksum of what it computed.
 Work = Callable[[], tuple[float, float]]
 
 
 class Rate(NamedTuple):
+    """How many units a piece of work does a second, and its checksum."""
+
     per_second: float
     checksum: float
 
@@ -27,6 +33,7 @@ class Rate(NamedTuple):
 
 
 def hardware() -> str:
+    """The processor, the system and the Python, to print above the figures."""
     cpu_info = Path("/proc/cpuinfo")
     lines = cpu_info.read_text().splitlines() if cpu_info.exists() else []
     names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
@@ -36,7 +43,7 @@ def hardware() -> str:
 
 @contextmanager
 def one_core() -> Iterator[None]:
-    """Holds for the threads and processes started in the block too, where the system allows."""
+    """Pin the block to one core, with the threads and processes that it starts, where possible."""
     if not hasattr(os, "sched_setaffinity"):
         yield
         return

@@ -13,7 +13,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from browsing import Browser, Served
 
 FILE = Path(__file__).parents[1] / "examples" / "league.csv"
-EDITS, MANY_EDITS = 12, 1_000
+EDITS = 12  # For each pair of heroes, to time the answers.
+MANY_EDITS = 1_000  # To see whether the server's memory grows.
 
 # From a click until its panel has the answer, by the browser's own clock.
 CLICK = """
@@ -29,11 +30,12 @@ new MutationObserver((_, watch) => {
 
 
 def timed(page: Browser, button: str, panel: str) -> float:
+    """The milliseconds from a click on the button until the panel has its answer."""
     return page.driver.execute_async_script(CLICK, button, panel)
 
 
 def edit(page: Browser) -> float:
-    """Always one more life, since the server remembers the odds of a sheet that it has seen."""
+    """Time one more point of life: always more, since the server remembers the odds it has seen."""
     return timed(page, "#hero-card [data-step='1']", "odds")
 
 
@@ -42,19 +44,22 @@ def spread(times: list[float]) -> str:
 
 
 def megabytes(served: Served) -> float:
+    """The server's resident memory."""
     status = Path(f"/proc/{served.process.pid}/status").read_text()
     return int(status.partition("VmRSS:")[2].split()[0]) / 1_000
 
 
-def main(page: Browser, served: Served) -> None:
-    page.driver.set_script_timeout(300)
-    page.open(served.address)
-    page.one("#upgrades .answer p")  # All is loaded.
+def pick(page: Browser, hero: str, opponent: str) -> None:
+    page.pick("#hero-card [data-pick]", hero)
+    page.pick("#opponent-card [data-pick]", opponent)
+
+
+def time_answers(page: Browser) -> None:
     for hero, opponent in PAIRS:
-        page.pick("#hero-card [data-pick]", hero)
-        page.pick("#opponent-card [data-pick]", opponent)
+        pick(page, hero, opponent)
         page.settled("odds")
-        edits, chains = [], []
+        edits = []
+        chains = []
         for number in range(EDITS):
             time.sleep(0.15 * number)  # The longer pauses meet the slower questions at work.
             edits.append(edit(page))
@@ -62,21 +67,34 @@ def main(page: Browser, served: Served) -> None:
                 time.sleep(0.15 * number)
                 chains.append(timed(page, "#find-chain", "best_chain"))
         show(f"{hero} against {opponent}", f"odds: {spread(edits)}; best chain: {spread(chains)}")
-    page.pick("#hero-card [data-pick]", PAIRS[0][0])
-    page.pick("#opponent-card [data-pick]", PAIRS[0][1])
+
+
+def watch_memory(page: Browser, served: Served) -> None:
+    hero, opponent = PAIRS[0]
+    pick(page, hero, opponent)
     sizes = []
     for number in range(MANY_EDITS + 1):
         edit(page)
         if number % 25 == 0:
             page.until(lambda: page.all("#sweep[aria-busy=true]"))  # A chart has been drawn.
-        sizes += [megabytes(served)] if number % 250 == 0 else []
+        if number % 250 == 0:
+            sizes.append(megabytes(served))
     show("the server's MB, every 250 edits", ", ".join(f"{each:.0f}" for each in sizes))
+
+
+def main(page: Browser, served: Served) -> None:
+    page.driver.set_script_timeout(300)
+    page.open(served.address)
+    page.one("#upgrades .answer p")  # All is loaded.
+    time_answers(page)
+    watch_memory(page, served)
 
 
 if __name__ == "__main__":
     print(hardware())
     with tempfile.TemporaryDirectory() as folder:
-        server, browser = Served(folder, FILE), Browser(folder)
+        server = Served(folder, FILE)
+        browser = Browser(folder)
         try:
             main(browser, server)
         finally:

@@ -1,4 +1,7 @@
-"""Pgx and EnvPool, run by `stepping.py` in an environment of their own."""
+"""The step rates of Pgx and EnvPool, for `stepping.py` to compare with.
+
+It runs this script in another virtual environment, which has the packages of `peers.txt`.
+"""
 
 import json
 import sys
@@ -7,7 +10,8 @@ import numpy as np
 
 from measuring import Work, race
 
-SIZE, STEPS = 4_096, 300
+SIZE = 4_096  # Environments at once.
+STEPS = 300
 
 
 def pgx_tic_tac_toe() -> Work:
@@ -19,15 +23,18 @@ def pgx_tic_tac_toe() -> Work:
     env = pgx.make("tic_tac_toe")
     step = jax.jit(jax.vmap(auto_reset(env.step, env.init)))
     keys = [jax.random.split(key, SIZE) for key in jax.random.split(jax.random.PRNGKey(0), STEPS)]
-    start = state = jax.jit(jax.vmap(env.init))(keys[0])
-    generator, actions = np.random.default_rng(0), []
+    start = jax.jit(jax.vmap(env.init))(keys[0])
+    state = start
+    generator = np.random.default_rng(0)
+    actions = []
     for key in keys:  # Legal actions, recorded off the clock.
         masks = np.asarray(state.legal_action_mask)
         actions.append(jax.numpy.asarray((generator.random(masks.shape) * masks).argmax(axis=1)))
         state = step(state, actions[-1], key)
 
     def work() -> tuple[float, float]:
-        state, checksum = start, 0.0
+        state = start
+        checksum = 0.0
         for action, key in zip(actions, keys, strict=True):
             state = step(state, action, key)
             checksum += float(np.asarray(state.rewards)[:, 0].sum())
@@ -44,7 +51,8 @@ def envpool_cartpole() -> Work:
 
     def work() -> tuple[float, float]:
         env.reset()
-        real, checksum = actions.size, 0.0
+        real = actions.size  # The step after an episode's end only restarts it, and is taken off.
+        checksum = 0.0
         for action in actions:
             _, rewards, terminated, truncated, _ = env.step(action)
             real -= int(np.count_nonzero(terminated | truncated))

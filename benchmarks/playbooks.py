@@ -13,22 +13,29 @@ UNSEEN = 16
 
 
 def best() -> None:
+    """On each scenario, the best playbook of each length beside the best response."""
     print("| scenario | 1 line | 2 | 3 | 4 | 5 | best response | seconds |")
     for name in scenarios():
         started = time.perf_counter()
         found = duel_agents.best_playbook(scenario=name)
-        seconds, perfect = time.perf_counter() - started, duel_agents.best_response(scenario=name)
+        seconds = time.perf_counter() - started
+        perfect = duel_agents.best_response(scenario=name)
         scores = [f"{each.score:.3f}" for each in (*found.by_length, perfect)]
         print(f"| `{name}` | {' | '.join(scores)} | {seconds:.0f} |", flush=True)
 
 
 def unseen() -> None:
-    generator, closed, gap = np.random.default_rng(2027), 0.0, 0.0
+    """On random heroes, how much of the gap from the best chain to perfect play is closed."""
+    generator = np.random.default_rng(2027)
+    closed = 0.0
+    gap = 0.0
     for number in range(UNSEEN):
         matchup = Matchup.of(random_hero("A", generator), random_hero("B", generator))
-        searches = duel_agents.best_chain, duel_agents.best_playbook, duel_agents.best_response
-        chain, playbook, perfect = (search(scenario=matchup).score for search in searches)
-        closed, gap = closed + playbook - chain, gap + perfect - chain
+        chain = duel_agents.best_chain(scenario=matchup).score
+        playbook = duel_agents.best_playbook(scenario=matchup).score
+        perfect = duel_agents.best_response(scenario=matchup).score
+        closed = closed + playbook - chain
+        gap = gap + perfect - chain
         print(
             f"{number}: chain {chain:.4f}, playbook {playbook:.4f}, best {perfect:.4f}", flush=True
         )

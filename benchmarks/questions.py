@@ -1,4 +1,7 @@
-"""A player's questions on all cores, once loaded: five pairs of examples/league.csv, and tuning."""
+"""How long a player's questions take on all cores, once the compiled code is loaded.
+
+They are asked of five pairs of examples/league.csv. Then each skirmish scenario is tuned.
+"""
 
 import time
 from collections.abc import Callable
@@ -18,10 +21,11 @@ PAIRS = [
     ("Miasme", "Le Colosse"),
     ("Pendule", "Frère Orme"),
 ]
-TARGETS = 0.3, 0.7, 0.9
+TARGETS = 0.3, 0.7, 0.9  # The party's shares of wins to tune for.
 
 
 def questions(hero: Hero, opponent: Hero) -> dict[str, Callable[[], float]]:
+    """Each question by name, as a call that returns one of its scores for a checksum."""
     where = {"hero": hero, "opponent": opponent}
     speeds = range(hero.mana_speed, hero.mana_speed + 20)
     return {
@@ -36,23 +40,40 @@ def questions(hero: Hero, opponent: Hero) -> dict[str, Callable[[], float]]:
 
 
 def timed(job: Callable[[], float]) -> tuple[float, float]:
-    started, figure = time.perf_counter(), job()
+    """The seconds that a job takes, and its result."""
+    started = time.perf_counter()
+    figure = job()
     return time.perf_counter() - started, figure
 
 
-def main() -> None:
-    asked = [questions(*(HEROES[name] for name in pair)) for pair in PAIRS]
+def time_questions() -> None:
+    by_pair = [questions(HEROES[hero], HEROES[opponent]) for hero, opponent in PAIRS]
     for name in ("what-if", "explain"):  # They load the compiled code.
-        asked[0][name]()
-    for name in asked[0]:
-        seconds, scores = zip(*(timed(each[name]) for each in asked), strict=True)
-        each = ", ".join(f"{one:.2f}" for one in seconds)
-        show(name, f"median {median(seconds):.2f} s ({each}), checksum {sum(scores):.6f}")
-    skirmish.evaluate()
+        by_pair[0][name]()
+    for name in by_pair[0]:
+        results = [timed(jobs[name]) for jobs in by_pair]
+        seconds, scores = zip(*results, strict=True)
+        listed = ", ".join(f"{each:.2f}" for each in seconds)
+        show(name, f"median {median(seconds):.2f} s ({listed}), checksum {sum(scores):.6f}")
+
+
+def tuned_score(scenario: str, target: float) -> float:
+    return skirmish.tune(scenario, target).score
+
+
+def time_tuning() -> None:
+    skirmish.evaluate()  # Loads the compiled code.
     for name in scenarios():
-        tuned = partial(lambda teams, target: skirmish.tune(teams, target).score, name)
-        results = ((target, *timed(partial(tuned, target))) for target in TARGETS)
-        show(f"tune {name}", "; ".join(f"{t}: {got:.4f} in {s:.1f} s" for t, s, got in results))
+        results = []
+        for target in TARGETS:
+            seconds, score = timed(partial(tuned_score, name, target))
+            results.append(f"{target}: {score:.4f} in {seconds:.1f} s")
+        show(f"tune {name}", "; ".join(results))
+
+
+def main() -> None:
+    time_questions()
+    time_tuning()
 
 
 if __name__ == "__main__":

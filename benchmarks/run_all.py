@@ -15,5 +15,7 @@ if __name__ == "__main__":
     arguments = {"stepping": given.peers, "waiting": given.beside}
     for name in BENCHMARKS.split():
         print(f"\n== {name}", flush=True)
-        extra = [argument] if (argument := arguments.get(name)) else []
-        subprocess.run([sys.executable, Path(__file__).with_name(f"{name}.py"), *extra], check=True)
+        command = [sys.executable, Path(__file__).with_name(f"{name}.py")]
+        if arguments.get(name):
+            command.append(arguments[name])
+        subprocess.run(command, check=True)

@@ -19,10 +19,12 @@ from duel_training.baselines.duel import RANDOM_PLAY
 
 HEROES = load_heroes(Path(__file__).parents[1] / "examples" / "league.csv")
 PAIRS = ("Bioman", "Morgane"), ("Givre", "Héron"), ("Moustique", "Pendule")
-EXPLOITER_STEPS, MAX_TURNS = 200_000, 500
+EXPLOITER_STEPS = 200_000
+MAX_TURNS = 500
 
 
 def test() -> None:
+    """The exploitability of `minimax` and of two baselines, on the test levels."""
     for name, agent in (
         ("even odds", RANDOM_PLAY),
         ("generalist", generalist()),
@@ -34,7 +36,7 @@ def test() -> None:
 
 
 def moves() -> None:
-    """One fight at a time, as against a person, so that no other fight shares the work."""
+    """The time of a move. One fight at a time, as against a person, so that none shares work."""
     heroes = list(HEROES.values())
     groups = {
         "the test set": choose_levels("easy", small=True).games.values(),
@@ -47,18 +49,21 @@ def moves() -> None:
     for name, matchups in groups.items():
         times = []
         for matchup in matchups:
-            arena, agent = Arena(matchup, 1, "full", 50), copy.copy(minimax())
+            arena = Arena(matchup, 1, "full", 50)
+            agent = copy.copy(minimax())
             arena.start(0)
             while arena.ongoing()[0]:
                 started = time.perf_counter()
                 odds = agent.probabilities(arena.observe())
                 times.append(1e3 * (time.perf_counter() - started))
                 arena.step(odds.argmax(axis=1))
-        figures = np.mean(times), np.percentile(times, 99), max(times)
-        print(f"{name}: " + "mean {:.1f} ms, 99% {:.0f} ms, most {:.0f} ms".format(*figures))
+        mean = np.mean(times)
+        slow = np.percentile(times, 99)
+        print(f"{name}: mean {mean:.1f} ms, 99% {slow:.0f} ms, most {max(times):.0f} ms")
 
 
 def league() -> None:
+    """`minimax` against the generalist, over every ordered pair of the league."""
     pairings = (Pairing(a, b, None, generalist()) for a, b in permutations(HEROES.values(), 2))
     matchup = Matchup(tuple(pairings))
     score = evaluate(minimax(), scenario=matchup, fights=1_050, max_turns=MAX_TURNS)
@@ -79,9 +84,8 @@ def exploited() -> None:
                 settings={"n_envs": 128, "batch_size": 256, "n_epochs": 4},
                 out=folder,
                 export=False,
-                budget=Budget(
-                    fights=800, max_turns=MAX_TURNS
-                ),  # For the curve, which is not looked at.
+                # The fights are for the learning curve, which is not looked at.
+                budget=Budget(fights=800, max_turns=MAX_TURNS),
             )
             exploiter = duel_training.load_agent(folder)
         for name, agent in (("PPO", exploiter), ("itself", minimax())):

@@ -1,4 +1,8 @@
-"""The simulator in lanes beside the scalar one, on one core. Their checksums must be equal."""
+"""The SIMD simulator beside the scalar one, on one core. Their checksums must be equal.
+
+The SIMD one plays a fight in each *lane* of a vector register. A *pairing* is a hero and an
+opponent, each with its player.
+"""
 
 import os
 import platform
@@ -17,13 +21,15 @@ from duel_env.jit.tally import TURNS, WIN
 from measuring import Work, hardware, one_core, race, show, show_ratio
 
 FIGHTS = 200_000
+# Makes Numba compile for AVX2 on a machine that has AVX-512.
 AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma,+bmi,+bmi2"}
 PLAYBOOK = "if mana <= 7 and opponent_mana >= 4: def\nif opponent_mana = 0: att\nelse: boule"
 
 
 def fights(pairings: tuple[Pairing, ...], lanes: str) -> Work:
-    """With `lanes` empty, the package chooses."""
-    counts, seeds = [FIGHTS // len(pairings)] * len(pairings), range(len(pairings))
+    """Play `FIGHTS` fights, and count turns. `lanes` is "0" for scalar, or "" for the default."""
+    counts = [FIGHTS // len(pairings)] * len(pairings)
+    seeds = range(len(pairings))
 
     def work() -> tuple[float, float]:
         with patch.dict(os.environ, DUEL_LANES=lanes):
@@ -35,11 +41,12 @@ def fights(pairings: tuple[Pairing, ...], lanes: str) -> Work:
 
 def gain(name: str, pairings: tuple[Pairing, ...]) -> tuple[float, float]:
     """The rate of the path that the package chooses, and its ratio to the scalar path's."""
+    # Only the SIMD path makes a workspace, which shows which one the package chose.
     with patch.object(scripted, "new_workspace", wraps=scripted.new_workspace) as workspaces:
-        fights(pairings, "")()
-    chosen, scalar = race(
-        {"chosen": fights(pairings, ""), "scalar": fights(pairings, "0")}
-    ).values()
+        fights(pairings, lanes="")()
+    rates = race({"chosen": fights(pairings, lanes=""), "scalar": fights(pairings, lanes="0")})
+    chosen = rates["chosen"]
+    scalar = rates["scalar"]
     ratio = chosen.per_second / scalar.per_second
     path = f"{vector_instructions()} lanes" if workspaces.called else "scalar"
     show(name, f"{ratio:.2f}x; {path} {chosen}; scalar {scalar}")
@@ -51,7 +58,8 @@ def gain(name: str, pairings: tuple[Pairing, ...]) -> tuple[float, float]:
 def main() -> None:
     matchups = {name: Matchup.of(scenario=name) for name in list(duel_env.scenarios())[:8]}
     matchups |= {f"level {number}": duel_env.level(number) for number in range(8)}
-    rates, ratios = zip(*(gain(name, m.pairings) for name, m in matchups.items()), strict=True)
+    gains = [gain(name, matchup.pairings) for name, matchup in matchups.items()]
+    rates, ratios = zip(*gains, strict=True)
     show("geometric mean", f"{geometric_mean(rates) / 1e6:.3g}M turns/s")
     label = f"{vector_instructions() or 'no'} lanes / scalar"
     show_ratio(f"{label}, geometric mean", geometric_mean(ratios))

@@ -13,6 +13,7 @@ DUEL = str(Path(sys.executable).with_name("duel"))
 
 
 def command(*words: str) -> Work:
+    """Run a command once. The checksum is the length of its output."""
     return lambda: (1, len(subprocess.run(words, check=True, capture_output=True).stdout))
 
 
@@ -21,12 +22,14 @@ def compile_seconds(*arguments: str) -> float:
     seconds = []
     with tempfile.TemporaryDirectory() as folder:
         for _ in range(2):
-            environment, started = os.environ | {"NUMBA_CACHE_DIR": folder}, time.perf_counter()
+            environment = os.environ | {"NUMBA_CACHE_DIR": folder}
+            started = time.perf_counter()
             subprocess.run(
                 [DUEL, *arguments], env=environment, cwd=folder, check=True, capture_output=True
             )
             seconds.append(time.perf_counter() - started)
-    return seconds[0] - seconds[1]
+    cold, warm = seconds
+    return cold - warm
 
 
 def main() -> None:
@@ -40,8 +43,8 @@ def main() -> None:
     seconds = {name: 1 / rate.per_second for name, rate in rates.items()}
     for name, taken in seconds.items():
         show(name, f"{taken:.2f} s")
-    (_, baseline), *ours = seconds.items()
-    for name, taken in ours:
+    baseline = seconds.pop("import gymnasium, numba")
+    for name, taken in seconds.items():
         show_ratio(f"{name} / that import", taken / baseline)
     for arguments in ("evaluate --method simulate", "skirmish fight"):
         show(f"compiling for duel {arguments}", f"{compile_seconds(*arguments.split()):.1f} s")

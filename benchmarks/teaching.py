@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 
 import gymnasium as gym
 import numpy as np
@@ -14,11 +15,12 @@ from duel_agents.evaluation.levels.sets import choose_levels
 from duel_env import Power
 from measuring import one_core, race, show, show_ratio
 
-LEVELS, STEPS = "duel_env:DuelLevels-v0", 1_000_000
+LEVELS = "duel_env:DuelLevels-v0"
+STEPS = 1_000_000
 
 
 def wrapper() -> None:
-    """Random moves on 100 hard levels, once they are solved."""
+    """What `OptimalValues` costs a step: random moves on 100 hard levels, once they are solved."""
 
     def stepping(env: gym.vector.VectorEnv):
         actions = np.random.default_rng(0).integers(4, size=(STEPS // env.num_envs, env.num_envs))
@@ -30,7 +32,8 @@ def wrapper() -> None:
         return work
 
     for size in (64, 4_096):
-        bare, inner = (gym.make_vec(LEVELS, size, num_levels=100) for _ in range(2))
+        bare = gym.make_vec(LEVELS, size, num_levels=100)
+        inner = gym.make_vec(LEVELS, size, num_levels=100)
         with one_core():
             rates = race({"bare": stepping(bare), "labelled": stepping(OptimalValues(inner))})
         ratio = rates["labelled"].per_second / rates["bare"].per_second
@@ -40,14 +43,33 @@ def wrapper() -> None:
 
 
 def cache() -> None:
-    with tempfile.TemporaryDirectory() as os.environ["DUEL_CACHE"]:
+    """The time to score on levels with an empty cache of their solutions, and with a full one."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["DUEL_CACHE"] = folder
         for call in ("first", "second"):
             started = time.process_time()
             evaluate_levels(levels=range(100))
-            show(
-                f"the {call} score on 100 hard levels", f"{time.process_time() - started:.1f} CPU s"
-            )
+            seconds = time.process_time() - started
+            show(f"the {call} score on 100 hard levels", f"{seconds:.1f} CPU s")
     del os.environ["DUEL_CACHE"]
+
+
+def regret_in_one_fight(
+    env: gym.vector.VectorEnv, choose: Callable, level: int, seed: int
+) -> tuple[float, float]:
+    """Two estimates of a policy's regret: its moves' summed regrets, and the fight's result."""
+    seen, info = env.reset(seed=seed, options={"level": level})
+    optimum = info["move_scores"].max()
+    generator = np.random.default_rng(seed)
+    lost = 0.0
+    terminated = False
+    truncated = False
+    while not (terminated or truncated):
+        seen, reward, [terminated], [truncated], info = env.step(choose(seen, generator))
+        # A truncated fight scores 0.5, in place of what perfect play would get from there.
+        lost += info["regret"][0] + truncated * (info["move_scores"].max() - 0.5)
+    score = (1 + reward[0]) / 2
+    return lost, optimum - score
 
 
 def noise() -> None:
@@ -60,18 +82,10 @@ def noise() -> None:
     env = OptimalValues(gym.make_vec(LEVELS, 1), max_levels=1)
     for seed, number in enumerate(choose_levels("hard").games):
         for name, choose in players.items():
-            seen, info = env.reset(seed=seed, options={"level": number})
-            optimum, lost, generator = info["move_scores"].max(), 0.0, np.random.default_rng(seed)
-            terminated = truncated = False
-            while not (terminated or truncated):
-                seen, reward, [terminated], [truncated], info = env.step(choose(seen, generator))
-                lost += info["regret"][0] + truncated * (info["move_scores"].max() - 0.5)
-            figures[name].append((lost, optimum - (1 + reward[0]) / 2))
+            figures[name].append(regret_in_one_fight(env, choose, number, seed))
     for name, each in figures.items():
-        means, margins = (
-            np.mean(each, axis=0),
-            1.96 * np.std(each, axis=0, ddof=1) / len(each) ** 0.5,
-        )
+        means = np.mean(each, axis=0)
+        margins = 1.96 * np.std(each, axis=0, ddof=1) / len(each) ** 0.5
         for way, mean, margin in zip(("regrets", "wins"), means, margins, strict=True):
             show(f"{name}, by {way}", f"{mean:.4f} ± {margin:.4f}")
 
@@ -81,8 +95,9 @@ def held_out() -> None:
     for name, difficulty in (("with", "easy"), ("without", {"without": ["jujitsu"]})):
         for seed in range(3):
             with tempfile.TemporaryDirectory() as folder:
-                how = {"steps": 3_000_000, "seed": seed, "out": folder, "export": False}
-                duel_training.train_levels(difficulty, **how)
+                duel_training.train_levels(
+                    difficulty, steps=3_000_000, seed=seed, out=folder, export=False
+                )
                 scores = evaluate_levels(duel_training.load_agent(folder), difficulty="easy")
             rows = [row for row in scores.by_power if row.power is Power.JUJITSU]
             told = (f"{r.holder} {r.mean_regret:.3f} on {r.levels} levels" for r in rows)

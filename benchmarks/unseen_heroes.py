@@ -11,7 +11,12 @@ STATS = (18, 4, 2, 2, 6, 3), (36, 11, 6, 5, 15, 9)  # The lowest, and one past t
 def random_hero(
     name: str, generator: np.random.Generator, ranges: tuple = STATS, evenness: float = 3
 ) -> Hero:
-    stats = generator.integers(*ranges).tolist()
+    """A hero with uniform stats in `ranges`, a random chain and up to two powers.
+
+    The chain's shares are drawn from a Dirichlet distribution whose concentration is `evenness`.
+    """
+    low, high = ranges
+    stats = generator.integers(low, high).tolist()
     chain = Chain.from_distribution(generator.dirichlet([evenness] * 4))
     powers = generator.choice(list(Power), generator.integers(3), replace=False).tolist()
     return Hero(name, *stats, chain, powers)
@@ -25,6 +30,6 @@ if __name__ == "__main__":
         f"random-{number}": Matchup.of(random_hero("A", generator), random_hero("B", generator))
         for number in range(MATCHUPS)
     }
-    result = benchmark(matchups, ["ppo"], 1, observation="basic", out="runs/unseen-heroes")
+    result = benchmark(matchups, ["ppo"], seeds=1, observation="basic", out="runs/unseen-heroes")
     for cell in result.cells:
         print(f"{cell.scenario}: regret {cell.regret:.4f}, chain gap {cell.chain_gap:z.4f}")

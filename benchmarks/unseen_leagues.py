@@ -56,7 +56,8 @@ def healers_and_stallers(generator: np.random.Generator) -> Iterator[Matchup]:
             foes = [random_hero(name, generator, LEAGUE_SIZED, evenness=1.2) for name in names]
             if number % 4 == 0:
                 foes[0] = with_power(foes[0], Power.HEALING)
-            if is_long_and_contested(matchup := Matchup.of(hero, foes)):
+            matchup = Matchup.of(hero, foes)
+            if is_long_and_contested(matchup):
                 yield matchup
                 break
 
@@ -70,13 +71,21 @@ def is_long_and_contested(matchup: Matchup) -> bool:
     chains = [plain_chain(each) for each in product((0, 1, 4, 20), repeat=4) if any(each)]
     shares = np.array([chain.distribution for chain in dict.fromkeys(chains)])
     trials = ChainTrials(matchup.pairings, Budget(max_turns=5_000))
-    means = trials.play(shares, 20, np.arange(len(matchup.pairings))).mean(axis=1) / 20
+    fights = 20
+    seeds = np.arange(len(matchup.pairings))
+    means = trials.play(shares, fights, seeds).mean(axis=1) / fights  # [chain, count]
     best = means[means[:, WIN].argmax()]
     return 0.1 <= best[WIN] <= 0.9 and best[TURNS] > 150
 
 
 class SeparateSearch:
-    """Mutates the best chains of a grid, and keeps the fittest, with `turns` for a generation."""
+    """An evolutionary search: it mutates the best chains of a grid, and keeps the fittest.
+
+    Args:
+        matchup: The hero whose chain is sought, and its opponents.
+        turns: About how many turns are simulated to rank one generation.
+        generator: The source of the mutations, and of the fights' seeds.
+    """
 
     def __init__(self, matchup: Matchup, turns: float, generator: np.random.Generator) -> None:
         self._matchup = matchup
@@ -89,12 +98,15 @@ class SeparateSearch:
         weights = product((0, 1, 4, 12, 35, 100), repeat=4)
         grid = [plain_chain(each) for each in weights if max(each) == 100]
         # A fight that is cut off may be a slow loss, a stalemate or a slow win.
-        views = self._ranked(grid, cut_off_scores=(0, 0.5, 1))
-        chains = self._fittest(self._fittest(views[0][:80])[:20])
+        as_loss, as_draw, as_win = self._ranked(grid, cut_off_scores=(0, 0.5, 1))
+        chains = self._fittest(as_loss[:80])
+        chains = self._fittest(chains[:20])
         for spread in (0.5, 0.35, 0.25, 0.15):
             parents = [*chains[:8], found]
-            chains = self._fittest(parents + [self._child(each, spread) for each in parents * 5])
-        finalists = [self._fittest(chains[:6])[0], *views[1][:2], *views[2][:2]]
+            children = [self._child(parent, spread) for parent in parents * 5]
+            chains = self._fittest(parents + children)
+        winner = self._fittest(chains[:6])[0]
+        finalists = [winner, *as_draw[:2], *as_win[:2]]
         seed = int(self._generator.integers(2**32))
         return max(
             dict.fromkeys(finalists),
@@ -102,6 +114,7 @@ class SeparateSearch:
         )
 
     def _fittest(self, chains: list[Chain]) -> list[Chain]:
+        """The chains from best to worst, with a fight that is cut off as a loss."""
         return self._ranked(chains, cut_off_scores=(0,))[0]
 
     def _ranked(self, chains: list[Chain], cut_off_scores: tuple[float, ...]) -> list[list[Chain]]:
@@ -109,15 +122,20 @@ class SeparateSearch:
         chains = list(dict.fromkeys(chains))
         shares = np.array([chain.distribution for chain in chains])
         pilot, seeds = self._generator.integers(2**63, size=(2, len(self._matchup.pairings)))
-        fights = 1 + int(2 * self._turns / self._trials.play(shares, 2, pilot)[..., TURNS].sum())
+        # A pilot of two fights each shows how many fights the turns allow.
+        pilot_turns = self._trials.play(shares, 2, pilot)[..., TURNS].sum()
+        fights = 1 + int(2 * self._turns / pilot_turns)
         totals = self._trials.play(shares, fights, seeds).sum(axis=1)
         ended = totals[:, WIN] + totals[:, DRAW] / 2
         orders = (np.argsort(-ended - each * totals[:, CUT_OFF]) for each in cut_off_scores)
         return [[chains[place] for place in order] for order in orders]
 
     def _child(self, chain: Chain, spread: float) -> Chain:
-        revived = (self._generator.random(4) < 0.15) * self._generator.random(4) * spread / 10
-        return plain_chain(chain.distribution * self._generator.lognormal(0, spread, 4) + revived)
+        """A mutation: log-normal noise on each move's share, and now and then a little added."""
+        is_revived = self._generator.random(4) < 0.15  # Scaling alone never moves a share off 0.
+        added = is_revived * self._generator.random(4) * spread / 10
+        factors = self._generator.lognormal(0, spread, 4)
+        return plain_chain(chain.distribution * factors + added)
 
 
 def score(matchup: Matchup, chain: Chain, fights: int = 1_000_000, seed: int = 2028) -> float:
@@ -126,6 +144,7 @@ def score(matchup: Matchup, chain: Chain, fights: int = 1_000_000, seed: int = 2
 
 
 def report(title: str, matchups: Iterator[Matchup], turns: float) -> None:
+    """Print by how much the separate search's chain leads ours, on each matchup and overall."""
     gaps = []
     for number, matchup in enumerate(matchups):
         found = best_chain(scenario=matchup, method="simulate", counters=False).chain

@@ -18,27 +18,33 @@ import duel_env
 from measuring import hardware, show, show_ratio
 
 LEAGUE = str(Path(__file__).parents[1] / "examples" / "league.csv")
-ROUNDS, A_MILLION = 3, 1_000_000
+ROUNDS = 3
+A_MILLION = 1_000_000
 PACKAGE_FOLDERS = ("", "agents", "training", "cli")
 
-Variables = dict[str, str]
+Variables = dict[str, str]  # Environment variables, which choose the code and the cache of a run.
 
 
 class Run(NamedTuple):
+    """One run of a command: its wall time, its peak memory and the scores that it printed."""
+
     seconds: float
     megabytes: float
     scores: dict[str, float]
 
 
 def run(command: str, variables: Variables) -> Run:
+    """Run `duel {command} --json` in an empty folder. The word FILE stands for the league's."""
     arguments = [LEAGUE if word == "FILE" else word for word in command.split()]
     words = [sys.executable, "-m", "duel_cli", *arguments, "--json"]
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as out:
-        started, environment = time.perf_counter(), os.environ | variables
+        started = time.perf_counter()
+        environment = os.environ | variables
         child = subprocess.Popen(
             words, env=environment, cwd=folder, stdout=out, stderr=subprocess.DEVNULL
         )
-        usage, seconds = os.wait4(child.pid, 0)[2], time.perf_counter() - started
+        _, _, usage = os.wait4(child.pid, 0)
+        seconds = time.perf_counter() - started
         out.seek(0)
         found = json.load(out)
     return Run(seconds, usage.ru_maxrss / 1e3, scores_in(found))
@@ -48,18 +54,23 @@ def scores_in(found: dict[str, Any]) -> dict[str, float]:
     """The figures that a quicker command must not make worse."""
     if "powers" in found:
         return {each["power"]: each["gain"] for each in found["powers"]}
-    if listed := found.get("heroes") or found.get("upgrades"):
+    listed = found.get("heroes") or found.get("upgrades")
+    if listed:
         return {each.get("name") or each["change"]: each["score"] for each in listed}
     names = "score", "agent_score", "chain_score", "playbook_score"
     return {name: found[name] for name in names if name in found}
 
 
 def compare(command: str, sides: dict[str, Variables], rounds: int = 1) -> list[float]:
-    """Each side's median seconds. They take turns, so that they meet the same noise."""
+    """The median seconds of each side, which is our code and then the commit's, if any.
+
+    The sides take turns, so that they meet the same noise.
+    """
     played = [[run(command, variables) for variables in sides.values()] for _ in range(rounds)]
     medians = []
     for name, runs in zip(sides, zip(*played, strict=True), strict=True):
-        times, scores = ", ".join(f"{each.seconds:.1f}" for each in runs), runs[0].scores
+        times = ", ".join(f"{each.seconds:.1f}" for each in runs)
+        scores = runs[0].scores
         figures = ", ".join(f"{label} {score:.4f}" for label, score in list(scores.items())[:3])
         show(f"duel {command}, {name}", f"{times} s, {runs[-1].megabytes:.0f} MB, {figures}")
         medians.append(median(each.seconds for each in runs))
@@ -72,6 +83,7 @@ def compare(command: str, sides: dict[str, Variables], rounds: int = 1) -> list[
 
 
 def checked_out(commit: str, folder: str) -> Variables:
+    """Unpack a commit in the folder, and return the variables that run its code."""
     root = Path(__file__).parents[1]
     archive = subprocess.check_output(["git", "archive", commit], cwd=root)
     subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
@@ -79,7 +91,9 @@ def checked_out(commit: str, folder: str) -> Variables:
 
 
 def seeded_reset() -> None:
-    envs, actions = gym.make_vec("duel_env:Duel-v0", A_MILLION), np.zeros(A_MILLION, np.int64)
+    """Time the seeding of a million environments, beside one step of them."""
+    envs = gym.make_vec("duel_env:Duel-v0", A_MILLION)
+    actions = np.zeros(A_MILLION, np.int64)
     for _ in range(2):  # The first loads the compiled code.
         started = time.perf_counter()
         envs.reset(seed=0)

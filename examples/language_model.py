@@ -1,4 +1,7 @@
-"""A small language model, beside random play. It needs `pip install transformers`."""
+"""Score a small language model on duels told as text, beside random play.
+
+It needs `pip install transformers`. A second run goes on from the saved transcript.
+"""
 
 import random
 from pathlib import Path

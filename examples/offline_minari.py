@@ -8,11 +8,13 @@ from duel_agents import OptimalValues
 
 
 def collect(episodes: int = 1_000, levels: int = 50, noise: float = 0.3) -> minari.MinariDataset:
-    """Perfect play, but for a share of moves at random."""
+    """Record perfect play as a Minari data set, with the share `noise` of its moves at random."""
     env = OptimalValues(gym.make("duel_env:DuelLevels-v0", difficulty="easy", num_levels=levels))
-    collector, generator = minari.DataCollector(env, record_infos=True), np.random.default_rng(0)
+    collector = minari.DataCollector(env, record_infos=True)
+    generator = np.random.default_rng(0)
     for seed in range(episodes):
-        (_, info), is_over = collector.reset(seed=seed), False
+        _, info = collector.reset(seed=seed)
+        is_over = False
         while not is_over:
             is_noise = generator.random() < noise
             move = generator.integers(4) if is_noise else info["best_move"]
@@ -29,6 +31,6 @@ def collect(episodes: int = 1_000, levels: int = 50, noise: float = 0.3) -> mina
 if __name__ == "__main__":
     data = collect()
     regrets = np.array([episode.infos["regret"].sum() for episode in data])
-    margin = 1.96 * regrets.std(ddof=1) / len(regrets) ** 0.5
+    margin = 1.96 * regrets.std(ddof=1) / len(regrets) ** 0.5  # Half the 95% confidence interval.
     print(f"{data.id}: {data.total_episodes:,} fights, {data.total_steps:,} labelled steps")
     print(f"mean regret {regrets.mean():.4f} ± {margin:.4f}")
