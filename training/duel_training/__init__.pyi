@@ -2,8 +2,7 @@ from . import skirmish as skirmish
 from .export.chain import Export as Export
 from .loading.runs import TrainedAgent as TrainedAgent, load_agent as load_agent
 from .networks import ChainPolicy as ChainPolicy
-from .reporting import report_of as report_of
-from .reports.run_report import report as report
+from .reporting import report as report, report_of as report_of
 from .runs.folder import load_results as load_results
 from .runs.results import (
     DuelResults as DuelResults,

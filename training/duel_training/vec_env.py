@@ -146,11 +146,15 @@ class LeanVecEnv(ArenaVecEnv):
         self._lengths = np.zeros(self.num_envs, np.int64)
         self._started = time.time()
 
-    def restart(self, seed: int) -> Observations:
-        """Start every fight afresh, from one seed."""
+    def restart(self, seed: int) -> None:
+        """Start every fight afresh, from one seed. `catch_up` then shows them."""
         self.env.np_random = np.random.default_rng(seed)
         self._lengths[:] = 0
-        self._observations: Observations = self.env.reset()[0]
+        self.env.reset()
+
+    def catch_up(self) -> Observations:
+        """The present observations, after fights have been restarted outside a step."""
+        self._observations: Observations = self.env.arena.observe()
         return self._observations
 
     def take_episode_means(self) -> dict[str, float]:

@@ -7,7 +7,7 @@ from textwrap import fill
 from threading import Lock
 
 import numpy as np
-from matplotlib import colormaps
+from matplotlib import colormaps, rc_context
 from matplotlib.axes import Axes
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
@@ -30,6 +30,7 @@ _NARROW = 4.4  # Inches, on a phone.
 _NARROW_LETTERS = 26
 _LEGEND_LINE = 0.2  # Inches.
 _DRAWING = Lock()  # Matplotlib's fonts and its parser of formulas are for one thread at a time.
+_TRUE_TYPE = 42
 _MOST_ANNOTATED = 20
 _MOST_LABELLED = 120
 _ROW_LETTERS = 36  # On a line of a row's label.
@@ -83,7 +84,8 @@ def _fit_words(figure: Figure) -> None:
 
 def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
     content = io.BytesIO()
-    with _DRAWING:
+    # Many journals refuse the Type 3 fonts that Matplotlib would put in a PDF.
+    with _DRAWING, rc_context({"pdf.fonttype": _TRUE_TYPE}):
         for text in figure.findobj(Text):
             _choose_fonts(text)
         figure.savefig(content, format=kind, dpi=130)

@@ -40,6 +40,8 @@ def benchmark(
             help="ppo, chain-ppo, dqn, a2c, maskable-ppo or module:function. Repeatable.",
         ),
     ] = None,
+    compare: options.Compare = None,
+    chains: options.ChainsFile = None,
     seeds: Annotated[int, Option(metavar="N", help="How many seeds.")] = 3,
     seed: Annotated[int, Option(metavar="N", help="The first seed.")] = 0,
     observation: Annotated[
@@ -90,7 +92,8 @@ def benchmark(
         how["out"] = out
     own = MatchupOptions(None, hero, opponent, heroes=heroes, level=level, difficulty=difficulty)
     if levels is not None:
-        refuse_on_levels(**own.naming | {"scenario": scenario, "teams": teams})
+        naming = own.naming | {"scenario": scenario, "teams": teams}
+        refuse_on_levels(**naming, compare=compare, chains=chains)
         result = duel_training.benchmark_levels(
             options.find_difficulty(levels),
             start_level=start_level or 0,
@@ -121,8 +124,12 @@ def benchmark(
             scenarios = entrants(scenarios, {teams.stem: skirmish.load_teams(teams)})
         if scenarios and not has_duel:
             refuse_given("is for the duel: a skirmish has only one", observation=observation)
-        result = duel_training.benchmark(scenarios or None, **how)
-    files = f"report.html, results.csv, results.json and the curves are in {result.folder}"
+        compared = options.read_chains(compare, chains)
+        result = duel_training.benchmark(scenarios or None, compare=compared, **how)
+    files = (
+        f"In {result.folder}, the first table is comparison.csv and .md, and its figure is"
+        " comparison.pdf. The rest is in report.html, results.csv, results.json and the curves."
+    )
     show(as_json, result.to_json(), duel_training.report_of(result), after=[files])
     if result.failures:
         raise Exit(1)

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
 import duel_agents
 import duel_training
@@ -177,14 +177,16 @@ def distill(
 
 
 def report(
-    run: options.Run,
+    run: Annotated[
+        Path, Argument(metavar="RUN", help="The folder of a run or a sweep.", show_default=False)
+    ],
     out: Annotated[Path | None, Option(metavar="FILE", help="Default: RUN/report.html.")] = None,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Also save its first picture: PNG, SVG or PDF.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a run's report: one HTML file that works offline."""
+    """Write the report of a run or a sweep: one HTML file that works offline."""
     path = duel_training.report(run, out, plot=plot)
     if as_json:
         print_json({"report": str(path)})

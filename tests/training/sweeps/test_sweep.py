@@ -103,10 +103,11 @@ def test_the_tables_show_playbooks_and_keep_the_chain_gap_for_programs(on_one_pr
     chain, playbook = (reference.baselines[f"best {n} found"] for n in ("chain", "playbook"))
     assert playbook.agent_score == evaluate(playbook.playbook, **SMALL).score
     assert chain.agent_score < playbook.agent_score <= best
-    agents, _, baselines = (b for b in report_of(on_one_process).blocks if isinstance(b, Table))
+    players, agents, _ = (b for b in report_of(on_one_process).blocks if isinstance(b, Table))
     assert "playbook's regret" in agents.header and "chain gap" not in agents.header
-    assert baselines.rows[2][1:5] == [
+    assert players.rows[2][1:6] == [
         "best playbook found",
+        "-",
         f"{playbook.agent_score:.4f}",
         "exact",
         f"{best - playbook.agent_score:.4f}",
@@ -266,7 +267,7 @@ def test_an_agent_with_memory_is_simulated_and_marked(tmp_path, plug_ins):
     low, high = result.cells[0].ci95
     assert low - 0.005 < evaluate("att(100%)", **SMALL).score < high + 0.005
     page = (tmp_path / "report.html").read_text()
-    assert "(simulated)" in page and "Every score is exact" not in page
+    assert "(simulated)" in page and "score is exact" not in page
 
 
 @pytest.mark.slow

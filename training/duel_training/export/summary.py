@@ -26,6 +26,7 @@ def run_fields(folder: RunFolder, model: Any, *, title: str, warnings: list[str]
         "algo": run.algo,
         "steps": steps,
         "stopped_early": target <= steps < run.steps,
+        "wrapper": run.wrapper,
         "curve": learning_curve(folder),
         "warnings": warnings,
         "weights_sha256": folder.weights_sha256,

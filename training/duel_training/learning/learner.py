@@ -8,11 +8,12 @@ import json
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
-from typing import Any
+from typing import Any, cast
 
 from stable_baselines3.common.callbacks import BaseCallback, ConvertCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import ConstantSchedule
+from stable_baselines3.common.vec_env import VecEnv
 
 from duel_agents.policies.global_state import isolated, seed_globals
 from duel_agents.policies.models import NotFiniteError, require_finite
@@ -31,6 +32,7 @@ from duel_training.learning.problem import Problem
 from duel_training.learning.recipes import CHECKPOINTS
 from duel_training.learning.settings import choose_settings
 from duel_training.learning.shaping import Shaping
+from duel_training.learning.wrapping import OutsideWrapper, WrappedGame, Wrapper, name_of
 from duel_training.runs.checkpoints import (
     restore_model,
     save_checkpoint,
@@ -51,13 +53,25 @@ class Learner(BaseCallback):
 
     Making one, or restoring it, writes nothing.
 
+    Args:
+        run: What to train, and how.
+        problem: What it learns.
+        device: Where PyTorch learns.
+        wrapper: The user's, around the environment that it trains on.
+
     Attributes:
         run: The algorithm, its settings, the steps and the seed.
         agent: The SB3 model.
         rows: The log so far.
     """
 
-    def __init__(self, run: RunDescription, problem: Problem, device: str = "cpu") -> None:
+    def __init__(
+        self,
+        run: RunDescription,
+        problem: Problem,
+        device: str = "cpu",
+        wrapper: Wrapper | None = None,
+    ) -> None:
         super().__init__()
         self.run = run
         self.rows: list[LogRow] = []
@@ -66,10 +80,17 @@ class Learner(BaseCallback):
         self._shaping = Shaping()
         self._hooks = problem.new_hooks()
         env = problem.make_env(run.settings["n_envs"], **self._hooks.env_arguments())
-        self._env = LeanVecEnv(env, self._rewards, limit_is_draw=problem.limit_is_draw)
+        adapter = LeanVecEnv if wrapper is None else WrappedGame
+        self._env = adapter(env, self._rewards, limit_is_draw=problem.limit_is_draw)
+        self._is_wrapped = wrapper is not None
+        self._env.restart(seed=0)
         with isolated():
+            stepped: VecEnv = self._env
+            if wrapper is not None:
+                stepped = OutsideWrapper(cast(WrappedGame, self._env), wrapper)
+                stepped.reset()  # A wrapper that will be refused is refused before a run is made.
             seed_globals(derive_seed(run.seed, "weights"))
-            self.agent = build_model(run, self._env, self._device)
+            self.agent = build_model(run, stepped, self._device)
             self._hooks.attach(self.agent, env.arena, run.settings)
         self.agent.set_logger(Logger(None, []))
 
@@ -83,6 +104,7 @@ class Learner(BaseCallback):
         seed: int = 0,
         overrides: Mapping[str, Any] | None = None,
         device: str = "cpu",
+        wrapper: Wrapper | None = None,
         allow_help: bool = False,
     ) -> "Learner":
         """A learner for a new run.
@@ -94,6 +116,7 @@ class Learner(BaseCallback):
             seed: Of the weights, the fights and the sampled actions.
             overrides: Settings that replace the recipe's.
             device: Where PyTorch learns.
+            wrapper: The user's, around the environment that it trains on.
             allow_help: Whether a run that keeps to a recipe with `may_take_help` is marked so.
         """
         algo = algo or next(iter(problem.recipes))
@@ -110,18 +133,20 @@ class Learner(BaseCallback):
         )
         seed = require_whole("seed", seed, 0)
         surveyed = problem.make_env(_INPUT_FIGHTS, **problem.new_hooks().env_arguments())
+        keeps_to_recipe = has_usual_steps and not overrides and wrapper is None
         run = RunDescription(
             algo=algo,
             steps=steps,
             stops_early=recipe.stops_early and has_usual_steps,
-            may_take_help=allow_help and recipe.may_take_help and has_usual_steps and not overrides,
+            may_take_help=allow_help and recipe.may_take_help and keeps_to_recipe,
+            wrapper=name_of(wrapper),
             seed=seed,
             settings=json.loads(json.dumps(settings)),  # As a resumed run will read them.
             inputs=survey_inputs(surveyed.arena, problem.has_sparse_inputs),
             versions=package_versions(),
             **dict(problem.plan),
         )
-        return cls(run, problem, device)
+        return cls(run, problem, device, wrapper)
 
     @property
     def has_reached_its_end(self) -> bool:
@@ -155,7 +180,7 @@ class Learner(BaseCallback):
         self._folder = folder
         self._watch = watch
         self._ceiling = ceiling or (lambda: 1.0)
-        self._env.tells_all = bool(callbacks)
+        self._env.tells_all = bool(callbacks) or self._is_wrapped
         self._logs = None if folder is None else Logs(folder.path, self.rows)
         self._writer = RowWriter(self._add_row)
         self._hooks_state: object = None  # As of the last checkpoint.
@@ -299,7 +324,8 @@ class Learner(BaseCallback):
         seed = derive_seed(self.run.seed, "segment", self.agent.num_timesteps)
         seed_globals(seed, self._device)
         self.agent.action_space.seed(seed)
-        start_episodes(self.agent, self._env.restart(seed))
+        self._env.restart(seed)
+        start_episodes(self.agent, self.agent.env.catch_up())
 
 
 def list_callbacks(callback: Any) -> list[BaseCallback]:

@@ -38,7 +38,7 @@ class Regulariser(Hooks):
         lives, manas = np.random.random((2, len(chosen), 2))  # Shares, for each fight and seat.
         arena.restart(chosen)
         arena.set_gauges(chosen, lives, manas)
-        start_episodes(self._model, arena.observe())
+        start_episodes(self._model, self._model.env.catch_up())
 
     def after_rollout(self) -> None:
         buffer = self._model.rollout_buffer

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 
-from duel_agents.reports.charts import label, new_figure
+from duel_agents.reports.charts import label, labels, new_figure
 from duel_agents.scores import Score
 from duel_env import Chain, Move
 from duel_env.duel.moves import MOVE_COLOURS, MOVE_NAMES
@@ -52,7 +52,7 @@ def scores_chart(scores: Mapping[str, Score], title: str) -> Figure:
         low, high = score.ci95 or (score.score, score.score)
         axes.hlines(row, low, high, color="black", lw=1.4)
         axes.text(high + 0.012, row, f"{score.score:.3f}", va="center")
-    axes.set_yticks(range(len(scores)), list(scores))
+    axes.set_yticks(range(len(scores)), labels(list(scores)))
     axes.set_xticks(np.linspace(0, 1, 5))
     axes.set(xlim=(0, 1.12), ylim=(len(scores) - 0.5, -0.5), axisbelow=True)
     axes.set(title=label(title, 48), xlabel="score: wins, plus half the draws")

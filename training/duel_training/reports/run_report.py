@@ -2,7 +2,6 @@
 
 from functools import partial
 from itertools import groupby
-from pathlib import Path
 from typing import Any, TypeVar
 
 from duel_agents.reports.blocks import (
@@ -24,7 +23,6 @@ from duel_agents.reports.blocks import (
     score_header,
     texts,
 )
-from duel_agents.reports.charts import save_picture
 from duel_agents.reports.report import Report
 from duel_agents.reports.sheets import sheet_blocks
 from duel_agents.reports.subjects.exploitability import breakdown
@@ -32,9 +30,8 @@ from duel_agents.reports.subjects.playbook import line_table
 from duel_agents.scores import VISIBLE_SHARE, Score, percent
 from duel_agents.search.chains.best_chain import CounterChain
 from duel_env import Hero
-from duel_env.common.outputs import check_writable, require_distinct, spare_runs
 from duel_env.common.text import quote
-from duel_env.common.writing import PathLike, picture_format, write_file
+from duel_env.common.writing import write_file
 from duel_training.reports.answer import (
     AGENT,
     CHAINS,
@@ -68,34 +65,6 @@ from duel_training.runs.storage import write_model
 R = TypeVar("R", bound=Finished)
 
 
-def report(run: PathLike, out: PathLike | None = None, *, plot: PathLike | None = None) -> Path:
-    """Write a finished run's report, as one HTML page that works offline.
-
-    Args:
-        run: The run's folder.
-        out: The file to write. Default: `report.html` in that folder.
-        plot: A PNG, SVG or PDF file, in which also to save the picture that opens the report.
-
-    Returns:
-        The path of the page.
-    """
-    folder = RunFolder.open(run)
-    own = folder.report
-    path = own if out is None else Path(out)
-    if path.resolve() != own.resolve():
-        spare_runs(path)
-    check_writable(path)
-    if plot is not None:  # Before anything is written.
-        require_distinct([path, plot])
-        check_writable(spare_runs(plot))
-        picture_format(plot)
-    results = folder.finished_results()
-    write_file(path, report_of_run(results).html())
-    if plot is not None:
-        save_picture(plot, _scores_picture(results).draw())
-    return path
-
-
 def publish(folder: RunFolder, results: R) -> R:
     """Save a run's report and its results, which go last: they mark the run as finished."""
     write_file(folder.report, report_of_run(results).html())
@@ -113,6 +82,9 @@ def report_of_run(results: Any) -> Report:
         blocks = _on_a_matchup(results)
     else:
         blocks = _on_a_skirmish(results)
+    if results.wrapper is not None:
+        told = f"The agent learned through the wrapper {quote(results.wrapper)}."
+        blocks.insert(1, Text(f"{told} Every score is that of the true game, without it."))
     subtitle = f"{results.algo}, {results.steps:,} steps"
     if results.stopped_early:
         subtitle += ", when more no longer helped"
@@ -131,7 +103,7 @@ def _on_a_matchup(results: DuelResults) -> list[Block]:
         PageOnly([*_curve(results), *_moves(results), *_landscape(results), *_sample(results)]),
     ]
     return [
-        _scores_picture(results),
+        scores_picture(results),
         *answer(results),
         *_asked_for(results),
         *safety(results),
@@ -176,7 +148,7 @@ def _on_a_skirmish(results: SkirmishResults) -> list[Block]:
     chains = "\n".join(f"{unit}: {chain}" for unit, chain in results.chains_by_unit)
     scores = _main_scores(results)
     return [
-        _scores_picture(results),
+        scores_picture(results),
         Text(f"As written on their sheets, the allies score {scored(scores[SHEETS])}."),
         Text(f"These chains, found by a search, score {scored(scores[CHAINS])}:"),
         Script(chains),
@@ -188,7 +160,9 @@ def _on_a_skirmish(results: SkirmishResults) -> list[Block]:
 def _main_scores(results: Any) -> dict[str, Score]:
     """The bars of the picture that opens the report, by name."""
     if isinstance(results, DuelResults):
-        return main_scores(results)
+        # The quotes set a user's label apart from our own names.
+        compared = {f"“{row.label}”": row.result for row in given_rows(results.rows)}
+        return compared | main_scores(results)
     if isinstance(results, LevelResults):
         perfect = Score.exact(results.test.optimum, 1 - results.test.optimum)
         return results.baselines | {AGENT: results.test.result, PERFECT: perfect}
@@ -199,7 +173,8 @@ def _main_scores(results: Any) -> dict[str, Score]:
     }
 
 
-def _scores_picture(results: Any) -> Picture:
+def scores_picture(results: Any) -> Picture:
+    """The picture that opens the report of any kind of run."""
     if isinstance(results, SelfPlayResults):
         return Picture(partial(exploitability_chart, results), "The exploitability on each level")
     return Picture(partial(scores_chart, _main_scores(results), results.title), "The main scores")
@@ -214,7 +189,7 @@ def _on_levels(results: LevelResults) -> list[Block]:
     rows.append(["perfect play", f"{best:.3f}", "exact", "0.000"])
     curve = Picture(partial(regret_chart, results), "The mean regret, as training goes on")
     return [
-        _scores_picture(results),
+        scores_picture(results),
         Text("The agent is scored on test levels, which training never draws."),
         *results.test.answer(),
         aside(f"{WHAT_A_SCORE_IS}, and regret is how far it is below that of perfect play."),
@@ -232,7 +207,7 @@ def _on_self_play(results: SelfPlayResults) -> list[Block]:
     even = f"Even odds have {results.even_odds.mean_exploitability:.4f} there."
     curve = Picture(partial(exploitability_curve, results), "Exploitability as training goes on")
     return [
-        _scores_picture(results),
+        scores_picture(results),
         *test.pick("answer"),
         Text(f"These are test levels, which training never draws. {even}"),
         *test.pick("meaning"),

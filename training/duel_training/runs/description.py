@@ -143,6 +143,7 @@ class RunDescription(Plan, frozen=True):
     steps: int = Field(ge=1, le=MOST_STEPS)
     stops_early: bool = False  # If so, `steps` is only the most that it takes.
     may_take_help: bool = False  # From the solver or a chain, if learning alone fails.
+    wrapper: str | None = None  # The name of the user's. The function itself is not stored.
     seed: int = Field(ge=0)
     settings: dict[str, Any]
     inputs: list[Input] = Field(min_length=1)

@@ -94,6 +94,7 @@ class LearningResults(BaseModel, frozen=True):
     algo: str
     steps: Count
     curve: list[CurvePoint] = Field(min_length=1)
+    wrapper: str | None = None
 
     @property
     def agent_score(self) -> float:
@@ -122,6 +123,7 @@ class Finished(BaseModel, frozen=True):
         warnings: What a reader of its scores should know.
         curve: The learning curve.
         stopped_early: Whether it took fewer steps than planned, since more no longer helped.
+        wrapper: The name of the wrapper through which the agent learned, if it had one.
         weights_sha256: The digest of `weights.pt`, if the learning had finished.
     """
 
@@ -133,6 +135,7 @@ class Finished(BaseModel, frozen=True):
     warnings: list[str]
     curve: list[CurvePoint]
     stopped_early: bool = False
+    wrapper: str | None = None
     weights_sha256: str | None = None
 
 

@@ -11,12 +11,29 @@ from duel_env.common.layout import RunFile, SweepFile
 from duel_env.common.text import printable
 from duel_env.common.writing import PathLike, write_csv, write_file
 from duel_training.runs.storage import MIGRATED_FORMAT, is_vacant, read_model, write_model
+from duel_training.sweeps.comparison import compare_players
+from duel_training.sweeps.comparison_report import comparison_rows
 from duel_training.sweeps.curves import curves_chart
 from duel_training.sweeps.migrations import results_from_format_1
-from duel_training.sweeps.report import cell_rows, curves_of, gap_name, point_rows, sweep_report
+from duel_training.sweeps.report import (
+    cell_rows,
+    comparison_picture,
+    comparison_table,
+    curves_of,
+    gap_name,
+    point_rows,
+    sweep_report,
+)
 from duel_training.sweeps.results import Benchmark
 
 _PICTURES = {"svg": SweepFile.CURVES_SVG, "pdf": SweepFile.CURVES_PDF}
+
+
+def is_sweep(folder: Path) -> bool:
+    """Whether a sweep has written there. Its results may have been copied without its cells."""
+    if (folder / RunFile.DESCRIPTION).exists():
+        return False
+    return (folder / SweepFile.CELLS).is_dir() or (folder / SweepFile.RESULTS).is_file()
 
 
 def claim(folder: Path) -> Path:
@@ -55,6 +72,11 @@ def publish(folder: Path, result: Benchmark) -> Benchmark:
         except InputError as error:
             _set_aside(folder, str(error))
     _write_rows(folder / SweepFile.TABLE, cell_rows(result))
+    if result.references:
+        _write_rows(folder / SweepFile.COMPARISON_CSV, comparison_rows(compare_players(result)))
+        write_file(folder / SweepFile.COMPARISON_MARKDOWN, comparison_table(result).markdown())
+        figure = comparison_picture(result).draw()
+        write_file(folder / SweepFile.COMPARISON_PDF, picture_bytes(figure, "pdf"))
     if curves := curves_of(result):
         _write_rows(folder / SweepFile.CURVES, point_rows(result))
         chart = curves_chart(curves, gap_name(result))

@@ -3,13 +3,18 @@
 import hashlib
 import importlib
 import inspect
+import pickle
 import sys
 import sysconfig
 from collections.abc import Iterable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 
+from stable_baselines3.common.vec_env.base_vec_env import CloudpickleWrapper
+
+from duel_training.learning.wrapping import Wrapper
 from duel_training.runs.description import package_versions
 from duel_training.sweeps.tasks import find_plug_in, is_plug_in
 
@@ -22,13 +27,35 @@ def versions() -> dict[str, str]:
     return package_versions() | {"code": code_digest()}
 
 
-def made_by(algo: str = "") -> str:
-    """What makes a job that runs `algo`, if any, for its key. It starts with `code_digest`."""
+def made_by(algo: str = "", wrapper: Wrapper | None = None) -> str:
+    """What makes a job with that algorithm and wrapper, for its key. It starts with our digest."""
     parts = [code_digest(), *package_versions().values()]
     if is_plug_in(algo):
         find_plug_in(algo)
         parts.append(_digest(_plug_in_files(sys.modules[algo.partition(":")[0]])))
+    if wrapper is not None:
+        parts.append(_wrapper_digest(wrapper))
     return " ".join(parts)
+
+
+def module_of(wrapper: Wrapper) -> ModuleType | None:
+    """Where a user's wrapper was written."""
+    return inspect.getmodule(wrapper.func if isinstance(wrapper, partial) else wrapper)
+
+
+def _wrapper_digest(wrapper: Wrapper) -> str:
+    """A digest of its source files, and of the values that it was given or that it captured.
+
+    A plain pickle is the same in every process, so that a sweep can resume. But it names a
+    function without its code, which only a file can make up for, and it refuses a closure.
+    """
+    module = module_of(wrapper)
+    files = set() if module is None else _plug_in_files(module)
+    pickled = pickle.dumps(CloudpickleWrapper(wrapper))
+    if files:
+        with suppress(AttributeError, pickle.PicklingError):
+            pickled = pickle.dumps(wrapper)
+    return _digest(files) + hashlib.sha256(pickled).hexdigest()[:16]
 
 
 @cache

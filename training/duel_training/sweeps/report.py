@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 
 from duel_agents.evaluation.levels.exploitability import DEFAULT_DISCOUNT, WORST
 from duel_agents.reports.blocks import (
-    WHAT_A_SCORE_IS,
     Block,
     Card,
     Heading,
@@ -25,15 +24,21 @@ from duel_agents.reports.report import Report
 from duel_agents.reports.subjects.exploitability import what_it_is
 from duel_agents.reports.subjects.levels import about_levels
 from duel_agents.scores import VISIBLE_SHARE, percent
-from duel_agents.stats import span
+from duel_env import InputError
 from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.problems.self_play import CURVE_LEVELS
+from duel_training.sweeps.comparison import compare_players
+from duel_training.sweeps.comparison_report import (
+    NO_FIGURE,
+    comparison_blocks,
+    comparison_chart,
+    table_of,
+)
 from duel_training.sweeps.curves import Curve, curves_chart
-from duel_training.sweeps.results import Benchmark, Cell, Entrant, Outcome, grouped
+from duel_training.sweeps.results import Benchmark, Cell, Entrant, entrant_namer, grouped
 from duel_training.sweeps.stopwatch import TARGET_REGRET
 
 _SMALLEST_REGRET = 1e-4  # The left edge of a logarithmic axis.
-_NONE = "-"
 _CSV_FIGURES = (
     *("regret", "mean_regret", "median_regret", "training_regret", "agent_score", "steps"),
     *("cpu_seconds", "steps_to_target", "cpu_seconds_to_target", "chain", "chain_score"),
@@ -42,17 +47,18 @@ _CSV_FIGURES = (
 
 
 def sweep_report(result: Benchmark) -> Report:
-    """Tables of the agents and of the baselines, how they were scored, and two pictures."""
-    name = _namer(result)
+    """The comparison of all players; then the learners in detail, their method and their curves."""
+    name = entrant_namer(result)
     gap = gap_name(result)
-    methods = _methods(result) + _about_levels(result)
     blocks: list[Block] = []
+    if result.references:
+        blocks += [comparison_picture(result), *comparison_table(result).blocks]
     if result.cells:
+        methods = _methods(result) + _about_levels(result)
+        methods.append("Given several seeds, an interquartile mean has its 95% interval.")
         blocks += [Heading("Agents: means over seeds"), _agents(result, name)]
         blocks += [Heading("Interquartile means"), _aggregates(result, name)]
-        methods.append("Given several seeds, an interquartile mean has its 95% interval.")
-    baselines = _self_play_baselines(result) if result.self_play else _baselines(result)
-    blocks += [Heading("Baselines"), baselines, *map(aside, methods)]
+        blocks += map(aside, methods)
     if any(cell.regret is not None for cell in result.cells):
         blocks.append(Picture(partial(_regret_chart, result), f"The {gap} of each cell"))
     if curves := curves_of(result):
@@ -67,6 +73,18 @@ def sweep_report(result: Benchmark) -> Report:
     versions = ", ".join(f"{package} {version}" for package, version in result.versions.items())
     blocks += [Panels(playbooks), PageOnly([aside(versions)])]
     return Report("Benchmark", blocks, _warnings(result, name))
+
+
+def comparison_table(result: Benchmark) -> Report:
+    """The table of every scenario's players, with its notes."""
+    return Report("", comparison_blocks(compare_players(result), self_play=result.self_play))
+
+
+def comparison_picture(result: Benchmark) -> Picture:
+    """The same players as a figure."""
+    if not result.references:
+        raise InputError("this sweep has no scores to draw: all its jobs failed")
+    return Picture(partial(comparison_chart, compare_players(result)), "The score of each player")
 
 
 def gap_name(result: Benchmark) -> str:
@@ -92,19 +110,17 @@ def _methods(result: Benchmark) -> list[str]:
             f" ±{widest:.4f}. A curve is on {CURVE_LEVELS} validation levels.",
             *seen,
         ]
-    methods = [f"{WHAT_A_SCORE_IS}."]
-    if any(reference.optimum is not None for reference in result.references):
-        methods.append("Regret is the score of perfect play minus the player's.")
+    methods = []
     if any(point.split == "validation" for cell in result.cells for point in cell.curve):
         methods.append(f"Curves, and the time to {TARGET_REGRET}, are on the validation levels.")
     if not any(cell.is_simulated for cell in result.cells):
-        return [*methods, *seen, "Every score is exact."]
+        return [*methods, *seen, "Every cell's score is exact."]
     return [*methods, *seen, f"The 95% interval of each simulated cell is within ±{widest:.4f}."]
 
 
 def curves_of(result: Benchmark) -> dict[str, dict[str, list[Curve]]]:
     """The curve of each seed, by scenario and entrant."""
-    name = _namer(result)
+    name = entrant_namer(result)
     drawn = [cell for cell in result.cells if cell.curve]
     curves: dict[str, dict[str, list[Curve]]] = {}
     for seeds in grouped(drawn, lambda cell: (cell.scenario, cell.key)):
@@ -148,34 +164,12 @@ def _csv_key(cell: Cell) -> dict[str, Any]:
         "observation": cell.observation,
         "planned_steps": cell.planned_steps,
         "device": cell.device,
+        "wrapper": cell.wrapper,
     }
 
 
-def _namer(result: Benchmark) -> Callable[[Entrant], str]:
-    """Each entrant goes by its label, and by whatever else differs between those of one label."""
-
-    def traits(entrant: Entrant) -> dict[str, str]:
-        steps = f"{entrant.planned_steps:,} steps" if entrant.planned_steps else "default steps"
-        return {
-            "levels": str(entrant.levels or ""),
-            "observation": entrant.observation if entrant.observation in OBSERVATION_KINDS else "",
-            "steps": steps,
-            "device": entrant.device,
-        }
-
-    def name(entrant: Entrant) -> str:
-        namesakes = [traits(cell) for cell in result.cells if cell.label == entrant.label]
-        parts = [entrant.label]
-        for trait, own in traits(entrant).items():
-            if own and any(other[trait] not in (own, "") for other in namesakes):
-                parts.append(own)
-        return ", ".join(parts)
-
-    return name
-
-
 def _agents(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
-    def mean(cells: Sequence[Cell], figure: str, style: str, missing: str = _NONE) -> str:
+    def mean(cells: Sequence[Cell], figure: str, style: str, missing: str = NO_FIGURE) -> str:
         known = [value for cell in cells if (value := getattr(cell, figure)) is not None]
         part = f" ({len(known)} of {len(cells)})" if len(known) < len(cells) else ""
         return f"{np.mean(known):{style}}{part}" if known else missing
@@ -184,16 +178,16 @@ def _agents(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
     rows = []
     for cells in grouped(result.cells, lambda cell: (cell.scenario, cell.key)):
         regrets = [cell.regret for cell in cells if cell.regret is not None]
-        never = "never" if regrets else _NONE
+        never = "never" if regrets else NO_FIGURE
         is_simulated = any(cell.is_simulated for cell in cells)
         row = {
             "scenario": cells[0].scenario,
             "algorithm": f"{name(cells[0])} (simulated)" if is_simulated else name(cells[0]),
             "seeds": str(len(cells)),
             "steps": mean(cells, "steps", ",.0f"),
-            "score": _NONE if result.self_play else mean(cells, "agent_score", ".4f"),
+            "score": NO_FIGURE if result.self_play else mean(cells, "agent_score", ".4f"),
             gap: mean(cells, "regret", "z.4f"),
-            f"worst {gap}": f"{max(regrets):z.4f}" if regrets else _NONE,
+            f"worst {gap}": f"{max(regrets):z.4f}" if regrets else NO_FIGURE,
             "median level's regret": mean(cells, "median_regret", "z.4f"),
             "playbook's regret": mean(cells, "playbook_regret", "z.4f"),
             f"steps to {TARGET_REGRET}": mean(cells, "steps_to_target", ",.0f", never),
@@ -201,7 +195,7 @@ def _agents(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
             "CPU s": mean(cells, "cpu_seconds", ".0f"),
         }
         rows.append(row)
-    return _table(rows, "scenario", "algorithm")
+    return table_of(rows, words=("scenario", "algorithm"))
 
 
 def _aggregates(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
@@ -210,56 +204,14 @@ def _aggregates(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
             "algorithm": name(each),
             "scenarios": str(len(each.scenarios)),
             "cells": str(each.cells),
-            "score": _NONE if each.regret else str(each.agent_score),
-            gap_name(result): str(each.regret or _NONE),
-            "playbook's regret": str(each.playbook_regret or _NONE),
-            "training regret": str(each.training_regret or _NONE),
+            "score": NO_FIGURE if each.regret else str(each.agent_score),
+            gap_name(result): str(each.regret or NO_FIGURE),
+            "playbook's regret": str(each.playbook_regret or NO_FIGURE),
+            "training regret": str(each.training_regret or NO_FIGURE),
         }
         for each in result.aggregates
     ]
-    return _table(rows, "algorithm")
-
-
-def _self_play_baselines(result: Benchmark) -> Table:
-    rows = []
-    for reference in result.references:
-        for player, each in reference.baselines.items():
-            low, high = each.ci95 or (0, WORST)
-            row = {
-                "scenario": reference.scenario,
-                "player": player,
-                "exploitability": f"{WORST - each.agent_score:.4f}",
-                "95% interval": span((WORST - high, WORST - low)),
-            }
-            rows.append(row)
-    return _table(rows, "scenario", "player")
-
-
-def _baselines(result: Benchmark) -> Table:
-    rows = []
-    for reference in result.references:
-        best = reference.optimum
-        players = dict(reference.baselines)
-        if best is not None:
-            players["perfect play"] = Outcome(agent_score=best)
-        for player, each in players.items():
-            row = {
-                "scenario": reference.scenario,
-                "player": player,
-                "score": f"{each.agent_score:.4f}",
-                "95% interval": span(each.ci95) if each.ci95 else "exact",
-                "regret": _NONE if best is None else f"{best - each.agent_score:z.4f}",
-                "chain": each.chain or _NONE,
-            }
-            rows.append(row)
-    return _table(rows, "scenario", "player", "chain")
-
-
-def _table(rows: Sequence[dict[str, str]], *words: str) -> Table:
-    """A table of the columns in which some row has a figure. `words` name those set flush left."""
-    header = [name for name in (rows[0] if rows else ()) if any(row[name] != _NONE for row in rows)]
-    left = [number for number, name in enumerate(header) if name in words]
-    return Table(header, [[row[name] for name in header] for row in rows], left)
+    return table_of(rows, words=("algorithm",))
 
 
 def _warnings(result: Benchmark, name: Callable[[Entrant], str]) -> list[str]:
@@ -274,7 +226,7 @@ def _regret_chart(result: Benchmark) -> Figure:
     """A line for each scenario, with a dot for each cell and a colour for each entrant."""
     solved = [cell for cell in result.cells if cell.regret is not None]
     entrants = grouped(solved, lambda cell: cell.key)
-    name = _namer(result)
+    name = entrant_namer(result)
     scenarios = list(dict.fromkeys(cell.scenario for cell in solved))
     figure = new_figure(6.4, 1.8 + 0.5 * len(scenarios) + 0.12 * len(entrants))
     axes = figure.subplots()

@@ -1,6 +1,7 @@
 """A sweep's results: one long table of cells, and each entrant's aggregate."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Any, Self
 
@@ -11,25 +12,46 @@ from duel_agents.scores import Score
 from duel_agents.stats import Estimate, interquartile_mean
 from duel_env import InputError
 from duel_env.duel.levels import Levels
+from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.sweeps.curves import CurvePoint
 
-BEST_CHAIN = "best chain found"  # Among the baselines of a matchup.
+# The names of our own baselines of a matchup. Only large heroes have the last.
+OWN_CHAIN = "sheet's chain"
+BEST_CHAIN = "best chain found"
+BEST_PLAYBOOK = "best playbook found"
+BEST_ON_A_GRID = "best play found (grid)"
 
+_ROUNDING = 1e-6  # By which an exact score may come out above the optimum.
 _AGGREGATED = ("agent_score", "regret", "chain_gap", "playbook_regret", "training_regret")
 
 
 class Outcome(BaseModel, frozen=True):
-    """How good a player is. Each kind of problem fills in what it has."""
+    """How good a player is. Each kind of problem fills in what it has.
+
+    Attributes:
+        agent_score: The player's score.
+        ci95: Its 95% interval, unless it is exact.
+        cut_off: The share of its fights that were truncated, and count as draws.
+        chain: A baseline's own chain, or the one that a run would export for an agent.
+        chain_score: The score of that exported chain.
+        learned_chain: The chain that reinforcement learning reached from an agent, with its score.
+        playbook: A baseline's own playbook, or the one that imitates an agent.
+        playbook_score: The score of that imitation.
+        median_regret: On levels, that of the median level.
+        training_scores: On levels, its score on each of the first that it trained on.
+        notes: What a reader of its score should know.
+    """
 
     agent_score: float
-    ci95: tuple[float, float] | None = None  # Of that score, unless it is exact.
+    ci95: tuple[float, float] | None = None
     cut_off: float = 0.0
     chain: str | None = None
     chain_score: float | None = None
+    learned_chain: "Outcome | None" = None
     playbook: str | None = None
     playbook_score: float | None = None
     median_regret: float | None = None
-    training_scores: dict[int, float] = {}  # By level.
+    training_scores: dict[int, float] = {}
     notes: tuple[str, ...] = ()
 
     @classmethod
@@ -38,12 +60,41 @@ class Outcome(BaseModel, frozen=True):
 
 
 class Reference(BaseModel, frozen=True):
-    """What a problem's agents are measured against: perfect play, and players that do not learn."""
+    """What a scenario's agents are measured against.
+
+    Attributes:
+        scenario: Its name.
+        optimum: The score of perfect play. None for a skirmish, and for heroes that are too large
+            to solve exactly. Those have "best play found (grid)" among their baselines.
+        baselines: The players that do not learn, by name.
+        compared: The names of those that are the user's own chains.
+        training_optima: On levels, the optimum of each of the first that are trained on. None
+            where a level is left out.
+    """
 
     scenario: str = ""
     optimum: float | None
     baselines: dict[str, Outcome]
-    training_optima: dict[int, float | None] = {}  # By level. None where a level is left out.
+    compared: list[str] = []
+    training_optima: dict[int, float | None] = {}
+
+    @property
+    def own_baselines(self) -> dict[str, Outcome]:
+        """Those that are not the user's chains."""
+        return {name: each for name, each in self.baselines.items() if name not in self.compared}
+
+    def with_chains(self, chains: Mapping[str, Outcome]) -> Self:
+        """The reference with more of the user's chains. None of those that it had is lost."""
+        compared = {name: self.baselines[name] for name in self.compared}
+        for label, outcome in chains.items():
+            earlier = compared.get(label, outcome)
+            compared[label] = outcome
+            if earlier.chain != outcome.chain:
+                while label in compared or label in chains:
+                    label += " (earlier)"
+                compared[label] = earlier
+        update = {"baselines": self.own_baselines | compared, "compared": list(compared)}
+        return self.model_copy(update=update)
 
 
 class Entrant(BaseModel, frozen=True):
@@ -56,12 +107,14 @@ class Entrant(BaseModel, frozen=True):
     self_play: bool = False  # If so, a score is a worst case, and a regret is an exploitability.
     planned_steps: int | None = None  # If they are not the recipe's own.
     device: str = "cpu"
+    wrapper: str | None = None  # The name of the one through which it learns.
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def label(self) -> str:
-        """The algorithm with its settings, as in `ppo gamma=0.99`."""
-        return f"{self.algo} {self.settings_text}" if self.settings else self.algo
+        """The algorithm with its settings and its wrapper, as in `ppo gamma=0.99 with Bonus`."""
+        parts = [self.algo, self.settings_text, self.wrapper and f"with {self.wrapper}"]
+        return " ".join(filter(None, parts))
 
     @property
     def settings_text(self) -> str:
@@ -153,6 +206,10 @@ class Aggregate(Entrant, frozen=True):
             if all(getattr(cell, name) is not None for cell in cells):
                 strata = [[getattr(cell, name) for cell in own] for own in by_scenario]
                 means[name] = interquartile_mean(strata)
+        for name in ("regret", "playbook_regret"):
+            is_exact = name == "playbook_regret" or not any(cell.is_simulated for cell in cells)
+            if means[name] is not None and is_exact:
+                means[name] = _not_below_zero(means[name])
         entrant = {name: getattr(cells[0], name) for name in Entrant.model_fields}
         scenarios = [own[0].scenario for own in by_scenario]
         return cls(**entrant, **means, scenarios=scenarios, cells=len(cells))
@@ -195,10 +252,11 @@ class Benchmark(BaseModel, frozen=True):
         references = {each.scenario: each for each in old.references}
         for each in self.references:
             known = references.get(each.scenario, each)
-            if (known.optimum, known.baselines) != (each.optimum, each.baselines):
+            if (known.optimum, known.own_baselines) != (each.optimum, each.own_baselines):
                 raise InputError(f"their {each.scenario} had other heroes, or another budget")
             optima = known.training_optima | each.training_optima
-            references[each.scenario] = each.model_copy(update={"training_optima": optima})
+            joined = known.with_chains({name: each.baselines[name] for name in each.compared})
+            references[each.scenario] = joined.model_copy(update={"training_optima": optima})
         cells = {(cell.scenario, cell.key, cell.seed): cell for cell in old.cells}
         for cell in self.cells:
             kept = cells.setdefault((cell.scenario, cell.key, cell.seed), cell)
@@ -218,3 +276,36 @@ def grouped(cells: Sequence[Cell], key: Callable[[Cell], Hashable]) -> list[list
     for cell in cells:
         groups.setdefault(key(cell), []).append(cell)
     return list(groups.values())
+
+
+def entrant_namer(result: Benchmark) -> Callable[[Entrant], str]:
+    """Each entrant goes by its label, and by whatever else differs between those of one label."""
+
+    def traits(entrant: Entrant) -> dict[str, str]:
+        steps = f"{entrant.planned_steps:,} steps" if entrant.planned_steps else "default steps"
+        return {
+            "levels": str(entrant.levels or ""),
+            "observation": entrant.observation if entrant.observation in OBSERVATION_KINDS else "",
+            "steps": steps,
+            "device": entrant.device,
+        }
+
+    def name(entrant: Entrant) -> str:
+        namesakes = [traits(cell) for cell in result.cells if cell.label == entrant.label]
+        parts = [entrant.label]
+        for trait, own in traits(entrant).items():
+            if own and any(other[trait] not in (own, "") for other in namesakes):
+                parts.append(own)
+        return ", ".join(parts)
+
+    return name
+
+
+def _not_below_zero(regret: Estimate) -> Estimate:
+    """An exact regret cannot be negative, though Student's interval around a small one can."""
+    if regret.ci95 is None:
+        return regret
+    low, high = regret.ci95
+    # Against a Strategist, a chain on the sheet plays another game, and may beat the optimum.
+    floor = 0.0 if regret.iqm > -_ROUNDING else low
+    return replace(regret, ci95=(max(low, floor), max(high, floor)))

@@ -1,9 +1,12 @@
 """Running what is left of a sweep's jobs, and keeping their answers."""
 
+import importlib
+import inspect
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing, contextmanager
 from pathlib import Path
+from types import ModuleType
 
 from pydantic import BaseModel
 
@@ -16,7 +19,9 @@ from duel_training.runs.storage import only_writer, read_model, remove_drafts, w
 from duel_training.sweeps.executors import Answers, LocalProcesses, on_dask, on_executor
 from duel_training.sweeps.folder import claim
 from duel_training.sweeps.jobs import Failure, Job
-from duel_training.sweeps.tasks import is_plug_in, plug_in_file
+from duel_training.sweeps.provenance import module_of
+from duel_training.sweeps.tasks import is_plug_in
+from duel_training.sweeps.trials import Trial
 
 
 @contextmanager
@@ -58,7 +63,15 @@ def _answers(
 
 
 def _files_to_send(jobs: Sequence[Job]) -> list[Path]:
-    """A plug-in that is one file travels with the sweep. One in a package must be installed."""
-    algos = {getattr(job, "algo", "") for job in jobs}
-    files = {plug_in_file(algo) for algo in algos if is_plug_in(algo) and "." not in algo}
-    return [file for file in files if file is not None and file.stem != "__init__"]
+    """A user's module that is one file travels with the sweep. A package must be installed."""
+    modules: set[ModuleType | None] = set()
+    for trial in (job for job in jobs if isinstance(job, Trial)):
+        if is_plug_in(trial.algo):
+            modules.add(importlib.import_module(trial.algo.partition(":")[0]))
+        if trial.wrapper is not None:
+            modules.add(module_of(trial.wrapper.var))
+    # What is in the main script travels inside the job.
+    alone = (
+        each for each in modules if each and not each.__package__ and each.__name__ != "__main__"
+    )
+    return [Path(file) for file in map(inspect.getsourcefile, alone) if file is not None]

@@ -1,12 +1,14 @@
 """How a sweep scores the agents of each kind of problem, and what it compares them with."""
 
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 from duel_agents.budget import DEFAULT_FIGHTS, DEFAULT_LINES
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.evaluation.levels.regret import LevelScores, fights_for, score_levels
 from duel_agents.evaluation.levels.sets import LevelSet, Split, choose_levels
+from duel_agents.evaluation.responses import respond
 from duel_agents.policies.generalist import generalist
 from duel_agents.scores import Score
 from duel_agents.search.chains.best_chain import find_best_chain
@@ -15,14 +17,14 @@ from duel_agents.search.playbooks.distillation import imitate
 from duel_agents.skirmish.evaluation import estimate
 from duel_agents.skirmish.search import improve_chains
 from duel_agents.solver.best_response import solve_best_response
-from duel_agents.solver.policy_evaluation import exact_score
+from duel_agents.solver.size import TooLargeError, require_memory
 from duel_env import Chain
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.playbooks.playbook import always
 from duel_env.skirmish.chain import ALL_OUT
 from duel_training.baselines.budgets import after_training
 from duel_training.baselines.duel import RANDOM_PLAY, Baselines
-from duel_training.export.chain import choose_chain, with_searches
+from duel_training.export.chain import Export, choose_chain, with_searches
 from duel_training.export.skirmish_run import AGENT_FIGHTS
 from duel_training.learning.chain_policies import learn_chains
 from duel_training.learning.problem import Problem
@@ -30,7 +32,14 @@ from duel_training.problems.duel import DuelProblem
 from duel_training.problems.levels import LevelProblem
 from duel_training.problems.self_play import EQUILIBRIUM_SCORE, LevelSelfPlay, worst_case_score
 from duel_training.problems.skirmish import SkirmishProblem
-from duel_training.sweeps.results import BEST_CHAIN, Outcome, Reference
+from duel_training.sweeps.results import (
+    BEST_CHAIN,
+    BEST_ON_A_GRID,
+    BEST_PLAYBOOK,
+    OWN_CHAIN,
+    Outcome,
+    Reference,
+)
 
 P = TypeVar("P", bound=Problem)
 
@@ -68,46 +77,79 @@ class Scorer(ABC, Generic[P]):
 
 
 class DuelScorer(Scorer[DuelProblem]):
-    """Exact scores, however long they take, for every player that has one."""
+    """Exact scores, however long they take, unless the heroes are too large for the solver.
+
+    Large heroes get simulated scores, and the best play on a grid in place of an optimum.
+    """
 
     def score(self, policy: Any, seed: int) -> Score:
-        evaluator = Evaluator(seed=0, budget=self.budget, method="auto")
+        method = "auto" if self._is_solvable else "simulate"
+        evaluator = Evaluator(seed=seed, budget=self.budget, method=method)
         return evaluator.score(self.problem.matchup.played_by(policy))
 
-    def optimum(self) -> float:
+    def optimum(self) -> float | None:
+        if not self._is_solvable:
+            return None
         return solve_best_response(self.problem.matchup, self.budget).score
 
     def reference(self) -> Reference:
         matchup = self.problem.matchup
-        evaluator = Evaluator.for_job(matchup, "exact", 1, seed=0, budget=self.budget)
+        evaluator = self._for_scripts(seed=0)
         chain = find_best_chain(matchup, seed=0, budget=evaluator.for_search(matchup))
-        of_chain = evaluator.score(matchup.played_by(chain))
         longest = find_playbooks(evaluator, matchup, DEFAULT_LINES)[-1]
-        of_sheet = exact_score(matchup, self.budget)
         baselines = {
-            "sheet's chain": Outcome.of(of_sheet, chain=str(matchup.hero.behaviour)),
-            BEST_CHAIN: Outcome.of(of_chain, chain=str(chain)),
-            "best playbook found": Outcome.of(longest.result, playbook=str(longest.playbook)),
+            OWN_CHAIN: self.chain_outcome(matchup.hero.behaviour),
+            BEST_CHAIN: self.chain_outcome(chain),
+            BEST_PLAYBOOK: Outcome.of(longest.result, playbook=str(longest.playbook)),
         }
+        if not self._is_solvable:
+            on_a_grid = respond(matchup, "grid", self.budget)
+            baselines[BEST_ON_A_GRID] = Outcome.of(evaluator.score(matchup.played_by(on_a_grid)))
         return Reference(optimum=self.optimum(), baselines=baselines)
+
+    def chain_outcome(self, chain: Chain, seed: int = 0) -> Outcome:
+        """The score of a chain that is written on the hero's sheet."""
+        score = self._for_scripts(seed).score(self.problem.matchup.played_by(chain))
+        return Outcome.of(score, chain=str(chain))
 
     def assess(self, policy: Any, *, seed: int, steps: int) -> Outcome:
         matchup = self.problem.matchup
+        learned_chain = None
         if isinstance(policy, Chain):
             chain = policy
             playbook = always(policy)
         else:
-            baselines = Baselines(matchup, seed, after_training(self.budget, steps))
-            learned = learn_chains(DuelProblem.of(matchup, "basic", self.budget), baselines, policy)
-            chain = choose_chain(baselines, with_searches(baselines, learned)).chain
+            export = self._export(policy, seed=seed, steps=steps)
+            chain = export.chain
+            learned_chain = self.chain_outcome(export.learned_chain, seed)
             playbook = imitate(matchup.played_by(policy), DEFAULT_LINES, seed, self.budget)
         return Outcome.of(
             self.score(policy, seed),
             chain=str(chain),
-            chain_score=exact_score(matchup.played_by(chain), self.budget).score,
+            chain_score=self.chain_outcome(chain).agent_score,
+            learned_chain=learned_chain,
             playbook=str(playbook),
-            playbook_score=exact_score(matchup.played_by(playbook), self.budget).score,
+            playbook_score=self._for_scripts(seed).score(matchup.played_by(playbook)).score,
         )
+
+    def _export(self, policy: Any, *, seed: int, steps: int) -> Export:
+        """The chains that a run would find for this agent."""
+        matchup = self.problem.matchup
+        baselines = Baselines(matchup, seed, after_training(self.budget, steps))
+        learned = learn_chains(DuelProblem.of(matchup, "basic", self.budget), baselines, policy)
+        return choose_chain(baselines, with_searches(baselines, learned))
+
+    def _for_scripts(self, seed: int) -> Evaluator:
+        """How chains and playbooks are scored."""
+        return Evaluator(seed, self.budget, method="exact" if self._is_solvable else "simulate")
+
+    @cached_property
+    def _is_solvable(self) -> bool:
+        try:
+            require_memory(self.problem.matchup, self.budget)
+        except TooLargeError:
+            return False
+        return True
 
 
 class LevelScorer(Scorer[LevelProblem]):
@@ -129,7 +171,7 @@ class LevelScorer(Scorer[LevelProblem]):
         """It has the optima of the training levels too, if there is a limit to them."""
         held_out = self.problem.held_out
         baselines = {
-            "sheet's chain": held_out.scores(None, "test", seed=0),
+            OWN_CHAIN: held_out.scores(None, "test", seed=0),
             "each level's best move": held_out.single_move_scores(seed=0),
             "generalist": held_out.scores(generalist(), "test", seed=0),
         }

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, cast
 
 from pydantic import BaseModel
+from stable_baselines3.common.vec_env.base_vec_env import CloudpickleWrapper
 
 import duel_env
 from duel_agents.budget import DEFAULT_BUDGET, Budget
-from duel_agents.solver.size import require_memory
-from duel_env import InputError, Matchup, skirmish
+from duel_env import Chain, InputError, Matchup, skirmish
 from duel_env.common.errors import require_choice, require_whole
 from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
@@ -23,18 +23,32 @@ from duel_env.duel.rules import Rules, RulesLike
 from duel_training.learning.devices import find_device
 from duel_training.learning.problem import Problem
 from duel_training.learning.settings import check_settings
+from duel_training.learning.wrapping import Wrapper, name_of
 from duel_training.problems.duel import DuelProblem
 from duel_training.problems.levels import LevelProblem
 from duel_training.problems.self_play import LevelSelfPlay
 from duel_training.problems.skirmish import SkirmishProblem
 from duel_training.runs.description import MOST_STEPS
+from duel_training.sweeps.comparison import PERFECT_PLAY
 from duel_training.sweeps.folder import publish
+from duel_training.sweeps.jobs import Job
 from duel_training.sweeps.provenance import made_by, versions
-from duel_training.sweeps.results import Benchmark, Cell, Entrant, FailedCell, Reference
+from duel_training.sweeps.results import (
+    BEST_CHAIN,
+    BEST_ON_A_GRID,
+    BEST_PLAYBOOK,
+    OWN_CHAIN,
+    Benchmark,
+    Cell,
+    Entrant,
+    FailedCell,
+    Reference,
+)
 from duel_training.sweeps.running import answered
 from duel_training.sweeps.scorers import SCORED_TRAINING_LEVELS
 from duel_training.sweeps.tasks import is_plug_in
-from duel_training.sweeps.trials import ReferenceJob, Trial
+from duel_training.sweeps.trials import ChainsJob, ReferenceJob, Trial
+from duel_training.trainers.duel_arguments import Chains, label_chains
 
 Scenarios: TypeAlias = Sequence[str] | Mapping[str, Matchup | skirmish.Teams]
 Variants: TypeAlias = Mapping[str, Any] | Sequence[Mapping[str, Any]] | None
@@ -54,6 +68,8 @@ def benchmark(
     observation: str = "full",
     steps: int | None = None,
     settings: Variants = None,
+    compare: Chains = (),
+    wrapper: Wrapper | None = None,
     out: PathLike = "runs/benchmark",
     workers: int | None = None,
     cluster: str | None = None,
@@ -75,6 +91,10 @@ def benchmark(
         steps: For each training. Default: the algorithm's own, or a million for a function.
         settings: Hyperparameters that replace the defaults. A list makes a variant of each
             algorithm for each of its items.
+        compare: Your own chains, as a list or by label. Each is scored on every duel, and is
+            among the `baselines` of its reference.
+        wrapper: A function from an SB3 `VecEnv` to a `VecEnv`, which may change the rewards that
+            the agents learn from. Every score stays that of the true game.
         out: The sweep's folder. A training that has finished there is run again only by other code.
         workers: How many processes to spawn. Default: one for each core.
         cluster: The address of a Dask scheduler, to run on instead.
@@ -87,20 +107,23 @@ def benchmark(
         A cell for each training, with those of earlier sweeps in `out`. One that failed is in
         `failures`.
     """
+    named = _named(scenarios)
+    chains = _chains_to_compare(compare, named)
     entries = []
-    for number, (name, played) in enumerate(_named(scenarios).items()):
+    for number, (name, played) in enumerate(named.items()):
         if isinstance(played, skirmish.Teams):
             entries.append(_skirmish_entry(name, played, rules, budget))
             continue
         duel = played.under(rules)
-        _require_solvable(name, duel, budget)
+        _require_scripted(name, duel)
         entry = _Entry(
             scenario=name.removesuffix(played.rules.suffix) + duel.rules.suffix,
             reference=DuelProblem.of(duel, "basic", budget),
             problems=[DuelProblem.of(duel, observation, budget)],
             usual_algorithms=[
-                algo for algo, reach in _SUITE.items() if scenarios or number < reach
+                algo for algo, count in _SUITE.items() if scenarios or number < count
             ],
+            chains=chains,
         )
         entries.append(entry)
     sweep = _Sweep(
@@ -108,6 +131,7 @@ def benchmark(
         seeds=seeds,
         steps=steps,
         settings=settings,
+        wrapper=wrapper,
         device=device,
         budget=budget.but(workers=workers),
     )
@@ -124,6 +148,7 @@ def benchmark_levels(
     observation: str = "relative",
     steps: int | None = None,
     settings: Variants = None,
+    wrapper: Wrapper | None = None,
     self_play: bool = False,
     out: PathLike | None = None,
     workers: int | None = None,
@@ -148,6 +173,8 @@ def benchmark_levels(
         steps: For each training. Default: the algorithm's own, or a million for a function.
         settings: Hyperparameters that replace the defaults. A list makes a variant of each
             algorithm for each of its items.
+        wrapper: A function from an SB3 `VecEnv` to a `VecEnv`, which may change the rewards that
+            the agents learn from. Every score stays that of the true game.
         self_play: An algorithm plays both seats, and is measured by its exploitability.
         out: The sweep's folder. Default: "runs/benchmark-levels", or "runs/benchmark-self-play".
         workers: How many processes to spawn. Default: one for each core.
@@ -182,6 +209,7 @@ def benchmark_levels(
         seeds=seeds,
         steps=steps,
         settings=settings,
+        wrapper=wrapper,
         device=device,
         budget=budget.but(workers=workers),
     )
@@ -189,12 +217,21 @@ def benchmark_levels(
 
 
 class _Entry(NamedTuple):
-    """A scenario: the problem that gives its reference, and those that are trained on."""
+    """One scenario of a sweep.
+
+    Attributes:
+        scenario: Its name.
+        reference: The problem that gives its optimum and its baselines.
+        problems: Those that are trained on. Levels have one for each number of levels.
+        usual_algorithms: Those that run on it unless the user names others.
+        chains: The user's own, to score on it.
+    """
 
     scenario: str
     reference: Problem
     problems: Sequence[Problem]
     usual_algorithms: Sequence[str]
+    chains: Mapping[str, Chain] = {}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -205,6 +242,7 @@ class _Sweep:
     seeds: int | Sequence[int]
     steps: int | None
     settings: Variants
+    wrapper: Wrapper | None
     device: str
     budget: Budget
 
@@ -213,22 +251,29 @@ class _Sweep:
     ) -> Benchmark:
         if cluster is None and executor is None:  # Others' workers may have what we lack.
             find_device(self.device)
-        on_one_core = self.budget.but(workers=1)
-        references = [
-            ReferenceJob(
-                scenario=entry.scenario,
-                plan=entry.reference.plan,
-                release=made_by(),
-                budget=on_one_core,
-            )
-            for entry in entries
-        ]
+        references = {entry.scenario: self._reference_jobs(entry) for entry in entries}
         trials = {trial.file_name: trial for entry in entries for trial in self._trials(entry)}
-        jobs = [*references, *trials.values()]
+        jobs = [*chain.from_iterable(references.values()), *trials.values()]
         with answered(jobs, out, self.budget, cluster, executor) as answers:
-            solved = {job.scenario: answers[job.file_name] for job in references}
+            solved = {
+                scenario: _joined(*(answers[job.file_name] for job in own))
+                for scenario, own in references.items()
+            }
             found = [(trial, answers[name]) for name, trial in trials.items()]
             return publish(out, _gather(solved, found, out))
+
+    def _reference_jobs(self, entry: _Entry) -> list[Job]:
+        """The job of the scenario's reference, and then that of the user's chains, if any."""
+        plan = entry.reference.plan
+        shared: dict[str, Any] = {
+            "scenario": entry.scenario,
+            "release": made_by(),
+            "budget": self.budget.but(workers=1),
+        }
+        jobs: list[Job] = [ReferenceJob(plan=plan, **shared)]
+        if entry.chains and plan.duel is not None:
+            jobs.append(ChainsJob(plan=plan.duel, chains=dict(entry.chains), **shared))
+        return jobs
 
     def _trials(self, entry: _Entry) -> Iterator[Trial]:
         named = [self.algorithms] if isinstance(self.algorithms, str) else self.algorithms
@@ -242,11 +287,13 @@ class _Sweep:
                 self_play=problem.plan.self_play,
                 planned_steps=self._checked_steps(),
                 device=str(self.device),
+                wrapper=name_of(self.wrapper),
             )
             usual_steps = _PLUG_IN_STEPS
             if not is_plug_in(algo):
                 usual_steps = problem.recipe(algo).steps
                 check_settings(algo, variant, two_seats=entrant.self_play)
+            release = made_by(algo, self.wrapper)
             for seed in _listed(self.seeds):
                 yield Trial(
                     scenario=entry.scenario,
@@ -254,7 +301,8 @@ class _Sweep:
                     entrant=entrant,
                     seed=seed,
                     steps=self.steps or usual_steps,
-                    release=made_by(algo),
+                    wrapper=None if self.wrapper is None else CloudpickleWrapper(self.wrapper),
+                    release=release,
                     budget=self.budget.but(workers=1),
                 )
 
@@ -287,9 +335,18 @@ def _named(scenarios: Scenarios | None) -> Mapping[str, Matchup | skirmish.Teams
     return {name: skirmishes.get(name) or Matchup.of(scenario=name) for name in names}
 
 
-def _require_solvable(name: str, matchup: Matchup, budget: Budget) -> None:
+def _chains_to_compare(compare: Chains, scenarios: Mapping[str, object]) -> dict[str, Chain]:
+    chains = label_chains(compare)
+    if chains and not any(isinstance(each, Matchup) for each in scenarios.values()):
+        raise InputError("the chains to compare are those of the duel, and this is a skirmish")
+    for label in chains:
+        if label in (OWN_CHAIN, BEST_CHAIN, BEST_PLAYBOOK, BEST_ON_A_GRID, PERFECT_PLAY):
+            raise InputError(f"{quote(label)} is the name of a baseline: label the chain otherwise")
+    return chains
+
+
+def _require_scripted(name: str, matchup: Matchup) -> None:
     require_one_hero(matchup, "a scenario")
-    require_memory(matchup, budget)
     weights = {round(pairing.weight, 12) for pairing in matchup.pairings}
     if not matchup.scripted or len(weights) > 1:
         raise InputError(f"{quote(name)}: a scenario's opponents are chains, equally likely")
@@ -303,10 +360,17 @@ def _listed(seeds: int | Sequence[int]) -> list[int]:
     return [require_whole("a seed", seed, 0) for seed in dict.fromkeys(seeds)]
 
 
+def _joined(reference: BaseModel, chains: BaseModel | None = None) -> BaseModel:
+    """A scenario's reference with the user's chains, or else the failure of either job."""
+    if not isinstance(reference, Reference) or chains is None:
+        return reference
+    return reference.with_chains(chains.baselines) if isinstance(chains, Reference) else chains
+
+
 def _gather(
     solved: Mapping[str, BaseModel], found: Sequence[tuple[Trial, BaseModel]], out: Path
 ) -> Benchmark:
-    """A trial fails with its scenario's reference, too."""
+    """The results of a sweep's answers. A trial whose scenario has no reference fails with it."""
     cells = []
     failures = []
     for trial, answer in found:
@@ -314,7 +378,8 @@ def _gather(
         if isinstance(answer, Cell) and isinstance(reference, Reference):
             cells.append(answer.measured_against(reference))
         else:
-            why = dict(reference if isinstance(answer, Cell) else answer)
+            failure = reference if isinstance(answer, Cell) else answer
+            why = dict(failure)  # Its error, and the details of that.
             failures.append(
                 FailedCell(**dict(trial.entrant), **why, scenario=trial.scenario, seed=trial.seed)
             )

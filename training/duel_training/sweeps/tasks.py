@@ -1,11 +1,8 @@
 """What an algorithm is given in a sweep, and the algorithms that a name stands for."""
 
-import importlib
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import gymnasium
@@ -20,6 +17,7 @@ from duel_env.duel.levels import Levels
 from duel_env.skirmish import Teams
 from duel_training.learning.learner import Learner
 from duel_training.learning.problem import Problem
+from duel_training.learning.wrapping import Wrapper, wrap
 from duel_training.problems.duel import DuelProblem
 from duel_training.problems.levels import LevelProblem
 from duel_training.problems.self_play import LevelSelfPlay
@@ -33,10 +31,24 @@ _REPORT_GROWTH = 1.2  # Built-in algorithms report each time their steps have gr
 class Task:
     """One cell, as an algorithm `function(task) -> agent` sees it.
 
-    The agent is anything that `evaluate` takes. Train for about `steps` environment steps, seed
-    from `seed`, and call `report(steps_so_far, agent)` now and then, for the curve. One of
-    `matchup`, `levels` and `teams` says what is to be learned, and the other two are None. In
-    `self_play` the environments have two seats, and the agent is measured by its exploitability.
+    The agent is anything that `evaluate` takes. One of `matchup`, `levels` and `teams` says what
+    is to be learned, and the other two are None.
+
+    Attributes:
+        scenario: The name of what is to be learned.
+        matchup: The duel's heroes.
+        observation: What the agent sees.
+        steps: About how many environment steps to train for.
+        seed: From which to seed everything.
+        settings: The hyperparameters that the user gave.
+        report: Call `report(steps_so_far, agent)` now and then, for the learning curve.
+        budget: Limits on the work of scores and searches.
+        levels: The levels, with their `difficulty`, `start_level` and `num_levels`.
+        teams: A skirmish's teams.
+        device: Where PyTorch should learn.
+        self_play: Whether the environments have two seats. The agent is then measured by its
+            exploitability.
+        wrapper: The sweep's, if it has one. `make_sb3_env` applies it.
     """
 
     scenario: str
@@ -47,13 +59,15 @@ class Task:
     settings: Mapping[str, Any]
     report: Callable[[int, AgentLike], None]
     budget: Budget = DEFAULT_BUDGET
-    levels: Levels | None = None  # With `difficulty`, `start_level` and `num_levels`.
+    levels: Levels | None = None
     teams: Teams | None = None
-    device: str = "cpu"  # For PyTorch.
+    device: str = "cpu"
     self_play: bool = False
+    wrapper: Wrapper | None = None
 
     def make_env(self) -> Any:
         """A Gymnasium environment, or in self-play a PettingZoo one. Seed its first `reset`."""
+        self._refuse_wrapper()
         if self.self_play and self.levels is not None:
             return parallel_env(**self.levels.arguments(), observation=self.observation)
         return gymnasium.make(self.problem.env_id, **self.problem.env_arguments())
@@ -62,13 +76,20 @@ class Task:
         self, num_envs: int = 64, **more: Any
     ) -> gymnasium.vector.VectorEnv[Any, Any, Any]:
         """A Gymnasium vector environment. `more` may give its `autoreset_mode`."""
+        self._refuse_wrapper()
         arguments = self.problem.env_arguments() | more
         return gymnasium.make_vec(self.problem.env_id, num_envs, **arguments)
 
     def make_sb3_env(self, n_envs: int = 64) -> VecEnv:
-        """A seeded vector environment for Stable-Baselines3."""
+        """A seeded vector environment for Stable-Baselines3, inside the sweep's wrapper."""
         arguments = self.problem.env_arguments()
-        return make_sb3_env(n_envs, seed=self.seed, env_id=self.problem.env_id, **arguments)
+        env = make_sb3_env(n_envs, seed=self.seed, env_id=self.problem.env_id, **arguments)
+        return env if self.wrapper is None else wrap(env, self.wrapper)
+
+    def _refuse_wrapper(self) -> None:
+        """A cell must not bear the name of a wrapper that its algorithm never went through."""
+        if self.wrapper is not None:
+            raise InputError("this sweep's wrapper is for an SB3 VecEnv: use task.make_sb3_env")
 
     @cached_property
     def problem(self) -> Problem:
@@ -94,6 +115,7 @@ def run_built_in(algo: str, task: Task) -> Any:
         seed=task.seed,
         overrides=task.settings,
         device=task.device,
+        wrapper=task.wrapper,
     )
     due = 0.0
 
@@ -112,8 +134,3 @@ def find_plug_in(name: str) -> Callable[[Task], AgentLike]:
     if not callable(function):
         raise InputError(f"{quote(name)} is not a function")
     return function  # type: ignore[no-any-return]
-
-
-def plug_in_file(name: str) -> Path | None:
-    source = inspect.getsourcefile(importlib.import_module(name.partition(":")[0]))
-    return None if source is None else Path(source)

@@ -1,17 +1,17 @@
-"""The two jobs of a sweep: a trial of one algorithm with one seed, and a problem's reference."""
+"""The jobs of a sweep: a scenario's reference, a user's chains, and one algorithm's trial."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from duel_agents.policies.global_state import seed_globals
 from duel_env.common.seeds import derive_seed
 from duel_training.learning.devices import find_device
-from duel_training.problems.plans import problem_of
-from duel_training.runs.description import Plan
+from duel_training.problems.plans import duel_problem, problem_of
+from duel_training.runs.description import DuelPlan, Plan, StoredChain
 from duel_training.sweeps.jobs import Job
 from duel_training.sweeps.results import Cell, Entrant, Reference
-from duel_training.sweeps.scorers import scorer_of
+from duel_training.sweeps.scorers import DuelScorer, scorer_of
 from duel_training.sweeps.stopwatch import Stopwatch
 from duel_training.sweeps.tasks import Task, find_plug_in, is_plug_in, run_built_in
 
@@ -28,6 +28,20 @@ class ReferenceJob(Job, frozen=True):
         return found.model_copy(update={"scenario": self.scenario})
 
 
+class ChainsJob(Job, frozen=True):
+    """Scoring a user's chains on a scenario. It is a job apart, so that adding one is quick."""
+
+    answer: ClassVar[type[BaseModel]] = Reference
+    scenario: str
+    plan: DuelPlan
+    chains: dict[str, StoredChain]
+
+    def work(self) -> Reference:
+        scorer = DuelScorer(duel_problem(self.plan, self.plan.matchup, self.budget))
+        outcomes = {label: scorer.chain_outcome(chain) for label, chain in self.chains.items()}
+        return Reference(optimum=None, baselines=outcomes)
+
+
 class Trial(Job, frozen=True):
     """Training one entrant on one scenario with one seed, and scoring its agent."""
 
@@ -37,6 +51,8 @@ class Trial(Job, frozen=True):
     entrant: Entrant
     seed: int
     steps: int
+    # The user's function, in SB3's `CloudpickleWrapper`. `release` tells one from another.
+    wrapper: Any = Field(default=None, exclude=True)
 
     @property
     def algo(self) -> str:
@@ -60,6 +76,7 @@ class Trial(Job, frozen=True):
             matchup=getattr(problem, "matchup", None),
             levels=getattr(problem, "levels", None),
             teams=getattr(problem, "teams", None),
+            wrapper=None if self.wrapper is None else self.wrapper.var,
         )
         seed_globals(derive_seed(self.seed), task.device)
         if is_plug_in(self.algo):

@@ -23,6 +23,7 @@ from duel_training.export.duel_run import ExportOptions, export_duel, with_robus
 from duel_training.learning.chain_policies import learn_chains
 from duel_training.learning.recipes import CHECKPOINTS, DUEL_RECIPES
 from duel_training.learning.rescue import rescue
+from duel_training.learning.wrapping import Wrapper
 from duel_training.loading.runs import agent_of, load_agent
 from duel_training.problems.duel import DuelProblem, new_plan
 from duel_training.problems.plans import duel_problem
@@ -79,6 +80,7 @@ def train(
     out: PathLike | None = None,
     resume: bool = False,
     callback: Any = None,
+    wrapper: Wrapper | None = None,
     export: bool = True,
     device: str = "cpu",
     budget: Budget = DEFAULT_BUDGET,
@@ -104,8 +106,10 @@ def train(
         compare: Chains to add to the table, as a list or by label.
         max_turns: A fight that reaches this is a draw. Default: no limit on the final scores.
         out: A new or empty folder for the run. Default: a new one under `runs/`.
-        resume: Go on with the run in `out`, which needs no other argument.
+        resume: Go on with the run in `out`, which needs no other argument but its `wrapper`.
         callback: As for SB3's `learn`. If it returns False, the learning ends there.
+        wrapper: A function from an SB3 `VecEnv` to a `VecEnv`, which may change the rewards that
+            the agent learns from. Every score stays that of the true game.
         export: With False, stop as soon as the learning ends.
         device: Where PyTorch learns, such as "cuda".
         budget: Limits on the work of the scores, the searches and the solver.
@@ -134,6 +138,7 @@ def train(
         out=out,
         resume=resume,
         callback=callback,
+        wrapper=wrapper,
         export=export,
         device=device,
     )

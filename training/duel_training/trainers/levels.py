@@ -11,6 +11,7 @@ from duel_env.duel.difficulty import DifficultyLike, read_difficulty
 from duel_env.duel.levels import Levels
 from duel_env.duel.rules import Rules, RulesLike
 from duel_training.export.level_run import export_levels, export_self_play
+from duel_training.learning.wrapping import Wrapper
 from duel_training.problems.levels import LevelProblem
 from duel_training.problems.plans import level_problem
 from duel_training.problems.self_play import LevelSelfPlay
@@ -60,6 +61,7 @@ def train_levels(
     out: PathLike | None = None,
     resume: bool = False,
     callback: Any = None,
+    wrapper: Wrapper | None = None,
     export: bool = True,
     device: str = "cpu",
     rules: RulesLike = None,
@@ -78,8 +80,10 @@ def train_levels(
         settings: Hyperparameters that replace the defaults, such as `{"gamma": 0.98}`.
         self_play: Learn both seats, and be measured by exploitability.
         out: A new or empty folder for the run. Default: a new one under `runs/`.
-        resume: Go on with the run in `out`, which needs no other argument.
+        resume: Go on with the run in `out`, which needs no other argument but its `wrapper`.
         callback: As for SB3's `learn`. If it returns False, the learning ends there.
+        wrapper: A function from an SB3 `VecEnv` to a `VecEnv`, which may change the rewards that
+            the agent learns from. Every score stays that of the true game.
         export: With False, stop as soon as the learning ends.
         device: Where PyTorch learns, such as "cuda".
         rules: House rules.
@@ -100,6 +104,7 @@ def train_levels(
         out=out,
         resume=resume,
         callback=callback,
+        wrapper=wrapper,
         export=export,
         device=device,
     )

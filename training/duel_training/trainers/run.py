@@ -5,10 +5,13 @@ from dataclasses import dataclass
 from typing import Any, TypedDict, TypeVar
 
 from duel_agents.budget import Budget
+from duel_env.common.errors import InputError, warn
+from duel_env.common.text import quote
 from duel_env.common.writing import PathLike
 from duel_training.learning.learner import Learner, list_callbacks
 from duel_training.learning.problem import Problem
 from duel_training.learning.resuming import stored_run
+from duel_training.learning.wrapping import Wrapper, name_of
 from duel_training.runs.checkpoints import load_weights, save_weights
 from duel_training.runs.curve import learning_curve
 from duel_training.runs.folder import RunFolder
@@ -26,6 +29,7 @@ class TrainingKeywords(TypedDict, total=False):
     out: PathLike | None
     resume: bool
     callback: Any
+    wrapper: Wrapper | None
     device: str
     budget: Budget
 
@@ -41,6 +45,7 @@ class Request:
     out: PathLike | None
     resume: bool
     callback: Any
+    wrapper: Wrapper | None
     export: bool
     device: str
 
@@ -50,7 +55,22 @@ class Request:
             return None
         folder = RunFolder.resume(self.out, self.steps, self.seed, self.settings)
         folder.require_unchanged(algo=(self.algo, folder.description.algo))
+        self._require_same_wrapper(folder)
         return folder
+
+    def _require_same_wrapper(self, folder: RunFolder) -> None:
+        """Only its name is stored, so another name is a reason to warn, and not to refuse."""
+        given = name_of(self.wrapper)
+        stored = folder.description.wrapper
+        if given is not None and stored is None:
+            raise InputError("this run began without a wrapper: leave that out, or start a new run")
+        if given is None and stored is not None and not folder.weights.exists():
+            raise InputError(
+                f"this run learns through the wrapper {quote(stored)}, which a run does not store:"
+                " resume it from Python, with the same wrapper"
+            )
+        if given not in (None, stored):
+            warn(f"this run began with the wrapper {quote(stored)}, and is given {quote(given)}")
 
 
 class Run:
@@ -75,11 +95,12 @@ class Run:
                 seed=request.seed or 0,
                 overrides=request.settings,
                 device=request.device,
+                wrapper=request.wrapper,
                 allow_help=request.export,
             )
             folder = RunFolder.create(request.out, self._learner.run)
         else:
-            self._learner = Learner(stored_run(folder), problem, request.device)
+            self._learner = Learner(stored_run(folder), problem, request.device, request.wrapper)
         self.folder = folder
         self._restored_from = folder.last_checkpoint
         self._learner.restore(folder)
@@ -129,4 +150,5 @@ class Run:
             algo=self._learner.run.algo,
             steps=self._learner.agent.num_timesteps,
             curve=learning_curve(self.folder),
+            wrapper=self._learner.run.wrapper,
         )

@@ -7,6 +7,7 @@ from duel_agents.budget import DEFAULT_BUDGET, Budget
 from duel_env.common.writing import PathLike
 from duel_env.skirmish.teams import TeamsLike, find_teams
 from duel_training.export.skirmish_run import export_skirmish
+from duel_training.learning.wrapping import Wrapper
 from duel_training.loading.runs import team_of, teams_of
 from duel_training.problems.skirmish import SkirmishProblem
 from duel_training.reports.run_report import publish
@@ -36,6 +37,7 @@ def train(
     out: PathLike | None = None,
     resume: bool = False,
     callback: Any = None,
+    wrapper: Wrapper | None = None,
     export: bool = True,
     device: str = "cpu",
     budget: Budget = DEFAULT_BUDGET,
@@ -48,8 +50,10 @@ def train(
         seed: It repeats the run on the same hardware and package versions. Default: 0.
         settings: Hyperparameters that replace the defaults, such as `{"gamma": 0.98}`.
         out: A new or empty folder for the run. Default: a new one under `runs/`.
-        resume: Go on with the run in `out`, which needs no other argument.
+        resume: Go on with the run in `out`, which needs no other argument but its `wrapper`.
         callback: As for SB3's `learn`. If it returns False, the learning ends there.
+        wrapper: A function from an SB3 `VecEnv` to a `VecEnv`, which may change the rewards that
+            the agent learns from. Every score stays that of the true game.
         export: With False, stop as soon as the learning ends.
         device: Where PyTorch learns, such as "cuda".
         budget: Limits on the work of the scores and the search.
@@ -67,6 +71,7 @@ def train(
         out=out,
         resume=resume,
         callback=callback,
+        wrapper=wrapper,
         export=export,
         device=device,
     )

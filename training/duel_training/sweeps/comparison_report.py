@@ -1,0 +1,152 @@
+"""The comparison of a sweep's players as a table, as rows of a CSV file, and as a figure."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from duel_agents.reports.blocks import WHAT_A_SCORE_IS, Block, Table, aside
+from duel_agents.reports.charts import label, labels, new_figure
+from duel_agents.stats import span
+from duel_training.sweeps.comparison import Interval, Kind, Player
+
+NO_FIGURE = "-"
+
+# A colour and a marker for each kind, so that the figure can also be read in black and white.
+_STYLES: dict[Kind, tuple[str, str]] = {
+    "your chain": ("#cc79a7", "s"),
+    "baseline": ("#6b7380", "^"),
+    "learned chain": ("#0072b2", "D"),
+    "agent": ("#d55e00", "o"),
+    "best response": ("black", "*"),
+}
+_ROW_HEIGHT = 0.26  # Inches, as is the next.
+_PANEL_MARGIN = 0.5
+
+
+def comparison_blocks(players: Sequence[Player], *, self_play: bool) -> list[Block]:
+    """The table, and the sentences that a reader of it needs."""
+    gap = "exploitability" if self_play else "regret"
+    rows = [
+        {
+            "scenario": player.scenario,
+            "player": player.name,
+            "seeds": str(len(player.seed_scores) or NO_FIGURE),
+            "score": f"{player.score:.4f}",
+            "95% interval": span(player.ci95) if player.ci95 else "exact",
+            gap: _regret_text(player),
+            "chain": player.chain or NO_FIGURE,
+        }
+        for player in players
+    ]
+    table = table_of(rows, words=("scenario", "player", "chain"))
+    return [table, *map(aside, _notes(players, self_play=self_play))]
+
+
+def table_of(rows: Sequence[dict[str, str]], words: Sequence[str]) -> Table:
+    """A table of the columns in which some row has a figure. `words` name those set flush left."""
+    columns = rows[0] if rows else ()
+    header = [name for name in columns if any(row[name] != NO_FIGURE for row in rows)]
+    flush_left = [number for number, name in enumerate(header) if name in words]
+    return Table(header, [[row[name] for name in header] for row in rows], flush_left)
+
+
+def _regret_text(player: Player) -> str:
+    if player.regret is None:
+        return NO_FIGURE
+    return f"≥ {player.regret:z.4f}" if player.is_lower_bound else f"{player.regret:z.4f}"
+
+
+def _notes(players: Sequence[Player], *, self_play: bool) -> list[str]:
+    notes = [f"{WHAT_A_SCORE_IS}."]
+    if self_play:
+        notes = ["A score is that against a best response, as a mean over both seats."]
+    elif any(each.regret is not None for each in players):
+        notes.append("Regret is the score of perfect play minus the player's.")
+    if any(each.is_lower_bound for each in players):
+        notes.append(
+            "Where the heroes are too large to solve exactly, the best play was found on a grid of"
+            " lives and manas. Perfect play scores at least as much, so a regret marked ≥ is a"
+            " lower bound, but for the sampling error of the two scores."
+        )
+    if any(len(each.seed_scores) > 1 for each in players):
+        notes.append("A learner has the mean of its seeds, with Student's interval over them.")
+    if any(len(each.seed_scores) == 1 for each in players):
+        notes.append("With one seed, a row does not show how much another seed would change it.")
+    if any(each.kind == "learned chain" for each in players):
+        notes.append(
+            "A chain from RL was trained by PPO from the move frequencies of that row's agent."
+            " The chain shown is that of the seed with the median score."
+        )
+    return notes
+
+
+def comparison_rows(players: Sequence[Player]) -> list[dict[str, Any]]:
+    """A row for each player, for `comparison.csv`."""
+
+    def ends(name: str, interval: Interval | None) -> dict[str, float | None]:
+        low, high = interval or (None, None)
+        return {f"{name}_low": low, f"{name}_high": high}
+
+    return [
+        {
+            "scenario": player.scenario,
+            "player": player.name,
+            "kind": player.kind,
+            "seeds": len(player.seed_scores) or None,
+            "score": player.score,
+            **ends("score", player.ci95),
+            "regret": player.regret,
+            **ends("regret", player.regret_ci95),
+            "regret_is_lower_bound": None if player.regret is None else int(player.is_lower_bound),
+            "chain": player.chain,
+        }
+        for player in players
+    ]
+
+
+def comparison_chart(players: Sequence[Player]) -> Figure:
+    """A panel for each scenario, with each player's score, its interval and its seeds."""
+    panels = [list(own) for _, own in groupby(players, key=lambda player: player.scenario)]
+    heights = [_PANEL_MARGIN + _ROW_HEIGHT * len(own) for own in panels]
+    figure = new_figure(width=6.4, height=sum(heights) + _PANEL_MARGIN)
+    grid = figure.subplots(nrows=len(panels), squeeze=False, height_ratios=heights)
+    for axes, own in zip(grid[:, 0], panels, strict=True):
+        _draw_panel(axes, own)
+    figure.supxlabel(
+        "score: wins, plus half the draws. Lines are 95% intervals, and ticks are seeds.",
+        size="small",
+    )
+    return figure
+
+
+def _draw_panel(axes: Axes, players: Sequence[Player]) -> None:
+    for row, player in enumerate(players):
+        colour, marker = _STYLES[player.kind]
+        if player.kind == "best response":
+            axes.axvline(player.score, color="0.4", lw=0.8, ls=":")
+        if player.ci95:
+            axes.hlines(row, *player.ci95, color=colour, lw=1.6)
+        if len(player.seed_scores) > 1:
+            axes.vlines(player.seed_scores, row - 0.34, row + 0.34, color=colour, lw=0.7)
+        axes.plot(player.score, row, marker, color=colour, ms=6, clip_on=False)
+    rows = range(len(players))
+    axes.set_yticks(rows, labels([player.name for player in players], width=36))
+    axes.set(xlim=(0, 1), ylim=(len(players) - 0.5, -0.5), axisbelow=True)
+    axes.set_title(label(players[0].scenario, width=44), size="medium")
+    axes.grid(color="0.92")
+    axes.spines[["top", "right", "left"]].set_visible(False)
+    axes.tick_params(axis="y", length=0, pad=7)
+    # The figures stand in a column on the right, so that the picture is the table too.
+    figures = axes.secondary_yaxis("right")
+    figures.set_yticks(rows, list(map(_score_text, players)))
+    figures.spines["right"].set_visible(False)
+    figures.tick_params(length=0, pad=8, labelsize="small")
+
+
+def _score_text(player: Player) -> str:
+    if player.ci95 is None:
+        return f"{player.score:.3f}"
+    return f"{player.score:.3f} ({span(player.ci95, digits=3)})"
