@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from duel_env.duel.files.playbooks import load_playbook
     from duel_env.duel.files.rules import load_rules
     from duel_env.duel.files.saving import save_heroes, write_template
+    from duel_env.duel.masks import action_masks
     from duel_env.duel.replies import read_move
 else:
     # These names are imported on first use, by module.
@@ -50,6 +51,7 @@ else:
         "duel.files.saving": ["save_heroes", "write_template"],
         "duel.files.playbooks": ["load_playbook"],
         "duel.files.rules": ["load_rules"],
+        "duel.masks": ["action_masks"],
         "duel.replies": ["read_move"],
     }
     __getattr__, _, _ = lazy_loader.attach(__name__, submodules=["skirmish"], submod_attrs=_LAZY)
@@ -67,6 +69,7 @@ __all__ = [
     "Power",
     "RecurrentPolicy",
     "Rules",
+    "action_masks",
     "env",
     "level",
     "load_chains",

@@ -14,6 +14,7 @@ from .evaluation.levels.exploitability import (
     Exploitability as Exploitability,
     evaluate_exploitability as evaluate_exploitability,
 )
+from .evaluation.levels.labelling import LevelLabels as LevelLabels, label_levels as label_levels
 from .evaluation.levels.regret import LevelScores as LevelScores, evaluate_levels as evaluate_levels
 from .evaluation.optimal_values import OptimalValues as OptimalValues
 from .evaluation.replays import Replay as Replay, fight as fight

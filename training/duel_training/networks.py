@@ -12,7 +12,7 @@ from stable_baselines3.common.policies import ActorCriticPolicy
 from torch import Tensor, nn
 
 from duel_agents.policies.sb3_internals import SavesArguments
-from duel_env.duel.envs.arena import masks_of
+from duel_env.duel.masks import masks_of
 
 _MASKED = -1e8  # The logit of an action that must not be played. Infinity would give NaN gradients.
 

@@ -17,7 +17,7 @@ from duel_env import Chain, InputError, Matchup, Move, Policy
 from duel_env.common.arrays import Bools, Floats, Observations
 from duel_env.common.text import quote
 from duel_env.duel.engine.observations import OBSERVATION_NAMES
-from duel_env.duel.envs.arena import masks_of
+from duel_env.duel.masks import masks_of
 from duel_env.duel.matchup import MatchupArguments, Player, names_matchup, weighted_pool
 from duel_env.duel.playbooks.playbook import read_script
 

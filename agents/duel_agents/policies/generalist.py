@@ -52,4 +52,4 @@ def generalist() -> Generalist:
     Returns:
         The agent, which takes the "relative" observation. Every call returns the same one.
     """
-    return Generalist(Network.load(WEIGHTS))
+    return Generalist(Network.load(WEIGHTS, name="generalist"))

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from duel_agents.policies.shipped import game_record, require_same_game
 from duel_env.common.arrays import Ints, Observations
 from duel_env.common.writing import FORMAT, PathLike, check_format, write_file
 
@@ -33,16 +34,22 @@ class Network:
     layers: Sequence[tuple[Observations, Observations]]
 
     @classmethod
-    def load(cls, path: PathLike) -> "Network":
-        """Read what `save` wrote."""
+    def load(cls, path: PathLike, *, name: str) -> "Network":
+        """Read what `save` wrote for the agent of that name, unless the game has changed since."""
         with np.load(path, allow_pickle=False) as stored:
             check_format(stored["format"].item())
-            count = sum(name.startswith("weights") for name in stored)
+            require_same_game(
+                stored["game"].item(),
+                data=f"the network of `{name}`",
+                command=f"make {name}",
+                is_network=True,
+            )
+            count = sum(key.startswith("weights") for key in stored)
             layers = [(stored[f"weights{n}"], stored[f"biases{n}"]) for n in range(count)]
             return cls(stored["columns"], stored["scale"], stored["offset"], layers)
 
     def save(self, path: PathLike) -> None:
-        """Write the network as a NumPy archive that holds no code."""
+        """Write the network and the record of this game, as a NumPy archive that holds no code."""
         arrays: dict[str, Any] = {
             "columns": self.columns,
             "scale": self.scale,
@@ -52,7 +59,7 @@ class Network:
             arrays[f"weights{number}"] = weights
             arrays[f"biases{number}"] = biases
         content = io.BytesIO()
-        np.savez_compressed(content, format=FORMAT, **arrays)
+        np.savez_compressed(content, format=FORMAT, game=game_record(), **arrays)
         write_file(path, content.getvalue())
 
     def __call__(self, observations: Observations) -> Observations:

@@ -146,7 +146,7 @@ def minimax(depth: int | None = None, rules: RulesLike = None) -> Minimax:
 
 @cache
 def _shipped() -> Network:
-    return Network.load(WEIGHTS)
+    return Network.load(WEIGHTS, name="minimax")
 
 
 _agent = lru_cache(maxsize=4)(Minimax)  # One for all the pairings of a batch. Each keeps tables.

@@ -24,23 +24,23 @@ import numpy as np
 
 from duel_env.base.arena import BaseArena, Step
 from duel_env.base.policy import ask, is_recurrent
-from duel_env.common.arrays import Bools, Floats, Ints, Observations, Records
+from duel_env.common.arrays import Bools, Floats, Ints, Observations
 from duel_env.common.errors import InputError, require_choice, require_whole
 from duel_env.common.splitting import split_rows
 from duel_env.duel.engine import step as kernels
 from duel_env.duel.engine.fighter import FIGHTER, NO_MOVE
-from duel_env.duel.engine.observations import KINDS, OBSERVATION_NAMES, VITALS_SIZE
+from duel_env.duel.engine.observations import KINDS, OBSERVATION_NAMES
 from duel_env.duel.engine.starts import DRAWN, FIGHT
 from duel_env.duel.envs.sources import OPPONENT_SEAT, LevelSource, Pool, Source
 from duel_env.duel.horizon import episode_horizon
 from duel_env.duel.levels import LAST_LEVEL
+from duel_env.duel.masks import masks_in
 from duel_env.duel.matchup import Matchup, Pairing, told_of
 from duel_env.duel.moves import Move
 from duel_env.duel.playbooks.playbook import Playbook, probabilities_in
 from duel_env.duel.policy import move_probabilities
 from duel_env.duel.rendering.narration import Scene
 from duel_env.jit.tally import MOST_TURNS, ONGOING
-from duel_env.parsing.fields import LARGEST_STAT
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -228,7 +228,7 @@ class Arena(BaseArena):
 
     def masks(self, seat: int | None = None) -> Bools:
         """`[row, move]`: False where the rules would convert the move. A forced turn hides none."""
-        return self._in_rows(self.masks) if seat is None else _masks(self.fighters, seat)
+        return self._in_rows(self.masks) if seat is None else masks_in(self.fighters, seat)
 
     def forced(self, seat: int = 0) -> Bools:
         """`[fight]`: whether a stun or a taunt makes the rules ignore the seat's choice."""
@@ -423,21 +423,3 @@ class Arena(BaseArena):
                 seat,
                 choices,
             )
-
-
-def masks_of(observations: Observations) -> Bools:
-    """`[row, move]` action masks, worked out from observations of any kind.
-
-    They ignore taunts. That does no harm, since no choice matters under a taunt.
-    """
-    fighters = np.zeros((len(observations), 1), FIGHTER)
-    fighters["max_mana"] = LARGEST_STAT  # So that only a full gauge reads as full.
-    vitals = np.take(observations, range(VITALS_SIZE), axis=1).astype(np.float32, order="C")
-    kernels.recall_fights(vitals, fighters)
-    return _masks(fighters, seat=0)
-
-
-def _masks(fighters: Records, seat: int) -> Bools:
-    masks = np.empty((len(fighters), len(Move)), np.bool_)
-    kernels.write_masks(fighters, seat, masks)
-    return masks

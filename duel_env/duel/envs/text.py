@@ -88,11 +88,7 @@ class TextEnv(gymnasium.Env[str, str]):
         require_scripts(self.arena.source.pairings)
         _, info = self.fight.reset(seed=seed, options=options)
         super().reset(seed=None if seed is None else int(seed))
-        arena = self.arena
-        [row] = arena.fights["pairing"]
-        _own_chain, strategist_chain = arena.chains[row, OPPONENT_SEAT]
-        pairing = arena.pairing(index=0)
-        self._briefing = briefing(pairing, arena.scene(), strategist_chain, arena.max_turns)
+        self._briefing = _briefing_of(self.arena, index=0)
         return self._prompt_and_info(info, invalid=False, is_over=False)
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
@@ -116,8 +112,32 @@ class TextEnv(gymnasium.Env[str, str]):
     ) -> tuple[str, dict[str, Any]]:
         """The next prompt and its `info`. Also notes whether the coming turn is forced."""
         self._is_forced = not is_over and bool(self.arena.forced()[0])
-        text = f"{self._briefing}\n\n{situation(self.arena.scene(), self._is_forced)}"
+        text = _prompt(self._briefing, situation(self.arena.scene(), self._is_forced))
         return text, info | {"invalid": invalid, "forced": self._is_forced}
+
+
+def prompts_of(arena: Arena) -> list[str]:
+    """The prompt of each fight of a pool's arena. Equal prompts share their memory."""
+    briefings: dict[int, str] = {}
+    distinct: dict[str, str] = {}
+    forced = arena.forced().tolist()
+    prompts = []
+    for index, row in enumerate(arena.fights["pairing"].tolist()):
+        if row not in briefings:
+            briefings[row] = _briefing_of(arena, index)
+        text = _prompt(briefings[row], situation(arena.scene(index), forced[index]))
+        prompts.append(distinct.setdefault(text, text))
+    return prompts
+
+
+def _briefing_of(arena: Arena, index: int) -> str:
+    """The part of a fight's prompts that never changes."""
+    _own_chain, strategist_chain = arena.chains[arena.fights["pairing"][index], OPPONENT_SEAT]
+    return briefing(arena.pairing(index), arena.scene(index), strategist_chain, arena.max_turns)
+
+
+def _prompt(briefing_text: str, situation_text: str) -> str:
+    return f"{briefing_text}\n\n{situation_text}"
 
 
 def require_scripts(pairings: Iterable[Pairing]) -> None:

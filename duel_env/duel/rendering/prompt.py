@@ -36,7 +36,7 @@ def briefing(pairing: Pairing, scene: Scene, answering: Floats, max_turns: int) 
 
     Args:
         pairing: The two heroes, and the opponent's playbook if it has one.
-        scene: The fight before its first turn.
+        scene: The fight, at any turn.
         answering: The move probabilities that the opponent changes to if it uses Strategist.
         max_turns: The turns after which the fight is a draw.
     """

@@ -8,8 +8,8 @@ from stable_baselines3 import PPO
 import duel_training
 from duel_agents import ModelAgent, evaluate_exploitability, exploitability, tabulate
 from duel_env import InputError, InputWarning, Matchup
-from duel_env.duel.envs.arena import masks_of
 from duel_env.duel.levels import Levels
+from duel_env.duel.masks import masks_of
 from duel_training import benchmark_levels, load_agent, load_benchmark, load_results, report_of
 from duel_training.learning.learner import Learner
 from duel_training.problems.self_play import LevelSelfPlay

@@ -20,6 +20,7 @@ from typing import Any, Literal, TypeAlias
 from duel_agents.budget import Budget
 from duel_agents.evaluation.levels.optima import find_optimum
 from duel_agents.policies.inheritance import inherited_rules
+from duel_agents.policies.shipped import game_record, require_same_game
 from duel_agents.simulation.horizon import MOST_ASKED_TURNS
 from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import state_space
@@ -95,7 +96,9 @@ class LevelSet:
 
     def solved(self, budget: Budget) -> dict[Name, float | None]:
         """Each level's optimum, or None where the cut-off changes it."""
-        stored = _stored_optima(self.difficulty) if self.rules == DEFAULT_RULES else {}
+        is_held_out = any(isinstance(name, int) and name >= FIRST_TEST_LEVEL for name in self.games)
+        may_be_stored = is_held_out and self.rules == DEFAULT_RULES
+        stored = _stored_optima(self.difficulty) if may_be_stored else {}
         found = {name: optimum for name, optimum in stored.items() if name in self.games}
         unsolved = {name: game for name, game in self.games.items() if name not in found}
         for matchup in unsolved.values():  # Refuse one that is too large before solving any.
@@ -233,7 +236,10 @@ def _stored_optima(difficulty: Difficulty | None) -> dict[Name, float | None]:
 @cache
 def _stored() -> Any:
     """The content of `optima.json`: what `make_set` gave, by difficulty and then by split."""
-    return json.loads(_STORED.read_bytes())
+    content = json.loads(_STORED.read_bytes())
+    data = "the test and validation levels"
+    require_same_game(content["game"], data=data, command="make test-levels")
+    return content
 
 
 def make_set(difficulty: str, split: str, budget: Budget) -> dict[str, object]:
@@ -269,4 +275,4 @@ if __name__ == "__main__":
             difficulty: {split: make_set(difficulty, split, limits) for split in FIRST_LEVELS}
             for difficulty in DIFFICULTIES
         }
-    write_json(_STORED, sets)
+    write_json(_STORED, {"game": game_record(), **sets})

@@ -13,20 +13,27 @@ from duel_env.duel.difficulty import Difficulty
 
 def summary(found: LevelScores) -> str:
     sample = f"{_levels(found)}, {counted(found.fights_a_level, 'fight')} each"
-    return f"mean regret {found.mean_regret:z.4f} (95% interval {span(found.ci95)}; {sample})"
+    interval = f"{span(found.ci95)} on these levels"
+    if found.ci95_all_levels:
+        interval = f"{span(found.ci95_all_levels)} over levels, {span(found.ci95)} on these"
+    return f"mean regret {found.mean_regret:z.4f} (95% interval {interval}; {sample})"
 
 
 def answer(found: LevelScores) -> list[Block]:
-    fights = counted(found.fights_a_level, "fight")
-    told = [
-        f"The mean regret on {_levels(found)} is {found.mean_regret:z.4f} (95% interval"
-        f" {span(found.ci95)}), and the median {found.median_regret:z.4f}.",
-        f"The score is {found.result.score:.4f}, from {fights} a level; that of perfect play is"
-        f" {found.optimum:.4f} (exact).",
-    ]
+    regret = f"The mean regret on {_levels(found)} is {found.mean_regret:z.4f}"
+    median = f"The median is {found.median_regret:z.4f}."
+    told = [f"{regret} (95% interval {span(found.ci95)}, on these levels alone). {median}"]
     if found.ci95_all_levels:
-        interval = span(found.ci95_all_levels)
-        told.append(f"Taking these levels as a sample of all, the mean regret is {interval}.")
+        told = [
+            f"{regret} (95% interval over levels {span(found.ci95_all_levels)}). {median}",
+            "Quote that interval for a claim about new levels. To compare agents on these same"
+            f" levels, the interval is {span(found.ci95)}.",
+        ]
+    fights = counted(found.fights_a_level, "fight")
+    told.append(
+        f"The score is {found.result.score:.4f}, from {fights} a level; that of perfect play is"
+        f" {found.optimum:.4f} (exact)."
+    )
     return texts(*told, *about_levels(found.difficulty, found.rules), *found.notes)
 
 

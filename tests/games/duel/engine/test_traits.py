@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from duel_env import Matchup, Power, Rules
+from duel_env import InputError, Matchup, Power, Rules, action_masks
 from duel_env.duel.engine.traits import HEALS_AGAIN, TRAITS
-from duel_env.duel.envs.arena import Arena, masks_of
+from duel_env.duel.envs.arena import Arena
 from support import hero
 
 
@@ -51,7 +51,19 @@ def test_masks_from_observations_and_forced_moves(max_mana):
     for arena, *_ in random_turns(Matchup.of(own, hero("stunner", "taunt", hp=10**6))):
         me = arena.fighters[:, 0]
         masks, untaunted = arena.masks(), me["taunt_role"] == 0
-        assert np.array_equal(masks_of(arena.observe())[untaunted], masks[untaunted])
+        assert np.array_equal(action_masks(arena.observe())[untaunted], masks[untaunted])
+        for kind in ("full", "relative", "hidden"):
+            assert np.array_equal(action_masks(arena.observe(kind=kind)), masks)
         assert np.array_equal(arena.forced(), me["stunned"] | ~untaunted)
         forced |= arena.forced()
     assert forced.any()
+
+
+def test_masks_keep_the_shape_of_a_batch_and_refuse_what_is_no_observation():
+    empty, full = [1, 0, 0, 0, 1, 0, 0, 0], [1, 1, 0, 0, 1, 0, 0, 0]
+    assert action_masks(empty).tolist() == [True, True, True, False]
+    assert action_masks([[full, empty]]).tolist() == [[[1, 1, 0, 1], [1, 1, 1, 0]]]
+    assert action_masks(np.empty((0, 8))).shape == (0, 4)
+    for wrong in (empty[:7], "attack", 1, [-1, *empty[1:]], [np.nan] * 8):
+        with pytest.raises(InputError, match="an observation of a duel"):
+            action_masks(wrong)
