@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import product
 
 from duel_env.duel.difficulty import Difficulty, SeatRanges
-from duel_env.duel.engine.traits import HEALS_AGAIN
+from duel_env.duel.engine.traits import HEALS_AGAIN, TRAITS
 from duel_env.duel.hero import Hero
 from duel_env.duel.matchup import Pairing
 from duel_env.duel.powers import Power
@@ -74,7 +74,9 @@ def _turns_needed(pairing: Pairing) -> int:
     guarded = max(1, blow * _USUAL_ARMOUR // max(a.armour, b.armour, _USUAL_ARMOUR))
     charging = max(2 * hero.max_mana // hero.mana_speed for hero in (a, b))  # For a full fireball.
     turns = max(_TURNS_A_BLOW, charging) * (a.hp + b.hp) // guarded
-    healing = max(a.max_mana, b.max_mana) // pairing.rules.healing_divisor
-    if healing >= blow and any(power.bit & HEALS_AGAIN for power in a.powers | b.powers):
-        turns *= _HEALER_SLOWDOWN  # A turn's healing can undo such a blow.
+    # Where healing comes from mana, too little of it cannot undo even such a blow.
+    mana_a_blow = max(a.max_mana, b.max_mana) // blow
+    divisor = pairing.rules.healing_divisor
+    if any(TRAITS[power].may_heal_again(mana_a_blow, divisor) for power in a.powers | b.powers):
+        turns *= _HEALER_SLOWDOWN
     return turns

@@ -21,6 +21,7 @@ from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.engine.fighter import Fighter
 from duel_env.duel.engine.observations import recall
 from duel_env.duel.engine.traits import ONCE_A_FIGHT
+from duel_env.duel.powers import Power
 from duel_env.jit.compiling import inlined, kernel
 
 ABSENT = -1  # In place of a block or a slot that does not exist.
@@ -29,9 +30,6 @@ LIFE_BITS = 20  # For each seat, in `lives`. Seat 0 has the upper bits.
 LIFE_MASK = (1 << LIFE_BITS) - 1
 MATCHUP_SHIFT = 2 * LIFE_BITS  # Where several matchups share a table, their number is above this.
 
-STATUS_BITS = 31  # For each seat, in a status. Seat 0 has the upper bits.
-STATUS_MASK = (1 << STATUS_BITS) - 1
-
 # Where each field starts in one seat's status, after two bits of stun points. Saved agents hold
 # statuses, so this layout is part of their format.
 _STUNNED_SHIFT = 2
@@ -39,6 +37,15 @@ _TAUNT_SHIFT = 3
 _RISES_SHIFT = 5
 SPENT_SHIFT = 8  # A flag for each power that fires once a fight.
 POWERS_SHIFT = SPENT_SHIFT + len(ONCE_A_FIGHT)
+
+# For each seat, in a status. Seat 0 has the upper bits. Saved agents have 31, of which one is free.
+STATUS_BITS = max(31, POWERS_SHIFT + len(Power))
+STATUS_MASK = (1 << STATUS_BITS) - 1
+if 2 * STATUS_BITS > np.iinfo(np.int64).bits:
+    raise RuntimeError(
+        "the solver's statuses have room for 24 flags a hero: one for each power, and one more for"
+        " each that fires once a fight. To have more, move some into the spare bits of `lives`"
+    )
 
 
 class Index(NamedTuple):

@@ -77,9 +77,9 @@ def _within_reach(me: Hero, foe: Hero) -> list[Traits]:
 def healers(pairing: Pairing) -> list[bool]:
     """For each seat, whether its life can rise again and again."""
     seats = (pairing.hero, pairing.opponent), (pairing.opponent, pairing.hero)
+    divisor = pairing.rules.healing_divisor
     return [
-        me.max_mana >= pairing.rules.healing_divisor
-        and any(traits.heals and not traits.once for traits in _within_reach(me, foe))
+        any(traits.may_heal_again(me.max_mana, divisor) for traits in _within_reach(me, foe))
         for me, foe in seats
     ]
 

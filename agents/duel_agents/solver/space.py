@@ -194,7 +194,7 @@ def _levels_and_layers(keys: Ints, grid: Grid, heals: list[bool]) -> tuple[Ints,
     unspent powers, and then by the sum of the lives.
     """
     statuses, lives = keys.T
-    status_a = statuses >> STATUS_BITS
+    status_a = (statuses >> STATUS_BITS) & STATUS_MASK
     status_b = statuses & STATUS_MASK
     life_a = _falling_life(lives >> LIFE_BITS, status_a, grid.axes[LIFE], heals[0])
     life_b = _falling_life(lives & LIFE_MASK, status_b, grid.axes[OPPONENT_LIFE], heals[1])

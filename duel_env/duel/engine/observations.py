@@ -8,10 +8,7 @@ import numpy as np
 from duel_env.common.arrays import Floats, Ints, Observations, Records
 from duel_env.duel.engine.choices import chain_in_force
 from duel_env.duel.engine.fighter import (
-    HYPNOTIST,
     MOST_RISES,
-    PADAWAN,
-    STRATEGIST,
     STUN_LIMIT,
     TAUNTED,
     TAUNTER,
@@ -19,6 +16,7 @@ from duel_env.duel.engine.fighter import (
 )
 from duel_env.duel.engine.opening import full_life
 from duel_env.duel.engine.ratios import RATIOS, share, write_ratios
+from duel_env.duel.engine.traits import ONCE_A_FIGHT
 from duel_env.duel.moves import MOVE_NAMES
 from duel_env.duel.powers import Power
 from duel_env.jit.compiling import helper, inlined, kernel
@@ -26,9 +24,12 @@ from duel_env.jit.compiling import helper, inlined, kernel
 _POWERS = len(Power)
 _VITALS = ("life", "mana", "stun_points", "stunned")
 _CONDITION = (
-    *("taunted", "taunter", "rises", "strategist_spent", "hypnotist_spent", "padawan_spent"),
+    *("taunted", "taunter", "rises"),
+    *(f"{power}_spent" for power in Power if power.bit in ONCE_A_FIGHT),
     *(f"has_{power}" for power in Power),
 )
+_FIRST_SPENT = _CONDITION.index("rises") + 1
+_FIRST_HELD = _FIRST_SPENT + len(ONCE_A_FIGHT)
 _CHAIN = ("chain_attack", "chain_defend", "chain_charge", "chain_fireball")
 _LAST_MOVE = tuple(f"last_{move}" for move in MOVE_NAMES)
 _SHEET = (
@@ -151,11 +152,10 @@ def _write_condition(me: Fighter, out: Observations, at: int) -> None:
     out[at] = me.taunt_role == TAUNTED
     out[at + 1] = me.taunt_role == TAUNTER
     out[at + 2] = me.rises / MOST_RISES
-    out[at + 3] = me.spent & STRATEGIST != 0
-    out[at + 4] = me.spent & HYPNOTIST != 0
-    out[at + 5] = me.spent & PADAWAN != 0
+    for flag, bit in enumerate(ONCE_A_FIGHT):
+        out[at + _FIRST_SPENT + flag] = me.spent & bit != 0
     for power in range(_POWERS):
-        out[at + 6 + power] = (me.powers >> power) & 1
+        out[at + _FIRST_HELD + power] = (me.powers >> power) & 1
 
 
 @inlined
@@ -165,11 +165,12 @@ def recall(me: Fighter, seat: int, seen: Observations) -> None:
     at = BASIC_SIZE + seat * CONDITION_SIZE
     me.taunt_role = TAUNTED * (seen[at] > 0) + TAUNTER * (seen[at + 1] > 0)
     me.rises = int(seen[at + 2] * MOST_RISES + 0.5)
-    me.spent = STRATEGIST * (seen[at + 3] > 0) + HYPNOTIST * (seen[at + 4] > 0)
-    me.spent += PADAWAN * (seen[at + 5] > 0)
+    me.spent = 0
+    for flag, bit in enumerate(ONCE_A_FIGHT):
+        me.spent |= bit * (seen[at + _FIRST_SPENT + flag] > 0)
     me.powers = 0
     for power in range(_POWERS):
-        me.powers |= int(seen[at + 6 + power] > 0) << power
+        me.powers |= int(seen[at + _FIRST_HELD + power] > 0) << power
 
 
 @inlined

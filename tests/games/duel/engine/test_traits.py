@@ -41,7 +41,7 @@ def test_the_table_of_traits(power):
     assert traits.multiplier == me["charged"].max() / 3
     if power.bit & HEALS_AGAIN:
         works = [list(watch(power, Rules.healing_divisor - less))[1]["used"] for less in (0, 1)]
-        assert [(used & power.bit).any() for used in works] == [True, False]
+        assert [(used & power.bit).any() for used in works] == [True, not traits.heals_from_mana]
 
 
 @pytest.mark.parametrize("max_mana", [1, 7, 1_000_000])
