@@ -1,8 +1,7 @@
 """Finding the best builds, or ways to spend stat steps and pick new powers, by successive halving.
 
-No build gets a full search for its chain until the end. In each round it plays a few chains that
-suit other builds, and counts for the best of them. The leaders then "scout": each gets a short
-search, and adds the chain that it finds to those few.
+No build gets a full search for its chain until the end. At the start, short searches "scout" the
+chains of the most extreme builds. In each round a build plays those few, and counts for the best.
 """
 
 import math
@@ -41,8 +40,7 @@ class BuildSearchSettings:
         pilot_builds: Those that play a few fights first, to tell how long a round's fights are.
         horizon: A fight is cut off at this many times the length of the unchanged hero's.
         pairings_at_once: How many are set up at a time, which bounds the memory.
-        scouts: The leaders that search for a chain of their own after a round.
-        scouting_effort: The share of a full search's turns that each of those gets.
+        scouting_effort: The share of a full search's turns for each extreme build's chain.
         same_chain: A new chain this near to a known one is not added, by `distance`.
         most_climbs: If not all builds entered: how often the leaders' neighbours may be tried.
         climbers: The leaders whose neighbours those are.
@@ -56,7 +54,6 @@ class BuildSearchSettings:
     pilot_builds: int = 8
     horizon: int = 10
     pairings_at_once: int = 2_000
-    scouts: int = 6
     scouting_effort: float = 0.08
     same_chain: float = 0.1
     most_climbs: int = 4
@@ -96,7 +93,6 @@ class _Race:
         self._field = field.reseeded("race")
         self._allowance = allowance
         self._chains = [unchanged.chain]
-        self._scouted: set[Build] = set()
         self._usual_turns = max(1.0, unchanged.result.mean_turns or 0)
         horizon = max(DEFAULT_MAX_TURNS, int(SETTINGS.horizon * self._usual_turns))
         self._budget = field.budget.but(max_turns=field.budget.max_turns or horizon)
@@ -105,12 +101,9 @@ class _Race:
         """Add the chains that short searches find for these builds."""
 
         def search(field: Field, build: Build) -> Hero:
-            sheet = self.sheets.get(build) or self._allowance.sheet(build)
-            return field.adapt(sheet, SETTINGS.scouting_effort)
+            return field.adapt(self._allowance.sheet(build), SETTINGS.scouting_effort)
 
-        new = [build for build in builds if build not in self._scouted]
-        self._scouted.update(new)
-        for sheet in self._field.each(tr("Scouting"), search, new):
+        for sheet in self._field.each(tr("Scouting"), search, builds):
             nearest = min(distance(sheet.behaviour, chain) for chain in self._chains)
             if nearest > SETTINGS.same_chain:
                 self._chains.append(sheet.behaviour)
@@ -125,7 +118,6 @@ class _Race:
 
             def rank(running: list[Build], _: int) -> list[Build]:
                 ranked = self._play_round(running)
-                self.scout(ranked[: SETTINGS.scouts])
                 advance(1)
                 return ranked
 

@@ -163,7 +163,7 @@ class Rollouts:
         openings["seed"] = generator.integers(2**63, size=len(openings))
         openings["until"] = self._horizon
         most_turns = ROLLOUTS.most_overrun * turns
-        values, valued = self._try_each_move(race, openings, fighters, count, most_turns)
+        values, valued = self._try_each_move(race, openings, fighters, most_turns)
         return ActionValues(
             fighters=fighters,
             by_choice=values * lengths.mean() / max(valued, 1),
@@ -188,30 +188,27 @@ class Rollouts:
     ) -> tuple[Records, Records]:
         """Draw `count` turns of these fights, and replay each fight up to that turn.
 
-        If that is too few, early turns follow them, since those are cheap to reach.
         Returns the rollouts as they then stand, and their fighters.
         """
-        size = max(count, ROLLOUTS.least_states)
         lengths = fights["turn"].astype(np.int64)
-        openings = fights.take(generator.choice(len(fights), size, p=lengths / lengths.sum()))
+        openings = fights.take(generator.choice(len(fights), count, p=lengths / lengths.sum()))
         openings["until"] = generator.integers(openings["turn"])
-        openings["until"][count:] = openings["until"][count:] * (count / size)
         openings["turn"] = 0
         fighters = self._fights.starts.take(openings["pairing"], axis=0)
         play_rollouts(openings, fighters, race, self._fights, np.inf)
         return openings, fighters
 
     def _try_each_move(
-        self, race: Race, openings: Records, fighters: Records, count: int, turns: float
+        self, race: Race, openings: Records, fighters: Records, turns: float
     ) -> tuple[Floats, int]:
-        """The `[state, choice]` values, and how many of the first `count` states `turns` valued."""
+        """The `[state, choice]` values, and for how many of the states `turns` were enough."""
         moves = real_moves(fighters)
         # A choice that the rules make another move needs no rollout of its own.
-        states, choices = np.nonzero(moves[:count] == np.arange(len(Move)))
+        states, choices = np.nonzero(moves == np.arange(len(Move)))
         tries = openings.take(states)
         tries["choice"] = choices
         played = play_rollouts(tries, fighters.take(states, axis=0), race, self._fights, turns)
-        valued = count if played == len(tries) else int(states[played])
+        valued = len(openings) if played == len(tries) else int(states[played])
 
         by_move = np.zeros((len(openings), len(Move)))
         by_move[states, choices] = tries["value"]

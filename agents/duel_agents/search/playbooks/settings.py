@@ -69,9 +69,6 @@ class RolloutSettings:
     fights_a_state: float = 2.2
     """What a state's action values cost in whole fights: the way there, and 3 or 4 ways on."""
 
-    least_states: int = 100
-    """Long fights leave too few states to draw tests from, so early ones make up this number."""
-
     opponent_share: float = 0.002
     """The share for each time that an opponent is watched, to build the model of it."""
 
