@@ -1,22 +1,42 @@
-"""The figures of docs/teacher.md. Name the parts: wrapper, cache, noise, held-out."""
+"""The figures of docs/teacher.md. Name the parts: labels, wrapper, cache, noise, held-out."""
 
 import os
+import resource
 import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 
 import gymnasium as gym
 import numpy as np
 
 import duel_training
-from duel_agents import OptimalValues, evaluate_levels, generalist
+from duel_agents import OptimalValues, evaluate_levels, generalist, label_levels
 from duel_agents.evaluation.levels.sets import choose_levels
 from duel_env import Power
 from measuring import one_core, race, show, show_ratio
 
 LEVELS = "duel_env:DuelLevels-v0"
 STEPS = 1_000_000
+
+
+def labels() -> None:
+    """A million rows from 100 levels. Each kind has a process of its own, for its peak memory."""
+    for difficulty, observation in (("hard", "relative"), ("easy", "text")):
+        with ProcessPoolExecutor(max_workers=1) as process:
+            told = process.submit(label_a_million, difficulty, observation).result()
+        show(f"{difficulty} levels, {observation}", told)
+
+
+def label_a_million(difficulty: str, observation: str) -> str:
+    label_levels([0], difficulty=difficulty, rows=1)  # Compiles.
+    started = time.perf_counter()
+    found = label_levels(range(100), difficulty=difficulty, observation=observation, rows=10**6)
+    seconds = time.perf_counter() - started
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    tied = np.mean(np.ptp(found.move_scores, axis=1) < 0.01)
+    return f"{seconds:.0f} s, {megabytes:.0f} MB, {tied:.0%} of states within 0.01"
 
 
 def wrapper() -> None:
@@ -105,6 +125,12 @@ def held_out() -> None:
 
 
 if __name__ == "__main__":
-    parts = {"wrapper": wrapper, "cache": cache, "noise": noise, "held-out": held_out}
+    parts = {
+        "labels": labels,
+        "wrapper": wrapper,
+        "cache": cache,
+        "noise": noise,
+        "held-out": held_out,
+    }
     for part in sys.argv[1:] or parts:
         parts[part]()

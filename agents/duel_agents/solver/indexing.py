@@ -41,7 +41,7 @@ POWERS_SHIFT = SPENT_SHIFT + len(ONCE_A_FIGHT)
 # For each seat, in a status. Seat 0 has the upper bits. Saved agents have 31, of which one is free.
 STATUS_BITS = max(31, POWERS_SHIFT + len(Power))
 STATUS_MASK = (1 << STATUS_BITS) - 1
-if 2 * STATUS_BITS > np.iinfo(np.int64).bits:
+if np.iinfo(np.int64).bits < 2 * STATUS_BITS:
     raise RuntimeError(
         "the solver's statuses have room for 24 flags a hero: one for each power, and one more for"
         " each that fires once a fight. To have more, move some into the spare bits of `lives`"

@@ -1,14 +1,15 @@
 """`label_levels` gives the states that fights reach, with the solver's values for them."""
 
+import runpy
 from collections import Counter
 
 import gymnasium as gym
 import numpy as np
 import pytest
 
-from duel_agents import OptimalValues, TooLargeError, best_response, label_levels
+from duel_agents import OptimalValues, TooLargeError, best_response, evaluate_levels, label_levels
 from duel_env import InputError, Matchup, level
-from support import SMALL, TINY, hero, small
+from support import ROOT, SMALL, TINY, hero, small
 
 # Whatever it does, the Giant wins: so all its moves are tied.
 SURE_WIN = Matchup.of(small(name="Giant"), small(name="Moth", hp=1, behaviour="def(100%)"))
@@ -125,3 +126,18 @@ def test_heroes_that_are_too_large_are_refused_before_any_is_solved():
     giant = hero(hp=5_000, max_mana=300)
     with pytest.raises(TooLargeError):
         label_levels([0, Matchup.of(giant, giant)])
+
+
+@pytest.mark.slow
+def test_the_cloning_example_learns_from_the_labels():
+    clone = runpy.run_path(str(ROOT / "examples" / "clone_labels.py"))["clone"]
+    agent = clone(levels=range(30), rows=30_000, difficulty=TINY)
+    how = {"difficulty": TINY, "levels": range(30), "fights": 300}
+    assert evaluate_levels(agent, **how).mean_regret < evaluate_levels(**how).mean_regret / 10
+
+
+def test_the_language_model_examples_reward_is_the_exact_score_and_less_if_invalid():
+    reward = runpy.run_path(str(ROOT / "examples" / "grpo.py"))["exact_reward"]
+    replies = [[{"role": "assistant", "content": text}] for text in ("Defend.", "charge", "Hmm")]
+    rewards = reward(completions=replies, move_scores=[[0.5, 0.7, 0.2, 0.4]] * 3, prompts=[])
+    assert rewards == pytest.approx([0.7, 0.2, 0.1])

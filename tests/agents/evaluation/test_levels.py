@@ -182,3 +182,13 @@ def test_the_generalist_plays_heroes_far_larger_than_any_level():
         for each in (roster()["Squire"], roster()["Apprentice"])
     )
     assert evaluate(generalist(), hero=squire, opponent=apprentice, fights=1_000).score > 0.8
+
+
+def test_a_score_leads_with_the_interval_over_levels():
+    found = evaluate_levels(difficulty="easy", fights=50)
+    regrets = [each.regret for each in found.levels]
+    margin = 1.96 * np.std(regrets, ddof=1) / 200**0.5
+    interval = f"{found.mean_regret - margin:.4f} to {found.mean_regret + margin:.4f}"
+    assert f"95% interval {interval} over levels" in str(found)
+    assert f"95% interval over levels {interval}" in str(found.report()).splitlines()[0]
+    assert sum(each.optimum > 0.99 for each in found.levels) == 126  # As docs/levels.md says.

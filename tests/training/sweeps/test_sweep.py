@@ -105,7 +105,7 @@ def test_the_tables_show_playbooks_and_keep_the_chain_gap_for_programs(on_one_pr
     assert chain.agent_score < playbook.agent_score <= best
     players, agents, _ = (b for b in report_of(on_one_process).blocks if isinstance(b, Table))
     assert "playbook's regret" in agents.header and "chain gap" not in agents.header
-    assert players.rows[2][1:6] == [
+    assert players.rows[2][:5] == [
         "best playbook found",
         "-",
         f"{playbook.agent_score:.4f}",

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from duel_agents.reports.blocks import WHAT_A_SCORE_IS, Block, Table, aside
+from duel_agents.reports.blocks import WHAT_A_SCORE_IS, Block, Heading, Table, aside
 from duel_agents.reports.charts import label, labels, new_figure
 from duel_agents.stats import span
 from duel_training.sweeps.comparison import Interval, Kind, Player
@@ -29,9 +29,10 @@ _PANEL_MARGIN = 0.5
 def comparison_blocks(players: Sequence[Player], *, self_play: bool) -> list[Block]:
     """The table, and the sentences that a reader of it needs."""
     gap = "exploitability" if self_play else "regret"
+    scenarios = {player.scenario for player in players}
     rows = [
         {
-            "scenario": player.scenario,
+            "scenario": player.scenario if len(scenarios) > 1 else NO_FIGURE,
             "player": player.name,
             "seeds": str(len(player.seed_scores) or NO_FIGURE),
             "score": f"{player.score:.4f}",
@@ -42,7 +43,8 @@ def comparison_blocks(players: Sequence[Player], *, self_play: bool) -> list[Blo
         for player in players
     ]
     table = table_of(rows, words=("scenario", "player", "chain"))
-    return [table, *map(aside, _notes(players, self_play=self_play))]
+    title = Heading(scenarios.pop() if len(scenarios) == 1 else "The players on each scenario")
+    return [title, table, *map(aside, _notes(players, self_play=self_play))]
 
 
 def table_of(rows: Sequence[dict[str, str]], words: Sequence[str]) -> Table:

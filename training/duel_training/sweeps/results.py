@@ -206,10 +206,10 @@ class Aggregate(Entrant, frozen=True):
             if all(getattr(cell, name) is not None for cell in cells):
                 strata = [[getattr(cell, name) for cell in own] for own in by_scenario]
                 means[name] = interquartile_mean(strata)
-        for name in ("regret", "playbook_regret"):
-            is_exact = name == "playbook_regret" or not any(cell.is_simulated for cell in cells)
-            if means[name] is not None and is_exact:
-                means[name] = _not_below_zero(means[name])
+        means["agent_score"] = _within_range(means["agent_score"])
+        if not any(cell.is_simulated for cell in cells):
+            means["regret"] = _within_range(means["regret"])
+        means["playbook_regret"] = _within_range(means["playbook_regret"])
         entrant = {name: getattr(cells[0], name) for name in Entrant.model_fields}
         scenarios = [own[0].scenario for own in by_scenario]
         return cls(**entrant, **means, scenarios=scenarios, cells=len(cells))
@@ -301,11 +301,10 @@ def entrant_namer(result: Benchmark) -> Callable[[Entrant], str]:
     return name
 
 
-def _not_below_zero(regret: Estimate) -> Estimate:
-    """An exact regret cannot be negative, though Student's interval around a small one can."""
-    if regret.ci95 is None:
-        return regret
-    low, high = regret.ci95
-    # Against a Strategist, a chain on the sheet plays another game, and may beat the optimum.
-    floor = 0.0 if regret.iqm > -_ROUNDING else low
-    return replace(regret, ci95=(max(low, floor), max(high, floor)))
+def _within_range(figure: Estimate | None) -> Estimate | None:
+    """A score or an exact regret is from 0 to 1, though Student's interval may reach beyond."""
+    # Against a Strategist, a chain on the sheet plays another game, and may have a negative regret.
+    if figure is None or figure.ci95 is None or figure.iqm < -_ROUNDING:
+        return figure
+    low, high = np.clip(figure.ci95, 0, 1).tolist()
+    return replace(figure, ci95=(low, high))
