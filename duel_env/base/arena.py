@@ -186,7 +186,8 @@ class BaseArena(ABC):
             raise InputError(f"actions must have shape ({self.rows},), not {array.shape}")
         if array.dtype.kind not in "iu":
             raise InputError(f"actions must be integers, not {array.dtype}")
-        if array.min() < 0 or array.max() >= self.action_count:
+        # Read as unsigned, a negative action is a very large one, so one pass checks both ends.
+        if array.astype(np.int64, copy=False).view(np.uint64).max() >= self.action_count:
             raise self._bad_action(int(array[(array < 0) | (array >= self.action_count)][0]))
         return array
 

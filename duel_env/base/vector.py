@@ -49,6 +49,7 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         self._same_step = mode is AutoresetMode.SAME_STEP
         # With autoreset disabled, the rows whose fights have ended and need a reset.
         self._waiting = np.zeros(arena.rows, np.bool_)
+        self._all_rows = np.ones(arena.rows, np.bool_)
         self._manual = mode is AutoresetMode.DISABLED
         arena.seed_all(secrets.randbits(64))
 
@@ -156,7 +157,7 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
 
     def _info(self, step: Step) -> dict[str, Any]:
         """A step's `info`. A fight that restarted within it reports its last step as final."""
-        everyone = np.ones(self.num_envs, np.bool_)
+        everyone = self._all_rows
         if not self._same_step:
             return _masked(step.report, everyone)
         ended = step.terminated | step.truncated
@@ -171,8 +172,7 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
 
     def _rows_to_reset(self, options: dict[str, Any] | None) -> Bools:
         """`[num_envs]`: the option `reset_mask`, which is all true by default."""
-        all_rows = np.ones(self.num_envs, np.bool_)
-        rows = np.array((options or {}).get("reset_mask", all_rows))
+        rows = np.array((options or {}).get("reset_mask", self._all_rows))
         if rows.shape != (self.num_envs,) or rows.dtype != np.bool_:
             raise InputError(f"reset_mask must be {self.num_envs} booleans")
         return rows

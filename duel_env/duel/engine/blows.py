@@ -113,8 +113,9 @@ def counter(me: Fighter, attacker: Fighter) -> None:
 def clash(a: Fighter, b: Fighter, dice: Dice) -> None:
     a.die, b.die = attack_die(a, a.multiplier), attack_die(b, b.multiplier)
     a.rolled, b.rolled = opposed_rolls(dice, a.die, b.die)
-    a.dealt = blow(a) if a.rolled > b.rolled else 0
-    b.dealt = blow(b) if b.rolled > a.rolled else 0
+    # Arithmetic, not `if`, which would be mispredicted half the time.
+    a.dealt = blow(a) * (a.rolled > b.rolled)
+    b.dealt = blow(b) * (b.rolled > a.rolled)
 
 
 @inlined

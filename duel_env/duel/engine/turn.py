@@ -78,9 +78,7 @@ def real_move(me: Fighter, choice: int) -> int:
     if me.taunt_role != NO_TAUNT:
         waits = (me.taunt_role == TAUNTER) & me.rules.taunter_defends
         return DEFEND if waits and has(me, COUNTERS) else ATTACK
-    # `&`, not `and`: a choice is random, so a branch on it is mispredicted half the time.
-    if (choice == FIREBALL) & (me.mana == 0):
-        return CHARGE
-    if (choice == CHARGE) & (me.mana == me.max_mana):
-        return FIREBALL
-    return choice
+    # Arithmetic, not `if`: a choice is random, so a branch on it is often mispredicted.
+    cannot_throw = (choice == FIREBALL) & (me.mana == 0)
+    cannot_charge = (choice == CHARGE) & (me.mana == me.max_mana)
+    return choice + (CHARGE - FIREBALL) * cannot_throw + (FIREBALL - CHARGE) * cannot_charge

@@ -258,10 +258,10 @@ class Arena(BaseArena):
         Returns:
             `[seat, fight]` moves, with `BY_CHAIN` where the kernel is to draw from the chain.
         """
-        choices = np.full((2, self.size), kernels.BY_CHAIN, np.int64)
+        choices = np.empty((2, self.size), np.int64)
+        choices[0] = kernels.BY_CHAIN if actions is None else actions
+        choices[1] = kernels.BY_CHAIN
         seats = (0, 1) if actions is None else (1,)
-        if actions is not None:
-            choices[0] = actions
         for seat, chosen, probabilities in self._ask_policies(seats):
             kernels.draw_choices(probabilities, self.dice, chosen, choices[seat])
         for seat in seats:
@@ -302,7 +302,7 @@ class Arena(BaseArena):
         report = np.empty((3, rows), np.int64)
         # For None, unlike False, Numba compiles the kernel without the second seat's branch.
         second_seat = None if self.seats == 1 else True
-        step_range = partial(
+        step_fights = partial(
             kernels.step_fights,
             *self._kernel_arrays(),
             choices,
@@ -315,7 +315,12 @@ class Arena(BaseArena):
             rewards,
             ended,
             report,
+            np.empty(self.size, kernels.QUEUED),
         )
+
+        def step_range(first: int, last: int) -> None:
+            step_fights(np.empty(kernels.GROUPS, np.int64), first, last)  # Each thread's own room.
+
         split_rows(step_range, self.size, self.num_threads)
 
         # Indexing an array is quicker than unpacking it.
