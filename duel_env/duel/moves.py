@@ -13,7 +13,8 @@ class Move(IntEnum):
             the one with the higher roll deals damage.
         DEFEND: Divides the damage taken by the hero's `armour`.
         CHARGE: Gains from 1 to `mana_speed` mana. At full mana it becomes a fireball.
-        FIREBALL: Spends all the mana, and deals that much. With no mana it becomes a charge.
+        FIREBALL: Spends all the mana, and deals that much. Two fireballs cancel: only the stronger
+            hurts, by the difference. With no mana it becomes a charge.
     """
 
     ATTACK = 0
@@ -23,7 +24,7 @@ class Move(IntEnum):
 
     @property
     def token(self) -> str:
-        """The move as the game's chains spell it."""
+        """The move's word in a chain, the text of a hero's scripted policy, such as `att(100%)`."""
         return ("att", "def", "charge", "boule")[self]
 
 

@@ -1,8 +1,13 @@
 """NumPy records declared as classes, so that mypy checks the fields that the rules use.
 
-Such a class is never instantiated. Each field is annotated with one of the aliases below, which is
-a Python type to mypy and a NumPy type to `record_dtype`. Compiled code gets elements of an array of
-that dtype, and reads their fields as attributes.
+Such a class is never instantiated. Each field is `Annotated[python_type, numpy_type]`: mypy reads
+the first, and `record_dtype` the second. There are three forms:
+
+- A number mostly uses one of the aliases below, such as `Int32`.
+- A fixed-size array gives its element type and shape: `Annotated[Floats, (np.float64, (4,))]`.
+- A nested record gives its class and that class's dtype: `Annotated[Ruleset, RULESET]`.
+
+Compiled code gets elements of an array of the class's dtype, and reads their fields as attributes.
 """
 
 from typing import Annotated, Any, TypeAlias, get_type_hints

@@ -22,9 +22,10 @@ _TOKENS = Vocabulary(
 class SkirmishChain:
     """A unit's scripted policy: links that are tried in order, until one fires.
 
-    A link fires with its percentage as the chance, and aims at the first legal target. If none
-    fires, the unit waits. Illegal links are skipped, so unlike the duel's chain this is no fixed
-    distribution over actions. `str(chain)` gives the text that `parse` reads.
+    A link fires with its percentage as the chance, and aims at the first legal target. After the
+    last link the chain starts again, until one fires. The unit waits only if none can. Illegal
+    links are skipped, so unlike the duel's chain this is no fixed distribution over actions.
+    `str(chain)` gives the text that `parse` reads.
 
     Attributes:
         links: Pairs of an action's token and a percentage. An English alias, such as `attack`, is

@@ -1,7 +1,12 @@
 """A hero's score over the range of one stat: where it breaks even, and where a point matters.
 
-Each value of the stat gets a search for its best chain, and makes a point of the curve. A step goes
-from one point to the next. A long range is sampled, and then narrowed down by bisection.
+Each value of the stat gets a search for its best chain, the list of odds by which a hero picks its
+moves, and makes a point of the curve. A step goes from one point to the next. A long range is
+sampled, and then narrowed down by bisection.
+
+A gain is clear if its 95% confidence interval leaves out 0. A sheet is a hero's stats, powers and
+chain. A `Field` is its opponents, and searches and scores chains against them. A `Variant` is one
+sheet with the best chain known for it, and remembers its scores.
 """
 
 from collections.abc import Iterable, Sequence
@@ -29,10 +34,12 @@ EVEN = 0.5  # The score at which a hero breaks even.
 
 _SPREAD = 21  # The values that are tried first, of a range with too many.
 _EFFORT = 0.1  # The share of a full search's turns that each value gets.
-# The share of a score's fights for the hero's own chain, on which no steep steps are looked for.
+# The hero's own chain gets this share of the usual fights. No steep steps are looked for on it.
 _SHARE_AS_WRITTEN = 0.25
-_STEEP = 2  # A step is steep if it gains this many times what the median point does.
-_FOLLOWED = 3  # The steps that a sample of values is narrowed down on.
+# A step is steep if its gain or loss is clear, is at least 0.02, and is at least this many times
+# the median step's, both taken for one unit of the stat.
+_STEEP = 2
+_FOLLOWED = 3  # How many of the largest steep steps are bisected, in a sampled range.
 
 
 class Point(NamedTuple):
@@ -50,6 +57,7 @@ class Point(NamedTuple):
 
     @property
     def score(self) -> float:
+        """The score of `result`."""
         return self.result.score
 
 
@@ -114,7 +122,7 @@ class Breakpoints:
 
     @property
     def chain_matters_more(self) -> bool:
-        """Whether the best chain alone clearly gains more than a tenth more of the stat alone."""
+        """Whether taking the best chain clearly gains more than raising the stat by a tenth."""
         now = self.now
         raised = self.raised
         if now is None or raised is None or now.score - raised.score < NOTABLE:
@@ -270,7 +278,7 @@ class _Sweep:
             pass
 
     def as_written(self, narrows_down: bool) -> list[Point]:
-        """The points on the hero's own chain, with more if it `narrows_down` on their crossing."""
+        """The points on the hero's own chain. `narrows_down` adds more, to bisect its crossing."""
 
         def score(field: Field, value: int) -> Point:
             known = self._variants.get(value)
@@ -289,7 +297,7 @@ class _Sweep:
         return points
 
     def confirmed_steps(self) -> list[Step]:
-        """The steps of one point that are still steep on other dice, with both chains on both."""
+        """The steep steps of width 1 that stay so in new fights, with both chains on each side."""
         least = _least_gain(self.points)
         confirmed = []
         for step in _steep(self.points):
@@ -308,6 +316,7 @@ class _Sweep:
         return before.consider(after.chain) or after.consider(before.chain)
 
     def _sides(self, step: Step) -> tuple[Variant, Variant]:
+        """The hero at the step's lower value, and at its higher one."""
         return self._variants[step.before.value], self._variants[step.after.value]
 
 
@@ -329,6 +338,7 @@ def _first_crossing(points: Sequence[Point]) -> Step | None:
 
 
 def _break_even(points: Sequence[Point]) -> int | None:
+    """The value on the winning side of the first step that crosses a half, if any does."""
     crossing = _first_crossing(points)
     return None if crossing is None else crossing.better_first[0].value
 
@@ -338,13 +348,13 @@ def _clear_steps(points: Sequence[Point]) -> list[Step]:
 
 
 def _least_gain(points: Sequence[Point], width: int = 1) -> float:
-    """What a step of that many points must gain or lose to stand out."""
+    """What a step over `width` units of the stat must gain or lose to be steep."""
     usual = median(abs(step.gain.value) / step.width for step in _steps(points))
     return max(2 * NOTABLE, _STEEP * usual * width)
 
 
 def _steep(points: Sequence[Point]) -> list[Step]:
-    """The steps that stand out, largest first."""
+    """The steps that are clear and reach `_least_gain`, up or down, the largest first."""
     found = [
         step
         for step in _clear_steps(points)

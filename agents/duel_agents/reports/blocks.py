@@ -1,6 +1,7 @@
-"""A result as blocks of text, tables and figures, which a terminal and a page both draw.
+"""The blocks that a report is made of: text, tables and figures, as plain data.
 
-Every string is plain text, and may be a user's: whatever draws it must keep it from acting.
+A terminal, a forum post and an HTML page each draw them in their own way. Every string is plain
+text, and may be a user's, so whatever draws it must escape markup and control characters.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -13,12 +14,14 @@ from duel_env.common.language import numeral, tr
 
 @dataclass(frozen=True)
 class Heading:
+    """The title of the blocks that follow."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Text:
-    """A sentence or a few. An aside explains, where the rest answers."""
+    """A sentence or a few. An aside is a side note, such as how a figure was measured."""
 
     text: str
     is_aside: bool = False
@@ -26,7 +29,7 @@ class Text:
 
 @dataclass(frozen=True)
 class Script:
-    """A chain or a playbook, set apart so that it is easy to copy."""
+    """A scripted policy, a chain or a playbook, as text that is set apart for copying."""
 
     text: str
 
@@ -40,7 +43,13 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
-    """Figures, but for the columns in `words`. A row of one cell heads the rows below it."""
+    """A table.
+
+    Attributes:
+        header: The name of each column.
+        rows: The cells. A row of one cell heads the rows below it.
+        words: The indices of the columns of text, aligned left. The others hold numbers.
+    """
 
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
@@ -58,7 +67,7 @@ class Matrix:
 
 @dataclass(frozen=True)
 class Picture:
-    """A Matplotlib figure, which is made only if a page shows it."""
+    """A Matplotlib figure, which `draw` makes only when it is shown or saved."""
 
     draw: Callable[[], Any]
     description: str
@@ -66,6 +75,8 @@ class Picture:
 
 @dataclass(frozen=True)
 class Card:
+    """A titled box of blocks, which only a page shows."""
+
     title: str
     blocks: Sequence["Block"]
 
@@ -79,7 +90,7 @@ class Panels:
 
 @dataclass(frozen=True)
 class Log:
-    """Long text that keeps its spacing."""
+    """Long text that keeps its spacing, which only a page shows."""
 
     text: str
 
@@ -107,14 +118,17 @@ WHAT_A_SCORE_IS = "A score is the chance of a win plus half that of a draw"
 
 
 def texts(*sentences: object) -> list[Block]:
+    """A `Text` block for each sentence."""
     return [Text(str(each)) for each in sentences]
 
 
 def aside(text: str) -> Text:
+    """A side note, which explains the answer."""
     return Text(text, is_aside=True)
 
 
 def score_header() -> list[str]:
+    """The names of the columns of `score_cells`."""
     return [tr("win"), tr("draw"), tr("loss"), tr("score"), tr("95% interval")]
 
 

@@ -24,17 +24,18 @@ from duel_env.common.outputs import spare_runs
 from duel_env.common.text import shorten_apart
 from duel_env.common.writing import PathLike, picture_format, write_file
 
-SHADES = 21
+SHADES = 21  # The steps of colour in a page's matrix of scores.
 
 _NARROW = 4.4  # Inches, on a phone.
-_NARROW_LETTERS = 26
+_NARROW_LETTERS = 26  # On a line of an axis's label, at that width.
 _LEGEND_LINE = 0.2  # Inches.
 _DRAWING = Lock()  # Matplotlib's fonts and its parser of formulas are for one thread at a time.
-_TRUE_TYPE = 42
-_MOST_ANNOTATED = 20
-_MOST_LABELLED = 120
+_TRUE_TYPE = 42  # Matplotlib's code for TrueType fonts in a PDF.
+_MOST_ANNOTATED = 20  # A heat map with more rows or columns has no numbers in its cells.
+_MOST_LABELLED = 120  # One with more than this has no names either.
 _ROW_LETTERS = 36  # On a line of a row's label.
 _HEAT = "RdBu"
+# The colours of a gain, a loss, no clear change, the hero's own chain, and a sweep's marks.
 _UP = "#0072b2"
 _DOWN = "#d55e00"
 _FLAT = "#a9b1bd"
@@ -43,12 +44,16 @@ _MARKS = _DOWN, "#009e73", "0.3"
 
 
 def labels(texts: Sequence[str], width: int = 28) -> list[str]:
-    """Users' texts for a figure, where `$` would start a formula and `_` hide a legend's entry."""
+    """Shorten users' texts for a figure, and escape them.
+
+    In Matplotlib, `$` would start a formula, and a leading `_` would hide a legend's entry.
+    """
     plain = (text.replace("$", r"\$") for text in map(drawable, shorten_apart(texts, width)))
     return [f" {text}" if text.startswith("_") else text for text in plain]
 
 
 def label(text: str, width: int = 28) -> str:
+    """`labels`, for one text."""
     return labels([text], width)[0]
 
 
@@ -58,11 +63,12 @@ def titled(text: str) -> str:
 
 
 def new_figure(width: float, height: float) -> Figure:
+    """An empty figure of that size in inches, which lays itself out."""
     return Figure(figsize=(width, height), layout="constrained")
 
 
 def inset(figure: Figure, is_narrow: bool) -> Figure:
-    """The figure for a page that has a heading of its own for it."""
+    """Remove a figure's titles, for a page that has its own. `is_narrow` fits it to a phone."""
     for axes in figure.axes:
         axes.set_title("")
     if is_narrow:
@@ -83,6 +89,7 @@ def _fit_words(figure: Figure) -> None:
 
 
 def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
+    """The figure as the content of a file in the format `kind`."""
     content = io.BytesIO()
     # Many journals refuse the Type 3 fonts that Matplotlib would put in a PDF.
     with _DRAWING, rc_context({"pdf.fonttype": _TRUE_TYPE}):
@@ -93,6 +100,7 @@ def picture_bytes(figure: Figure, kind: str = "png") -> bytes:
 
 
 def _choose_fonts(text: Text) -> None:
+    """Give a text that is not ASCII the fonts that have its characters."""
     text.set_usetex(False)  # Whatever the user's settings: a name is not TeX.
     if not text.get_text().isascii():
         paths = dict.fromkeys([own_font(), *fonts_for(text.get_text())])
@@ -101,12 +109,13 @@ def _choose_fonts(text: Text) -> None:
 
 @cache
 def _family(path: str) -> str:
+    """Register a font file with Matplotlib, and return its family's name."""
     fontManager.addfont(path)
     return FontProperties(fname=path).get_name()
 
 
 def save_picture(path: PathLike, figure: Figure) -> None:
-    """A PNG, SVG or PDF, by the path's ending."""
+    """Write a PNG, SVG or PDF, by the path's ending. A training run's own files are refused."""
     write_file(spare_runs(path), picture_bytes(figure, picture_format(path)))
 
 
@@ -116,12 +125,14 @@ def heat_shades() -> list[tuple[str, str]]:
 
 
 def _ink(score: float) -> str:
+    """The colour of text that can be read on the heat map's shade for this score."""
     return "white" if abs(score - 0.5) > 0.3 else "black"
 
 
 def heat_map(
     scores: Floats, entrants: Sequence[str], opponents: Sequence[str], title: str
 ) -> Figure:
+    """A heat map of `[entrant, opponent]` scores. A NaN, for two that do not meet, is grey."""
     rows, columns = scores.shape
     largest = max(rows, columns)
     cell = 0.48 if largest <= _MOST_ANNOTATED else 0.16 * min(1, _MOST_LABELLED / largest)
@@ -156,7 +167,7 @@ def heat_map(
 def gain_chart(
     gains: Mapping[str, Gain], title: str, dots: Sequence[Sequence[float]] = ()
 ) -> Figure:
-    """A bar for each, with its interval. `dots` are what each is the mean of."""
+    """A bar for each gain, with its interval. `dots` has the values that each is the mean of."""
     figure, axes = _rows(list(gains), title)
     for row, gain in enumerate(gains.values()):
         colour = _FLAT if not gain.is_clear else _UP if gain.value > 0 else _DOWN
@@ -203,7 +214,7 @@ def sweep_chart(
 ) -> Figure:
     """The score at each value of a stat, on the `best` chain and on the hero's `own`.
 
-    There is a dotted line at each of the `marks`.
+    A chain is a hero's scripted policy. There is a dotted line at each value in `marks`.
     """
     figure = new_figure(width=7, height=4.4)
     axes = figure.subplots()
@@ -248,6 +259,7 @@ def _ticks(as_percent: bool = False) -> FuncFormatter:
 
 
 def _rows(names: Sequence[str], title: str, height: float = 0.25) -> tuple[Figure, Axes]:
+    """An empty chart with a row of `height` inches for each name, the first at the top."""
     shown = [fill(each, _ROW_LETTERS) for each in labels(names, 4 * _ROW_LETTERS)]
     lines = max(each.count("\n") for each in shown)
     figure = new_figure(7, 1.7 + (height + 0.15 * lines) * len(names))

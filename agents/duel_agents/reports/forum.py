@@ -1,4 +1,7 @@
-"""Drawing a report as a post for a forum, in Markdown or in BBCode."""
+"""Drawing a report as a post for a forum, in Markdown or in BBCode.
+
+A report is a list of blocks, such as headings, sentences and tables. A post leaves out pictures.
+"""
 
 import re
 from collections.abc import Callable, Sequence
@@ -15,14 +18,17 @@ _BRACKETS = str.maketrans("[]<>", "［］＜＞")
 
 
 def draw_markdown(title: str, blocks: Sequence[Block]) -> str:
+    """The post in Markdown, with the title as its first heading."""
     return _draw(_markdown, title, blocks)
 
 
 def draw_bbcode(title: str, blocks: Sequence[Block]) -> str:
+    """The post in BBCode, where a table is plain text in a `[code]` tag."""
     return _draw(_bbcode, title, blocks)
 
 
 def _draw(markup: Callable[[Block], str], title: str, blocks: Sequence[Block]) -> str:
+    """Join the blocks as `markup` writes each, with `Details` opened and matrices as tables."""
     shown = [*([Heading(title)] if title else []), *unfolded(blocks)]
     drawn = (markup(as_table(each) if isinstance(each, Matrix) else each) for each in shown)
     return "\n\n".join(filter(None, drawn)) + "\n"
@@ -44,6 +50,7 @@ def _markdown(block: Block) -> str:
 
 
 def _escaped(value: object) -> str:
+    """A value's text, with a backslash before whatever Markdown would act on."""
     text = value.text if isinstance(value, Cell) else str(value)
     return _MARKDOWN.sub(lambda found: f"\\{found[0].strip()}", printable(text).strip())
 

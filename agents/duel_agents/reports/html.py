@@ -1,4 +1,8 @@
-"""Drawing a report as one HTML page, or its blocks as a part of one."""
+"""Drawing a report as one HTML page, or its blocks as a part of one.
+
+Blocks are the parts of a report, such as sentences, tables and pictures. The Jinja templates
+`page.html` and `blocks.html` have the markup.
+"""
 
 import base64
 from collections.abc import Sequence
@@ -16,7 +20,7 @@ from duel_env.common.writing import FORMAT
 
 @cache
 def templates(folder: Path = Path(__file__).parent) -> Environment:
-    """Values are escaped, and their control characters spelled out."""
+    """The Jinja templates of a folder. They escape values, and spell out control characters."""
     environment = Environment(
         loader=FileSystemLoader(folder),
         autoescape=True,
@@ -33,6 +37,7 @@ def templates(folder: Path = Path(__file__).parent) -> Environment:
 
 
 def draw_page(title: str, subtitle: str, warnings: Sequence[str], blocks: Sequence[Block]) -> str:
+    """A whole HTML document, with its pictures embedded."""
     template = templates().get_template("page.html")
     return template.render(
         title=title,
@@ -46,14 +51,17 @@ def draw_page(title: str, subtitle: str, warnings: Sequence[str], blocks: Sequen
 
 
 def draw_blocks(blocks: Sequence[Block]) -> str:
+    """The HTML of the blocks alone, from the macro `draw` of `blocks.html`."""
     return str(vars(templates().get_template("blocks.html").module)["draw"](blocks)).strip()
 
 
 def _plain(value: object) -> object:
+    """What a template prints for a value: its text, with control characters spelled out."""
     if hasattr(value, "__html__"):  # What a macro has drawn already.
         return value
     return "\n".join(map(printable, str(value).split("\n")))
 
 
 def _data_url(picture: Picture) -> str:
+    """Draw the picture, as a PNG in a `data:` URL."""
     return f"data:image/png;base64,{base64.b64encode(picture_bytes(picture.draw())).decode()}"

@@ -1,4 +1,8 @@
-"""Drawing a report as plain text."""
+"""Drawing a report as plain text.
+
+A report is a list of blocks, such as headings, sentences and tables. Those that only a page can
+show, such as pictures, are left out.
+"""
 
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
@@ -8,10 +12,17 @@ from duel_env.common.language import tr
 from duel_env.common.text import printable, shorten_apart
 
 WIDE = 400  # A file or a pipe has no edge to wrap at.
-_WIDEST_MATRIX = 12
+_WIDEST_MATRIX = 12  # Columns. A sentence takes the place of a wider one.
 
 
 def draw_text(blocks: Sequence[Block], width: int | None, details: bool) -> str:
+    """The blocks as text, with blank lines between them, but for sentences of one paragraph.
+
+    Args:
+        blocks: What to draw.
+        width: The characters that a table must fit in. None is the terminal's width.
+        details: Whether to show what is inside `Details` blocks.
+    """
     lines: list[str] = []
     last: Block | None = None
     for block in unfolded(blocks) if details else blocks:
@@ -28,11 +39,13 @@ def draw_text(blocks: Sequence[Block], width: int | None, details: bool) -> str:
 
 
 def unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
+    """The blocks, with each `Details` replaced by those that it holds."""
     for block in blocks:
         yield from block.blocks if isinstance(block, Details) else [block]
 
 
 def _lines_of(block: Block, width: int | None) -> list[str]:
+    """A block's lines, with control characters spelled out. It has none if it is not shown."""
     match block:
         case Heading(text) | Text(text):
             return [printable(text)]
@@ -52,6 +65,7 @@ def _lines_of(block: Block, width: int | None) -> list[str]:
 
 
 def as_table(matrix: Matrix) -> Table:
+    """A matrix as a table of percentages. If its rows are also its columns, letters name those."""
     columns = shorten_apart(matrix.columns, 8)
     names = list(matrix.rows)
     if matrix.rows == matrix.columns:
@@ -71,6 +85,7 @@ def _column_name(index: int) -> str:
 
 
 def _table_lines(table: Table, width: int | None) -> list[str]:
+    """A table's lines, as Rich lays them out."""
     from rich import box, console, table as tables, text
 
     def plain(cell: object, indent: str = "") -> text.Text:

@@ -1,4 +1,8 @@
-"""Scores as a player says them: "wins 22% → 46%"."""
+"""Scores as a player says them: "wins 22% → 46%".
+
+"Wins" is the score as a percentage, so a draw counts as half a win. A gain is one score minus
+another. It is clear if its 95% confidence interval leaves out 0, and else too close to call.
+"""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,11 +27,12 @@ def share(value: float, digits: int = 0) -> str:
 
 
 def wins(score: Score) -> str:
+    """The score as a percentage, as in "46%"."""
     return share(score.score)
 
 
 def shift(before: Score, after: Score) -> str:
-    """As in "22% → 46%", with a decimal where that alone tells the two apart."""
+    """Two scores, as in "22% → 46%". They get a decimal if they clearly differ but round alike."""
     digits = int(Gain.between(before, after).is_clear and wins(before) == wins(after))
     return f"{share(before.score, digits)} → {share(after.score, digits)}"
 
@@ -38,16 +43,19 @@ def signed(gain: Gain) -> str:
 
 
 def range_of(score: Score) -> str:
+    """A score's 95% interval, as in "45.1% to 46.9%", or "exact"."""
     if score.ci95 is None:
         return tr("exact")
     return tr("{low} to {high}", low=share(score.ci95[0], 1), high=share(score.ci95[1], 1))
 
 
 def cell(score: Score) -> Cell:
+    """A table's cell for a score, with its interval as the detail that a page shows."""
     return Cell(wins(score), range_of(score))
 
 
 def gain_cell(gain: Gain) -> Cell:
+    """A table's cell for a gain, in brackets if it is neither clear nor 0."""
     detail = from_to(gain.ci95, "+z.1%") if gain.ci95 else tr("exact")
     return Cell(signed(gain) if gain.is_clear or not gain.value else f"({signed(gain)})", detail)
 
@@ -71,11 +79,12 @@ def or_others(close: Sequence[str]) -> str:
 
 
 def bar(value: float) -> str:
+    """A bar of text whose length shows a value from 0 to 1."""
     return "█" * round(_BAR_WIDTH * value)
 
 
 def reach(intervals: Iterable[tuple[float, tuple[float, float] | None]]) -> str:
-    """The furthest that the interval of any of these values goes from it, rounded up."""
+    """One margin that covers all these pairs of a value and its interval, as in "±0.3%"."""
     most = max((abs(end - value) for value, ci95 in intervals for end in ci95 or ()), default=0)
     return tr("±{margin:g}%", margin=math.ceil(1_000 * most) / 10)
 
@@ -103,7 +112,7 @@ def wins_against(scores: Mapping[str, Score], heading: str) -> list[Block]:
 
 
 def on_brackets(gains: Iterable[Gain]) -> list[Block]:
-    """What the brackets of `gain_cell` mean, if any of these gains has them."""
+    """A side note on what the brackets of `gain_cell` mean, if any of these gains has them."""
     if all(gain.is_clear or not gain.value for gain in gains):
         return []
     return [aside(tr("A gain in brackets is too close to call: it may be the luck of the fights."))]

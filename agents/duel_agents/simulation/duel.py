@@ -1,7 +1,15 @@
 """Monte Carlo scores of duels. A seed gives the same result on any number of threads.
 
-Fights are first played up to a horizon that fits the heroes. Unless the user set that limit, the
-pairings in which some were cut off are then played on, as `long_fights.py` describes.
+A matchup is a weighted list of pairings, each one hero against one opponent with their policies. A
+tally is an array that counts a pairing's turns, wins, draws, losses and cut-off fights. A
+`PolicyKind` says how a pairing can be played: from the fastest, scripted, in compiled code, to the
+slowest, nondeterministic, one fight at a time.
+
+Fights are first truncated, or "cut off", at a horizon: a limit on turns that fits the heroes. A
+pairing has stalled if 0.05% or more of its fights reach it. Unless the user set that limit, stalled
+pairings are then played on, as `long_fights.py` describes. Fights that are too long even for that
+are awarded to the side that was winning. A stalled pairing may be solved exactly instead, if that
+is quick.
 """
 
 import math
@@ -34,7 +42,8 @@ from duel_env.duel.engine.traits import HEALS_AGAIN
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.tally import CUT_OFF, DRAW, LOSS, TURNS, WIN
 
-# The turns allowed for each fight that is wanted, so that 200,000 take seconds.
+# The mean length of a fight, in turns, above which fewer are played than were wanted. It is set so
+# that 200,000 take seconds.
 ALLOWANCE = {
     PolicyKind.SCRIPTED: 150,
     PolicyKind.STATELESS: 50,
@@ -44,7 +53,7 @@ ALLOWANCE = {
 
 _PILOT_FIGHTS = 16  # Played only to see how long fights are.
 _SLOW_PILOT_FIGHTS = 4  # The same, with a player who searches.
-_SOLVES = 2  # A stalled pairing is solved if this many solves of each such would be quick.
+_SOLVES = 2  # Solving is tried only if this many solves for each stalled pairing would be quick.
 
 
 def simulate(matchup: Matchup, seed: int, budget: Budget) -> Score:
@@ -70,6 +79,7 @@ def estimate(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Score:
 
 
 def _score(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Score:
+    """Play that many fights, shared among the pairings by weight, and pool their tallies."""
     weights = np.array([pairing.weight for pairing in matchup.pairings])
     seeds = [derive_seed(seed, index) for index in range(len(weights))]
     tallies = play_out(matchup.pairings, fights_by_weight(matchup, fights), seeds, budget)
@@ -83,7 +93,7 @@ def fights_by_weight(matchup: Matchup, fights: int) -> Ints:
 
 
 def affordable(pairings: Sequence[Pairing], fights: int, budget: Budget) -> int:
-    """`fights`, or fewer if a few that are played for the purpose, and not counted, prove long."""
+    """`fights`, or fewer if a few pilot fights, which count in no score, prove long."""
     weights = [pairing.weight for pairing in pairings]
     cost = np.average(fight_costs(pairings, budget), weights=weights)
     return fights_within(fights, float(cost))
@@ -212,7 +222,10 @@ def finish_long_fights(
 def _finish(
     pairing: Pairing, tally: Ints, *, horizon: int, seed: int, stalled: int, budget: Budget
 ) -> Ints:
-    """What replaces the tally of one of a job's `stalled` pairings."""
+    """A new tally for a stalled pairing: from longer fights, or from an exact solve.
+
+    `stalled` is the number of such pairings in this call, which share its time.
+    """
     [kind] = kinds_of([pairing])
 
     def play(fights: int, max_turns: int) -> Ints:
@@ -222,11 +235,13 @@ def _finish(
     long_fights = long_fights_among(stalled, pairing, kind, seed, budget)
     followed = long_fights.finish(tally, horizon, play, keep_count=budget.fights is not None)
     was_awarded = followed.awarded is not None
-    # A sample misses a rare death where life heals, and is short where a policy is asked.
+    # A stalemate may be a false one: a sample can miss a healer's rare death, and the fights of a
+    # policy that is not scripted are followed less far.
     may_be_wrong = long_fights.heals or kind is not PolicyKind.SCRIPTED
     has_stalemates = cut_off_share(followed.tally) >= VISIBLE_SHARE
     if was_awarded or (has_stalemates and may_be_wrong):
         solves = _SOLVES * stalled
+        # `impatient` limits the solver's sweeps, so that it gives up if it converges slowly.
         with suppress(NotSolvableError):
             if is_quick(Matchup((pairing,)), budget, solves):
                 return _drawn_from_solution(pairing, tally, seed, impatient(budget, solves))
@@ -260,7 +275,7 @@ def heals_again(pairing: Pairing) -> bool:
 def long_fights_among(
     stalled: int, pairing: Pairing, kind: PolicyKind, seed: int, budget: Budget
 ) -> LongFights:
-    """The long fights of one of a job's `stalled` pairings, which share the job's limits."""
+    """What plays on a pairing's cut-off fights, on its share of the limits of `stalled` such."""
     limits = WHOLE_LIMITS[kind].shared(stalled / budget.patience, floor=LEAST_LIMITS[kind])
     return long_fights_of(pairing, kind, seed, limits, budget)
 
@@ -268,7 +283,7 @@ def long_fights_among(
 def long_fights_of(
     pairing: Pairing, kind: PolicyKind, seed: int, limits: Limits, budget: Budget
 ) -> LongFights:
-    """The long fights of a pairing, to be followed within `limits`."""
+    """What plays on a pairing's cut-off fights within `limits`, lowered for a slow policy."""
     heals = heals_again(pairing)
     if kind is PolicyKind.SCRIPTED:
         return LongFights(partial(sample_scripted, pairing, seed, budget), heals, limits)

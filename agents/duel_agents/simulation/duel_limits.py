@@ -1,4 +1,9 @@
-"""How far long duels are followed, for each kind of player."""
+"""How far long duels are followed, for each kind of player.
+
+A duel stalls if a visible share of its fights reach the first limit on turns. A sample of them is
+then played at longer limits, or horizons, which `limits.py` describes. Here they are in turns. A
+job is one call of a function that scores or searches, and its stalled duels share `WHOLE_LIMITS`.
+"""
 
 from duel_agents.policies.kinds import PolicyKind
 from duel_agents.simulation.limits import Limits

@@ -1,4 +1,7 @@
-"""The horizon of a simulated duel: the turns after which it is first cut off."""
+"""The horizon of a simulated duel: the turns after which it is first cut off.
+
+To cut off is to truncate. A pairing is one hero against one opponent, with their policies.
+"""
 
 from collections.abc import Iterable
 
@@ -9,7 +12,8 @@ from duel_env.duel.horizon import MOST_FITTED_TURNS, fitted_horizon
 from duel_env.duel.matchup import Pairing
 from duel_env.jit.tally import DEFAULT_MAX_TURNS, MOST_TURNS
 
-MOST_ASKED_TURNS = 30_000  # With a policy to ask on each of them: a few seconds.
+# The longest fitted horizon where a policy is called on every turn. That takes a few seconds.
+MOST_ASKED_TURNS = 30_000
 
 
 def cut_off(pairings: Iterable[Pairing], budget: Budget, most: int = MOST_FITTED_TURNS) -> int:
@@ -30,5 +34,6 @@ def cut_off(pairings: Iterable[Pairing], budget: Budget, most: int = MOST_FITTED
 
 
 def _needed_turns(pairing: Pairing) -> int:
+    """The horizon that fits the heroes, capped by the policies' speed unless both are scripted."""
     turns = fitted_horizon([pairing])
     return turns if pairing.compiled else min(turns, MOST_ASKED_TURNS // slowness_in(pairing))

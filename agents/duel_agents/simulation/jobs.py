@@ -2,6 +2,10 @@
 
 A job is an array with rows of three numbers: a pairing, its first fight, and one past its last.
 Each fight is seeded by its number, so how they are shared changes no result.
+
+A pairing is two sides that fight, here given by its index. A tally is an array that counts its
+turns, wins, draws, losses and truncated fights. A simulator with SIMD lanes plays one fight in each
+lane at once.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -25,9 +29,9 @@ PAIRING, FIRST, LAST = range(3)  # The columns of a job.
 
 _JOBS_A_THREAD = 8  # Several, since some take longer than others.
 _MOST_JOBS = 4_096
-_FIGHTS_A_JOB = 8_000  # In each SIMD lane.
-_LEAST_FIGHTS = 8  # Behind a score, however long they are.
-_PADDING_BYTES = 128
+_FIGHTS_A_JOB = 8_000  # For each SIMD lane, unless that would make more than `_MOST_JOBS`.
+_LEAST_FIGHTS = 8  # A score is not cut below this many fights, however long they are.
+_PADDING_BYTES = 128  # On each side of a thread's scratch records.
 
 
 def run_jobs(
@@ -111,6 +115,7 @@ def _split_into_jobs(counts: Ints, threads: int, lanes: int) -> list[Ints]:
 
 
 def _job_size(total: int, threads: int, lanes: int) -> int:
+    """The fights in one job, so that the threads share the work and the lanes stay full."""
     wanted_jobs = _JOBS_A_THREAD * threads if threads > 1 else 1
     size = min(_FIGHTS_A_JOB * lanes, total // wanted_jobs + 1)
     # Lanes idle at the end of a job, so each gets many fights, unless a thread would then get none.

@@ -1,4 +1,16 @@
-"""The settings of how far long fights are followed, in either game."""
+"""The settings of how far long fights are followed, in either game.
+
+Simulated fights are truncated, or "cut off", at a limit on their length called the horizon. If a
+visible share of them reach it, `long_fights.py` finds out how those would end:
+
+1. It plays a small sample, sized to hold about `fights` of the long ones.
+2. It plays the sample again and again, each time at a horizon at least four times as long, up to
+   `longest_horizon`. It watches the last stretch: from a quarter of the horizon to its end.
+3. If the fights end, the matchup is scored again at a horizon that suffices, in about
+   `replay_turns` turns. If from `stalemate_horizon` on a stretch shows no loss of life, they are
+   stalemates, and stay draws. If life is still falling at `longest_horizon`, each fight is awarded
+   to the side whose life would last longer.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -16,7 +28,7 @@ class Limits:
     """From this horizon on, a stretch in which no life is lost is a stalemate."""
 
     longest_horizon: int
-    """At this horizon, fights go to the side that is losing life more slowly."""
+    """At this horizon, a fight goes to the side whose life would last longer at its rate."""
 
     replay_turns: int = 0
     """Scoring afresh may take this many turns, or as many as the first try did, if that is more."""
@@ -25,7 +37,7 @@ class Limits:
     """Whether fewer fights may be followed past `longest_horizon`, for the same turns."""
 
     def shared(self, matchups: float, floor: "Limits") -> "Limits":
-        """The limits of one of many matchups that stall in one job, but no less than `floor`."""
+        """Divide the horizons and `replay_turns` among that many matchups, down to `floor`."""
 
         def part(whole: int, least: int) -> int:
             return max(least, int(whole / matchups))

@@ -1,8 +1,14 @@
 """Playing on the fights that a default horizon cuts off, in either game.
 
+A horizon is a limit on a fight's length, at which it is truncated, or "cut off". A tally is an
+array that counts turns, wins, draws, losses and cut-off fights.
+
 A sample is played at longer and longer horizons. Its fights stay draws only if no one is losing
 life. If they end, the matchup is scored afresh, on as many whole fights as can be afforded. If they
 are too long even for the sample, each is awarded to the side whose life would last longer.
+
+The trend is the rate at which life fell over the last stretch, which runs from a quarter of the
+horizon to the horizon. A healer is a side whose life can rise again and again.
 """
 
 import math
@@ -31,11 +37,17 @@ _TREND_MARGIN = 1.5  # On the turns that a trend says a fight will take.
 
 
 class Followed(NamedTuple):
-    """What came of following long fights."""
+    """What came of following long fights.
+
+    Attributes:
+        tally: The results, with any awarded fights among them.
+        horizon: One that is long enough for the fights that end at all.
+        awarded: A tally of the fights whose result was predicted, not played. None if none was.
+    """
 
     tally: Ints
-    horizon: int  # Long enough for the fights that end at all.
-    awarded: Ints | None = None  # A tally of those that were decided without being played out.
+    horizon: int
+    awarded: Ints | None = None
 
 
 @dataclass(frozen=True)
@@ -206,7 +218,11 @@ def _by_trend(stretches: Floats) -> Ints:
 
 
 def _as_the_others(sample: Ints, first: Ints) -> Ints:
-    """A tally in which a sample's cut-off fights end as did those that outlasted the `first`."""
+    """A tally that splits a sample's cut-off fights into wins and losses.
+
+    The ratio is that of the fights that ended late: those by which the sample's shares of wins and
+    losses exceed those of `first`, the tally at the first horizon.
+    """
 
     def late_share(result: int) -> float:
         return float(max(0, sample[result] / fights_in(sample) - first[result] / fights_in(first)))
@@ -220,6 +236,7 @@ def _as_the_others(sample: Ints, first: Ints) -> Ints:
 
 
 def _with_awarded(tally: Ints, horizon: int, awarded: Ints) -> Followed:
+    """The result in which the cut-off fights of `tally` are replaced by those `awarded`."""
     decided = tally.copy()
     decided[:TALLY_SIZE] += awarded  # A skirmish's tally is longer.
     decided[CUT_OFF] = 0

@@ -1,4 +1,9 @@
-"""Duels in which a policy is asked for its moves. It may not be thread-safe, so on one thread."""
+"""Duels in which a policy is called for its moves, on one thread, as it may not be thread-safe.
+
+A pairing is one hero against one opponent, with their policies. Its tally is an array that counts
+its turns, wins, draws, losses and fights that were truncated, or "cut off", at the horizon. An
+`Arena` is a batch of fights, as in a vector environment, and a seat is one side of them.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -29,7 +34,7 @@ BATCH_SIZES = {
     PolicyKind.RECURRENT: 1_024,
     PolicyKind.NONDETERMINISTIC: 1,
 }
-_SAMPLED_AT_ONCE = 256
+_SAMPLED_AT_ONCE = 256  # The largest batch of `sample_policies`.
 
 
 def play_policies(
@@ -85,7 +90,7 @@ def _call_functions(arena: Arena, row: int, fights: int, seed: int) -> Ints:
 
     def choice_of(agent: Any, seat: int) -> int:
         if agent is None:
-            return BY_CHAIN
+            return BY_CHAIN  # The engine then draws the move from the hero's own odds.
         answer = agent.function(arena.observe(seat, agent.observation)[0])
         if isinstance(answer, int | np.integer) and 0 <= answer < len(Move):
             return int(answer)

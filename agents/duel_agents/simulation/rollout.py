@@ -1,7 +1,8 @@
 """The loop that plays a batch of either game with policies, beside the compiled simulators.
 
 An arena is a vector environment: each of its places holds one fight. Fights are numbered in the
-order in which they begin.
+order in which they begin. A tally is an array that counts turns, wins, draws, losses and truncated
+fights.
 """
 
 from collections.abc import Callable

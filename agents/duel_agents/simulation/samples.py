@@ -1,6 +1,8 @@
 """Fights of either game, watched for whether anyone is still losing life at the horizon.
 
-That is judged over their last stretch, which runs from a quarter of the horizon to the horizon.
+The horizon is the limit on a fight's length, at which it is truncated, or "cut off". The loss of
+life is judged over the last stretch, which runs from a quarter of the horizon to the horizon. A
+tally counts turns and results, and an arena is a batch of fights, as in a vector environment.
 """
 
 from collections.abc import Callable
@@ -13,18 +15,26 @@ from duel_env.base.arena import BaseArena
 from duel_env.common.arrays import Ints
 from duel_env.jit.tally import CUT_OFF
 
-GROWTH = 4  # Each horizon that is tried is this many times the last, where its stretch starts.
+# A horizon is multiplied by this for the next try, and divided by it to find its last stretch.
+GROWTH = 4
 
 _ENDED = -1  # In place of the lives of a fight that was not cut off.
 
 
 class Sample(NamedTuple):
-    """Some fights, and how the last stretch went in them."""
+    """Some fights, and how the last stretch went in them.
+
+    Attributes:
+        tally: The results of all the fights.
+        before: `[fight, side]`: the lives as the stretch began, in the fights that were cut off.
+        after: The same, at the horizon.
+        late_ends: The number of fights that ended during the stretch.
+    """
 
     tally: Ints
-    before: Ints  # [fight, side]: the lives as it began, in the fights that were cut off.
-    after: Ints  # The same, at the horizon.
-    late_ends: int  # The fights that ended in it.
+    before: Ints
+    after: Ints
+    late_ends: int
 
 
 Sampler: TypeAlias = Callable[[int, int], Sample]  # From a number of fights and a horizon.
@@ -86,5 +96,6 @@ def sample_rollout(
 
 
 def _sample(tally: Ints, before: Ints, after: Ints, late_ends: int) -> Sample:
+    """The `Sample`, with the lives of only those fights that were cut off."""
     is_cut_off = after[:, 0] != _ENDED
     return Sample(tally, before[is_cut_off], after[is_cut_off], late_ends)

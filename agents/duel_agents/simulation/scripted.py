@@ -2,6 +2,11 @@
 
 One simulator plays a fight in each lane of the processor's SIMD registers, and the other plays one
 fight at a time. Their tallies are equal, so each call takes whichever is faster.
+
+Chains and playbooks are the scripted policies: fixed odds of each move, and rules that depend on
+the state. A pairing is one hero against one opponent. Its tally is an array that counts its turns,
+wins, draws, losses and fights that were truncated at the horizon, the limit on turns. A job is one
+thread's share of the fights, as rows of a pairing and a range of its fights.
 """
 
 from collections.abc import Iterator, Sequence
@@ -111,6 +116,7 @@ def _horizons(pairings: Sequence[Pairing], budget: Budget) -> Ints:
 def _play(
     states: InitialStates, *, horizons: Ints, counts: Ints, seeds: Ints, budget: Budget
 ) -> Ints:
+    """A tally for each row of `states`, from whichever simulator is faster."""
     setups = Setups(states.starts, states.chains, seeds, horizons)
     if _are_lanes_faster(states, counts, horizons, budget):
         in_lanes = partial(_play_in_lanes, states, setups)
@@ -120,7 +126,7 @@ def _play(
 
 
 def _are_lanes_faster(states: InitialStates, counts: Ints, horizons: Ints, budget: Budget) -> bool:
-    """They are, unless there are long fights, and too few to fill them."""
+    """Whether to use SIMD: if the processor suits it, unless too few long fights fill its lanes."""
     if not lanes_pay():
         return False
     long_fights = counts[horizons > _SHORT_HORIZON].sum()
@@ -139,7 +145,10 @@ def _equal_runs(playbooks: Ints) -> list[tuple[int, int]]:
 def _play_in_lanes(
     states: InitialStates, setups: Setups, job: Ints, tallies: Ints
 ) -> Iterator[None]:
-    """A `JobPlayer`. All the lanes of a batch must play the same playbooks."""
+    """Add a job's fights to `tallies` with SIMD, yielding often so that it can be stopped.
+
+    All the lanes of a batch must play the same playbooks, so each run of such rows is one batch.
+    """
     playbooks = states.playbooks[job[:, PAIRING]]
     turns_a_lane = _TURNS_A_CALL // LANES + 1
     for start, end in _equal_runs(playbooks):

@@ -1,4 +1,13 @@
-"""Sampling the states that a player really visits, with what it plays in each."""
+"""Sampling the states that a player really visits, with what it plays in each.
+
+The player is the hero's policy, in seat 0. A pairing is the hero against one opponent, and an
+`Arena` is a batch of fights, as in a vector environment.
+
+How the probabilities are read depends on the slowest `PolicyKind` in the matchup. The kinds are
+ordered: `SCRIPTED < STATELESS < RECURRENT < NONDETERMINISTIC`. With the first two, the policy is
+asked for them during the fight. With the others, only its choices are noted. It is then asked about
+the same states afterwards, unless it has memory.
+"""
 
 import math
 from dataclasses import dataclass
@@ -18,20 +27,27 @@ from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.envs.arena import Arena
 from duel_env.jit.tally import TURNS
 
-_FIRST_FIGHTS = 16  # They tell how many more fights the turns take.
-_FIRST_LONG_FIGHTS = 2  # The same, where one fight may take all the turns.
-_MOST_AT_ONCE = 8_192
-_NONDETERMINISTIC_SLOWDOWN = 10  # Such a player is watched for that many times fewer turns.
-_ANSWERS = 24  # Those that are averaged, of a player that answers one state in several ways.
-_MOST_NETWORK_MOVES = 12_000_000  # The time that a player who searches is watched for.
+_FIRST_FIGHTS = 16  # The size of the first batch. Its fights' mean length sizes the next one.
+_FIRST_LONG_FIGHTS = 2  # Its size where the horizon is so long that one fight may be enough.
+_MOST_AT_ONCE = 8_192  # The most fights in a batch.
+_NONDETERMINISTIC_SLOWDOWN = 10  # The turns wanted are divided by this, for such a player.
+_ANSWERS = 24  # If a policy's answers for one state vary, this many are averaged.
+# A player who searches for its moves is watched for the time of this many moves of a network.
+_MOST_NETWORK_MOVES = 12_000_000
 
 
 @dataclass(frozen=True)
 class Visits:
-    """Turns of whole fights on which the hero had a choice."""
+    """Turns of whole fights on which the hero had a choice, being neither stunned nor in a taunt.
 
-    fighters: Records  # [turn, seat], as the turn began.
-    probabilities: Floats  # [turn, choice]. A player with memory has 1 for the choice that it made.
+    Attributes:
+        fighters: `[turn, seat]`: the engine's records of both heroes, as the turn began.
+        probabilities: `[turn, choice]`. A player with memory has 1 for the choice that it made.
+        fights: The number of fights that were played.
+    """
+
+    fighters: Records
+    probabilities: Floats
     fights: int
 
 
@@ -39,7 +55,7 @@ class _Step(NamedTuple):
     """One step of a batch, in the fights whose hero had a choice."""
 
     fighters: Records
-    pairings: Ints
+    pairings: Ints  # Each fight's index in the matchup's pairings.
     probabilities: Floats
 
 
@@ -70,6 +86,7 @@ def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
         arena.start(int(generator.integers(2**63)))
         played += _watch_to_the_end(arena, kind, generator, steps)
         fights += size
+        # Enough fights for the turns that are left, at the mean length so far.
         size = min(_MOST_AT_ONCE, 1 + (turns - played) * fights // played)
 
     fighters, pairings, probabilities = map(np.concatenate, zip(*steps, strict=True))
@@ -80,6 +97,7 @@ def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
 
 
 def _affordable_turns(matchup: Matchup, kind: PolicyKind, turns: int) -> int:
+    """`turns`, or fewer if a player is nondeterministic or searches for its moves."""
     if kind is PolicyKind.NONDETERMINISTIC:
         turns = math.ceil(turns / _NONDETERMINISTIC_SLOWDOWN)
     if has_searcher(matchup.pairings):
@@ -111,7 +129,8 @@ def _watch_to_the_end(
             choices = arena.choices(_draw_choices(probabilities, generator))
         else:  # Asking it once more could change what it remembers.
             choices = arena.choices()
-            probabilities = CERTAIN[choices[0]]
+            probabilities = CERTAIN[choices[0]]  # The hero's choices, one-hot.
+        # Leave out the fights that are over, numbered IDLE, and those whose move is forced.
         free = np.flatnonzero((numbers != IDLE) & ~arena.forced())
         fighters = arena.fighters.take(free, axis=0)
         steps.append(_Step(fighters, arena.context()[free], probabilities[free]))

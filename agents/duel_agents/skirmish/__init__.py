@@ -1,4 +1,8 @@
-"""Scoring and watching skirmishes. The names in `__all__` are the public interface."""
+"""Scoring and watching skirmishes. The names in `__all__` are the public interface.
+
+A skirmish is a fight between two teams: the allies, also called the party, and the enemies. Each
+unit has a chain, its scripted policy. An agent may play the allies in place of their chains.
+"""
 
 from duel_agents.skirmish.assessment import Assessment
 from duel_agents.skirmish.evaluation import assess, evaluate

@@ -1,4 +1,8 @@
-"""What a skirmish costs, beside who wins it."""
+"""What a skirmish costs, beside who wins it: its length, and each character's risk of death.
+
+It is read from a tally, the simulator's array of counts. After the turns and the results, that has
+the sum of the fights' rounds, the sum of their squares, and the deaths of each character.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,15 +20,31 @@ from duel_env.skirmish.teams import MOST_ROUNDS, Teams
 
 
 class Risk(NamedTuple):
+    """One character's risk of death.
+
+    Attributes:
+        character: Its name, with a number if another has the same.
+        side: "allies" or "enemies".
+        risk: The probability that it is dead when the fight ends.
+        ci95: The 95% confidence interval of `risk`.
+    """
+
     character: str
     side: str
-    risk: float  # That it is dead when the fight ends.
+    risk: float
     ci95: tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """`rounds` is a fight's mean length, counting the round that it ends in."""
+    """How a skirmish goes, over many simulated fights.
+
+    Attributes:
+        result: The allies' score.
+        deaths: Each character's risk of death, the allies first.
+        rounds: A fight's mean length, counting the round that it ends in.
+        rounds_ci95: The 95% confidence interval of `rounds`.
+    """
 
     result: Score
     deaths: tuple[Risk, ...]
@@ -33,7 +53,15 @@ class Assessment:
 
     @classmethod
     def of(cls, teams: Teams, tally: Ints) -> "Assessment":
-        """What the simulator's tally of some fights says."""
+        """Read the simulator's counts.
+
+        Args:
+            teams: Who fought.
+            tally: The counts of results, rounds and deaths in their fights.
+
+        Returns:
+            The means, with their intervals.
+        """
         fights = int(tally[WIN:TALLY_SIZE].sum())
         counts = tally.tolist()
         rounds = counts[ROUNDS] / fights
@@ -50,6 +78,7 @@ class Assessment:
         )
 
     def to_json(self) -> dict[str, Any]:
+        """The score, the rounds and the risks, ready for `json.dumps`."""
         rounds = {"rounds": self.rounds, "rounds_ci95": self.rounds_ci95}
         return self.result.to_json() | rounds | {"deaths": [each._asdict() for each in self.deaths]}
 
@@ -59,6 +88,7 @@ class Assessment:
 
 
 def _risks(teams: Teams, counts: list[int], fights: int) -> Iterator[Risk]:
+    """Each character's risk. The tally has `CHARACTERS` places a side, however many are used."""
     allies, enemies = teams.labels
     for side, labels, first in ((N_("allies"), allies, 0), (N_("enemies"), enemies, CHARACTERS)):
         for place, label in enumerate(labels):

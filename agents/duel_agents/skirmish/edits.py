@@ -1,7 +1,8 @@
 """The neighbours of a skirmish chain, for the local search.
 
-A chain is a list of links. Each is a token, which names an action, and the percentage of the times
-that it is chosen when it is legal and no earlier link was.
+A chain is a unit's scripted policy: a list of links. Each is a token, which names an action, and
+the percentage of the times that it is chosen when it is legal and no earlier link was. The allies
+are the team whose chains are searched, and a pet is a unit that one of them summons.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -30,6 +31,7 @@ class ChainSlot(NamedTuple):
     field: str  # "behaviour", or "pet_behaviour" for the chain of what the ally summons.
 
     def chain_in(self, teams: Teams) -> SkirmishChain:
+        """The chain that `teams` has in this slot."""
         chain: SkirmishChain = getattr(teams.allies[self.ally], self.field)
         return chain
 
@@ -48,7 +50,7 @@ def usable_tokens(teams: Teams) -> dict[ChainSlot, list[str]]:
     was_legal = np.zeros((2 * CHARACTERS, len(ACTIONS)), np.bool_)  # The allies, then their pets.
     for _ in range(_PROBE_STEPS):
         masks = arena.masks()
-        np.logical_or.at(was_legal, arena.context(), masks)
+        np.logical_or.at(was_legal, arena.context(), masks)  # The context is the unit that acts.
         arena.step((generator.random(masks.shape) * masks).argmax(axis=1))
 
     def tokens_of(unit: int) -> list[str]:

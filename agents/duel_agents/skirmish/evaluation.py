@@ -1,4 +1,8 @@
-"""Scoring a skirmish by simulation."""
+"""Scoring a skirmish by simulation.
+
+A skirmish is a fight between two teams, and the score is that of the first, the allies. Each unit
+plays its chain, a scripted policy, unless an agent is given to play the allies.
+"""
 
 from typing import Any
 
@@ -14,7 +18,7 @@ from duel_env.common.seeds import derive_seed
 from duel_env.jit.tally import TURNS
 from duel_env.skirmish.teams import Teams, TeamsLike, find_teams
 
-_PILOT_FIGHTS = 8
+_PILOT_FIGHTS = 8  # Played only to see how long fights are.
 
 
 def evaluate(
@@ -28,10 +32,26 @@ def evaluate(
     vec_normalize: Any = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Score:
-    """The allies' score, on their chains or played by a policy, an SB3 model or a function.
+    """Score the allies in simulated fights.
 
-    `teams` is a scenario's name, a `Teams` or a mapping. `mean_turns` counts every unit's
-    actions for chains, and the agent's own for an agent.
+    Args:
+        teams: A scenario's name, a `Teams` or a mapping. The default is "patrol".
+        agent: Plays the allies: a `SkirmishPolicy`, an SB3 model, an object with its `predict`, or
+            a function of an observation and, if it takes one, a mask. By default, their chains.
+        fights: How many to play. The default is 200,000, or fewer if they are long or the agent is
+            slow.
+        seed: Decides the fights.
+        workers: The number of threads, which changes no result.
+        greedy: Whether a model plays its likeliest action, or samples.
+        vec_normalize: The statistics of a model that was trained with `VecNormalize`.
+        budget: The other limits.
+
+    Returns:
+        The allies' score. Its `mean_turns` counts every unit's actions for chains, and the agent's
+        own for an agent.
+
+    Raises:
+        InputError: An argument is invalid.
     """
     budget = budget.but(fights=fights, workers=workers)
     how: dict[str, Any] = {"seed": seed, "greedy": greedy, "vec_normalize": vec_normalize}
@@ -47,7 +67,22 @@ def assess(
     vec_normalize: Any = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Assessment:
-    """The score of `evaluate`, with each character's risk of death and the mean rounds."""
+    """Score the allies as `evaluate` does, and also count the deaths and the rounds.
+
+    Args:
+        teams: A scenario's name, a `Teams` or a mapping. The default is "patrol".
+        agent: Plays the allies, as for `evaluate`. By default, their chains.
+        seed: Decides the fights.
+        greedy: Whether a model plays its likeliest action, or samples.
+        vec_normalize: The statistics of a model that was trained with `VecNormalize`.
+        budget: Has the number of fights and of threads.
+
+    Returns:
+        The score, each character's risk of death, and the mean number of rounds.
+
+    Raises:
+        InputError: An argument is invalid.
+    """
     chosen = find_teams(teams)
     policy = as_policy(agent, greedy, vec_normalize)
     if budget.fights is None:
@@ -71,7 +106,7 @@ def assess_within(teams: Teams, policy: Any, fights: int, seed: int, budget: Bud
 
 
 def _allowance(policy: Any) -> float:
-    """The actions allowed for each fight that is wanted."""
+    """The mean actions in a fight above which fewer fights are played. None stands for chains."""
     if policy is None or isinstance(policy, Function):
         return 150 if policy is None else 0.2
     return 2 if is_recurrent(policy) else 50

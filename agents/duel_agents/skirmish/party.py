@@ -1,4 +1,9 @@
-"""How a party does as written, all out, and on the best chains found."""
+"""How a party does as written, all out, and on the best chains found.
+
+The party is the allies, the first team of a skirmish. A chain is a unit's scripted policy. "As
+written" is on the chains that the party came with. "All out" is with everyone attacking, two
+enemies at once whenever that is legal.
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -19,7 +24,14 @@ from duel_env.skirmish.teams import TEAMS_FORMAT, TeamsLike, find_teams
 
 @dataclass(frozen=True)
 class BestChains:
-    """`teams` has the allies on the best chains found, which are not proved to be the best."""
+    """A party on the best chains found, which are not proved to be the best.
+
+    Attributes:
+        teams: The encounter, with the allies on those chains.
+        as_written: How the party does on the chains that it came with.
+        all_out: How it does if everyone always attacks.
+        best: How it does on the chains found.
+    """
 
     teams: Teams
     as_written: Assessment
@@ -28,6 +40,7 @@ class BestChains:
 
     @property
     def score(self) -> float:
+        """The party's score on the chains found."""
         return self.best.result.score
 
     @property
@@ -46,6 +59,7 @@ class BestChains:
         return subjects.party.plays(self)
 
     def to_json(self) -> dict[str, Any]:
+        """The three assessments, the chains and the teams, ready for `json.dumps`."""
         return {
             **self.best.to_json(),
             "chains": self.chains,
@@ -63,7 +77,11 @@ class BestChains:
         return subjects.party.report(self)
 
     def save(self, path: PathLike) -> None:
-        """A team file with the new chains: YAML or JSON."""
+        """Write a team file with the new chains.
+
+        Args:
+            path: A YAML or JSON file.
+        """
         save_teams(path, self.teams)
 
 
@@ -80,7 +98,7 @@ def best_chains(
 
     Args:
         teams: The encounter, or the name of a scenario.
-        actions: How many the search may simulate.
+        actions: How many actions of units the search may simulate.
         fights: The fights behind each score.
         seed: Decides the search and the fights.
         workers: The number of threads, which changes no result.

@@ -1,4 +1,7 @@
-"""One seeded skirmish, in words."""
+"""One seeded skirmish, a fight between the allies and the enemies, narrated in words.
+
+A fight is truncated, or "cut off", at a limit on its rounds called the horizon.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -21,13 +24,20 @@ _MOST_ROUNDS = 6_400  # Of a fight that goes on past the default horizon.
 
 @dataclass(frozen=True)
 class SkirmishReplay:
-    """`outcome` is the allies': "win", "loss" or "cut off". `str` narrates the fight."""
+    """One fight, which `str` narrates.
+
+    Attributes:
+        outcome: How it ended for the allies, such as "win", "loss" or "cut off".
+        rounds: The round that it ended in.
+        lines: The narration: the teams, each event, and how each unit ended.
+    """
 
     outcome: str
     rounds: int
     lines: tuple[str, ...]
 
     def to_json(self) -> dict[str, Any]:
+        """The outcome, the rounds and the lines, as "log", ready for `json.dumps`."""
         return {"outcome": self.outcome, "rounds": self.rounds, "log": self.lines}
 
     def __str__(self) -> str:
@@ -42,7 +52,24 @@ def fight(
     greedy: bool | None = None,
     vec_normalize: Any = None,
 ) -> SkirmishReplay:
-    """Play one fight. The arguments are as for `evaluate`."""
+    """Play one fight, and narrate it.
+
+    Unless the teams set `max_rounds`, a fight that is cut off is played again with a longer limit,
+    up to 6,400 rounds, for as long as a side is still losing life.
+
+    Args:
+        teams: A scenario's name, a `Teams` or a mapping. The default is "patrol".
+        agent: Plays the allies, as for `evaluate`. By default they play their scripted chains.
+        seed: Decides the fight.
+        greedy: Whether a model plays its likeliest action, or samples.
+        vec_normalize: The statistics of a model that was trained with `VecNormalize`.
+
+    Returns:
+        The outcome and the narration.
+
+    Raises:
+        InputError: The teams or the agent are invalid.
+    """
     chosen = find_teams(teams)
     policy = as_policy(agent, greedy, vec_normalize)
     horizon = chosen.horizon
@@ -50,7 +77,7 @@ def fight(
     while chosen.max_rounds is None and replay.outcome == "cut off" and horizon < _MOST_ROUNDS:
         longer, left = _play(chosen, policy, seed, horizon := GROWTH * horizon)
         if longer.outcome == "cut off" and (left >= lives).all():
-            break
+            break  # A stalemate, so the shorter narration is kept.
         replay = longer
         lives = left
     return replay
@@ -59,6 +86,7 @@ def fight(
 def _play(chosen: Teams, policy: Any, seed: int, horizon: int) -> tuple[SkirmishReplay, Ints]:
     """The fight, and the life that each side is left with."""
     events = min(_MOST_EVENTS, _EVENTS_A_ROUND * horizon)
+    # A batch of one fight. Its third argument is the sides that play their chains.
     arena = SkirmishArena(chosen, 1, BOTH_SIDES if policy is None else SECOND_SIDE, events, horizon)
     arena.seed(0, seed)
     arena.restart(arena.everyone)

@@ -1,7 +1,13 @@
-"""Better chains for the allies, by coordinate ascent on the simulator.
+"""Better chains for the allies, a skirmish's first team, by coordinate ascent on the simulator.
+
+A chain is a unit's scripted policy: a list of links, each a token that names an action, and a
+percentage. A slot is where one chain is kept: an ally's own, or that of the pet that it summons.
 
 One chain is improved at a time, while the others stay. Its edits race by successive halving, on
 common random numbers, and the winner replaces it if it is clearly better.
+
+Fights are truncated, or "cut off", at a horizon. Unless the teams set that limit, such fights are
+judged by their trend: by which side's life would last longer at the rate at which it is falling.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -107,6 +113,7 @@ class _Trials:
         self._judges_by_trend = max_rounds is None  # Under that limit, a cut-off fight is a draw.
         self._horizon = max_rounds or max(_rounds_needed(teams, budget) for teams in known)
         pilot = play_chains(known, fights=1, horizon=self._horizon, seed=0, budget=budget)
+        # Every comparison gets fewer fights if they are long, or if the search has few actions.
         self._slowdown = max(1, pilot[:, TURNS].max() / SEARCH.usual_length)
         self._effort = min(1.0, actions / SEARCH.full_actions)
 
@@ -154,7 +161,7 @@ class _Trials:
         self._advance(played)
 
         scores = tally_scores(tallies)
-        if self._judges_by_trend:
+        if self._judges_by_trend:  # Replace the half point of each cut-off fight by a prediction.
             for i in np.flatnonzero(tallies[:, CUT_OFF]):
                 simulation = Simulation(lineups[i], policy=None, seed=seed, budget=self._budget)
                 long_fights = simulation.long_fights(_TREND_LIMITS)

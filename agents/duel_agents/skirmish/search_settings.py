@@ -1,4 +1,9 @@
-"""The settings of the search for a party's chains."""
+"""The settings of the search for a party's chains.
+
+A chain is a unit's scripted policy: a list of links, each an action and a percentage. The search
+edits one chain at a time. The edits race by successive halving: each round scores those that are
+left, and keeps the best few. In the end it simplifies the chains wherever that costs little score.
+"""
 
 from dataclasses import dataclass
 
@@ -59,10 +64,10 @@ class SkirmishSearchSettings:
     """The fights that tell how many rounds of the game a fight needs."""
 
     longest_horizon: int = 6_400
-    """The most rounds of the game in a fight. One that is cut off goes by who is losing life."""
+    """The most rounds of the game in a fight. One truncated there is judged by who is winning."""
 
     trend_fights: int = 16
-    """The cut-off fights that tell who that is."""
+    """The truncated fights that are sampled to tell whose life would last longer."""
 
     most_links: int = 6
     """No link is added to a chain that has this many."""

@@ -1,7 +1,11 @@
-"""Playing many skirmishes, on chains or with a policy for the allies.
+"""Playing many skirmishes, on chains or with a policy for the allies, the first team.
 
-A skirmish's tally is a long one: after the results, it counts the rounds and each character's
-deaths. Its turns are actions, and horizons are in rounds.
+A chain is a unit's scripted policy. A fight is truncated, or "cut off", at a horizon, which is in
+rounds. Unless the teams set that limit, `LongFights` then plays such fights on. Those that are too
+long even for that are awarded to the side that was winning.
+
+A tally is an array that counts the actions played, and the wins, draws, losses and cut-off fights.
+A skirmish's tally is a long one: it goes on with the tolls, the rounds and each character's deaths.
 """
 
 from collections.abc import Callable, Sequence
@@ -90,12 +94,13 @@ class Simulation:
         return tally
 
     def long_fights(self, limits: Limits) -> LongFights:
-        """These teams' long fights, to be followed within `limits`."""
+        """What plays on these teams' cut-off fights, within `limits`."""
         characters = self.teams.allies + self.teams.enemies
         heals = any(CLASSES[each.class_name].heal_cooldown is not None for each in characters)
         return LongFights(self._sample, heals, limits)
 
     def _limits(self) -> Limits:
+        """How far long fights are followed, with this kind of policy."""
         if self.policy is None:
             return SCRIPTED_LIMITS
         return _FUNCTION_LIMITS if isinstance(self.policy, Function) else _POLICY_LIMITS
@@ -112,6 +117,7 @@ class Simulation:
         return np.asarray(tallies[0])
 
     def _sample(self, fights: int, horizon: int) -> Sample:
+        """Play fights, and note how much life each side was still losing in those cut off."""
         if self.policy is None:
             return sample_twice(partial(self._play_chains, fights), fights, horizon)
         tally = np.zeros(LONG_TALLY_SIZE, np.int64)
@@ -121,6 +127,7 @@ class Simulation:
         return sample._replace(tally=tally)
 
     def _started_arena(self, fights: int, horizon: int) -> SkirmishArena:
+        """A batch of new fights, with the policy playing the allies."""
         # A function may keep notes, so it gets the turns in their order.
         size = 1 if isinstance(self.policy, Function) else min(fights, _FIGHTS_AT_ONCE)
         arena = SkirmishArena(self.teams, size, horizon=horizon)
@@ -135,7 +142,7 @@ def _toll_counter(arena: SkirmishArena, tally: Ints) -> Callable[[Ints, Ints], N
 
 
 def _add_losers_deaths(tally: Ints, awarded: Ints) -> None:
-    """In the fights that were awarded without being played out, the losers would have died."""
+    """Count a death for each character on the losing side of every fight that was awarded."""
     allies, enemies = tally[DEATHS:].reshape(2, CHARACTERS)
     allies[:] = np.minimum(allies + awarded[LOSS], fights_in(tally))
     enemies[:] = np.minimum(enemies + awarded[WIN], fights_in(tally))

@@ -1,4 +1,9 @@
-"""Adjusting the enemies' life and dice until the party wins as often as asked."""
+"""Adjusting the enemies' life and dice until the party wins as often as asked.
+
+The party is a skirmish's first team. It plays as written: on the chains, or scripted policies, that
+it came with. An enemy's dice are those that it rolls to attack and to defend. The search brackets
+the target and bisects, first on life and dice together, and then on the dice alone.
+"""
 
 import math
 from collections.abc import Callable
@@ -24,25 +29,31 @@ from duel_env.skirmish.character import LEAST_DIE
 from duel_env.skirmish.classes import DIE
 from duel_env.skirmish.teams import TEAMS_FORMAT, TeamsLike, find_teams
 
-TOLERANCE = 0.02
+TOLERANCE = 0.02  # A score this near to the target has reached it.
 
 _NEAR = 0.004  # The search stops this near to the target.
 _ROUGH_FIGHTS = 4_000  # For each try of life and dice together.
 _FINE_FIGHTS = 40_000  # For each try of the dice alone.
-_FINAL_FIGHTS = 200_000
+_FINAL_FIGHTS = 200_000  # For the score against the enemies as they were.
 # The enemies' strength is counted in doublings, up or down.
 _FURTHEST = 6.0
 _FIRST_STRIDE = 0.25
-_HALVINGS = 10
-_DICE_SHARE = 0.4  # Of a doubling of life. Dice count for more.
+_HALVINGS = 10  # The most steps of one bisection.
+_DICE_SHARE = 0.4  # Doublings of the dice for each doubling of life. Dice count for more.
 _SEARCH_SHARE = 0.5  # Actions for the best chains, for each of the budget's turns.
 
 
 @dataclass(frozen=True)
 class Tuning:
-    """`teams` has the tuned enemies, against the party as written, whose score is `result`.
+    """An encounter whose enemies were scaled to give the party a target score.
 
-    `before` is its score against the enemies of `written`. `party` has the other ways to play.
+    Attributes:
+        written: The encounter as it was given.
+        teams: The same party, against the tuned enemies.
+        target: The score that was asked for.
+        before: The party's score in `written`.
+        party: How it does against the tuned enemies: on its own chains, always attacking, and on
+            the best chains found.
     """
 
     written: Teams
@@ -53,10 +64,12 @@ class Tuning:
 
     @property
     def result(self) -> Score:
+        """The party's result against the tuned enemies, on its own chains."""
         return self.party.as_written.result
 
     @property
     def score(self) -> float:
+        """The score of `result`."""
         return self.result.score
 
     @property
@@ -74,6 +87,7 @@ class Tuning:
         return subjects.tuning.report(self)
 
     def to_json(self) -> dict[str, Any]:
+        """The target, the scores and the tuned teams, ready for `json.dumps`."""
         party = self.party
         return {
             **party.as_written.to_json(),
@@ -87,7 +101,11 @@ class Tuning:
         }
 
     def save(self, path: PathLike) -> None:
-        """The team file with the tuned enemies: YAML or JSON."""
+        """Write a team file with the tuned enemies.
+
+        Args:
+            path: A YAML or JSON file.
+        """
         save_teams(path, self.teams)
 
 
@@ -114,6 +132,9 @@ def tune(
 
     Returns:
         The tuned encounter, and how the party does in it.
+
+    Raises:
+        InputError: The target is not between 0 and 1, or the teams are invalid.
     """
     if isinstance(target, bool) or not isinstance(target, Real) or not 0 < float(target) < 1:
         raise InputError(
@@ -164,7 +185,12 @@ def _search(written: Teams, target: float, seed: int, budget: Budget) -> Teams:
 
 
 def _on_target(teams_at: Callable[[float], Teams], lead: Callable[[Teams], float]) -> Teams:
-    """Stride out until the target is passed, and then bisect. Stronger enemies lower the lead."""
+    """The teams whose score is nearest to the target: double a stride to pass it, then bisect.
+
+    Args:
+        teams_at: Gives the teams for a strength of the enemies, in doublings.
+        lead: Gives the party's score less the target. Stronger enemies lower it.
+    """
     direction = math.copysign(1, lead(teams_at(0)))
 
     def still_to_go(distance: float) -> float:
@@ -200,10 +226,11 @@ def _stronger(teams: Teams, life: float, dice: float) -> Teams:
             "defence_die": (defence, _scaled(defence, dice, least=LEAST_DIE, rounding=0.25)),
         }
         changes: dict[str, Any] = {name: new for name, (old, new) in figures.items() if new != old}
-        with holding_warnings():  # The sheet has had its own.
+        with holding_warnings():  # Drop them: the enemy gave its warnings when it was read.
             enemies.append(replace(enemy, **changes))
     return replace(teams, enemies=tuple(enemies))
 
 
 def _scaled(figure: int, doublings: float, least: int, rounding: float) -> int:
+    """`figure * 2**doublings`, plus `rounding` and rounded down, within a stat's limits."""
     return min(LARGEST_STAT, max(least, int(figure * 2**doublings + rounding)))

@@ -3,10 +3,13 @@
 It has no copy of the rules. It finds a state's transitions by playing the engine's own turn with
 dice that enumerate every roll.
 
-States are grouped in layers, which a fight can leave but never come back to: without healing, a
-layer is one pair of lives. The layers are solved by backward induction, from the end of a fight to
-its start, in batches that we call slabs. Only the transitions of the slabs in hand are stored.
-Those that leave a slab lead to states whose values are known, so they become constants.
+States are grouped in layers, which a fight can leave but never come back to. The states of a layer
+have the same two lives, the same powers held, and the same once-a-fight powers spent. A healer's
+life can rise again, so a layer spans all its values.
+
+The layers are solved by backward induction, from the end of a fight to its start, in batches that
+we call slabs. Only the transitions of the slabs in hand are stored. Those that leave a slab lead to
+states whose values are known, so they become constants.
 
 Where to read on:
 

@@ -1,11 +1,16 @@
-"""Listing every way in which one turn can end. This is the only place where the solver plays a
-turn.
+"""Listing every way in which one turn can end.
 
-A choice is the move that a seat asks for. The rules may turn it into another, or ignore it, so
-several choices can have the same effect. One of them, the plain choice, then stands for them all,
-and the solver lists only its outcomes.
+This is the only place where the solver plays a turn. It plays the same turn again and again, with
+dice that go through every combination of rolls and keep track of its probability.
 
-States are written as a status, lives and a cell, which `indexing` defines.
+A seat is a side of the duel: `a` is the hero's, and `b` the opponent's. A choice is the move that a
+seat asks for. The rules may turn it into another, or ignore it, so several choices can have the
+same effect. One of them, the plain choice, then stands for them all, and the solver lists only its
+outcomes.
+
+A state is three integers, each for both fighters: `lives`, a `cell` for the manas, and a `status`
+for all the rest. Its slot is its position in the array of values, which an `Index` helps to find.
+A `Grid` is the lives and manas that have a value there: all of them, in an exact solve.
 """
 
 from typing import NamedTuple
@@ -25,7 +30,7 @@ from duel_env.jit.records import Float64, Int32, Int64, record_dtype
 N_MOVES = 4
 N_PAIRS = N_MOVES * N_MOVES  # A pair of choices is numbered `choice_a * N_MOVES + choice_b`.
 
-# The outcomes that a workspace has room for.
+# A workspace has room for this many outcomes for each pair of charge rolls, and some to spare.
 _ROOM_A_PAIR_OF_ROLLS = 64
 _SPARE_ROOM = 2**16
 
@@ -62,15 +67,23 @@ class Workspace(NamedTuple):
 
 
 def new_workspace(start: Records, most_faces: int = 0) -> Workspace:
-    """A workspace with room for any turn between the two fighters of `start`.
+    """A workspace with room for any turn between two fighters.
 
-    If `most_faces` is not 0, that many evenly spread faces stand for any larger die. The room is
-    then enough for any heroes.
+    Args:
+        start: The `[seat]` fighters, as a fight begins.
+        most_faces: If not 0, that many evenly spread faces stand for any larger die. The room is
+            then enough for any heroes.
+
+    Returns:
+        The scratch arrays.
     """
-    # Two charges at the most, and whatever the powers add to each pair of rolls.
+    # The room is sized for a turn on which both seats charge. Each rolls for its mana on a die of
+    # `mana_speed` faces, which a power may multiply. Other powers' dice split each pair of rolls.
     rolls = HIGHEST_MULTIPLIER * start["mana_speed"].astype(np.int64)
+    # All the rolls that fill the mana are one outcome, unless the Pestilence power deals damage by
+    # the roll itself, as it does under the house rule `pestilence_from="rolled"`.
     if not (start["powers"] & PESTILENCE).any() or start["rules"]["pestilence_from"][0] != ROLLED:
-        rolls = np.minimum(rolls, start["max_mana"])  # All the rolls that fill the mana are alike.
+        rolls = np.minimum(rolls, start["max_mana"])
     pairs_of_rolls = most_faces**2 or int(np.prod(rolls))
     room = pairs_of_rolls * _ROOM_A_PAIR_OF_ROLLS + _SPARE_ROOM
     outcomes = np.empty(room, OUTCOME)
@@ -87,7 +100,7 @@ def new_workspace(start: Records, most_faces: int = 0) -> Workspace:
 
 @inlined
 def enter_state(workspace: Workspace, index: Index, grid: Grid, slot: int) -> None:
-    """Put the workspace in the state of `slot`, from which turns are then played."""
+    """Decode the state numbered `slot` into `workspace.before`, from which turns are played."""
     load_slot(index, grid, slot, workspace.before[0], workspace.before[1])
 
 
@@ -99,12 +112,12 @@ def choices_of(pair: int) -> tuple[int, int]:
 
 @inlined
 def plain_choice(me: Fighter, choice: int) -> int:
-    """The one choice that stands for all those with the same effect."""
+    """The move that `choice` really becomes, or 0 if a stun or a taunt makes all choices alike."""
     return 0 if is_forced(me) else real_move(me, choice)
 
 
 def plain_choices(fighters: Records) -> Ints:
-    """`[state, move]`: the choice whose row stands for each move of the first seat."""
+    """`[state, move]`: the plain choice for each move of seat 0, from `[state, seat]` fighters."""
     choices = np.empty((len(fighters), N_MOVES), np.int64)
     _write_plain_choices(fighters, choices)
     return choices
@@ -119,7 +132,7 @@ def _write_plain_choices(fighters: Records, choices: Ints) -> None:
 
 @helper
 def list_outcomes(workspace: Workspace, choice_a: int, choice_b: int) -> int:
-    """Fill `workspace.outcomes` for one pair of choices in the state entered, and count them."""
+    """Fill `workspace.outcomes` for one pair of choices from `workspace.before`, and count them."""
     a = workspace.after[0]
     b = workspace.after[1]
     dice = workspace.dice[0]
@@ -141,7 +154,12 @@ def list_outcomes(workspace: Workspace, choice_a: int, choice_b: int) -> int:
 
 @inlined
 def outcomes_on(grid: Grid, workspace: Workspace, choice_a: int, choice_b: int) -> tuple[int, int]:
-    """`list_outcomes`, at the points of a grid. Returns where they start and end in the list."""
+    """List a turn's outcomes at the points of a grid, and return their start and end.
+
+    Those are positions in `workspace.outcomes`. On a coarse grid, an outcome's probability is split
+    among the points around it. These shares are written after the raw outcomes, so they start at
+    `count`.
+    """
     count = list_outcomes(workspace, choice_a, choice_b)
     if grid.is_complete:
         return 0, count

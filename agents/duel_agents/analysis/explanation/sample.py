@@ -2,8 +2,10 @@
 
 Each pairing, one hero against one opponent, gets a ledger of where its life went and a tally of
 its wins, draws and losses. Its fights are first truncated, or "cut off", at a turn limit called
-the horizon. If a visible share of them reach it, they are played again with a later one, as the
-fights of a score are.
+the horizon. If 0.05% or more of them reach it, the pairing has stalled. Unless the user set the
+limit, it is then played again with a later horizon, if a small trial shows that this helps.
+
+A seat is a side of the duel, the hero's first. A source is what took life, such as an attack.
 """
 
 from collections.abc import Sequence
@@ -30,7 +32,8 @@ class Sample(NamedTuple):
         ledger: Where its life went.
         worn: `ledger.lost` in shares of each hero's full life, of shape `[seat, source]`.
         result: The score of these fights.
-        unfinished: The share of them that were still going on, and too long to follow.
+        unfinished: The share of them that were cut off, and too long to play to their end. The
+            ledger covers only their start, and `result` counts them as draws.
     """
 
     ledger: Ledger
@@ -52,7 +55,10 @@ class _Played(NamedTuple):
 
 
 def play_sample(matchup: Matchup, fights: int, seed: int, budget: Budget) -> Sample:
-    """Keep a ledger of that many fights, or of fewer if they prove long and the budget allows."""
+    """Keep a ledger of that many fights.
+
+    A stalled pairing may be played again with fewer, unless `budget.fights` is set.
+    """
     pairings = matchup.pairings
     warn_of_slow_fights(pairings, fights, budget)
     counts = fights_by_weight(matchup, fights).tolist()
@@ -79,13 +85,17 @@ def _play_longer(played: _Played, stalled: int, budget: Budget) -> _Played:
 
     It is one of `stalled` such pairings, which share the limits on how far fights are followed.
     """
-    [kind] = kinds_of([played.pairing])
+    [kind] = kinds_of([played.pairing])  # Slower kinds of policy are followed less far.
+    # Try a few fights, with no ledger, at longer and longer horizons, to find one that suffices.
     long_fights = long_fights_among(stalled, played.pairing, kind, played.seed, budget)
     followed = long_fights.follow(played.tally, played.horizon)
-    if followed.awarded is not None:  # They were decided without being played out.
+    if followed.awarded is not None:
+        # Even the trial could not finish them, and only predicted their winners. A prediction has
+        # no turns to put in a ledger, so keep the first fights, and mark them as unfinished.
         return played._replace(is_unfinished=True)
-    if followed.horizon <= played.horizon:
+    if followed.horizon <= played.horizon:  # No more fights ended: they are stalemates.
         return played
+    # Longer fights cost more, so unless the user set their number, play fewer if need be.
     fights = played.fights if budget.fights else long_fights.affordable(played.tally, followed)
     return _play(played.pairing, fights, followed.horizon, played.seed)
 

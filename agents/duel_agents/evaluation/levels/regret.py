@@ -3,6 +3,9 @@
 A level is a duel between two generated heroes, small enough to solve. The agent's regret there is
 the level's optimum, the exact score of perfect play, minus its own score in simulated fights.
 A pairing is one hero against one opponent, and its tally counts its wins, draws and losses.
+
+Chains and playbooks are the game's scripted policies: fixed odds of each move, and rules that
+depend on the state. A hero's sheet is its stats, its powers and its own chain.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -180,7 +183,9 @@ def evaluate_levels(
             with the package is solved once, in about a second, and then cached.
         split: "test" or "validation".
         fights: For each level. The default is 2,000 for a chain or a playbook, 500 for a network,
-            100 for a function or an agent with memory, and 25 for a nondeterministic one.
+            100 for a function or an agent with memory, and 25 for a nondeterministic one. That is
+            divided by the `slowness` of an agent that declares one, down to 2 at the least, and
+            then scaled by `budget.fights / 200_000` if the budget sets `fights`.
         seed: Decides the fights.
         greedy: Whether a model plays its best move, or samples.
         observation: What a function is given. The default is "relative", or "basic" if all the
@@ -202,7 +207,7 @@ def evaluate_levels(
     require_whole("seed", seed, low=0)
     fights = fights_for(player, budget, chosen.rules) if fights is None else fights
     fights = require_whole("fights", fights, low=1, high=_MOST_FIGHTS)
-    chosen.require_cut_off(budget)
+    chosen.require_cut_off(budget)  # Refuses a `max_turns` other than the levels' own.
     return score_levels(player, chosen, chosen.optima(budget), fights, seed, budget)
 
 
@@ -240,7 +245,8 @@ def score_levels(
 def seat_on_levels(player: Player, chosen: LevelSet, names: Iterable[Name]) -> list[Pairing]:
     """The pairings of the named levels, in order, with `player` playing the hero."""
     # A chain is played without being written on the sheet. Perfect play leaves the sheet's chain
-    # there too, and it matters: an opponent with the Strategist power copies it.
+    # there too, and it matters: an opponent with the Strategist power copies it. So `always` wraps
+    # the chain in a playbook, which is seated as an agent is.
     player = always(player) if isinstance(player, Chain) else player
     return [each.played_by(player) for name in names for each in chosen.games[name].pairings]
 

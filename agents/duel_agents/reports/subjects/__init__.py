@@ -1,6 +1,7 @@
 """The words for each kind of result, in a module that loads on first use.
 
-Each has a function `report`, and most have an `answer`: the few sentences that open it.
+Nearly all have a function `report`, and many have an `answer`: the few sentences that open it. A
+function named `_on_something` gives the sentences about that thing. `tr` and `trn` translate.
 """
 
 import lazy_loader

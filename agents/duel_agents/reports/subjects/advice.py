@@ -1,4 +1,13 @@
-"""Advice to a person who plays a fight: a hint for a move, and the review at the end."""
+"""Advice to a person who plays a fight: a hint for a move, and the review at the end.
+
+A move's score is what the person can expect after it, from 0 to 1, and is shown as "wins". The
+`Basis` of a hint says where the scores come from:
+
+- `EXACT`: the solver's best response to the opponent.
+- `GRID`: the same, estimated on a coarse grid of lives and manas.
+- `EQUILIBRIUM`: the equilibrium on such a grid, if the opponent has memory or is too slow to ask.
+- `GENERALIST`: the trained network that comes with the package. It gives a move, and no scores.
+"""
 
 import numpy as np
 
@@ -9,7 +18,9 @@ from duel_agents.reports.words import share
 from duel_env.common.language import numeral, tr
 from duel_env.duel.moves import MOVE_NAMES
 
-_LARGE_TOTAL = 0.05  # Of score. In a long fight, moves that each cost little can add up to it.
+# A review with no single mistake still tells the score that all the moves lost, if it is above
+# this. In a long fight, moves that each cost little can add up to it.
+_LARGE_TOTAL = 0.05
 
 
 def hint_line(hint: Hint) -> str:
@@ -21,7 +32,7 @@ def hint_line(hint: Hint) -> str:
     moves = [
         f"{tr(MOVE_NAMES[move])} {numeral(score, digits)}" for move, score in enumerate(hint.scores)
     ]
-    if np.ptp(hint.scores):
+    if np.ptp(hint.scores):  # No move is marked if all score the same.
         moves[hint.move] += tr(" (best)") if hint.is_clear else tr(" (best, but too close to call)")
     scores = ", ".join(moves)
     if hint.basis is Basis.EXACT:
@@ -32,7 +43,7 @@ def hint_line(hint: Hint) -> str:
 
 
 def hint_terms(hint: Hint) -> str:
-    """What a hint's scores are, as wins."""
+    """A sentence on whether a hint's scores are exact, and what play they assume afterwards."""
     if hint.basis is Basis.EXACT:
         return tr("The wins after each move are exact, with perfect play afterwards.")
     if hint.basis is Basis.GRID:
@@ -43,6 +54,7 @@ def hint_terms(hint: Hint) -> str:
 
 
 def review_blocks(review: Review) -> list[Block]:
+    """A table of the costliest moves beside the best ones, or a sentence if there are none."""
     if not review.mistakes:
         return [Text(_on_no_mistake(review))]
     header = [tr("turn"), tr("you chose"), tr("wins"), tr("the best was"), tr("wins")]
@@ -65,6 +77,7 @@ def review_blocks(review: Review) -> list[Block]:
 
 
 def _on_no_mistake(review: Review) -> str:
+    """The sentence for a review that lists no mistake."""
     if review.basis is Basis.GENERALIST:
         return tr("These heroes have too many powers for a review of your moves.")
     if review.total_cost > _LARGE_TOTAL:

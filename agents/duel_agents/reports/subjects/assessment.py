@@ -10,6 +10,7 @@ from duel_env.skirmish import Teams
 
 
 def report(found: Assessment, teams: Teams) -> Report:
+    """The allies' score, the mean length of a fight, and a table of the risks of death."""
     length = tr(
         "A fight takes {rounds:.2f} rounds on average ({interval}).",
         rounds=found.rounds,

@@ -1,4 +1,8 @@
-"""A league's balance: the heroes who are out of line, the one-sided pairs, and the powers."""
+"""A league's balance: the heroes who are out of line, the one-sided pairs, and the powers.
+
+A league is heroes who all meet one another. An outlier wins too much or too little as written: on
+its own chain, or scripted policy. A power's gain is the score with it minus that without it.
+"""
 
 from functools import partial
 from typing import Any
@@ -26,10 +30,12 @@ _MOST_LISTED = 40  # Heroes in a table's cell.
 
 
 def answer(found: Balance) -> list[str]:
+    """Sentences on the outliers, the one-sided pairs, and the best and worst powers."""
     return [*_on_the_heroes(found), _on_the_pairs(found), *_on_the_powers(found)]
 
 
 def report(found: Balance) -> Report:
+    """The answer, the changes that would fix the outliers, the pairs, and the powers' worth."""
     sections: Sections = {
         "answer": texts(*answer(found), *found.rules.notice),
         "changes": _changes(found),
@@ -60,6 +66,7 @@ def _on_the_heroes(found: Balance) -> list[str]:
 
 
 def _on_the_pairs(found: Balance) -> str:
+    """How many pairs are one-sided, with the range that sampling error leaves open."""
     low, high = (numeral(share, ".0%") for share in found.one_sided_range)
     doubt = ""
     if low != high:
@@ -93,10 +100,12 @@ def _on_the_powers(found: Balance) -> list[str]:
 
 
 def _too_close_to(worth: PowerWorth, others: list[PowerWorth]) -> list[str]:
+    """A sentence on the other powers whose intervals overlap this one's, if any do."""
     return too_close([each.power.label for each in others if each.gain.overlaps(worth.gain)])
 
 
 def _studied(found: Balance) -> str:
+    """How many heroes the powers were tried on, in words."""
     count = len(found.heroes)
     if found.left_out:
         return tr("{count} of the {total} heroes", count=count, total=count + found.left_out)
@@ -129,6 +138,7 @@ def _change_row(outlier: Outlier) -> list[str]:
 
 
 def _one_sided_pairs(found: Balance) -> list[Block]:
+    """A table of each hero who wins such a pair, and whom it beats."""
     beaten: dict[str, list[str]] = {}
     for pair in found.one_sided_pairs:
         beaten.setdefault(pair.winner, []).append(pair.loser)
@@ -141,6 +151,7 @@ def _one_sided_pairs(found: Balance) -> list[Block]:
 
 
 def _powers(found: Balance) -> list[Block]:
+    """A table of each power's mean gain, its holders, and the hero that it helps most."""
     header = [tr("power"), tr("gain"), tr("held by"), tr("best for")]
     rows = [
         [each.power.label, gain_cell(each.gain), each.holders, _best_for(each)]
@@ -150,6 +161,7 @@ def _powers(found: Balance) -> list[Block]:
 
 
 def _best_for(worth: PowerWorth) -> str:
+    """The cell that names the hero who gains most by a power."""
     if worth.best_for is None:
         return "-"
     name, gain = worth.best_for
@@ -157,6 +169,7 @@ def _best_for(worth: PowerWorth) -> str:
 
 
 def _method(found: Balance) -> list[Block]:
+    """Side notes on what a gain is, and its margin of error."""
     margin = reach((each.gain.value, each.gain.ci95) for each in found.powers)
     drawn = tr("allowing for the draw of the heroes") if found.is_sample else tr("for these heroes")
     return [

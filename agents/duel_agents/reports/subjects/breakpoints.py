@@ -1,4 +1,9 @@
-"""A sweep of one stat: where the hero breaks even, and where one more point matters."""
+"""A sweep of one stat: where the hero breaks even, and where one more point matters.
+
+Each value has two scores: on the best chain found, and "as written", on the hero's own. A chain is
+a hero's scripted policy. To break even is to score a half. A step is a place where one more point
+of the stat moves the score far more than usual.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -18,6 +23,7 @@ _LEAST_SLOPE = NOTABLE / 10  # A mean gain for each point that is any smaller go
 
 
 def answer(found: Breakpoints) -> list[str]:
+    """Sentences on the scores at both ends, the break-even value, and the steps."""
     first = found.points[0]
     last = found.points[-1]
     span = tr(
@@ -39,6 +45,7 @@ def answer(found: Breakpoints) -> list[str]:
 
 
 def report(found: Breakpoints) -> Report:
+    """The answer, with a chart and a table of every value tried."""
     stat = stat_label(found.stat)
     matchup = found.matchup.briefly
     terms = tr(
@@ -57,6 +64,7 @@ def report(found: Breakpoints) -> Report:
 
 
 def _on_break_even(found: Breakpoints) -> str:
+    """The values on both sides of where the score crosses a half, or that it never does."""
     if found.crossing is None:
         side = tr("half or more") if found.points[0].score >= EVEN else tr("less than half")
         return tr("It wins {side} at every value tried.", side=side)
@@ -76,6 +84,7 @@ def _on_break_even(found: Breakpoints) -> str:
 
 
 def _on_close_calls(found: Breakpoints) -> list[str]:
+    """A sentence on the values whose confidence interval holds a half, if there are any."""
     close = [point for point in found.points if point.result.side_of(EVEN) == 0]
     if not close:
         return []
@@ -95,6 +104,7 @@ def _on_own_chain(found: Breakpoints) -> str:
 
 
 def _on_what_matters_more(found: Breakpoints) -> list[str]:
+    """A sentence, if a better chain gains more than raising the stat by a tenth."""
     if not (found.now and found.raised and found.chain_matters_more):
         return []
     told = tr(
@@ -110,6 +120,7 @@ def _on_what_matters_more(found: Breakpoints) -> list[str]:
 
 
 def _on_steps(found: Breakpoints) -> str:
+    """The largest steps or, if there are none, what a point is worth on average."""
     named = [
         f"{numeral(step.before.value)} → {numeral(step.after.value)} ({signed(step.gain)})"
         for step in found.steps[:_MOST_NAMED]
@@ -137,6 +148,7 @@ def _marks(found: Breakpoints) -> dict[str, list[int]]:
 
 
 def _table(found: Breakpoints) -> Table:
+    """A row for each value: both scores, a bar, any marks, and the best chain."""
     marks = _marks(found)
     own = _by_value(found.as_written)
     header = [

@@ -1,4 +1,9 @@
-"""The best or the safest chain that a search has found."""
+"""The best or the safest chain that a search has found.
+
+A chain is a hero's scripted policy, which gives the odds of its moves. A counter is the chain with
+which an opponent best answers it, and the safest, or robust, chain does best against its counters.
+The sheet is the hero on the chain that it came with.
+"""
 
 from duel_agents.reports.blocks import Block, Script, Text, texts
 from duel_agents.reports.report import Report, Sections
@@ -7,6 +12,7 @@ from duel_agents.search.chains.best_chain import CounterChain, FoundChain
 from duel_env.common.language import N_, placed, tr
 from duel_env.duel.moves import CONVERSIONS
 
+# The sentences for a matchup in which the choice of chain hardly matters.
 OUTLOOKS = {
     "none wins": N_("No chain was found that wins."),
     "nearly any wins": N_("Nearly any chain wins: 9 random ones in 10 score 0.95 or more."),
@@ -14,6 +20,7 @@ OUTLOOKS = {
 
 
 def report(found: FoundChain, title: str) -> Report:
+    """The chain with its score, the odds of its moves, its gain, and any counters."""
     sections: Sections = {
         "outlook": texts(tr(OUTLOOKS[found.outlook])) if found.outlook else [],
         "answer": [Text(placed(title, f"{_on_the_score(found)}.")), Script(str(found.chain))],
@@ -30,6 +37,7 @@ def report(found: FoundChain, title: str) -> Report:
 
 
 def on_a_counter(counter: CounterChain) -> str:
+    """A sentence on what the chain scores against one opponent's counter."""
     return tr(
         "If {opponent} answers with {chain}, the chain scores {result} against it.",
         opponent=counter.opponent,
@@ -54,14 +62,16 @@ def _on_the_score(found: FoundChain) -> str:
 
 
 def _moves(found: FoundChain) -> list[Block]:
+    """The odds of the chain's moves, and how the rules convert them if that needs saying."""
     shares = found.chain.distribution
     told = [tr("It chooses {moves}.", moves=shares.in_words())]
-    if bool(shares.charge) != bool(shares.fireball):  # Alone, either would look like a mistake.
+    if bool(shares.charge) != bool(shares.fireball):  # One without the other looks like a mistake.
         told.append(tr(CONVERSIONS))
     return texts(*told)
 
 
 def _on_the_gain(found: FoundChain) -> list[str]:
+    """What the chain gains over the hero's own, or that the search kept that one."""
     if found.sheet is found.result:
         return [tr("No chain found is clearly better than that of the sheet.")]
     terms = tr("As written")

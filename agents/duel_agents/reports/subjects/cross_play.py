@@ -1,4 +1,4 @@
-"""Cross-play: a tournament of agents, each of which plays both seats."""
+"""Cross-play: a tournament of agents, each of which plays both seats, or sides, of a duel."""
 
 import numpy as np
 
@@ -16,6 +16,7 @@ _COLUMN_WIDTH = 13  # Characters, for an agent's name above its column.
 
 
 def report(found: CrossPlay) -> Report:
+    """A tournament's report, with who comes first and, for few agents, each pair's margin."""
     plain = tournament.report(found)
     matrix = plain.pick("matrix")
     method = plain.pick("method")
@@ -35,6 +36,7 @@ def report(found: CrossPlay) -> Report:
 
 
 def _answer(found: CrossPlay) -> str:
+    """Who comes first, and who is too close to tell apart from it."""
     first = found.ranking[0]
     leader = tr(
         "{name} comes first, with {score:.3f} ({interval}).",
@@ -47,6 +49,7 @@ def _answer(found: CrossPlay) -> str:
 
 
 def _matrix_with_intervals(found: CrossPlay) -> Table:
+    """Each pair's score, plus or minus the wider side of its 95% interval."""
     margins = np.abs(found.ci95 - found.matrix[..., None]).max(axis=-1)
     rows = [
         [name, *map(_cell, found.matrix[row], margins[row])]

@@ -1,4 +1,7 @@
-"""An equilibrium: exact, with its bounds, or on a grid."""
+"""A duel's Nash equilibrium: exact, with its bounds, or on a grid.
+
+A grid keeps only some lives and manas, for heroes that are too large to solve exactly.
+"""
 
 from duel_agents.evaluation.equilibrium import GridNash
 from duel_agents.reports.blocks import Table, texts
@@ -7,6 +10,7 @@ from duel_agents.solver.nash import Nash
 
 
 def report(found: Nash, title: str) -> Report:
+    """The Nash score with its bounds, and a warning if those have not converged."""
     bounds = f"lower {found.lower:.6f}, upper {found.upper:.6f}"
     told = f"The Nash score is about {found.score:.4f} (exact bounds: {bounds})."
     hardest_first = sorted(found.against.items(), key=lambda entry: entry[1].score)
@@ -23,6 +27,7 @@ def report(found: Nash, title: str) -> Report:
 
 
 def report_on_grid(found: GridNash, title: str) -> Report:
+    """The simulated score of a grid's equilibrium, beside the grid's own estimate."""
     told = [
         f"When both sides play the equilibrium of a grid, the hero scores {found.result}.",
         f"The grid's own estimate is {found.estimate:.3f}. Neither figure is exact, and a grid"

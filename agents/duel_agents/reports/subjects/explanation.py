@@ -1,4 +1,8 @@
-"""Why a matchup goes as it does: the life that is lost, by source, meeting of moves and power."""
+"""Why a matchup goes as it does: the life that is lost, by source, meeting of moves and power.
+
+A source is what took the life, such as attacks or a power. A meeting is the pair of moves that the
+two sides played on a turn. All amounts are means for one fight.
+"""
 
 from functools import partial
 from typing import Any
@@ -20,6 +24,7 @@ _LABELS = {  # Any other source is a power.
 
 
 def answer(found: Explanation) -> list[str]:
+    """Sentences on each side's main source of damage, the costliest meeting, and the score."""
     name = found.matchup.hero.name
     opponent = tr("an opponent") if _has_pool(found) else tr("the opponent")
     return [
@@ -31,6 +36,7 @@ def answer(found: Explanation) -> list[str]:
 
 
 def report(found: Explanation) -> Report:
+    """The answer, a chart, and tables of the sources, the meetings and the powers."""
     sections: Sections = {
         "answer": texts(*answer(found)),
         "sources": _sources(found),
@@ -57,6 +63,7 @@ def _has_pool(found: Explanation) -> bool:
 
 
 def _on_largest_source(sources: dict[str, float], who: str) -> str | None:
+    """A sentence on the source that takes most of `who`'s life. None if it loses none."""
     if not sources:
         return None
     source = max(sources, key=lambda each: sources[each])
@@ -86,6 +93,7 @@ def _on_costliest_meeting(found: Explanation) -> list[str]:
 
 
 def _on_the_score(found: Explanation) -> str:
+    """The score, with its draws if they are many, or else its interval if it is about even."""
     result = found.result
     told = tr("it wins {wins}", wins=wins(result))
     if result.draw >= 2 * NOTABLE:
@@ -96,6 +104,7 @@ def _on_the_score(found: Explanation) -> str:
 
 
 def _sources(found: Explanation) -> list[Block]:
+    """A table of the life lost and dealt by each source, and of that regained."""
     taken = found.damage_taken
     dealt = found.damage_dealt
     rows = []
@@ -122,6 +131,7 @@ def _part(source: str, amounts: dict[str, float], shares: dict[str, float]) -> t
 
 
 def _meetings(found: Explanation) -> list[Block]:
+    """A table of the pairs of moves that cost the hero most life."""
     header = [
         tr("its move"),
         tr("opponent's"),
@@ -143,6 +153,7 @@ def _meetings(found: Explanation) -> list[Block]:
 
 
 def _powers(found: Explanation) -> list[Block]:
+    """A table of how often each side's powers fire, if there are any."""
     sides = (found.matchup.hero.name, found.powers), (tr("the opponent"), found.opponent_powers)
     rows = [
         [power.label, holder, _amount(times)]
@@ -156,6 +167,7 @@ def _powers(found: Explanation) -> list[Block]:
 
 
 def _method(found: Explanation) -> list[Block]:
+    """Side notes on the number of fights, and on how sure the score is."""
     sample = tr(
         "These are means over {fights}, of {turns} turns each. A critical hit or"
         " Berserk counts under the blow that it strengthens.",
@@ -178,11 +190,12 @@ def _chart(found: Explanation) -> Any:
 
 
 def _label(source: str) -> str:
+    """A source's name, in the reader's language."""
     return tr(_LABELS[source]) if source in _LABELS else Power(source).label
 
 
 def _amount(number: float) -> str:
-    """With more decimals, the smaller it is."""
+    """A number as text, with more decimals the smaller it is."""
     if number >= 100 or number == 0:
         return numeral(number, ",.0f")
     return numeral(number, ",.1f" if number >= 1 else ",.2f")

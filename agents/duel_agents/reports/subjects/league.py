@@ -1,4 +1,9 @@
-"""A league in which every hero has taken its best chain."""
+"""A league in which every hero has taken its best chain.
+
+A league is heroes who all meet one another, and a chain is a hero's scripted policy. Either each
+hero adapts alone, to the others on the chains that they are written with, or all adapt to each
+other in rounds of best responses, which is called settling.
+"""
 
 from functools import partial
 from typing import Any
@@ -43,6 +48,7 @@ _MOST_NAMED = 6  # Heroes in a sentence.
 
 
 def answer(found: League) -> list[str]:
+    """Sentences on how any settling ended, who ranks first, and who gains most."""
     first = found.heroes[0]
     leader = tr(" {name} ranks first, and wins {wins}.", name=first.name, wins=wins(first.result))
     if found.settling:
@@ -54,6 +60,7 @@ def answer(found: League) -> list[str]:
 
 
 def report(found: League) -> Report:
+    """The answer, the ranking and the gains. A page adds a chart, the matrix and hero cards."""
     names = [entry.name for entry in found.heroes]
     grid: list[Block] = [
         Heading(tr("Who beats whom")),
@@ -78,7 +85,7 @@ def report(found: League) -> Report:
 
 
 def on_the_matrix(found: League) -> Text:
-    """How to read the league's `cells`."""
+    """A side note on how to read the matrix of each hero's wins against each other hero."""
     column = tr("as written. So the two cells of a pair need not add up to 100")
     if found.settling:
         column = tr("on its new chain. The two cells of a pair come from different fights")
@@ -87,6 +94,7 @@ def on_the_matrix(found: League) -> Text:
 
 
 def _on_settling(settling: Settling) -> str:
+    """Whether the best responses converged, went round in a cycle, or were still changing."""
     if settling.outcome == "settled":
         return tr(
             "The league settles: in round {rounds}, no hero gained more than the noise.",
@@ -119,6 +127,7 @@ def _on_the_largest_gain(found: League) -> list[str]:
 
 
 def _ranking(found: League) -> Table:
+    """A table of each hero's rank and wins, before and after, with its new chain."""
     header = ["#", tr("was"), tr("name"), tr("wins before"), tr("after"), tr("new chain")]
     rows = [
         [each.rank, each.rank_before, each.name, cell(each.before), cell(each.result), each.chain]
@@ -128,6 +137,7 @@ def _ranking(found: League) -> Table:
 
 
 def _gains(found: League) -> list[Block]:
+    """A table of each hero's gain, moves and hardest opponent, and whose chain hardly matters."""
     header = [tr("name"), tr("gain"), tr("the chain chooses"), tr("hardest opponent")]
     rows = []
     for entry in found.heroes:
@@ -142,6 +152,7 @@ def _gains(found: League) -> list[Block]:
 
 
 def _method(found: League) -> list[Block]:
+    """Side notes on what "before" and "after" mean, and on the margins of error."""
     terms = tr("Before, all play as written. After, a hero alone has changed its chain.")
     if found.settling:
         terms = tr(
@@ -161,6 +172,7 @@ def _method(found: League) -> list[Block]:
 
 
 def _card(entry: Entry) -> Card:
+    """One hero's box on a page: its stats, its chains and its hardest opponents."""
     play = tr(
         "It chooses {moves}, and wins {shift}.",
         moves=entry.chain.distribution.in_words(),

@@ -1,4 +1,8 @@
-"""An agent's regret over many levels, and the words that all results on levels share."""
+"""An agent's regret over many levels, and the words that all results on levels share.
+
+A level is a duel between two generated heroes, small enough to solve. The regret on it is its
+optimum, the exact score of perfect play, minus the agent's score.
+"""
 
 from duel_agents.evaluation.levels.regret import LevelScores
 from duel_agents.evaluation.levels.sets import Name, count_levels
@@ -12,6 +16,7 @@ from duel_env.duel.difficulty import Difficulty
 
 
 def summary(found: LevelScores) -> str:
+    """The mean regret, its intervals and the size of the sample, on one line."""
     sample = f"{_levels(found)}, {counted(found.fights_a_level, 'fight')} each"
     interval = f"{span(found.ci95)} on these levels"
     if found.ci95_all_levels:
@@ -20,6 +25,7 @@ def summary(found: LevelScores) -> str:
 
 
 def answer(found: LevelScores) -> list[Block]:
+    """Sentences on the regret, which interval to quote, and the score beside the optimum."""
     regret = f"The mean regret on {_levels(found)} is {found.mean_regret:z.4f}"
     median = f"The median is {found.median_regret:z.4f}."
     told = [f"{regret} (95% interval {span(found.ci95)}, on these levels alone). {median}"]
@@ -38,6 +44,7 @@ def answer(found: LevelScores) -> list[Block]:
 
 
 def report(found: LevelScores) -> Report:
+    """The answer, the worst levels, and the regret by power."""
     sections: Sections = {
         "answer": answer(found),
         "breakdown": [*_worst_levels(found), *_by_power(found)],
@@ -54,6 +61,7 @@ def about_levels(difficulty: Difficulty | None, rules: Rules) -> list[str]:
 
 
 def _levels(found: LevelScores) -> str:
+    """How many levels there are and of what kind, in words."""
     return count_levels(len(found.levels), found.difficulty, found.split)
 
 
@@ -74,6 +82,7 @@ def _worst_levels(found: LevelScores) -> list[Block]:
 
 
 def _powers(name: Name, difficulty: Difficulty | None) -> str:
+    """Both sides' powers on a generated level, or "-" for a matchup of the user's."""
     if isinstance(name, str) or difficulty is None:
         return "-"
     [pairing] = level(name, difficulty).pairings
@@ -82,6 +91,7 @@ def _powers(name: Name, difficulty: Difficulty | None) -> str:
 
 
 def _by_power(found: LevelScores) -> list[Block]:
+    """A table of the regret where the hero has each power, and where the opponent has it."""
     cells = {}
     for each in found.by_power:
         low, high = each.ci95

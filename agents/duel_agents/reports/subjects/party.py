@@ -1,4 +1,8 @@
-"""A skirmish's party on its best chains, beside its other ways to play."""
+"""A skirmish's party on its best chains, beside its other ways to play.
+
+The party is the allies' team, and a chain is a unit's scripted policy. The other ways are "as
+written", on the chains that it came with, and "all out", with everyone always attacking.
+"""
 
 from duel_agents.reports.blocks import Block, Script, Table, Text, aside
 from duel_agents.reports.report import Report, Sections
@@ -11,6 +15,7 @@ from duel_env.skirmish.chain import ALL_OUT
 
 
 def report(found: BestChains) -> Report:
+    """The gain, the chains, and the three ways to play side by side."""
     sections: Sections = {
         "answer": [Text(_answer(found))],
         "chains": [script(found)],
@@ -38,6 +43,7 @@ def script(found: BestChains) -> Script:
 
 
 def _answer(found: BestChains) -> str:
+    """The wins as written and on the best chains, with their intervals if too close to call."""
     before = found.as_written.result
     after = found.best.result
     told = tr("On the best chains found, the party wins {shift}", shift=shift(before, after))
@@ -65,6 +71,7 @@ def _comparison(found: BestChains) -> Table:
 
 
 def _method(found: BestChains) -> list[Block]:
+    """Side notes on what all out means, and on the margins of error."""
     assessments = plays(found).values()
     margin = reach((death.risk, death.ci95) for each in assessments for death in each.deaths)
     told = tr(

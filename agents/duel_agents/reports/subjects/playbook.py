@@ -1,4 +1,8 @@
-"""A playbook that was searched for, or distilled from an agent."""
+"""A playbook that was searched for, or distilled from an agent.
+
+A playbook is a scripted policy whose lines say what to play in which states. `spoken` writes one in
+the reader's language.
+"""
 
 from collections.abc import Sequence
 
@@ -12,6 +16,7 @@ from duel_env.duel.playbooks.syntax import spoken
 
 
 def report(found: FoundPlaybook, title: str) -> Report:
+    """The best playbook found, what each line is worth, and the best one of each length."""
     told = tr("{title}: the best playbook found scores {result}.", title=title, result=found.result)
     by_length = dict(enumerate(found.by_length, start=1))
     header = [tr("lines"), tr("score"), tr("95% interval"), tr("best playbook found")]
@@ -37,6 +42,7 @@ def report(found: FoundPlaybook, title: str) -> Report:
 
 
 def report_distilled(found: Distilled, title: str, agent: str) -> Report:
+    """A playbook that imitates the agent named `agent`: how often they agree, and its score."""
     agrees = tr(
         "makes the move of {agent} on {agreement:.0%} of turns",
         agent=agent,
@@ -57,7 +63,7 @@ def report_distilled(found: Distilled, title: str, agent: str) -> Report:
 
 
 def line_table(lines: Sequence[LineReport]) -> list[Block]:
-    """What each line of a playbook does, if it has several."""
+    """A table of each line's share of the turns and the cost of removing it, if it has several."""
     if len(lines) < 2:
         return []
     rows = [

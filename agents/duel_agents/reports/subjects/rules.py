@@ -1,4 +1,7 @@
-"""The house rules, as they stand."""
+"""The house rules, the options that change the duel, with their current values.
+
+Each is either a ruling, a choice where the game's text can be read in several ways, or a number.
+"""
 
 from typing import Any
 
@@ -25,6 +28,7 @@ def listed(rules: Rules) -> list[dict[str, Any]]:
 
 
 def report(rules: Rules) -> Report:
+    """What differs from the default rules, and tables of the rulings and the numbers."""
     rulings = [each for each in listed(rules) if each["is_ruling"]]
     numbers = [each for each in listed(rules) if not each["is_ruling"]]
     sentences = rules.notice or [tr("These are the default rules.")]
@@ -37,6 +41,7 @@ def report(rules: Rules) -> Report:
 
 
 def _table(heading: str, rules: list[dict[str, Any]]) -> list[Block]:
+    """A heading and a table, for some of the rules as `listed` gives them."""
     header = [tr("rule"), tr("is set to"), tr("may be"), tr("so")]
     rows = [
         [each["rule"], spelt(each["value"]), each["allowed"], each["sentence"]] for each in rules

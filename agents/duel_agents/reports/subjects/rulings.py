@@ -1,6 +1,9 @@
 """The words for a `RulingCheck`: whether a matchup's best chain depends on our rulings.
 
 A ruling is our choice where the game's text can be read in several ways, each a "reading".
+
+A chain is a hero's scripted policy, and "the sheet" is the hero on its own chain. The best chain
+holds under a reading unless another chain is clearly better there.
 """
 
 from duel_agents.analysis.rulings import RulingCheck
@@ -15,6 +18,7 @@ _HOLDS = {True: N_("yes"), False: N_("no"), None: N_("too close to call")}
 
 
 def report(found: RulingCheck) -> Report:
+    """Whether the best chain holds, which scores move, and a table of the readings."""
     usual = tr(
         "{matchup}: the sheet wins {sheet}, and the best chain {best}.",
         matchup=found.matchup.briefly,
@@ -34,6 +38,7 @@ def report(found: RulingCheck) -> Report:
 
 
 def _on_the_chain(found: RulingCheck) -> str:
+    """The sentence that leads to the chain: under which readings it fails, if any."""
     if not found.rulings:
         return tr("No ruling can matter to these heroes, so this chain holds under every reading:")
     failed = [str(each) for each in found.rulings if each.holds is False]
@@ -84,6 +89,7 @@ def _on_the_scores(found: RulingCheck) -> list[str]:
 
 
 def _readings(found: RulingCheck) -> list[Block]:
+    """A table of the scores under each other reading, with what each reading means."""
     if not found.rulings:
         return []
     header = [

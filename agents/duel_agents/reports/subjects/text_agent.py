@@ -1,4 +1,8 @@
-"""The regret of an agent that reads and writes text."""
+"""The regret of an agent that reads and writes text.
+
+It plays levels, which are duels small enough to solve. Its regret is the score that its moves lose
+against perfect play, by the solver's exact values.
+"""
 
 from duel_agents.evaluation.levels.sets import count_levels
 from duel_agents.evaluation.text.regret import TextScores
@@ -11,6 +15,7 @@ from duel_env.common.text import counted
 
 
 def summary(found: TextScores) -> str:
+    """The mean regret, its interval and the size of the sample, as a phrase."""
     levels = count_levels(len(found.levels), found.difficulty, found.split)
     interval = f"95% interval {span(found.ci95)}; " if found.ci95 else ""
     fights = counted(len(found.levels[0].regrets), "fight")
@@ -18,6 +23,7 @@ def summary(found: TextScores) -> str:
 
 
 def report(found: TextScores) -> Report:
+    """The regret, the replies that had no clear move, and the regret by its wins alone."""
     low, high = found.result.ci95 or (0, 1)
     by_wins = found.optimum - found.result.score
     interval = span((found.optimum - high, found.optimum - low))

@@ -13,10 +13,11 @@ from duel_env.common.language import numeral, tr
 
 # The half-width of a 95% interval at its widest, in percentage points, for a single fight.
 _WIDEST_MARGIN = 1.96 * 50
-_TITLE_WIDTH = 60
+_TITLE_WIDTH = 60  # Characters, on a line above the chart.
 
 
 def report(found: Tournament) -> Report:
+    """The ranking, the matrix of scores with its margin of error, and a heat map."""
     margin = tr(
         "{fights_a_pair}: a pair's 95% interval is within ±{margin:.1f} points.",
         fights_a_pair=fights_a_pair(found),
@@ -37,6 +38,7 @@ def report(found: Tournament) -> Report:
 
 
 def fights_a_pair(found: Tournament) -> str:
+    """How many fights each pair played, in words: a range, if some played fewer."""
     count = numeral(found.fights)
     if found.fights != found.most_fights:
         count = from_to((found.fights, found.most_fights), ",")
@@ -49,6 +51,7 @@ def heat_map(found: Tournament, *above: str) -> Picture:
 
 
 def _ranking(found: Tournament) -> Table:
+    """A table of each entrant's score, whom it does worst against, and whom best."""
     header = [
         "#",
         tr("name"),

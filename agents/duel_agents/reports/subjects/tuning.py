@@ -1,4 +1,8 @@
-"""A skirmish whose enemies have been tuned to a target."""
+"""A skirmish whose enemies have been tuned to a target.
+
+The target is a score for the party, the allies' team, "as written": on the chains, or scripted
+policies, that it came with. "All out" is with everyone always attacking.
+"""
 
 from duel_agents.reports.blocks import Heading, Table, texts
 from duel_agents.reports.report import Report, Sections
@@ -11,6 +15,7 @@ from duel_env.skirmish.classes import points
 
 
 def answer(found: Tuning) -> list[str]:
+    """What the party wins against the tuned enemies, as written and in the other ways to play."""
     other_plays = tr(
         "All out it wins {all_out}, and on its best chains {best}.",
         all_out=wins(found.party.all_out.result),
@@ -20,6 +25,7 @@ def answer(found: Tuning) -> list[str]:
 
 
 def report(found: Tuning) -> Report:
+    """The answer, the changes to the enemies, and the party's ways to play."""
     of_party = party.report(found.party)
     sections: Sections = {
         "answer": texts(*answer(found)),
@@ -33,6 +39,7 @@ def report(found: Tuning) -> Report:
 
 
 def _on_the_target(found: Tuning) -> str:
+    """Whether the target was reached, is out of reach, or is too close to call."""
     target = share(found.target)
     now = shift(found.before, found.result)
     low, high = found.result.ci95 or (found.score, found.score)
@@ -77,6 +84,7 @@ def _enemies(found: Tuning) -> Table:
 
 
 def _shown(character: Character) -> list[str]:
+    """A character's life and two dice, as cells. Its life is stored in half-points."""
     life, attack_die, defence_die = figures_of(character)
     return [points(life), numeral(attack_die), numeral(defence_die)]
 

@@ -1,4 +1,9 @@
-"""What each change to a hero is worth, or its best builds."""
+"""What each change to a hero is worth, or its best builds.
+
+A build is a way to spend an allowance, which is a number of steps that raise a stat and of new
+powers. Each changed hero plays the best chain, or scripted policy, that was found for it. Its gain
+is over the unchanged hero on its own best chain.
+"""
 
 from collections.abc import Sequence
 from functools import partial
@@ -25,6 +30,7 @@ from duel_env.duel.hero import STATS, stat_label
 
 
 def answer(found: Upgrades) -> list[str]:
+    """Sentences on the best change, the best change of a stat, and the unchanged hero."""
     unchanged = tr(
         "As written, {name} wins {wins}. With the chain {chain} and no other"
         " change, it wins {other_wins}. Each gain comes on top of that.",
@@ -37,6 +43,7 @@ def answer(found: Upgrades) -> list[str]:
 
 
 def report(found: Upgrades) -> Report:
+    """The answer, with a table and a chart of what each change gains."""
     terms = [tr("This is {matchup}.", matchup=found.matchup.briefly)]
     if found.allowance is not None:
         terms.append(_on_the_allowance(found.allowance))
@@ -56,6 +63,7 @@ def report(found: Upgrades) -> Report:
 
 
 def _on_the_best(found: Upgrades) -> list[str]:
+    """The best change or build and its close rivals, or that none clearly helps."""
     best = found.ranked[0]
     name = found.hero.name
     if not best.helps and found.builds:
@@ -71,7 +79,10 @@ def _on_the_best(found: Upgrades) -> list[str]:
 
 
 def _on_the_best_stat(found: Upgrades) -> list[str]:
-    """A power usually wins, and a player may have only stats to spend on."""
+    """The best change of a stat, if it helps and is not the best change of all.
+
+    A power usually wins, and a player may have only stats to spend on.
+    """
     best = found.ranked[0]
     stats = found.of_stats
     if not (best.helps and stats and stats[0].helps) or stats[0] is best:
@@ -81,10 +92,12 @@ def _on_the_best_stat(found: Upgrades) -> list[str]:
 
 
 def _on_close_rivals(found: Upgrades, ranked: Sequence[Upgrade]) -> list[str]:
+    """A sentence on the changes that are too close to tell apart from the first, if any are."""
     return too_close_to_first([(quoted(_name(found, each)), each.result) for each in ranked])
 
 
 def _on_the_allowance(allowance: Allowance) -> str:
+    """What the hero has to spend, and what each stat costs."""
     told = []
     if allowance.points:
         steps = allowance.points
@@ -101,10 +114,12 @@ def _on_the_allowance(allowance: Allowance) -> str:
 
 
 def _name(found: Upgrades, upgrade: Upgrade) -> str:
+    """What an upgrade changes in the hero, in words."""
     return in_words(found.hero, upgrade.hero)
 
 
 def _worth(found: Upgrades, upgrade: Upgrade) -> str:
+    """An upgrade's name, with the wins before and after it."""
     change = quoted(_name(found, upgrade))
     return tr("{change}: it wins {shift}", change=change, shift=shift(found.result, upgrade.result))
 

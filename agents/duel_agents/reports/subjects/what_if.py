@@ -1,4 +1,9 @@
-"""The words for a `WhatIf`: what one change to a hero's stats or powers does to its wins."""
+"""The words for a `WhatIf`: what one change to a hero's stats or powers does to its wins.
+
+"Wins" is the score as a percentage. A chain is a hero's scripted policy, and "the chain of its
+sheet" is the one that the hero came with. `shift` writes two scores as "22% → 46%", and `range_of`
+one score's 95% confidence interval. A gain is clear if its own interval leaves out 0.
+"""
 
 from duel_agents.analysis.what_if import WhatIf
 from duel_agents.reports.blocks import Block, Script, Table, Text, aside, texts
@@ -18,6 +23,8 @@ def answer(found: WhatIf) -> str:
         name=found.hero.name,
         shift=shift(found.before, found.result),
     )
+    # Both heroes are scored on the same random numbers. If their results are identical, the change
+    # never came up in a fight, and `what_if` marks that by giving the gain no interval.
     if found.gain.ci95 is None:
         return tr("{told}: it makes no difference.", told=told)
     if found.gain.is_clear:
@@ -71,9 +78,10 @@ def _by_opponent(found: WhatIf) -> list[Block]:
         for name in sorted(gains, key=lambda name: -gains[name].value)
     ]
     scores = [*before.values(), *after.values()]
+    # The widest margin of error among them, as in "±0.3%".
     margin = reach((each.score, each.ci95) for each in scores)
     return [
         Table([tr("against"), tr("before"), tr("after"), tr("gain")], rows),
         aside(tr("One opponent's figure is within {margin}.", margin=margin)),
-        *on_brackets(gains.values()),
+        *on_brackets(gains.values()),  # Explains the brackets around any gain that is not clear.
     ]
