@@ -1,4 +1,12 @@
-"""From an observation to what a network is fed."""
+"""From an observation to what a network is fed.
+
+An observation has many entries that never change in a given training, and the others have different
+ranges. `survey_inputs` plays at random to find the entries that vary, with their ranges. `Trunk`,
+an SB3 features extractor, picks those out, scales them to -1..1 and applies the shared layers.
+
+A gauge is a fighter's life or mana, from 0 to 1. A ramp is one piece of a gauge's piecewise-linear
+encoding.
+"""
 
 from collections.abc import Sequence
 
@@ -19,10 +27,20 @@ _GAUGES = ("life", "mana", "opponent_life", "opponent_mana")
 
 
 def survey_inputs(arena: BaseArena, sparse: bool = False) -> list[Input]:
-    """The indices that vary under random play. The rest would only slow the network down.
+    """Find the entries of the observation that vary under random play, with their ranges.
 
-    If `sparse`, one that is mostly 0 is fed as 0 then: dozens of rare flags at -1 slow learning.
-    With two seats no chain plays, so those on the sheets are left out.
+    The others would only slow the network down. The gauges are always kept.
+
+    Args:
+        arena: A batch of fights, which is restarted and played. If the learner plays both sides
+            (`arena.seats` is 2), the `chain_` entries are left out. They give the move
+            probabilities of the heroes' own scripts, which nobody then follows.
+        sparse: Whether an entry that is mostly 0 gets the range `-high..high`, so that 0 is fed as
+            0. Scaled from `0..high` it would be fed as -1, and dozens of rare flags at -1 slow
+            learning.
+
+    Returns:
+        The index and the range of each entry to feed.
     """
     generator = np.random.default_rng(0)
     arena.start(0)
@@ -37,7 +55,7 @@ def survey_inputs(arena: BaseArena, sparse: bool = False) -> list[Input]:
         low = np.minimum(low, seen.min(axis=0))
         high = np.maximum(high, seen.max(axis=0))
         zeros += (seen == 0).mean(axis=0) / _SURVEY_STEPS
-    # A range that is centred on 0 is stretched onto -1..1 without moving 0.
+    # Centre each rare flag's range on 0, so that scaling it to -1..1 leaves 0 at 0.
     low = np.where(sparse & (zeros > _MOSTLY), -high, low)
     inputs = []
     for index, name in enumerate(arena.observation_names):
@@ -94,7 +112,7 @@ class Trunk(BaseFeaturesExtractor):
         return features
 
     def as_network(self, head: nn.Linear) -> Network:
-        """A copy for NumPy, with a last layer."""
+        """A copy of the trunk followed by `head`, which runs in NumPy without PyTorch."""
         linear = [*(each for each in self.layers if isinstance(each, nn.Linear)), head]
         layers = [
             (layer.weight.numpy(force=True).T.copy(), layer.bias.numpy(force=True).copy())

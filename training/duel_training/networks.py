@@ -1,6 +1,10 @@
 """SB3 policies that compute their categorical distribution directly.
 
 With networks this small, building a `torch.distributions` object costs as much as the layers.
+
+`DirectPolicy` is for the duel, and `MaskedPolicy` for the skirmish, a fight between teams in which
+some actions are illegal. `ChainPolicy` learns a chain. A chain is the game's own kind of script:
+fixed probabilities for the four moves, whatever the state.
 """
 
 from functools import wraps
@@ -110,6 +114,7 @@ class _Direct(SavesArguments):
         return logits.T.contiguous().log_softmax(dim=0), self.value_net(critic)
 
     def _masked(self, logits: Tensor, observations: Tensor, masks: Any) -> Tensor:
+        """Mask the logits of illegal actions, by `masks` or else as the observations tell."""
         if masks is None and self.masks:
             masks = masks_of(observations.numpy(force=True))
         if masks is None:
@@ -152,7 +157,12 @@ class _FixedLogits(nn.Module):
 class ChainPolicy(DirectPolicy):
     """An SB3 policy whose actor ignores the state, and so is a chain. The critic still sees it.
 
-    Use it as in `PPO(ChainPolicy, env)`, and read the result in `distribution`.
+    A chain is a fixed probability for each move. Use this as in `PPO(ChainPolicy, env)`, and read
+    the result in `distribution`.
+
+    Args:
+        *args: Those of SB3's `ActorCriticPolicy`.
+        **kwargs: Those of SB3's `ActorCriticPolicy`.
     """
 
     @wraps(ActorCriticPolicy.__init__)  # type: ignore[misc]
@@ -169,6 +179,10 @@ class ChainPolicy(DirectPolicy):
         return list(self.action_net.logits.detach().cpu().double().softmax(dim=0).tolist())
 
     def start_from(self, distribution: Any) -> None:
-        """Set the chance of each move, as a starting point for learning."""
+        """Set the chance of each move, as a starting point for learning.
+
+        Args:
+            distribution: One probability for each action.
+        """
         with torch.no_grad():
             self.action_net.logits.copy_(torch.as_tensor(distribution).log().clamp(min=_MASKED))

@@ -1,4 +1,8 @@
-"""The report of whatever a training or a sweep returns."""
+"""The report of whatever a training or a sweep returns.
+
+A run is one training, with the folder that holds its files. A sweep is a benchmark of many
+trainings. This module tells the two apart, and hands the results to the code that words each.
+"""
 
 from pathlib import Path
 

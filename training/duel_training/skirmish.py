@@ -1,4 +1,8 @@
-"""Training on the skirmish. The names in `__all__` are the public interface."""
+"""Training on the skirmish. The names in `__all__` are the public interface.
+
+The skirmish is the second game, in which a team of allies fights a team of enemies. The agent plays
+all the allies.
+"""
 
 from duel_training.export.literal_chains import literal_chains
 from duel_training.loading.runs import TrainedTeam, load_team as load_agent

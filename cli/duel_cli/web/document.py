@@ -1,4 +1,12 @@
-"""All that the page keeps of one workspace: its tables, where they came from, and their history."""
+"""All that the page keeps of one workspace: its tables, where they came from, and their history.
+
+A workspace is the saved state for one served file. Its tables hold the text that the visitor typed,
+in two kinds: the "heroes" of the duel, and the "teams" of a skirmish encounter. The roster is the
+package's own set of heroes.
+
+The history is an undo stack and a redo stack. Applying a `Step` gives the step that reverses it,
+which goes on the other stack.
+"""
 
 import hashlib
 import json
@@ -29,7 +37,7 @@ class Source(BaseModel, frozen=True):
             which is the visitor's own work as much as an edit is.
         file_digest: Of the served file, when it was last read.
         original: The name of our copy of the heroes' file, or nothing if they are the roster.
-        origins: Which sheet of that file each row came from. Release 0.2.0 did not store this.
+        origins: Which hero of that file each row came from. Release 0.2.0 did not store this.
         first_screen: The one that shows what the served file holds.
     """
 
@@ -56,6 +64,7 @@ class Step(BaseModel):
 
 
 def new_version() -> str:
+    """A fresh, random name for a state of the tables."""
     return f"v{uuid.uuid4().hex}"
 
 
@@ -102,6 +111,7 @@ class Document(BaseModel):
         return reverse
 
     def _goes_on_typing(self, step: Step) -> bool:
+        """Whether the step is more typing in the same cell, and so joins the last one."""
         if self.future or not self.past:
             return False
         last = self.past[-1]
@@ -111,11 +121,12 @@ class Document(BaseModel):
 
 
 def digest(content: bytes) -> str:
+    """A short hash, to tell whether some content has changed."""
     return hashlib.sha256(content).hexdigest()[:16]
 
 
 def content_digest(tables: Tables, kind: Kind) -> str:
-    """It changes with any cell of the heroes, or of the encounter."""
+    """A hash of the cells of one kind: the heroes, or the teams and their fight's settings."""
     if kind == "heroes":
         parts = [list(tables.get("heroes", {}).values())]
     else:

@@ -1,6 +1,10 @@
 """The commands by which a tab reads and changes its workspace's tables.
 
 A change names the version of the tables that it was made on, and is refused for any other.
+
+That keeps two browser tabs from overwriting each other. The workspace stores a `Document`: the
+tables of heroes and teams, with their undo history. The served file is the one given to
+`duel serve`, and the roster is the package's own set of heroes. A `time` is in milliseconds.
 """
 
 import time
@@ -24,7 +28,10 @@ _MOST_EDITS = 2_000
 
 
 class Versions(BaseModel):
-    """The tab names the version `after` itself, so that it need not wait to send the next."""
+    """The version that a change was made on, and the one that it makes.
+
+    The tab names `after` itself, so that it can send its next change without waiting.
+    """
 
     before: Key
     after: Key
@@ -52,6 +59,7 @@ class Editing:
         self.workspace.drop_unused_originals()
 
     def contents(self) -> dict[str, Any]:
+        """The tables as they are now."""
         with self.workspace.open() as document:
             _fill(document)
             return self._snapshot(document)
@@ -63,6 +71,7 @@ class Editing:
         edits: Annotated[list[Edit], Field(max_length=_MOST_EDITS)],
         is_typing: bool = False,
     ) -> dict[str, Any]:
+        """Apply edits as one step of the history. With `is_typing`, it may join the last."""
         with self._changing(versions) as document:
             document.change(Step(time=time, edits=edits, is_typing=is_typing))
         return self._snapshot(document)
@@ -87,7 +96,11 @@ class Editing:
         upload: Upload | None = None,
         how: Literal["ask", "replace", "add"] = "ask",
     ) -> dict[str, Any]:
-        """Where "ask" would replace the visitor's work, nothing changes and the answer `asks`."""
+        """Load heroes or teams from the served file, an upload, a name or the package.
+
+        `how` says whether they are added to what is there, or replace it. "ask" replaces too,
+        unless the visitor's work would be lost: then the tables stay, and the answer has `asks`.
+        """
         with self._changing(versions) as document:
             if source == "own file":
                 load = loading.of_served_file(self.workspace)
@@ -109,6 +122,7 @@ class Editing:
 
     @contextmanager
     def _changing(self, versions: Versions) -> Iterator[Document]:
+        """Open the document if it is at `before`, and leave it at `after`."""
         with self.workspace.open() as document:
             if document.version != versions.before:
                 raise InputError(tr("the table had been changed elsewhere, and is now up to date"))
@@ -116,6 +130,7 @@ class Editing:
             document.version = versions.after
 
     def _snapshot(self, document: Document) -> dict[str, Any]:
+        """What the tab is told after a command."""
         return {
             "version": document.version,
             "tables": document.tables,

@@ -1,4 +1,9 @@
-"""One answer being worked out in a thread: its progress, its faults, and stopping it."""
+"""One answer being worked out in a thread: its progress, its faults, and stopping it.
+
+A job is one call that a browser tab asked for. Its reply has either an `answer` or `faults`, which
+are error messages for the visitor. The library reports progress to the job, and raises
+`CancelledError` once `stopped` is set.
+"""
 
 import logging
 import time
@@ -18,7 +23,7 @@ from duel_env.common.language import in_language, tr
 
 MOST_MINUTES = 20
 
-_MOST_TOLD = 12  # Faults or warnings.
+_MOST_TOLD = 12  # The most faults, or warnings, in a reply.
 
 
 class _Compiling(event.Listener):
@@ -37,6 +42,8 @@ event.register("numba:compile", _COMPILING := _Compiling())
 
 
 class Job:
+    """One call of `work`, with its messages in `language`. `number` is the tab's id for it."""
+
     def __init__(self, number: int, work: Callable[[], Answer], language: str) -> None:
         self.number = number
         self.stopped = Event()
@@ -56,19 +63,25 @@ class Job:
         return {"id": self.number, "progress": status}
 
     def update(self, job: progress.Job, share: float) -> None:
+        """The library calls this as one of its steps advances."""
         self._steps[job] = min(share, 1.0)
 
     def finish(self, job: progress.Job) -> None:
+        """The library calls this when one of its steps ends."""
         del self._steps[job]
 
     def run(self) -> Answer:
-        """It needs a context of its own, and never raises."""
+        """Do the work and give the reply, with errors as faults.
+
+        Call it in a `contextvars` context of its own, since it sets where progress is reported.
+        """
         progress.stop_on(self.stopped)
         progress.report_to(self)
         with in_language(self._language), holding_warnings() as warnings:
             return {"id": self.number} | self._reply() | {"warnings": _few(warnings)}
 
     def _reply(self) -> Answer:
+        """The answer, or else the faults and the cells that they are in."""
         try:
             return {"answer": self._work()}
         except InputError as error:
@@ -87,5 +100,6 @@ class Job:
 
 
 def _few(messages: list[str]) -> list[str]:
+    """The first few distinct messages, worded for the page."""
     distinct = [without_code(each) for each in dict.fromkeys(messages)]
     return [*distinct[:_MOST_TOLD], "…"] if distinct[_MOST_TOLD:] else distinct

@@ -1,4 +1,9 @@
-"""Heroes and teams from a file or from the package, as changes to a document."""
+"""Heroes and teams from a file or from the package, as changes to a document.
+
+The document is the page's saved tables, with their undo history. Each `of_` function makes a
+`Load`, which becomes one step of that history. The served file is the one given to `duel serve`,
+and the roster is the package's own set of heroes.
+"""
 
 from contextlib import suppress
 from copy import deepcopy
@@ -32,9 +37,11 @@ class Load(NamedTuple):
     is_own_work: bool = False
 
     def added(self, time: int) -> Step:
+        """The step that adds the rows to those that are there."""
         return Step(time=time, edits=self.additions)
 
     def replacing(self, document: Document, time: int) -> Step:
+        """The step that puts the rows in place of their kind's, and records their source."""
         edits = [*self._removals(document), *self.additions]
         tables = deepcopy(document.tables)
         apply_edits(tables, edits)
@@ -68,6 +75,7 @@ def of_teams(teams: Teams) -> Load:
 
 
 def of_upload(kind: Kind, upload: Upload, workspace: Workspace) -> Load:
+    """The rows of a file. A hero file is also copied, so that a download keeps its columns."""
     with temporary_file(upload.name, upload.ending, upload.content) as path:
         if kind == "teams":
             return of_teams(load_teams(path))._replace(is_own_work=True)
@@ -81,7 +89,7 @@ def of_upload(kind: Kind, upload: Upload, workspace: Workspace) -> Load:
 
 
 def of_served_file(workspace: Workspace) -> Load:
-    """It holds teams if it reads as such, and else heroes."""
+    """The rows of the served file: teams if it reads as such, and else heroes."""
     upload = _served_file(workspace)
     source = {"file_digest": digest(upload.content), "first_screen": "encounter"}
     try:

@@ -1,4 +1,8 @@
-"""The page itself, before its scripts fill it."""
+"""The page's HTML, before its scripts fill it.
+
+The template is given the game's stats, powers, moves and house rules (optional changes to the
+rules), in the visitor's language. The roster is the package's own set of heroes.
+"""
 
 from pathlib import Path
 
@@ -32,6 +36,7 @@ _ROSTER_WORDS = {
 
 
 def draw_page(language: str, workspace: Workspace) -> str:
+    """Render `index.html` in that language."""
     template = templates(Path(__file__).with_name("templates")).get_template("index.html")
     with in_language(language):
         powers = sorted((power.label, power.value, tr(POWER_RULES[power])) for power in Power)
@@ -62,7 +67,7 @@ def _in_language(words: tuple[str, ...]) -> dict[str, str]:
 
 
 def _rule(name: str) -> dict[str, object]:
-    """A choice between sentences, or a sentence about a number."""
+    """A house rule for the template: a choice between sentences, or one about a number."""
     rule = HOUSE_RULES[name]
     if isinstance(rule, Reading):
         return {

@@ -1,4 +1,9 @@
-"""The server, which answers only this computer's own browser, and only the page itself."""
+"""The server, which answers only this computer's own browser, and only the page itself.
+
+It is a FastAPI app on the loopback address. It serves the HTML and the static files, and gives each
+browser tab one WebSocket, which a `Tab` handles. The workspace is the saved tables of the file that
+is being served.
+"""
 
 import errno
 import mimetypes
@@ -52,7 +57,10 @@ _HEADERS = {
 
 
 class _OwnPageOnly:
-    """Any site can send a browser to a local port, or point its own name at this computer."""
+    """Middleware that refuses a foreign Host or Origin, and adds the security headers.
+
+    Any site can send a browser to a local port, or point its own name at this computer.
+    """
 
     def __init__(self, app: ASGIApp, port: int) -> None:
         self._app = app
@@ -74,7 +82,7 @@ class _OwnPageOnly:
 
 
 def make_app(workspace: Workspace, port: int, language: str | None = None) -> FastAPI:
-    """Without a `language`, the page follows the browser."""
+    """Build the app and its routes. Without a `language`, the page follows the browser."""
     for ending, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, ending)
     app = FastAPI(openapi_url=None)
@@ -125,7 +133,7 @@ def make_app(workspace: Workspace, port: int, language: str | None = None) -> Fa
 
 
 def listen(ports: Sequence[int]) -> socket.socket:
-    """On the first of `ports` that is free. Port 0 is any."""
+    """Open a socket on the first of `ports` that is free. Port 0 is any."""
     for port in ports:
         try:
             return socket.create_server((LOOPBACK, require_whole("port", port, 0, 65_535)))
@@ -156,7 +164,7 @@ def run(
     announce: Callable[[str], None],
     opens_browser: bool,
 ) -> None:
-    """Serve until Ctrl-C."""
+    """Serve until Ctrl-C. `announce` is given the page's address."""
     workspace = Workspace(file)
     Editing(workspace).start()
     with listen(ports) as listener:

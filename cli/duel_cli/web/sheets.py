@@ -1,4 +1,10 @@
-"""The cells that a visitor types in, and the heroes, teams and rules that they make."""
+"""The cells that a visitor types in, and the heroes, teams and rules that they make.
+
+A sheet describes one hero or character, and arrives from the browser as a `Row` of text cells.
+`Duel`, `League` and `Encounter` are what the screens send. Each parses its rows into the library's
+objects, with a `Form` that has a reader for each field. A fault is an error message, and all are
+raised together as `CellFaults`.
+"""
 
 import json
 from collections.abc import Callable, Mapping, Sequence
@@ -42,7 +48,7 @@ Rows: TypeAlias = Annotated[list[Row], Field(max_length=MOST_HEROES)]
 
 
 class CellFaults(InputError):
-    """`cells` has what is wrong, by row and then by field."""
+    """Some cells are invalid. `cells` has the messages, by row id and then by field."""
 
     def __init__(self, cells: dict[str, dict[str, str]]) -> None:
         super().__init__(tr("First mend these cells:"))
@@ -56,6 +62,7 @@ class _Reader:
         self.faults: dict[str, dict[str, str]] = {}
 
     def read(self, row: Row, form: Form, build: Callable[..., T]) -> T | None:
+        """Build an object from a row's cells, or else note its faults and return None."""
         cells = {
             name: _typed(name, text)
             for name, text in row.cells.items()
@@ -82,12 +89,12 @@ class _Reader:
 
 
 def _typed(field: str, text: str) -> Any:
-    """Spirits with figures of their own are kept as JSON."""
+    """A cell's value: its text, but for spirits with stats of their own, which are JSON."""
     return parse_json(text) if field == "spirits" and text.startswith("{") else text.strip()
 
 
 class Duel(BaseModel):
-    """A hero against one opponent, or against a field of them."""
+    """A hero against one opponent, or against several."""
 
     hero: Row
     opponent: Row | Annotated[Rows, Field(min_length=1)]
@@ -103,10 +110,13 @@ class Duel(BaseModel):
 
 
 class League(BaseModel):
+    """The table of heroes, with the house rules."""
+
     heroes: Rows
     rules: Cells = {}
 
     def read(self) -> tuple[list[Hero], Rules]:
+        """Parse the heroes and the rules. Two heroes may not share a name."""
         reader = _Reader()
         names = set[str]()
         heroes = reader.all(self.heroes, HERO_FORM, Hero)
@@ -120,6 +130,8 @@ class League(BaseModel):
 
 
 class Encounter(BaseModel):
+    """The two teams of a skirmish, with the settings of their `fight`."""
+
     allies: Rows
     enemies: Rows
     fight: Cells
@@ -134,11 +146,13 @@ class Encounter(BaseModel):
 
 
 def character_cells(character: Character) -> Cells:
+    """A skirmish character as the text of its row."""
     sheet = character.to_mapping()
     return _as_text({"class_name": sheet.pop("class")} | sheet)
 
 
 def fight_cells(teams: Teams) -> Cells:
+    """The teams' settings, which are all but their characters, as text."""
     return _as_text({name: each for name, each in vars(teams).items() if name not in _SIDES})
 
 

@@ -1,4 +1,9 @@
-"""The tables that a visitor edits, and the edits that change them. A cell need not be valid."""
+"""The tables that a visitor edits, and the edits that change them. A cell need not be valid.
+
+A table maps row ids to rows, and a row maps field names to text. "heroes" is for the duel, and
+"allies" and "enemies" are the teams of a skirmish. Applying an edit gives its inverse, from which
+the undo history is built.
+"""
 
 import uuid
 from collections.abc import Sequence
@@ -62,6 +67,7 @@ def removals(tables: Tables, table: TableName) -> list[Edit]:
 
 
 def _apply(tables: Tables, edit: Edit) -> Edit:
+    """Apply one edit, and return the one that undoes it."""
     rows = tables.setdefault(edit.table, {})
     if (edit.id in rows) == (edit.action == "add"):
         raise InputError(tr("that row of the table has been added or removed meanwhile"))

@@ -3,6 +3,10 @@
 Commands read or change the tables. They run in the order in which they came, and are never stopped.
 Of each kind of question a tab works on one at a time: a new one stops the last, and so does closing
 the tab.
+
+A question computes an answer, such as the odds of a duel, and changes nothing. A message names a
+handler and gives its keyword arguments. The call runs in a thread as a `Job`, and the reply has the
+message's id. The workspace holds the saved tables, which all tabs share.
 """
 
 import asyncio
@@ -37,11 +41,13 @@ class _Message(BaseModel):
 
 
 def commands(workspace: Workspace) -> dict[str, Handler]:
+    """The handlers that read or change the tables, by name."""
     own = Editing(workspace)
     return _by_name([own.contents, own.edit, own.undo, own.redo, own.load])
 
 
 def questions(workspace: Workspace) -> dict[str, Handler]:
+    """The handlers that compute an answer, by name. Each tab has its own."""
     return _by_name(
         [
             *(duel.odds, duel.best_chain, duel.playbook, duel.explain, duel.sweep, duel.upgrades),
@@ -55,6 +61,7 @@ def questions(workspace: Workspace) -> dict[str, Handler]:
 
 
 def _by_name(handlers: Sequence[Handler]) -> dict[str, Handler]:
+    """Key handlers by name, and have Pydantic check their arguments against the annotations."""
     return {each.__name__: validate_call(each) for each in handlers}
 
 
@@ -107,6 +114,7 @@ class Tab:
             await self._socket.send_json(message)
 
     def _take(self, message: _Message) -> None:
+        """Queue a command, or put a question in place of the last one of its name."""
         name = message.name
         if name in self._commands:
             self._to_carry_out.put_nowait((name, self._job(self._commands[name], message)))
@@ -123,6 +131,7 @@ class Tab:
         return Job(message.id, partial(handler, **message.data or {}), self._language)
 
     async def _carry_out(self) -> None:
+        """Run the queued commands in order, and tell the other tabs of each change."""
         while True:
             name, job = await self._to_carry_out.get()
             reply = await asyncio.to_thread(job.run)  # Not in the pool, which long jobs may fill.
@@ -132,7 +141,10 @@ class Tab:
             self._to_carry_out.task_done()
 
     async def _work(self, name: str) -> None:
-        """A stopped job ends before the next begins, so fast typing cannot pile them up."""
+        """Answer the latest question of that name, and send its progress meanwhile.
+
+        A stopped job ends before the next begins, so fast typing cannot pile them up.
+        """
         while job := self._latest.get(name):
             running = asyncio.wrap_future(self._pool.submit(Context().run, job.run))
             while not (await asyncio.wait([running], timeout=_TICK_SECONDS))[0]:

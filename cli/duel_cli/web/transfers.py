@@ -1,4 +1,8 @@
-"""Files that come from the browser, or go to it. No request names a path."""
+"""Files that come from the browser, or go to it. No request names a path.
+
+Their content travels as base64. The library reads and writes paths, so each goes through a
+temporary file.
+"""
 
 import base64
 import os
@@ -11,7 +15,7 @@ from typing import Annotated
 
 from pydantic import Base64Bytes, BaseModel, Field
 
-# Those that tell a reader or a writer something. Any other file is known by what it holds.
+# The suffixes that choose a format. Any other file is recognised by its content.
 _ENDINGS = (".xlsx", ".csv", ".tsv", ".tab", ".json", ".yaml", ".yml")
 
 
@@ -46,6 +50,7 @@ class NamedFile(os.PathLike[str]):
 
 @contextmanager
 def temporary_file(name: str, ending: str, content: bytes = b"") -> Iterator[NamedFile]:
+    """A file with that content and suffix, which is deleted after the block."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / f"file{ending}"
         path.write_bytes(content)

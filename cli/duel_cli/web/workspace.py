@@ -1,4 +1,9 @@
-"""Where a served file's document is kept: a folder in the user's data folder."""
+"""Where a served file's document is kept: a folder in the user's data folder.
+
+The served file is the one given to `duel serve`, and is not written to here. Its `Document` (the
+page's tables and their undo history) is saved as `page.json`, under a file lock. The folder also
+keeps "originals": copies of the hero files that were loaded.
+"""
 
 import json
 import os
@@ -23,7 +28,7 @@ _ORIGINAL = "original"
 
 
 class Workspace:
-    """There is one for each file that is served, and one for none. Servers may share it."""
+    """The saved state for one served file, or for none. Several servers may share it."""
 
     def __init__(self, file: Path | None) -> None:
         self.file = file
@@ -62,7 +67,7 @@ class Workspace:
 
 
 def _read(path: Path) -> tuple[Document, bytes]:
-    """The document, and the bytes that it was read from."""
+    """The document, and the bytes that it was read from. A damaged file is set aside."""
     try:
         content = path.read_bytes()
         stored = json.loads(content)
@@ -84,7 +89,7 @@ def _read(path: Path) -> tuple[Document, bytes]:
 
 
 def _from_format_1(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """The only earlier format. It had no history, and told less of what had been loaded."""
+    """Convert the only earlier format, which had no history and told less of its sources."""
     tables = stored["tables"]
     loaded = stored["loaded"]
     original = folder / f"{_ORIGINAL}{stored['original']}"
@@ -105,6 +110,7 @@ def _from_format_1(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
 
 
 def _require_room(document: Document) -> None:
+    """Refuse tables that have too many rows or bytes."""
     if any(len(rows) > MOST_HEROES for rows in document.tables.values()):
         raise InputError(tr("the page holds at most {most} heroes", most=MOST_HEROES))
     if len(document.model_dump_json(include={"tables"})) > _LARGEST:

@@ -1,4 +1,13 @@
-"""The baselines of one matchup: its best chain, its best response, and any player's score."""
+"""The baselines of one matchup: its best chain, its best response, and any player's score.
+
+A matchup is a hero and its opponents. A chain is the game's own kind of script: fixed probabilities
+for the four moves, whatever the state. A counter is an opponent's best chain against a known one. A
+player is whatever chooses the hero's moves, such as a chain or an agent.
+
+The best response is the solver's optimal policy against these opponents. Where an exact solve is
+slow, it is approximated on a coarser grid of states. A score is the chance of a win, plus half that
+of a draw.
+"""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager

@@ -1,4 +1,8 @@
-"""The Nash equilibria of a matchup, against which self-play measures exploitability."""
+"""The Nash equilibria of a matchup, against which self-play measures exploitability.
+
+A matchup is a hero and its opponents. Exploitability is how far a best response holds a policy
+below the equilibrium's score. It is averaged over the opponents, by their weights.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,6 +30,7 @@ class Equilibria:
 
     @cached_property
     def _values(self) -> list[tuple[Pairing, float]]:
+        """Each duel of the hero with one opponent, and the hero's score in its equilibrium."""
         values = [(duel, nash_value(duel, self.budget)) for duel in one_on_one(self.matchup)]
         gaps = [value.upper - value.lower for _, value in values if not value.converged]
         if gaps:

@@ -1,4 +1,10 @@
-"""The scores of the chains around one, on a plane through it, for a picture in a run's report."""
+"""The scores of the chains around one, on a plane through it, for a picture in a run's report.
+
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. Its "shares" are those four probabilities. A matchup is a hero and its opponents, as one
+weighted pairing for each opponent. A tally counts the turns, wins, draws, losses and truncated
+fights of a set of fights.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

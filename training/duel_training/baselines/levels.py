@@ -1,4 +1,10 @@
-"""The validation and test levels of a difficulty, and any player's scores on them."""
+"""The validation and test levels of a difficulty, and any player's scores on them.
+
+A level is a numbered, procedurally generated duel between two heroes. A difficulty sets the ranges
+that its heroes are drawn from. A level's optimum is the score of perfect play on it, and a player's
+regret is how far it scores below that. Exploitability is how far a best response holds a policy
+below the equilibrium's score.
+"""
 
 from collections.abc import Sequence
 from statistics import fmean

@@ -1,4 +1,13 @@
-"""Choosing the chain to export, among those that learning reached and those that a search finds."""
+"""Choosing the chain to export, among those that learning reached and those that a search finds.
+
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. The original game knows only chains, so a run ends by exporting one: the best that it met for
+its hero.
+
+Each way to a candidate is a stage: the agent's move frequencies, a chain policy (an actor that
+ignores the state, trained by PPO), or a search on the simulator. `Baselines` runs those searches
+and scores the chains.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -31,7 +40,7 @@ class Export:
     Attributes:
         chain: That chain.
         result: Its score, which is exact, or else from fights that did not choose it.
-        stages: The chain that each way to one reached, with its score.
+        stages: Each candidate: how it was found, its chain and its score.
         origin: The label of the stage that the chain comes from.
     """
 
@@ -42,17 +51,18 @@ class Export:
 
     @property
     def chain_score(self) -> float:
+        """The chain's chance of a win, plus half that of a draw."""
         return self.result.score
 
     @property
     def learned_chain(self) -> Chain:
-        """The best that reinforcement learning reached."""
+        """The best chain that a chain policy reached by reinforcement learning."""
         learned = (stage for stage in self.stages if stage.label in _CHAIN_POLICIES)
         return max(learned, key=lambda stage: stage.result.score).chain
 
     @property
     def used_learned_chain(self) -> bool:
-        """Whether the chain is that one, or a search went on from it."""
+        """Whether `chain` comes from a chain policy, or from a search that started at one."""
         return self.origin in (*_CHAIN_POLICIES, StageLabel.SEARCH_FROM_RL)
 
 

@@ -1,4 +1,13 @@
-"""The table that closes a duel run, and what it shows about the agent."""
+"""The table that closes a duel run, and what it shows about the agent.
+
+Each row scores one player of the hero: simple baselines, the agent, the scripts that were made from
+it, the exported (best) chain and the solver's best response. Where an exact solve is slow, it is
+approximated on a coarser grid of states. `Baselines` finds and caches the scores.
+
+A chain is a policy of fixed move probabilities, and a playbook is a short list of if-then lines. A
+hero's sheet is its stats, its powers and its own chain. An opponent with the Strategist power
+copies the chain on that sheet.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -123,6 +132,7 @@ def table_notes(matchup: Matchup, agent: Score, rows: Sequence[Row], export: Exp
 
 
 def _agent_entries(model: object) -> list[_Entry]:
+    """The model's rows: sampling its moves and playing its likeliest, where each applies."""
     entries = []
     if can_sample(model):
         entries.append(_Entry(Label.SAMPLED, "learned", ModelAgent(model, greedy=False)))
@@ -140,6 +150,7 @@ def _best_response_entries(baselines: Baselines) -> list[_Entry]:
 
 
 def _rows(baselines: Baselines, entries: Sequence[_Entry]) -> list[Row]:
+    """Score the entries. They get a regret too if the matchup is solved exactly."""
     players = [entry.player for entry in entries]
     solved = baselines.exact_scores(players) or []
     exact = {player: score.score for player, score in zip(players, solved, strict=False)}

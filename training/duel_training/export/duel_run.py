@@ -1,4 +1,13 @@
-"""The export of a run on one matchup: its chain, its agent's playbook, and all their scores."""
+"""The export of a run on one matchup: its chain, its agent's playbook, and all their scores.
+
+The export is the step after the learning. It chooses the best chain, distils the agent into a
+playbook, scores both beside the agent and the baselines, and gathers what the report will draw. A
+chain is a policy of fixed move probabilities, and a playbook is a short list of if-then lines. A
+matchup is a hero and its opponents.
+
+A stage is one way to a candidate chain, and a counter is an opponent's best chain against the
+chosen one. Held-out opponents were kept out of training.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -44,7 +53,7 @@ from duel_training.runs.results import (
 )
 from duel_training.runs.rows import Label, Row, find_row, given_rows, score_of
 
-_SCENES_AT_EACH_END = 200  # Kept of a long sample fight.
+_SCENES_AT_EACH_END = 200  # The first and last turns that are kept of a long sample fight.
 _MAIN_ROWS = (Label.AGENT, Label.SAMPLED, Label.PLAYBOOK, Label.EXPORTED)
 
 
@@ -64,7 +73,7 @@ class ExportOptions:
 
     @classmethod
     def behind(cls, results: DuelResults) -> "ExportOptions":
-        """The options that gave these results."""
+        """Recover the options that gave these results."""
         return cls(
             chains={row.label: as_chain(row.chain or "") for row in given_rows(results.rows)},
             refine=any(stage.label == StageLabel.LONGER_SEARCH for stage in results.stages),
@@ -184,6 +193,7 @@ def _joined(old: Mapping[str, Chain], new: Mapping[str, Chain]) -> dict[str, Cha
 def _held_out_scores(
     baselines: Baselines, opponents: Mapping[str, Hero], agent: Policy, chain: Chain
 ) -> list[HeldOut]:
+    """Score the agent and the chain against each opponent that was kept out of training."""
     evaluator = Evaluator(derive_seed(baselines.seed, "held out"), baselines.budget)
     trained_on = baselines.matchup
     scores = []

@@ -1,4 +1,10 @@
-"""The export of a run on levels. It has no one hero, so no chain: only scores on the test set."""
+"""The export of a run on levels: the step after the learning, which scores it on the test set.
+
+A level is a numbered, procedurally generated duel between two heroes. With no one hero, there is no
+script to export. Regret is the score of perfect play minus the player's. Exploitability is how far
+a best response holds a policy below the equilibrium's score. In the results, `sheet` is each hero
+playing its own fixed move probabilities, and `even_odds` is the uniform random policy.
+"""
 
 from typing import Any
 

@@ -1,7 +1,12 @@
 """A skirmish agent's choices, read literally as chains.
 
-A link of a skirmish chain names a token, such as "garde", which stands for one or several actions:
-the same move on different targets.
+The skirmish is the second game, in which a team of allies fights a team of enemies. A chain is a
+unit's script: a list of actions, each with the chance that it is tried. A unit is a character or
+its pets. This module watches the agent, and gives each unit the chain that makes its choices about
+as often.
+
+A link of a chain names a token, such as "garde", which stands for one or several actions: the same
+move on different targets.
 """
 
 from dataclasses import replace
@@ -34,6 +39,7 @@ class _Choices(NamedTuple):
     legal: Bools  # [choice, token]
 
     def chain_of(self, slot: int, free: set[str]) -> SkirmishChain | None:
+        """The chain that imitates one unit's choices, or None if it made none."""
         is_own = self.slots == slot
         return chain_from_choices(self.tokens[is_own], self.legal[is_own], free)
 
@@ -48,6 +54,9 @@ def literal_chains(teams: TeamsLike, agent: Any, *, seed: int = 0) -> Teams:
 
     Returns:
         The same teams with those chains. A unit that never acted keeps its own.
+
+    Raises:
+        InputError: If `agent` is None.
     """
     policy = as_policy(agent)
     if policy is None:
@@ -93,6 +102,7 @@ def chain_from_choices(tokens: Ints, legal: Bools, free: set[str]) -> SkirmishCh
 
 
 def _watch(teams: Teams, policy: Any, seed: int) -> _Choices:
+    """Have the policy play the allies, and record who acted, with what, and what was legal."""
     arena = SkirmishArena(teams, _WATCHED_FIGHTS)
     arena.start(derive_seed(seed))
     arena.seat(policy, np.random.default_rng(derive_seed(seed, 1)))

@@ -1,4 +1,9 @@
-"""An agent's likeliest move for each pair of manas, for the pictures of a run's report."""
+"""An agent's likeliest move for each pair of manas, for the pictures of a run's report.
+
+A map is a slice of the policy: a grid of the hero's mana against the opponent's, at fixed lives. An
+`Arena`, which is a batch of fights, is set to one state for each cell. The agent's real fights are
+also watched, to mark the cells that it meets. A seat is one of the two sides of a fight.
+"""
 
 from dataclasses import replace
 
@@ -21,7 +26,7 @@ _OPPONENT = 1
 
 
 def move_maps(matchup: Matchup, agent: Policy, seed: int, budget: Budget) -> list[MoveMap]:
-    """Three maps against the first opponent: at full life, with the hero low, and with it low."""
+    """Three maps against the first opponent: at full life, and with each side's life low."""
     pairing = replace(matchup.pairings[0], weight=1.0)
     duel = Matchup((pairing,))
     manas = _mana_axis(pairing.hero.max_mana)
@@ -55,6 +60,7 @@ def move_maps(matchup: Matchup, agent: Policy, seed: int, budget: Budget) -> lis
 
 
 def _mana_axis(max_mana: int) -> Ints:
+    """Evenly spaced whole manas, from 0 to `max_mana`."""
     return np.unique(np.linspace(0, max_mana, _MOST_MANAS).round().astype(np.int64))
 
 

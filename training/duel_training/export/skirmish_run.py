@@ -1,4 +1,12 @@
-"""The export of a skirmish run: chains for the allies, and their scores beside the agent's."""
+"""The export of a skirmish run: chains for the allies, and their scores beside the agent's.
+
+The export is the step after the learning. The skirmish is the second game, in which a team of
+allies fights a team of enemies. A chain is a unit's script: a list of actions, each with the chance
+that it is tried.
+
+The "literal" chains imitate the agent's choices, and a search improves on them. The baselines are
+the allies' own chains (their "sheets"), and "all out", in which everyone only attacks.
+"""
 
 import json
 from contextlib import suppress
@@ -115,6 +123,7 @@ def _as_stored(path: Path, text: str) -> str:
 
 
 def _rows(entries: list[_Entry], seed: int, budget: Budget) -> list[Row]:
+    """Simulate each entry's score, all with the same seed."""
     rows = []
     with progress("Comparing", len(entries)) as advance:
         for entry in entries:
@@ -126,6 +135,7 @@ def _rows(entries: list[_Entry], seed: int, budget: Budget) -> list[Row]:
 
 
 def _list_chains(teams: Teams) -> list[dict[str, str]]:
+    """Each ally's name, class and chains, as the results store them."""
     kept = ("class", "behaviour", "pet_behaviour")
     return [
         {"name": label} | {key: text for key, text in ally.to_mapping().items() if key in kept}

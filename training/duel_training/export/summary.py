@@ -1,4 +1,9 @@
-"""The parts of a run's results that every kind of run fills in alike."""
+"""The parts of a run's results that every kind of run fills in alike.
+
+A run is one training, with the folder that holds its files. The `_fields` functions give keyword
+arguments for the models of `runs/results.py`. The `rows` are the run's comparison table, with a
+score for the agent and for each other player.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -1,7 +1,11 @@
 """Learning a chain by policy gradient, once the agent has been trained.
 
-A chain policy is an actor that ignores the state. Its four probabilities are a chain, and so PPO
-on it optimises a chain directly.
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. A chain policy is an actor that ignores the state. Its four probabilities are a chain, and so
+PPO on it optimises a chain directly.
+
+It starts from the agent's move frequencies, then from the hero's own chain (the "sheet"), then from
+the uniform policy. `Baselines` gives the chain to match, which a search finds without any learning.
 """
 
 import numpy as np
@@ -18,7 +22,7 @@ from duel_training.learning.learner import Learner
 from duel_training.learning.problem import Problem
 from duel_training.runs.results import StageLabel
 
-_WATCHED_TURNS = 50_000  # Behind the agent's move frequencies.
+_WATCHED_TURNS = 50_000  # Played to measure the agent's move frequencies.
 _SMOOTHING = 0.12  # The uniform policy's share of a start: gradients cannot revive a move at 0.
 _NEGLIGIBLE = 0.01  # A softmax never reaches 0, so a move with less than this is dropped.
 _CLOSE = 0.01  # A chain policy that ends this near the search's score needs no other start.
@@ -72,6 +76,7 @@ def _move_frequencies(baselines: Baselines, agent: AnyPolicy) -> Floats:
 
 
 def _train_chain_policy(problem: Problem, start: Floats, *, steps: int, seed: int) -> Chain:
+    """Train a chain policy from the probabilities `start`, and read off its chain."""
     learner = Learner.new(problem, algo="chain-ppo", steps=steps, seed=seed)
     policy = learner.agent.policy
     policy.start_from((1 - _SMOOTHING) * start + _SMOOTHING / len(start))

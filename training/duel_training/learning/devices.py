@@ -1,4 +1,4 @@
-"""Where a model learns."""
+"""Choosing the PyTorch device on which a model learns."""
 
 import torch
 
@@ -7,7 +7,7 @@ from duel_env.common.text import quote
 
 
 def find_device(name: str | torch.device) -> str:
-    """The name of a device that works here. SB3 would fall back on the CPU in silence."""
+    """Resolve "auto", or check that a device works: SB3 would fall back on the CPU in silence."""
     if name == "auto":
         return "cuda" if torch.cuda.is_available() else "cpu"
     try:

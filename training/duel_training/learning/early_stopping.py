@@ -2,6 +2,11 @@
 
 A flat score is not enough to go by: an agent can stay on a plateau for a million steps, and then
 leave it. So it must also be near perfect play. The rule reads only the log, which checkpoints hold.
+
+A default run is one whose steps the user did not set. `review` is called at its evenly spaced
+checkpoints, and the log's rows are dicts of logged figures. A run that is to stop does not end at
+once: it takes some more steps, in which `share_left` brings its schedules to their end. Regret is
+the score of perfect play minus the player's.
 """
 
 import math
@@ -12,13 +17,13 @@ from duel_training.learning.recipes import CHECKPOINTS
 from duel_training.runs.description import RunDescription
 from duel_training.runs.logs import EARLY_END, STEPS, LogRow, final_step
 
-_MOST_REGRET = 0.02  # Of an agent that is near perfect play.
-_MOST_CHANGE = 0.005  # Of a flat score, from one checkpoint to the next.
-_COOLING = 0.4  # Of the steps so far: those in which the learning rate then falls to its end.
+_MOST_REGRET = 0.02  # An agent within this of the optimum is near perfect play.
+_MOST_CHANGE = 0.005  # A score is flat if it moves by no more between two checkpoints.
+_COOLING = 0.4  # The steps taken after the decision to stop, as a part of those before it.
 
-# Figures of the log.
+# Keys of the log's rows.
 _REWARD = "rollout/ep_rew_mean"
-_MOST_AS_PLAYED = "eval/score_high"
+_MOST_AS_PLAYED = "eval/score_high"  # The top of the evaluation's confidence interval.
 _SCORE = "stop/score"
 _OPTIMUM = "stop/optimum"
 
@@ -57,7 +62,7 @@ def review(run: RunDescription, rows: Sequence[LogRow], optimum: Callable[[], fl
     if score < 1 - _MOST_REGRET:  # Else no solve is needed to tell.
         known = [row[_OPTIMUM] for row in rows if _OPTIMUM in row]
         figures[_OPTIMUM] = known[0] if known else optimum()
-    # Training samples its moves, and the agent plays its likeliest: that alone may wait for ever.
+    # Training samples its moves. The final agent is greedy, and may stall where sampling does not.
     as_played = rows[-1].get(_MOST_AS_PLAYED, score)
     is_near_optimum = min(score, as_played) >= figures.get(_OPTIMUM, 1) - _MOST_REGRET
 

@@ -2,6 +2,10 @@
 
 The network learns in the states that its own play leads to, and not only in the teacher's. That is
 DAgger (Ross, Gordon and Bagnell, 2011).
+
+The teacher is a solver's policy, which knows each move's optimal action value (`move_scores`). A
+move's regret is how far its value is below the best. `play_as_chain` needs no training: it sets the
+last layer to a chain, which is a policy of fixed move probabilities.
 """
 
 from typing import Any, NamedTuple
@@ -25,10 +29,12 @@ _LEARNING_RATE = 3e-3
 # The loss is mostly the score that a move gives away. This weight on making the teacher's very move
 # settles ties, among which a network could wait for ever.
 _AGREEMENT_WEIGHT = 0.2
-_NEVER = -1e8  # A logit.
+_NEVER = -1e8  # The logit of a move that is never played.
 
 
 class _Lessons(NamedTuple):
+    """The training set: states in which the hero had a choice, labelled by the teacher."""
+
     observations: Tensor
     regrets: Tensor  # [state, move]: how far its score is below the best.
     moves: Tensor  # The teacher's.
@@ -88,6 +94,7 @@ def _watch(policy: Any, teacher: TableAgent, arena: Arena, observation: str) -> 
 
 
 def _learn(policy: Any, optimiser: torch.optim.Optimizer, lessons: _Lessons) -> None:
+    """Minimise the expected regret, plus a cross-entropy with the teacher's moves."""
     usual_regret = lessons.regrets.mean() + 1e-9
     for _ in range(_UPDATES_A_ROUND):
         batch = torch.randint(len(lessons.moves), (_BATCH_SIZE,))

@@ -1,4 +1,9 @@
-"""Building an SB3 model from a run's description."""
+"""Building an SB3 model from a run's description.
+
+The description is the content of `run.json`: the algorithm's name, its hyperparameters (`settings`)
+and the entries of the observation to feed. `RECIPES` gives the SB3 classes for that name, and
+`Trunk` is our features extractor.
+"""
 
 from typing import Any
 

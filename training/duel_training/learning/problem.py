@@ -1,4 +1,11 @@
-"""What the training loop needs to know of whatever is learned."""
+"""What the training loop needs to know of whatever is learned.
+
+A `Problem` is that interface. It is a matchup (a hero and its opponents), levels (generated duels)
+or a skirmish (a fight between teams). A recipe is an algorithm's default hyperparameters, and a
+learner is one model with its training loop. An arena is the batch of fights behind a vector
+environment. A seat is one of the two sides of a fight. A score is the chance of a win, plus half
+that of a draw.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -15,7 +22,7 @@ from duel_training.runs.curve import curve_row
 from duel_training.runs.description import Plan
 from duel_training.runs.logs import LogRow
 
-CURVE_FIGHTS = 2_000  # Behind a point of a learning curve.
+CURVE_FIGHTS = 2_000  # Played for each point of a learning curve.
 SURVEY_FIGHTS = 300  # To tell how long fights are.
 
 
@@ -62,8 +69,8 @@ class Problem(ABC):
     env_id: ClassVar[str]
     vector_env: ClassVar[Callable[..., ArenaVectorEnv]]
     recipes: ClassVar[Mapping[str, Recipe]]  # The default algorithm is the first.
-    has_sparse_inputs: ClassVar[bool] = False
-    seats: ClassVar[int] = 1  # Those that the learner plays.
+    has_sparse_inputs: ClassVar[bool] = False  # The `sparse` argument of `survey_inputs`.
+    seats: ClassVar[int] = 1  # The sides of a fight that the learner plays: 1 or 2.
     # Where a score is costly, the steps must grow by this factor from one to the next.
     score_spacing: ClassVar[float] = 1.0
 

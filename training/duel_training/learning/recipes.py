@@ -2,6 +2,12 @@
 
 Settings are plain JSON, so that a run can be rebuilt without unpickling anything. Most are the
 arguments of the SB3 algorithm. The others are ours, and are explained where they are first given.
+
+The kinds of problem are one matchup of the duel (a hero and its opponents), levels (generated
+duels), the skirmish (a fight between teams), and self-play. In "two seat" self-play the network
+plays both sides of each fight. With exploiters it plays one side, against its past selves and the
+exact best responses to them. A chain is a policy of fixed move probabilities, which "chain-ppo"
+learns. Large heroes are those whose fights are long.
 """
 
 from dataclasses import dataclass, replace

@@ -1,4 +1,10 @@
-"""Helping a default run whose agent has ended clearly below the best chain found."""
+"""Helping a default run whose agent has ended clearly below the best chain found.
+
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. An agent that sees the state should do at least as well. If it does not, its network is
+trained to imitate the solver's best response, and failing that is set to play the chain. The run's
+results record that `Help`. `Baselines` gives the chain, the best response and the scores.
+"""
 
 from copy import deepcopy
 from typing import Any, Final
@@ -16,7 +22,7 @@ from duel_training.learning.imitation import FIGHTS_AT_ONCE, imitate_agent, play
 from duel_training.runs.results import Help
 
 _SOURCES: Final = ("solver", "chain")  # In the order in which they are tried.
-_MARGIN = 0.002  # Of score. An agent that is less far below the chain is left as it is.
+_MARGIN = 0.002  # An agent that scores less far below the chain is left as it is.
 _FIRST_LOOK = 10_000  # Fights, which are enough to clear most agents.
 
 
@@ -68,7 +74,7 @@ def _is_clearly_below(agent: Score, chain: Score) -> bool:
 
 
 def _imitate_solver(baselines: Baselines, model: Any, max_turns: int, seed: int) -> None:
-    """It changes nothing if the matchup has no best response."""
+    """Train the model on a best response that was solved on a grid, if there can be one."""
     teacher = baselines.best_response()
     if not isinstance(teacher, GridAgent):  # The exact one is slow to score many states' moves.
         try:

@@ -1,4 +1,8 @@
-"""A stored run's description and model."""
+"""Reading a stored run's description, and rebuilding its SB3 model.
+
+A run is one training, with the folder that holds its files. The model is built afresh from the
+description in `run.json`, and is then given the saved tensors.
+"""
 
 import warnings
 from contextlib import suppress

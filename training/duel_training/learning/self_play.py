@@ -1,4 +1,10 @@
-"""What self-play adds to an on-policy algorithm whose rows are both seats of its fights."""
+"""What self-play adds to an on-policy algorithm whose rows are both seats of its fights.
+
+A seat is one of the two sides of a fight. In the vector environment, rows 0 and 1 are the two sides
+of the first fight, and so on, and one network plays them all. The game is zero-sum, so the two
+rows' advantages and returns are made exact opposites. The training loop calls the methods of
+`Regulariser` around each rollout.
+"""
 
 import copy
 from typing import Any
@@ -41,6 +47,7 @@ class Regulariser(Hooks):
         start_episodes(self._model, self._model.env.catch_up())
 
     def after_rollout(self) -> None:
+        """Make the advantages and returns zero-sum, and add the KL penalty to the advantages."""
         buffer = self._model.rollout_buffer
         advantages = _zero_sum(buffer.advantages)
         kl_coef = self._settings["kl_coef"]
@@ -59,7 +66,10 @@ class Regulariser(Hooks):
 
     @torch.no_grad()
     def _log_ratios(self) -> Observations:
-        """Of the policy to the magnet, for each action of the rollout."""
+        """For each action of the rollout, its log probability minus the magnet's.
+
+        This also renews the magnet, when that is due.
+        """
         model = self._model
         buffer = model.rollout_buffer
         earlier_rollouts = model.num_timesteps // buffer.advantages.size - 1

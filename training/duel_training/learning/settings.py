@@ -1,4 +1,9 @@
-"""A run's hyperparameters: checking a user's, and fitting a recipe's to the length of the run."""
+"""A run's hyperparameters: checking a user's, and fitting a recipe's to the length of the run.
+
+A recipe is an algorithm's default hyperparameters, and "settings" is our word for hyperparameters.
+A short run gets fewer parallel environments and smaller minibatches than its recipe has. A seat is
+a side of a fight: the learner plays one, or both in self-play.
+"""
 
 import inspect
 import json
@@ -19,8 +24,8 @@ from duel_training.learning.recipes import (
     Settings,
 )
 
-_LONG_FIGHT = 40  # Steps.
-_FIGHTS_A_CHECKPOINT = 4  # Each environment gets the steps for so many long fights between two.
+_LONG_FIGHT = 40  # A fight of more steps than this is long.
+_FIGHTS_A_CHECKPOINT = 4  # The long fights that each environment has time for between checkpoints.
 # A rollout is cut into at least so many minibatches, unless they would be smaller than the least.
 _MINIBATCHES = 8
 _LEAST_BATCH = 16

@@ -3,6 +3,9 @@
 An ordinary discount makes a late loss cost less than an early one, so an agent learns to defend
 until it dies. With none at all, waiting costs nothing, and an agent that is winning may wait for
 ever. These terms give an agent a reason to finish, without shrinking a loss.
+
+Large heroes are those whose fights are long, and a recipe is an algorithm's default
+hyperparameters.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,8 @@
-"""Finding the run that a path names. This loads no PyTorch, so a wrong path is refused at once."""
+"""Finding the run that a path names. This loads no PyTorch, so a wrong path is refused at once.
+
+A run is one training, with the folder that holds its files. Its checkpoints are `.pt` files in that
+folder's `checkpoints/`.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,9 @@
-"""A saved run as an agent."""
+"""Loading a saved run as an agent that can play.
+
+A run is one training, with the folder that holds its files. Its plan records what it trained on: a
+matchup (a hero and its opponents), or levels (generated duels). A "team" is the agent of a run on
+the skirmish, the second game, where it plays all the allies.
+"""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,7 +25,12 @@ from duel_training.runs.folder import RunFolder
 
 @dataclass(frozen=True, eq=False)
 class TrainedAgent(ModelAgent):
-    """A run's agent: a Policy, with the SB3 `model` behind it."""
+    """The agent of a run on the duel or its levels. It is a `Policy`.
+
+    Attributes:
+        model: The SB3 model behind it.
+        plan: What the run trained on, as plain data.
+    """
 
     plan: DuelPlan | LevelPlan = field(kw_only=True, repr=False)
 
@@ -38,10 +48,18 @@ class TrainedAgent(ModelAgent):
 
 
 def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedAgent:
-    """The agent of a run on the duel or its levels. No pickled code is run.
+    """Load the agent of a run on the duel or its levels. No pickled code is run.
 
-    By default it plays its best move. A chain policy or a self-play agent samples instead, since
-    mixing its moves is what it learned.
+    Args:
+        run: The run's folder. An unfinished run gives its last checkpoint, with a warning.
+        greedy: Whether it plays its likeliest move. By default it does, but a chain policy or a
+            self-play agent samples, since mixing its moves is what it learned.
+
+    Returns:
+        The agent.
+
+    Raises:
+        InputError: If the folder is not such a run, is damaged, or has no weights yet.
     """
     return agent_of(RunFolder.open(run), greedy)
 
@@ -49,30 +67,49 @@ def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedAgent:
 def agent_of(
     folder: RunFolder, greedy: bool | None = None, weights: Path | None = None
 ) -> TrainedAgent:
+    """`load_agent` for an open folder. `weights` is a checkpoint to use instead of the latest."""
     plan = folder.description.levels or folder.description.plan
     return TrainedAgent(load_model(folder, weights), greedy, plan=plan)
 
 
 @dataclass(frozen=True, eq=False)
 class TrainedTeam(MaskableAgent):
-    """A skirmish run's agent, with the SB3 `model` behind it and the `teams` that it trained on."""
+    """The agent of a skirmish run, which plays all the allies.
+
+    Attributes:
+        model: The SB3 model behind it.
+        teams: The teams that it trained on.
+    """
 
     teams: Teams = field(kw_only=True, repr=False)
 
 
 def load_team(run: PathLike, *, greedy: bool | None = None) -> TrainedTeam:
-    """A skirmish run's agent. No pickled code is run."""
+    """Load the agent of a skirmish run. No pickled code is run.
+
+    Args:
+        run: The run's folder. An unfinished run gives its last checkpoint, with a warning.
+        greedy: Whether it plays its likeliest action, as it does by default, or samples.
+
+    Returns:
+        The agent.
+
+    Raises:
+        InputError: If the folder is not a skirmish run, is damaged, or has no weights yet.
+    """
     return team_of(RunFolder.open(run), greedy)
 
 
 def team_of(
     folder: RunFolder, greedy: bool | None = None, weights: Path | None = None
 ) -> TrainedTeam:
+    """`load_team` for an open folder. `weights` is a checkpoint to use instead of the latest."""
     teams = teams_of(folder)
     return TrainedTeam(load_model(folder, weights), greedy, teams=teams)
 
 
 def teams_of(folder: RunFolder) -> Teams:
+    """The teams that a skirmish run trained on."""
     with located(printable(str(folder.path))):
         if folder.description.skirmish is None:
             raise InputError("this is a run of the duel, not of the skirmish")

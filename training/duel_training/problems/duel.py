@@ -1,4 +1,12 @@
-"""Learning one matchup of the duel, against its opponents."""
+"""Learning one matchup of the duel, against its opponents.
+
+A matchup is a hero and its opponents. A problem is what the training loop is given: an environment,
+default hyperparameters (recipes) and a quick evaluation. A plan is a problem as plain data, which a
+run stores.
+
+The recipe is adapted to the heroes. A few hundred trial fights tell whether fights are long, and
+whether the hero can hold out for ever by defending, which is a stalemate.
+"""
 
 from dataclasses import replace
 from functools import cached_property
@@ -27,7 +35,7 @@ from duel_training.learning.recipes import (
 )
 from duel_training.runs.description import DuelPlan, Plan
 
-_RARELY = 0.05  # Of fights.
+_RARELY = 0.05  # What happens in no more than this share of the fights is rare.
 _SHORT_FIGHT = 20  # Turns of random play. The scenarios take 11 to 18.
 # Seeing more than the basic observation, PPO has more to learn, most of all with a pool to tell
 # apart.
@@ -75,6 +83,7 @@ class DuelProblem(Problem):
         }
 
     def recipe(self, algo: str) -> Recipe:
+        """The defaults, adapted to stalemates, to long fights and to larger observations."""
         recipe = super().recipe(algo)
         if algo in ("ppo", "a2c"):
             if self._can_stalemate:
@@ -107,6 +116,7 @@ class DuelProblem(Problem):
         return self._survey(defending, self.budget).loss <= _RARELY
 
     def _survey(self, player: Player, budget: Budget) -> Score:
+        """A rough score, from a few fights in which `player` plays the hero."""
         return estimate(self.matchup.played_by(player), SURVEY_FIGHTS, seed=0, budget=budget)
 
 

@@ -1,4 +1,10 @@
-"""Learning on levels, with a learning curve on the validation set."""
+"""Learning on levels, with a learning curve on the validation set.
+
+A level is a numbered, procedurally generated duel between two heroes. Training never draws the
+validation and test levels, which `HeldOutLevels` scores on. A problem is what the training loop is
+given: an environment, default hyperparameters (recipes) and a quick evaluation. A plan is a problem
+as plain data, which a run stores. Regret is the score of perfect play minus the player's.
+"""
 
 from typing import Any, Self
 
@@ -78,6 +84,7 @@ class LevelProblem(Problem):
         return self.held_out.scores(policy, "validation", seed=seed, fights=fights_each).result
 
     def measure(self, model: Any, seed: int, *, is_last: bool) -> LogRow:
+        """The figures of a point of the curve, with the gap to perfect play."""
         row = super().measure(model, seed, is_last=is_last)
         return row | self._gap_figure(row["eval/score"]) | {ON_VALIDATION: 1}
 

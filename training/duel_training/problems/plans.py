@@ -1,4 +1,9 @@
-"""From a stored plan to its problem."""
+"""From a stored plan to its problem.
+
+A problem is what the training loop is given: an environment, default hyperparameters (recipes) and
+a quick evaluation. A plan is a problem as plain data, which a run stores. It names a duel, levels
+(generated duels) or a skirmish (a fight between teams), and these functions pick the class for it.
+"""
 
 from duel_agents.budget import Budget
 from duel_env import Matchup
@@ -21,6 +26,7 @@ def problem_of(plan: Plan, budget: Budget) -> Problem:
 
 
 def duel_problem(plan: DuelPlan, matchup: Matchup, budget: Budget) -> DuelProblem:
+    """A duel's problem: self-play with exploiters, self-play on both sides, or plain training."""
     if plan.has_exploiters:
         return ExploiterSelfPlay(plan, matchup, budget)
     if plan.self_play:

@@ -1,4 +1,14 @@
-"""Self-play: one network learns both seats, of a matchup or of levels."""
+"""Self-play: one network learns both seats, of a matchup or of levels.
+
+A seat is one of the two sides of a fight. A matchup is a hero and its opponents. A level is a
+numbered, procedurally generated duel between two heroes. A problem is what the training loop is
+given: an environment, default hyperparameters (recipes) and a quick evaluation.
+
+There are two methods. In one the network plays both seats of each fight at once, and a
+`Regulariser` keeps it from cycling. In the other it plays one seat, against a pool of its past
+selves and of exploiters: the solver's best responses to those. Exploitability is how far a best
+response holds a policy below the equilibrium's score.
+"""
 
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -45,7 +55,7 @@ class _SelfPlay(Problem):
     def recipe(self, algo: str) -> Recipe:
         if algo in RECIPES and algo not in self.recipes:
             raise InputError("self-play needs an agent that can mix its moves by state: ppo or a2c")
-        return Problem.recipe(self, algo)  # Without a matchup's changes, which are for scripts.
+        return Problem.recipe(self, algo)  # Skips `DuelProblem`'s tuning for scripted opponents.
 
     def as_policy(self, agent: Any) -> Any:
         return as_mixed_player(agent, observation=self.observation)

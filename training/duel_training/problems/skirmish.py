@@ -1,4 +1,10 @@
-"""Learning to play the allies of a skirmish, against the enemies' chains."""
+"""Learning to play the allies of a skirmish, against the enemies' chains.
+
+The skirmish is the second game, in which a team of allies fights a team of enemies. A chain is a
+unit's script: a list of actions, each with the chance that it is tried. One step of the environment
+is one action of an ally. A problem is what the training loop is given: an environment, default
+hyperparameters (recipes) and a quick evaluation.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -17,7 +23,7 @@ from duel_training.learning.problem import CURVE_FIGHTS, SURVEY_FIGHTS, Hooks, P
 from duel_training.learning.recipes import SKIRMISH_RECIPES, Settings
 from duel_training.runs.description import Plan
 
-_ATTACK_HEAD_START = 3.5  # In logits.
+_ATTACK_HEAD_START = 3.5  # Added to each attack's logit in a new model.
 
 
 class SkirmishProblem(Problem):
@@ -47,6 +53,7 @@ class SkirmishProblem(Problem):
         return _AttackAtFirst()
 
     def fight_length(self) -> float:
+        """About how many actions the allies take in a fight, if they only attack."""
         all_out = self.episodes.with_chains([ALL_OUT])
         actions = estimate(all_out, None, SURVEY_FIGHTS, seed=0, budget=self.budget).mean_turns
         return (actions or 0) / 2  # The other half are the enemies'.

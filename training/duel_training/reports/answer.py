@@ -1,4 +1,12 @@
-"""What a duel run found, in the few plain sentences that open its output and its report."""
+"""What a duel run found, in the few plain sentences that open its output and its report.
+
+A chain is a policy of fixed move probabilities, and a playbook is a short list of if-then lines. A
+hero's sheet is its stats, its powers and its own chain. A run exports the best chain that it met,
+and a playbook that imitates its agent. A counter is an opponent's best chain against that one.
+
+Perfect play is the solver's best response. Where an exact solve is slow, it is approximated on a
+coarser grid of states. The functions return blocks, which are the paragraphs of a report.
+"""
 
 from duel_agents.reports.blocks import Block, Script, Text, texts
 from duel_agents.reports.subjects.chain import OUTLOOKS
@@ -19,7 +27,7 @@ BEST_FOUND = "the best play found"
 
 
 def perfect_score(results: Results) -> float | None:
-    """The optimum, if it was solved and the run's scores are of the same, endless, game."""
+    """The optimum, if it was solved exactly and the run's scores have no turn limit either."""
     if not isinstance(results, DuelResults) or results.best_response_method != "exact":
         return None
     return results.best_response_score if results.max_turns is None else None
@@ -115,6 +123,7 @@ def _gap(results: DuelResults, scores: dict[str, Score]) -> str:
 
 
 def _help_taken(taken: Help) -> str:
+    """The sentences that say the agent was taught by the solver or the chain."""
     how = "trained to imitate the solver's play"
     if taken.source == "chain":
         how = "made to play as the best chain found"
@@ -157,6 +166,7 @@ def _if_answered(results: DuelResults) -> list[str]:
 
 
 def scored(score: Score | None) -> str:
+    """A score to three decimals, with its interval."""
     return f"{score.score:.3f} ({score.interval})" if score else "an unknown figure"
 
 

@@ -1,4 +1,10 @@
-"""The pictures of a run on levels."""
+"""The pictures of a run on levels.
+
+A level is a numbered, procedurally generated duel between two heroes. A level's optimum is the
+score of perfect play, and regret is the gap to that. A self-play run is measured by exploitability
+instead: how far a best response holds it below the equilibrium's score. "Even odds" is the uniform
+random policy. Each function returns a Matplotlib figure.
+"""
 
 from itertools import groupby
 

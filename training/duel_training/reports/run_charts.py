@@ -1,4 +1,10 @@
-"""The pictures of a run's report."""
+"""The pictures of a run's report.
+
+Each `_chart` function returns a Matplotlib figure. A chain is a policy of fixed move probabilities,
+and a playbook is a short list of if-then lines. A `Row` is one player in the run's comparison
+table. Perfect play is the solver's best response. Where an exact solve is slow, it is approximated
+on a coarser grid of states.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -44,7 +50,7 @@ _PRECISE = 0.02  # The width of an interval under which a curve can show gaps as
 
 
 def scores_chart(scores: Mapping[str, Score], title: str) -> Figure:
-    """A bar for each, with its interval unless it is exact."""
+    """A bar for each score, with its interval unless it is exact."""
     figure = new_figure(6.4, 1.0 + 0.34 * len(scores))
     axes = figure.subplots()
     for row, (name, score) in enumerate(scores.items()):
@@ -104,6 +110,7 @@ def _marked_rows(results: Results) -> list[Row]:
 
 
 def _frame_scores(axes: Axes, *, on_a_grid: Row | None) -> None:
+    """Set up the y axis for scores, with a line for the grid's best response if there is one."""
     axes.set(ylabel="score", ylim=(0, 1.03))
     if on_a_grid is not None:
         told = f"{on_a_grid.label} (score {on_a_grid.result.score:.3f})"
@@ -111,7 +118,7 @@ def _frame_scores(axes: Axes, *, on_a_grid: Row | None) -> None:
 
 
 def _frame_gaps(axes: Axes, *, optimum: float, least_gap: float, is_precise: bool) -> None:
-    """The scale is logarithmic only above the noise, which it would otherwise magnify."""
+    """Set up the y axis for gaps. It is logarithmic only above the noise, not to magnify that."""
     fine_ticks = [0.01, 0.02] if is_precise else []
     axes.set_yscale("symlog", linthresh=_PRECISE if is_precise else 0.1)
     axes.set_yticks([0, *fine_ticks, 0.05, 0.1, 0.2, 0.5, 1])

@@ -1,4 +1,14 @@
-"""A run's report."""
+"""A run's report, built from its results alone.
+
+A run is one training, with the folder that holds its files. A report is made of blocks (text,
+tables and pictures), which can be printed or saved as a page. `Details` holds what follows the main
+answer, and `PageOnly` what only the page shows.
+
+Each kind of run has an `_on_` function: one matchup (a hero and its opponents), a skirmish (a fight
+between teams), levels (generated duels), and self-play on levels. A chain is a policy of fixed move
+probabilities, and a playbook is a short list of if-then lines. A hero's sheet is its stats, its
+powers and its own chain.
+"""
 
 from functools import partial
 from itertools import groupby
@@ -137,6 +147,7 @@ def _other_chains(results: DuelResults) -> list[Block]:
 
 
 def _stages(results: DuelResults) -> Table:
+    """A table of the candidate chains, by how each was found."""
     rows = [
         [stage.label, stage.chain, f"{stage.result.score:.3f}", stage.result.interval]
         for stage in results.stages
@@ -217,6 +228,7 @@ def _on_self_play(results: SelfPlayResults) -> list[Block]:
 
 
 def _comparison(results: Results) -> list[Block]:
+    """The table of all the players, grouped by kind, with its notes."""
     has_regret = any(row.regret is not None for row in results.rows)
     lines: list[list[object]] = []
     for kind, rows in groupby(results.rows, lambda row: row.kind):
@@ -248,6 +260,7 @@ def _curve(results: Results) -> list[Block]:
 
 
 def _moves(results: DuelResults) -> list[Block]:
+    """The pictures of the agent's likeliest move by both manas."""
     told = "Its likeliest move by both manas, against the first opponent, with no one stunned."
     if results.move_maps and results.move_maps[0].met:
         told += (
@@ -259,6 +272,7 @@ def _moves(results: DuelResults) -> list[Block]:
 
 
 def _landscape(results: DuelResults) -> list[Block]:
+    """The heat map of the scores of the chains around the exported one."""
     landscape = results.landscape
     widest_margin = 1.96 * 0.5 / landscape.fights**0.5  # A score's deviation is at most 0.5.
     told = (
@@ -275,6 +289,7 @@ def _sample(results: Results) -> list[Block]:
 
 
 def _cut_off_note(where: str, share: float) -> list[Block]:
+    """A note that some fights were truncated, if they were enough to show in a score."""
     if share < VISIBLE_SHARE:
         return []
     return [aside(f"{where}, up to {percent(share)} of the fights were cut off as draws.")]

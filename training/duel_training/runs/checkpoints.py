@@ -1,4 +1,9 @@
-"""Saving a model's state as tensors and plain values, which load without running any code."""
+"""Saving a model's state as tensors and plain values, which load without running any code.
+
+A checkpoint has what an SB3 model needs to go on training: its weights, optimiser and counters. A
+run's final weights are a file of their own. That also records any `Help`: whether the network was
+taught by the solver, or set to fixed move probabilities (a chain), after learning fell short.
+"""
 
 import io
 import pickle
@@ -24,6 +29,7 @@ _DAMAGE_IN_CONTENT = (AttributeError, LookupError, TypeError, ValueError)
 
 
 def save_tensors(path: Path, content: dict[str, Any]) -> None:
+    """Write a dict with `torch.save`, adding the format version."""
     data = io.BytesIO()
     torch.save({"format": FORMAT} | content, data)
     path.parent.mkdir(exist_ok=True)
@@ -49,7 +55,10 @@ def saved_tensors(path: Path) -> Iterator[dict[str, Any]]:
 
 
 def save_checkpoint(path: Path, model: Any, extras: dict[str, Any]) -> None:
-    """A replay buffer is large, so it goes in a file beside, and only the last few are kept."""
+    """Save a model's state, with the caller's `extras`.
+
+    A replay buffer is large, so it goes in a file beside, and only the last few are kept.
+    """
     if (buffer := getattr(model, "replay_buffer", None)) is not None:
         arrays = {name: torch.from_numpy(getattr(buffer, name)) for name in _BUFFER_ARRAYS}
         save_tensors(_buffer_of(path), arrays | {"pos": buffer.pos, "full": buffer.full})
@@ -95,6 +104,7 @@ def restore_optimiser(content: dict[str, Any], model: Any) -> None:
 
 
 def restore_model(path: Path, content: dict[str, Any], model: Any) -> None:
+    """Restore all that the checkpoint at `path` saved, including any replay buffer."""
     restore_optimiser(content, model)
     if (buffer := getattr(model, "replay_buffer", None)) is not None:
         with saved_tensors(_buffer_of(path)) as saved:

@@ -1,4 +1,9 @@
-"""A run's learning curve: its points as figures of the log, and reading them back."""
+"""A run's learning curve: its points as figures of the log, and reading them back.
+
+The log is a list of rows, each a dict of logged figures. A point is a quick evaluation: a score
+(wins plus half the draws), its 95% interval, and the share of the fights that were cut off. A run
+on levels, which are generated duels, also has the set that the point was scored on.
+"""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,13 @@
-"""`run.json`: all that is needed to rebuild a run, as plain data."""
+"""`run.json`: all that is needed to rebuild a run, as plain data.
+
+A run is one training. Its plan says what it learns: a duel of one hero against its opponents (a
+matchup), levels (generated duels), or a skirmish (a fight between teams). `RunDescription` adds
+how: the algorithm, its hyperparameters and the network's inputs.
+
+A chain is a policy of fixed move probabilities, and a playbook is a short list of if-then lines. A
+hero's sheet is its stats, its powers and its own chain. The `Stored` types tell Pydantic how to
+read and write the library's objects.
+"""
 
 from importlib.metadata import version
 from platform import python_version
@@ -24,7 +33,7 @@ _NEEDED_SETTINGS |= {"learning_rate", "final_learning_rate"}
 
 
 def _quietly(read: Any) -> PlainValidator:
-    """Stored input has had its warnings already."""
+    """A validator that reads without warnings, since stored input has had them already."""
 
     def validate(value: Any) -> Any:
         with holding_warnings():
@@ -46,10 +55,12 @@ class Input(BaseModel, frozen=True, allow_inf_nan=False):
     index: int = Field(ge=0)
     low: float
     high: float
-    gauge: bool = False
+    gauge: bool = False  # Whether it is a life or a mana, which may get a piecewise-linear code.
 
 
 class Opponent(BaseModel, frozen=True, allow_inf_nan=False):
+    """One opponent of a duel, with its weight in the pool and who plays it."""
+
     hero: StoredHero
     weight: float = Field(gt=0)
     played_by: str | None = None  # The class of a Policy. Only a playbook is itself stored.
@@ -57,6 +68,12 @@ class Opponent(BaseModel, frozen=True, allow_inf_nan=False):
 
 
 class DuelPlan(BaseModel, frozen=True):
+    """What a run on one matchup learns.
+
+    `max_turns` truncates its episodes. `exploiters` lets self-play meet exact best responses. The
+    `held_out` opponents are only scored against, and the chains of `compare` join the table.
+    """
+
     hero: StoredHero
     opponents: list[Opponent] = Field(min_length=1)
     observation: Observation
@@ -71,6 +88,7 @@ class DuelPlan(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, matchup: Matchup, **choices: Any) -> "DuelPlan":
+        """The plan of a matchup. `choices` are its other fields."""
         opponents = [
             Opponent(
                 hero=p.opponent,
@@ -94,12 +112,13 @@ class DuelPlan(BaseModel, frozen=True):
 
     @property
     def sheets(self) -> Matchup:
-        """The matchup with every opponent played by its sheet."""
+        """The matchup with every opponent playing its own chain."""
         pairings = (Pairing(self.hero, o.hero, weight=o.weight) for o in self.opponents)
         return Matchup(tuple(pairings)).under(self.rules)
 
     @property
     def matchup(self) -> Matchup:
+        """The matchup as trained on. It is an `InputError` if a player was not stored."""
         if players := [o.played_by for o in self.opponents if o.played_by and not o.playbook]:
             raise InputError(
                 f"this run's opponent was a {players[0]}, which a run does not store:"
@@ -110,6 +129,8 @@ class DuelPlan(BaseModel, frozen=True):
 
 
 class LevelPlan(BaseModel, frozen=True):
+    """What a run on generated levels learns."""
+
     levels: Levels
     observation: Observation
     self_play: bool = False
@@ -135,10 +156,13 @@ class Plan(BaseModel, frozen=True):
 
     @property
     def two_seats(self) -> bool:
+        """Whether the learner plays both sides of each fight at once."""
         return self.self_play and not (self.duel and self.duel.has_exploiters)
 
 
 class RunDescription(Plan, frozen=True):
+    """The content of `run.json`: a plan, and how it is learned."""
+
     algo: str = Field(pattern="^(ppo|dqn|a2c|chain-ppo|maskable-ppo)$")
     steps: int = Field(ge=1, le=MOST_STEPS)
     stops_early: bool = False  # If so, `steps` is only the most that it takes.
@@ -163,6 +187,7 @@ class RunDescription(Plan, frozen=True):
 
     @property
     def plan(self) -> DuelPlan:
+        """The duel's plan. It is an `InputError` to ask this of another kind of run."""
         if self.levels is not None:
             raise InputError(
                 "this run trained on levels, so it has no one hero to export: distill gives its"

@@ -1,4 +1,7 @@
-"""Types of the numbers in a run's results, with the ranges that are checked as they are read."""
+"""Types of the numbers in a run's results, with the ranges that are checked as they are read.
+
+They are Pydantic annotations. A `Share` is a probability or a score, from 0 to 1.
+"""
 
 from typing import Annotated
 

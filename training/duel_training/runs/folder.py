@@ -1,4 +1,10 @@
-"""A run's folder. docs/training.md lists its files."""
+"""A run's folder. docs/training.md lists its files.
+
+A run is one training. Its description (`run.json`) is written first, then its checkpoints and its
+final weights. The export, which is the step that scores the agent and finds scripts for its hero,
+gives its results. A lock keeps the folder to one writer, and a draft is a file that is still being
+written.
+"""
 
 import hashlib
 import itertools
@@ -51,6 +57,7 @@ class RunFolder:
 
     @classmethod
     def open(cls, path: PathLike) -> "RunFolder":
+        """Read the description of an existing run."""
         if not (Path(path) / _DESCRIPTION).exists():
             raise InputError(f"{printable(str(path))} is not a run: it has no {_DESCRIPTION}")
         stored = read_model(Path(path) / _DESCRIPTION, RunDescription, description_from_format_1)
@@ -116,6 +123,7 @@ class RunFolder:
         faults.raise_any()
 
     def require_matchup(self, matchup: Matchup) -> None:
+        """Refuse heroes, opponents or rules that are not those of the run."""
         plan = self.description.plan
         given = DuelPlan.of(matchup, observation=plan.observation, max_turns=plan.max_turns)
         self.require_unchanged(
@@ -156,7 +164,11 @@ class RunFolder:
         return None
 
     def write_for_editing(self, name: RunFile, text: str, earlier: str | None) -> None:
-        """Write a file that a user may have edited since it held `earlier`. An edit is kept."""
+        """Write a file that the user may edit, without losing such an edit.
+
+        If the file holds neither `text` nor `earlier`, which is what we last wrote, it is kept, and
+        `text` goes under a numbered name.
+        """
         ours = {each.encode() for each in (text, earlier) if each is not None}
         names = numbered_names(self.path / name)
         path = next(each for each in names if not each.exists() or each.read_bytes() in ours)
@@ -172,6 +184,7 @@ class RunFolder:
         )
 
     def checkpoint(self, steps: int) -> Path:
+        """The path of the checkpoint at that step."""
         return self.path / RunFile.CHECKPOINTS / f"step-{steps:012d}.pt"
 
     @property
@@ -181,6 +194,7 @@ class RunFolder:
 
 
 def _fresh_folder(algo: str) -> Path:
+    """Make a new folder under `runs/`, named after the time and the algorithm."""
     stem = f"{time.strftime('%Y%m%d-%H%M%S')}-{algo}"
     Path("runs").mkdir(exist_ok=True)
     for number in itertools.count(1):
@@ -199,5 +213,9 @@ def load_results(run: PathLike) -> AnyResults:
 
     Returns:
         What its training or its last export returned.
+
+    Raises:
+        InputError: If the folder is not a run, is damaged, or has no results for its latest
+            weights.
     """
     return RunFolder.open(run).finished_results()

@@ -2,6 +2,8 @@
 
 Both are written whole from the rows, which checkpoints hold. So a resumed run's logs have no gap
 and no repeat, wherever it was stopped.
+
+A run is one training, and a row is the numbers of one dump of SB3's logger, by name.
 """
 
 import json
@@ -61,6 +63,8 @@ class RowWriter(KVWriter):
 
 
 class Logs:
+    """The CSV file and the TensorBoard writer of a run's folder, starting from `rows`."""
+
     def __init__(self, folder: Path, rows: Sequence[LogRow]) -> None:
         self._csv = folder / RunFile.LOG
         # TensorBoard drops what an earlier attempt logged from that step on.

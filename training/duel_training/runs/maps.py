@@ -1,4 +1,9 @@
-"""The grids in a run's results, which its report draws as pictures."""
+"""The grids in a run's results, which its report draws as pictures.
+
+`export/move_maps.py` and `baselines/landscape.py` compute them. A chain is the game's own kind of
+script: fixed probabilities for the four moves, whatever the state. Its "shares" are those four
+probabilities.
+"""
 
 from collections.abc import Sequence
 from typing import Self

@@ -1,4 +1,9 @@
-"""Bringing a run that an earlier release stored up to the present format, as it is read."""
+"""Bringing a run that an earlier release stored up to the present format, as it is read.
+
+The functions change the parsed JSON of `run.json`, before it is validated. A horizon is the limit
+on a fight's length. Exploiters are exact best responses that self-play trains against, and "two
+seats" is self-play on both sides of each fight at once.
+"""
 
 from typing import Any
 
@@ -12,9 +17,11 @@ _SOLVES = 20  # Format 1 used the solver in self-play if one for each checkpoint
 
 
 def description_from_format_1(content: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 wrote a default horizon as if it were given, and at first had no `solvable`.
+    """Convert a description from format 1.
 
-    Its self-play without exploiters was against past selves. That goes on in two seats, plainly.
+    That format wrote a default horizon as if the user had given it, and at first had no `solvable`.
+    Its self-play without exploiters was against past selves. Such a run goes on in two seats, with
+    no KL penalty.
     """
     teams = content.get("skirmish")
     stored = content.get("duel")

@@ -1,4 +1,15 @@
-"""`results.json`: what a run found. Reports and tables are drawn from this alone."""
+"""`results.json`: what a run found. Reports and tables are drawn from this alone.
+
+A run is one training: on a matchup (a hero and its opponents), on levels (generated duels) or on a
+skirmish (a fight between teams). Its export is the step after the learning, which scores the agent
+and finds scripts to go with it. A chain is a policy of fixed move probabilities, and a playbook is
+a short list of if-then lines. A hero's sheet is its stats, its powers and its own chain. A chain
+policy is an actor that ignores the state.
+
+A score is the chance of a win, plus half that of a draw. Regret is the score of perfect play minus
+the player's. Exploitability is how far a best response holds a policy below the equilibrium's
+score.
+"""
 
 from enum import StrEnum
 from typing import Any, Literal, Self, TypeAlias
@@ -33,7 +44,7 @@ class StageLabel(StrEnum):
 
 
 class Stage(BaseModel, frozen=True):
-    """What one stage of an export reached, as written on the sheet."""
+    """One candidate of an export: how it was found, its chain, and the hero's score with it."""
 
     label: str
     chain: StoredChain
@@ -86,7 +97,17 @@ class HeldOut(BaseModel, frozen=True):
 
 
 class LearningResults(BaseModel, frozen=True):
-    """What a run that skips its export ends with. It is not stored: the log holds it all."""
+    """What training returns with `export=False`. It is not stored: the log holds it all.
+
+    Attributes:
+        run: The run's folder.
+        description: Its `run.json`.
+        title: The name of what it learned.
+        algo: The algorithm.
+        steps: The environment steps that it took.
+        curve: The learning curve, which has at least one point.
+        wrapper: The name of the wrapper through which the agent learned, if it had one.
+    """
 
     run: str
     description: RunDescription | None = Field(None, exclude=True, repr=False)
@@ -102,6 +123,7 @@ class LearningResults(BaseModel, frozen=True):
         return self.curve[-1].score
 
     def to_json(self) -> dict[str, Any]:
+        """The results as JSON data, with the last point's figures at the top level."""
         interval = self.curve[-1].low, self.curve[-1].high
         last: dict[str, Any] = {"agent_score": self.agent_score, "ci95": interval}
         if (gap := self.curve[-1].mean_exploitability) is not None:
@@ -140,7 +162,13 @@ class Finished(BaseModel, frozen=True):
 
 
 class LevelResults(Finished, frozen=True, allow_inf_nan=False):
-    """A run on levels: its agent's regret on the `test` levels, and two baselines' scores there."""
+    """What a run on levels found. It also has the attributes of `Finished`.
+
+    Attributes:
+        test: The agent's score and regret on each test level.
+        sheet: The score on those levels when each hero plays its own chain.
+        single_move: The score of always playing each level's best single move.
+    """
 
     test: LevelScores
     sheet: StoredScore
@@ -161,10 +189,12 @@ class LevelResults(Finished, frozen=True, allow_inf_nan=False):
 
     @property
     def mean_regret(self) -> float:
+        """How far the agent scores below perfect play, on average over the test levels."""
         return self.test.mean_regret
 
     @property
     def baselines(self) -> dict[str, Score]:
+        """The two baselines' scores, by their names in a report."""
         return {"sheet's chain": self.sheet, "each level's best move": self.single_move}
 
     def to_json(self) -> dict[str, Any]:
@@ -173,7 +203,12 @@ class LevelResults(Finished, frozen=True, allow_inf_nan=False):
 
 
 class SelfPlayResults(Finished, frozen=True, allow_inf_nan=False):
-    """Self-play on levels: exploitability on the test levels, of its agent and of even odds."""
+    """What self-play on levels found. It also has the attributes of `Finished`.
+
+    Attributes:
+        test: The agent's exploitability on test levels.
+        even_odds: That of the uniform random policy, on the same levels.
+    """
 
     test: Exploitability
     even_odds: Exploitability
@@ -186,6 +221,7 @@ class SelfPlayResults(Finished, frozen=True, allow_inf_nan=False):
 
     @property
     def mean_exploitability(self) -> float:
+        """The agent's mean over the test levels, from 0 at best to 0.5 at worst."""
         return self.test.mean_exploitability
 
     def to_json(self) -> dict[str, Any]:
@@ -240,7 +276,7 @@ class DuelResults(Results, frozen=True):
 
     Attributes:
         chain: The exported chain, which is the best that the run met.
-        stages: The chain that each way to one reached.
+        stages: Each candidate for `chain`: how it was found, and its score.
         counters: Each opponent's best answer found to `chain`.
         held_out: The scores against the opponents that were kept out of training.
         exploitability: After self-play, how far a best response holds the agent below the
@@ -292,7 +328,15 @@ class DuelResults(Results, frozen=True):
 
 
 class SkirmishResults(Results, frozen=True):
-    """A skirmish run: `chains` has, for each ally, its class and the chains to put on its sheet."""
+    """What a run on a skirmish found. It also has the attributes of `Results`.
+
+    Attributes:
+        chains: The exported chains. Each ally has a dict of its "name", its "class", its chain
+            ("behaviour") and, if it has one, its pets' chain ("pet_behaviour").
+        literal_chains: In the same form, the chains that imitate the agent's choices, from which
+            the search started.
+        literal_score: The score of those.
+    """
 
     chains: list[dict[str, str]]
     literal_chains: list[dict[str, str]]

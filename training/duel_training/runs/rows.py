@@ -1,4 +1,10 @@
-"""The table in a run's results, which has a row for each player that the agent is compared with."""
+"""The table in a run's results, which has a row for each player that the agent is compared with.
+
+A player is anything that chooses moves. A chain is a policy of fixed move probabilities, and a
+playbook is a short list of if-then lines. The sheet's chain is the hero's own, and the exported one
+is the best that the run met. A "lossy" chain only copies how often the agent makes each move. A
+skirmish is a fight between teams, and there "all out" only attacks.
+"""
 
 from collections.abc import Sequence
 from enum import StrEnum

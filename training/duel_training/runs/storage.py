@@ -1,4 +1,8 @@
-"""Reading our own JSON files back, and keeping a folder to one writer."""
+"""Reading our own JSON files back, and keeping a folder to one writer.
+
+Each file is a Pydantic model, with a format version. A migration converts the JSON of an older
+format. A draft is the temporary file through which another is written.
+"""
 
 import json
 from collections.abc import Callable, Iterator
@@ -22,7 +26,10 @@ MIGRATED_FORMAT = 2
 
 
 def read_model(path: Path, model: type[M], migration: Migration | None = None) -> M:
-    """A kind of file that has a `migration` is in format 2, and goes through it from format 1."""
+    """Read and validate a file, or raise an `InputError` that says what is wrong with it.
+
+    A kind of file that has a `migration` is now in format 2, and goes through that from format 1.
+    """
     with located(printable(str(path))):
         try:
             content = json.loads(path.read_bytes())
@@ -69,4 +76,5 @@ def remove_drafts(folder: Path) -> None:
 
 
 def is_vacant(folder: Path) -> bool:
+    """Whether the folder holds nothing but a lock and drafts."""
     return all(path.name == LOCK or path.suffix == DRAFT_SUFFIX for path in folder.iterdir())

@@ -1,4 +1,13 @@
-"""A run on one matchup of the duel: learn, export, report."""
+"""A run on one matchup of the duel: learn, export, report.
+
+A matchup is a hero and its opponents. The run trains an SB3 agent to play the hero. Its export then
+finds the best chain, distils the agent into a playbook, and scores them all. A chain is a policy of
+fixed move probabilities, and a playbook is a short list of if-then lines.
+
+A plan is what the run stores of its task, and the problem is the environment and default
+hyperparameters made from it. `Baselines` has what needs no agent, such as the chain search, and
+works on spare cores during the learning. A chain policy is an actor that ignores the state.
+"""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -214,6 +223,10 @@ def export_run(
 
     Returns:
         The run's new results.
+
+    Raises:
+        InputError: If the folder is not a run on one matchup of the duel, or the matchup that is
+            given is not the run's.
     """
     where = MatchupArguments(
         hero=hero,
@@ -279,6 +292,9 @@ def export_chain(
 
     Returns:
         The chain with its score, and what each way to a chain reached.
+
+    Raises:
+        InputError: If `agent` is none of those kinds.
     """
     where = MatchupArguments(
         hero=hero,
@@ -318,6 +334,7 @@ def _take_all_steps(run: Run, problem: DuelProblem, chains: Mapping[str, Chain])
 
 
 def _only_learn(run: Run, problem: DuelProblem) -> LearningResults:
+    """Take the learning step alone, for `export=False`."""
     with run.folder.writing(resumable=True):
         _learn_agent(run, problem, _baselines(problem, run.folder))
     return run.learning_results()
@@ -333,6 +350,7 @@ def _baselines(problem: DuelProblem, folder: RunFolder, seed: int | None = None)
 
 
 def _learn_agent(run: Run, problem: DuelProblem, baselines: Baselines) -> Any:
+    """Train the model. A default run may stop early, or be taught if it ends below the chain."""
     teach = partial(rescue, baselines, max_turns=problem.max_turns)
     return run.learn(ceiling=baselines.ceiling, rescue=teach)
 
@@ -340,7 +358,7 @@ def _learn_agent(run: Run, problem: DuelProblem, baselines: Baselines) -> Any:
 def _learn_chains(
     problem: DuelProblem, baselines: Baselines, model: Any
 ) -> dict[StageLabel, Chain]:
-    """A chain policy meets the opponents' own players, even if the agent learned by self-play."""
+    """Train chain policies, against the opponents' own players even after self-play."""
     for_chains = DuelProblem.of(problem.matchup, "basic", problem.budget)
     return learn_chains(for_chains, baselines, ModelAgent(model))
 
@@ -353,6 +371,7 @@ def _export(
     learned_chains: Mapping[StageLabel, Chain],
     options: ExportOptions,
 ) -> DuelResults:
+    """Export the run. After self-play, also find the chain with the best worst case."""
     results = export_duel(
         folder, model, learned_chains=learned_chains, baselines=baselines, options=options
     )

@@ -1,4 +1,10 @@
-"""From the arguments of a duel's `train` or export to its matchup, its plan and its chains."""
+"""From the arguments of a duel's `train` or export to its matchup, its plan and its chains.
+
+A matchup is a hero and its opponents, as one weighted pairing for each opponent. A plan is what a
+run stores of it, and stands in for the arguments that are left out when the run is resumed. A chain
+is the game's own kind of script: fixed probabilities for the four moves, whatever the state.
+Held-out opponents are scored against, but never trained on.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeAlias
@@ -77,7 +83,7 @@ def stored_matchup(where: MatchupArguments, plan: DuelPlan) -> Matchup:
 def _find_held_out(
     given: Sequence[HeroLike], matchup: Matchup, heroes: Mapping[str, Hero] | None
 ) -> dict[str, Hero]:
-    """Each is a hero, or a chain for the first opponent to play."""
+    """The held-out opponents by name. Each is given as a hero, or as the first one's chain."""
     known_heroes = {**roster(), **(heroes or {})}
     found = {}
     for each in given:
@@ -92,7 +98,7 @@ def _find_held_out(
 
 
 def _without(matchup: Matchup, held_out: Mapping[str, Hero]) -> Matchup:
-    """A hero held out by name leaves the pool whatever it plays."""
+    """The matchup without those opponents. One that is named leaves, whatever chain it plays."""
     kept = tuple(
         pairing
         for pairing in matchup.pairings

@@ -1,4 +1,9 @@
-"""Training the generalist. Run as a module, it replaces the one in the package."""
+"""Training the generalist. Run as a module, it replaces the one in the package.
+
+The generalist is the network that ships with the package, and plays any hero against any other. PPO
+trains it on levels, which are generated duels. A tier is one set of ranges from which the generator
+draws their heroes.
+"""
 
 import time
 from collections.abc import Sequence
@@ -38,6 +43,8 @@ _SHARES = (HARD, 0.65), (EASY, 0.15), (VARIED, 0.2)  # Of the fights, by the gen
 
 
 class _AllKinds(LevelProblem):
+    """Training on levels of all three tiers, in the proportions of `_SHARES`."""
+
     def make_env(self, n_envs: int, **changes: Any) -> ArenaVectorEnv:
         env = super().make_env(n_envs, **changes)
         mix_tiers(env.arena, _SHARES)

@@ -1,4 +1,9 @@
-"""A run on levels: learn, score on the test set, report."""
+"""A run on levels: learn, score on the test set, report.
+
+A level is a numbered, procedurally generated duel between two heroes. One agent trains on many, and
+is scored on test levels that training never draws. With self-play it plays both sides (seats), and
+is measured by its exploitability.
+"""
 
 from collections.abc import Mapping
 from typing import Any, Literal, Unpack, overload
@@ -141,6 +146,7 @@ def train_levels(
 
 
 def _take_all_steps(run: Run, problem: LevelProblem) -> LevelResults | SelfPlayResults:
+    """Learn, score and report, unless the run already has its results."""
     self_play = problem.plan.self_play
     stored = run.stored_results(SelfPlayResults) if self_play else run.stored_results(LevelResults)
     if stored is not None:

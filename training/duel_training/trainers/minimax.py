@@ -2,6 +2,11 @@
 
 This is fitted Shapley iteration: along fights that it plays against itself, the network learns the
 value of each state's matrix game, whose payoffs come from the network one turn later.
+
+`minimax` is the package's agent that looks ahead, and rates the states that it reaches with this
+network. Both sides move at once, so a turn is a matrix game, and a mix is a side's move
+probabilities in its solution. A view is a state as one side sees it. An arena is a batch of fights.
+Levels are generated duels, and a tier is one set of ranges for their heroes.
 """
 
 import time
@@ -81,6 +86,8 @@ def train_minimax(updates: int = UPDATES, seed: int = 0) -> Network:
 
 
 def _arenas(generator: np.random.Generator) -> list[Arena]:
+    """Two batches of self-play fights: on levels, and between heroes with multiplied stats."""
+
     def enlarged(hero: Hero, factor: int) -> Hero:
         stats = ("hp", "attack", "damage", "max_mana", "mana_speed")
         sizes = {stat: factor * getattr(hero, stat) + generator.integers(factor) for stat in stats}

@@ -1,4 +1,9 @@
-"""What every kind of run does alike: open its folder, and take the learning step."""
+"""What every kind of run does alike: open its folder, and take the learning step.
+
+A run is one training, in three steps: learn, export (score the agent and find scripts) and report.
+A problem is what the training loop is given: an environment, default hyperparameters (recipes) and
+a quick evaluation. A `Learner` is the SB3 model with its training loop.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass

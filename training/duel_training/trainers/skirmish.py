@@ -1,4 +1,9 @@
-"""A run on a skirmish: learn, export, report."""
+"""A run on a skirmish: learn, export, report.
+
+The skirmish is the second game, in which a team of allies fights a team of enemies. The agent plays
+all the allies. The export then searches for a chain for each of them, and scores those beside the
+agent. A chain is a unit's script: a list of actions, each with the chance that it is tried.
+"""
 
 from collections.abc import Mapping
 from typing import Any, Literal, Unpack, overload
@@ -104,6 +109,9 @@ def export_run(
 
     Returns:
         The run's new results.
+
+    Raises:
+        InputError: If the folder is not a skirmish run, or has no weights yet.
     """
     folder = RunFolder.open(run)
     agent = team_of(folder)

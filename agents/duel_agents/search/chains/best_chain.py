@@ -1,4 +1,13 @@
-"""The best chain that a search can find, and the chains that counter it."""
+"""The best chain that a search can find, and the chains that counter it.
+
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. A hero's sheet is its stats, its powers and its own chain. A matchup is a hero and its
+opponents, as one weighted pairing for each opponent. A counter is the opponent's best chain against
+a known chain of the hero's.
+
+`search_chain` does the searching, on simulated fights. An `Evaluator` then scores what was found,
+with the exact solver or on new fights. A score is the chance of a win, plus half that of a draw.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,20 +28,27 @@ from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import as_chain
 from duel_env.duel.matchup import MatchupArguments, Pairing, one_on_one
 
-COUNTER_EFFORT = 0.4  # Of a search's turns.
+COUNTER_EFFORT = 0.4  # The part of a full search's turns that the search for a counter gets.
 SOLVES = 12  # A chain is scored exactly if that many solves would be quick.
-_SIDE_SOLVES = 100
+_SIDE_SOLVES = 100  # The same, for a score that is only there to compare with.
 
 
 @dataclass(frozen=True)
 class CounterChain:
-    """The best chain found for an opponent who knows ours, and our score against it."""
+    """The best chain found for an opponent who knows ours, and our score against it.
+
+    Attributes:
+        opponent: The opponent's name.
+        chain: The chain that it plays.
+        result: The hero's score against that chain.
+    """
 
     opponent: str
     chain: Chain
     result: Score
 
     def to_json(self) -> dict[str, Any]:
+        """The opponent, its chain and the hero's score, as JSON data."""
         return {"opponent": self.opponent, "chain": str(self.chain), **self.result.to_json()}
 
     def __str__(self) -> str:
@@ -41,11 +57,17 @@ class CounterChain:
 
 @dataclass(frozen=True)
 class FoundChain:
-    """The best chain found, which is not proved to be the best, with one counter an opponent.
+    """The best chain that a search found, which is not proved to be the best.
 
-    `sheet` is the score of the hero's own chain, on the same terms: against its worst counter, if
-    the chain `is_robust`. `outlook` is "none wins" or "nearly any wins" where the choice hardly
-    matters.
+    Attributes:
+        chain: That chain.
+        result: The hero's score with it.
+        counters: Each opponent's best chain found against it, unless none were asked for.
+        sheet: The score of the hero's own chain, on the same terms as `result`.
+        outlook: "none wins" or "nearly any wins" where the choice of a chain hardly matters, and
+            otherwise None.
+        is_robust: Whether it comes from `robust_chain`. Both scores are then against the worst
+            counters found, instead of the opponents' own chains.
     """
 
     chain: Chain
@@ -57,13 +79,16 @@ class FoundChain:
 
     @property
     def score(self) -> float:
+        """The chain's chance of a win, plus half that of a draw."""
         return self.result.score
 
     @property
     def gain(self) -> Gain:
+        """The chain's score minus that of the hero's own chain."""
         return Gain.between(self.sheet, self.result)
 
     def to_json(self) -> dict[str, Any]:
+        """The chain, its scores and its counters, as JSON data."""
         return {
             "chain": str(self.chain),
             **self.result.to_json(),
@@ -146,7 +171,21 @@ def counter_chains(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> tuple[CounterChain, ...]:
-    """For each opponent, the best chain found against `chain`, by default the hero's own."""
+    """Search for each opponent's best chain against a known chain of the hero's.
+
+    Args:
+        chain: What the hero plays. Default: its own chain.
+        method: How the counters are scored, as for `best_chain`.
+        seed: Seeds the searches, and a simulated score.
+        max_turns: The turns after which a simulated fight is a draw.
+        memory_mb: The most that the exact solver may take.
+        workers: The number of threads, which changes no result.
+        budget: What the searches and the scores may spend.
+        **where: The matchup, as for `Matchup.of`.
+
+    Returns:
+        A counter for each opponent, with the hero's score against it.
+    """
     matchup = find_matchup(where).played_by(None if chain is None else as_chain(chain))
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
     return find_counters(Evaluator.for_job(matchup, method, 1, seed, budget), matchup)
@@ -155,7 +194,7 @@ def counter_chains(
 def find_best_chain(
     matchup: Matchup, seed: int, budget: Budget, starts: Sequence[Chain] = ()
 ) -> Chain:
-    """The hero's best chain. Whatever names one gets it here, so that all answers agree."""
+    """Search for the hero's best chain. All analyses get it here, so that they agree."""
     own = matchup.hero.behaviour
     return search_chain(Objective.of(matchup), own, starts, seed=seed, budget=budget)
 
@@ -184,4 +223,5 @@ def find_reply(
 
 
 def score_counter(evaluator: Evaluator, duel: Pairing, reply: Chain) -> CounterChain:
+    """Score the hero against an opponent that plays `reply`."""
     return CounterChain(duel.opponent.name, reply, evaluator.score(Matchup((duel.against(reply),))))

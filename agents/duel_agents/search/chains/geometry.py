@@ -1,7 +1,11 @@
 """Chains as points, between which a search can measure and move.
 
-A chain is four shares, one for each move. Its position is their square roots, which spreads out the
-rare moves: against a healer, charging on 2% of turns and on 6% are very different chains.
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. Its "shares" are those four probabilities. It is written as links, such as
+`def(50%) boule(100%)`, each tried only if those before it failed.
+
+A chain's position is the square roots of its shares, and so lies on the unit sphere. That spreads
+out the rare moves: against a healer, charging on 2% of turns and on 6% are very different chains.
 """
 
 from collections.abc import Iterable
@@ -19,11 +23,11 @@ SINGLE_MOVES = tuple(Chain((Link(move, 100),)) for move in Move)
 # By the number of moves that a chain uses. Best chains have few, so those get a finer grid.
 _GRID_STEPS = {2: 16, 3: 9, 4: 7}
 _LEAST_SHARE = 0.0005  # A rarer move is left out of a whole-percentage chain.
-_MOST_ROUNDING = 0.15  # Of a move's own share.
+_MOST_ROUNDING = 0.15  # The relative error that rounding may make in a move's share.
 
 
 def shares_of(chains: Iterable[Chain]) -> Floats:
-    """The `[chain, move]` shares."""
+    """The chains' move probabilities, as a `[chain, move]` array."""
     return np.array([chain.distribution for chain in chains])
 
 
@@ -103,5 +107,6 @@ def _sideways(vectors: Floats, centre: Floats) -> Floats:
 
 
 def _shares_at(positions: Floats) -> Floats:
+    """Turn `[chain, move]` positions back into probabilities."""
     squares = positions**2
     return np.asarray(squares / squares.sum(axis=1, keepdims=True))

@@ -1,8 +1,13 @@
 """Finding good chains: a race over a grid, and then a local search from each of its hills.
 
-A climb fits a quadratic to the scores of nearby chains, and steps to its top. That pools all their
-fights instead of trusting the luckiest. Each climb keeps to one set of moves, because one move more
-can ruin a chain too abruptly for any quadratic.
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. Its "shares" are those four probabilities. A race plays chains in rounds, and drops those
+that fall behind. A hill is a chain that beats its neighbours. `Trials` plays the fights, and has a
+row of results for each chain tried.
+
+A climb fits a quadratic to the scores of nearby chains, and steps to its top, within a radius that
+shrinks. That pools all their fights instead of trusting the luckiest. Each climb keeps to one set
+of moves, because one move more can ruin a chain too abruptly for any quadratic.
 """
 
 from collections.abc import Sequence
@@ -16,8 +21,10 @@ from duel_agents.search.chains.trials import Trials
 from duel_env import Chain, Move
 from duel_env.common.arrays import Bools, Floats, Ints
 
-_PAIRS_TO_PLAY = {2: 4, 3: 7, 4: 12}  # By a hill's moves: over twice its quadratic's terms.
-_PAIRS_TO_PREDICT = 150
+# Nearby chains are drawn in pairs, on opposite sides of a hill. By the number of its moves, these
+# give over twice as many chains as its quadratic has terms.
+_PAIRS_TO_PLAY = {2: 4, 3: 7, 4: 12}
+_PAIRS_TO_PREDICT = 150  # The fitted quadratic is evaluated at these, to find its top.
 _FITTED_REACH = 1.3  # Chains within this many radii count in a fit.
 
 
@@ -51,6 +58,7 @@ def climb_hills(trials: Trials, starts: Sequence[Chain]) -> list[Floats]:
 
 
 def _survey(trials: Trials, starts: Sequence[Chain]) -> list[Hill]:
+    """Race the grid and `starts`, and return the hills among the chains that are left."""
     settings = trials.settings
     rows = trials.enter(np.vstack([*shares_of(starts), *grid()]))
     for number, share in enumerate(settings.survey_shares):
@@ -77,6 +85,7 @@ def _fill_in(trials: Trials, rows: Ints) -> Ints:
 
 
 def _best_first(trials: Trials, rows: Ints) -> Ints:
+    """Sort rows by their score less one standard error, the highest first."""
     return rows[np.argsort(trials.errors(rows) - trials.means(rows), kind="stable")]
 
 

@@ -1,4 +1,10 @@
-"""What a chain search maximises."""
+"""What a chain search maximises.
+
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. A pairing is the hero against one opponent. A plain search maximises the chain's weighted
+mean score over the pairings. The search for the safest chain groups the pairings by opponent, one
+for each chain that the opponent might answer with, and counts the worst of each group.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -15,7 +21,11 @@ from duel_env.duel.matchup import Pairing, Player, is_script
 class Objective:
     """A chain's score: the weighted mean, over groups of pairings, of its worst score in each.
 
-    A chain is written on the hero's sheet, unless `played_as` makes another player of it.
+    Attributes:
+        groups: The pairings, in groups. A plain search has one in each.
+        weights: The weight of each group.
+        played_as: Makes another kind of player of a chain, such as a playbook of one line. Without
+            it, the chain replaces the hero's own, which an opponent's power may copy.
     """
 
     groups: Sequence[Sequence[Pairing]]
@@ -33,6 +43,7 @@ class Objective:
 
     @cached_property
     def pairings(self) -> list[Pairing]:
+        """The pairings of all the groups, in order. A `column` is an index into these."""
         return [pairing for group in self.groups for pairing in group]
 
     @cached_property

@@ -1,4 +1,9 @@
-"""Telling when the choice of a chain hardly matters."""
+"""Telling when the choice of a chain hardly matters.
+
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. A matchup's outlook is "none wins" if even the best chain found almost never wins, "nearly
+any wins" if most random chains almost always do, and otherwise None.
+"""
 
 from typing import Literal, TypeAlias
 
@@ -22,7 +27,7 @@ _SHARE = 0.025  # Of a search's turns, for all of those.
 
 
 def outlook_of(matchup: Matchup, best: Score, seed: int, budget: Budget) -> Outlook:
-    """`best` is the score of the best chain found."""
+    """Judge a matchup by `best`, its best chain's score, and if needed by random chains."""
     if best.win < VISIBLE_SHARE:
         return "none wins"
     if best.score < _WINNING:

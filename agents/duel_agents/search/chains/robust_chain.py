@@ -1,5 +1,10 @@
 """The chain with the best worst case, when the opponent may rewrite its own.
 
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. A counter, or reply, is a chain that the opponent plays against a known one of the hero's.
+Below, `duels` has the hero against each opponent, and `replies` has the counters known so far for
+each. The "sheet" is the hero with its own chain.
+
 As in the double oracle method, each round finds the best chain against all the opponent's counters
 so far, and then adds the counter to that chain.
 """
@@ -73,6 +78,7 @@ def robust_chain(
 
 
 def _trade_counters(evaluator: Evaluator, matchup: Matchup) -> FoundChain:
+    """Play the rounds, keep the chain with the best worst case, and score it."""
     duels = one_on_one(matchup)
     replies = [[duel.opponent.behaviour, *map(Chain.parse, _FIRST_REPLIES)] for duel in duels]
     tried = _play_rounds(evaluator, matchup, duels, replies)
@@ -131,11 +137,13 @@ def _countered_sheet(evaluator: Evaluator, matchup: Matchup) -> Score:
 
 
 def _objective(duels: list[Pairing], replies: list[list[Chain]]) -> Objective:
+    """A chain's mean, over the opponents, of its worst score against their known replies."""
     groups = [list(map(duel.against, known)) for duel, known in zip(duels, replies, strict=True)]
     return Objective(groups, [duel.weight for duel in duels])
 
 
 def _rough_score(evaluator: Evaluator, pairing: Pairing) -> float:
+    """A quick simulated score. It always has the same seed, so that chains compare fairly."""
     seed = derive_seed(evaluator.seed, "rough score")
     matchup = Matchup((pairing,))
     fights = evaluator.budget.scaled(_CHECK_FIGHTS)

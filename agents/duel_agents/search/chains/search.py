@@ -1,4 +1,12 @@
-"""The chain search: hill climbing finds the finalists, and a race on whole fights picks one."""
+"""The chain search: hill climbing finds the finalists, and a race on whole fights picks one.
+
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. A race plays the chains in rounds, and drops those that are clearly behind. `Trials` plays
+the fights and keeps their results.
+
+The climb truncates long fights, and estimates how they would end. The final follows them further. A
+fight that is still going on then is a stalemate.
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,10 @@
-"""The settings of the chain search."""
+"""The settings of the chain search.
+
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. The search has three parts. A survey races a grid of chains: it plays them in rounds, and
+drops those that fall behind. The best local optima, or hills, are then climbed by a local search. A
+final race picks the winner.
+"""
 
 from dataclasses import dataclass
 

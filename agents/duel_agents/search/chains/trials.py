@@ -1,4 +1,13 @@
-"""The fights of a chain search: how many each chain gets, and what they say of its score."""
+"""The fights of a chain search: how many each chain gets, and what they say of its score.
+
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. A pairing is the hero against one opponent. A tally counts the turns, wins, draws, losses and
+truncated fights of a set of fights. A score is the chance of a win, plus half that of a draw.
+
+Two words are alike: `shares` are the move probabilities of chains, and a `share` is a fraction of
+the search's budget of fights and turns. A script is a chain or a playbook (if-then lines), which
+compiled code plays much faster than it can ask a policy in Python.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,14 +30,14 @@ from duel_env.common.arrays import Bools, Floats, Ints
 from duel_env.common.seeds import derive_seed
 from duel_env.jit.tally import CUT_OFF, DEFAULT_MAX_TURNS, LOSS, TALLY_SIZE, TURNS, WIN
 
-_DRAW = 0.5
+_DRAW = 0.5  # The score of a draw.
 _PILOT_FIGHTS = 2  # A new chain's first, which tell how long its fights are.
-_MOST_GROWTH = 16  # Of a chain's fights in one go, since a few may not show that some stall.
+_MOST_GROWTH = 16  # The most that a batch multiplies a chain's fights by: a few may hide stalls.
 _NEAR_ENOUGH = 0.25  # With only this share of the wanted fights missing, no more are played.
 _LEAST_VARIANCE = 0.01  # Of a fight's score, since a pilot may miss a rare result.
 _LEAST_FIGHTS = 400  # A search's turns must hold this many fights that reach its horizon.
-_NOTABLE_SHARE = 0.01  # Of fights cut off, from which it matters how they would end.
-# What a turn costs, in turns between two chains.
+_NOTABLE_SHARE = 0.01  # Once this part of the fights is cut off, it matters how they would end.
+# What a turn against each kind of opponent costs, where a turn between two chains costs 1.
 _SLOWDOWNS = {
     PolicyKind.SCRIPTED: 1,
     PolicyKind.STATELESS: 20,

@@ -1,4 +1,14 @@
-"""What a search makes of the fights that its horizon cuts off."""
+"""Estimating how the fights that a chain search truncates would have ended.
+
+The search cuts fights off at a number of turns, its horizon. Heroes that heal can outlast that and
+still win or lose, so a cut-off fight is not simply a draw. A stalemate is one that seems never to
+end.
+
+A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. Its "shares" are those four probabilities. A pairing is the hero against one opponent, and
+`column` is its index in the search's objective. A tally counts the turns, wins, draws, losses and
+truncated fights of a set of fights.
+"""
 
 import numpy as np
 
@@ -16,7 +26,7 @@ from duel_env.common.seeds import derive_seed
 from duel_env.jit.tally import CUT_OFF, DRAW, WIN
 
 _DRAW = 0.5
-_TREND_FIGHTS = 4
+_TREND_FIGHTS = 4  # Played to see who is losing life.
 _STALEMATE_FIGHTS = 64  # Enough to fill the simulator's lanes on two cores.
 _SAME_ENDING = 0.08  # Chains this near, with the same moves, end their long fights alike.
 
@@ -89,6 +99,7 @@ class UnfinishedFights:
         return float(late[WIN] + late[DRAW] / 2) / ended if ended else _DRAW
 
     def _of_near_chain(self, shares: Floats) -> float | None:
+        """The score already found for a near chain with the same moves, if there is one."""
         if not self._followed_shares:
             return None
         followed = np.array(self._followed_shares)

@@ -1,4 +1,9 @@
-"""Measuring what each line of a playbook does for it, by scoring the playbook without that line."""
+"""Measuring what each line of a playbook does for it, by scoring the playbook without that line.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. Its last line is `else`. A line's cost is the score that is lost when it is removed. A score
+is the chance of a win, plus half that of a draw.
+"""
 
 from math import hypot
 

@@ -1,4 +1,13 @@
-"""The strongest playbook that a search can find, for each length."""
+"""The strongest playbook that a search can find, for each length.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. Its length is its number of lines. A matchup is a hero and its opponents.
+
+A chain search first finds the best playbook of one line, which has fixed move probabilities. The
+local search of `stages.py` starts from that, and from imitations of the solver's best response, the
+"teacher". Each length's finalist is then scored against the real opponents, since the search may
+have used a model of them.
+"""
 
 from collections.abc import Sequence
 from functools import cache

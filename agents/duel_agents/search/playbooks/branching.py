@@ -5,6 +5,12 @@ of the incumbent, the playbook that it challenges, until the two first choose di
 rest of it, a branch, has to be played again.
 
 Candidates are numbered from the incumbent, which is 0. A set of rivals is the bits of an integer.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. Compiled code reads it as an array of clauses. A race compares playbooks on the same fights,
+and a rival's lead is its fight's value minus the incumbent's. A pairing is the hero against one
+opponent, and a chain is a policy of fixed move probabilities. `rollouts.py` prepares the arrays and
+calls these kernels.
 """
 
 from typing import NamedTuple
@@ -23,7 +29,7 @@ from duel_env.jit.dice import RANDOM_DICE, seed_fight
 from duel_env.jit.records import Float64, Int32, Int64, record_dtype
 from duel_env.jit.tally import LOSS, ONGOING, WIN
 
-MOST_CANDIDATES = 62  # One bit each.
+MOST_CANDIDATES = 62  # Each takes one bit of a 64-bit integer.
 OWN_CHOICE = -1  # As a rollout's `choice`: the playbook decides.
 NO_TREND = -1  # As `Fights.trend_start`: a truncated fight is a draw.
 
@@ -31,7 +37,7 @@ _INCUMBENT = 0
 _NO_RIVALS = 0
 _GOLDEN_RATIO = (5**0.5 - 1) / 2  # Its multiples, modulo 1, are evenly spread however many.
 _HASH_MULTIPLIER = 0x2545F4914F6CDD1D
-_CACHE_BITS = 14
+_CACHE_BITS = 14  # The bits of a state's hash that pick its row in `Race.cache`.
 _LOOKUP_COST = 0.3  # What it takes to find one candidate's line, in turns.
 
 
@@ -171,6 +177,7 @@ def write_real_moves(fighters: Records, moves: Ints) -> None:
 
 @inlined
 def _start_fight(race: Race, fights: Fights, seed: int, number: int, horizon: int) -> None:
+    """Set up the incumbent's fight of that `number`: its seed, its opponent and its fighters."""
     fight = race.rollouts[0]
     seed_fight(race.dice[0], seed, number)
     fight.seed = race.dice[0].state
@@ -204,6 +211,7 @@ def _play_branch(rival: int, race: Race, fights: Fights) -> int:
 
 @inlined
 def _record(candidate: Candidate, value: float) -> None:
+    """Add one fight to a candidate's sums."""
     candidate.fights += 1
     candidate.total += value
     candidate.squares += value * value

@@ -1,4 +1,12 @@
-"""Policy distillation: from any agent to a playbook that imitates it."""
+"""Policy distillation: from any agent to a playbook that imitates it.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. A matchup is a hero and its opponents.
+
+The agent's own fights are recorded, as a `Demonstration`. A few playbooks are fitted to its moves,
+and each climbs: it is improved by local search. They then race, by successive halving, and the best
+climb again. The winner of a last race is pruned of the lines and tests that earn nothing.
+"""
 
 from typing import Any, Unpack
 
@@ -23,7 +31,7 @@ from duel_env.common.seeds import derive_seed
 from duel_env.duel.matchup import MatchupArguments
 from duel_env.duel.playbooks.playbook import always
 
-_FULL_AGREEMENT = 1 - 1e-6  # But for rounding.
+_FULL_AGREEMENT = 1 - 1e-6  # Agreement on every turn, with room for rounding.
 
 
 @takes_matchup
@@ -146,6 +154,7 @@ def describe(
 
 
 def _goal(played: Matchup, demonstration: Demonstration, seed: int, budget: Budget) -> Imitation:
+    """Estimate the agent's score, which the playbook is to match along with its moves."""
     fights = budget.scaled(IMITATION.agent_fights)
     result = estimate(played, fights, derive_seed(seed, "target"), budget)
     low, high = result.ci95 or (result.score, result.score)
@@ -153,6 +162,8 @@ def _goal(played: Matchup, demonstration: Demonstration, seed: int, budget: Budg
 
 
 def _first_climbs(search: LocalSearch, goal: Imitation, lines: int) -> list[Playbook]:
+    """Fit several playbooks to the agent's moves, and improve each by a short climb."""
+
     def climb(_number: int, generator: np.random.Generator) -> Playbook:
         plan = Climb(
             start=goal.first_fit(lines, generator),

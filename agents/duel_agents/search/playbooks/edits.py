@@ -1,6 +1,12 @@
-"""A playbook's plainer, reordered and random neighbours, and how much there is to read in one.
+"""The neighbours of a playbook in the local search, and a measure of its complexity.
 
-An edit is a whole new tuple of lines, the last of which is `else` and has no tests.
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. A line is some tests, such as `mana >= 4`, and a chain to play: fixed probabilities for the
+four moves. A chain has a link for each move that it uses, and one with several is a mix. A term is
+something that a test reads, such as `mana`.
+
+An edit is a whole new tuple of lines, the last of which is `else` and has no tests. Edits make a
+playbook plainer, reorder it, or change it at random.
 """
 
 from collections.abc import Iterator
@@ -21,7 +27,7 @@ from duel_env.parsing.fields import LARGEST_STAT
 T = TypeVar("T")
 Lines: TypeAlias = tuple[Line, ...]
 
-# What there is to read, where a plain test counts 1, and so does a line's first move.
+# The parts of `complexity`. A plain test counts 1, and so does a line's first move.
 _FURTHER_MOVE_COST = 1.5
 _SECOND_TERM_COST = 0.1  # As in `mana > opponent_mana`.
 _DIGIT_COST = 0.05
@@ -45,6 +51,7 @@ def complexity(lines: Lines) -> float:
 
 
 def _test_cost(test: Condition) -> float:
+    """A test's complexity: 1, and more for a second term or a number that is not plain."""
     has_second_term = test.other is not None
     cost = 1 + _SECOND_TERM_COST * has_second_term
     if test.number in plain_numbers(test):
@@ -55,7 +62,7 @@ def _test_cost(test: Condition) -> float:
 
 
 def plain_numbers(test: Condition) -> tuple[int, ...]:
-    """The numbers with which a test can be said without digits: none, some, less and more."""
+    """The numbers that make a test mean "none", "some", "less", "more" or the like."""
     is_at_least = test.operator == ">="
     if test.other:
         return (0, 1) if is_at_least else (0, -1)
@@ -97,6 +104,7 @@ def reordered_edits(lines: Lines) -> Iterator[Lines]:
 
 
 def _at_each_place(line: Line, rest: Lines) -> Iterator[Lines]:
+    """The playbooks made by putting `line` above each line of `rest` in turn."""
     return (inserted(rest, place, line) for place in range(len(rest)))
 
 

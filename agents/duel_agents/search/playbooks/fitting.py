@@ -1,4 +1,13 @@
-"""Edits of a playbook whose tests are fitted, greedily, to what each move gains in each state."""
+"""Edits of a playbook whose tests are fitted, greedily, to what each move gains in each state.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. A line is some tests, such as `mana >= 4`, and a chain to play: fixed probabilities for the
+four moves. An edit is a changed copy of the lines.
+
+Tests are chosen one at a time, as the splits of a decision tree are. No fights are played here. An
+edit's promise is its estimated gain, less penalties for overfitting and for complexity, and the
+caller tries the most promising in real fights.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple

@@ -1,4 +1,13 @@
-"""The goal of a search that imitates an agent: behavioural cloning, held to the agent's score."""
+"""The goal of a search that imitates an agent: behavioural cloning, held to the agent's score.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. A line is some tests, such as `mana >= 4`, and a chain to play: fixed probabilities for the
+four moves. A mix is a chain of several moves.
+
+A `Demonstration` records the agent's turns, and `Imitation` tells the local search how to rank
+playbooks by them. A choice is what a player asks for, and a move is what the rules make of it: a
+fireball with no mana becomes a charge. Two players agree when their moves are the same.
+"""
 
 import math
 from functools import cache
@@ -113,6 +122,7 @@ class Imitation(Goal):
         return (*adapted[:-1], Line((), adapted[-1].chain))
 
     def merit(self, playbook: Playbook, score: float) -> float:
+        """Minus the costs of disagreeing with the agent, of missing its score and of length."""
         disagreement = max(0, 1 - self._agreement(playbook.lines))
         disagreement_cost = IMITATION.disagreement_cost * math.sqrt(disagreement)
         score_gap = max(0.0, abs(score - self._score) - self._margin)

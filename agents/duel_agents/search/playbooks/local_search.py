@@ -1,6 +1,12 @@
 """Local search over playbooks: each step races edits of the present one, and keeps the winner.
 
 Work is counted in simulated turns, never in time, so that a seed repeats a search on any machine.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. A line is some tests, such as `mana >= 4`, and a chain to play: fixed probabilities for the
+four moves. An edit is a changed copy of the lines. A race ranks playbooks by successive halving on
+common random numbers, and a climb is a series of steps from one start. A `Goal` gives the merit to
+maximise, which charges a `price` for each unit of a playbook's complexity.
 """
 
 import copy
@@ -41,7 +47,7 @@ class Goal:
     price = STRENGTH.price
 
     def adapt(self, lines: Lines) -> Lines:
-        """What is tried in place of an edit."""
+        """The lines to try in place of an edit. This goal leaves them as they are."""
         return lines
 
     def merit(self, playbook: Playbook, score: float) -> float:

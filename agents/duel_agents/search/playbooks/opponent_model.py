@@ -1,4 +1,10 @@
-"""A tabular model of an opponent that compiled code cannot ask, such as a neural network."""
+"""A tabular model of an opponent that compiled code cannot ask, such as a neural network.
+
+The playbook search plays its fights in compiled code, which can run only scripts: chains (fixed
+move probabilities) and playbooks (if-then lines). Any other opponent is first watched in real
+fights. Its mean move probabilities are kept for each bucket of states, and the search draws its
+moves from that table. A pairing is the hero against one opponent.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,7 +23,7 @@ from duel_env.jit.compiling import inlined, kernel
 NOT_MODELLED = -1  # An opponent on a chain or a playbook, which compiled code plays itself.
 
 _LEVELS = 16  # Into which each life and each mana is cut. A bucket is one level of all four.
-_PRIOR_TURNS = 0.5  # What a coarser mean counts for, in a bucket that is seldom met.
+_PRIOR_TURNS = 0.5  # The weight, in turns, of the coarser mean that smooths a bucket.
 
 
 class OpponentModel:

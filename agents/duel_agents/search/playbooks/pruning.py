@@ -1,4 +1,13 @@
-"""Taking out of a playbook all that earns nothing, and writing the rest as plainly as it can be."""
+"""Simplifying a playbook, by removing the parts that add nothing to it.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. A line is some tests, such as `mana >= 4`, and a chain to play: fixed probabilities for the
+four moves.
+
+Pruning is greedy. It tries to drop a line, a test or a move, or to round a number, and keeps the
+change unless new fights show a loss of merit. Merit is what the search maximises, and includes a
+penalty for complexity. The tests that are left are then written as a person would say them.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -61,7 +70,7 @@ def _holds_up(
     round_turns: list[float],
     generator: np.random.Generator,
 ) -> bool:
-    """A sequential test of whether `plainer` may have the merit of `present`."""
+    """Whether `plainer` is not clearly worse than `present`, by a sequential test."""
     standings = Standings(2)
     for number, turns in enumerate(round_turns, start=1):
         check_stop()

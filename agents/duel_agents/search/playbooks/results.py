@@ -1,4 +1,8 @@
-"""What the searches for a playbook return."""
+"""What the searches for a playbook return.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. A score is the chance of a win, plus half that of a draw.
+"""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,10 +14,14 @@ from duel_env import Playbook
 
 @dataclass(frozen=True)
 class LineReport:
-    """A line's `share` of the turns with a choice, and the score that is lost without it.
+    """What one line of a playbook does for it.
 
-    Without `else`, the line above takes its turns. A playbook's only line has no `cost`, and an
-    exact cost no `cost_ci95`.
+    Attributes:
+        line: The line, as text.
+        share: Of the turns on which the hero has a choice, the part that this line plays.
+        cost: The score that is lost without the line. Without `else`, the line above takes its
+            turns. None for a playbook's only line.
+        cost_ci95: The 95% confidence interval of that cost. None if it is exact.
     """
 
     line: str
@@ -27,18 +35,28 @@ class LineReport:
 
 @dataclass(frozen=True)
 class ScoredPlaybook:
+    """A playbook with its score.
+
+    Attributes:
+        playbook: The playbook.
+        result: Its score, with the chances of a win, a draw and a loss.
+    """
+
     playbook: Playbook
     result: Score
 
     @property
     def score(self) -> float:
+        """The chance of a win, plus half that of a draw."""
         return self.result.score
 
     @property
     def method(self) -> str:
+        """How the score was found: "exact" or "simulate"."""
         return self.result.method
 
     def to_json(self) -> dict[str, Any]:
+        """The playbook's text and its score, as JSON data."""
         return {"playbook": str(self.playbook), **self.result.to_json()}
 
     def __str__(self) -> str:
@@ -47,9 +65,13 @@ class ScoredPlaybook:
 
 @dataclass(frozen=True)
 class FoundPlaybook(ScoredPlaybook):
-    """The best playbook found, which is not proved to be the best, and what its `lines` do.
+    """The best playbook that a search found, which is not proved to be the best.
 
-    `by_length[n - 1]` is the best found of at most `n` lines.
+    Attributes:
+        playbook: That playbook.
+        result: Its score.
+        lines: How often each line applies, and the score that is lost without it.
+        by_length: `by_length[n - 1]` is the best playbook found of at most `n` lines.
     """
 
     lines: tuple[LineReport, ...]
@@ -67,10 +89,15 @@ class FoundPlaybook(ScoredPlaybook):
 
 @dataclass(frozen=True)
 class Distilled(ScoredPlaybook):
-    """A playbook that imitates an agent, and what its `lines` do.
+    """A playbook that imitates an agent.
 
-    `agreement` is the share of the agent's own turns on which the playbook makes the same move,
-    in fights that it was not fitted to. Between two mixes it counts the chance that they share.
+    Attributes:
+        playbook: That playbook.
+        result: Its own score.
+        agreement: The share of the agent's own turns on which the playbook makes the same move, in
+            fights that it was not fitted to. Where they mix their moves, a turn counts for the
+            overlap of the two distributions.
+        lines: How often each line applies, and the score that is lost without it.
     """
 
     agreement: float

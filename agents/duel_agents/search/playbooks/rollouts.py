@@ -1,4 +1,13 @@
-"""The fights of a playbook search: races between playbooks, and Monte Carlo action values."""
+"""The fights of a playbook search: races between playbooks, and Monte Carlo action values.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. A race plays several on common random numbers: the incumbent, which is the present playbook,
+and its rivals. A pairing is the hero against one opponent, and a seat is a side of the fight, with
+the hero in seat 0.
+
+This module prepares the arrays for the compiled kernels of `branching.py`, and reads their results.
+Work is limited by a number of simulated `turns`.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

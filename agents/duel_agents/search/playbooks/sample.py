@@ -2,6 +2,11 @@
 
 As in histogram-based decision trees, each feature is cut into bins once. The best threshold for any
 gains is then found in one pass over the states.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. A term is something that a test reads, such as `mana` or `opponent_life`. A test compares one
+term, or the difference of two, with a number. The gains are the caller's: for each state, what is
+won if a line applies there.
 """
 
 from collections.abc import Callable, Sequence
@@ -105,6 +110,7 @@ class Sample:
         return self._test(feature, cut, above=above)
 
     def _measured_by(self, test: Condition) -> Ints:
+        """In each state, the term or the difference of terms that the test compares."""
         left, right, _, _ = test.span
         values: Ints = self._terms[left] - self._terms[right]
         return values

@@ -4,6 +4,11 @@ A "share" is a part of the simulated turns that a search has. A "race" compares 
 successive halving. A "climb" is a run of the local search: in each of its steps, edits of the
 present playbook race against it. "Shaping" is the weight, beside a fight's score, of the hero's
 lead in life at its end. It gives a climb a slope even where every fight is lost.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. A line is some tests, such as `mana >= 4`, and a chain to play: fixed probabilities for the
+four moves. A mix is a chain of several moves, and the rivals are the edits in a step's race. To be
+"on a grid" is to be solved approximately, on coarser states.
 """
 
 from dataclasses import dataclass

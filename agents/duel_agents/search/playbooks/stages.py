@@ -2,6 +2,11 @@
 
 Starts of several kinds climb a little. In each stage the playbooks of each length then race, and
 the best climb on. A last race picks each length's winner, which is pruned.
+
+A playbook is a decision list: the first of its lines whose tests on the state all hold chooses the
+move. Its length is its number of lines. A climb is a run of the local search, a race ranks
+playbooks by successive halving, and pruning removes the parts that earn nothing. The teacher is the
+solver's best response, which some starts imitate first.
 """
 
 from collections.abc import Sequence
@@ -74,6 +79,7 @@ def _first_climbs(
 def _climb_from_teacher(
     search: LocalSearch, teacher: Imitation, length: int, generator: np.random.Generator
 ) -> Playbook:
+    """Climb towards the best response's moves, and from there towards a higher score."""
     imitating = Climb(
         start=teacher.first_fit(length, generator),
         most_lines=length,

@@ -1,4 +1,8 @@
-"""Reports, as parts of the page."""
+"""Turning the library's reports and scores into the answers that the page shows.
+
+A report is made of named sections, each a list of text, table and picture blocks. A panel is the
+part of the page that shows one answer. An answer is the JSON data that is sent to the browser.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,9 +20,9 @@ from duel_env.common.language import tr, trn
 Answer: TypeAlias = dict[str, Any]
 
 BUDGET = Budget(memory_mb=500)  # Several jobs may run at once.
-KEPT_RESULTS = 4  # Of each long job, so that asking again or in another language is instant.
+KEPT_RESULTS = 4  # Cached for each slow question, so that asking again is instant.
 
-_VISIBLE_DRAWS = 0.005
+_VISIBLE_DRAWS = 0.005  # From this share of draws, the page says how they count.
 
 
 def drawn(
@@ -49,13 +53,14 @@ def drawn(
 
 
 def _fitted(block: Block, narrow: bool) -> Block:
+    """A picture is redrawn to fit the panel. Any other block stays as it is."""
     if not isinstance(block, Picture):
         return block
     return replace(block, draw=lambda: inset(block.draw(), narrow))
 
 
 def odds_of(score: Score, before: Score | None) -> Answer:
-    """A score for the big figure, and how far it has come from `before`."""
+    """A score as the screen's main figure, with its change from `before` if there is one."""
     fights = trn("{n:,} fight", "{n:,} fights", score.fights or 0)
     ends = {"win": score.win, "draw": score.draw, "loss": score.loss}
     answer: Answer = {

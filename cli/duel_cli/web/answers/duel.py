@@ -1,4 +1,14 @@
-"""The questions of the Duel screen."""
+"""The questions of the Duel screen, which shows one hero against its opponents.
+
+A question is a function that a browser tab calls by name (see `tabs.py`), and whose answer is JSON
+data. Each reads the typed cells of a `Duel` into a matchup (the hero and its opponents), calls the
+library, and has `drawn` turn the report into HTML. `figures` rescores results so that they agree
+with the odds on the screen.
+
+A chain is a policy of fixed move probabilities, and a playbook is a short list of if-then lines. A
+hero's sheet is its stats, its powers and its own chain. `narrow` asks for pictures that fit a
+phone.
+"""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -43,6 +53,7 @@ def odds(duel: Duel, start: Duel | None = None) -> Answer:
 
 
 def best_chain(duel: Duel) -> Answer:
+    """The best chain found for the hero, and what it gains over the hero's own."""
     matchup = duel.matchup()
     found = _best_chain(scenario=matchup, method="simulate", counters=False, budget=BUDGET)
     found = figures.of_chain(found, matchup)
@@ -62,6 +73,7 @@ def best_chain(duel: Duel) -> Answer:
 
 
 def playbook(duel: Duel) -> Answer:
+    """The best playbook found for the hero, in the page's language."""
     matchup = duel.matchup()
     found = _best_playbook(scenario=matchup, method="simulate", budget=BUDGET)
     told = tr(
@@ -75,6 +87,7 @@ def playbook(duel: Duel) -> Answer:
 
 
 def explain(duel: Duel, narrow: bool = False) -> Answer:
+    """The library's explanation of the duel, with its chart."""
     matchup = duel.matchup()
     found = duel_agents.explain(scenario=matchup, budget=BUDGET)
     return drawn(
@@ -83,11 +96,13 @@ def explain(duel: Duel, narrow: bool = False) -> Answer:
 
 
 def sweep(duel: Duel, stat: Key, narrow: bool = False) -> Answer:
+    """How the hero's score changes as one of its stats varies."""
     found = duel_agents.breakpoints(stat, scenario=duel.matchup(), budget=BUDGET)
     return drawn(figures.of_sweep(found).report(), ["answer", "chart"], narrow=narrow)
 
 
 def upgrades(duel: Duel, narrow: bool = False) -> Answer:
+    """The changes to the hero that help most, with `offers` that the visitor can apply."""
     matchup = duel.matchup()
     found = duel_agents.upgrades(
         matchup.hero, opponent=matchup.opponents, rules=matchup.rules, budget=BUDGET

@@ -1,4 +1,8 @@
-"""The questions of the Encounter screen."""
+"""The questions of the Encounter screen, which shows a skirmish: allies against enemies.
+
+A question is a function that a browser tab calls by name (see `tabs.py`), and whose answer is JSON
+data. An `Encounter` holds the cells that the visitor typed for both teams.
+"""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -25,6 +29,7 @@ _tuning = lru_cache(KEPT_RESULTS)(skirmish.tune)
 
 @lru_cache(maxsize=64)
 def _assessment(teams: Teams, budget: Budget) -> Assessment:
+    """Simulate the fights, for the allies' score and each character's risk of death."""
     return assess_within(teams, None, FIGHTS, 0, budget)
 
 
@@ -56,6 +61,7 @@ def assess(encounter: Encounter, start: Encounter | None = None) -> Answer:
 
 
 def tune(encounter: Encounter, percent: Annotated[int, Field(ge=1, le=99)]) -> Answer:
+    """Adjust the enemies for the party to win about `percent`, and give their new cells."""
     found = _tuning(encounter.teams(), percent / 100, budget=BUDGET)
     enemies = zip(encounter.enemies, found.teams.enemies, strict=True)
     changes = {row.id: character_cells(enemy) for row, enemy in enemies}

@@ -1,4 +1,12 @@
-"""The questions of the Fight screen."""
+"""The questions of the Fight screen, where the visitor plays a duel turn by turn.
+
+A question is a function that a browser tab calls by name (see `tabs.py`), and whose answer is JSON
+data. A `Bout` is the library's fight in progress, and a scene describes its start or one of its
+turns.
+
+The opponent is played by its "sheet" (its own chain of fixed move probabilities), by the
+"generalist" (the package's trained network), or by an approximate Nash "equilibrium".
+"""
 
 from functools import lru_cache
 from typing import Annotated, Literal, TypeAlias
@@ -72,6 +80,7 @@ class PlayedFight:
         return {"hint": {"move": None, "wins": wins, "words": words}}
 
     def _catch_up(self, terms: Terms, moves: list[Move]) -> None:
+        """Bring the fight up to `moves`. It starts again unless they continue the last ones."""
         goes_on = terms == self._terms and moves[: len(self._moves)] == self._moves
         self._terms = None  # Until it is known that no move was cut short.
         if not goes_on:
@@ -93,6 +102,7 @@ class PlayedFight:
 
 
 def _matchup(terms: Terms) -> Matchup:
+    """The duel, with the chosen player in charge of the opponent."""
     matchup = terms.duel.matchup()
     if terms.against == "sheet":
         return matchup
@@ -117,6 +127,7 @@ def _scene(scene: Scene) -> Answer:
 
 
 def _side(scene: Scene, side: Side) -> Answer:
+    """One fighter in a scene, as JSON data."""
     state = side.state
     fired = scene.fired(side)
     return {

@@ -1,8 +1,12 @@
-"""One figure for one sheet.
+"""Making the Duel screen show the same score for the same hero everywhere.
+
+A hero's sheet is its stats, its powers and its own chain. A chain is a policy of fixed move
+probabilities. A sheet's figure is its score on one fixed set of fights, which the screen shows as
+the odds.
 
 Each of the library's questions scores a sheet on fights of its own, so two of them may round to 33%
 and 34%. Side by side that reads as a contradiction. So wherever the Duel screen scores a sheet that
-the visitor has, or can get by a click, it takes the figure that the odds give for that sheet.
+the visitor has, or can get by a click, it takes that sheet's figure.
 """
 
 from dataclasses import replace
@@ -33,10 +37,12 @@ def _figure(matchup: Matchup, budget: Budget) -> Score:
 
 
 def of_chain(found: FoundChain, matchup: Matchup) -> FoundChain:
+    """A chain search's result, with the figures of the hero's own chain and of the new one."""
     return replace(found, sheet=figure(matchup), result=figure(matchup.played_by(found.chain)))
 
 
 def of_sweep(found: Breakpoints) -> Breakpoints:
+    """The sweep of a stat, with figures for the points at its present value."""
     now = getattr(found.matchup.hero, found.stat)
 
     def rescored(point: Point) -> Point:
@@ -60,6 +66,7 @@ def offered(found: Upgrades) -> list[Upgrade]:
 
 
 def of_upgrades(found: Upgrades) -> Upgrades:
+    """The upgrades, with figures for the hero and for those on offer, sorted again."""
     unchanged = figure(found.matchup, found.hero)
     chosen = offered(found)
 

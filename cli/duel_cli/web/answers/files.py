@@ -1,4 +1,9 @@
-"""Checking the table of heroes, and handing heroes and teams back as files."""
+"""Checking the table of heroes, and handing heroes and teams back as files.
+
+A question is a function that a browser tab calls by name (see `tabs.py`), and whose answer is JSON
+data. A `League` holds the typed cells of the table of heroes, and an `Encounter` those of two
+teams.
+"""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -14,11 +19,13 @@ from duel_env.skirmish import save_teams
 
 
 def check(league: League) -> Answer:
+    """Raise `CellFaults` if any cell is invalid, so that the page can mark it."""
     league.read()
     return {}
 
 
 def download_teams(encounter: Encounter) -> Answer:
+    """The two teams as a YAML file."""
     with temporary_file(tr("teams") + ".yaml", ".yaml") as file:
         save_teams(file, encounter.teams())
         return file.as_download()
@@ -26,6 +33,8 @@ def download_teams(encounter: Encounter) -> Answer:
 
 @dataclass(frozen=True)
 class HeroFiles:
+    """Downloads of heroes. The workspace has a copy of the file that they were loaded from."""
+
     workspace: Workspace
 
     def download(

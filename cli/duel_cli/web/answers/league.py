@@ -1,4 +1,10 @@
-"""The questions of the League screen."""
+"""The questions of the League screen, where every hero of the table fights every other.
+
+A question is a function that a browser tab calls by name (see `tabs.py`), and whose answer is JSON
+data. A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
+state. A hero "as written" plays its own. `drawn` turns a report into HTML, and `narrow` asks for
+pictures that fit a phone.
+"""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -21,7 +27,7 @@ _balance = lru_cache(KEPT_RESULTS)(duel_agents.balance)
 
 
 def tournament(league: League) -> Answer:
-    """The heroes as written, on the same fights as in the other two answers."""
+    """A round robin of the heroes as written, on the same fights as the other two answers."""
     heroes, rules = league.read()
     found = _round_robin(Field.of(heroes, least=2, seed=0, budget=BUDGET, rules=rules))
     grid = _grid(league, found.entrants, found.cells)
@@ -44,6 +50,7 @@ def tournament(league: League) -> Answer:
 
 
 def best_chains(league: League, narrow: bool = False) -> Answer:
+    """The league with each hero on its best chain found, and those chains by row id."""
     heroes, rules = league.read()
     found = _league(tuple(heroes), rules=rules, budget=BUDGET)
     report = found.report()
@@ -58,6 +65,7 @@ def best_chains(league: League, narrow: bool = False) -> Answer:
 
 
 def balance(league: League, narrow: bool = False) -> Answer:
+    """The library's report on the league's balance, with the changes that it suggests."""
     heroes, rules = league.read()
     found = _balance(tuple(heroes), rules=rules, budget=BUDGET)
     return drawn(found.report(), ["answer", "changes"], narrow=narrow)
