@@ -99,6 +99,8 @@ def test_near_ties_can_be_left_out_and_other_levels_make_up_the_rows():
 
 def test_fewer_rows_than_levels_and_house_rules():
     assert len(label_levels(range(5), difficulty=TINY, rows=2)) == 2
+    mixed = label_levels([0, SURE_WIN], difficulty=TINY, rows=4)
+    assert np.unique(mixed.levels).tolist() == ["0", "Giant against Moth"]
     rules = {"armour_rounding": "up"}
     labels = label_levels([3], difficulty=TINY, observation="full", rows=200, rules=rules)
     best = best_response(scenario=level(3, TINY, rules))

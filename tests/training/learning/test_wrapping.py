@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pytest
 import torch
+from gymnasium import RewardWrapper
 from stable_baselines3.common.vec_env import (
     VecEnvWrapper,
     VecFrameStack,
@@ -124,6 +125,7 @@ def test_a_run_that_began_without_a_wrapper_takes_none(small_run):
         (VecNormalize, "norm_obs=False"),
         (partial(VecFrameStack, n_stack=2), "changes the observations"),
         (lambda env: None, "returned None"),
+        (RewardWrapper, "a Gymnasium wrapper"),
         ("shaping", "a wrapper is a function"),
     ],
 )
@@ -179,6 +181,7 @@ def test_a_sweep_tells_wrappers_apart_by_their_values(tmp_path):
     assert sweep(partial(VecNormalize, norm_obs=False)) == both
     charging = sweep(paying_for(Move.CHARGE)).cells[-1]
     with pytest.warns(InputWarning, match="earlier"):
-        [attacking] = sweep(paying_for(Move.ATTACK)).cells
+        *others, attacking = sweep(paying_for(Move.ATTACK)).cells
+    assert others == both.cells
     for cell, chain in ((charging, "charge(100%)"), (attacking, "att(100%)")):
         assert cell.agent_score == pytest.approx(evaluate(chain, **SMALL).score, abs=0.02)

@@ -159,6 +159,7 @@ def test_bad_sweeps_are_refused_before_any_work(tmp_path):
         ({"algorithms": ["pop"]}, "did you mean 'ppo'"),
         ({"algorithms": ["no_such_module:f"]}, "cannot load"),
         ({"scenarios": ["first duel"]}, "did you mean 'first-duel'"),
+        ({"scenarios": Matchup.of(**SMALL)}, "needs a name"),
         ({"seeds": 0}, "seeds"),
     ):
         with pytest.raises(InputError, match=told):

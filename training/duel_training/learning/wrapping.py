@@ -8,7 +8,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
 
+import gymnasium
 import numpy as np
+from gymnasium.vector import VectorWrapper
 from stable_baselines3.common.vec_env import VecEnv, VecEnvWrapper
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn
 
@@ -94,6 +96,8 @@ def name_of(wrapper: Wrapper | None) -> str | None:
         return None
     if not callable(wrapper):
         raise InputError(f"a wrapper is a function from a VecEnv to a VecEnv, not {quote(wrapper)}")
+    if isinstance(wrapper, type) and issubclass(wrapper, gymnasium.Wrapper | VectorWrapper):
+        raise InputError(f"{wrapper.__name__} is a Gymnasium wrapper: write an SB3 VecEnvWrapper")
     if isinstance(wrapper, partial):
         arguments = [_shown(value) for value in wrapper.args]
         arguments += [f"{name}={_shown(value)}" for name, value in wrapper.keywords.items()]

@@ -80,7 +80,7 @@ def _notes(players: Sequence[Player], *, self_play: bool) -> list[str]:
     if any(each.kind == "learned chain" for each in players):
         notes.append(
             "A chain from RL was trained by PPO from the move frequencies of that row's agent."
-            " The chain shown is that of the seed with the median score."
+            " The chain shown is that of the median seed, or of the lower of two such."
         )
     return notes
 

@@ -64,11 +64,15 @@ def load_benchmark(path: PathLike) -> Benchmark:
 def publish(folder: Path, result: Benchmark) -> Benchmark:
     """Write a sweep's files, and return what they now hold.
 
-    Earlier cells stay in them, or, if they cannot share a table, move to `earlier/`.
+    Earlier cells stay in them. If any cannot, the earlier files are kept whole in `earlier/`.
     """
     if (folder / SweepFile.RESULTS).exists():
         try:
-            result = result.after(load_benchmark(folder))
+            old = load_benchmark(folder)
+            outdated = result.outdated_in(old)
+            result = result.after(old)
+            if outdated:
+                _set_aside(folder, f"their {outdated[0].label} was other code, and is replaced")
         except InputError as error:
             _set_aside(folder, str(error))
     _write_rows(folder / SweepFile.TABLE, cell_rows(result))

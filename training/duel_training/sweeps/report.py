@@ -136,6 +136,8 @@ def cell_rows(result: Benchmark) -> list[dict[str, Any]]:
         row = _csv_key(cell) | {name: getattr(cell, name) for name in _CSV_FIGURES}
         row["method"] = "simulated" if cell.is_simulated else "exact"
         row["score_low"], row["score_high"] = cell.ci95 or (None, None)
+        row["learned_chain"] = cell.learned_chain and cell.learned_chain.chain
+        row["learned_chain_score"] = cell.learned_chain and cell.learned_chain.agent_score
         row["playbook"] = cell.playbook and cell.playbook.replace("\n", "; ")
         rows.append(row)
     return rows

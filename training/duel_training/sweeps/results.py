@@ -243,8 +243,17 @@ class Benchmark(BaseModel, frozen=True):
         best = {"mean_exploitability": self.mean_exploitability} if self.self_play else {}
         return {"folder": self.folder} | best | self.model_dump(mode="json")
 
+    def outdated_in(self, old: Self) -> list[Cell]:
+        """The cells of an earlier sweep that this one has trained again, with other code."""
+        curves = {(cell.scenario, cell.key, cell.seed): cell.curve for cell in self.cells}
+        return [
+            cell
+            for cell in old.cells
+            if curves.get((cell.scenario, cell.key, cell.seed), cell.curve) != cell.curve
+        ]
+
     def after(self, old: Self) -> Self:
-        """This sweep with the cells of an earlier one in the same folder."""
+        """This sweep with the cells of an earlier one, but for the entrants that are outdated."""
         if old.versions != self.versions:
             raise InputError("they were made by other code")
         if old.self_play != self.self_play:
@@ -257,11 +266,9 @@ class Benchmark(BaseModel, frozen=True):
             optima = known.training_optima | each.training_optima
             joined = known.with_chains({name: each.baselines[name] for name in each.compared})
             references[each.scenario] = joined.model_copy(update={"training_optima": optima})
-        cells = {(cell.scenario, cell.key, cell.seed): cell for cell in old.cells}
-        for cell in self.cells:
-            kept = cells.setdefault((cell.scenario, cell.key, cell.seed), cell)
-            if kept.curve != cell.curve:
-                raise InputError(f"their {cell.label} was other code")
+        outdated = {(cell.scenario, cell.key) for cell in self.outdated_in(old)}
+        kept = [cell for cell in old.cells if (cell.scenario, cell.key) not in outdated]
+        cells = {(cell.scenario, cell.key, cell.seed): cell for cell in (*kept, *self.cells)}
         measured = [cell.measured_against(references[cell.scenario]) for cell in cells.values()]
         measured.sort(key=lambda cell: list(references).index(cell.scenario))
         return self.model_copy(update={"references": list(references.values()), "cells": measured})

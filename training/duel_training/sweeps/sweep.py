@@ -329,8 +329,11 @@ def _named(scenarios: Scenarios | None) -> Mapping[str, Matchup | skirmish.Teams
         return scenarios
     duels = duel_env.scenarios()
     skirmishes = skirmish.scenarios()
-    names = [scenarios] if isinstance(scenarios, str) else scenarios or duels
+    names = [scenarios] if isinstance(scenarios, str | Matchup | skirmish.Teams) else scenarios
+    names = names or list(duels)
     for name in names:
+        if isinstance(name, Matchup | skirmish.Teams):
+            raise InputError('a scenario of your own needs a name: give {"its name": scenario}')
         require_choice("scenario", name, [*duels, *skirmishes])
     return {name: skirmishes.get(name) or Matchup.of(scenario=name) for name in names}
 

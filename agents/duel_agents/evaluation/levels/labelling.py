@@ -43,7 +43,8 @@ class LevelLabels:
             turn limit. A move that the rules turn into another has that other's score.
         best_moves: `[row]`: the best response's move. Learn from this, and not from an argmax of
             the scores, which may wait for ever among ties.
-        levels: `[row]`: the number of the state's level, or the name of its matchup.
+        levels: `[row]`: the number of the state's level. If any level is a `Matchup`, these are
+            all texts, and a matchup has its name.
     """
 
     observations: Any
@@ -139,7 +140,7 @@ def label_levels(
             labels.observations[own] = _observe(chosen, name, visits, observation)
             labels.move_scores[own] = visits.move_scores
             labels.best_moves[own] = visits.best_moves
-            labels.levels[own] = name
+            labels.levels[own] = str(name) if labels.levels.dtype == object else name
             filled += len(own)
             advance(len(own))
     if observation == "text":
