@@ -17,6 +17,9 @@ import numpy as np
 import duel_env
 from measuring import hardware, show, show_ratio
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from browsing import Browser, Served
+
 LEAGUE = str(Path(__file__).parents[1] / "examples" / "league.csv")
 ROUNDS = 3
 A_MILLION = 1_000_000
@@ -104,6 +107,39 @@ def seeded_reset() -> None:
     show("a seeded reset of a million environments", told)
 
 
+def first_odds(variables: Variables) -> float:
+    """The seconds from starting `duel serve` until an open browser shows the first odds."""
+    with tempfile.TemporaryDirectory() as folder:
+        page = Browser(folder)
+        started = time.perf_counter()
+        served = Served(folder, LEAGUE, **variables)
+        try:
+            page.driver.get(served.address)
+            page.until(lambda: any("%" in each.text for each in page.all("#odds .figure")))
+            return time.perf_counter() - started
+        finally:
+            page.driver.quit()
+            served.stop()
+
+
+def with_nothing_compiled(sides: dict[str, Variables], folder: str) -> None:
+    """First runs. Each has an empty cache of its own."""
+
+    def emptied() -> dict[str, Variables]:
+        caches = {name: tempfile.mkdtemp(dir=folder) for name in sides}
+        return {name: sides[name] | {"NUMBA_CACHE_DIR": caches[name]} for name in sides}
+
+    for _ in range(ROUNDS):
+        compare("train", emptied())
+        compare("solve best-chain", emptied())
+        seconds = {name: first_odds(variables) for name, variables in emptied().items()}
+        for name, taken in seconds.items():
+            show(f"the page's first odds, {name}", f"{taken:.1f} s")
+        if len(sides) > 1:
+            ours, theirs = seconds.values()
+            show_ratio("the page's first odds, sooner by", theirs / ours)
+
+
 def main(commit: str | None) -> None:
     with tempfile.TemporaryDirectory() as folder:
         sides: dict[str, Variables] = {"ours": {}}
@@ -111,11 +147,11 @@ def main(commit: str | None) -> None:
             sides[commit] = checked_out(commit, folder)
         for name, variables in sides.items():
             variables["NUMBA_CACHE_DIR"] = str(Path(folder, f"{name}-cache"))
+            run("train", variables)  # It fills that cache, and Python's own.
         print("With nothing compiled:")
-        first = compare("train", sides)
+        with_nothing_compiled(sides, folder)
         print("Compiled:")
-        for name, cold, warm in zip(sides, first, compare("train", sides, ROUNDS), strict=True):
-            show(f"compiling for duel train, {name}", f"{cold - warm:.1f} s")
+        compare("train", sides, ROUNDS)
         for scenario in list(duel_env.scenarios())[1:]:
             compare(f"train --scenario {scenario}", sides)
         compare("solve best-chain", sides, ROUNDS)

@@ -5,6 +5,7 @@ code. Numba's own cache watches only a kernel's own file, and trusts whatever it
 cache here also watches the sources that a kernel may call, and checksums the machine code.
 """
 
+import glob
 import hashlib
 import inspect
 import logging
@@ -23,6 +24,7 @@ from numba.core.runtime.nrt import rtsys
 from numba.core.types import unliteral
 
 from duel_env.common.errors import InputError
+from duel_env.jit.pipeline import Pipeline
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,7 +36,12 @@ _JIT_IS_OFF = getattr(config, "DISABLE_JIT", False)
 _DIGEST_SIZE = hashlib.sha256().digest_size
 # `_nrt=False` turns off Numba's runtime. Compiled code then cannot allocate, and writes into its
 # arguments. In return it is spared the reference counting of every array that it touches.
-_COMMON: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_COMMON: dict[str, Any] = {
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+    "pipeline_class": Pipeline,
+}
 HELPER_OPTIONS: Any = _COMMON | {"no_cpython_wrapper": True}
 
 
@@ -56,8 +63,18 @@ def kernel(function: F) -> F:
     try:
         dispatcher._cache = _EngineCache(function)
     except (RuntimeError, OSError):  # No folder is writable: compile in every process.
-        dispatcher._cache.load_overload = lambda *_: _announce_compiling()
+        dispatcher._cache.load_overload = lambda *_: announce_compiling()
     return cast(F, dispatcher)
+
+
+def has_disk_cache(compiled: Any) -> bool:
+    """Whether a kernel's machine code is kept, which needs a folder that can be written."""
+    return isinstance(getattr(compiled, "_cache", None), _EngineCache)
+
+
+def is_on_disk(compiled: Any) -> bool:
+    """Whether a kernel's disk cache has sound and current code, for any types of arguments."""
+    return bool(compiled._cache._cache_file.has_any())
 
 
 def _helper(function: Callable[..., Any], **options: bool) -> object:
@@ -81,7 +98,7 @@ def _refuse_to_run(*_: object) -> NoReturn:
 
 
 @cache
-def _announce_compiling() -> None:
+def announce_compiling() -> None:
     """Log that there will be a wait. `cache` makes it happen only once in a process."""
     logging.getLogger("duel_env").warning("Compiling the engine; later runs reuse the result.")
 
@@ -113,13 +130,24 @@ class _CheckedFiles:
         self._source_folder = source_folder
 
     def load(self, key: object) -> object:
+        payload = self._read(self._path(key))
+        if payload is None:
+            announce_compiling()
+            return None
+        return pickle.loads(payload)
+
+    def has_any(self) -> bool:
+        paths = self._prefix.parent.glob(f"{glob.escape(self._prefix.name)}.*.nbc")
+        return any(self._read(path) is not None for path in paths)
+
+    def _read(self, path: Path) -> bytes | None:
+        """What `save` wrote there, unless the file is missing, stale or damaged."""
         with suppress(OSError):
-            content = self._path(key).read_bytes()
+            content = path.read_bytes()
             checksum = content[:_DIGEST_SIZE]
             payload = content[_DIGEST_SIZE:]
             if checksum == self._checksum(payload):
-                return pickle.loads(payload)
-        _announce_compiling()
+                return payload
         return None
 
     def save(self, key: object, compiled: object) -> None:

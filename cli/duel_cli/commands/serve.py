@@ -27,10 +27,14 @@ def serve(
     ] = True,
 ) -> None:
     """Open a page on this computer, with your heroes, their duels, the league and encounters."""
-    from duel_cli.web.server import run
+    from duel_agents.rehearsals import simulator
+    from duel_env.jit.ahead import compiling_ahead
 
     def announce(address: str) -> None:
         say(tr("The page is at {address} (Ctrl-C stops it).", address=address))
 
     ports = range(PORT, PORT + _PORTS_TO_TRY) if port is None else [port]
-    run(file, ports, asked_language(context), announce, opens_browser=browser)
+    with compiling_ahead(simulator):  # For the first odds, while the server and the browser start.
+        from duel_cli.web.server import run
+
+        run(file, ports, asked_language(context), announce, opens_browser=browser)

@@ -87,10 +87,14 @@ def best_chain(
     as_json: options.Json = False,
 ) -> None:
     """The best chain that a global search finds, for heroes of any size."""
-    matchup = where.resolver(budget).matchup()
-    found = duel_agents.best_chain(
-        scenario=matchup, method=method, counters=counters, seed=seed, budget=budget
-    )
+    from duel_agents.rehearsals import simulator
+    from duel_env.jit.ahead import compiling_ahead
+
+    with compiling_ahead(simulator, budget.workers):
+        matchup = where.resolver(budget).matchup()
+        found = duel_agents.best_chain(
+            scenario=matchup, method=method, counters=counters, seed=seed, budget=budget
+        )
     against = where.against_each(matchup, found.chain, method, seed, budget)
     show(as_json, found.to_json(), found.report(where.title(matchup)), against, rules=matchup.rules)
 

@@ -1,5 +1,6 @@
 """`duel train`, `duel export`, `duel distill` and `duel report`."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -60,6 +61,9 @@ def train(
     With --levels it learns to play any hero, and ends with its regret on the test levels, or with
     --self-play its exploitability there.
     """
+    from duel_agents.rehearsals import export as export_rehearsal
+    from duel_env.jit.ahead import compiling_ahead
+
     refuse_details_without_export(details, export)
     how: dict[str, Any] = {
         "algo": algo,
@@ -89,17 +93,19 @@ def train(
         return
     on.refuse_without_levels()
     compared = options.read_chains(compare, chains)
-    resolver = where.resolver(budget)
-    matchup = resolver.for_run(out) if resume and out else resolver.matchup()
-    results = duel_training.train(
-        scenario=matchup,
-        heroes=resolver.where["heroes"],
-        rules=resolver.where["rules"],
-        exploiters=exploiters,
-        held_out=held_out or (),
-        compare=compared,
-        **how,
-    )
+    # Without an export, the run would end before the rehearsal, and so start it again every time.
+    with compiling_ahead(export_rehearsal, budget.workers) if export else nullcontext():
+        resolver = where.resolver(budget)
+        matchup = resolver.for_run(out) if resume and out else resolver.matchup()
+        results = duel_training.train(
+            scenario=matchup,
+            heroes=resolver.where["heroes"],
+            rules=resolver.where["rules"],
+            exploiters=exploiters,
+            held_out=held_out or (),
+            compare=compared,
+            **how,
+        )
     against = _against(results, where, matchup, seed, budget) if export else None
     show_run(results, as_json, details, against)
 

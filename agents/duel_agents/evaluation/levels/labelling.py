@@ -70,7 +70,8 @@ class _Visits(NamedTuple):
 
     def take(self, rows: Ints) -> "_Visits":
         """A copy of those rows."""
-        return self._make(part.take(rows, axis=0) for part in self)
+        parts: list[Any] = [part.take(rows, axis=0) for part in self]
+        return _Visits(*parts)
 
 
 def label_levels(
