@@ -1,12 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP_INSTALL := $(BIN)/pip install -c constraints.txt
+LIST_DEPENDENCIES := import tomllib; \
+	print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")
+ONLY_FOR_TRAINING := ^(sb3-contrib|stable-baselines3|tensorboard|torch)
 
 .PHONY: train serve test test-slow lint check-page install bench test-levels generalist minimax translations
 
-train: install
+# These two install only what they need. The other targets install the tools for development too.
+train: .venv/for-training
 	$(BIN)/duel train $(ARGS)
 
-serve: install
+serve: .venv/for-page
 	$(BIN)/duel serve $(ARGS)
 
 test: install
@@ -45,7 +50,20 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -c constraints.txt -e ".[dev]"
+	$(PIP_INSTALL) -e ".[dev]"
+	touch .venv/for-page .venv/for-training $@
+
+.venv/for-training: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(PIP_INSTALL) -e .
+	touch .venv/for-page $@
+
+# The page needs no PyTorch, which is most of the download.
+.venv/for-page: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -c '$(LIST_DEPENDENCIES)' | grep -Ev '$(ONLY_FOR_TRAINING)' > .venv/page.txt
+	$(PIP_INSTALL) -r .venv/page.txt
+	$(PIP_INSTALL) --no-deps -e .
 	touch $@
 
 node_modules/installed: package.json package-lock.json

@@ -38,6 +38,8 @@ _FAILED = 1
 _BAD_INPUT = 2
 _INTERRUPTED = 130  # As a shell reports Ctrl-C: 128 + SIGINT.
 
+_ONLY_FOR_TRAINING = ("torch", "stable_baselines3", "sb3_contrib")  # `make serve` leaves them out.
+
 
 class Command(TyperCommand):
     """A command that notes each single-valued flag that is given more than once.
@@ -232,6 +234,11 @@ def _run_guarded(run: Callable[[], None]) -> None:
         _stop(_FAILED, [_error(f"{place}{error.strerror or error}"), *_notes(error)])
     except KeyboardInterrupt as error:
         _stop(_INTERRUPTED, [tr("Stopped."), *_notes(error)])
+    except ModuleNotFoundError as error:
+        if error.name not in _ONLY_FOR_TRAINING:
+            raise
+        told = tr("{name} is not installed: run `make train` or `pip install .`", name=error.name)
+        _stop(_FAILED, [_error(told)])
     except MemoryError:
         _stop(_FAILED, [_error(tr("out of memory"))])
     if UNSAVED:
