@@ -24,6 +24,7 @@ from duel_agents.solver.slow_players import has_searcher
 from duel_env import Matchup
 from duel_env.base.policy import is_recurrent
 from duel_env.common.arrays import Floats, Ints, Records
+from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.envs.arena import Arena
 from duel_env.jit.tally import TURNS
 
@@ -89,7 +90,10 @@ def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
         # Enough fights for the turns that are left, at the mean length so far.
         size = min(_MOST_AT_ONCE, 1 + (turns - played) * fights // played)
 
-    fighters, pairings, probabilities = map(np.concatenate, zip(*steps, strict=True))
+    # Without a dtype, NumPy would compare the records of all the steps, field by field.
+    fighters = np.concatenate([step.fighters for step in steps], dtype=FIGHTER)
+    pairings = np.concatenate([step.pairings for step in steps])
+    probabilities = np.concatenate([step.probabilities for step in steps])
     policy = matchup.pairings[0].policy
     if kind > PolicyKind.STATELESS and not is_recurrent(policy):
         probabilities = _ask_afterwards(matchup, policy, fighters, pairings)

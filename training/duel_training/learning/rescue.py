@@ -17,13 +17,13 @@ from duel_agents.solver.grid_solver import GridAgent, respond_on_grid
 from duel_env import InputError
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.envs.arena import Arena
-from duel_training.baselines.duel import Baselines
+from duel_training.baselines.duel import FOR_CHOOSING, Baselines
 from duel_training.learning.imitation import FIGHTS_AT_ONCE, imitate_agent, play_as_chain
 from duel_training.runs.results import Help
 
 _SOURCES: Final = ("solver", "chain")  # In the order in which they are tried.
 _MARGIN = 0.002  # An agent that scores less far below the chain is left as it is.
-_FIRST_LOOK = 10_000  # Fights, which are enough to clear most agents.
+_FIRST_LOOK = 2_000  # Fights, which are enough to clear most agents.
 
 
 def rescue(baselines: Baselines, model: Any, *, max_turns: int) -> Help | None:
@@ -40,12 +40,12 @@ def rescue(baselines: Baselines, model: Any, *, max_turns: int) -> Help | None:
         The help that the model now has, if any.
     """
     chain = baselines.search()
-    [target] = baselines.scores([chain])
     seed = derive_seed(baselines.seed, "rescue")
     played = baselines.matchup.played_by(ModelAgent(model))
     first_look = estimate(played, baselines.budget.scaled(_FIRST_LOOK), seed, baselines.budget)
-    if first_look.side_of(target.score - _MARGIN) > 0:
+    if Gain.between(baselines.simulated_score(chain, FOR_CHOOSING), first_look).is_clear_rise:
         return None
+    [target] = baselines.scores([chain])
     [unhelped] = baselines.scores([ModelAgent(model)])
 
     help_taken = None
