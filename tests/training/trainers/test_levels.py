@@ -142,7 +142,8 @@ def test_the_saved_generalist_plays_as_the_network_that_was_trained(tmp_path):
     model = train_generalist(4_000, {"trunk": [16, 8], "bfloat16": True})
     actor_of(model).save(tmp_path / "agent.npz")
     seen = np.random.default_rng(0).random((3_000, *model.observation_space.shape), np.float32)
-    chances = Generalist(Network.load(tmp_path / "agent.npz")).probabilities(seen)
+    saved = Generalist(Network.load(tmp_path / "agent.npz", name="generalist"))
+    chances = saved.probabilities(seen)
     assert np.array_equal(chances, ModelAgent(model).probabilities(seen))
     assert np.count_nonzero(chances.sum(axis=0)) > 1
 
@@ -207,7 +208,7 @@ def test_minimax_trains_again_to_the_same_network(tmp_path):
         patch.setattr(minimax, "_BATCHES", 16)
         minimax.train_minimax(4).save(tmp_path / "minimax.npz")
         again = minimax.train_minimax(4)
-    network = Network.load(tmp_path / "minimax.npz")
+    network = Network.load(tmp_path / "minimax.npz", name="minimax")
     assert all(map(np.array_equal, network.layers[0], again.layers[0]))
     fighters = Arena(Matchup.of(small(hp=20, damage=4), small(hp=2, damage=1))).source.starts
     assert rate(network, fighters)[0] > 0.2
