@@ -24,7 +24,7 @@ KERNELS = [
 
 
 def rehearse() -> None:
-
+    """Solve a tiny duel, and take one step of a playbook search on it."""
     # A Stunner has states that the solver must search for.
     hero = Hero(
         name="Understudy",

@@ -13,4 +13,5 @@ KERNELS = [
 
 
 def rehearse() -> None:
+    """Play one fight."""
     play_scripted(Matchup.of().pairings, counts=[1], seeds=[0], budget=Budget(workers=1))
