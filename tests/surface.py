@@ -92,7 +92,8 @@ def documented(found, root):
 
     A result, which only the library makes, is recorded without the arguments that make it.
     """
-    text = "".join(page.read_text() for page in [root / "README.md", *root.glob("docs/*.md")])
+    pages = [root / "README.md", *root.glob("docs/**/*.md")]
+    text = "".join(page.read_text() for page in pages)
     shown = set(re.findall(r"--[\w-]+|\w+", text))
     for name, entry in found.items():
         owner, _, member = name.rpartition(".")

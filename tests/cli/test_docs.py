@@ -103,7 +103,9 @@ def test_the_examples_run(page, duel, tmp_path, short_training):
 @pages_with("bash")
 def test_the_commands_that_install_pass_a_dry_run(page, tmp_path):
     run = partial(subprocess.run, check=True, capture_output=True)
-    lines = [words for kind, _, block in blocks(page) if kind == "bash" for words in commands(block)]
+    lines = [
+        words for kind, _, block in blocks(page) if kind == "bash" for words in commands(block)
+    ]
     for program, *words in lines:
         if program == "make":
             run(["make", "--dry-run", *words], cwd=ROOT)
@@ -162,7 +164,9 @@ def test_the_notebook_is_made_from_the_tutorial():
 
     cells = json.loads(notebook)["cells"]
     code = ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
-    examples = [block for language, _, block in blocks(DOCS / "tutorial.md") if language == "python"]
+    examples = [
+        block for language, _, block in blocks(DOCS / "tutorial.md") if language == "python"
+    ]
     assert code == [example.strip() for example in examples]
 
 

@@ -191,4 +191,4 @@ def test_a_score_leads_with_the_interval_over_levels():
     interval = f"{found.mean_regret - margin:.4f} to {found.mean_regret + margin:.4f}"
     assert f"95% interval {interval} over levels" in str(found)
     assert f"95% interval over levels {interval}" in str(found.report()).splitlines()[0]
-    assert sum(each.optimum > 0.99 for each in found.levels) == 126  # As docs/levels.md says.
+    assert sum(each.optimum > 0.99 for each in found.levels) == 126  # As the manual says.

@@ -1,4 +1,4 @@
-"""Each rule and power, with given dice. Expected values are worked out from docs/rules.md.
+"""Each rule and power, with given dice. Expected values are worked out from the manual.
 
 Unless a test says otherwise, a hero has hp 30, attack 6, damage 4, armour 2, max_mana 20 and
 mana_speed 5.

@@ -1,4 +1,4 @@
-"""Each rule of docs/skirmish.md, with given dice."""
+"""Each rule of docs/reference/skirmish-rules.md, with given dice."""
 
 from fractions import Fraction
 
