@@ -1,4 +1,4 @@
-"""The games: their heroes, their scripted players and their environments.
+"""The games: their heroes, their scripted policies and their environments.
 
 In the duel, two heroes choose one of four moves at the same time, turn after turn, until one falls.
 A `Hero` has stats, powers and a `Chain`, the fixed distribution of moves that it plays by default.
@@ -100,6 +100,15 @@ def parallel_env(**arguments: Any) -> "DuelParallelEnv | LevelsParallelEnv":
 
     Raises:
         InputError: If an argument is not valid, or both heroes and levels are named.
+
+    Examples:
+        >>> import duel_env
+        >>> env = duel_env.parallel_env(hero="Squire", opponent="Monk")
+        >>> observations, infos = env.reset(seed=0)
+        >>> actions = {"player_0": duel_env.Move.ATTACK, "player_1": duel_env.Move.DEFEND}
+        >>> observations, rewards, terminations, truncations, infos = env.step(actions)
+        >>> rewards
+        {'player_0': 0.0, 'player_1': 0.0}
     """
     from duel_env.duel.envs.multi_agent import DuelParallelEnv, LevelsParallelEnv
     from duel_env.duel.envs.settings import names_levels

@@ -22,7 +22,7 @@ MOST_LINES = 12
 
 @dataclass(frozen=True, kw_only=True)
 class Budget:
-    """Limits that hold for every step of a job. A function's own keywords override them.
+    """Limits on the work of scores, searches and solves. A function's own keywords override them.
 
     Attributes:
         max_turns: The turns after which a simulated duel is truncated, and counts as a draw. By
@@ -34,14 +34,20 @@ class Budget:
         fights: The fights behind a simulated score. The default is 200,000, or fewer if they are
             long.
         patience: Scales the number of turns after which that default settles for fewer fights.
-        search_turns: The turns that a search for a chain may simulate. Other searches keep in
-            proportion.
+        search_turns: The turns that a search for a chain may simulate. The other searches are
+            scaled in proportion to it.
         export_steps: The training steps of each chain policy that an export trains.
         sweep_limit: The edges of the state graph that one solve may sweep before it gives up. The
             default is no limit, but the method "auto" sets one of its own.
 
     Raises:
         InputError: A limit is of the wrong type, or out of range.
+
+    Examples:
+        >>> from duel_agents import Budget, evaluate
+        >>> small = Budget(fights=1_000)
+        >>> evaluate(scenario="first-duel", method="simulate", budget=small).fights
+        1000
     """
 
     max_turns: int | None = None

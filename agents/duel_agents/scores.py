@@ -36,10 +36,10 @@ class Score:
 
     Attributes:
         win: The probability of a win.
-        draw: The probability of a draw, which includes the fights that were cut off.
+        draw: The probability of a draw, which includes the fights that were truncated.
         loss: The probability of a loss.
-        score: `win + draw / 2`.
-        method: "exact" if the solver gave it, and then the attributes below are None.
+        score: The probability of a win, plus half that of a draw.
+        method: "simulate", or "exact" if the solver gave it. The attributes below are then None.
         ci95: The 95% confidence interval of `score`.
         fights: The number of fights that were simulated.
         cut_off: The share of them that were truncated at the turn limit.
@@ -134,18 +134,25 @@ class Score:
         return replace(self, win=self.loss, loss=self.win, score=1 - self.score, ci95=ci95)
 
     def side_of(self, value: float) -> int:
-        """1 if the whole interval is above `value`, -1 if it is all below, and else 0."""
+        """Compare the score with a number, allowing for sampling error.
+
+        Args:
+            value: The number.
+
+        Returns:
+            1 if the whole confidence interval is above it, -1 if it is all below, and otherwise 0.
+        """
         low, high = self.ci95 or (self.score, self.score)
         return (low > value) - (high < value)
 
     @property
     def stalls(self) -> bool:
-        """Whether 2% or more of the fights were cut off."""
+        """Whether 2% or more of the fights were truncated."""
         return (self.cut_off or 0) >= _STALLING
 
     @property
     def rests_on_cut_off(self) -> bool:
-        """Whether enough fights were cut off to move the score's last printed digit."""
+        """Whether enough fights were truncated to move the score's last printed digit."""
         return (self.cut_off or 0) >= VISIBLE_SHARE
 
     @property
@@ -215,7 +222,7 @@ class Gain:
 
     @property
     def matters(self) -> bool | None:
-        """Whether it is clear, and 0.01 or more in size. None if the noise leaves that open."""
+        """Whether it is clear, and 0.01 or more in size. None if that is too close to call."""
         if self.is_clear and abs(self.value) >= NOTABLE:
             return True
         low, high = _bounds(self)
@@ -231,7 +238,14 @@ class Gain:
         return Gain(value, ci95=(-high, -low))
 
     def overlaps(self, other: "Gain") -> bool:
-        """Whether the intervals of the two gains have a point in common."""
+        """Tell whether two gains are too close to rank.
+
+        Args:
+            other: The gain to compare with.
+
+        Returns:
+            Whether their confidence intervals have a point in common.
+        """
         low, high = _bounds(self)
         other_low, other_high = _bounds(other)
         return low <= other_high and other_low <= high

@@ -81,10 +81,10 @@ class BaseEnv(Generic[B]):
     _spec: EnvSpec | None = None
 
     def clone(self, seed: int | None = None) -> Self:
-        """Copy the environment for planning. The copy rolls dice of its own.
+        """Copy the environment for planning. The copy has a random generator of its own.
 
         Args:
-            seed: Seeds the copy's dice. By default they are seeded from the operating system.
+            seed: Seeds that generator. By default the operating system seeds it.
 
         Returns:
             An environment whose fight stands where this one's does. Stepping it leaves this one
@@ -101,7 +101,8 @@ class BaseEnv(Generic[B]):
         """Take a snapshot of the fight as it stands.
 
         Returns:
-            A value for `set_state`. It holds nothing of the dice to come.
+            A value for `set_state`. It leaves out the random generator, and so reveals no roll to
+            come.
 
         Raises:
             ResetNeeded: Before the first `reset`.
@@ -116,7 +117,7 @@ class BaseEnv(Generic[B]):
 
         Args:
             state: What `get_state` gave.
-            seed: Seeds the dice anew. By default they roll on from where they are now.
+            seed: Seeds the random generator anew. By default it goes on from where it is now.
 
         Raises:
             InputError: If the state comes from an environment of another kind, size or game.

@@ -74,7 +74,7 @@ class SingleEnvMixin(BaseEnv[B]):
         return frame
 
     def close(self) -> None:
-        """There is nothing to release."""
+        """Do nothing, since the environment holds nothing to release."""
 
 
 class ArenaEnv(SingleEnvMixin[B], gymnasium.Env[Observations, np.int64 | int]):
@@ -95,7 +95,7 @@ class ArenaEnv(SingleEnvMixin[B], gymnasium.Env[Observations, np.int64 | int]):
         """Begin a new fight.
 
         Args:
-            seed: Seeds the dice. Without one, they roll on from the last fight.
+            seed: Seeds the random generator. Without one, it goes on from the last fight.
             options: The game's own options. An unknown one is ignored, with a warning.
 
         Returns:

@@ -71,8 +71,8 @@ class ArenaVectorEnv(BaseEnv[BaseArena], VectorEnv[Observations, Any, Any]):
         """Begin new fights.
 
         Args:
-            seed: An integer gives fight `i` the seed `seed + i`. A list has a seed or None for
-                each sub-environment. The dice of a fight that gets no seed roll on.
+            seed: An integer gives fight `i` the seed `seed + i`. A list has a seed or None for each
+                sub-environment. A fight that gets no seed keeps its random generator.
             options: `reset_mask`, an array of `num_envs` booleans, resets only the fights where it
                 is true. A game may add options, and an unknown one is ignored with a warning.
 

@@ -103,6 +103,9 @@ def show_progress(enabled: bool = True) -> Iterator[None]:
 
     Args:
         enabled: False hides progress within the block, even inside another that shows it.
+
+    Yields:
+        Nothing. Use it as `with show_progress():`.
     """
     token = _display.set((_display.get() or _Terminal()) if enabled else None)
     try:

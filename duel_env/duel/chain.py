@@ -67,9 +67,11 @@ class Distribution(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Chain:
-    """A fixed distribution over the four moves, written as the original game writes it.
+    """A scripted policy with a fixed probability for each move, in the original game's format.
 
-    On each turn the links are tried in order, over and over, until one fires.
+    A chain is a list of links, each with a move and a percentage. On each turn the links are tried
+    in order, over and over, until one fires. Its moves are `att` (attack), `def` (defend), `charge`
+    and `boule` (fireball).
 
     Attributes:
         links: The `(move, percent)` pairs, in order. At least one percentage is above 0.
@@ -78,9 +80,12 @@ class Chain:
         InputError: If the percentages are not valid, or if `links` is text, which is for `parse`.
 
     Examples:
+        >>> from duel_env import Chain
         >>> chain = Chain.parse("Boule (50 %), att(100%)")
-        >>> str(chain), chain.distribution.fireball
-        ('boule(50%) att(100%)', 0.5)
+        >>> print(chain)
+        boule(50%) att(100%)
+        >>> chain.distribution.fireball
+        0.5
     """
 
     links: tuple[Link, ...]

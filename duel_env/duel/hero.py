@@ -131,10 +131,10 @@ HERO_FORM = Form(
 
 @dataclass(frozen=True, init=False)
 class Hero:
-    """A hero's sheet: its stats, its powers, and the chain that it plays when no agent does.
+    """A hero: its stats, its powers, and the chain that it plays when no agent does.
 
-    It is immutable and validated. `dataclasses.replace` makes a changed copy. Each stat is a whole
-    number from 1 to 1,000,000, and `damage` may also be 0.
+    Together these are the hero's sheet. It is immutable and validated. `dataclasses.replace` makes
+    a changed copy. Each stat is a whole number from 1 to 1,000,000, and `damage` may also be 0.
 
     Attributes:
         name: Its name, in which case and spaces count.
@@ -151,6 +151,22 @@ class Hero:
 
     Raises:
         InputError: With every field that is at fault.
+
+    Examples:
+        >>> from duel_env import Hero
+        >>> knight = Hero(
+        ...     name="Knight",
+        ...     hp=30,
+        ...     attack=8,
+        ...     damage=4,
+        ...     armour=3,
+        ...     max_mana=10,
+        ...     mana_speed=5,
+        ...     behaviour="att(60%) def(100%)",
+        ...     powers=["berserk"],
+        ... )
+        >>> print(knight.with_chain("att(100%)").behaviour)
+        att(100%)
     """
 
     name: str

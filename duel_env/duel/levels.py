@@ -36,6 +36,11 @@ def level(number: int, difficulty: DifficultyLike = "hard", rules: RulesLike = N
 
     Raises:
         InputError: If the number, the difficulty or the rules are not valid.
+
+    Examples:
+        >>> from duel_env import level
+        >>> print(level(7, difficulty="easy"))
+        Hero 7 against Foe 7
     """
     tier = tier_of(read_difficulty(difficulty))
     number = require_whole("a level", number, low=0, high=LAST_LEVEL)

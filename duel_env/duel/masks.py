@@ -35,8 +35,11 @@ def action_masks(observations: Any) -> Bools:
     Raises:
         InputError: If these are not observations of a duel.
 
-    Example:
-        >>> action_masks([1, 0, 0, 0, 1, 0, 0, 0])  # With no mana, there is no fireball.
+    Examples:
+        With no mana, there is no fireball:
+
+        >>> from duel_env import action_masks
+        >>> action_masks([1, 0, 0, 0, 1, 0, 0, 0])
         array([ True,  True,  True, False])
     """
     seen = _read(observations)

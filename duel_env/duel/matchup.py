@@ -118,7 +118,8 @@ class Pairing:
 class Matchup:
     """A distribution over fights: the heroes, their opponents, and who plays each.
 
-    Build one with `Matchup.of`, and pass it as `scenario=` to an environment or an evaluation.
+    A pairing is one hero against one opponent, each in a seat and with a policy. Build a matchup
+    with `Matchup.of`, and pass it as `scenario=` to an environment or an evaluation.
 
     Attributes:
         pairings: The pairings from which each fight is drawn. Their weights are scaled to sum to
@@ -126,6 +127,14 @@ class Matchup:
 
     Raises:
         InputError: If no pairing has a weight above 0.
+
+    Examples:
+        >>> from duel_env import Matchup
+        >>> matchup = Matchup.of(hero="Squire", opponent=["Apprentice", "Monk"])
+        >>> print(matchup)
+        Squire against Apprentice, Monk
+        >>> [pairing.weight for pairing in matchup.pairings]
+        [0.5, 0.5]
     """
 
     pairings: tuple[Pairing, ...]
@@ -157,7 +166,7 @@ class Matchup:
                 up in `heroes`, and then in the roster. "@name" is a generated hero.
             opponent: The same, for the opponents.
             opponent_policy: Who plays the opponents: a chain, a playbook, the text of either, or
-                another policy; or a list of them or of `(player, weight)` pairs. By default each
+                another policy; or a list of them or of `(policy, weight)` pairs. By default each
                 opponent plays its own chain.
             scenario: The benchmark scenario that supplies the hero or the opponents that are not
                 given, by default "first-duel". Or a whole `Matchup`, or its `to_mapping()`.
@@ -167,12 +176,12 @@ class Matchup:
 
         Returns:
             The matchup. Its pairings are in the order of the heroes, then of the opponents, and
-            then of the players.
+            then of the policies.
 
         Raises:
-            InputError: If a name is unknown, a hero, a player, a weight or a rule is not valid, a
-                `Matchup` is given beside heroes or players, or several heroes would make more
-                than 250,000 pairings.
+            InputError: If a name is unknown, a hero, a policy, a weight or a rule is not valid, a
+                `Matchup` is given beside heroes or policies, or several heroes would make more than
+                250,000 pairings.
         """
         if isinstance(scenario, Mapping):
             scenario = cls.from_mapping(scenario)
@@ -283,7 +292,7 @@ class Matchup:
 
     @property
     def opponents(self) -> tuple[Hero, ...]:
-        """The opponents, once each, however many players they have."""
+        """The opponents, once each, however many policies play them."""
         # A chain that plays an opponent is on its sheet, so the keys all get one and the same.
         distinct = {p.opponent.with_chain(self.hero.behaviour): p for p in self.pairings}
         return tuple(pairing.opponent for pairing in distinct.values())
@@ -299,7 +308,7 @@ class Matchup:
         return all(pairing.compiled for pairing in self.pairings)
 
     def played_by(self, player: Player) -> "Matchup":
-        """Put a player in the hero's seat of every pairing.
+        """Put a policy in the hero's seat of every pairing.
 
         Args:
             player: A chain, which replaces the hero's own; a playbook; the text of either; another
@@ -315,7 +324,7 @@ class Matchup:
         return Matchup(tuple(pairing.played_by(chosen) for pairing in self.pairings))
 
     def under(self, rules: RulesLike) -> "Matchup":
-        """Put the same heroes and players under other rules.
+        """Put the same heroes and policies under other rules.
 
         Args:
             rules: A mapping changes the rules that it names, and None changes none. A `Rules`
@@ -357,14 +366,14 @@ class MatchupArguments(TypedDict, total=False):
     """The keywords of `Matchup.of`, which every function that needs a matchup takes."""
 
     hero: HeroLike | Sequence[HeroLike] | None
-    """A name, "@name" for a generated hero, a `Hero` or a mapping of its fields; or a list."""
+    """The hero: a name, "@name" for a generated hero, a `Hero` or its fields; or a list of them."""
 
     opponent: HeroLike | Sequence[HeroLike] | None
     """The same, for the opponents."""
 
     opponent_policy: PlayerPool
     """Who plays the opponents: a chain, a playbook or another policy; or a list of them or of
-    `(player, weight)` pairs. By default each opponent plays its own chain."""
+    `(policy, weight)` pairs. By default each opponent plays its own chain."""
 
     scenario: str | Matchup | None
     """The benchmark scenario that supplies the heroes that are not given, or a whole `Matchup`."""

@@ -16,7 +16,19 @@ OBSERVATION_KINDS = tuple(KINDS)
 
 @runtime_checkable
 class Policy(Protocol):
-    """Anything that turns a batch of observations into probabilities for the four moves."""
+    """Anything that turns a batch of observations into probabilities for the four moves.
+
+    Examples:
+        >>> import numpy as np
+        >>> from duel_agents import evaluate
+        >>> class Uniform:
+        ...     observation = "basic"
+        ...
+        ...     def probabilities(self, observations):
+        ...         return np.full((len(observations), 4), 0.25)
+        >>> evaluate(Uniform(), scenario="first-duel").method
+        'exact'
+    """
 
     @property
     def observation(self) -> str:
@@ -26,7 +38,7 @@ class Policy(Protocol):
         """Give the probability of each move, in a batch of fights.
 
         Args:
-            observations: `[n, d]` observations, each with this player's own hero first.
+            observations: `[n, d]` observations, each with this policy's own hero first.
 
         Returns:
             `[n, 4]` probabilities in the order of `Move`. Each row sums to 1.
@@ -35,7 +47,7 @@ class Policy(Protocol):
 
 @runtime_checkable
 class RecurrentPolicy(Protocol):
-    """A player with memory, asked as Stable-Baselines3 asks its models."""
+    """A policy with memory, whose `predict` is called like that of a Stable-Baselines3 model."""
 
     @property
     def observation(self) -> str:
@@ -47,7 +59,7 @@ class RecurrentPolicy(Protocol):
         """Choose in a batch of fights. Row `i` is always the same environment's.
 
         Args:
-            observation: `[n, d]` observations, each with this player's own hero first.
+            observation: `[n, d]` observations, each with this policy's own hero first.
             state: What the last call returned as its state, or None in the first call.
             episode_start: `[n]` flags, which are true on a fight's first turn.
 

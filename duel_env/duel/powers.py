@@ -1,7 +1,7 @@
 """The special powers that a hero may have, with their English and French names.
 
-What they do is in `engine/`, and in docs/rules.md. The engine holds a set of powers as an integer,
-with one bit for each.
+What they do is in `engine/`, and in docs/reference/rules.md. The engine holds a set of powers as an
+integer, with one bit for each.
 """
 
 from enum import StrEnum
@@ -12,7 +12,11 @@ from duel_env.common.language import N_, tr
 class Power(StrEnum):
     """A special power. Its value is its name in hero files, such as "die_hard".
 
-    The members are in the order of the `full` observation, so a new one must come last.
+    docs/reference/rules.md says what each one does. They are `berserk`, `equilibrium`, `healing`,
+    `jujitsu`, `wing_tsun`, `pestilence`, `law_of_the_weakest`, `born_mage`, `fatality`, `pistol`,
+    `critical_hits`, `strategist`, `taunt`, `justice`, `die_hard`, `always_ready`, `hypnotist`,
+    `stunner` and `padawan`. The `full` observation has them in that order, so a new one must come
+    last.
     """
 
     BERSERK = "berserk"

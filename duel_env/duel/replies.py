@@ -115,10 +115,10 @@ _CORRECTION = re.compile(
 
 
 def read_move(reply: str) -> Move | None:
-    """Read the move that a reply gives as its answer, as `DuelText-v0` does.
+    r"""Read the move that a reply gives as its answer, as `DuelText-v0` does.
 
     All text up to the last end of reasoning, such as `</think>`, is dropped. An answer is then a
-    label that starts a line ("Move: defend"), a key of a JSON object, a tag, a `\\boxed{}`, a first
+    label that starts a line ("Move: defend"), a key of a JSON object, a tag, a `\boxed{}`, a first
     or last line of the move alone, or the whole reply if it is one short sentence.
 
     Args:
@@ -127,6 +127,11 @@ def read_move(reply: str) -> Move | None:
     Returns:
         The move, or None if the reply is invalid: it gives no answer, gives answers that differ,
         takes its answer back, or ends in the middle of its reasoning.
+
+    Examples:
+        >>> from duel_env import read_move
+        >>> read_move("Move: defend").name
+        'DEFEND'
     """
     text = _REASONING_END.split(_EXPLANATION.sub(r"\1", reply))[-1]
     if _REASONING_START.search(text):

@@ -280,7 +280,7 @@ class Rules:
 
     @property
     def sentences(self) -> list[str]:
-        """A sentence for each rule that differs from the default, in the reader's language."""
+        """A sentence for each rule that differs from the default, in English or French."""
         return [HOUSE_RULES[name].sentence(value) for name, value in self.to_mapping().items()]
 
     # Each of these three is empty under the default rules, so that it can be added to any output.

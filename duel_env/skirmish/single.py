@@ -17,24 +17,26 @@ from duel_env.skirmish.teams import SIDES, Teams, TeamsLike
 class SkirmishEnv(ArenaEnv[SkirmishArena], SkirmishSettings):
     """`Skirmish-v0`: the agent plays a whole side of a team fight, against chains.
 
-    ## Actions
-    `Discrete(76)`, named by `action_names`, for the unit whose choice it is: `info["actor"]` is
-    its slot. `action_masks()` gives the legal ones. An illegal action makes the unit wait, and
-    sets `info["illegal"]`.
+    Each step is one unit's choice among 76 actions, which `action_names` names. `info["actor"]` is
+    that unit's slot, and `action_masks()` gives its legal actions. An illegal action makes the unit
+    wait, and sets `info["illegal"]`.
 
-    ## Observations
-    float32 in 0..1, named by `observation_names`: the agent's 8 slots, then the enemy's.
+    An observation is a vector of numbers from 0 to 1, which `observation_names` names. The reward
+    is +1 for a win and -1 for a loss, scaled down by `escape_value` for those who fled. The episode
+    terminates when a side has no character left, and `max_rounds` truncates it.
+    docs/environments/skirmish.md has the details.
 
-    ## Rewards and end
-    +1 for a win and -1 for a loss, scaled down by `escape_value` for those who fled. A side with
-    no character left terminates; `max_rounds` truncates.
+    Args:
+        scenario: "patrol" (the default), "battle", "boss" or "ambush".
+        teams: A `Teams`, or a mapping as in a team file, in place of a scenario.
+        side: The one that the agent plays, "allies" or "enemies".
+        max_rounds: The rounds after which a fight is truncated. Default: the teams' own.
+        no_escape: Whether fleeing is forbidden. Default: the teams' own.
+        escape_value: What fleeing saves, from 0 to 1, as in `Teams`. Default: the teams' own.
+        render_mode: "ansi", "human", "rgb_array" or None.
 
-    ## Arguments
-    - `scenario`: "patrol" (the default), "battle", "boss" or "ambush"; or else `teams`: a `Teams`
-      or a mapping as in a team file.
-    - `side`: the one that the agent plays, "allies" or "enemies".
-    - `max_rounds`, `no_escape`, `escape_value`: in place of the teams' own.
-    - `render_mode`: "ansi", "human", "rgb_array" or None.
+    Raises:
+        InputError: An argument is invalid, or both `scenario` and `teams` are given.
     """
 
     def __init__(

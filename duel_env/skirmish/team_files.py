@@ -76,7 +76,7 @@ def save_teams(path: PathLike, teams: Teams) -> None:
         teams: The fight.
 
     Raises:
-        InputError: The ending is another, or the path is a file of a training run or a sweep.
+        InputError: The ending is another, or the path is a file of a training run or a benchmark.
     """
     is_json = team_file_ending(spare_runs(path)) == ".json"
     content = {"format": TEAMS_FORMAT} | teams.to_mapping()

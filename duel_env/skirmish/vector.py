@@ -22,9 +22,9 @@ class SkirmishVectorEnv(ArenaVectorEnv, SkirmishSettings):
         render_mode: As for `Skirmish-v0`.
         autoreset_mode: When a fight that has ended restarts, as Gymnasium defines it.
         max_episode_steps: A limit is refused: use `max_rounds`.
-        max_rounds: In place of the teams' own.
-        no_escape: In place of the teams' own.
-        escape_value: In place of the teams' own.
+        max_rounds: The rounds after which a fight is truncated. Default: the teams' own.
+        no_escape: Whether fleeing is forbidden. Default: the teams' own.
+        escape_value: What fleeing saves, from 0 to 1, as in `Teams`. Default: the teams' own.
         num_threads: The threads that share a step. Their number changes no result.
 
     Raises:

@@ -21,10 +21,10 @@ from duel_training.sweeps.results import Benchmark
 
 
 def report(run: PathLike, out: PathLike | None = None, *, plot: PathLike | None = None) -> Path:
-    """Write the report of a finished run or of a sweep, as one HTML page that works offline.
+    """Write the report of a finished run or of a benchmark, as one HTML page that works offline.
 
     Args:
-        run: The folder of the run or of the sweep.
+        run: The folder of the run or of the benchmark.
         out: The file to write. Default: `report.html` in that folder.
         plot: A PNG, SVG or PDF file, in which also to save the picture that opens the report.
 
@@ -55,7 +55,7 @@ def report(run: PathLike, out: PathLike | None = None, *, plot: PathLike | None 
 
 
 def report_of(results: Finished | Benchmark) -> Report:
-    """A finished run's or a sweep's report, which prints as text and saves as a page.
+    """Make the report of a finished run or of a benchmark, to print or to save as a page.
 
     Args:
         results: What a `train`, an `export_run`, a benchmark or one of their loaders returned.

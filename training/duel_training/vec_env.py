@@ -214,12 +214,23 @@ def make_sb3_env(
     Args:
         n_envs: How many fights run at once. With `seats=2` there are half as many, and the
             algorithm plays both sides of each.
-        seed: Of the first `reset`.
+        seed: Seeds the first `reset`.
         env_id: One of duel-env's environments.
         **arguments: The environment's own, such as `hero`, `opponent` or `scenario`.
 
     Returns:
         The environment, inside SB3's `VecMonitor`.
+
+    Raises:
+        InputError: An argument is invalid.
+
+    Examples:
+        >>> from stable_baselines3 import PPO
+        >>> from duel_training import make_sb3_env
+        >>> env = make_sb3_env(n_envs=8, seed=0, hero="Squire", opponent="Apprentice")
+        >>> model = PPO("MlpPolicy", env, n_steps=32, seed=0).learn(total_timesteps=2_048)
+        >>> model.num_timesteps
+        2048
     """
     env = ArenaVecEnv(native_env(env_id, n_envs, **arguments))
     if seed is not None:

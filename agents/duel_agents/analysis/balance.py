@@ -81,7 +81,7 @@ class PowerWorth:
 
 
 class Pair(NamedTuple):
-    """Two heroes as they are written.
+    """Two heroes, each on its own chain.
 
     Attributes:
         winner: The stronger one's name.
@@ -104,10 +104,10 @@ class Balance:
         is_sample: Whether those were generated, or drawn from a larger league. The intervals of
             `powers` then allow for that.
         pairs: The number of pairs of heroes.
-        one_sided: The share of them in which, as written, a hero scores 0.9 or more.
+        one_sided: The share of them in which, on their own chains, a hero scores 0.9 or more.
         one_sided_range: From the share of pairs whose interval is wholly above 0.9, to that of all
             whose interval reaches it.
-        warnings: About scores that rest on truncated fights.
+        warnings: Sentences about any scores that rest on truncated fights.
         left_out: The number of heroes who served only as opponents when the powers were tried.
         outliers: The heroes who clearly score outside 0.4 to 0.6, the strongest first, each with
             the smallest change found that brings it inside.
@@ -163,16 +163,17 @@ def balance(
     rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Balance:
-    """Judge each hero against the others as they are written, and give it or take each power.
+    """Find the heroes and the powers of a league that are too strong or too weak.
 
-    The chain is searched again for each change. Of more than 30 heroes, 30 drawn at random are
-    changed, and the rest serve as opponents.
+    Each hero is scored against the other heroes, all on their own chains. Each power is then given
+    to a hero, or taken from it, and its best chain is searched for again. Of more than 30 heroes,
+    30 drawn at random are changed, and the rest serve as opponents.
 
     Args:
         heroes: The league. The default is generated heroes, from @1 on.
         generated: How many to generate, without `heroes`. The default is 20.
-        fights: The fights behind each hero's score.
-        seed: Decides the searches and the fights.
+        fights: The number of simulated fights behind each hero's score.
+        seed: Seeds the searches and the fights.
         max_turns: The turns after which a fight is a draw.
         workers: The number of threads, which changes no result.
         rules: House rules.
@@ -180,6 +181,9 @@ def balance(
 
     Returns:
         The heroes who are out of line, the one-sided pairs, and what each power is worth.
+
+    Raises:
+        InputError: An argument is invalid.
     """
     if heroes is not None and generated is not None:
         raise InputError(tr("give either heroes, or a number of them to generate"))

@@ -62,7 +62,7 @@ class Point(NamedTuple):
 
 
 class Step(NamedTuple):
-    """From one value that was tried to the next.
+    """The change in score from one value of the stat to the next that was tried.
 
     Attributes:
         before: The point at the lower value.
@@ -192,17 +192,17 @@ def breakpoints(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Breakpoints:
-    """Score the hero at each of a stat's `values`, on the best chain found and on its own.
+    """Score the hero at each value of one stat, on the best chain found and on its own chain.
 
     Of a range of more than 64 values, 21 are tried, and then more around the break-even values and
     the steps.
 
     Args:
-        stat: Its name. It may have a range, as in "mana_speed=10..60".
-        values: Those to try. The default goes from half the hero's own to twice it.
+        stat: The stat's name. It may have a range, as in "mana_speed=10..60".
+        values: The values to try. The default goes from half the hero's own to twice it.
         changes: As for `what_if`. They are made first.
-        fights: The fights behind each score.
-        seed: Decides the searches and the fights.
+        fights: The number of simulated fights behind each score.
+        seed: Seeds the searches and the fights.
         max_turns: The turns after which a fight is a draw.
         workers: The number of threads, which changes no result.
         budget: What the searches and the scores may spend.
@@ -210,6 +210,9 @@ def breakpoints(
 
     Returns:
         The score at each value, where the hero breaks even, and where one more point matters.
+
+    Raises:
+        InputError: An argument is invalid.
     """
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
     matchup = find_matchup(where)

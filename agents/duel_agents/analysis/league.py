@@ -32,7 +32,7 @@ class Entry:
     Attributes:
         hero: The hero, on its new chain.
         chain_before: The chain that it came with.
-        before: Its score when all play as they are written.
+        before: Its score when every hero plays its own chain.
         result: Its score on the new chain.
         rank_before: Its rank by `before`, from 1. Equal scores share a rank.
         rank: Its rank by `result`.
@@ -114,8 +114,8 @@ class League:
     Attributes:
         heroes: An entry for each hero, best first.
         sheets: The heroes with their new chains, in the order that they were given.
-        settling: How the rounds ended, if all adapted to each other. If None, each score is
-            against the others as they are written.
+        settling: How the rounds ended, if all adapted to each other. If None, each score is against
+            the other heroes on their original chains.
         rules: The rules that were played by.
     """
 
@@ -182,14 +182,14 @@ def league(
     rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> League:
-    """Search each hero's best chain against all the others.
+    """Search for each hero's best chain against all the other heroes, and rank them.
 
     Args:
         heroes: The league. The default is the roster.
         settle: Whether the heroes adapt to each other, in rounds. Otherwise each adapts alone, to
-            the others as they are written.
+            the other heroes on their original chains.
         fights: About how many fights are behind a score. They are not those that chose its chain.
-        seed: Decides the searches and the fights.
+        seed: Seeds the searches and the fights.
         max_turns: The turns after which a fight is a draw.
         workers: The number of threads, which changes no result.
         rules: House rules.
@@ -200,6 +200,13 @@ def league(
 
     Raises:
         InputError: There are fewer than 2 heroes or more than 200, or two share a name.
+
+    Examples:
+        >>> from duel_agents import league
+        >>> result = league(["Squire", "Apprentice", "Monk"])
+        >>> [entry.rank for entry in result.heroes]
+        [1, 2, 3]
+        >>> result.save_heroes("new-chains.csv")
     """
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
     written = Field.of(heroes, least=2, seed=seed, budget=budget, rules=rules)

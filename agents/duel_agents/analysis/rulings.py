@@ -140,11 +140,14 @@ def check_rulings(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> RulingCheck:
-    """Try the other readings of each ruling that can matter to these heroes, one at a time.
+    """Check whether another reading of the rules would change the hero's score or best chain.
+
+    A ruling is this package's choice where the original rules are unclear. Each one that can matter
+    to these heroes is changed in turn.
 
     Args:
-        fights: The fights behind each score.
-        seed: Decides the searches and the fights.
+        fights: The number of simulated fights behind each score.
+        seed: Seeds the searches and the fights.
         max_turns: The turns after which a fight is a draw.
         workers: The number of threads, which changes no result.
         budget: What the searches and the scores may spend.
@@ -152,6 +155,9 @@ def check_rulings(
 
     Returns:
         The scores and the best chain under the matchup's rules, and under each other reading.
+
+    Raises:
+        InputError: An argument is invalid.
     """
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
     matchup = find_matchup(where)

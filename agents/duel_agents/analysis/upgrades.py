@@ -139,22 +139,23 @@ def upgrades(
     rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Upgrades:
-    """Try a tenth more of each stat, each new power and the loss of each held one.
+    """Find which change to a hero helps it most.
 
-    With `points` or `powers`, find instead the best builds with that many steps and new powers.
-    The chain is searched again for each change.
+    It tries a tenth more of each stat, each new power, and the loss of each power that the hero
+    has. With `points` or `powers`, it finds instead the best builds with that many steps and new
+    powers. The chain is searched again for each change.
 
     Args:
         hero: The hero to change, or its name.
-        heroes: The heroes that it meets, as they are written, all but itself. The default is the
-            roster. If it is the only one, it meets itself as it is now.
+        heroes: The heroes that it meets, each on its own chain, and leaving out itself. The default
+            is the roster. If it is the only one, it meets itself as it is now.
         opponent: One or more opponents in place of those, which may include the hero itself.
             Names are looked up in `heroes`.
         points: The steps to spend on stats. A step gives a tenth of a stat.
         powers: The number of new powers to pick.
         costs: The steps that one point takes, for any stat that does not go by tenths.
-        fights: The fights behind each score.
-        seed: Decides the searches and the fights.
+        fights: The number of simulated fights behind each score.
+        seed: Seeds the searches and the fights.
         max_turns: The turns after which a fight is a draw.
         workers: The number of threads, which changes no result.
         rules: House rules.
@@ -162,6 +163,9 @@ def upgrades(
 
     Returns:
         The changes or the builds, best first, with their gains over the hero on its best chain.
+
+    Raises:
+        InputError: An argument is invalid.
     """
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
     by_name = {each.name: each for each in distinct_heroes(heroes)}

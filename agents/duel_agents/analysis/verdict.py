@@ -29,7 +29,7 @@ class Outlier:
     """A hero that is clearly too strong or too weak.
 
     Attributes:
-        hero: The hero as it is written.
+        hero: The hero, unchanged and on its own chain.
         result: Its score against all the others.
         fixed: The hero after the smallest change found that brings it into line, if any does.
         fixed_result: The score of `fixed`.

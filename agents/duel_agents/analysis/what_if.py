@@ -35,8 +35,8 @@ class WhatIf:
         as_written: The scores before and after the change, on the chain that the hero came with.
         against_before: The score of `hero_before` against each opponent.
         against: That of `hero`.
-        gain: `result` minus `before`. Its interval covers the luck of the searches too, and is None
-            if the change never came up in a fight.
+        gain: `result` minus `before`. Its interval covers the randomness of the searches too, and
+            is None if the change never came up in a fight.
     """
 
     matchup: Matchup
@@ -109,18 +109,26 @@ def what_if(
     Args:
         changes: A text such as "armour=+2", "hp=-10%", "damage=30", "+berserk" or "-berserk"; a
             list of those; or a mapping such as `{"armour": "+2", "damage": 30, "berserk": True}`.
-        fights: The fights behind each score.
-        seed: Decides the searches and the fights.
+        fights: The number of simulated fights behind each score.
+        seed: Seeds the searches and the fights.
         max_turns: The turns after which a fight is a draw.
         workers: The number of threads, which changes no result.
         budget: What the searches and the scores may spend.
         **where: The matchup, as for `Matchup.of`.
 
     Returns:
-        Both sheets with their chains and scores, and the gain.
+        The hero before and after, with its chains and scores, and the gain.
 
     Raises:
         InputError: A change cannot be read, or the changes leave the sheet as it is.
+
+    Examples:
+        >>> from duel_agents import what_if
+        >>> result = what_if("damage=+2", hero="Squire", opponent="Apprentice")
+        >>> result.hero.damage
+        5
+        >>> result.gain.is_clear_rise
+        True
     """
     budget = budget.but(fights=fights, max_turns=max_turns, workers=workers)
     matchup = find_matchup(where)

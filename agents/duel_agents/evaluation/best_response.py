@@ -24,12 +24,20 @@ GRID_FIGHTS = 40_000  # Behind the score of a grid's agent, so that it takes no 
 
 
 class GridResponse(TableAgent):
-    """The best play found on a grid. The best possible play scores at least as much.
+    """An approximate best response, solved on a coarse grid of life and mana values.
+
+    `best_response` makes one. The true best response scores at least as much.
+
+    Args:
+        solved: What the grid solver found.
+        matchup: The hero, and its opponents with their policies.
+        seed: Seeds the fights that score it.
+        budget: Limits on those fights.
 
     Attributes:
         result: How the agent did in simulated fights.
         score: Its score in those.
-        ci95: The 95% interval of that score.
+        ci95: The 95% confidence interval of that score.
         estimate: The grid's own value of the start, which may be too high or too low.
         states: How many states were solved.
     """
@@ -58,7 +66,7 @@ class GridResponse(TableAgent):
         Args:
             agent: Anything that `evaluate` takes.
             greedy: Whether a model plays its best move, or samples.
-            observation: What a function is given.
+            observation: The kind of observation that a plain function is given.
 
         Returns:
             This score minus that of `agent`, with its 95% confidence interval.
@@ -74,7 +82,7 @@ class GridResponse(TableAgent):
         Args:
             agent: Anything that `evaluate` takes.
             greedy: Whether a model plays its best move, or samples.
-            observation: What a function is given.
+            observation: The kind of observation that a plain function is given.
 
         Returns:
             The value of `lead_over`. Apart from its sampling error, it is a lower bound on the
@@ -113,17 +121,19 @@ def best_response(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> BestResponse | GridResponse:
-    """Solve for the hero's best play, with no turn limit, and its sheet as it is written.
+    """Solve for the best response: the hero's optimal policy against known opponents.
 
-    With several opponents, the agent knows which one it faces.
+    The game has no turn limit, and the hero's sheet keeps its own chain. With several opponents,
+    the agent knows which one it faces.
 
     Args:
-        method: "exact" solves every state. "grid" solves a grid of lives and manas, for heroes of
-            any size. "auto" takes the grid only where the exact solver has no room.
-        seed: The dice of the fights that score a grid's agent.
-        memory_mb: The solver's memory limit.
+        method: "exact" solves every state. "grid" solves a coarse grid of life and mana values,
+            which is approximate but takes heroes of any size. "auto" takes the grid only where the
+            exact solver has no room.
+        seed: Seeds the fights that score a grid's agent.
+        memory_mb: The solver's memory limit, in megabytes.
         workers: The number of threads.
-        budget: The other limits. Its `grid_states` sets how fine a grid is.
+        budget: Any other limits on the work. Its `grid_states` sets how fine a grid is.
         **where: The matchup, as for `Matchup.of`.
 
     Returns:
@@ -132,6 +142,14 @@ def best_response(
     Raises:
         TooLargeError: The method needs more than `memory_mb`.
         InputError: An opponent has memory, or cannot be told from another of the pool.
+
+    Examples:
+        >>> from duel_agents import best_response
+        >>> best = best_response(hero="Squire", opponent="Apprentice")
+        >>> round(best.score, 3)
+        0.988
+        >>> round(best.regret("att(100%)"), 3)
+        0.798
     """
     require_whole("seed", seed, low=0)
     budget = budget.but(memory_mb=memory_mb, workers=workers)

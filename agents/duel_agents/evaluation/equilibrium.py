@@ -35,7 +35,9 @@ from duel_env.duel.matchup import MatchupArguments, Player
 
 @dataclass(frozen=True)
 class GridNash:
-    """Two agents that play the equilibrium of a grid. Nothing bounds how good they are.
+    """Two agents that approximate an equilibrium, with no proven bounds.
+
+    They were solved on a coarse grid of life and mana values. `nash` makes one.
 
     Attributes:
         method: Always "grid".
@@ -61,7 +63,7 @@ class GridNash:
 
     @property
     def ci95(self) -> tuple[float, float] | None:
-        """The 95% interval of `score`."""
+        """The 95% confidence interval of `score`."""
         return self.result.ci95
 
     @property
@@ -84,7 +86,14 @@ class GridNash:
         return found
 
     def report(self, title: str = "The matchup") -> Report:
-        """The score, and the grid's estimate against each opponent."""
+        """Describe the result in words.
+
+        Args:
+            title: The report's title.
+
+        Returns:
+            A report of the score, and of the grid's estimate against each opponent.
+        """
         return subjects.equilibrium.report_on_grid(self, title)
 
 
@@ -124,7 +133,7 @@ def nash(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Nash | GridNash:
-    """Solve the hero's duel with each opponent. Their chains play no part.
+    """Solve for an equilibrium between the hero and each opponent. Their chains play no part.
 
     A game with stalling may have only approximate equilibria. So the exact method takes its
     strategies from games discounted less and less, and certifies them undiscounted.
@@ -132,18 +141,37 @@ def nash(
     Args:
         method: "exact", "grid" or "auto", as for `best_response`.
         tolerance: The exact method stops when its bounds are this close.
-        time_limit: Seconds, which the opponents share. The round under way is then hurried.
-        seed: The dice of the fights that score a grid's agents.
-        memory_mb: The solver's memory limit.
+        time_limit: The seconds that solving may take, over all the opponents. After that it
+            finishes its current round in a hurry, and returns what it has.
+        seed: Seeds the fights that score a grid's agents.
+        memory_mb: The solver's memory limit, in megabytes.
         workers: The number of threads.
-        budget: The other limits. Its `grid_states` sets how fine a grid is.
+        budget: Any other limits on the work. Its `grid_states` sets how fine a grid is.
         **where: The matchup, as for `Matchup.of`.
 
     Returns:
         The two agents: with proven bounds if the method was exact, and else with an estimate.
 
     Raises:
+        InputError: An argument is invalid.
         TooLargeError: The method needs more than `memory_mb`.
+
+    Examples:
+        >>> from duel_agents import nash
+        >>> from duel_env import Hero
+        >>> imp = Hero(
+        ...     name="Imp",
+        ...     hp=7,
+        ...     attack=3,
+        ...     damage=2,
+        ...     armour=2,
+        ...     max_mana=3,
+        ...     mana_speed=2,
+        ...     behaviour="att(100%)",
+        ... )
+        >>> equilibrium = nash(hero=imp, opponent=imp)
+        >>> round(equilibrium.score, 2)
+        0.5
     """
     require_choice("method", method, SOLVER_METHODS)
     require_whole("seed", seed, low=0)

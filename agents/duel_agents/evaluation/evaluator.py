@@ -47,34 +47,44 @@ def evaluate(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Score:
-    """Score the hero's sheet, a chain, a policy, an SB3 model or a function.
+    """Score an agent on a matchup: its chance of a win, plus half that of a draw.
 
     An exact score is that of the game with no turn limit, so `fights`, `seed` and `max_turns` bear
-    only on a simulated one.
+    only on a simulated one. A loaded or solved agent brings its own matchup, unless you name
+    another.
 
     Args:
-        agent: Who plays the hero. The default is its own chain.
-        method: "exact", "simulate", or "auto". That is exact where it is quick and the players
-            answer from the observation alone.
-        fights: How many to simulate.
-        seed: Decides those fights.
+        agent: Who plays the hero: a chain or a playbook, or its text; a `Policy`; a
+            Stable-Baselines3 model; or a function from an observation to a move. The default is the
+            hero's own chain.
+        method: "exact", "simulate", or "auto". "auto" is exact if the matchup is small enough to
+            solve quickly, and both policies answer from the observation alone.
+        fights: How many fights to simulate. The default is 200,000, or fewer if they are slow.
+        seed: Seeds those fights.
         greedy: Whether a model plays its best move, or samples.
-        observation: What a function is given.
+        observation: The kind of observation that a plain function is given.
         vec_normalize: The statistics of a model that was trained with `VecNormalize`.
         max_turns: The turns after which a simulated fight is a draw.
-        memory_mb: The solver's memory limit.
+        memory_mb: The solver's memory limit, in megabytes.
         workers: The number of threads.
-        budget: The other limits.
-        **where: The matchup, as for `Matchup.of`. A loaded or solved agent brings its own, unless
-            another is named.
+        budget: Any other limits on the work.
+        **where: The matchup, as for `Matchup.of`.
 
     Returns:
         The chances of a win, a draw and a loss, and the score, with its interval if simulated.
 
     Raises:
-        InputError: An argument is invalid, or the method is "exact" and a player's moves do not
+        InputError: An argument is invalid, or the method is "exact" and a policy's moves do not
             follow from the state alone.
         TooLargeError: The method is "exact", and needs more than `memory_mb`.
+
+    Examples:
+        >>> from duel_agents import evaluate
+        >>> print(evaluate(hero="Squire", opponent="Apprentice"))
+        0.3359 (exact)
+        >>> result = evaluate("att(50%) def(100%)", hero="Squire", opponent="Apprentice")
+        >>> round(result.score, 3)
+        0.101
     """
     player = as_player(agent, greedy, observation, vec_normalize)
     matchup = find_matchup(where, agent).played_by(player)

@@ -121,12 +121,27 @@ class OptimalValues(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Any, dict[str, Any]]:
-        """Reset the environment, and add the labels of its first state to `info`."""
+        """Reset the environment, and label its first state.
+
+        Args:
+            seed: As for the wrapped environment.
+            options: As for the wrapped environment.
+
+        Returns:
+            The first observation, and an `info` with the labels.
+        """
         observation, info = self.env.reset(seed=seed, options=options)
         return observation, self._labelled(info, regret=0.0)
 
     def step(self, action: Any) -> tuple[Any, Any, bool, bool, dict[str, Any]]:
-        """Step the environment, and add the new state's labels and the action's regret."""
+        """Step the environment, and label its new state.
+
+        Args:
+            action: As for the wrapped environment.
+
+        Returns:
+            What the wrapped environment returns, with the labels and the regret in its `info`.
+        """
         before = self._labeller.before_step()
         observation, reward, terminated, truncated, info = self.env.step(action)
         regret = regrets(before, np.array([info["move"]])).item()

@@ -31,7 +31,7 @@ class Replay:
 
     @property
     def outcome(self) -> str:
-        """How it ended for the hero: "win", "draw", "loss" or "cut off"."""
+        """How it ended for the hero: "win", "draw", "loss", or "cut off" if it was truncated."""
         return self.scenes[-1].outcome
 
     @property
@@ -81,17 +81,20 @@ def fight(
 
     Args:
         agent: Who plays the hero, as for `evaluate`. The default is its own chain.
-        seed: Decides the fight.
+        seed: Seeds the fight.
         max_turns: The turns after which it is truncated, up to 100,000. By default the limit is
             fitted to the heroes, and raised for as long as one of them is losing life.
         greedy: Whether a model plays its best move, or samples.
-        observation: What a function is given.
+        observation: The kind of observation that a plain function is given.
         vec_normalize: The statistics of a model that was trained with `VecNormalize`.
         budget: Its `max_turns` holds unless that keyword is given.
         **where: The matchup, as for `Matchup.of`.
 
     Returns:
         The fight, to print or to save as a GIF.
+
+    Raises:
+        InputError: An argument is invalid.
     """
     player = as_player(agent, greedy, observation, vec_normalize)
     matchup = find_matchup(where, agent).played_by(player)

@@ -122,7 +122,7 @@ class ModelAgent(ModelPlayer):
         return _KIND_OF_SIZE[self._preprocessing.size]
 
     def probabilities(self, observations: Observations) -> Floats:
-        """The chance that it plays each move.
+        """Give the probability that it plays each move.
 
         Args:
             observations: A batch of `n` observations.

@@ -45,9 +45,9 @@ class Generalist:
 
 @cache
 def generalist() -> Generalist:
-    """The trained agent that comes with the package: a Policy for any hero, against any chain.
+    """Load the package's trained agent, which plays any hero against any chain.
 
-    It reads the chain on the opponent's sheet, so it is weaker against any other player.
+    It reads the chain on the opponent's sheet, so it is weaker against any other kind of policy.
 
     Returns:
         The agent, which takes the "relative" observation. Every call returns the same one.

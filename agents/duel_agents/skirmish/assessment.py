@@ -83,7 +83,14 @@ class Assessment:
         return self.result.to_json() | rounds | {"deaths": [each._asdict() for each in self.deaths]}
 
     def report(self, teams: Teams) -> Report:
-        """The score of these `teams`, the length of their fights, and each one's risk of death."""
+        """Describe the result in words.
+
+        Args:
+            teams: The teams that were assessed.
+
+        Returns:
+            A report of their score, the length of their fights, and each one's risk of death.
+        """
         return subjects.assessment.report(self, teams)
 
 

@@ -40,11 +40,11 @@ def evaluate(
             a function of an observation and, if it takes one, a mask. By default, their chains.
         fights: How many to play. The default is 200,000, or fewer if they are long or the agent is
             slow.
-        seed: Decides the fights.
+        seed: Seeds the fights.
         workers: The number of threads, which changes no result.
         greedy: Whether a model plays its likeliest action, or samples.
         vec_normalize: The statistics of a model that was trained with `VecNormalize`.
-        budget: The other limits.
+        budget: Any other limits on the work.
 
     Returns:
         The allies' score. Its `mean_turns` counts every unit's actions for chains, and the agent's
@@ -52,6 +52,12 @@ def evaluate(
 
     Raises:
         InputError: An argument is invalid.
+
+    Examples:
+        >>> from duel_agents import skirmish
+        >>> result = skirmish.evaluate("patrol", fights=1_000)
+        >>> result.method, result.fights
+        ('simulate', 1000)
     """
     budget = budget.but(fights=fights, workers=workers)
     how: dict[str, Any] = {"seed": seed, "greedy": greedy, "vec_normalize": vec_normalize}
@@ -72,10 +78,10 @@ def assess(
     Args:
         teams: A scenario's name, a `Teams` or a mapping. The default is "patrol".
         agent: Plays the allies, as for `evaluate`. By default, their chains.
-        seed: Decides the fights.
+        seed: Seeds the fights.
         greedy: Whether a model plays its likeliest action, or samples.
         vec_normalize: The statistics of a model that was trained with `VecNormalize`.
-        budget: Has the number of fights and of threads.
+        budget: Limits on the number of fights and of threads.
 
     Returns:
         The score, each character's risk of death, and the mean number of rounds.

@@ -29,7 +29,7 @@ class BestChains:
     Attributes:
         teams: The encounter, with the allies on those chains.
         as_written: How the party does on the chains that it came with.
-        all_out: How it does if everyone always attacks.
+        all_out: How it does if every ally always attacks.
         best: How it does on the chains found.
     """
 
@@ -99,13 +99,17 @@ def best_chains(
     Args:
         teams: The encounter, or the name of a scenario.
         actions: How many actions of units the search may simulate.
-        fights: The fights behind each score.
-        seed: Decides the search and the fights.
+        fights: The number of simulated fights behind each score.
+        seed: Seeds the search and the fights.
         workers: The number of threads, which changes no result.
-        budget: The other limits.
+        budget: Any other limits on the work.
 
     Returns:
-        The party on the chains found, and how it does on those, as written, and all out.
+        The allies on the chains found. It has their results on those chains, on their own chains,
+        and when they always attack.
+
+    Raises:
+        InputError: An argument is invalid.
     """
     written = find_teams(teams)
     budget = budget.but(fights=fights, workers=workers)

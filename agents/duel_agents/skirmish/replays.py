@@ -27,7 +27,8 @@ class SkirmishReplay:
     """One fight, which `str` narrates.
 
     Attributes:
-        outcome: How it ended for the allies, such as "win", "loss" or "cut off".
+        outcome: How it ended for the allies, such as "win", "loss", or "cut off" if it was
+            truncated.
         rounds: The round that it ended in.
         lines: The narration: the teams, each event, and how each unit ended.
     """
@@ -54,13 +55,13 @@ def fight(
 ) -> SkirmishReplay:
     """Play one fight, and narrate it.
 
-    Unless the teams set `max_rounds`, a fight that is cut off is played again with a longer limit,
-    up to 6,400 rounds, for as long as a side is still losing life.
+    Unless the teams set `max_rounds`, a fight that is truncated is played again with a longer
+    limit, up to 6,400 rounds, for as long as a side is still losing life.
 
     Args:
         teams: A scenario's name, a `Teams` or a mapping. The default is "patrol".
         agent: Plays the allies, as for `evaluate`. By default they play their scripted chains.
-        seed: Decides the fight.
+        seed: Seeds the fight.
         greedy: Whether a model plays its likeliest action, or samples.
         vec_normalize: The statistics of a model that was trained with `VecNormalize`.
 

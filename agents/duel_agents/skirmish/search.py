@@ -48,8 +48,8 @@ def improve_chains(
 ) -> Teams:
     """Search for the allies' best chains.
 
-    The search sets out from the best of their own chains, all-out attack and `starts`, and changes
-    one link of one chain at a time. It ends by dropping the links that earn nothing.
+    The search sets out from the best of their own chains, always attacking and `starts`, and
+    changes one link of one chain at a time. It ends by dropping the links that earn nothing.
 
     Args:
         teams: A scenario's name, a `Teams` or a mapping.
@@ -62,6 +62,9 @@ def improve_chains(
 
     Returns:
         The same teams, with the best chains found for the allies.
+
+    Raises:
+        InputError: An argument is invalid.
     """
     written = find_teams(teams)
     budget = budget.but(workers=workers)

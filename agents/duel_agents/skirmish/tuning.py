@@ -118,20 +118,21 @@ def tune(
     workers: int | None = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Tuning:
-    """Scale the enemies' life and dice until the party, as written, has a score of `target`.
+    """Scale the enemies' life and dice until the allies have a score of `target`.
 
-    All enemies change in proportion. Life moves in large steps, so the dice alone then do the rest.
+    The allies play their own chains. All enemies change in proportion. Life moves in large steps,
+    so the dice alone then do the rest.
 
     Args:
         teams: The encounter, or the name of a scenario.
-        target: The party's score, above 0 and below 1.
-        fights: The fights behind each final score.
-        seed: Decides the search and the fights.
+        target: The allies' score, above 0 and below 1.
+        fights: The number of simulated fights behind each final score.
+        seed: Seeds the search and the fights.
         workers: The number of threads, which changes no result.
-        budget: The other limits.
+        budget: Any other limits on the work.
 
     Returns:
-        The tuned encounter, and how the party does in it.
+        The tuned encounter, and how the allies do in it.
 
     Raises:
         InputError: The target is not between 0 and 1, or the teams are invalid.

@@ -31,7 +31,7 @@ class BestResponse(TableAgent):
     `best_response` makes one. It is a `TableAgent` that also keeps the value of every state.
 
     Args:
-        matchup: The hero, and its opponents with their players.
+        matchup: The hero, and its opponents with their policies.
         memory_mb: The solver's memory limit.
         workers: The number of threads, or None for the default.
         sweep_limit: The transitions that each solve may sweep before it gives up, or None.
@@ -65,7 +65,7 @@ class BestResponse(TableAgent):
 
     @property
     def matchup(self) -> Matchup:
-        """The matchup that it was solved for, with the opponents' players."""
+        """The matchup that it was solved for, with the opponents' policies."""
         return self._against
 
     def regret(

@@ -75,13 +75,14 @@ def tabulate(
 ) -> Tabulation:
     """Build a matchup's whole Markov decision process, and solve it.
 
-    It takes about 3 kB a state, so keep the heroes small.
+    The matchup must have one opponent, with one policy. It takes about 3 kB a state, so keep the
+    heroes small.
 
     Args:
         observation: The kind of observation to give for each state. Any but "hidden".
         memory_mb: The memory limit, in place of the budget's.
         budget: The solver's limits.
-        **where: The matchup, as for `Matchup.of`. It must have one opponent, played one way.
+        **where: The matchup, as for `Matchup.of`.
 
     Returns:
         The transitions and rewards, with the optimal values and policy.

@@ -123,7 +123,7 @@ def _size_of(manas: float | Floats, lives: float | Floats) -> Ints:
 
 
 def minimax(depth: int | None = None, rules: RulesLike = None) -> Minimax:
-    """The agent that comes with the package for any opponent: a Policy for any hero, in any seat.
+    """Load the package's search agent, which plays any hero against any opponent.
 
     It searches the next turns, rates what follows with a trained network, and plays the equilibrium
     of that shortened game. It takes the "full" observation.

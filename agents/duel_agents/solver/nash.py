@@ -62,7 +62,7 @@ class Bounded(NamedTuple):
 
 @dataclass(frozen=True)
 class Nash:
-    """An equilibrium as two agents, and the proof of how good they are.
+    """An equilibrium as two agents, with proven bounds on how good they are.
 
     `nash` makes one. With several opponents, the figures are weighted means.
 
@@ -112,7 +112,14 @@ class Nash:
         return data
 
     def report(self, title: str = "The matchup") -> Report:
-        """The score with its bounds, in all and against each opponent."""
+        """Describe the result in words.
+
+        Args:
+            title: The report's title.
+
+        Returns:
+            A report of the score with its bounds, in all and against each opponent.
+        """
         return subjects.equilibrium.report(self, title)
 
 
@@ -205,10 +212,14 @@ def exploitability(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> float:
-    """The Nash score minus the agent's exact score against the best response to it.
+    """Measure an agent's undiscounted exploitability, in the hero's seat of one matchup.
 
-    It is as precise as the Nash bounds are close, and exact in a mirror match. If they did not
-    close, a warning gives the range that they prove.
+    That is the equilibrium's score, minus the agent's exact score against the best response to it.
+    The default matchup is the one that the agent was trained or solved for, if any. For the
+    discounted measure on levels, see `evaluate_exploitability`.
+
+    The result is as precise as the Nash bounds are close, and exact in a mirror match. If they did
+    not close, a warning gives the range that they prove.
 
     Args:
         agent: Any agent that `evaluate` takes. None is the hero's own chain.
@@ -218,8 +229,7 @@ def exploitability(
         memory_mb: The solver's memory limit, in place of the budget's.
         workers: The number of threads, in place of the budget's.
         budget: The solver's limits.
-        **where: The matchup, as for `Matchup.of`. By default, the one that the agent was trained or
-            solved for, if any.
+        **where: The matchup, as for `Matchup.of`.
 
     Returns:
         The score that the agent gives up, which is 0 for an equilibrium strategy.

@@ -27,7 +27,7 @@ _IS_CHAIN = np.array(["chain_" in name for name in OBSERVATION_NAMES["full"][SHE
 
 
 class TableAgent:
-    """A Policy for the heroes that it was solved for, against whoever plays the opponent.
+    """An agent that the solver made: a policy for the heroes that it was solved for.
 
     It tells opponents apart by their sheets: their stats, powers and chains. Against a chain that
     it was not solved for, it plays as against the nearest one that it was. `best_response` and
@@ -50,7 +50,7 @@ class TableAgent:
 
     @staticmethod
     def joined(agents: Sequence["TableAgent"]) -> "TableAgent":
-        """One agent for all the fights of several.
+        """Combine several agents into one, which plays all their fights.
 
         Args:
             agents: Where two were solved for the same sheets, the first one plays.
@@ -68,7 +68,7 @@ class TableAgent:
 
     @property
     def matchup(self) -> Matchup:
-        """The sheets that it was solved for, its own hero first."""
+        """The heroes that it was solved for, with its own hero first."""
         pairings = []
         for table in self.tables:
             seated = table.pairing.swapped() if table.seat else table.pairing
@@ -76,7 +76,13 @@ class TableAgent:
         return Matchup(tuple(pairings))
 
     def under(self, rules: Rules) -> "TableAgent":
-        """This agent, if it was solved under `rules`.
+        """Check that the agent was solved under some rules.
+
+        Args:
+            rules: The rules that it is to play under.
+
+        Returns:
+            The agent itself.
 
         Raises:
             InputError: It was solved under other rules.

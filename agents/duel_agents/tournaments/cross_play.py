@@ -44,8 +44,8 @@ class CrossPlay(Tournament):
 
     Attributes:
         title: The matchup, in words.
-        ci95: The 95% confidence interval of each cell of `matrix`: `[entrant, opponent, 2]`.
-        as_hero: The scores in the hero's seat alone, of shape `[entrant, opponent]`.
+        ci95: The 95% confidence interval of each score in `matrix`, of shape `[row, column, 2]`.
+        as_hero: The scores in the hero's seat alone, of shape `[row, column]`.
     """
 
     title: str
@@ -76,17 +76,19 @@ def cross_play(
 ) -> CrossPlay:
     """Play every agent against every other, in both seats.
 
+    The default matchup is that of the first agent that has one. `rules` changes the house rules
+    that the agents were trained or solved under.
+
     Args:
         agents: Anything that `evaluate` takes, by label or in a list.
-        fights: For each pair. The default is 4,000, or fewer if they are slow.
-        seed: Decides the fights.
+        fights: The fights of each pair. The default is 4,000, or fewer if they are slow.
+        seed: Seeds the fights.
         greedy: Whether models play their best move. By default they sample.
-        observation: What a function is given.
+        observation: The kind of observation that a plain function is given.
         max_turns: The turns after which a fight is a draw.
         workers: The number of threads, which changes no result.
-        budget: The other limits.
-        **where: The matchup, as for `Matchup.of`. The default is that of the first agent that has
-            one. `rules` changes the house rules that the agents were trained or solved under.
+        budget: Any other limits on the work.
+        **where: The matchup, as for `Matchup.of`.
 
     Returns:
         The ranking, and each agent's score against each other, with its interval.

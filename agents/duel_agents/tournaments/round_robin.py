@@ -56,11 +56,11 @@ _FIELD_SLACK = 1_500
 
 @dataclass(frozen=True)
 class Standing:
-    """An entrant's place in a tournament.
+    """The place of a hero or a policy in a tournament.
 
     Attributes:
         rank: From 1. Equal scores share a rank.
-        name: The entrant's name.
+        name: Its name.
         result: Its mean score over its opponents.
         countered_by: The opponent that it does worst against, if it clearly scores below a half.
         counters: The opponent that it does best against, if it clearly scores above a half.
@@ -78,7 +78,8 @@ class Tournament:
     """The payoff matrix of a tournament, and its ranking.
 
     Attributes:
-        entrants: The names of the rows, best first.
+        entrants: The names of the heroes or policies that are ranked, best first. They are the
+            rows.
         opponents: The names of the columns. In a round robin they are the entrants.
         matrix: The score of each entrant against each opponent, of shape `[entrant, opponent]`.
             It is NaN where a hero would fight itself.
@@ -174,18 +175,20 @@ def tournament(
     rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Tournament:
-    """Play every hero against every other, or one hero's players against a field.
+    """Play every hero against every other, or several policies of one hero against them all.
 
     Args:
-        heroes: The field. The default is the roster.
-        hero: With it, the entrants are its `players`, and each fights all of `heroes`.
-        players: Chains or agents, by label. The default is the hero's own chain.
-        fights: For each pair. The default is 1,000, or fewer for a pair whose fights are very long.
-        seed: Decides the fights.
+        heroes: The heroes who take part. The default is the roster.
+        hero: If it is given, the tournament ranks its `players`, each against all of `heroes`.
+        players: The chains or agents that play `hero`, by label. The default is the hero's own
+            chain.
+        fights: The fights of each pair. The default is 1,000, or fewer for a pair whose fights are
+            very long.
+        seed: Seeds the fights.
         max_turns: The turns after which a fight is a draw.
         workers: The number of threads, which changes no result.
-        rules: They change the house rules that the players were trained or solved under.
-        budget: The other limits.
+        rules: House rules. They change those that the agents were trained or solved under.
+        budget: Any other limits on the work.
 
     Returns:
         The ranking, and each entrant's score against each opponent.
@@ -193,6 +196,13 @@ def tournament(
     Raises:
         InputError: There are too few heroes or too many pairs, two heroes share a name, or
             `players` has no `hero`.
+
+    Examples:
+        >>> from duel_agents import tournament
+        >>> chains = {"attacker": "att(100%)", "defender": "def(100%)"}
+        >>> result = tournament(["Apprentice", "Barbarian"], hero="Squire", players=chains)
+        >>> result.entrants
+        ('attacker', 'defender')
     """
     field = distinct_heroes(heroes)
     rules = inherited_rules(players or {}, rules)

@@ -1,4 +1,4 @@
-"""What a seat sees. docs/environments.md describes each index."""
+"""What a seat sees. docs/environments/duel.md describes each index."""
 
 import math
 from typing import Any

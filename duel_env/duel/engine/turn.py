@@ -1,4 +1,4 @@
-"""One turn of the duel, in the steps of docs/rules.md."""
+"""One turn of the duel, in the steps of docs/reference/rules.md."""
 
 from duel_env.duel.engine.blows import resolve_moves
 from duel_env.duel.engine.fighter import (

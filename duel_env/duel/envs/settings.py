@@ -43,7 +43,7 @@ class DuelSettings:
 
     @property
     def seats(self) -> int:
-        """How many of a fight's two seats the caller plays."""
+        """How many of a fight's two heroes the caller plays: 1, or 2 in self-play."""
         return int(self.arena.seats)
 
     @property
@@ -121,8 +121,8 @@ class PoolSettings(DuelSettings):
     ) -> None:
         """Draw the next fights from another pool. Fights under way end as they began.
 
-        Without a `scenario`, the heroes, opponents and players that are left out stay as they
-        are. The rules always stay, and the weights never do.
+        Without a `scenario`, the heroes, opponents and policies that are left out stay as they are.
+        The rules always stay, and the weights never do.
 
         Args:
             hero: A hero, or a list from which each episode draws one.

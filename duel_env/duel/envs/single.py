@@ -91,40 +91,41 @@ class FightEnv(ArenaEnv[Arena]):
 class DuelEnv(PoolSettings, FightEnv):
     """`Duel-v0`: the agent plays one hero of a duel with simultaneous moves.
 
-    ## Actions
-    `Discrete(4)`: attack, defend, charge, fireball. All are always accepted, and the rules
-    convert those that cannot be played. `action_masks()` hides them.
+    An action is 0 to attack, 1 to defend, 2 to charge or 3 to throw a fireball. An observation is a
+    vector of numbers from 0 to 1, which `observation_names` names. The reward is +1 for a win, -1
+    for a loss, and otherwise 0. A death terminates the episode, and `max_turns` truncates it.
+    docs/environments/duel.md has the details.
 
-    ## Observations
-    float32 in 0..1, named by `observation_names`. `basic` is life, mana, stun points and
-    stunned, of the hero and then the opponent. `full` adds the rest of the state and both sheets.
-    `relative` has ratios in place of the sheets, and `hidden` lacks the opponent's chain.
-
-    ## Rewards and end
-    +1 for a win, -1 for a loss, else 0. A death terminates; `max_turns` truncates. `info` has
-    the `move` and `opponent_move` really played (4 is idle, and -1 none yet), and the
-    `opponent`'s place in the pool.
-
-    ## Curriculum
-    Assign to `weights` or `max_turns`, or call `set_pool`.
+    Each episode draws its heroes from the pool, a weighted list of pairings. For a curriculum,
+    assign to `weights` or `max_turns`, or call `set_pool`.
 
     Args:
         hero: A roster name, "@name" for a generated hero, a `Hero` or a mapping; or a list of
             them, from which each episode draws one. Default "Squire".
-        opponent: The same. Default "Apprentice".
-        opponent_policy: A chain, a `Playbook`, another `Policy`, or a list of them or of
-            `(player, weight)` pairs. Default: the opponent's own chain.
-        observation: "basic", "full", "relative" or "hidden".
+        opponent: The same, for the opponent. Default "Apprentice".
+        opponent_policy: Who plays the opponent: a chain, a `Playbook`, another `Policy`, or a list
+            of them or of `(policy, weight)` pairs. Default: the opponent's own chain.
+        observation: "basic" has each hero's life, mana and stun. "full" adds the rest of the state,
+            and both heroes' stats, powers and chains. "relative" has ratios in place of the stats,
+            and "hidden" is like it, but has the last moves played in place of the opponent's chain.
         max_turns: When a fight is truncated. Default 500, or more for heroes who need it.
         scenario: A benchmark scenario, which supplies the heroes that are not given; or a
             `Matchup`.
         render_mode: "ansi", "human", "rgb_array" or None.
         weights: How often each place in the pool is drawn. The pool lists each hero with each
-            opponent and each of its players, in that order.
+            opponent and each of its policies, in that order.
         rules: House rules, as a `Rules` or a mapping.
 
     Raises:
         InputError: If an argument is not valid.
+
+    Examples:
+        >>> import gymnasium as gym
+        >>> env = gym.make("duel_env:Duel-v0", hero="Squire", opponent="Monk")
+        >>> observation, info = env.reset(seed=0)
+        >>> observation, reward, terminated, truncated, info = env.step(0)
+        >>> observation.shape
+        (8,)
     """
 
     def __init__(
@@ -149,25 +150,21 @@ class DuelEnv(PoolSettings, FightEnv):
 class LevelsEnv(LevelSettings, FightEnv):
     """`DuelLevels-v0`: the duel of `Duel-v0`, between two new heroes in every episode.
 
-    ## Actions, rewards and end
-    As in `Duel-v0`. `info` has the `level` in place of the `opponent`, and
-    `reset(options={"level": n})` picks one. `duel_env.level(n, difficulty)` is its matchup.
+    A level is a matchup that is generated from a number, and `duel_env.level` returns it.
+    `info["level"]` is that number, and `reset(options={"level": n})` picks one. The actions and the
+    rewards are those of `Duel-v0`. docs/environments/levels.md has the details.
 
-    ## Observations
-    float32 in 0..1, named by `observation_names`: `relative` (the default), `hidden`, which
-    lacks the opponent's chain, `full` or `basic`.
-
-    ## Curriculum
-    Assign to `difficulty`, `start_level`, `num_levels`, `levels` or `weights`, or call
-    `set_levels`.
+    For a curriculum, assign to `difficulty`, `start_level`, `num_levels`, `levels` or `weights`, or
+    call `set_levels`.
 
     Args:
-        difficulty: "easy", with equal heroes; "hard", with stronger opponents; or ranges, as in
+        difficulty: "easy", where both heroes come from the same ranges; "hard", with stronger
+            opponents; or ranges, as in
             `{"hero": {"hp": [10, 20]}, "opponent": {"powers": [1, 3]}, "without": ["stunner"]}`.
         start_level: The first level that is drawn from.
         num_levels: How many levels are drawn from, or 0 for no limit. The test levels are never
             drawn.
-        observation: "relative", "hidden", "full" or "basic".
+        observation: "relative", "hidden", "full" or "basic", as in `Duel-v0`.
         max_turns: When a fight is truncated. Default 500, or more for ranges whose heroes need it.
         levels: A list of levels to draw from, in place of `start_level` and `num_levels`.
         weights: How often each of `levels` is drawn.

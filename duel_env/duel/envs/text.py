@@ -31,18 +31,17 @@ _MAX_TEXT_LENGTH = 100_000
 
 
 class TextEnv(gymnasium.Env[str, str]):
-    """`DuelText-v0`: the duel of `Duel-v0` or `DuelLevels-v0`, whose arguments it takes.
+    """`DuelText-v0`: the duel of `Duel-v0` or `DuelLevels-v0`, with text in and out.
 
-    ## Observations
-    A text that stands alone: the rules that matter in this fight, both heroes, the opponent's
-    chain or playbook, the state and the question.
+    An observation is a prompt that stands alone. It has the rules that matter in this fight, both
+    heroes, the opponent's chain or playbook, the state and the question.
 
-    ## Actions
-    Any text, which `duel_env.read_move` reads. If it gives no move as its answer, one is drawn at
-    random, and `info["invalid"]` is true. While `info["forced"]` is, the next reply is not read.
+    An action is any text, which `duel_env.read_move` reads. If it gives no move as its answer, one
+    is drawn at random, and `info["invalid"]` is true. While `info["forced"]` is true the hero has
+    no choice, and the next reply is not read.
 
-    ## Rewards and end
-    As in `Duel-v0`. `fight` is the environment underneath, for a curriculum.
+    The rewards are those of `Duel-v0`. The attribute `fight` is the environment underneath, for a
+    curriculum. docs/environments/text.md has the details.
 
     Args:
         render_mode: "ansi", "human", "rgb_array" or None.
@@ -70,6 +69,7 @@ class TextEnv(gymnasium.Env[str, str]):
 
     @property
     def arena(self) -> Arena:
+        """The batch of fights in which `fight` plays."""
         return self.fight.arena
 
     @property
@@ -84,7 +84,15 @@ class TextEnv(gymnasium.Env[str, str]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[str, dict[str, Any]]:
-        """Start a fight, and return its first prompt and `info`."""
+        """Begin a new fight.
+
+        Args:
+            seed: Seeds the fight, and the moves that are drawn for invalid replies.
+            options: As for `Duel-v0` or `DuelLevels-v0`.
+
+        Returns:
+            The first prompt, and an `info` with the same keys as a step's.
+        """
         require_scripts(self.arena.source.pairings)
         _, info = self.fight.reset(seed=seed, options=options)
         super().reset(seed=None if seed is None else int(seed))
@@ -92,7 +100,19 @@ class TextEnv(gymnasium.Env[str, str]):
         return self._prompt_and_info(info, invalid=False, is_over=False)
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
-        """Play the move that a reply gives, or a random one if it gives none."""
+        """Play the move that a reply gives, or a random one if it gives none.
+
+        Args:
+            action: The reply to the last prompt.
+
+        Returns:
+            The next prompt, the reward, `terminated`, `truncated`, and an `info` that also has
+            `invalid` and `forced`.
+
+        Raises:
+            InputError: If the reply is not a text.
+            ResetNeeded: If no fight is going on.
+        """
         if not isinstance(action, str):
             raise InputError(f"a reply is a text, such as 'attack', not {quote(action)}")
         # On a forced turn the rules ignore the choice, so any move will do.
@@ -105,6 +125,7 @@ class TextEnv(gymnasium.Env[str, str]):
         return text, reward, terminated, truncated, info
 
     def render(self) -> Any:
+        """The frame that `fight` renders, as in `Duel-v0`."""
         return self.fight.render()
 
     def _prompt_and_info(

@@ -44,6 +44,13 @@ class DuelVectorEnv(PoolSettings, ArenaVectorEnv):
 
     Raises:
         InputError: If an argument is not valid.
+
+    Examples:
+        >>> import gymnasium as gym
+        >>> envs = gym.make_vec("duel_env:Duel-v0", num_envs=256)
+        >>> observations, info = envs.reset(seed=0)
+        >>> observations.shape
+        (256, 8)
     """
 
     def __init__(

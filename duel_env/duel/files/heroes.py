@@ -42,7 +42,7 @@ def load_heroes(path: PathLike) -> dict[str, Hero]:
 
     Args:
         path: A workbook (xlsx or ods), a table (CSV or TSV), pasted text, YAML or JSON. Its fields
-            and powers may be named in English or French. docs/heroes.md shows the layouts.
+            and powers may be named in English or French. docs/reference/files.md shows the layouts.
 
     Returns:
         The heroes by name, in the file's order.
@@ -50,6 +50,12 @@ def load_heroes(path: PathLike) -> dict[str, Hero]:
     Raises:
         InputError: If the file cannot be read or has no heroes, or with every fault found, each
             with its place in the file.
+
+    Examples:
+        >>> from duel_env import load_heroes
+        >>> heroes = load_heroes("examples/heros.csv")
+        >>> list(heroes)
+        ['Bioman', 'Morgane', 'Grunt']
     """
     heroes: dict[str, Hero] = {}
     places: dict[str, str] = {}

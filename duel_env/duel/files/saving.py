@@ -153,16 +153,16 @@ def save_heroes(
     Args:
         path: The file to write. A table has a hero a row.
         heroes: The heroes to put in it.
-        like: The hero file that they came from. A table keeps its headers, its semicolons, and
-            each hero's cells in the player's own columns. From xlsx to xlsx, the result is a copy
+        like: The hero file that they came from. A table keeps its headers, its semicolons, and each
+            hero's cells in any columns that the user added. From xlsx to xlsx, the result is a copy
             in which only the changed cells differ. Where that is not plainly safe, it is a plain
             table, and a warning says why.
         former_names: The name in `like` of each hero that has been renamed, by its new name.
-        rows: By name, which of the sheets in `like` a hero came from, counting from 0, or None
+        rows: By name, which of the heroes in `like` each one came from, counting from 0, or None
             for a new hero. It settles what names cannot, as when `like` has a name twice.
 
     Raises:
-        InputError: If the ending is not known, `rows` names a sheet that `like` lacks, or a plain
+        InputError: If the ending is not known, `rows` names a hero that `like` lacks, or a plain
             table would replace the workbook `like` itself.
     """
     ending = hero_file_ending(spare_runs(path))

@@ -72,7 +72,9 @@ class Playbook:
         InputError: If the lines are not valid, or if they are text, which is for `parse`.
 
     Examples:
-        >>> print(Playbook.parse("Si mana adverse ≥ 4 : déf ; sinon boule"))
+        >>> from duel_env import Playbook
+        >>> playbook = Playbook.parse("if opponent_mana >= 4: defend; else: fireball")
+        >>> print(playbook)
         if opponent_mana >= 4: def
         else: boule
     """
@@ -135,7 +137,7 @@ class Playbook:
             path: The file to write.
 
         Raises:
-            InputError: If the path is one of the files of a run or a sweep.
+            InputError: If the path is one of the files of a run or a benchmark.
         """
         write_file(spare_runs(path), file_text(self))
 

@@ -1,4 +1,4 @@
-"""An attack, in the steps of docs/skirmish.md, and leaving the fight."""
+"""An attack, in the steps of docs/reference/skirmish-rules.md, and leaving the fight."""
 
 from duel_env.jit.compiling import helper, inlined
 from duel_env.jit.dice import roll

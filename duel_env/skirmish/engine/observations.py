@@ -1,4 +1,4 @@
-"""What a side sees. docs/skirmish.md describes each name."""
+"""What a side sees. docs/environments/skirmish.md describes each name."""
 
 from duel_env.common.arrays import Observations
 from duel_env.jit.compiling import helper, inlined

@@ -35,7 +35,7 @@ _ORIGINS = {
 
 @dataclass(frozen=True)
 class Export:
-    """The best chain that an export met.
+    """The best chain that an export found.
 
     Attributes:
         chain: That chain.

@@ -50,7 +50,7 @@ def literal_chains(teams: TeamsLike, agent: Any, *, seed: int = 0) -> Teams:
     Args:
         teams: A scenario's name, a `Teams` or a mapping.
         agent: Who plays the allies: anything that `skirmish.evaluate` takes.
-        seed: Of the fights in which the agent is watched.
+        seed: Seeds the fights in which the agent is watched.
 
     Returns:
         The same teams with those chains. A unit that never acted keeps its own.

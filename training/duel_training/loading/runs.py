@@ -36,7 +36,7 @@ class TrainedAgent(ModelAgent):
 
     @property
     def matchup(self) -> Matchup:
-        """What it was trained on. An agent of levels has no such attribute."""
+        """The matchup that it was trained on. An agent that was trained on levels has none."""
         if isinstance(self.plan, LevelPlan):
             raise AttributeError("this agent trained on levels, so it has no matchup")
         return self.plan.matchup
@@ -60,6 +60,15 @@ def load_agent(run: PathLike, *, greedy: bool | None = None) -> TrainedAgent:
 
     Raises:
         InputError: If the folder is not such a run, is damaged, or has no weights yet.
+
+    Examples:
+        >>> from duel_agents import evaluate
+        >>> from duel_training import load_agent, train
+        >>> results = train(scenario="first-duel", out="runs/first", export=False)
+        >>> agent = load_agent("runs/first")
+        >>> print(agent.matchup)
+        Squire against Apprentice
+        >>> result = evaluate(agent)
     """
     return agent_of(RunFolder.open(run), greedy)
 

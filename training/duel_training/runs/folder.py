@@ -1,4 +1,4 @@
-"""A run's folder. docs/training.md lists its files.
+"""A run's folder. docs/reference/training.md lists its files.
 
 A run is one training. Its description (`run.json`) is written first, then its checkpoints and its
 final weights. The export, which is the step that scores the agent and finds scripts for its hero,

@@ -44,7 +44,13 @@ class StageLabel(StrEnum):
 
 
 class Stage(BaseModel, frozen=True):
-    """One candidate of an export: how it was found, its chain, and the hero's score with it."""
+    """One candidate for the exported chain.
+
+    Attributes:
+        label: How it was found.
+        chain: The chain.
+        result: The hero's score with it.
+    """
 
     label: str
     chain: StoredChain
@@ -52,28 +58,51 @@ class Stage(BaseModel, frozen=True):
 
 
 class Help(BaseModel, frozen=True):
-    """Whom an agent was taught to play as, after learning alone had left it at `unhelped`."""
+    """The help that an agent took, when reinforcement learning alone left it too weak.
+
+    Attributes:
+        source: What it was taught to imitate: the "solver" or a "chain".
+        unhelped: Its score before that.
+    """
 
     source: Literal["solver", "chain"]
     unhelped: StoredScore
 
 
 class CurvePoint(BaseModel, frozen=True):
-    """A point of the learning curve: a quick score, with its 95% interval from `low` to `high`."""
+    """A point of a run's learning curve.
+
+    Attributes:
+        steps: The environment steps so far.
+        score: A quick measure of the agent's score. In self-play on levels, its worst case.
+        low: The lower end of that score's 95% confidence interval.
+        high: The upper end.
+        cut_off: The share of the fights that were truncated.
+        exploitability: In self-play on one matchup, the undiscounted exploitability.
+        mean_exploitability: In self-play on levels, the discounted exploitability.
+        regret: On levels, the agent's mean regret.
+        split: On levels, the set that it was scored on: "validation" or "test".
+    """
 
     steps: Count
     score: Share
     low: Share
     high: Share
     cut_off: Share = 0.0
-    exploitability: Share | None = None  # On a matchup: undiscounted, of the hero's seat.
-    mean_exploitability: Share | None = None  # On levels. The score is then the worst case.
-    regret: float | None = None  # On levels, as is the `split` that the point was scored on.
+    exploitability: Share | None = None
+    mean_exploitability: Share | None = None
+    regret: float | None = None
     split: Split | None = None
 
 
 class RobustChain(BaseModel, frozen=True):
-    """The safest chain found, with its score against its worst counter chain."""
+    """The safest chain found.
+
+    Attributes:
+        chain: That chain.
+        result: Its score against the worst counter chain found.
+        exploitability: Its undiscounted exploitability, if that was measured.
+    """
 
     chain: StoredChain
     result: StoredScore
@@ -81,7 +110,13 @@ class RobustChain(BaseModel, frozen=True):
 
 
 class StoredCounter(BaseModel, frozen=True):
-    """An opponent's best chain found against the exported one, and our score against it."""
+    """An opponent's best chain found against the exported one.
+
+    Attributes:
+        opponent: The opponent's name.
+        chain: Its chain.
+        result: The hero's score against it.
+    """
 
     opponent: str
     chain: StoredChain
@@ -89,7 +124,13 @@ class StoredCounter(BaseModel, frozen=True):
 
 
 class HeldOut(BaseModel, frozen=True):
-    """The scores of the agent and the exported chain against an opponent kept out of training."""
+    """The scores against an opponent that was kept out of training.
+
+    Attributes:
+        opponent: The opponent's name.
+        agent: The agent's score.
+        chain: The exported chain's score.
+    """
 
     opponent: str
     agent: StoredScore
@@ -119,7 +160,7 @@ class LearningResults(BaseModel, frozen=True):
 
     @property
     def agent_score(self) -> float:
-        """The last point of the learning curve, which has its interval."""
+        """The score at the last point of the learning curve."""
         return self.curve[-1].score
 
     def to_json(self) -> dict[str, Any]:
@@ -162,7 +203,7 @@ class Finished(BaseModel, frozen=True):
 
 
 class LevelResults(Finished, frozen=True, allow_inf_nan=False):
-    """What a run on levels found. It also has the attributes of `Finished`.
+    """What a run on levels found.
 
     Attributes:
         test: The agent's score and regret on each test level.
@@ -198,15 +239,16 @@ class LevelResults(Finished, frozen=True, allow_inf_nan=False):
         return {"sheet's chain": self.sheet, "each level's best move": self.single_move}
 
     def to_json(self) -> dict[str, Any]:
+        """The attributes as JSON data, with those of `test` at the top level."""
         own = self.model_dump(mode="json", exclude={"test"})
         return {"run": self.run} | self.test.to_json() | own
 
 
 class SelfPlayResults(Finished, frozen=True, allow_inf_nan=False):
-    """What self-play on levels found. It also has the attributes of `Finished`.
+    """What self-play on levels found.
 
     Attributes:
-        test: The agent's exploitability on test levels.
+        test: The agent's discounted exploitability on test levels.
         even_odds: That of the uniform random policy, on the same levels.
     """
 
@@ -221,10 +263,11 @@ class SelfPlayResults(Finished, frozen=True, allow_inf_nan=False):
 
     @property
     def mean_exploitability(self) -> float:
-        """The agent's mean over the test levels, from 0 at best to 0.5 at worst."""
+        """The agent's mean discounted exploitability on the test levels, from 0 to 0.5."""
         return self.test.mean_exploitability
 
     def to_json(self) -> dict[str, Any]:
+        """The attributes as JSON data, with those of `test` at the top level."""
         own = self.model_dump(mode="json", exclude={"test": True, "even_odds": {"levels"}})
         return {"run": self.run} | self.test.to_json() | own
 
@@ -236,7 +279,7 @@ class Results(Finished, frozen=True):
         agent_score: The agent's score as it plays by default.
         sampled_score: Its score when it samples its moves.
         chain_score: The score of what was exported.
-        rows: The table of all the players that were compared.
+        rows: The table of all the policies that were compared.
         notes: Sentences that explain that table.
         max_turns: The user's limit on a fight. Only a row's `exact` and `regret` ignore it.
         sample_fight: One fight of the agent, turn by turn.
@@ -257,30 +300,38 @@ class Results(Finished, frozen=True):
         return self
 
     def row(self, label: str) -> Row | None:
-        """One of our own rows, if the table has it."""
+        """Find a row of the table by its label. Your own chains are only in `rows`.
+
+        Args:
+            label: One of our own labels, such as "exported chain" or "best response".
+
+        Returns:
+            The row, or None if the table lacks it.
+        """
         return find_row(self.rows, label)
 
     @property
     def fights(self) -> str:
-        """How many fights are behind each row."""
+        """How many fights are behind each row, in words."""
         counts = sorted({row.result.fights or 0 for row in self.rows})
         return f"{counts[0]:,} or more" if len(counts) > 1 else f"{counts[0]:,}"
 
     def to_json(self) -> dict[str, Any]:
+        """The attributes, but for the pictures' data and the sample fight, as JSON data."""
         for_pictures = {"sample_fight", "move_maps", "landscape"}
         return {"run": self.run} | self.model_dump(mode="json", exclude=for_pictures)
 
 
 class DuelResults(Results, frozen=True):
-    """What a run on one matchup of the duel found. It also has the attributes of `Results`.
+    """What a run on one matchup of the duel found.
 
     Attributes:
-        chain: The exported chain, which is the best that the run met.
+        chain: The exported chain, which is the best that the run found.
         stages: Each candidate for `chain`: how it was found, and its score.
         counters: Each opponent's best answer found to `chain`.
         held_out: The scores against the opponents that were kept out of training.
-        exploitability: After self-play, how far a best response holds the agent below the
-            equilibrium's score, undiscounted. None if the matchup is too large to tell.
+        exploitability: After self-play, the undiscounted exploitability: how far a best response
+            holds the agent below the equilibrium's score. None if the matchup is too large to tell.
         move_maps: The agent's likeliest moves, for the report.
         landscape: The scores of the chains around `chain`, for the report.
         playbook: The playbook that imitates the agent. Results of format 1 may have none.
@@ -289,7 +340,8 @@ class DuelResults(Results, frozen=True):
         playbook_lines: What each of its lines does.
         playbook_limit: The most lines that it was allowed.
         no_better_than: The best single move, unless the agent is clearly above it.
-        outlook: As for `best_chain`.
+        outlook: "none wins" or "nearly any wins" where the choice of a chain hardly matters, and
+            otherwise None.
         chain_origin: Where `chain` came from, in words. Results of format 1 may have none.
         robust_chain: After self-play, the safest chain found.
         best_response_score: The optimum if the method is "exact". If it is "grid", what the
@@ -328,7 +380,7 @@ class DuelResults(Results, frozen=True):
 
 
 class SkirmishResults(Results, frozen=True):
-    """What a run on a skirmish found. It also has the attributes of `Results`.
+    """What a run on a skirmish found.
 
     Attributes:
         chains: The exported chains. Each ally has a dict of its "name", its "class", its chain

@@ -50,15 +50,16 @@ _BASELINES = (*_DUEL_BASELINES, Label.SHEETS, Label.ALL_OUT)
 
 
 class Row(BaseModel, frozen=True):
-    """One player in the table.
+    """One policy in the table of a run's results.
 
     Attributes:
-        label: A `Label`, or the name that the user gave to a chain.
-        kind: Whether the player was given, learned, found by a search or solved.
+        label: One of our own labels, such as "exported chain", or the name that you gave to a
+            chain.
+        kind: "baseline", "learned", "searched" or "solved". Your own chains are baselines.
         result: Its score.
         chain: Its chain, if it is one.
         exact: Its exact score with no turn limit, if the matchup was solved.
-        regret: The optimum minus that.
+        regret: The best response's score minus `exact`.
     """
 
     label: str

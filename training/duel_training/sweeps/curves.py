@@ -16,14 +16,23 @@ from duel_env.common.arrays import Floats
 
 
 class CurvePoint(BaseModel, frozen=True):
-    """`ci95` is the interval of the regret, or of the score where there is no optimum."""
+    """A point of a learning curve in a benchmark.
+
+    Attributes:
+        steps: The environment steps so far.
+        cpu_seconds: The processor time of the training so far.
+        regret: The agent's regret. None where there is no optimum.
+        ci95: The 95% confidence interval of the regret, or else of the score.
+        score: The agent's score.
+        split: On levels, the set that it was scored on: "validation" or "test".
+    """
 
     steps: int
     cpu_seconds: float
     regret: float | None
     ci95: tuple[float, float]
     score: float | None = None
-    split: Split | None = None  # On levels, those that it was scored on.
+    split: Split | None = None
 
     @property
     def value(self) -> float:

@@ -46,13 +46,16 @@ def claim(folder: Path) -> Path:
 
 
 def load_benchmark(path: PathLike) -> Benchmark:
-    """Read the results of a sweep.
+    """Read the results of a benchmark.
 
     Args:
         path: Its folder, or a `results.json` such as those in its `earlier/`.
 
     Returns:
         What `benchmark` or `benchmark_levels` returned.
+
+    Raises:
+        InputError: If the path is a run, or has no results of a benchmark that can be read.
     """
     stored = Path(path, SweepFile.RESULTS) if Path(path).is_dir() else Path(path)
     if (stored.parent / RunFile.DESCRIPTION).exists():

@@ -26,11 +26,11 @@ _AGGREGATED = ("agent_score", "regret", "chain_gap", "playbook_regret", "trainin
 
 
 class Outcome(BaseModel, frozen=True):
-    """How good a player is. Each kind of problem fills in what it has.
+    """How good a policy is. A figure that does not apply to it is None, or empty.
 
     Attributes:
-        agent_score: The player's score.
-        ci95: Its 95% interval, unless it is exact.
+        agent_score: The policy's score.
+        ci95: Its 95% confidence interval, unless it is exact.
         cut_off: The share of its fights that were truncated, and count as draws.
         chain: A baseline's own chain, or the one that a run would export for an agent.
         chain_score: The score of that exported chain.
@@ -66,7 +66,7 @@ class Reference(BaseModel, frozen=True):
         scenario: Its name.
         optimum: The score of perfect play. None for a skirmish, and for heroes that are too large
             to solve exactly. Those have "best play found (grid)" among their baselines.
-        baselines: The players that do not learn, by name.
+        baselines: The policies that do not learn, by name.
         compared: The names of those that are the user's own chains.
         training_optima: On levels, the optimum of each of the first that are trained on. None
             where a level is left out.
@@ -98,16 +98,28 @@ class Reference(BaseModel, frozen=True):
 
 
 class Entrant(BaseModel, frozen=True):
-    """An algorithm, and all that sets its cells apart from another's on the same scenario."""
+    """An algorithm, and all that sets its training runs apart from another's on one scenario.
+
+    Attributes:
+        algo: The algorithm's name.
+        settings: The hyperparameters that replaced the defaults.
+        observation: The kind of observation that the agent was given.
+        levels: The levels that it trained on, if it trained on levels.
+        self_play: Whether it played both seats. If so, a score is a worst case, and a regret is a
+            discounted exploitability.
+        planned_steps: The steps that were asked for, unless they were the default.
+        device: Where PyTorch learned.
+        wrapper: The name of the wrapper through which it learned, if it had one.
+    """
 
     algo: str
     settings: dict[str, Any] = {}
     observation: str
-    levels: Levels | None = None  # Those that it trains on.
-    self_play: bool = False  # If so, a score is a worst case, and a regret is an exploitability.
-    planned_steps: int | None = None  # If they are not the recipe's own.
+    levels: Levels | None = None
+    self_play: bool = False
+    planned_steps: int | None = None
     device: str = "cpu"
-    wrapper: str | None = None  # The name of the one through which it learns.
+    wrapper: str | None = None
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -128,19 +140,34 @@ class Entrant(BaseModel, frozen=True):
 
 
 class Cell(Entrant, Outcome, frozen=True):
-    """One entrant on one scenario with one seed. A figure that its problem lacks is None."""
+    """One training run of a benchmark. A figure that does not apply to it is None.
+
+    Attributes:
+        scenario: The scenario's name.
+        seed: The run's seed.
+        steps: The environment steps that it took.
+        cpu_seconds: The processor time that its training took.
+        regret: The optimum minus the agent's score.
+        steps_to_target: The steps after which its regret was first 0.05 or less. None if it never
+            was.
+        cpu_seconds_to_target: The processor time at that point.
+        curve: Its learning curve.
+        chain_gap: The score of the best chain found, minus that of the exported chain.
+        playbook_regret: The regret of the playbook that imitates the agent.
+        training_regret: Its regret on the first levels that it trained on, if those were solved.
+    """
 
     scenario: str
     seed: int
     steps: int
     cpu_seconds: float
-    regret: float | None  # The optimum minus the agent's score.
-    steps_to_target: int | None = None  # None if its regret was never that low.
+    regret: float | None
+    steps_to_target: int | None = None
     cpu_seconds_to_target: float | None = None
     curve: list[CurvePoint] = []
-    chain_gap: float | None = None  # The best chain's score minus the exported chain's.
-    playbook_regret: float | None = None  # Of the playbook distilled from the agent.
-    training_regret: float | None = None  # On its own first levels, if those were solved.
+    chain_gap: float | None = None
+    playbook_regret: float | None = None
+    training_regret: float | None = None
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -177,6 +204,15 @@ class Cell(Entrant, Outcome, frozen=True):
 
 
 class FailedCell(Entrant, frozen=True):
+    """A training run of a benchmark that raised an error.
+
+    Attributes:
+        scenario: The scenario's name.
+        seed: The run's seed.
+        error: The error, in short.
+        details: Its traceback.
+    """
+
     scenario: str
     seed: int
     error: str
@@ -187,7 +223,17 @@ class FailedCell(Entrant, frozen=True):
 
 
 class Aggregate(Entrant, frozen=True):
-    """An entrant's interquartile means, of the figures that all its cells have."""
+    """One algorithm's interquartile means. A figure that any of its runs lacks is None.
+
+    Attributes:
+        scenarios: The names of the scenarios that it was trained on.
+        cells: The number of its training runs.
+        agent_score: The agents' score.
+        regret: Their regret.
+        chain_gap: How far the exported chains are below the best chain found.
+        playbook_regret: The regret of the playbooks that imitate the agents.
+        training_regret: The regret on the levels that the agents trained on.
+    """
 
     scenarios: list[str]
     cells: int
@@ -216,7 +262,15 @@ class Aggregate(Entrant, frozen=True):
 
 
 class Benchmark(BaseModel, frozen=True):
-    """Every cell of a sweep, each scenario's reference, and each entrant's aggregate."""
+    """The results of a benchmark: every training run, and what it is measured against.
+
+    Attributes:
+        folder: The benchmark's folder, wherever that is now. It is not stored.
+        versions: The versions of the code that made the results.
+        references: For each scenario, its optimum and its baselines.
+        cells: One result for each training run: an algorithm, on a scenario, with a seed.
+        failures: The training runs that raised an error.
+    """
 
     folder: str = Field("", exclude=True)
     versions: dict[str, str]
@@ -227,19 +281,22 @@ class Benchmark(BaseModel, frozen=True):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def aggregates(self) -> list[Aggregate]:
+        """Each algorithm's interquartile means, over its scenarios and seeds."""
         return [Aggregate.of(own) for own in grouped(self.cells, lambda cell: cell.key)]
 
     @property
     def self_play(self) -> bool:
+        """Whether the algorithms were trained by self-play."""
         return any(each.self_play for each in (*self.cells, *self.failures))
 
     @property
     def mean_exploitability(self) -> float | None:
-        """In self-play, the best entrant's mean over its seeds."""
+        """In self-play, the best algorithm's discounted exploitability, averaged over its seeds."""
         entrants = grouped([c for c in self.cells if c.self_play], lambda cell: cell.key)
         return min((fmean(cell.regret or 0 for cell in own) for own in entrants), default=None)
 
     def to_json(self) -> dict[str, Any]:
+        """The attributes and the aggregates, ready for `json.dumps`."""
         best = {"mean_exploitability": self.mean_exploitability} if self.self_play else {}
         return {"folder": self.folder} | best | self.model_dump(mode="json")
 

@@ -78,24 +78,28 @@ def benchmark(
     rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> Benchmark:
-    """Train every algorithm on every scenario of either game with every seed, and score each.
+    """Train every algorithm on every scenario with every seed, and score each agent.
 
-    With neither scenarios nor algorithms this is the standard suite. By default the trainings run
-    in spawned processes, so a script needs its `if __name__ == "__main__"`.
+    With neither scenarios nor algorithms this is the standard suite. By default the training runs
+    are in spawned processes, so a script needs its `if __name__ == "__main__"`.
 
     Args:
-        scenarios: Names of ours; or matchups and teams of your own, by name. Default: the duel's.
-        algorithms: Names of ours, or "module:function" for your own (see `Task`).
-        seeds: How many, from 0; or the seeds themselves.
+        scenarios: The names of built-in scenarios, or a mapping from names to your own `Matchup`s
+            or `Teams`. Default: all the duel's scenarios.
+        algorithms: Built-in names, such as "ppo", "dqn" and "a2c", or "module:function" for your
+            own (see `Task`).
+        seeds: How many seeds to use, counting from 0; or the seeds themselves.
         observation: What the duel's agents see.
-        steps: For each training. Default: the algorithm's own, or a million for a function.
+        steps: The environment steps of each training run. Default: the algorithm's own, or a
+            million for a function.
         settings: Hyperparameters that replace the defaults. A list makes a variant of each
             algorithm for each of its items.
         compare: Your own chains, as a list or by label. Each is scored on every duel, and is
             among the `baselines` of its reference.
         wrapper: A function from an SB3 `VecEnv` to a `VecEnv`, which may change the rewards that
             the agents learn from. Every score stays that of the true game.
-        out: The sweep's folder. A training that has finished there is run again only by other code.
+        out: The benchmark's folder. A training run that has finished there is reused, unless the
+            code has changed.
         workers: How many processes to spawn. Default: one for each core.
         cluster: The address of a Dask scheduler, to run on instead.
         executor: Any `concurrent.futures.Executor`, to run on instead.
@@ -104,8 +108,17 @@ def benchmark(
         budget: Limits on the work of the scores, the searches and the solver.
 
     Returns:
-        A cell for each training, with those of earlier sweeps in `out`. One that failed is in
-        `failures`.
+        The results of every training run, including those of earlier benchmarks in `out`. A run
+        that failed is in `failures`.
+
+    Raises:
+        InputError: An argument is invalid.
+
+    Examples:
+        >>> from duel_training import benchmark
+        >>> results = benchmark(["first-duel"], algorithms=["ppo"], seeds=1)
+        >>> [(run.scenario, run.algo, run.seed) for run in results.cells]
+        [('first-duel', 'ppo', 0)]
     """
     named = _named(scenarios)
     chains = _chains_to_compare(compare, named)
@@ -160,23 +173,26 @@ def benchmark_levels(
 ) -> Benchmark:
     """Train every algorithm on levels with every seed, and score each on the test set.
 
-    By default the trainings run in spawned processes, as in `benchmark`.
+    By default the training runs are in spawned processes, as in `benchmark`.
 
     Args:
-        difficulty: A name, or ranges of your own. Default: "hard", or "easy" in self-play.
-        algorithms: Names of ours, or "module:function" for your own (see `Task`). Default: "ppo".
-        seeds: How many, from 0; or the seeds themselves.
+        difficulty: "easy", "hard", or ranges of your own. Default: "hard", or "easy" in self-play.
+        algorithms: Built-in names, such as "ppo", "dqn" and "a2c", or "module:function" for your
+            own (see `Task`). Default: "ppo".
+        seeds: How many seeds to use, counting from 0; or the seeds themselves.
         start_level: The first level to train on.
-        num_levels: How many to train on, or several such numbers to compare. 0 is no limit. With a
-            limit, the first 100 are solved too, for the regret in training.
+        num_levels: How many levels to train on, or several such numbers to compare. 0 is no limit.
+            With a limit, the first 100 are solved too, for the regret in training.
         observation: What the agents see.
-        steps: For each training. Default: the algorithm's own, or a million for a function.
+        steps: The environment steps of each training run. Default: the algorithm's own, or a
+            million for a function.
         settings: Hyperparameters that replace the defaults. A list makes a variant of each
             algorithm for each of its items.
         wrapper: A function from an SB3 `VecEnv` to a `VecEnv`, which may change the rewards that
             the agents learn from. Every score stays that of the true game.
-        self_play: An algorithm plays both seats, and is measured by its exploitability.
-        out: The sweep's folder. Default: "runs/benchmark-levels", or "runs/benchmark-self-play".
+        self_play: An algorithm plays both seats, and is measured by its discounted exploitability.
+        out: The benchmark's folder. Default: "runs/benchmark-levels", or
+            "runs/benchmark-self-play".
         workers: How many processes to spawn. Default: one for each core.
         cluster: The address of a Dask scheduler, to run on instead.
         executor: Any `concurrent.futures.Executor`, to run on instead.
@@ -185,8 +201,11 @@ def benchmark_levels(
         budget: Limits on the work of the scores, the searches and the solver.
 
     Returns:
-        A cell for each training, with those of earlier sweeps in `out`. One that failed is in
-        `failures`.
+        The results of every training run, including those of earlier benchmarks in `out`. A run
+        that failed is in `failures`.
+
+    Raises:
+        InputError: An argument is invalid.
     """
     kind = LevelSelfPlay if self_play else LevelProblem
     name = "self-play" if self_play else "levels"

@@ -29,17 +29,18 @@ _REPORT_GROWTH = 1.2  # Built-in algorithms report each time their steps have gr
 
 @dataclass(frozen=True)
 class Task:
-    """One cell, as an algorithm `function(task) -> agent` sees it.
+    """One training run of a benchmark, as your own algorithm sees it.
 
-    The agent is anything that `evaluate` takes. One of `matchup`, `levels` and `teams` says what
-    is to be learned, and the other two are None.
+    Your algorithm is a function that takes a task and returns an agent, which is anything that
+    `duel_agents.evaluate` takes. One of `matchup`, `levels` and `teams` says what is to be learned,
+    and the other two are None.
 
     Attributes:
         scenario: The name of what is to be learned.
         matchup: The duel's heroes.
         observation: What the agent sees.
         steps: About how many environment steps to train for.
-        seed: From which to seed everything.
+        seed: The seed for all the randomness of the training.
         settings: The hyperparameters that the user gave.
         report: Call `report(steps_so_far, agent)` now and then, for the learning curve.
         budget: Limits on the work of scores and searches.
@@ -47,8 +48,8 @@ class Task:
         teams: A skirmish's teams.
         device: Where PyTorch should learn.
         self_play: Whether the environments have two seats. The agent is then measured by its
-            exploitability.
-        wrapper: The sweep's, if it has one. `make_sb3_env` applies it.
+            discounted exploitability.
+        wrapper: The benchmark's wrapper, if it has one. `make_sb3_env` applies it.
     """
 
     scenario: str
@@ -66,7 +67,14 @@ class Task:
     wrapper: Wrapper | None = None
 
     def make_env(self) -> Any:
-        """A Gymnasium environment, or in self-play a PettingZoo one. Seed its first `reset`."""
+        """Make a single environment for the task. Seed its first `reset` with `seed`.
+
+        Returns:
+            A Gymnasium environment, or in self-play a PettingZoo Parallel one.
+
+        Raises:
+            InputError: If the benchmark has a wrapper, which only `make_sb3_env` can apply.
+        """
         self._refuse_wrapper()
         if self.self_play and self.levels is not None:
             return parallel_env(**self.levels.arguments(), observation=self.observation)
@@ -75,13 +83,31 @@ class Task:
     def make_vec_env(
         self, num_envs: int = 64, **more: Any
     ) -> gymnasium.vector.VectorEnv[Any, Any, Any]:
-        """A Gymnasium vector environment. `more` may give its `autoreset_mode`."""
+        """Make a Gymnasium vector environment for the task.
+
+        Args:
+            num_envs: The number of rows in each batch.
+            **more: More arguments of the environment, such as `autoreset_mode`.
+
+        Returns:
+            The environment. Seed its first `reset` with `seed`.
+
+        Raises:
+            InputError: If the benchmark has a wrapper, which only `make_sb3_env` can apply.
+        """
         self._refuse_wrapper()
         arguments = self.problem.env_arguments() | more
         return gymnasium.make_vec(self.problem.env_id, num_envs, **arguments)
 
     def make_sb3_env(self, n_envs: int = 64) -> VecEnv:
-        """A seeded vector environment for Stable-Baselines3, inside the sweep's wrapper."""
+        """Make a vector environment for Stable-Baselines3.
+
+        Args:
+            n_envs: The number of rows in each batch.
+
+        Returns:
+            The environment, seeded, and inside the benchmark's wrapper if there is one.
+        """
         arguments = self.problem.env_arguments()
         env = make_sb3_env(n_envs, seed=self.seed, env_id=self.problem.env_id, **arguments)
         return env if self.wrapper is None else wrap(env, self.wrapper)
@@ -93,6 +119,7 @@ class Task:
 
     @cached_property
     def problem(self) -> Problem:
+        """The task as the built-in algorithms take it."""
         if self.levels is not None:
             kind = LevelSelfPlay if self.self_play else LevelProblem
             return kind.of(self.levels, self.observation, self.budget)

@@ -94,26 +94,30 @@ def train(
     device: str = "cpu",
     budget: Budget = DEFAULT_BUDGET,
 ) -> DuelResults | LearningResults:
-    """Train an agent, export a chain and the agent's playbook, compare them, and save the run.
+    """Train an agent on one matchup, and save the run.
+
+    After the training it exports a chain, finds a playbook that imitates the agent, and compares
+    all three with baselines and with your own chains.
 
     Args:
-        hero: A name or a `Hero`. Default: the scenario's.
-        opponent: One, or a pool of several. Default: the scenario's.
-        opponent_policy: Who plays the opponent, or a pool of players. Default: its own chain.
-        scenario: A name, or a whole `Matchup`. Default: "first-duel".
-        heroes: Your own, by name. They are looked up before the roster.
+        hero: The hero that the agent plays, as a name or a `Hero`. Default: the scenario's.
+        opponent: One opponent, or a list from which each fight draws one. Default: the scenario's.
+        opponent_policy: Who plays the opponent, or a list of policies. Default: its own chain.
+        scenario: A scenario's name, or a whole `Matchup`. Default: "first-duel".
+        heroes: Your own heroes, by name. They are looked up before the roster.
         rules: House rules.
         algo: "ppo" (the default), "dqn", "a2c" or "chain-ppo".
-        observation: What the agent sees. Default: "basic", or "full" in self-play.
+        observation: The kind of observation that the agent is given. Default: "basic", or "full" in
+            self-play.
         steps: Environment steps. Default: the algorithm's, and PPO stops when more no longer help.
-        seed: It repeats the run on the same hardware and package versions. Default: 0.
+        seed: The same seed repeats the run on the same hardware and package versions. Default: 0.
         settings: Hyperparameters that replace the defaults, such as `{"gamma": 0.98}`.
         self_play: Learn both seats, in order to be hard to exploit.
         exploiters: Whether self-play also meets exact best responses. By default it does where
             those are quick to solve, and True is an error elsewhere.
         held_out: Heroes, or chains for the first opponent, to score against but never train on.
         compare: Chains to add to the table, as a list or by label.
-        max_turns: A fight that reaches this is a draw. Default: no limit on the final scores.
+        max_turns: The turns after which a fight is a draw. Default: no limit on the final scores.
         out: A new or empty folder for the run. Default: a new one under `runs/`.
         resume: Go on with the run in `out`, which needs no other argument but its `wrapper`.
         callback: As for SB3's `learn`. If it returns False, the learning ends there.
@@ -128,6 +132,14 @@ def train(
 
     Raises:
         InputError: If an argument is invalid, or would change a run that is resumed.
+
+    Examples:
+        >>> from duel_training import train
+        >>> results = train(hero="Squire", opponent="Apprentice", compare={"mine": "att(100%)"})
+        >>> [round(row.result.score, 2) for row in results.rows if row.label == "mine"]
+        [0.19]
+        >>> round(results.best_response_score, 2)
+        0.99
     """
     if resume and not export and compare:
         raise InputError("chains are compared in the export: leave out `export=False`")
@@ -210,9 +222,9 @@ def export_run(
     Args:
         run: The run's folder.
         refine: Search for the chain for longer.
-        lines: The most that the playbook may have.
+        lines: The most lines that the playbook may have.
         compare: Chains to add to the table, as a list or by label.
-        seed: Of the chain policies, the searches and the fights. Default: the run's.
+        seed: Seeds the chain policies, the searches and the fights. Default: the run's.
         hero: As given to `train`.
         opponent: As given to `train`.
         opponent_policy: As given to `train`.
@@ -271,22 +283,23 @@ def export_chain(
 ) -> Export:
     """Find a chain for any agent. Nothing is written.
 
-    It is the best of a search over whole-percentage chains, which needs no agent, and of a chain
-    policy that trains from the agent's move frequencies. To see what the agent itself learned, use
-    `duel_agents.distill`.
+    Two ways are tried, and the better chain is kept. One is a search over whole-percentage chains,
+    which needs no agent. The other trains a `ChainPolicy`, starting from the agent's move
+    frequencies. To see what the agent itself learned, use `duel_agents.distill`.
 
     Args:
         agent: A run's folder, an SB3 model, a Policy or a function.
         refine: Search for longer.
-        steps: For which each chain policy trains. Default: the budget's `export_steps`.
-        seed: Of the chain policies, the searches and the fights.
-        max_turns: A fight that reaches this is a draw.
+        steps: The training steps of each chain policy. Default: the budget's `export_steps`.
+        seed: Seeds the chain policies, the searches and the fights.
+        max_turns: The turns after which a fight is a draw.
         workers: The most threads to use. Default: one for each core.
-        hero: A name or a `Hero`. Default: the scenario's.
-        opponent: One, or a pool of several. Default: the scenario's.
-        opponent_policy: Who plays the opponent, or a pool of players. Default: its own chain.
-        scenario: A name, or a whole `Matchup`. Default: a run's own, or else "first-duel".
-        heroes: Your own, by name. They are looked up before the roster.
+        hero: The hero that the agent plays, as a name or a `Hero`. Default: the scenario's.
+        opponent: One opponent, or a list from which each fight draws one. Default: the scenario's.
+        opponent_policy: Who plays the opponent, or a list of policies. Default: its own chain.
+        scenario: A scenario's name, or a whole `Matchup`. Default: a run's own, or else
+            "first-duel".
+        heroes: Your own heroes, by name. They are looked up before the roster.
         rules: House rules.
         budget: Limits on the work of the scores, the searches and the solver.
 

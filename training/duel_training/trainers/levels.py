@@ -75,15 +75,15 @@ def train_levels(
     """Train one agent on `DuelLevels-v0`, score it on the test levels, and save the run.
 
     Args:
-        difficulty: A name, or ranges of your own. Default: "hard", or "easy" in self-play.
+        difficulty: "easy", "hard", or ranges of your own. Default: "hard", or "easy" in self-play.
         start_level: The first level to train on. Default: 0.
-        num_levels: How many to train on. Default: 0, which is no limit.
+        num_levels: How many levels to train on. Default: 0, which is no limit.
         algo: "ppo" (the default), "a2c" or "dqn".
-        observation: What the agent sees. Default: "relative".
+        observation: The kind of observation that the agent is given. Default: "relative".
         steps: Environment steps. Default: the algorithm's.
-        seed: It repeats the run on the same hardware and package versions. Default: 0.
+        seed: The same seed repeats the run on the same hardware and package versions. Default: 0.
         settings: Hyperparameters that replace the defaults, such as `{"gamma": 0.98}`.
-        self_play: Learn both seats, and be measured by exploitability.
+        self_play: Learn both seats, and be measured by discounted exploitability.
         out: A new or empty folder for the run. Default: a new one under `runs/`.
         resume: Go on with the run in `out`, which needs no other argument but its `wrapper`.
         callback: As for SB3's `learn`. If it returns False, the learning ends there.

@@ -52,7 +52,7 @@ def train(
     Args:
         teams: A scenario's name, a `Teams` or a mapping.
         steps: Environment steps, of which each is one ally's action. Default: the algorithm's.
-        seed: It repeats the run on the same hardware and package versions. Default: 0.
+        seed: The same seed repeats the run on the same hardware and package versions. Default: 0.
         settings: Hyperparameters that replace the defaults, such as `{"gamma": 0.98}`.
         out: A new or empty folder for the run. Default: a new one under `runs/`.
         resume: Go on with the run in `out`, which needs no other argument but its `wrapper`.
@@ -104,7 +104,7 @@ def export_run(
 
     Args:
         run: The run's folder.
-        seed: Of the search and the fights. Default: the run's.
+        seed: Seeds the search and the fights. Default: the run's.
         budget: Limits on the work of the scores and the search.
 
     Returns:

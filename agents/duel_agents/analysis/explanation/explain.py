@@ -55,7 +55,7 @@ class Explanation:
 
     Attributes:
         matchup: The heroes and who played them.
-        result: The hero's score, which is exact if that was quick.
+        result: The hero's score, which is exact if the matchup was small enough to solve quickly.
         sample: The score of the fights that all the figures below are means of.
         damage_taken: The life that the hero lost, by source, the largest first.
         damage_dealt: The life that its opponent lost, likewise.
@@ -132,22 +132,25 @@ def explain(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> Explanation:
-    """Add up what happens in many fights.
+    """Explain a score by where each hero's life goes, on average over many fights.
 
     Args:
         agent: Who plays the hero, as for `evaluate`. The default is its own chain.
-        fights: How many to add up. The default is 40,000, or fewer if they are long.
-        seed: Decides the fights.
+        fights: How many fights to simulate. The default is 40,000, or fewer if they are long.
+        seed: Seeds the fights.
         max_turns: The turns after which a fight is a draw.
-        greedy: As for `evaluate`.
-        observation: As for `evaluate`.
-        vec_normalize: As for `evaluate`.
-        budget: The other limits.
+        greedy: Whether a model plays its best move, or samples.
+        observation: The kind of observation that a plain function is given.
+        vec_normalize: The statistics of a model that was trained with `VecNormalize`.
+        budget: Any other limits on the work.
         **where: The matchup, as for `Matchup.of`.
 
     Returns:
         The life that each side loses in the mean fight, by source and by meeting of moves, and how
         often each power fires.
+
+    Raises:
+        InputError: An argument is invalid.
     """
     player = as_player(agent, greedy, observation, vec_normalize)
     matchup = find_matchup(where, agent).played_by(player)

@@ -35,12 +35,13 @@ _LEAST_YIELD = 0.02  # A level is given up if under this share of its states hav
 
 @dataclass(frozen=True, eq=False)
 class LevelLabels:
-    """States of fights, with a row for each. The rows are in a random order.
+    """A data set of states with their optimal action values. Its rows are in a random order.
 
     Attributes:
         observations: `[row, feature]` observations, or a list of prompts if they are "text".
-        move_scores: `[row, move]`: the exact score of each move, with perfect play after it and no
-            turn limit. A move that the rules turn into another has that other's score.
+        move_scores: `[row, move]`: the optimal action values. Each is the exact score of a move,
+            with perfect play after it and no turn limit. A move that the rules turn into another
+            has that other's score.
         best_moves: `[row]`: the best response's move. Learn from this, and not from an argmax of
             the scores, which may wait for ever among ties.
         levels: `[row]`: the number of the state's level. If any level is a `Matchup`, these are
@@ -85,11 +86,12 @@ def label_levels(
     rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> LevelLabels:
-    """Draw states of some levels, and label each with the exact score of every move.
+    """Draw states of some levels, and label each with its optimal action values.
 
-    The states come from fights that mix good and random play. Each fight has its own chance of a
-    random move in place of the best one, which is drawn evenly from 0 to 1. Turns on which the hero
-    has no choice are left out. A state that fights often reach can fill several rows.
+    An optimal action value is the exact score of a move, with optimal play after it. The states
+    come from fights that mix good and random play. Each fight has its own chance of a random move
+    in place of the best one, which is drawn evenly from 0 to 1. Turns on which the hero has no
+    choice are left out. A state that fights often reach can fill several rows.
 
     Args:
         levels: Level numbers, such as `range(100)`, or `Matchup`s. Each is solved once, in about a
@@ -100,18 +102,19 @@ def label_levels(
         rows: How many states to draw, up to 20 million.
         min_spread: Leave out the states in which the best move is less than this above the worst.
             A level that has too few others gives up its rows to the rest.
-        seed: Decides the fights.
+        seed: Seeds the fights.
         rules: House rules.
         budget: The solver's limits.
 
     Returns:
-        The observations, the move scores, the best move and the level of each state.
+        The observations, the optimal action values, the best move and the level of each state.
 
     Raises:
         InputError: An argument is invalid, or hardly any state has `min_spread`.
         TooLargeError: A level needs more than the budget's memory to solve.
 
-    Example:
+    Examples:
+        >>> from duel_agents import label_levels
         >>> labels = label_levels(range(3), difficulty="easy", rows=1_000)
         >>> labels.move_scores.shape
         (1000, 4)

@@ -170,29 +170,31 @@ def evaluate_levels(
     rules: RulesLike = None,
     budget: Budget = DEFAULT_BUDGET,
 ) -> LevelScores:
-    """Measure an agent's regret against perfect play, by default on the 200 test levels.
+    """Measure an agent's regret on generated heroes, by default on the 200 test levels.
 
-    Fights are truncated as in the levels' environment. A level whose optimum that would change is
-    left out, with a warning.
+    The regret on a level is the exact score of the best response, minus the agent's simulated
+    score. Fights are truncated as in the levels' environment. A level whose optimum that would
+    change is left out, with a warning.
 
     Args:
-        agent: Anything that `evaluate` takes. The default is each hero's own chain. Another chain
-            plays as an agent does, and is not written on the hero's sheet.
+        agent: Anything that `evaluate` takes. The default is each hero's own chain. Any other chain
+            chooses the hero's moves, but does not replace the chain on its sheet, which an opponent
+            with Strategist reads.
         difficulty: "easy", "hard", or ranges of your own.
         levels: Level numbers or `Matchup`s, in place of the split. One whose optimum does not come
             with the package is solved once, in about a second, and then cached.
         split: "test" or "validation".
-        fights: For each level. The default is 2,000 for a chain or a playbook, 500 for a network,
-            100 for a function or an agent with memory, and 25 for a nondeterministic one. That is
-            divided by the `slowness` of an agent that declares one, down to 2 at the least, and
-            then scaled by `budget.fights / 200_000` if the budget sets `fights`.
-        seed: Decides the fights.
+        fights: The fights on each level. The default is 2,000 for a chain or a playbook, 500 for a
+            network, 100 for a function or an agent with memory, and 25 for a nondeterministic one.
+            That is divided by the `slowness` of an agent that declares one, down to 2 at the least,
+            and then scaled by `budget.fights / 200_000` if the budget sets `fights`.
+        seed: Seeds the fights.
         greedy: Whether a model plays its best move, or samples.
-        observation: What a function is given. The default is "relative", or "basic" if all the
-            levels are matchups.
+        observation: The kind of observation that a plain function is given. The default is
+            "relative", or "basic" if all the levels are matchups.
         vec_normalize: The statistics of a model that was trained with `VecNormalize`.
         rules: Changes to the house rules that the agent, or a listed matchup, brings.
-        budget: The other limits.
+        budget: Any other limits on the work.
 
     Returns:
         The mean regret with its interval, and the regret by level and by power.
@@ -201,6 +203,14 @@ def evaluate_levels(
         InputError: An argument is invalid, the budget sets another `max_turns` than the levels',
             or no level can be scored.
         TooLargeError: A level needs more than the budget's memory to solve.
+
+    Examples:
+        >>> from duel_agents import evaluate_levels, generalist
+        >>> scores = evaluate_levels(generalist(), difficulty="easy")
+        >>> len(scores.levels)
+        200
+        >>> scores.mean_regret < 0.05
+        True
     """
     chosen = choose_levels(difficulty, levels, split, rules=rules, agent=agent)
     player = as_player(agent, greedy, observation or chosen.observation, vec_normalize)

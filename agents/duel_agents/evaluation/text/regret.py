@@ -134,13 +134,13 @@ def evaluate_text(
     """Measure the regret of an agent that reads and writes text, in `DuelText-v0`.
 
     Args:
-        function: Is given a prompt, and returns its reply. It is called once for each turn on which
-            it has a choice.
+        function: The agent, which is given a prompt and returns its reply. It is called once for
+            each turn on which it has a choice.
         difficulty: "easy", "hard", or ranges of your own.
-        fights: For each level.
+        fights: The fights on each level.
         levels: Level numbers or `Matchup`s. The default is the 200 levels of the split.
         split: "test" or "validation".
-        seed: Decides the fights.
+        seed: Seeds the fights.
         at_once: How many fights are played at a time, each call in a thread.
         batched: Whether `function` instead takes a list of up to `at_once` prompts, and returns a
             list of replies.

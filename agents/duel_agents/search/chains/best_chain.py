@@ -101,7 +101,14 @@ class FoundChain:
         }
 
     def report(self, title: str = "The matchup") -> Report:
-        """The chain with its score, what it gains, and its counters."""
+        """Describe the result in words.
+
+        Args:
+            title: The report's title.
+
+        Returns:
+            A report of the chain with its score, what it gains, and its counters.
+        """
         return subjects.chain.report(self, title)
 
 
@@ -118,25 +125,39 @@ def best_chain(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> FoundChain:
-    """Search all whole-percentage chains for the hero's best, as written on its sheet.
+    """Search for the hero's best chain, among those with whole percentages.
 
-    The same hero, opponents, rules and seed give the same chain here as in `league`, `what_if`,
-    `upgrades` and every other question.
+    The chain replaces the hero's own, which an opponent with Strategist reads. The same hero,
+    opponents, rules and seed give the same chain here as in `league`, `what_if`, `upgrades` and the
+    other functions that search for one.
 
     Args:
-        method: How the chain is scored: "exact", "simulate", or "auto" for exactly where that is
-            quick. The search itself always runs on the simulator.
+        method: How the chain is scored: "exact", "simulate", or "auto", which is exact if the
+            matchup is small enough to solve quickly, and otherwise simulates. The search itself
+            always runs on the simulator.
         starts: Chains that may be good. The result is never clearly worse than any of them.
         counters: Whether to search for each opponent's answer too.
-        seed: Decides the search, and the fights of a simulated score.
+        seed: Seeds the search, and the fights of a simulated score.
         max_turns: The turns after which a simulated fight is a draw.
-        memory_mb: The most that the exact solver may take.
+        memory_mb: The solver's memory limit, in megabytes.
         workers: The number of threads, which changes no result.
         budget: What the search and the scores may spend.
         **where: The matchup, as for `Matchup.of`.
 
     Returns:
         The best chain found, with its score, that of the hero's own chain, and the counters.
+
+    Raises:
+        InputError: An argument is invalid.
+        TooLargeError: The method is "exact", and needs more than `memory_mb`.
+
+    Examples:
+        >>> from duel_agents import best_chain
+        >>> found = best_chain(hero="Squire", opponent="Apprentice")
+        >>> round(found.score, 2)
+        0.46
+        >>> found.gain.is_clear_rise  # Over the hero's own chain.
+        True
     """
     matchup = find_matchup(where)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
@@ -178,13 +199,17 @@ def counter_chains(
         method: How the counters are scored, as for `best_chain`.
         seed: Seeds the searches, and a simulated score.
         max_turns: The turns after which a simulated fight is a draw.
-        memory_mb: The most that the exact solver may take.
+        memory_mb: The solver's memory limit, in megabytes.
         workers: The number of threads, which changes no result.
         budget: What the searches and the scores may spend.
         **where: The matchup, as for `Matchup.of`.
 
     Returns:
         A counter for each opponent, with the hero's score against it.
+
+    Raises:
+        InputError: An argument is invalid.
+        TooLargeError: The method is "exact", and needs more than `memory_mb`.
     """
     matchup = find_matchup(where).played_by(None if chain is None else as_chain(chain))
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)

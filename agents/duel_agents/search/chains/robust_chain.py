@@ -56,19 +56,23 @@ def robust_chain(
     budget: Budget = DEFAULT_BUDGET,
     **where: Unpack[MatchupArguments],
 ) -> FoundChain:
-    """Search for the hero's safest chain. With several opponents, each rewrites its own.
+    """Search for the hero's safest chain, against opponents who adapt their chains to it.
 
     Args:
         method: How chains are scored, as for `best_chain`.
         seed: Seeds the searches, and a simulated score.
         max_turns: The turns after which a simulated fight is a draw.
-        memory_mb: The most that the exact solver may take.
+        memory_mb: The solver's memory limit, in megabytes.
         workers: The number of threads, which changes no result.
         budget: What each search and score may spend.
         **where: The matchup, as for `Matchup.of`.
 
     Returns:
         The safest chain found, with its score against the worst counters found.
+
+    Raises:
+        InputError: An argument is invalid.
+        TooLargeError: The method is "exact", and needs more than `memory_mb`.
     """
     matchup = find_matchup(where)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)

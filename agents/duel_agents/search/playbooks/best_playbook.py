@@ -60,18 +60,30 @@ def best_playbook(
 
     Args:
         lines: The most lines that it may have, counting `else`.
-        method: How playbooks are scored: "exact", "simulate", or "auto" for exactly where that is
-            quick. The search itself always runs on the simulator, and a simulated score comes from
-            fights that did not choose the playbook.
+        method: How playbooks are scored: "exact", "simulate", or "auto", which is exact if the
+            matchup is small enough to solve quickly, and otherwise simulates. The search itself
+            always runs on the simulator, and a simulated score comes from fights that did not
+            choose the playbook.
         seed: Seeds the search, and a simulated score.
         max_turns: The turns after which a simulated fight is a draw.
-        memory_mb: The most that the exact solver may take.
+        memory_mb: The solver's memory limit, in megabytes.
         workers: The number of threads, which changes no result.
         budget: What the search and the scores may spend.
         **where: The matchup, as for `Matchup.of`.
 
     Returns:
         The best playbook found, its score, what each line does, and the best of each length.
+
+    Raises:
+        InputError: An argument is invalid.
+        TooLargeError: The method is "exact", and needs more than `memory_mb`.
+
+    Examples:
+        >>> from duel_agents import best_playbook
+        >>> found = best_playbook(lines=3, hero="Squire", opponent="Apprentice")
+        >>> found.score > 0.8
+        True
+        >>> found.playbook.save("squire.txt")
     """
     lines = require_whole("lines", lines, 1, MOST_LINES)
     matchup = find_matchup(where)

@@ -58,20 +58,31 @@ def distill(
     Args:
         agent: Whom to imitate, as for `evaluate`.
         lines: The most lines that the playbook may have, counting `else`.
-        method: How the playbook is scored: "exact", "simulate", or "auto" for exactly where that
-            is quick.
+        method: How the playbook is scored: "exact", "simulate", or "auto", which is exact if the
+            matchup is small enough to solve quickly, and otherwise simulates.
         seed: Seeds the search, and a simulated score.
         max_turns: The turns after which a simulated fight is a draw.
         greedy: Whether a model plays its likeliest move, as for `evaluate`.
-        observation: What a function is shown, as for `evaluate`.
+        observation: The kind of observation that a plain function is given.
         vec_normalize: A model's observation statistics, as for `evaluate`.
-        memory_mb: The most that the exact solver may take.
+        memory_mb: The solver's memory limit, in megabytes.
         workers: The number of threads, which changes no result.
         budget: What the search and the scores may spend.
         **where: The matchup, as for `Matchup.of`.
 
     Returns:
         The playbook, its score, how often it agrees with the agent, and what each line does.
+
+    Raises:
+        InputError: An argument is invalid.
+        TooLargeError: The method is "exact", and needs more than `memory_mb`.
+
+    Examples:
+        >>> from duel_agents import best_response, distill
+        >>> best = best_response(hero="Squire", opponent="Apprentice")
+        >>> distilled = distill(best, lines=3)
+        >>> len(distilled.playbook.lines) <= 3
+        True
     """
     lines = require_whole("lines", lines, 1, MOST_LINES)
     player = as_player(agent, greedy, observation, vec_normalize)

@@ -78,12 +78,20 @@ class FoundPlaybook(ScoredPlaybook):
     by_length: tuple[ScoredPlaybook, ...]
 
     def to_json(self) -> dict[str, Any]:
+        """The playbook, its score, its lines and the best of each length, as JSON data."""
         lengths = [{"length": n, **each.to_json()} for n, each in enumerate(self.by_length, 1)]
         lines = [line.to_json() for line in self.lines]
         return super().to_json() | {"lines": lines, "by_length": lengths}
 
     def report(self, title: str = "The matchup") -> Report:
-        """The playbook, what each line does, and the best of each length."""
+        """Describe the result in words.
+
+        Args:
+            title: The report's title.
+
+        Returns:
+            A report of the playbook, what each line does, and the best playbook of each length.
+        """
         return subjects.playbook.report(self, title)
 
 
@@ -104,9 +112,18 @@ class Distilled(ScoredPlaybook):
     lines: tuple[LineReport, ...]
 
     def to_json(self) -> dict[str, Any]:
+        """The playbook, its score, its agreement and its lines, ready for `json.dumps`."""
         lines = [line.to_json() for line in self.lines]
         return super().to_json() | {"agreement": self.agreement, "lines": lines}
 
     def report(self, title: str = "The matchup", agent: str = "the agent") -> Report:
-        """The playbook, how well it imitates the `agent`, and what each line does."""
+        """Describe the result in words.
+
+        Args:
+            title: The report's title.
+            agent: What the report calls the agent.
+
+        Returns:
+            A report of the playbook, how well it imitates the agent, and what each line does.
+        """
         return subjects.playbook.report_distilled(self, title, agent)
