@@ -5,7 +5,8 @@ LIST_DEPENDENCIES := import tomllib; \
 	print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")
 ONLY_FOR_TRAINING := ^(sb3-contrib|stable-baselines3|tensorboard|torch)
 
-.PHONY: train serve test test-slow lint check-page install bench test-levels generalist minimax translations
+.PHONY: train serve test test-slow lint check-page docs tutorial commands install bench
+.PHONY: test-levels generalist minimax translations
 
 # These two install only what they need. The other targets install the tools for development too.
 train: .venv/for-training
@@ -24,11 +25,23 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy tools
 	$(BIN)/lint-imports
 
 check-page: node_modules/installed
 	npm run lint
 	npm test
+
+# The manual as a site, in site/. A broken link, or any other warning, fails the build.
+docs: install
+	$(BIN)/python tools/build_manual.py
+
+# These two write pages of the manual again, from their sources.
+tutorial: install
+	$(BIN)/python tools/tutorial.py
+
+commands: install
+	$(BIN)/python tools/command_reference.py
 
 bench: install .venv-peers/installed
 	$(BIN)/python benchmarks/run_all.py --peers .venv-peers/bin/python --beside "$(BESIDE)"
