@@ -58,7 +58,8 @@ def members_of(kind):
             is_hidden = name.startswith(("_", "model_")) or name in INTERNAL.get(base.__name__, ())
             member = getattr(member, "__func__", member)
             is_code = inspect.isfunction(member) or isinstance(member, property | cached_property)
-            if is_code and not is_hidden:
+            is_second_name = isinstance(member, property) and member.fget.__name__ != name
+            if is_code and not is_hidden and not is_second_name:
                 members[name] = member
     return members
 
@@ -70,7 +71,7 @@ def listed_in(section, thing):
 
 
 def parameters_of(function):
-    return set(inspect.signature(function, follow_wrapped=True).parameters) - {"self", "cls"}
+    return set(inspect.signature(function).parameters) - {"self", "cls"}
 
 
 def faults_of_function(function, is_method=False):
@@ -140,14 +141,11 @@ def test_each_name_links_to_its_own_source():
 
 
 def test_the_pages_that_docstrings_cite_exist():
-    sources = (file for top in ("duel_env", "agents", "training") for file in python_files(top))
+    folders = (ROOT / name for name in ("duel_env", "agents", "training"))
+    sources = (file for folder in folders for file in folder.rglob("*.py"))
     cited = {page for file in sources for page in re.findall(r"docs/[\w/-]+\.md", file.read_text())}
     assert cited
     assert {page for page in cited if not (ROOT / page).exists()} == set()
-
-
-def python_files(folder):
-    return (ROOT / folder).rglob("*.py")
 
 
 @pytest.fixture
@@ -237,13 +235,23 @@ def test_the_site_loads_nothing_from_another_host(site):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("target", ["nowhere.md", "README.md#nowhere", "examples/nowhere.py"])
-def test_a_broken_link_fails_the_build(target, tmp_path, capfd):
+@pytest.mark.parametrize(
+    ("line", "complaint"),
+    [
+        ("[A page](nowhere.md)", "does not exist"),
+        ("[A heading](README.md#nowhere)", "does not exist"),
+        ("[A file](examples/nowhere.py)", "does not exist"),
+        ("::: faulty.scale", "does not appear in the function signature"),
+    ],
+)
+def test_a_warning_fails_the_build(line, complaint, tmp_path, capfd):
     shutil.copytree(ROOT / "tools", tmp_path / "tools")
     config = (ROOT / "zensical.toml").read_text()
     short_nav = f"nav = {list(build_manual.TOP_PAGES)}"
     (tmp_path / "zensical.toml").write_text(re.sub(r"(?ms)^nav = .*?^\]", short_nav, config))
+    faulty = 'def scale():\n    """Scale.\n\n    Args:\n        factor: By how much.\n    """\n'
+    (tmp_path / "faulty.py").write_text(faulty)
     for page in build_manual.TOP_PAGES:
-        (tmp_path / page).write_text(f"# Title\n\nA [link]({target}).\n")
+        (tmp_path / page).write_text(f"# Title\n\n{line}\n")
     assert build_manual.build(tmp_path) != 0
-    assert "does not exist" in "".join(capfd.readouterr())
+    assert complaint in "".join(capfd.readouterr())

@@ -52,6 +52,7 @@ class PlainReference(griffe.Extension):
             cls.del_member("__init__")
         _shorten_arguments(cls)
         _inherit_attributes(cls)
+        _uncover_properties(cls)
 
 
 def _value_of(default: str | griffe.Expr | None, func: griffe.Function) -> str | griffe.Expr | None:
@@ -82,3 +83,14 @@ def _inherit_attributes(cls: griffe.Class) -> None:
         known = {attribute.name for attribute in listed}
         inherited = _listed(base, griffe.DocstringSectionAttributes)
         listed[:0] = [each for each in inherited if each.name not in known]
+
+
+def _uncover_properties(cls: griffe.Class) -> None:
+    """Griffe takes `self.weights = ...` for a new attribute, which hides the inherited property."""
+    family = [cls, *cls.mro()]
+    members = [member for each in family for member in each.members.values()]
+    properties = {member.name for member in members if "property" in member.labels}
+    for each in family:
+        for name in properties & each.members.keys():
+            if each.members[name].docstring is None:
+                each.del_member(name)

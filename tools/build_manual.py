@@ -24,6 +24,7 @@ API = Path("docs/reference/api")
 _FENCE = r"^ *(?P<fence>`{3,}).*?^ *(?P=fence) *$"
 _HEADING = re.compile(rf"(?s:{_FENCE})|^#+ (?P<title>.+)$", re.MULTILINE)
 _CODE = re.compile(rf"(?s:{_FENCE})|`[^`\n]*`", re.MULTILINE)
+_DOCSTRING_WARNING = re.compile(r"^(griffe|mkdocs\w*):", re.MULTILINE)
 _LINK = re.compile(r"\]\((?!\w+:)([^)#\s]+)")
 
 
@@ -89,10 +90,25 @@ def build(root: Path) -> int:
     if faults:
         print(*faults, sep="\n", file=sys.stderr)
         return 1
+    return _run_zensical(root)
+
+
+def _run_zensical(root: Path) -> int:
     # mkdocstrings lays out long signatures with ruff, if it finds that on the PATH.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    command = [sys.executable, "-m", "zensical", "build", "--clean", "--strict"]
-    return subprocess.run(command, cwd=root, env=os.environ | {"PATH": path}).returncode
+    finished = subprocess.run(
+        [sys.executable, "-m", "zensical", "build", "--clean", "--strict"],
+        cwd=root,
+        env=os.environ | {"PATH": path},
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+    )
+    print(finished.stderr, end="", file=sys.stderr)
+    # Zensical's strict mode prints the warnings about docstrings, but does not count them.
+    if _DOCSTRING_WARNING.search(finished.stderr):
+        print("The warnings above are errors.", file=sys.stderr)
+        return 1
+    return finished.returncode
 
 
 def _leaves(navigation: Any) -> Iterator[str]:
