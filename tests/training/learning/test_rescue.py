@@ -52,7 +52,7 @@ def test_where_the_solver_cannot_help_the_agent_plays_as_the_chain(tmp_path, mon
     assert results.help.source == "chain"
     assert results.agent_score == pytest.approx(results.chain_score, abs=0.002)
     assert evaluate(load_agent(tmp_path)).score == pytest.approx(results.agent_score)
-    assert "made to play as the best chain found" in report_of(tmp_path)
+    assert "set to play the best chain found" in report_of(tmp_path)
 
 
 @pytest.mark.usefixtures("failing_recipe")

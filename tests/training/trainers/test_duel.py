@@ -95,7 +95,7 @@ def test_an_agent_no_better_than_one_move_is_told_so(tmp_path):
     """Against a Strategist that move must be played, not written on the sheet."""
     results = train(scenario="counters", steps=100, out=tmp_path, budget=QUICK.but(fights=2_000))
     assert results.no_better_than.result.score > 0.9 > 0.05 > results.rows[3].result.score
-    assert "no better than one move: &#39;always defend" in report(tmp_path).read_text()
+    assert "no better than repeating one move: &#39;always defend" in report(tmp_path).read_text()
 
 
 def test_a_run_stores_the_playbook_that_it_trained_against(tmp_path):
@@ -400,7 +400,7 @@ def test_a_chain_may_take_the_label_of_one_of_our_rows(tmp_path):
     assert min(results.agent_score, results.chain_score) > 0.1
     assert results.row("random play").chain is None and results.row("exported chain").exact > 0.1
     summary = str(duel_training.report_of(results))
-    assert re.findall("To compare, '(.*?)' scores 0.000", summary) == list(labels)
+    assert re.findall("Your chain '(.*?)' scores 0.000", summary) == list(labels)
 
 
 @pytest.mark.parametrize("label", ["chain policy from a forum", "longer search"])

@@ -15,13 +15,13 @@ from duel_training.runs.results import DuelResults, Help, Results
 from duel_training.runs.rows import Label
 
 # The names of the main scores, as the picture of them shows them.
-SHEET = "the sheet as written"
-SHEETS = "the sheets as written"
-CHAIN = "the chain"
-CHAINS = "the chains"
-ANSWERED = "the chain, if countered"
+SHEET = "the hero's own chain"
+SHEETS = "the allies' own chains"
+CHAIN = "the best chain found"
+CHAINS = "the best chains found"
+ANSWERED = "that chain, if countered"
 PLAYBOOK = "the playbook"
-AGENT = "the agent"
+AGENT = "the trained agent"
 PERFECT = "perfect play"
 BEST_FOUND = "the best play found"
 
@@ -75,7 +75,7 @@ def _about_the_chain(results: DuelResults, scores: dict[str, Score]) -> list[Blo
     origin = f", {results.chain_origin}," if results.chain_origin else ""
     own = results.row(Label.SHEET)
     keeps_own = own is not None and own.chain == str(results.chain)
-    told = texts(f"As written on its sheet, the hero scores {scored(sheet)}.")
+    told = texts(f"With its own chain, the hero scores {scored(sheet)}.")
     if results.outlook:
         told += texts(OUTLOOKS[results.outlook])
     if keeps_own:
@@ -91,7 +91,8 @@ def _about_the_chain(results: DuelResults, scores: dict[str, Score]) -> list[Blo
 def _about_the_playbook(results: DuelResults, scores: dict[str, Score]) -> list[Block]:
     if not results.playbook or results.playbook_agreement is None:
         return []
-    agrees = f"makes the agent's move on {_share(results.playbook_agreement)} of turns"
+    share = _share(results.playbook_agreement)
+    agrees = f"plays the same move as the trained agent on {share} of turns"
     sentence = f"This playbook {agrees}, and scores {scored(scores.get(PLAYBOOK))}:"
     return [Text(sentence), Script(str(results.playbook))]
 
@@ -102,7 +103,7 @@ def _about_the_agent(results: DuelResults, scores: dict[str, Score]) -> list[Blo
         told += texts(_help_taken(results.help))
     if plain := results.no_better_than:
         one_move = f"'{plain.label}' scores {scored(plain.result)}"
-        told += texts(f"The agent is no better than one move: {one_move}.")
+        told += texts(f"The agent is no better than repeating one move: {one_move}.")
     return told
 
 
@@ -114,7 +115,7 @@ def _gap(results: DuelResults, scores: dict[str, Score]) -> str:
         return f"Perfect play scores {scored(scores[PERFECT])}."
     if BEST_FOUND not in scores or AGENT not in scores:
         return "Perfect play is unknown: this run has no best response to compare with."
-    found = f"The best play found, on a grid, scores {scored(scores[BEST_FOUND])}"
+    found = f"The best play found, by an approximate solve, scores {scored(scores[BEST_FOUND])}"
     gap = Gain.between(scores[AGENT], scores[BEST_FOUND])
     least = gap.ci95[0] if gap.ci95 else gap.value
     if least >= ALIKE:
@@ -126,7 +127,7 @@ def _help_taken(taken: Help) -> str:
     """The sentences that say the agent was taught by the solver or the chain."""
     how = "trained to imitate the solver's play"
     if taken.source == "chain":
-        how = "made to play as the best chain found"
+        how = "set to play the best chain found"
     return (
         f"The agent had help. Reinforcement learning alone scored {scored(taken.unhelped)}, which"
         f" is clearly below the chain, so its network was then {how}."
@@ -134,20 +135,20 @@ def _help_taken(taken: Help) -> str:
 
 
 def safety(results: DuelResults) -> list[Block]:
-    """What self-play is for: how the agent fares against an answer, beside the robust chain."""
+    """What self-play is for: how the agent and the safest chain fare against a best response."""
     robust = results.robust_chain
     told = []
     if results.exploitability is not None:
         told.append(
-            f"A best response holds the agent {results.exploitability:.3f} below the equilibrium's"
-            " score: its exploitability, undiscounted."
+            f"The agent's undiscounted exploitability is {results.exploitability:.3f}: against a"
+            " best response, it scores that much less than an equilibrium policy would."
         )
     if robust is None:
         return texts(*told)
     gap = ""
     if robust.exploitability is not None:
-        gap = f"has an exploitability of {robust.exploitability:.3f}, and "
-    worst = f"scores {scored(robust.result)} against its worst counter chain"
+        gap = f"has an undiscounted exploitability of {robust.exploitability:.3f}, and "
+    worst = f"scores {scored(robust.result)} against the best chain found to counter it"
     told.append(f"The safest chain found {gap}{worst}:")
     return [*texts(*told), Script(str(robust.chain))]
 
@@ -158,11 +159,12 @@ def _if_answered(results: DuelResults) -> list[str]:
         return []
     worst = min(results.counters, key=lambda counter: counter.result.score)
     told = (
-        f"If {worst.opponent} answers with {worst.chain}, the chain scores {scored(worst.result)}"
+        f"If {worst.opponent} changes its chain to {worst.chain}, this one scores"
+        f" {scored(worst.result)}"
     )
     if len(results.counters) == 1:
         return [f"{told}."]
-    return [f"{told} against it. No other opponent's answer hurts more."]
+    return [f"{told} against it. No other opponent's counter hurts more."]
 
 
 def scored(score: Score | None) -> str:

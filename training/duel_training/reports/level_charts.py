@@ -2,8 +2,8 @@
 
 A level is a numbered, procedurally generated duel between two heroes. A level's optimum is the
 score of perfect play, and regret is the gap to that. A self-play run is measured by exploitability
-instead: how far a best response holds it below the equilibrium's score. "Even odds" is the uniform
-random policy. Each function returns a Matplotlib figure.
+instead: how far a best response holds it below the equilibrium's score, with later turns
+discounted. Each function returns a Matplotlib figure.
 """
 
 from itertools import groupby
@@ -15,6 +15,7 @@ from matplotlib.ticker import EngFormatter
 from duel_agents.evaluation.levels.exploitability import WORST
 from duel_agents.evaluation.levels.regret import LevelScores
 from duel_agents.reports.charts import new_figure
+from duel_training.runs.plain_names import UNIFORM_RANDOM, plain_name
 from duel_training.runs.results import LevelResults, SelfPlayResults
 
 
@@ -33,12 +34,12 @@ def regret_chart(results: LevelResults) -> Figure:
         most = regret + score - low
         axes.fill_between(steps, least, most, alpha=0.25)
         lowest = min(lowest, least.min())
-    axes.plot(results.steps, results.mean_regret, "k*", ms=10, label="final score, on test levels")
+    axes.plot(results.steps, results.mean_regret, "k*", ms=10, label="final agent, on test levels")
     for (name, score), style in zip(results.baselines.items(), ("--", ":"), strict=True):
-        axes.axhline(optimum - score.score, color="0.35", ls=style, label=f"{name}, on test levels")
-    axes.set(
-        xlabel="environment steps", ylabel="mean regret, with its 95% interval", xlim=(0, None)
-    )
+        told = f"{plain_name(name)}, on test levels"
+        axes.axhline(optimum - score.score, color="0.35", ls=style, label=told)
+    axes.set(xlabel="environment steps", xlim=(0, None))
+    axes.set_ylabel("mean regret (95% confidence interval)")
     axes.set_ylim(lowest, None)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(alpha=0.25)
@@ -53,7 +54,7 @@ def spread_chart(scores: LevelScores) -> Figure:
     axes.plot((0, 1), (0, 1), color="0.35", lw=1, label="perfect play")
     optima, reached = np.array([(each.optimum, each.score) for each in scores.levels]).T
     axes.scatter(optima, reached, s=14, alpha=0.6, label="a test level")
-    axes.set(xlabel="exact optimum", ylabel="agent's score")
+    axes.set(xlabel="score of perfect play (exact)", ylabel="agent's score")
     axes.grid(alpha=0.25)
     axes.legend(loc="upper left", frameon=False)
     return figure
@@ -61,19 +62,25 @@ def spread_chart(scores: LevelScores) -> Figure:
 
 def exploitability_chart(results: SelfPlayResults) -> Figure:
     """A dot for each level, and the mean with its interval."""
-    figure = new_figure(6.4, 2.4)
+    figure = new_figure(7, 2.6)
     axes = figure.subplots()
-    players = {"even odds": (results.even_odds, "#a9b1bd"), "the agent": (results.test, "#e69f00")}
-    for row, (found, colour) in enumerate(players.values()):
+    policies = {
+        f"the {UNIFORM_RANDOM}": (results.even_odds, "#a9b1bd"),
+        "the trained agent": (results.test, "#e69f00"),
+    }
+    for row, (found, colour) in enumerate(policies.values()):
         each = [level.exploitability for level in found.levels]
         mean = found.mean_exploitability
         axes.scatter(each, row + np.linspace(-0.2, 0.2, len(each)), s=12, color=colour)
         axes.hlines(row, *(found.ci95 or (mean, mean)), color="black")
         axes.plot(mean, row, "k|", ms=14)
         axes.text(mean, row - 0.28, f"{mean:.3f}", ha="center")
-    axes.set_yticks(range(len(players)), list(players))
-    axes.set(xlim=(0, WORST), ylim=(len(players) - 0.6, -0.55), title=results.title)
-    axes.set_xlabel("exploitability. Dots: test levels; lines: the mean and its 95% interval")
+    axes.set_yticks(range(len(policies)), list(policies))
+    axes.set(xlim=(0, WORST), ylim=(len(policies) - 0.6, -0.55), title=results.title)
+    axes.set_xlabel(
+        "discounted exploitability (lower is better)\n"
+        "dots: test levels; lines: the mean and its 95% confidence interval"
+    )
     axes.grid(axis="x", alpha=0.25)
     return figure
 
@@ -86,10 +93,13 @@ def exploitability_curve(results: SelfPlayResults) -> Figure:
     gaps = [WORST - point.score for point in results.curve]
     axes.plot(steps, gaps, "o-", ms=3, label="the first few validation levels")
     axes.plot(
-        results.steps, results.mean_exploitability, "k*", ms=10, label="final, on test levels"
+        results.steps, results.mean_exploitability, "k*", ms=10, label="final agent, on test levels"
     )
     axes.set(
-        xlabel="environment steps", ylabel="mean exploitability", xlim=(0, None), ylim=(0, WORST)
+        xlabel="environment steps",
+        ylabel="mean discounted exploitability",
+        xlim=(0, None),
+        ylim=(0, WORST),
     )
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.grid(alpha=0.25)

@@ -1,7 +1,7 @@
 """The pictures of a run's report.
 
 Each `_chart` function returns a Matplotlib figure. A chain is a policy of fixed move probabilities,
-and a playbook is a short list of if-then lines. A `Row` is one player in the run's comparison
+and a playbook is a short list of if-then lines. A `Row` is one policy in the run's comparison
 table. Perfect play is the solver's best response. Where an exact solve is slow, it is approximated
 on a coarser grid of states.
 """
@@ -31,6 +31,7 @@ from duel_training.reports.answer import (
     perfect_score,
 )
 from duel_training.runs.maps import Landscape, MoveMap
+from duel_training.runs.plain_names import row_name
 from duel_training.runs.results import Results
 from duel_training.runs.rows import Label, Row
 
@@ -51,7 +52,7 @@ _PRECISE = 0.02  # The width of an interval under which a curve can show gaps as
 
 def scores_chart(scores: Mapping[str, Score], title: str) -> Figure:
     """A bar for each score, with its interval unless it is exact."""
-    figure = new_figure(6.4, 1.0 + 0.34 * len(scores))
+    figure = new_figure(6.4, 1.1 + 0.34 * len(scores))
     axes = figure.subplots()
     for row, (name, score) in enumerate(scores.items()):
         axes.barh(row, score.score, height=0.68, color=_BARS.get(name, _PLAIN_BAR))
@@ -61,7 +62,10 @@ def scores_chart(scores: Mapping[str, Score], title: str) -> Figure:
     axes.set_yticks(range(len(scores)), labels(list(scores)))
     axes.set_xticks(np.linspace(0, 1, 5))
     axes.set(xlim=(0, 1.12), ylim=(len(scores) - 0.5, -0.5), axisbelow=True)
-    axes.set(title=label(title, 48), xlabel="score: wins, plus half the draws")
+    meaning = "score: the chance of a win plus half that of a draw"
+    if any(score.ci95 for score in scores.values()):
+        meaning += "\nlines: 95% confidence intervals"
+    axes.set(title=label(title, 48), xlabel=meaning)
     axes.spines[["top", "right", "bottom"]].set_visible(False)
     axes.tick_params(length=0)
     axes.grid(axis="x", color="0.9")
@@ -79,14 +83,14 @@ def curve_chart(results: Results) -> Figure:
 
     steps = [point.steps for point in results.curve]
     score, low, high = scaled(np.array([(p.score, p.low, p.high) for p in results.curve]).T)
-    axes.plot(steps, score, "o-", ms=3, label="agent, 95% interval")
+    axes.plot(steps, score, "o-", ms=3, label="agent, with its 95% confidence interval")
     axes.fill_between(steps, low, high, alpha=0.25)
     for row, (colour, style) in zip(_marked_rows(results), _LINE_STYLES, strict=False):
-        told = f"{label(row.label)} (score {row.result.score:.3f})"
+        told = f"{label(row_name(row, results.rows))} (score {row.result.score:.3f})"
         axes.axhline(scaled(row.result.score), color=colour, ls=style, label=told)
     gaps = [p.exploitability for p in results.curve if p.exploitability is not None]
     if len(gaps) == len(steps):
-        axes.plot(steps, gaps, "s-", ms=3, color="#cc79a7", label="exploitability")
+        axes.plot(steps, gaps, "s-", ms=3, color="#cc79a7", label="undiscounted exploitability")
     if best is None:
         _frame_scores(axes, on_a_grid=results.row(Label.BEST_ON_A_GRID))
     else:
@@ -123,7 +127,8 @@ def _frame_gaps(axes: Axes, *, optimum: float, least_gap: float, is_precise: boo
     axes.set_yscale("symlog", linthresh=_PRECISE if is_precise else 0.1)
     axes.set_yticks([0, *fine_ticks, 0.05, 0.1, 0.2, 0.5, 1])
     axes.axhline(0, color="black", lw=1)
-    axes.set(ylabel=f"gap to perfect play ({optimum:.3f})", ylim=(min(-0.002, least_gap), 1.1))
+    axes.set(ylabel=f"regret (perfect play scores {optimum:.3f})")
+    axes.set_ylim(min(-0.002, least_gap), 1.1)
     axes.yaxis.set_major_formatter("{x:g}")
 
 

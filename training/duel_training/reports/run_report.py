@@ -61,6 +61,7 @@ from duel_training.reports.level_charts import (
 from duel_training.reports.run_charts import curve_chart, landscape_chart, move_chart, scores_chart
 from duel_training.runs.description import Opponent
 from duel_training.runs.folder import RunFolder
+from duel_training.runs.plain_names import UNIFORM_RANDOM, plain_name, row_name
 from duel_training.runs.results import (
     DuelResults,
     Finished,
@@ -73,6 +74,10 @@ from duel_training.runs.rows import Label, given_rows, score_of
 from duel_training.runs.storage import write_model
 
 R = TypeVar("R", bound=Finished)
+
+_INTERVAL = "95% confidence interval"
+_UNSEEN = "The agent never trained on these test levels."
+_HOW_TO_READ = aside(f"{WHAT_A_SCORE_IS}. It is exact, or has its {_INTERVAL} in brackets.")
 
 
 def publish(folder: RunFolder, results: R) -> R:
@@ -97,14 +102,13 @@ def report_of_run(results: Any) -> Report:
         blocks.insert(1, Text(f"{told} Every score is that of the true game, without it."))
     subtitle = f"{results.algo}, {results.steps:,} steps"
     if results.stopped_early:
-        subtitle += ", when more no longer helped"
+        subtitle += " (stopped early, as the score had levelled off)"
     return Report(results.title, blocks, results.warnings, subtitle)
 
 
 def _on_a_matchup(results: DuelResults) -> list[Block]:
     details = [
-        aside(f"{WHAT_A_SCORE_IS}. It is exact, or has its 95% interval in brackets."),
-        aside("The original game knows only chains, not playbooks."),
+        aside("The original game accepts only chains, not playbooks."),
         *line_table(results.playbook_lines),
         *_sheets(results),
         *_comparison(results),
@@ -117,6 +121,7 @@ def _on_a_matchup(results: DuelResults) -> list[Block]:
         *answer(results),
         *_asked_for(results),
         *safety(results),
+        _HOW_TO_READ,
         Details(details),
     ]
 
@@ -124,7 +129,7 @@ def _on_a_matchup(results: DuelResults) -> list[Block]:
 def _asked_for(results: DuelResults) -> list[Block]:
     """The scores of the user's own chains, and those against the opponents that were held out."""
     compared = [
-        f"To compare, {quote(row.label)} scores {scored(row.result)}."
+        f"Your chain {quote(row.label)} scores {scored(row.result)}."
         for row in given_rows(results.rows)
     ]
     held_out = [
@@ -149,10 +154,10 @@ def _other_chains(results: DuelResults) -> list[Block]:
 def _stages(results: DuelResults) -> Table:
     """A table of the candidate chains, by how each was found."""
     rows = [
-        [stage.label, stage.chain, f"{stage.result.score:.3f}", stage.result.interval]
+        [plain_name(stage.label), stage.chain, f"{stage.result.score:.3f}", stage.result.interval]
         for stage in results.stages
     ]
-    return Table(["export stage", "chain", "score", "95% interval"], rows, words=(0, 1))
+    return Table(["how it was found", "chain", "score", _INTERVAL], rows, words=(0, 1))
 
 
 def _on_a_skirmish(results: SkirmishResults) -> list[Block]:
@@ -160,10 +165,11 @@ def _on_a_skirmish(results: SkirmishResults) -> list[Block]:
     scores = _main_scores(results)
     return [
         scores_picture(results),
-        Text(f"As written on their sheets, the allies score {scored(scores[SHEETS])}."),
+        Text(f"With their own chains, the allies score {scored(scores[SHEETS])}."),
         Text(f"These chains, found by a search, score {scored(scores[CHAINS])}:"),
         Script(chains),
-        Text(f"The agent itself scores {scored(scores[AGENT])}."),
+        Text(f"The trained agent scores {scored(scores[AGENT])}."),
+        aside(f"{WHAT_A_SCORE_IS}. Its {_INTERVAL} is in brackets."),
         Details([*_comparison(results), PageOnly([*_curve(results), *_sample(results)])]),
     ]
 
@@ -176,7 +182,7 @@ def _main_scores(results: Any) -> dict[str, Score]:
         return compared | main_scores(results)
     if isinstance(results, LevelResults):
         perfect = Score.exact(results.test.optimum, 1 - results.test.optimum)
-        return results.baselines | {AGENT: results.test.result, PERFECT: perfect}
+        return _level_baselines(results) | {AGENT: results.test.result, PERFECT: perfect}
     return {
         SHEETS: score_of(results.rows, Label.SHEETS),
         CHAINS: score_of(results.rows, Label.EXPORTED_CHAINS),
@@ -184,10 +190,15 @@ def _main_scores(results: Any) -> dict[str, Score]:
     }
 
 
+def _level_baselines(results: LevelResults) -> dict[str, Score]:
+    return {plain_name(label): score for label, score in results.baselines.items()}
+
+
 def scores_picture(results: Any) -> Picture:
     """The picture that opens the report of any kind of run."""
     if isinstance(results, SelfPlayResults):
-        return Picture(partial(exploitability_chart, results), "The exploitability on each level")
+        description = "The discounted exploitability on each level"
+        return Picture(partial(exploitability_chart, results), description)
     return Picture(partial(scores_chart, _main_scores(results), results.title), "The main scores")
 
 
@@ -195,19 +206,19 @@ def _on_levels(results: LevelResults) -> list[Block]:
     best = results.test.optimum
     rows = [
         [name, f"{each.score:.3f}", each.interval, f"{best - each.score:z.3f}"]
-        for name, each in (results.baselines | {"agent": results.test.result}).items()
+        for name, each in (_level_baselines(results) | {"agent": results.test.result}).items()
     ]
     rows.append(["perfect play", f"{best:.3f}", "exact", "0.000"])
     curve = Picture(partial(regret_chart, results), "The mean regret, as training goes on")
     return [
         scores_picture(results),
-        Text("The agent is scored on test levels, which training never draws."),
         *results.test.answer(),
-        aside(f"{WHAT_A_SCORE_IS}, and regret is how far it is below that of perfect play."),
-        Details([Table(["player", "score", "95% interval", "regret"], rows)]),
+        Text(_UNSEEN),
+        aside(f"{WHAT_A_SCORE_IS}. Regret is the score of perfect play minus the agent's."),
+        Details([Table(["policy", "score", _INTERVAL, "regret"], rows)]),
         *([curve] if results.curve else []),
         Picture(
-            partial(spread_chart, results.test), "The score on each level, against its optimum"
+            partial(spread_chart, results.test), "The score on each level, beside perfect play's"
         ),
         Details(results.test.report().pick("breakdown")),
     ]
@@ -215,12 +226,14 @@ def _on_levels(results: LevelResults) -> list[Block]:
 
 def _on_self_play(results: SelfPlayResults) -> list[Block]:
     test = results.test.report()
-    even = f"Even odds have {results.even_odds.mean_exploitability:.4f} there."
-    curve = Picture(partial(exploitability_curve, results), "Exploitability as training goes on")
+    baseline = f"The mean of the {UNIFORM_RANDOM} is {results.even_odds.mean_exploitability:.4f}."
+    curve = Picture(
+        partial(exploitability_curve, results), "Discounted exploitability as training goes on"
+    )
     return [
         scores_picture(results),
         *test.pick("answer"),
-        Text(f"These are test levels, which training never draws. {even}"),
+        Text(f"{_UNSEEN} {baseline}"),
         *test.pick("meaning"),
         *([PageOnly([Heading("Learning curve"), curve])] if results.curve else []),
         Details([PageOnly([Heading("Each level")]), *breakdown(results.test)]),
@@ -228,22 +241,23 @@ def _on_self_play(results: SelfPlayResults) -> list[Block]:
 
 
 def _comparison(results: Results) -> list[Block]:
-    """The table of all the players, grouped by kind, with its notes."""
+    """The table of all the policies, grouped by kind, with its notes."""
     has_regret = any(row.regret is not None for row in results.rows)
     lines: list[list[object]] = []
     for kind, rows in groupby(results.rows, lambda row: row.kind):
         lines.append([kind])
         for row in rows:
             regret = [f"{row.regret:z.3f}"] if has_regret else []
-            lines.append([Cell(row.label, row.chain or ""), *score_cells(row.result), *regret])
-    header = ["player", *score_header()]
-    method = "Each row is exact."
+            name = Cell(row_name(row, results.rows), row.chain or "")
+            lines.append([name, *score_cells(row.result), *regret])
+    header = ["policy", *score_header()]
+    method = "Each score is exact."
     if any(row.result.method == "simulate" for row in results.rows):
-        method = f"Each row is {results.fights} fresh fights."
+        method = f"Each score comes from {results.fights} simulated fights."
     if has_regret:
         header.append("regret")
-        method += " Regret, against the best response, is exact"
-        method += "." if results.max_turns is None else ", and is that of fights with no limit."
+        method += " Regret is the best response's exact score minus the row's exact score"
+        method += "." if results.max_turns is None else ", both with no turn limit."
     heading = PageOnly([Heading("Comparison")])
     return [heading, Table(header, lines), aside(method), *texts(*results.notes)]
 
@@ -261,11 +275,14 @@ def _curve(results: Results) -> list[Block]:
 
 def _moves(results: DuelResults) -> list[Block]:
     """The pictures of the agent's likeliest move by both manas."""
-    told = "Its likeliest move by both manas, against the first opponent, with no one stunned."
+    told = (
+        "The colour is the agent's likeliest move at each amount of its own and its opponent's"
+        " mana. This is against the first opponent, with no one stunned."
+    )
     if results.move_maps and results.move_maps[0].met:
         told += (
-            " Faded cells never came up, with lives within a tenth of these, in"
-            f" {results.move_maps[0].fights:,} of its fights, so its move there says little."
+            f" A faded cell never came up in {results.move_maps[0].fights:,} of the agent's fights"
+            " (with about this much life on each side), so its move there means little."
         )
     maps = [Picture(partial(move_chart, each), "The agent's moves") for each in results.move_maps]
     return [Heading("The agent's moves"), aside(told), Panels(maps)]
@@ -276,8 +293,8 @@ def _landscape(results: DuelResults) -> list[Block]:
     landscape = results.landscape
     widest_margin = 1.96 * 0.5 / landscape.fights**0.5  # A score's deviation is at most 0.5.
     told = (
-        f"Each cell is a chain, simulated for {landscape.fights:,} fights or more (95% interval"
-        f" within ±{widest_margin:.2f}). The star is the chain above."
+        f"Each cell is a chain, simulated for {landscape.fights:,} fights or more. Its score is"
+        f" accurate to ±{widest_margin:.2f} ({_INTERVAL}). The star is the exported chain."
     )
     picture = Picture(partial(landscape_chart, landscape, results.chain), "The chains around it")
     notes = _cut_off_note("In a cell", landscape.cut_off)
@@ -292,7 +309,8 @@ def _cut_off_note(where: str, share: float) -> list[Block]:
     """A note that some fights were truncated, if they were enough to show in a score."""
     if share < VISIBLE_SHARE:
         return []
-    return [aside(f"{where}, up to {percent(share)} of the fights were cut off as draws.")]
+    told = f"{where}, up to {percent(share)} of the fights were truncated and count as draws."
+    return [aside(told)]
 
 
 def _sheets(results: DuelResults) -> list[Block]:
@@ -304,7 +322,7 @@ def _sheets(results: DuelResults) -> list[Block]:
     for opponent in plan.opponents:
         blocks = _sheet(opponent.hero, role="opponent") + _player_of(opponent)
         cards.append(Card(opponent.hero.name, blocks))
-    return [PageOnly([Heading("The sheets"), Panels(cards)])]
+    return [PageOnly([Heading("The heroes"), Panels(cards)])]
 
 
 def _sheet(hero: Hero, *, role: str) -> list[Block]:
