@@ -348,11 +348,11 @@ def test_a_run_leads_with_its_answer(duel, small_run, tmp_path):
     found = duel("train", "--resume", "--out", "run", "--json")
     playbook = found["playbook"].replace("\n", "\n    ")
     parts = (
-        "its sheet",
+        "its own chain",
         f"{found['chain_score']:.3f}",
         "a gain of +",
         found["chain"],
-        "If Elf answers with",
+        "If Elf changes its chain to",
         f"{found['playbook_score']:.3f}",
         playbook,
         "Perfect play",

@@ -82,7 +82,7 @@ def test_hints_are_marked_as_estimates_where_the_solver_is_too_large(duel):
         in duel(*hints, "--hero", "A", "--opponent", "B", typed="a\nq\n").stdout
     )
     assert (
-        "Only an estimate"
+        "Only a suggestion"
         in duel(*hints, "--hero", "Ogre", "--opponent", "Troll", typed="q\n").stdout
     )
 

@@ -30,7 +30,7 @@ def test_explain_in_every_form(duel, small_duel):
     found = duel("explain", *small_duel, "--page", "a.html", "--json")
     assert sum(found["damage_taken"].values()) == pytest.approx(found["life_lost"])
     first = duel("explain", *small_duel).stdout.split("\n")[0]
-    assert "of the life that Imp loses is to" in first and first in Path("a.html").read_text()
+    assert "of the life that Imp loses is lost to" in first and first in Path("a.html").read_text()
     assert "| :-- |" in duel("explain", *small_duel, "--markdown").stdout
     assert "[code]" in duel("explain", *small_duel, "--bbcode").stdout
     assert "only one" in duel("explain", "--markdown", "--json", code=2).stderr

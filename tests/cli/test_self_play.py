@@ -26,7 +26,7 @@ def test_exploitability_on_a_matchup(duel, small_duel, small_run):
     assert best["mean_exploitability"] > 0.05
     shutil.copytree(small_run[0], "run")
     told = duel("exploitability", "--agent", "run").stdout
-    assert "on Imp against Elf" in told and "as it samples" in told
+    assert "discounted exploitability on Imp against Elf" in told and "samples its moves" in told
     assert duel("exploitability", "--agent", "run", "--greedy", "--json")["play"] == "greedy"
 
 

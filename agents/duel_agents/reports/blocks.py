@@ -129,7 +129,7 @@ def aside(text: str) -> Text:
 
 def score_header() -> list[str]:
     """The names of the columns of `score_cells`."""
-    return [tr("win"), tr("draw"), tr("loss"), tr("score"), tr("95% interval")]
+    return [tr("win"), tr("draw"), tr("loss"), tr("score"), tr("95% confidence interval")]
 
 
 def score_cells(score: Score) -> list[str]:
@@ -165,6 +165,8 @@ def against_each(scores: Mapping[str, Score], heading: str = "") -> list[Block]:
     blocks: list[Block] = [Table([heading or tr("against"), *score_header()], rows)]
     if counts := [each.fights for each in scores.values() if each.fights]:
         blocks.append(
-            aside(tr("Each simulated row has {count:,} fights or more.", count=min(counts)))
+            aside(
+                tr("Each simulated score comes from {count:,} fights or more.", count=min(counts))
+            )
         )
     return blocks

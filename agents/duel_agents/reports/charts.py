@@ -179,10 +179,10 @@ def gain_chart(
     axes.xaxis.set(major_locator=MaxNLocator(5), major_formatter=_ticks(as_percent=True))
     axes.secondary_yaxis("right").set_yticks(range(len(gains)), shown, size=9)
     axes.axvline(0, color="0.3", linewidth=0.8)
-    legend = tr("lines: 95% interval; grey: too small to tell")
+    marks = tr("grey: too small to tell")
     if dots:
-        legend += tr("; dots: heroes")
-    axes.set_xlabel("\n".join([tr("gain in wins"), legend]))
+        marks += tr("; dots: heroes")
+    axes.set_xlabel("\n".join([tr("gain in wins"), tr("lines: 95% confidence interval"), marks]))
     return figure
 
 
@@ -195,10 +195,10 @@ def arrow_chart(rows: Sequence[tuple[str, float, float]], title: str) -> Figure:
     axes.hlines(places, before, after, colours)
     axes.scatter(before, places, 30, "white", edgecolors=colours, zorder=2)
     axes.scatter(after, places, 40, colours, zorder=3)
-    axes.scatter([], [], 30, "white", edgecolors="0.3", label=tr("as written"))
+    axes.scatter([], [], 30, "white", edgecolors="0.3", label=tr("with its own chain"))
     ways = {_UP: tr("wins more"), _DOWN: tr("wins less"), _FLAT: tr("wins as often")}
     for colour in (each for each in ways if each in colours):
-        axes.scatter([], [], 40, colour, label=tr("{way} on its new chain", way=ways[colour]))
+        axes.scatter([], [], 40, colour, label=tr("{way} with its new chain", way=ways[colour]))
     axes.set(xlim=(-0.02, 1.02), xlabel=tr("wins against the others"))
     axes.xaxis.set_major_formatter(_ticks(as_percent=True))
     figure.legend(loc="outside lower center", ncols=2, frameon=False)
@@ -218,7 +218,7 @@ def sweep_chart(
     """
     figure = new_figure(width=7, height=4.4)
     axes = figure.subplots()
-    lines = (best, _UP, tr("on the best chain")), (own, _OWN, tr("on its own chain"))
+    lines = (best, _UP, tr("with the best chain")), (own, _OWN, tr("with its own chain"))
     for scores, colour, name in lines:
         low, high = zip(*(each.ci95 or (each.score,) * 2 for each in scores.values()), strict=True)
         axes.fill_between(list(scores), low, high, color=colour, alpha=0.25, linewidth=0)

@@ -6,12 +6,14 @@ show, such as pictures, are left out.
 
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
+from textwrap import fill
 
 from duel_agents.reports.blocks import Block, Cell, Details, Heading, Matrix, Script, Table, Text
 from duel_env.common.language import tr
 from duel_env.common.text import printable, shorten_apart
 
 WIDE = 400  # A file or a pipe has no edge to wrap at.
+_HEADER_WIDTH = 16  # Characters on a line of a header, in a table that is too wide.
 _WIDEST_MATRIX = 12  # Columns. A sentence takes the place of a wider one.
 
 
@@ -107,6 +109,11 @@ def _table_lines(table: Table, width: int | None) -> list[str]:
             indent = "  "
     # Plain text, whatever stdout is and whatever FORCE_COLOR says: it may be a part of a post.
     screen = console.Console(width=width, color_system=None, force_terminal=False)
+    if screen.measure(drawn, options=screen.options.update_width(WIDE)).maximum > screen.width:
+        # Numbers never wrap, so a long header above them would take the room of the words.
+        for column in drawn.columns:
+            if column.no_wrap:
+                column.header = text.Text(fill(str(column.header), _HEADER_WIDTH))
     with screen.capture() as capture:
         screen.print(drawn)
     return [line.rstrip() for line in capture.get().splitlines()]

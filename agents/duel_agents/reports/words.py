@@ -94,8 +94,8 @@ def how_sure(scores: Iterable[Score]) -> Text:
     margin = reach((each.score, each.ci95) for each in scores)
     return aside(
         tr(
-            "A draw counts as half a win. Each figure is within {margin} (95% interval), from"
-            " simulated fights that did not choose its chain.",
+            "A draw counts as half a win. Each figure is accurate to {margin} (95% confidence"
+            " interval), and comes from simulated fights that were not used to choose a chain.",
             margin=margin,
         )
     )
@@ -107,7 +107,7 @@ def wins_against(scores: Mapping[str, Score], heading: str) -> list[Block]:
     margin = reach((each.score, each.ci95) for each in scores.values())
     return [
         Table([heading, tr("wins")], rows),
-        aside(tr("One opponent's figure is within {margin}.", margin=margin)),
+        aside(tr("Against a single opponent, a figure is accurate to {margin}.", margin=margin)),
     ]
 
 
@@ -115,4 +115,4 @@ def on_brackets(gains: Iterable[Gain]) -> list[Block]:
     """A side note on what the brackets of `gain_cell` mean, if any of these gains has them."""
     if all(gain.is_clear or not gain.value for gain in gains):
         return []
-    return [aside(tr("A gain in brackets is too close to call: it may be the luck of the fights."))]
+    return [aside(tr("A gain in brackets is too close to call: it may be due to chance."))]

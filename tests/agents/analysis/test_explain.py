@@ -39,7 +39,7 @@ def test_a_fight_without_luck_is_told_to_the_point():
         {Power.JUJITSU: 4, Power.WING_TSUN: 4, Power.JUSTICE: 1, Power.PISTOL: 0}
     )
     assert found.meetings == (("attack", "defend", 4, 40, 0),)
-    assert found.answer[0] == "40% of the life that A loses is to Jujitsu."
+    assert found.answer[0] == "40% of the life that A loses is lost to Jujitsu."
 
 
 def test_pestilence_is_told_from_its_cost():
@@ -63,7 +63,7 @@ def test_a_giant_does_not_swamp_the_shares_of_a_field():
     found = explain(hero=own, opponent=[giant, small], fights=2_000, max_turns=5)
     assert found.damage_dealt["justice"] > 50 * found.damage_dealt["attack"]
     assert found.shares_dealt["attack"] == pytest.approx(0.75, abs=0.03)
-    assert "of draws as half" in found.answer[-1]
+    assert "of the fights) as half a win" in found.answer[-1]
 
 
 def test_long_fights_are_added_up_to_their_end():

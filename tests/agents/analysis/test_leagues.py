@@ -213,7 +213,7 @@ def test_generated_heroes_are_a_sample_and_widen_the_interval():
 def test_a_draw_of_a_large_field_is_said_to_be_one(monkeypatch):
     monkeypatch.setattr(sys.modules[balance.__module__], "_MOST_STUDIED", 2)
     found = balance(THREE, budget=TINY)
-    assert "Over 2 of the 3 heroes," in " ".join(found.answer) and found.is_sample
+    assert "over 2 of the 3 heroes," in " ".join(found.answer) and found.is_sample
 
 
 def test_a_gains_interval_covers_the_truth():

@@ -189,6 +189,6 @@ def test_a_score_leads_with_the_interval_over_levels():
     regrets = [each.regret for each in found.levels]
     margin = 1.96 * np.std(regrets, ddof=1) / 200**0.5
     interval = f"{found.mean_regret - margin:.4f} to {found.mean_regret + margin:.4f}"
-    assert f"95% interval {interval} over levels" in str(found)
-    assert f"95% interval over levels {interval}" in str(found.report()).splitlines()[0]
+    assert f"95% confidence interval {interval} for new levels" in str(found)
+    assert f"95% confidence interval {interval}" in str(found.report()).splitlines()[0]
     assert sum(each.optimum > 0.99 for each in found.levels) == 126  # As docs/levels.md says.

@@ -94,7 +94,7 @@ def test_hints_against_minimax_never_ask_it(monkeypatch):
 
 def test_heroes_with_too_many_powers_for_a_grid_get_the_generalists_move():
     bout = Bout(Matchup.of(hero(*Power, hp=500), hero(*Power, hp=500)), 0, QUICK)
-    assert bout.hint().scores is None and "the generalist's move" in hint_line(bout.hint())
+    assert bout.hint().scores is None and "would play" in hint_line(bout.hint())
     bout.play(Move.ATTACK)
     assert "too many powers" in str(review_blocks(bout.review()))
 

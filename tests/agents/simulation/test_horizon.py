@@ -100,7 +100,7 @@ def test_only_the_pairs_with_very_long_fights_get_fewer_in_a_tournament():
     field = [WALL, replace(WALL, name="Rock"), SMALL["hero"]]
     result = tournament(field, budget=Budget(max_turns=100_000, patience=0.01))
     assert (result.fights, result.most_fights) == (8, 1_000)
-    assert "8 to 1,000 fights a pair" in str(result.report())
+    assert "8 to 1,000 fights per pair" in str(result.report())
     assert result.ranking[1].result.score == pytest.approx(0.25)  # Each pair counts alike.
 
 

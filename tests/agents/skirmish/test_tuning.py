@@ -23,7 +23,7 @@ def test_the_file_that_is_written_wins_as_often_as_asked(target, tmp_path):
 def test_a_target_that_no_life_or_dice_reach_is_told_so():
     pacifist = Teams([Character("bard", "passe(100%)")], [Character("gladiator")], max_rounds=20)
     found = tune(pacifist, 0.9, budget=SMALL)
-    assert not found.reached and "out of reach" in found.answer[0]
+    assert not found.reached and "cannot reach the target" in found.answer[0]
 
 
 def test_enemies_that_are_on_target_stay_as_they_are():

@@ -189,7 +189,7 @@ def test_the_grid_opens_a_duel_and_long_work_can_be_cancelled(page):
     page.go("league")
     page.click("#best_chains [data-apply]")
     page.click("#judge")
-    assert "In line is to win" in page.text("#balance .answer")
+    assert "A balanced hero wins" in page.text("#balance .answer")
 
 
 def test_heroes_come_in_are_mended_and_go_out(page, tmp_path, downloads):

@@ -401,6 +401,8 @@ def test_a_chain_may_take_the_label_of_one_of_our_rows(tmp_path):
     assert results.row("random play").chain is None and results.row("exported chain").exact > 0.1
     summary = str(duel_training.report_of(results))
     assert re.findall("Your chain '(.*?)' scores 0.000", summary) == list(labels)
+    table = duel_training.report_of(results).text(details=True)
+    assert table.count("  random play ") == table.count("  uniform random policy ") == 1
 
 
 @pytest.mark.parametrize("label", ["chain policy from a forum", "longer search"])

@@ -70,9 +70,9 @@ def test_a_run_on_levels_ends_with_its_exploitability(tmp_path):
     assert [each.level for each in results.test.levels] == SMALLEST_LEVELS
     for found in (learned, results):
         assert found.to_json()["mean_exploitability"] == pytest.approx(results.mean_exploitability)
-    assert (
-        "as it samples" in str(report_of(results)) and report_of(results).html().count("<img") == 2
-    )
+    told = str(report_of(results))
+    assert "mean discounted exploitability" in told and "undiscounted" not in told
+    assert "samples its moves" in told and report_of(results).html().count("<img") == 2
 
 
 def test_a_run_does_not_turn_into_self_play(tmp_path):
@@ -107,5 +107,6 @@ def test_the_benchmark_measures_exploitability(tmp_path, monkeypatch):
         assert ours.curve[-1].regret == ours.mean_exploitability and len(ours.curve) > 2
         told = str(report_of(found))
         assert f"{expected:.4f}" in told and "regret" not in told and "simulated" not in told
+        assert "uniform random policy" in told and "discounted exploitability" in told
         with pytest.warns(InputWarning, match="self-play"):
             assert sweep("easy").mean_exploitability is None

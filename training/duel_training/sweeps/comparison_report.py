@@ -1,4 +1,4 @@
-"""The comparison of a sweep's players as a table, as rows of a CSV file, and as a figure."""
+"""The comparison of a benchmark's policies as a table, as rows of a CSV file, and as a figure."""
 
 from collections.abc import Sequence
 from itertools import groupby
@@ -10,9 +10,11 @@ from matplotlib.figure import Figure
 from duel_agents.reports.blocks import WHAT_A_SCORE_IS, Block, Heading, Table, aside
 from duel_agents.reports.charts import label, labels, new_figure
 from duel_agents.stats import span
+from duel_training.runs.plain_names import plain_name
 from duel_training.sweeps.comparison import Interval, Kind, Player
 
 NO_FIGURE = "-"
+EXPLOITABILITY = "discounted exploitability"  # Self-play is benchmarked only on levels.
 
 # A colour and a marker for each kind, so that the figure can also be read in black and white.
 _STYLES: dict[Kind, tuple[str, str]] = {
@@ -22,28 +24,29 @@ _STYLES: dict[Kind, tuple[str, str]] = {
     "agent": ("#d55e00", "o"),
     "best response": ("black", "*"),
 }
-_ROW_HEIGHT = 0.26  # Inches, as is the next.
+_ROW_HEIGHT = 0.26  # Inches, as are the next two.
 _PANEL_MARGIN = 0.5
+_CAPTION_LINE = 0.15
 
 
 def comparison_blocks(players: Sequence[Player], *, self_play: bool) -> list[Block]:
     """The table, and the sentences that a reader of it needs."""
-    gap = "exploitability" if self_play else "regret"
+    gap = EXPLOITABILITY if self_play else "regret"
     scenarios = {player.scenario for player in players}
     rows = [
         {
             "scenario": player.scenario if len(scenarios) > 1 else NO_FIGURE,
-            "player": player.name,
+            "policy": _shown_name(player),
             "seeds": str(len(player.seed_scores) or NO_FIGURE),
             "score": f"{player.score:.4f}",
-            "95% interval": span(player.ci95) if player.ci95 else "exact",
+            "95% confidence interval": span(player.ci95) if player.ci95 else "exact",
             gap: _regret_text(player),
             "chain": player.chain or NO_FIGURE,
         }
         for player in players
     ]
-    table = table_of(rows, words=("scenario", "player", "chain"))
-    title = Heading(scenarios.pop() if len(scenarios) == 1 else "The players on each scenario")
+    table = table_of(rows, words=("scenario", "policy", "chain"))
+    title = Heading(scenarios.pop() if len(scenarios) == 1 else "The policies on each scenario")
     return [title, table, *map(aside, _notes(players, self_play=self_play))]
 
 
@@ -55,6 +58,11 @@ def table_of(rows: Sequence[dict[str, str]], words: Sequence[str]) -> Table:
     return Table(header, [[row[name] for name in header] for row in rows], flush_left)
 
 
+def _shown_name(player: Player) -> str:
+    """Our own baselines go by their plain names. The CSV file keeps their stored labels."""
+    return plain_name(player.name) if player.kind == "baseline" else player.name
+
+
 def _regret_text(player: Player) -> str:
     if player.regret is None:
         return NO_FIGURE
@@ -64,23 +72,26 @@ def _regret_text(player: Player) -> str:
 def _notes(players: Sequence[Player], *, self_play: bool) -> list[str]:
     notes = [f"{WHAT_A_SCORE_IS}."]
     if self_play:
-        notes = ["A score is that against a best response, as a mean over both seats."]
+        notes = [
+            "Each score is against a best response, on average over playing the hero and the"
+            " opponent, with rewards discounted. Discounted exploitability is 0.5 minus that score."
+        ]
     elif any(each.regret is not None for each in players):
-        notes.append("Regret is the score of perfect play minus the player's.")
+        notes.append("Regret is the score of perfect play minus the policy's.")
     if any(each.is_lower_bound for each in players):
         notes.append(
-            "Where the heroes are too large to solve exactly, the best play was found on a grid of"
-            " lives and manas. Perfect play scores at least as much, so a regret marked ≥ is a"
-            " lower bound, but for the sampling error of the two scores."
+            "Where the heroes are too large to solve exactly, the best play was found on a coarse"
+            " grid of life and mana. Perfect play scores at least as much, so a regret marked ≥ is"
+            " a lower bound, apart from sampling error."
         )
     if any(len(each.seed_scores) > 1 for each in players):
-        notes.append("A learner has the mean of its seeds, with Student's interval over them.")
+        notes.append("A trained policy's score is the mean over its seeds, with a t-interval.")
     if any(len(each.seed_scores) == 1 for each in players):
         notes.append("With one seed, a row does not show how much another seed would change it.")
     if any(each.kind == "learned chain" for each in players):
         notes.append(
-            "A chain from RL was trained by PPO from the move frequencies of that row's agent."
-            " The chain shown is that of the median seed, or of the lower of two such."
+            "A chain from RL was trained by PPO, starting from how often the named agent plays"
+            " each move. The chain shown is that of the median seed (the lower, if there are two)."
         )
     return notes
 
@@ -113,12 +124,13 @@ def comparison_chart(players: Sequence[Player]) -> Figure:
     """A panel for each scenario, with each player's score, its interval and its seeds."""
     panels = [list(own) for _, own in groupby(players, key=lambda player: player.scenario)]
     heights = [_PANEL_MARGIN + _ROW_HEIGHT * len(own) for own in panels]
-    figure = new_figure(width=6.4, height=sum(heights) + _PANEL_MARGIN)
+    figure = new_figure(width=6.4, height=sum(heights) + _PANEL_MARGIN + _CAPTION_LINE)
     grid = figure.subplots(nrows=len(panels), squeeze=False, height_ratios=heights)
     for axes, own in zip(grid[:, 0], panels, strict=True):
         _draw_panel(axes, own)
     figure.supxlabel(
-        "score: wins, plus half the draws. Lines are 95% intervals, and ticks are seeds.",
+        "score: the chance of a win plus half that of a draw\n"
+        "lines: 95% confidence intervals; ticks: seeds",
         size="small",
     )
     return figure
@@ -135,7 +147,7 @@ def _draw_panel(axes: Axes, players: Sequence[Player]) -> None:
             axes.vlines(player.seed_scores, row - 0.34, row + 0.34, color=colour, lw=0.7)
         axes.plot(player.score, row, marker, color=colour, ms=6, clip_on=False)
     rows = range(len(players))
-    axes.set_yticks(rows, labels([player.name for player in players], width=36))
+    axes.set_yticks(rows, labels(list(map(_shown_name, players)), width=36))
     axes.set(xlim=(0, 1), ylim=(len(players) - 0.5, -0.5), axisbelow=True)
     axes.set_title(label(players[0].scenario, width=44), size="medium")
     axes.grid(color="0.92")

@@ -74,7 +74,9 @@ def curves_chart(
             axes.fill_between(steps, low, high, alpha=0.2, color=colour, lw=0)
         points = [point for curves in entrants.values() for curve in curves for point in curve]
         _frame(axes, title, gap, points)
-    figure.supxlabel("environment steps. The bands are 95% intervals of the mean.", size="medium")
+    figure.supxlabel(
+        "environment steps (bands: 95% confidence intervals of the mean)", size="medium"
+    )
     shown = labels(list(handles), 70)
     wide = max(map(len, shown)) > 25
     figure.legend(

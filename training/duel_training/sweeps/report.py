@@ -1,4 +1,4 @@
-"""A sweep's report, and its tables for a spreadsheet."""
+"""A benchmark's report, and its tables for a spreadsheet."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -29,6 +29,7 @@ from duel_env.duel.policy import OBSERVATION_KINDS
 from duel_training.problems.self_play import CURVE_LEVELS
 from duel_training.sweeps.comparison import compare_players
 from duel_training.sweeps.comparison_report import (
+    EXPLOITABILITY,
     NO_FIGURE,
     comparison_blocks,
     comparison_chart,
@@ -55,14 +56,17 @@ def sweep_report(result: Benchmark) -> Report:
         blocks += [comparison_picture(result), *comparison_table(result).blocks]
     if result.cells:
         methods = _methods(result) + _about_levels(result)
-        methods.append("Given several seeds, an interquartile mean has its 95% interval.")
+        methods.append(
+            "An interquartile mean is the mean of the middle half of the training runs. With"
+            " several seeds, its 95% confidence interval is in brackets."
+        )
         blocks += [Heading("Agents: means over seeds"), _agents(result, name)]
         blocks += [Heading("Interquartile means"), _aggregates(result, name)]
         blocks += map(aside, methods)
     if any(cell.regret is not None for cell in result.cells):
-        blocks.append(Picture(partial(_regret_chart, result), f"The {gap} of each cell"))
+        blocks.append(Picture(partial(_regret_chart, result), f"The {gap} of each training run"))
     if curves := curves_of(result):
-        picture = Picture(partial(curves_chart, curves, gap), "Each entrant's curve, across seeds")
+        picture = Picture(partial(curves_chart, curves, gap), "Each algorithm's learning curve")
         blocks.append(PageOnly([Heading("As training goes on"), picture]))
     playbooks = [
         Card(f"{reference.scenario}: the best playbook found", [Script(each.playbook)])
@@ -83,13 +87,13 @@ def comparison_table(result: Benchmark) -> Report:
 def comparison_picture(result: Benchmark) -> Picture:
     """The same players as a figure."""
     if not result.references:
-        raise InputError("this sweep has no scores to draw: all its jobs failed")
-    return Picture(partial(comparison_chart, compare_players(result)), "The score of each player")
+        raise InputError("this benchmark has no scores to draw: all its jobs failed")
+    return Picture(partial(comparison_chart, compare_players(result)), "The score of each policy")
 
 
 def gap_name(result: Benchmark) -> str:
-    """What a sweep calls its distance from perfect play."""
-    return "exploitability" if result.self_play else "regret"
+    """What a benchmark calls its distance from perfect play."""
+    return EXPLOITABILITY if result.self_play else "regret"
 
 
 def _about_levels(result: Benchmark) -> list[str]:
@@ -106,16 +110,30 @@ def _methods(result: Benchmark) -> list[str]:
     if result.self_play:
         return [
             f"{what_it_is(DEFAULT_DISCOUNT)} Models sample their moves.",
-            f"It is exact on each test level. A cell's 95% interval over others like them is within"
-            f" ±{widest:.4f}. A curve is on {CURVE_LEVELS} validation levels.",
+            "It is exact on each test level. For others like them, a training run's mean is"
+            f" accurate to ±{widest:.4f} (95% confidence interval).",
+            f"Learning curves are measured on {CURVE_LEVELS} validation levels.",
+            *_on_the_target(result),
             *seen,
         ]
-    methods = []
+    methods = _on_the_target(result)
     if any(point.split == "validation" for cell in result.cells for point in cell.curve):
-        methods.append(f"Curves, and the time to {TARGET_REGRET}, are on the validation levels.")
+        methods.append("Those columns and the learning curves are measured on validation levels.")
     if not any(cell.is_simulated for cell in result.cells):
-        return [*methods, *seen, "Every cell's score is exact."]
-    return [*methods, *seen, f"The 95% interval of each simulated cell is within ±{widest:.4f}."]
+        return [*methods, *seen, "Every training run's score is exact."]
+    margin = f"Each simulated score is accurate to ±{widest:.4f} (95% confidence interval)."
+    return [*methods, *seen, margin]
+
+
+def _on_the_target(result: Benchmark) -> list[str]:
+    """What the two columns on `TARGET_REGRET` mean, if the table has them."""
+    if all(cell.regret is None for cell in result.cells):
+        return []
+    gap = gap_name(result)
+    return [
+        f'The columns "to {TARGET_REGRET}" give the steps and CPU seconds that an agent took to'
+        f" get its {gap} down to {TARGET_REGRET}."
+    ]
 
 
 def curves_of(result: Benchmark) -> dict[str, dict[str, list[Curve]]]:
@@ -205,7 +223,7 @@ def _aggregates(result: Benchmark, name: Callable[[Entrant], str]) -> Table:
         {
             "algorithm": name(each),
             "scenarios": str(len(each.scenarios)),
-            "cells": str(each.cells),
+            "training runs": str(each.cells),
             "score": NO_FIGURE if each.regret else str(each.agent_score),
             gap_name(result): str(each.regret or NO_FIGURE),
             "playbook's regret": str(each.playbook_regret or NO_FIGURE),
@@ -220,7 +238,8 @@ def _warnings(result: Benchmark, name: Callable[[Entrant], str]) -> list[str]:
     told = [f"{name(cell)}: {note}" for cell in result.cells for note in cell.notes]
     cut = max((cell.cut_off for cell in result.cells), default=0)
     if cut >= VISIBLE_SHARE:
-        told.append(f"Up to {percent(cut)} of a cell's fights were cut off, and count as draws.")
+        share = percent(cut)
+        told.append(f"Up to {share} of an agent's test fights were truncated, and count as draws.")
     return list(dict.fromkeys([*told, *map(str, result.failures)]))
 
 
@@ -247,10 +266,11 @@ def _regret_chart(result: Benchmark) -> Figure:
     if playbooks:
         across, down = np.transpose(playbooks)
         axes.scatter(across, down, s=160, c="black", marker="|", label="best playbook")
-    axes.axvline(TARGET_REGRET, color="0.4", ls=":", label=f"{gap_name(result)} of {TARGET_REGRET}")
+    gap = gap_name(result)
+    axes.axvline(TARGET_REGRET, color="0.4", ls=":", label=f"{gap} of {TARGET_REGRET}")
     axes.set_ylim(len(scenarios) - 0.5, -0.5)
     if result.self_play:
-        axes.set(xlim=(0, WORST), xlabel="exploitability of each seed")
+        axes.set(xlim=(0, WORST), xlabel=f"{gap} of each seed")
     else:
         told = f"regret of each seed (the scale stops at {_SMALLEST_REGRET:g})"
         axes.set(xscale="log", xlim=(0.7 * _SMALLEST_REGRET, 1.2), xlabel=told)

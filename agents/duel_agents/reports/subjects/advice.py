@@ -27,7 +27,9 @@ def hint_line(hint: Hint) -> str:
     """The score of each move, on one line."""
     if hint.scores is None:
         move = tr(MOVE_NAMES[hint.move])
-        return tr("Only an estimate: the generalist's move here is {move}.", move=move)
+        return tr(
+            "Only a suggestion: the generalist, a trained agent, would play {move} here.", move=move
+        )
     digits = ".3f" if hint.basis is Basis.EXACT else ".2f"
     moves = [
         f"{tr(MOVE_NAMES[move])} {numeral(score, digits)}" for move, score in enumerate(hint.scores)
@@ -45,11 +47,17 @@ def hint_line(hint: Hint) -> str:
 def hint_terms(hint: Hint) -> str:
     """A sentence on whether a hint's scores are exact, and what play they assume afterwards."""
     if hint.basis is Basis.EXACT:
-        return tr("The wins after each move are exact, with perfect play afterwards.")
+        return tr(
+            "Each move's chance to win is exact, and assumes that you play perfectly afterwards."
+        )
     if hint.basis is Basis.GRID:
-        return tr("The wins after each move are estimates, with strong play afterwards.")
+        return tr(
+            "Each move's chance to win is an estimate, and assumes that you play well afterwards."
+        )
     if hint.basis is Basis.EQUILIBRIUM:
-        return tr("The wins after each move are estimates, with strong play on both sides.")
+        return tr(
+            "Each move's chance to win is an estimate, and assumes that both sides play well."
+        )
     return hint_line(hint)
 
 
@@ -82,9 +90,10 @@ def _on_no_mistake(review: Review) -> str:
         return tr("These heroes have too many powers for a review of your moves.")
     if review.total_cost > _LARGE_TOTAL:
         return tr(
-            "No single move cost much, but together your moves cost about {share} of wins.",
+            "No single move cost much, but together they lowered your chance to win by about"
+            " {share}.",
             share=share(review.total_cost),
         )
     if review.basis is Basis.EXACT:
-        return tr("None of your moves cost as much as 0.1% of wins.")
+        return tr("None of your moves lowered your chance to win by as much as 0.1%.")
     return tr("None of your moves was clearly a mistake.")

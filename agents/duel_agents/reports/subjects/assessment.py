@@ -16,7 +16,7 @@ def report(found: Assessment, teams: Teams) -> Report:
         rounds=found.rounds,
         interval=span(found.rounds_ci95, digits=2),
     )
-    header = [tr("character"), tr("side"), tr("risk of death"), tr("95% interval")]
+    header = [tr("character"), tr("side"), tr("risk of death"), tr("95% confidence interval")]
     rows = [
         [each.character, tr(each.side), numeral(each.risk, ".1%"), from_to(each.ci95, ".1%")]
         for each in found.deaths

@@ -58,10 +58,17 @@ def _on_the_heroes(found: Balance) -> list[str]:
     if not told:
         told.append(tr("No hero is clearly too strong or too weak."))
     low, high = IN_LINE
-    told.append(tr("In line is to win {:.0%} to {:.0%} against the others, as written.", low, high))
+    told.append(
+        tr(
+            "A balanced hero wins {:.0%} to {:.0%} against the others, when all play"
+            " their own chains.",
+            low,
+            high,
+        )
+    )
     if found.borderline:
         close = first_few(found.borderline, _MOST_NAMED)
-        told.append(tr("Too near the line to call: {close}.", close=close))
+        told.append(tr("Too close to those limits to call: {close}.", close=close))
     return told
 
 
@@ -88,7 +95,7 @@ def _on_the_powers(found: Balance) -> list[str]:
     worst, *before_worst = reversed(found.powers)
     return [
         tr(
-            "Over {studied}, {label} is worth the most: {gain}.",
+            "On average over {studied}, the power worth the most is {label}: {gain}.",
             studied=_studied(found),
             label=best.power.label,
             gain=signed(best.gain),
@@ -120,11 +127,11 @@ def _changes(found: Balance) -> list[Block]:
     scores = [each.result for each in found.outliers]
     scores += [each.fixed_result for each in found.outliers if each.fixed_result]
     advice = tr(
-        "Each change is made alone: make one or two, and look again. A new chain and a"
-        " stat are not tried together."
+        "Each change was tried alone, so make one or two and then check again. A new chain was"
+        " never tried together with a change of stat."
     )
     return [
-        Heading(tr("The smallest change found that brings each into line")),
+        Heading(tr("The smallest change found that balances each hero")),
         Table(header, [_change_row(each) for each in found.outliers], words=(0, 1, 2)),
         aside(advice),
         how_sure(scores),
@@ -171,10 +178,25 @@ def _best_for(worth: PowerWorth) -> str:
 def _method(found: Balance) -> list[Block]:
     """Side notes on what a gain is, and its margin of error."""
     margin = reach((each.gain.value, each.gain.ci95) for each in found.powers)
-    drawn = tr("allowing for the draw of the heroes") if found.is_sample else tr("for these heroes")
+    drawn = (
+        tr("allowing for the random choice of heroes")
+        if found.is_sample
+        else tr("for these heroes")
+    )
     return [
-        aside(tr("A gain is the wins with the power minus those without, each on its best chain.")),
-        aside(tr("Each is within {margin} (95% interval), {drawn}.", margin=margin, drawn=drawn)),
+        aside(
+            tr(
+                "A gain is how much more a hero wins with the power than without it, with its best"
+                " chain each time."
+            )
+        ),
+        aside(
+            tr(
+                "Each gain is accurate to {margin} (95% confidence interval), {drawn}.",
+                margin=margin,
+                drawn=drawn,
+            )
+        ),
         *on_brackets(each.gain for each in found.powers),
     ]
 

@@ -27,7 +27,8 @@ def answer(found: Breakpoints) -> list[str]:
     first = found.points[0]
     last = found.points[-1]
     span = tr(
-        "With {stat} {value:,} → {other_value:,}, {name} wins {shift}, on its best chains.",
+        "As {stat} goes from {value:,} to {other_value:,}, {name} wins {shift}, with its best"
+        " chain each time.",
         stat=stat_label(found.stat),
         value=first.value,
         other_value=last.value,
@@ -70,7 +71,7 @@ def _on_break_even(found: Breakpoints) -> str:
         return tr("It wins {side} at every value tried.", side=side)
     won, lost = found.crossing.better_first
     told = tr(
-        "With the chain {chain}, it breaks even at {value:,}, with {share}",
+        "With the chain {chain}, it breaks even at {value:,}, where it wins {share}",
         chain=won.chain,
         value=won.value,
         share=share(won.score, digits=1),
@@ -89,7 +90,12 @@ def _on_close_calls(found: Breakpoints) -> list[str]:
     if not close:
         return []
     named = [f"{numeral(point.value)} ({range_of(point.result)})" for point in close]
-    return [tr("Too close to call against 50%: {names}.", names=first_few(named, _MOST_NAMED))]
+    return [
+        tr(
+            "These values are too close to 50% to call: {names}.",
+            names=first_few(named, _MOST_NAMED),
+        )
+    ]
 
 
 def _on_own_chain(found: Breakpoints) -> str:
@@ -108,8 +114,8 @@ def _on_what_matters_more(found: Breakpoints) -> list[str]:
     if not (found.now and found.raised and found.chain_matters_more):
         return []
     told = tr(
-        "The chain matters more than the stat: {chain} alone wins {wins}, and {stat}"
-        " {value:,} alone {other_wins}.",
+        "The chain matters more than the stat. Changing only the chain, to {chain}, wins {wins}."
+        " Changing only {stat}, to {value:,}, wins {other_wins}.",
         chain=found.now.chain,
         wins=share(found.now.score),
         stat=stat_label(found.stat),
@@ -141,7 +147,7 @@ def _marks(found: Breakpoints) -> dict[str, list[int]]:
     now = getattr(found.matchup.hero, found.stat)
     is_in_range = found.points[0].value <= now <= found.points[-1].value
     return {
-        tr("step"): [step.after.value for step in found.steps],
+        tr("jump"): [step.after.value for step in found.steps],
         tr("break-even"): [] if found.break_even is None else [found.break_even],
         tr("now"): [now] if is_in_range else [],
     }

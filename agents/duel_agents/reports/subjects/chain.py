@@ -2,7 +2,7 @@
 
 A chain is a hero's scripted policy, which gives the odds of its moves. A counter is the chain with
 which an opponent best answers it, and the safest, or robust, chain does best against its counters.
-The sheet is the hero on the chain that it came with.
+`found.sheet` is the score of the hero's own chain.
 """
 
 from duel_agents.reports.blocks import Block, Script, Text, texts
@@ -15,7 +15,7 @@ from duel_env.duel.moves import CONVERSIONS
 # The sentences for a matchup in which the choice of chain hardly matters.
 OUTLOOKS = {
     "none wins": N_("No chain was found that wins."),
-    "nearly any wins": N_("Nearly any chain wins: 9 random ones in 10 score 0.95 or more."),
+    "nearly any wins": N_("Nearly any chain wins: 9 in 10 random chains score 0.95 or more."),
 }
 
 
@@ -39,7 +39,7 @@ def report(found: FoundChain, title: str) -> Report:
 def on_a_counter(counter: CounterChain) -> str:
     """A sentence on what the chain scores against one opponent's counter."""
     return tr(
-        "If {opponent} answers with {chain}, the chain scores {result} against it.",
+        "If {opponent} changes its chain to {chain}, the chain above scores {result} against it.",
         opponent=counter.opponent,
         chain=counter.chain,
         result=counter.result,
@@ -51,12 +51,12 @@ def _on_the_score(found: FoundChain) -> str:
         return tr("the best chain found scores {result}", result=found.result)
     if len(found.counters) > 1:
         return tr(
-            "the safest chain found scores {result} against each one's worst counter"
-            " found, on average",
+            "the safest chain found scores {result} on average, if each opponent plays the best"
+            " chain found to counter it",
             result=found.result,
         )
     return tr(
-        "the safest chain found scores {result} against its worst counter found",
+        "the safest chain found scores {result} against the best chain found to counter it",
         result=found.result,
     )
 
@@ -73,13 +73,11 @@ def _moves(found: FoundChain) -> list[Block]:
 def _on_the_gain(found: FoundChain) -> list[str]:
     """What the chain gains over the hero's own, or that the search kept that one."""
     if found.sheet is found.result:
-        return [tr("No chain found is clearly better than that of the sheet.")]
-    terms = tr("As written")
-    if found.is_robust and len(found.counters) > 1:
-        terms = tr("Against its own counters")
-    elif found.is_robust:
-        terms = tr("Against its own counter")
-    return [
-        tr("{terms}, its sheet scores {score}.", terms=terms, score=found.sheet),
-        tr("The gain is {gain}.", gain=found.gain),
-    ]
+        return [tr("No chain found is clearly better than the hero's own.")]
+    own = tr("With its own chain, the hero scores {score}.", score=found.sheet)
+    if found.is_robust:
+        own = tr(
+            "With its own chain, countered in the same way, the hero scores {score}.",
+            score=found.sheet,
+        )
+    return [own, tr("The gain is {gain}.", gain=found.gain)]

@@ -23,13 +23,23 @@ def report(found: CrossPlay) -> Report:
     if len(found.entrants) <= _MOST_WITH_INTERVALS:
         matrix = [_matrix_with_intervals(found)]
         fights = tournament.fights_a_pair(found)
-        method = [aside(tr("{fights_a_pair}, with 95% intervals.", fights_a_pair=fights))]
+        method = [
+            aside(
+                tr(
+                    "{fights_a_pair}. After each ± is the margin of a 95% confidence interval.",
+                    fights_a_pair=fights,
+                )
+            )
+        ]
     heroes = shorten(found.title.removesuffix(found.rules.suffix), _TITLE_WIDTH)
     sections: Sections = {
         "answer": texts(_answer(found)),
         "ranking": plain.pick("ranking"),
         "matrix": matrix,
-        "method": [*method, aside(tr("Each pair plays both seats equally often."))],
+        "method": [
+            *method,
+            aside(tr("In each pair, both play the hero and the opponent equally often.")),
+        ],
         "chart": [tournament.heat_map(found, heroes)],
     }
     return Report.of_sections("Cross-play", sections, plain.warnings)
@@ -39,7 +49,7 @@ def _answer(found: CrossPlay) -> str:
     """Who comes first, and who is too close to tell apart from it."""
     first = found.ranking[0]
     leader = tr(
-        "{name} comes first, with {score:.3f} ({interval}).",
+        "{name} comes first, with a score of {score:.3f} ({interval}).",
         name=first.name,
         score=first.result.score,
         interval=first.result.interval,

@@ -48,7 +48,7 @@ def report(found: Explanation) -> Report:
     warnings = cut_off_warnings([("", found.result)])
     if found.unfinished:
         told = tr(
-            "{share} of the fights are too long to add up whole, so the figures of life and"
+            "{share} of the fights are too long to follow to the end, so the figures for life and"
             " moves cover only their start",
             share=percent(found.unfinished),
         )
@@ -68,7 +68,7 @@ def _on_largest_source(sources: dict[str, float], who: str) -> str | None:
         return None
     source = max(sources, key=lambda each: sources[each])
     told = tr(
-        "{share} of the life that {who} loses is to {source}.",
+        "{share} of the life that {who} loses is lost to {source}.",
         share=share(sources[source] / sum(sources.values())),
         who=who,
         source=_label(source),
@@ -81,8 +81,8 @@ def _on_costliest_meeting(found: Explanation) -> list[str]:
     if not worst.lost:
         return []
     told = tr(
-        "The costliest meeting is {name}'s {move} against {opponent_move}: {lost}"
-        " life a fight, of {life_lost}.",
+        "{name} loses the most life when it plays {move} against {opponent_move}: {lost} of the"
+        " {life_lost} that it loses per fight.",
         name=found.matchup.hero.name,
         move=tr(worst.move),
         opponent_move=tr(worst.opponent_move),
@@ -97,7 +97,9 @@ def _on_the_score(found: Explanation) -> str:
     result = found.result
     told = tr("it wins {wins}", wins=wins(result))
     if result.draw >= 2 * NOTABLE:
-        told += tr(", counting its {draws} of draws as half", draws=share(result.draw))
+        told += tr(
+            ", counting each draw ({draws} of the fights) as half a win", draws=share(result.draw)
+        )
     elif result.side_of(0.5) == 0:
         told += tr(", about even ({interval})", interval=range_of(result))
     return placed(found.matchup.briefly, f"{told}.")
@@ -117,9 +119,16 @@ def _sources(found: Explanation) -> list[Block]:
         own, opponents = found.life_regained
         rows.append([tr("regained"), _amount(own), "", _amount(opponents), ""])
     header = [tr("source"), tr("lost"), tr("share"), tr("dealt"), tr("share")]
-    blocks: list[Block] = [Heading(tr("Life, in the mean fight")), Table(header, rows)]
+    blocks: list[Block] = [Heading(tr("Life in an average fight")), Table(header, rows)]
     if _has_pool(found):
-        blocks.append(aside(tr("In the shares dealt, each opponent's life counts alike.")))
+        blocks.append(
+            aside(
+                tr(
+                    "In the shares of life dealt, each opponent counts equally,"
+                    " however much life it has."
+                )
+            )
+        )
     return blocks
 
 
@@ -135,7 +144,7 @@ def _meetings(found: Explanation) -> list[Block]:
     header = [
         tr("its move"),
         tr("opponent's"),
-        tr("turns a fight"),
+        tr("turns per fight"),
         tr("life lost"),
         tr("life dealt"),
     ]
@@ -149,7 +158,10 @@ def _meetings(found: Explanation) -> list[Block]:
         ]
         for each in found.meetings[:_MEETINGS_SHOWN]
     ]
-    return [Heading(tr("The meetings of moves that cost most")), Table(header, rows, words=(0, 1))]
+    return [
+        Heading(tr("The pairs of moves that cost the most life")),
+        Table(header, rows, words=(0, 1)),
+    ]
 
 
 def _powers(found: Explanation) -> list[Block]:
@@ -162,21 +174,21 @@ def _powers(found: Explanation) -> list[Block]:
     ]
     if not rows:
         return []
-    header = [tr("power"), tr("of"), tr("times a fight")]
+    header = [tr("power"), tr("of"), tr("times per fight")]
     return [Heading(tr("How often each power fires")), Table(header, rows, words=(0, 1))]
 
 
 def _method(found: Explanation) -> list[Block]:
     """Side notes on the number of fights, and on how sure the score is."""
     sample = tr(
-        "These are means over {fights}, of {turns} turns each. A critical hit or"
-        " Berserk counts under the blow that it strengthens.",
+        "These are averages over {fights}, which last {turns} turns on average. The extra damage"
+        " of a critical hit or of Berserk is counted with the blow that dealt it.",
         fights=trn("{n:,} fight", "{n:,} fights", found.sample.fights or 0),
         turns=_amount(found.sample.mean_turns or 0),
     )
     if found.result.ci95:
         return [aside(sample), how_sure([found.result])]
-    return [aside(sample), aside(tr("The wins are exact, and a draw counts as half."))]
+    return [aside(sample), aside(tr("The chance to win is exact. A draw counts as half a win."))]
 
 
 def _chart(found: Explanation) -> Any:
@@ -186,7 +198,7 @@ def _chart(found: Explanation) -> Any:
     for side, sources in ((tr("lost"), found.damage_taken), (tr("dealt"), found.damage_dealt)):
         labelled = {_label(source): life for source, life in sources.items()}
         sides[side] = labelled or {_label("attack"): 0}
-    return share_chart(sides, tr("life, in the mean fight"), titled(found.matchup.briefly))
+    return share_chart(sides, tr("life in an average fight"), titled(found.matchup.briefly))
 
 
 def _label(source: str) -> str:

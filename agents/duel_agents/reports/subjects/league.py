@@ -52,9 +52,11 @@ def answer(found: League) -> list[str]:
     first = found.heroes[0]
     leader = tr(" {name} ranks first, and wins {wins}.", name=first.name, wins=wins(first.result))
     if found.settling:
-        told = [_on_settling(found.settling), tr("With all on their new chains,") + leader]
+        told = [_on_settling(found.settling), tr("When all play their new chains,") + leader]
     else:
-        told = [tr("With its best chain found, against the others as they are written,") + leader]
+        told = [
+            tr("When each hero takes its best chain found and the others keep theirs,") + leader
+        ]
     told += too_close_to_first([(entry.name, entry.result) for entry in found.heroes])
     return [*told, *_on_the_largest_gain(found)]
 
@@ -86,10 +88,16 @@ def report(found: League) -> Report:
 
 def on_the_matrix(found: League) -> Text:
     """A side note on how to read the matrix of each hero's wins against each other hero."""
-    column = tr("as written. So the two cells of a pair need not add up to 100")
     if found.settling:
-        column = tr("on its new chain. The two cells of a pair come from different fights")
-    told = tr("The row's wins in %, on its new chain, against the column {column}.", column=column)
+        told = tr(
+            "Each cell shows how often the row's hero beats the column's, in %, when both play"
+            " their new chains. The two cells of a pair come from different fights."
+        )
+    else:
+        told = tr(
+            "Each cell shows how often the row's hero beats the column's, in %, when only the"
+            " row's hero plays its new chain. So the two cells of a pair need not add up to 100."
+        )
     return aside(told)
 
 
@@ -97,7 +105,7 @@ def _on_settling(settling: Settling) -> str:
     """Whether the best responses converged, went round in a cycle, or were still changing."""
     if settling.outcome == "settled":
         return tr(
-            "The league settles: in round {rounds}, no hero gained more than the noise.",
+            "The league settles: in round {rounds}, no hero clearly gained by changing its chain.",
             rounds=settling.rounds,
         )
     who = first_few(settling.restless, _MOST_NAMED)
@@ -128,7 +136,7 @@ def _on_the_largest_gain(found: League) -> list[str]:
 
 def _ranking(found: League) -> Table:
     """A table of each hero's rank and wins, before and after, with its new chain."""
-    header = ["#", tr("was"), tr("name"), tr("wins before"), tr("after"), tr("new chain")]
+    header = ["#", tr("old #"), tr("name"), tr("wins before"), tr("after"), tr("new chain")]
     rows = [
         [each.rank, each.rank_before, each.name, cell(each.before), cell(each.result), each.chain]
         for each in found.heroes
@@ -153,12 +161,13 @@ def _gains(found: League) -> list[Block]:
 
 def _method(found: League) -> list[Block]:
     """Side notes on what "before" and "after" mean, and on the margins of error."""
-    terms = tr("Before, all play as written. After, a hero alone has changed its chain.")
+    terms = tr(
+        "Before, all play their own chains. After, only the hero of that row has changed its chain."
+    )
     if found.settling:
         terms = tr(
-            "Before, all play as written. After, all have adapted, so a hero can lose"
-            " ground. They adapt in the file's order, and another order may end"
-            " elsewhere."
+            "Before, all play their own chains. After, all have adapted, so a hero can lose"
+            " ground. They adapt in the file's order, and another order may give other chains."
         )
     pairs = [score for entry in found.heroes for score in entry.against.values()]
     margin = reach((each.score, each.ci95) for each in pairs)
@@ -166,7 +175,7 @@ def _method(found: League) -> list[Block]:
         aside(terms),
         aside(tr(CONVERSIONS)),
         how_sure(score for entry in found.heroes for score in (entry.before, entry.result)),
-        aside(tr("Against one opponent, it is within {margin}.", margin=margin)),
+        aside(tr("Against a single opponent, a figure is accurate to {margin}.", margin=margin)),
         *on_brackets(entry.gain for entry in found.heroes),
     ]
 

@@ -6,7 +6,7 @@ optimum, the exact score of perfect play, minus the agent's score.
 
 from duel_agents.evaluation.levels.regret import LevelScores
 from duel_agents.evaluation.levels.sets import Name, count_levels
-from duel_agents.reports.blocks import Block, Heading, Table, texts
+from duel_agents.reports.blocks import Block, Heading, Table, aside, texts
 from duel_agents.reports.report import Report, Sections
 from duel_agents.scores import cut_off_warnings
 from duel_agents.stats import span
@@ -20,24 +20,25 @@ def summary(found: LevelScores) -> str:
     sample = f"{_levels(found)}, {counted(found.fights_a_level, 'fight')} each"
     interval = f"{span(found.ci95)} on these levels"
     if found.ci95_all_levels:
-        interval = f"{span(found.ci95_all_levels)} over levels, {span(found.ci95)} on these"
-    return f"mean regret {found.mean_regret:z.4f} (95% interval {interval}; {sample})"
+        interval = f"{span(found.ci95_all_levels)} for new levels, {span(found.ci95)} on these"
+    return f"mean regret {found.mean_regret:z.4f} (95% confidence interval {interval}; {sample})"
 
 
 def answer(found: LevelScores) -> list[Block]:
     """Sentences on the regret, which interval to quote, and the score beside the optimum."""
     regret = f"The mean regret on {_levels(found)} is {found.mean_regret:z.4f}"
     median = f"The median is {found.median_regret:z.4f}."
-    told = [f"{regret} (95% interval {span(found.ci95)}, on these levels alone). {median}"]
+    on_these = span(found.ci95)
+    told = [f"{regret} (95% confidence interval {on_these}, for these levels only). {median}"]
     if found.ci95_all_levels:
         told = [
-            f"{regret} (95% interval over levels {span(found.ci95_all_levels)}). {median}",
-            "Quote that interval for a claim about new levels. To compare agents on these same"
-            f" levels, the interval is {span(found.ci95)}.",
+            f"{regret} (95% confidence interval {span(found.ci95_all_levels)}). {median}",
+            "That interval is for new levels like these. To compare agents on these same levels,"
+            f" use {on_these}.",
         ]
     fights = counted(found.fights_a_level, "fight")
     told.append(
-        f"The score is {found.result.score:.4f}, from {fights} a level; that of perfect play is"
+        f"The mean score is {found.result.score:.4f}, from {fights} per level. Perfect play scores"
         f" {found.optimum:.4f} (exact)."
     )
     return texts(*told, *about_levels(found.difficulty, found.rules), *found.notes)
@@ -57,7 +58,10 @@ def about_levels(difficulty: Difficulty | None, rules: Rules) -> list[str]:
     """A sentence on ranges of the user's own, and one on house rules, if there are any."""
     if isinstance(difficulty, str | None):
         return rules.notice
-    return [f"The levels are as on easy, but for: {difficulty.describe()}.", *rules.notice]
+    return [
+        f"The levels have the ranges of easy, except for: {difficulty.describe()}.",
+        *rules.notice,
+    ]
 
 
 def _levels(found: LevelScores) -> str:
@@ -66,7 +70,7 @@ def _levels(found: LevelScores) -> str:
 
 
 def _worst_levels(found: LevelScores) -> list[Block]:
-    header = ["level", "optimum", "score", "regret", "95% interval", "powers"]
+    header = ["level", "perfect play", "score", "regret", "95% confidence interval", "powers"]
     rows = [
         [
             each.level,
@@ -104,5 +108,6 @@ def _by_power(found: LevelScores) -> list[Block]:
         [power.value, *cells.get((power, "hero"), unheld), *cells.get((power, "opponent"), unheld)]
         for power in dict.fromkeys(each.power for each in found.by_power)
     ]
-    header = ["power", "levels", "on the hero", "levels", "on the opponent"]
-    return [Heading("Mean regret by power"), Table(header, rows)]
+    header = ["power", "levels", "hero has it", "levels", "opponent has it"]
+    margins = aside("After each ± is the margin of a 95% confidence interval.")
+    return [Heading("Mean regret by power"), Table(header, rows), margins]

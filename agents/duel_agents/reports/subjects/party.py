@@ -31,8 +31,8 @@ def report(found: BestChains) -> Report:
 def plays(found: BestChains) -> dict[str, Assessment]:
     """The three ways to play that are compared, by their labels."""
     return {
-        tr("as written"): found.as_written,
-        tr("all out"): found.all_out,
+        tr("own chains"): found.as_written,
+        tr("always attack"): found.all_out,
         tr("best chains"): found.best,
     }
 
@@ -46,7 +46,7 @@ def _answer(found: BestChains) -> str:
     """The wins as written and on the best chains, with their intervals if too close to call."""
     before = found.as_written.result
     after = found.best.result
-    told = tr("On the best chains found, the party wins {shift}", shift=shift(before, after))
+    told = tr("With the best chains found, the party wins {shift}", shift=shift(before, after))
     if not Gain.between(before, after).is_clear:
         told += tr(
             ", which is too close to call ({interval}, then {other_interval})",
@@ -75,7 +75,7 @@ def _method(found: BestChains) -> list[Block]:
     assessments = plays(found).values()
     margin = reach((death.risk, death.ci95) for each in assessments for death in each.deaths)
     told = tr(
-        "All out is {all_out} for everyone. A risk of death is within {margin}.",
+        "To always attack, everyone plays {all_out}. A risk of death is accurate to {margin}.",
         all_out=ALL_OUT,
         margin=margin,
     )

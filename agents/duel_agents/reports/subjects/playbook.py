@@ -19,7 +19,7 @@ def report(found: FoundPlaybook, title: str) -> Report:
     """The best playbook found, what each line is worth, and the best one of each length."""
     told = tr("{title}: the best playbook found scores {result}.", title=title, result=found.result)
     by_length = dict(enumerate(found.by_length, start=1))
-    header = [tr("lines"), tr("score"), tr("95% interval"), tr("best playbook found")]
+    header = [tr("lines"), tr("score"), tr("95% confidence interval"), tr("best playbook found")]
     rows = [
         [
             tr("at most {n}", n=length),
@@ -44,7 +44,7 @@ def report(found: FoundPlaybook, title: str) -> Report:
 def report_distilled(found: Distilled, title: str, agent: str) -> Report:
     """A playbook that imitates the agent named `agent`: how often they agree, and its score."""
     agrees = tr(
-        "makes the move of {agent} on {agreement:.0%} of turns",
+        "plays the same move as {agent} on {agreement:.0%} of turns",
         agent=agent,
         agreement=found.agreement,
     )
@@ -75,4 +75,9 @@ def line_table(lines: Sequence[LineReport]) -> list[Block]:
         ]
         for each in lines
     ]
-    return [Table([tr("line"), tr("turns"), tr("cost of removing it"), tr("95% interval")], rows)]
+    return [
+        Table(
+            [tr("line"), tr("turns"), tr("cost of removing it"), tr("95% confidence interval")],
+            rows,
+        )
+    ]

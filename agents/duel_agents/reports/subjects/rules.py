@@ -35,14 +35,14 @@ def report(rules: Rules) -> Report:
     sections: Sections = {
         "answer": texts(*sentences),
         "rulings": _table(tr("Rulings, where the game's text can be read either way"), rulings),
-        "numbers": _table(tr("Numbers, for a designer"), numbers),
+        "numbers": _table(tr("Numbers that a game designer can change"), numbers),
     }
     return Report.of_sections(tr("The house rules"), sections)
 
 
 def _table(heading: str, rules: list[dict[str, Any]]) -> list[Block]:
     """A heading and a table, for some of the rules as `listed` gives them."""
-    header = [tr("rule"), tr("is set to"), tr("may be"), tr("so")]
+    header = [tr("rule"), tr("is set to"), tr("may be"), tr("meaning")]
     rows = [
         [each["rule"], spelt(each["value"]), each["allowed"], each["sentence"]] for each in rules
     ]

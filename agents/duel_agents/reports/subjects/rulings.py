@@ -20,12 +20,12 @@ _HOLDS = {True: N_("yes"), False: N_("no"), None: N_("too close to call")}
 def report(found: RulingCheck) -> Report:
     """Whether the best chain holds, which scores move, and a table of the readings."""
     usual = tr(
-        "{matchup}: the sheet wins {sheet}, and the best chain {best}.",
+        "{matchup}: the hero wins {sheet} with its own chain, and {best} with the best chain.",
         matchup=found.matchup.briefly,
         sheet=wins(found.result),
         best=wins(found.best),
     )
-    scores = [(tr("the sheet"), found.result), (tr("the best chain"), found.best)]
+    scores = [(tr("the hero's own chain"), found.result), (tr("the best chain"), found.best)]
     scores += [(str(each), score) for each in found.rulings for score in (each.result, each.best)]
     sections: Sections = {
         "answer": [Text(_on_the_chain(found)), Script(str(found.best_chain))],
@@ -40,10 +40,13 @@ def report(found: RulingCheck) -> Report:
 def _on_the_chain(found: RulingCheck) -> str:
     """The sentence that leads to the chain: under which readings it fails, if any."""
     if not found.rulings:
-        return tr("No ruling can matter to these heroes, so this chain holds under every reading:")
+        return tr(
+            "No ruling can matter to these heroes, so this chain holds under every reading of the"
+            " rules:"
+        )
     failed = [str(each) for each in found.rulings if each.holds is False]
     unsure = [str(each) for each in found.rulings if each.holds is None]
-    told = tr("This chain holds under every reading")
+    told = tr("This chain holds under every reading of the rules")
     if failed:
         told = trn(
             "This chain holds under every reading but one ({readings})",
@@ -53,7 +56,7 @@ def _on_the_chain(found: RulingCheck) -> str:
             readings=", ".join(failed),
         )
     if unsure:
-        told += tr(", as far as can be told: {listed} too close to call", listed=", ".join(unsure))
+        told += tr(", though it is too close to call with {listed}", listed=", ".join(unsure))
     return placed(told, "").rstrip()  # With the language's own colon.
 
 
@@ -65,7 +68,7 @@ def _on_the_scores(found: RulingCheck) -> list[str]:
         moved = []
         own_gain = Gain.between(found.result, ruling.result)
         for name, before, after, gain in (
-            (tr("the sheet"), found.result, ruling.result, own_gain),
+            (tr("the hero's own chain"), found.result, ruling.result, own_gain),
             (tr("the best chain"), found.best, ruling.best, ruling.gain),
         ):
             verdicts.append(gain.matters)
@@ -94,9 +97,9 @@ def _readings(found: RulingCheck) -> list[Block]:
         return []
     header = [
         tr("reading"),
-        tr("the sheet wins"),
+        tr("own chain wins"),
         tr("this chain wins"),
-        tr("the best wins"),
+        tr("best chain wins"),
         tr("holds"),
         tr("the best chain"),
     ]
@@ -112,5 +115,7 @@ def _readings(found: RulingCheck) -> list[Block]:
         for each in found.rulings
     ]
     meanings = [placed(each, HOUSE_RULES[each.rule].sentence(each.value)) for each in found.rulings]
-    holds = tr("A chain holds unless another clearly wins {notable:.0%} more.", notable=NOTABLE)
+    holds = tr(
+        "A chain holds unless another clearly wins at least {notable:.0%} more.", notable=NOTABLE
+    )
     return [Table(header, rows, words=(0, 4, 5)), *map(aside, meanings), aside(holds)]

@@ -17,7 +17,7 @@ from duel_env.common.text import counted
 def summary(found: TextScores) -> str:
     """The mean regret, its interval and the size of the sample, as a phrase."""
     levels = count_levels(len(found.levels), found.difficulty, found.split)
-    interval = f"95% interval {span(found.ci95)}; " if found.ci95 else ""
+    interval = f"95% confidence interval {span(found.ci95)}; " if found.ci95 else ""
     fights = counted(len(found.levels[0].regrets), "fight")
     return f"mean regret on {levels} is {found.mean_regret:z.4f} ({interval}{fights} each)"
 
@@ -31,11 +31,11 @@ def report(found: TextScores) -> Report:
         f"The {summary(found)}.",
         f"{found.invalid:,} of its {found.calls:,} replies ({found.invalid_share:.1%}) had no"
         " clear move, and were played at random.",
-        "Estimated from its wins alone, which luck can put below 0, it is"
-        f" {by_wins:z.4f} ({interval}).",
+        f"Estimated only from who won the fights, the regret is {by_wins:z.4f} (95% confidence"
+        f" interval {interval}). Sampling error can put that estimate below 0.",
         *about_levels(found.difficulty, found.rules),
     ]
-    meaning = "Regret is the score that its moves lost, by the solver's exact scores."
+    meaning = "Regret is the score that its moves gave up, measured by the optimal action values."
     sections: Sections = {"answer": texts(*told), "meaning": [aside(meaning)]}
     warnings = cut_off_warnings([("", found.result)], limit=f"turn {found.max_turns:,}")
     return Report.of_sections("Regret of a text agent", sections, warnings)

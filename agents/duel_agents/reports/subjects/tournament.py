@@ -19,7 +19,8 @@ _TITLE_WIDTH = 60  # Characters, on a line above the chart.
 def report(found: Tournament) -> Report:
     """The ranking, the matrix of scores with its margin of error, and a heat map."""
     margin = tr(
-        "{fights_a_pair}: a pair's 95% interval is within ±{margin:.1f} points.",
+        "{fights_a_pair}: each pair's score is accurate to ±{margin:.1f} percentage points (95%"
+        " confidence interval).",
         fights_a_pair=fights_a_pair(found),
         margin=_WIDEST_MARGIN / found.fights**0.5,
     )
@@ -42,7 +43,7 @@ def fights_a_pair(found: Tournament) -> str:
     count = numeral(found.fights)
     if found.fights != found.most_fights:
         count = from_to((found.fights, found.most_fights), ",")
-    return tr("{count} fights a pair", count=count)
+    return tr("{count} fights per pair", count=count)
 
 
 def heat_map(found: Tournament, *above: str) -> Picture:
@@ -56,7 +57,7 @@ def _ranking(found: Tournament) -> Table:
         "#",
         tr("name"),
         tr("score"),
-        tr("95% interval"),
+        tr("95% confidence interval"),
         tr("countered by"),
         tr("best against"),
     ]
@@ -80,6 +81,6 @@ def _chart(found: Tournament, above: tuple[str, ...]) -> Any:
     lines = [*above, tr("Row against column, {fights_a_pair}", fights_a_pair=fights_a_pair(found))]
     if found.cut_off:
         count = len(found.cut_off)
-        lines.append(tr("Fights cut off as draws in {count:,} of the pairs", count=count))
+        lines.append(tr("Truncated fights count as draws in {count:,} of the pairs", count=count))
     lines += [fill(each, _TITLE_WIDTH) for each in found.rules.notice]
     return charts.heat_map(found.matrix, found.entrants, found.opponents, "\n".join(lines))

@@ -17,7 +17,7 @@ from duel_env.skirmish.classes import points
 def answer(found: Tuning) -> list[str]:
     """What the party wins against the tuned enemies, as written and in the other ways to play."""
     other_plays = tr(
-        "All out it wins {all_out}, and on its best chains {best}.",
+        "It wins {all_out} if everyone always attacks, and {best} with its best chains.",
         all_out=wins(found.party.all_out.result),
         best=wins(found.party.best.result),
     )
@@ -48,18 +48,20 @@ def _on_the_target(found: Tuning) -> str:
     largest_miss = max(high - found.target, found.target - low)
     if least_miss > TOLERANCE:
         return tr(
-            "The target of {target} is out of reach by life and dice. With the"
-            " nearest enemies found, the party as written wins {now}.",
+            "Changing the enemies' life and dice cannot reach the target of {target}. With the"
+            " enemies that come closest, the party wins {now} with its own chains.",
             target=target,
             now=now,
         )
     if found.teams == found.written and found.reached:
         told = tr(
-            "The party as written already wins {wins}, so nothing changes.", wins=wins(found.result)
+            "With its own chains, the party already wins {wins}, so nothing changes.",
+            wins=wins(found.result),
         )
     else:
         told = tr(
-            "With these enemies, the party as written wins {now}, for a target of {target}.",
+            "Against these enemies, the party wins {now} with its own chains. The target is"
+            " {target}.",
             now=now,
             target=target,
         )

@@ -32,8 +32,8 @@ from duel_env.duel.hero import STATS, stat_label
 def answer(found: Upgrades) -> list[str]:
     """Sentences on the best change, the best change of a stat, and the unchanged hero."""
     unchanged = tr(
-        "As written, {name} wins {wins}. With the chain {chain} and no other"
-        " change, it wins {other_wins}. Each gain comes on top of that.",
+        "With its own chain, {name} wins {wins}. With the chain {chain} and no other change, it"
+        " wins {other_wins}. Each gain comes on top of that.",
         name=found.hero.name,
         wins=wins(found.sheet),
         chain=found.hero.behaviour,
@@ -47,7 +47,7 @@ def report(found: Upgrades) -> Report:
     terms = [tr("This is {matchup}.", matchup=found.matchup.briefly)]
     if found.allowance is not None:
         terms.append(_on_the_allowance(found.allowance))
-    scores = [(tr("the sheet as written"), found.sheet), (tr("the unchanged hero"), found.result)]
+    scores = [(tr("the hero's own chain"), found.sheet), (tr("the unchanged hero"), found.result)]
     scores += [(quoted(_name(found, each)), each.result) for each in found.ranked]
     sections: Sections = {
         "answer": texts(*answer(found), *terms),
@@ -87,7 +87,7 @@ def _on_the_best_stat(found: Upgrades) -> list[str]:
     stats = found.of_stats
     if not (best.helps and stats and stats[0].helps) or stats[0] is best:
         return []
-    told = tr("Of the stats, it is {stat}.", stat=_worth(found, stats[0]))
+    told = tr("The best change to a stat is {stat}.", stat=_worth(found, stats[0]))
     return [told, *_on_close_rivals(found, stats)]
 
 
@@ -103,11 +103,15 @@ def _on_the_allowance(allowance: Allowance) -> str:
         steps = allowance.points
         told.append(trn("It has {n:,} step to spend.", "It has {n:,} steps to spend.", steps))
         told += [
-            tr("Steps for a point of {stat}: {cost:g}.", stat=stat_label(stat), cost=cost)
+            tr(
+                "The cost of one point of {stat}, in steps, is {cost:g}.",
+                stat=stat_label(stat),
+                cost=cost,
+            )
             for stat, cost in allowance.costs.items()
         ]
         if len(allowance.costs) < len(STATS):
-            told.append(tr("A step gives a tenth of a stat that has no cost of its own."))
+            told.append(tr("If a stat has no cost of its own, one step raises it by a tenth."))
     if allowance.powers:
         told.append(trn("It picks {n} new power.", "It picks {n} new powers.", allowance.powers))
     return " ".join(told)

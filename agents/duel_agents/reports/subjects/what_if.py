@@ -53,16 +53,14 @@ def report(found: WhatIf) -> Report:
 def _chains(found: WhatIf) -> list[Block]:
     """The best chain after the change and before it, and how the hero's own chain does."""
     terms = tr(
-        "That is {matchup}, on its best chain each time, which is now:",
+        "This is {matchup}, with its best chain each time. After the change, that chain is:",
         matchup=found.matchup.briefly,
     )
     before = tr("Before: {chain}", chain=found.hero_before.behaviour)
     if found.hero_before.behaviour == found.chain:
         before = tr("That chain was the best before, too.")
     written_before, written_after = found.as_written
-    own = tr(
-        "On the chain of its sheet, it wins {shift}.", shift=shift(written_before, written_after)
-    )
+    own = tr("With its own chain, it wins {shift}.", shift=shift(written_before, written_after))
     return [Text(terms), Script(str(found.chain)), Text(before), Text(own)]
 
 
@@ -82,6 +80,6 @@ def _by_opponent(found: WhatIf) -> list[Block]:
     margin = reach((each.score, each.ci95) for each in scores)
     return [
         Table([tr("against"), tr("before"), tr("after"), tr("gain")], rows),
-        aside(tr("One opponent's figure is within {margin}.", margin=margin)),
+        aside(tr("Against a single opponent, a figure is accurate to {margin}.", margin=margin)),
         *on_brackets(gains.values()),  # Explains the brackets around any gain that is not clear.
     ]

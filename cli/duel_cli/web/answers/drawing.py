@@ -67,7 +67,9 @@ def odds_of(score: Score, before: Score | None) -> Answer:
         "result": score.to_json(),
         "wins": wins(score),
         "ends": {name: share(value) for name, value in ends.items()},
-        "sure": tr("{range} (95% interval), from {fights}", range=range_of(score), fights=fights),
+        "sure": tr(
+            "{range} (95% confidence interval), from {fights}", range=range_of(score), fights=fights
+        ),
     }
     if score.draw >= _VISIBLE_DRAWS:
         answer["draws"] = tr("A draw counts as half a win.")

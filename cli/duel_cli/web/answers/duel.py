@@ -58,10 +58,10 @@ def best_chain(duel: Duel) -> Answer:
     found = _best_chain(scenario=matchup, method="simulate", counters=False, budget=BUDGET)
     found = figures.of_chain(found, matchup)
     is_new = found.chain != matchup.hero.behaviour
-    told = tr("No chain found is clearly better than that of the sheet.")
+    told = tr("No chain found is clearly better than the hero's own.")
     if is_new and found.gain.is_clear_rise:
         told = tr(
-            "On the best chain found, {name} wins {shift}.",
+            "With the best chain found, {name} wins {shift}.",
             name=matchup.hero.name,
             shift=shift(found.sheet, found.result),
         )
@@ -77,7 +77,7 @@ def playbook(duel: Duel) -> Answer:
     matchup = duel.matchup()
     found = _best_playbook(scenario=matchup, method="simulate", budget=BUDGET)
     told = tr(
-        "Played by the first of these lines that holds, {name} wins {wins}.",
+        "If it follows the first of these lines that applies on each turn, {name} wins {wins}.",
         name=matchup.hero.name,
         wins=wins(found.result),
     )

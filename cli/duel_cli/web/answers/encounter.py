@@ -47,7 +47,8 @@ def assess(encounter: Encounter, start: Encounter | None = None) -> Answer:
     return odds_of(found.result, before) | {
         "caption": tr("The party wins"),
         "note": tr(
-            "A fight takes {rounds:,.1f} rounds on average. A risk of death is within {margin}.",
+            "A fight takes {rounds:,.1f} rounds on average. A risk of death is accurate to"
+            " {margin}.",
             rounds=found.rounds,
             margin=reach((each.risk, each.ci95) for each in found.deaths),
         ),

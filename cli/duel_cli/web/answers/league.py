@@ -36,7 +36,9 @@ def tournament(league: League) -> Answer:
         grid["scores"][later.id][earlier.id] = 1 - grid["scores"][earlier.id][later.id]
     first = found.ranking[0]
     told = tr(
-        "As written, {name} ranks first, and wins {wins}.", name=first.name, wins=wins(first.result)
+        "When all play their own chains, {name} ranks first, and wins {wins}.",
+        name=first.name,
+        wins=wins(first.result),
     )
     rows = [
         [each.rank, each.name, cell(each.result), each.countered_by or "-", each.counters or "-"]
