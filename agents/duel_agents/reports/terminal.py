@@ -13,7 +13,6 @@ from duel_env.common.language import tr
 from duel_env.common.text import printable, shorten_apart
 
 WIDE = 400  # A file or a pipe has no edge to wrap at.
-_HEADER_WIDTH = 16  # Characters on a line of a header, in a table that is too wide.
 _WIDEST_MATRIX = 12  # Columns. A sentence takes the place of a wider one.
 
 
@@ -113,7 +112,9 @@ def _table_lines(table: Table, width: int | None) -> list[str]:
         # Numbers never wrap, so a long header above them would take the room of the words.
         for column in drawn.columns:
             if column.no_wrap:
-                column.header = text.Text(fill(str(column.header), _HEADER_WIDTH))
+                widest = max((len(str(cell)) for cell in column.cells), default=0)
+                header = fill(str(column.header), max(widest, 1), break_long_words=False)
+                column.header = text.Text(header)
     with screen.capture() as capture:
         screen.print(drawn)
     return [line.rstrip() for line in capture.get().splitlines()]

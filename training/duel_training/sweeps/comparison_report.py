@@ -85,7 +85,9 @@ def _notes(players: Sequence[Player], *, self_play: bool) -> list[str]:
             " a lower bound, apart from sampling error."
         )
     if any(len(each.seed_scores) > 1 for each in players):
-        notes.append("A trained policy's score is the mean over its seeds, with a t-interval.")
+        notes.append(
+            "A trained policy's score is the mean over its seeds, with Student's t interval."
+        )
     if any(len(each.seed_scores) == 1 for each in players):
         notes.append("With one seed, a row does not show how much another seed would change it.")
     if any(each.kind == "learned chain" for each in players):
