@@ -164,9 +164,6 @@ def against_each(scores: Mapping[str, Score], heading: str = "") -> list[Block]:
     rows = [[name, *score_cells(score)] for name, score in hardest_first]
     blocks: list[Block] = [Table([heading or tr("against"), *score_header()], rows)]
     if counts := [each.fights for each in scores.values() if each.fights]:
-        blocks.append(
-            aside(
-                tr("Each simulated score comes from {count:,} fights or more.", count=min(counts))
-            )
-        )
+        told = tr("Each simulated score comes from {count:,} fights or more.", count=min(counts))
+        blocks.append(aside(told))
     return blocks

@@ -1,6 +1,6 @@
 """A league's balance: the heroes who are out of line, the one-sided pairs, and the powers.
 
-A league is heroes who all meet one another. An outlier wins too much or too little as written: on
+A league is heroes who all meet one another. An outlier wins too much or too little with
 its own chain, or scripted policy. A power's gain is the score with it minus that without it.
 """
 
@@ -58,14 +58,12 @@ def _on_the_heroes(found: Balance) -> list[str]:
     if not told:
         told.append(tr("No hero is clearly too strong or too weak."))
     low, high = IN_LINE
-    told.append(
-        tr(
-            "A balanced hero wins {:.0%} to {:.0%} against the others, when all play"
-            " their own chains.",
-            low,
-            high,
-        )
+    limits = tr(
+        "A balanced hero wins {:.0%} to {:.0%} against the others, when all play their own chains.",
+        low,
+        high,
     )
+    told.append(limits)
     if found.borderline:
         close = first_few(found.borderline, _MOST_NAMED)
         told.append(tr("Too close to those limits to call: {close}.", close=close))
@@ -183,22 +181,16 @@ def _method(found: Balance) -> list[Block]:
         if found.is_sample
         else tr("for these heroes")
     )
-    return [
-        aside(
-            tr(
-                "A gain is how much more a hero wins with the power than without it, with its best"
-                " chain each time."
-            )
-        ),
-        aside(
-            tr(
-                "Each gain is accurate to {margin} (95% confidence interval), {drawn}.",
-                margin=margin,
-                drawn=drawn,
-            )
-        ),
-        *on_brackets(each.gain for each in found.powers),
-    ]
+    meaning = tr(
+        "A gain is how much more a hero wins with the power than without it, with its best chain"
+        " each time."
+    )
+    accuracy = tr(
+        "Each gain is accurate to {margin} (95% confidence interval), {drawn}.",
+        margin=margin,
+        drawn=drawn,
+    )
+    return [aside(meaning), aside(accuracy), *on_brackets(each.gain for each in found.powers)]
 
 
 def _chart(found: Balance) -> Any:

@@ -1,8 +1,8 @@
 """A sweep of one stat: where the hero breaks even, and where one more point matters.
 
-Each value has two scores: on the best chain found, and "as written", on the hero's own. A chain is
-a hero's scripted policy. To break even is to score a half. A step is a place where one more point
-of the stat moves the score far more than usual.
+Each value has two scores: with the best chain found, and with the hero's own chain. A chain is
+a hero's scripted policy. To break even is to score a half. A step, which is shown as a "jump", is
+a place where one more point of the stat moves the score far more than usual.
 """
 
 from collections.abc import Sequence
@@ -90,12 +90,8 @@ def _on_close_calls(found: Breakpoints) -> list[str]:
     if not close:
         return []
     named = [f"{numeral(point.value)} ({range_of(point.result)})" for point in close]
-    return [
-        tr(
-            "These values are too close to 50% to call: {names}.",
-            names=first_few(named, _MOST_NAMED),
-        )
-    ]
+    names = first_few(named, _MOST_NAMED)
+    return [tr("These values are too close to 50% to call: {names}.", names=names)]
 
 
 def _on_own_chain(found: Breakpoints) -> str:

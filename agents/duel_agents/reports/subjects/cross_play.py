@@ -22,15 +22,11 @@ def report(found: CrossPlay) -> Report:
     method = plain.pick("method")
     if len(found.entrants) <= _MOST_WITH_INTERVALS:
         matrix = [_matrix_with_intervals(found)]
-        fights = tournament.fights_a_pair(found)
-        method = [
-            aside(
-                tr(
-                    "{fights_a_pair}. After each ± is the margin of a 95% confidence interval.",
-                    fights_a_pair=fights,
-                )
-            )
-        ]
+        margins = tr(
+            "{fights_a_pair}. After each ± is the margin of a 95% confidence interval.",
+            fights_a_pair=tournament.fights_a_pair(found),
+        )
+        method = [aside(margins)]
     heroes = shorten(found.title.removesuffix(found.rules.suffix), _TITLE_WIDTH)
     sections: Sections = {
         "answer": texts(_answer(found)),

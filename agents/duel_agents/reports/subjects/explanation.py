@@ -121,14 +121,10 @@ def _sources(found: Explanation) -> list[Block]:
     header = [tr("source"), tr("lost"), tr("share"), tr("dealt"), tr("share")]
     blocks: list[Block] = [Heading(tr("Life in an average fight")), Table(header, rows)]
     if _has_pool(found):
-        blocks.append(
-            aside(
-                tr(
-                    "In the shares of life dealt, each opponent counts equally,"
-                    " however much life it has."
-                )
-            )
+        told = tr(
+            "In the shares of life dealt, each opponent counts equally, however much life it has."
         )
+        blocks.append(aside(told))
     return blocks
 
 

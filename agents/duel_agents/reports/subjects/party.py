@@ -1,7 +1,7 @@
 """A skirmish's party on its best chains, beside its other ways to play.
 
-The party is the allies' team, and a chain is a unit's scripted policy. The other ways are "as
-written", on the chains that it came with, and "all out", with everyone always attacking.
+The party is the allies' team, and a chain is a unit's scripted policy. The other ways are with its
+own chains (`as_written`), and with everyone always attacking (`all_out`).
 """
 
 from duel_agents.reports.blocks import Block, Script, Table, Text, aside
@@ -43,7 +43,7 @@ def script(found: BestChains) -> Script:
 
 
 def _answer(found: BestChains) -> str:
-    """The wins as written and on the best chains, with their intervals if too close to call."""
+    """The wins with its own chains and with the best, and their intervals if those are close."""
     before = found.as_written.result
     after = found.best.result
     told = tr("With the best chains found, the party wins {shift}", shift=shift(before, after))
@@ -71,7 +71,7 @@ def _comparison(found: BestChains) -> Table:
 
 
 def _method(found: BestChains) -> list[Block]:
-    """Side notes on what all out means, and on the margins of error."""
+    """Side notes on the chain that always attacks, and on the margins of error."""
     assessments = plays(found).values()
     margin = reach((death.risk, death.ci95) for each in assessments for death in each.deaths)
     told = tr(

@@ -2,8 +2,8 @@
 
 A ruling is our choice where the game's text can be read in several ways, each a "reading".
 
-A chain is a hero's scripted policy, and "the sheet" is the hero on its own chain. The best chain
-holds under a reading unless another chain is clearly better there.
+A chain is a hero's scripted policy. The best chain holds under a reading unless another chain is
+clearly better there.
 """
 
 from duel_agents.analysis.rulings import RulingCheck
@@ -61,7 +61,7 @@ def _on_the_chain(found: RulingCheck) -> str:
 
 
 def _on_the_scores(found: RulingCheck) -> list[str]:
-    """The readings that move the score of the sheet or of the best chain."""
+    """The readings that move the score of the hero's own chain or of the best chain."""
     told = []
     verdicts = []  # For each score under each reading: whether it moves, or None if unsure.
     for ruling in found.rulings:

@@ -1,7 +1,7 @@
 """A skirmish whose enemies have been tuned to a target.
 
-The target is a score for the party, the allies' team, "as written": on the chains, or scripted
-policies, that it came with. "All out" is with everyone always attacking.
+The target is a score for the party, the allies' team, when it plays its own chains: the scripted
+policies that it came with.
 """
 
 from duel_agents.reports.blocks import Heading, Table, texts
@@ -15,7 +15,7 @@ from duel_env.skirmish.classes import points
 
 
 def answer(found: Tuning) -> list[str]:
-    """What the party wins against the tuned enemies, as written and in the other ways to play."""
+    """What the party wins against the tuned enemies, with its own chains and in other ways."""
     other_plays = tr(
         "It wins {all_out} if everyone always attacks, and {best} with its best chains.",
         all_out=wins(found.party.all_out.result),

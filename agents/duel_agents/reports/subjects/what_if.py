@@ -1,8 +1,8 @@
 """The words for a `WhatIf`: what one change to a hero's stats or powers does to its wins.
 
-"Wins" is the score as a percentage. A chain is a hero's scripted policy, and "the chain of its
-sheet" is the one that the hero came with. `shift` writes two scores as "22% → 46%", and `range_of`
-one score's 95% confidence interval. A gain is clear if its own interval leaves out 0.
+"Wins" is the score as a percentage. A chain is a hero's scripted policy, and its own chain is the
+one that it came with. `shift` writes two scores as "22% → 46%", and `range_of` one score's 95%
+confidence interval. A gain is clear if its own interval leaves out 0.
 """
 
 from duel_agents.analysis.what_if import WhatIf

@@ -2,8 +2,7 @@
 
 A question is a function that a browser tab calls by name (see `tabs.py`), and whose answer is JSON
 data. A chain is the game's own kind of script: fixed probabilities for the four moves, whatever the
-state. A hero "as written" plays its own. `drawn` turns a report into HTML, and `narrow` asks for
-pictures that fit a phone.
+state. `drawn` turns a report into HTML, and `narrow` asks for pictures that fit a phone.
 """
 
 from collections.abc import Sequence
@@ -27,7 +26,7 @@ _balance = lru_cache(KEPT_RESULTS)(duel_agents.balance)
 
 
 def tournament(league: League) -> Answer:
-    """A round robin of the heroes as written, on the same fights as the other two answers."""
+    """A round robin with the heroes' own chains, on the same fights as the other two answers."""
     heroes, rules = league.read()
     found = _round_robin(Field.of(heroes, least=2, seed=0, budget=BUDGET, rules=rules))
     grid = _grid(league, found.entrants, found.cells)
