@@ -39,7 +39,7 @@ def report(found: FoundChain, title: str) -> Report:
 def on_a_counter(counter: CounterChain) -> str:
     """A sentence on what the chain scores against one opponent's counter."""
     return tr(
-        "If {opponent} changes its chain to {chain}, the chain above scores {result} against it.",
+        "If {opponent} changes its chain to {chain}, the chain found scores {result} against it.",
         opponent=counter.opponent,
         chain=counter.chain,
         result=counter.result,
