@@ -168,10 +168,15 @@ class Score:
         if self.ci95 is None:
             return f"{numeral(self.score, '.4f')} ({self.interval})"
         about = tr(
-            "95% interval {interval}, {fights:,} fights", interval=self.interval, fights=self.fights
+            "95% confidence interval {interval}, {fights:,} fights",
+            interval=self.interval,
+            fights=self.fights,
         )
         if self.rests_on_cut_off:
-            about += tr(", {cut_off} of them cut off as draws", cut_off=percent(self.cut_off or 0))
+            about += tr(
+                ", {cut_off} of them truncated and counted as draws",
+                cut_off=percent(self.cut_off or 0),
+            )
         return f"{numeral(self.score, '.3f')} ({about})"
 
 
@@ -300,7 +305,8 @@ def cut_off_warnings(scores: Iterable[tuple[str, Score]], limit: str = "`max_tur
     most = percent(largest_share)
     shares = least if least == most else tr("{low} to {high}", low=least, high=most)
     told = tr(
-        "{shares} of the fights were cut off as draws: they stalled for good, or reached {limit}",
+        "{shares} of the fights were truncated and count as draws: they stalled for good, or"
+        " reached {limit}",
         shares=shares,
         limit=limit,
     )

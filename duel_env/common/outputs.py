@@ -18,7 +18,7 @@ from duel_env.common.text import printable
 from duel_env.common.writing import PathLike
 
 # Each kind of folder, the entry that shows a folder to be of that kind, and all the names in it.
-_LAYOUTS = (("run", RunFile.DESCRIPTION, RunFile), ("sweep", SweepFile.CELLS, SweepFile))
+_LAYOUTS = (("run", RunFile.DESCRIPTION, RunFile), ("benchmark", SweepFile.CELLS, SweepFile))
 _NUMBER = re.compile(r"-\d+(?=\.\w+$)")  # As in chain-2.txt.
 
 

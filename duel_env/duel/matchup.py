@@ -410,7 +410,7 @@ def require_one_hero(matchup: Matchup, job: str) -> None:
     if len(heroes) > 1:
         raise InputError(
             tr(
-                "{job} is for one hero, and {matchup} has {count} in its seat",
+                "{job} is for one hero, and {matchup} has {count} on the hero's side",
                 job=job,
                 matchup=matchup,
                 count=len(heroes),

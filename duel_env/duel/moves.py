@@ -31,7 +31,9 @@ class Move(IntEnum):
 # What a stunned hero plays. No one can choose it, so it is not a Move.
 IDLE = 4
 MOVE_NAMES = (N_("attack"), N_("defend"), N_("charge"), N_("fireball"), N_("idle"))
-CONVERSIONS = N_("Fireball with no mana becomes charge; charge with full mana, fireball.")
+CONVERSIONS = N_(
+    "A fireball with no mana becomes a charge, and a charge with full mana becomes a fireball."
+)
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 MOVE_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#e69f00", "#777777")
 

@@ -58,7 +58,7 @@ _AIMED_LINES = {
 _VERDICTS = {
     WIN: N_("The allies win."),
     LOSS: N_("The enemies win."),
-    CUT_OFF: N_("Cut off: a draw."),
+    CUT_OFF: N_("The fight is truncated: a draw."),
 }
 # The engine's names are translated from variables below. This marks them for the catalogue.
 N_("heal"), N_("buff"), N_("debuff"), N_("control"), N_("guard"), N_("physical"), N_("magic")

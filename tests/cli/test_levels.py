@@ -98,7 +98,7 @@ def test_hints_are_marked_as_estimates_where_the_solver_is_too_large(duel):
         ("evaluate --levels medium", "unknown difficulty"),
         ("evaluate --levels hard --method exact", "always simulated"),
         ("evaluate --levels hard --agent best-response", "solved for one matchup"),
-        ("evaluate --levels hard --max-turns 9", "cut-off at 500"),
+        ("evaluate --levels hard --max-turns 9", "fixed limit of 500"),
         ("evaluate --levels hard --start-level 9", "--num-levels"),
         ("evaluate --levels hard --num-levels 99999999999999999999", "10,000"),
         ("evaluate --num-levels 9", "only for --levels"),

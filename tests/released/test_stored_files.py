@@ -158,7 +158,7 @@ def test_stored_runs_and_sweeps_have_reports():
     assert str(run.chain) in str(report_of(run))
     sweep = load_benchmark(FIXTURES / "sweep-format-1")
     assert sweep.cells[0].scenario in str(report_of(sweep))
-    with pytest.raises(InputError, match="is a run, not a sweep"):
+    with pytest.raises(InputError, match="is a run, not a benchmark"):
         load_benchmark(FIXTURES / "run-playbook-format-1")
 
 

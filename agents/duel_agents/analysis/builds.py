@@ -103,7 +103,7 @@ class _Race:
         def search(field: Field, build: Build) -> Hero:
             return field.adapt(self._allowance.sheet(build), SETTINGS.scouting_effort)
 
-        for sheet in self._field.each(tr("Scouting"), search, builds):
+        for sheet in self._field.each(tr("Searching chains"), search, builds):
             nearest = min(distance(sheet.behaviour, chain) for chain in self._chains)
             if nearest > SETTINGS.same_chain:
                 self._chains.append(sheet.behaviour)
@@ -114,7 +114,7 @@ class _Race:
         self.sheets |= {build: sheet for sheet, build in distinct.items()}
         finalists = SETTINGS.survivors[-1]
         survivors = [kept for kept in SETTINGS.survivors if kept < len(distinct)] or [finalists]
-        with progress(tr("Racing the builds"), len(survivors)) as advance:
+        with progress(tr("Comparing the builds"), len(survivors)) as advance:
 
             def rank(running: list[Build], _: int) -> list[Build]:
                 ranked = self._play_round(running)

@@ -138,7 +138,7 @@ class Field:
 
     def round_robin(self) -> Tournament:
         """The heroes as they are written, each with the result that `score` gives it."""
-        rows = self.each(tr("Scoring the sheets"), Field._tallies, self.heroes)
+        rows = self.each(tr("Scoring the heroes' own chains"), Field._tallies, self.heroes)
         # A hero does not meet itself, so its row gets an empty tally there.
         tallies = np.array([np.insert(row, own, 0, axis=0) for own, row in enumerate(rows)])
         names = [hero.name for hero in self.heroes]

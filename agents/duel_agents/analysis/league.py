@@ -218,7 +218,7 @@ def league(
         settling = None
         final = written
 
-    before = written.each(tr("Scoring the sheets"), Field.score, written.heroes)
+    before = written.each(tr("Scoring the heroes' own chains"), Field.score, written.heroes)
     after = final.each(tr("Scoring the new chains"), partial(_assess, settled=settle), sheets)
     entries = _ranked_entries(written.heroes, sheets, before, after)
     return League(heroes=entries, sheets=sheets, settling=settling, rules=written.rules)

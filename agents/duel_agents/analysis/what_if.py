@@ -138,7 +138,7 @@ def what_if(
     if other == own:
         raise InputError(
             tr(
-                "that leaves the sheet of {name} as it is, in whole numbers: name a change",
+                "after rounding to whole numbers, that leaves {name} as it is: name a change",
                 name=quote(own.name),
             )
         )

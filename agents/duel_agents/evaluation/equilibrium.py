@@ -211,7 +211,7 @@ def _nash_on_grid(matchup: Matchup, seed: int, budget: Budget, deadline: float) 
     duels = duels_of(matchup)
     heroes, opponents = zip(*equilibria_on_grid(duels, budget, deadline), strict=True)
     if time.monotonic() > deadline:
-        warn("the time limit hurried the grid's equilibrium, so its agents may play poorly")
+        warn("the time limit cut the approximate solve short, so its agents may play poorly")
     played = [
         replace(duel, policy=hero, opponent_policy=opponent)
         for duel, hero, opponent in zip(duels, heroes, opponents, strict=True)

@@ -38,7 +38,7 @@ class _Labeller:
                 " give gym.make_vec wrappers=[OptimalValues]"
             )
         if arena.seats == 2:
-            raise InputError("a move's exact score needs a known opponent: leave out `seats=`")
+            raise InputError("optimal action values need a known opponent: leave out `seats=`")
         _require_solvable_fights(arena, budget)
         self.tables = ScoreTables(require_whole("max_levels", max_levels, low=1), budget)
         self._scores: Floats | None = None

@@ -114,7 +114,7 @@ def ask_twice(policy: Any, observations: Observations) -> Floats:
 
 
 def _not_solvable(why: str) -> NotSolvableError:
-    told = f'a player {why}, so there is no exact score: `method="simulate"` scores it'
+    told = f'a policy {why}, so there is no exact score: `method="simulate"` scores it'
     return NotSolvableError(with_advice(told, why))
 
 

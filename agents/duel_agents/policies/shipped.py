@@ -76,7 +76,7 @@ def _difference(then: dict[str, Any], now: dict[str, Any], *, is_network: bool) 
         changed = sorted(set(then["powers"]) ^ set(now["powers"]))
         return f"its powers are not the same ({', '.join(changed) or 'their order'})"
     if then["fights"] != now["fights"]:
-        return "the same dice give other levels or other fights"
+        return "the same seeds give other levels or other fights"
     if is_network and not _are_alike(then["observations"], now["observations"]):
         return "the same fights give other observations"
     return None

@@ -131,6 +131,6 @@ def require_distinct(pairings: Sequence[Pairing]) -> None:
         known = players.setdefault(sheets.tobytes(), player)
         if known is not player and not (isinstance(player, Playbook) and player == known):
             raise InputError(
-                "two players in the pool have the same sheet, so no agent could tell which it"
-                " faces: solve against one at a time"
+                "two opponents in the pool have the same sheet but different policies, so no agent"
+                " could tell which it faces: solve against one at a time"
             )

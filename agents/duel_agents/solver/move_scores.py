@@ -155,7 +155,7 @@ class ScoreTables:
         if used > most_slots:
             raise TooLargeError(
                 f"the fights under way need more than {self._budget.memory_mb:,g} MB for their"
-                " exact scores: take fewer environments or fewer levels, or raise `memory_mb=`"
+                " optimal action values: take fewer environments or levels, or raise `memory_mb=`"
             )
         return used
 

@@ -243,8 +243,10 @@ def exploitability(
     player = as_player(agent, greedy, observation)
     found = measure_exploitability(matchup, player, equilibrium, budget)
     if not found.converged:
-        message = f"the Nash bounds did not close: the exploitability is {found}"
-        warn(message)
+        warn(
+            "the bounds on the equilibrium did not converge: the undiscounted exploitability is"
+            f" {found}"
+        )
     return found.estimate
 
 

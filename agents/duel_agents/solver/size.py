@@ -164,9 +164,9 @@ def too_large(pairing: Pairing, need: str, memory_mb: float) -> TooLargeError:
     return TooLargeError(
         tr(
             "{name} against {other_name} needs {need} to solve exactly, and the limit is"
-            " {memory_mb:,g} MB. Raise it with `memory_mb=`. On one matchup, a best response or an"
-            ' equilibrium with `method="grid"`, simulated scores, chain searches and training take'
-            " heroes of any size.",
+            ' {memory_mb:,g} MB. Raise it with `memory_mb=`. On one matchup, `method="grid"`'
+            " approximates a best response or an equilibrium instead. Simulated scores, chain"
+            " searches and training take heroes of any size.",
             name=quote(pairing.hero.name),
             other_name=quote(pairing.opponent.name),
             need=need,

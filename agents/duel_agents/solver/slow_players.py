@@ -47,8 +47,8 @@ def warn_of_wait(pairings: Sequence[Pairing], moves: float) -> None:
     seconds = sum(asking_time(pairing, moves / len(pairings)) for pairing in searching)
     if seconds > LONG_WAIT:
         told = tr(
-            "a player searches for each of its moves, so this may take about {minutes:,} minutes."
-            " `nash` plays as well as `minimax`, and far faster",
+            "an agent runs a search for each of its moves, so this may take about {minutes:,}"
+            " minutes. `nash` plays as well as `minimax`, and far faster",
             minutes=max(2, math.ceil(seconds / 60)),
         )
         warn(told)

@@ -178,7 +178,7 @@ class LevelSource(Source):
         self._keeps_sheets = keeps_sheets
         pool = weighted_pool(opponent_policy)
         if not pool:
-            raise InputError("a list for `opponent_policy=` needs at least one player")
+            raise InputError("a list for `opponent_policy=` needs at least one policy")
         members, weights = zip(*pool, strict=True)
         self._players = [read_script(each) if isinstance(each, str) else each for each in members]
         self._player_weights = read_weights(weights, len(weights), "player")

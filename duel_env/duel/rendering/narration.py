@@ -248,7 +248,7 @@ class Scene:
     def verdict(self) -> str:
         """The last sentence of a fight that is over."""
         if self.result == CUT_OFF:
-            return tr("The fight is cut off after {turn} turns: a draw.", turn=self.turn)
+            return tr("The fight is truncated after {turn} turns: a draw.", turn=self.turn)
         winner = self.winner
         if winner is None:
             return tr("Both heroes fall: a draw.")

@@ -121,7 +121,9 @@ def test_a_model_is_given_the_observation_that_it_learned_on(observation):
     model = PPO("MlpPolicy", gym.make("duel_env:DuelLevels-v0", observation=observation), seed=0)
     assert duel_agents.ModelAgent(model).observation == observation
     scores = evaluate_levels(model, levels=FEW, fights=5)
-    assert ("worth of knowing" in " ".join(scores.notes)) == (observation in ("basic", "hidden"))
+    assert ("not knowing that chain" in " ".join(scores.notes)) == (
+        observation in ("basic", "hidden")
+    )
 
 
 def test_a_player_that_sees_the_last_moves_is_simulated():

@@ -24,7 +24,7 @@ def test_a_level_that_outlasts_500_turns_is_scored_on_whole_fights(where):
     assert scores.max_turns == TURNS
     assert scores.result.mean_turns > 500 and scores.result.score == 1
     assert scores.mean_regret == pytest.approx(0, abs=1e-3)
-    with pytest.raises(InputError, match="cut-off at 25,200 turns"):
+    with pytest.raises(InputError, match="fixed limit of 25,200 turns"):
         evaluate_levels(budget=Budget(max_turns=500), **where)
 
 

@@ -43,7 +43,7 @@ def test_a_long_fight_is_played_to_its_end():
 
 def test_a_cut_off_that_is_set_is_kept_and_shown():
     score = evaluate(max_turns=100, fights=50, **LONG_FIGHT)
-    assert (score.score, score.cut_off) == (0.5, 1) and "100% of them cut off" in str(score)
+    assert (score.score, score.cut_off) == (0.5, 1) and "100% of them truncated" in str(score)
     result = tournament([*LONG_FIGHT.values(), SMALL["hero"]], max_turns=100, fights=50)
     assert result.to_json()["cut_off"] == [{"entrant": "Ogre", "opponent": "Troll", "share": 1}]
 

@@ -287,7 +287,7 @@ def test_a_limit_on_turns_does_not_change_a_grids_score(large):
 
 
 def test_a_hurried_equilibrium_says_so():
-    with pytest.warns(UserWarning, match="hurried"):
+    with pytest.warns(UserWarning, match="time limit cut"):
         nash(**LARGE, method="grid", time_limit=0, budget=COARSE.but(fights=10))
 
 

@@ -75,7 +75,7 @@ def test_the_figure_is_a_pdf_with_fonts_that_journals_take(compared, tmp_path):
     assert report(out, plot=tmp_path / "again.pdf") == out / "report.html"
     for path in (out / "comparison.pdf", tmp_path / "again.pdf"):
         assert path.read_bytes().startswith(b"%PDF") and b"/Type3" not in path.read_bytes()
-    with pytest.raises(InputError, match="a file of the sweep"):
+    with pytest.raises(InputError, match="a file of the benchmark"):
         report(out, plot=out / "curves.pdf")
 
 

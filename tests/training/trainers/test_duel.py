@@ -316,9 +316,9 @@ def test_long_fights_get_time_to_end_between_checkpoints(tmp_path):
 def test_a_stalling_agent_is_warned_about(tmp_path):
     wall = small(damage=0, armour=100, behaviour="def(100%)")
     results = train(hero=wall, opponent=wall, steps=500, max_turns=20, out=tmp_path / "run")
-    for label in ("agent (greedy)", "sheet's chain"):
+    for label in ("agent (greedy)", "hero's own chain"):
         [told] = [text for text in results.warnings if label in text]
-        assert "100% of the fights were cut off" in told and "`max_turns=`" in told
+        assert "100% of the fights were truncated" in told and "`max_turns=`" in told
     text = str(duel_training.report_of(results))
     assert "a draw after 20 turns" in text and "(exact)" not in text
 

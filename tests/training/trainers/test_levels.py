@@ -178,7 +178,11 @@ def test_a_sweep_keeps_curves_and_regrets_and_adds_to_its_table(tmp_path, monkey
         2
     ].training_regret is None
     assert len(points) == sum(len(each["curve"]) for each in stored["cells"])
-    assert pictures == [b"<?xml", b"%PDF-"] and "worth of knowing" in page and "generalist" in page
+    assert (
+        pictures == [b"<?xml", b"%PDF-"]
+        and "not knowing that chain" in page
+        and "generalist" in page
+    )
     assert with_duel.cells[:3] == both.cells and with_duel.cells[3].scenario == "small"
 
 

@@ -34,5 +34,8 @@ class Equilibria:
         values = [(duel, nash_value(duel, self.budget)) for duel in one_on_one(self.matchup)]
         gaps = [value.upper - value.lower for _, value in values if not value.converged]
         if gaps:
-            warn(f"the Nash bounds did not close: an exploitability may be {max(gaps):.2g} off")
+            warn(
+                "the bounds on the equilibrium did not converge, so an undiscounted exploitability"
+                f" may be off by {max(gaps):.2g}"
+            )
         return [(duel, value.estimate) for duel, value in values]

@@ -119,14 +119,14 @@ def table_notes(matchup: Matchup, agent: Score, rows: Sequence[Row], export: Exp
     if is_clearly_above(agent, (row.result for row in rows if row.chain)):
         notes.append(
             "The agent beats every chain because it sees life and mana and picks its moment,"
-            " while a chain plays the same odds every turn."
+            " while a chain has the same move probabilities on every turn."
         )
     notes.append(f"Reinforcement learning reached the chain {export.learned_chain}.")
     if _has_strategist(matchup):
         notes.append(
-            "A Strategist copies the chain on the sheet. Chains are scored as written there;"
-            " agents, playbooks and the best response keep the original sheet, so a regret can be"
-            " negative."
+            "An opponent with Strategist reacts to the chain on the hero's sheet. Each chain here"
+            " is written on that sheet, while agents, playbooks and the best response leave the"
+            " hero's own chain there. So a chain's regret can be negative."
         )
     return notes
 

@@ -43,6 +43,7 @@ from duel_training.export.move_maps import move_maps
 from duel_training.export.summary import agent_score, run_fields, table_fields
 from duel_training.runs.checkpoints import read_help
 from duel_training.runs.folder import RunFolder
+from duel_training.runs.plain_names import plain_name, row_name
 from duel_training.runs.results import (
     DuelResults,
     HeldOut,
@@ -221,7 +222,7 @@ def _named_scores(
     stages: Sequence[Stage], counters: Sequence[StoredCounter], held_out: Sequence[HeldOut]
 ) -> list[tuple[str, Score]]:
     """The scores outside the table, each with the name that a warning gives it."""
-    scores = [(stage.label, stage.result) for stage in stages]
+    scores = [(plain_name(stage.label), stage.result) for stage in stages]
     scores += [(f"the counter of {each.opponent}", each.result) for each in counters]
     for each in held_out:
         scores.append((f"the agent against {each.opponent}", each.agent))
@@ -233,8 +234,8 @@ def _truncation_warnings(rows: Sequence[Row], others: Sequence[tuple[str, Score]
     """A warning for the rows that the run is about, and one for all its other scores."""
     found = (find_row(rows, label) for label in _MAIN_ROWS)
     main = [row for row in found if row is not None]
-    main_scores = [(row.label, row.result) for row in main]
-    other_rows = [(row.label, row.result) for row in rows if row not in main]
+    main_scores = [(row_name(row, rows), row.result) for row in main]
+    other_rows = [(row_name(row, rows), row.result) for row in rows if row not in main]
     return cut_off_warnings(main_scores) + cut_off_warnings([*other_rows, *others])
 
 

@@ -30,6 +30,7 @@ from duel_training.baselines.budgets import on_long_fights
 from duel_training.export.literal_chains import literal_chains
 from duel_training.export.summary import agent_score, is_clearly_above, run_fields, table_fields
 from duel_training.runs.folder import RunFolder
+from duel_training.runs.plain_names import plain_name
 from duel_training.runs.results import SkirmishResults
 from duel_training.runs.rows import Label, Row, RowKind, score_of
 
@@ -80,7 +81,8 @@ def export_skirmish(
 
     of_chains = [score_of(rows, entry.label) for entry in entries if entry.agent is None]
     beats_chains = is_clearly_above(agent_score(model, rows), of_chains)
-    warnings = cut_off_warnings([(row.label, row.result) for row in rows], "`max_rounds=`")
+    named = [(plain_name(row.label), row.result) for row in rows]
+    warnings = cut_off_warnings(named, "`max_rounds=`")
     results = SkirmishResults(
         **run_fields(folder, model, title=str(teams), warnings=warnings),
         **table_fields(model, rows),

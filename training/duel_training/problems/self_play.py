@@ -106,7 +106,7 @@ class LevelSelfPlay(_SelfPlay, LevelProblem):
         if plan.observation == "hidden":
             raise InputError(
                 "the `hidden` observation shows the last moves, so an agent on it has no exact"
-                " exploitability: self-play on levels takes another"
+                " discounted exploitability: choose another observation for self-play on levels"
             )
         super().__init__(plan, budget)
         self.title = f"Self-play on {self.title}"

@@ -122,7 +122,7 @@ class DuelPlan(BaseModel, frozen=True):
         if players := [o.played_by for o in self.opponents if o.played_by and not o.playbook]:
             raise InputError(
                 f"this run's opponent was a {players[0]}, which a run does not store:"
-                " give the heroes and the opponent's player again"
+                " give the heroes and the opponent's policy again"
             )
         pairings = (Pairing(self.hero, o.hero, None, o.playbook, o.weight) for o in self.opponents)
         return Matchup(tuple(pairings)).under(self.rules)
@@ -190,8 +190,9 @@ class RunDescription(Plan, frozen=True):
         """The duel's plan. It is an `InputError` to ask this of another kind of run."""
         if self.levels is not None:
             raise InputError(
-                "this run trained on levels, so it has no one hero to export: distill gives its"
-                " playbook for a hero, and training with `resume=True` gives its results"
+                "this run trained on levels, so there is no single hero to export a chain for:"
+                " distill gives its playbook for a hero, and training with `resume=True` gives its"
+                " results"
             )
         if self.duel is None:
             raise InputError(

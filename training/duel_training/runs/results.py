@@ -258,7 +258,7 @@ class SelfPlayResults(Finished, frozen=True, allow_inf_nan=False):
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         if not self.test.levels or len(self.test.levels) != len(self.even_odds.levels):
-            raise ValueError("the agent and even odds are scored on the same levels")
+            raise ValueError("the agent and its baseline must be scored on the same levels")
         return self
 
     @property

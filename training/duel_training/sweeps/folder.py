@@ -40,7 +40,7 @@ def claim(folder: Path) -> Path:
     """Make the folder of a sweep, unless something else is there."""
     ours = (folder / SweepFile.CELLS).is_dir() or (folder.is_dir() and is_vacant(folder))
     if folder.exists() and not ours:
-        raise InputError(f"{printable(str(folder))} exists and is not a sweep: choose another")
+        raise InputError(f"{printable(str(folder))} exists and is not a benchmark: choose another")
     (folder / SweepFile.CELLS).mkdir(parents=True, exist_ok=True)
     return folder
 
@@ -59,7 +59,7 @@ def load_benchmark(path: PathLike) -> Benchmark:
     """
     stored = Path(path, SweepFile.RESULTS) if Path(path).is_dir() else Path(path)
     if (stored.parent / RunFile.DESCRIPTION).exists():
-        raise InputError(f"{printable(str(path))} is a run, not a sweep: load_results reads it")
+        raise InputError(f"{printable(str(path))} is a run, not a benchmark: load_results reads it")
     result = read_model(stored, Benchmark, results_from_format_1)
     return result.model_copy(update={"folder": str(stored.parent)})
 
@@ -75,7 +75,7 @@ def publish(folder: Path, result: Benchmark) -> Benchmark:
             outdated = result.outdated_in(old)
             result = result.after(old)
             if outdated:
-                _set_aside(folder, f"their {outdated[0].label} was other code, and is replaced")
+                _set_aside(folder, f"the code of {outdated[0].label} has changed since then")
         except InputError as error:
             _set_aside(folder, str(error))
     _write_rows(folder / SweepFile.TABLE, cell_rows(result))

@@ -43,7 +43,7 @@ def run_job(job: Job) -> BaseModel:
     with isolated(), limited_threads(1):
         try:
             if not job.release.startswith(code_digest()):
-                raise InputError("this worker has another version of duel-env than the sweep")
+                raise InputError("this worker has another version of duel-env than the benchmark")
             return job.work()
         except (Exception, SystemExit) as error:
             return Failure(error=f"{type(error).__name__}: {error}", details=traceback.format_exc())

@@ -314,7 +314,7 @@ class Benchmark(BaseModel, frozen=True):
         if old.versions != self.versions:
             raise InputError("they were made by other code")
         if old.self_play != self.self_play:
-            raise InputError("only one of the two sweeps is of self-play")
+            raise InputError("only one of the two benchmarks is of self-play")
         references = {each.scenario: each for each in old.references}
         for each in self.references:
             known = references.get(each.scenario, each)

@@ -218,7 +218,7 @@ class SelfPlayScorer(Scorer[LevelSelfPlay]):
 
     def assess(self, policy: Any, *, seed: int, steps: int) -> Outcome:
         found = self.problem.held_out.exploitability(policy)
-        notes = ("it is scored as it plays its best move",) if found.play == "greedy" else ()
+        notes = ("it is scored on its likeliest moves",) if found.play == "greedy" else ()
         return Outcome.of(worst_case_score(found), notes=notes)
 
 
@@ -261,7 +261,7 @@ def scorer_of(problem: Problem) -> Scorer[Any]:
         return LevelScorer(problem)
     if isinstance(problem, SkirmishProblem):
         return SkirmishScorer(problem)
-    raise TypeError(f"a sweep has no scorer for a {type(problem).__name__}")
+    raise TypeError(f"a benchmark has no scorer for a {type(problem).__name__}")
 
 
 def _level_outcome(scores: LevelScores, **more: Any) -> Outcome:

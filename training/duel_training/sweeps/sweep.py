@@ -378,7 +378,7 @@ def _listed(seeds: int | Sequence[int]) -> list[int]:
     if not isinstance(seeds, Sequence):
         return list(range(require_whole("seeds", seeds, 1, MOST_SEEDS)))
     if not seeds:
-        raise InputError("a sweep needs at least one seed")
+        raise InputError("a benchmark needs at least one seed")
     return [require_whole("a seed", seed, 0) for seed in dict.fromkeys(seeds)]
 
 

@@ -115,7 +115,7 @@ class Task:
     def _refuse_wrapper(self) -> None:
         """A cell must not bear the name of a wrapper that its algorithm never went through."""
         if self.wrapper is not None:
-            raise InputError("this sweep's wrapper is for an SB3 VecEnv: use task.make_sb3_env")
+            raise InputError("this benchmark's wrapper is for an SB3 VecEnv: use task.make_sb3_env")
 
     @cached_property
     def problem(self) -> Problem:

@@ -246,8 +246,8 @@ def score_levels(
     notes: tuple[str, ...] = ()
     if _lacks_chain(player):
         notes = (
-            "This agent is not shown the opponent's chain, and perfect play knows it: the regret"
-            " includes the worth of knowing it.",
+            "This agent is not shown the opponent's chain, while perfect play knows it. So part of"
+            " the regret may come from not knowing that chain.",
         )
     return summarise(chosen, optima, tallies, notes)
 

@@ -85,7 +85,7 @@ class LevelSet:
         """Refuse another cut-off, under which the optima would not hold."""
         if budget.max_turns not in (None, self.max_turns):
             raise InputError(
-                f"these levels keep their cut-off at {self.max_turns:,} turns:"
+                f"these levels have a fixed limit of {self.max_turns:,} turns:"
                 " leave out `max_turns=`"
             )
 
@@ -112,7 +112,7 @@ class LevelSet:
     def optima(self, budget: Budget) -> dict[Name, float]:
         """The optima of the levels that can be scored, with a warning about any others."""
         found = self.solved(budget)
-        told = f"the cut-off at {self.max_turns:,} turns changes the optimum of"
+        told = f"the limit of {self.max_turns:,} turns changes the optimum of"
         left_out = [title_of(name) for name, optimum in found.items() if optimum is None]
         if len(left_out) == len(found):
             raise InputError(f"{told} every one of these levels")

@@ -108,7 +108,7 @@ def _play_rounds(
     own = matchup.hero.behaviour
     effort = COUNTER_EFFORT / len(duels)
     tried: list[Chain] = []
-    with progress(tr("Trading counters"), _MOST_ROUNDS) as advance:
+    with progress(tr("Searching chains and their counters"), _MOST_ROUNDS) as advance:
         for number in range(_MOST_ROUNDS):
             seed = derive_seed(evaluator.seed, number)
             objective = _objective(duels, replies)
