@@ -226,7 +226,8 @@ def _on_levels(results: LevelResults) -> list[Block]:
 
 def _on_self_play(results: SelfPlayResults) -> list[Block]:
     test = results.test.report()
-    baseline = f"The mean of the {UNIFORM_RANDOM} is {results.even_odds.mean_exploitability:.4f}."
+    uniform = results.even_odds.mean_exploitability
+    baseline = f"On them, the {UNIFORM_RANDOM} has a discounted exploitability of {uniform:.4f}."
     curve = Picture(
         partial(exploitability_curve, results), "Discounted exploitability as training goes on"
     )
