@@ -136,7 +136,7 @@ def _on_the_largest_gain(found: League) -> list[str]:
 
 def _ranking(found: League) -> Table:
     """A table of each hero's rank and wins, before and after, with its new chain."""
-    header = ["#", tr("old #"), tr("name"), tr("wins before"), tr("after"), tr("new chain")]
+    header = ["#", tr("old rank"), tr("name"), tr("wins before"), tr("after"), tr("new chain")]
     rows = [
         [each.rank, each.rank_before, each.name, cell(each.before), cell(each.result), each.chain]
         for each in found.heroes
