@@ -285,7 +285,7 @@ def test_every_output_that_rests_on_the_cut_off_says_so(duel, tmp_path, command)
     (tmp_path / "chains.txt").write_text("att(100%)\n")
     flag = "--max-rounds" if "skirmish" in command else "--max-turns"
     told = duel(*command.split(), flag, 1, typed="a\n").stderr
-    assert "cut off" in told and flag in told
+    assert "draw" in told and flag in told
 
 
 def test_the_skirmish_shows_points_rolls_and_dead_links(duel, tmp_path):
@@ -348,11 +348,11 @@ def test_a_run_leads_with_its_answer(duel, small_run, tmp_path):
     found = duel("train", "--resume", "--out", "run", "--json")
     playbook = found["playbook"].replace("\n", "\n    ")
     parts = (
-        "its sheet",
+        "its own chain",
         f"{found['chain_score']:.3f}",
         "a gain of +",
         found["chain"],
-        "If Elf answers with",
+        "If Elf changes its chain to",
         f"{found['playbook_score']:.3f}",
         playbook,
         "Perfect play",

@@ -6,6 +6,7 @@ show, such as pictures, are left out.
 
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
+from textwrap import fill
 
 from duel_agents.reports.blocks import Block, Cell, Details, Heading, Matrix, Script, Table, Text
 from duel_env.common.language import tr
@@ -107,6 +108,13 @@ def _table_lines(table: Table, width: int | None) -> list[str]:
             indent = "  "
     # Plain text, whatever stdout is and whatever FORCE_COLOR says: it may be a part of a post.
     screen = console.Console(width=width, color_system=None, force_terminal=False)
+    if screen.measure(drawn, options=screen.options.update_width(WIDE)).maximum > screen.width:
+        # Numbers never wrap, so a long header above them would take the room of the words.
+        for column in drawn.columns:
+            if column.no_wrap:
+                widest = max((len(str(cell)) for cell in column.cells), default=0)
+                header = fill(str(column.header), max(widest, 1), break_long_words=False)
+                column.header = text.Text(header)
     with screen.capture() as capture:
         screen.print(drawn)
     return [line.rstrip() for line in capture.get().splitlines()]

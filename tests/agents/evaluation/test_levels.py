@@ -121,7 +121,9 @@ def test_a_model_is_given_the_observation_that_it_learned_on(observation):
     model = PPO("MlpPolicy", gym.make("duel_env:DuelLevels-v0", observation=observation), seed=0)
     assert duel_agents.ModelAgent(model).observation == observation
     scores = evaluate_levels(model, levels=FEW, fights=5)
-    assert ("worth of knowing" in " ".join(scores.notes)) == (observation in ("basic", "hidden"))
+    assert ("not knowing that chain" in " ".join(scores.notes)) == (
+        observation in ("basic", "hidden")
+    )
 
 
 def test_a_player_that_sees_the_last_moves_is_simulated():
@@ -189,6 +191,6 @@ def test_a_score_leads_with_the_interval_over_levels():
     regrets = [each.regret for each in found.levels]
     margin = 1.96 * np.std(regrets, ddof=1) / 200**0.5
     interval = f"{found.mean_regret - margin:.4f} to {found.mean_regret + margin:.4f}"
-    assert f"95% interval {interval} over levels" in str(found)
-    assert f"95% interval over levels {interval}" in str(found.report()).splitlines()[0]
+    assert f"95% confidence interval {interval} for new levels" in str(found)
+    assert f"95% confidence interval {interval}" in str(found.report()).splitlines()[0]
     assert sum(each.optimum > 0.99 for each in found.levels) == 126  # As the manual says.

@@ -43,7 +43,7 @@ def test_a_long_fight_is_played_to_its_end():
 
 def test_a_cut_off_that_is_set_is_kept_and_shown():
     score = evaluate(max_turns=100, fights=50, **LONG_FIGHT)
-    assert (score.score, score.cut_off) == (0.5, 1) and "100% of them cut off" in str(score)
+    assert (score.score, score.cut_off) == (0.5, 1) and "100% of them truncated" in str(score)
     result = tournament([*LONG_FIGHT.values(), SMALL["hero"]], max_turns=100, fights=50)
     assert result.to_json()["cut_off"] == [{"entrant": "Ogre", "opponent": "Troll", "share": 1}]
 
@@ -100,7 +100,7 @@ def test_only_the_pairs_with_very_long_fights_get_fewer_in_a_tournament():
     field = [WALL, replace(WALL, name="Rock"), SMALL["hero"]]
     result = tournament(field, budget=Budget(max_turns=100_000, patience=0.01))
     assert (result.fights, result.most_fights) == (8, 1_000)
-    assert "8 to 1,000 fights a pair" in str(result.report())
+    assert "8 to 1,000 fights per pair" in str(result.report())
     assert result.ranking[1].result.score == pytest.approx(0.25)  # Each pair counts alike.
 
 

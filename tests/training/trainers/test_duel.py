@@ -95,7 +95,7 @@ def test_an_agent_no_better_than_one_move_is_told_so(tmp_path):
     """Against a Strategist that move must be played, not written on the sheet."""
     results = train(scenario="counters", steps=100, out=tmp_path, budget=QUICK.but(fights=2_000))
     assert results.no_better_than.result.score > 0.9 > 0.05 > results.rows[3].result.score
-    assert "no better than one move: &#39;always defend" in report(tmp_path).read_text()
+    assert "no better than repeating one move: &#39;always defend" in report(tmp_path).read_text()
 
 
 def test_a_run_stores_the_playbook_that_it_trained_against(tmp_path):
@@ -316,9 +316,9 @@ def test_long_fights_get_time_to_end_between_checkpoints(tmp_path):
 def test_a_stalling_agent_is_warned_about(tmp_path):
     wall = small(damage=0, armour=100, behaviour="def(100%)")
     results = train(hero=wall, opponent=wall, steps=500, max_turns=20, out=tmp_path / "run")
-    for label in ("agent (greedy)", "sheet's chain"):
+    for label in ("agent (greedy)", "hero's own chain"):
         [told] = [text for text in results.warnings if label in text]
-        assert "100% of the fights were cut off" in told and "`max_turns=`" in told
+        assert "100% of the fights were truncated" in told and "`max_turns=`" in told
     text = str(duel_training.report_of(results))
     assert "a draw after 20 turns" in text and "(exact)" not in text
 
@@ -400,7 +400,9 @@ def test_a_chain_may_take_the_label_of_one_of_our_rows(tmp_path):
     assert min(results.agent_score, results.chain_score) > 0.1
     assert results.row("random play").chain is None and results.row("exported chain").exact > 0.1
     summary = str(duel_training.report_of(results))
-    assert re.findall("To compare, '(.*?)' scores 0.000", summary) == list(labels)
+    assert re.findall("Your chain '(.*?)' scores 0.000", summary) == list(labels)
+    table = duel_training.report_of(results).text(details=True)
+    assert table.count("  random play ") == table.count("  uniform random policy ") == 1
 
 
 @pytest.mark.parametrize("label", ["chain policy from a forum", "longer search"])
