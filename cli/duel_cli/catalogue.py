@@ -5,7 +5,6 @@ so it is read from the Typer application.
 """
 
 import inspect
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +17,7 @@ import duel_cli
 import duel_env
 import duel_training
 from duel_cli.app import app
-from duel_cli.language import Group, PlayersCommand, help_texts
+from duel_cli.help_page import describe, draw
 from duel_env.common.language import catalogue_path
 
 _SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
@@ -33,21 +32,27 @@ def messages() -> Catalog:
         folder = Path(inspect.getfile(package)).parent
         for _, _, message, _, _ in extract_from_dir(folder, _SOURCES, keywords=_KEYWORDS):
             found.add(message)
-    for text in _help(typer.main.get_command(app)):
+    for text in _help(typer.main.get_command(app), "duel"):
         found.add(text)
     return found
 
 
-def _help(command: Any) -> Iterator[str]:
-    """The help texts to translate, of a command and of all those under it."""
-    texts = help_texts(command)
-    if isinstance(command, Group | PlayersCommand):
-        yield from texts
-    else:
-        # A researcher's command keeps its options in English, but its group lists its summary.
-        yield from texts[:1]
-    for subcommand in getattr(command, "commands", {}).values():
-        yield from _help(subcommand)
+def _help(command: Any, path: str) -> list[str]:
+    """The texts that are translated to show the help of a command, and of all those under it.
+
+    A researcher's command has its help in English, but its group lists its summary in French.
+    """
+    texts = []
+
+    def note(message: str, /, **values: Any) -> str:
+        texts.append(message)
+        return message.format(**values)
+
+    if command.is_translated:
+        draw(describe(command, path, note), width=80, translate=note)
+    for name, inner in getattr(command, "commands", {}).items():
+        texts += _help(inner, f"{path} {name}")
+    return texts
 
 
 def read_catalogue(code: str) -> Catalog:

@@ -1,7 +1,5 @@
-"""Chooses a command's language, from `--lang` or else the locale, and translates its help."""
+"""Chooses a command's language, from `--lang` or else the locale."""
 
-import copy
-import inspect
 import locale
 import os
 import re
@@ -9,7 +7,8 @@ import sys
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+
+from duel_cli.sections import Section
 
 _CODES = {"en": "en", "english": "en", "fr": "fr", "french": "fr"}  # Windows spells them out.
 
@@ -31,12 +30,12 @@ def _remember(context: typer.Context, code: str | None) -> None:
 
 Lang = Annotated[
     str | None,
-    typer.Option(
-        "--lang",
-        metavar="en|fr",
+    Section.GENERAL.option(
+        "--lang en|fr",
+        "The language of the output and the help. Commands for researchers always answer in"
+        " English. Default: your system's language.",
         callback=_remember,
         is_eager=True,
-        help="The language of the players' commands. Default: the locale's.",
     ),
 ]
 
@@ -63,42 +62,3 @@ def _locale_language() -> str:
     wanted = (os.getenv("LANGUAGE") or name).lower().split(":")
     languages = (re.split("[-_.@]", each)[0] for each in wanted)  # As in fr_BE.UTF-8.
     return next((_CODES[each] for each in languages if each in _CODES), "en")
-
-
-def help_texts(command: Any) -> list[str]:
-    """The command's own help, then that of each option that it shows."""
-    own = [command.help, *(each.help for each in command.params if not each.hidden)]
-    return [inspect.cleandoc(text) for text in own if text]
-
-
-def _in_french(command: Any) -> Any:
-    """A copy of the command, with its help, its options' and its subcommands' in French."""
-    from duel_env.common.language import in_language
-
-    def translated(described: Any) -> Any:
-        twin = copy.copy(described)
-        twin.help = tr(inspect.cleandoc(described.help or " "))
-        return twin
-
-    with in_language("fr"):
-        french = translated(command)
-        french.params = [translated(each) if each.help else each for each in command.params]
-        if isinstance(command, TyperGroup):
-            french.commands = {name: translated(each) for name, each in command.commands.items()}
-    return french
-
-
-class PlayersCommand(TyperCommand):
-    """A command that shows its help in the chosen language."""
-
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        shown = _in_french(self) if chosen_language(ctx) == "fr" else self
-        TyperCommand.format_help(shown, ctx, formatter)
-
-
-class Group(TyperGroup):
-    """A group of commands that shows its help in the chosen language."""
-
-    def format_help(self, ctx: Any, formatter: Any) -> None:
-        shown = _in_french(self) if chosen_language(ctx) == "fr" else self
-        TyperGroup.format_help(shown, ctx, formatter)

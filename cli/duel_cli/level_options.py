@@ -7,10 +7,9 @@ of levels that is held out from training: "test" or "validation".
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from typer import Option
-
 from duel_cli.language import tr
-from duel_cli.options import Difficulties, StartLevel, find_difficulty
+from duel_cli.options import NUM_LEVELS_MEANS, Difficulties, StartLevel, find_difficulty
+from duel_cli.sections import Section
 
 
 @dataclass
@@ -20,7 +19,12 @@ class LevelOptions:
     levels: Difficulties = None
     start_level: StartLevel = None
     num_levels: Annotated[
-        int | None, Option(metavar="N", help="With --levels: how many training levels.")
+        int | None,
+        Section.LEVELS.option(
+            "--num-levels N",
+            f"{NUM_LEVELS_MEANS} By default, training draws from all of them, and scoring uses"
+            " held-out levels instead.",
+        ),
     ] = None
 
     def chosen(self, split: str | None) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """The option groups that name a matchup, and who plays its hero.
 
-A *matchup* is a hero, its opponents and the house rules. A *player* chooses a hero's moves: a
-chain, a playbook, an agent, or None for the chain on the hero's own sheet. The *field* is all the
-other heroes of the user's file.
+A *matchup* is a hero, its opponents and the house rules. A *player* is the policy that chooses a
+hero's moves: a chain, a playbook, an agent, or None for the hero's own chain. `--field` names all
+the other heroes of the user's file as the opponents.
 
 `runner.py` makes an option of each attribute of these dataclasses, and `resolver.py` loads what
 they name.
@@ -13,24 +13,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
+from duel_cli import options
 from duel_cli.language import tr
-from duel_cli.options import (
-    AGENTS,
-    OBSERVATIONS,
-    ChainText,
-    Difficulty,
-    Greedy,
-    HeroesFile,
-    Level,
-    Rule,
-    RulesFile,
-    VecNormalize,
-    find_difficulty,
-    read_rules,
-)
 from duel_cli.output import warn
+from duel_cli.sections import Section
 
 if TYPE_CHECKING:
     from duel_agents import Budget, Score
@@ -39,7 +25,8 @@ if TYPE_CHECKING:
     from duel_env.duel.matchup import Matchup, Player
     from duel_env.duel.rules import Value
 
-_WHAT_A_FUNCTION_SEES = "What a function is given. Default: basic, or relative with --levels."
+_FOR_A_FUNCTION = f"{options.OBSERVATION_MEANS} Only a module:function needs to be told:"
+_USUAL_OBSERVATION = "Default: basic, or relative on levels."
 
 
 @dataclass
@@ -47,42 +34,47 @@ class MatchupOptions:
     """The options that name the heroes, who plays the opponent, and the house rules."""
 
     scenario: Annotated[
-        str | None, Option(metavar="NAME", help="A benchmark scenario. Default: first-duel.")
-    ] = None
-    hero: Annotated[
         str | None,
-        Option(metavar="NAME", help="Your side, instead of a scenario. Any @name is a hero."),
+        Section.HEROES.option(
+            "--scenario NAME",
+            f"{options.SCENARIO_MEANS} Choose {options.DUEL_SCENARIOS}. Default: first-duel.",
+        ),
     ] = None
-    opponent: Annotated[
-        list[str] | None, Option(metavar="NAME", help="Repeat it for a pool of opponents.")
-    ] = None
+    hero: options.Hero = None
+    opponent: options.Opponents = None
     opponent_chain: Annotated[
         list[str] | None,
-        Option(metavar="TEXT", help="A chain in place of the opponent's own. Repeatable."),
+        Section.OPPONENT_POLICY.option(
+            "--opponent-chain CHAIN",
+            "A chain that the opponent plays in place of its own. Can be repeated.",
+        ),
+    ] = None
+    opponent_playbook: Annotated[
+        list[Path] | None,
+        Section.OPPONENT_POLICY.option(
+            "--opponent-playbook FILE", "A playbook that plays the opponent. Can be repeated."
+        ),
     ] = None
     opponent_agent: Annotated[
         str | None,
-        Option(
-            "--opponent-agent",
-            "--against",
-            metavar="AGENT",
-            help=f"Who plays the opponent: {AGENTS}",
+        Section.OPPONENT_POLICY.option(
+            "--opponent-agent --against AGENT",
+            f"An agent that plays the opponent. It is {options.AGENTS}",
         ),
     ] = None
-    heroes: HeroesFile = None
-    opponent_vec_normalize: VecNormalize = None
-    opponent_playbook: Annotated[
-        list[Path] | None,
-        Option(metavar="FILE", help="A playbook that plays the opponent. Repeatable."),
+    opponent_vec_normalize: Annotated[
+        Path | None,
+        Section.OPPONENT_POLICY.option(
+            "--opponent-vec-normalize FILE",
+            "The statistics that SB3's VecNormalize saved for the model in --opponent-agent.",
+        ),
     ] = None
-    level: Level = None
-    difficulty: Difficulty = None
-    field: Annotated[
-        bool | None,
-        Option("--field", help="All the other heroes of your file are the opponents."),
-    ] = None
-    rule: Rule = None
-    rules: RulesFile = None
+    heroes: options.HeroesFile = None
+    field: options.Field = None
+    level: options.Level = None
+    difficulty: options.Difficulty = None
+    rule: options.Rule = None
+    rules: options.RulesFile = None
 
     @property
     def naming(self) -> dict[str, Any]:
@@ -91,7 +83,7 @@ class MatchupOptions:
 
     def house_rules(self) -> "dict[str, Value]":
         """The rules that `--rules` and `--rule` name."""
-        return read_rules(self.rule, self.rules)
+        return options.read_rules(self.rule, self.rules)
 
     def resolver(self, budget: "Budget") -> "Resolver":
         """Check that the options go together, read their files, and hand them to a `Resolver`."""
@@ -109,7 +101,9 @@ class MatchupOptions:
         if self.level is not None:
             if self.scenario or self.hero or self.opponent:
                 raise duel_env.InputError(tr("--level names both heroes: leave out the others"))
-            [pairing] = duel_env.level(self.level, find_difficulty(self.difficulty)).pairings
+            [pairing] = duel_env.level(
+                self.level, options.find_difficulty(self.difficulty)
+            ).pairings
             where |= {"hero": pairing.hero, "opponent": [pairing.opponent]}
         elif self.difficulty is not None:
             raise duel_env.InputError(tr("--difficulty is that of a level: add --level N"))
@@ -141,7 +135,7 @@ class MatchupOptions:
         return others
 
     def sides(self, matchup: "Matchup") -> str:
-        """The heroes, in words. A field is counted, and not listed."""
+        """The heroes, in words. The opponents of `--field` are counted, and not listed."""
         count = len(matchup.opponents)
         if not self.field or count == 1:
             return str(matchup)
@@ -151,7 +145,7 @@ class MatchupOptions:
         )
 
     def title(self, matchup: "Matchup") -> str:
-        """The sides, and who plays the opponent if its sheet does not."""
+        """The sides, and who plays the opponent if its own chain does not."""
         played = self._opponent_players()
         if not played:
             return self.sides(matchup)
@@ -194,18 +188,38 @@ SheetsOnly = Annotated[
 class PlayerOptions:
     """The options that name who plays the hero. Without any, the hero plays its own chain."""
 
-    chain: ChainText = None
+    chain: Annotated[
+        str | None,
+        Section.HERO_POLICY.option(
+            "--chain CHAIN", f"{options.CHAIN_MEANS} It replaces the hero's own chain."
+        ),
+    ] = None
     playbook: Annotated[
-        list[Path] | None, Option(metavar="FILE", help="A playbook that plays the hero.")
+        list[Path] | None, Section.HERO_POLICY.option("--playbook FILE", options.PLAYBOOK_MEANS)
     ] = None
     agent: Annotated[
-        str | None, Option("--agent", metavar="AGENT", help=f"Who plays the hero: {AGENTS}")
+        str | None,
+        Section.HERO_POLICY.option(
+            "--agent AGENT", f"{options.AGENT_MEANS} It is {options.AGENTS}"
+        ),
     ] = None
-    greedy: Greedy = None
-    observation: Annotated[str | None, Option(metavar=OBSERVATIONS, help=_WHAT_A_FUNCTION_SEES)] = (
-        None
-    )
-    vec_normalize: VecNormalize = None
+    greedy: Annotated[
+        bool | None,
+        Section.HERO_POLICY.option(
+            "--greedy/--sampled",
+            f"{options.GREEDY_MEANS} Default: --greedy, unless it was trained to mix its moves"
+            " or its exploitability is measured.",
+        ),
+    ] = None
+    observation: Annotated[
+        str | None,
+        Section.HERO_POLICY.option(
+            "--observation KIND", f"{_FOR_A_FUNCTION} {options.OBSERVATIONS}. {_USUAL_OBSERVATION}"
+        ),
+    ] = None
+    vec_normalize: Annotated[
+        Path | None, Section.HERO_POLICY.option("--vec-normalize FILE", options.VEC_NORMALIZE_MEANS)
+    ] = None
 
     def seat(self, resolver: "Resolver") -> "tuple[Matchup, Player]":
         """The matchup, and the player for the hero's seat."""
@@ -249,8 +263,16 @@ class ExactPlayerOptions(PlayerOptions):
     """For a command that needs the solver, which cannot score a player that sees `hidden`."""
 
     observation: Annotated[
-        str | None, Option(metavar="basic|full|relative", help=_WHAT_A_FUNCTION_SEES)
+        str | None,
+        Section.HERO_POLICY.option(
+            "--observation KIND", f"{_FOR_A_FUNCTION} basic, full or relative. {_USUAL_OBSERVATION}"
+        ),
     ] = None
+
+
+def own_chain_label(as_json: bool) -> str:
+    """What a ranking calls the hero's own chain. In JSON that is "sheet", as in the library."""
+    return "sheet" if as_json else tr("own chain")
 
 
 def entrants(*groups: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
 """The options that several commands take, and the functions that read their text.
 
 Each option is an `Annotated` type, which a command uses for a parameter, as in
-`seed: options.Seed = 0`. Unless the option names its flag, the parameter's name gives it.
+`seed: options.Seed = 0`. A flag means the same in every command, so the first sentence of its help
+is always the same. Where commands differ in what follows, that sentence is a constant here.
 """
 
 import itertools
@@ -11,9 +12,10 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 from duel_cli.language import tr
+from duel_cli.sections import Section
 
 if TYPE_CHECKING:
     from duel_agents import Budget
@@ -30,19 +32,82 @@ LINES = 5
 DISCOUNT = 0.99
 SEARCH_TURNS = 100_000_000
 GRID_STATES = 400_000
-_CUT_OFF = "A simulated fight is a draw after this many turns."
+
+# What each flag means, for the flags whose help goes on differently from one command to another.
+AGENT_MEANS = "An agent that plays your side."
+ALGO_MEANS = "The learning algorithm."
+CHAIN_MEANS = "A chain that plays your side."
+FIGHTS_MEANS = "How many fights to simulate for each score."
+GREEDY_MEANS = "Whether a model plays its most likely move, or draws one from its probabilities."
+HERO_MEANS = "The hero that plays on your side."
+METHOD_MEANS = "Whether to compute exactly, or to estimate."
+NUM_LEVELS_MEANS = "How many training levels to use."
+OBSERVATION_MEANS = "What the agent sees."
+PLAYBOOK_MEANS = "A playbook, which is a file of if-then rules, that plays your side."
+PLOT_MEANS = "Also save the chart, as PNG, SVG or PDF."
+RESUME_MEANS = "Continue work that was stopped, instead of starting again."
+SAVE_MEANS = "Save the policy that is found."
+SCENARIO_MEANS = "A built-in scenario, which names both sides."
+SEED_MEANS = "The random seed: the same seed gives the same result."
+VEC_NORMALIZE_MEANS = "The statistics that SB3's VecNormalize saved for the model in --agent."
+
+# Pieces of help that several options share.
+HERO_NAMES = (
+    "It is a built-in hero, one from --heroes, or @NAME for a hero generated from that name."
+)
+DUEL_SCENARIOS = (
+    "first-duel, berserkers, quick-draw, counters, plague, stun-lock, mind-games or gauntlet"
+)
+SKIRMISH_SCENARIOS = "patrol, battle, boss or ambush"
+OBSERVATIONS = "basic, full, relative or hidden"
+OWN_AGENTS = "an SB3 .zip or module:function. The last two run code, so load only what you trust."
+AGENTS = (
+    "a run's folder or checkpoint, a saved solver agent, a playbook's .txt, generalist, minimax,"
+    f" best-response, nash, {OWN_AGENTS}"
+)
 
 # The flag for each field of `Budget` that a user may set.
 LIMITS = {
-    name: Annotated[kind | None, Option(metavar=unit, help=about)]
-    for name, kind, unit, about in (
-        ("fights", int, "N", f"Fights to simulate. Default: up to {FIGHTS}, as time allows."),
-        ("max_turns", int, "N", f"{_CUT_OFF} Default: only a stalemate is."),
-        ("memory_mb", float, "MB", f"The solver's memory limit. Default: {MEMORY_MB}."),
-        ("grid_states", int, "N", f"More make a grid finer. Default: {GRID_STATES}."),
-        ("search_turns", int, "N", f"The turns that a search may play. Default: {SEARCH_TURNS}."),
-        ("workers", int, "N", "Default: one for each core."),
-    )
+    "fights": Annotated[
+        int | None,
+        Section.LIMITS.option(
+            "--fights N", f"{FIGHTS_MEANS} Default: up to {FIGHTS}, and fewer if they are slow."
+        ),
+    ],
+    "max_turns": Annotated[
+        int | None,
+        Section.LIMITS.option(
+            "--max-turns N",
+            "Truncate a simulated fight after this many turns, and count it as a draw. By"
+            " default, only a fight that has stalled is truncated.",
+        ),
+    ],
+    "memory_mb": Annotated[
+        float | None,
+        Section.LIMITS.option(
+            "--memory-mb MB",
+            f"The most memory that the solver may use, in megabytes. Default: {MEMORY_MB}.",
+        ),
+    ],
+    "grid_states": Annotated[
+        int | None,
+        Section.LIMITS.option(
+            "--grid-states N",
+            f"The most states in a grid. More make it finer and slower. Default: {GRID_STATES}.",
+        ),
+    ],
+    "search_turns": Annotated[
+        int | None,
+        Section.LIMITS.option(
+            "--search-turns N", f"How many turns a search may simulate. Default: {SEARCH_TURNS}."
+        ),
+    ],
+    "workers": Annotated[
+        int | None,
+        Section.LIMITS.option(
+            "--workers N", "How many processor cores to use. Default: all of them."
+        ),
+    ],
 }
 # Types for a command's `budget` parameter, which becomes those flags that its annotation names.
 SolverLimits = Annotated["Budget", "memory_mb", "workers"]
@@ -56,108 +121,185 @@ SkirmishLimits = Annotated["Budget", "fights", "workers"]
 Workers = Annotated["Budget", "workers"]
 
 # As the last item of an `Annotated`, these mark a file that the command writes, and the folder of a
-# run or a sweep that it writes in. `runner.py` checks such paths before the command starts.
+# run or a benchmark that it writes in. `runner.py` checks such paths before the command starts.
 OUTPUT = "output"
 FOLDER = "folder"
 
 _MOST_VARIANTS = 1_000  # The most combinations of hyperparameters that --set may make.
 _PYTHON_TO_JSON = {"True": "true", "False": "false", "None": "null"}  # --set takes both spellings.
 
-Seed = Annotated[int, Option(metavar="N", help="The same seed gives the same result.")]
-RunSeed = Annotated[int | None, Option(metavar="N", help="Default: 0, or the run's own.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON value, and nothing else, on stdout.")]
+Seed = Annotated[int, Section.LIMITS.option("--seed N", SEED_MEANS)]
+RunSeed = Annotated[
+    int | None,
+    Section.LIMITS.option("--seed N", f"{SEED_MEANS} Default: 0, or an existing run's own."),
+]
+Json = Annotated[
+    bool,
+    Section.OUTPUT.option("--json", "Print the answer as one JSON value, for programs to read."),
+]
 Method = Annotated[
-    str, Option(metavar="auto|exact|simulate", help="auto is exact where that is quick.")
+    str,
+    Section.MAIN.option(
+        "--method METHOD",
+        f"{METHOD_MEANS} For scores, choose exact, simulate or auto, which is exact if that"
+        " takes only a few seconds.",
+    ),
 ]
 SolverMethod = Annotated[
     str,
-    Option(metavar="auto|exact|grid", help="auto is exact, or on a grid if that needs too much."),
+    Section.MAIN.option(
+        "--method METHOD",
+        f"{METHOD_MEANS} Choose exact, grid (an approximation for large heroes) or auto, which"
+        " uses the grid only if the heroes are too large to solve exactly.",
+    ),
 ]
 HeroesFile = Annotated[
     Path | None,
-    Option("--heroes", metavar="FILE", help="Your own heroes: xlsx, ods, CSV, YAML or JSON."),
+    Section.HEROES.option(
+        "--heroes FILE", "A file of your own heroes: xlsx, ods, CSV, YAML or JSON."
+    ),
+]
+# For the commands that use every hero of the file, and so often need nothing else.
+HeroesArgument = Annotated[
+    Path | None,
+    Argument(metavar="FILE", help="A file of your own heroes. It is short for --heroes FILE."),
+]
+Hero = Annotated[str | None, Section.HEROES.option("--hero NAME", f"{HERO_MEANS} {HERO_NAMES}")]
+Opponents = Annotated[
+    list[str] | None,
+    Section.HEROES.option(
+        "--opponent NAME",
+        "The hero on the other side. Repeat it for several opponents, met one at a time.",
+    ),
+]
+Field = Annotated[
+    bool | None,
+    Section.HEROES.option("--field", "Take all the other heroes of your file as the opponents."),
+]
+TeamsFile = Annotated[
+    Path | None,
+    Section.TEAMS.option("--teams FILE", "A file with the two teams of a skirmish of your own."),
 ]
 Rule = Annotated[
     list[str] | None,
-    Option("--rule", metavar="NAME=VALUE", help="A house rule, of `duel rules`. Repeatable."),
+    Section.RULES.option(
+        "--rule NAME=VALUE",
+        "Change one rule of the game; `duel rules` lists them. Can be repeated.",
+    ),
 ]
 RulesFile = Annotated[
-    Path | None, Option("--rules", metavar="FILE", help="House rules, in YAML or JSON.")
+    Path | None, Section.RULES.option("--rules FILE", "Read house rules from a YAML or JSON file.")
 ]
-Plot = Annotated[Path | None, Option(metavar="FILE", help="Save a chart: PNG, SVG or PDF."), OUTPUT]
-OBSERVATIONS = "basic|full|relative|hidden"
-Level = Annotated[int | None, Option(metavar="N", help="A generated matchup, instead of heroes.")]
+Plot = Annotated[Path | None, Section.OUTPUT.option("--plot FILE", PLOT_MEANS), OUTPUT]
+Level = Annotated[
+    int | None,
+    Section.HEROES.option(
+        "--level N",
+        "Take both heroes from level N. A level is a matchup generated from its number.",
+    ),
+]
 Difficulty = Annotated[
-    str | None, Option(metavar="easy|hard|FILE", help="Of --level. Default: hard.")
+    str | None,
+    Section.HEROES.option(
+        "--difficulty NAME",
+        "The difficulty of --level: easy, hard, or a file of ranges for the stats. Default: hard.",
+    ),
 ]
 Difficulties = Annotated[
     str | None,
-    Option(
-        metavar="easy|hard|FILE", help="Many generated matchups, instead of one. A file has ranges."
+    Section.LEVELS.option(
+        "--levels DIFFICULTY",
+        "Use many generated matchups, called levels, of this difficulty: easy, hard, or a"
+        " file of ranges for the stats.",
     ),
 ]
 Split = Annotated[
-    str | None, Option(metavar="test|validation", help="The levels to score on. Default: test.")
+    str | None,
+    Section.LEVELS.option(
+        "--split NAME", "Which held-out levels to score on: test or validation. Default: test."
+    ),
 ]
 StartLevel = Annotated[
-    int | None, Option(metavar="N", help="With --levels: the first training level. Default: 0.")
-]
-ChainText = Annotated[
-    str | None, Option("--chain", metavar="TEXT", help="A chain to write on the hero's sheet.")
+    int | None,
+    Section.LEVELS.option("--start-level N", "The number of the first training level. Default: 0."),
 ]
 ChainsFile = Annotated[
     Path | None,
-    Option("--chains", metavar="FILE", help="Chains to compare: one a line, `label:` optional."),
-]
-Compare = Annotated[
-    list[str] | None, Option(metavar="TEXT", help="A chain to add to the table. Repeatable.")
-]
-OWN_AGENTS = "module:function or an SB3 .zip. The last two run code: load only what you trust."
-AGENTS = (
-    "a run, a run's checkpoint, a saved solver agent, a playbook's .txt, best-response, nash,"
-    f" generalist, minimax, {OWN_AGENTS}"
-)
-VecNormalize = Annotated[
-    Path | None, Option(metavar="FILE", help="What VecNormalize.save wrote for the agent's model.")
-]
-Greedy = Annotated[
-    bool | None,
-    Option(
-        "--greedy/--sampled",
-        show_default=False,
-        help="How a model plays. Default: greedy, unless it learned to mix or faces an exploiter.",
+    Section.MAIN.option(
+        "--chains FILE",
+        "A file of chains to compare: one on each line, with an optional `label:` in front.",
     ),
 ]
-Run = Annotated[Path, Argument(metavar="RUN", help="A run's folder.", show_default=False)]
+Compare = Annotated[
+    list[str] | None,
+    Section.MAIN.option(
+        "--compare CHAIN", "A chain of your own, to score beside the agent. Can be repeated."
+    ),
+]
+Run = Annotated[Path, Argument(metavar="RUN", help="The folder of a training run.")]
 Steps = Annotated[
-    int | None, Option(metavar="N", help="Environment steps. Default: the recipe's, at most.")
+    int | None,
+    Section.MAIN.option(
+        "--steps N",
+        "How many environment steps to train for. The default depends on the algorithm and"
+        " the task.",
+    ),
 ]
 Out = Annotated[
-    Path | None, Option(metavar="RUN", help="Default: a fresh folder under runs/."), FOLDER
+    Path | None,
+    Section.MAIN.option(
+        "--out FOLDER", "The folder in which to keep the run. Default: a new one under runs/."
+    ),
+    FOLDER,
 ]
-Lines = Annotated[int, Option(metavar="N", help="The most lines of the playbook, counting else.")]
+Lines = Annotated[
+    int,
+    Section.MAIN.option(
+        "--lines N", "The most lines that the playbook may have, counting its last, `else`."
+    ),
+]
 SavedPlaybook = Annotated[
     Path | None,
-    Option("--save", metavar="FILE", help="Save the playbook, for --playbook."),
+    Section.MAIN.option("--save FILE", f"{SAVE_MEANS} It is a playbook, which --playbook reads."),
     OUTPUT,
 ]
 Counters = Annotated[
-    bool, Option("--counters/--no-counters", help="Search for each opponent's best answer too.")
+    bool,
+    Section.MAIN.option(
+        "--counters/--no-counters",
+        "Whether to search also for the chain with which each opponent would best counter"
+        " yours. Default: --counters.",
+    ),
 ]
 Export = Annotated[
-    bool, Option("--export/--no-export", help="--no-export stops as soon as the learning ends.")
+    bool,
+    Section.MAIN.option(
+        "--export/--no-export",
+        "Whether to export after the training. With --no-export the command stops as soon as"
+        " the learning ends. Default: --export.",
+    ),
 ]
-Details = Annotated[bool, Option("--details", help="Print the tables too, as the report has them.")]
+Details = Annotated[bool, Section.OUTPUT.option("--details", "Also print the detailed tables.")]
 Device = Annotated[
-    str, Option(metavar="NAME", help="Where PyTorch learns, such as cpu, cuda, cuda:1 or mps.")
+    str,
+    Section.MAIN.option(
+        "--device NAME", "The device on which PyTorch trains, such as cpu, cuda, cuda:1 or mps."
+    ),
 ]
 SelfPlay = Annotated[
-    bool, Option("--self-play", help="Learn both seats at once, to be hard to exploit.")
+    bool,
+    Section.MAIN.option(
+        "--self-play", "Train one agent to play both sides, so that it is hard to exploit."
+    ),
 ]
-Resume = Annotated[bool, Option("--resume", help="Go on with the stopped run in --out.")]
+Resume = Annotated[
+    bool, Section.MAIN.option("--resume", f"{RESUME_MEANS} Name the run with --out.")
+]
 Settings = Annotated[
     list[str] | None,
-    Option("--set", metavar="NAME=VALUE", help="A hyperparameter, as in gamma=0.99. Repeatable."),
+    Section.MAIN.option(
+        "--set NAME=VALUE", "Set a hyperparameter, as in gamma=0.99. Can be repeated."
+    ),
 ]
 
 

@@ -101,10 +101,11 @@ def _report_of_learning(results: Any) -> "Report":
         next_step = "To export it: duel export"
     last = results.curve[-1]
     player = "The agent" if last.split is None else f"On the {last.split} levels, the agent"
-    score = f"{player} scores {last.score:.3f} (95% interval {last.low:.3f} to {last.high:.3f})."
+    interval = f"95% confidence interval {last.low:.3f} to {last.high:.3f}"
+    score = f"{player} scores {last.score:.3f} ({interval})."
     if last.mean_exploitability is not None:
         score = (
-            f"On the first few {last.split} levels, the agent's exploitability is"
+            f"On the first few {last.split} levels, the agent's discounted exploitability is"
             f" {last.mean_exploitability:.3f}."
         )
     blocks = texts(score, f"Run: {results.run}", f"{next_step} {results.run}")

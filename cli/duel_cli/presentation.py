@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
 from duel_cli.language import tr
 from duel_cli.options import OUTPUT, Json
 from duel_cli.output import save, show, warn
+from duel_cli.sections import Section
 
 if TYPE_CHECKING:
     from duel_agents import Report
@@ -19,10 +18,16 @@ class Presentation:
     """The option group that chooses the form of the answer."""
 
     page: Annotated[
-        Path | None, Option("--page", metavar="FILE", help="Also save an HTML page."), OUTPUT
+        Path | None,
+        Section.OUTPUT.option("--page FILE", "Also save the answer as an HTML page."),
+        OUTPUT,
     ] = None
-    markdown: Annotated[bool, Option("--markdown", help="Print a post for a forum.")] = False
-    bbcode: Annotated[bool, Option("--bbcode", help="The same, in BBCode.")] = False
+    markdown: Annotated[
+        bool, Section.OUTPUT.option("--markdown", "Print the answer as a forum post, in Markdown.")
+    ] = False
+    bbcode: Annotated[
+        bool, Section.OUTPUT.option("--bbcode", "Print the answer as a forum post, in BBCode.")
+    ] = False
     as_json: Json = False
 
     def __post_init__(self) -> None:

@@ -232,8 +232,8 @@ class Resolver:
             agent = respond(matchup, "auto", self.budget)
         if agent.method == "grid":
             told = tr(
-                "{agent} is solved on a grid, since an exact solve would take too much: it plays"
-                " strongly, but not perfectly",
+                "{agent} is solved on a grid, since the heroes are too large to solve exactly: it"
+                " plays strongly, but not perfectly",
                 agent=kind,
             )
             warn(told)

@@ -29,6 +29,7 @@ import typer
 from typer.core import TyperCommand
 
 import duel_agents
+from duel_cli.help_page import HelpPageMixin
 from duel_cli.language import Lang, chosen_language, tr
 from duel_cli.options import FOLDER, LIMITS, OUTPUT
 from duel_cli.output import UNSAVED, complain, warn
@@ -41,7 +42,7 @@ _INTERRUPTED = 130  # As a shell reports Ctrl-C: 128 + SIGINT.
 _ONLY_FOR_TRAINING = ("torch", "stable_baselines3", "sb3_contrib")  # `make serve` leaves them out.
 
 
-class Command(TyperCommand):
+class Command(HelpPageMixin, TyperCommand):
     """A command that notes each single-valued flag that is given more than once.
 
     Typer keeps the last value and says nothing. The flags go in `ctx.meta["repeated"]`, so that the

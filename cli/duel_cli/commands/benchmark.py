@@ -3,71 +3,99 @@
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Exit, Option
+from typer import Exit
 
 import duel_training
 from duel_cli import options
 from duel_cli.level_options import refuse_given, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions, entrants
 from duel_cli.output import show
+from duel_cli.sections import Section
 
 
 def benchmark(
     budget: options.SolverLimits,
     scenario: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Of either game. Repeatable. Default: the duel's 8."),
+        Section.HEROES.option(
+            "--scenario NAME",
+            f"{options.SCENARIO_MEANS} Choose {options.DUEL_SCENARIOS}; or for the skirmish,"
+            f" {options.SKIRMISH_SCENARIOS}. Can be repeated. Default: all those of the duel.",
+        ),
     ] = None,
-    hero: Annotated[str | None, Option(metavar="NAME", help="A matchup of your own.")] = None,
-    opponent: Annotated[list[str] | None, Option(metavar="NAME", help="Repeatable.")] = None,
+    hero: options.Hero = None,
+    opponent: options.Opponents = None,
     heroes: options.HeroesFile = None,
-    teams: Annotated[Path | None, Option(metavar="FILE", help="A skirmish of your own.")] = None,
+    teams: options.TeamsFile = None,
     level: options.Level = None,
     difficulty: options.Difficulty = None,
     levels: options.Difficulties = None,
     start_level: options.StartLevel = None,
     num_levels: Annotated[
         list[int] | None,
-        Option(metavar="N", help="With --levels: how many to train on; 0 for all. Repeatable."),
+        Section.LEVELS.option(
+            "--num-levels N",
+            f"{options.NUM_LEVELS_MEANS} Repeat it to compare several numbers. Default: 0,"
+            " which means all of them.",
+        ),
     ] = None,
-    self_play: options.SelfPlay = False,
     rule: options.Rule = None,
     rules: options.RulesFile = None,
     algo: Annotated[
         list[str] | None,
-        Option(
-            metavar="NAME",
-            help="ppo, chain-ppo, dqn, a2c, maskable-ppo or module:function. Repeatable.",
+        Section.MAIN.option(
+            "--algo NAME",
+            f"{options.ALGO_MEANS} Choose ppo, dqn, a2c, chain-ppo, maskable-ppo (for the"
+            " skirmish), or module:function for your own. Repeat it to compare several.",
         ),
     ] = None,
     compare: options.Compare = None,
     chains: options.ChainsFile = None,
-    seeds: Annotated[int, Option(metavar="N", help="How many seeds.")] = 3,
-    seed: Annotated[int, Option(metavar="N", help="The first seed.")] = 0,
+    seeds: Annotated[
+        int, Section.MAIN.option("--seeds N", "How many seeds to train each algorithm with.")
+    ] = 3,
+    seed: Annotated[
+        int,
+        Section.LIMITS.option("--seed N", f"{options.SEED_MEANS} It is the first of the --seeds."),
+    ] = 0,
     observation: Annotated[
         str | None,
-        Option(metavar=options.OBSERVATIONS, help="Default: full, or relative on levels."),
+        Section.MAIN.option(
+            "--observation KIND",
+            f"{options.OBSERVATION_MEANS} Choose {options.OBSERVATIONS}. Default: full, or"
+            " relative on levels.",
+        ),
     ] = None,
     steps: options.Steps = None,
     settings: options.Settings = None,
+    self_play: options.SelfPlay = False,
     out: Annotated[
         Path | None,
-        Option(
-            metavar="FOLDER",
-            help="Finished cells are kept here. Default: runs/benchmark[-levels|-self-play].",
+        Section.MAIN.option(
+            "--out FOLDER",
+            "The folder in which to keep the results. Default: runs/benchmark,"
+            " runs/benchmark-levels or runs/benchmark-self-play.",
         ),
         options.FOLDER,
     ] = None,
     cluster: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run the cells on this Dask scheduler.")
+        str | None,
+        Section.MAIN.option(
+            "--cluster ADDRESS", "Train on the Dask cluster whose scheduler is at this address."
+        ),
     ] = None,
     device: options.Device = "cpu",
     as_json: options.Json = False,
 ) -> None:
-    """Sweep scenarios, algorithms and seeds, and measure each agent's regret or score.
+    """Compare algorithms and your own chains, over several seeds.
 
-    Without --scenario, --levels and --algo this is the standard suite. Run it again to resume it.
-    Several --set values for one name are compared.
+    It trains each algorithm on each scenario with each seed, and sets the agents' scores beside
+    your chains, the best chain found and perfect play. Give --set several values for one
+    hyperparameter to compare them too. Run the same command again to resume it.
+
+    With no options it runs the standard suite, which takes about an hour of CPU time. With --levels
+    it measures regret on the test levels, and with --self-play as well, the discounted
+    exploitability there.
     """
     from duel_env import Matchup, skirmish
     from duel_env.common.errors import require_whole
@@ -127,8 +155,9 @@ def benchmark(
         compared = options.read_chains(compare, chains)
         result = duel_training.benchmark(scenarios or None, compare=compared, **how)
     files = (
-        f"In {result.folder}, the first table is comparison.csv and .md, and its figure is"
-        " comparison.pdf. The rest is in report.html, results.csv, results.json and the curves."
+        f"The files are in {result.folder}. The first table is in comparison.csv and comparison.md,"
+        " and its figure in comparison.pdf. The rest is in report.html, results.csv, results.json"
+        " and the curves."
     )
     show(as_json, result.to_json(), duel_training.report_of(result), after=[files])
     if result.failures:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Context, Option
+from typer import Context
 
 import duel_agents
 from duel_cli import options
@@ -22,8 +22,10 @@ from duel_cli.matchup_options import (
     PlayerOptions,
     SheetsOnly,
     entrants,
+    own_chain_label,
 )
 from duel_cli.output import show, warn
+from duel_cli.sections import Section
 
 if TYPE_CHECKING:
     from duel_agents import Budget
@@ -37,18 +39,33 @@ class TextOptions:
 
     text_agent: Annotated[
         str | None,
-        Option(metavar="MODULE:FUNCTION", help="A function from a prompt to a reply. It is run."),
+        Section.TEXT.option(
+            "--text-agent MODULE:FUNCTION",
+            "A Python function that reads each turn as a prompt, and replies with a move. It"
+            " plays one fight on each level, unless you give --fights. Its code is run, so"
+            " name only what you trust.",
+        ),
     ] = None
     at_once: Annotated[
-        int | None, Option(metavar="N", help="With --text-agent: fights at a time, in threads.")
+        int | None,
+        Section.TEXT.option(
+            "--at-once N",
+            "How many fights the text agent plays at a time, each in a thread. Default: 1.",
+        ),
     ] = None
     transcript: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Its turns, as JSON Lines. Default: a fresh file under runs/."),
+        Section.TEXT.option(
+            "--transcript FILE",
+            "Where to save the text agent's turns, as JSON Lines. Default: a new file under runs/.",
+        ),
         options.OUTPUT,
     ] = None
     resume: Annotated[
-        bool | None, Option("--resume", help="Go on with the --transcript of the same agent.")
+        bool | None,
+        Section.TEXT.option(
+            "--resume", f"{options.RESUME_MEANS} Name the same agent's --transcript."
+        ),
     ] = None
 
 
@@ -65,11 +82,14 @@ def evaluate(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Score the hero's sheet, a chain, a playbook or an agent.
+    """Score a hero's own chain, another chain, a playbook or an agent.
 
-    With --levels, its regret on the 200 test levels, with --fights for each. --num-levels scores
-    that many training levels instead, which are solved first. A --text-agent gets one fight a
-    level unless you give --fights.
+    The score is the hero's chance of a win plus half its chance of a draw. It is exact, or else
+    simulated and given with a 95% confidence interval.
+
+    With --levels, it gives the mean regret on the 200 test levels instead. Regret is how far a
+    score falls below that of perfect play. --num-levels takes that many training levels in their
+    place, and solves them first.
     """
     from duel_env.common.language import ENGLISH, in_language
 
@@ -97,7 +117,7 @@ def evaluate(
     if chains is None:
         _evaluate_player(context, scorer, player, label, as_json)
     else:
-        own = {label if player else tr("sheet"): player}
+        own = {label if player else own_chain_label(as_json): player}
         players = entrants(own, options.read_chains(texts=None, file=chains))
         _rank_players(context, scorer, players, as_json)
 
@@ -156,7 +176,7 @@ def _rank_players(
     best_first = sorted(scores, key=lambda name: -scores[name].score)
     ranking = [(name, scores[name]) for name in best_first]
     rows = [[name, *score_cells(score)] for name, score in ranking]
-    blocks: list[Block] = [Text(scorer.title), Table([tr("player"), *score_header()], rows)]
+    blocks: list[Block] = [Text(scorer.title), Table([tr("the hero plays"), *score_header()], rows)]
     entries = []
     for name, score in ranking:
         entry = {"label": name, **score.to_json(), **scorer.matchup.rules.entry}
@@ -236,15 +256,24 @@ def exploitability(
     on: LevelOptions,
     split: options.Split = None,
     discount: Annotated[
-        float, Option(metavar="SHARE", help="What each turn leaves of the reward.")
+        float,
+        Section.MAIN.option(
+            "--discount FACTOR",
+            "The discount factor of the reward, for each turn. 1 means no discount.",
+        ),
     ] = options.DISCOUNT,
     details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
-    """How much a best response wins from a player, exactly, in both seats.
+    """Measure how much a perfect opponent can gain against a policy.
 
-    It is measured on the matchup that you name or that a run brings, or else on the 50 small test
-    levels of --levels, by default easy. A model samples its moves, unless it is --greedy.
+    This is the discounted exploitability, computed exactly. The policy plays each side in turn
+    against the best response to it, and the figure is NashConv / 2, from 0 (it cannot be exploited)
+    to 0.5. The undiscounted exploitability, of the hero's side alone, comes from `duel solve nash`.
+
+    It is measured on the matchup that you name, or else on the one that the agent was trained for,
+    or else on 50 small test levels of --levels, which are easy by default. A model samples its
+    moves, unless you give --greedy.
     """
     from duel_agents.policies.inheritance import home_of
     from duel_agents.reports.blocks import Text
@@ -268,7 +297,10 @@ def exploitability(
     found = duel_agents.evaluate_exploitability(
         player, discount=discount, rules=resolver.where["rules"], budget=budget, **chosen
     )
-    playing = Text(f"Playing {who.label(script or 'the chain on each sheet')}")
+    playing = Text("Playing " + who.label(script or "each hero's own chain"))
     if agent.name == "nash" and discount < 1:
-        warn("nash is the equilibrium with no discount, and is in no hurry: add --discount 1")
+        warn(
+            "this is the discounted exploitability, but nash is the equilibrium of the game with no"
+            " discount: add --discount 1"
+        )
     show(as_json, found.to_json(), [playing, *found.report().blocks], details=details)

@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
-
 import duel_agents
 from duel_cli import options
 from duel_cli.language import tr
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
 from duel_cli.output import save, say, show, warn
+from duel_cli.sections import Section
 
 if TYPE_CHECKING:
     from duel_agents.evaluation.interactive import Bout
@@ -23,12 +22,18 @@ def fight(
     budget: options.DuelLimits,
     who: PlayerOptions,
     gif: Annotated[
-        Path | None, Option(metavar="FILE", help="Save it as an animation."), options.OUTPUT
+        Path | None,
+        Section.MAIN.option("--gif FILE", "Also save the fight as an animated GIF."),
+        options.OUTPUT,
     ] = None,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Watch one fight, turn by turn."""
+    """Watch one fight, turn by turn.
+
+    Each hero plays its own chain, unless you name another chain, a playbook or an agent for it.
+    Another --seed gives another fight.
+    """
     from duel_agents.reports.blocks import texts
 
     matchup, player = who.seat(where.resolver(budget))
@@ -42,27 +47,32 @@ def fight(
 def play(
     where: MatchupOptions,
     budget: options.DuelLimits,
-    agent: Annotated[
-        str | None, Option("--agent", metavar="AGENT", help="The same as --against.")
-    ] = None,
     hints: Annotated[
         bool,
-        Option("--hints", help="Show each move's exact score, or for large heroes an estimate."),
+        Section.MAIN.option(
+            "--hints",
+            "Show the score that each move leads to, if you play perfectly afterwards. For"
+            " large heroes it is an estimate.",
+        ),
     ] = False,
-    seed: Annotated[int | None, Option(metavar="N", help="Default: new dice each time.")] = None,
+    seed: Annotated[
+        int | None,
+        Section.LIMITS.option("--seed N", f"{options.SEED_MEANS} Default: a new seed each time."),
+    ] = None,
 ) -> None:
-    """Play the hero yourself, against a chain, a playbook, a trained agent or the best response.
+    """Play a fight yourself, in the terminal.
 
-    `--against best-response` is the best response to the chain on your hero's sheet.
-    `--against nash` plays an equilibrium, which is solved on a grid for large heroes.
+    On each turn, type a, d, c or f to attack, defend, charge or cast a fireball, or ? for help. At
+    the end, your costliest moves are reviewed.
+
+    The opponent plays its own chain, unless you name someone else for it. `--against best-response`
+    plays as well as possible against your hero's chain, and `--against nash` assumes nothing about
+    how you play. For large heroes, both are approximate.
     """
     from duel_agents.evaluation import interactive
     from duel_agents.reports.subjects.advice import review_blocks
-    from duel_env.common.errors import InputError, require_whole
+    from duel_env.common.errors import require_whole
 
-    if agent is not None and where.opponent_agent not in (None, agent):
-        raise InputError(tr("give either {flags}", flags=tr(" or ").join(["--agent", "--against"])))
-    where.opponent_agent = agent or where.opponent_agent
     matchup = where.resolver(budget).matchup()
     _warn_of_random_opponent(where, matchup)
     seed = interactive.fresh_seed() if seed is None else require_whole("seed", seed, 0)
@@ -93,7 +103,7 @@ def _warn_of_random_opponent(where: MatchupOptions, matchup: "Matchup") -> None:
 
 def _warn_if_cut_off(outcome: str | None) -> None:
     if outcome == "cut off":
-        warn(tr("the fight was cut off as a draw: it stalled for good, or reached --max-turns"))
+        warn(tr("the fight was truncated as a draw: it had stalled, or reached --max-turns"))
 
 
 def _next_move(bout: "Bout", hints: bool) -> int | None:

@@ -4,11 +4,12 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 from duel_cli import options
 from duel_cli.language import tr
 from duel_cli.output import print_json, say, show
+from duel_cli.sections import Section
 
 if TYPE_CHECKING:
     from duel_agents.reports.blocks import Table
@@ -17,10 +18,15 @@ _FULL_BAR = 40  # The characters in the bar of a move that is always played.
 
 
 def chain(
-    text: Annotated[list[str], Argument(metavar="TEXT", help="The chain, in quotes.")],
+    text: Annotated[list[str], Argument(metavar="CHAIN", help="The chain, in quotes.")],
     as_json: options.Json = False,
 ) -> None:
-    """Check a chain, and show how often it plays each move."""
+    """Check a chain, and show how often it plays each move.
+
+    A chain is a list of links, each a move with a percentage. The moves are att (attack), def
+    (defend), charge and boule (fireball). On each turn the links are tried in order, over and over,
+    until one succeeds with its percentage. So a chain never looks at the state of the fight.
+    """
     from duel_agents.reports.blocks import aside, texts
     from duel_env import Chain
     from duel_env.common.language import numeral
@@ -39,17 +45,29 @@ def chain(
 
 def heroes(
     file: Annotated[
-        str | None, Argument(metavar="[FILE]", help="A hero file, or @name. Default: the roster.")
+        str | None,
+        Argument(
+            metavar="FILE",
+            help="Your own heroes, as with --heroes FILE, or @NAME for a generated hero.",
+        ),
     ] = None,
     also_file: options.HeroesFile = None,
     template: Annotated[
-        bool, Option("--template", help="Write a starter FILE (default heroes.yaml) instead.")
+        bool,
+        Section.MAIN.option(
+            "--template",
+            "Write a starter file to FILE, instead of reading it. The default name is heroes.yaml.",
+        ),
     ] = False,
     level: options.Level = None,
     difficulty: options.Difficulty = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check and list heroes, or write a starter file."""
+    """List heroes, check a file of them, or write a starter file.
+
+    Without a file, it lists the built-in heroes. With one, it shows how each hero was read, or else
+    every mistake in the file.
+    """
     import duel_env
     from duel_env.common.outputs import check_writable
 

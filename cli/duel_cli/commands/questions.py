@@ -6,8 +6,6 @@ rule or ruling. The answers are worked out in `duel_agents.analysis`.
 
 from typing import Annotated
 
-from typer import Option
-
 import duel_agents
 from duel_cli import options
 from duel_cli.language import tr
@@ -15,6 +13,7 @@ from duel_cli.level_options import refuse_given
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
 from duel_cli.output import save
 from duel_cli.presentation import Presentation, check_plot
+from duel_cli.sections import Section
 
 
 def what_if(
@@ -23,16 +22,28 @@ def what_if(
     form: Presentation,
     change: Annotated[
         list[str] | None,
-        Option(metavar="TEXT", help="As in armour=+2, hp=-10%, damage=30, +berserk. Repeatable."),
+        Section.MAIN.option(
+            "--change CHANGE",
+            "A change to the hero, such as armour=+2, hp=-10%, damage=30 or +berserk. Can be"
+            " repeated.",
+        ),
     ] = None,
     sweep: Annotated[
         str | None,
-        Option(metavar="STAT=LOW..HIGH", help="Try a stat's whole range, after any --change."),
+        Section.MAIN.option(
+            "--sweep STAT=LOW..HIGH",
+            "Try a range of values for one stat, after any --change. Only a sweep has a chart"
+            " for --plot.",
+        ),
     ] = None,
     plot: options.Plot = None,
     seed: options.Seed = 0,
 ) -> None:
-    """What a change to your hero's sheet does, each time on its best chain."""
+    """Show what a change to your hero's stats or powers would do.
+
+    It gives the wins before and after the change, each with the best chain found for that version
+    of the hero.
+    """
     from duel_env import InputError
 
     if sweep is None:
@@ -63,7 +74,11 @@ def explain(
     plot: options.Plot = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Why a matchup goes as it does: the life lost and dealt, by source and by move."""
+    """Explain why a hero wins or loses.
+
+    Over many simulated fights, it adds up the life that the hero loses and takes, by source and by
+    move, and how often each power acts.
+    """
     from duel_agents.reports.words import wins_against
 
     check_plot(plot)
@@ -82,11 +97,18 @@ def rules(
     budget: options.LeagueLimits,
     form: Presentation,
     check: Annotated[
-        bool, Option("--check", help="Try the other readings of the rulings on a matchup.")
+        bool,
+        Section.MAIN.option(
+            "--check", "Try the other readings of each ruling on a matchup, one at a time."
+        ),
     ] = False,
     seed: options.Seed = 0,
 ) -> None:
-    """List the house rules, or check whether your best chain depends on our rulings."""
+    """List the house rules, or check whether they change your best chain.
+
+    The original game leaves some points open, and a ruling is our reading of one. A house rule
+    changes a ruling, or one of the game's numbers. Give it to a command with --rule.
+    """
     from duel_agents.reports.subjects.rules import listed, report
     from duel_env import Rules
 

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
 import duel_agents
 import duel_training
 from duel_cli import options
@@ -13,15 +11,14 @@ from duel_cli.language import tr
 from duel_cli.level_options import refuse_details_without_export
 from duel_cli.output import save, show, show_run, warn
 from duel_cli.presentation import Presentation
+from duel_cli.sections import Section
 
 if TYPE_CHECKING:
     from duel_env.skirmish import Teams
 
-_AGENTS = f"a run, a run's checkpoint, {options.OWN_AGENTS}"
-
 _TeamFile = Annotated[
     Path | None,
-    Option(metavar="FILE", help="Save the new team file: YAML or JSON."),
+    Section.MAIN.option("--out FILE", "Save the new teams, as YAML or JSON."),
     options.OUTPUT,
 ]
 
@@ -31,12 +28,20 @@ class TeamOptions:
     """The option group that names the fight: a built-in scenario, or a team file."""
 
     scenario: Annotated[
-        str | None, Option(metavar="NAME", help="patrol (the default), battle, boss or ambush.")
+        str | None,
+        Section.TEAMS.option(
+            "--scenario NAME",
+            f"{options.SCENARIO_MEANS} Choose {options.SKIRMISH_SCENARIOS}. Default: patrol.",
+        ),
     ] = None
-    teams: Annotated[Path | None, Option(metavar="FILE", help="A fight of your own.")] = None
+    teams: options.TeamsFile = None
     max_rounds: Annotated[
         int | None,
-        Option(metavar="N", help="A fight is then a draw. Default: the file's, or none."),
+        Section.TEAMS.option(
+            "--max-rounds N",
+            "End a fight as a draw after this many rounds. Default: the team file's limit, if"
+            " it has one.",
+        ),
     ] = None
 
     def chosen(self, known: "Teams | None" = None) -> "Teams":
@@ -53,13 +58,27 @@ class AllyOptions:
 
     chain: Annotated[
         list[str] | None,
-        Option("--chain", metavar="TEXT", help="One for all the allies, or one each, in order."),
+        Section.ALLY_POLICY.option(
+            "--chain CHAIN",
+            f"{options.CHAIN_MEANS} Give one for all the allies, or one for each, in order.",
+        ),
     ] = None
     agent: Annotated[
-        str | None, Option("--agent", metavar="AGENT", help=f"Who plays the allies: {_AGENTS}")
+        str | None,
+        Section.ALLY_POLICY.option(
+            "--agent AGENT",
+            f"{options.AGENT_MEANS} It is a run's folder or checkpoint, {options.OWN_AGENTS}",
+        ),
     ] = None
-    greedy: options.Greedy = None
-    vec_normalize: options.VecNormalize = None
+    greedy: Annotated[
+        bool | None,
+        Section.ALLY_POLICY.option(
+            "--greedy/--sampled", f"{options.GREEDY_MEANS} Default: --greedy."
+        ),
+    ] = None
+    vec_normalize: Annotated[
+        Path | None, Section.ALLY_POLICY.option("--vec-normalize FILE", options.VEC_NORMALIZE_MEANS)
+    ] = None
 
     def seat(self, where: TeamOptions) -> "tuple[Teams, Any]":
         """The teams, and the allies' agent. That is None if the chains in the teams play."""
@@ -95,7 +114,11 @@ def train(
     details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
-    """Train the allies with MaskablePPO, export their chains, and compare."""
+    """Train an agent to play the allies, and export their chains.
+
+    The agent learns with MaskablePPO. The export then finds a chain for each ally, and the scores
+    of both are printed. Everything is kept in a folder, called a run.
+    """
     refuse_details_without_export(details, export)
     names_a_fight = where != TeamOptions()
     teams = where.chosen() if names_a_fight else None  # With None, a resumed run keeps its own.
@@ -121,7 +144,10 @@ def export(
     details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
-    """Turn a trained agent into a chain for each character."""
+    """Export a chain for each ally from an existing run.
+
+    `duel skirmish train` ends with this step. Use it after --no-export, or with another seed.
+    """
     show_run(duel_training.skirmish.export_run(run, seed=seed, budget=budget), as_json, details)
 
 
@@ -132,7 +158,10 @@ def evaluate(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """Score the allies' sheets, other chains or an agent, by simulation."""
+    """Score the allies' own chains, other chains or an agent.
+
+    The score comes from simulated fights, and is given with a 95% confidence interval.
+    """
     teams, player = who.seat(where)
     found = duel_agents.skirmish.assess(teams, player, seed=seed, budget=budget)
     show(as_json, found.to_json() | {"life_points": teams.life_points}, found.report(teams))
@@ -147,7 +176,7 @@ def fight(
     teams, player = who.seat(where)
     replay = duel_agents.skirmish.fight(teams, player, seed=seed)
     if replay.outcome == "cut off":
-        warn(tr("the fight was cut off as a draw: it stalled for good, or reached --max-rounds"))
+        warn(tr("the fight was truncated as a draw: it had stalled, or reached --max-rounds"))
     show(as_json, replay.to_json(), texts(*replay.lines))
 
 
@@ -156,12 +185,16 @@ def tune(
     budget: options.SkirmishLimits,
     form: Presentation,
     target: Annotated[
-        str, Option(metavar="SHARE", help="How often the party should win, as in 0.7 or 70%.")
+        str,
+        Section.MAIN.option("--target SHARE", "How often the allies should win, as in 0.7 or 70%."),
     ] = "0.7",
     out: _TeamFile = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Adjust the enemies' life and dice until the party wins as often as you ask."""
+    """Adjust the enemies until the allies win as often as you ask.
+
+    It scales the life and the dice of all the enemies, while the allies play their own chains.
+    """
     share = options.read_number("--target", target)
     found = duel_agents.skirmish.tune(_chosen(where, out), share, seed=seed, budget=budget)
     save(out, found.save)
@@ -175,7 +208,7 @@ def best_chains(
     out: _TeamFile = None,
     seed: options.Seed = 0,
 ) -> None:
-    """Search the best chains for the party."""
+    """Search for the best chain for each ally."""
     found = duel_agents.skirmish.best_chains(_chosen(where, out), seed=seed, budget=budget)
     save(out, found.save)
     form.give(found.to_json(), found.report(), *_on_saving(out))

@@ -7,19 +7,20 @@ heroes, which keeps only some of the states. The other commands search.
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Option
-
 import duel_agents
 from duel_cli import options, output
 from duel_cli.matchup_options import ExactPlayerOptions, MatchupOptions, SheetsOnly
 from duel_cli.output import show
+from duel_cli.sections import Section
 
 if TYPE_CHECKING:
     from duel_env.duel.matchup import Matchup, Player
 
 _Save = Annotated[
     Path | None,
-    Option("--save", metavar="FILE", help="Save the hero's agent, for --agent."),
+    Section.MAIN.option(
+        "--save FILE", f"{options.SAVE_MEANS} It is the hero's agent, which --agent reads."
+    ),
     options.OUTPUT,
 ]
 
@@ -33,7 +34,15 @@ def best_response(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """The best play that sees the state. With a player for the hero, its regret too."""
+    """Compute perfect play against the opponent, and a policy's regret.
+
+    The best response is the policy that sees the whole state and scores highest against the
+    opponent's way of playing. If you name a chain, a playbook or an agent for the hero, its regret
+    is given too: how far it scores below the best response.
+
+    Heroes that are too large to solve exactly are solved on a grid, which keeps only some of the
+    states. The agent is then strong but not perfect, and the regret is a lower bound.
+    """
     from duel_agents.reports.blocks import texts
 
     matchup, player = who.seat(where.resolver(budget))
@@ -72,7 +81,7 @@ def _describe_grid_response(
         figures |= {"regret": lead.value, "regret_ci95": lead.ci95}
         least_lead, _ = lead.ci95 or (lead.value, lead.value)
         lines.append(
-            f"It leads {who.label(player)} by {lead}, so the regret of that player is at least"
+            f"It leads {who.label(player)} by {lead}, so that policy's regret is at least"
             f" {max(0, least_lead):.3f}."
         )
     return figures, lines
@@ -86,7 +95,11 @@ def best_chain(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """The best chain that a global search finds, for heroes of any size."""
+    """Search for the best chain against the opponents that you name.
+
+    It works for heroes of any size. The result is the best chain found, with no proof that none is
+    better.
+    """
     from duel_agents.rehearsals import simulator
     from duel_env.jit.ahead import compiling_ahead
 
@@ -106,7 +119,11 @@ def robust_chain(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """The safest chain found, if the opponent may rewrite its own."""
+    """Search for the safest chain, if the opponent may rewrite its own.
+
+    The best chain against one opponent is often easy to counter. This search looks for the chain
+    that does best against the worst counter found.
+    """
     matchup = where.resolver(budget).matchup()
     where.warn_of_free_opponent()
     found = duel_agents.robust_chain(scenario=matchup, method=method, seed=seed, budget=budget)
@@ -122,7 +139,11 @@ def playbook(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """The best playbook that a search finds, and the score of each shorter one."""
+    """Search for the best playbook: a few if-then rules on life and mana.
+
+    Unlike a chain, a playbook looks at the state of the fight, so it usually scores far higher. The
+    score of each shorter playbook is shown too.
+    """
     matchup = where.resolver(budget).matchup()
     found = duel_agents.best_playbook(
         lines, scenario=matchup, method=method, seed=seed, budget=budget
@@ -139,18 +160,38 @@ def nash(
     method: options.SolverMethod = "auto",
     save: _Save = None,
     save_opponent: Annotated[
-        Path | None, Option(metavar="FILE", help="Save the other agent."), options.OUTPUT
+        Path | None,
+        Section.MAIN.option(
+            "--save-opponent FILE", "Save the opponent's agent, which --opponent-agent reads."
+        ),
+        options.OUTPUT,
     ] = None,
     tolerance: Annotated[
-        float, Option(metavar="GAP", help="Stop with bounds this close.")
+        float,
+        Section.MAIN.option(
+            "--tolerance GAP", "Stop once the lower and upper bounds on the score are this close."
+        ),
     ] = options.TOLERANCE,
     time_limit: Annotated[
-        float, Option(metavar="SECONDS", help="Then certify what there is.")
+        float,
+        Section.MAIN.option(
+            "--time-limit SECONDS",
+            "Stop improving the equilibrium after this long, and report what was reached.",
+        ),
     ] = options.TIME_LIMIT,
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """The equilibrium, with bounds if exact. With a player for the hero, its exploitability too."""
+    """Compute the Nash equilibrium, and a policy's undiscounted exploitability.
+
+    In the equilibrium, neither side can gain by playing differently. An exact solve gives proven
+    bounds on the hero's score. Heroes that are too large for that are solved on a grid, which gives
+    an estimate.
+
+    If you name a chain, a playbook or an agent for the hero, its undiscounted exploitability is
+    given too: how far below the equilibrium's score a best response can hold it. The discounted
+    exploitability, over both sides, comes from `duel exploitability`.
+    """
     matchup, player = who.seat(where.resolver(budget))
     where.warn_of_free_opponent()
     solved = duel_agents.nash(
@@ -191,11 +232,11 @@ def _describe_exploitability(
         loss = exploitability_on_grid(matchup, player, solved, seed, budget)
         figures = {"exploitability": loss.value, "exploitability_ci95": loss.ci95}
         line = (
-            f"The exploitability of {label} is about {loss}: the grid's response to it"
-            " holds it that far below the score of the equilibrium."
+            f"The undiscounted exploitability of {label} is about {loss}: the grid's response to"
+            " it holds it that far below the score of the equilibrium."
         )
     else:
         gap = measure_exploitability(matchup, player, solved, budget)
         figures = {"exploitability": gap.estimate, "exploitability_bounds": [gap.lower, gap.upper]}
-        line = f"The exploitability of {label} is {gap}."
+        line = f"The undiscounted exploitability of {label} is {gap}."
     return figures, line

@@ -1,19 +1,19 @@
-"""`duel tournament`, which ranks heroes, or ranks *entrants*: the players that are compared.
+"""`duel tournament`, which ranks heroes, or ranks *entrants*: the policies that are compared.
 
-Entrants play one hero against a *field* of other heroes, or in *cross-play* against each other.
+Entrants play one hero against the other heroes, or in *cross-play* against each other.
 """
 
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
-
 import duel_agents
 from duel_cli import options
 from duel_cli.language import tr
 from duel_cli.level_options import refuse_given
-from duel_cli.matchup_options import MatchupOptions, SheetsOnly, entrants
-from duel_cli.output import save, show
+from duel_cli.matchup_options import MatchupOptions, SheetsOnly, entrants, own_chain_label
+from duel_cli.output import save
+from duel_cli.presentation import Presentation
+from duel_cli.sections import Section
 
 # For the help of --agent. The two solved agents enter only in cross-play.
 _SAVED = options.AGENTS.replace(" best-response, nash,", "")
@@ -22,65 +22,92 @@ _SAVED = options.AGENTS.replace(" best-response, nash,", "")
 def tournament(
     where: SheetsOnly,
     budget: options.TournamentLimits,
-    file: Annotated[Path | None, Argument(metavar="[FILE]", help="The same as --heroes.")] = None,
-    with_roster: Annotated[bool, Option("--roster", help="Add the roster to your heroes.")] = False,
+    form: Presentation,
+    file: options.HeroesArgument = None,
+    with_roster: Annotated[
+        bool, Section.MAIN.option("--roster", "Add the built-in heroes to those of your file.")
+    ] = False,
     chain: Annotated[
-        list[str] | None, Option(metavar="TEXT", help="A chain to enter for the hero. Repeatable.")
+        list[str] | None,
+        Section.HERO_POLICY.option(
+            "--chain CHAIN", f"{options.CHAIN_MEANS} Repeat it to rank several."
+        ),
     ] = None,
     chains: options.ChainsFile = None,
     playbook: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="A playbook to enter for the hero. Repeatable."),
+        Section.HERO_POLICY.option(
+            "--playbook FILE", f"{options.PLAYBOOK_MEANS} Repeat it to rank several."
+        ),
     ] = None,
     agent: Annotated[
         list[str] | None,
-        Option("--agent", metavar="AGENT", help=f"One to enter for the hero. Repeatable: {_SAVED}"),
+        Section.HERO_POLICY.option(
+            "--agent AGENT", f"{options.AGENT_MEANS} Repeat it to rank several. It is {_SAVED}"
+        ),
     ] = None,
     cross_play: Annotated[
-        bool, Option("--cross-play", help="The entrants play each other, in both seats.")
+        bool,
+        Section.MAIN.option(
+            "--cross-play",
+            "Have the chains, playbooks and agents play each other, on both sides of one matchup.",
+        ),
     ] = False,
     greedy: Annotated[
         bool | None,
-        Option(
+        Section.HERO_POLICY.option(
             "--greedy/--sampled",
-            show_default=False,
-            help="How models play. Default: sampled in cross-play.",
+            f"{options.GREEDY_MEANS} Default: --sampled in cross-play, and otherwise --greedy,"
+            " unless it was trained to mix its moves.",
         ),
     ] = None,
     vec_normalize: Annotated[
         list[Path] | None,
-        Option(metavar="FILE", help="What VecNormalize.save wrote, for each model that needs it."),
+        Section.HERO_POLICY.option(
+            "--vec-normalize FILE",
+            f"{options.VEC_NORMALIZE_MEANS} Repeat it for each model that needs them, in order.",
+        ),
     ] = None,
     fights: Annotated[
         int | None,
-        Option(
-            metavar="N", help="Fights a pair. Default: 1000, 4000 in cross-play, or fewer if slow."
+        Section.LIMITS.option(
+            "--fights N",
+            f"{options.FIGHTS_MEANS} Default: 1000 for each pair, 4000 in cross-play, and"
+            " fewer if they are slow.",
         ),
     ] = None,
     csv: Annotated[
-        Path | None, Option(metavar="FILE", help="Save the ranking and matrix."), options.OUTPUT
+        Path | None,
+        Section.OUTPUT.option("--csv FILE", "Also save the ranking and each pair's score, as CSV."),
+        options.OUTPUT,
     ] = None,
     heatmap: Annotated[
         Path | None,
-        Option("--heatmap", metavar="FILE", help="Save a PNG, SVG or PDF."),
+        Section.OUTPUT.option(
+            "--heatmap FILE", "Also save a heat map of each pair's score, as PNG, SVG or PDF."
+        ),
         options.OUTPUT,
     ] = None,
     seed: options.Seed = 0,
-    as_json: options.Json = False,
 ) -> None:
-    """Rank heroes, or one hero's chains and agents against a field.
+    """Rank heroes, or rank several chains and agents for one hero.
 
-    The field is your file, or else the roster; --opponent picks from them. With --hero or
-    --scenario, the hero's sheet and each --chain, --playbook and --agent are the entrants.
-    Every opponent plays its own sheet. With --cross-play there is no field: the chains, playbooks
-    and agents play each other on one matchup, and best-response and nash may enter too.
+    By default, every hero of your file meets every other, each playing its own chain. Without a
+    file, it takes the built-in heroes.
+
+    With --hero or --scenario, it ranks ways to play that hero: its own chain, and each chain,
+    playbook and agent that you give. They all meet the other heroes, or those that --opponent or
+    the scenario names.
+
+    With --cross-play, those that you give play each other instead, and --agent also takes
+    best-response and nash.
     """
     from duel_cli.resolver import SOLVED, load_entrants
     from duel_env import load_playbook
     from duel_env.common.writing import picture_format
 
     refuse_given(
-        tr("is not for a tournament, in which every opponent plays its own sheet"),
+        tr("is not for a tournament, in which every opponent plays its own chain"),
         **{name: value for name, value in vars(where).items() if name.startswith("opponent_")},
     )
     if heatmap is not None:
@@ -96,11 +123,12 @@ def tournament(
         refuse_given(tr("does not go with --cross-play"), roster=with_roster or None)
         result = _cross_play(where, players, solved, fights, seed, budget)
     else:
-        result = _against_field(where, with_roster, players, fights, seed, budget)
+        own_label = own_chain_label(form.as_json)
+        result = _against_field(where, with_roster, own_label, players, fights, seed, budget)
     save(csv, result.save_csv)
     report = result.report()
     save(heatmap, report.save_chart)
-    show(as_json, result.to_json(), report)
+    form.give(result.to_json(), report)
 
 
 def _cross_play(
@@ -125,22 +153,23 @@ def _cross_play(
 def _against_field(
     where: MatchupOptions,
     with_roster: bool,
+    own_label: str,
     players: dict[str, Any],
     fights: int | None,
     seed: int,
     budget: "duel_agents.Budget",
 ) -> "duel_agents.Tournament":
-    """The hero's own chain and the players meet the field. With no hero, the field meets itself."""
+    """The hero's own chain and the players meet the other heroes. With no hero, all meet all."""
     from duel_agents.tournaments.round_robin import pick_field
     from duel_env import InputError, Playbook
     from duel_env.duel.playbooks.playbook import warn_of_idle_lines
 
     names_opponents = bool(where.opponent or where.scenario or where.level is not None)
     if names_opponents:
-        why = tr("adds to the field: leave out --opponent, --scenario, --level")
+        why = tr("adds opponents to those of your file: leave out --opponent, --scenario, --level")
         refuse_given(why, roster=with_roster or None)
     elif with_roster or not where.hero:
-        # A tournament meets the field anyway, so --field has nothing to add here.
+        # A tournament meets the other heroes anyway, so --field has nothing to add here.
         where.field = False
     hero, field = pick_field(where.resolver(budget).where, with_roster)
     if players and hero is None:
@@ -150,7 +179,7 @@ def _against_field(
     for player in players.values():
         if hero is not None and isinstance(player, Playbook):
             warn_of_idle_lines(player, [(hero, foe) for foe in field])
-    entered = None if hero is None else entrants({tr("sheet"): None}, players)
+    entered = None if hero is None else entrants({own_label: None}, players)
     return duel_agents.tournament(
         field,
         hero=hero,

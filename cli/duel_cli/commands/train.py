@@ -4,7 +4,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument
 
 import duel_agents
 import duel_training
@@ -12,6 +12,7 @@ from duel_cli import options, output
 from duel_cli.level_options import LevelOptions, refuse_details_without_export, refuse_on_levels
 from duel_cli.matchup_options import MatchupOptions, PlayerOptions
 from duel_cli.output import print_json, say, show, show_run
+from duel_cli.sections import Section
 
 
 def train(
@@ -19,13 +20,19 @@ def train(
     budget: options.DuelLimits,
     on: LevelOptions,
     algo: Annotated[
-        str | None, Option(metavar="ppo|dqn|a2c|chain-ppo", help="Default: ppo.")
+        str | None,
+        Section.MAIN.option(
+            "--algo NAME",
+            f"{options.ALGO_MEANS} Choose ppo, dqn, a2c, or chain-ppo, which learns a chain"
+            " directly. Default: ppo.",
+        ),
     ] = None,
     observation: Annotated[
         str | None,
-        Option(
-            metavar=options.OBSERVATIONS,
-            help="Default: basic; full in self-play; relative on levels.",
+        Section.MAIN.option(
+            "--observation KIND",
+            f"{options.OBSERVATION_MEANS} Choose {options.OBSERVATIONS}. Default: basic, but"
+            " full in self-play, and relative on levels.",
         ),
     ] = None,
     steps: options.Steps = None,
@@ -33,17 +40,18 @@ def train(
     self_play: options.SelfPlay = False,
     exploiters: Annotated[
         bool | None,
-        Option(
+        Section.MAIN.option(
             "--exploiters/--no-exploiters",
-            show_default=False,
-            help="With --self-play on a matchup, meet best responses too. Default: where quick.",
+            "Whether self-play on one matchup also trains against exact best responses to the"
+            " agent. By default it does if they are quick to solve.",
         ),
     ] = None,
     held_out: Annotated[
         list[str] | None,
-        Option(
-            metavar="NAME",
-            help="An opponent or chain to score against but never train on. Repeatable.",
+        Section.MAIN.option(
+            "--held-out NAME",
+            "An opponent or a chain to score the agent against, but never to train on. Can be"
+            " repeated.",
         ),
     ] = None,
     compare: options.Compare = None,
@@ -56,10 +64,16 @@ def train(
     details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
-    """Train an agent, and end with a chain, the agent's playbook and their scores.
+    """Train an agent, and export a chain and a playbook.
 
-    With --levels it learns to play any hero, and ends with its regret on the test levels, or with
-    --self-play its exploitability there.
+    The agent learns to play the hero with Stable-Baselines3 (SB3). The export then finds a chain
+    for the hero, and a playbook: a few if-then rules that imitate the agent. Their scores are
+    printed beside that of perfect play, or for large heroes the best play found. Everything is kept
+    in a folder, called a run.
+
+    With --levels, the agent learns to play any hero, and the result is its regret on the test
+    levels: how far it scores below perfect play. With --self-play, the result is its undiscounted
+    exploitability on one matchup, or its discounted exploitability on levels.
     """
     from duel_agents.rehearsals import export as export_rehearsal
     from duel_env.jit.ahead import compiling_ahead
@@ -120,7 +134,9 @@ def export(
     where: MatchupOptions,
     budget: options.SolverLimits,
     run: Annotated[options.Run, options.FOLDER],
-    refine: Annotated[bool, Option("--refine", help="Search for the chain for longer.")] = False,
+    refine: Annotated[
+        bool, Section.MAIN.option("--refine", "Add a longer search for the chain.")
+    ] = False,
     lines: options.Lines = options.LINES,
     compare: options.Compare = None,
     chains: options.ChainsFile = None,
@@ -128,7 +144,12 @@ def export(
     details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
-    """Find a run's chain and its agent's playbook again, and update its results."""
+    """Export a chain and a playbook from an existing run.
+
+    `duel train` ends with this step. Use it after --no-export, or to export again with other
+    options. It updates the run's results and its report. The heroes are those of the run, unless
+    you name others.
+    """
     compared = options.read_chains(compare, chains)
     matchup = where.resolver(budget).for_run(run)
     results = duel_training.export_run(
@@ -162,7 +183,11 @@ def distill(
     seed: options.Seed = 0,
     as_json: options.Json = False,
 ) -> None:
-    """A playbook that imitates any agent on a matchup, as in: duel distill --agent generalist"""
+    """Sum up any agent as a playbook of a few if-then rules.
+
+    The playbook imitates what --agent does on one matchup, so that you can read what the agent has
+    learned.
+    """
     from duel_env import InputError
 
     matchup, player = who.seat(where.resolver(budget))
@@ -184,15 +209,19 @@ def distill(
 
 def report(
     run: Annotated[
-        Path, Argument(metavar="RUN", help="The folder of a run or a sweep.", show_default=False)
+        Path, Argument(metavar="RUN", help="The folder of a training run, or of a benchmark.")
     ],
-    out: Annotated[Path | None, Option(metavar="FILE", help="Default: RUN/report.html.")] = None,
-    plot: Annotated[
-        Path | None, Option(metavar="FILE", help="Also save its first picture: PNG, SVG or PDF.")
+    out: Annotated[
+        Path | None,
+        Section.MAIN.option("--out FILE", "Where to write the report. Default: RUN/report.html."),
     ] = None,
+    plot: Annotated[Path | None, Section.OUTPUT.option("--plot FILE", options.PLOT_MEANS)] = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write the report of a run or a sweep: one HTML file that works offline."""
+    """Write the HTML report of a run or a benchmark.
+
+    The report is one file, which works offline. The chart for --plot is the one that opens it.
+    """
     path = duel_training.report(run, out, plot=plot)
     if as_json:
         print_json({"report": str(path)})
