@@ -28,10 +28,11 @@ terminal. Examples that name a file in `examples/` are run from the project's fo
 ## What all commands have in common
 
 - **Answers** go to standard output. Warnings, errors and progress go to standard error.
-- **`--json`** prints the answer as one JSON value, which is the same in every language. Every command
-  takes it, except `play` and `serve`.
-- **`--lang en` or `--lang fr`** chooses the language of the output and the help. The default is your
-  system's. The commands marked "English only" are for researchers, and are not translated.
+- **`--json`** prints the answer as one JSON value, which is the same in every language. Every
+  command takes it, except `play` and `serve`.
+- **`--lang en` or `--lang fr`** chooses the language of the output and the help. The default is
+  your system's. The commands marked "English only" are for researchers, and are not translated.
+  Nor are the answers of `duel evaluate` with `--levels` or `--text-agent`.
 - **A flag means the same in every command.** `--out` always names where the command's main product
   goes, which is a folder for a training run or a benchmark, and otherwise a file.
 - **Your own heroes** are given with `--heroes FILE`. The commands that use every hero of the file
@@ -44,9 +45,16 @@ terminal. Examples that name a file in `examples/` are run from the project's fo
 | 2 | The input was wrong: an option, a name or a file. The message says which. |
 | 130 | You stopped the command with Ctrl-C. |"""
 
-# What the help quotes as code, or what one types without such quotes: a flag, an argument's value
-# or a chain in double quotes.
-_CODE = re.compile(r'`[^`]+`|--[a-z-]+|"[^"]+"|@NAME|module:function|[+\w]+=[-+]?[\w.]*[\w%]')
+# The parts of a sentence that one types, which the page sets as code.
+_CODE = re.compile(
+    r"""
+      `[^`]+` | "[^"]+"          # What the help quotes: a command, or a chain.
+    | --[a-z-]+ (?:\ FILE)?      # A flag.
+    | \w+=[-+]?[\w.]*[\w%]       # A setting, as in gamma=0.99.
+    | runs/[\w-]* | @NAME | module:function | \+berserk
+    """,
+    re.VERBOSE,
+)
 
 
 def reference() -> str:
@@ -54,16 +62,16 @@ def reference() -> str:
     commands = dict(_walk(get_command(app), "duel"))
     pages = {path: describe(command, path) for path, command in commands.items()}
     shared = _shared_options(list(pages.values()))
-    parts = [INTRODUCTION, "## All commands"]
+    overview = ["## All commands"]
+    details = []
     for title, entries in pages["duel"].commands.items():
         paths = [path for entry in entries for path in _with_subcommands(entry.term, pages)]
         rows = [f"| {_link(path)} | {_prose(pages[path].summary)} |" for path in paths]
-        parts.append("\n".join([f"| {title} | |", "|---|---|", *rows]))
-    for title, entries in pages["duel"].commands.items():
-        parts.append(f"## {title}")
-        for entry in entries:
-            for path in _with_subcommands(entry.term, pages):
-                parts += _command(path, pages[path], commands[path].is_translated, shared)
+        overview.append("\n".join([f"| {title} | What it does |", "|---|---|", *rows]))
+        details.append(f"## {title}")
+        for path in paths:
+            details += _command(path, pages[path], commands[path].is_translated, shared)
+    parts = [INTRODUCTION, *overview, *details]
     parts += ["## Shared options", "Each command above says which of these it takes."]
     for title, entries in shared.items():
         parts += [f"### {title}", _table(entries)]
@@ -91,7 +99,7 @@ def _shared_options(pages: list[Page]) -> dict[str, list[Entry]]:
             if count > 1:
                 usual.setdefault(entry.term, entry)
         if usual and section != Section.MAIN:
-            shared[section.value] = list(usual.values())
+            shared[section.value] = [entry for entry in uses if entry in usual.values()]
     return shared
 
 
@@ -104,8 +112,8 @@ def _command(
     if page.commands:  # Its commands follow, with their own examples.
         return parts
     parts.append(f"Usage: `{page.usage}`")
-    examples = (f"{each.purpose}\n\n```console\n$ {each.line}\n```" for each in page.examples)
-    parts += examples
+    for example in page.examples:
+        parts += [f"**Example.** {_prose(example.purpose)}", f"```console\n$ {example.line}\n```"]
     own = list(page.arguments)
     links = []
     for title, entries in page.options.items():
@@ -120,11 +128,7 @@ def _command(
 
 
 def _table(entries: list[Entry]) -> str:
-    """A row for each argument or option. A bar inside a cell would end the cell."""
-    rows = []
-    for entry in entries:
-        term = entry.term.replace("|", " or ")
-        rows.append(f"| `{term}` | {_prose(entry.about)} |")
+    rows = [f"| `{entry.term}` | {_prose(entry.about)} |" for entry in entries]
     return "\n".join(["| Option | Meaning |", "|---|---|", *rows])
 
 

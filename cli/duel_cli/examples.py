@@ -74,7 +74,7 @@ EXAMPLES: dict[str, list[Example]] = {
     "duel benchmark": [
         Example(
             "Compare PPO, over 2 seeds, with a chain of your own.",
-            'duel benchmark --scenario plague --algo ppo --seeds 2 --compare "att(100%)"',
+            'duel benchmark --scenario counters --algo ppo --seeds 2 --compare "att(100%)"',
         ),
     ],
     "duel report": [

@@ -31,9 +31,9 @@ def _remember(context: typer.Context, code: str | None) -> None:
 Lang = Annotated[
     str | None,
     Section.GENERAL.option(
-        "--lang en|fr",
-        "The language of the output and the help. Commands for researchers always answer in"
-        " English. Default: your system's language.",
+        "--lang CODE",
+        "The language of the output and the help: en or fr. Commands for researchers always answer"
+        " in English. Default: your system's language.",
         callback=_remember,
         is_eager=True,
     ),

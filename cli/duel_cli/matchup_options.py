@@ -37,7 +37,8 @@ class MatchupOptions:
         str | None,
         Section.HEROES.option(
             "--scenario NAME",
-            f"{options.SCENARIO_MEANS} Choose {options.DUEL_SCENARIOS}. Default: first-duel.",
+            f"{options.SCENARIO_MEANS} Choose {options.DUEL_SCENARIOS}. Most commands take"
+            " first-duel if you name no heroes.",
         ),
     ] = None
     hero: options.Hero = None
@@ -101,9 +102,8 @@ class MatchupOptions:
         if self.level is not None:
             if self.scenario or self.hero or self.opponent:
                 raise duel_env.InputError(tr("--level names both heroes: leave out the others"))
-            [pairing] = duel_env.level(
-                self.level, options.find_difficulty(self.difficulty)
-            ).pairings
+            difficulty = options.find_difficulty(self.difficulty)
+            [pairing] = duel_env.level(self.level, difficulty).pairings
             where |= {"hero": pairing.hero, "opponent": [pairing.opponent]}
         elif self.difficulty is not None:
             raise duel_env.InputError(tr("--difficulty is that of a level: add --level N"))
@@ -207,14 +207,15 @@ class PlayerOptions:
         bool | None,
         Section.HERO_POLICY.option(
             "--greedy/--sampled",
-            f"{options.GREEDY_MEANS} Default: --greedy, unless it was trained to mix its moves"
-            " or its exploitability is measured.",
+            f"{options.GREEDY_MEANS} The default is --greedy, except in `duel exploitability`"
+            " and for a model that was trained to mix its moves.",
         ),
     ] = None
     observation: Annotated[
         str | None,
         Section.HERO_POLICY.option(
-            "--observation KIND", f"{_FOR_A_FUNCTION} {options.OBSERVATIONS}. {_USUAL_OBSERVATION}"
+            "--observation KIND",
+            f"{_FOR_A_FUNCTION} basic, full, relative or hidden. {_USUAL_OBSERVATION}",
         ),
     ] = None
     vec_normalize: Annotated[

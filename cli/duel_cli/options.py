@@ -46,7 +46,7 @@ OBSERVATION_MEANS = "What the agent sees."
 PLAYBOOK_MEANS = "A playbook, which is a file of if-then rules, that plays your side."
 PLOT_MEANS = "Also save the chart, as PNG, SVG or PDF."
 RESUME_MEANS = "Continue work that was stopped, instead of starting again."
-SAVE_MEANS = "Save the policy that is found."
+SAVE_MEANS = "Save the result, so that other commands can play it."
 SCENARIO_MEANS = "A built-in scenario, which names both sides."
 SEED_MEANS = "The random seed: the same seed gives the same result."
 VEC_NORMALIZE_MEANS = "The statistics that SB3's VecNormalize saved for the model in --agent."
@@ -59,11 +59,15 @@ DUEL_SCENARIOS = (
     "first-duel, berserkers, quick-draw, counters, plague, stun-lock, mind-games or gauntlet"
 )
 SKIRMISH_SCENARIOS = "patrol, battle, boss or ambush"
-OBSERVATIONS = "basic, full, relative or hidden"
+OBSERVATIONS = (
+    "basic (both heroes' life, mana and stun), full (also their stats, powers and chains), relative"
+    " (with the stats as ratios, to suit any hero) or hidden (as relative, with the last moves in"
+    " place of the opponent's chain)"
+)
 OWN_AGENTS = "an SB3 .zip or module:function. The last two run code, so load only what you trust."
 AGENTS = (
-    "a run's folder or checkpoint, a saved solver agent, a playbook's .txt, generalist, minimax,"
-    f" best-response, nash, {OWN_AGENTS}"
+    "a built-in agent (generalist, minimax, best-response or nash), a run's folder or checkpoint, a"
+    f" saved solver agent, a playbook's .txt, {OWN_AGENTS}"
 )
 
 # The flag for each field of `Budget` that a user may set.
@@ -71,7 +75,9 @@ LIMITS = {
     "fights": Annotated[
         int | None,
         Section.LIMITS.option(
-            "--fights N", f"{FIGHTS_MEANS} Default: up to {FIGHTS}, and fewer if they are slow."
+            "--fights N",
+            f"{FIGHTS_MEANS} The default is at most {FIGHTS}, and depends on the command and"
+            " on how slow the fights are.",
         ),
     ],
     "max_turns": Annotated[
@@ -105,7 +111,9 @@ LIMITS = {
     "workers": Annotated[
         int | None,
         Section.LIMITS.option(
-            "--workers N", "How many processor cores to use. Default: all of them."
+            "--workers N",
+            "How many processor cores to use. Default: all of them, unless the environment"
+            " variable DUEL_THREADS is set.",
         ),
     ],
 }
@@ -169,7 +177,7 @@ Opponents = Annotated[
     list[str] | None,
     Section.HEROES.option(
         "--opponent NAME",
-        "The hero on the other side. Repeat it for several opponents, met one at a time.",
+        "The hero on the other side. If you repeat it, each fight is against one of them.",
     ),
 ]
 Field = Annotated[

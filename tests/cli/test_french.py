@@ -33,7 +33,7 @@ COMMANDS = [
     f"solve playbook --lines 2 {DUEL}",
     "tournament h.json",
     "league h.json --settle",
-    f"upgrades {FIELD} --field",
+    f"upgrades {FIELD} --field --details",
     f"upgrades {DUEL} --points 1 --cost vie=1",
     "balance h.json",
     f"what-if {FIELD} --field --change armure=+2 --change +soins",

@@ -127,15 +127,16 @@ def test_serve_reads_the_file_of_heroes(duel):
 
 
 def test_the_field_of_upgrades_is_a_files_other_heroes(duel):
-    refusal = duel("upgrades", "--hero", "Monk", "--field", code=2).stderr
-    assert refusal == duel("what-if", "--hero", "Monk", "--field", "--change", "hp=9", code=2).stderr
+    without_a_file = "--hero", "Monk", "--field"
+    refusal = duel("upgrades", *without_a_file, code=2).stderr
+    assert refusal == duel("explain", *without_a_file, code=2).stderr
 
 
 def test_a_tournament_makes_posts_and_a_page(duel, small_duel):
     words = "tournament", *small_duel, "--chain", "att(100%)", "--fights", 20
     assert "| own chain |" in duel(*words, "--markdown", "--page", "ranking.html").stdout
     assert "own chain" in Path("ranking.html").read_text()
-    assert "[/table]" in duel(*words, "--bbcode").stdout
+    assert "[code]" in duel(*words, "--bbcode").stdout
 
 
 def test_the_command_reference_is_up_to_date():

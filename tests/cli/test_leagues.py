@@ -47,7 +47,7 @@ def test_upgrades_and_balance(duel, file, small_duel):
     best = found["upgrades"][0]
     Path("better.json").write_text(json.dumps([best["hero"]]))
     assert duel("heroes", "better.json", "--json") == [best["hero"]] and best["gain"] > 0
-    told = duel("upgrades", file, "--hero", "=1+1", "--field").stdout
+    told = duel("upgrades", file, "--hero", "=1+1", "--details").stdout
     assert (best["change"], best["hero"]["damage"]) == ("damage +1", 3)
     assert "'damage 2 → 3'" in told.split("\n")[0] and "unchanged, against" in told
     assert "meets the roster" in duel("upgrades", "better.json", "--hero", "=1+1").stderr
@@ -93,7 +93,7 @@ def test_a_users_hero_is_told_that_it_meets_the_apprentice(duel, file, small_due
     told = duel("evaluate", "--heroes", file, "--hero", "=1+1").stderr
     assert "meets the roster's Apprentice" in told and "--field" in told
     assert "warning" not in duel("evaluate", *small_duel).stderr
-    assert "[bold]x" in duel("evaluate", "--heroes", file, "--hero", "=1+1", "--field").stdout
+    assert "[bold]x" in duel("evaluate", "--heroes", file, "--hero", "=1+1", "--details").stdout
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,6 @@ def test_a_report_is_not_written_if_its_plot_cannot_be(duel):
         ("tournament --greedy", "--greedy says how a model plays"),
         ("skirmish fight --sampled", "--sampled says how a model plays"),
         ("evaluate --chain att(100%) --observation full", "--observation"),
-        ("play --agent generalist --against minimax", "either --agent or --against"),
         ("tournament --scenario gauntlet --roster", "--roster"),
         ("tournament --scenario gauntlet --field", "--field"),
         ("benchmark --heroes h.json", "--heroes needs a matchup"),

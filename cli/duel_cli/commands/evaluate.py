@@ -265,15 +265,15 @@ def exploitability(
     details: options.Details = False,
     as_json: options.Json = False,
 ) -> None:
-    """Measure how much a perfect opponent can gain against a policy.
+    """Measure a policy's discounted exploitability: what a perfect opponent gains.
 
-    This is the discounted exploitability, computed exactly. The policy plays each side in turn
-    against the best response to it, and the figure is NashConv / 2, from 0 (it cannot be exploited)
-    to 0.5. The undiscounted exploitability, of the hero's side alone, comes from `duel solve nash`.
+    The policy plays each side in turn against the exact best response to it. The figure is
+    NashConv / 2, from 0 (it cannot be exploited) to 0.5. The undiscounted exploitability, of the
+    hero's side alone, comes from `duel solve nash`.
 
-    It is measured on the matchup that you name, or else on the one that the agent was trained for,
-    or else on 50 small test levels of --levels, which are easy by default. A model samples its
-    moves, unless you give --greedy.
+    It is measured on the matchup that you name, or else on the one that the agent was trained for.
+    With neither, or with --levels, it is the mean over 50 small test levels, which are easy by
+    default.
     """
     from duel_agents.policies.inheritance import home_of
     from duel_agents.reports.blocks import Text

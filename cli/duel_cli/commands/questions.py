@@ -76,8 +76,8 @@ def explain(
 ) -> None:
     """Explain why a hero wins or loses.
 
-    Over many simulated fights, it adds up the life that the hero loses and takes, by source and by
-    move, and how often each power acts.
+    Over many simulated fights, it adds up the life that each side loses, by source and by move, and
+    counts how often each power acts.
     """
     from duel_agents.reports.words import wins_against
 

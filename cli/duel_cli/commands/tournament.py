@@ -15,9 +15,6 @@ from duel_cli.output import save
 from duel_cli.presentation import Presentation
 from duel_cli.sections import Section
 
-# For the help of --agent. The two solved agents enter only in cross-play.
-_SAVED = options.AGENTS.replace(" best-response, nash,", "")
-
 
 def tournament(
     where: SheetsOnly,
@@ -43,7 +40,8 @@ def tournament(
     agent: Annotated[
         list[str] | None,
         Section.HERO_POLICY.option(
-            "--agent AGENT", f"{options.AGENT_MEANS} Repeat it to rank several. It is {_SAVED}"
+            "--agent AGENT",
+            f"{options.AGENT_MEANS} Repeat it to rank several. It is {options.AGENTS}",
         ),
     ] = None,
     cross_play: Annotated[
@@ -57,8 +55,8 @@ def tournament(
         bool | None,
         Section.HERO_POLICY.option(
             "--greedy/--sampled",
-            f"{options.GREEDY_MEANS} Default: --sampled in cross-play, and otherwise --greedy,"
-            " unless it was trained to mix its moves.",
+            f"{options.GREEDY_MEANS} The default is --greedy, except in cross-play and for a"
+            " model that was trained to mix its moves.",
         ),
     ] = None,
     vec_normalize: Annotated[
@@ -99,8 +97,8 @@ def tournament(
     playbook and agent that you give. They all meet the other heroes, or those that --opponent or
     the scenario names.
 
-    With --cross-play, those that you give play each other instead, and --agent also takes
-    best-response and nash.
+    With --cross-play, the chains, playbooks and agents play each other instead. Only then may an
+    agent be best-response or nash.
     """
     from duel_cli.resolver import SOLVED, load_entrants
     from duel_env import load_playbook
