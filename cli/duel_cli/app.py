@@ -157,3 +157,9 @@ def _common_options(
     lang: Lang = None,
 ) -> None:
     pass  # This only declares the options that may precede a command. Their callbacks act.
+
+
+@_solve_group.callback()
+@_skirmish_group.callback()
+def _group_options(lang: Lang = None) -> None:
+    pass  # As above, for the option that may come between a group and its command.

@@ -84,10 +84,11 @@ def test_a_commands_own_options_come_first():
     assert text.index("Examples:") < text.index("Main options:") < text.index("The heroes:")
 
 
-def test_the_language_may_follow_the_request_for_help(duel):
-    french = duel("--lang", "fr", "league", "--help").stdout
-    assert duel("league", "--help", "--lang", "fr").stdout == french
-    assert duel("league", "--help").stdout != french
+@pytest.mark.parametrize("name", ["league", "solve", "skirmish"])
+def test_the_language_may_follow_the_request_for_help(duel, name):
+    french = duel("--lang", "fr", name, "--help").stdout
+    assert duel(name, "--help", "--lang", "fr").stdout == french
+    assert duel(name, "--help").stdout != french
 
 
 def test_a_researchers_help_stays_in_english(duel):
