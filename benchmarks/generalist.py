@@ -1,4 +1,4 @@
-"""The figures of the generalist, the shipped agent for any heroes, in docs/levels.md.
+"""The figures of the generalist, the shipped agent for any heroes, in the manual.
 
 It is scored on the test levels, on the scenarios, and on the heroes of `examples/league.csv`.
 """

@@ -1,4 +1,4 @@
-"""Two algorithms to plug into `duel benchmark --algo`, for the table of docs/levels.md.
+"""Two algorithms to plug into `duel benchmark --algo`, for the manual's results on levels.
 
 That page gives their commands. `with_memory` tests whether an agent gains by counting the
 opponent's moves, when the `hidden` observation shows it only the last one.

@@ -1,4 +1,4 @@
-"""The figures of docs/playbooks.md. Name the parts to run: best, unseen."""
+"""The manual's results on playbooks. Name the parts to run: best, unseen."""
 
 import sys
 import time

@@ -1,4 +1,4 @@
-"""The figures of `minimax` in docs/self-play.md. Name the parts: test, moves, league, exploited."""
+"""The manual's results on `minimax`. Name the parts: test, moves, league, exploited."""
 
 import copy
 import sys

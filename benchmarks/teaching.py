@@ -1,4 +1,4 @@
-"""The figures of docs/teacher.md. Name the parts: labels, wrapper, cache, noise, held-out."""
+"""The manual's results on labels. Name the parts: labels, wrapper, cache, noise, held-out."""
 
 import os
 import resource

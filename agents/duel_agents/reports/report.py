@@ -135,7 +135,7 @@ class Report:
             path: The file to write.
 
         Raises:
-            InputError: The path is that of one of a training run's or a sweep's own files.
+            InputError: The path is that of one of a run's or a benchmark's own files.
         """
         write_file(spare_runs(path), self.html())  # `spare_runs` refuses those paths.
 

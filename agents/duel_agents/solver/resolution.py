@@ -63,12 +63,16 @@ def grid_spaces(matchup: Matchup, layout: Layout, budget: Budget) -> Iterator[St
     Raises:
         TooLargeError: Before the first, if the coarsest grid of any is far past the budget.
     """
-    count = len(matchup.pairings)
-    choosers = [_GridChooser(pairing, layout, budget, count) for pairing in matchup.pairings]
-    for chooser in choosers:
+    require_room_on_a_grid(matchup, layout, budget)
+    for pairing in matchup.pairings:
+        yield _GridChooser(pairing, layout, budget, len(matchup.pairings)).space()
+
+
+def require_room_on_a_grid(matchup: Matchup, layout: Layout, budget: Budget) -> None:
+    """Raise TooLargeError, at once, if any pairing's coarsest grid is far past the budget."""
+    for pairing in matchup.pairings:
+        chooser = _GridChooser(pairing, layout, budget, len(matchup.pairings))
         chooser.require_room(reached=_LEAST_REACHED)
-    for chooser in choosers:
-        yield chooser.space()
 
 
 class _GridChooser:

@@ -17,6 +17,7 @@ from duel_agents.search.playbooks.distillation import imitate
 from duel_agents.skirmish.evaluation import estimate
 from duel_agents.skirmish.search import improve_chains
 from duel_agents.solver.best_response import solve_best_response
+from duel_agents.solver.resolution import RESPONSE, require_room_on_a_grid
 from duel_agents.solver.size import TooLargeError, require_memory
 from duel_env import Chain
 from duel_env.common.seeds import derive_seed
@@ -86,6 +87,11 @@ class DuelScorer(Scorer[DuelProblem]):
         method = "auto" if self._is_solvable else "simulate"
         evaluator = Evaluator(seed=seed, budget=self.budget, method=method)
         return evaluator.score(self.problem.matchup.played_by(policy))
+
+    def require_a_solver(self) -> None:
+        """Raise TooLargeError unless the best play can be found, exactly or on a grid."""
+        if not self._is_solvable:
+            require_room_on_a_grid(self.problem.matchup, RESPONSE, self.budget)
 
     def optimum(self) -> float | None:
         if not self._is_solvable:

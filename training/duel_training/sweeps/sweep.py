@@ -45,7 +45,7 @@ from duel_training.sweeps.results import (
     Reference,
 )
 from duel_training.sweeps.running import answered
-from duel_training.sweeps.scorers import SCORED_TRAINING_LEVELS
+from duel_training.sweeps.scorers import SCORED_TRAINING_LEVELS, DuelScorer
 from duel_training.sweeps.tasks import is_plug_in
 from duel_training.sweeps.trials import ChainsJob, ReferenceJob, Trial
 from duel_training.trainers.duel_arguments import Chains, label_chains
@@ -113,6 +113,7 @@ def benchmark(
 
     Raises:
         InputError: An argument is invalid.
+        TooLargeError: A duel has too many states even for the coarsest grid.
 
     Examples:
         >>> from duel_training import benchmark
@@ -129,9 +130,11 @@ def benchmark(
             continue
         duel = played.under(rules)
         _require_scripted(name, duel)
+        reference = DuelProblem.of(duel, "basic", budget)
+        DuelScorer(reference).require_a_solver()
         entry = _Entry(
             scenario=name.removesuffix(played.rules.suffix) + duel.rules.suffix,
-            reference=DuelProblem.of(duel, "basic", budget),
+            reference=reference,
             problems=[DuelProblem.of(duel, observation, budget)],
             usual_algorithms=[
                 algo for algo, count in _SUITE.items() if scenarios or number < count
