@@ -51,8 +51,8 @@ EXAMPLES: dict[str, list[Example]] = {
     ],
     "duel train": [
         Example(
-            "Train PPO on the default scenario, and keep the run in runs/first.",
-            "duel train --out runs/first",
+            "Train PPO on a built-in scenario, and keep the run in runs/first.",
+            "duel train --scenario quick-draw --out runs/first",
         ),
         Example(
             "Train one agent for any hero, on 1,000 generated levels.",
@@ -73,8 +73,8 @@ EXAMPLES: dict[str, list[Example]] = {
     ],
     "duel benchmark": [
         Example(
-            "Compare PPO, over 2 seeds, with a chain of your own.",
-            'duel benchmark --scenario counters --algo ppo --seeds 2 --compare "att(100%)"',
+            "Compare PPO, over 3 seeds, with a chain of your own.",
+            'duel benchmark --scenario quick-draw --algo ppo --compare "att(100%)"',
         ),
     ],
     "duel report": [
@@ -147,8 +147,8 @@ EXAMPLES: dict[str, list[Example]] = {
             "duel solve best-response --scenario berserkers --save best.npz",
         ),
         Example(
-            "Measure the generalist's regret on the default scenario.",
-            "duel solve best-response --agent generalist",
+            "Measure the generalist's regret on a scenario.",
+            "duel solve best-response --scenario quick-draw --agent generalist",
         ),
     ],
     "duel solve nash": [

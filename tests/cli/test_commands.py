@@ -285,7 +285,7 @@ def test_every_output_that_rests_on_the_cut_off_says_so(duel, tmp_path, command)
     (tmp_path / "chains.txt").write_text("att(100%)\n")
     flag = "--max-rounds" if "skirmish" in command else "--max-turns"
     told = duel(*command.split(), flag, 1, typed="a\n").stderr
-    assert "cut off" in told and flag in told
+    assert "draw" in told and flag in told
 
 
 def test_the_skirmish_shows_points_rolls_and_dead_links(duel, tmp_path):

@@ -156,7 +156,9 @@ def folder(tmp_path_factory):
 
 def shortened(words):
     """More options, for the examples whose size the small budget does not limit."""
-    if {"train", "benchmark"} & set(words[:2]):
+    if words[0] == "benchmark":
+        return "--steps", 1_000, "--seeds", 1
+    if "train" in words[:2]:
         return "--steps", 1_000
     return ("--fights", 10) if words[:2] == ["evaluate", "--levels"] else ()
 

@@ -93,7 +93,7 @@ def test_a_users_hero_is_told_that_it_meets_the_apprentice(duel, file, small_due
     told = duel("evaluate", "--heroes", file, "--hero", "=1+1").stderr
     assert "meets the roster's Apprentice" in told and "--field" in told
     assert "warning" not in duel("evaluate", *small_duel).stderr
-    assert "[bold]x" in duel("evaluate", "--heroes", file, "--hero", "=1+1", "--details").stdout
+    assert "[bold]x" in duel("evaluate", "--heroes", file, "--hero", "=1+1", "--field").stdout
 
 
 @pytest.mark.parametrize(
@@ -137,8 +137,8 @@ def test_tied_heroes_share_a_rank(duel):
 
 @pytest.mark.parametrize("command", ["evaluate", "tournament --hero Squire --opponent Monk"])
 def test_a_chain_labelled_sheet_replaces_no_one(duel, command):
-    told = duel(*command.split(), "--chains", CASES / "sheet-label.txt").stdout
-    assert "sheet (2)" in told and "sheet  " in told
+    told = json.dumps(duel(*command.split(), "--chains", CASES / "sheet-label.txt", "--json"))
+    assert '"sheet (2)"' in told and '"sheet"' in told
 
 
 def test_two_hero_files_are_refused(duel, file):
