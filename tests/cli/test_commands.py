@@ -31,7 +31,7 @@ def test_train_then_everything_that_takes_a_run(duel, small_duel, tmp_path):
     assert run.startswith("runs/") and trained["steps"] >= 5_000
     assert {"forum", "att(9%) def(9%)"} < {row["label"] for row in trained["rows"]}
     text = duel("train", "--resume", "--out", run, "--details").stdout
-    assert trained["chain"] in text and "regret" in text and "(lossy)" in text
+    assert trained["chain"] in text and "regret" in text and "moves as a chain" in text
     exported = duel("export", run, "--json")
     assert (exported["chain"], exported["chain_score"]) == (
         trained["chain"],

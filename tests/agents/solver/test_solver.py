@@ -177,7 +177,7 @@ def test_the_arrays_for_researchers_satisfy_bellmans_equation():
 def test_a_large_matchup_is_refused_with_the_way_out():
     giant = {"hero": hero(hp=1_000, max_mana=300), "opponent": hero(hp=1_000, max_mana=300)}
     for solve in (best_response, nash, tabulate):
-        with pytest.raises(TooLargeError, match=r"memory_mb=.*simulated scores"):
+        with pytest.raises(TooLargeError, match=r"memory_mb=.*Simulated scores"):
             solve(**giant)
     assert evaluate(fights=100, **giant).method == "simulate"
     with pytest.raises(TooLargeError, match="the limit is 1 MB"):
