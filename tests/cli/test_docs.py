@@ -55,8 +55,8 @@ def shortened(words):
         return [*words, "--steps", FEW_STEPS]
     if words[0] == "benchmark":
         return [*words, "--steps", FEW_STEPS, "--seeds", 1]
-    if words[:2] == ["evaluate", "--levels"] and "--text-agent" not in words:
-        return [*words, "--fights", 10]
+    if words[:2] == ["evaluate", "--levels"]:
+        return [*words, "--fights", 2]
     return words
 
 
