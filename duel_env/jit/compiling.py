@@ -10,6 +10,7 @@ import hashlib
 import inspect
 import logging
 import pickle
+import threading
 import uuid
 from collections.abc import Callable
 from contextlib import suppress
@@ -33,6 +34,7 @@ _PACKAGE = Path(__file__).parents[1]
 # All that a kernel may compile in from outside its own folder.
 _SHARED_SOURCES = ("jit/**/*.py", "*/engine/*.py", "duel/moves.py", "duel/powers.py")
 _JIT_IS_OFF = getattr(config, "DISABLE_JIT", False)
+_ANNOUNCED = threading.Lock()
 _DIGEST_SIZE = hashlib.sha256().digest_size
 # `_nrt=False` turns off Numba's runtime. Compiled code then cannot allocate, and writes into its
 # arguments. In return it is spared the reference counting of every array that it touches.
@@ -97,10 +99,10 @@ def _refuse_to_run(*_: object) -> NoReturn:
     raise InputError("the engines run only as compiled code: unset NUMBA_DISABLE_JIT")
 
 
-@cache
 def announce_compiling() -> None:
-    """Log that there will be a wait. `cache` makes it happen only once in a process."""
-    logging.getLogger("duel_env").warning("Compiling the engine; later runs reuse the result.")
+    """Log that there will be a wait, once in a process, however many threads are waiting."""
+    if _ANNOUNCED.acquire(blocking=False):  # It is never released.
+        logging.getLogger("duel_env").warning("Compiling the engine; later runs reuse the result.")
 
 
 def watched_sources(folder: Path) -> list[Path]:

@@ -359,7 +359,7 @@ def test_a_run_leads_with_its_answer(duel, small_run, tmp_path):
         "report.html",
     )
     assert len(text.splitlines()) <= 25 and "baseline:" not in text
-    assert f"This chain, {found['chain_origin']}, scores" in text
+    assert f"The chain below, {found['chain_origin']}, scores" in text
     duel("report", "run", "--plot", "scores.svg")
     assert "perfect play" in (tmp_path / "scores.svg").read_text()
     assert "use --device cpu" in duel("train", "--device", "cuda:99", code=2).stderr

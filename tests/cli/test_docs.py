@@ -14,6 +14,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import urllib.request
 from functools import partial
 
 import pytest
@@ -60,6 +61,15 @@ def shortened(words):
     return words
 
 
+def served_page(folder, arguments):
+    served = Served(folder, *arguments)
+    try:
+        without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        return without_proxy.open(served.address).read().decode()
+    finally:
+        served.stop()
+
+
 def on_a_small_budget(function):
     """The function, with little to do whatever its caller asks for."""
     short = {"budget": QUICK}
@@ -94,7 +104,7 @@ def test_the_examples_run(page, duel, tmp_path, short_training):
         for program, *words in commands(block) if language == "sh" else ():
             assert program == "duel"
             if words[0] == "serve":
-                assert Served(tmp_path, *words[1:]).stop() == 0
+                assert "duel-env" in served_page(tmp_path, words[1:])
             else:
                 assert duel(*shortened(words), typed="q\n").stdout
 

@@ -81,7 +81,7 @@ def _about_the_chain(results: DuelResults, scores: dict[str, Score]) -> list[Blo
     if keeps_own:
         told += texts("No chain found is clearly better than its own:")
     else:
-        told += texts(f"This chain{origin} scores {scored(chain)}{gain}:")
+        told += texts(f"The chain below{origin} scores {scored(chain)}{gain}:")
     told.append(Script(str(results.chain)))
     if len(results.chain.links) > 1:
         told += texts(f"It chooses {results.chain.distribution.in_words()}.")
@@ -93,7 +93,7 @@ def _about_the_playbook(results: DuelResults, scores: dict[str, Score]) -> list[
         return []
     share = _share(results.playbook_agreement)
     agrees = f"plays the same move as the trained agent on {share} of turns"
-    sentence = f"This playbook {agrees}, and scores {scored(scores.get(PLAYBOOK))}:"
+    sentence = f"The playbook below {agrees}, and scores {scored(scores.get(PLAYBOOK))}:"
     return [Text(sentence), Script(str(results.playbook))]
 
 
@@ -119,7 +119,8 @@ def _gap(results: DuelResults, scores: dict[str, Score]) -> str:
     gap = Gain.between(scores[AGENT], scores[BEST_FOUND])
     least = gap.ci95[0] if gap.ci95 else gap.value
     if least >= ALIKE:
-        return f"{found}, so the agent is at least {least:.3f} below perfect play."
+        below = f"the agent is at least {least:.3f} below perfect play"
+        return f"{found}. Allowing for sampling error, {below}."
     return f"{found}, which is not clearly more. Perfect play may score more than either."
 
 
@@ -159,7 +160,7 @@ def _if_answered(results: DuelResults) -> list[str]:
         return []
     worst = min(results.counters, key=lambda counter: counter.result.score)
     told = (
-        f"If {worst.opponent} changes its chain to {worst.chain}, this one scores"
+        f"If {worst.opponent} changes its chain to {worst.chain}, the chain above scores"
         f" {scored(worst.result)}"
     )
     if len(results.counters) == 1:

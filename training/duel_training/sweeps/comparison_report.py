@@ -92,8 +92,8 @@ def _notes(players: Sequence[Player], *, self_play: bool) -> list[str]:
         notes.append("With one seed, a row does not show how much another seed would change it.")
     if any(each.kind == "learned chain" for each in players):
         notes.append(
-            "A chain from RL was trained by PPO, starting from how often the named agent plays"
-            " each move. The chain shown is that of the median seed (the lower, if there are two)."
+            "For a chain from RL, PPO tunes a chain that starts from the move frequencies of the"
+            " agent in brackets. The chain shown is that of the median seed, or the lower of two."
         )
     return notes
 
