@@ -84,8 +84,13 @@ class _CountingArena(Arena):
         super().restart(chosen)
         self._counts[chosen] = 0
 
-    def observe(self) -> Observations:
-        return np.hstack([super().observe(), memory_of(self._counts)], dtype=np.float32)
+    def observe(
+        self, seat: int | None = None, kind: str | None = None, chosen: Ints | None = None
+    ) -> Observations:
+        seen = super().observe(seat, kind, chosen)
+        if seat is not None:  # Only the learner's own rows have the memory.
+            return seen
+        return np.hstack([seen, memory_of(self._counts)], dtype=np.float32)
 
     def step(self, actions: Ints, restart_at_once: bool = False) -> Step:
         step = super().step(actions, restart_at_once)
@@ -101,4 +106,4 @@ class _CountingProblem(LevelProblem):
 
     def make_env(self, n_envs: int, **changes: Any) -> ArenaVectorEnv:
         arena = _CountingArena(self.levels, n_envs)
-        return ArenaVectorEnv(arena, AutoresetMode.SAME_STEP, None)
+        return ArenaVectorEnv(arena, AutoresetMode.SAME_STEP, render_mode=None, num_threads=1)

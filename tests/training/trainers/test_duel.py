@@ -268,9 +268,8 @@ def test_the_best_chain_that_a_run_meets_is_exported_with_its_origin(run, tmp_pa
     winner = max((row for row in results.rows if row.chain), key=lambda row: row.exact)
     assert str(results.chain) == winner.chain and winner.kind == "baseline"
     assert results.chain_origin == f"listed as '{winner.label}'"
-    assert f"The chain below, {results.chain_origin}, scores" in str(
-        duel_training.report_of(results)
-    )
+    told = str(duel_training.report_of(results))
+    assert f"The chain below, {results.chain_origin}, scores" in told
     assert results.chain_score >= evaluate(best, **SMALL).score - 1e-9
 
 
