@@ -37,7 +37,7 @@ def test_exact_and_simulated_scores_give_the_reference(case):
 
 
 def test_each_default_is_the_first_reading_and_the_docs_list_each_rule():
-    page = (ROOT / "docs" / "rules.md").read_text()
+    page = (ROOT / "docs" / "reference" / "rules.md").read_text()
     for name, rule in HOUSE_RULES.items():
         assert rule.readings[:1] in ((), (getattr(Rules(), name),))
         assert f"| `{name}` |" in page
