@@ -32,7 +32,8 @@ for name, use in uses.items():
 """
 
 NEW_EFFECT = """    me.life -= me.lost
-    if me.powers & ~me.spent & REGROWTH != 0 and me.move == DEFEND and 0 < me.life < me.hp - 2:
+    is_wounded = me.life > 0 and me.life < me.hp - 2
+    if me.powers & ~me.spent & REGROWTH != 0 and me.move == DEFEND and is_wounded:
         me.life += 2
         me.healed += 2
         me.used |= REGROWTH"""
