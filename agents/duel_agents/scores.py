@@ -8,14 +8,13 @@ then the wins, draws, losses and cut-off fights. There is usually one for each p
 one hero against one opponent, each with its policy.
 """
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
 
-from duel_agents.stats import bounded_interval, from_to, span
+from duel_agents.stats import bounded_interval, from_to, interval_of_difference, span
 from duel_env.common.arrays import Floats, Ints
 from duel_env.common.language import numeral, placed, tr
 from duel_env.common.text import first_few
@@ -208,11 +207,8 @@ class Gain:
         value = after.score - before.score
         if before is after or not (before.ci95 or after.ci95):
             return cls(value, ci95=None)
-        before_down, before_up = _margins(before)
-        after_down, after_up = _margins(after)
-        low = value - math.hypot(after_down, before_up)
-        high = value + math.hypot(after_up, before_down)
-        return cls(value, ci95=(low, high))
+        ci95 = interval_of_difference(before.score, before.ci95, after.score, after.ci95)
+        return cls(value, ci95=ci95)
 
     @property
     def is_clear(self) -> bool:
@@ -262,12 +258,6 @@ class Gain:
 
     def __str__(self) -> str:
         return f"{numeral(self.value, '+z.3f')} ({self.interval})"
-
-
-def _margins(result: Score) -> tuple[float, float]:
-    """How far a score's interval reaches below it, and how far above."""
-    low, high = result.ci95 or (result.score, result.score)
-    return abs(low - result.score), abs(high - result.score)
 
 
 def _bounds(gain: Gain) -> tuple[float, float]:

@@ -17,6 +17,24 @@ _RESAMPLES = 1_000  # Of the bootstrap.
 _TINY_VARIANCE = 1e-30  # Added to each variance, so that equal values do not give 0 / 0.
 
 
+def interval_of_difference(
+    before: float,
+    before_ci95: tuple[float, float] | None,
+    after: float,
+    after_ci95: tuple[float, float] | None,
+) -> tuple[float, float]:
+    """Newcombe's 95% interval for `after - before`, which takes the two as independent.
+
+    A figure with no interval counts as exact.
+    """
+    before_low, before_high = before_ci95 or (before, before)
+    after_low, after_high = after_ci95 or (after, after)
+    difference = after - before
+    low = difference - math.hypot(after - after_low, before_high - before)
+    high = difference + math.hypot(after_high - after, before - before_low)
+    return low, high
+
+
 def margin_of_mean(deviation: Any, count: int) -> Any:
     """Half of Student's interval for the mean of `count` values with that standard deviation."""
     quantile = Z95 if count > _FEW else _student_quantile(count - 1)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean, stdev
 from typing import Literal, TypeAlias
 
-from duel_agents.stats import margin_of_mean
+from duel_agents.stats import interval_of_difference, margin_of_mean
 from duel_training.sweeps.results import (
     BEST_ON_A_GRID,
     Benchmark,
@@ -147,10 +147,5 @@ def _behind(best: Player, player: Player) -> Player:
     regret = best.score - player.score
     interval = None
     if best.ci95 or player.ci95:
-        best_low, best_high = best.ci95 or (best.score, best.score)
-        low, high = player.ci95 or (player.score, player.score)
-        interval = (
-            regret - math.hypot(best.score - best_low, high - player.score),
-            regret + math.hypot(best_high - best.score, player.score - low),
-        )
+        interval = interval_of_difference(player.score, player.ci95, best.score, best.ci95)
     return replace(player, regret=regret, regret_ci95=interval, is_lower_bound=best.is_lower_bound)
