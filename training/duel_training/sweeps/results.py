@@ -13,13 +13,14 @@ from duel_agents.stats import Estimate, interquartile_mean
 from duel_env import InputError
 from duel_env.duel.levels import Levels
 from duel_env.duel.policy import OBSERVATION_KINDS
+from duel_training.runs.rows import Label
 from duel_training.sweeps.curves import CurvePoint
 
 # The names of our own baselines of a matchup. Only large heroes have the last.
-OWN_CHAIN = "sheet's chain"
-BEST_CHAIN = "best chain found"
+OWN_CHAIN = Label.SHEET.value
+BEST_CHAIN = Label.BEST_CHAIN.value
 BEST_PLAYBOOK = "best playbook found"
-BEST_ON_A_GRID = "best play found (grid)"
+BEST_ON_A_GRID = Label.BEST_ON_A_GRID.value
 
 _ROUNDING = 1e-6  # By which an exact score may come out above the optimum.
 _AGGREGATED = ("agent_score", "regret", "chain_gap", "playbook_regret", "training_regret")
