@@ -63,16 +63,22 @@ def grid_spaces(matchup: Matchup, layout: Layout, budget: Budget) -> Iterator[St
     Raises:
         TooLargeError: Before the first, if the coarsest grid of any is far past the budget.
     """
-    require_room_on_a_grid(matchup, layout, budget)
-    for pairing in matchup.pairings:
-        yield _GridChooser(pairing, layout, budget, len(matchup.pairings)).space()
+    for chooser in _choosers_with_room(matchup, layout, budget):
+        yield chooser.space()
 
 
 def require_room_on_a_grid(matchup: Matchup, layout: Layout, budget: Budget) -> None:
     """Raise TooLargeError, at once, if any pairing's coarsest grid is far past the budget."""
-    for pairing in matchup.pairings:
-        chooser = _GridChooser(pairing, layout, budget, len(matchup.pairings))
+    _choosers_with_room(matchup, layout, budget)
+
+
+def _choosers_with_room(matchup: Matchup, layout: Layout, budget: Budget) -> list["_GridChooser"]:
+    """A chooser for each pairing, once all are known to fit the budget."""
+    count = len(matchup.pairings)
+    choosers = [_GridChooser(pairing, layout, budget, count) for pairing in matchup.pairings]
+    for chooser in choosers:
         chooser.require_room(reached=_LEAST_REACHED)
+    return choosers
 
 
 class _GridChooser:
