@@ -26,6 +26,13 @@ _WATCHED_TURNS = 50_000  # Played to measure the agent's move frequencies.
 _SMOOTHING = 0.12  # The uniform policy's share of a start: gradients cannot revive a move at 0.
 _NEGLIGIBLE = 0.01  # A softmax never reaches 0, so a move with less than this is dropped.
 _CLOSE = 0.01  # A chain policy that ends this near the search's score needs no other start.
+# A chain policy has few steps here. With the recipe's rate, which falls to 0, it would end short of
+# its optimum. A smaller critic is quicker, and guides it as well.
+_SETTINGS = {
+    "learning_rate": 0.07,
+    "final_learning_rate": 0.03,
+    "net_arch": {"pi": [], "vf": [16]},
+}
 
 
 def learn_chains(
@@ -77,7 +84,7 @@ def _move_frequencies(baselines: Baselines, agent: AnyPolicy) -> Floats:
 
 def _train_chain_policy(problem: Problem, start: Floats, *, steps: int, seed: int) -> Chain:
     """Train a chain policy from the probabilities `start`, and read off its chain."""
-    learner = Learner.new(problem, algo="chain-ppo", steps=steps, seed=seed)
+    learner = Learner.new(problem, algo="chain-ppo", steps=steps, seed=seed, overrides=_SETTINGS)
     policy = learner.agent.policy
     policy.start_from((1 - _SMOOTHING) * start + _SMOOTHING / len(start))
     learner.learn()

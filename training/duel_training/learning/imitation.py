@@ -18,6 +18,7 @@ from duel_agents.solver.table_agent import TableAgent
 from duel_env import Chain
 from duel_env.common.progress import progress
 from duel_env.duel.envs.arena import Arena
+from duel_training.optimisers import LeanAdam
 
 FIGHTS_AT_ONCE = 256
 
@@ -49,7 +50,7 @@ def imitate_agent(policy: Any, teacher: TableAgent, arena: Arena, observation: s
         arena: Fights that have started, with the opponents that the teacher was solved for.
         observation: The kind that the policy takes.
     """
-    optimiser = torch.optim.Adam(policy.parameters(), lr=_LEARNING_RATE, fused=True)
+    optimiser = LeanAdam(policy.parameters(), lr=_LEARNING_RATE, fused=True)
     rounds = []
     with progress("Imitating the solver", _ROUNDS) as advance:
         for number in range(_ROUNDS):

@@ -15,6 +15,7 @@ from torch import nn
 from duel_env.common.errors import InputError
 from duel_training.inputs import Trunk
 from duel_training.learning.recipes import COMMON_SETTINGS, NO_SHAPING, RECIPES, TWO_SEAT_SETTINGS
+from duel_training.optimisers import LeanAdam
 from duel_training.runs.description import RunDescription
 
 _ACTIVATIONS = {"relu": nn.ReLU, "tanh": nn.Tanh}
@@ -43,6 +44,7 @@ def build_model(run: RunDescription, env: VecEnv, device: str = "cpu") -> Any:
         network["masks"] = settings.get("masks", False)
         network["bfloat16"] = settings.get("bfloat16", False)
     if not settings.get("use_rms_prop"):
+        network["optimizer_class"] = LeanAdam
         network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
     try:
         model: Any = recipe.algorithm(
