@@ -4,10 +4,12 @@ import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
-from threading import Event
+from threading import Event, Lock
 
-from duel_env.common.progress import stop_on
+from duel_env.common.progress import check_stop, stop_on
 from duel_env.common.threads import thread_count, thread_pool
+
+_POLL_SECONDS = 0.05
 
 # The work that is running, under the event that stops it.
 _under_way: dict[Event, Future[None]] = {}
@@ -38,6 +40,17 @@ def meanwhile(work: Callable[[int], object], workers: int | None) -> Iterator[No
             yield
         finally:
             _stop(stopped)
+
+
+@contextmanager
+def holding(lock: Lock) -> Iterator[None]:
+    """Like `with lock`, but work that is told to stop does not go on waiting for it."""
+    while not lock.acquire(timeout=_POLL_SECONDS):
+        check_stop()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def _stop(stopped: Event) -> None:

@@ -16,7 +16,7 @@ from duel_agents.solver.policy_evaluation import exact_values, score_of, settle
 from duel_agents.solver.size import require_memory
 from duel_agents.solver.space import state_space
 from duel_agents.solver.transitions import COLUMNS, Expander, Slab
-from duel_env import Matchup, Power
+from duel_env import Matchup, Playbook, Power
 from duel_env.common.arrays import Floats
 from duel_env.common.language import tr
 from duel_env.duel.initial_state import InitialStates
@@ -32,9 +32,9 @@ def exact_scores(matchup: Matchup, players: Sequence[Player], budget: Budget) ->
     totals = np.zeros((len(players), COLUMNS))
     for pairing in matchup.pairings:
         played = [pairing.played_by(player) for player in players]
-        shared = []  # The players against whom the opponent plays alike.
+        shared = []
         for number, own in enumerate(played):
-            if own.hero != pairing.hero and _opponent_reads_sheet(pairing):
+            if _is_scored_alone(own, pairing):
                 totals[number] += pairing.weight * exact_values(own, budget)
             else:
                 shared.append(number)
@@ -45,6 +45,13 @@ def exact_scores(matchup: Matchup, players: Sequence[Player], budget: Budget) ->
             values = _in_one_pass(pairing, [played[number] for number in numbers], budget)
             totals[numbers] += pairing.weight * values
     return [score_of(total) for total in totals]
+
+
+def _is_scored_alone(played: Pairing, pairing: Pairing) -> bool:
+    """Whether the hero's player in `played` takes no part in the pass that the others share."""
+    if isinstance(played.policy, Playbook):  # It mostly has one move a state, and needs no others.
+        return True
+    return played.hero != pairing.hero and _opponent_reads_sheet(pairing)
 
 
 def _opponent_reads_sheet(pairing: Pairing) -> bool:

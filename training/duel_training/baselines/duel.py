@@ -9,8 +9,8 @@ slow, it is approximated on a coarser grid of states. A score is the chance of a
 of a draw.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from threading import Lock
@@ -34,7 +34,7 @@ from duel_agents.solver.grid_solver import GridAgent
 from duel_agents.solver.many_players import exact_scores
 from duel_agents.solver.size import impatient, is_quick
 from duel_env import Chain, InputError, Matchup, Move
-from duel_env.common.background import meanwhile
+from duel_env.common.background import holding, meanwhile
 from duel_env.common.progress import progress
 from duel_env.common.seeds import derive_seed
 from duel_env.duel.chain import Link
@@ -61,7 +61,7 @@ def _cached(method: F) -> F:
     @wraps(method)
     def cached(self: "Baselines", *args: Hashable) -> object:
         key = (method, args)
-        with self.locks.setdefault(key, Lock()):
+        with holding(self.locks.setdefault(key, Lock())):
             if key not in self.cache:
                 self.cache[key] = method(self, *args)
         return self.cache[key]
@@ -82,24 +82,28 @@ class Baselines:
     cache: dict[Hashable, object] = field(default_factory=dict, repr=False)
     locks: dict[Hashable, Lock] = field(default_factory=dict, repr=False)
     solved: dict[Player, Score] = field(default_factory=dict, repr=False)
-    background: ExitStack = field(default_factory=ExitStack, repr=False)
+    solving: Lock = field(default_factory=Lock, repr=False)
 
-    @contextmanager
-    def working_ahead(self) -> Iterator[None]:
+    def working_ahead(self) -> AbstractContextManager[None]:
         """Fill the cache on the spare cores, beside a block that needs only one."""
 
         def work(cores: int) -> None:
             sharing_the_cache = replace(self, budget=self.budget.but(workers=cores))
             sharing_the_cache.prepare()
 
-        with self.background:
-            if self.matchup.played_by(None).compiled:  # A user's policy need not be thread-safe.
-                self.background.enter_context(meanwhile(work, self.budget.workers))
-            yield
+        return self._meanwhile(work)
 
-    def stop_working_ahead(self) -> None:
-        """Give the cores back before that block ends, for work that can use them all."""
-        self.background.close()
+    def solving_ahead(self, players: Sequence[Player]) -> AbstractContextManager[None]:
+        """Find the players' exact scores, if that is quick, beside a block that ends by asking.
+
+        This takes all the cores, since the block may come to wait for it.
+        """
+        return self._meanwhile(lambda _: self.exact_scores(players))
+
+    def _meanwhile(self, work: Callable[[int], object]) -> AbstractContextManager[None]:
+        if not self.matchup.played_by(None).compiled:  # A user's policy need not be thread-safe.
+            return nullcontext()
+        return meanwhile(work, self.budget.workers)
 
     def prepare(self) -> None:
         """Find what a run will most likely ask for, in the order in which it does."""
@@ -168,14 +172,15 @@ class Baselines:
 
         The players that are new are solved together, in one pass over the states.
         """
-        new = [player for player in dict.fromkeys(players) if player not in self.solved]
-        try:
-            if not is_quick(self.matchup, self.budget, SOLVES):
+        with holding(self.solving):
+            new = [player for player in dict.fromkeys(players) if player not in self.solved]
+            try:
+                if not is_quick(self.matchup, self.budget, SOLVES):
+                    return None
+                scores = exact_scores(self.matchup, new, impatient(self.budget, SOLVES))
+            except NotSolvableError:
                 return None
-            scores = exact_scores(self.matchup, new, impatient(self.budget, SOLVES))
-        except NotSolvableError:
-            return None
-        self.solved.update(zip(new, scores, strict=True))
+            self.solved.update(zip(new, scores, strict=True))
         return [self.solved[player] for player in players]
 
     @_cached

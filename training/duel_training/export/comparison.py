@@ -35,48 +35,63 @@ class _Entry(NamedTuple):
     player: Player
 
 
-def choose_and_compare(
-    baselines: Baselines,
-    *,
-    model: object,
-    playbook: Playbook,
-    candidates: Mapping[StageLabel, Chain],
-    given: Mapping[str, Chain],
-) -> tuple[Export, list[Row]]:
-    """Choose the chain to export, and score it beside every other player of the run.
+class Comparison:
+    """All the players of a run but its playbook, which is the last to be found.
 
     Args:
         baselines: Those of the run.
         model: The run's SB3 model.
-        playbook: The one that imitates it.
         candidates: The chain of each stage of the export.
         given: The user's chains, by label. One of them may be chosen too.
-
-    Returns:
-        The choice, and the table. Its rows are exact where that is quick, and otherwise simulated
-        on fights that played no part in the choice.
     """
-    rivals = [(Label.SHEET, baselines.matchup.hero.behaviour), *ONE_MOVE.items(), *given.items()]
-    written = [_Entry(Label.RANDOM, "baseline", RANDOM_PLAY)]
-    written += [_Entry(label, "baseline", chain) for label, chain in rivals]
-    agents = _agent_entries(model)
-    solved = _best_response_entries(baselines)
 
-    # One pass of the solver serves all the players, and the steps below find them in its cache.
-    others = [entry.player for entry in (*written, *agents, *solved)]
-    baselines.exact_scores([*candidates.values(), playbook, *others])
+    def __init__(
+        self,
+        baselines: Baselines,
+        *,
+        model: object,
+        candidates: Mapping[StageLabel, Chain],
+        given: Mapping[str, Chain],
+    ) -> None:
+        self._baselines = baselines
+        self._candidates = candidates
+        own_chain = baselines.matchup.hero.behaviour
+        self._rivals = [(Label.SHEET, own_chain), *ONE_MOVE.items(), *given.items()]
+        self._written = [_Entry(Label.RANDOM, "baseline", RANDOM_PLAY)]
+        self._written += [_Entry(label, "baseline", chain) for label, chain in self._rivals]
+        self._agents = _agent_entries(model)
+        self._solved = _best_response_entries(baselines)
 
-    export = choose_chain(baselines, candidates, rivals)
-    entries = [
-        *written,
-        _Entry(Label.IMITATION, "learned", candidates[StageLabel.FREQUENCIES]),
-        _Entry(Label.LEARNED_CHAIN, "learned", export.learned_chain),
-        _Entry(Label.PLAYBOOK, "learned", playbook),
-        *agents,
-        _Entry(Label.EXPORTED, "searched", export.chain),
-        *solved,
-    ]
-    return export, _rows(baselines, entries)
+    @property
+    def players(self) -> list[Player]:
+        """The candidates, and the players of the table."""
+        entries = (*self._written, *self._agents, *self._solved)
+        return [*self._candidates.values(), *(entry.player for entry in entries)]
+
+    def choose_and_score(self, playbook: Playbook) -> tuple[Export, list[Row]]:
+        """Choose the chain to export, and score it beside every other player of the run.
+
+        Args:
+            playbook: The one that imitates the model.
+
+        Returns:
+            The choice, and the table. Its rows are exact where that is quick, and otherwise
+            simulated on fights that played no part in the choice.
+        """
+        # One pass of the solver serves all the players, and the steps below find them in its cache.
+        self._baselines.exact_scores([*self.players, playbook])
+
+        export = choose_chain(self._baselines, self._candidates, self._rivals)
+        entries = [
+            *self._written,
+            _Entry(Label.IMITATION, "learned", self._candidates[StageLabel.FREQUENCIES]),
+            _Entry(Label.LEARNED_CHAIN, "learned", export.learned_chain),
+            _Entry(Label.PLAYBOOK, "learned", playbook),
+            *self._agents,
+            _Entry(Label.EXPORTED, "searched", export.chain),
+            *self._solved,
+        ]
+        return export, _rows(self._baselines, entries)
 
 
 def best_response_method(baselines: Baselines) -> Literal["exact", "grid"] | None:

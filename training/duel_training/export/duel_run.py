@@ -33,9 +33,9 @@ from duel_training.baselines.duel import Baselines
 from duel_training.baselines.equilibria import Equilibria
 from duel_training.export.chain import last_search, origin_in_words, with_searches
 from duel_training.export.comparison import (
+    Comparison,
     best_response_method,
     best_response_score,
-    choose_and_compare,
     no_better_than,
     table_notes,
 )
@@ -116,17 +116,14 @@ def export_duel(
     played = matchup.played_by(agent)
     with isolated():
         candidates = with_searches(baselines, learned_chains, refine=options.refine)
-        playbook = imitate(played, options.lines, seed, budget)
-        agreement, playbook_lines = describe(played, playbook, seed, budget)
-
-        baselines.stop_working_ahead()
-        export, rows = choose_and_compare(
-            baselines,
-            model=model,
-            playbook=playbook,
-            candidates=candidates,
-            given=_joined(plan.compare, options.chains),
-        )
+        given = _joined(plan.compare, options.chains)
+        comparison = Comparison(baselines, model=model, candidates=candidates, given=given)
+        # Much of the distillation is Python, which leaves the other cores idle.
+        with baselines.solving_ahead(comparison.players):
+            playbook = imitate(played, options.lines, seed, budget)
+            agreement, playbook_lines = describe(played, playbook, seed, budget)
+            maps = move_maps(matchup, agent, seed, budget)
+            export, rows = comparison.choose_and_score(playbook)
         counters = [StoredCounter(**vars(each)) for each in baselines.counters(export.chain)]
         held_out = _held_out_scores(baselines, plan.held_out, agent, export.chain)
 
@@ -157,7 +154,7 @@ def export_duel(
             held_out=held_out,
             exploitability=run["curve"][-1].exploitability if run["curve"] else None,
             notes=table_notes(matchup, agents_score, rows, export),
-            move_maps=move_maps(matchup, agent, seed, budget),
+            move_maps=maps,
             landscape=baselines.landscape(export.chain),
             sample_fight=_sample_fight(baselines, agent, max_turns=plan.max_turns),
         )
