@@ -15,7 +15,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from duel_env.common.progress import check_stop
 from duel_env.common.threads import thread_count
@@ -84,5 +84,7 @@ def _end_with_parent() -> None:
 
 if __name__ == "__main__":
     gc.disable()  # It would go through the compiler's objects again and again, in a short life.
+    # Numba's compiler would load this, for linear algebra that no kernel has. None forbids it.
+    sys.modules["scipy.linalg"] = cast(ModuleType, None)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     pkgutil.resolve_name(sys.argv[1])()

@@ -8,8 +8,24 @@ ends up in is then optimised once, as a whole.
 
 from typing import Any
 
+from numba.core import typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+
+# Passes for what our compiled code never has: closures, `with` blocks, array expressions, and
+# functions that Numba itself is asked to inline or to unroll.
+_SKIPPED = (
+    untyped_passes.WithLifting,
+    untyped_passes.InlineClosureLikes,
+    untyped_passes.MakeFunctionToJitFunction,
+    untyped_passes.InlineInlinables,
+    untyped_passes.FindLiterallyCalls,
+    untyped_passes.LiteralUnroll,
+    untyped_passes.LiteralPropagationSubPipelinePass,
+    typed_passes.InlineOverloads,
+    typed_passes.NopythonRewrites,
+    typed_passes.DumpParforDiagnostics,
+)
 
 
 class _KernelLibrary(JITCodeLibrary):
@@ -60,6 +76,12 @@ class _WithoutMachineCode:
 
 class Pipeline(Compiler):
     """Numba's compiler, with those two libraries. Give it to `njit` as `pipeline_class`."""
+
+    def define_pipelines(self) -> Any:
+        pipelines = super().define_pipelines()  # type: ignore[no-untyped-call]
+        for pipeline in pipelines:
+            pipeline.passes = [each for each in pipeline.passes if each[0] not in _SKIPPED]
+        return pipelines
 
     def compile_extra(self, func: Any) -> Any:
         state: Any = self.state

@@ -10,6 +10,7 @@ its body gives Numba a signature and the function that emits its LLVM code.
 """
 
 import os
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, cast
@@ -79,22 +80,38 @@ def repeat(typing: Any, function: Any, most: Any, lanes: Any, tables: Any) -> An
 
 
 def _emit_copy(context: Any, builder: Any, signature: Any, arguments: Any, into_lane: bool) -> Any:
-    """Emit the code of `put` or `take`, which copies a record one field at a time."""
+    """Emit the code of `put` or `take`, which copies a record one field at a time.
+
+    It has a loop for each size of field. Code for every field would be much slower to compile.
+    """
     lanes_type, _, record_type = signature.args
     lanes, lane, record = arguments
     start = context.make_array(lanes_type)(context, builder, lanes).data
-
-    def copy(offset: int, kind: Any) -> None:
-        stored = context.get_data_type(kind)
-        in_lane = builder.gep(_address(builder, start, LANES * offset, stored), [lane])
-        in_record = _address(builder, record, offset, stored)
-        if into_lane:
-            builder.store(builder.load(in_record, align=1), in_lane, align=1)
-        else:
-            builder.store(builder.load(in_lane, align=1), in_record, align=1)
-
-    _map_fields(record_type, copy)
+    for stored, offsets in _offsets_by_size(context, record_type).items():
+        listed = cgutils.create_constant_array(WIDE, offsets)
+        table = cgutils.global_constant(builder, "offsets", listed)
+        with cgutils.for_range(builder, WIDE(len(offsets))) as loop:
+            offset = builder.load(cgutils.gep(builder, table, 0, loop.index))
+            in_first_lane = _address(builder, start, builder.mul(WIDE(LANES), offset), stored)
+            in_lane = builder.gep(in_first_lane, [lane])
+            in_record = _address(builder, record, offset, stored)
+            if into_lane:
+                builder.store(builder.load(in_record, align=1), in_lane, align=1)
+            else:
+                builder.store(builder.load(in_lane, align=1), in_record, align=1)
     return context.get_dummy_value()
+
+
+def _offsets_by_size(context: Any, record_type: Any) -> dict[ir.Type, list[int]]:
+    """The offsets of a record's numbers, under the integer type that has their size."""
+    offsets = defaultdict(list)
+
+    def note(offset: int, kind: Any) -> None:
+        size = context.get_abi_sizeof(context.get_data_type(kind))
+        offsets[ir.IntType(size * _BYTE.width)].append(offset)
+
+    _map_fields(record_type, note)
+    return offsets
 
 
 def _emit_repeat(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -191,7 +208,7 @@ def _map_fields(kind: Any, visit: Callable[[int, Any], Any], offset: int = 0) ->
     return visit(offset, kind)
 
 
-def _address(builder: ir.IRBuilder, start: ir.Value, offset: int, kind: ir.Type) -> ir.Value:
+def _address(builder: ir.IRBuilder, start: ir.Value, offset: Any, kind: ir.Type) -> ir.Value:
     """A pointer to a value of type `kind`, `offset` bytes after `start`."""
     first = builder.bitcast(start, _BYTE.as_pointer())
     return builder.bitcast(cgutils.gep_inbounds(builder, first, offset), kind.as_pointer())

@@ -9,6 +9,7 @@ the random generator, and are unsigned.
 
 import operator
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,13 @@ def is_shared(value: ir.Value) -> bool:
     return not isinstance(value.type, ir.VectorType)
 
 
+@cache  # LLVM is given text, and a vector's is slow to write.
+def _constant(number: float, kind: ir.Type) -> ir.Value:
+    """A vector with a Python number in every lane."""
+    python_type = {FLAG: bool, REAL: float}.get(kind, int)
+    return ir.VectorType(kind, LANES)([python_type(number)] * LANES)
+
+
 class Vectors:
     """Emits operations. An operand is a vector, a shared value or a Python number."""
 
@@ -96,8 +104,7 @@ class Vectors:
         wanted = ir.VectorType(kind, LANES)
         present = kind_of(value)
         if not isinstance(value, ir.Value):
-            python_type = {FLAG: bool, REAL: float}.get(kind, int)
-            return wanted([python_type(value)] * LANES)
+            return _constant(value, kind)
         if is_shared(value):
             value = self._broadcast(value)
         if present == kind:
