@@ -4,7 +4,8 @@
 such as a search, which scores many players on the same matchup.
 """
 
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import Any, Self, Unpack
 
@@ -168,15 +169,26 @@ class Evaluator:
 
         return exact_score(matchup, self.budget)
 
-    def listing_states(self, matchup: Matchup) -> AbstractContextManager[None]:
-        """A context that lists the states in the background, since that step uses one core."""
-        if not self.solves:
-            return nullcontext()
+    @contextmanager
+    def preparing_to_solve(self, matchup: Matchup) -> Iterator[None]:
+        """List the states, and compile the solver, in the background: each takes only one core.
+
+        The block should go on to a score, because a listing that outlasts it is dropped. A long
+        listing is left to that score, which shows its progress.
+        """
+        if not self.solves or not is_quick(matchup.played_by(None), self.budget):
+            yield
+            return
+        from duel_agents.solver.policy_evaluation import compile_evaluation
         from duel_agents.solver.space import state_space
 
         budget = self.budget
         pairings = matchup.pairings[:_LISTED_AHEAD]
-        return meanwhile(lambda _: [state_space(each, budget) for each in pairings], budget.workers)
+        with (
+            meanwhile(lambda _: [state_space(each, budget) for each in pairings], budget.workers),
+            meanwhile(lambda _: compile_evaluation(pairings[0]), budget.workers),
+        ):
+            yield
 
     def unless_too_slow(self) -> AbstractContextManager[None]:
         """A context that swallows a failed solve under "auto", so that the caller simulates."""

@@ -9,13 +9,14 @@ A trap is a set of states from which the fight never ends. They are worth 0, as 
 """
 
 import itertools
+from dataclasses import replace
 
 import numpy as np
 
 from duel_agents.budget import Budget
 from duel_agents.scores import Score
 from duel_agents.solver.size import require_memory
-from duel_agents.solver.space import state_space
+from duel_agents.solver.space import StateSpace, state_space
 from duel_agents.solver.transitions import COLUMNS, NET, WINS, Expander, Rows, Slab
 from duel_env import Matchup
 from duel_env.common.arrays import Floats, Ints
@@ -42,7 +43,20 @@ def exact_score(matchup: Matchup, budget: Budget) -> Score:
 
 def exact_values(pairing: Pairing, budget: Budget) -> Floats:
     """The values of a fight's start: P(win) - P(loss) at `NET`, and P(win) at `WINS`."""
-    space = state_space(pairing, budget)
+    return _start_values(state_space(pairing, budget), pairing, budget)
+
+
+def compile_evaluation(pairing: Pairing) -> None:
+    """Get the kernels of a pairing's exact score ready, by scoring tiny copies of its heroes."""
+    hero = replace(pairing.hero, hp=1, max_mana=1)
+    opponent = replace(pairing.opponent, hp=1, max_mana=1)
+    tiny = Pairing(hero, opponent)
+    budget = Budget(workers=1)
+    # Not `state_space`, which would wait for any other thread's listing.
+    _start_values(StateSpace(tiny, budget), tiny, budget)
+
+
+def _start_values(space: StateSpace, pairing: Pairing, budget: Budget) -> Floats:
     values = np.zeros((space.slots, COLUMNS))
     expander = Expander(space, pairing, open_seats=0, values=values)
     expander.solve_backwards(tr("Scoring exactly"), settle, budget)

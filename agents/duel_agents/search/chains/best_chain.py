@@ -163,9 +163,9 @@ def best_chain(
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
     evaluator = Evaluator.for_job(matchup, method, SOLVES, seed, budget)
     searching = budget.but(max_turns=evaluator.for_search(matchup).max_turns)
-    with evaluator.listing_states(matchup):
+    with evaluator.preparing_to_solve(matchup):
         chain = find_best_chain(matchup, seed, searching, [as_chain(start) for start in starts])
-    result = evaluator.score(matchup.played_by(chain))
+        result = evaluator.score(matchup.played_by(chain))
     answers = find_counters(evaluator, matchup.played_by(chain)) if counters else ()
     sheet = result
     if chain != matchup.hero.behaviour:

@@ -77,7 +77,7 @@ def robust_chain(
     matchup = find_matchup(where)
     budget = budget.but(max_turns=max_turns, memory_mb=memory_mb, workers=workers)
     evaluator = Evaluator.for_job(matchup, method, SOLVES, seed, budget)
-    with evaluator.listing_states(matchup):
+    with evaluator.preparing_to_solve(matchup):
         return _trade_counters(evaluator, matchup)
 
 
