@@ -10,6 +10,7 @@ the same states afterwards, unless it has memory.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -21,11 +22,12 @@ from duel_agents.policies.kinds import PolicyKind, kinds_of, slowness_in
 from duel_agents.simulation.horizon import MOST_ASKED_TURNS, cut_off
 from duel_agents.simulation.rollout import IDLE, rollout
 from duel_agents.solver.slow_players import has_searcher
-from duel_env import Matchup
+from duel_env import Matchup, Playbook
 from duel_env.base.policy import is_recurrent
 from duel_env.common.arrays import Floats, Ints, Records
 from duel_env.duel.engine.fighter import FIGHTER
 from duel_env.duel.envs.arena import Arena
+from duel_env.duel.playbooks.playbook import lines_in
 from duel_env.jit.tally import TURNS
 
 _FIRST_FIGHTS = 16  # The size of the first batch. Its fights' mean length sizes the next one.
@@ -73,22 +75,8 @@ def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
         The hero's turns.
     """
     kind = max(kinds_of(matchup.pairings))
-    horizon = min(cut_off(matchup.pairings, budget), MOST_ASKED_TURNS)
-    turns = _affordable_turns(matchup, kind, turns)
-    generator = np.random.default_rng(seed)
     steps: list[_Step] = []
-    fights = 0
-    played = 0
-    size = _FIRST_FIGHTS if horizon < MOST_ASKED_TURNS else _FIRST_LONG_FIGHTS
-    while played < turns:
-        if kind is PolicyKind.NONDETERMINISTIC:
-            size = 1  # It may keep notes, so it must see one fight after the other.
-        arena = Arena(matchup, size, max_turns=horizon)
-        arena.start(int(generator.integers(2**63)))
-        played += _watch_to_the_end(arena, kind, generator, steps)
-        fights += size
-        # Enough fights for the turns that are left, at the mean length so far.
-        size = min(_MOST_AT_ONCE, 1 + (turns - played) * fights // played)
+    fights = _play_fights(matchup, kind, steps.append, turns=turns, seed=seed, budget=budget)
 
     # Without a dtype, NumPy would compare the records of all the steps, field by field.
     fighters = np.concatenate([step.fighters for step in steps], dtype=FIGHTER)
@@ -98,6 +86,60 @@ def watch(matchup: Matchup, turns: int, seed: int, budget: Budget) -> Visits:
     if kind > PolicyKind.STATELESS and not is_recurrent(policy):
         probabilities = _ask_afterwards(matchup, policy, fighters, pairings)
     return Visits(fighters, probabilities, fights)
+
+
+def count_lines(
+    matchup: Matchup, playbook: Playbook, turns: int, seed: int, budget: Budget
+) -> Ints:
+    """Count the turns that each line of a playbook plays, without keeping their states.
+
+    Args:
+        matchup: Who fights.
+        playbook: It plays the hero.
+        turns: About how many to play, as for `watch`.
+        seed: Seeds the fights.
+        budget: Has the user's limit on turns, if any.
+
+    Returns:
+        For each line, the turns on which the hero had a choice and that line made it.
+    """
+    played = matchup.played_by(playbook)
+    counts = np.zeros(len(playbook.lines), np.int64)
+
+    def count(step: _Step) -> None:
+        counts[:] += np.bincount(lines_in(playbook, step.fighters), minlength=len(counts))
+
+    kind = max(kinds_of(played.pairings))
+    _play_fights(played, kind, count, turns=turns, seed=seed, budget=budget)
+    return counts
+
+
+def _play_fights(
+    matchup: Matchup,
+    kind: PolicyKind,
+    note: Callable[[_Step], None],
+    *,
+    turns: int,
+    seed: int,
+    budget: Budget,
+) -> int:
+    """Play whole fights for about that many turns, `note` each step, and return how many fights."""
+    horizon = min(cut_off(matchup.pairings, budget), MOST_ASKED_TURNS)
+    turns = _affordable_turns(matchup, kind, turns)
+    generator = np.random.default_rng(seed)
+    fights = 0
+    played = 0
+    size = _FIRST_FIGHTS if horizon < MOST_ASKED_TURNS else _FIRST_LONG_FIGHTS
+    while played < turns:
+        if kind is PolicyKind.NONDETERMINISTIC:
+            size = 1  # It may keep notes, so it must see one fight after the other.
+        arena = Arena(matchup, size, max_turns=horizon)
+        arena.start(int(generator.integers(2**63)))
+        played += _watch_to_the_end(arena, kind, generator, note)
+        fights += size
+        # Enough fights for the turns that are left, at the mean length so far.
+        size = min(_MOST_AT_ONCE, 1 + (turns - played) * fights // played)
+    return fights
 
 
 def _affordable_turns(matchup: Matchup, kind: PolicyKind, turns: int) -> int:
@@ -122,9 +164,9 @@ def _ask_afterwards(matchup: Matchup, policy: Any, fighters: Records, pairings: 
 
 
 def _watch_to_the_end(
-    arena: Arena, kind: PolicyKind, generator: np.random.Generator, steps: list[_Step]
+    arena: Arena, kind: PolicyKind, generator: np.random.Generator, note: Callable[[_Step], None]
 ) -> int:
-    """Add each step of the arena's fights to `steps`, and return the turns that were played."""
+    """`note` each step of the arena's fights, and return the turns that were played."""
     policy = arena.source.pairings[0].policy
 
     def choose_and_record(numbers: Ints) -> Ints:
@@ -137,7 +179,7 @@ def _watch_to_the_end(
         # Leave out the fights that are over, numbered IDLE, and those whose move is forced.
         free = np.flatnonzero((numbers != IDLE) & ~arena.forced())
         fighters = arena.fighters.take(free, axis=0)
-        steps.append(_Step(fighters, arena.context()[free], probabilities[free]))
+        note(_Step(fighters, arena.context()[free], probabilities[free]))
         return choices
 
     [tally] = rollout(arena, arena.size, choose=choose_and_record)

@@ -93,12 +93,12 @@ class Baselines:
 
         return self._meanwhile(work)
 
-    def solving_ahead(self, players: Sequence[Player]) -> AbstractContextManager[None]:
-        """Find the players' exact scores, if that is quick, beside a block that ends by asking.
+    def scoring_ahead(self, players: Sequence[Player]) -> AbstractContextManager[None]:
+        """Find the players' scores in their order, beside a block that ends by asking for them.
 
         This takes all the cores, since the block may come to wait for it.
         """
-        return self._meanwhile(lambda _: self.exact_scores(players))
+        return self._meanwhile(lambda _: self.scores(players))
 
     def _meanwhile(self, work: Callable[[int], object]) -> AbstractContextManager[None]:
         if not self.matchup.played_by(None).compiled:  # A user's policy need not be thread-safe.

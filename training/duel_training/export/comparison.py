@@ -64,9 +64,9 @@ class Comparison:
 
     @property
     def players(self) -> list[Player]:
-        """The candidates, and the players of the table."""
-        entries = (*self._written, *self._agents, *self._solved)
-        return [*self._candidates.values(), *(entry.player for entry in entries)]
+        """The players of the table, the slowest to simulate first, and then the candidates."""
+        entries = (*self._agents, *self._solved, *self._written)
+        return [*(entry.player for entry in entries), *self._candidates.values()]
 
     def choose_and_score(self, playbook: Playbook) -> tuple[Export, list[Row]]:
         """Choose the chain to export, and score it beside every other player of the run.

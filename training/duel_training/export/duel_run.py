@@ -119,7 +119,7 @@ def export_duel(
         given = _joined(plan.compare, options.chains)
         comparison = Comparison(baselines, model=model, candidates=candidates, given=given)
         # Much of the distillation is Python, which leaves the other cores idle.
-        with baselines.solving_ahead(comparison.players):
+        with baselines.scoring_ahead(comparison.players):
             playbook = imitate(played, options.lines, seed, budget)
             agreement, playbook_lines = describe(played, playbook, seed, budget)
             maps = move_maps(matchup, agent, seed, budget)

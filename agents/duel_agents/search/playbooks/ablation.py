@@ -7,17 +7,14 @@ is the chance of a win, plus half that of a draw.
 
 from math import hypot
 
-import numpy as np
-
 from duel_agents.evaluation.evaluator import Evaluator
 from duel_agents.scores import Score
 from duel_agents.search.playbooks.edits import shorter_edits
 from duel_agents.search.playbooks.results import LineReport
 from duel_agents.simulation.duel import estimate
-from duel_agents.simulation.visits import watch
+from duel_agents.simulation.visits import count_lines
 from duel_env import Matchup, Playbook
 from duel_env.common.seeds import derive_seed
-from duel_env.duel.playbooks.playbook import lines_in
 
 _WATCHED_TURNS = 200_000  # To count how often each line applies.
 _FIGHTS = 100_000  # For each score that is not exact.
@@ -38,8 +35,7 @@ def report_lines(
     """
     budget = evaluator.budget
     seed = derive_seed(evaluator.seed, "lines")
-    visits = watch(matchup.played_by(playbook), budget.scaled(_WATCHED_TURNS), seed, budget)
-    counts = np.bincount(lines_in(playbook, visits.fighters), minlength=len(playbook.lines))
+    counts = count_lines(matchup, playbook, budget.scaled(_WATCHED_TURNS), seed, budget)
     shares = (counts / counts.sum()).tolist()
     if len(shares) == 1:
         return (LineReport(str(playbook), share=1.0),)
