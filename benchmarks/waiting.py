@@ -7,12 +7,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
 import gymnasium as gym
 import numpy as np
+import psutil
 
 import duel_env
 from measuring import hardware, show, show_ratio
@@ -36,10 +38,15 @@ class Run(NamedTuple):
     scores: dict[str, float]
 
 
-def run(command: str, variables: Variables) -> Run:
-    """Run `duel {command} --json` in an empty folder. The word FILE stands for the league's."""
+def words_of(command: str) -> list[str]:
+    """How to start `duel {command} --json`. The word FILE stands for the league's."""
     arguments = [LEAGUE if word == "FILE" else word for word in command.split()]
-    words = [sys.executable, "-m", "duel_cli", *arguments, "--json"]
+    return [sys.executable, "-m", "duel_cli", *arguments, "--json"]
+
+
+def run(command: str, variables: Variables) -> Run:
+    """Run a command in an empty folder."""
+    words = words_of(command)
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as out:
         started = time.perf_counter()
         environment = os.environ | variables
@@ -51,6 +58,31 @@ def run(command: str, variables: Variables) -> Run:
         out.seek(0)
         found = json.load(out)
     return Run(seconds, usage.ru_maxrss / 1e3, scores_in(found))
+
+
+def memory_of_all_processes(command: str, variables: Variables) -> str:
+    """The peak memory of a command and its children together, sampled ten times a second.
+
+    Their resident sizes count a library that they share once for each. Their proportional sizes,
+    which only Linux gives, count it once in all. Sampling slows the command, so it is not timed.
+    """
+    resident = 0
+    proportional = 0
+    with tempfile.TemporaryDirectory() as folder:
+        parent = psutil.Popen(
+            words_of(command),
+            env=os.environ | variables,
+            cwd=folder,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        while parent.poll() is None:
+            with suppress(psutil.Error):  # A process has just ended.
+                sizes = [each.memory_full_info() for each in (parent, *parent.children())]
+                resident = max(resident, sum(each.rss for each in sizes))
+                proportional = max(proportional, sum(getattr(each, "pss", 0) for each in sizes))
+            time.sleep(0.1)
+    return f"{resident / 1e6:.0f} MB resident, {proportional / 1e6:.0f} MB proportional"
 
 
 def scores_in(found: dict[str, Any]) -> dict[str, float]:
@@ -138,6 +170,9 @@ def with_nothing_compiled(sides: dict[str, Variables], folder: str) -> None:
         if len(sides) > 1:
             ours, theirs = seconds.values()
             show_ratio("the page's first odds, sooner by", theirs / ours)
+    for command in ("train", "solve best-chain"):
+        for name, variables in emptied().items():
+            show(f"duel {command}, {name}, in all", memory_of_all_processes(command, variables))
 
 
 def main(commit: str | None) -> None:

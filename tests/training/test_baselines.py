@@ -1,4 +1,5 @@
 import threading
+import time
 
 import pytest
 
@@ -33,5 +34,26 @@ def test_a_users_policy_is_never_asked_from_another_thread():
     opponent = Fixed(*[0.25] * 4)
     found = Baselines(Matchup.of(opponent_policy=opponent, **SMALL), 0, QUICK.but(workers=2))
     before = threading.active_count()
-    with found.working_ahead():
+    with found.working_ahead(), found.scoring_ahead([None]):
         assert threading.active_count() == before
+
+
+def test_a_player_that_is_being_scored_ahead_is_not_solved_again(monkeypatch):
+    begun = threading.Event()
+    asked = []
+    solve = baselines.exact_scores
+
+    def slowly(matchup, players, budget):
+        asked.extend(players)
+        begun.set()
+        time.sleep(0.2)
+        return solve(matchup, players, budget)
+
+    monkeypatch.setattr(baselines, "exact_scores", slowly)
+    found = Baselines(Matchup.of(**SMALL), 0, QUICK.but(workers=2))
+    first, second, *_ = baselines.ONE_MOVE.values()
+    with found.scoring_ahead([first]):
+        assert begun.wait(60)
+        scores = found.scores([first, second])
+    assert asked == [first, second]
+    assert scores == solve(found.matchup, [first, second], QUICK)

@@ -1,3 +1,6 @@
+import threading
+import time
+from collections import OrderedDict
 from dataclasses import replace
 from unittest.mock import create_autospec
 
@@ -13,6 +16,7 @@ from duel_agents.search.chains.search import choose_chain, search_chain
 from duel_agents.search.chains.settings import FULL_SEARCH, shorter_search
 from duel_agents.simulation.duel import play_out
 from duel_agents.simulation.scripted import ChainTrials
+from duel_agents.solver import space
 from duel_agents.solver.policy_evaluation import exact_score
 from duel_env import Chain, Hero, Matchup, load_heroes
 from duel_env.duel.matchup import Pairing
@@ -258,3 +262,27 @@ def test_a_stalemate_that_ends_in_a_loss_does_not_hide_a_chain_that_wins(seed):
     chain = "def(16%) att(3%) boule(15%) charge(30%)"
     foe = Hero("B", 839, 76, 43, 8, 63, 33, chain, ["berserk", "healing", "born_mage"])
     assert best_chain(hero=own, opponent=foe, counters=False, seed=seed).result.win > 0.5
+
+
+def test_states_whose_listing_outlasts_the_search_are_listed_only_once(monkeypatch):
+    searched = threading.Event()
+    listed = []
+    list_states = space.reachable_states
+    score = Evaluator.score
+
+    def after_the_search(start, *arguments):
+        listed.append(int(start["hp"][0]))
+        assert searched.wait(60)
+        time.sleep(0.2)
+        return list_states(start, *arguments)
+
+    def noting(*arguments):
+        searched.set()
+        return score(*arguments)
+
+    monkeypatch.setattr(space, "reachable_states", after_the_search)
+    monkeypatch.setattr(space, "_recent", OrderedDict())
+    monkeypatch.setattr(Evaluator, "score", noting)
+    found = best_chain(method="exact", budget=QUICK.but(workers=2), **SMALL)
+    assert found.result.method == "exact"
+    assert listed.count(SMALL["hero"].hp) == 1

@@ -47,10 +47,10 @@ def test_the_transitions_are_listed_once_and_company_changes_no_digit(monkeypatc
     players = [*PLAYERS, best := best_response(**SMALL)]
     monkeypatch.setattr(transitions.Expander, "expand", lambda *a: calls.append(1) or expand(*a))
     together = exact_scores(matchup, players, Budget())
-    in_one_pass = len(calls)
+    in_one_pass = len(calls) / 2  # The playbook has a pass of its own.
     monkeypatch.setattr(many_players, "_MEGABYTES", 0)
     assert exact_scores(matchup, players, Budget()) == together
-    assert len(calls) == in_one_pass * (1 + len(players))
+    assert len(calls) == in_one_pass * (2 + len(players))
     assert together[-1].score == pytest.approx(best.score, abs=1e-9)
 
 

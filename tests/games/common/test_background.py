@@ -4,7 +4,7 @@ from threading import Event, Lock
 
 import pytest
 
-from duel_env.common.background import meanwhile
+from duel_env.common.background import holding, meanwhile
 from duel_env.common.progress import progress
 
 
@@ -31,6 +31,22 @@ def test_endless_work_gets_the_spare_cores_and_ends_with_the_block(error):
     assert seen == [3, "interrupted"][: 1 + bool(error)]
     with progress("The caller's own jobs go on", 1) as advance:
         advance(1)
+
+
+def test_work_that_waits_for_a_lock_still_ends_with_the_block():
+    started = Event()
+    entered = Event()
+    lock = Lock()
+
+    def work(_):
+        started.set()
+        with holding(lock):
+            entered.set()
+
+    with holding(lock), meanwhile(work, 2):
+        assert started.wait(60)
+    assert not entered.is_set()
+    assert not lock.locked()
 
 
 def test_one_core_has_none_to_spare():

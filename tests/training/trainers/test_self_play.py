@@ -55,7 +55,7 @@ def test_the_magnet_holds_the_policy_back():
         seen = problem.make_env(64).reset(seed=0)[0]
         before = ModelAgent(learner.agent).probabilities(seen)
         learner.learn()
-        returns = learner.agent.rollout_buffer.returns.reshape(-1, 2, learner.agent.n_steps)
+        returns = learner.agent.rollout_buffer.returns.reshape(-1, 2)
         assert returns.any() and np.array_equal(returns[:, 0], -returns[:, 1])
         return np.abs(ModelAgent(learner.agent).probabilities(seen) - before).mean()
 

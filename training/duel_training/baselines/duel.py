@@ -108,6 +108,7 @@ class Baselines:
     def prepare(self) -> None:
         """Find what a run will most likely ask for, in the order in which it does."""
         best = self.best_response()
+        self.ceiling()
         chain = self.search()
         self.counters(chain)
         self.landscape(chain)
@@ -138,6 +139,7 @@ class Baselines:
         except InputError:
             return None
 
+    @_cached
     def ceiling(self) -> float:
         """The best score that an agent can be expected to reach, or 1 if that is not known."""
         if self.budget.max_turns is not None:  # A truncated fight may beat the one with no limit.

@@ -7,12 +7,13 @@ and the entries of the observation to feed. `RECIPES` gives the SB3 classes for 
 
 from typing import Any
 
-from stable_baselines3 import DQN
+from stable_baselines3 import A2C, DQN, PPO
 from stable_baselines3.common.utils import LinearSchedule
 from stable_baselines3.common.vec_env import VecEnv
 from torch import nn
 
 from duel_env.common.errors import InputError
+from duel_training.buffers import LeanRolloutBuffer
 from duel_training.inputs import Trunk
 from duel_training.learning.recipes import COMMON_SETTINGS, NO_SHAPING, RECIPES, TWO_SEAT_SETTINGS
 from duel_training.optimisers import LeanAdam
@@ -43,6 +44,8 @@ def build_model(run: RunDescription, env: VecEnv, device: str = "cpu") -> Any:
         network["samples"] = run.self_play
         network["masks"] = settings.get("masks", False)
         network["bfloat16"] = settings.get("bfloat16", False)
+    if recipe.algorithm in (PPO, A2C):
+        arguments["rollout_buffer_class"] = LeanRolloutBuffer
     if not settings.get("use_rms_prop"):
         network["optimizer_class"] = LeanAdam
         network["optimizer_kwargs"] = {"fused": True, "eps": 1e-5}
