@@ -22,6 +22,8 @@ R = TypeVar("R")
 MOST_THREADS = 4_096
 
 _limit: ContextVar[int | None] = ContextVar("limit", default=None)
+# For each pool that this thread has open, the event that tells its jobs of Ctrl-C.
+_interrupts: ContextVar[tuple[Event, ...]] = ContextVar("interrupts", default=())
 
 
 def thread_count(workers: int | None = None) -> int:
@@ -47,19 +49,29 @@ def thread_count(workers: int | None = None) -> int:
 def thread_pool(workers: int | None = None) -> Iterator[ThreadPoolExecutor]:
     """A pool whose threads inherit the caller's language and stop events.
 
-    Jobs that have not started when the block ends, as on Ctrl-C, are dropped.
+    Jobs that have not started when the block ends are dropped. Ctrl-C also stops those that have,
+    the next time that they report progress. It does so at once in all the caller's pools, since a
+    job of this one may be waiting for a job of another.
     """
     language = LANGUAGE.get()
-    stops = STOPS.get()
+    interrupted = Event()
+    stops = STOPS.get() | {interrupted}
 
     def inherit() -> None:
         LANGUAGE.set(language)
         STOPS.set(stops)
 
     pool = ThreadPoolExecutor(thread_count(workers), initializer=inherit)
+    outer = _interrupts.get()
+    _interrupts.set((*outer, interrupted))
     try:
         yield pool
+    except KeyboardInterrupt:
+        for each in (*outer, interrupted):
+            each.set()
+        raise
     finally:
+        _interrupts.set(outer)
         pool.shutdown(cancel_futures=True)
 
 

@@ -84,7 +84,8 @@ def _end_with_parent() -> None:
 
 if __name__ == "__main__":
     gc.disable()  # It would go through the compiler's objects again and again, in a short life.
-    # Numba's compiler would load this, for linear algebra that no kernel has. None forbids it.
+    # Numba's compiler would load this, for linear algebra that no kernel has. None forbids the
+    # import, so a rehearsal cannot use SciPy's solvers either.
     sys.modules["scipy.linalg"] = cast(ModuleType, None)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     pkgutil.resolve_name(sys.argv[1])()

@@ -3,7 +3,7 @@
 Numba optimises each compiled function twice, and makes machine code for it, before it links that
 function into its caller and does it all again. The rules are a hundred small helpers, several calls
 deep, which Python never calls. Here a helper is only translated to LLVM's IR. The kernel that it
-ends up in is then optimised once, as a whole.
+ends up in is then optimised once, as a whole. The passes that our code has no use for are skipped.
 """
 
 from typing import Any
@@ -11,6 +11,8 @@ from typing import Any
 from numba.core import typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+
+from duel_env.common.progress import check_stop
 
 # Passes for what our compiled code never has: closures, `with` blocks, array expressions, and
 # functions that Numba itself is asked to inline or to unroll.
@@ -84,6 +86,7 @@ class Pipeline(Compiler):
         return pipelines
 
     def compile_extra(self, func: Any) -> Any:
+        check_stop()  # Ctrl-C reaches only the main thread, and a kernel takes seconds.
         state: Any = self.state
         is_helper = state.flags.no_cpython_wrapper
         kind: Any = _HelperLibrary if is_helper else _KernelLibrary

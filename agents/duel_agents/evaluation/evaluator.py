@@ -173,8 +173,8 @@ class Evaluator:
     def preparing_to_solve(self, matchup: Matchup) -> Iterator[None]:
         """List the states, and compile the solver, in the background: each takes only one core.
 
-        The block should go on to a score, because a listing that outlasts it is dropped. A long
-        listing is left to that score, which shows its progress.
+        The block should go on to a score, because a listing that outlasts it is dropped. Nothing
+        is prepared unless the solve is quick, so that a long listing shows its progress.
         """
         if not self.solves or not is_quick(matchup.played_by(None), self.budget):
             yield

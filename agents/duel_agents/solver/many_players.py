@@ -2,7 +2,8 @@
 
 Listing a turn's outcomes is most of a solve, and they are the same whoever chooses the moves. So
 each slab, or batch of states, is built once, with a row for each of the hero's moves. Each player
-then mixes those rows by its own probabilities, and is evaluated on the result.
+then mixes those rows by its own probabilities, and is evaluated on the result. A playbook is
+the exception, and has a pass of its own.
 """
 
 from collections.abc import Sequence
@@ -49,7 +50,8 @@ def exact_scores(matchup: Matchup, players: Sequence[Player], budget: Budget) ->
 
 def _is_scored_alone(played: Pairing, pairing: Pairing) -> bool:
     """Whether the hero's player in `played` takes no part in the pass that the others share."""
-    if isinstance(played.policy, Playbook):  # It mostly has one move a state, and needs no others.
+    # The shared pass lists the outcomes of all four moves, and a playbook's line mostly plays one.
+    if isinstance(played.policy, Playbook):
         return True
     return played.hero != pairing.hero and _opponent_reads_sheet(pairing)
 

@@ -5,7 +5,8 @@ from threading import Event, Lock
 import pytest
 
 from duel_env.common.background import holding, meanwhile
-from duel_env.common.progress import progress
+from duel_env.common.progress import check_stop, progress
+from duel_env.common.threads import thread_pool
 
 
 @pytest.mark.parametrize("error", [None, KeyboardInterrupt])
@@ -47,6 +48,26 @@ def test_work_that_waits_for_a_lock_still_ends_with_the_block():
         assert started.wait(60)
     assert not entered.is_set()
     assert not lock.locked()
+
+
+def test_ctrl_c_stops_the_work_that_an_inner_pool_is_waiting_for():
+    started = Event()
+    ended = Event()
+
+    def work(_):
+        started.set()
+        try:
+            while True:
+                check_stop()
+        finally:
+            ended.set()
+
+    with pytest.raises(KeyboardInterrupt), meanwhile(work, 2), thread_pool(1) as pool:
+        waited = pool.submit(ended.wait, 20)
+        while not (started.is_set() and waited.running()):
+            pass
+        raise KeyboardInterrupt
+    assert waited.result()
 
 
 def test_one_core_has_none_to_spare():

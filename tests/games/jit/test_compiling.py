@@ -90,3 +90,35 @@ def test_workers_in_other_processes(context):
     for _ in range(30):
         assert np.array_equal(workers.step([2, 0])[0], native.step([2, 0])[0])
     workers.close()
+
+
+STOPPED_OFTEN = """
+from concurrent.futures import CancelledError
+from itertools import count
+
+from duel_agents import evaluate
+from duel_env.jit import pipeline
+
+calls = count(1)
+
+def stop_now_and_then():
+    if next(calls) in (5, 20, 35, 50, 65, 80):
+        raise CancelledError
+
+pipeline.check_stop = stop_now_and_then
+for stops in count():
+    try:
+        print(stops, evaluate(method="exact").score)
+        break
+    except CancelledError:
+        pass
+"""
+
+
+@pytest.mark.slow
+def test_compiling_that_was_stopped_goes_on_from_there(tmp_path):
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    command = [sys.executable, "-c", STOPPED_OFTEN]
+    stops, score = subprocess.check_output(command, env=environment, timeout=600).split()
+    assert int(stops) == 6
+    assert float(score) == pytest.approx(0.335884, abs=1e-6)

@@ -94,9 +94,10 @@ class Baselines:
         return self._meanwhile(work)
 
     def scoring_ahead(self, players: Sequence[Player]) -> AbstractContextManager[None]:
-        """Find the players' scores in their order, beside a block that ends by asking for them.
+        """Find the players' scores, beside a block that ends by asking for them.
 
-        This takes all the cores, since the block may come to wait for it.
+        This takes all the cores, since the block may come to wait for it. Scores that must be
+        simulated are found in the players' order.
         """
         return self._meanwhile(lambda _: self.scores(players))
 
